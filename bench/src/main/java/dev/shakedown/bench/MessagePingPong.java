@@ -1,0 +1,32 @@
+package dev.shakedown.bench;
+
+import com.google.auto.service.AutoService;
+import dev.shakedown.bench.jmh.PingPongBenchmark;
+import dev.shakedown.harness.Scenario;
+import dev.shakedown.harness.Spec;
+import dev.shakedown.harness.Trial;
+import dev.shakedown.harness.process.Child;
+import dev.shakedown.results.model.Metric;
+
+/** The latency of every message between two processes, since an average hides the stalls. */
+@AutoService(Scenario.class)
+public final class MessagePingPong implements Scenario {
+  private static final Metric ROUND_TRIPS =
+      Metric.higher("round_trips_per_second", "round trips", Metric.PER_SECOND).uncharted();
+
+  @Override
+  public Spec spec() {
+    return Messages.spec(
+            "msg.pingpong",
+            "Bounces checked messages between processes, and times each as half of its round trip.")
+        .metrics(ROUND_TRIPS)
+        .latencies(PingPongBenchmark.ONE_WAY);
+  }
+
+  @Override
+  public void run(Trial trial) {
+    Child fork = Messages.exchange(trial, PingPongBenchmark.class);
+    trial.record(ROUND_TRIPS, fork.value("messages"));
+    trial.record(PingPongBenchmark.ONE_WAY, fork.latency(PingPongBenchmark.ONE_WAY.name()));
+  }
+}

@@ -1,0 +1,59 @@
+package dev.shakedown.bench;
+
+import dev.shakedown.bench.fork.JmhTrial;
+import dev.shakedown.bench.jmh.MessageBenchmark;
+import dev.shakedown.harness.Axis;
+import dev.shakedown.harness.Params;
+import dev.shakedown.harness.Spec;
+import dev.shakedown.harness.Trial;
+import dev.shakedown.harness.client.Clients;
+import dev.shakedown.harness.host.Cpu;
+import dev.shakedown.harness.process.Child;
+import dev.shakedown.harness.process.Deadlines;
+import java.time.Duration;
+
+/** The axes and the trial that the message scenarios share. */
+final class Messages {
+  static final Axis<String> TRANSPORT =
+      Axis.choice(
+          "transport", "shared memory, a Unix socket, or TCP on loopback", "shm", "unix", "tcp");
+  static final Axis<Integer> BYTES =
+      Axis.bytes("bytes", "the size of a message", 8, 64 << 20).byDefault(8, "4KiB", "64KiB");
+  static final Axis<Integer> PAIRS =
+      Axis.count("pairs", "senders that run at once, each with its own peer process", 1, 256)
+          .byDefault(1);
+  static final Axis<Integer> RATE =
+      Axis.count(
+              "rate",
+              "messages a second for each pair, timed from when each was due; 0 is unpaced",
+              0,
+              100_000_000)
+          .byDefault(0);
+  static final Axis<Duration> WINDOW = Clients.WINDOW.byDefault("500ms");
+
+  /** Bytes a second that any transport manages. */
+  private static final double SLOW_TRANSPORT = 5e7;
+
+  private Messages() {}
+
+  static Spec spec(String name, String purpose) {
+    return Spec.named(name, purpose)
+        .axes(TRANSPORT, BYTES, PAIRS, RATE, WINDOW)
+        .deadlines(Messages::deadlines);
+  }
+
+  static Child exchange(Trial trial, Class<? extends MessageBenchmark> benchmark) {
+    return JmhTrial.of(trial, benchmark)
+        .passing(TRANSPORT, BYTES, RATE)
+        .onThreads(trial.value(PAIRS))
+        .runFor(trial.value(WINDOW));
+  }
+
+  private static Deadlines deadlines(Params params) {
+    double batchBytes = Math.max(MessageBenchmark.BATCH_BYTES, params.value(BYTES));
+    double seconds =
+        2 * batchBytes * Cpu.crowding(2 * params.value(PAIRS)) / SLOW_TRANSPORT
+            + (params.value(RATE) == 0 ? 0 : 1.0 / params.value(RATE));
+    return JmhTrial.deadlines(Duration.ofMillis((long) (1000 * seconds)), params.value(WINDOW));
+  }
+}

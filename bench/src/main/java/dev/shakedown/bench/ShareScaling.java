@@ -1,0 +1,65 @@
+package dev.shakedown.bench;
+
+import com.google.auto.service.AutoService;
+import dev.shakedown.harness.Axis;
+import dev.shakedown.harness.Params;
+import dev.shakedown.harness.Scenario;
+import dev.shakedown.harness.Spec;
+import dev.shakedown.harness.Trial;
+import dev.shakedown.harness.Window;
+import dev.shakedown.harness.client.Clients;
+import dev.shakedown.harness.client.Sharing;
+import dev.shakedown.harness.process.Child;
+import dev.shakedown.harness.process.Deadlines;
+import dev.shakedown.harness.process.Launch;
+import dev.shakedown.results.model.Metric;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** What each further client costs the others, and whether any of them is starved. */
+@AutoService(Scenario.class)
+public final class ShareScaling implements Scenario {
+  private static final Axis<Integer> CLIENTS = Clients.CLIENTS.byDefault(1, 2, 4, 8);
+  private static final Axis<Integer> BODIES = Clients.BODIES.byDefault(2048);
+  private static final Axis<Duration> WINDOW = Clients.WINDOW.byDefault("1s");
+  private static final Metric TOTAL =
+      Metric.higher(Clients.INTERACTIONS.name(), "total interactions", Metric.PER_SECOND);
+  private static final Metric FAIRNESS = Metric.higher("fairness", "Jain fairness", Metric.INDEX);
+
+  @Override
+  public Spec spec() {
+    return Spec.named(
+            "share.scaling",
+            "Measures total throughput, step time and fairness as more clients run at once.")
+        .axes(Sharing.AXIS, CLIENTS, BODIES, WINDOW)
+        .metrics(TOTAL, FAIRNESS)
+        .latencies(Clients.STEP)
+        .deadlines(ShareScaling::deadlines);
+  }
+
+  @Override
+  public void run(Trial trial) {
+    Launch client = Clients.of(trial).timed("client", trial.value(BODIES));
+    List<Child> clients =
+        Stream.generate(() -> trial.start(client)).limit(trial.value(CLIENTS)).toList();
+    Window window = Window.open(clients, trial.value(WINDOW));
+    double[] rates =
+        clients.stream().mapToDouble(child -> Clients.collect(trial, child, window)).toArray();
+    trial.record(TOTAL, Arrays.stream(rates).sum());
+    trial.record(FAIRNESS, jainIndex(rates));
+  }
+
+  /** 1 when all get the same, and 1/n when one of n gets everything. */
+  static double jainIndex(double... rates) {
+    double sum = Arrays.stream(rates).sum();
+    double squares = Arrays.stream(rates).map(rate -> rate * rate).sum();
+    return squares == 0 ? 1 : Math.min(1, sum * sum / (rates.length * squares));
+  }
+
+  private static Deadlines deadlines(Params params) {
+    Duration silence = Clients.longestSilence(params.value(CLIENTS), params.value(BODIES));
+    return Deadlines.allowing(silence, params.value(WINDOW).plus(silence.multipliedBy(2)));
+  }
+}

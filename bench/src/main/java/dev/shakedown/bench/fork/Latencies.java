@@ -1,0 +1,22 @@
+package dev.shakedown.bench.fork;
+
+import java.util.HashMap;
+import java.util.Map;
+import org.HdrHistogram.Histogram;
+
+/** Where benchmarks leave each iteration's histograms, for which JMH's results have no place. */
+public final class Latencies {
+  private static final Map<String, Histogram> PENDING = new HashMap<>();
+
+  private Latencies() {}
+
+  public static synchronized void add(String name, Histogram samples) {
+    PENDING.computeIfAbsent(name, key -> new Histogram(3)).add(samples);
+  }
+
+  static synchronized Map<String, Histogram> take() {
+    Map<String, Histogram> taken = Map.copyOf(PENDING);
+    PENDING.clear();
+    return taken;
+  }
+}

@@ -1,0 +1,101 @@
+package dev.shakedown.bench.jmh;
+
+import dev.shakedown.bench.fork.Latencies;
+import dev.shakedown.harness.client.Clients;
+import dev.shakedown.harness.process.TrialEnded;
+import dev.shakedown.nativekernels.Simulation;
+import dev.shakedown.results.model.Outcome;
+import java.util.Locale;
+import org.HdrHistogram.Histogram;
+import org.openjdk.jmh.annotations.AuxCounters;
+import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.BenchmarkMode;
+import org.openjdk.jmh.annotations.Fork;
+import org.openjdk.jmh.annotations.Level;
+import org.openjdk.jmh.annotations.Measurement;
+import org.openjdk.jmh.annotations.Mode;
+import org.openjdk.jmh.annotations.Param;
+import org.openjdk.jmh.annotations.Scope;
+import org.openjdk.jmh.annotations.Setup;
+import org.openjdk.jmh.annotations.State;
+import org.openjdk.jmh.annotations.TearDown;
+import org.openjdk.jmh.annotations.Warmup;
+import org.openjdk.jmh.infra.Control;
+
+/** One step of the native all-pairs kernel, through JNA direct mapping. */
+@State(Scope.Thread)
+@BenchmarkMode(Mode.Throughput)
+@Warmup(iterations = 2, time = 1)
+@Measurement(iterations = 5, time = 1)
+@Fork(value = 3, jvmArgsAppend = "--enable-native-access=ALL-UNNAMED")
+public class NbodyBenchmark {
+  private static final int CHECKED_BODIES = 64;
+
+  @Param("4096")
+  public int bodies;
+
+  @Param({"fp32", "fp64"})
+  public String precision;
+
+  @Param("1")
+  public int threads;
+
+  @Param("best")
+  public String isa;
+
+  @Param("1")
+  public long seed;
+
+  private final Histogram steps = new Histogram(3);
+  private Simulation simulation;
+
+  /** JMH reports this beside steps a second. */
+  @State(Scope.Thread)
+  @AuxCounters
+  public static class Work {
+    public long interactions;
+  }
+
+  @Setup
+  public void create() {
+    simulation = new Simulation(bodies, precision.equals("fp64"), isa, threads, seed);
+    check();
+  }
+
+  @Benchmark
+  public void step(Work work, Control control) {
+    boolean measuring = control.startMeasurement && !control.stopMeasurement;
+    long began = System.nanoTime();
+    simulation.step();
+    if (measuring) {
+      steps.recordValue(System.nanoTime() - began);
+    }
+    work.interactions += (long) bodies * bodies;
+  }
+
+  @TearDown(Level.Iteration)
+  public void handOver() {
+    Latencies.add(Clients.STEP.name(), steps);
+    steps.reset();
+  }
+
+  /** A part that miscalculates only when hot gets past the first check, but not past this one. */
+  @TearDown
+  public void finish() {
+    check();
+    simulation.close();
+  }
+
+  private void check() {
+    double error = simulation.error(CHECKED_BODIES);
+    if (error > simulation.tolerance()) {
+      throw new TrialEnded(
+          Outcome.WRONG,
+          String.format(
+              Locale.ROOT,
+              "accelerations differ from the FP64 reference by %.1e (tolerance %.1e)",
+              error,
+              simulation.tolerance()));
+    }
+  }
+}

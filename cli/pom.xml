@@ -1,0 +1,106 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+    xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.shakedown</groupId>
+    <artifactId>shakedown</artifactId>
+    <version>0.1.0</version>
+  </parent>
+  <artifactId>shakedown-cli</artifactId>
+  <description>The commands and suite files</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.shakedown</groupId>
+      <artifactId>shakedown-bench</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.shakedown</groupId>
+      <artifactId>shakedown-stress</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>info.picocli</groupId>
+      <artifactId>picocli</artifactId>
+      <version>4.7.7</version>
+    </dependency>
+    <dependency>
+      <groupId>org.tomlj</groupId>
+      <artifactId>tomlj</artifactId>
+      <version>2.2.0</version>
+    </dependency>
+    <dependency>
+      <groupId>me.tongfei</groupId>
+      <artifactId>progressbar</artifactId>
+      <version>0.10.2</version>
+      <exclusions>
+        <!-- Needed only to ask for the terminal's width, which it does by starting stty. -->
+        <exclusion>
+          <groupId>org.jline</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>com.tngtech.archunit</groupId>
+      <artifactId>archunit</artifactId>
+      <version>1.5.1</version>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-antrun-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>assemble</id>
+            <phase>package</phase>
+            <goals>
+              <goal>run</goal>
+            </goals>
+            <configuration>
+              <target>
+                <property name="home" value="${project.build.directory}/shakedown"/>
+                <!-- Deleted first: a run in progress keeps its open files, and no old jar stays. -->
+                <delete dir="${home}"/>
+                <copy todir="${home}/lib" flatten="true">
+                  <restrict>
+                    <path refid="maven.runtime.classpath"/>
+                    <name name="*.jar" handledirsep="false"/>
+                  </restrict>
+                  <file file="${project.build.directory}/${project.build.finalName}.jar"/>
+                </copy>
+                <copy todir="${home}/lib/native">
+                  <fileset dir="../native-kernels/target/native"/>
+                </copy>
+                <chmod dir="${home}/lib/native" includes="shakedown-*" perm="a+x"/>
+                <touch file="${home}/built"/>
+              </target>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-failsafe-plugin</artifactId>
+        <configuration>
+          <systemPropertyVariables>
+            <shakedown.checkout>${maven.multiModuleProjectDirectory}</shakedown.checkout>
+          </systemPropertyVariables>
+        </configuration>
+        <executions>
+          <execution>
+            <goals>
+              <goal>integration-test</goal>
+              <goal>verify</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
+</project>

@@ -1,0 +1,100 @@
+package dev.shakedown.cli;
+
+import dev.shakedown.bench.fork.JmhFork;
+import dev.shakedown.results.model.Outcome;
+import dev.shakedown.results.text.BadInput;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.openjdk.jmh.Main;
+import org.openjdk.jmh.results.format.ResultFormatFactory;
+import org.openjdk.jmh.results.format.ResultFormatType;
+import org.openjdk.jmh.runner.NoBenchmarksException;
+import org.openjdk.jmh.runner.ProfilersFailedException;
+import org.openjdk.jmh.runner.Runner;
+import org.openjdk.jmh.runner.RunnerException;
+import org.openjdk.jmh.runner.format.OutputFormatFactory;
+import org.openjdk.jmh.runner.options.CommandLineOptionException;
+import org.openjdk.jmh.runner.options.CommandLineOptions;
+import org.openjdk.jmh.runner.options.Options;
+import org.openjdk.jmh.runner.options.OptionsBuilder;
+import org.openjdk.jmh.runner.options.VerboseMode;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "jmh",
+    description = "Run the benchmarks with the stock JMH runner, profilers included.",
+    footerHeading = "%nExamples:%n",
+    footer = {
+      "  shakedown jmh -l                     list the benchmarks",
+      "  shakedown jmh -h                     JMH's own options",
+      "  shakedown jmh Nbody -p bodies=16384 -f 1 -prof gc"
+    })
+final class JmhCommand implements Callable<Integer> {
+  @Option(names = "--json", description = "Print JMH's JSON result, and its log on standard error.")
+  boolean json;
+
+  @Option(names = "--help", usageHelp = true, description = "Show this help.")
+  boolean help;
+
+  @Parameters(paramLabel = "JMH-OPTION")
+  List<String> arguments = new ArrayList<>();
+
+  static void passEverything(CommandLine command) {
+    command
+        .setUnmatchedOptionsArePositionalParams(true)
+        .setPosixClusteredShortOptionsAllowed(false);
+  }
+
+  @Override
+  public Integer call() throws IOException {
+    String[] typed = arguments.toArray(String[]::new);
+    try {
+      CommandLineOptions options = new CommandLineOptions(typed);
+      if (options.shouldHelp()
+          || options.shouldList()
+          || options.shouldListWithParams()
+          || options.shouldListProfilers()
+          || options.shouldListResultFormats()) {
+        Main.main(typed);
+      } else {
+        run(options);
+      }
+      return ExitStatus.PASS;
+    } catch (CommandLineOptionException e) {
+      throw new BadInput(e.getMessage() + "; see 'shakedown jmh -h'", e);
+    } catch (NoBenchmarksException e) {
+      throw new BadInput("no benchmark matches; see 'shakedown jmh -l'", e);
+    } catch (ProfilersFailedException e) {
+      throw new BadInput(
+          String.valueOf(e.getCause()).replaceFirst("^\\S+: ", "") + "; see 'shakedown jmh -lprof'",
+          e);
+    } catch (RunnerException e) {
+      System.err.println("shakedown: " + e.getMessage());
+      return JmhFork.faultIn(e).outcome() == Outcome.ERROR ? ExitStatus.OWN_FAULT : ExitStatus.FAIL;
+    }
+  }
+
+  private void run(CommandLineOptions typed) throws RunnerException {
+    // Left to itself, JMH carries on after a wrong answer and exits with 0.
+    Options options =
+        new OptionsBuilder()
+            .parent(typed)
+            .shouldFailOnError(typed.shouldFailOnError().orElse(true))
+            .build();
+    if (json) {
+      Runner runner =
+          new Runner(
+              options,
+              OutputFormatFactory.createFormatInstance(
+                  System.err, options.verbosity().orElse(VerboseMode.NORMAL)));
+      ResultFormatFactory.getInstance(ResultFormatType.JSON, System.out).writeOut(runner.run());
+    } else {
+      new Runner(options).run();
+    }
+  }
+}

@@ -1,0 +1,28 @@
+package dev.shakedown.cli;
+
+import dev.shakedown.results.folder.RunFolder;
+import java.nio.file.Path;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "report",
+    description = "Write a run's reports again from its record. Exits by the run's verdict.",
+    footerHeading = "%nExamples:%n",
+    footer = {
+      "  shakedown report runs/20270114-020000-node17",
+      "  shakedown report runs/20270114-020000-node17 --json"
+    })
+final class ReportCommand implements Callable<Integer> {
+  @Mixin private Output output;
+
+  @Parameters(paramLabel = "RUN", description = "A run folder.")
+  Path folder = Path.of("");
+
+  @Override
+  public Integer call() {
+    return Conclusion.of(RunFolder.open(folder), output, false);
+  }
+}

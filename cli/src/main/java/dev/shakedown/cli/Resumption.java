@@ -1,0 +1,59 @@
+package dev.shakedown.cli;
+
+import dev.shakedown.harness.Catalog;
+import dev.shakedown.results.model.Latency;
+import dev.shakedown.results.model.Metric;
+import dev.shakedown.results.model.Plan;
+import dev.shakedown.results.model.RunHeader;
+import dev.shakedown.results.model.ScenarioInfo;
+import dev.shakedown.results.text.BadInput;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+
+/** Whether more trials, run here and now, belong with those that a run already has. */
+final class Resumption {
+  private static final List<String> SAME_HOST =
+      List.of(RunHeader.HOST_NAME, "cpu.model", "cpu.usable", "kernel.release");
+
+  private Resumption() {}
+
+  static void check(RunHeader recorded, Catalog catalog, Map<String, String> host) {
+    for (String item : SAME_HOST) {
+      if (!Objects.equals(recorded.host().get(item), host.get(item))) {
+        throw new BadInput(
+            "the run began with "
+                + item
+                + " "
+                + recorded.host().get(item)
+                + ", and this host has "
+                + host.get(item)
+                + "; its trials would mix two systems, so start a new run");
+      }
+    }
+    for (ScenarioInfo then : recorded.plan().scenarios()) {
+      ScenarioInfo now = catalog.get(then.name()).spec().info();
+      if (!now.axes().equals(then.axes()) || !measurements(now).equals(measurements(then))) {
+        throw new BadInput(
+            then.name()
+                + " has changed since Shakedown "
+                + recorded.version()
+                + " began the run; resume it with that version");
+      }
+    }
+  }
+
+  static boolean samePlan(Plan one, Plan other) {
+    return one.points().equals(other.points())
+        && one.limits().equals(other.limits())
+        && Objects.equals(one.durationNs(), other.durationNs());
+  }
+
+  private static List<String> measurements(ScenarioInfo scenario) {
+    return Stream.concat(
+            scenario.metrics().stream().map(Metric::name),
+            scenario.latencies().stream().map(Latency::name))
+        .toList();
+  }
+}

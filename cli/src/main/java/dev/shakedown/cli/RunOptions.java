@@ -1,0 +1,153 @@
+package dev.shakedown.cli;
+
+import dev.shakedown.cli.suite.Overrides;
+import dev.shakedown.results.model.RunHeader;
+import dev.shakedown.results.text.BadInput;
+import dev.shakedown.results.text.Numbers;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options that shape a run, and their checks. */
+final class RunOptions {
+  private static final int MOST_LABELS = 64;
+  private static final int LONGEST_LABEL = 1024;
+
+  @Option(
+      names = {"-p", "--param"},
+      order = 1,
+      paramLabel = "AXIS=V1,V2",
+      description = "Values of an axis, in every scenario that has it.")
+  List<String> params = new ArrayList<>();
+
+  @Option(names = "--trials", order = 2, paramLabel = "N", description = "Trials for each point.")
+  @Nullable String trials;
+
+  @Option(
+      names = "--duration",
+      order = 3,
+      paramLabel = "T",
+      description = "Instead, go on for this long in all, such as 10m.")
+  @Nullable String duration;
+
+  @Option(
+      names = "--timeout",
+      order = 4,
+      paramLabel = "T",
+      description = "The longest that one trial may take.")
+  @Nullable String timeout;
+
+  @Option(
+      names = "--stall",
+      order = 5,
+      paramLabel = "T",
+      description = "How long without progress is a hang.")
+  @Nullable String stall;
+
+  @Option(
+      names = "--seed",
+      order = 6,
+      paramLabel = "N",
+      description = "The seed of every random choice.")
+  @Nullable String seed;
+
+  @Option(
+      names = "--label",
+      order = 7,
+      paramLabel = "K=V",
+      description = "A note that the reports carry.")
+  List<String> labels = new ArrayList<>();
+
+  @Option(
+      names = "--disruptive",
+      order = 8,
+      description =
+          "Allow points that can wedge a GPU or starve the host of ports. No CPU scenario has one.")
+  boolean disruptive;
+
+  @Option(
+      names = "--out",
+      order = 9,
+      paramLabel = "DIR",
+      description = "The run folder; by default a new one in runs/.")
+  @Nullable Path out;
+
+  @Option(
+      names = "--resume",
+      order = 10,
+      paramLabel = "DIR",
+      description = "Finish an interrupted run.")
+  @Nullable Path resume;
+
+  Overrides overrides() {
+    if (trials != null && duration != null) {
+      throw new BadInput("give --trials or --duration, not both");
+    }
+    Map<String, List<String>> axes = new LinkedHashMap<>();
+    for (String param : params) {
+      Map.Entry<String, String> pair = split("-p", param, "bytes=8,64KiB");
+      List<String> values = List.of(pair.getValue().split(",", -1));
+      if (pair.getValue().matches("(.*,)?\\d{1,3},0\\d\\d(,.*)?")) {
+        throw new BadInput(
+            "-p "
+                + BadInput.quote(param)
+                + ": a comma separates values; write each number without one");
+      }
+      axes.computeIfAbsent(pair.getKey().toLowerCase(Locale.ROOT), axis -> new ArrayList<>())
+          .addAll(values);
+    }
+    return new Overrides(
+        axes,
+        parse("--trials", trials, Overrides::parseTrials),
+        parse("--duration", duration, Overrides::parseTime),
+        parse("--stall", stall, Overrides::parseTime),
+        parse("--timeout", timeout, Overrides::parseTime));
+  }
+
+  @Nullable Long seed() {
+    return parse("--seed", seed, text -> Numbers.whole(text, 0, RunHeader.LARGEST_SEED));
+  }
+
+  Map<String, String> labels() {
+    Map<String, String> parsed = new LinkedHashMap<>();
+    for (String label : labels) {
+      Map.Entry<String, String> pair = split("--label", label, "driver=570.10");
+      if (labels.size() > MOST_LABELS || label.length() > LONGEST_LABEL) {
+        throw new BadInput(
+            "--label: at most "
+                + MOST_LABELS
+                + " labels of "
+                + LONGEST_LABEL
+                + " characters are allowed");
+      }
+      if (parsed.put(pair.getKey(), pair.getValue()) != null) {
+        throw new BadInput("--label " + BadInput.quote(pair.getKey()) + " is given twice");
+      }
+    }
+    return parsed;
+  }
+
+  private static Map.Entry<String, String> split(String option, String text, String example) {
+    int equals = text.indexOf('=');
+    if (equals < 0 || text.substring(0, equals).isBlank()) {
+      throw new BadInput(
+          option + " " + BadInput.quote(text) + " needs a name and a value, like " + example);
+    }
+    return Map.entry(text.substring(0, equals).strip(), text.substring(equals + 1));
+  }
+
+  private static <T> @Nullable T parse(
+      String option, @Nullable String text, Function<String, T> parser) {
+    try {
+      return text == null ? null : parser.apply(text);
+    } catch (BadInput e) {
+      throw e.at(option);
+    }
+  }
+}

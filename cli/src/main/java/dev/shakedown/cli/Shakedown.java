@@ -1,0 +1,128 @@
+package dev.shakedown.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.shakedown.results.text.BadInput;
+import dev.shakedown.results.text.Display;
+import dev.shakedown.results.text.FileErrors;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.HelpCommand;
+import picocli.CommandLine.IVersionProvider;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.UnmatchedArgumentException;
+
+/** The entry point. */
+@Command(
+    name = "shakedown",
+    description =
+        "Benchmarks and stress-tests the paths by which processes share a device and exchange"
+            + " messages.",
+    subcommands = {
+      RunCommand.class,
+      ListCommand.class,
+      ReportCommand.class,
+      JmhCommand.class,
+      HelpCommand.class
+    },
+    synopsisSubcommandLabel = "COMMAND",
+    mixinStandardHelpOptions = true,
+    versionProvider = Shakedown.Version.class,
+    footerHeading = "%nExamples:%n",
+    footer = {
+      "  shakedown run                        the quick suite, in about a minute",
+      "  shakedown list msg.pingpong          a scenario's axes and figures",
+      "  shakedown run msg.pingpong -p transport=shm,tcp -p bytes=8,64KiB",
+      "  shakedown run --help                 every option of a command",
+      "",
+      "Exit status: 0 pass, 1 fail, 2 bad usage or input, 3 inconclusive,",
+      "4 Shakedown's own fault, 130 or 143 interrupted."
+    })
+public final class Shakedown {
+  static final String VERSION =
+      Objects.requireNonNullElse(
+          Shakedown.class.getPackage().getImplementationVersion(), "unpackaged");
+
+  static final class Version implements IVersionProvider {
+    @Override
+    public String[] getVersion() {
+      return new String[] {"shakedown " + VERSION};
+    }
+  }
+
+  private Shakedown() {}
+
+  public static void main(String[] arguments) {
+    Locale.setDefault(Locale.ROOT);
+    System.exit(
+        execute(
+            new PrintWriter(System.out, true, UTF_8),
+            new PrintWriter(System.err, true, UTF_8),
+            arguments));
+  }
+
+  static int execute(PrintWriter out, PrintWriter err, String... arguments) {
+    CommandLine line =
+        new CommandLine(new Shakedown())
+            .setOut(out)
+            .setErr(err)
+            .setExpandAtFiles(false)
+            .setParameterExceptionHandler(
+                (e, typed) -> complain(err, explain(e), ExitStatus.BAD_INPUT))
+            .setExecutionExceptionHandler((e, command, parsed) -> handle(err, e));
+    line.getSubcommands().values().stream()
+        .filter(command -> command.getCommand() instanceof JmhCommand)
+        .forEach(JmhCommand::passEverything);
+    try {
+      return line.execute(arguments);
+    } catch (Error e) { // left to the JVM this would exit with 1, which blames the host
+      return handle(err, e);
+    } finally {
+      out.flush();
+      err.flush();
+    }
+  }
+
+  private static String explain(ParameterException e) {
+    CommandLine command = e.getCommandLine();
+    String help = "see '" + command.getCommandSpec().qualifiedName() + " --help'";
+    if (e instanceof UnmatchedArgumentException unmatched) {
+      String typed = unmatched.getUnmatched().get(0);
+      if (typed.startsWith("-")) {
+        List<String> options =
+            command.getCommandSpec().options().stream()
+                .map(option -> option.longestName())
+                .toList();
+        return String.valueOf(
+            BadInput.unknown("option", typed.replaceFirst("=.*", ""), options).getMessage());
+      }
+      if (!command.getSubcommands().isEmpty()) {
+        return String.valueOf(
+            BadInput.unknown("command", typed, command.getSubcommands().keySet()).getMessage());
+      }
+    }
+    return e.getMessage() + "; " + help;
+  }
+
+  private static int handle(PrintWriter err, Throwable problem) {
+    if (problem instanceof BadInput) {
+      return complain(err, String.valueOf(problem.getMessage()), ExitStatus.BAD_INPUT);
+    }
+    if (problem instanceof IOException failure) {
+      return complain(err, FileErrors.explain(failure), ExitStatus.OWN_FAULT);
+    }
+    problem.printStackTrace(err);
+    return complain(
+        err, "this is a fault in Shakedown, and says nothing about the host", ExitStatus.OWN_FAULT);
+  }
+
+  private static int complain(PrintWriter err, String message, int status) {
+    err.println("shakedown: " + Display.line(message));
+    return status;
+  }
+}

@@ -1,0 +1,58 @@
+package dev.shakedown.cli.progress;
+
+import dev.shakedown.harness.run.Ledger;
+import java.io.PrintWriter;
+import me.tongfei.progressbar.DelegatingProgressBarConsumer;
+import me.tongfei.progressbar.ProgressBar;
+import me.tongfei.progressbar.ProgressBarBuilder;
+import me.tongfei.progressbar.ProgressBarStyle;
+
+/** For a terminal: one line, redrawn in place, with the tally and the time left. */
+final class BarProgress extends Progress {
+  private static final String CLEAR_LINE = "\r\033[K";
+
+  /** Seldom, because drawing takes a core from whatever is being measured. */
+  private static final int REDRAW_MILLIS = 500;
+
+  private final ProgressBar bar;
+
+  BarProgress(PrintWriter err, Ledger ledger) {
+    super(err, ledger);
+    bar =
+        new ProgressBarBuilder()
+            .setInitialMax(total())
+            .startsFrom(done(), ledger.elapsed())
+            .setStyle(ProgressBarStyle.ASCII)
+            .hideEta()
+            .continuousUpdate()
+            .setUpdateIntervalMillis(REDRAW_MILLIS)
+            .setConsumer(new DelegatingProgressBarConsumer(this::draw, width() - 1))
+            .build();
+  }
+
+  @Override
+  void say(String line) {
+    err.println(CLEAR_LINE + line);
+  }
+
+  @Override
+  void advance() {
+    bar.stepTo(done()).setExtraMessage(status());
+  }
+
+  @Override
+  public void close() {
+    bar.close();
+    draw("");
+  }
+
+  private void draw(String line) {
+    err.print(CLEAR_LINE + line);
+    err.flush();
+  }
+
+  private static int width() {
+    String columns = System.getenv().getOrDefault("COLUMNS", "");
+    return columns.matches("[1-9]\\d{1,3}") ? Math.min(120, Integer.parseInt(columns)) : 80;
+  }
+}

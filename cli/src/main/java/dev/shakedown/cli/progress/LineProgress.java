@@ -1,0 +1,39 @@
+package dev.shakedown.cli.progress;
+
+import dev.shakedown.harness.run.Ledger;
+import java.io.PrintWriter;
+import java.time.Duration;
+
+/** For a log file: a line at each tenth of the run, and at least every five minutes. */
+final class LineProgress extends Progress {
+  private static final Duration LONGEST_SILENCE = Duration.ofMinutes(5);
+  private static final Duration SHORTEST_SILENCE = Duration.ofSeconds(1);
+
+  private long lastTenth;
+  private Duration lastLine;
+
+  LineProgress(PrintWriter err, Ledger ledger) {
+    super(err, ledger);
+    lastTenth = 10 * done() / total();
+    lastLine = ledger.elapsed();
+  }
+
+  @Override
+  void say(String line) {
+    err.println(line);
+  }
+
+  @Override
+  void advance() {
+    long tenth = 10 * done() / total();
+    Duration silence = ledger.elapsed().minus(lastLine);
+    if (silence.compareTo(tenth > lastTenth ? SHORTEST_SILENCE : LONGEST_SILENCE) >= 0) {
+      lastTenth = tenth;
+      lastLine = ledger.elapsed();
+      say(String.format("%3d%%  %s", 100 * done() / total(), status()));
+    }
+  }
+
+  @Override
+  public void close() {}
+}

@@ -1,0 +1,98 @@
+package dev.shakedown.cli.suite;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.shakedown.harness.Catalog;
+import dev.shakedown.harness.Spec;
+import dev.shakedown.results.model.Latency;
+import dev.shakedown.results.model.Limit;
+import dev.shakedown.results.model.ScenarioInfo;
+import dev.shakedown.results.stats.Statistic;
+import dev.shakedown.results.text.BadInput;
+import dev.shakedown.results.text.Durations;
+import dev.shakedown.results.text.Numbers;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+
+/**
+ * Reads one {@code [[limit]]}. A limit that could never apply is refused, since it could never
+ * fail.
+ */
+final class LimitReader {
+  private static final List<String> KEYS = List.of("scenario", "params", "metric", "min", "max");
+
+  private LimitReader() {}
+
+  static Limit read(TomlNode table, Catalog catalog, List<Suite.Entry> entries) {
+    Map<String, TomlNode> keys = table.table("key", KEYS);
+    Spec spec = SuiteReader.required(keys, "scenario", table).as(catalog::get).spec();
+    Map<String, Function<String, Double>> figures = figures(spec.info());
+    String metric =
+        SuiteReader.required(keys, "metric", table)
+            .as(text -> figureNamed(text, spec, figures.keySet()));
+    Function<String, Double> bound = requireNonNull(figures.get(metric));
+    Limit limit =
+        new Limit(
+            spec.name(),
+            SuiteReader.params(keys.get("params"), spec),
+            metric,
+            SuiteReader.optional(keys.get("min"), bound),
+            SuiteReader.optional(keys.get("max"), bound));
+
+    if (limit.boundsRate() && (limit.min() != null || limit.max() == null)) {
+      throw table.refuse("a limit on " + metric + " takes a max, and no min");
+    }
+    if (limit.min() == null && limit.max() == null) {
+      throw table.refuse("this [[limit]] has neither min nor max");
+    }
+    if (limit.min() != null && limit.max() != null && limit.min() > limit.max()) {
+      throw table.refuse("this [[limit]] has its min above its max");
+    }
+    if (entries.stream().noneMatch(entry -> reaches(limit, entry))) {
+      throw table.refuse("this [[limit]] applies to no point that the suite runs");
+    }
+    return limit;
+  }
+
+  /** Each figure that can be limited, with the parser of its bounds. */
+  private static Map<String, Function<String, Double>> figures(ScenarioInfo scenario) {
+    Map<String, Function<String, Double>> figures = new LinkedHashMap<>();
+    scenario
+        .metrics()
+        .forEach(metric -> figures.put(metric.name(), text -> Numbers.inUnit(text, metric.unit())));
+    for (Latency latency : scenario.latencies()) {
+      for (Statistic statistic : Statistic.values()) {
+        figures.put(
+            latency.name() + "." + statistic.key(),
+            text -> (double) Durations.parse(text, "0s", "365d").toNanos());
+      }
+    }
+    figures.put(Limit.HANG_RATE, Numbers::fraction);
+    figures.put(Limit.FAILURE_RATE, Numbers::fraction);
+    return figures;
+  }
+
+  private static String figureNamed(String text, Spec spec, Set<String> known) {
+    String name =
+        text.strip().toLowerCase(Locale.ROOT).replace(Statistic.P999.title(), Statistic.P999.key());
+    if (!known.contains(name)) {
+      throw BadInput.unknown(spec.name() + " metric", text, known);
+    }
+    return name;
+  }
+
+  private static boolean reaches(Limit limit, Suite.Entry entry) {
+    return entry.spec().name().equals(limit.scenario())
+        && entry.spec().axes().stream()
+            .allMatch(
+                axis -> {
+                  List<String> run = entry.params().getOrDefault(axis.name(), axis.defaults());
+                  return !Collections.disjoint(run, limit.params().getOrDefault(axis.name(), run));
+                });
+  }
+}

@@ -1,0 +1,36 @@
+package dev.shakedown.cli.suite;
+
+import dev.shakedown.results.text.Durations;
+import dev.shakedown.results.text.Numbers;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the command line says, which wins over the suite.
+ *
+ * @param params values as typed, by axis
+ */
+public record Overrides(
+    Map<String, List<String>> params,
+    @Nullable Integer trials,
+    @Nullable Duration duration,
+    @Nullable Duration stall,
+    @Nullable Duration timeout) {
+  public static final Overrides NONE = new Overrides(Map.of(), null, null, null, null);
+
+  private static final int MOST_TRIALS = 100_000_000;
+
+  public static int parseTrials(String text) {
+    return (int) Numbers.whole(text, 1, MOST_TRIALS);
+  }
+
+  public static Duration parseTime(String text) {
+    return Durations.parse(text, "1ms", "365d");
+  }
+
+  public boolean isEmpty() {
+    return equals(NONE);
+  }
+}

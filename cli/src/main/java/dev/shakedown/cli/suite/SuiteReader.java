@@ -1,0 +1,101 @@
+package dev.shakedown.cli.suite;
+
+import dev.shakedown.harness.Axis;
+import dev.shakedown.harness.Catalog;
+import dev.shakedown.harness.Spec;
+import dev.shakedown.results.model.Limit;
+import dev.shakedown.results.text.BadInput;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a suite file, and checks every name and value in it against the scenarios. */
+final class SuiteReader {
+  private static final List<String> FILE_KEYS = List.of("description", "scenario", "limit");
+  private static final List<String> SCENARIO_KEYS =
+      List.of("name", "params", "trials", "required", "stall", "timeout");
+
+  private SuiteReader() {}
+
+  static Suite read(String name, TomlNode file, Catalog catalog) {
+    Map<String, TomlNode> top = file.table("key", FILE_KEYS);
+    List<Suite.Entry> entries =
+        items(top.get("scenario")).stream().map(node -> entry(node, catalog)).toList();
+    if (entries.isEmpty()) {
+      throw new BadInput(file.file() + " has no [[scenario]], so there is nothing to run");
+    }
+    List<Limit> limits =
+        items(top.get("limit")).stream()
+            .map(node -> LimitReader.read(node, catalog, entries))
+            .toList();
+    return new Suite(
+        name,
+        Objects.requireNonNullElse(optional(top.get("description"), String::strip), ""),
+        entries,
+        limits);
+  }
+
+  /** The canonical values of a {@code params} table, by axis. */
+  static Map<String, List<String>> params(@Nullable TomlNode table, Spec spec) {
+    Map<String, List<String>> params = new LinkedHashMap<>();
+    if (table != null) {
+      table
+          .table(spec.name() + " axis", spec.info().axes().keySet())
+          .forEach(
+              (name, node) -> {
+                Axis<?> axis = spec.axis(name).orElseThrow();
+                if (node.items().isEmpty()) {
+                  throw node.refuse(name + " has no values");
+                }
+                params.put(
+                    name,
+                    node.items().stream()
+                        .map(item -> item.as(text -> axis.canonical(List.of(text)).get(0)))
+                        .distinct()
+                        .toList());
+              });
+    }
+    return params;
+  }
+
+  static TomlNode required(Map<String, TomlNode> keys, String key, TomlNode table) {
+    TomlNode node = keys.get(key);
+    if (node == null) {
+      throw table.refuse("this [[" + table.key() + "]] has no " + key);
+    }
+    return node;
+  }
+
+  static <T> @Nullable T optional(@Nullable TomlNode node, Function<String, T> parser) {
+    return node == null
+        ? null
+        : node.as(
+            text -> {
+              try {
+                return parser.apply(text);
+              } catch (BadInput e) {
+                throw e.at(node.key());
+              }
+            });
+  }
+
+  private static Suite.Entry entry(TomlNode table, Catalog catalog) {
+    Map<String, TomlNode> keys = table.table("key", SCENARIO_KEYS);
+    Spec spec = required(keys, "name", table).as(catalog::get).spec();
+    TomlNode required = keys.get("required");
+    return new Suite.Entry(
+        spec,
+        params(keys.get("params"), spec),
+        optional(keys.get("trials"), Overrides::parseTrials),
+        required != null && required.flag(),
+        optional(keys.get("stall"), Overrides::parseTime),
+        optional(keys.get("timeout"), Overrides::parseTime));
+  }
+
+  private static List<TomlNode> items(@Nullable TomlNode node) {
+    return node == null ? List.of() : node.items();
+  }
+}

@@ -1,0 +1,71 @@
+package dev.shakedown.cli.suite;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.shakedown.harness.Catalog;
+import dev.shakedown.results.text.BadInput;
+import java.io.File;
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** Works out what the names after {@code run} stand for. */
+public final class Suites {
+  /** The first is the default. */
+  public static final List<String> BUILT_IN = List.of("quick", "nightly");
+
+  private Suites() {}
+
+  public static Suite choose(List<String> names, Catalog catalog) {
+    if (names.isEmpty()) {
+      return builtIn(BUILT_IN.get(0), catalog);
+    }
+    List<Suite.Entry> entries = new ArrayList<>();
+    for (String name : names) {
+      String word = name.strip().toLowerCase(Locale.ROOT);
+      if (catalog.names().contains(word)) {
+        entries.add(new Suite.Entry(catalog.get(word).spec(), Map.of(), null, true, null, null));
+      } else if (!BUILT_IN.contains(word) && !isFile(name)) {
+        throw BadInput.unknown(
+            "scenario or suite",
+            name,
+            Stream.concat(catalog.names().stream(), BUILT_IN.stream()).toList());
+      } else if (names.size() > 1) {
+        throw new BadInput(
+            BadInput.quote(name)
+                + " is a suite, which runs alone; name one suite, or only scenarios");
+      } else {
+        return BUILT_IN.contains(word) ? builtIn(word, catalog) : fromFile(name, catalog);
+      }
+    }
+    return new Suite(null, "", entries, List.of());
+  }
+
+  public static Suite builtIn(String name, Catalog catalog) {
+    try (InputStream input = requireNonNull(Suites.class.getResourceAsStream(name + ".toml"))) {
+      return SuiteReader.read(name, TomlNode.parse(name, input), catalog);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static boolean isFile(String name) {
+    return name.toLowerCase(Locale.ROOT).endsWith(".toml")
+        || name.contains("/")
+        || new File(name).isFile();
+  }
+
+  private static Suite fromFile(String name, Catalog catalog) {
+    try (InputStream input = new FileInputStream(name)) {
+      return SuiteReader.read(new File(name).getName(), TomlNode.parse(name, input), catalog);
+    } catch (IOException e) {
+      throw new BadInput("cannot read the suite: " + e.getMessage(), e);
+    }
+  }
+}

@@ -1,0 +1,151 @@
+package dev.shakedown.cli.suite;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.shakedown.results.text.BadInput;
+import dev.shakedown.results.text.Sizes;
+import java.io.IOException;
+import java.io.InputStream;
+import java.math.BigDecimal;
+import java.nio.charset.Charset;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.apache.commons.io.ByteOrderMark;
+import org.apache.commons.io.input.BOMInputStream;
+import org.jspecify.annotations.Nullable;
+import org.tomlj.Toml;
+import org.tomlj.TomlArray;
+import org.tomlj.TomlParseError;
+import org.tomlj.TomlParseOptions;
+import org.tomlj.TomlParseResult;
+import org.tomlj.TomlPosition;
+import org.tomlj.TomlTable;
+
+/**
+ * A value in a TOML file that knows its key and its line, so that every complaint can name them.
+ */
+record TomlNode(String file, int line, String key, Object value) {
+  static final int LARGEST_FILE = 1 << 20;
+  static final int DEEPEST_NESTING = 16;
+
+  static TomlNode parse(String file, InputStream input) throws IOException {
+    BOMInputStream bytes =
+        BOMInputStream.builder()
+            .setInputStream(input)
+            .setByteOrderMarks(ByteOrderMark.UTF_8, ByteOrderMark.UTF_16LE, ByteOrderMark.UTF_16BE)
+            .get();
+    Charset charset = bytes.hasBOM() ? Charset.forName(bytes.getBOMCharsetName()) : UTF_8;
+    byte[] contents = bytes.readNBytes(LARGEST_FILE + 1);
+    if (contents.length > LARGEST_FILE) {
+      throw new BadInput(
+          file + " is larger than " + Sizes.format(LARGEST_FILE) + ", the limit for a suite");
+    }
+    String text = new String(contents, charset).lines().collect(joining("\n", "", "\n"));
+    TomlParseResult toml =
+        Toml.parse(text, TomlParseOptions.sourceless().withMaxNestingDepth(DEEPEST_NESTING));
+    if (toml.hasErrors()) {
+      TomlParseError error = toml.errors().get(0);
+      throw new TomlNode(file, error.position().line(), "", toml)
+          .refuse("not valid TOML: " + error.getMessage() + hint(text, error.position().line()));
+    }
+    return new TomlNode(file, 1, "the file", toml);
+  }
+
+  /** A size or a duration without quotes is the likeliest slip. */
+  private static String hint(String text, int line) {
+    String source =
+        text.lines()
+            .skip(line - 1L)
+            .findFirst()
+            .orElse("")
+            .replaceAll("\"[^\"]*\"|'[^']*'|#.*", "");
+    return source.matches(".*[=\\[,]\\s*\\d[\\d.]*[\\p{L}%/].*")
+        ? "; put a value that has a unit in quotes"
+        : "";
+  }
+
+  /** The entries of a table, by their keys in lower case. Any other key than these is refused. */
+  Map<String, TomlNode> table(String kind, Collection<String> keys) {
+    if (!(value instanceof TomlTable table)) {
+      throw refuse(key + " must be a table");
+    }
+    Map<String, TomlNode> entries = new LinkedHashMap<>();
+    for (String typed : table.keySet()) {
+      String name = typed.strip().toLowerCase(Locale.ROOT);
+      List<String> path = List.of(typed);
+      TomlNode entry =
+          new TomlNode(
+              file, lineOf(table.inputPositionOf(path)), name, requireNonNull(table.get(path)));
+      if (!keys.contains(name)) {
+        throw BadInput.unknown(kind, typed, keys).at(entry.place());
+      }
+      TomlNode earlier = entries.put(name, entry);
+      if (earlier != null) {
+        throw entry.refuse(
+            name
+                + " is also on line "
+                + earlier.line
+                + " in another letter case; spell it one way");
+      }
+    }
+    return entries;
+  }
+
+  /** The items of an array. Any other value is a list of one. */
+  List<TomlNode> items() {
+    if (!(value instanceof TomlArray array)) {
+      return List.of(this);
+    }
+    return IntStream.range(0, array.size())
+        .mapToObj(i -> new TomlNode(file, lineOf(array.inputPositionOf(i)), key, array.get(i)))
+        .toList();
+  }
+
+  /** A string or a number, as text. */
+  String text() {
+    if (value instanceof Double number && Double.isFinite(number)) {
+      return BigDecimal.valueOf(number).toPlainString();
+    }
+    if (value instanceof String || value instanceof Long) {
+      return value.toString();
+    }
+    throw refuse(key + " must be a string or a number");
+  }
+
+  /** Parses {@link #text}, and puts this line in front of any complaint. */
+  <T> T as(Function<String, T> parser) {
+    String text = text();
+    try {
+      return parser.apply(text);
+    } catch (BadInput e) {
+      throw e.at(place());
+    }
+  }
+
+  boolean flag() {
+    String word = value.toString().strip().toLowerCase(Locale.ROOT);
+    if (!word.equals("true") && !word.equals("false")) {
+      throw refuse(key + " must be true or false");
+    }
+    return word.equals("true");
+  }
+
+  BadInput refuse(String why) {
+    return new BadInput(why).at(place());
+  }
+
+  private String place() {
+    return file + ", line " + line;
+  }
+
+  private int lineOf(@Nullable TomlPosition position) {
+    return position == null ? line : position.line();
+  }
+}

@@ -1,0 +1,163 @@
+package dev.shakedown.harness;
+
+import dev.shakedown.results.model.AxisKind;
+import dev.shakedown.results.text.BadInput;
+import dev.shakedown.results.text.Durations;
+import dev.shakedown.results.text.Numbers;
+import dev.shakedown.results.text.Sizes;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Function;
+
+/**
+ * A parameter of a scenario: its name, the values that it allows, and those that run by default.
+ */
+public final class Axis<T> {
+  private final String name;
+  private final AxisKind kind;
+  private final String meaning;
+  private final String allowed;
+  private final Function<String, T> parser;
+  private final Function<T, String> speller;
+  private final List<String> defaults;
+
+  private Axis(
+      String name,
+      AxisKind kind,
+      String meaning,
+      String allowed,
+      Function<String, T> parser,
+      Function<T, String> speller,
+      List<String> defaults) {
+    this.name = name;
+    this.kind = kind;
+    this.meaning = meaning;
+    this.allowed = allowed;
+    this.parser = parser;
+    this.speller = speller;
+    this.defaults = defaults;
+  }
+
+  /** One of some words, in any letter case. All run by default. */
+  public static Axis<String> choice(String name, String meaning, String... words) {
+    return choice(name, meaning, List.of(words));
+  }
+
+  /** One of some values, which are spelled as their {@code toString}. All run by default. */
+  public static <T> Axis<T> choice(String name, String meaning, List<T> values) {
+    List<String> words = values.stream().map(String::valueOf).toList();
+    Function<String, T> parser =
+        text -> {
+          int index = words.indexOf(text.strip().toLowerCase(Locale.ROOT));
+          if (index < 0) {
+            throw BadInput.unknown("value", text, words);
+          }
+          return values.get(index);
+        };
+    return new Axis<>(
+        name, AxisKind.CHOICE, meaning, String.join(", ", words), parser, String::valueOf, words);
+  }
+
+  public static Axis<Integer> count(String name, String meaning, int least, int most) {
+    return new Axis<>(
+        name,
+        AxisKind.COUNT,
+        meaning,
+        least + " to " + most,
+        text -> (int) Numbers.whole(text, least, most),
+        String::valueOf,
+        List.of());
+  }
+
+  /** A count that may be written like {@code 64k}, which is 65,536. */
+  public static Axis<Integer> size(String name, String meaning, int least, int most) {
+    return sized(name, AxisKind.COUNT, meaning, least, most);
+  }
+
+  public static Axis<Integer> bytes(String name, String meaning, int least, int most) {
+    return sized(name, AxisKind.BYTES, meaning, least, most);
+  }
+
+  public static Axis<Duration> duration(String name, String meaning, String least, String most) {
+    return new Axis<>(
+        name,
+        AxisKind.DURATION,
+        meaning,
+        least + " to " + most,
+        text -> Durations.parse(text, least, most),
+        Durations::format,
+        List.of());
+  }
+
+  private static Axis<Integer> sized(
+      String name, AxisKind kind, String meaning, int least, int most) {
+    String from = kind.display(Integer.toString(least));
+    String to = kind.display(Integer.toString(most));
+    Function<String, Integer> parser =
+        text -> {
+          long size = text.strip().startsWith("-") ? -1 : Sizes.parse(text);
+          if (size < least || size > most) {
+            throw Numbers.outOfRange(text, from, to);
+          }
+          return (int) size;
+        };
+    return new Axis<>(name, kind, meaning, from + " to " + to, parser, String::valueOf, List.of());
+  }
+
+  /** The same axis with other defaults, given as a user would type them. */
+  public Axis<T> byDefault(Object... values) {
+    return new Axis<>(
+        name,
+        kind,
+        meaning,
+        allowed,
+        parser,
+        speller,
+        canonical(Arrays.stream(values).map(String::valueOf).toList()));
+  }
+
+  /** The same axis, where a word stands for a value that depends on the host. */
+  public Axis<T> orWord(String word, T value) {
+    Function<String, T> wider =
+        text -> text.strip().equalsIgnoreCase(word) ? value : parser.apply(text);
+    return new Axis<>(name, kind, meaning, allowed + ", or " + word, wider, speller, defaults);
+  }
+
+  public String name() {
+    return name;
+  }
+
+  public AxisKind kind() {
+    return kind;
+  }
+
+  public String meaning() {
+    return meaning;
+  }
+
+  /** The values that it allows, in words. */
+  public String allowed() {
+    return allowed;
+  }
+
+  public List<String> defaults() {
+    return defaults;
+  }
+
+  /**
+   * The one spelling of each distinct value. Throws {@link BadInput} for one that is not allowed.
+   */
+  public List<String> canonical(List<String> typed) {
+    try {
+      return typed.stream().map(parser.andThen(speller)).distinct().toList();
+    } catch (BadInput e) {
+      throw e.at(name);
+    }
+  }
+
+  T parse(String canonical) {
+    return parser.apply(canonical);
+  }
+}

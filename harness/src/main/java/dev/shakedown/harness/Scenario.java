@@ -1,0 +1,15 @@
+package dev.shakedown.harness;
+
+/**
+ * One benchmark or stress test. Annotate an implementation with
+ * {@code @AutoService(Scenario.class)} and it appears in {@code shakedown list}.
+ */
+public interface Scenario {
+  Spec spec();
+
+  /**
+   * The body of one trial. The trial is {@code ok} if this returns and no child has gone wrong. The
+   * harness owns the deadlines, the evidence and the clean-up.
+   */
+  void run(Trial trial);
+}

@@ -1,0 +1,97 @@
+package dev.shakedown.harness;
+
+import dev.shakedown.harness.process.Child;
+import dev.shakedown.harness.process.Crew;
+import dev.shakedown.harness.process.Launch;
+import dev.shakedown.results.model.Latency;
+import dev.shakedown.results.model.Metric;
+import dev.shakedown.results.model.ScenarioInfo;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.SplittableRandom;
+import org.HdrHistogram.Histogram;
+
+/** What the body of a scenario works with: its parameters, its processes and its measurements. */
+public final class Trial {
+  private final ScenarioInfo scenario;
+  private final Params params;
+  private final long seed;
+  private final Crew crew;
+  private final SplittableRandom random;
+  private final Map<String, Double> metrics = new LinkedHashMap<>();
+  private final Map<String, Histogram> latencies = new LinkedHashMap<>();
+
+  Trial(ScenarioInfo scenario, Params params, long seed, Crew crew) {
+    this.scenario = scenario;
+    this.params = params;
+    this.seed = seed;
+    this.crew = crew;
+    this.random = new SplittableRandom(seed);
+  }
+
+  public <T> T value(Axis<T> axis) {
+    return params.value(axis);
+  }
+
+  public Params params() {
+    return params;
+  }
+
+  /** Given as {@code --seed}, this makes the first trial of a run repeat this one's choices. */
+  public long seed() {
+    return seed;
+  }
+
+  /** The source of every random choice. */
+  public SplittableRandom random() {
+    return random;
+  }
+
+  /** The {@code TMPDIR} of this trial's processes, which is removed when it ends. */
+  public Path folder() {
+    return crew.folder();
+  }
+
+  public Child start(Launch launch) {
+    return crew.start(launch);
+  }
+
+  /** Waits until a time on the clock of {@link System#nanoTime}, still watching every child. */
+  public void pauseUntil(long time) {
+    crew.pauseUntil(time);
+  }
+
+  public void record(Metric metric, double value) {
+    if (!scenario.metrics().contains(metric) || !Double.isFinite(value)) {
+      throw new IllegalArgumentException("cannot record " + value + " as " + metric.name());
+    }
+    metrics.put(metric.name(), value);
+  }
+
+  public void record(Latency latency, Duration sample) {
+    histogram(latency).recordValue(sample.toNanos());
+  }
+
+  public void record(Latency latency, Histogram samples) {
+    if (samples.getTotalCount() > 0) {
+      histogram(latency).add(samples);
+    }
+  }
+
+  Map<String, Double> metrics() {
+    return metrics;
+  }
+
+  Map<String, Histogram> latencies() {
+    return latencies;
+  }
+
+  private Histogram histogram(Latency latency) {
+    if (!scenario.latencies().contains(latency)) {
+      throw new IllegalArgumentException("the spec has no latency " + latency.name());
+    }
+    return latencies.computeIfAbsent(latency.name(), name -> new Histogram(3));
+  }
+}

@@ -1,0 +1,81 @@
+package dev.shakedown.harness.client;
+
+import dev.shakedown.harness.Axis;
+import dev.shakedown.harness.Trial;
+import dev.shakedown.harness.Window;
+import dev.shakedown.harness.host.Cpu;
+import dev.shakedown.harness.process.Child;
+import dev.shakedown.harness.process.Launch;
+import dev.shakedown.nativekernels.NativeFile;
+import dev.shakedown.results.model.Latency;
+import dev.shakedown.results.model.Metric;
+import java.time.Duration;
+
+/** Describes launches of {@code shakedown-client}, and reads what such a child reports. */
+public record Clients(Sharing sharing, long seed) {
+  public static final Axis<Integer> BODIES =
+      Axis.size("bodies", "bodies in the n-body system", 2, 1 << 22);
+  public static final Axis<Integer> CLIENTS =
+      Axis.count("clients", "clients that run at once", 1, 1024);
+  public static final Axis<Duration> WINDOW =
+      Axis.duration("window", "how long each trial measures", "20ms", "1d");
+
+  /** Counted as N² a step. */
+  public static final Metric INTERACTIONS =
+      Metric.higher("interactions_per_second", "interactions", Metric.PER_SECOND);
+
+  public static final Latency STEP = new Latency("step", "step time");
+
+  /** From the signal that stops one client to the first checked result of the next. */
+  public static final Latency RESTART = new Latency("restart", "restart");
+
+  /** Interactions a second that any core manages, even in FP64 and without SIMD. */
+  private static final double SLOW_CORE = 1e8;
+
+  /** As in {@code client/main.c}. */
+  private static final double SLICE_INTERACTIONS = 1 << 23;
+
+  private static final double SMALLEST_SLICE = 256;
+
+  public static Clients of(Trial trial) {
+    return new Clients(trial.value(Sharing.AXIS), trial.seed());
+  }
+
+  /** Computes until it is stopped. */
+  public Launch endless(String role, int bodies) {
+    return Launch.announcing(role, NativeFile.CLIENT)
+        .option("backend", sharing.backend())
+        .option("bodies", bodies)
+        .option("seed", seed);
+  }
+
+  public Launch oneStep(String role, int bodies) {
+    return endless(role, bodies).option("steps", 1);
+  }
+
+  /** Computes for the length of a {@link Window}, and reports how much it got done. */
+  public Launch timed(String role, int bodies) {
+    return endless(role, bodies).option("timed", 1);
+  }
+
+  /** Waits for its first checked result, and returns when that came. */
+  public static long firstResultAt(Child client) {
+    return client.count("first_result_at");
+  }
+
+  /** Waits for a timed client to finish, records its steps, and returns its rate of work. */
+  public static double collect(Trial trial, Child client, Window window) {
+    trial.record(STEP, client.awaitSuccess().latency(STEP.name()));
+    return (double) client.count("interactions") / window.seconds();
+  }
+
+  /** The longest that one of so many clients should take between heartbeats. */
+  public static Duration longestSilence(int clients, int bodies) {
+    return timeFor(Math.max(SLICE_INTERACTIONS, SMALLEST_SLICE * bodies) * Cpu.crowding(clients));
+  }
+
+  /** The longest that one core should take over so many interactions. */
+  public static Duration timeFor(double interactions) {
+    return Duration.ofMillis((long) (1000 * interactions / SLOW_CORE));
+  }
+}

@@ -1,0 +1,30 @@
+package dev.shakedown.harness.host;
+
+import java.util.List;
+
+/** What this process may use of the host's processors. */
+public final class Cpu {
+  private static final List<String> FLAGS =
+      List.of(
+          ProcFiles.field("/proc/cpuinfo", "flags")
+              .or(() -> ProcFiles.field("/proc/cpuinfo", "Features"))
+              .orElse("")
+              .split(" ", -1));
+
+  private Cpu() {}
+
+  /** Within the affinity mask and the cgroup's quota. */
+  public static int usable() {
+    return Runtime.getRuntime().availableProcessors();
+  }
+
+  /** Whether {@code /proc/cpuinfo} lists the flag, such as {@code avx2}. */
+  public static boolean has(String flag) {
+    return FLAGS.contains(flag);
+  }
+
+  /** How many times slower each of so many busy threads runs than it would alone. */
+  public static double crowding(int threads) {
+    return Math.max(1, (double) threads / usable());
+  }
+}

@@ -1,0 +1,31 @@
+package dev.shakedown.harness.host;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Reads {@code /proc} and {@code /sys}, where any file may be missing or forbidden. */
+final class ProcFiles {
+  private ProcFiles() {}
+
+  static Optional<String> text(String path) {
+    try {
+      return Optional.of(new String(Files.readAllBytes(Path.of(path)), UTF_8).strip());
+    } catch (IOException absent) {
+      return Optional.empty();
+    }
+  }
+
+  /** What follows the key and its separator, on the first line that starts with them. */
+  static Optional<String> field(String path, String key) {
+    Pattern line =
+        Pattern.compile(
+            "^" + Pattern.quote(key) + "(?:\\h*[:=]\\h*|\\h{2,})(.*)$", Pattern.MULTILINE);
+    return text(path).map(line::matcher).filter(Matcher::find).map(match -> match.group(1).strip());
+  }
+}

@@ -1,0 +1,107 @@
+package dev.shakedown.harness.process;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.shakedown.results.model.Outcome;
+import java.util.function.BooleanSupplier;
+import org.HdrHistogram.Histogram;
+
+/**
+ * A supervised process, with all that it starts. Each {@code await} ends the trial, by throwing
+ * {@link TrialEnded}, as soon as any child of the trial goes wrong. Times are the keeper's, on the
+ * clock of {@link System#nanoTime}, so waiting for several children in turn skews none of them.
+ */
+public final class Child {
+  private final Crew crew;
+  private final int id;
+  private final ChildState state;
+
+  Child(Crew crew, int id, ChildState state) {
+    this.crew = crew;
+    this.id = id;
+    this.state = state;
+  }
+
+  public Child awaitPhase(String phase) {
+    return await(() -> state.announced.reached(phase), "phase " + phase);
+  }
+
+  /** Waits until it is ready to be told something. */
+  public Child awaitIdle() {
+    return await(state.announced::idle, "it was ready");
+  }
+
+  public Child awaitValue(String name) {
+    return await(() -> state.announced.value(name) != null, "it reported " + name);
+  }
+
+  /** Waits until it has ended, by itself or by Shakedown's signal, and has left nothing behind. */
+  public Exit awaitExit() {
+    crew.await(() -> state.gone);
+    return requireNonNull(state.exit);
+  }
+
+  /** Waits until it has finished its work and has left nothing behind. */
+  public Child awaitSuccess() {
+    Exit exit = awaitExit();
+    if (exit.signal() != 0 || exit.status() != 0) {
+      throw new TrialEnded(Outcome.FAILED, state.whereabouts() + " " + exit);
+    }
+    return this;
+  }
+
+  /** Signals its process group, as a terminal does. */
+  public void signal(Signal signal) {
+    crew.send(Command.signal(id, signal));
+  }
+
+  /** Writes a line to its standard input, after which it is no longer idle. */
+  public void tell(String line) {
+    state.announced.wake();
+    state.progressAt(System.nanoTime());
+    crew.send(Command.tell(id, line));
+  }
+
+  public long pid() {
+    crew.await(() -> state.pid != 0);
+    return state.pid;
+  }
+
+  public long startedAt() {
+    return state.startedAt;
+  }
+
+  /** When the first signal was sent. */
+  public long signalledAt() {
+    return await(() -> state.signalledAt != 0, "it could be stopped").state.signalledAt;
+  }
+
+  /** Waits for a whole number that it announces. */
+  public long count(String name) {
+    return Long.parseLong(requireNonNull(awaitValue(name).state.announced.value(name)));
+  }
+
+  /** Waits for a number that it announces. */
+  public double value(String name) {
+    return Double.parseDouble(requireNonNull(awaitValue(name).state.announced.value(name)));
+  }
+
+  /** The histogram that it has announced under this name, which is whole once it has ended. */
+  public Histogram latency(String name) {
+    return state.announced.latency(name);
+  }
+
+  /** The head and tail of what it printed, once it has ended. */
+  public String output() {
+    return state.output.toString(UTF_8);
+  }
+
+  private Child await(BooleanSupplier reached, String what) {
+    crew.await(() -> reached.getAsBoolean() || !state.running());
+    if (!reached.getAsBoolean()) {
+      throw new TrialEnded(Outcome.FAILED, state.whereabouts() + " ended before " + what);
+    }
+    return this;
+  }
+}

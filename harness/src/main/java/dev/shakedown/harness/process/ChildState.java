@@ -1,0 +1,142 @@
+package dev.shakedown.harness.process;
+
+import dev.shakedown.results.model.Fault;
+import dev.shakedown.results.model.Outcome;
+import dev.shakedown.results.model.Usage;
+import dev.shakedown.results.text.BadInput;
+import java.io.ByteArrayOutputStream;
+import java.util.HashSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** All that is known of one child, built up from its events, and the faults that they show. */
+final class ChildState {
+  final Launch launch;
+  final Announcements announced = new Announcements();
+  final ByteArrayOutputStream output = new ByteArrayOutputStream(0);
+  private final Set<Integer> signalsSent = new HashSet<>();
+
+  long pid;
+  long startedAt = System.nanoTime();
+  long progressedAt = startedAt;
+  long signalledAt;
+  @Nullable Exit exit;
+  Usage usage = Usage.NONE;
+
+  /** Whether it and everything that it started have ended. */
+  boolean gone;
+
+  boolean survivedKill;
+
+  ChildState(Launch launch) {
+    this.launch = launch;
+  }
+
+  /** Returns the fault that the event shows, if any. */
+  @Nullable Fault take(Event event) {
+    String role = launch.role();
+    switch (event.kind()) {
+      case STARTED -> {
+        pid = event.a();
+        startedAt = event.at();
+        progressAt(event.at());
+      }
+      case PRINTED -> progressAt(event.at());
+      case ANNOUNCED -> {
+        progressAt(event.at());
+        return announce(event.text());
+      }
+      case SIGNALLED -> {
+        signalledAt = signalsSent.isEmpty() ? event.at() : signalledAt;
+        // The wait for a first signal's effect starts now; a repeat buys no more time.
+        progressAt(signalledAt);
+        signalsSent.add((int) event.a());
+      }
+      case EXITED -> {
+        exit = new Exit((int) event.a(), (int) event.b(), event.at());
+        return judge(exit);
+      }
+      case OUTPUT -> output.writeBytes(event.copyOfBytes());
+      case GONE -> {
+        gone = true;
+        usage = new Usage(event.a(), event.b(), event.c());
+      }
+      case ORPHANED -> {
+        return naming(event, Outcome.LEAKED, role + " left " + event.text() + " running");
+      }
+      case ORPHAN_CRASHED -> {
+        return naming(
+            event,
+            Outcome.CRASHED,
+            "a process under " + role + " died of " + Signal.nameOf((int) event.b()));
+      }
+      case SURVIVED -> {
+        survivedKill = true;
+        return naming(event, Outcome.HUNG, event.text() + " survived SIGKILL");
+      }
+      case UNSTARTABLE -> {
+        return Fault.of(Outcome.ERROR, "cannot start " + role + ": " + event.text());
+      }
+      case LOST, READY -> {
+        gone = true;
+        return Fault.of(
+            Outcome.ERROR, "lost sight of " + role + ": its keeper or the warden was killed");
+      }
+    }
+    return null;
+  }
+
+  void progressAt(long time) {
+    progressedAt = Math.max(progressedAt, time);
+  }
+
+  boolean running() {
+    return exit == null && !gone;
+  }
+
+  /** Whether it should be making progress. */
+  boolean busy() {
+    return running() && (!announced.idle() || !signalsSent.isEmpty());
+  }
+
+  /** Whether Shakedown sent it a real signal, after which any exit status is excused. */
+  boolean wasSignalled() {
+    return signalsSent.stream().anyMatch(signal -> signal != 0);
+  }
+
+  /** Such as {@code probe in compute}. */
+  String whereabouts() {
+    return launch.role() + (announced.phase() == null ? "" : " in " + announced.phase());
+  }
+
+  private @Nullable Fault announce(String line) {
+    try {
+      return announced.take(line, launch.role());
+    } catch (RuntimeException malformed) {
+      return Fault.of(
+          Outcome.ERROR, launch.role() + " made a malformed announcement: " + BadInput.quote(line));
+    }
+  }
+
+  private @Nullable Fault judge(Exit end) {
+    String account = whereabouts() + " " + end;
+    if (end.signal() != 0) {
+      return signalsSent.contains(end.signal())
+          ? null
+          : new Fault(Outcome.CRASHED, account, account);
+    }
+    if (wasSignalled()) {
+      return null;
+    }
+    if (end.status() != 0) {
+      return new Fault(Outcome.FAILED, account, account);
+    }
+    return !launch.announces() || announced.done()
+        ? null
+        : Fault.of(Outcome.FAILED, whereabouts() + " exited before it had finished");
+  }
+
+  private static Fault naming(Event event, Outcome outcome, String signature) {
+    return new Fault(outcome, signature, signature + " (pid " + event.a() + ")");
+  }
+}

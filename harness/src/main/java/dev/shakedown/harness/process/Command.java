@@ -1,0 +1,61 @@
+package dev.shakedown.harness.process;
+
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.charset.Charset;
+import java.util.ArrayList;
+import java.util.List;
+
+/** An order to the warden, as {@code warden/wire.h} lays it out. */
+record Command(String verb, int child, List<String> arguments) {
+  /** The encoding in which the JVM received its own arguments and file names. */
+  static final Charset PLATFORM = Charset.forName(System.getProperty("sun.jnu.encoding", "UTF-8"));
+
+  static Command start(int child, Launch launch) {
+    List<String> fields = new ArrayList<>();
+    launch.command().forEach(argument -> fields.add("arg=" + argument));
+    launch.environment().forEach((name, value) -> fields.add("env=" + name + "=" + value));
+    fields.add("announces=" + (launch.announces() ? 1 : 0));
+    fields.add("linger=" + launch.patience().linger().toNanos());
+    fields.add("drain=" + launch.patience().drain().toNanos());
+    fields.add("grace=" + launch.patience().grace().toNanos());
+    fields.add("patience=" + launch.patience().afterKill().toNanos());
+    Launch.Trigger trigger = launch.trigger();
+    if (trigger != null) {
+      fields.add("trigger-signal=" + trigger.signal().number);
+      fields.add("trigger-delay=" + trigger.delay().toNanos());
+      if (trigger.phase() != null) {
+        fields.add("trigger-phase=" + trigger.phase());
+      }
+    }
+    return new Command("start", child, fields);
+  }
+
+  static Command signal(int child, Signal signal) {
+    return new Command("signal", child, List.of(Integer.toString(signal.number)));
+  }
+
+  static Command tell(int child, String line) {
+    return new Command("tell", child, List.of(line + "\n"));
+  }
+
+  static Command stop(int child) {
+    return new Command("stop", child, List.of());
+  }
+
+  byte[] encode() {
+    StringBuilder text = new StringBuilder(verb + '\0' + child + '\0');
+    for (String argument : arguments) {
+      if (argument.indexOf('\0') >= 0) {
+        throw new IllegalArgumentException("an argument cannot hold a NUL character");
+      }
+      text.append(argument).append('\0');
+    }
+    byte[] body = text.toString().getBytes(PLATFORM);
+    return ByteBuffer.allocate(Integer.BYTES + body.length)
+        .order(ByteOrder.nativeOrder())
+        .putInt(body.length)
+        .put(body)
+        .array();
+  }
+}

@@ -1,0 +1,215 @@
+package dev.shakedown.harness.process;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.shakedown.results.model.Fault;
+import dev.shakedown.results.model.Outcome;
+import dev.shakedown.results.model.Usage;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The processes of one trial, with their private temporary folder and their deadlines. One thread
+ * uses it. Events take effect only while that thread waits, so it needs no locks.
+ */
+public final class Crew implements AutoCloseable {
+  private static final long LOOK_INTERVAL = TimeUnit.MILLISECONDS.toNanos(20);
+
+  /** Evidence is kept for this many of the children that ended well, besides all the others. */
+  private static final int MOST_REMEMBERED = 16;
+
+  private final Supervisor supervisor;
+  private final BooleanSupplier interrupted;
+  private final Watch watch;
+  private final Path folder;
+  private final BlockingQueue<Event> inbox = new LinkedBlockingQueue<>();
+  private final Map<Integer, ChildState> present = new LinkedHashMap<>();
+  private final Deque<ChildState> departed = new ArrayDeque<>();
+  private @Nullable Fault fault;
+  private @Nullable ChildState culprit;
+  private Usage usage = Usage.NONE;
+  private long nextLook;
+  private boolean stopping;
+  private boolean survivors;
+
+  /** Once {@code interrupted} is true, waiting throws {@link CancellationException}. */
+  public Crew(Supervisor supervisor, Deadlines deadlines, BooleanSupplier interrupted)
+      throws IOException {
+    this.supervisor = supervisor;
+    this.interrupted = interrupted;
+    this.folder = supervisor.newFolder();
+    this.nextLook = System.nanoTime();
+    this.watch = new Watch(deadlines, nextLook);
+  }
+
+  /** The {@code TMPDIR} of its processes, which is removed when it is closed. */
+  public Path folder() {
+    return folder;
+  }
+
+  public Child start(Launch launch) {
+    ChildState state = new ChildState(launch);
+    int id = supervisor.start(launch.variable("TMPDIR", folder.toString()), inbox);
+    present.put(id, state);
+    return new Child(this, id, state);
+  }
+
+  /** Waits until a time on the clock of {@link System#nanoTime}, still watching every child. */
+  public void pauseUntil(long time) {
+    await(() -> System.nanoTime() >= time, time);
+  }
+
+  /** Records a fault that the scenario found. */
+  public void blame(Fault found) {
+    blame(found, null);
+  }
+
+  /** The worst fault so far. Final once the crew is closed. */
+  public @Nullable Fault fault() {
+    return fault;
+  }
+
+  public Usage usage() {
+    return usage;
+  }
+
+  /** Whether a process outlived SIGKILL, and so may still hold the device or the CPU. */
+  public boolean hasSurvivors() {
+    return survivors;
+  }
+
+  /** Whether the fault could be a scheduler cancelling the job, Shakedown and all. */
+  public boolean looksCancelled() {
+    return culprit != null
+        && culprit.exit != null
+        && !culprit.wasSignalled()
+        && culprit.exit.looksCancelled();
+  }
+
+  /** The culprit first, then the last children to end. */
+  public List<Transcript> transcripts() {
+    return Stream.concat(Stream.ofNullable(culprit), departed.stream())
+        .distinct()
+        .map(Transcript::of)
+        .toList();
+  }
+
+  /** Stops every child that is left: asks it to finish, then sends SIGTERM, then SIGKILL. */
+  @Override
+  public void close() {
+    takeEvents(0);
+    stopping = true;
+    present.keySet().forEach(id -> supervisor.send(Command.stop(id)));
+    long patience =
+        present.values().stream()
+            .mapToLong(child -> child.launch.patience().total().toNanos())
+            .max()
+            .orElse(0);
+    // Counted in looks, so that time for which this JVM is suspended does not count.
+    for (long looks = 2 * patience / LOOK_INTERVAL; !present.isEmpty() && looks > 0; ) {
+      looks -= takeEvents(LOOK_INTERVAL) ? 0 : 1;
+    }
+    if (!present.isEmpty()) {
+      survivors = true;
+      blame(Fault.of(Outcome.ERROR, "a keeper did not answer when told to stop"));
+    }
+    Scratch.remove(folder);
+  }
+
+  void send(Command command) {
+    supervisor.send(command);
+  }
+
+  void await(BooleanSupplier condition) {
+    await(condition, Long.MAX_VALUE);
+  }
+
+  private void await(BooleanSupplier condition, long wakeAt) {
+    takeEvents(0);
+    while (fault == null) {
+      if (interrupted.getAsBoolean()) {
+        throw new CancellationException();
+      }
+      if (condition.getAsBoolean()) {
+        return;
+      }
+      look();
+      takeEvents(fault == null ? Math.min(nextLook, wakeAt) - System.nanoTime() : 0);
+    }
+    throw new TrialEnded(fault);
+  }
+
+  private void look() {
+    long now = System.nanoTime();
+    if (now >= nextLook) {
+      nextLook = now + LOOK_INTERVAL;
+      Watch.Alarm alarm = watch.look(now, present.values());
+      if (alarm != null) {
+        blame(alarm.fault(), alarm.child());
+      }
+    }
+  }
+
+  /** Waits this long at most for an event, and takes all that are there. False if none came. */
+  private boolean takeEvents(long nanos) {
+    Event first;
+    try {
+      first = inbox.poll(nanos, TimeUnit.NANOSECONDS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new CancellationException();
+    }
+    if (first == null) {
+      return false;
+    }
+    List<Event> events = new ArrayList<>(List.of(first));
+    inbox.drainTo(events);
+    events.forEach(this::take);
+    return true;
+  }
+
+  private void take(Event event) {
+    ChildState child = requireNonNull(present.get(event.child()));
+    Fault shown = child.take(event);
+    if (shown != null && !causedByStopping(shown)) {
+      blame(shown, child);
+    }
+    if (child.gone) {
+      present.remove(event.child());
+      usage = usage.plus(child.usage);
+      survivors |= child.survivedKill;
+      departed.addFirst(child);
+      if (departed.size() > MOST_REMEMBERED) {
+        departed.removeLast();
+      }
+    }
+  }
+
+  /** A job that is cut off often fails or crashes on its way down, which is not why it was. */
+  private boolean causedByStopping(Fault shown) {
+    return stopping
+        && fault != null
+        && (shown.outcome() == Outcome.CRASHED || shown.outcome() == Outcome.FAILED);
+  }
+
+  private void blame(Fault found, @Nullable ChildState child) {
+    Fault worse = Fault.worse(fault, found);
+    if (!worse.equals(fault)) {
+      fault = worse;
+      culprit = child;
+    }
+  }
+}

@@ -1,0 +1,28 @@
+package dev.shakedown.harness.process;
+
+import java.time.Duration;
+
+/**
+ * When a trial is given up.
+ *
+ * @param stall how long any busy child may go without progress
+ * @param timeout how long the whole trial may take
+ */
+public record Deadlines(Duration stall, Duration timeout) {
+  /** Far enough to stand for never, and near enough that sums of nanoseconds do not overflow. */
+  public static final Duration NEVER = Duration.ofDays(10_000);
+
+  /** For processes whose progress something else watches. */
+  public static final Deadlines NONE = new Deadlines(NEVER, NEVER);
+
+  /**
+   * Deadlines that a healthy host, however busy, does not come near.
+   *
+   * @param longestSilence the longest that one piece of work should take on a slow host
+   * @param length the longest that the whole trial should take there
+   */
+  public static Deadlines allowing(Duration longestSilence, Duration length) {
+    Duration stall = Duration.ofSeconds(10 + 3 * longestSilence.toSeconds());
+    return new Deadlines(stall, stall.multipliedBy(2).plusSeconds(40 + 3 * length.toSeconds()));
+  }
+}

@@ -1,0 +1,71 @@
+package dev.shakedown.harness.process;
+
+import dev.shakedown.nativekernels.NativeFile;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A command to start.
+ *
+ * @param role what messages call it, such as {@code victim}
+ * @param environment variables to set, on top of Shakedown's own
+ * @param announces whether it is one of Shakedown's programs, which report their progress in
+ *     announcements; for any other, all output is progress
+ */
+public record Launch(
+    String role,
+    List<String> command,
+    Map<String, String> environment,
+    boolean announces,
+    @Nullable Trigger trigger,
+    Patience patience) {
+
+  /** A signal that the keeper sends by itself, so that no trip through the JVM delays it. */
+  public record Trigger(@Nullable String phase, Duration delay, Signal signal) {}
+
+  /** Any command. It reads {@code /dev/null}. */
+  public static Launch of(String role, List<String> command) {
+    return new Launch(role, List.copyOf(command), Map.of(), false, null, Patience.USUAL);
+  }
+
+  /** One of Shakedown's own programs. */
+  public static Launch announcing(String role, List<String> command) {
+    return new Launch(role, List.copyOf(command), Map.of(), true, null, Patience.USUAL);
+  }
+
+  public static Launch announcing(String role, NativeFile program) {
+    return announcing(role, List.of(program.path().toString()));
+  }
+
+  /** Adds the argument {@code name=value}, which is how Shakedown's programs take options. */
+  public Launch option(String name, Object value) {
+    List<String> longer = Stream.concat(command.stream(), Stream.of(name + "=" + value)).toList();
+    return new Launch(role, longer, environment, announces, trigger, patience);
+  }
+
+  public Launch variable(String name, String value) {
+    Map<String, String> more = new LinkedHashMap<>(environment);
+    more.put(name, value);
+    return new Launch(role, command, more, announces, trigger, patience);
+  }
+
+  /** Sends the signal this long after the program announces the phase. */
+  public Launch signalledIn(String phase, Duration delay, Signal signal) {
+    return new Launch(
+        role, command, environment, announces, new Trigger(phase, delay, signal), patience);
+  }
+
+  /** Sends the signal this long after the start. */
+  public Launch signalledAfter(Duration delay, Signal signal) {
+    return new Launch(
+        role, command, environment, announces, new Trigger(null, delay, signal), patience);
+  }
+
+  public Launch with(Patience other) {
+    return new Launch(role, command, environment, announces, trigger, other);
+  }
+}

@@ -1,0 +1,136 @@
+package dev.shakedown.harness.process;
+
+import dev.shakedown.nativekernels.NativeFile;
+import dev.shakedown.results.text.BadInput;
+import java.io.DataInputStream;
+import java.io.EOFException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+
+/**
+ * The one class that starts or signals a process, which it does through the warden. Nothing that it
+ * starts outlives it or the JVM. Any thread may use it; scenarios do so through a {@link Crew}.
+ */
+public final class Supervisor implements AutoCloseable {
+  private final Process warden;
+  private final Path scratch;
+  private final Map<Integer, Queue<Event>> inboxes = new ConcurrentHashMap<>();
+  private final AtomicInteger lastChild = new AtomicInteger();
+  private final AtomicLong lastFolder = new AtomicLong();
+  private volatile boolean lost;
+
+  private Supervisor(Process warden, Path scratch) {
+    this.warden = warden;
+    this.scratch = scratch;
+  }
+
+  public static Supervisor open() throws IOException {
+    String temporary = System.getenv().getOrDefault("TMPDIR", "");
+    Path parent =
+        Path.of(temporary.isEmpty() ? System.getProperty("java.io.tmpdir") : temporary)
+            .toAbsolutePath();
+    if (!Files.isDirectory(parent) || !Files.isWritable(parent)) {
+      throw new BadInput(
+          "the temporary folder " + parent + " is missing or read-only; set TMPDIR to another");
+    }
+    Process warden =
+        new ProcessBuilder(NativeFile.WARDEN.path().toString(), parent.toString())
+            .redirectError(ProcessBuilder.Redirect.INHERIT)
+            .start();
+    DataInputStream events = new DataInputStream(warden.getInputStream());
+    Supervisor supervisor;
+    try {
+      supervisor = new Supervisor(warden, Path.of(Event.read(events).text()));
+    } catch (EOFException e) {
+      throw new IOException("the warden did not start", e);
+    }
+    Thread reader = new Thread(() -> supervisor.route(events), "warden events");
+    reader.setDaemon(true);
+    reader.start();
+    return supervisor;
+  }
+
+  /** Whether the warden has died, after which nothing can be started. */
+  public boolean isLost() {
+    return lost || !warden.isAlive();
+  }
+
+  /** Waits until every process has been stopped and the scratch folder removed. */
+  @Override
+  public void close() throws IOException {
+    try {
+      warden.getOutputStream().close();
+      warden.waitFor(Patience.USUAL.total().toSeconds(), TimeUnit.SECONDS);
+    } catch (IOException alreadyDead) {
+      lost = true;
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt(); // the warden finishes by itself
+    }
+    Scratch.remove(scratch); // in case the warden was killed
+  }
+
+  /**
+   * Returns the child's id. The inbox must be unbounded, so that events never wait for a reader.
+   */
+  int start(Launch launch, Queue<Event> inbox) {
+    int child = lastChild.incrementAndGet();
+    byte[] command = Command.start(child, launch).encode();
+    inboxes.put(child, inbox);
+    write(command);
+    return child;
+  }
+
+  void send(Command command) {
+    write(command.encode());
+  }
+
+  Path newFolder() throws IOException {
+    // createDirectories, because a cleaner may have removed the scratch folder of a long run
+    return Files.createDirectories(scratch.resolve(Long.toString(lastFolder.incrementAndGet())));
+  }
+
+  private synchronized void write(byte[] command) {
+    try {
+      warden.getOutputStream().write(command);
+      warden.getOutputStream().flush();
+    } catch (IOException wardenDied) {
+      lost = true;
+    }
+    if (lost) {
+      loseChildren();
+    }
+  }
+
+  private void route(DataInputStream events) {
+    try {
+      while (true) {
+        Event event = Event.read(events);
+        boolean last = event.kind() == Event.Kind.GONE || event.kind() == Event.Kind.LOST;
+        Queue<Event> inbox = last ? inboxes.remove(event.child()) : inboxes.get(event.child());
+        if (inbox != null) {
+          inbox.add(event);
+        }
+      }
+    } catch (IOException wardenEnded) {
+      lost = true;
+      loseChildren();
+    }
+  }
+
+  private void loseChildren() {
+    for (int child : List.copyOf(inboxes.keySet())) {
+      Queue<Event> inbox = inboxes.remove(child);
+      if (inbox != null) {
+        inbox.add(Event.lost(child));
+      }
+    }
+  }
+}

@@ -1,0 +1,22 @@
+/* Where the client's forces are computed. A back end reports its own faults and does not return. */
+#pragma once
+
+#include "nbody/bodies.h"
+
+struct backend {
+  const char *name;
+
+  /* Gets the device ready and gives it the bodies. */
+  void (*open)(const struct bodies *bodies);
+
+  /* Computes the accelerations of bodies [first, last) and leaves them in host memory. */
+  void (*accelerate)(struct bodies *bodies, int first, int last);
+
+  /* Moves the bodies one step, leaving their positions in host memory for the next check. */
+  void (*advance)(struct bodies *bodies);
+
+  /* Waits for work in flight and releases the device. */
+  void (*close)(void);
+};
+
+extern const struct backend backend_cpu;

@@ -1,0 +1,20 @@
+#include <stddef.h>
+
+#include "client/backend.h"
+#include "nbody/kernels.h"
+
+static const struct kernels *kernels;
+
+static void cpu_open(const struct bodies *bodies) {
+  kernels = kernels_select("best", bodies->fp64);
+}
+
+static void cpu_accelerate(struct bodies *bodies, int first, int last) {
+  kernels->forces(bodies, first, last);
+}
+
+static void cpu_close(void) {
+  kernels = NULL;
+}
+
+const struct backend backend_cpu = {"cpu", cpu_open, cpu_accelerate, bodies_advance, cpu_close};

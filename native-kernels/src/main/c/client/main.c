@@ -1,0 +1,122 @@
+/*
+ * shakedown-client [backend=cpu] [bodies=N] [seed=N] [steps=N | timed=1] [hold=PHASE]
+ *
+ * The n-body job that the churn scenarios start, stop and restart. It goes through the phases
+ * init, compute and teardown, and checks its answer as it goes. With no steps= it computes until
+ * its input ends. Like most real jobs, it handles no signal.
+ */
+#include <stdbool.h>
+
+#include "client/backend.h"
+#include "common/announce.h"
+#include "common/clock.h"
+#include "common/control.h"
+#include "common/options.h"
+#include "nbody/reference.h"
+
+enum {
+  SLICE_INTERACTIONS = 1 << 23, /* a step is cut up so that even a huge one shows progress */
+  SMALLEST_SLICE = 256,
+  FIRST_SAMPLES = 16,
+};
+
+static const struct backend *const backends[] = {&backend_cpu};
+
+static const struct backend *backend;
+static struct bodies bodies;
+static uint64_t random_state;
+static int next_body;
+static struct histogram step_times;
+
+static const struct backend *find_backend(const char *name) {
+  for (size_t i = 0; i < sizeof backends / sizeof *backends; i++) {
+    if (strcmp(backends[i]->name, name) == 0) return backends[i];
+  }
+  announce_fault("error", "no back end is named %s", name);
+}
+
+/* Computes and checks the next slice of the step. Returns the interactions that it held. */
+static int64_t compute_slice(void) {
+  static bool checked_before;
+  int size = SLICE_INTERACTIONS / bodies.count / BODIES_BLOCK * BODIES_BLOCK;
+  int first = next_body, last = first + (size > SMALLEST_SLICE ? size : SMALLEST_SLICE);
+  if (last > bodies.count) last = bodies.count;
+  backend->accelerate(&bodies, first, last);
+
+  int samples = checked_before ? 1 : FIRST_SAMPLES;
+  double error = reference_error(&bodies, first, last, samples, &random_state);
+  if (error > reference_tolerance(&bodies)) {
+    announce_fault("wrong", "accelerations differ from the FP64 reference by %.1e (tolerance %.1e)",
+                   error, reference_tolerance(&bodies));
+  }
+  if (!checked_before) announce_value("first_result_at", clock_now());
+  checked_before = true;
+
+  next_body = last % bodies.count;
+  if (next_body == 0) backend->advance(&bodies);
+  announce_beat();
+  return (int64_t)(last - first) * bodies.count;
+}
+
+static void compute_steps(int64_t steps) {
+  while (steps > 0) {
+    compute_slice();
+    if (next_body == 0) steps--;
+    if (steps > 0 && control_finishing()) return;
+  }
+}
+
+/* Reports the work done inside the window that the harness gives to all clients. */
+static void compute_timed(void) {
+  struct window window;
+  compute_slice();
+  next_body = 0;
+  if (!control_await_go(&window)) return;
+  double interactions = 0;
+  int64_t step_began = clock_now();
+  for (int64_t now = step_began; now < window.end && !control_finishing();) {
+    int64_t began = now;
+    double slice = (double)compute_slice();
+    now = clock_now();
+    interactions += now > window.end ? slice * (window.end - began) / (now - began) : slice;
+    if (next_body == 0) {
+      histogram_record(&step_times, now - step_began);
+      step_began = now;
+    }
+  }
+  announce_value("interactions", (int64_t)interactions);
+  announce_latency("step", &step_times);
+}
+
+int main(int argc, char **argv) {
+  (void)argc;
+  const char *hold = option_text(argv, "hold", "");
+  int64_t count = option_number(argv, "bodies", 256);
+  random_state = (uint64_t)option_number(argv, "seed", 1);
+  if (count < 1 || count > 1 << 24) announce_fault("error", "bodies is out of range");
+
+  announce_phase("init");
+  backend = find_backend(option_text(argv, "backend", "cpu"));
+  if (!bodies_create(&bodies, (int)count, false, random_state++)) {
+    announce_fault("failed", "out of memory");
+  }
+  backend->open(&bodies);
+
+  if (strcmp(hold, "init") == 0) {
+    control_hold();
+  } else {
+    announce_phase("compute");
+    if (option_number(argv, "timed", 0) != 0) {
+      compute_timed();
+    } else {
+      compute_steps(option_number(argv, "steps", INT64_MAX));
+    }
+  }
+
+  announce_phase("teardown");
+  if (strcmp(hold, "teardown") == 0) control_hold();
+  backend->close();
+  bodies_free(&bodies);
+  announce_done();
+  return EXIT_SUCCESS;
+}

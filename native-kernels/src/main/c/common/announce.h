@@ -1,0 +1,26 @@
+/* How a program tells the harness what it is doing. docs/architecture.md lists the lines. */
+#pragma once
+
+#include <stdint.h>
+
+#include "common/histogram.h"
+
+#define ANNOUNCE_PREFIX "@shakedown "
+
+void announce_phase(const char *name);
+
+/* Call when a piece of work is complete, never from a timer. Frequent calls are thinned out. */
+void announce_beat(void);
+
+/* The program now waits for the harness, so its silence is no hang. */
+void announce_idle(void);
+
+void announce_value(const char *name, int64_t value);
+void announce_latency(const char *name, const struct histogram *histogram);
+
+/* The last line of a program that succeeded. Exit status 0 without it is a failure. */
+void announce_done(void);
+
+/* Reports an outcome ("wrong", "failed", "exhausted" or "error") and exits. */
+_Noreturn void announce_fault(const char *outcome, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));

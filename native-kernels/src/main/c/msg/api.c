@@ -1,0 +1,151 @@
+/*
+ * The near end of a message loop, which MessageLoop.java binds. Functions that return an int
+ * give 0, or -1 after which msg_fault() says what happened.
+ */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/clock.h"
+#include "common/histogram.h"
+#include "msg/channel.h"
+#include "msg/payload.h"
+
+/* A sleep can overrun by about this much, so the last stretch before a due time is spun. */
+#define SPIN_BEFORE_DUE (300 * MICROSECOND)
+
+enum { BATCH_MAX = 64 };
+
+struct loop {
+  struct channel channel;
+  size_t bytes;
+  uint64_t *outgoing, *incoming;
+  uint64_t sequence;
+  double interval; /* nanoseconds between due times, or 0 to send at once */
+  int64_t paced_since;
+  int64_t paced_count;
+  char address[CHANNEL_ADDRESS_MAX];
+  char fault[PAYLOAD_COMPLAINT_MAX + 16];
+  struct histogram latencies;
+};
+
+static int failed(struct loop *loop, const char *call) {
+  if (call == NULL) return 0;
+  snprintf(loop->fault, sizeof loop->fault, "%s %s: %s", channel_outcome(errno), call,
+           strerror(errno));
+  return -1;
+}
+
+static int wrong(struct loop *loop, const char *complaint) {
+  snprintf(loop->fault, sizeof loop->fault, "wrong %s", complaint);
+  return -1;
+}
+
+void msg_free(struct loop *loop) {
+  channel_close(&loop->channel);
+  free(loop->outgoing);
+  free(loop->incoming);
+  free(loop);
+}
+
+/* NULL if memory ran out. */
+struct loop *msg_create(int bytes) {
+  struct loop *loop = calloc(1, sizeof *loop);
+  if (loop == NULL) return NULL;
+  loop->channel.socket = -1;
+  loop->bytes = (size_t)bytes;
+  loop->outgoing = payload_allocate(loop->bytes);
+  loop->incoming = payload_allocate(loop->bytes);
+  if (loop->outgoing != NULL && loop->incoming != NULL) return loop;
+  msg_free(loop);
+  return NULL;
+}
+
+/* An outcome, a space and a message. */
+const char *msg_fault(const struct loop *loop) {
+  return loop->fault;
+}
+
+int msg_listen(struct loop *loop, const char *transport) {
+  return failed(loop, channel_listen(&loop->channel, transport, loop->address));
+}
+
+const char *msg_address(const struct loop *loop) {
+  return loop->address;
+}
+
+int msg_accept(struct loop *loop) {
+  return failed(loop, channel_accept(&loop->channel));
+}
+
+/* Starts a schedule of this many messages a second. With 0, each is sent as soon as it can be. */
+void msg_pace(struct loop *loop, int rate) {
+  loop->interval = rate == 0 ? 0 : (double)SECOND / rate;
+  loop->paced_since = clock_now();
+  loop->paced_count = 0;
+}
+
+/* When the next message is due, or NEVER without a schedule. */
+int64_t msg_next_due(const struct loop *loop) {
+  if (loop->interval == 0) return NEVER;
+  return loop->paced_since + (int64_t)(loop->interval * (double)loop->paced_count);
+}
+
+/* Fills the next message and waits for its turn. Returns the time, and sets when it was due. */
+static int64_t prepare(struct loop *loop, int64_t *due) {
+  payload_fill(loop->outgoing, loop->bytes, loop->sequence++);
+  int64_t now = clock_now();
+  *due = loop->interval == 0 ? now : msg_next_due(loop);
+  loop->paced_count++;
+  if (*due - now > SPIN_BEFORE_DUE) clock_sleep_until(*due - SPIN_BEFORE_DUE);
+  while (now < *due) now = clock_now();
+  return now;
+}
+
+/* Records half of each round trip, plus all of the time by which its message left late. */
+int msg_pingpong(struct loop *loop, int count) {
+  for (int i = 0; i < count; i++) {
+    char complaint[PAYLOAD_COMPLAINT_MAX];
+    int64_t due, sent = prepare(loop, &due);
+    if (failed(loop, channel_send(&loop->channel, loop->outgoing, loop->bytes))) return -1;
+    if (failed(loop, channel_receive(&loop->channel, loop->incoming, loop->bytes))) return -1;
+    histogram_record(&loop->latencies, sent - due + (clock_now() - sent) / 2);
+    if (!payload_check(loop->incoming, loop->bytes, loop->sequence - 1, complaint)) {
+      return wrong(loop, complaint);
+    }
+  }
+  return 0;
+}
+
+/* Sends one window, whose size the peer knows, and records each message's time to arrive. */
+int msg_stream(struct loop *loop, int count) {
+  int64_t due[BATCH_MAX], arrived[BATCH_MAX];
+  if (count > BATCH_MAX) {
+    errno = EINVAL;
+    return failed(loop, "msg_stream");
+  }
+  for (int i = 0; i < count; i++) {
+    prepare(loop, &due[i]);
+    if (failed(loop, channel_send(&loop->channel, loop->outgoing, loop->bytes))) return -1;
+  }
+  size_t length = (size_t)count * sizeof *arrived;
+  if (failed(loop, channel_receive(&loop->channel, arrived, length))) return -1;
+  int64_t now = clock_now();
+  for (int i = 0; i < count; i++) {
+    if (arrived[i] < due[i] || arrived[i] > now) return wrong(loop, "a receipt is corrupt");
+    histogram_record(&loop->latencies, arrived[i] - due[i]);
+  }
+  return 0;
+}
+
+/* Moves up to `room` buckets out of the histogram, and returns how many. */
+int msg_take_latencies(struct loop *loop, int64_t *values, int64_t *counts, int room) {
+  int taken = 0;
+  for (int bucket = 0; bucket < HISTOGRAM_BUCKETS && taken < room; bucket++) {
+    if (loop->latencies.counts[bucket] == 0) continue;
+    values[taken] = histogram_value(bucket);
+    counts[taken++] = loop->latencies.counts[bucket];
+    loop->latencies.counts[bucket] = 0;
+  }
+  return taken;
+}

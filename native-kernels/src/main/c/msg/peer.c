@@ -1,0 +1,55 @@
+/*
+ * shakedown-peer transport=NAME address=TEXT bytes=N [window=N]
+ *
+ * The far end of a message loop; api.c is the near end. It echoes each message or, given a window,
+ * answers that many messages with the times at which they arrived. It checks every one.
+ */
+#include <stdio.h>
+
+#include "common/announce.h"
+#include "common/clock.h"
+#include "common/options.h"
+#include "msg/channel.h"
+#include "msg/payload.h"
+
+static struct channel channel;
+
+static void must(const char *failed_call) {
+  if (failed_call == NULL) return;
+  if (errno == EPIPE || errno == ECONNRESET) { /* the near end has finished */
+    announce_done();
+    exit(EXIT_SUCCESS);
+  }
+  announce_fault(channel_outcome(errno), "%s: %s", failed_call, strerror(errno));
+}
+
+int main(int argc, char **argv) {
+  (void)argc;
+  size_t bytes = (size_t)option_number(argv, "bytes", PAYLOAD_MIN);
+  size_t window = (size_t)option_number(argv, "window", 0);
+  if (bytes < PAYLOAD_MIN) announce_fault("error", "a message needs %d bytes", PAYLOAD_MIN);
+  uint64_t *message = payload_allocate(bytes);
+  int64_t *arrivals = calloc(window + 1, sizeof *arrivals);
+  if (message == NULL || arrivals == NULL) announce_fault("failed", "out of memory");
+
+  must(channel_connect(&channel, option_text(argv, "transport", ""),
+                       option_text(argv, "address", "")));
+  announce_phase("exchange");
+  announce_idle(); /* the near end reports the progress of both */
+
+  for (uint64_t sequence = 0;; sequence++) {
+    char complaint[PAYLOAD_COMPLAINT_MAX];
+    must(channel_receive(&channel, message, bytes));
+    if (window == 0) {
+      must(channel_send(&channel, message, bytes)); /* first, to keep the check out of the time */
+    } else {
+      arrivals[sequence % window] = clock_now();
+    }
+    if (!payload_check(message, bytes, sequence, complaint)) {
+      announce_fault("wrong", "%s", complaint);
+    }
+    if (window > 0 && sequence % window == window - 1) {
+      must(channel_send(&channel, arrivals, window * sizeof *arrivals));
+    }
+  }
+}

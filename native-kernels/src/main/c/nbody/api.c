@@ -1,0 +1,65 @@
+/* The n-body functions that Simulation.java binds. */
+#include <errno.h>
+#include <stdlib.h>
+
+#include "nbody/pool.h"
+#include "nbody/reference.h"
+
+struct simulation {
+  struct bodies bodies;
+  struct pool *pool;
+  uint64_t random;
+};
+
+/* NULL, with errno set, on failure. */
+struct simulation *nbody_create(int count, int fp64, const char *isa, int threads, int64_t seed) {
+  const struct kernels *kernels = kernels_select(isa, fp64);
+  if (kernels == NULL) {
+    errno = ENOTSUP;
+    return NULL;
+  }
+  struct simulation *simulation = calloc(1, sizeof *simulation);
+  if (simulation == NULL) return NULL;
+  simulation->random = ~(uint64_t)seed;
+  if (bodies_create(&simulation->bodies, count, fp64, (uint64_t)seed)) {
+    simulation->pool = pool_create(&simulation->bodies, kernels->forces, threads);
+    if (simulation->pool != NULL) return simulation;
+    bodies_free(&simulation->bodies);
+  }
+  free(simulation);
+  return NULL;
+}
+
+void nbody_step(struct simulation *simulation) {
+  pool_accelerate(simulation->pool);
+  bodies_advance(&simulation->bodies);
+}
+
+/* Evaluates the forces just as a step does, and returns their error. */
+double nbody_error(struct simulation *simulation, int samples) {
+  struct bodies *bodies = &simulation->bodies;
+  pool_accelerate(simulation->pool);
+  return reference_error(bodies, 0, bodies->count, samples, &simulation->random);
+}
+
+double nbody_tolerance(const struct simulation *simulation) {
+  return reference_tolerance(&simulation->bodies);
+}
+
+void nbody_read(const struct simulation *simulation, int field, double *values) {
+  for (int body = 0; body < simulation->bodies.count; body++) {
+    values[body] = bodies_get(&simulation->bodies, field, body);
+  }
+}
+
+void nbody_free(struct simulation *simulation) {
+  pool_free(simulation->pool);
+  bodies_free(&simulation->bodies);
+  free(simulation);
+}
+
+/* The flops done, or -1 if this CPU lacks the instruction set. */
+int64_t nbody_peak(const char *isa, int fp64, int64_t rounds) {
+  const struct kernels *kernels = kernels_select(isa, fp64);
+  return kernels == NULL ? -1 : kernels->peak(rounds);
+}

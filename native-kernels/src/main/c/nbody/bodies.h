@@ -1,0 +1,31 @@
+/* A system of point masses in host memory, one array for each coordinate. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define SOFTENING 0.01
+#define TIME_STEP 0.001
+
+/* Kernels work on whole blocks of targets. The arrays are padded to one with massless bodies. */
+enum { BODIES_BLOCK = 16 };
+
+enum field { X, Y, Z, MASS, VX, VY, VZ, AX, AY, AZ, FIELDS };
+
+struct bodies {
+  int count;
+  bool fp64;
+  void *fields[FIELDS]; /* arrays of float or of double */
+};
+
+/* A Plummer sphere of unequal masses. False if memory ran out. */
+bool bodies_create(struct bodies *bodies, int count, bool fp64, uint64_t seed);
+void bodies_free(struct bodies *bodies);
+
+/* Moves every body by one time step, using the accelerations as they stand. */
+void bodies_advance(struct bodies *bodies);
+
+static inline double bodies_get(const struct bodies *bodies, enum field field, int body) {
+  const void *values = bodies->fields[field];
+  return bodies->fp64 ? ((const double *)values)[body] : (double)((const float *)values)[body];
+}

@@ -1,0 +1,238 @@
+#include "warden/keeper.h"
+
+#include <poll.h>
+#include <signal.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "common/clock.h"
+#include "common/options.h"
+#include "warden/family.h"
+#include "warden/listener.h"
+#include "warden/spawn.h"
+#include "warden/wire.h"
+
+/* The kernel gives no notice of an adoption, so a keeper that is stopping looks this often. */
+#define SWEEP_INTERVAL (10 * MILLISECOND)
+
+/* The stages only move forward, and end as soon as no child is left. */
+enum stage {
+  RUNNING,
+  LINGERING,   /* the command has exited, and what it left behind may yet follow */
+  DRAINING,    /* its input is closed, which asks it to finish */
+  TERMINATING, /* SIGTERM */
+  KILLING,     /* SIGKILL */
+  GIVEN_UP,
+};
+
+static struct {
+  uint32_t id;
+  pid_t pid; /* 0 once reaped */
+  int input;
+  int commands;
+  enum stage stage;
+  int64_t stage_ends;
+  int64_t lengths[GIVEN_UP + 1];
+  int trigger_signal;
+  int64_t trigger_delay; /* negative when there is no trigger, or it has fired */
+  struct pids children;
+  struct pids terminated;
+} keeper;
+
+static struct listener listener;
+
+static void close_input(void) {
+  if (keeper.input >= 0) close(keeper.input);
+  keeper.input = -1;
+}
+
+static void enter(enum stage stage) {
+  if (stage <= keeper.stage) return;
+  keeper.stage = stage;
+  keeper.stage_ends = clock_now() + keeper.lengths[stage];
+  close_input();
+}
+
+static void stop(void) {
+  enter(keeper.pid != 0 && keeper.input >= 0 ? DRAINING : TERMINATING);
+}
+
+/* Signal 0 closes the command's input instead. */
+static void deliver(pid_t child, int signal) {
+  int64_t now = clock_now();
+  if (signal == 0) {
+    close_input();
+  } else {
+    family_signal(child, signal);
+  }
+  if (child == keeper.pid) {
+    event_send((struct event){.kind = EVENT_SIGNALLED, .id = keeper.id, .time = now, .a = signal});
+  }
+}
+
+static void report_children(enum event_kind kind) {
+  family_list(&keeper.children);
+  for (size_t i = 0; i < keeper.children.count; i++) {
+    char name[64];
+    pid_t pid = keeper.children.items[i];
+    size_t length = family_name(pid, name, sizeof name);
+    event_send_text((struct event){.kind = kind, .id = keeper.id, .a = pid}, name, length);
+  }
+}
+
+static void sweep(void) {
+  family_list(&keeper.children);
+  for (size_t i = 0; i < keeper.children.count; i++) {
+    pid_t child = keeper.children.items[i];
+    if (keeper.stage == KILLING) {
+      deliver(child, SIGKILL);
+    } else if (!pids_contain(&keeper.terminated, child)) {
+      pids_add(&keeper.terminated, child);
+      deliver(child, SIGTERM);
+      family_signal(child, SIGCONT); /* a stopped process cannot act on SIGTERM */
+    }
+  }
+}
+
+/* An orphan may well be ended by its relatives with TERM, KILL or PIPE; never with these. */
+static bool is_fault(int signal) {
+  return signal == SIGSEGV || signal == SIGBUS || signal == SIGILL || signal == SIGFPE ||
+         signal == SIGABRT || signal == SIGSYS || signal == SIGTRAP;
+}
+
+/* False when no child is left. */
+static bool reap(void) {
+  int status;
+  pid_t pid;
+  while ((pid = waitpid(-1, &status, WNOHANG)) > 0) {
+    struct event event = {.id = keeper.id, .time = clock_now()};
+    event.b = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    pids_remove(&keeper.terminated, pid);
+    if (pid == keeper.pid) {
+      keeper.pid = 0;
+      listener_catch_up(&listener);
+      event.kind = EVENT_EXITED;
+      event.a = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
+      event_send(event);
+      enter(LINGERING);
+    } else if (is_fault((int)event.b)) {
+      event.kind = EVENT_ORPHAN_CRASHED;
+      event.a = pid;
+      event_send(event);
+    }
+  }
+  return pid == 0;
+}
+
+static void obey(void) {
+  struct command command;
+  if (!command_read(keeper.commands, &command)) {
+    keeper.commands = -1;
+    /* If the JVM is alive, the warden was killed, and what follows must not read as a result. */
+    event_send((struct event){.kind = EVENT_LOST, .id = keeper.id});
+    if (keeper.stage < DRAINING) stop();
+    return;
+  }
+  const char *verb = command.fields[0], *argument = command.fields[2];
+  if (strcmp(verb, "stop") == 0) {
+    if (keeper.stage < DRAINING) stop();
+  } else if (strcmp(verb, "signal") == 0 && argument != NULL) {
+    if (keeper.pid != 0) deliver(keeper.pid, atoi(argument));
+  } else if (strcmp(verb, "tell") == 0 && argument != NULL && keeper.input >= 0) {
+    /* A command that no longer reads shows as hung or exited soon enough. */
+    if (write(keeper.input, argument, strlen(argument)) < 0) close_input();
+  }
+  command_free(&command);
+}
+
+static int64_t trigger_time(void) {
+  bool armed = keeper.trigger_delay >= 0 && keeper.pid != 0 && listener.awaited_phase_at != 0;
+  return armed ? listener.awaited_phase_at + keeper.trigger_delay : NEVER;
+}
+
+/* Does what is due, and returns when to look again. */
+static int64_t keep_time(void) {
+  int64_t now = clock_now();
+  if (now >= trigger_time()) {
+    keeper.trigger_delay = -1;
+    deliver(keeper.pid, keeper.trigger_signal);
+  }
+  if (now >= keeper.stage_ends) {
+    if (keeper.stage == LINGERING) report_children(EVENT_ORPHANED);
+    if (keeper.stage == KILLING) report_children(EVENT_SURVIVED);
+    enter(keeper.stage == LINGERING ? TERMINATING : keeper.stage + 1);
+  }
+  if (keeper.stage == TERMINATING || keeper.stage == KILLING) {
+    sweep();
+    return now + SWEEP_INTERVAL;
+  }
+  return trigger_time() < keeper.stage_ends ? trigger_time() : keeper.stage_ends;
+}
+
+static void watch(int notices) {
+  for (int64_t wake = keep_time(); keeper.stage != GIVEN_UP; wake = keep_time()) {
+    struct pollfd fds[] = {{.fd = listener.fds[LISTENER_OUTPUT], .events = POLLIN},
+                           {.fd = listener.fds[LISTENER_ERRORS], .events = POLLIN},
+                           {.fd = notices, .events = POLLIN},
+                           {.fd = keeper.commands, .events = POLLIN}};
+    int64_t left = wake - clock_now();
+    struct timespec timeout = clock_timespec(left > 0 ? left : 0);
+    if (ppoll(fds, 4, wake == NEVER ? NULL : &timeout, NULL) < 0 && errno != EINTR) die("ppoll");
+    if (fds[0].revents != 0) listener_read(&listener, LISTENER_OUTPUT);
+    if (fds[1].revents != 0) listener_read(&listener, LISTENER_ERRORS);
+    if (fds[2].revents != 0) {
+      family_clear_notices(notices);
+      if (!reap()) return;
+    }
+    if (fds[3].revents != 0) obey();
+  }
+}
+
+static int64_t nanos(struct timeval time) {
+  return time.tv_sec * SECOND + time.tv_usec * MICROSECOND;
+}
+
+static _Noreturn void leave(void) {
+  struct rusage usage;
+  if (getrusage(RUSAGE_CHILDREN, &usage) < 0) die("getrusage");
+  event_send((struct event){.kind = EVENT_GONE,
+                            .id = keeper.id,
+                            .a = nanos(usage.ru_utime),
+                            .b = nanos(usage.ru_stime),
+                            .c = usage.ru_maxrss * INT64_C(1024)});
+  _exit(EXIT_SUCCESS);
+}
+
+void keeper_run(uint32_t id, char **fields, const struct rlimit *descriptors) {
+  keeper.id = listener.id = id;
+  keeper.commands = STDIN_FILENO;
+  keeper.stage_ends = NEVER;
+  keeper.lengths[LINGERING] = option_number(fields, "linger", 0);
+  keeper.lengths[DRAINING] = option_number(fields, "drain", 0);
+  keeper.lengths[TERMINATING] = option_number(fields, "grace", 0);
+  keeper.lengths[KILLING] = option_number(fields, "patience", 0);
+  keeper.trigger_signal = (int)option_number(fields, "trigger-signal", 0);
+  keeper.trigger_delay = option_number(fields, "trigger-delay", -1);
+  listener.awaited_phase = option_text(fields, "trigger-phase", NULL);
+  listener.announces = option_number(fields, "announces", 0) != 0;
+
+  struct spawned child;
+  int notices = family_adopt_orphans();
+  int64_t started = clock_now();
+  const char *failed =
+      notices < 0 ? "signalfd" : spawn(fields, listener.announces, descriptors, &child);
+  if (failed != NULL) {
+    event_send_unstartable(id, failed);
+    leave();
+  }
+  event_send((struct event){.kind = EVENT_STARTED, .id = id, .time = started, .a = child.pid});
+  keeper.pid = child.pid;
+  keeper.input = child.input;
+  listener.fds[LISTENER_OUTPUT] = child.output;
+  listener.fds[LISTENER_ERRORS] = child.errors;
+  if (listener.awaited_phase == NULL) listener.awaited_phase_at = started;
+
+  watch(notices);
+  listener_finish(&listener);
+  leave();
+}

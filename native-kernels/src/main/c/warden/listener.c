@@ -1,0 +1,85 @@
+#include "warden/listener.h"
+
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "common/announce.h"
+#include "common/clock.h"
+
+enum {
+  CHUNK = 16 * 1024,
+  LARGEST_PIPE = 1024 * 1024, /* the default of fs.pipe-max-size */
+};
+
+/* What follows the prefix, or NULL. */
+static const char *after(const char *text, const char *prefix) {
+  return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
+}
+
+static void end_line(struct listener *listener, int64_t now) {
+  size_t length = listener->line_length;
+  listener->line_length = 0;
+  listener->line[length] = '\0';
+  const char *text = after(listener->line, ANNOUNCE_PREFIX);
+  if (text == NULL || !(after(text, "beat") || after(text, "latency "))) {
+    transcript_add(&listener->transcript, listener->line, length);
+    transcript_add(&listener->transcript, "\n", 1);
+  }
+  if (text == NULL) return;
+
+  struct event event = {.kind = EVENT_ANNOUNCED, .id = listener->id, .time = now};
+  event_send_text(event, text, strlen(text));
+  const char *phase = after(text, "phase ");
+  if (phase != NULL && listener->awaited_phase != NULL && listener->awaited_phase_at == 0 &&
+      strcmp(phase, listener->awaited_phase) == 0) {
+    listener->awaited_phase_at = now;
+  }
+}
+
+static void split_lines(struct listener *listener, const char *bytes, size_t length, int64_t now) {
+  for (size_t i = 0; i < length; i++) {
+    if (bytes[i] != '\n') listener->line[listener->line_length++] = bytes[i];
+    if (bytes[i] == '\n' || listener->line_length == sizeof listener->line - 1) {
+      end_line(listener, now);
+    }
+  }
+}
+
+bool listener_read(struct listener *listener, int stream) {
+  char bytes[CHUNK];
+  int *fd = &listener->fds[stream];
+  if (*fd < 0) return false;
+  ssize_t length = read(*fd, bytes, sizeof bytes);
+  if (length <= 0) {
+    if (length == 0 || (errno != EAGAIN && errno != EINTR)) {
+      close(*fd);
+      *fd = -1;
+    }
+    return false;
+  }
+  int64_t now = clock_now();
+  if (listener->announces && stream == LISTENER_OUTPUT) {
+    split_lines(listener, bytes, (size_t)length, now);
+    return true;
+  }
+  transcript_add(&listener->transcript, bytes, (size_t)length);
+  if (!listener->announces && now >= listener->quiet_until) {
+    listener->quiet_until = now + 20 * MILLISECOND;
+    event_send((struct event){.kind = EVENT_PRINTED, .id = listener->id, .time = now});
+  }
+  return true;
+}
+
+void listener_catch_up(struct listener *listener) {
+  for (int stream = 0; stream < LISTENER_STREAMS; stream++) {
+    /* Bounded, because an orphan may be writing without end. */
+    for (int i = 0; i < LARGEST_PIPE / CHUNK && listener_read(listener, stream); i++) continue;
+  }
+}
+
+void listener_finish(struct listener *listener) {
+  listener_catch_up(listener);
+  transcript_add(&listener->transcript, listener->line, listener->line_length);
+  transcript_send(&listener->transcript, listener->id);
+}

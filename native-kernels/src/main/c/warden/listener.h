@@ -1,0 +1,31 @@
+/* Reads a child's output: announcements go to the JVM at once, the rest to the transcript. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "warden/transcript.h"
+#include "warden/wire.h"
+
+enum { LISTENER_OUTPUT, LISTENER_ERRORS, LISTENER_STREAMS };
+
+struct listener {
+  uint32_t id;
+  int fds[LISTENER_STREAMS]; /* -1 once closed */
+  bool announces;            /* if not, any output counts as progress */
+  const char *awaited_phase; /* or NULL */
+  int64_t awaited_phase_at;  /* 0 until it is announced */
+  int64_t quiet_until;
+  size_t line_length;
+  char line[EVENT_TEXT_MAX];
+  struct transcript transcript;
+};
+
+/* Reads once from a stream. False if it had nothing to give. */
+bool listener_read(struct listener *listener, int stream);
+
+/* Reads what is waiting in both streams, so that it is reported before the exit that followed. */
+void listener_catch_up(struct listener *listener);
+
+/* Sends the transcript. */
+void listener_finish(struct listener *listener);

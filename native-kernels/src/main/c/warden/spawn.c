@@ -1,0 +1,88 @@
+#include "warden/spawn.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "common/options.h"
+#include "warden/wire.h"
+
+/* Written by the child, which shares this memory until it has called exec. */
+static const char *volatile failed_call;
+static volatile int failed_errno;
+
+static _Noreturn void fail(const char *call) {
+  failed_call = call;
+  failed_errno = errno;
+  _exit(127);
+}
+
+static _Noreturn void become(char **argv, const int streams[3], const struct rlimit *descriptors,
+                             pid_t keeper) {
+  sigset_t none;
+  sigemptyset(&none);
+  if (setsid() < 0) fail("setsid");
+  if (prctl(PR_SET_PDEATHSIG, SIGKILL) < 0 || getppid() != keeper) fail("prctl");
+  for (int fd = 0; fd < 3; fd++) {
+    if (dup2(streams[fd], fd) < 0) fail("dup2");
+  }
+  if (setrlimit(RLIMIT_NOFILE, descriptors) < 0) fail("setrlimit");
+  /* The warden has reset every disposition; only its mask is left to undo. */
+  if (sigprocmask(SIG_SETMASK, &none, NULL) < 0) fail("sigprocmask");
+  execvp(argv[0], argv);
+  fail("exec");
+}
+
+static __attribute__((noinline)) pid_t launch(char **argv, const int streams[3],
+                                              const struct rlimit *descriptors) {
+  pid_t keeper = getpid();
+  pid_t pid = vfork();
+  if (pid == 0) become(argv, streams, descriptors, keeper);
+  return pid;
+}
+
+/* Applies the variables to this keeper, which starts nothing else, and returns the arguments. */
+static char **prepare(char **fields) {
+  size_t count = 0;
+  while (fields[count] != NULL) count++;
+  char **argv = calloc(count + 1, sizeof *argv);
+  if (argv == NULL) die("calloc");
+  for (char **next = argv; *fields != NULL; fields++) {
+    char *argument = option_value(*fields, "arg"), *variable = option_value(*fields, "env");
+    if (argument != NULL) *next++ = argument;
+    if (variable != NULL && putenv(variable) != 0) die("putenv");
+  }
+  return argv;
+}
+
+const char *spawn(char **fields, bool with_input, const struct rlimit *descriptors,
+                  struct spawned *spawned) {
+  int input[2] = {-1, -1}, output[2], errors[2];
+  if (with_input) {
+    if (pipe2(input, O_CLOEXEC) < 0) return "pipe";
+    if (fcntl(input[1], F_SETFL, O_NONBLOCK) < 0) return "fcntl";
+  } else if ((input[0] = open("/dev/null", O_RDONLY | O_CLOEXEC)) < 0) {
+    return "open /dev/null";
+  }
+  if (pipe2(output, O_CLOEXEC) < 0 || pipe2(errors, O_CLOEXEC) < 0) return "pipe";
+  if (fcntl(output[0], F_SETFL, O_NONBLOCK) < 0 || fcntl(errors[0], F_SETFL, O_NONBLOCK) < 0) {
+    return "fcntl";
+  }
+
+  const int streams[3] = {input[0], output[1], errors[1]};
+  char **argv = prepare(fields);
+  pid_t pid = launch(argv, streams, descriptors);
+  if (pid < 0) return "fork";
+  free(argv);
+  for (int fd = 0; fd < 3; fd++) close(streams[fd]);
+  if (failed_call != NULL) {
+    waitpid(pid, NULL, 0);
+    errno = failed_errno;
+    return failed_call;
+  }
+  *spawned = (struct spawned){pid, input[1], output[0], errors[0]};
+  return NULL;
+}

@@ -1,0 +1,20 @@
+/* Starts a command in a session of its own, with every signal at its default. */
+#pragma once
+
+#include <stdbool.h>
+#include <sys/resource.h>
+#include <sys/types.h>
+
+struct spawned {
+  pid_t pid;
+  int input; /* -1 if the command reads /dev/null */
+  int output;
+  int errors;
+};
+
+/*
+ * The fields are arg=TEXT for each argument and env=NAME=VALUE for each variable to set. Returns
+ * NULL, or the name of the call that failed, with errno set.
+ */
+const char *spawn(char **fields, bool with_input, const struct rlimit *descriptors,
+                  struct spawned *spawned);

@@ -1,0 +1,16 @@
+/* The head and the tail of what a child printed, in bounded memory. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+enum { TRANSCRIPT_HEAD = 16 * 1024, TRANSCRIPT_TAIL = 48 * 1024 };
+
+struct transcript {
+  uint64_t length; /* of everything that was printed */
+  char head[TRANSCRIPT_HEAD];
+  char tail[TRANSCRIPT_TAIL]; /* a ring */
+};
+
+void transcript_add(struct transcript *transcript, const char *bytes, size_t length);
+void transcript_send(const struct transcript *transcript, uint32_t id);

@@ -1,0 +1,29 @@
+package dev.shakedown.nativekernels;
+
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.nio.file.Path;
+
+/** The files that the Makefile builds. They lie in a {@code native} folder beside this jar. */
+public enum NativeFile {
+  WARDEN("shakedown-warden"),
+  CLIENT("shakedown-client"),
+  PEER("shakedown-peer"),
+  SCAN("shakedown-scan"),
+  LIBRARY("libshakedown.so");
+
+  private final String fileName;
+
+  NativeFile(String fileName) {
+    this.fileName = fileName;
+  }
+
+  public Path path() {
+    try {
+      URI jar = NativeFile.class.getProtectionDomain().getCodeSource().getLocation().toURI();
+      return Path.of(jar).resolveSibling("native").resolve(fileName);
+    } catch (URISyntaxException e) {
+      throw new IllegalStateException("cannot tell where Shakedown is installed", e);
+    }
+  }
+}

@@ -1,0 +1,107 @@
+package dev.shakedown.nativekernels;
+
+import com.sun.jna.Native;
+import com.sun.jna.Pointer;
+import org.jspecify.annotations.Nullable;
+
+/** An n-body system in native memory, stepped by the kernels of {@code nbody/api.c}. */
+public final class Simulation implements AutoCloseable {
+  /** The arrays that hold the bodies, as {@code nbody/bodies.h} numbers them. */
+  public enum Field {
+    X(0),
+    Y(1),
+    Z(2),
+    MASS(3),
+    AX(7),
+    AY(8),
+    AZ(9);
+
+    private final int index;
+
+    Field(int index) {
+      this.index = index;
+    }
+  }
+
+  static {
+    Binding.register(Simulation.class);
+  }
+
+  private final Pointer handle;
+  private final int bodies;
+
+  /**
+   * Creates a Plummer sphere.
+   *
+   * @param isa {@code avx2}, {@code portable} or {@code best}
+   */
+  public Simulation(int bodies, boolean fp64, String isa, int threads, long seed) {
+    Pointer created = nbodyCreate(bodies, fp64 ? 1 : 0, isa, threads, seed);
+    if (created == null) {
+      throw new IllegalStateException(
+          "cannot set up "
+              + bodies
+              + " bodies on "
+              + threads
+              + " "
+              + isa
+              + " threads: errno "
+              + Native.getLastError());
+    }
+    this.handle = created;
+    this.bodies = bodies;
+  }
+
+  /** Evaluates all forces and moves every body. */
+  public void step() {
+    nbodyStep(handle);
+  }
+
+  /**
+   * Evaluates all forces and returns their largest error against an FP64 reference, over sampled
+   * bodies and relative to the summed magnitudes of the pulls on each.
+   */
+  public double error(int samples) {
+    return nbodyError(handle, samples);
+  }
+
+  /** The largest {@link #error} that rounding can explain. */
+  public double tolerance() {
+    return nbodyTolerance(handle);
+  }
+
+  public double[] read(Field field) {
+    double[] values = new double[bodies];
+    nbodyRead(handle, field.index, values);
+    return values;
+  }
+
+  /** Runs multiply-adds that wait for nothing, and returns how many flops that was. */
+  public static long multiplyAdd(String isa, boolean fp64, long rounds) {
+    long flops = nbodyPeak(isa, fp64 ? 1 : 0, rounds);
+    if (flops < 0) {
+      throw new IllegalArgumentException("this CPU lacks " + isa);
+    }
+    return flops;
+  }
+
+  @Override
+  public void close() {
+    nbodyFree(handle);
+  }
+
+  private static native @Nullable Pointer nbodyCreate(
+      int count, int fp64, String isa, int threads, long seed);
+
+  private static native void nbodyStep(Pointer simulation);
+
+  private static native double nbodyError(Pointer simulation, int samples);
+
+  private static native double nbodyTolerance(Pointer simulation);
+
+  private static native void nbodyRead(Pointer simulation, int field, double[] values);
+
+  private static native void nbodyFree(Pointer simulation);
+
+  private static native long nbodyPeak(String isa, int fp64, long rounds);
+}

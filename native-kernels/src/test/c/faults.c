@@ -1,0 +1,106 @@
+/*
+ * An LD_PRELOAD library that plants one fault in the real programs.
+ *
+ * PLANT names the fault and PLANT_IN the program. With PLANT_WITH, only a process that has that
+ * argument is affected. With PLANT_AFTER, the first that many such processes are spared; they are
+ * counted in a file in the trial's TMPDIR, or in PLANT_COUNTER.
+ */
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "common/clock.h"
+#include "nbody/kernels.h"
+
+enum { FAULTY_SEND = 100 };
+
+static const char *fault = "";
+
+static bool planted(const char *name) {
+  return strcmp(fault, name) == 0;
+}
+
+static bool spared(void) {
+  char path[4096];
+  const char *after = getenv("PLANT_AFTER"), *counter = getenv("PLANT_COUNTER");
+  if (after == NULL) return false;
+  snprintf(path, sizeof path, "%s/planted", getenv("TMPDIR"));
+  int fd = open(counter != NULL ? counter : path, O_WRONLY | O_CREAT | O_APPEND, 0600);
+  if (fd < 0 || write(fd, "", 1) != 1) abort();
+  off_t turn = lseek(fd, 0, SEEK_CUR);
+  close(fd);
+  return turn <= atoi(after);
+}
+
+__attribute__((constructor)) static void choose(int argc, char **argv) {
+  const char *name = getenv("PLANT"), *program = getenv("PLANT_IN"), *with = getenv("PLANT_WITH");
+  bool chosen = with == NULL;
+  for (int i = 1; i < argc && !chosen; i++) chosen = strcmp(argv[i], with) == 0;
+  if (name == NULL || program == NULL || strcmp(program_invocation_short_name, program) != 0)
+    return;
+  if (!chosen || spared()) return;
+  fault = name;
+  prctl(PR_SET_DUMPABLE, 0);
+  if (planted("deaf")) signal(SIGINT, SIG_IGN);
+}
+
+static const struct kernels *real_kernels;
+
+static void faulty_forces(const struct bodies *bodies, int first, int last) {
+  static int calls;
+  struct bodies seen = *bodies;
+  calls++;
+  if (planted("dropped-source") || (planted("late-dropped-source") && calls > 20)) seen.count--;
+  while (planted("hang") || (planted("late-hang") && calls > 20)) pause();
+  if (planted("crash")) raise(SIGSEGV);
+  if (planted("dawdle")) usleep(20 * 1000);
+  real_kernels->forces(&seen, first, last);
+  if (planted("not-a-number")) memset(bodies->fields[AY], 0xFF, (size_t)bodies->count * 4);
+}
+
+const struct kernels *kernels_select(const char *isa, bool fp64) {
+  static struct kernels faulty;
+  const struct kernels *(*select)(const char *, bool);
+  *(void **)&select = dlsym(dlopen("libshakedown.so", RTLD_NOW | RTLD_NOLOAD), "kernels_select");
+  if ((real_kernels = select(isa, fp64)) == NULL || planted("")) return real_kernels;
+  faulty = (struct kernels){faulty_forces, real_kernels->peak};
+  return &faulty;
+}
+
+/* Sits above all three transports. */
+const char *channel_send(void *channel, void *bytes, size_t length) {
+  static const char *(*send_bytes)(void *, void *, size_t);
+  static int sends;
+  static int64_t next_stall;
+  if (send_bytes == NULL) {
+    *(void **)&send_bytes =
+        dlsym(dlopen("libshakedown.so", RTLD_NOW | RTLD_NOLOAD), "channel_send");
+  }
+  if (++sends == FAULTY_SEND) {
+    if (planted("corrupt")) ((char *)bytes)[length - 1] ^= 0x40;
+    if (planted("repeat")) send_bytes(channel, bytes, length);
+    if (planted("lose")) return NULL;
+    if (planted("crash")) raise(SIGSEGV);
+  }
+  if (planted("stall") && clock_now() >= next_stall) { /* for a quarter of the time */
+    usleep(25 * 1000);
+    next_stall = clock_now() + 75 * MILLISECOND;
+  }
+  return send_bytes(channel, bytes, length);
+}
+
+int bind(int fd, __CONST_SOCKADDR_ARG address, socklen_t length) {
+  if (planted("shared-port")) return 0;
+  if (planted("no-port")) {
+    errno = EADDRINUSE;
+    return -1;
+  }
+  return (int)syscall(SYS_bind, fd, address.__sockaddr__, length);
+}

@@ -1,0 +1,97 @@
+/* misbehave STEP...: a program that goes wrong on request, one step after another. */
+#include <signal.h>
+#include <stdio.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "common/announce.h"
+#include "common/clock.h"
+#include "common/control.h"
+#include "common/options.h"
+
+static _Noreturn void hang(void) {
+  for (;;) pause();
+}
+
+static void work(int64_t millis) {
+  for (int64_t end = clock_now() + millis * MILLISECOND; clock_now() < end;) {
+    clock_sleep_until(clock_now() + 5 * MILLISECOND);
+    announce_beat();
+  }
+}
+
+static void burn(int64_t millis) {
+  while (clock() < millis * (CLOCKS_PER_SEC / 1000)) continue;
+}
+
+/* Leaves a daemon: two forks, a session of its own, no streams, and deaf to TERM. */
+static void daemonize(const char *fate) {
+  int ready[2];
+  if (pipe(ready) < 0) abort();
+  if (fork() != 0) {
+    pid_t daemon;
+    if (read(ready[0], &daemon, sizeof daemon) != sizeof daemon) abort();
+    announce_value("daemon", daemon);
+    return;
+  }
+  setsid();
+  pid_t middle = getpid();
+  if (fork() != 0) _exit(0);
+  while (getppid() == middle) usleep(100);
+  signal(SIGTERM, SIG_IGN);
+  for (int fd = 0; fd < 3; fd++) close(fd);
+  if (write(ready[1], &(pid_t){getpid()}, sizeof(pid_t)) < 0) abort();
+  if (strcmp(fate, "crashes") == 0) raise(SIGSEGV);
+  if (strcmp(fate, "stays") == 0) hang();
+  usleep(50 * 1000);
+  _exit(0);
+}
+
+static void on_term(int number) {
+  (void)number;
+  static const char words[] = "cleaned up after TERM\n";
+  _exit(write(STDERR_FILENO, words, sizeof words - 1) < 0 ? 1 : 143);
+}
+
+static void take(char *step) {
+  const char *value;
+  if ((value = option_value(step, "phase"))) {
+    announce_phase(value);
+  } else if ((value = option_value(step, "work"))) {
+    work(atoll(value));
+  } else if ((value = option_value(step, "burn"))) {
+    burn(atoll(value));
+  } else if ((value = option_value(step, "touch"))) {
+    volatile char *memory = malloc((size_t)atoll(value));
+    for (int64_t at = 0; at < atoll(value); at += 4096) memory[at] = 1;
+  } else if ((value = option_value(step, "fault"))) {
+    announce_fault(value, "planted");
+  } else if ((value = option_value(step, "say"))) {
+    puts(value);
+    fflush(stdout);
+  } else if ((value = option_value(step, "raise"))) {
+    raise(atoi(value));
+  } else if ((value = option_value(step, "exit"))) {
+    exit(atoi(value));
+  } else if ((value = option_value(step, "daemon"))) {
+    daemonize(value);
+  } else if ((value = option_value(step, "ignore"))) {
+    signal(atoi(value), SIG_IGN);
+  } else if (strcmp(step, "handle-term") == 0) {
+    signal(SIGTERM, on_term);
+  } else if (strcmp(step, "hold") == 0) {
+    control_hold();
+  } else if (strcmp(step, "hang") == 0) {
+    hang();
+  } else {
+    announce_fault("error", "unknown step %s", step);
+  }
+}
+
+int main(int argc, char **argv) {
+  prctl(PR_SET_DUMPABLE, 0); /* no core files */
+  for (int i = 1; i < argc; i++) take(argv[i]);
+  announce_done();
+  return EXIT_SUCCESS;
+}

@@ -1,0 +1,139 @@
+package dev.shakedown.results.chart;
+
+import dev.shakedown.results.model.AxisKind;
+import dev.shakedown.results.model.Latency;
+import dev.shakedown.results.model.Metric;
+import dev.shakedown.results.model.ScenarioInfo;
+import dev.shakedown.results.summary.LatencyResult;
+import dev.shakedown.results.summary.Result;
+import dev.shakedown.results.summary.Section;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.HdrHistogram.Histogram;
+
+/** Chooses a scenario's charts from what it measured and which of its axes were swept. */
+final class Figures {
+  /** Of one quantity. The table and summary.csv always hold every point. */
+  private static final int MOST_PANELS = 12;
+
+  private final Section section;
+  private final List<Supplier<Figure>> figures = new ArrayList<>();
+  private boolean partial;
+
+  Figures(Section section) {
+    this.section = section;
+    ScenarioInfo scenario = section.scenario();
+    if (section.showsHangs()) {
+      addRows(Quantity.hangRate());
+    }
+    Optional<String> swept = sweptAxis();
+    for (Metric metric : scenario.metrics()) {
+      if (metric.charted() && swept.isPresent()) {
+        addLines(Quantity.of(metric), swept.get());
+      } else if (metric.charted() && section.results().size() > 1) {
+        addRows(Quantity.of(metric));
+      }
+    }
+    for (Latency latency : scenario.latencies()) {
+      swept.ifPresent(axis -> addLines(Quantity.of(latency), axis));
+      addPercentiles(latency);
+    }
+  }
+
+  /** Each is laid out when asked for, so that one that fails costs no other. */
+  List<Supplier<Figure>> all() {
+    return figures;
+  }
+
+  /** Whether there were too many points to chart them all. */
+  boolean partial() {
+    return partial;
+  }
+
+  /** The axis that drives a resource to its limit, or else the numeric one with most values. */
+  private Optional<String> sweptAxis() {
+    Comparator<String> preferred =
+        Comparator.comparing((String axis) -> axis.equals(section.scenario().exhaustedBy()))
+            .thenComparingLong(
+                axis ->
+                    section.results().stream()
+                        .map(result -> result.params().get(axis))
+                        .distinct()
+                        .count());
+    return section.varying().stream()
+        .filter(axis -> section.scenario().kindOf(axis) != AxisKind.CHOICE)
+        .max(preferred);
+  }
+
+  private void addRows(Quantity quantity) {
+    List<Result> results = section.results().stream().filter(quantity::isIn).toList();
+    addPanels(
+        quantity.name(),
+        results,
+        IntervalChart.MOST_ROWS,
+        (name, rows) -> IntervalChart.rows(name, section, quantity, rows));
+  }
+
+  private void addLines(Quantity quantity, String axis) {
+    List<String> others = section.varying().stream().filter(other -> !other.equals(axis)).toList();
+    Map<String, List<Result>> lines =
+        section.results().stream()
+            .filter(quantity::isIn)
+            .collect(
+                Collectors.groupingBy(
+                    result -> section.scenario().label(result.params(), others),
+                    LinkedHashMap::new,
+                    Collectors.toList()));
+    addSeries(
+        quantity.name() + "-by-" + axis,
+        lines,
+        (name, some) -> IntervalChart.against(name, section, quantity, axis, some));
+  }
+
+  private void addPercentiles(Latency latency) {
+    Map<String, Histogram> curves = new LinkedHashMap<>();
+    for (Result result : section.results()) {
+      LatencyResult found = result.latencies().get(latency.name());
+      if (found != null && found.histogram().getTotalCount() > 1) {
+        curves.put(section.label(result), found.histogram());
+      }
+    }
+    addSeries(
+        latency.name() + "-percentiles",
+        curves,
+        (name, some) -> PercentileChart.of(name, section, latency, some));
+  }
+
+  private <T> void addSeries(
+      String stem, Map<String, T> series, BiFunction<String, Map<String, T>, Figure> draw) {
+    addPanels(
+        stem,
+        List.copyOf(series.entrySet()),
+        Theme.MOST_SERIES,
+        (name, entries) -> {
+          Map<String, T> some = new LinkedHashMap<>();
+          entries.forEach(entry -> some.put(entry.getKey(), entry.getValue()));
+          return draw.apply(name, some);
+        });
+  }
+
+  /** Shares the items evenly among as few charts as can hold them. */
+  private <T> void addPanels(
+      String stem, List<T> items, int most, BiFunction<String, List<T>, Figure> draw) {
+    int panels = (items.size() + most - 1) / most;
+    partial |= panels > MOST_PANELS;
+    for (int panel = 0; panel < Math.min(panels, MOST_PANELS); panel++) {
+      List<T> some =
+          items.subList(panel * items.size() / panels, (panel + 1) * items.size() / panels);
+      String name = section.scenario().name() + "-" + stem + (panels == 1 ? "" : "-" + (panel + 1));
+      figures.add(() -> draw.apply(name.replaceAll("[^\\w.-]", "_"), some));
+    }
+  }
+}

@@ -1,0 +1,96 @@
+package dev.shakedown.results.chart;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.shakedown.results.model.Latency;
+import dev.shakedown.results.model.Limit;
+import dev.shakedown.results.model.Metric;
+import dev.shakedown.results.stats.Estimate;
+import dev.shakedown.results.stats.Rate;
+import dev.shakedown.results.summary.LatencyResult;
+import dev.shakedown.results.summary.Result;
+import dev.shakedown.results.text.Display;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Something that a chart can show for each result, with an interval.
+ *
+ * @param method one sentence that says what the dots and bars are
+ * @param estimate gives null for a result that lacks it
+ */
+record Quantity(
+    String name,
+    String title,
+    String unit,
+    String method,
+    Function<Result, @Nullable Estimate> estimate) {
+  private static final String OVER_TRIALS = "Mean of the trials, with its 95% interval.";
+
+  static Quantity of(Metric metric) {
+    return new Quantity(
+        metric.name(),
+        metric.title(),
+        metric.unit(),
+        OVER_TRIALS
+            + " "
+            + (metric.better() == Metric.Better.HIGHER ? "Higher" : "Lower")
+            + " is better.",
+        result -> {
+          Result.MetricResult found = result.metrics().get(metric.name());
+          return found == null ? null : found.estimate();
+        });
+  }
+
+  static Quantity of(Latency latency) {
+    return new Quantity(
+        latency.name(),
+        "mean " + latency.title(),
+        Display.NANOS,
+        OVER_TRIALS + " Lower is better.",
+        result -> {
+          LatencyResult found = result.latencies().get(latency.name());
+          return found == null ? null : found.trialMean();
+        });
+  }
+
+  static Quantity hangRate() {
+    return new Quantity(
+        Limit.HANG_RATE,
+        "hang rate",
+        Metric.SHARE,
+        "Share of trials that hung, with its exact 95% interval.",
+        result -> {
+          Rate rate = result.hangRate();
+          return rate == null
+              ? null
+              : new Estimate(rate.value(), rate.low(), rate.high(), rate.trials());
+        });
+  }
+
+  boolean isIn(Result result) {
+    return estimate.apply(result) != null;
+  }
+
+  double value(Result result) {
+    return requireNonNull(estimate.apply(result)).value();
+  }
+
+  double low(Result result) {
+    return Objects.requireNonNullElse(requireNonNull(estimate.apply(result)).low(), value(result));
+  }
+
+  double high(Result result) {
+    return Objects.requireNonNullElse(requireNonNull(estimate.apply(result)).high(), value(result));
+  }
+
+  Scale scaleFor(List<Result> results) {
+    double highest = results.stream().mapToDouble(this::high).max().orElseThrow();
+    return unit.equals(Metric.SHARE)
+        ? Scale.linear(title, unit, highest)
+        : Scale.fitting(
+            title, unit, results.stream().mapToDouble(this::value).summaryStatistics(), highest);
+  }
+}

@@ -1,0 +1,46 @@
+package dev.shakedown.results.folder;
+
+import dev.shakedown.results.text.Display;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.commons.csv.CSVFormat;
+import org.apache.commons.csv.CSVParser;
+import org.apache.commons.csv.CSVRecord;
+import org.jspecify.annotations.Nullable;
+
+/** CSV rows of one line each, in which no text can be taken for a formula. */
+public final class Csv {
+  private static final CSVFormat FORMAT = CSVFormat.RFC4180;
+  private static final String NEEDS_GUARD = "=+-@'";
+
+  private Csv() {}
+
+  /** A row with its newline. A null is an empty cell. */
+  public static String row(@Nullable Object... cells) {
+    Object[] safe =
+        Arrays.stream(cells)
+            .map(cell -> cell instanceof String text ? guard(text) : cell)
+            .toArray();
+    return FORMAT.format(safe) + "\n";
+  }
+
+  /** The cells that {@link #row} was given, as text. */
+  static List<String> cells(String line) {
+    try (CSVParser parser = CSVParser.parse(line, FORMAT)) {
+      return parser.stream()
+          .flatMap(CSVRecord::stream)
+          .map(cell -> cell.startsWith("'") ? cell.substring(1) : cell)
+          .toList();
+    } catch (IOException | UncheckedIOException e) {
+      throw new IllegalArgumentException("its quotes do not match", e);
+    }
+  }
+
+  private static String guard(String text) {
+    String line = Display.line(text);
+    String start = line.stripLeading();
+    return !start.isEmpty() && NEEDS_GUARD.indexOf(start.charAt(0)) >= 0 ? "'" + line : line;
+  }
+}

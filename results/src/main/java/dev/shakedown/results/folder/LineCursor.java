@@ -1,0 +1,117 @@
+package dev.shakedown.results.folder;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.shakedown.results.text.BadInput;
+import dev.shakedown.results.text.Sizes;
+import java.io.ByteArrayOutputStream;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a record file line by line, tells a torn end from damage, and knows its byte offset. */
+final class LineCursor implements Closeable {
+  private static final int LONGEST_LINE = 4 << 20;
+
+  private final Path path;
+  private final InputStream input;
+  private final byte[] buffer = new byte[1 << 16];
+  private final ByteArrayOutputStream line = new ByteArrayOutputStream();
+  private int position;
+  private int limit;
+  private long offset;
+  private long lineNumber;
+
+  LineCursor(Path folder, RecordFile file) throws IOException {
+    path = folder.resolve(file.fileName);
+    input = Files.newInputStream(path);
+  }
+
+  void skipHeading(RecordFile file) throws IOException {
+    for (String expected : file.heading.lines().toList()) {
+      String found = readLine();
+      if (found == null || !found.replace("\uFEFF", "").equals(expected)) {
+        throw damaged("it is not the heading that Shakedown wrote");
+      }
+    }
+  }
+
+  /** The next line, parsed; or null at the end. A last line that a crash tore counts as the end. */
+  <T> @Nullable T next(Function<String, T> parser) throws IOException {
+    String text = readFilledLine();
+    try {
+      return text == null ? null : parser.apply(text);
+    } catch (IllegalArgumentException e) {
+      BadInput damage =
+          damaged(
+              e instanceof NumberFormatException
+                  ? "a number is malformed"
+                  : String.valueOf(e.getMessage()));
+      if (readFilledLine() == null) {
+        return null;
+      }
+      throw damage;
+    }
+  }
+
+  /** Where the last line that was read ends. */
+  long offset() {
+    return offset;
+  }
+
+  BadInput damaged(String why) {
+    return new BadInput(
+        path
+            + ", line "
+            + Math.max(1, lineNumber)
+            + " is damaged: "
+            + why
+            + "; restore the file from a copy");
+  }
+
+  private @Nullable String readFilledLine() throws IOException {
+    String text = readLine();
+    while (text != null && text.isBlank()) {
+      text = readLine();
+    }
+    return text;
+  }
+
+  /** Null when no whole line is left. */
+  private @Nullable String readLine() throws IOException {
+    line.reset();
+    while (position < limit || refill()) {
+      int start = position;
+      while (position < limit && buffer[position] != '\n') {
+        position++;
+      }
+      line.write(buffer, start, position - start);
+      if (line.size() > LONGEST_LINE) {
+        lineNumber++;
+        throw damaged("it is longer than " + Sizes.format(LONGEST_LINE));
+      }
+      if (position < limit) {
+        position++;
+        lineNumber++;
+        offset += line.size() + 1;
+        return line.toString(UTF_8).stripTrailing();
+      }
+    }
+    return null;
+  }
+
+  private boolean refill() throws IOException {
+    position = 0;
+    limit = input.read(buffer);
+    return limit > 0;
+  }
+
+  @Override
+  public void close() throws IOException {
+    input.close();
+  }
+}

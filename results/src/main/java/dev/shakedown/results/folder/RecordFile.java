@@ -1,0 +1,28 @@
+package dev.shakedown.results.folder;
+
+/** The three files to which each trial is appended. */
+enum RecordFile {
+  METRICS("metrics.csv", "trial,scenario,params,metric,value,unit"),
+  LATENCIES(
+      "latency.hlog",
+      """
+      #[Histogram log format version 1.3]
+      #[Values are nanoseconds. A tag is a trial's number and a latency's name.]
+      "StartTimestamp","Interval_Length","Interval_Max","Interval_Compressed_Histogram"
+      """
+          .strip()),
+
+  /** Written last: a trial is on record once its row here is whole. */
+  TRIALS(
+      "trials.csv",
+      "trial,point,scenario,params,seed,started,duration_ns,run_elapsed_ns,outcome,signature,detail,"
+          + "evidence,user_ns,system_ns,max_rss_bytes,metrics,latencies");
+
+  final String fileName;
+  final String heading;
+
+  RecordFile(String fileName, String heading) {
+    this.fileName = fileName;
+    this.heading = heading;
+  }
+}

@@ -1,0 +1,181 @@
+package dev.shakedown.results.folder;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.shakedown.results.model.Fault;
+import dev.shakedown.results.model.Outcome;
+import dev.shakedown.results.model.Plan;
+import dev.shakedown.results.model.Point;
+import dev.shakedown.results.model.ScenarioInfo;
+import dev.shakedown.results.model.TrialRecord;
+import dev.shakedown.results.model.Usage;
+import java.io.ByteArrayOutputStream;
+import java.io.PrintStream;
+import java.nio.ByteBuffer;
+import java.time.Instant;
+import java.time.format.DateTimeParseException;
+import java.util.Base64;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.zip.DataFormatException;
+import org.HdrHistogram.Histogram;
+import org.HdrHistogram.HistogramLogWriter;
+
+/**
+ * A trial as lines of the record files, and back. Each parser throws {@link
+ * IllegalArgumentException} for a line that the matching writer cannot have written.
+ */
+final class RecordLines {
+  private static final int TRIAL_COLUMNS = 17;
+  private static final int METRIC_COLUMNS = 6;
+  private static final Pattern HISTOGRAM =
+      Pattern.compile("Tag=(\\d+)/([^,]+),[^,]*,[^,]*,[^,]*,(.+)");
+
+  /** A row of trials.csv: a trial whose maps are still to be filled, and how many each is due. */
+  record Row(TrialRecord trial, int metrics, int latencies) {}
+
+  /** A line of either other file. */
+  record Measurement<T>(long trial, String name, T value) {}
+
+  private RecordLines() {}
+
+  static String write(RecordFile file, TrialRecord trial, Plan plan) {
+    Point point = plan.points().get(trial.point());
+    return switch (file) {
+      case TRIALS -> writeRow(trial, point);
+      case METRICS -> writeMetrics(trial, point, plan.scenarioOf(point));
+      case LATENCIES -> writeLatencies(trial);
+    };
+  }
+
+  private static String writeRow(TrialRecord trial, Point point) {
+    Fault fault = trial.fault();
+    return Csv.row(
+        trial.number(),
+        trial.point(),
+        point.scenario(),
+        Point.spell(point.params()),
+        trial.seed(),
+        trial.started(),
+        trial.durationNs(),
+        trial.runElapsedNs(),
+        trial.outcome(),
+        fault == null ? null : fault.signature(),
+        fault == null ? null : fault.detail(),
+        trial.evidence(),
+        trial.usage().userNs(),
+        trial.usage().systemNs(),
+        trial.usage().maxRssBytes(),
+        trial.metrics().size(),
+        trial.latencies().size());
+  }
+
+  static Row parseRow(String line, Plan plan) {
+    List<String> cells = cells(line, TRIAL_COLUMNS);
+    int point = Integer.parseInt(cells.get(1));
+    if (point < 0
+        || point >= plan.points().size()
+        || !plan.points().get(point).scenario().equals(cells.get(2))) {
+      throw new IllegalArgumentException("its point is not in run.json");
+    }
+    Outcome outcome =
+        Outcome.named(cells.get(8))
+            .orElseThrow(() -> new IllegalArgumentException("its outcome is unknown"));
+    TrialRecord trial =
+        new TrialRecord(
+            Long.parseLong(cells.get(0)),
+            point,
+            Long.parseLong(cells.get(4)),
+            instant(cells.get(5)),
+            Long.parseLong(cells.get(6)),
+            Long.parseLong(cells.get(7)),
+            outcome == Outcome.OK ? null : new Fault(outcome, cells.get(9), cells.get(10)),
+            cells.get(11).isEmpty() ? null : cells.get(11),
+            new Usage(
+                Long.parseLong(cells.get(12)),
+                Long.parseLong(cells.get(13)),
+                Long.parseLong(cells.get(14))),
+            new LinkedHashMap<>(),
+            new LinkedHashMap<>());
+    return new Row(trial, Integer.parseInt(cells.get(15)), Integer.parseInt(cells.get(16)));
+  }
+
+  private static String writeMetrics(TrialRecord trial, Point point, ScenarioInfo scenario) {
+    StringBuilder lines = new StringBuilder();
+    trial
+        .metrics()
+        .forEach(
+            (name, value) -> {
+              String unit =
+                  scenario.metrics().stream()
+                      .filter(metric -> metric.name().equals(name))
+                      .findFirst()
+                      .orElseThrow()
+                      .unit();
+              lines.append(
+                  Csv.row(
+                      trial.number(),
+                      point.scenario(),
+                      Point.spell(point.params()),
+                      name,
+                      value,
+                      unit));
+            });
+    return lines.toString();
+  }
+
+  static Measurement<Double> parseMetric(String line) {
+    List<String> cells = cells(line, METRIC_COLUMNS);
+    double value = Double.parseDouble(cells.get(4));
+    if (!Double.isFinite(value)) {
+      throw new IllegalArgumentException("its value is not a number");
+    }
+    return new Measurement<>(Long.parseLong(cells.get(0)), cells.get(3), value);
+  }
+
+  private static String writeLatencies(TrialRecord trial) {
+    ByteArrayOutputStream lines = new ByteArrayOutputStream();
+    HistogramLogWriter log = new HistogramLogWriter(new PrintStream(lines, true, UTF_8));
+    double start = trial.started().toEpochMilli() / 1e3;
+    trial
+        .latencies()
+        .forEach(
+            (name, histogram) -> {
+              histogram.setTag(trial.number() + "/" + name);
+              log.outputIntervalHistogram(start, start + trial.durationNs() / 1e9, histogram);
+            });
+    return lines.toString(UTF_8);
+  }
+
+  static Measurement<Histogram> parseLatency(String line) {
+    Matcher parts = HISTOGRAM.matcher(line);
+    if (!parts.matches()) {
+      throw new IllegalArgumentException("it is not a tagged histogram");
+    }
+    try {
+      ByteBuffer encoded = ByteBuffer.wrap(Base64.getDecoder().decode(parts.group(3)));
+      Histogram histogram = Histogram.decodeFromCompressedByteBuffer(encoded, 0);
+      return new Measurement<>(Long.parseLong(parts.group(1)), parts.group(2), histogram);
+    } catch (DataFormatException | RuntimeException e) {
+      throw new IllegalArgumentException("its histogram does not decode", e);
+    }
+  }
+
+  private static List<String> cells(String line, int columns) {
+    List<String> cells = Csv.cells(line);
+    if (cells.size() != columns) {
+      throw new IllegalArgumentException("it has " + cells.size() + " columns, not " + columns);
+    }
+    return cells;
+  }
+
+  private static Instant instant(String text) {
+    try {
+      return Instant.parse(text);
+    } catch (DateTimeParseException e) {
+      throw new IllegalArgumentException("its time is not ISO 8601", e);
+    }
+  }
+}

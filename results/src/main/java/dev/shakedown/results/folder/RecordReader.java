@@ -1,0 +1,86 @@
+package dev.shakedown.results.folder;
+
+import dev.shakedown.results.model.Plan;
+import dev.shakedown.results.model.TrialRecord;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/** Streams the whole trials of a record, in bounded memory, and finds where they end. */
+final class RecordReader {
+  private RecordReader() {}
+
+  /** Returns, for each file, the length up to the end of the last whole trial. */
+  static Map<RecordFile, Long> read(Path folder, Plan plan, Consumer<TrialRecord> each)
+      throws IOException {
+    try (LineCursor trials = new LineCursor(folder, RecordFile.TRIALS);
+        LineCursor metrics = new LineCursor(folder, RecordFile.METRICS);
+        LineCursor latencies = new LineCursor(folder, RecordFile.LATENCIES)) {
+      trials.skipHeading(RecordFile.TRIALS);
+      metrics.skipHeading(RecordFile.METRICS);
+      latencies.skipHeading(RecordFile.LATENCIES);
+      for (long number = 1; ; number++) {
+        Map<RecordFile, Long> ends =
+            Map.of(
+                RecordFile.TRIALS,
+                trials.offset(),
+                RecordFile.METRICS,
+                metrics.offset(),
+                RecordFile.LATENCIES,
+                latencies.offset());
+        RecordLines.Row row = trials.next(line -> RecordLines.parseRow(line, plan));
+        if (row == null) {
+          return ends;
+        }
+        TrialRecord trial = row.trial();
+        if (trial.number() != number) {
+          throw trials.damaged(
+              "trial " + trial.number() + " stands where trial " + number + " should");
+        }
+        if (!fill(trial.metrics(), row.metrics(), number, metrics, RecordLines::parseMetric)
+            || !fill(
+                trial.latencies(), row.latencies(), number, latencies, RecordLines::parseLatency)) {
+          refuseToDropFailures(trials, plan);
+          return ends;
+        }
+        each.accept(trial);
+      }
+    }
+  }
+
+  /** False if the file ends first. */
+  private static <T> boolean fill(
+      Map<String, T> values,
+      int count,
+      long trial,
+      LineCursor file,
+      Function<String, RecordLines.Measurement<T>> parser)
+      throws IOException {
+    for (int i = 0; i < count; i++) {
+      RecordLines.Measurement<T> measurement = file.next(parser);
+      if (measurement == null) {
+        return false;
+      }
+      if (measurement.trial() != trial
+          || values.put(measurement.name(), measurement.value()) != null) {
+        throw file.damaged("it should be the next measurement of trial " + trial);
+      }
+    }
+    return true;
+  }
+
+  /**
+   * A power cut can leave rows whose measurements never reached the disk, and those trials are run
+   * again. But all files are synced at each failure, so a failure among them means damage.
+   */
+  private static void refuseToDropFailures(LineCursor trials, Plan plan) throws IOException {
+    for (RecordLines.Row row;
+        (row = trials.next(line -> RecordLines.parseRow(line, plan))) != null; ) {
+      if (!plan.scenarioOf(plan.points().get(row.trial().point())).expects(row.trial().outcome())) {
+        throw trials.damaged("metrics.csv or latency.hlog ends before this failed trial");
+      }
+    }
+  }
+}

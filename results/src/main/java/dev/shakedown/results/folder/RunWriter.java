@@ -1,0 +1,210 @@
+package dev.shakedown.results.folder;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.shakedown.results.model.Plan;
+import dev.shakedown.results.model.RunHeader;
+import dev.shakedown.results.model.RunState;
+import dev.shakedown.results.model.TrialRecord;
+import dev.shakedown.results.text.BadInput;
+import dev.shakedown.results.text.FileErrors;
+import java.io.Closeable;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.DirectoryStream;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Appends trials to a run folder, which it keeps locked until it is closed. */
+public final class RunWriter implements Closeable {
+  /** A sync can take longer than a trial. Nothing waits for one unless the power fails. */
+  private static final long SYNC_INTERVAL = TimeUnit.SECONDS.toNanos(1);
+
+  private static final String EVIDENCE = "evidence";
+  private static final List<String> TAKEN_NAMES =
+      List.of(
+          RunFolder.HEADER_FILE,
+          "trials.csv",
+          "metrics.csv",
+          "latency.hlog",
+          EVIDENCE,
+          "charts",
+          "report.html",
+          "summary.json",
+          "summary.csv",
+          "summary.md",
+          "junit.xml",
+          "metrics.prom");
+
+  private final Path folder;
+  private final RunLock lock;
+  private final Map<RecordFile, FileOutputStream> files = new EnumMap<>(RecordFile.class);
+  private RunHeader header;
+  private long lastSync = System.nanoTime();
+
+  private RunWriter(Path folder, RunLock lock, RunHeader header) {
+    this.folder = folder;
+    this.lock = lock;
+    this.header = header;
+  }
+
+  /** Starts a run in a folder that holds none. */
+  public static RunWriter create(Path folder, RunHeader header) throws IOException {
+    refuseIfTaken(folder);
+    makeFolder(folder);
+    RunWriter writer = new RunWriter(folder, lock(folder), header);
+    try {
+      refuseIfTaken(folder);
+      for (RecordFile file : RecordFile.values()) {
+        Files.writeString(
+            folder.resolve(file.fileName), file.heading + "\n", StandardOpenOption.CREATE_NEW);
+      }
+      writer.begin();
+      return writer;
+    } catch (IOException | RuntimeException e) {
+      writer.close();
+      throw e;
+    }
+  }
+
+  /** A place that cannot hold a run is bad input; a full disk is not. */
+  public static void makeFolder(Path folder) throws IOException {
+    try {
+      Files.createDirectories(folder);
+    } catch (IOException e) {
+      Path nearest = folder.toAbsolutePath();
+      while (!Files.exists(nearest)) {
+        nearest = requireNonNull(nearest.getParent());
+      }
+      if (Files.isDirectory(nearest)
+          && Files.isWritable(nearest)
+          && e.getClass() == FileSystemException.class) {
+        throw e;
+      }
+      throw new BadInput(
+          "cannot make the run folder: " + FileErrors.explain(e) + "; choose another with --out",
+          e);
+    }
+  }
+
+  /** Takes up a run again: shows each trial on record, then cuts off whatever a crash tore. */
+  public static RunWriter resume(Path folder, Consumer<TrialRecord> recorded) throws IOException {
+    RunFolder run = RunFolder.open(folder);
+    RunWriter writer = new RunWriter(folder, lock(folder), run.header());
+    try {
+      for (Map.Entry<RecordFile, Long> end : run.readRecord(recorded).entrySet()) {
+        try (FileChannel file =
+            FileChannel.open(folder.resolve(end.getKey().fileName), StandardOpenOption.WRITE)) {
+          file.truncate(end.getValue());
+        }
+      }
+      writer.begin();
+      return writer;
+    } catch (IOException | RuntimeException e) {
+      writer.close();
+      throw e;
+    }
+  }
+
+  public Path folder() {
+    return folder;
+  }
+
+  public RunHeader header() {
+    return header;
+  }
+
+  /** If this throws, the earlier trials are intact, and nothing more may be appended. */
+  public void append(TrialRecord trial) throws IOException {
+    Plan plan = header.plan();
+    boolean failed = !plan.scenarioOf(plan.points().get(trial.point())).expects(trial.outcome());
+    boolean sync = failed || System.nanoTime() - lastSync > SYNC_INTERVAL;
+    for (Map.Entry<RecordFile, FileOutputStream> file : files.entrySet()) {
+      file.getValue().write(RecordLines.write(file.getKey(), trial, plan).getBytes(UTF_8));
+      if (sync) {
+        file.getValue().getFD().sync();
+        lastSync = System.nanoTime();
+      }
+    }
+  }
+
+  /** Saves the evidence of a trial that is about to be appended, and returns its folder's name. */
+  public String keepEvidence(long trial, Map<String, byte[]> contents) throws IOException {
+    String name = EVIDENCE + "/" + trial;
+    Path place = Files.createDirectories(folder.resolve(name));
+    try (DirectoryStream<Path> fromTornTrial = Files.newDirectoryStream(place)) {
+      for (Path file : fromTornTrial) {
+        Files.delete(file);
+      }
+    }
+    for (Map.Entry<String, byte[]> file : contents.entrySet()) {
+      Files.write(place.resolve(file.getKey()), file.getValue());
+    }
+    return name;
+  }
+
+  public void finish(RunState state) throws IOException {
+    for (FileOutputStream file : files.values()) {
+      file.getFD().sync();
+    }
+    writeHeader(state, Instant.now().truncatedTo(ChronoUnit.MILLIS).toString());
+  }
+
+  @Override
+  public void close() throws IOException {
+    try (lock) {
+      for (FileOutputStream file : files.values()) {
+        file.close();
+      }
+    }
+  }
+
+  private void begin() throws IOException {
+    for (RecordFile file : RecordFile.values()) {
+      FileOutputStream output = new FileOutputStream(folder.resolve(file.fileName).toFile(), true);
+      files.put(file, output);
+      output.getFD().sync();
+    }
+    writeHeader(RunState.RUNNING, null);
+  }
+
+  private void writeHeader(RunState state, @Nullable String ended) throws IOException {
+    header = header.in(state, ended);
+    WholeFile.write(folder.resolve(RunFolder.HEADER_FILE), Json.write(header));
+  }
+
+  private static RunLock lock(Path folder) throws IOException {
+    if (!Files.isWritable(folder)) {
+      throw new BadInput("cannot write in " + folder + ": permission denied");
+    }
+    return RunLock.take(folder);
+  }
+
+  private static void refuseIfTaken(Path folder) {
+    for (String name : TAKEN_NAMES) {
+      if (Files.exists(folder.resolve(name), LinkOption.NOFOLLOW_LINKS)) {
+        throw new BadInput(
+            name.equals(RunFolder.HEADER_FILE)
+                ? folder
+                    + " already holds a run; choose another --out, or finish that one with --resume"
+                : folder
+                    + " already holds "
+                    + name
+                    + ", which a run would overwrite; choose another --out");
+      }
+    }
+  }
+}

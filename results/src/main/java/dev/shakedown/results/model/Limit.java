@@ -1,0 +1,38 @@
+package dev.shakedown.results.model;
+
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A bound on one figure at every point that has these parameters.
+ *
+ * @param metric a metric, a latency's statistic such as {@code one_way.p99}, or one of the rates
+ * @param min in the metric's unit, in nanoseconds, or as a fraction; so is {@code max}
+ */
+public record Limit(
+    String scenario,
+    Map<String, List<String>> params,
+    String metric,
+    @Nullable Double min,
+    @Nullable Double max) {
+  public static final String HANG_RATE = "hang_rate";
+  public static final String FAILURE_RATE = "failure_rate";
+
+  public boolean appliesTo(Point point) {
+    return scenario.equals(point.scenario())
+        && params.entrySet().stream()
+            .allMatch(
+                param ->
+                    param.getValue().contains(point.params().getOrDefault(param.getKey(), "")));
+  }
+
+  public boolean boundsRate() {
+    return metric.equals(HANG_RATE) || metric.equals(FAILURE_RATE);
+  }
+
+  /** Whether this limit, and not the rule that any failure fails a run, judges the outcome. */
+  public boolean covers(Outcome outcome) {
+    return metric.equals(FAILURE_RATE) || (metric.equals(HANG_RATE) && outcome == Outcome.HUNG);
+  }
+}

@@ -1,0 +1,51 @@
+package dev.shakedown.results.model;
+
+import com.fasterxml.jackson.annotation.JsonValue;
+import java.util.Locale;
+
+/**
+ * A figure of which each trial gives one value.
+ *
+ * @param title what tables and charts call it
+ * @param charted false for one that only restates another, such as GFLOP/s beside interactions
+ */
+public record Metric(String name, String title, String unit, Better better, boolean charted) {
+  public static final String PER_SECOND = "1/s";
+  public static final String BYTES_PER_SECOND = "B/s";
+  public static final String GFLOPS = "GFLOP/s";
+
+  /** A part of a whole, from 0 to 1, shown as a percentage. */
+  public static final String SHARE = "share";
+
+  /** A pure number from 0 to 1. */
+  public static final String INDEX = "index";
+
+  /** Which direction is the good one. */
+  public enum Better {
+    HIGHER,
+    LOWER;
+
+    @JsonValue
+    @Override
+    public String toString() {
+      return name().toLowerCase(Locale.ROOT);
+    }
+  }
+
+  public static Metric higher(String name, String title, String unit) {
+    return new Metric(name, title, unit, Better.HIGHER, true);
+  }
+
+  public static Metric lower(String name, String title, String unit) {
+    return new Metric(name, title, unit, Better.LOWER, true);
+  }
+
+  public Metric uncharted() {
+    return new Metric(name, title, unit, better, false);
+  }
+
+  /** The largest value that can occur. The smallest is 0. */
+  public double ceiling() {
+    return unit.equals(SHARE) || unit.equals(INDEX) ? 1 : Double.POSITIVE_INFINITY;
+  }
+}

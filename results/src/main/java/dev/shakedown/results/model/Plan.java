@@ -1,0 +1,30 @@
+package dev.shakedown.results.model;
+
+import dev.shakedown.results.text.BadInput;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a run sets out to do, fixed before its first trial.
+ *
+ * @param suite the suite's name, or null if scenarios were named
+ * @param durationNs how long to go on, or null to run each point's count of trials
+ */
+public record Plan(
+    @Nullable String suite,
+    @Nullable Long durationNs,
+    List<ScenarioInfo> scenarios,
+    List<Point> points,
+    List<Limit> limits) {
+
+  public ScenarioInfo scenarioOf(Point point) {
+    return scenarios.stream()
+        .filter(scenario -> scenario.name().equals(point.scenario()))
+        .findFirst()
+        .orElseThrow(() -> new BadInput("the plan does not describe " + point.scenario()));
+  }
+
+  public long totalTrials() {
+    return points.stream().filter(point -> point.skipped() == null).mapToLong(Point::trials).sum();
+  }
+}

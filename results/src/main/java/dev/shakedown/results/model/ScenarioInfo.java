@@ -1,0 +1,44 @@
+package dev.shakedown.results.model;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that a report needs to know about a scenario. A run folder carries it, so the folder still
+ * opens after the scenario has changed.
+ *
+ * @param caveat what a reader must know before trusting the figures
+ * @param countsHangs whether the hang rate is a figure that the scenario exists to measure
+ * @param exhaustedBy the axis along which it drives a resource to its limit, and so expects {@link
+ *     Outcome#EXHAUSTED}
+ */
+public record ScenarioInfo(
+    String name,
+    String purpose,
+    @Nullable String caveat,
+    Map<String, AxisKind> axes,
+    List<Metric> metrics,
+    List<Latency> latencies,
+    boolean countsHangs,
+    @Nullable String exhaustedBy) {
+
+  public boolean expects(Outcome outcome) {
+    return outcome == Outcome.OK || (outcome == Outcome.EXHAUSTED && exhaustedBy != null);
+  }
+
+  public AxisKind kindOf(String axis) {
+    return axes.getOrDefault(axis, AxisKind.CHOICE);
+  }
+
+  /** Such as {@code transport=shm bytes=64KiB}, for the given axes only. */
+  public String label(Map<String, String> params, Collection<String> shown) {
+    return params.entrySet().stream()
+        .filter(param -> shown.contains(param.getKey()))
+        .map(param -> param.getKey() + "=" + kindOf(param.getKey()).display(param.getValue()))
+        .collect(joining(" "));
+  }
+}

@@ -1,0 +1,54 @@
+package dev.shakedown.results.report;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.shakedown.results.summary.Section;
+import dev.shakedown.results.summary.Summary;
+import dev.shakedown.results.text.Display;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
+
+/** The tables for a terminal. The verdict comes last, where the eye is when a run ends. */
+public final class ConsoleReport {
+  private ConsoleReport() {}
+
+  public static String of(Summary summary) {
+    List<String> lines = new ArrayList<>();
+    for (Section section : Section.of(summary)) {
+      lines.add("");
+      lines.add(section.scenario().name() + "  " + section.fixed());
+      lines.addAll(layOut(Table.of(section)));
+      section.notes().forEach(note -> lines.add("  " + note));
+    }
+    lines.add("");
+    lines.add(summary.verdict().name() + "  " + Finding.headline(summary));
+    for (Finding finding : Finding.of(summary)) {
+      String subject = finding.subject().isEmpty() ? "" : finding.subject() + ": ";
+      String evidence =
+          finding.evidence().isEmpty()
+              ? ""
+              : " (see " + String.join(", ", finding.evidence()) + ")";
+      lines.add("  " + finding.kind() + ": " + subject + finding.text() + evidence);
+    }
+    return lines.stream().map(line -> Display.line(line).stripTrailing() + "\n").collect(joining());
+  }
+
+  private static List<String> layOut(Table table) {
+    List<List<String>> rows =
+        Stream.concat(Stream.of(table.headings()), table.rows().stream().map(Table.Row::cells))
+            .toList();
+    StringBuilder format = new StringBuilder();
+    for (int column = 0; column < table.headings().size(); column++) {
+      int width = 1;
+      for (List<String> row : rows) {
+        width = Math.max(width, row.get(column).length());
+      }
+      format.append(column < table.wordColumns() ? "  %-" : "  %").append(width).append('s');
+    }
+    return rows.stream()
+        .map(row -> String.format(Locale.ROOT, format.toString(), row.toArray()))
+        .toList();
+  }
+}

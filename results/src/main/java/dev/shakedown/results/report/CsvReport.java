@@ -1,0 +1,99 @@
+package dev.shakedown.results.report;
+
+import dev.shakedown.results.folder.Csv;
+import dev.shakedown.results.model.Limit;
+import dev.shakedown.results.model.Metric;
+import dev.shakedown.results.model.Point;
+import dev.shakedown.results.stats.Estimate;
+import dev.shakedown.results.stats.Rate;
+import dev.shakedown.results.stats.Statistic;
+import dev.shakedown.results.summary.Result;
+import dev.shakedown.results.summary.Summary;
+import dev.shakedown.results.text.Display;
+import org.jspecify.annotations.Nullable;
+
+/** {@code summary.csv}: one figure in each row, so that the columns never change. */
+final class CsvReport {
+  private final StringBuilder rows =
+      new StringBuilder(
+          Csv.row(
+              "scenario",
+              "params",
+              "verdict",
+              "skipped",
+              "emulated",
+              "trials",
+              "metric",
+              "value",
+              "low",
+              "high",
+              "unit"));
+  private final boolean emulated;
+
+  private CsvReport(boolean emulated) {
+    this.emulated = emulated;
+  }
+
+  static String of(Summary summary) {
+    CsvReport report = new CsvReport(summary.emulated());
+    summary.results().forEach(report::add);
+    return report.rows.toString();
+  }
+
+  private void add(Result result) {
+    add(result, Limit.HANG_RATE, result.hangRate());
+    add(result, Limit.FAILURE_RATE, result.failureRate());
+    result
+        .metrics()
+        .forEach(
+            (name, metric) -> {
+              Estimate mean = metric.estimate();
+              add(result, name, mean.value(), mean.low(), mean.high(), metric.unit());
+            });
+    result
+        .latencies()
+        .forEach(
+            (name, latency) -> {
+              add(result, name + ".count", latency.histogram().getTotalCount(), null, null, "");
+              for (Statistic statistic : Statistic.values()) {
+                add(
+                    result,
+                    name + "." + statistic.key(),
+                    statistic.of(latency.histogram()),
+                    null,
+                    null,
+                    Display.NANOS);
+              }
+            });
+  }
+
+  private void add(Result result, String name, @Nullable Rate rate) {
+    if (rate == null) {
+      add(result, name, null, null, null, Metric.SHARE);
+    } else {
+      add(result, name, rate.value(), rate.low(), rate.high(), Metric.SHARE);
+    }
+  }
+
+  private void add(
+      Result result,
+      String name,
+      @Nullable Number value,
+      @Nullable Double low,
+      @Nullable Double high,
+      String unit) {
+    rows.append(
+        Csv.row(
+            result.scenario(),
+            Point.spell(result.params()),
+            result.verdict(),
+            result.skipped(),
+            emulated,
+            result.trials(),
+            name,
+            value,
+            low,
+            high,
+            unit));
+  }
+}

@@ -1,0 +1,126 @@
+package dev.shakedown.results.report;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.shakedown.results.model.Outcome;
+import dev.shakedown.results.model.Point;
+import dev.shakedown.results.model.RunState;
+import dev.shakedown.results.summary.Result;
+import dev.shakedown.results.summary.Section;
+import dev.shakedown.results.summary.Summary;
+import dev.shakedown.results.summary.Verdict;
+import dev.shakedown.results.text.Display;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/**
+ * One line at the head of a report: something that failed, stayed open or was skipped.
+ *
+ * @param kind {@code fail}, {@code inconclusive} or {@code skipped}
+ * @param subject the scenario and point; empty for the run as a whole
+ * @param evidence folders, relative to the run's
+ */
+public record Finding(String kind, String subject, String text, List<String> evidence) {
+  private static final Pattern EVIDENCE = Pattern.compile("evidence/\\d+");
+
+  /** The worst first. */
+  public static List<Finding> of(Summary summary) {
+    List<Finding> findings = new ArrayList<>();
+    addResults(findings, summary, Verdict.FAIL);
+    summary
+        .reasons()
+        .forEach(
+            reason ->
+                findings.add(new Finding(Verdict.INCONCLUSIVE.toString(), "", reason, List.of())));
+    addResults(findings, summary, Verdict.INCONCLUSIVE);
+    summary.results().stream()
+        .filter(result -> result.skipped() != null)
+        .collect(
+            Collectors.groupingBy(
+                result ->
+                    List.of(
+                        result.scenario(),
+                        requireNonNull(result.skipped()),
+                        result.verdict() != null),
+                LinkedHashMap::new,
+                Collectors.toList()))
+        .values()
+        .forEach(alike -> findings.add(skipped(summary, alike)));
+    return findings;
+  }
+
+  /** The verdict's one-line account of the run. */
+  public static String headline(Summary summary) {
+    long ran = summary.results().stream().filter(result -> result.trials() > 0).count();
+    long failed =
+        summary.results().stream().filter(result -> result.verdict() == Verdict.FAIL).count();
+    long skipped = summary.results().stream().filter(result -> result.skipped() != null).count();
+    String time = Display.elapsed(Duration.ofNanos(summary.elapsedNs()));
+    return (summary.emulated() ? "Emulated hardware. " : "")
+        + Display.count(summary.trials(), "trial")
+        + " at "
+        + Display.count(ran, "point")
+        + " in "
+        + time
+        + "; "
+        + (failed == 0 ? "no point" : Display.count(failed, "point"))
+        + " failed"
+        + (skipped == 0 ? "." : ", " + skipped + " skipped.");
+  }
+
+  private static void addResults(List<Finding> findings, Summary summary, Verdict verdict) {
+    for (Section section : Section.of(summary)) {
+      for (Result result : section.results()) {
+        // That a point is short of trials is no news in a run that stopped early.
+        boolean onlyUnfinished =
+            verdict == Verdict.INCONCLUSIVE
+                && summary.state() != RunState.COMPLETE
+                && result.count(Outcome.ERROR) == 0;
+        if (result.verdict() == verdict && !onlyUnfinished) {
+          List<String> evidence =
+              result.signatures().stream()
+                  .map(Result.Signature::evidence)
+                  .filter(folder -> folder != null && EVIDENCE.matcher(folder).matches())
+                  .toList();
+          String subject =
+              result.scenario()
+                  + " "
+                  + section.scenario().label(result.params(), section.varying());
+          findings.add(
+              new Finding(
+                  verdict.toString(),
+                  subject.strip(),
+                  String.join("; ", result.reasons()),
+                  evidence));
+        }
+      }
+    }
+  }
+
+  /** Names the skipped points by what they share and the scenario's other points do not. */
+  private static Finding skipped(Summary summary, List<Result> alike) {
+    Result first = alike.get(0);
+    Map<String, String> telling = new LinkedHashMap<>(first.params());
+    telling
+        .entrySet()
+        .removeIf(
+            param ->
+                !alike.stream().allMatch(result -> result.params().entrySet().contains(param))
+                    || summary.results().stream()
+                        .filter(result -> result.scenario().equals(first.scenario()))
+                        .allMatch(result -> result.params().entrySet().contains(param)));
+    String subject = (first.scenario() + " " + Point.spell(telling)).strip();
+    return first.verdict() == null
+        ? new Finding("skipped", subject, requireNonNull(first.skipped()), List.of())
+        : new Finding(
+            Verdict.INCONCLUSIVE.toString(),
+            subject,
+            String.join("; ", first.reasons()),
+            List.of());
+  }
+}

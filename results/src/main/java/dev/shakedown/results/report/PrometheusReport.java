@@ -1,0 +1,148 @@
+package dev.shakedown.results.report;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.shakedown.results.model.Limit;
+import dev.shakedown.results.model.Outcome;
+import dev.shakedown.results.stats.Rate;
+import dev.shakedown.results.stats.Statistic;
+import dev.shakedown.results.summary.Result;
+import dev.shakedown.results.summary.Summary;
+import dev.shakedown.results.summary.Verdict;
+import dev.shakedown.results.text.Display;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** {@code metrics.prom}, for node_exporter's textfile collector, which refuses timestamps. */
+final class PrometheusReport {
+  private static final String PREFIX = "shakedown_";
+
+  /** The format wants the samples of a family together. */
+  private final Map<String, StringBuilder> families = new LinkedHashMap<>();
+
+  private PrometheusReport() {}
+
+  static String of(Summary summary) {
+    PrometheusReport report = new PrometheusReport();
+    report.addRun(summary);
+    summary.results().forEach(result -> report.addResult(result, summary.emulated()));
+    return String.join("", report.families.values());
+  }
+
+  private void addRun(Summary summary) {
+    Map<String, String> info = new LinkedHashMap<>();
+    info.put("version", summary.version());
+    info.put("host", summary.host());
+    info.put("state", summary.state().toString());
+    info.put("emulated", Boolean.toString(summary.emulated()));
+    summary
+        .labels()
+        .forEach(
+            (key, value) -> {
+              String name = "label_" + name(key);
+              while (info.containsKey(name)) { // a.b and a-b have the same name here
+                name += "_";
+              }
+              info.put(name, value);
+            });
+    add("run_info", "What ran, and where.", info, 1);
+    for (Verdict verdict : Verdict.values()) {
+      add(
+          "verdict",
+          "1 for the run's verdict, 0 for the others.",
+          Map.of("verdict", verdict.toString()),
+          verdict == summary.verdict() ? 1 : 0);
+    }
+    if (summary.ended() != null) {
+      add(
+          "run_end_timestamp_seconds",
+          "When the run ended.",
+          Map.of(),
+          Instant.parse(summary.ended()).getEpochSecond());
+    }
+  }
+
+  private void addResult(Result result, boolean emulated) {
+    Map<String, String> point = new LinkedHashMap<>(Map.of("scenario", result.scenario()));
+    result.params().forEach((axis, value) -> point.put(name(axis), value));
+    if (emulated) {
+      point.put("emulated", "true");
+    }
+    add(
+        "skipped",
+        "1 if the point could not run on this host.",
+        point,
+        result.skipped() == null ? 0 : 1);
+    if (result.skipped() != null) {
+      return;
+    }
+    add("passed", "1 if the point passed.", point, result.verdict() == Verdict.PASS ? 1 : 0);
+    for (Outcome outcome : Outcome.values()) {
+      add(
+          "trials",
+          "Trials by outcome.",
+          with(point, "outcome", outcome.toString()),
+          result.count(outcome));
+    }
+    addRate(Limit.HANG_RATE, "hung", point, result.hangRate());
+    addRate(Limit.FAILURE_RATE, "failed in any way", point, result.failureRate());
+    result
+        .metrics()
+        .forEach(
+            (name, metric) ->
+                add(name(name), "Mean over trials.", point, metric.estimate().value()));
+    result
+        .latencies()
+        .forEach(
+            (name, latency) -> {
+              for (Statistic statistic : Statistic.values()) {
+                Double nanos = statistic.of(latency.histogram());
+                if (nanos != null) {
+                  add(
+                      "latency_seconds",
+                      "Of all trials merged.",
+                      with(with(point, "latency", name), "statistic", statistic.key()),
+                      nanos / 1e9);
+                }
+              }
+            });
+  }
+
+  private void addRate(String name, String verb, Map<String, String> point, @Nullable Rate rate) {
+    if (rate != null) {
+      add(name, "Share of trials that " + verb + ".", point, rate.value());
+      add(name + "_high", "Upper end of its exact 95% interval.", point, rate.high());
+    }
+  }
+
+  private void add(String name, String help, Map<String, String> labels, Number value) {
+    String family = PREFIX + name;
+    String selector =
+        labels.entrySet().stream()
+            .map(label -> label.getKey() + "=\"" + escape(label.getValue()) + "\"")
+            .collect(joining(",", "{", "}"));
+    families
+        .computeIfAbsent(
+            family,
+            key ->
+                new StringBuilder(
+                    "# HELP " + family + " " + help + "\n# TYPE " + family + " gauge\n"))
+        .append(family + (labels.isEmpty() ? "" : selector) + " " + value + "\n");
+  }
+
+  private static Map<String, String> with(Map<String, String> labels, String name, String value) {
+    Map<String, String> more = new LinkedHashMap<>(labels);
+    more.put(name, value);
+    return more;
+  }
+
+  private static String name(String text) {
+    return text.replaceAll("\\W", "_");
+  }
+
+  private static String escape(String value) {
+    return Display.line(value.replace("\\", "\\\\").replace("\"", "\\\"").replace("\n", "\\n"));
+  }
+}

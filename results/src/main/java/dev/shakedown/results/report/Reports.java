@@ -1,0 +1,56 @@
+package dev.shakedown.results.report;
+
+import dev.shakedown.results.chart.Gallery;
+import dev.shakedown.results.folder.Json;
+import dev.shakedown.results.folder.WholeFile;
+import dev.shakedown.results.summary.Section;
+import dev.shakedown.results.summary.Summary;
+import java.io.IOException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/** Writes every file that is derived from a run's record. */
+public final class Reports {
+  public static final String PAGE = "report.html";
+
+  private Reports() {}
+
+  /** Writes the data before any chart, and returns a warning for whatever could not be drawn. */
+  public static Set<String> write(Summary summary, Path folder) throws IOException {
+    WholeFile.write(folder.resolve("summary.json"), Json.write(summary));
+    WholeFile.write(folder.resolve("summary.csv"), CsvReport.of(summary));
+    WholeFile.write(folder.resolve("summary.md"), MarkdownReport.of(summary));
+    WholeFile.write(folder.resolve("junit.xml"), JunitReport.of(summary));
+    WholeFile.write(folder.resolve("metrics.prom"), PrometheusReport.of(summary));
+
+    Path charts = folder.resolve("charts");
+    List<Page.Part> parts = new ArrayList<>();
+    Set<String> warnings = new LinkedHashSet<>();
+    for (Section section : Section.of(summary)) {
+      removeCharts(charts, section.scenario().name() + "-");
+      Gallery gallery = Gallery.draw(section, charts);
+      warnings.addAll(gallery.problems());
+      parts.add(new Page.Part(section, Table.of(section), gallery));
+    }
+    WholeFile.write(folder.resolve(PAGE), new Page(summary, parts).render());
+    return warnings;
+  }
+
+  /** A resumed run can call for other charts than its first part did. */
+  private static void removeCharts(Path charts, String prefix) throws IOException {
+    if (Files.isDirectory(charts)) {
+      try (DirectoryStream<Path> pictures = Files.newDirectoryStream(charts, "*.{png,svg}")) {
+        for (Path picture : pictures) {
+          if (picture.getFileName().toString().startsWith(prefix)) {
+            Files.delete(picture);
+          }
+        }
+      }
+    }
+  }
+}

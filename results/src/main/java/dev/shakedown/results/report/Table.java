@@ -1,0 +1,140 @@
+package dev.shakedown.results.report;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.shakedown.results.model.Latency;
+import dev.shakedown.results.model.Metric;
+import dev.shakedown.results.model.Outcome;
+import dev.shakedown.results.model.ScenarioInfo;
+import dev.shakedown.results.stats.Estimate;
+import dev.shakedown.results.stats.Rate;
+import dev.shakedown.results.stats.Statistic;
+import dev.shakedown.results.summary.LatencyResult;
+import dev.shakedown.results.summary.Result;
+import dev.shakedown.results.summary.Section;
+import dev.shakedown.results.summary.Verdict;
+import dev.shakedown.results.text.Display;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A scenario's figures as text, the same in the terminal, in Markdown and in HTML.
+ *
+ * @param wordColumns how many columns at the left hold words; the rest hold figures
+ */
+public record Table(List<String> headings, int wordColumns, List<Row> rows) {
+  /** What the columns mean, for the foot of a report. */
+  public static final String KEY =
+      "A figure with ± is a mean over trials, with its 95% interval. A hang rate has its exact 95%"
+          + " interval in brackets. Percentiles are of all trials merged; a dash means too few"
+          + " samples.";
+
+  private static final String MISSING = "-";
+  private static final List<Statistic> STATISTICS =
+      List.of(Statistic.P50, Statistic.P99, Statistic.P999, Statistic.MAX);
+
+  /** A result with several latencies has a row for each, and only the first names the result. */
+  public record Row(List<String> cells, boolean failed) {}
+
+  public static Table of(Section section) {
+    ScenarioInfo scenario = section.scenario();
+    List<String> headings = new ArrayList<>(section.varying());
+    headings.add("trials");
+    int wordColumns = headings.size();
+    if (section.showsHangs()) {
+      headings.add("hang rate");
+    }
+    scenario.metrics().forEach(metric -> headings.add(metric.title()));
+    int leading = headings.size();
+    boolean several = scenario.latencies().size() > 1;
+    if (several) {
+      headings.add("time");
+    }
+    if (!scenario.latencies().isEmpty()) {
+      STATISTICS.forEach(
+          statistic ->
+              headings.add(
+                  (several || statistic != Statistic.P50
+                          ? ""
+                          : scenario.latencies().get(0).title() + " ")
+                      + statistic.title()));
+    }
+
+    List<Row> rows = new ArrayList<>();
+    for (Result result : section.results()) {
+      for (int i = 0; i < Math.max(1, scenario.latencies().size()); i++) {
+        List<String> cells =
+            new ArrayList<>(
+                i == 0 ? leadingCells(section, result) : Collections.nCopies(leading, ""));
+        if (i < scenario.latencies().size()) {
+          cells.addAll(latencyCells(result, scenario.latencies().get(i), several));
+        }
+        rows.add(new Row(cells, result.verdict() == Verdict.FAIL));
+      }
+    }
+    return new Table(headings, wordColumns, rows);
+  }
+
+  /** Such as {@code 197 ok, 3 hung}. */
+  public static String tally(Map<Outcome, Long> outcomes) {
+    return outcomes.entrySet().stream()
+        .map(outcome -> outcome.getValue() + " " + outcome.getKey())
+        .collect(joining(", "));
+  }
+
+  private static List<String> leadingCells(Section section, Result result) {
+    List<String> cells = new ArrayList<>();
+    for (String axis : section.varying()) {
+      cells.add(section.scenario().kindOf(axis).display(requireNonNull(result.params().get(axis))));
+    }
+    cells.add(tally(result.outcomes()));
+    if (section.showsHangs()) {
+      cells.add(rate(result.hangRate()));
+    }
+    section
+        .scenario()
+        .metrics()
+        .forEach(metric -> cells.add(mean(result.metrics().get(metric.name()))));
+    return cells;
+  }
+
+  private static List<String> latencyCells(Result result, Latency latency, boolean titled) {
+    List<String> cells = new ArrayList<>(titled ? List.of(latency.title()) : List.of());
+    LatencyResult found = result.latencies().get(latency.name());
+    for (Statistic statistic : STATISTICS) {
+      Double nanos = found == null ? null : statistic.of(found.histogram());
+      cells.add(nanos == null ? MISSING : Display.figure(nanos, Display.NANOS));
+    }
+    return cells;
+  }
+
+  private static String rate(@Nullable Rate rate) {
+    return rate == null
+        ? MISSING
+        : percent(rate.value()) + " [" + percent(rate.low()) + ", " + percent(rate.high()) + "]";
+  }
+
+  private static String mean(Result.@Nullable MetricResult metric) {
+    if (metric == null) {
+      return MISSING;
+    }
+    Estimate estimate = metric.estimate();
+    String value = Display.figure(estimate.value(), metric.unit());
+    if (estimate.low() == null || estimate.high() == null || estimate.value() == 0) {
+      return value;
+    }
+    double half = Math.max(estimate.high() - estimate.value(), estimate.value() - estimate.low());
+    // Beside a percentage, a relative error would be read as points.
+    double spread = 100 * (metric.unit().equals(Metric.SHARE) ? half : half / estimate.value());
+    return value + String.format(Locale.ROOT, spread < 9.95 ? " ±%.1f%%" : " ±%.0f%%", spread);
+  }
+
+  private static String percent(double share) {
+    return Display.figure(share, Metric.SHARE);
+  }
+}

@@ -1,0 +1,113 @@
+package dev.shakedown.results.summary;
+
+import dev.shakedown.results.model.Limit;
+import dev.shakedown.results.model.Metric;
+import dev.shakedown.results.stats.Rate;
+import dev.shakedown.results.stats.Statistic;
+import dev.shakedown.results.text.Display;
+import java.util.Map;
+import java.util.StringJoiner;
+import org.HdrHistogram.Histogram;
+import org.jspecify.annotations.Nullable;
+
+/** Holds a point's figures to one limit. A figure that is missing never passes. */
+final class LimitJudge {
+  private LimitJudge() {}
+
+  static Result.LimitResult judge(Limit limit, Tally tally) {
+    if (limit.boundsRate()) {
+      return judgeRate(
+          limit, limit.metric().equals(Limit.HANG_RATE) ? tally.hangRate() : tally.failureRate());
+    }
+    Result.MetricResult metric = tally.metrics().get(limit.metric());
+    if (metric != null) {
+      return judgeFigure(limit, metric.estimate().value(), metric.unit());
+    }
+    for (Map.Entry<String, LatencyResult> latency : tally.latencies().entrySet()) {
+      for (Statistic statistic : Statistic.values()) {
+        if (limit.metric().equals(latency.getKey() + "." + statistic.key())) {
+          return judgeLatency(limit, statistic, latency.getValue().histogram());
+        }
+      }
+    }
+    return unmeasured(limit);
+  }
+
+  private static Result.LimitResult judgeLatency(
+      Limit limit, Statistic statistic, Histogram histogram) {
+    Double value = statistic.of(histogram);
+    if (value == null) {
+      return result(
+          limit,
+          null,
+          Verdict.INCONCLUSIVE,
+          "needs "
+              + Display.count(statistic.fewestSamples(), "sample")
+              + " and has "
+              + histogram.getTotalCount()
+              + "; run more trials");
+    }
+    return judgeFigure(limit, value, Display.NANOS);
+  }
+
+  private static Result.LimitResult judgeFigure(Limit limit, double value, String unit) {
+    String is = "is " + Display.figure(value, unit);
+    if (limit.max() != null && value > limit.max()) {
+      return result(
+          limit,
+          value,
+          Verdict.FAIL,
+          is + ", above its limit of " + Display.round(limit.max(), unit));
+    }
+    if (limit.min() != null && value < limit.min()) {
+      return result(
+          limit,
+          value,
+          Verdict.FAIL,
+          is + ", below its limit of " + Display.round(limit.min(), unit));
+    }
+    StringJoiner bounds = new StringJoiner(" and ", is + ", within its limit of ", "");
+    if (limit.min() != null) {
+      bounds.add("at least " + Display.round(limit.min(), unit));
+    }
+    if (limit.max() != null) {
+      bounds.add("at most " + Display.round(limit.max(), unit));
+    }
+    return result(limit, value, Verdict.PASS, bounds.toString());
+  }
+
+  /** A few clean trials prove little, and one unlucky hang no more, so the exact bounds decide. */
+  private static Result.LimitResult judgeRate(Limit limit, @Nullable Rate rate) {
+    if (rate == null || limit.max() == null) {
+      return unmeasured(limit);
+    }
+    double max = limit.max();
+    String seen = "is " + rate.events() + " in " + rate.trials();
+    String allowed = "its limit of " + Display.round(max, Metric.SHARE);
+    if (rate.lowerBound() > max) {
+      return result(limit, rate.value(), Verdict.FAIL, seen + ", above " + allowed);
+    }
+    if (max == 0 || rate.upperBound() <= max) {
+      return result(limit, rate.value(), Verdict.PASS, seen + ", within " + allowed);
+    }
+    return result(
+        limit,
+        rate.value(),
+        Verdict.INCONCLUSIVE,
+        seen
+            + ", so it could be as high as "
+            + Display.figure(rate.upperBound(), Metric.SHARE)
+            + "; it takes more trials to tell that from "
+            + allowed);
+  }
+
+  private static Result.LimitResult unmeasured(Limit limit) {
+    return result(limit, null, Verdict.INCONCLUSIVE, "has a limit, but was not measured");
+  }
+
+  private static Result.LimitResult result(
+      Limit limit, @Nullable Double value, Verdict verdict, String text) {
+    return new Result.LimitResult(
+        limit.metric(), limit.min(), limit.max(), value, verdict, limit.metric() + " " + text);
+  }
+}

@@ -1,0 +1,59 @@
+package dev.shakedown.results.summary;
+
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import dev.shakedown.results.model.Metric;
+import dev.shakedown.results.model.Outcome;
+import dev.shakedown.results.stats.Estimate;
+import dev.shakedown.results.stats.Rate;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The figures and the verdict of one point.
+ *
+ * @param verdict null for a skipped point that the run does not require
+ * @param reasons why it did not pass
+ * @param trials all on record, errors too; the rates leave errors out
+ */
+public record Result(
+    String scenario,
+    Map<String, String> params,
+    @Nullable String skipped,
+    @Nullable Verdict verdict,
+    List<String> reasons,
+    long trials,
+    Map<Outcome, Long> outcomes,
+    @Nullable Rate hangRate,
+    @Nullable Rate failureRate,
+    List<Signature> signatures,
+    Map<String, MetricResult> metrics,
+    Map<String, LatencyResult> latencies,
+    List<LimitResult> limits,
+    long durationNs) {
+
+  /** Trials that failed in the same way, with the first of them as an example. */
+  public record Signature(
+      Outcome outcome,
+      String text,
+      long count,
+      @Nullable String evidence,
+      long trial,
+      String detail) {}
+
+  /** A metric's mean over trials, and its 95% interval. */
+  public record MetricResult(String unit, Metric.Better better, @JsonUnwrapped Estimate estimate) {}
+
+  /** How one limit came out. */
+  public record LimitResult(
+      String metric,
+      @Nullable Double min,
+      @Nullable Double max,
+      @Nullable Double value,
+      Verdict verdict,
+      String text) {}
+
+  public long count(Outcome outcome) {
+    return outcomes.getOrDefault(outcome, 0L);
+  }
+}

@@ -1,0 +1,89 @@
+package dev.shakedown.results.summary;
+
+import dev.shakedown.results.model.Outcome;
+import dev.shakedown.results.model.ScenarioInfo;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+
+/**
+ * The results of one scenario that have trials, which a report shows together.
+ *
+ * @param varying the axes whose values differ among them
+ */
+public record Section(
+    ScenarioInfo scenario, List<Result> results, List<String> varying, List<Onset> onsets) {
+
+  public static List<Section> of(Summary summary) {
+    List<Section> sections = new ArrayList<>();
+    for (ScenarioInfo scenario : summary.header().plan().scenarios()) {
+      List<Result> results =
+          summary.results().stream()
+              .filter(result -> result.scenario().equals(scenario.name()) && result.trials() > 0)
+              .toList();
+      List<String> varying =
+          scenario.axes().keySet().stream()
+              .filter(
+                  axis ->
+                      results.stream().map(result -> result.params().get(axis)).distinct().count()
+                          > 1)
+              .toList();
+      List<Onset> onsets =
+          summary.onsets().stream()
+              .filter(onset -> onset.scenario().equals(scenario.name()))
+              .toList();
+      if (!results.isEmpty()) {
+        sections.add(new Section(scenario, results, varying, onsets));
+      }
+    }
+    return sections;
+  }
+
+  /** The parameters that all the results share. */
+  public String fixed() {
+    List<String> shared =
+        scenario.axes().keySet().stream().filter(axis -> !varying.contains(axis)).toList();
+    return scenario.label(results.get(0).params(), shared);
+  }
+
+  /** What tells this result from the others; the scenario's name if there are none. */
+  public String label(Result result) {
+    return varying.isEmpty() ? scenario.name() : scenario.label(result.params(), varying);
+  }
+
+  public boolean showsHangs() {
+    return scenario.countsHangs()
+        || results.stream().anyMatch(result -> result.count(Outcome.HUNG) > 0);
+  }
+
+  public Verdict verdict() {
+    return results.stream()
+        .map(Result::verdict)
+        .filter(Objects::nonNull)
+        .reduce(Verdict.PASS, Verdict::and);
+  }
+
+  /** What to print under the table: where exhaustion begins, the limits that held, the caveat. */
+  public List<String> notes() {
+    List<String> notes = new ArrayList<>();
+    for (Onset onset : onsets) {
+      notes.add(prefixed(scenario.label(onset.params(), varying), onset.sentence()));
+    }
+    for (Result result : results) {
+      result.limits().stream()
+          .filter(limit -> limit.verdict() == Verdict.PASS)
+          .forEach(
+              limit ->
+                  notes.add(
+                      prefixed(scenario.label(result.params(), varying), limit.text() + ".")));
+    }
+    if (scenario.caveat() != null) {
+      notes.add(scenario.caveat());
+    }
+    return notes;
+  }
+
+  private static String prefixed(String label, String text) {
+    return label.isEmpty() ? text : label + ": " + text;
+  }
+}

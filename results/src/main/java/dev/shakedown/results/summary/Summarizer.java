@@ -1,0 +1,99 @@
+package dev.shakedown.results.summary;
+
+import dev.shakedown.results.folder.RunFolder;
+import dev.shakedown.results.model.Plan;
+import dev.shakedown.results.model.RunHeader;
+import dev.shakedown.results.model.RunState;
+import dev.shakedown.results.model.TrialRecord;
+import dev.shakedown.results.text.Display;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+
+/** Reads a run's record once, and gives the run its verdict. */
+final class Summarizer {
+  private final Plan plan;
+  private final List<Tally> tallies;
+  private long trials;
+  private long elapsedNs;
+
+  private Summarizer(Plan plan) {
+    this.plan = plan;
+    this.tallies = plan.points().stream().map(point -> new Tally(plan.scenarioOf(point))).toList();
+  }
+
+  static Summary summarize(RunFolder run) {
+    Summarizer summarizer = new Summarizer(run.header().plan());
+    run.forEachTrial(summarizer::add);
+    return summarizer.conclude(run);
+  }
+
+  private void add(TrialRecord trial) {
+    tallies.get(trial.point()).add(trial);
+    trials++;
+    elapsedNs = trial.runElapsedNs();
+  }
+
+  private Summary conclude(RunFolder run) {
+    RunHeader header = run.header();
+    List<Result> results = new ArrayList<>();
+    long missing = 0;
+    for (int i = 0; i < tallies.size(); i++) {
+      results.add(PointJudge.judge(plan, plan.points().get(i), tallies.get(i)));
+      missing += PointJudge.missingTrials(plan, plan.points().get(i), tallies.get(i));
+    }
+    // A record that has lost its end is no longer complete, whatever run.json says.
+    boolean cutShort =
+        plan.durationNs() == null
+            ? missing > 0
+            : plan.totalTrials() > 0 && elapsedNs < plan.durationNs();
+    RunState state =
+        header.state() == RunState.COMPLETE && cutShort ? RunState.INTERRUPTED : header.state();
+
+    List<String> reasons = reasons(state, missing);
+    Verdict verdict =
+        results.stream()
+            .map(Result::verdict)
+            .filter(Objects::nonNull)
+            .reduce(reasons.isEmpty() ? Verdict.PASS : Verdict.INCONCLUSIVE, Verdict::and);
+    List<Onset> onsets =
+        plan.scenarios().stream()
+            .flatMap(scenario -> Onset.find(scenario, results).stream())
+            .toList();
+    return new Summary(
+        RunHeader.FORMAT,
+        run.path().toAbsolutePath().normalize().toString(),
+        state,
+        verdict,
+        header.emulated(),
+        reasons,
+        header.version(),
+        header.hostName(),
+        header.seed(),
+        header.labels(),
+        header.started(),
+        header.ended(),
+        trials,
+        elapsedNs,
+        results,
+        onsets,
+        header);
+  }
+
+  private List<String> reasons(RunState state, long missing) {
+    String progress =
+        plan.durationNs() == null
+            ? trials + " of " + Display.count(plan.totalTrials(), "trial")
+            : Display.count(trials, "trial");
+    if (state == RunState.RUNNING) {
+      return List.of("The run is still going, after " + progress + ".");
+    }
+    if (state == RunState.INTERRUPTED) {
+      return List.of("The run was interrupted after " + progress + ". Finish it with --resume.");
+    }
+    if (missing > 0) {
+      return List.of("The time ran out before every point had a trial. Give a longer --duration.");
+    }
+    return trials == 0 ? List.of("Nothing could run on this host.") : List.of();
+  }
+}

@@ -1,0 +1,45 @@
+package dev.shakedown.results.summary;
+
+import com.fasterxml.jackson.annotation.JsonIgnore;
+import dev.shakedown.results.folder.RunFolder;
+import dev.shakedown.results.model.Outcome;
+import dev.shakedown.results.model.RunHeader;
+import dev.shakedown.results.model.RunState;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A run's figures and verdict.
+ *
+ * @param reasons why the run as a whole cannot pass; each result has its own besides
+ */
+public record Summary(
+    int format,
+    String folder,
+    RunState state,
+    Verdict verdict,
+    boolean emulated,
+    List<String> reasons,
+    String version,
+    String host,
+    long seed,
+    Map<String, String> labels,
+    String started,
+    @Nullable String ended,
+    long trials,
+    long elapsedNs,
+    List<Result> results,
+    List<Onset> onsets,
+    @JsonIgnore RunHeader header) {
+
+  /** Reads the record and judges it. */
+  public static Summary of(RunFolder run) {
+    return Summarizer.summarize(run);
+  }
+
+  /** Whether any trial ended in Shakedown's own fault. */
+  public boolean hasErrors() {
+    return results.stream().anyMatch(result -> result.count(Outcome.ERROR) > 0);
+  }
+}

@@ -1,0 +1,142 @@
+package dev.shakedown.results.summary;
+
+import dev.shakedown.results.model.Fault;
+import dev.shakedown.results.model.Latency;
+import dev.shakedown.results.model.Metric;
+import dev.shakedown.results.model.Outcome;
+import dev.shakedown.results.model.ScenarioInfo;
+import dev.shakedown.results.model.TrialRecord;
+import dev.shakedown.results.stats.Rate;
+import dev.shakedown.results.stats.TrialMean;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import org.HdrHistogram.Histogram;
+import org.jspecify.annotations.Nullable;
+
+/** Adds up the trials of one point as they are read. */
+final class Tally {
+  /** Past this many, further signatures of one outcome are counted together. */
+  private static final int MOST_SIGNATURES = 100;
+
+  private final ScenarioInfo scenario;
+  private final Map<Outcome, Long> outcomes = new TreeMap<>(Comparator.reverseOrder());
+  private final Map<String, Result.Signature> signatures = new LinkedHashMap<>();
+  private final Map<String, TrialMean> metrics = new HashMap<>();
+  private final Map<String, Histogram> histograms = new HashMap<>();
+  private final Map<String, TrialMean> latencyMeans = new HashMap<>();
+  private long durationNs;
+
+  Tally(ScenarioInfo scenario) {
+    this.scenario = scenario;
+  }
+
+  void add(TrialRecord trial) {
+    outcomes.merge(trial.outcome(), 1L, Long::sum);
+    durationNs += trial.durationNs();
+    Fault fault = trial.fault();
+    if (fault != null && !scenario.expects(fault.outcome())) {
+      addFailure(trial, fault);
+      return;
+    }
+    trial
+        .metrics()
+        .forEach((name, value) -> metrics.computeIfAbsent(name, key -> new TrialMean()).add(value));
+    trial
+        .latencies()
+        .forEach(
+            (name, histogram) -> {
+              histograms.computeIfAbsent(name, key -> new Histogram(3)).add(histogram);
+              latencyMeans.computeIfAbsent(name, key -> new TrialMean()).add(histogram.getMean());
+            });
+  }
+
+  private void addFailure(TrialRecord trial, Fault fault) {
+    boolean room =
+        signatures.size() < MOST_SIGNATURES
+            || signatures.containsKey(fault.outcome() + fault.signature());
+    String text = room ? fault.signature() : "other causes";
+    signatures.merge(
+        fault.outcome() + text,
+        new Result.Signature(
+            fault.outcome(), text, 1, trial.evidence(), trial.number(), fault.detail()),
+        (first, next) ->
+            new Result.Signature(
+                first.outcome(),
+                text,
+                first.count() + 1,
+                first.evidence(),
+                first.trial(),
+                first.detail()));
+  }
+
+  ScenarioInfo scenario() {
+    return scenario;
+  }
+
+  Map<Outcome, Long> outcomes() {
+    return outcomes;
+  }
+
+  long durationNs() {
+    return durationNs;
+  }
+
+  long count(Predicate<Outcome> which) {
+    return outcomes.entrySet().stream()
+        .filter(entry -> which.test(entry.getKey()))
+        .mapToLong(Map.Entry::getValue)
+        .sum();
+  }
+
+  @Nullable Rate hangRate() {
+    return rate(outcome -> outcome == Outcome.HUNG);
+  }
+
+  @Nullable Rate failureRate() {
+    return rate(outcome -> !scenario.expects(outcome));
+  }
+
+  private @Nullable Rate rate(Predicate<Outcome> event) {
+    Predicate<Outcome> counted = outcome -> outcome != Outcome.ERROR;
+    return Rate.of(count(counted.and(event)), count(counted));
+  }
+
+  /** The commonest first. */
+  List<Result.Signature> signatures() {
+    return signatures.values().stream()
+        .sorted(Comparator.comparingLong(Result.Signature::count).reversed())
+        .toList();
+  }
+
+  Map<String, Result.MetricResult> metrics() {
+    Map<String, Result.MetricResult> results = new LinkedHashMap<>();
+    for (Metric metric : scenario.metrics()) {
+      TrialMean mean = metrics.get(metric.name());
+      if (mean != null) {
+        results.put(
+            metric.name(),
+            new Result.MetricResult(
+                metric.unit(), metric.better(), mean.estimate(metric.ceiling())));
+      }
+    }
+    return results;
+  }
+
+  Map<String, LatencyResult> latencies() {
+    Map<String, LatencyResult> results = new LinkedHashMap<>();
+    for (Latency latency : scenario.latencies()) {
+      Histogram histogram = histograms.get(latency.name());
+      TrialMean mean = latencyMeans.get(latency.name());
+      if (histogram != null && mean != null) {
+        results.put(
+            latency.name(), new LatencyResult(histogram, mean.estimate(Double.POSITIVE_INFINITY)));
+      }
+    }
+    return results;
+  }
+}

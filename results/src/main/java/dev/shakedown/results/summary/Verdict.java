@@ -1,0 +1,21 @@
+package dev.shakedown.results.summary;
+
+import com.fasterxml.jackson.annotation.JsonValue;
+import java.util.Locale;
+
+/** A judgement, from the worst to the best. */
+public enum Verdict {
+  FAIL,
+  INCONCLUSIVE,
+  PASS;
+
+  public Verdict and(Verdict other) {
+    return compareTo(other) <= 0 ? this : other;
+  }
+
+  @JsonValue
+  @Override
+  public String toString() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+}

@@ -1,0 +1,88 @@
+package dev.shakedown.results.text;
+
+import dev.shakedown.results.model.Metric;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.math.RoundingMode;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Pattern;
+
+/** Figures as a report prints them: three significant digits, in the unit that suits each. */
+public final class Display {
+  /** The unit of every latency. */
+  public static final String NANOS = "ns";
+
+  private static final MathContext DIGITS = new MathContext(3);
+  private static final List<String> TIME_UNITS = List.of("ns", "µs", "ms", "s");
+  private static final List<String> PREFIXES = List.of("", "k", "M", "G", "T", "P");
+  private static final Pattern UNPRINTABLE =
+      Pattern.compile("[\\p{Cc}\\p{Cs}\\p{Zl}\\p{Zp}\\x{FFFE}\\x{FFFF}]");
+
+  private Display() {}
+
+  public static String figure(double value, String unit) {
+    return format(value, unit, false);
+  }
+
+  /** The same without trailing zeros, for the ticks of a chart and for round limits. */
+  public static String round(double value, String unit) {
+    return format(value, unit, true);
+  }
+
+  /** A length of time to the second, such as {@code 1 min 5 s}. */
+  public static String elapsed(Duration time) {
+    if (time.toSeconds() < 60) {
+      return round((double) time.toNanos(), NANOS);
+    }
+    return time.toHours() == 0
+        ? time.toMinutes() + " min " + time.toSecondsPart() + " s"
+        : time.toHours() + " h " + time.toMinutesPart() + " min";
+  }
+
+  /** Such as {@code 1 trial} and {@code 1,200 trials}. */
+  public static String count(long count, String noun) {
+    return String.format(Locale.ROOT, "%,d %s%s", count, noun, count == 1 ? "" : "s");
+  }
+
+  /** Text from outside, made safe for one line of a terminal, a CSV file or XML. */
+  public static String line(String text) {
+    return UNPRINTABLE.matcher(text).replaceAll(" ");
+  }
+
+  /** An argument as it must be typed to a shell. */
+  public static String shellWord(String word) {
+    return word.matches("[\\w@%+=:,./-]+") ? word : "'" + word.replace("'", "'\\''") + "'";
+  }
+
+  private static String format(double value, String unit, boolean trimmed) {
+    if (!Double.isFinite(value)) {
+      return Double.toString(value);
+    }
+    BigDecimal rounded = BigDecimal.valueOf(value).round(DIGITS);
+    return switch (unit) {
+      case NANOS -> scaled(rounded, TIME_UNITS, "", trimmed);
+      case Metric.PER_SECOND -> scaled(rounded, PREFIXES, "/s", trimmed);
+      case Metric.BYTES_PER_SECOND -> scaled(rounded, PREFIXES, unit, trimmed);
+      case Metric.SHARE -> digits(rounded.movePointRight(2), true) + "%";
+      case Metric.INDEX -> digits(rounded, trimmed);
+      default -> digits(rounded, trimmed) + " " + unit;
+    };
+  }
+
+  private static String scaled(
+      BigDecimal value, List<String> steps, String suffix, boolean trimmed) {
+    if (value.signum() == 0) {
+      return "0";
+    }
+    int step = Math.max(0, Math.min((value.precision() - value.scale() - 1) / 3, steps.size() - 1));
+    return digits(value.scaleByPowerOfTen(-3 * step), trimmed) + " " + steps.get(step) + suffix;
+  }
+
+  private static String digits(BigDecimal value, boolean trimmed) {
+    BigDecimal bare = value.stripTrailingZeros();
+    int missing = trimmed || bare.signum() == 0 ? 0 : DIGITS.getPrecision() - bare.precision();
+    return bare.setScale(bare.scale() + missing, RoundingMode.UNNECESSARY).toPlainString();
+  }
+}

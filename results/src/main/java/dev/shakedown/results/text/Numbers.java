@@ -1,0 +1,80 @@
+package dev.shakedown.results.text;
+
+import dev.shakedown.results.model.Metric;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Counts, fractions and the bounds of metrics, as people type them. */
+public final class Numbers {
+  private static final String WHOLE = "a whole number";
+  private static final String FRACTION = "a rate; write it like 0.5%, 1/200 or 0.005";
+  private static final Pattern PREFIXED = Pattern.compile("([kKMGT]?)(i?)(B/s|/s|)");
+
+  private Numbers() {}
+
+  public static long whole(String text, long least, long most) {
+    if (text.strip().matches("-\\d+")) {
+      throw outOfRange(text, Long.toString(least), Long.toString(most));
+    }
+    Amount amount = Amount.parse(text, WHOLE);
+    if (!amount.unit().isEmpty()) {
+      throw Amount.refuse(text, WHOLE);
+    }
+    long value = amount.times(1, WHOLE);
+    if (value < least || value > most) {
+      throw outOfRange(text, Long.toString(least), Long.toString(most));
+    }
+    return value;
+  }
+
+  public static BadInput outOfRange(String text, String least, String most) {
+    return new BadInput(
+        BadInput.quote(text) + " is out of range; choose from " + least + " to " + most);
+  }
+
+  /** A number from 0 to 1. */
+  public static double fraction(String text) {
+    int slash = text.indexOf('/');
+    double value =
+        slash < 0
+            ? plainOrPercent(text)
+            : plainOrPercent(text.substring(0, slash)) / plainOrPercent(text.substring(slash + 1));
+    if (!(value <= 1)) {
+      throw outOfRange(text, "0", "1, which is 100%");
+    }
+    return value;
+  }
+
+  /** A value of a metric that has this unit, such as {@code 3.5G/s} or {@code 2GiB/s}. */
+  public static double inUnit(String text, String unit) {
+    if (unit.equals(Metric.SHARE) || unit.equals(Metric.INDEX)) {
+      return fraction(text);
+    }
+    String wanted = "a value in " + unit;
+    Amount amount = Amount.parse(text, wanted);
+    if (amount.unit().isEmpty() || amount.unit().equalsIgnoreCase(unit)) {
+      return amount.number().doubleValue();
+    }
+    Matcher parts = PREFIXED.matcher(amount.unit());
+    if (!unit.endsWith("/s")
+        || unit.equals(Metric.GFLOPS)
+        || !parts.matches()
+        || (parts.group(3).equals(Metric.BYTES_PER_SECOND)
+            && !unit.equals(Metric.BYTES_PER_SECOND))) {
+      throw Amount.refuse(text, wanted);
+    }
+    int power =
+        parts.group(1).isEmpty() ? 0 : 1 + "KMGT".indexOf(parts.group(1).toUpperCase(Locale.ROOT));
+    return amount.number().doubleValue() * Math.pow(parts.group(2).isEmpty() ? 1000 : 1024, power);
+  }
+
+  private static double plainOrPercent(String text) {
+    Amount amount = Amount.parse(text, FRACTION);
+    return switch (amount.unit()) {
+      case "" -> amount.number().doubleValue();
+      case "%" -> amount.number().movePointLeft(2).doubleValue();
+      default -> throw Amount.refuse(text, FRACTION);
+    };
+  }
+}

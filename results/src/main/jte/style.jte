@@ -1,0 +1,43 @@
+<style>
+  :root { --ink: #24292f; --muted: #57606a; --rule: #e3e6ea; --tone: #57606a; --wash: #f0f2f4; }
+  .pass { --tone: #00694d; --wash: #e6f5f0; }
+  .fail, .failed { --tone: #b03f00; --wash: #fdeee4; }
+  .inconclusive { --tone: #7a5600; --wash: #fdf4dc; }
+  .skipped { --tone: #57606a; --wash: #f0f2f4; }
+  * { box-sizing: border-box; }
+  body { margin: 0 auto; padding: 24px; max-width: 1240px; color: var(--ink); background: #fff;
+         font: 15px/1.5 system-ui, "Segoe UI", Roboto, "Liberation Sans", sans-serif; overflow-wrap: anywhere; }
+  header { padding: 18px 24px; border-left: 6px solid var(--tone); border-radius: 6px; background: var(--wash); }
+  h1 { margin: 0; color: var(--tone); font-size: 38px; line-height: 1.2; }
+  h2 { margin: 0; font-size: 22px; }
+  p { margin: 4px 0 10px; }
+  a { color: #005a8d; }
+  .kicker { margin: 0; color: var(--muted); }
+  .headline { font-size: 17px; }
+  .tag { padding: 1px 8px; border-radius: 10px; background: var(--wash); color: var(--tone);
+         font-size: 12px; font-weight: 600; vertical-align: middle; white-space: nowrap; }
+  .findings { margin: 12px 0; padding: 8px 14px; border-radius: 6px; background: #fff; list-style: none; }
+  .findings li { display: flex; gap: 10px; align-items: baseline; padding: 3px 0; }
+  dl, dd { margin: 0; }
+  dt { color: var(--muted); }
+  .facts { display: flex; flex-wrap: wrap; gap: 6px 36px; }
+  .facts dt { font-size: 12px; }
+  nav { display: flex; flex-wrap: wrap; gap: 6px 20px; margin: 16px 0; }
+  nav a { text-decoration: none; }
+  section { padding: 22px 0; border-top: 1px solid var(--rule); }
+  .fixed { color: var(--muted); font: 13px ui-monospace, "DejaVu Sans Mono", monospace; }
+  .scroll { overflow-x: auto; }
+  table { width: 100%; border-collapse: collapse; font-size: 14px; font-variant-numeric: tabular-nums; }
+  th, td { padding: 4px 10px; border-bottom: 1px solid var(--rule); text-align: right; white-space: nowrap; }
+  th { border-bottom-color: var(--muted); color: var(--muted); font-weight: 600; }
+  .words { text-align: left; }
+  .failed { background: var(--wash); color: var(--tone); font-weight: 600; }
+  .note { margin: 8px 0 0; font-size: 14px; }
+  .charts { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(460px, 100%), 1fr));
+            gap: 14px 20px; margin-top: 14px; }
+  figure { margin: 0; break-inside: avoid; }
+  svg { display: block; width: 100%; height: auto; }
+  .inventory { columns: 460px; column-gap: 32px; font-size: 13px; }
+  .inventory div { display: grid; grid-template-columns: 170px 1fr; padding: 1px 0; break-inside: avoid; }
+  @media print { nav { display: none; } table { font-size: 10px; } }
+</style>

@@ -1,0 +1,109 @@
+package dev.shakedown.stress;
+
+import com.google.auto.service.AutoService;
+import dev.shakedown.harness.Axis;
+import dev.shakedown.harness.Params;
+import dev.shakedown.harness.Scenario;
+import dev.shakedown.harness.Spec;
+import dev.shakedown.harness.Trial;
+import dev.shakedown.harness.Window;
+import dev.shakedown.harness.client.Clients;
+import dev.shakedown.harness.client.Sharing;
+import dev.shakedown.harness.client.Stop;
+import dev.shakedown.harness.process.Child;
+import dev.shakedown.harness.process.Deadlines;
+import dev.shakedown.harness.process.Launch;
+import dev.shakedown.harness.process.Signal;
+import dev.shakedown.results.model.Metric;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * Kills and restarts clients at random beside others that are left alone. On a shared device, one
+ * client's death can stall or corrupt its neighbours.
+ */
+@AutoService(Scenario.class)
+public final class ChurnStorm implements Scenario {
+  private static final Axis<Integer> CLIENTS = Clients.CLIENTS.byDefault(4);
+  private static final Axis<Integer> BYSTANDERS =
+      Axis.count("bystanders", "further clients that are left alone", 1, 256).byDefault(1);
+  private static final Axis<Stop> STOP = Stop.AXIS.byDefault(Stop.SIGKILL);
+  private static final Axis<Integer> RATE =
+      Axis.count("rate", "kills a second, on average", 1, 10_000).byDefault(50);
+  private static final Axis<Integer> BODIES = Clients.BODIES.byDefault(1024);
+  private static final Axis<Duration> WINDOW = Clients.WINDOW.byDefault("1s");
+  private static final Metric KILLS =
+      Metric.higher("kills_per_second", "kills", Metric.PER_SECOND).uncharted();
+  private static final Metric BYSTANDER_WORK =
+      Metric.higher(Clients.INTERACTIONS.name(), "bystanders' interactions", Metric.PER_SECOND);
+
+  /** A client that will be killed, and when the one that it replaces was; 0 for the first. */
+  private record Slot(Child client, long vacatedAt) {}
+
+  @Override
+  public Spec spec() {
+    return Spec.named(
+            "churn.storm",
+            "Kills and restarts clients at random, while bystanders must keep working and stay"
+                + " correct.")
+        .axes(Sharing.AXIS, CLIENTS, BYSTANDERS, STOP, RATE, BODIES, WINDOW)
+        .metrics(BYSTANDER_WORK, KILLS)
+        .latencies(Clients.RESTART, Clients.STEP)
+        .countsHangs()
+        .trials(10)
+        .deadlines(ChurnStorm::deadlines);
+  }
+
+  @Override
+  public void run(Trial trial) {
+    Clients clients = Clients.of(trial);
+    Launch victim = clients.endless("client", trial.value(BODIES));
+    Launch bystander = clients.timed("bystander", trial.value(BODIES));
+    List<Child> bystanders =
+        Stream.generate(() -> trial.start(bystander)).limit(trial.value(BYSTANDERS)).toList();
+    Slot[] slots =
+        Stream.generate(() -> new Slot(trial.start(victim), 0))
+            .limit(trial.value(CLIENTS))
+            .toArray(Slot[]::new);
+    Arrays.stream(slots).forEach(slot -> awaitResult(trial, slot));
+
+    Window window = Window.open(bystanders, trial.value(WINDOW));
+    int kills = 0;
+    long due = window.start(); // a storm without a kill would pass by absence
+    do {
+      trial.pauseUntil(due);
+      int chosen = trial.random().nextInt(slots.length);
+      Child doomed = awaitResult(trial, slots[chosen]);
+      doomed.signal(trial.value(STOP).signal());
+      doomed.awaitExit();
+      slots[chosen] = new Slot(trial.start(victim), doomed.signalledAt());
+      kills++;
+      due += (long) (-1e9 * Math.log(1 - trial.random().nextDouble()) / trial.value(RATE));
+    } while (Math.max(due, System.nanoTime()) < window.end());
+
+    trial.record(KILLS, kills / window.seconds());
+    trial.record(
+        BYSTANDER_WORK,
+        bystanders.stream().mapToDouble(child -> Clients.collect(trial, child, window)).sum());
+    Arrays.stream(slots).forEach(slot -> awaitResult(trial, slot).signal(Signal.FINISH));
+    Arrays.stream(slots).forEach(slot -> slot.client().awaitSuccess());
+  }
+
+  /** No client is killed before its first result, or one that hung at its start would go unseen. */
+  private static Child awaitResult(Trial trial, Slot slot) {
+    long resultAt = Clients.firstResultAt(slot.client());
+    if (slot.vacatedAt() != 0) {
+      trial.record(Clients.RESTART, Duration.ofNanos(resultAt - slot.vacatedAt()));
+    }
+    return slot.client();
+  }
+
+  private static Deadlines deadlines(Params params) {
+    Duration silence =
+        Clients.longestSilence(
+            params.value(CLIENTS) + params.value(BYSTANDERS), params.value(BODIES));
+    return Deadlines.allowing(silence, params.value(WINDOW).plus(silence.multipliedBy(4)));
+  }
+}

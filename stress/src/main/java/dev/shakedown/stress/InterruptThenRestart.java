@@ -1,0 +1,90 @@
+package dev.shakedown.stress;
+
+import com.google.auto.service.AutoService;
+import dev.shakedown.harness.Axis;
+import dev.shakedown.harness.Params;
+import dev.shakedown.harness.Scenario;
+import dev.shakedown.harness.Spec;
+import dev.shakedown.harness.Trial;
+import dev.shakedown.harness.client.Clients;
+import dev.shakedown.harness.client.Sharing;
+import dev.shakedown.harness.client.Stop;
+import dev.shakedown.harness.process.Child;
+import dev.shakedown.harness.process.Deadlines;
+import dev.shakedown.harness.process.Launch;
+import dev.shakedown.harness.process.Signal;
+import java.time.Duration;
+
+/**
+ * Stops a long client, then checks that the next small one still finishes. Under MPS on driver 418,
+ * Ctrl-C on a busy client could leave every later client hanging.
+ */
+@AutoService(Scenario.class)
+public final class InterruptThenRestart implements Scenario {
+  private static final Axis<Stop> STOP = Stop.AXIS.byDefault(Stop.SIGINT);
+  private static final Axis<String> PHASE =
+      Axis.choice("phase", "when the victim is stopped", "init", "compute", "teardown", "random")
+          .byDefault("compute");
+  private static final Axis<Integer> BODIES = Clients.BODIES.byDefault(4096);
+  private static final int PROBE_BODIES = 256;
+
+  /**
+   * The victim computes for up to this long, so that the signal finds it at any point of a step.
+   */
+  private static final Duration COMPUTING = Duration.ofMillis(10);
+
+  @Override
+  public Spec spec() {
+    return Spec.named(
+            "churn.restart", "Stops a busy client, then checks that the next one still finishes.")
+        .axes(Sharing.AXIS, STOP, PHASE, BODIES)
+        .latencies(Clients.RESTART)
+        .countsHangs()
+        .trials(100)
+        .deadlines(InterruptThenRestart::deadlines);
+  }
+
+  @Override
+  public void run(Trial trial) {
+    Clients clients = Clients.of(trial);
+    Child control = trial.start(clients.oneStep("first probe", PROBE_BODIES)).awaitSuccess();
+    Duration startUp = Duration.ofNanos(Clients.firstResultAt(control) - control.startedAt());
+
+    Child victim = trial.start(victim(trial, clients, startUp));
+    victim.awaitExit();
+
+    Child probe = trial.start(clients.oneStep("probe", PROBE_BODIES)).awaitSuccess();
+    trial.record(
+        Clients.RESTART, Duration.ofNanos(Clients.firstResultAt(probe) - victim.signalledAt()));
+  }
+
+  /** Init and teardown are too short to aim at, so the victim waits in them for its signal. */
+  private static Launch victim(Trial trial, Clients clients, Duration startUp) {
+    Signal signal = trial.value(STOP).signal();
+    Launch endless = clients.endless("victim", trial.value(BODIES));
+    return switch (trial.value(PHASE)) {
+      case "init" ->
+          endless.option("hold", "init").signalledIn("init", upTo(startUp, trial), signal);
+      case "compute" -> endless.signalledIn("compute", upTo(COMPUTING, trial), signal);
+      case "teardown" ->
+          clients
+              .oneStep("victim", trial.value(BODIES))
+              .option("hold", "teardown")
+              .signalledIn("teardown", Duration.ZERO, signal);
+      default ->
+          endless.signalledAfter(upTo(startUp.multipliedBy(2).plus(COMPUTING), trial), signal);
+    };
+  }
+
+  private static Duration upTo(Duration longest, Trial trial) {
+    return Duration.ofNanos((long) (trial.random().nextDouble() * (double) longest.toNanos()));
+  }
+
+  private static Deadlines deadlines(Params params) {
+    int bodies = params.value(BODIES);
+    Duration step = Clients.timeFor((double) bodies * bodies);
+    return Deadlines.allowing(
+        Clients.longestSilence(1, bodies),
+        params.value(PHASE).equals("teardown") ? step : Duration.ZERO);
+  }
+}

@@ -1,0 +1,136 @@
+package dev.shakedown.stress;
+
+import com.google.auto.service.AutoService;
+import dev.shakedown.harness.Axis;
+import dev.shakedown.harness.Params;
+import dev.shakedown.harness.Scenario;
+import dev.shakedown.harness.Spec;
+import dev.shakedown.harness.Trial;
+import dev.shakedown.harness.Window;
+import dev.shakedown.harness.process.Child;
+import dev.shakedown.harness.process.Deadlines;
+import dev.shakedown.harness.process.Launch;
+import dev.shakedown.harness.process.TrialEnded;
+import dev.shakedown.nativekernels.NativeFile;
+import dev.shakedown.results.model.Latency;
+import dev.shakedown.results.model.Metric;
+import dev.shakedown.results.model.Outcome;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * Has unrelated processes compete for a few ports. compute-sanitizer scans from a base port through
+ * {@code --max-connections} ports and waits when all are taken, so a host that runs many CI jobs
+ * sees their tests time out.
+ */
+@AutoService(Scenario.class)
+public final class PortScan implements Scenario {
+  private static final int LAST_PORT = 65_535;
+
+  private static final Axis<Integer> CONCURRENCY =
+      Axis.count("concurrency", "processes that want a port at once", 1, 4096)
+          .byDefault(5, 10, 20, 40, 80);
+  private static final Axis<Integer> PORTS =
+      Axis.count("ports", "ports in the range", 1, 4096).byDefault(10);
+  private static final Axis<Integer> BASE =
+      Axis.count("base", "the first port of the range", 1024, LAST_PORT).byDefault(49_152);
+  private static final Axis<Duration> HOLD =
+      Axis.duration("hold", "how long a process keeps its port", "1ms", "1h").byDefault("150ms");
+  private static final Axis<Duration> RETRY =
+      Axis.duration("retry", "the wait between searches", "1ms", "1h").byDefault("100ms");
+  private static final Axis<Duration> PATIENCE =
+      Axis.duration("patience", "when a process gives up", "1ms", "1h").byDefault("500ms");
+  private static final Metric TIMED_OUT =
+      Metric.lower("exhausted_share", "share that timed out", Metric.SHARE);
+  private static final Latency WAIT = new Latency("wait", "port wait");
+
+  private record Tenancy(long port, long from, long until) {}
+
+  @Override
+  public Spec spec() {
+    return Spec.named(
+            "ports.scan",
+            "Has processes search one small range of ports, and finds where they begin to time"
+                + " out.")
+        .caveat(
+            "This is a model of compute-sanitizer's documented port search, on real loopback"
+                + " sockets; the tool itself does not run. A process that gave up counts with the"
+                + " time that it waited.")
+        .axes(CONCURRENCY, PORTS, BASE, HOLD, RETRY, PATIENCE)
+        .needs(
+            params ->
+                params.value(BASE) + params.value(PORTS) - 1 > LAST_PORT
+                    ? Optional.of("the range would pass port " + LAST_PORT)
+                    : Optional.empty())
+        .metrics(TIMED_OUT)
+        .latencies(WAIT)
+        .expectsExhaustionAlong(CONCURRENCY)
+        .deadlines(PortScan::deadlines);
+  }
+
+  @Override
+  public void run(Trial trial) {
+    Launch scanner =
+        Launch.announcing("scanner", NativeFile.SCAN)
+            .option("address", privateLoopback())
+            .option("base", trial.value(BASE))
+            .option("ports", trial.value(PORTS))
+            .option("hold", trial.value(HOLD).toNanos())
+            .option("retry", trial.value(RETRY).toNanos())
+            .option("patience", trial.value(PATIENCE).toNanos());
+    List<Child> scanners =
+        Stream.generate(() -> trial.start(scanner)).limit(trial.value(CONCURRENCY)).toList();
+    Window.open(scanners, Duration.ZERO);
+
+    List<Tenancy> tenancies = new ArrayList<>();
+    for (Child child : scanners) {
+      trial.record(WAIT, Duration.ofNanos(child.awaitSuccess().count("wait")));
+      if (child.count("port") != 0) {
+        tenancies.add(
+            new Tenancy(child.count("port"), child.count("held_from"), child.count("held_until")));
+      }
+    }
+    check(tenancies);
+    int timedOut = scanners.size() - tenancies.size();
+    trial.record(TIMED_OUT, (double) timedOut / scanners.size());
+    if (timedOut > 0) {
+      throw new TrialEnded(
+          Outcome.EXHAUSTED, timedOut + " of " + scanners.size() + " processes found no free port");
+    }
+  }
+
+  private static void check(List<Tenancy> tenancies) {
+    if (tenancies.isEmpty()) {
+      throw new TrialEnded(
+          Outcome.ERROR,
+          "other programs hold every port of the range; choose another with -p base=PORT");
+    }
+    tenancies.sort(Comparator.comparingLong(Tenancy::port).thenComparingLong(Tenancy::from));
+    for (int i = 1; i < tenancies.size(); i++) {
+      Tenancy earlier = tenancies.get(i - 1);
+      if (tenancies.get(i).port() == earlier.port() && tenancies.get(i).from() < earlier.until()) {
+        throw new TrialEnded(
+            Outcome.WRONG, "two processes held port " + earlier.port() + " at once");
+      }
+    }
+  }
+
+  /**
+   * All of 127/8 is loopback. On an address made from this pid, the scan takes no port from a real
+   * job on 127.0.0.1, nor from another run.
+   */
+  private static String privateLoopback() {
+    long pid = ProcessHandle.current().pid();
+    return "127." + (64 + (pid >> 16 & 63)) + "." + (pid >> 8 & 255) + "." + (pid & 255);
+  }
+
+  private static Deadlines deadlines(Params params) {
+    Duration longest =
+        params.value(PATIENCE).plus(params.value(HOLD)).plusMillis(5L * params.value(CONCURRENCY));
+    return Deadlines.allowing(longest, longest);
+  }
+}
