@@ -1,12 +1,13 @@
 package dev.shakedown.bench.jmh;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.shakedown.harness.client.Clients;
 import dev.shakedown.harness.client.Sharing;
 import dev.shakedown.harness.client.Stop;
 import dev.shakedown.harness.process.Child;
 import dev.shakedown.harness.process.Crew;
 import dev.shakedown.harness.process.Launch;
-import dev.shakedown.harness.process.Signal;
 import java.io.IOException;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -25,78 +26,85 @@ import org.openjdk.jmh.annotations.TearDown;
 import org.openjdk.jmh.annotations.Warmup;
 
 /** Single shots of a real client process coming and going. */
-@State(Scope.Thread)
 @BenchmarkMode(Mode.SingleShotTime)
 @OutputTimeUnit(TimeUnit.MILLISECONDS)
 @Warmup(iterations = 10)
 @Measurement(iterations = 100)
 @Fork(3)
 public class LifecycleBenchmark {
-  @Param("CPU")
-  public Sharing sharing;
-
-  @Param({"EXIT", "SIGINT", "SIGKILL"})
-  public Stop stop;
-
-  @Param("256")
-  public int bodies;
-
-  @Param("1")
-  public long seed;
-
-  private Crew crew;
-  private Launch launch;
-  private @Nullable Child client;
-
-  /** Has a client computing before the shot. */
+  /** The place of one client, which is empty when a shot begins. */
   @State(Scope.Thread)
-  public static class Running {
-    @Setup(Level.Iteration)
-    public void start(LifecycleBenchmark benchmark) {
-      benchmark.start();
+  public static class Seat {
+    @Param("CPU")
+    public Sharing sharing;
+
+    @Param({"EXIT", "SIGINT", "SIGKILL"})
+    public Stop stop;
+
+    @Param("256")
+    public int bodies;
+
+    @Param("1")
+    public long seed;
+
+    private Crew crew;
+    private Launch launch;
+    private @Nullable Child client;
+
+    @Setup
+    public void prepare(Processes processes) throws IOException {
+      crew = processes.crew();
+      launch = new Clients(sharing, seed).endless("client", bodies);
+    }
+
+    @TearDown(Level.Iteration)
+    public void clear() {
+      if (client != null) {
+        vacate(Stop.EXIT);
+      }
+    }
+
+    @TearDown
+    public void close() {
+      crew.close();
+    }
+
+    void fill() {
+      client = crew.start(launch);
+      Clients.firstResultAt(client);
+    }
+
+    void vacate(Stop how) {
+      requireNonNull(client).signal(how.signal());
+      client.awaitExit();
+      client = null;
     }
   }
 
-  @Setup
-  public void prepare(Processes processes) throws IOException {
-    crew = processes.crew();
-    launch = new Clients(sharing, seed).endless("client", bodies);
+  /** A seat in which a client is computing when the shot begins. */
+  @State(Scope.Thread)
+  public static class TakenSeat extends Seat {
+    @Setup(Level.Iteration)
+    public void take() {
+      fill();
+    }
   }
 
   /** From the launch to the first checked result. */
   @Benchmark
-  public void start() {
-    client = crew.start(launch);
-    Clients.firstResultAt(client);
+  public void start(Seat seat) {
+    seat.fill();
   }
 
   /** From the signal until the client and all that it started have gone. */
   @Benchmark
-  public void exit(Running running) {
-    end(stop.signal());
+  public void exit(TakenSeat seat) {
+    seat.vacate(seat.stop);
   }
 
   @Benchmark
-  public void restart(Running running) {
-    end(stop.signal());
-    start();
-  }
-
-  @TearDown(Level.Iteration)
-  public void finishClient() {
-    end(Signal.FINISH);
-  }
-
-  @TearDown
-  public void close() {
-    crew.close();
-  }
-
-  private void end(Signal signal) {
-    if (client != null) {
-      client.signal(signal);
-      client.awaitExit();
-      client = null;
-    }
+  public void restart(TakenSeat seat) {
+    seat.vacate(seat.stop);
+    seat.fill();
   }
 }

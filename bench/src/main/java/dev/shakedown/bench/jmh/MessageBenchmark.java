@@ -29,6 +29,7 @@ import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.TearDown;
 import org.openjdk.jmh.annotations.Warmup;
+import org.openjdk.jmh.infra.Control;
 import org.openjdk.jmh.infra.IterationParams;
 
 /**
@@ -106,9 +107,9 @@ public abstract class MessageBenchmark {
   }
 
   @Benchmark
-  public void batch(Work work) {
+  public void batch(Work work, Control control) {
+    work.messages += Counting.isTimed(control) ? batch : 0;
     exchangeBatch();
-    work.messages += batch;
   }
 
   /**

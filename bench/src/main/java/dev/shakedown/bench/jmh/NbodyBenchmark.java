@@ -64,13 +64,13 @@ public class NbodyBenchmark {
 
   @Benchmark
   public void step(Work work, Control control) {
-    boolean measuring = control.startMeasurement && !control.stopMeasurement;
+    boolean timed = Counting.isTimed(control);
     long began = System.nanoTime();
     simulation.step();
-    if (measuring) {
+    if (timed) {
       steps.recordValue(System.nanoTime() - began);
+      work.interactions += (long) bodies * bodies;
     }
-    work.interactions += (long) bodies * bodies;
   }
 
   @TearDown(Level.Iteration)

@@ -11,6 +11,7 @@ import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.Warmup;
+import org.openjdk.jmh.infra.Control;
 
 /** One core's peak rate of multiply-adds, against which to read {@link NbodyBenchmark}. */
 @State(Scope.Thread)
@@ -35,7 +36,9 @@ public class PeakBenchmark {
   }
 
   @Benchmark
-  public void multiplyAdd(Work work) {
-    work.flops += Simulation.multiplyAdd(isa, precision.equals("fp64"), ROUNDS);
+  public void multiplyAdd(Work work, Control control) {
+    boolean timed = Counting.isTimed(control);
+    long flops = Simulation.multiplyAdd(isa, precision.equals("fp64"), ROUNDS);
+    work.flops += timed ? flops : 0;
   }
 }

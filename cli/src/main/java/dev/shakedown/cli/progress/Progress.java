@@ -1,7 +1,5 @@
 package dev.shakedown.cli.progress;
 
-import java.time.temporal.ChronoUnit;
-
 import static java.util.stream.Collectors.joining;
 
 import dev.shakedown.harness.run.Ledger;
@@ -15,6 +13,7 @@ import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.concurrent.TimeUnit;
 
 /** A bar on a terminal, and plain lines elsewhere. Failures are printed as they happen. */

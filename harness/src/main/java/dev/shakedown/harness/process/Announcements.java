@@ -15,6 +15,7 @@ final class Announcements {
   private final Map<String, String> values = new HashMap<>();
   private final Map<String, Histogram> latencies = new HashMap<>();
   private @Nullable String phase;
+  private boolean anything;
   private boolean idle;
   private boolean done;
 
@@ -25,6 +26,7 @@ final class Announcements {
    */
   @Nullable Fault take(String line, String role) {
     String[] words = line.split(" ", 3);
+    anything = true;
     idle = words[0].equals("idle");
     switch (words[0]) {
       case "beat", "idle" -> {}
@@ -69,6 +71,10 @@ final class Announcements {
   Histogram latency(String name) {
     Histogram histogram = latencies.get(name);
     return histogram == null ? new Histogram(3) : histogram;
+  }
+
+  boolean anything() {
+    return anything;
   }
 
   boolean idle() {

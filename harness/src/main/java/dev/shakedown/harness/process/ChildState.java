@@ -128,6 +128,9 @@ final class ChildState {
     if (wasSignalled()) {
       return null;
     }
+    if (launch.announces() && !announced.anything()) { // a broken installation, not a broken host
+      return Fault.of(Outcome.ERROR, launch.role() + " " + end + " as it started");
+    }
     if (end.status() != 0) {
       return new Fault(Outcome.FAILED, account, account);
     }

@@ -88,7 +88,7 @@ final class Figures {
             .filter(quantity::isIn)
             .collect(
                 Collectors.groupingBy(
-                    result -> section.scenario().label(result.params(), others),
+                    result -> section.label(result, others),
                     LinkedHashMap::new,
                     Collectors.toList()));
     addSeries(

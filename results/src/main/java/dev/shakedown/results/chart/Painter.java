@@ -66,8 +66,8 @@ final class Painter {
     NodeList elements = root.getElementsByTagName("*");
     for (int i = 0, count = elements.getLength(); i < count; i++) {
       Element element = (Element) elements.item(i);
-      if (element.getAttribute("font-family").contains("Bold")) {
-        element.setAttribute("font-weight", "bold");
+      if (element.getAttribute("font-size").startsWith(Integer.toString(Typeface.BOLD.getSize()))) {
+        element.setAttribute("font-weight", "bold"); // Batik does not see it in a loaded font
       }
       element.removeAttribute("font-family");
     }

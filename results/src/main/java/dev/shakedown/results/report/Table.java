@@ -16,10 +16,14 @@ import dev.shakedown.results.summary.Section;
 import dev.shakedown.results.summary.Verdict;
 import dev.shakedown.results.text.Display;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -77,7 +81,24 @@ public record Table(List<String> headings, int wordColumns, List<Row> rows) {
         rows.add(new Row(cells, result.verdict() == Verdict.FAIL));
       }
     }
-    return new Table(headings, wordColumns, rows);
+    return new Table(headings, wordColumns, rows).withoutEmptyTails();
+  }
+
+  /** Drops the columns of percentiles that no row has samples enough for. */
+  private Table withoutEmptyTails() {
+    Set<String> tails = Set.of(Statistic.P99.title(), Statistic.P999.title());
+    int[] kept =
+        IntStream.range(0, headings.size())
+            .filter(
+                column ->
+                    !tails.contains(headings.get(column))
+                        || rows.stream().anyMatch(row -> !row.cells().get(column).equals(MISSING)))
+            .toArray();
+    UnaryOperator<List<String>> keep = cells -> Arrays.stream(kept).mapToObj(cells::get).toList();
+    return new Table(
+        keep.apply(headings),
+        wordColumns,
+        rows.stream().map(row -> new Row(keep.apply(row.cells()), row.failed())).toList());
   }
 
   /** Such as {@code 197 ok, 3 hung}. */
@@ -125,7 +146,9 @@ public record Table(List<String> headings, int wordColumns, List<Row> rows) {
     }
     Estimate estimate = metric.estimate();
     String value = Display.figure(estimate.value(), metric.unit());
-    if (estimate.low() == null || estimate.high() == null || estimate.value() == 0) {
+    if (estimate.low() == null
+        || estimate.high() == null
+        || estimate.low().equals(estimate.high())) {
       return value;
     }
     double half = Math.max(estimate.high() - estimate.value(), estimate.value() - estimate.low());

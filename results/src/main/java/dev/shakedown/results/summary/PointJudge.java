@@ -51,7 +51,8 @@ final class PointJudge {
     List<Limit> limits = plan.limits().stream().filter(limit -> limit.appliesTo(point)).toList();
     long trials = tally.count(outcome -> true);
     for (Result.Signature signature : tally.signatures()) {
-      String share = signature.count() + " of " + Display.count(trials, "trial");
+      String share =
+          trials == 1 ? "the trial" : signature.count() + " of " + Display.count(trials, "trial");
       if (signature.outcome() == Outcome.ERROR) {
         object(
             Verdict.INCONCLUSIVE, share + " ended in Shakedown's own error: " + signature.detail());

@@ -1,5 +1,8 @@
 package dev.shakedown.results.summary;
 
+import static java.util.stream.Collectors.joining;
+
+import dev.shakedown.results.model.AxisKind;
 import dev.shakedown.results.model.Outcome;
 import dev.shakedown.results.model.ScenarioInfo;
 import java.util.ArrayList;
@@ -46,9 +49,22 @@ public record Section(
     return scenario.label(results.get(0).params(), shared);
   }
 
-  /** What tells this result from the others; the scenario's name if there are none. */
+  /** What tells this result from the others in a chart. */
   public String label(Result result) {
-    return varying.isEmpty() ? scenario.name() : scenario.label(result.params(), varying);
+    return label(result, varying);
+  }
+
+  /** Such as {@code shm, bytes=64KiB}: a choice speaks for itself. With no axes, the scenario. */
+  public String label(Result result, List<String> axes) {
+    return axes.isEmpty()
+        ? scenario.name()
+        : axes.stream()
+            .map(
+                axis ->
+                    scenario.kindOf(axis) == AxisKind.CHOICE
+                        ? result.params().get(axis)
+                        : scenario.label(result.params(), List.of(axis)))
+            .collect(joining(", "));
   }
 
   public boolean showsHangs() {

@@ -77,7 +77,10 @@ public final class Display {
       return "0";
     }
     int step = Math.max(0, Math.min((value.precision() - value.scale() - 1) / 3, steps.size() - 1));
-    return digits(value.scaleByPowerOfTen(-3 * step), trimmed) + " " + steps.get(step) + suffix;
+    String unit = steps.get(step) + suffix;
+    return digits(value.scaleByPowerOfTen(-3 * step), trimmed)
+        + (unit.startsWith("/") ? "" : " ")
+        + unit;
   }
 
   private static String digits(BigDecimal value, boolean trimmed) {

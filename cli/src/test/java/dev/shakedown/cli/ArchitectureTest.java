@@ -1,0 +1,117 @@
+package dev.shakedown.cli;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.base.DescribedPredicate;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import com.tngtech.archunit.lang.ArchRule;
+import dev.shakedown.harness.process.Supervisor;
+import dev.shakedown.nativekernels.MessageLoop;
+import dev.shakedown.nativekernels.Simulation;
+import java.io.IOException;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class ArchitectureTest {
+  private static final JavaClasses PRODUCT =
+      new ClassFileImporter()
+          .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
+          .importPackages("dev.shakedown");
+
+  private static final ArchRule ONLY_THE_SUPERVISOR =
+      noClasses()
+          .that()
+          .doNotBelongToAnyOf(Supervisor.class)
+          .should()
+          .dependOnClassesThat()
+          .belongToAnyOf(ProcessBuilder.class, Process.class)
+          .orShould()
+          .callMethodWhere(
+              DescribedPredicate.describe(
+                  "a process is started or signalled",
+                  call ->
+                      call.getTarget()
+                          .getFullName()
+                          .matches("java\\.lang\\.(Runtime\\.exec|ProcessHandle\\.destroy).*")));
+
+  @Test
+  void modulesDependOnlyDownward() {
+    layeredArchitecture()
+        .consideringOnlyDependenciesInLayers()
+        .layer("cli")
+        .definedBy("dev.shakedown.cli..")
+        .layer("bench")
+        .definedBy("dev.shakedown.bench..")
+        .layer("stress")
+        .definedBy("dev.shakedown.stress..")
+        .layer("harness")
+        .definedBy("dev.shakedown.harness..")
+        .layer("results")
+        .definedBy("dev.shakedown.results..")
+        .layer("native")
+        .definedBy("dev.shakedown.nativekernels..")
+        .whereLayer("bench")
+        .mayOnlyAccessLayers("harness", "results", "native")
+        .whereLayer("stress")
+        .mayOnlyAccessLayers("harness", "results", "native")
+        .whereLayer("harness")
+        .mayOnlyAccessLayers("results", "native")
+        .whereLayer("results")
+        .mayNotAccessAnyLayer()
+        .whereLayer("native")
+        .mayNotAccessAnyLayer()
+        .check(PRODUCT);
+  }
+
+  @Test
+  void onlyTheSupervisorStartsOrSignalsAProcess() {
+    ONLY_THE_SUPERVISOR.check(PRODUCT);
+  }
+
+  @ParameterizedTest
+  @ValueSource(classes = {Builds.class, Execs.class, Signalling.class})
+  void thatRuleCatchesEachWayAroundIt(Class<?> offender) {
+    assertThat(
+            ONLY_THE_SUPERVISOR
+                .evaluate(new ClassFileImporter().importClasses(offender))
+                .hasViolation())
+        .isTrue();
+  }
+
+  @Test
+  void onlyBenchmarksWhichRunInAChildLoadNativeCode() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackages("dev.shakedown.nativekernels", "dev.shakedown.bench.jmh..")
+        .should()
+        .dependOnClassesThat()
+        .belongToAnyOf(Simulation.class, MessageLoop.class)
+        .orShould()
+        .dependOnClassesThat()
+        .resideInAPackage("com.sun.jna..")
+        .check(PRODUCT);
+  }
+
+  static final class Builds {
+    Object offend() {
+      return new ProcessBuilder("true");
+    }
+  }
+
+  static final class Execs {
+    void offend() throws IOException {
+      Runtime.getRuntime().exec(new String[] {"true"});
+    }
+  }
+
+  static final class Signalling {
+    void offend(ProcessHandle process) {
+      process.destroyForcibly();
+    }
+  }
+}

@@ -1,0 +1,43 @@
+package dev.shakedown.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class FullDiskIT {
+  private static final String UNSHARE = "unshare --user --map-root-user --mount sh -c ";
+
+  @Test
+  void aFullDiskIsExitFourAndTheRunResumesOnceThereIsRoom(@TempDir Path home) throws Exception {
+    User user = new User(home);
+    Files.createDirectory(home.resolve("disk"));
+    assumeTrue(
+        user.shell(UNSHARE + "'mount -t tmpfs none disk'").status() == 0,
+        "this host allows no user namespace");
+
+    User.Done done =
+        user.shell(
+                UNSHARE
+                    + """
+                    'mount -t tmpfs -o size=40k none disk
+                    "$SHAKEDOWN" run churn.restart --trials 300 --out disk/run --json
+                    status=$?; cp -r disk/run run; exit $status'\
+                    """)
+            .expect(4);
+
+    assertThat(done.err())
+        .contains("No space left on device", "--resume disk/run")
+        .doesNotContain("Exception");
+    List<String> kept = user.rows("run");
+    assertThat(kept).hasSizeBetween(10, 299).hasSize(done.json().get("trials").asInt());
+    assertThat(user.run("run --resume run --json").expect(0).result().get("outcomes"))
+        .hasToString("{\"ok\":300}");
+    assertThat(user.rows("run")).startsWith(kept.toArray(String[]::new));
+    user.assertNothingIsLeft();
+  }
+}

@@ -1,0 +1,136 @@
+package dev.shakedown.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.Comparator;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class InterruptionIT {
+  private static final String CHURN =
+      "run churn.restart -p stop=sigint,sigkill --trials 150 --seed 9 --json ";
+  private static final String ENDLESS = " -p window=1h --trials 1 --out run --json";
+
+  private User user;
+
+  @BeforeEach
+  void arrive(@TempDir Path home) throws IOException {
+    user = new User(home);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"INT,130", "TERM,143", "HUP,129"})
+  void aSignalSavesAndReportsTheRunSoFar(String signal, int status) throws Exception {
+    try (User.Running running = user.start("run churn.restart --duration 1h --out run --json")) {
+      User.await("some trials", () -> user.rows("run").size() >= 5);
+      running.signal(signal);
+      JsonNode summary = running.finish().expect(status).json();
+      assertThat(summary.get("state").asText()).isEqualTo("interrupted");
+      assertThat(summary.get("verdict").asText()).isEqualTo("inconclusive");
+      assertThat(summary.at("/results/0/outcomes"))
+          .hasToString("{\"ok\":" + user.rows("run").size() + "}");
+    }
+    assertThat(user.home.resolve("run/report.html")).content().contains("was interrupted");
+    user.assertNothingIsLeft();
+  }
+
+  @Test
+  void afterSigkillAndATornLineResumeNeitherRepeatsNorLosesATrial() throws Exception {
+    try (User.Running running = user.start(CHURN + "--out run")) {
+      User.await("some trials", () -> user.rows("run").size() >= 5);
+      running.signal("KILL");
+      running.finish();
+    }
+    User.await("no process is left", () -> user.processes().isEmpty());
+    user.assertNothingIsLeft();
+    List<String> before = user.rows("run");
+    Files.writeString(
+        user.home.resolve("run/trials.csv"), "999,0,churn.res", StandardOpenOption.APPEND);
+    Files.writeString(
+        user.home.resolve("run/latency.hlog"), "Tag=999/restart,1", StandardOpenOption.APPEND);
+
+    assertThat(user.run("report run --json").expect(3).json().get("state").asText())
+        .isEqualTo("interrupted");
+    assertThat(user.run("run --resume run --trials 7").expect(2).err())
+        .contains("these options differ");
+    JsonNode summary = user.run("run --resume run --json").expect(0).json();
+
+    assertThat(summary.get("state").asText()).isEqualTo("complete");
+    assertThat(summary.get("results"))
+        .allMatch(result -> result.at("/latencies/restart/count").asInt() == 150);
+    assertThat(user.rows("run")).hasSize(300).startsWith(before.toArray(String[]::new));
+    assertThat(user.rows("run"))
+        .map(row -> List.of(row.split(",")).subList(1, 5))
+        .doesNotHaveDuplicates();
+
+    assertThat(user.run(CHURN + "--resume run").expect(0).err()).contains("already complete");
+    assertThat(user.run(CHURN + "--out run").expect(2).err()).contains("already holds a run");
+    assertThat(user.rows("run")).hasSize(300);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "msg.pingpong -p transport=shm -p bytes=8 -p pairs=2,shakedown-peer",
+    "churn.storm,shakedown-client"
+  })
+  void sigkillOfTheJvmInMidTrialLeavesNothing(String scenario, String program) throws Exception {
+    try (User.Running running = user.start("run " + scenario + ENDLESS)) {
+      User.await("the trial's processes", () -> user.processesOf(program).size() >= 2);
+      running.signal("KILL");
+      running.finish();
+    }
+    User.await("no process is left", () -> user.processes().isEmpty());
+    user.assertNothingIsLeft();
+  }
+
+  @Test
+  void aLiveRunCanBeReportedButNotResumed() throws Exception {
+    try (User.Running running = user.start("run share.scaling -p clients=1" + ENDLESS)) {
+      User.await("the client", () -> !user.processesOf("shakedown-client").isEmpty());
+      assertThat(user.run("report run --json").expect(3).json().get("state").asText())
+          .isEqualTo("running");
+      assertThat(user.run("run --resume run").expect(2).err()).contains("still going");
+      running.signal("TERM");
+      running.finish().expect(143);
+    }
+    Path header = user.home.resolve("run/run.json");
+    Files.writeString(
+        header, Files.readString(header).replaceFirst("(\"host.name\" : \")", "$1another-"));
+    assertThat(user.run("run --resume run").expect(2).err()).contains("would mix two systems");
+  }
+
+  @Test
+  void aSchedulerThatSignalsEveryProcessCausesNoFalseCrash() throws Exception {
+    try (User.Running running = user.start("run share.scaling -p clients=2" + ENDLESS)) {
+      User.await("the clients", () -> user.processesOf("shakedown-client").size() == 2);
+      List<ProcessHandle> all = user.processes();
+      all.stream()
+          .sorted(Comparator.comparing(process -> process.pid() == running.process().pid()))
+          .forEach(ProcessHandle::destroy);
+      assertThat(running.finish().expect(143).json().get("verdict").asText())
+          .isEqualTo("inconclusive");
+    }
+    user.assertNothingIsLeft();
+  }
+
+  @Test
+  void suspendingShakedownCausesNoFalseHang() throws Exception {
+    try (User.Running running =
+        user.start("run share.scaling -p clients=1 -p window=4s --stall 2s --trials 1")) {
+      User.await("the client", () -> !user.processesOf("shakedown-client").isEmpty());
+      running.signal("STOP");
+      Thread.sleep(3000);
+      running.signal("CONT");
+      running.finish().expect(0);
+    }
+  }
+}

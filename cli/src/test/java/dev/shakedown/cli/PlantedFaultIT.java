@@ -1,0 +1,154 @@
+package dev.shakedown.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.nio.file.Path;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/**
+ * Each detector, against its fault planted in the real programs. {@link RunIT} has the controls.
+ */
+class PlantedFaultIT {
+  private User user;
+
+  @BeforeEach
+  void arrive(@TempDir Path home) throws IOException {
+    user = new User(home);
+  }
+
+  @AfterEach
+  void leave() {
+    user.assertNothingIsLeft();
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          dropped-source      | java             | nbody.cpu -p threads=2 -p precision=fp32 -p bodies=4099 | wrong   | differ from the FP64 reference
+          late-dropped-source | java             | nbody.cpu -p threads=1 -p precision=fp64 -p bodies=257  | wrong   | differ from the FP64 reference
+          not-a-number        | java             | nbody.cpu -p threads=1 -p precision=fp32                | wrong   | differ from the FP64 reference
+          crash               | java             | nbody.cpu -p threads=1 -p precision=fp32                | crashed | benchmark in setup died of SIGABRT
+          late-hang           | java             | nbody.cpu -p threads=1 -p precision=fp32 --stall 5s     | hung    | benchmark in
+          late-dropped-source | shakedown-client | share.scaling -p clients=2                              | wrong   | client: accelerations differ
+          crash               | shakedown-client | client.lifecycle -p stop=exit                           | crashed | client in compute died of SIGSEGV
+          deaf                | shakedown-client | churn.restart --timeout 3s                              | slow    | victim in compute
+          corrupt             | shakedown-peer   | msg.pingpong -p transport=shm -p bytes=13               | wrong   | message N is corrupt
+          repeat              | shakedown-peer   | msg.pingpong -p transport=unix -p bytes=8               | wrong   | lost, repeated or reordered
+          crash               | shakedown-peer   | msg.pingpong -p transport=shm -p bytes=8                | crashed | peer in exchange died of SIGSEGV
+          lose                | shakedown-peer   | msg.pingpong -p transport=tcp -p bytes=8 --stall 5s     | hung    | benchmark in
+          corrupt             | java             | msg.stream -p transport=tcp -p bytes=64k                | wrong   | peer: message N is corrupt
+          lose                | java             | msg.stream -p transport=shm -p bytes=8                  | wrong   | lost, repeated or reordered
+          no-port             | java             | msg.stream -p transport=tcp -p bytes=8                  | exhausted | Address already in use
+          shared-port         | shakedown-scan   | ports.scan -p concurrency=2 -p hold=2s                  | wrong   | two processes held port
+          """)
+  void aFaultFailsTheRunWithItsOutcome(
+      String fault, String program, String arguments, String outcome, String signature)
+      throws Exception {
+    JsonNode result =
+        user.planting(fault, program)
+            .run("run " + arguments + " --trials 1 --out run --json")
+            .expect(1)
+            .result();
+    assertThat(result.get("outcomes").fieldNames()).toIterable().containsExactly(outcome);
+    assertThat(result.at("/signatures/0/text").asText()).contains(signature);
+    assertThat(result.get("metrics")).isEmpty();
+    assertThat(
+            user.home
+                .resolve("run")
+                .resolve(result.at("/signatures/0/evidence").asText())
+                .resolve("trial.txt"))
+        .content()
+        .contains("outcome: " + outcome);
+  }
+
+  @Test
+  void aProbeThatHangsAfterTheVictimIsCounted() throws Exception {
+    user.planting("hang", "shakedown-client")
+        .with("PLANT_COUNTER", user.home.resolve("clients").toString())
+        .with("PLANT_AFTER", "11");
+    JsonNode result = user.run("run churn.restart --trials 4 --stall 2s --json").expect(1).result();
+    assertThat(result.get("outcomes")).hasToString("{\"ok\":3,\"hung\":1}");
+    assertThat(result.at("/hang_rate/value").asDouble()).isEqualTo(0.25);
+    assertThat(result.at("/signatures/0/text").asText()).isEqualTo("probe in compute");
+    assertThat(result.at("/latencies/restart/count").asInt()).isEqualTo(3);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "late-hang,timed=1,0,hung,bystander in compute",
+    "late-dropped-source,timed=1,0,wrong,bystander: accelerations",
+    "hang,backend=cpu,5,hung,client in compute"
+  })
+  void aStormWatchesBystandersAndReplacements(
+      String fault, String argument, String spared, String outcome, String signature)
+      throws Exception {
+    user.planting(fault, "shakedown-client")
+        .with("PLANT_WITH", argument)
+        .with("PLANT_AFTER", spared);
+    JsonNode found =
+        user.run("run churn.storm --trials 1 --stall 2s --json")
+            .expect(1)
+            .result()
+            .at("/signatures/0");
+    assertThat(found.get("outcome").asText()).isEqualTo(outcome);
+    assertThat(found.get("text").asText()).startsWith(signature);
+  }
+
+  @Test
+  void aStarvedClientLowersFairness() throws Exception {
+    JsonNode result =
+        user.planting("dawdle", "shakedown-client")
+            .with("PLANT_AFTER", "1")
+            .run("run share.scaling -p clients=2 -p bodies=256 --trials 1 --json")
+            .expect(0)
+            .result();
+    assertThat(result.at("/metrics/fairness/value").asDouble()).isBetween(0.5, 0.6);
+  }
+
+  /** The peer sleeps for a quarter of the time: that delays one message, or a quarter of them. */
+  @Test
+  void aStallShowsInTheTailOnlyWhenMessagesArePaced() throws Exception {
+    JsonNode results =
+        user.planting("stall", "shakedown-peer")
+            .run(
+                "run msg.pingpong -p transport=unix -p bytes=8 -p rate=0,2000 -p window=1s --trials"
+                    + " 1 --json")
+            .expect(0)
+            .json()
+            .get("results");
+    JsonNode unpaced = results.at("/0/latencies/one_way");
+    JsonNode paced = results.at("/1/latencies/one_way");
+    assertThat(paced.get("p90_ns").asDouble())
+        .isGreaterThan(10e6)
+        .isGreaterThan(unpaced.get("p90_ns").asDouble());
+    assertThat(unpaced.get("max_ns").asDouble()).isGreaterThan(12.5e6);
+  }
+
+  @Test
+  void aRangeThatOthersHoldIsAnErrorAndNotTheExpectedExhaustion() throws Exception {
+    User.Done done =
+        user.planting("no-port", "shakedown-scan")
+            .run("run ports.scan -p concurrency=2 -p patience=10ms --trials 1 --json")
+            .expect(4);
+    assertThat(done.json().get("verdict").asText()).isEqualTo("inconclusive");
+  }
+
+  @Test
+  void aWrongAnswerFailsTheStockJmhRunnerToo() throws Exception {
+    assertThat(
+            user.planting("dropped-source", "java")
+                .run("jmh Nbody -f 1 -wi 0 -i 1 -r 10ms")
+                .expect(1)
+                .out())
+        .contains("differ from the FP64 reference");
+  }
+}

@@ -1,0 +1,217 @@
+package dev.shakedown.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+import static org.assertj.core.api.Assertions.withinPercentage;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.shakedown.results.folder.RunFolder;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** The clean controls: what a healthy host gives. */
+class RunIT {
+  private User user;
+
+  @BeforeEach
+  void arrive(@TempDir Path home) throws IOException {
+    user = new User(home);
+  }
+
+  @Test
+  void theQuickSuitePassesAndLeavesAWholeRunFolder() throws Exception {
+    User.Done done = user.run("run").expect(0);
+    Path run =
+        user.home
+            .resolve(
+                done.out()
+                    .lines()
+                    .reduce((first, last) -> last)
+                    .orElseThrow()
+                    .replace("Report: ", ""))
+            .getParent();
+
+    assertThat(done.out()).contains("PASS", "Exhaustion begins at concurrency", "a model of");
+    assertThat(done.err()).contains("% ", " ok").doesNotContain("\r", "\033", "shakedown: ");
+    assertThat(run.toFile().list())
+        .contains(
+            "run.json",
+            "trials.csv",
+            "metrics.csv",
+            "latency.hlog",
+            "summary.csv",
+            "summary.md",
+            "junit.xml",
+            "metrics.prom");
+    assertThat(run.resolve("charts").toFile().list())
+        .contains(
+            "nbody.cpu-interactions_per_second-by-threads.png",
+            "msg.pingpong-one_way-percentiles.png",
+            "churn.restart-hang_rate.png",
+            "ports.scan-wait-by-concurrency.png");
+    assertThat(RunFolder.open(run).header().host())
+        .containsKeys(
+            "cpu.usable",
+            "memory.total_bytes",
+            "kernel.release",
+            "limits.open_files",
+            "jvm.version");
+    for (JsonNode result :
+        new ObjectMapper().readTree(run.resolve("summary.json").toFile()).get("results")) {
+      assertThat(result.get("latencies")).as(result.toString()).isNotEmpty();
+    }
+    user.assertNothingIsLeft();
+
+    String page = Files.readString(run.resolve("report.html"));
+    Files.delete(run.resolve("report.html"));
+    user.run("report " + run).expect(0);
+    assertThat(run.resolve("report.html")).hasContent(page);
+  }
+
+  @Test
+  void sigintStillReachesClientsUnderNohupInTheBackground() throws Exception {
+    User.Done done =
+        user.shell(
+                "nohup \"$SHAKEDOWN\" run churn.restart -p sharing=cpu -p stop=sigint,sigkill"
+                    + " --trials 200 --json & wait $!")
+            .expect(0);
+    assertThat(done.json().get("results"))
+        .hasSize(2)
+        .allSatisfy(
+            result -> {
+              assertThat(result.get("outcomes")).hasToString("{\"ok\":200}");
+              assertThat(result.at("/hang_rate/high").asDouble()).isCloseTo(0.01828, within(1e-5));
+              assertThat(result.at("/latencies/restart/count").asInt()).isEqualTo(200);
+            });
+  }
+
+  @Test
+  void everyWayToStopAClientWorksInEveryPhase() throws Exception {
+    String stops = " -p stop=exit,sigint,sigterm,sigkill";
+    assertThat(
+            user.run(
+                    "run churn.restart -p phase=init,compute,teardown,random --trials 5 --json"
+                        + stops)
+                .expect(0)
+                .json()
+                .get("trials")
+                .asInt())
+        .isEqualTo(80);
+    JsonNode results =
+        user.run(
+                "run churn.storm client.lifecycle -p window=100ms -p shots=5 --trials 1 --json"
+                    + stops)
+            .expect(0)
+            .json()
+            .get("results");
+    assertThat(results)
+        .hasSize(8)
+        .allMatch(result -> result.at("/latencies/restart/count").asInt() > 0);
+    assertThat(results.findValues("exit"))
+        .hasSize(4)
+        .allMatch(latency -> latency.get("count").asInt() == 5);
+    user.assertNothingIsLeft();
+  }
+
+  @Test
+  void theRateOfInteractionsAgreesWithTheStepTimes() throws Exception {
+    JsonNode results =
+        user.run(
+                "run nbody.cpu -p bodies=9001 -p threads=1 -p isa=portable -p window=200ms --trials"
+                    + " 1 --json")
+            .expect(0)
+            .json()
+            .get("results");
+    assertThat(results)
+        .hasSize(2)
+        .allSatisfy(
+            result -> {
+              double interactions = result.at("/metrics/interactions_per_second/value").asDouble();
+              int flops = result.at("/params/precision").asText().equals("fp32") ? 20 : 30;
+              assertThat(
+                      interactions
+                          * result.at("/latencies/step/mean_ns").asDouble()
+                          / 1e9
+                          / 9001
+                          / 9001)
+                  .isBetween(0.5, 1.002);
+              assertThat(result.at("/metrics/gflops/value").asDouble())
+                  .isCloseTo(interactions * flops / 1e9, withinPercentage(1e-6));
+            });
+  }
+
+  @Test
+  void oddSizesAndSeveralPairsPassOnEveryTransport() throws Exception {
+    JsonNode results =
+        user.run(
+                "run msg.pingpong msg.stream -p bytes=13,1000003 -p pairs=3 -p window=50ms --trials"
+                    + " 1 --json")
+            .expect(0)
+            .json()
+            .get("results");
+    assertThat(results)
+        .hasSize(12)
+        .allMatch(result -> result.get("latencies").findValue("count").asLong() >= 3);
+    user.assertNothingIsLeft();
+  }
+
+  @Test
+  void portsRunOutOnlyPastTheRange() throws Exception {
+    JsonNode summary =
+        user.run(
+                "run ports.scan -p ports=4 -p concurrency=4,10 -p hold=3s -p patience=50ms --trials"
+                    + " 1 --json")
+            .expect(0)
+            .json();
+    assertThat(summary.findValues("outcomes"))
+        .map(JsonNode::toString)
+        .containsExactly("{\"ok\":1}", "{\"exhausted\":1}");
+    assertThat(summary.at("/results/1/metrics/exhausted_share/value").asDouble()).isEqualTo(0.6);
+    assertThat(summary.at("/results/1/latencies/wait/max_ns").asDouble()).isGreaterThan(50e6);
+    assertThat(summary.at("/onsets/0/first_exhausted").asInt()).isEqualTo(10);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"restart.max,1h,0", "restart.max,1us,1", "restart.p99,1h,3", "hang_rate,1%,3"})
+  void aSuitesLimitDecidesTheExitStatus(String metric, String max, int status) throws Exception {
+    Files.writeString(
+        user.home.resolve("my.toml"),
+        "[[scenario]]\nname = 'churn.restart'\ntrials = 3\n[[limit]]\nscenario = 'churn.restart'\nmetric = '%s'\nmax = '%s'\n"
+            .formatted(metric, max));
+    assertThat(user.run("run my.toml").expect(status).out()).contains(metric);
+  }
+
+  @Test
+  void aNamedPointThatCannotRunIsInconclusive() throws Exception {
+    assertThat(
+            user.run("run ports.scan -p base=65535 -p concurrency=1 --json")
+                .expect(3)
+                .result()
+                .get("skipped")
+                .asText())
+        .contains("pass port 65535");
+  }
+
+  @Test
+  void theStockJmhRunnerWorksWithItsProfilers() throws Exception {
+    JsonNode results =
+        user.run(
+                "jmh 'PingPong|Peak|Lifecycle.*exit' -p transport=shm -p bytes=8 -p precision=fp32"
+                    + " -p stop=SIGINT -f 1 -wi 0 -i 1 -r 100ms -prof gc --json")
+            .expect(0)
+            .json();
+    assertThat(results)
+        .hasSize(3)
+        .allMatch(
+            result ->
+                result.at("/primaryMetric/score").asDouble() > 0
+                    && result.get("secondaryMetrics").has("gc.count"));
+  }
+}

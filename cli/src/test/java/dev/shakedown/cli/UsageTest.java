@@ -1,0 +1,115 @@
+package dev.shakedown.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class UsageTest {
+  @TempDir Path folder;
+  private final StringWriter out = new StringWriter();
+  private final StringWriter err = new StringWriter();
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      textBlock =
+          """
+          run nbody.cpux                             | did you mean 'nbody.cpu'?
+          run pingpong                               | did you mean 'msg.pingpong'?
+          run quik                                   | did you mean 'quick'?
+          run quick nbody.cpu                        | 'quick' is a suite, which runs alone
+          run absent.toml                            | cannot read the suite: absent.toml
+          run nbody.cpu -p bodys=64                  | unknown axis 'bodys'; did you mean 'bodies'?
+          run nbody.cpu -p transport=tcp             | unknown axis 'transport'
+          run nbody.cpu -p bodies=0                  | nbody.cpu: bodies: '0' is out of range; choose from 2 to
+          run nbody.cpu -p bodies=-4                 | '-4' is out of range
+          run nbody.cpu -p bodies=64,                | bodies: '' is not a size
+          run nbody.cpu -p bodies=4,096              | a comma separates values
+          run nbody.cpu -p bodies                    | needs a name and a value
+          run nbody.cpu -p precision=fp16            | precision: unknown value 'fp16'
+          run msg.stream -p bytes=1GiB               | choose from 8 to 64MiB
+          run --trials 0                             | --trials: '0' is out of range
+          run --trials many                          | --trials: 'many' is not a whole number
+          run --trials 5 --duration 1m               | not both
+          run --timeout 10                           | --timeout: '10' is not a duration
+          run --stall 0s                             | --stall: '0s' is out of range
+          run --seed -1                              | --seed: '-1' is out of range
+          run --label a=1 --label a=2                | given twice
+          run --trails 5                             | unknown option '--trails'; did you mean '--trials'?
+          run --resume absent                        | absent does not exist
+          """)
+  void aBadRunIsRefusedInOneLineBeforeAnythingStarts(String command, String message) {
+    Path run = folder.resolve("run");
+    assertRefused(
+        message,
+        Stream.concat(Stream.of(command.split(" ")), Stream.of("--out", run.toString()))
+            .toArray(String[]::new));
+    assertThat(run).doesNotExist();
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      textBlock =
+          """
+          lsit                | unknown command 'lsit'; did you mean 'list'?
+          list churn          | did you mean 'churn.storm'?
+          report              | Missing required parameter: 'RUN'
+          report .            | is not a run folder
+          jmh -f many         | see 'shakedown jmh -h'
+          jmh NoSuchBenchmark | no benchmark matches
+          """)
+  void soIsAnyOtherBadCommand(String command, String message) {
+    assertRefused(message, command.split(" "));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"--help", "run --help", "list --help", "report --help", "jmh --help"})
+  void helpHasExamples(String command) {
+    assertThat(execute(command.split(" "))).isZero();
+    assertThat(out.toString()).contains("Examples:\n  shakedown ");
+  }
+
+  @Test
+  void listDescribesEveryScenario() throws IOException {
+    assertThat(execute("list", "--json")).isZero();
+    JsonNode scenarios = new ObjectMapper().readTree(out.toString()).get("scenarios");
+    assertThat(scenarios)
+        .map(scenario -> scenario.get("name").asText())
+        .contains(
+            "nbody.cpu",
+            "client.lifecycle",
+            "share.scaling",
+            "churn.restart",
+            "churn.storm",
+            "msg.pingpong",
+            "msg.stream",
+            "ports.scan");
+    assertThat(scenarios.findValues("defaults")).isNotEmpty().noneMatch(JsonNode::isEmpty);
+    assertThat(execute("list", "MSG.PingPong")).isZero();
+    assertThat(out.toString()).contains("(default 8,4KiB,64KiB)", "one_way");
+  }
+
+  private void assertRefused(String message, String... arguments) {
+    assertThat(execute(arguments)).isEqualTo(ExitStatus.BAD_INPUT);
+    assertThat(err.toString()).startsWith("shakedown: ").contains(message).hasLineCount(1);
+    assertThat(out.toString()).isEmpty();
+  }
+
+  private int execute(String... arguments) {
+    return Shakedown.execute(new PrintWriter(out), new PrintWriter(err), arguments);
+  }
+}

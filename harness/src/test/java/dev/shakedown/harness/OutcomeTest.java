@@ -1,0 +1,224 @@
+package dev.shakedown.harness;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.shakedown.harness.process.Child;
+import dev.shakedown.harness.process.Deadlines;
+import dev.shakedown.harness.process.Launch;
+import dev.shakedown.harness.process.Patience;
+import dev.shakedown.harness.process.Signal;
+import dev.shakedown.harness.process.TrialEnded;
+import dev.shakedown.results.model.Fault;
+import dev.shakedown.results.model.Metric;
+import dev.shakedown.results.model.Outcome;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Each outcome, from a program that misbehaves on request, and the controls that look like it. */
+class OutcomeTest {
+  private static final Duration LONG = Duration.ofSeconds(60);
+
+  @AutoClose private final Rig rig = new Rig();
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          work=30                       | OK        |
+          exit=3                        | FAILED    | job in work exited with status 3
+          exit=139                      | FAILED    | job in work exited with status 139
+          exit=0                        | FAILED    | job in work exited before it had finished
+          fault=failed                  | FAILED    | job: planted
+          fault=wrong                   | WRONG     | job: planted
+          fault=exhausted               | EXHAUSTED | job: planted
+          fault=error                   | ERROR     | job: planted
+          raise=11                      | CRASHED   | job in work died of SIGSEGV
+          raise=9                       | CRASHED   | job in work died of SIGKILL
+          daemon=stays                  | LEAKED    | job left misbehave running
+          daemon=stays exit=1           | FAILED    | job in work exited with status 1
+          daemon=crashes hang           | CRASHED   | a process under job died of SIGSEGV
+          """)
+  void whatAProgramDoes(String steps, Outcome outcome, String signature) throws IOException {
+    Attempt attempt =
+        rig.run(trial -> trial.start(Rig.misbehave("phase=work " + steps)).awaitSuccess());
+    assertThat(attempt.outcome()).isEqualTo(outcome);
+    assertThat(attempt.fault() == null ? null : attempt.fault().signature()).isEqualTo(signature);
+  }
+
+  @Test
+  void aHelperThatSoonFollowsItsParentIsNoLeak() throws IOException {
+    rig.runClean(
+        trial ->
+            trial
+                .start(Rig.misbehave("daemon=leaves").with(new Patience(LONG, LONG, LONG, LONG)))
+                .awaitSuccess());
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"hang", "raise=19", "ignore=15 hang", "burn=100000", "handle-term hang"})
+  void noProgressForTheStallIsAHang(String steps) throws IOException {
+    Attempt attempt =
+        rig.run(
+            new Deadlines(Duration.ofSeconds(1), LONG),
+            trial -> trial.start(Rig.misbehave("phase=wait " + steps)).awaitSuccess());
+    assertThat(attempt.outcome()).isEqualTo(Outcome.HUNG);
+    assertThat(attempt.fault().signature()).isEqualTo("job in wait");
+  }
+
+  @Test
+  void aBusyNeighbourDoesNotHideAHang() throws IOException {
+    Attempt attempt =
+        rig.run(
+            new Deadlines(Duration.ofSeconds(1), LONG),
+            trial -> {
+              trial.start(Rig.misbehave("phase=stuck hang"));
+              trial.start(Rig.misbehave("work=100000")).awaitSuccess();
+            });
+    assertThat(attempt.fault().signature()).isEqualTo("job in stuck");
+  }
+
+  @Test
+  void progressAndIdlenessOutlastTheStall() throws IOException {
+    Attempt attempt =
+        rig.run(
+            new Deadlines(Duration.ofSeconds(2), LONG),
+            trial -> {
+              trial.start(Rig.misbehave("hold"));
+              Child printing =
+                  trial.start(Rig.shell("for i in $(seq 25); do echo; sleep 0.1; done"));
+              trial.start(Rig.misbehave("work=2500")).awaitSuccess();
+              printing.awaitSuccess();
+            });
+    assertThat(attempt.fault()).isNull();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"work=100000,SLOW", "work=20 hang,HUNG", "hold,HUNG"})
+  void theLastHalfOfTheTimeoutTellsSlowFromHung(String steps, Outcome outcome) throws IOException {
+    Deadlines deadlines = new Deadlines(Deadlines.NEVER, Duration.ofMillis(2500));
+    assertThat(
+            rig.run(deadlines, trial -> trial.start(Rig.misbehave(steps)).awaitSuccess()).outcome())
+        .isEqualTo(outcome);
+  }
+
+  @Test
+  void anIdleProgramThatIgnoresItsSignalHangs() throws IOException {
+    Launch deaf =
+        Rig.misbehave("ignore=2 phase=init hold").signalledIn("init", Duration.ZERO, Signal.SIGINT);
+    Attempt attempt =
+        rig.run(new Deadlines(Duration.ofSeconds(1), LONG), trial -> trial.start(deaf).awaitExit());
+    assertThat(attempt.fault().signature()).isEqualTo("job in init, after it was told to stop");
+  }
+
+  @Test
+  void theWorstOutcomeWinsEvenIfItComesLast() throws IOException {
+    Attempt attempt =
+        rig.run(
+            trial -> {
+              trial
+                  .start(
+                      Rig.misbehave("hold fault=wrong").with(new Patience(LONG, LONG, LONG, LONG)))
+                  .awaitIdle();
+              trial.start(Rig.misbehave("phase=work exit=1")).awaitSuccess();
+            });
+    assertThat(attempt.outcome()).isEqualTo(Outcome.WRONG);
+  }
+
+  @Test
+  void aCrashOnTheWayDownDoesNotHideWhyTheTrialWasStopped() throws IOException {
+    Launch fragile = Rig.misbehave("hold raise=11").with(new Patience(LONG, LONG, LONG, LONG));
+    Attempt stopped =
+        rig.run(
+            trial -> {
+              trial.start(fragile).awaitIdle();
+              throw new TrialEnded(Outcome.HUNG, "planted");
+            });
+    assertThat(stopped.outcome()).isEqualTo(Outcome.HUNG);
+    assertThat(rig.run(trial -> trial.start(fragile).awaitIdle()).outcome())
+        .isEqualTo(Outcome.CRASHED);
+  }
+
+  @Test
+  void shakedownsOwnFaultsAreErrors() throws IOException {
+    Metric speed = Metric.higher("speed", "speed", Metric.PER_SECOND);
+    assertThat(
+            rig.run(
+                    trial ->
+                        trial.start(Launch.of("job", List.of("/no/such/program"))).awaitSuccess())
+                .fault())
+        .isEqualTo(Fault.of(Outcome.ERROR, "cannot start job: exec: No such file or directory"));
+    assertThat(rig.run(trial -> trial.start(Rig.misbehave("exit=127")).awaitSuccess()).outcome())
+        .isEqualTo(Outcome.ERROR);
+    assertThat(
+            rig.run(trial -> trial.start(Rig.misbehave("fault=ok")).awaitSuccess())
+                .fault()
+                .detail())
+        .contains("malformed");
+    assertThat(rig.run(trial -> trial.record(speed, 1)).outcome()).isEqualTo(Outcome.ERROR);
+    assertThat(
+            rig.attempt(Spec.named("test", "Tests.").metrics(speed), Rig.ROOMY, trial -> {})
+                .orElseThrow()
+                .fault()
+                .detail())
+        .contains("did not record speed");
+  }
+
+  @Test
+  void aFailedTrialHasEvidenceAndNoSpeed() throws IOException {
+    Metric speed = Metric.higher("speed", "speed", Metric.PER_SECOND);
+    Attempt attempt =
+        rig.attempt(
+                Spec.named("test", "Tests.").metrics(speed),
+                Rig.ROOMY,
+                trial -> {
+                  trial.record(speed, 1e9);
+                  trial.start(Rig.misbehave("say=innocent")).awaitSuccess();
+                  trial.start(Rig.misbehave("say=guilty fault=wrong")).awaitSuccess();
+                })
+            .orElseThrow();
+    assertThat(attempt.metrics()).isEmpty();
+    assertThat(attempt.transcripts()).hasSize(2).first().asString().contains("\nguilty\n");
+  }
+
+  @Test
+  void anInterruptedTrialShowsNothingAndLeavesNothing() throws IOException {
+    AtomicLong pid = new AtomicLong();
+    Optional<Attempt> attempt =
+        rig.attempt(
+            Spec.named("test", "Tests."),
+            Rig.ROOMY,
+            trial -> {
+              Child child = trial.start(Rig.misbehave("hang"));
+              pid.set(child.pid());
+              rig.interruption.request();
+              child.awaitSuccess();
+            });
+    assertThat(attempt).isEmpty();
+    assertThat(Rig.isAlive(pid.get())).isFalse();
+  }
+
+  @Test
+  void aJobThatTheSchedulerCancelledIsNoCrash() throws IOException {
+    Optional<Attempt> attempt =
+        rig.attempt(
+            Spec.named("test", "Tests."),
+            Rig.ROOMY,
+            trial -> {
+              try {
+                trial.start(Rig.misbehave("phase=work raise=15")).awaitSuccess();
+              } finally {
+                rig.interruption.request();
+              }
+            });
+    assertThat(attempt).isEmpty();
+  }
+}

@@ -1,0 +1,162 @@
+package dev.shakedown.results;
+
+import dev.shakedown.results.folder.RunFolder;
+import dev.shakedown.results.folder.RunWriter;
+import dev.shakedown.results.model.AxisKind;
+import dev.shakedown.results.model.Fault;
+import dev.shakedown.results.model.Latency;
+import dev.shakedown.results.model.Limit;
+import dev.shakedown.results.model.Metric;
+import dev.shakedown.results.model.Outcome;
+import dev.shakedown.results.model.Plan;
+import dev.shakedown.results.model.Point;
+import dev.shakedown.results.model.RunHeader;
+import dev.shakedown.results.model.RunState;
+import dev.shakedown.results.model.ScenarioInfo;
+import dev.shakedown.results.model.TrialRecord;
+import dev.shakedown.results.model.Usage;
+import dev.shakedown.results.summary.Summary;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.DoubleStream;
+import org.HdrHistogram.Histogram;
+
+/** Writes small run folders for the tests of this module. */
+public final class Runs {
+  public static final Metric SPEED = Metric.higher("speed", "speed", Metric.PER_SECOND);
+  public static final ScenarioInfo SCENARIO = scenario(null);
+
+  private final List<Point> points = new ArrayList<>();
+  private final List<Limit> limits = new ArrayList<>();
+  private final List<TrialRecord> trials = new ArrayList<>();
+  private ScenarioInfo scenario = SCENARIO;
+  private Map<String, String> labels = Map.of();
+  private RunState state = RunState.COMPLETE;
+
+  public static ScenarioInfo scenario(String exhaustedBy) {
+    return new ScenarioInfo(
+        "demo",
+        "Shows things.",
+        null,
+        new TreeMap<>(Map.of("load", AxisKind.COUNT, "mode", AxisKind.CHOICE)),
+        List.of(SPEED),
+        List.of(new Latency("wait", "wait")),
+        true,
+        exhaustedBy);
+  }
+
+  public Runs of(ScenarioInfo other) {
+    scenario = other;
+    return this;
+  }
+
+  public Runs point(int load, int planned) {
+    return point(load, "plain", planned, true, null);
+  }
+
+  public Runs point(int load, String mode, int planned, boolean required, String skipped) {
+    points.add(
+        new Point(
+            "demo",
+            new TreeMap<>(Map.of("load", Integer.toString(load), "mode", mode)),
+            planned,
+            required,
+            skipped,
+            1,
+            1));
+    return this;
+  }
+
+  /** Adds trials to the last point. Each has the given speed, and ten waits of that many ns. */
+  public Runs ok(double... speeds) {
+    for (double speed : speeds) {
+      Histogram waits = new Histogram(3);
+      waits.recordValueWithCount((long) speed, 10);
+      add(null, Map.of("speed", speed), Map.of("wait", waits));
+    }
+    return this;
+  }
+
+  public Runs okTimes(int count) {
+    return ok(DoubleStream.generate(() -> 100).limit(count).toArray());
+  }
+
+  public Runs faulty(int count, Outcome outcome, String message) {
+    for (int i = 0; i < count; i++) {
+      add(Fault.of(outcome, message), Map.of(), Map.of());
+    }
+    return this;
+  }
+
+  public Runs limit(String metric, Double min, Double max) {
+    limits.add(new Limit("demo", Map.of(), metric, min, max));
+    return this;
+  }
+
+  public Runs labelled(Map<String, String> given) {
+    labels = given;
+    return this;
+  }
+
+  public Runs ending(RunState given) {
+    state = given;
+    return this;
+  }
+
+  public List<TrialRecord> trials() {
+    return trials;
+  }
+
+  public RunHeader header() {
+    return new RunHeader(
+        1,
+        "1.0",
+        List.of("shakedown", "run"),
+        7,
+        labels,
+        "2027-01-01T00:00:00Z",
+        null,
+        RunState.RUNNING,
+        false,
+        Map.of(RunHeader.HOST_NAME, "node1"),
+        new Plan(null, null, List.of(scenario), points, limits));
+  }
+
+  public RunFolder write(Path folder) throws IOException {
+    try (RunWriter writer = RunWriter.create(folder, header())) {
+      for (TrialRecord trial : trials) {
+        writer.append(trial);
+      }
+      if (state != RunState.RUNNING) {
+        writer.finish(state);
+      }
+    }
+    return RunFolder.open(folder);
+  }
+
+  public Summary judge(Path folder) throws IOException {
+    return Summary.of(write(folder));
+  }
+
+  private void add(Fault fault, Map<String, Double> metrics, Map<String, Histogram> latencies) {
+    long number = trials.size() + 1L;
+    trials.add(
+        new TrialRecord(
+            number,
+            points.size() - 1,
+            number,
+            Instant.EPOCH,
+            1000,
+            1000 * number,
+            fault,
+            null,
+            new Usage(1, 2, 3),
+            metrics,
+            latencies));
+  }
+}
