@@ -57,7 +57,9 @@ static void faulty_forces(const struct bodies *bodies, int first, int last) {
   static int calls;
   struct bodies seen = *bodies;
   calls++;
-  if (planted("dropped-source") || (planted("late-dropped-source") && calls > 20)) seen.count--;
+  if (planted("dropped-source") || (planted("late-dropped-source") && calls > 20)) {
+    seen.count = (seen.count - 1) / 8 * 8; /* the sources of the last vector */
+  }
   while (planted("hang") || (planted("late-hang") && calls > 20)) pause();
   if (planted("crash")) raise(SIGSEGV);
   if (planted("dawdle")) usleep(20 * 1000);

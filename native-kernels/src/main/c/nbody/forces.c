@@ -3,48 +3,53 @@
 #include "nbody/lanes.h"
 
 enum {
-  VECTORS = 2, /* of targets: enough to hide latency, few enough to stay in 16 registers */
-  TILE = 256,  /* sources summed apart, which keeps rounding error nearly flat as N grows */
+  TILE = 4096 / sizeof(lanes), /* vectors of sources: 16 KiB in all, which stays in the L1 cache */
   CHAINS = 12, /* independent multiply-adds: at least latency times pipes on current CPUs */
 };
 
-_Static_assert(BODIES_BLOCK % (VECTORS * LANES) == 0, "the padding must cover a whole pass");
+_Static_assert(BODIES_BLOCK % LANES == 0, "the padding must fill the last vector");
 
-/* Adds the pull of sources [from, to) to the sums of the targets that begin at `first`. */
-static inline void add_tile(const struct bodies *bodies, int first, int from, int to,
-                            lanes sums[3][VECTORS]) {
-  const real *x = bodies->fields[X], *y = bodies->fields[Y], *z = bodies->fields[Z];
-  const real *mass = bodies->fields[MASS];
-  const lanes *tx = (const lanes *)(x + first), *ty = (const lanes *)(y + first),
-              *tz = (const lanes *)(z + first);
-  lanes ax[VECTORS] = {{0}}, ay[VECTORS] = {{0}}, az[VECTORS] = {{0}};
-  for (int source = from; source < to; source++) {
-    for (int v = 0; v < VECTORS; v++) {
-      lanes dx = x[source] - tx[v], dy = y[source] - ty[v], dz = z[source] - tz[v];
-      lanes r2 = (real)(SOFTENING * SOFTENING) + dx * dx + dy * dy + dz * dz;
-      lanes strength = pull(mass[source], r2);
-      ax[v] += strength * dx;
-      ay[v] += strength * dy;
-      az[v] += strength * dz;
-    }
+/*
+ * Adds the pull of source vectors [from, to) on one target. With the target in registers and the
+ * sources as memory operands, the loop issues little but arithmetic. Summing each lane of each tile
+ * apart also keeps the rounding error nearly flat as N grows.
+ */
+static inline void add_tile(const struct bodies *bodies, int target, long from, long to,
+                            lanes sums[3]) {
+  const lanes *x = bodies->fields[X], *y = bodies->fields[Y], *z = bodies->fields[Z];
+  const lanes *mass = bodies->fields[MASS];
+  real tx = ((const real *)x)[target], ty = ((const real *)y)[target],
+       tz = ((const real *)z)[target];
+  lanes ax = {0}, ay = {0}, az = {0};
+#pragma GCC unroll 2
+  for (long source = from; source < to; source++) {
+    lanes dx = tx - x[source], dy = ty - y[source], dz = tz - z[source];
+    lanes r2 = (real)(SOFTENING * SOFTENING) + dx * dx + dy * dy + dz * dz;
+    lanes strength = pull(mass[source], r2);
+    ax -= strength * dx;
+    ay -= strength * dy;
+    az -= strength * dz;
   }
-  for (int v = 0; v < VECTORS; v++) {
-    sums[0][v] += ax[v];
-    sums[1][v] += ay[v];
-    sums[2][v] += az[v];
-  }
+  sums[0] += ax;
+  sums[1] += ay;
+  sums[2] += az;
 }
 
 static void forces(const struct bodies *bodies, int first, int last) {
-  for (; first < last; first += VECTORS * LANES) {
-    lanes sums[3][VECTORS] = {{{0}}};
-    for (int from = 0; from < bodies->count; from += TILE) {
-      int to = from + TILE < bodies->count ? from + TILE : bodies->count;
-      add_tile(bodies, first, from, to, sums);
+  long vectors = (bodies->count + LANES - 1) / LANES;
+  for (; first < last; first += BODIES_BLOCK) {
+    lanes sums[BODIES_BLOCK][3] = {{{0}}};
+    for (long from = 0; from < vectors; from += TILE) {
+      long to = from + TILE < vectors ? from + TILE : vectors;
+      for (int i = 0; i < BODIES_BLOCK; i++) add_tile(bodies, first + i, from, to, sums[i]);
     }
     for (int axis = 0; axis < 3; axis++) {
-      lanes *out = (lanes *)((real *)bodies->fields[AX + axis] + first);
-      for (int v = 0; v < VECTORS; v++) out[v] = PULL_SCALE * sums[axis][v];
+      real *out = bodies->fields[AX + axis];
+      for (int i = 0; i < BODIES_BLOCK; i++) {
+        real sum = 0;
+        for (int lane = 0; lane < LANES; lane++) sum += sums[i][axis][lane];
+        out[first + i] = PULL_SCALE * sum;
+      }
     }
   }
 }

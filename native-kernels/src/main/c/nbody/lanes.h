@@ -27,7 +27,7 @@ enum { LANES = VECTOR_BYTES / sizeof(real) };
 #define PULL_SCALE 1.5f
 
 /* With y a 12-bit estimate of 1/r, 1.5 y^3 (5/3 - r^2 y^2) is 1/r^3 to about 21 bits. */
-static inline lanes pull(real mass, lanes r2) {
+static inline lanes pull(lanes mass, lanes r2) {
   lanes y = _mm256_rsqrt_ps(r2), y2 = y * y;
   return (mass * y * y2) * (5.0f / 3 - r2 * y2);
 }
@@ -36,7 +36,7 @@ static inline lanes pull(real mass, lanes r2) {
 
 #define PULL_SCALE ((real)1)
 
-static inline lanes pull(real mass, lanes r2) {
+static inline lanes pull(lanes mass, lanes r2) {
   lanes r;
   for (int lane = 0; lane < LANES; lane++) r[lane] = real_sqrt(r2[lane]);
   return mass / (r2 * r);

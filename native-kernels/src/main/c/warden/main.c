@@ -46,8 +46,12 @@ static void reset_signals(void) {
   sigemptyset(&mask);
   for (size_t i = 0; i < sizeof blocked / sizeof *blocked; i++) sigaddset(&mask, blocked[i]);
   if (sigprocmask(SIG_SETMASK, &mask, NULL) < 0) die("sigprocmask");
-  /* The few that refuse, such as SIGKILL, cannot have been ignored either. */
-  for (int number = 1; number < NSIG; number++) signal(number, SIG_DFL);
+  /* Not through glibc, whose posix_spawn ignores two signals that its sigaction refuses to touch.
+   * All zeros is SIG_DFL in every layout. SIGKILL and SIGSTOP refuse, and need no reset. */
+  static const uint64_t by_default[8];
+  for (int number = 1; number < NSIG; number++) {
+    syscall(SYS_rt_sigaction, number, by_default, NULL, NSIG / 8);
+  }
 }
 
 /* One socket for each keeper can pass the usual soft limit. Commands get the old limit back. */

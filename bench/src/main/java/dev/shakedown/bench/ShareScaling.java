@@ -9,6 +9,7 @@ import dev.shakedown.harness.Trial;
 import dev.shakedown.harness.Window;
 import dev.shakedown.harness.client.Clients;
 import dev.shakedown.harness.client.Sharing;
+import dev.shakedown.harness.host.ResourceLimits;
 import dev.shakedown.harness.process.Child;
 import dev.shakedown.harness.process.Deadlines;
 import dev.shakedown.harness.process.Launch;
@@ -34,6 +35,7 @@ public final class ShareScaling implements Scenario {
             "share.scaling",
             "Measures total throughput, step time and fairness as more clients run at once.")
         .axes(Sharing.AXIS, CLIENTS, BODIES, WINDOW)
+        .needs(params -> ResourceLimits.obstacleTo(params.value(CLIENTS)))
         .metrics(TOTAL, FAIRNESS)
         .latencies(Clients.STEP)
         .deadlines(ShareScaling::deadlines);

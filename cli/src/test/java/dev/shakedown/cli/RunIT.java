@@ -191,12 +191,12 @@ class RunIT {
   @Test
   void aNamedPointThatCannotRunIsInconclusive() throws Exception {
     assertThat(
-            user.run("run ports.scan -p base=65535 -p concurrency=1 --json")
+            user.shell("ulimit -n 256; \"$SHAKEDOWN\" run ports.scan -p concurrency=500 --json")
                 .expect(3)
                 .result()
                 .get("skipped")
                 .asText())
-        .contains("pass port 65535");
+        .contains("ulimit -Hn is 256");
   }
 
   @Test

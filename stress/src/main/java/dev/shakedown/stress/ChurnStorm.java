@@ -10,6 +10,7 @@ import dev.shakedown.harness.Window;
 import dev.shakedown.harness.client.Clients;
 import dev.shakedown.harness.client.Sharing;
 import dev.shakedown.harness.client.Stop;
+import dev.shakedown.harness.host.ResourceLimits;
 import dev.shakedown.harness.process.Child;
 import dev.shakedown.harness.process.Deadlines;
 import dev.shakedown.harness.process.Launch;
@@ -49,6 +50,8 @@ public final class ChurnStorm implements Scenario {
             "Kills and restarts clients at random, while bystanders must keep working and stay"
                 + " correct.")
         .axes(Sharing.AXIS, CLIENTS, BYSTANDERS, STOP, RATE, BODIES, WINDOW)
+        .needs(
+            params -> ResourceLimits.obstacleTo(params.value(CLIENTS) + params.value(BYSTANDERS)))
         .metrics(BYSTANDER_WORK, KILLS)
         .latencies(Clients.RESTART, Clients.STEP)
         .countsHangs()

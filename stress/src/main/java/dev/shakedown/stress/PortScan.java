@@ -7,6 +7,7 @@ import dev.shakedown.harness.Scenario;
 import dev.shakedown.harness.Spec;
 import dev.shakedown.harness.Trial;
 import dev.shakedown.harness.Window;
+import dev.shakedown.harness.host.ResourceLimits;
 import dev.shakedown.harness.process.Child;
 import dev.shakedown.harness.process.Deadlines;
 import dev.shakedown.harness.process.Launch;
@@ -19,7 +20,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
@@ -29,15 +29,16 @@ import java.util.stream.Stream;
  */
 @AutoService(Scenario.class)
 public final class PortScan implements Scenario {
-  private static final int LAST_PORT = 65_535;
+  private static final int MOST_PORTS = 4096;
 
   private static final Axis<Integer> CONCURRENCY =
       Axis.count("concurrency", "processes that want a port at once", 1, 4096)
           .byDefault(5, 10, 20, 40, 80);
   private static final Axis<Integer> PORTS =
-      Axis.count("ports", "ports in the range", 1, 4096).byDefault(10);
+      Axis.count("ports", "ports in the range", 1, MOST_PORTS).byDefault(10);
   private static final Axis<Integer> BASE =
-      Axis.count("base", "the first port of the range", 1024, LAST_PORT).byDefault(49_152);
+      Axis.count("base", "the first port of the range", 1024, 65_536 - MOST_PORTS)
+          .byDefault(49_152);
   private static final Axis<Duration> HOLD =
       Axis.duration("hold", "how long a process keeps its port", "1ms", "1h").byDefault("150ms");
   private static final Axis<Duration> RETRY =
@@ -61,11 +62,7 @@ public final class PortScan implements Scenario {
                 + " sockets; the tool itself does not run. A process that gave up counts with the"
                 + " time that it waited.")
         .axes(CONCURRENCY, PORTS, BASE, HOLD, RETRY, PATIENCE)
-        .needs(
-            params ->
-                params.value(BASE) + params.value(PORTS) - 1 > LAST_PORT
-                    ? Optional.of("the range would pass port " + LAST_PORT)
-                    : Optional.empty())
+        .needs(params -> ResourceLimits.obstacleTo(params.value(CONCURRENCY)))
         .metrics(TIMED_OUT)
         .latencies(WAIT)
         .expectsExhaustionAlong(CONCURRENCY)

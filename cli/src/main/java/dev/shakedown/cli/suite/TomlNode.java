@@ -2,7 +2,6 @@ package dev.shakedown.cli.suite;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 import dev.shakedown.results.text.BadInput;
 import dev.shakedown.results.text.Sizes;
@@ -47,21 +46,49 @@ record TomlNode(String file, int line, String key, Object value) {
       throw new BadInput(
           file + " is larger than " + Sizes.format(LARGEST_FILE) + ", the limit for a suite");
     }
-    String text = new String(contents, charset).lines().collect(joining("\n", "", "\n"));
-    TomlParseResult toml =
-        Toml.parse(text, TomlParseOptions.sourceless().withMaxNestingDepth(DEEPEST_NESTING));
+    List<String> lines = new String(contents, charset).lines().toList();
+    TomlParseResult toml = tryToParse(lines);
+    if (toml == null) {
+      throw new TomlNode(file, firstFatalLine(lines), "", "")
+          .refuse("not valid TOML: check its brackets and commas");
+    }
     if (toml.hasErrors()) {
       TomlParseError error = toml.errors().get(0);
       throw new TomlNode(file, error.position().line(), "", toml)
-          .refuse("not valid TOML: " + error.getMessage() + hint(text, error.position().line()));
+          .refuse("not valid TOML: " + error.getMessage() + hint(lines, error.position().line()));
     }
     return new TomlNode(file, 1, "the file", toml);
   }
 
+  /** Null if the parser breaks down, as it does in recovering from some unbalanced brackets. */
+  private static @Nullable TomlParseResult tryToParse(List<String> lines) {
+    try {
+      return Toml.parse(
+          String.join("\n", lines) + "\n",
+          TomlParseOptions.sourceless().withMaxNestingDepth(DEEPEST_NESTING));
+    } catch (RuntimeException e) {
+      return null;
+    }
+  }
+
+  private static int firstFatalLine(List<String> lines) {
+    int harmless = 0;
+    int fatal = lines.size();
+    while (fatal - harmless > 1) {
+      int middle = (harmless + fatal) / 2;
+      TomlParseResult start = tryToParse(lines.subList(0, middle));
+      harmless = start == null ? harmless : middle;
+      fatal = start == null ? middle : fatal;
+    }
+    // The mistake may lie above the line on which the parser gave up.
+    TomlParseResult before = tryToParse(lines.subList(0, harmless));
+    return before != null && before.hasErrors() ? before.errors().get(0).position().line() : fatal;
+  }
+
   /** A size or a duration without quotes is the likeliest slip. */
-  private static String hint(String text, int line) {
+  private static String hint(List<String> lines, int line) {
     String source =
-        text.lines()
+        lines.stream()
             .skip(line - 1L)
             .findFirst()
             .orElse("")

@@ -70,10 +70,10 @@ public final class Inventory {
   }
 
   private void addLimits() {
-    add("limits.open_files", softLimit("Max open files"));
-    add("limits.processes", softLimit("Max processes"));
-    add("limits.locked_bytes", softLimit("Max locked memory"));
-    add("limits.stack_bytes", softLimit("Max stack size"));
+    add("limits.open_files", ResourceLimits.soft("Max open files"));
+    add("limits.processes", ResourceLimits.soft("Max processes"));
+    add("limits.locked_bytes", ResourceLimits.soft("Max locked memory"));
+    add("limits.stack_bytes", ResourceLimits.soft("Max stack size"));
     add("limits.pid_max", ProcFiles.text(KERNEL + "pid_max"));
     add(
         "limits.local_ports",
@@ -88,10 +88,6 @@ public final class Inventory {
   private static Optional<String> meminfo(String key) {
     return ProcFiles.field("/proc/meminfo", key)
         .map(kibibytes -> Long.toString(1024 * Long.parseLong(firstWord(kibibytes))));
-  }
-
-  private static Optional<String> softLimit(String key) {
-    return ProcFiles.field("/proc/self/limits", key).map(Inventory::firstWord);
   }
 
   private static String firstWord(String text) {

@@ -2,7 +2,9 @@ package dev.shakedown.harness.host;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -14,8 +16,11 @@ final class ProcFiles {
   private ProcFiles() {}
 
   static Optional<String> text(String path) {
-    try {
-      return Optional.of(new String(Files.readAllBytes(Path.of(path)), UTF_8).strip());
+    // Not Files.readAllBytes: its first read is of one byte, and a sysctl file answers only once.
+    try (InputStream input = Files.newInputStream(Path.of(path))) {
+      ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+      input.transferTo(bytes);
+      return Optional.of(bytes.toString(UTF_8).strip());
     } catch (IOException absent) {
       return Optional.empty();
     }

@@ -70,6 +70,9 @@ final class Painter {
         element.setAttribute("font-weight", "bold"); // Batik does not see it in a loaded font
       }
       element.removeAttribute("font-family");
+      if (element.getAttribute("id").equals("genericDefs")) {
+        element.removeAttribute("id");
+      }
     }
     StringWriter text = new StringWriter();
     graphics.stream(root, text, false, false);
