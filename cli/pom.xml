@@ -72,6 +72,13 @@
                   <fileset dir="../native-kernels/target/native"/>
                 </copy>
                 <chmod dir="${home}/lib/native" includes="shakedown-*" perm="a+x"/>
+                <!-- A class archive shortens each start. A JVM that cannot use it does without. -->
+                <exec executable="${java.home}/bin/java" output="/dev/null" failifexecutionfails="false">
+                  <arg value="-XX:ArchiveClassesAtExit=${home}/classes.jsa"/>
+                  <arg value="-cp"/>
+                  <arg value="${home}/lib/*"/>
+                  <arg line="dev.shakedown.cli.Shakedown help run"/>
+                </exec>
                 <touch file="${home}/built"/>
               </target>
             </configuration>
