@@ -21,6 +21,8 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <!-- For the JVMs of the tests, which would otherwise follow the locale. -->
+    <argLine>-Dfile.encoding=UTF-8</argLine>
     <auto-service.version>1.1.1</auto-service.version>
     <jmh.version>1.37</jmh.version>
     <jte.version>3.2.5</jte.version>

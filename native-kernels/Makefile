@@ -24,9 +24,9 @@ ANNOUNCING := $(call folder,common)
 .DELETE_ON_ERROR:
 .SUFFIXES:
 
-all: $(BIN)/libshakedown.so $(addprefix $(BIN)/shakedown-,warden client peer scan)
+all: $(BIN)/libshakedown.so $(addprefix $(BIN)/shakedown-,warden inspect client peer scan)
 
-fixtures: $(OUT)/fixtures/misbehave $(OUT)/fixtures/libfaults.so
+fixtures: $(addprefix $(OUT)/fixtures/,misbehave stuck libfaults.so)
 
 # Warnings are errors here and not in a user's build, where a newer compiler may have new ones.
 strict:
@@ -43,6 +43,10 @@ $(BIN)/shakedown-warden: $(call folder,warden)
 	@mkdir -p $(@D)
 	$(LINK) -Wl,-z,now
 
+$(BIN)/shakedown-inspect: $(call folder,inspect)
+	@mkdir -p $(@D)
+	$(LINK)
+
 $(BIN)/shakedown-client: $(call folder,client) $(ANNOUNCING) $(BIN)/libshakedown.so
 	$(LINK) $(WITH_LIBRARY)
 
@@ -54,6 +58,10 @@ $(BIN)/shakedown-scan: $(call folder,ports) $(ANNOUNCING)
 	$(LINK)
 
 $(OUT)/fixtures/misbehave: $(call objects,test/misbehave) $(ANNOUNCING)
+	@mkdir -p $(@D)
+	$(LINK)
+
+$(OUT)/fixtures/stuck: $(call objects,test/stuck)
 	@mkdir -p $(@D)
 	$(LINK)
 

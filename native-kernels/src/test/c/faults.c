@@ -62,6 +62,7 @@ static void faulty_forces(const struct bodies *bodies, int first, int last) {
   }
   while (planted("hang") || (planted("late-hang") && calls > 20)) pause();
   if (planted("crash")) raise(SIGSEGV);
+  if (planted("pause") && calls == 5) sleep(3);
   if (planted("dawdle")) usleep(20 * 1000);
   real_kernels->forces(&seen, first, last);
   if (planted("not-a-number")) memset(bodies->fields[AY], 0xFF, (size_t)bodies->count * 4);

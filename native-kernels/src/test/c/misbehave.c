@@ -2,7 +2,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
+#include <sys/ptrace.h>
 #include <unistd.h>
 
 #include "common/announce.h"
@@ -78,6 +78,10 @@ static void take(char *step) {
     daemonize(value);
   } else if ((value = option_value(step, "ignore"))) {
     signal(atoi(value), SIG_IGN);
+  } else if ((value = option_value(step, "trace"))) {
+    /* Until its tracer lets go, a killed process cannot be reaped, like one stuck in a driver. */
+    if (ptrace(PTRACE_SEIZE, atoi(value), 0, PTRACE_O_TRACEEXIT) < 0)
+      announce_fault("error", "ptrace");
   } else if (strcmp(step, "handle-term") == 0) {
     signal(SIGTERM, on_term);
   } else if (strcmp(step, "hold") == 0) {

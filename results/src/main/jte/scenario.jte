@@ -1,3 +1,4 @@
+@import dev.shakedown.results.folder.RunFolder
 @import dev.shakedown.results.report.Page
 @import dev.shakedown.results.report.Table
 @param Page.Part part
@@ -29,6 +30,32 @@
   @for(String note : section.notes())
     <p class="note">${note}</p>
   @endfor
+  !{var signatures = section.signatures();}
+  @if(!signatures.isEmpty())
+    <table class="signatures">
+      <thead><tr><th>trials</th><th class="words">outcome</th><th class="words">signature</th></tr></thead>
+      <tbody>
+        @for(var signature : signatures)
+          <tr>
+            <td>${signature.count()}</td>
+            <td class="words"><span class="tag fail">${signature.outcome().toString()}</span></td>
+            <td class="words cause">
+              <b>${signature.text()}</b>
+              @if(signature.stack() != null)
+                <pre>${signature.stack()}</pre>
+              @endif
+              <div>
+                Replay trial ${signature.trial()}: <code>${signature.replay()}</code>
+                @if(signature.evidence() != null && RunFolder.isEvidenceFolder(signature.evidence()))
+                  <a href="${signature.evidence()}/trial.txt">${signature.evidence()}</a>
+                @endif
+              </div>
+            </td>
+          </tr>
+        @endfor
+      </tbody>
+    </table>
+  @endif
   @for(String problem : part.gallery().problems())
     <p class="note">${problem}</p>
   @endfor

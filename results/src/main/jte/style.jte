@@ -32,6 +32,11 @@
   th { border-bottom-color: var(--muted); color: var(--muted); font-weight: 600; }
   .words { text-align: left; }
   .failed { background: var(--wash); color: var(--tone); font-weight: 600; }
+  .signatures { margin-top: 14px; }
+  .signatures td { vertical-align: top; }
+  .cause { width: 100%; white-space: normal; }
+  pre, code { font: 12.5px/1.45 ui-monospace, "DejaVu Sans Mono", monospace; }
+  pre { max-height: 16em; margin: 6px 0; padding: 8px 12px; overflow: auto; border-radius: 6px; background: #f6f8fa; white-space: pre-wrap; }
   .note { margin: 8px 0 0; font-size: 14px; }
   .charts { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(460px, 100%), 1fr));
             gap: 14px 20px; margin-top: 14px; }

@@ -73,11 +73,12 @@ static void compute_timed(void) {
   next_body = 0;
   if (!control_await_go(&window)) return;
   double interactions = 0;
-  int64_t step_began = clock_now();
+  int64_t step_began = clock_now(), longest_pause = step_began - window.start;
   for (int64_t now = step_began; now < window.end && !control_finishing();) {
     int64_t began = now;
     double slice = (double)compute_slice();
     now = clock_now();
+    if (now - began > longest_pause) longest_pause = now - began;
     interactions += now > window.end ? slice * (window.end - began) / (now - began) : slice;
     if (next_body == 0) {
       histogram_record(&step_times, now - step_began);
@@ -85,6 +86,7 @@ static void compute_timed(void) {
     }
   }
   announce_value("interactions", (int64_t)interactions);
+  announce_value("longest_pause", longest_pause);
   announce_latency("step", &step_times);
 }
 

@@ -82,7 +82,7 @@ int msg_accept(struct loop *loop) {
 void msg_pace(struct loop *loop, int rate) {
   loop->interval = rate == 0 ? 0 : (double)SECOND / rate;
   loop->paced_since = clock_now();
-  loop->paced_count = 0;
+  loop->paced_count = 1; /* so that n messages take n intervals */
 }
 
 /* When the next message is due, or NEVER without a schedule. */

@@ -24,6 +24,13 @@ static int search(int fd, struct sockaddr_in address, int base, int ports) {
   return 0;
 }
 
+/* However long it is, a planned wait is no hang. */
+static void rest_until(int64_t time) {
+  announce_idle();
+  clock_sleep_until(time);
+  announce_beat();
+}
+
 int main(int argc, char **argv) {
   (void)argc;
   int base = (int)option_number(argv, "base", 0), ports = (int)option_number(argv, "ports", 0);
@@ -43,7 +50,7 @@ int main(int argc, char **argv) {
     int port = search(fd, address, base, ports);
     for (int64_t waited = 0; port == 0 && waited < patience && !control_finishing();) {
       waited = waited + retry < patience ? waited + retry : patience;
-      clock_sleep_until(began + waited);
+      rest_until(began + waited);
       port = search(fd, address, base, ports);
     }
     int64_t ended = clock_now();
@@ -52,7 +59,7 @@ int main(int argc, char **argv) {
     if (port != 0) {
       if (listen(fd, 1) < 0) announce_fault("failed", "listen: %s", strerror(errno));
       announce_phase("hold");
-      clock_sleep_until(ended + option_number(argv, "hold", 0));
+      rest_until(ended + option_number(argv, "hold", 0));
       announce_value("held_from", ended);
       announce_value("held_until", clock_now());
     }

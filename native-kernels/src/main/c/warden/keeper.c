@@ -9,6 +9,7 @@
 #include "common/options.h"
 #include "warden/family.h"
 #include "warden/listener.h"
+#include "warden/matcher.h"
 #include "warden/spawn.h"
 #include "warden/wire.h"
 
@@ -19,6 +20,7 @@
 enum stage {
   RUNNING,
   LINGERING,   /* the command has exited, and what it left behind may yet follow */
+  ORPHANED,    /* it has not, and is left alone until the JVM has looked at it */
   DRAINING,    /* its input is closed, which asks it to finish */
   TERMINATING, /* SIGTERM */
   KILLING,     /* SIGKILL */
@@ -49,7 +51,7 @@ static void close_input(void) {
 static void enter(enum stage stage) {
   if (stage <= keeper.stage) return;
   keeper.stage = stage;
-  keeper.stage_ends = clock_now() + keeper.lengths[stage];
+  keeper.stage_ends = stage == ORPHANED ? NEVER : clock_now() + keeper.lengths[stage];
   close_input();
 }
 
@@ -136,6 +138,9 @@ static void obey(void) {
   const char *verb = command.fields[0], *argument = command.fields[2];
   if (strcmp(verb, "stop") == 0) {
     if (keeper.stage < DRAINING) stop();
+  } else if (strcmp(verb, "flush") == 0) {
+    listener_flush(&listener);
+    event_send((struct event){.kind = EVENT_FLUSHED, .id = keeper.id});
   } else if (strcmp(verb, "signal") == 0 && argument != NULL) {
     if (keeper.pid != 0) deliver(keeper.pid, atoi(argument));
   } else if (strcmp(verb, "tell") == 0 && argument != NULL && keeper.input >= 0) {
@@ -160,7 +165,7 @@ static int64_t keep_time(void) {
   if (now >= keeper.stage_ends) {
     if (keeper.stage == LINGERING) report_children(EVENT_ORPHANED);
     if (keeper.stage == KILLING) report_children(EVENT_SURVIVED);
-    enter(keeper.stage == LINGERING ? TERMINATING : keeper.stage + 1);
+    enter(keeper.stage + 1);
   }
   if (keeper.stage == TERMINATING || keeper.stage == KILLING) {
     sweep();
@@ -216,6 +221,11 @@ void keeper_run(uint32_t id, char **fields, const struct rlimit *descriptors) {
   listener.awaited_phase = option_text(fields, "trigger-phase", NULL);
   listener.announces = option_number(fields, "announces", 0) != 0;
 
+  const char *bad_pattern = matcher_open(id, fields);
+  if (bad_pattern != NULL) {
+    event_send_refusal(id, bad_pattern);
+    leave();
+  }
   struct spawned child;
   int notices = family_adopt_orphans();
   int64_t started = clock_now();
@@ -225,7 +235,8 @@ void keeper_run(uint32_t id, char **fields, const struct rlimit *descriptors) {
     event_send_unstartable(id, failed);
     leave();
   }
-  event_send((struct event){.kind = EVENT_STARTED, .id = id, .time = started, .a = child.pid});
+  event_send((struct event){
+      .kind = EVENT_STARTED, .id = id, .time = started, .a = child.pid, .b = getpid()});
   keeper.pid = child.pid;
   keeper.input = child.input;
   listener.fds[LISTENER_OUTPUT] = child.output;
@@ -233,6 +244,6 @@ void keeper_run(uint32_t id, char **fields, const struct rlimit *descriptors) {
   if (listener.awaited_phase == NULL) listener.awaited_phase_at = started;
 
   watch(notices);
-  listener_finish(&listener);
+  listener_flush(&listener);
   leave();
 }

@@ -6,6 +6,7 @@
 
 #include "common/announce.h"
 #include "common/clock.h"
+#include "warden/matcher.h"
 
 enum {
   CHUNK = 16 * 1024,
@@ -64,6 +65,7 @@ bool listener_read(struct listener *listener, int stream) {
     return true;
   }
   transcript_add(&listener->transcript, bytes, (size_t)length);
+  matcher_add(stream, bytes, (size_t)length);
   if (!listener->announces && now >= listener->quiet_until) {
     listener->quiet_until = now + 20 * MILLISECOND;
     event_send((struct event){.kind = EVENT_PRINTED, .id = listener->id, .time = now});
@@ -78,8 +80,10 @@ void listener_catch_up(struct listener *listener) {
   }
 }
 
-void listener_finish(struct listener *listener) {
+void listener_flush(struct listener *listener) {
   listener_catch_up(listener);
   transcript_add(&listener->transcript, listener->line, listener->line_length);
   transcript_send(&listener->transcript, listener->id);
+  listener->transcript.length = 0;
+  matcher_flush();
 }

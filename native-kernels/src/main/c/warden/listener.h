@@ -27,5 +27,5 @@ bool listener_read(struct listener *listener, int stream);
 /* Reads what is waiting in both streams, so that it is reported before the exit that followed. */
 void listener_catch_up(struct listener *listener);
 
-/* Sends the transcript. */
-void listener_finish(struct listener *listener);
+/* Sends the transcript so far, and begins a new one. */
+void listener_flush(struct listener *listener);

@@ -21,11 +21,14 @@ static _Noreturn void fail(const char *call) {
 }
 
 static _Noreturn void become(char **argv, const int streams[3], const struct rlimit *descriptors,
-                             pid_t keeper) {
+                             pid_t keeper, pid_t warden) {
   sigset_t none;
   sigemptyset(&none);
   if (setsid() < 0) fail("setsid");
   if (prctl(PR_SET_PDEATHSIG, SIGKILL) < 0 || getppid() != keeper) fail("prctl");
+  /* Lets the warden's stack probes attach where Yama allows only ancestors. Without Yama it fails.
+   */
+  prctl(PR_SET_PTRACER, warden);
   for (int fd = 0; fd < 3; fd++) {
     if (dup2(streams[fd], fd) < 0) fail("dup2");
   }
@@ -38,9 +41,9 @@ static _Noreturn void become(char **argv, const int streams[3], const struct rli
 
 static __attribute__((noinline)) pid_t launch(char **argv, const int streams[3],
                                               const struct rlimit *descriptors) {
-  pid_t keeper = getpid();
+  pid_t keeper = getpid(), warden = getppid();
   pid_t pid = vfork();
-  if (pid == 0) become(argv, streams, descriptors, keeper);
+  if (pid == 0) become(argv, streams, descriptors, keeper, warden);
   return pid;
 }
 
@@ -61,6 +64,8 @@ static char **prepare(char **fields) {
 const char *spawn(char **fields, bool with_input, const struct rlimit *descriptors,
                   struct spawned *spawned) {
   int input[2] = {-1, -1}, output[2], errors[2];
+  const char *directory = option_text(fields, "directory", NULL);
+  if (directory != NULL && chdir(directory) < 0) return "chdir";
   if (with_input) {
     if (pipe2(input, O_CLOEXEC) < 0) return "pipe";
     if (fcntl(input[1], F_SETFL, O_NONBLOCK) < 0) return "fcntl";

@@ -19,8 +19,8 @@ void command_free(struct command *command);
 
 enum event_kind {
   EVENT_READY,          /* text: the scratch folder */
-  EVENT_STARTED,        /* a: pid */
-  EVENT_UNSTARTABLE,    /* a: errno; text: the call that failed, and why */
+  EVENT_STARTED,        /* a: pid; b: its keeper's */
+  EVENT_UNSTARTABLE,    /* text: why */
   EVENT_ANNOUNCED,      /* text: the line, less its prefix */
   EVENT_PRINTED,        /* a program that makes no announcements wrote something */
   EVENT_SIGNALLED,      /* a: the signal, or 0 when standard input was closed */
@@ -29,6 +29,8 @@ enum event_kind {
   EVENT_ORPHAN_CRASHED, /* a: pid; b: signal */
   EVENT_SURVIVED,       /* a: pid that SIGKILL did not end; text: name */
   EVENT_OUTPUT,         /* text: a piece of the kept output */
+  EVENT_MATCHED,        /* a: the number of the pattern; text: the line */
+  EVENT_FLUSHED,        /* all output so far has been sent */
   EVENT_GONE,           /* a, b: user and system nanoseconds; c: peak resident bytes */
   EVENT_LOST,           /* the keeper or its warden died */
 };
@@ -49,6 +51,8 @@ void event_send_text(struct event event, const char *text, size_t length);
 
 /* Reports errno from the named call as the reason why a child did not start. */
 void event_send_unstartable(uint32_t id, const char *call);
+
+void event_send_refusal(uint32_t id, const char *why);
 
 /* Prints errno and exits. The JVM sees a lost keeper or warden, and calls the trial an error. */
 _Noreturn void die(const char *call);

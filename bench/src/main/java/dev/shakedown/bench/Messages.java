@@ -8,6 +8,7 @@ import dev.shakedown.harness.Spec;
 import dev.shakedown.harness.Trial;
 import dev.shakedown.harness.client.Clients;
 import dev.shakedown.harness.host.Cpu;
+import dev.shakedown.harness.host.ResourceLimits;
 import dev.shakedown.harness.process.Child;
 import dev.shakedown.harness.process.Deadlines;
 import java.time.Duration;
@@ -39,6 +40,9 @@ final class Messages {
   static Spec spec(String name, String purpose) {
     return Spec.named(name, purpose)
         .axes(TRANSPORT, BYTES, PAIRS, RATE, WINDOW)
+
+        // A pair is a peer, its keeper and warden, and the threads and pipes that serve those.
+        .needs(params -> ResourceLimits.obstacleTo(params.value(PAIRS), 7, 6))
         .deadlines(Messages::deadlines);
   }
 

@@ -10,6 +10,7 @@ import dev.shakedown.harness.Spec;
 import dev.shakedown.harness.Trial;
 import dev.shakedown.harness.client.Clients;
 import dev.shakedown.harness.host.Cpu;
+import dev.shakedown.harness.host.ResourceLimits;
 import dev.shakedown.harness.process.Child;
 import dev.shakedown.harness.process.Deadlines;
 import dev.shakedown.results.model.Metric;
@@ -50,6 +51,7 @@ public final class NbodyCpu implements Scenario {
                 params.value(ISA).equals("avx2") && !HAS_AVX2
                     ? Optional.of("this CPU lacks AVX2 or FMA")
                     : Optional.empty())
+        .needs(params -> ResourceLimits.obstacleTo(params.value(THREADS), 1, 0))
         .metrics(Clients.INTERACTIONS, GFLOPS)
         .latencies(Clients.STEP)
         .deadlines(NbodyCpu::deadlines);

@@ -32,7 +32,8 @@ final class Resumption {
                 + "; its trials would mix two systems, so start a new run");
       }
     }
-    for (ScenarioInfo then : recorded.plan().scenarios()) {
+    for (ScenarioInfo then :
+        recorded.plan().hunt() == null ? recorded.plan().scenarios() : List.<ScenarioInfo>of()) {
       ScenarioInfo now = catalog.get(then.name()).spec().info();
       if (!now.axes().equals(then.axes()) || !measurements(now).equals(measurements(then))) {
         throw new BadInput(
@@ -46,6 +47,7 @@ final class Resumption {
 
   static boolean samePlan(Plan one, Plan other) {
     return one.points().equals(other.points())
+        && Objects.equals(one.hunt(), other.hunt())
         && one.limits().equals(other.limits())
         && Objects.equals(one.durationNs(), other.durationNs());
   }

@@ -8,7 +8,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -23,7 +22,7 @@ final class RunOptions {
       names = {"-p", "--param"},
       order = 1,
       paramLabel = "AXIS=V1,V2",
-      description = "Values of an axis, in every scenario that has it.")
+      description = "The values of an axis.")
   List<String> params = new ArrayList<>();
 
   @Option(names = "--trials", order = 2, paramLabel = "N", description = "Trials for each point.")
@@ -93,14 +92,7 @@ final class RunOptions {
     for (String param : params) {
       Map.Entry<String, String> pair = split("-p", param, "bytes=8,64KiB");
       List<String> values = List.of(pair.getValue().split(",", -1));
-      if (pair.getValue().matches("(.*,)?\\d{1,3},0\\d\\d(,.*)?")) {
-        throw new BadInput(
-            "-p "
-                + BadInput.quote(param)
-                + ": a comma separates values; write each number without one");
-      }
-      axes.computeIfAbsent(pair.getKey().toLowerCase(Locale.ROOT), axis -> new ArrayList<>())
-          .addAll(values);
+      axes.computeIfAbsent(pair.getKey(), axis -> new ArrayList<>()).addAll(values);
     }
     return new Overrides(
         axes,
@@ -133,7 +125,19 @@ final class RunOptions {
     return parsed;
   }
 
-  private static Map.Entry<String, String> split(String option, String text, String example) {
+  /** Refuses a list in which a comma is more likely a thousands separator. */
+  static String numberList(String option, String text) {
+    if (text.matches("(.*[,=])?\\d{1,3},0\\d\\d(,.*)?")) {
+      throw new BadInput(
+          option
+              + " "
+              + BadInput.quote(text)
+              + ": a comma separates values; write each number without one");
+    }
+    return text;
+  }
+
+  static Map.Entry<String, String> split(String option, String text, String example) {
     int equals = text.indexOf('=');
     if (equals < 0 || text.substring(0, equals).isBlank()) {
       throw new BadInput(
@@ -142,8 +146,7 @@ final class RunOptions {
     return Map.entry(text.substring(0, equals).strip(), text.substring(equals + 1));
   }
 
-  private static <T> @Nullable T parse(
-      String option, @Nullable String text, Function<String, T> parser) {
+  static <T> @Nullable T parse(String option, @Nullable String text, Function<String, T> parser) {
     try {
       return text == null ? null : parser.apply(text);
     } catch (BadInput e) {

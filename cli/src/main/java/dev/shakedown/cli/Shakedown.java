@@ -1,6 +1,7 @@
 package dev.shakedown.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.shakedown.results.text.BadInput;
 import dev.shakedown.results.text.Display;
@@ -25,8 +26,10 @@ import picocli.CommandLine.UnmatchedArgumentException;
             + " messages.",
     subcommands = {
       RunCommand.class,
+      HuntCommand.class,
       ListCommand.class,
       ReportCommand.class,
+      BundleCommand.class,
       JmhCommand.class,
       HelpCommand.class
     },
@@ -38,7 +41,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
       "  shakedown run                        the quick suite, in about a minute",
       "  shakedown list msg.pingpong          a scenario's axes and figures",
       "  shakedown run msg.pingpong -p transport=shm,tcp -p bytes=8,64KiB",
-      "  shakedown run --help                 every option of a command",
+      "  shakedown hunt --trials 500 --timeout 30s -- ./job.sh",
+      "  shakedown run --help                  every option of a command",
       "",
       "Exit status: 0 pass, 1 fail, 2 bad usage or input, 3 inconclusive,",
       "4 Shakedown's own fault, 130 or 143 interrupted."
@@ -59,11 +63,14 @@ public final class Shakedown {
 
   public static void main(String[] arguments) {
     Locale.setDefault(Locale.ROOT);
+    PrintWriter err = new PrintWriter(System.err, true, UTF_8);
+    int status = execute(new PrintWriter(System.out, true, UTF_8), err, arguments);
+    boolean lost =
+        System.out.checkError() && (status == ExitStatus.PASS || status == ExitStatus.INCONCLUSIVE);
     System.exit(
-        execute(
-            new PrintWriter(System.out, true, UTF_8),
-            new PrintWriter(System.err, true, UTF_8),
-            arguments));
+        lost
+            ? complain(err, "cannot write the result to standard output", ExitStatus.OWN_FAULT)
+            : status);
   }
 
   static int execute(PrintWriter out, PrintWriter err, String... arguments) {
@@ -78,6 +85,7 @@ public final class Shakedown {
     line.getSubcommands().values().stream()
         .filter(command -> command.getCommand() instanceof JmhCommand)
         .forEach(JmhCommand::passEverything);
+    requireNonNull(line.getSubcommands().get("hunt")).setStopAtPositional(true);
     try {
       return line.execute(arguments);
     } catch (Error e) { // left to the JVM this would exit with 1, which blames the host

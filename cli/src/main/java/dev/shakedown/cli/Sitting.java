@@ -2,59 +2,86 @@ package dev.shakedown.cli;
 
 import dev.shakedown.cli.progress.Progress;
 import dev.shakedown.harness.Catalog;
+import dev.shakedown.harness.Interruption;
 import dev.shakedown.harness.process.Supervisor;
+import dev.shakedown.harness.run.Ending;
 import dev.shakedown.harness.run.Ledger;
+import dev.shakedown.harness.run.Recorder;
 import dev.shakedown.harness.run.Runner;
+import dev.shakedown.harness.run.ScenarioRunner;
 import dev.shakedown.results.folder.RunFolder;
 import dev.shakedown.results.folder.RunWriter;
 import dev.shakedown.results.model.Plan;
 import dev.shakedown.results.model.RunState;
 import dev.shakedown.results.text.Display;
 import dev.shakedown.results.text.FileErrors;
+import dev.shakedown.stress.hunt.HuntRunner;
+import dev.shakedown.stress.hunt.Preflight;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 
 /** One stretch of running trials, from opening the run folder to the exit status. */
 final class Sitting {
-  private final Catalog catalog;
   private final Output output;
   private final Ledger ledger;
+  private final Runner runner;
 
   /** Opens the run folder, and enters what it already holds in the ledger. */
   interface Opening {
     RunWriter open(Ledger ledger) throws IOException;
   }
 
-  Sitting(Catalog catalog, Output output, Plan plan) {
-    this.catalog = catalog;
+  Sitting(Output output, Plan plan) {
     this.output = output;
     this.ledger = new Ledger(plan);
+    this.runner = plan.hunt() == null ? new ScenarioRunner(Catalog.load()) : new HuntRunner();
   }
 
   int run(Opening opening) throws IOException {
-    Path folder;
-    boolean sound;
-    Signals signals;
     try (Supervisor supervisor = Supervisor.open()) {
-      signals = Signals.trap();
+      if (ledger.plan().hunt() != null) {
+        Preflight.check(ledger.plan(), supervisor);
+      }
+      Signals signals = Signals.trap();
+      Path folder;
+      boolean sound;
       try (RunWriter writer = opening.open(ledger)) {
         folder = writer.folder();
-        sound =
-            runTrials(
-                new Runner(catalog, supervisor, writer, ledger, signals.interruption()), writer);
+        if (writer.cutBytes() > 0) {
+          output.warn(
+              "cut "
+                  + Display.count(writer.cutBytes(), "byte")
+                  + " of an unfinished trial from the end of the record");
+        }
+        sound = runTrials(supervisor, signals.interruption(), writer);
       }
+      RunFolder run = RunFolder.open(folder);
+      int status = Conclusion.of(run, output, !sound);
+      runner.linger(signals.interruption(), output::warn);
+      return run.header().state() == RunState.COMPLETE
+          ? status
+          : signals.exitStatus().orElse(status);
     }
-    RunFolder run = RunFolder.open(folder);
-    int status = Conclusion.of(run, output, !sound);
-    return run.header().state() == RunState.COMPLETE ? status : signals.exitStatus().orElse(status);
   }
 
   /** False if the run stopped through Shakedown's own fault. */
-  private boolean runTrials(Runner runner, RunWriter writer) {
-    String resume = "shakedown run --resume " + Display.shellWord(writer.folder().toString());
-    Runner.Ending ending;
+  private boolean runTrials(Supervisor supervisor, Interruption interruption, RunWriter writer) {
+    String resume =
+        Display.shellLine(
+            List.of(
+                "shakedown",
+                ledger.plan().hunt() == null ? "run" : "hunt",
+                "--resume",
+                writer.folder().toString()));
+    Ending ending;
     try (Progress progress = Progress.start(output.err(), ledger, writer.folder())) {
-      ending = runner.run(progress::trialEnded);
+      ending =
+          runner.run(
+              supervisor,
+              interruption,
+              new Recorder(writer, ledger, supervisor, progress::trialEnded));
+      writer.finish(ending == Ending.COMPLETE ? RunState.COMPLETE : RunState.INTERRUPTED);
     } catch (IOException e) {
       output.warn(
           "cannot write to the disk: "
@@ -71,6 +98,6 @@ final class Sitting {
       case WARDEN_LOST ->
           output.warn("stopped, because the warden process was killed; to finish: " + resume);
     }
-    return ending != Runner.Ending.WARDEN_LOST;
+    return ending != Ending.WARDEN_LOST;
   }
 }

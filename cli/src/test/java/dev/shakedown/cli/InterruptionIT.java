@@ -54,7 +54,7 @@ class InterruptionIT {
     user.assertNothingIsLeft();
     List<String> before = user.rows("run");
     Files.writeString(
-        user.home.resolve("run/trials.csv"), "999,0,churn.res", StandardOpenOption.APPEND);
+        user.home.resolve("run/trials.csv"), "999,0,1,churn.res", StandardOpenOption.APPEND);
     Files.writeString(
         user.home.resolve("run/latency.hlog"), "Tag=999/restart,1", StandardOpenOption.APPEND);
 
@@ -69,7 +69,7 @@ class InterruptionIT {
         .allMatch(result -> result.at("/latencies/restart/count").asInt() == 150);
     assertThat(user.rows("run")).hasSize(300).startsWith(before.toArray(String[]::new));
     assertThat(user.rows("run"))
-        .map(row -> List.of(row.split(",")).subList(1, 5))
+        .map(row -> List.of(row.split(",")).subList(1, 3))
         .doesNotHaveDuplicates();
 
     assertThat(user.run(CHURN + "--resume run").expect(0).err()).contains("already complete");
@@ -108,10 +108,15 @@ class InterruptionIT {
     assertThat(user.run("run --resume run").expect(2).err()).contains("would mix two systems");
   }
 
-  @Test
-  void aSchedulerThatSignalsEveryProcessCausesNoFalseCrash() throws Exception {
-    try (User.Running running = user.start("run share.scaling -p clients=2" + ENDLESS)) {
-      User.await("the clients", () -> user.processesOf("shakedown-client").size() == 2);
+  @ParameterizedTest
+  @CsvSource({
+    "share.scaling -p clients=2,shakedown-client",
+    "msg.pingpong -p transport=unix -p bytes=8 -p pairs=2,shakedown-peer"
+  })
+  void aSchedulerThatSignalsEveryProcessCausesNoFalseCrash(String scenario, String program)
+      throws Exception {
+    try (User.Running running = user.start("run " + scenario + ENDLESS)) {
+      User.await("the children", () -> user.processesOf(program).size() == 2);
       List<ProcessHandle> all = user.processes();
       all.stream()
           .sorted(Comparator.comparing(process -> process.pid() == running.process().pid()))
@@ -120,6 +125,19 @@ class InterruptionIT {
           .isEqualTo("inconclusive");
     }
     user.assertNothingIsLeft();
+  }
+
+  @Test
+  void aSuspensionGetsIntoNeitherTheFiguresNorTheDuration() throws Exception {
+    try (User.Running running = user.start("run churn.restart --duration 3s --out run --json")) {
+      User.await("some trials", () -> user.rows("run").size() >= 2);
+      running.signal("STOP");
+      Thread.sleep(5000);
+      running.signal("CONT");
+      JsonNode summary = running.finish().expect(0).json();
+      assertThat(summary.at("/results/0/latencies/restart/max_ns").asDouble()).isLessThan(5e9);
+      assertThat(summary.get("elapsed_ns").asDouble()).isLessThan(5e9);
+    }
   }
 
   @Test

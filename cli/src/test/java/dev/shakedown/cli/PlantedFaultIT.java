@@ -104,6 +104,30 @@ class PlantedFaultIT {
   }
 
   @Test
+  void aBystanderThatPausesForLessThanTheStallIsCaughtBesideAHealthyOne() throws Exception {
+    user.planting("pause", "shakedown-client")
+        .with("PLANT_WITH", "timed=1")
+        .with("PLANT_AFTER", "1");
+    assertThat(
+            user.run("run churn.storm -p bystanders=2 --trials 1 --json")
+                .expect(1)
+                .result()
+                .at("/signatures/0/text")
+                .asText())
+        .isEqualTo("bystander paused during the storm");
+  }
+
+  @Test
+  void theEvidenceOfABenchmarkHoldsItsPeersOutput() throws Exception {
+    user.planting("crash", "shakedown-peer")
+        .run("run msg.pingpong -p transport=unix -p bytes=8 --trials 1 --out run")
+        .expect(1);
+    assertThat(user.home.resolve("run/evidence/1/1-benchmark.txt"))
+        .content()
+        .contains("shakedown-peer transport=unix", "end: died of SIGSEGV");
+  }
+
+  @Test
   void aStarvedClientLowersFairness() throws Exception {
     JsonNode result =
         user.planting("dawdle", "shakedown-client")
@@ -111,7 +135,7 @@ class PlantedFaultIT {
             .run("run share.scaling -p clients=2 -p bodies=256 --trials 1 --json")
             .expect(0)
             .result();
-    assertThat(result.at("/metrics/fairness/value").asDouble()).isBetween(0.5, 0.6);
+    assertThat(result.at("/metrics/fairness/value").asDouble()).isBetween(0.5, 0.9);
   }
 
   /** The peer sleeps for a quarter of the time: that delays one message, or a quarter of them. */

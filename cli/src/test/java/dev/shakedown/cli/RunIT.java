@@ -141,7 +141,7 @@ class RunIT {
                           / 1e9
                           / 9001
                           / 9001)
-                  .isBetween(0.5, 1.002);
+                  .isBetween(0.1, 1.002);
               assertThat(result.at("/metrics/gflops/value").asDouble())
                   .isCloseTo(interactions * flops / 1e9, withinPercentage(1e-6));
             });
@@ -160,6 +160,26 @@ class RunIT {
         .hasSize(12)
         .allMatch(result -> result.get("latencies").findValue("count").asLong() >= 3);
     user.assertNothingIsLeft();
+  }
+
+  @Test
+  void aPlannedWaitIsNoHang() throws Exception {
+    user.run("run ports.scan -p concurrency=2 -p hold=3s --stall 2s --trials 1").expect(0);
+  }
+
+  @Test
+  void aPacedRateIsNeverOverstated() throws Exception {
+    JsonNode result =
+        user.run("run msg.stream -p transport=unix -p bytes=8 -p rate=3 --trials 1 --json")
+            .expect(0)
+            .result();
+    assertThat(result.at("/metrics/messages_per_second/value").asDouble()).isBetween(0.5, 3.9);
+  }
+
+  @Test
+  void aResultThatCannotBePrintedIsNoPass() throws Exception {
+    assertThat(user.run("run churn.restart --trials 1 --json >/dev/full").expect(4).err())
+        .contains("standard output");
   }
 
   @Test

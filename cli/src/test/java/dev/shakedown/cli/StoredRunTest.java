@@ -12,16 +12,18 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A run folder of each format version must open, whole, for good. Never rewrite these fixtures. */
 class StoredRunTest {
   @TempDir Path folder;
 
-  @Test
-  void formatOneOpensWithTheFiguresThatItWasWrittenWith() throws IOException {
-    Path stored = Path.of("src/test/resources/format-1");
+  @ParameterizedTest
+  @ValueSource(strings = {"format-1/suite", "format-1/hunt"})
+  void opensWithTheFiguresThatItWasWrittenWith(String name) throws IOException {
+    Path stored = Path.of("src/test/resources", name);
     for (String file : List.of("run.json", "trials.csv", "metrics.csv", "latency.hlog")) {
       Files.copy(stored.resolve(file), folder.resolve(file));
     }

@@ -52,7 +52,7 @@ class SurroundingsIT {
         user.with("TERM", "xterm")
             .shell("script -qec '\"$SHAKEDOWN\" run churn.restart --duration 4s' /dev/null")
             .expect(0);
-    assertThat(done.out()).containsPattern("\r\033\\[K *\\d+% \\[=*>? *] .* \\d+ ok; \\d s left");
+    assertThat(done.out()).containsPattern("\r\033\\[K *\\d+% \\[=*>? *] .* \\d+ ok");
   }
 
   @Test

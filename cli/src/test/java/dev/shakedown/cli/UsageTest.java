@@ -26,29 +26,30 @@ class UsageTest {
       quoteCharacter = '"',
       textBlock =
           """
-          run nbody.cpux                             | did you mean 'nbody.cpu'?
-          run pingpong                               | did you mean 'msg.pingpong'?
-          run quik                                   | did you mean 'quick'?
-          run quick nbody.cpu                        | 'quick' is a suite, which runs alone
-          run absent.toml                            | cannot read the suite: absent.toml
-          run nbody.cpu -p bodys=64                  | unknown axis 'bodys'; did you mean 'bodies'?
-          run nbody.cpu -p transport=tcp             | unknown axis 'transport'
-          run nbody.cpu -p bodies=0                  | nbody.cpu: bodies: '0' is out of range; choose from 2 to
-          run nbody.cpu -p bodies=-4                 | '-4' is out of range
-          run nbody.cpu -p bodies=64,                | bodies: '' is not a size
-          run nbody.cpu -p bodies=4,096              | a comma separates values
-          run nbody.cpu -p bodies                    | needs a name and a value
-          run nbody.cpu -p precision=fp16            | precision: unknown value 'fp16'
-          run msg.stream -p bytes=1GiB               | choose from 8 to 64MiB
-          run --trials 0                             | --trials: '0' is out of range
-          run --trials many                          | --trials: 'many' is not a whole number
-          run --trials 5 --duration 1m               | not both
-          run --timeout 10                           | --timeout: '10' is not a duration
-          run --stall 0s                             | --stall: '0s' is out of range
-          run --seed -1                              | --seed: '-1' is out of range
-          run --label a=1 --label a=2                | given twice
-          run --trails 5                             | unknown option '--trails'; did you mean '--trials'?
-          run --resume absent                        | absent does not exist
+              run nbody.cpux                             | did you mean 'nbody.cpu'?
+              run pingpong                               | did you mean 'msg.pingpong'?
+              run quik                                   | did you mean 'quick'?
+              run quick nbody.cpu                        | 'quick' is a suite, which runs alone
+              run absent.toml                            | cannot read the suite: absent.toml
+              run nbody.cpu -p bodys=64                  | unknown axis 'bodys'; did you mean 'bodies'?
+              run nbody.cpu -p transport=tcp             | unknown axis 'transport'
+              run nbody.cpu -p bodies=0                  | nbody.cpu: bodies: '0' is out of range; choose from 2 to
+              run nbody.cpu -p bodies=-4                 | '-4' is out of range
+              run nbody.cpu -p bodies=64,                | bodies: '' is not a size
+              run nbody.cpu -p bodies=4,096              | a comma separates values
+              run nbody.cpu -p bodies                    | needs a name and a value
+              run nbody.cpu -p precision=fp16            | precision: unknown value 'fp16'
+              run msg.stream -p bytes=1GiB               | choose from 8 to 64MiB
+              run share.scaling --timeout 1s             | window=1s does not fit in the timeout of 1s
+          run --trials 0                              | --trials: '0' is out of range
+              run --trials many                          | --trials: 'many' is not a whole number
+              run --trials 5 --duration 1m               | not both
+              run --timeout 10                           | --timeout: '10' is not a duration
+              run --stall 0s                             | --stall: '0s' is out of range
+              run --seed -1                              | --seed: '-1' is out of range
+              run --label a=1 --label a=2                | given twice
+              run --trails 5                             | unknown option '--trails'; did you mean '--trials'?
+              run --resume absent                        | absent does not exist
           """)
   void aBadRunIsRefusedInOneLineBeforeAnythingStarts(String command, String message) {
     Path run = folder.resolve("run");
@@ -65,19 +66,33 @@ class UsageTest {
       quoteCharacter = '"',
       textBlock =
           """
-          lsit                | unknown command 'lsit'; did you mean 'list'?
-          list churn          | did you mean 'churn.storm'?
-          report              | Missing required parameter: 'RUN'
-          report .            | is not a run folder
-          jmh -f many         | see 'shakedown jmh -h'
-          jmh NoSuchBenchmark | no benchmark matches
+              lsit                | unknown command 'lsit'; did you mean 'list'?
+              list churn          | did you mean 'churn.storm'?
+              report              | Missing required parameter: 'RUN'
+              hunt                | give the command to hunt after --
+          hunt -p a=1,2 true  | -p a would change nothing
+          hunt --below 0 true | claim a higher rate
+          hunt --env X true   | needs a name and a value
+          bundle .            | is not a run folder
+          report .              | is not a run folder
+              jmh -f many         | see 'shakedown jmh -h'
+              jmh NoSuchBenchmark | no benchmark matches
           """)
   void soIsAnyOtherBadCommand(String command, String message) {
     assertRefused(message, command.split(" "));
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"--help", "run --help", "list --help", "report --help", "jmh --help"})
+  @ValueSource(
+      strings = {
+        "--help",
+        "run --help",
+        "hunt --help",
+        "bundle --help",
+        "list --help",
+        "report --help",
+        "jmh --help"
+      })
   void helpHasExamples(String command) {
     assertThat(execute(command.split(" "))).isZero();
     assertThat(out.toString()).contains("Examples:\n  shakedown ");

@@ -87,6 +87,14 @@ final class User {
         .with("PLANT_IN", program);
   }
 
+  void script(String name, String body) throws IOException {
+    assertThat(
+            Files.writeString(home.resolve(name), "#!/bin/sh\n" + body + "\n")
+                .toFile()
+                .setExecutable(true))
+        .isTrue();
+  }
+
   Done run(String arguments) throws IOException, InterruptedException {
     try (Running running = start(arguments)) {
       return running.finish();

@@ -1,10 +1,15 @@
 package dev.shakedown.harness;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.shakedown.harness.evidence.Diagnosis;
+import dev.shakedown.harness.evidence.Inspector;
+import dev.shakedown.harness.evidence.Snapshot;
 import dev.shakedown.harness.process.Crew;
 import dev.shakedown.harness.process.Deadlines;
 import dev.shakedown.harness.process.Supervisor;
-import dev.shakedown.harness.process.Transcript;
 import dev.shakedown.harness.process.TrialEnded;
+import dev.shakedown.results.model.Buckets;
 import dev.shakedown.results.model.Fault;
 import dev.shakedown.results.model.Outcome;
 import dev.shakedown.results.model.ScenarioInfo;
@@ -12,36 +17,30 @@ import dev.shakedown.results.model.Usage;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
-import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
-import org.HdrHistogram.Histogram;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What came of running a scenario's body once.
+ * What came of one trial.
  *
  * @param fault null if all went well
  * @param metrics empty after an unexpected outcome, since a wrong answer has no speed; so are
  *     {@code latencies}
- * @param transcripts empty after an expected one
+ * @param evidence files by name; empty after an expected outcome
  * @param survivors whether a process outlived SIGKILL
  */
 public record Attempt(
     @Nullable Fault fault,
     Usage usage,
     Map<String, Double> metrics,
-    Map<String, Histogram> latencies,
-    List<Transcript> transcripts,
+    Map<String, Buckets> latencies,
+    Map<String, String> evidence,
     boolean survivors) {
 
-  /** A scheduler signals every process of a job, and Shakedown's signal may come last. */
-  private static final Duration CANCELLATION_LAG = Duration.ofMillis(300);
-
-  /** Runs one trial and cleans up after it. Empty if it was interrupted, and so shows nothing. */
+  /** Runs a scenario's body and cleans up. Empty if it was interrupted, and so shows nothing. */
   public static Optional<Attempt> run(
       Scenario scenario,
       Params params,
@@ -53,7 +52,8 @@ public record Attempt(
     ScenarioInfo info = scenario.spec().info();
     Crew crew = new Crew(supervisor, deadlines, interruption::happened);
     Trial trial = new Trial(info, params, seed, crew);
-    List<Transcript> transcripts = new ArrayList<>();
+    Snapshot snapshot = Snapshot.NONE;
+    Map<String, String> ownStack = new HashMap<>();
     try (crew) {
       try {
         scenario.run(trial);
@@ -63,10 +63,13 @@ public record Attempt(
         return Optional.empty();
       } catch (RuntimeException | AssertionError | LinkageError bug) {
         crew.blame(Fault.of(Outcome.ERROR, bug.toString()));
-        transcripts.add(stackOf(bug));
+        ownStack.put("shakedown.txt", stackOf(bug));
+      }
+      if (!expected(info, crew.fault())) {
+        snapshot = new Inspector(supervisor, interruption).inspect(crew.freeze());
       }
     }
-    if (crew.looksCancelled() && interruption.happensWithin(CANCELLATION_LAG)) {
+    if (interruption.explains(crew)) {
       return Optional.empty();
     }
     if (expected(info, crew.fault())) {
@@ -79,13 +82,24 @@ public record Attempt(
               crew.usage(),
               trial.metrics(),
               trial.latencies(),
-              List.of(),
+              Map.of(),
               crew.hasSurvivors()));
     }
-    transcripts.addAll(crew.transcripts());
-    return Optional.of(
-        new Attempt(
-            crew.fault(), crew.usage(), Map.of(), Map.of(), transcripts, crew.hasSurvivors()));
+    Attempt failure = failed(crew, snapshot);
+    failure.evidence.putAll(ownStack);
+    return Optional.of(failure);
+  }
+
+  /** The crew must have a fault. */
+  public static Attempt failed(Crew crew, Snapshot snapshot) {
+    Diagnosis diagnosis = Diagnosis.of(requireNonNull(crew.fault()), crew, snapshot);
+    return new Attempt(
+        diagnosis.fault(),
+        crew.usage(),
+        Map.of(),
+        Map.of(),
+        diagnosis.files(),
+        crew.hasSurvivors());
   }
 
   public Outcome outcome() {
@@ -105,9 +119,9 @@ public record Attempt(
                     Fault.of(Outcome.ERROR, "the scenario did not record " + metric.name())));
   }
 
-  private static Transcript stackOf(Throwable bug) {
+  private static String stackOf(Throwable bug) {
     StringWriter stack = new StringWriter();
     bug.printStackTrace(new PrintWriter(stack));
-    return new Transcript("shakedown", stack.toString());
+    return stack.toString();
   }
 }

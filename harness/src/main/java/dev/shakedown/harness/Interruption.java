@@ -1,11 +1,15 @@
 package dev.shakedown.harness;
 
+import dev.shakedown.harness.process.Crew;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 
 /** A request to stop the run, which any thread may make. */
 public final class Interruption {
+  /** A scheduler signals every process of a job, and Shakedown's signal may come last. */
+  private static final Duration CANCELLATION_LAG = Duration.ofMillis(300);
+
   private final CountDownLatch requested = new CountDownLatch(1);
 
   public void request() {
@@ -16,7 +20,12 @@ public final class Interruption {
     return requested.getCount() == 0;
   }
 
-  boolean happensWithin(Duration time) {
+  /** Whether a trial's fault was only the scheduler cancelling the job, Shakedown and all. */
+  public boolean explains(Crew crew) {
+    return crew.looksCancelled() && happensWithin(CANCELLATION_LAG);
+  }
+
+  public boolean happensWithin(Duration time) {
     try {
       return requested.await(time.toNanos(), TimeUnit.NANOSECONDS);
     } catch (InterruptedException e) {

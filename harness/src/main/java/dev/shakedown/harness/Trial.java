@@ -3,6 +3,7 @@ package dev.shakedown.harness;
 import dev.shakedown.harness.process.Child;
 import dev.shakedown.harness.process.Crew;
 import dev.shakedown.harness.process.Launch;
+import dev.shakedown.results.model.Buckets;
 import dev.shakedown.results.model.Latency;
 import dev.shakedown.results.model.Metric;
 import dev.shakedown.results.model.ScenarioInfo;
@@ -63,6 +64,11 @@ public final class Trial {
     crew.pauseUntil(time);
   }
 
+  /** If so, the trial will be run again, and its body should blame no pause on the host. */
+  public boolean wasSuspended() {
+    return crew.wasSuspended();
+  }
+
   public void record(Metric metric, double value) {
     if (!scenario.metrics().contains(metric) || !Double.isFinite(value)) {
       throw new IllegalArgumentException("cannot record " + value + " as " + metric.name());
@@ -84,8 +90,10 @@ public final class Trial {
     return metrics;
   }
 
-  Map<String, Histogram> latencies() {
-    return latencies;
+  Map<String, Buckets> latencies() {
+    Map<String, Buckets> filled = new LinkedHashMap<>();
+    latencies.forEach((name, histogram) -> filled.put(name, Buckets.of(histogram)));
+    return filled;
   }
 
   private Histogram histogram(Latency latency) {

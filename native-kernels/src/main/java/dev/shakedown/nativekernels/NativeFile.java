@@ -7,6 +7,7 @@ import java.nio.file.Path;
 /** The files that the Makefile builds. They lie in a {@code native} folder beside this jar. */
 public enum NativeFile {
   WARDEN("shakedown-warden"),
+  INSPECT("shakedown-inspect"),
   CLIENT("shakedown-client"),
   PEER("shakedown-peer"),
   SCAN("shakedown-scan"),

@@ -3,6 +3,7 @@ package dev.shakedown.results;
 import dev.shakedown.results.folder.RunFolder;
 import dev.shakedown.results.folder.RunWriter;
 import dev.shakedown.results.model.AxisKind;
+import dev.shakedown.results.model.Buckets;
 import dev.shakedown.results.model.Fault;
 import dev.shakedown.results.model.Latency;
 import dev.shakedown.results.model.Limit;
@@ -14,6 +15,7 @@ import dev.shakedown.results.model.RunHeader;
 import dev.shakedown.results.model.RunState;
 import dev.shakedown.results.model.ScenarioInfo;
 import dev.shakedown.results.model.TrialRecord;
+import dev.shakedown.results.model.Turn;
 import dev.shakedown.results.model.Usage;
 import dev.shakedown.results.summary.Summary;
 import java.io.IOException;
@@ -77,7 +79,7 @@ public final class Runs {
     for (double speed : speeds) {
       Histogram waits = new Histogram(3);
       waits.recordValueWithCount((long) speed, 10);
-      add(null, Map.of("speed", speed), Map.of("wait", waits));
+      add(null, Map.of("speed", speed), Map.of("wait", Buckets.of(waits)));
     }
     return this;
   }
@@ -124,7 +126,7 @@ public final class Runs {
         RunState.RUNNING,
         false,
         Map.of(RunHeader.HOST_NAME, "node1"),
-        new Plan(null, null, List.of(scenario), points, limits));
+        new Plan(null, null, List.of(scenario), points, limits, null));
   }
 
   public RunFolder write(Path folder) throws IOException {
@@ -143,16 +145,14 @@ public final class Runs {
     return Summary.of(write(folder));
   }
 
-  private void add(Fault fault, Map<String, Double> metrics, Map<String, Histogram> latencies) {
-    long number = trials.size() + 1L;
+  private void add(Fault fault, Map<String, Double> metrics, Map<String, Buckets> latencies) {
+    int number = trials.size() + 1;
     trials.add(
         new TrialRecord(
-            number,
-            points.size() - 1,
-            number,
+            new Turn(number, points.size() - 1, number, number),
             Instant.EPOCH,
             1000,
-            1000 * number,
+            1000L * number,
             fault,
             null,
             new Usage(1, 2, 3),

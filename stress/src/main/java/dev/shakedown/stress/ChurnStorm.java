@@ -15,9 +15,14 @@ import dev.shakedown.harness.process.Child;
 import dev.shakedown.harness.process.Deadlines;
 import dev.shakedown.harness.process.Launch;
 import dev.shakedown.harness.process.Signal;
+import dev.shakedown.harness.process.TrialEnded;
+import dev.shakedown.results.model.Fault;
 import dev.shakedown.results.model.Metric;
+import dev.shakedown.results.model.Outcome;
+import dev.shakedown.results.text.Display;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -39,6 +44,9 @@ public final class ChurnStorm implements Scenario {
       Metric.higher("kills_per_second", "kills", Metric.PER_SECOND).uncharted();
   private static final Metric BYSTANDER_WORK =
       Metric.higher(Clients.INTERACTIONS.name(), "bystanders' interactions", Metric.PER_SECOND);
+
+  /** A pause that a busy host can cause by itself. */
+  private static final Duration HOST_NOISE = Duration.ofSeconds(1);
 
   /** A client that will be killed, and when the one that it replaces was; 0 for the first. */
   private record Slot(Child client, long vacatedAt) {}
@@ -86,12 +94,32 @@ public final class ChurnStorm implements Scenario {
       due += (long) (-1e9 * Math.log(1 - trial.random().nextDouble()) / trial.value(RATE));
     } while (Math.max(due, System.nanoTime()) < window.end());
 
-    trial.record(KILLS, kills / window.seconds());
+    trial.record(KILLS, (kills - 1) / window.seconds()); // the first was not by chance
     trial.record(
         BYSTANDER_WORK,
         bystanders.stream().mapToDouble(child -> Clients.collect(trial, child, window)).sum());
+    bystanders.forEach(child -> demandProgress(trial, child));
     Arrays.stream(slots).forEach(slot -> awaitResult(trial, slot).signal(Signal.FINISH));
     Arrays.stream(slots).forEach(slot -> slot.client().awaitSuccess());
+  }
+
+  /** A bystander that is blocked throughout the kills may recover after them, before any stall. */
+  private static void demandProgress(Trial trial, Child bystander) {
+    Duration pause = Duration.ofNanos(bystander.count("longest_pause"));
+    Duration allowed =
+        Collections.max(
+            List.of(
+                trial.value(WINDOW).dividedBy(2), HOST_NOISE.plus(longestSilence(trial.params()))));
+    if (pause.compareTo(allowed) > 0 && !trial.wasSuspended()) {
+      String signature = "bystander paused during the storm";
+      throw new TrialEnded(
+          new Fault(Outcome.HUNG, signature, signature + ", for " + Display.elapsed(pause)));
+    }
+  }
+
+  private static Duration longestSilence(Params params) {
+    return Clients.longestSilence(
+        params.value(CLIENTS) + params.value(BYSTANDERS), params.value(BODIES));
   }
 
   /** No client is killed before its first result, or one that hung at its start would go unseen. */
@@ -104,9 +132,7 @@ public final class ChurnStorm implements Scenario {
   }
 
   private static Deadlines deadlines(Params params) {
-    Duration silence =
-        Clients.longestSilence(
-            params.value(CLIENTS) + params.value(BYSTANDERS), params.value(BODIES));
+    Duration silence = longestSilence(params);
     return Deadlines.allowing(silence, params.value(WINDOW).plus(silence.multipliedBy(4)));
   }
 }

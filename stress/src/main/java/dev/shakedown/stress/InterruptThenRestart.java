@@ -4,6 +4,7 @@ import com.google.auto.service.AutoService;
 import dev.shakedown.harness.Axis;
 import dev.shakedown.harness.Params;
 import dev.shakedown.harness.Scenario;
+import dev.shakedown.harness.ShellTrial;
 import dev.shakedown.harness.Spec;
 import dev.shakedown.harness.Trial;
 import dev.shakedown.harness.client.Clients;
@@ -13,7 +14,11 @@ import dev.shakedown.harness.process.Child;
 import dev.shakedown.harness.process.Deadlines;
 import dev.shakedown.harness.process.Launch;
 import dev.shakedown.harness.process.Signal;
+import dev.shakedown.nativekernels.NativeFile;
+import dev.shakedown.results.text.Display;
 import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
 
 /**
  * Stops a long client, then checks that the next small one still finishes. Under MPS on driver 418,
@@ -56,6 +61,23 @@ public final class InterruptThenRestart implements Scenario {
     Child probe = trial.start(clients.oneStep("probe", PROBE_BODIES)).awaitSuccess();
     trial.record(
         Clients.RESTART, Duration.ofNanos(Clients.firstResultAt(probe) - victim.signalledAt()));
+  }
+
+  /** A shell cannot aim at a phase, so this stops the victim once it has had time to compute. */
+  @Override
+  public Optional<ShellTrial> inShell(Params params) {
+    Clients clients = new Clients(params.value(Sharing.AXIS), 1);
+    String probe = Display.shellLine(clients.oneStep("probe", PROBE_BODIES).command());
+    String victim = Display.shellLine(clients.endless("victim", params.value(BODIES)).command());
+    String stopped =
+        params.value(STOP) == Stop.EXIT
+            ? "sleep 0.2 | " + victim
+            : "timeout --foreground -s " + params.value(STOP).name() + " 0.2 " + victim;
+    String script = probe + " || exit; " + stopped + "; " + probe;
+    return Optional.of(
+        new ShellTrial(
+            List.of("sh", "-c", script),
+            List.of(NativeFile.CLIENT.path(), NativeFile.LIBRARY.path())));
   }
 
   /** Init and teardown are too short to aim at, so the victim waits in them for its signal. */

@@ -37,6 +37,7 @@ public final class JmhFork {
     int status = 0;
     try {
       Announcer.phase("setup");
+      Heartbeat.start();
       for (RunResult result : new Runner(options).run()) {
         result
             .getSecondaryResults()
@@ -44,7 +45,9 @@ public final class JmhFork {
       }
       Announcer.done();
     } catch (RunnerException | RuntimeException e) {
-      e.printStackTrace(new PrintWriter(System.err, true, UTF_8));
+      PrintWriter err = new PrintWriter(System.err, true, UTF_8);
+      e.printStackTrace(err);
+      InnerCrews.printFaulty(err);
       Announcer.fault(faultIn(e));
       status = 1;
     }

@@ -15,7 +15,7 @@ import java.util.regex.Pattern;
 
 /** Starts a {@link JmhFork} and waits for it. JMH's own forks would escape the supervisor. */
 public final class JmhTrial {
-  /** Each iteration ends in a heartbeat, so none is much longer than this. */
+  /** Pairs meet at the end of each iteration, which is when one that is stuck shows. */
   private static final Duration LONGEST_ITERATION = Duration.ofSeconds(1);
 
   private static final Duration LONGEST_WARM_UP = Duration.ofMillis(500);

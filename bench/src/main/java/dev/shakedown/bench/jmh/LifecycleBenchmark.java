@@ -8,7 +8,6 @@ import dev.shakedown.harness.client.Stop;
 import dev.shakedown.harness.process.Child;
 import dev.shakedown.harness.process.Crew;
 import dev.shakedown.harness.process.Launch;
-import java.io.IOException;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.openjdk.jmh.annotations.Benchmark;
@@ -52,7 +51,7 @@ public class LifecycleBenchmark {
     private @Nullable Child client;
 
     @Setup
-    public void prepare(Processes processes) throws IOException {
+    public void prepare(Processes processes) {
       crew = processes.crew();
       launch = new Clients(sharing, seed).endless("client", bodies);
     }
@@ -62,11 +61,6 @@ public class LifecycleBenchmark {
       if (client != null) {
         vacate(Stop.EXIT);
       }
-    }
-
-    @TearDown
-    public void close() {
-      crew.close();
     }
 
     void fill() {

@@ -2,6 +2,7 @@ package dev.shakedown.bench.jmh;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.shakedown.bench.fork.Heartbeat;
 import dev.shakedown.bench.fork.Latencies;
 import dev.shakedown.harness.process.Child;
 import dev.shakedown.harness.process.Crew;
@@ -12,7 +13,6 @@ import dev.shakedown.nativekernels.NativeFile;
 import dev.shakedown.results.model.Fault;
 import dev.shakedown.results.model.Latency;
 import dev.shakedown.results.model.Outcome;
-import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import org.HdrHistogram.Histogram;
@@ -80,7 +80,7 @@ public abstract class MessageBenchmark {
   abstract Latency latency();
 
   @Setup
-  public void connect(Processes processes) throws IOException {
+  public void connect(Processes processes) {
     int largest =
         Math.min(
             BATCH_BYTES / bytes, rate == 0 ? Integer.MAX_VALUE : rate / PACED_BATCHES_A_SECOND);
@@ -108,8 +108,12 @@ public abstract class MessageBenchmark {
 
   @Benchmark
   public void batch(Work work, Control control) {
-    work.messages += Counting.isTimed(control) ? batch : 0;
+    boolean timed = Counting.isTimed(control);
     exchangeBatch();
+    if (timed) { // untimed calls go on for as long as another pair is stuck, and are no progress
+      work.messages += batch;
+      Heartbeat.workDone();
+    }
   }
 
   /**
@@ -121,6 +125,7 @@ public abstract class MessageBenchmark {
     long giveUp = System.nanoTime() + iteration.getTime().convertTo(TimeUnit.NANOSECONDS);
     while (loop.nextDue() < scheduleEnds && System.nanoTime() < giveUp) {
       exchangeBatch();
+      Heartbeat.workDone();
     }
     Histogram latencies = new Histogram(3);
     loop.takeLatencies(latencies::recordValueWithCount);
@@ -131,7 +136,6 @@ public abstract class MessageBenchmark {
   public void disconnect() {
     loop.close();
     peer.awaitSuccess();
-    crew.close();
   }
 
   private void exchangeBatch() {

@@ -1,5 +1,6 @@
 package dev.shakedown.bench.jmh;
 
+import dev.shakedown.bench.fork.Heartbeat;
 import dev.shakedown.bench.fork.Latencies;
 import dev.shakedown.harness.client.Clients;
 import dev.shakedown.harness.process.TrialEnded;
@@ -60,6 +61,7 @@ public class NbodyBenchmark {
   public void create() {
     simulation = new Simulation(bodies, precision.equals("fp64"), isa, threads, seed);
     check();
+    Heartbeat.workDone();
   }
 
   @Benchmark
@@ -70,6 +72,7 @@ public class NbodyBenchmark {
     if (timed) {
       steps.recordValue(System.nanoTime() - began);
       work.interactions += (long) bodies * bodies;
+      Heartbeat.workDone();
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.shakedown.bench.jmh;
 
+import dev.shakedown.bench.fork.InnerCrews;
 import dev.shakedown.harness.process.Crew;
 import dev.shakedown.harness.process.Deadlines;
 import dev.shakedown.harness.process.Supervisor;
@@ -16,21 +17,24 @@ import org.openjdk.jmh.annotations.TearDown;
 @State(Scope.Thread)
 public class Processes {
   private Supervisor supervisor;
+  private Crew crew;
 
   @Setup
   public void open() throws IOException {
     supervisor = Supervisor.open();
+    // No deadlines: a stuck benchmark sends no heartbeat, and the trial's own deadlines end it.
+    crew = new Crew(supervisor, Deadlines.NONE, () -> false);
+    InnerCrews.add(crew);
   }
 
   @TearDown
   public void close() throws IOException {
+    InnerCrews.remove(crew);
+    crew.close();
     supervisor.close();
   }
 
-  /**
-   * It has no deadlines: a stuck benchmark sends no heartbeat, and the trial's deadlines end it.
-   */
-  Crew crew() throws IOException {
-    return new Crew(supervisor, Deadlines.NONE, () -> false);
+  Crew crew() {
+    return crew;
   }
 }

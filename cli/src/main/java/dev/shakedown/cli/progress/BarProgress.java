@@ -52,7 +52,7 @@ final class BarProgress extends Progress {
   }
 
   private static int width() {
-    String columns = System.getenv().getOrDefault("COLUMNS", "");
+    String columns = System.getProperty("shakedown.columns", "");
     return columns.matches("[1-9]\\d{1,3}") ? Math.min(120, Integer.parseInt(columns)) : 80;
   }
 }

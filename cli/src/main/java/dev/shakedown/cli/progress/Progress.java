@@ -20,6 +20,7 @@ import java.util.concurrent.TimeUnit;
 public abstract sealed class Progress implements AutoCloseable permits BarProgress, LineProgress {
   final PrintWriter err;
   final Ledger ledger;
+  private boolean estimated;
 
   Progress(PrintWriter err, Ledger ledger) {
     this.err = err;
@@ -57,6 +58,23 @@ public abstract sealed class Progress implements AutoCloseable permits BarProgre
                   + trial.outcome()
                   + ": "
                   + trial.fault().detail()));
+    }
+    if (!estimated && ledger.plan().hunt() != null && ledger.plan().durationNs() == null) {
+      ledger
+          .timeLeft()
+          .ifPresent(
+              left -> {
+                estimated = true;
+                say(
+                    "At this pace, the "
+                        + Display.count(total(), "trial")
+                        + " take about "
+                        + Display.elapsed(
+                            left.plus(ledger.elapsed())
+                                .plusMillis(999)
+                                .truncatedTo(ChronoUnit.SECONDS))
+                        + ".");
+              });
     }
     advance();
   }

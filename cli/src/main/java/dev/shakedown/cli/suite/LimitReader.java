@@ -12,6 +12,7 @@ import dev.shakedown.results.text.BadInput;
 import dev.shakedown.results.text.Durations;
 import dev.shakedown.results.text.Numbers;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -56,6 +57,28 @@ final class LimitReader {
     if (entries.stream().noneMatch(entry -> reaches(limit, entry))) {
       throw table.refuse("this [[limit]] applies to no point that the suite runs");
     }
+    limit
+        .params()
+        .forEach(
+            (axis, values) ->
+                values.forEach(
+                    value -> {
+                      Map<String, List<String>> narrowed = new HashMap<>(limit.params());
+                      narrowed.put(axis, List.of(value));
+                      if (entries.stream()
+                          .noneMatch(
+                              entry ->
+                                  reaches(
+                                      new Limit(limit.scenario(), narrowed, metric, null, null),
+                                      entry))) {
+                        throw table.refuse(
+                            "this [[limit]] names "
+                                + axis
+                                + "="
+                                + value
+                                + ", which the suite does not run");
+                      }
+                    }));
     return limit;
   }
 

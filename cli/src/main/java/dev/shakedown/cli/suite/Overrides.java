@@ -20,7 +20,7 @@ public record Overrides(
     @Nullable Duration timeout) {
   public static final Overrides NONE = new Overrides(Map.of(), null, null, null, null);
 
-  private static final int MOST_TRIALS = 100_000_000;
+  public static final int MOST_TRIALS = 100_000_000;
 
   public static int parseTrials(String text) {
     return (int) Numbers.whole(text, 1, MOST_TRIALS);

@@ -1,25 +1,22 @@
 package dev.shakedown.cli.suite;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.shakedown.harness.Axis;
 import dev.shakedown.harness.Params;
 import dev.shakedown.harness.Spec;
 import dev.shakedown.harness.process.Deadlines;
-import dev.shakedown.results.model.Limit;
 import dev.shakedown.results.model.Plan;
 import dev.shakedown.results.model.Point;
 import dev.shakedown.results.text.BadInput;
+import dev.shakedown.results.text.Durations;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Consumer;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Expands a suite and the command line's overrides into the points of a run. */
@@ -28,7 +25,7 @@ public final class Planner {
 
   private Planner() {}
 
-  public static Plan plan(Suite suite, Overrides overrides, Consumer<String> warnings) {
+  public static Plan plan(Suite suite, Overrides overrides) {
     refuseUnknownAxes(suite, overrides);
     Map<List<Object>, Point> points = new LinkedHashMap<>();
     for (Suite.Entry entry : suite.entries()) {
@@ -40,36 +37,32 @@ public final class Planner {
       }
       refuseTooMany(points.size());
     }
-    Map<Boolean, List<Limit>> applying =
-        suite.limits().stream()
-            .collect(
-                Collectors.partitioningBy(
-                    limit -> points.values().stream().anyMatch(limit::appliesTo)));
-    requireNonNull(applying.get(false))
-        .forEach(
-            limit ->
-                warnings.accept(
-                    "with these -p options, no point is held to the limit on "
-                        + limit.scenario()
-                        + " "
-                        + limit.metric()));
     return new Plan(
         suite.name(),
         overrides.duration() == null ? null : overrides.duration().toNanos(),
         suite.entries().stream().map(entry -> entry.spec().info()).distinct().toList(),
         List.copyOf(points.values()),
-        requireNonNull(applying.get(true)));
+        suite.limits(),
+        null);
   }
 
-  /** Every way to take one value of each axis. An axis that is not given takes its defaults. */
+  /** An axis that is not given takes its defaults. */
   public static List<Params> combinations(Spec spec, Map<String, List<String>> given) {
+    Map<String, List<String>> axes = new LinkedHashMap<>();
+    spec.axes()
+        .forEach(axis -> axes.put(axis.name(), given.getOrDefault(axis.name(), axis.defaults())));
+    return combinations(axes);
+  }
+
+  /** Every way to take one value of each axis. */
+  public static List<Params> combinations(Map<String, List<String>> axes) {
     List<Map<String, String>> combinations = List.of(Map.of());
-    for (Axis<?> axis : spec.axes()) {
-      List<String> values = given.getOrDefault(axis.name(), axis.defaults());
+    for (Map.Entry<String, List<String>> axis : axes.entrySet()) {
+      List<String> values = axis.getValue();
       refuseTooMany((long) combinations.size() * values.size());
       combinations =
           combinations.stream()
-              .flatMap(start -> values.stream().map(value -> with(start, axis.name(), value)))
+              .flatMap(start -> values.stream().map(value -> with(start, axis.getKey(), value)))
               .toList();
     }
     return combinations.stream().map(Params::new).toList();
@@ -101,6 +94,20 @@ public final class Planner {
         Collections.max(
             List.of(
                 usual.timeout(), usual.timeout().plus(stall.minus(usual.stall()).multipliedBy(2))));
+    Duration timeout = first(overrides.timeout(), entry.timeout(), roomy);
+    for (Axis<?> axis : spec.axes()) {
+      if (params.value(axis) instanceof Duration span && span.compareTo(timeout) >= 0) {
+        throw new BadInput(
+            spec.name()
+                + ": "
+                + axis.name()
+                + "="
+                + Durations.format(span)
+                + " does not fit in the timeout of "
+                + Durations.format(timeout)
+                + ", so no trial could pass");
+      }
+    }
     return new Point(
         spec.name(),
         params.canonical(),
@@ -108,7 +115,7 @@ public final class Planner {
         entry.required(),
         spec.obstacle(params).orElse(null),
         stall.toNanos(),
-        first(overrides.timeout(), entry.timeout(), roomy).toNanos());
+        timeout.toNanos());
   }
 
   /** A point that two entries name runs once. */
@@ -127,7 +134,7 @@ public final class Planner {
     Set<String> known = new LinkedHashSet<>();
     suite.entries().forEach(entry -> known.addAll(entry.spec().info().axes().keySet()));
     for (String axis : overrides.params().keySet()) {
-      if (!known.contains(axis)) {
+      if (!known.contains(axis.toLowerCase(Locale.ROOT))) {
         throw BadInput.unknown("axis", axis, known);
       }
     }

@@ -15,7 +15,6 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -45,8 +44,6 @@ class SuiteTest {
       metric = "one_way.p99"
       max = "2.5us"
       """;
-
-  private final List<String> warnings = new ArrayList<>();
 
   @Test
   void aSuiteBecomesPointsWithEveryAxisInCanonicalForm() throws IOException {
@@ -78,7 +75,7 @@ class SuiteTest {
                 .replace("= 10", "= \"10\"")
                 .getBytes(UTF_8));
     for (byte[] variant : variants) {
-      assertThat(Planner.plan(read(variant), Overrides.NONE, warnings::add))
+      assertThat(Planner.plan(read(variant), Overrides.NONE))
           .isEqualTo(plan(SUITE, Overrides.NONE));
     }
   }
@@ -89,24 +86,25 @@ class SuiteTest {
       quoteCharacter = '`',
       textBlock =
           """
-          trials = 10              | trials = = 10           | line 3: not valid TOML
-          trials = 10              | trails = 10             | line 3: unknown key 'trails'; did you mean 'trials'?
-          trials = 10              | trials = 0              | line 3: trials: '0' is out of range
-          trials = 10              | trials = 2.5            | line 3: trials: '2.5' is not a whole number
-          trials = 10              | trials = [1]            | line 3: trials must be a string or a number
-          trials = 10              | Name = "nbody.cpu"      | line 3: name is also on line 2
-          required = true          | required = "maybe"      | line 4: required must be true or false
-          name = "msg.pingpong"    | name = "msg.pingpon"    | line 2: unknown scenario 'msg.pingpon'; did you mean 'msg.pingpong'?
-          name = "msg.pingpong"    | stall = "1s"            | line 1: this [[scenario]] has no name
-          [[limit]]                | [[limits]]              | line 7: unknown key 'limits'; did you mean 'limit'?
-          bytes = [8, "64KiB"]     | byte = 8                | line 5: unknown msg.pingpong axis 'byte'; did you mean 'bytes'?
-          bytes = [8, "64KiB"]     | bytes = [8, 4]          | line 5: bytes: '4' is out of range
-          bytes = [8, "64KiB"]     | bytes = []              | line 5: bytes has no values
-          "64KiB"                  | 64KiB                   | put a value that has a unit in quotes
-          one_way.p99              | oneway.p99              | line 10: unknown msg.pingpong metric 'oneway.p99'; did you mean 'one_way.p99'?
-          max = "2.5us"            | max = 2                 | line 11: max: '2' is not a duration
-          max = "2.5us"            | max = "2,500us"         | line 11: max: '2,500us' is ambiguous
-          max = "2.5us"            | # none                  | line 7: this [[limit]] has neither min nor max
+              trials = 10              | trials = = 10           | line 3: not valid TOML
+              trials = 10              | trails = 10             | line 3: unknown key 'trails'; did you mean 'trials'?
+              trials = 10              | trials = 0              | line 3: trials: '0' is out of range
+              trials = 10              | trials = 2.5            | line 3: trials: '2.5' is not a whole number
+              trials = 10              | trials = [1]            | line 3: trials must be a string or a number
+              trials = 10              | Name = "nbody.cpu"      | line 3: name is also on line 2
+              required = true          | required = "maybe"      | line 4: required must be true or false
+              name = "msg.pingpong"    | name = "msg.pingpon"    | line 2: unknown scenario 'msg.pingpon'; did you mean 'msg.pingpong'?
+              name = "msg.pingpong"    | stall = "1s"            | line 1: this [[scenario]] has no name
+              [[limit]]                | [[limits]]              | line 7: unknown key 'limits'; did you mean 'limit'?
+              bytes = [8, "64KiB"]     | byte = 8                | line 5: unknown msg.pingpong axis 'byte'; did you mean 'bytes'?
+              bytes = [8, "64KiB"]     | bytes = [8, 4]          | line 5: bytes: '4' is out of range
+              bytes = [8, "64KiB"]     | bytes = []              | line 5: bytes has no values
+              "64KiB"                  | 64KiB                   | put a value that has a unit in quotes
+              one_way.p99              | oneway.p99              | line 10: unknown msg.pingpong metric 'oneway.p99'; did you mean 'one_way.p99'?
+              max = "2.5us"            | max = 2                 | line 11: max: '2' is not a duration
+              max = "2.5us"            | max = "2,500us"         | line 11: max: '2,500us' is ambiguous
+              max = "2.5us"            | # none                  | line 7: this [[limit]] has neither min nor max
+              transport = "shm"        | transport = ["shm", "unix"] | line 7: this [[limit]] names transport=unix, which the suite does not run
           transport = "shm"        | transport = "unix"      | line 7: this [[limit]] applies to no point
           """)
   void aMistakeIsNamedWithItsLine(String right, String wrong, String message) {
@@ -164,7 +162,7 @@ class SuiteTest {
                 point.trials() == 2
                     && point.stallNs() == Duration.ofHours(1).toNanos()
                     && point.timeoutNs() > 2 * point.stallNs());
-    assertThat(warnings).singleElement().asString().contains("no point is held to the limit");
+    assertThat(plan.limits()).hasSize(1);
   }
 
   @Test
@@ -193,7 +191,7 @@ class SuiteTest {
   @Test
   void theBuiltInSuitesCoverEveryScenario() {
     for (String name : Suites.BUILT_IN) {
-      Plan plan = Planner.plan(Suites.builtIn(name, CATALOG), Overrides.NONE, warnings::add);
+      Plan plan = Planner.plan(Suites.builtIn(name, CATALOG), Overrides.NONE);
       assertThat(plan.scenarios())
           .map(ScenarioInfo::name)
           .containsExactlyInAnyOrderElementsOf(CATALOG.names());
@@ -201,7 +199,7 @@ class SuiteTest {
   }
 
   private Plan plan(String text, Overrides overrides) throws IOException {
-    return Planner.plan(read(text.getBytes(UTF_8)), overrides, warnings::add);
+    return Planner.plan(read(text.getBytes(UTF_8)), overrides);
   }
 
   private static Suite read(byte[] bytes) throws IOException {

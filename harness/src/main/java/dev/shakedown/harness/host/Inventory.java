@@ -21,7 +21,7 @@ public final class Inventory {
 
   public static Map<String, String> take() {
     Inventory inventory = new Inventory();
-    inventory.add(RunHeader.HOST_NAME, ProcFiles.text(KERNEL + "hostname"));
+    inventory.items.put(RunHeader.HOST_NAME, hostName());
     inventory.add("host.product", ProcFiles.text("/sys/class/dmi/id/product_name"));
     inventory.add("host.load", ProcFiles.text("/proc/loadavg").map(Inventory::firstWord));
     inventory.addCpu();
@@ -37,7 +37,17 @@ public final class Inventory {
     inventory.addLimits();
     inventory.items.put("jvm.version", Runtime.version().toString());
     inventory.items.put("jvm.vendor", System.getProperty("java.vendor"));
+    // Recorded so that a bundle can redact them, on whichever machine it is made.
+    inventory.items.put("user.name", System.getProperty("user.name"));
+    inventory.items.put(
+        "user.home", System.getenv().getOrDefault("HOME", System.getProperty("user.home")));
+    Environment.allowed(System.getenv())
+        .forEach((name, value) -> inventory.items.put("env." + name, value));
     return inventory.items;
+  }
+
+  public static String hostName() {
+    return ProcFiles.text(KERNEL + "hostname").orElse("unknown");
   }
 
   private void addCpu() {

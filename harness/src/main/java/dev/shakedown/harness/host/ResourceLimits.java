@@ -15,16 +15,25 @@ public final class ResourceLimits {
 
   /** Why so many children cannot run at once; empty if no limit is in the way. */
   public static Optional<String> obstacleTo(int children) {
-    long tasks = 2L * children + SPARE; // each has a keeper
+    return obstacleTo(children, 2, 1); // each has a keeper, to which the warden has a socket
+  }
+
+  /** The same for anything of which each needs so many processes or threads, and descriptors. */
+  public static Optional<String> obstacleTo(int count, int tasksEach, int descriptorsEach) {
+    long tasks = (long) tasksEach * count + SPARE;
     return Stream.of(
-            exceeded(hard("Max open files"), children + SPARE, "descriptors", "ulimit -Hn"),
+            exceeded(
+                hard("Max open files"),
+                (long) descriptorsEach * count + SPARE,
+                "descriptors",
+                "ulimit -Hn"),
             exceeded(soft("Max processes"), tasks, "processes", "ulimit -u"),
             exceeded(
                 ProcFiles.text("/proc/sys/kernel/pid_max"), tasks, "processes", "kernel.pid_max"),
             exceeded(cgroupTasks(), tasks, "processes", "the cgroup's pids.max"))
         .flatMap(Optional::stream)
         .findFirst()
-        .map(why -> children + " at once need " + why);
+        .map(why -> count + " at once need " + why);
   }
 
   /** Takes the name of a line of {@code /proc/self/limits}. */

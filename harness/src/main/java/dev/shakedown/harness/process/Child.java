@@ -45,7 +45,7 @@ public final class Child {
   /** Waits until it has finished its work and has left nothing behind. */
   public Child awaitSuccess() {
     Exit exit = awaitExit();
-    if (exit.signal() != 0 || exit.status() != 0) {
+    if (exit.signal() != 0 || !state.launch.criteria().okExits().contains(exit.status())) {
       throw new TrialEnded(Outcome.FAILED, state.whereabouts() + " " + exit);
     }
     return this;

@@ -1,5 +1,8 @@
 package dev.shakedown.harness.process;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.shakedown.results.model.Criteria;
 import dev.shakedown.results.model.Fault;
 import dev.shakedown.results.model.Outcome;
 import dev.shakedown.results.model.Usage;
@@ -7,6 +10,9 @@ import dev.shakedown.results.text.BadInput;
 import java.io.ByteArrayOutputStream;
 import java.util.HashSet;
 import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** All that is known of one child, built up from its events, and the faults that they show. */
@@ -16,7 +22,14 @@ final class ChildState {
   final ByteArrayOutputStream output = new ByteArrayOutputStream(0);
   private final Set<Integer> signalsSent = new HashSet<>();
 
+  /** The first line that matched each pattern, by the pattern's number. */
+  private final SortedMap<Integer, String> matches = new TreeMap<>();
+
+  /** How much of the output came before the trial was frozen; negative if it never was. */
+  private int untouchedOutput = -1;
+
   long pid;
+  long keeperPid;
   long startedAt = System.nanoTime();
   long progressedAt = startedAt;
   long signalledAt;
@@ -26,7 +39,8 @@ final class ChildState {
   /** Whether it and everything that it started have ended. */
   boolean gone;
 
-  boolean survivedKill;
+  /** A process of its that outlived SIGKILL. */
+  @Nullable String survivor;
 
   ChildState(Launch launch) {
     this.launch = launch;
@@ -38,6 +52,7 @@ final class ChildState {
     switch (event.kind()) {
       case STARTED -> {
         pid = event.a();
+        keeperPid = event.b();
         startedAt = event.at();
         progressAt(event.at());
       }
@@ -57,9 +72,12 @@ final class ChildState {
         return judge(exit);
       }
       case OUTPUT -> output.writeBytes(event.copyOfBytes());
+      case MATCHED -> matches.put((int) event.a(), event.text());
+      case FLUSHED -> untouchedOutput = output.size();
       case GONE -> {
         gone = true;
         usage = new Usage(event.a(), event.b(), event.c());
+        return exit == null || wasSignalled() ? null : judgeOutput();
       }
       case ORPHANED -> {
         return naming(event, Outcome.LEAKED, role + " left " + event.text() + " running");
@@ -71,7 +89,7 @@ final class ChildState {
             "a process under " + role + " died of " + Signal.nameOf((int) event.b()));
       }
       case SURVIVED -> {
-        survivedKill = true;
+        survivor = event.text() + " (pid " + event.a() + ")";
         return naming(event, Outcome.HUNG, event.text() + " survived SIGKILL");
       }
       case UNSTARTABLE -> {
@@ -104,6 +122,26 @@ final class ChildState {
     return signalsSent.stream().anyMatch(signal -> signal != 0);
   }
 
+  /** The first line that matched a pattern of failure. */
+  @Nullable String failingLine() {
+    return matches.headMap(launch.criteria().failOn().size()).values().stream()
+        .findFirst()
+        .orElse(null);
+  }
+
+  /** What it printed before the trial was frozen. */
+  String outputBefore() {
+    return new String(
+        output.toByteArray(), 0, untouchedOutput < 0 ? output.size() : untouchedOutput, UTF_8);
+  }
+
+  /** What it printed after that, such as its answer to SIGTERM. */
+  String outputAfter() {
+    return untouchedOutput < 0
+        ? ""
+        : new String(output.toByteArray(), untouchedOutput, output.size() - untouchedOutput, UTF_8);
+  }
+
   /** Such as {@code probe in compute}. */
   String whereabouts() {
     return launch.role() + (announced.phase() == null ? "" : " in " + announced.phase());
@@ -131,12 +169,25 @@ final class ChildState {
     if (launch.announces() && !announced.anything()) { // a broken installation, not a broken host
       return Fault.of(Outcome.ERROR, launch.role() + " " + end + " as it started");
     }
-    if (end.status() != 0) {
+    if (!launch.criteria().okExits().contains(end.status())) {
       return new Fault(Outcome.FAILED, account, account);
     }
     return !launch.announces() || announced.done()
         ? null
         : Fault.of(Outcome.FAILED, whereabouts() + " exited before it had finished");
+  }
+
+  private @Nullable Fault judgeOutput() {
+    Criteria criteria = launch.criteria();
+    if (failingLine() != null) {
+      return Fault.of(Outcome.FAILED, launch.role() + " printed a sign of failure");
+    }
+    return IntStream.range(0, criteria.expect().size())
+        .filter(i -> !matches.containsKey(criteria.failOn().size() + i))
+        .mapToObj(i -> launch.role() + " never printed " + BadInput.quote(criteria.expect().get(i)))
+        .map(account -> new Fault(Outcome.FAILED, account, account))
+        .findFirst()
+        .orElse(null);
   }
 
   private static Fault naming(Event event, Outcome outcome, String signature) {

@@ -15,6 +15,10 @@ record Command(String verb, int child, List<String> arguments) {
     List<String> fields = new ArrayList<>();
     launch.command().forEach(argument -> fields.add("arg=" + argument));
     launch.environment().forEach((name, value) -> fields.add("env=" + name + "=" + value));
+    launch.criteria().patterns().forEach(pattern -> fields.add("pattern=" + pattern));
+    if (launch.directory() != null) {
+      fields.add("directory=" + launch.directory());
+    }
     fields.add("announces=" + (launch.announces() ? 1 : 0));
     fields.add("linger=" + launch.patience().linger().toNanos());
     fields.add("drain=" + launch.patience().drain().toNanos());
@@ -37,6 +41,10 @@ record Command(String verb, int child, List<String> arguments) {
 
   static Command tell(int child, String line) {
     return new Command("tell", child, List.of(line + "\n"));
+  }
+
+  static Command flush(int child) {
+    return new Command("flush", child, List.of());
   }
 
   static Command stop(int child) {

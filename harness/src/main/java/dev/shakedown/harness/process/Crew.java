@@ -7,6 +7,7 @@ import dev.shakedown.results.model.Outcome;
 import dev.shakedown.results.model.Usage;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -33,8 +34,10 @@ public final class Crew implements AutoCloseable {
 
   private final Supervisor supervisor;
   private final BooleanSupplier interrupted;
+  private final Runnable doorbell;
   private final Watch watch;
   private final Path folder;
+  private final long absenceBefore;
   private final BlockingQueue<Event> inbox = new LinkedBlockingQueue<>();
   private final Map<Integer, ChildState> present = new LinkedHashMap<>();
   private final Deque<ChildState> departed = new ArrayDeque<>();
@@ -43,13 +46,24 @@ public final class Crew implements AutoCloseable {
   private Usage usage = Usage.NONE;
   private long nextLook;
   private boolean stopping;
-  private boolean survivors;
+  private boolean frozen;
+  private Duration silence = Duration.ZERO;
+  private @Nullable String survivor;
 
   /** Once {@code interrupted} is true, waiting throws {@link CancellationException}. */
   public Crew(Supervisor supervisor, Deadlines deadlines, BooleanSupplier interrupted)
       throws IOException {
+    this(supervisor, deadlines, interrupted, () -> {});
+  }
+
+  /** For a caller that never waits: the doorbell rings, on another thread, to {@link #advance}. */
+  public Crew(
+      Supervisor supervisor, Deadlines deadlines, BooleanSupplier interrupted, Runnable doorbell)
+      throws IOException {
+    this.doorbell = doorbell;
     this.supervisor = supervisor;
     this.interrupted = interrupted;
+    this.absenceBefore = supervisor.absence();
     this.folder = supervisor.newFolder();
     this.nextLook = System.nanoTime();
     this.watch = new Watch(deadlines, nextLook);
@@ -62,7 +76,13 @@ public final class Crew implements AutoCloseable {
 
   public Child start(Launch launch) {
     ChildState state = new ChildState(launch);
-    int id = supervisor.start(launch.variable("TMPDIR", folder.toString()), inbox);
+    int id =
+        supervisor.start(
+            launch.variable("TMPDIR", folder.toString()),
+            event -> {
+              inbox.add(event);
+              doorbell.run();
+            });
     present.put(id, state);
     return new Child(this, id, state);
   }
@@ -72,6 +92,39 @@ public final class Crew implements AutoCloseable {
     await(() -> System.nanoTime() >= time, time);
   }
 
+  /** Takes the events that have come and checks the deadlines, without waiting. */
+  public void advance() {
+    takeEvents(0);
+    if (fault == null && !stopping && !isEmpty()) {
+      look();
+    }
+  }
+
+  /** Whether every child, and all that it started, has gone. */
+  public boolean isEmpty() {
+    return present.isEmpty();
+  }
+
+  /**
+   * Marks the moment of the fault, before any probe or signal, and has the output so far sent.
+   * Returns the pids of the keepers, below which the live processes are; the culprit's is first.
+   */
+  public List<Long> freeze() {
+    frozen = true;
+    present.keySet().forEach(id -> supervisor.send(Command.flush(id)));
+    return Stream.concat(Stream.ofNullable(culprit), present.values().stream())
+        .filter(child -> !child.gone && child.keeperPid != 0)
+        .map(child -> child.keeperPid)
+        .distinct()
+        .toList();
+  }
+
+  /** Begins to stop every child: asks it to finish, then sends SIGTERM, then SIGKILL. */
+  public void stop() {
+    stopping = true;
+    present.keySet().forEach(id -> supervisor.send(Command.stop(id)));
+  }
+
   /** Records a fault that the scenario found. */
   public void blame(Fault found) {
     blame(found, null);
@@ -79,7 +132,25 @@ public final class Crew implements AutoCloseable {
 
   /** The worst fault so far. Final once the crew is closed. */
   public @Nullable Fault fault() {
-    return fault;
+    return fault == null || survivor == null || fault.detail().contains("survived SIGKILL")
+        ? fault
+        : new Fault(
+            fault.outcome(),
+            fault.signature(),
+            fault.detail() + "; " + survivor + " survived SIGKILL");
+  }
+
+  /** Null if the fault is the scenario's own finding. */
+  public @Nullable Culprit culprit() {
+    return culprit == null
+        ? null
+        : new Culprit(
+            culprit.launch.announces(), culprit.outputBefore(), culprit.failingLine(), silence);
+  }
+
+  /** Whether Shakedown has been suspended since this crew was made, which spoils its timings. */
+  public boolean wasSuspended() {
+    return supervisor.absence() > absenceBefore;
   }
 
   public Usage usage() {
@@ -88,15 +159,18 @@ public final class Crew implements AutoCloseable {
 
   /** Whether a process outlived SIGKILL, and so may still hold the device or the CPU. */
   public boolean hasSurvivors() {
-    return survivors;
+    return survivor != null;
   }
 
   /** Whether the fault could be a scheduler cancelling the job, Shakedown and all. */
   public boolean looksCancelled() {
-    return culprit != null
-        && culprit.exit != null
-        && !culprit.wasSignalled()
-        && culprit.exit.looksCancelled();
+    // A benchmark tells of its own children only in words.
+    boolean told = fault != null && fault.signature().matches(".* died of SIG(HUP|INT|TERM)");
+    return told
+        || (culprit != null
+            && culprit.exit != null
+            && !culprit.wasSignalled()
+            && culprit.exit.looksCancelled());
   }
 
   /** The culprit first, then the last children to end. */
@@ -107,12 +181,11 @@ public final class Crew implements AutoCloseable {
         .toList();
   }
 
-  /** Stops every child that is left: asks it to finish, then sends SIGTERM, then SIGKILL. */
+  /** Stops every child that is left, waits for that, and removes the folder. */
   @Override
   public void close() {
     takeEvents(0);
-    stopping = true;
-    present.keySet().forEach(id -> supervisor.send(Command.stop(id)));
+    stop();
     long patience =
         present.values().stream()
             .mapToLong(child -> child.launch.patience().total().toNanos())
@@ -123,7 +196,7 @@ public final class Crew implements AutoCloseable {
       looks -= takeEvents(LOOK_INTERVAL) ? 0 : 1;
     }
     if (!present.isEmpty()) {
-      survivors = true;
+      survivor = "a keeper";
       blame(Fault.of(Outcome.ERROR, "a keeper did not answer when told to stop"));
     }
     Scratch.remove(folder);
@@ -184,13 +257,13 @@ public final class Crew implements AutoCloseable {
   private void take(Event event) {
     ChildState child = requireNonNull(present.get(event.child()));
     Fault shown = child.take(event);
-    if (shown != null && !causedByStopping(shown)) {
+    if (shown != null && (event.kind() == Event.Kind.GONE || !causedByStopping(shown))) {
       blame(shown, child);
     }
     if (child.gone) {
       present.remove(event.child());
       usage = usage.plus(child.usage);
-      survivors |= child.survivedKill;
+      survivor = child.survivor == null ? survivor : child.survivor;
       departed.addFirst(child);
       if (departed.size() > MOST_REMEMBERED) {
         departed.removeLast();
@@ -200,7 +273,7 @@ public final class Crew implements AutoCloseable {
 
   /** A job that is cut off often fails or crashes on its way down, which is not why it was. */
   private boolean causedByStopping(Fault shown) {
-    return stopping
+    return (frozen || stopping)
         && fault != null
         && (shown.outcome() == Outcome.CRASHED || shown.outcome() == Outcome.FAILED);
   }
@@ -210,6 +283,7 @@ public final class Crew implements AutoCloseable {
     if (!worse.equals(fault)) {
       fault = worse;
       culprit = child;
+      silence = Duration.ofNanos(child == null ? 0 : System.nanoTime() - child.progressedAt);
     }
   }
 }

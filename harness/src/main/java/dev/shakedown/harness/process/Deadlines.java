@@ -1,5 +1,6 @@
 package dev.shakedown.harness.process;
 
+import dev.shakedown.results.model.Point;
 import java.time.Duration;
 
 /**
@@ -14,6 +15,10 @@ public record Deadlines(Duration stall, Duration timeout) {
 
   /** For processes whose progress something else watches. */
   public static final Deadlines NONE = new Deadlines(NEVER, NEVER);
+
+  public static Deadlines of(Point point) {
+    return new Deadlines(Duration.ofNanos(point.stallNs()), Duration.ofNanos(point.timeoutNs()));
+  }
 
   /**
    * Deadlines that a healthy host, however busy, does not come near.

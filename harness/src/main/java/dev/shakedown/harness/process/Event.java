@@ -28,6 +28,8 @@ record Event(Kind kind, int child, long at, long a, long b, long c, ByteBuffer b
     ORPHAN_CRASHED,
     SURVIVED,
     OUTPUT,
+    MATCHED,
+    FLUSHED,
     GONE,
     LOST
   }

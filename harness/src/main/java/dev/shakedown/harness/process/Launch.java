@@ -1,6 +1,7 @@
 package dev.shakedown.harness.process;
 
 import dev.shakedown.nativekernels.NativeFile;
+import dev.shakedown.results.model.Criteria;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param role what messages call it, such as {@code victim}
  * @param environment variables to set, on top of Shakedown's own
+ * @param directory null for Shakedown's own
  * @param announces whether it is one of Shakedown's programs, which report their progress in
  *     announcements; for any other, all output is progress
  */
@@ -20,7 +22,9 @@ public record Launch(
     String role,
     List<String> command,
     Map<String, String> environment,
+    @Nullable String directory,
     boolean announces,
+    Criteria criteria,
     @Nullable Trigger trigger,
     Patience patience) {
 
@@ -29,12 +33,21 @@ public record Launch(
 
   /** Any command. It reads {@code /dev/null}. */
   public static Launch of(String role, List<String> command) {
-    return new Launch(role, List.copyOf(command), Map.of(), false, null, Patience.USUAL);
+    return new Launch(
+        role,
+        List.copyOf(command),
+        Map.of(),
+        null,
+        false,
+        Criteria.EXIT_ZERO,
+        null,
+        Patience.USUAL);
   }
 
   /** One of Shakedown's own programs. */
   public static Launch announcing(String role, List<String> command) {
-    return new Launch(role, List.copyOf(command), Map.of(), true, null, Patience.USUAL);
+    return new Launch(
+        role, List.copyOf(command), Map.of(), null, true, Criteria.EXIT_ZERO, null, Patience.USUAL);
   }
 
   public static Launch announcing(String role, NativeFile program) {
@@ -44,28 +57,38 @@ public record Launch(
   /** Adds the argument {@code name=value}, which is how Shakedown's programs take options. */
   public Launch option(String name, Object value) {
     List<String> longer = Stream.concat(command.stream(), Stream.of(name + "=" + value)).toList();
-    return new Launch(role, longer, environment, announces, trigger, patience);
+    return new Launch(role, longer, environment, directory, announces, criteria, trigger, patience);
   }
 
   public Launch variable(String name, String value) {
     Map<String, String> more = new LinkedHashMap<>(environment);
     more.put(name, value);
-    return new Launch(role, command, more, announces, trigger, patience);
+    return new Launch(role, command, more, directory, announces, criteria, trigger, patience);
+  }
+
+  public Launch in(String folder) {
+    return new Launch(role, command, environment, folder, announces, criteria, trigger, patience);
+  }
+
+  public Launch judgedBy(Criteria other) {
+    return new Launch(role, command, environment, directory, announces, other, trigger, patience);
   }
 
   /** Sends the signal this long after the program announces the phase. */
   public Launch signalledIn(String phase, Duration delay, Signal signal) {
-    return new Launch(
-        role, command, environment, announces, new Trigger(phase, delay, signal), patience);
+    return with(new Trigger(phase, delay, signal));
   }
 
   /** Sends the signal this long after the start. */
   public Launch signalledAfter(Duration delay, Signal signal) {
-    return new Launch(
-        role, command, environment, announces, new Trigger(null, delay, signal), patience);
+    return with(new Trigger(null, delay, signal));
   }
 
   public Launch with(Patience other) {
-    return new Launch(role, command, environment, announces, trigger, other);
+    return new Launch(role, command, environment, directory, announces, criteria, trigger, other);
+  }
+
+  private Launch with(Trigger other) {
+    return new Launch(role, command, environment, directory, announces, criteria, other, patience);
   }
 }

@@ -9,11 +9,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 
 /**
  * The one class that starts or signals a process, which it does through the warden. Nothing that it
@@ -22,9 +22,10 @@ import java.util.concurrent.atomic.AtomicLong;
 public final class Supervisor implements AutoCloseable {
   private final Process warden;
   private final Path scratch;
-  private final Map<Integer, Queue<Event>> inboxes = new ConcurrentHashMap<>();
+  private final Map<Integer, Consumer<Event>> inboxes = new ConcurrentHashMap<>();
   private final AtomicInteger lastChild = new AtomicInteger();
   private final AtomicLong lastFolder = new AtomicLong();
+  private final Absences absences = new Absences();
   private volatile boolean lost;
 
   private Supervisor(Process warden, Path scratch) {
@@ -52,10 +53,14 @@ public final class Supervisor implements AutoCloseable {
     } catch (EOFException e) {
       throw new IOException("the warden did not start", e);
     }
-    Thread reader = new Thread(() -> supervisor.route(events), "warden events");
-    reader.setDaemon(true);
-    reader.start();
+    inBackground("warden events", () -> supervisor.route(events));
+    inBackground("absences", () -> supervisor.absences.watchWhile(warden::isAlive));
     return supervisor;
+  }
+
+  /** The nanoseconds so far for which this JVM was suspended. */
+  public long absence() {
+    return absences.total();
   }
 
   /** Whether the warden has died, after which nothing can be started. */
@@ -77,10 +82,8 @@ public final class Supervisor implements AutoCloseable {
     Scratch.remove(scratch); // in case the warden was killed
   }
 
-  /**
-   * Returns the child's id. The inbox must be unbounded, so that events never wait for a reader.
-   */
-  int start(Launch launch, Queue<Event> inbox) {
+  /** Returns the child's id. The inbox must never block, or every child's events would wait. */
+  int start(Launch launch, Consumer<Event> inbox) {
     int child = lastChild.incrementAndGet();
     byte[] command = Command.start(child, launch).encode();
     inboxes.put(child, inbox);
@@ -95,6 +98,12 @@ public final class Supervisor implements AutoCloseable {
   Path newFolder() throws IOException {
     // createDirectories, because a cleaner may have removed the scratch folder of a long run
     return Files.createDirectories(scratch.resolve(Long.toString(lastFolder.incrementAndGet())));
+  }
+
+  private static void inBackground(String name, Runnable work) {
+    Thread thread = new Thread(work, name);
+    thread.setDaemon(true);
+    thread.start();
   }
 
   private synchronized void write(byte[] command) {
@@ -114,9 +123,9 @@ public final class Supervisor implements AutoCloseable {
       while (true) {
         Event event = Event.read(events);
         boolean last = event.kind() == Event.Kind.GONE || event.kind() == Event.Kind.LOST;
-        Queue<Event> inbox = last ? inboxes.remove(event.child()) : inboxes.get(event.child());
+        Consumer<Event> inbox = last ? inboxes.remove(event.child()) : inboxes.get(event.child());
         if (inbox != null) {
-          inbox.add(event);
+          inbox.accept(event);
         }
       }
     } catch (IOException wardenEnded) {
@@ -127,9 +136,9 @@ public final class Supervisor implements AutoCloseable {
 
   private void loseChildren() {
     for (int child : List.copyOf(inboxes.keySet())) {
-      Queue<Event> inbox = inboxes.remove(child);
+      Consumer<Event> inbox = inboxes.remove(child);
       if (inbox != null) {
-        inbox.add(Event.lost(child));
+        inbox.accept(Event.lost(child));
       }
     }
   }

@@ -1,17 +1,14 @@
 package dev.shakedown.harness.process;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
-
 import dev.shakedown.results.text.Display;
 
 /** What one child was, how it ended and what it printed, for the evidence of a failed trial. */
 public record Transcript(String role, String text) {
   static Transcript of(ChildState child) {
-    String command = child.launch.command().stream().map(Display::shellWord).collect(joining(" "));
+    String command = Display.shellLine(child.launch.command());
     String ending =
         child.exit == null
-            ? "unknown"
+            ? "none yet"
             : child.exit + (child.wasSignalled() ? ", after a signal from Shakedown" : "");
     return new Transcript(
         child.launch.role(),
@@ -22,6 +19,9 @@ public record Transcript(String role, String text) {
             + "\nend: "
             + ending
             + "\n\n"
-            + child.output.toString(UTF_8));
+            + child.outputBefore()
+            + (child.outputAfter().isEmpty()
+                ? ""
+                : "\n[after the fault was found:]\n" + child.outputAfter()));
   }
 }

@@ -5,13 +5,10 @@ import dev.shakedown.results.model.Outcome;
 import dev.shakedown.results.text.Display;
 import java.util.Collection;
 import java.util.Comparator;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Tells when a trial has hung or run out of time. It must be consulted several times a second. */
 final class Watch {
-  /** A longer gap between looks means that this JVM was not running, as after Ctrl-Z. */
-  private static final long ABSENCE = TimeUnit.SECONDS.toNanos(1);
 
   private final long stall;
   private final long timeout;
@@ -31,7 +28,8 @@ final class Watch {
 
   /** The children are those that are not yet gone. */
   @Nullable Alarm look(long now, Collection<ChildState> children) {
-    if (now - lastLook > ABSENCE) { // progress may be waiting in the pipe, or held up by it
+    if (now - lastLook
+        > Absences.SHORTEST) { // progress may be waiting in the pipe, or held up by it
       deadline += now - lastLook;
       watchingSince = now;
     }

@@ -5,12 +5,15 @@ import dev.shakedown.results.model.Outcome;
 import dev.shakedown.results.model.Plan;
 import dev.shakedown.results.model.TrialRecord;
 import java.time.Duration;
+import java.util.BitSet;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** How far a run has got. A resumed run rebuilds it from the record, and so carries straight on. */
 public final class Ledger {
@@ -19,23 +22,30 @@ public final class Ledger {
   private final long[] durations;
   private final Map<Outcome, Long> outcomes = new TreeMap<>(Comparator.reverseOrder());
   private final Map<String, Integer> evidence = new HashMap<>();
+  private final BitSet numbers = new BitSet();
+  private final List<BitSet> rounds;
   private long trials;
+  private int evidenceFolders;
   private long elapsedNs;
 
   public Ledger(Plan plan) {
     this.plan = plan;
     counts = new long[plan.points().size()];
     durations = new long[counts.length];
+    rounds = Stream.generate(BitSet::new).limit(counts.length).toList();
   }
 
   public void add(TrialRecord trial) {
     trials++;
+    numbers.set(trial.number());
+    rounds.get(trial.point()).set(trial.turn().round());
     counts[trial.point()]++;
     durations[trial.point()] += trial.durationNs();
     elapsedNs = trial.runElapsedNs();
     outcomes.merge(trial.outcome(), 1L, Long::sum);
     if (trial.evidence() != null && trial.fault() != null) {
       evidence.merge(key(trial.point(), trial.fault()), 1, Integer::sum);
+      evidenceFolders++;
     }
   }
 
@@ -69,14 +79,24 @@ public final class Ledger {
         left +=
             (double) durations[point]
                 / (double) counts[point]
-                * (double) (plan.points().get(point).trials() - counts[point]);
+                * (double) (plan.points().get(point).trials() - counts[point])
+                / plan.concurrencyOf(plan.points().get(point));
       }
     }
     return Optional.of(Duration.ofNanos((long) left));
   }
 
-  long trialsAt(int point) {
-    return counts[point];
+  /** The first trial number, from this one on, that is not on record. */
+  int missingNumber(int from) {
+    return numbers.nextClearBit(from);
+  }
+
+  int missingRound(int point, int from) {
+    return rounds.get(point).nextClearBit(from);
+  }
+
+  int evidenceKept() {
+    return evidenceFolders;
   }
 
   /** How many trials that failed in this way have had their evidence kept. */

@@ -2,40 +2,52 @@ package dev.shakedown.harness.run;
 
 import dev.shakedown.results.model.Plan;
 import dev.shakedown.results.model.Point;
-import dev.shakedown.results.model.RunHeader;
+import dev.shakedown.results.model.Turn;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.SplittableRandom;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
 
 /**
  * The order of a run's trials. Every point first gets one; after that each point's trials are
  * spread evenly over the run, so that a host that drifts favours none. The order depends only on
- * the seed and on how many trials each point has had.
+ * the seed and on which trials are on record, so a resumed run fills exactly the gaps.
  */
-final class Schedule {
-  private static final long SEED_STEP = 0x9E3779B9L;
-
+public final class Schedule {
   private final long seed;
   private final Ledger ledger;
+  private final int[] nextRounds;
+  private int nextNumber = 1;
 
-  Schedule(long seed, Ledger ledger) {
+  public Schedule(long seed, Ledger ledger) {
     this.seed = seed;
     this.ledger = ledger;
+    nextRounds =
+        IntStream.range(0, ledger.plan().points().size())
+            .map(point -> ledger.missingRound(point, 1))
+            .toArray();
   }
 
-  /** The point whose turn it is; empty when the run is complete. */
-  OptionalInt next() {
+  /**
+   * Of the points that the filter lets through, the one whose turn it is; empty if none is left.
+   */
+  public OptionalInt peek(Predicate<Point> filter) {
     Plan plan = ledger.plan();
     if (plan.durationNs() != null && ledger.elapsed().toNanos() >= plan.durationNs()) {
       return OptionalInt.empty();
     }
     OptionalInt next = OptionalInt.empty();
     double earliest = Double.POSITIVE_INFINITY;
-    for (int index = 0; index < plan.points().size(); index++) {
+    for (int index = 0; index < nextRounds.length; index++) {
       Point point = plan.points().get(index);
-      long round = ledger.trialsAt(index);
-      if (point.skipped() == null && (plan.durationNs() != null || round < point.trials())) {
-        double jitter = new SplittableRandom(seedFor(index) + ((long) index << 32)).nextDouble();
-        double due = round == 0 ? jitter - 1 : ((double) round + jitter) / point.trials();
+      int round = nextRounds[index];
+      if (point.skipped() == null
+          && (plan.durationNs() != null || round <= point.trials())
+          && filter.test(point)) {
+        double jitter =
+            new SplittableRandom(Turn.seedOf(seed, round) + ((long) index << 32)).nextDouble();
+        double due = round == 1 ? jitter - 1 : (round - 1 + jitter) / point.trials();
         if (due < earliest) {
           earliest = due;
           next = OptionalInt.of(index);
@@ -45,8 +57,20 @@ final class Schedule {
     return next;
   }
 
-  /** The seed of the point's next trial. The first has the run's own, so any can be replayed. */
-  long seedFor(int point) {
-    return (seed + ledger.trialsAt(point) * SEED_STEP) & RunHeader.LARGEST_SEED;
+  /** Hands out that point's next trial. */
+  public Optional<Turn> take(Predicate<Point> filter) {
+    return peek(filter).stream().mapToObj(this::take).findFirst();
+  }
+
+  private Turn take(int point) {
+    Turn turn =
+        new Turn(
+            ledger.missingNumber(nextNumber),
+            point,
+            nextRounds[point],
+            Turn.seedOf(seed, nextRounds[point]));
+    nextNumber = turn.number() + 1;
+    nextRounds[point] = ledger.missingRound(point, turn.round() + 1);
+    return turn;
   }
 }

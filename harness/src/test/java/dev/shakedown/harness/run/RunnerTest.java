@@ -68,6 +68,7 @@ class RunnerTest {
     long seed =
         run("run", 1, null, Integer.MAX_VALUE, trial -> choices.add(trial.random().nextLong()), 3)
             .get(2)
+            .turn()
             .seed();
     run(
         "replay",
@@ -101,7 +102,9 @@ class RunnerTest {
     Consumer<Trial> failing = trial -> trial.start(Rig.shell("echo oops; exit 3")).awaitSuccess();
     run("run", 1, null, 3, failing, 8);
     List<TrialRecord> trials = run("run", 1, null, Integer.MAX_VALUE, failing, 8);
-    assertThat(trials).filteredOn(trial -> trial.evidence() != null).hasSize(Evidence.MOST_KEPT);
+    assertThat(trials)
+        .filteredOn(trial -> trial.evidence() != null)
+        .hasSize(Recorder.EVIDENCE_FOR_EACH);
     assertThat(folder.resolve("run/evidence/1/1-job.txt"))
         .content()
         .contains("exited with status 3", "\noops\n");
@@ -132,7 +135,7 @@ class RunnerTest {
                         60_000_000_000L,
                         60_000_000_000L))
             .toList();
-    Plan plan = new Plan(null, duration, List.of(SPEC.info()), points, List.of());
+    Plan plan = new Plan(null, duration, List.of(SPEC.info()), points, List.of(), null);
     RunHeader header =
         new RunHeader(
             1,
@@ -153,18 +156,20 @@ class RunnerTest {
             Files.exists(path)
                 ? RunWriter.resume(path, ledger::add)
                 : RunWriter.create(path, header)) {
-      new Runner(
-              new Catalog(List.of(Rig.scenario(SPEC, body))),
-              rig.supervisor,
+      Recorder recorder =
+          new Recorder(
               writer,
               ledger,
-              rig.interruption)
-          .run(
+              rig.supervisor,
               trial -> {
                 if (trial.number() == interruptAfter) {
                   rig.interruption.request();
                 }
               });
+      Ending ending =
+          new ScenarioRunner(new Catalog(List.of(Rig.scenario(SPEC, body))))
+              .run(rig.supervisor, rig.interruption, recorder);
+      writer.finish(ending == Ending.COMPLETE ? RunState.COMPLETE : RunState.INTERRUPTED);
     }
     List<TrialRecord> trials = new ArrayList<>();
     RunFolder.open(path).forEachTrial(trials::add);
@@ -172,6 +177,6 @@ class RunnerTest {
   }
 
   private static List<String> steps(List<TrialRecord> trials) {
-    return trials.stream().map(trial -> trial.point() + " " + trial.seed()).toList();
+    return trials.stream().map(trial -> trial.point() + " " + trial.turn().seed()).toList();
   }
 }

@@ -1,6 +1,5 @@
 package dev.shakedown.results.chart;
 
-import dev.shakedown.results.model.AxisKind;
 import dev.shakedown.results.model.Latency;
 import dev.shakedown.results.model.Metric;
 import dev.shakedown.results.model.ScenarioInfo;
@@ -32,6 +31,9 @@ final class Figures {
     ScenarioInfo scenario = section.scenario();
     if (section.showsHangs()) {
       addRows(Quantity.hangRate());
+    }
+    if (section.showsFailures()) {
+      addRows(Quantity.failureRate());
     }
     Optional<String> swept = sweptAxis();
     for (Metric metric : scenario.metrics()) {
@@ -68,7 +70,7 @@ final class Figures {
                         .distinct()
                         .count());
     return section.varying().stream()
-        .filter(axis -> section.scenario().kindOf(axis) != AxisKind.CHOICE)
+        .filter(axis -> section.scenario().kindOf(axis).isNumeric())
         .max(preferred);
   }
 

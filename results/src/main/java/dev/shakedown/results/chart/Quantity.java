@@ -57,13 +57,21 @@ record Quantity(
   }
 
   static Quantity hangRate() {
+    return rate(Limit.HANG_RATE, "hung", Result::hangRate);
+  }
+
+  static Quantity failureRate() {
+    return rate(Limit.FAILURE_RATE, "failed in any way", Result::failureRate);
+  }
+
+  private static Quantity rate(String name, String verb, Function<Result, @Nullable Rate> of) {
     return new Quantity(
-        Limit.HANG_RATE,
-        "hang rate",
+        name,
+        name.replace('_', ' '),
         Metric.SHARE,
-        "Share of trials that hung, with its exact 95% interval.",
+        "Share of trials that " + verb + ", with its exact 95% interval.",
         result -> {
-          Rate rate = result.hangRate();
+          Rate rate = of.apply(result);
           return rate == null
               ? null
               : new Estimate(rate.value(), rate.low(), rate.high(), rate.trials());

@@ -1,6 +1,7 @@
 package dev.shakedown.results.folder;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.shakedown.results.text.BadInput;
 import dev.shakedown.results.text.Sizes;
@@ -17,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 final class LineCursor implements Closeable {
   private static final int LONGEST_LINE = 4 << 20;
 
+  private final RecordFile file;
   private final Path path;
   private final InputStream input;
   private final byte[] buffer = new byte[1 << 16];
@@ -27,11 +29,12 @@ final class LineCursor implements Closeable {
   private long lineNumber;
 
   LineCursor(Path folder, RecordFile file) throws IOException {
+    this.file = file;
     path = folder.resolve(file.fileName);
     input = Files.newInputStream(path);
   }
 
-  void skipHeading(RecordFile file) throws IOException {
+  void skipHeading() throws IOException {
     for (String expected : file.heading.lines().toList()) {
       String found = readLine();
       if (found == null || !found.replace("\uFEFF", "").equals(expected)) {
@@ -40,7 +43,7 @@ final class LineCursor implements Closeable {
     }
   }
 
-  /** The next line, parsed; or null at the end. A last line that a crash tore counts as the end. */
+  /** The next line, parsed; or null at the end. A last line that is cut short counts as the end. */
   <T> @Nullable T next(Function<String, T> parser) throws IOException {
     String text = readFilledLine();
     try {
@@ -51,7 +54,7 @@ final class LineCursor implements Closeable {
               e instanceof NumberFormatException
                   ? "a number is malformed"
                   : String.valueOf(e.getMessage()));
-      if (readFilledLine() == null) {
+      if (file.mayBeTorn(requireNonNull(text)) && readFilledLine() == null) {
         return null;
       }
       throw damage;

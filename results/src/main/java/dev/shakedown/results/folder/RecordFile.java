@@ -15,8 +15,8 @@ enum RecordFile {
   /** Written last: a trial is on record once its row here is whole. */
   TRIALS(
       "trials.csv",
-      "trial,point,scenario,params,seed,started,duration_ns,run_elapsed_ns,outcome,signature,detail,"
-          + "evidence,user_ns,system_ns,max_rss_bytes,metrics,latencies");
+      "trial,point,round,scenario,params,seed,started,duration_ns,run_elapsed_ns,outcome,signature,"
+          + "detail,evidence,user_ns,system_ns,max_rss_bytes,metrics,latencies,row");
 
   final String fileName;
   final String heading;
@@ -24,5 +24,12 @@ enum RecordFile {
   RecordFile(String fileName, String heading) {
     this.fileName = fileName;
     this.heading = heading;
+  }
+
+  /** A whole row of trials.csv that does not parse is damage, and may have told of a failure. */
+  boolean mayBeTorn(String lastLine) {
+    return this != TRIALS
+        || lastLine.contains("\0")
+        || lastLine.split(",", -1).length < heading.split(",", -1).length;
   }
 }

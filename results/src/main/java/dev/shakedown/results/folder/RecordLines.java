@@ -2,24 +2,24 @@ package dev.shakedown.results.folder;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.shakedown.results.model.Buckets;
 import dev.shakedown.results.model.Fault;
 import dev.shakedown.results.model.Outcome;
 import dev.shakedown.results.model.Plan;
 import dev.shakedown.results.model.Point;
 import dev.shakedown.results.model.ScenarioInfo;
 import dev.shakedown.results.model.TrialRecord;
+import dev.shakedown.results.model.Turn;
 import dev.shakedown.results.model.Usage;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
-import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.time.format.DateTimeParseException;
-import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.function.IntToLongFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.zip.DataFormatException;
 import org.HdrHistogram.Histogram;
 import org.HdrHistogram.HistogramLogWriter;
 
@@ -28,36 +28,41 @@ import org.HdrHistogram.HistogramLogWriter;
  * IllegalArgumentException} for a line that the matching writer cannot have written.
  */
 final class RecordLines {
-  private static final int TRIAL_COLUMNS = 17;
+  private static final int TRIAL_COLUMNS = 19;
   private static final int METRIC_COLUMNS = 6;
   private static final Pattern HISTOGRAM =
       Pattern.compile("Tag=(\\d+)/([^,]+),[^,]*,[^,]*,[^,]*,(.+)");
 
-  /** A row of trials.csv: a trial whose maps are still to be filled, and how many each is due. */
-  record Row(TrialRecord trial, int metrics, int latencies) {}
+  /**
+   * A row of trials.csv: a trial whose maps are still to be filled, and how many each is due.
+   *
+   * @param row from 1; trials that run at once end out of order, so this is what shows a lost row
+   */
+  record Row(TrialRecord trial, int metrics, int latencies, long row) {}
 
   /** A line of either other file. */
   record Measurement<T>(long trial, String name, T value) {}
 
   private RecordLines() {}
 
-  static String write(RecordFile file, TrialRecord trial, Plan plan) {
+  static String write(RecordFile file, TrialRecord trial, long row, Plan plan) {
     Point point = plan.points().get(trial.point());
     return switch (file) {
-      case TRIALS -> writeRow(trial, point);
+      case TRIALS -> writeRow(trial, row, point);
       case METRICS -> writeMetrics(trial, point, plan.scenarioOf(point));
       case LATENCIES -> writeLatencies(trial);
     };
   }
 
-  private static String writeRow(TrialRecord trial, Point point) {
+  private static String writeRow(TrialRecord trial, long row, Point point) {
     Fault fault = trial.fault();
     return Csv.row(
         trial.number(),
         trial.point(),
+        trial.turn().round(),
         point.scenario(),
         Point.spell(point.params()),
-        trial.seed(),
+        trial.turn().seed(),
         trial.started(),
         trial.durationNs(),
         trial.runElapsedNs(),
@@ -69,37 +74,45 @@ final class RecordLines {
         trial.usage().systemNs(),
         trial.usage().maxRssBytes(),
         trial.metrics().size(),
-        trial.latencies().size());
+        trial.latencies().size(),
+        row);
   }
 
   static Row parseRow(String line, Plan plan) {
     List<String> cells = cells(line, TRIAL_COLUMNS);
-    int point = Integer.parseInt(cells.get(1));
-    if (point < 0
-        || point >= plan.points().size()
-        || !plan.points().get(point).scenario().equals(cells.get(2))) {
-      throw new IllegalArgumentException("its point is not in run.json");
+    IntToLongFunction number = column -> Long.parseLong(cells.get(column));
+    Turn turn =
+        new Turn(
+            Integer.parseInt(cells.get(0)),
+            Integer.parseInt(cells.get(1)),
+            Integer.parseInt(cells.get(2)),
+            number.applyAsLong(5));
+    if (turn.number() < 1
+        || turn.round() < 1
+        || turn.point() < 0
+        || turn.point() >= plan.points().size()
+        || !plan.points().get(turn.point()).scenario().equals(cells.get(3))) {
+      throw new IllegalArgumentException("it is no trial of the plan in run.json");
     }
     Outcome outcome =
-        Outcome.named(cells.get(8))
+        Outcome.named(cells.get(9))
             .orElseThrow(() -> new IllegalArgumentException("its outcome is unknown"));
     TrialRecord trial =
         new TrialRecord(
-            Long.parseLong(cells.get(0)),
-            point,
-            Long.parseLong(cells.get(4)),
-            instant(cells.get(5)),
-            Long.parseLong(cells.get(6)),
-            Long.parseLong(cells.get(7)),
-            outcome == Outcome.OK ? null : new Fault(outcome, cells.get(9), cells.get(10)),
-            cells.get(11).isEmpty() ? null : cells.get(11),
-            new Usage(
-                Long.parseLong(cells.get(12)),
-                Long.parseLong(cells.get(13)),
-                Long.parseLong(cells.get(14))),
+            turn,
+            instant(cells.get(6)),
+            number.applyAsLong(7),
+            number.applyAsLong(8),
+            outcome == Outcome.OK ? null : new Fault(outcome, cells.get(10), cells.get(11)),
+            cells.get(12).isEmpty() ? null : cells.get(12),
+            new Usage(number.applyAsLong(13), number.applyAsLong(14), number.applyAsLong(15)),
             new LinkedHashMap<>(),
             new LinkedHashMap<>());
-    return new Row(trial, Integer.parseInt(cells.get(15)), Integer.parseInt(cells.get(16)));
+    return new Row(
+        trial,
+        Integer.parseInt(cells.get(16)),
+        Integer.parseInt(cells.get(17)),
+        number.applyAsLong(18));
   }
 
   private static String writeMetrics(TrialRecord trial, Point point, ScenarioInfo scenario) {
@@ -142,25 +155,22 @@ final class RecordLines {
     trial
         .latencies()
         .forEach(
-            (name, histogram) -> {
+            (name, buckets) -> {
+              Histogram histogram = new Histogram(3);
+              buckets.addTo(histogram);
               histogram.setTag(trial.number() + "/" + name);
               log.outputIntervalHistogram(start, start + trial.durationNs() / 1e9, histogram);
             });
     return lines.toString(UTF_8);
   }
 
-  static Measurement<Histogram> parseLatency(String line) {
+  static Measurement<Buckets> parseLatency(String line) {
     Matcher parts = HISTOGRAM.matcher(line);
     if (!parts.matches()) {
       throw new IllegalArgumentException("it is not a tagged histogram");
     }
-    try {
-      ByteBuffer encoded = ByteBuffer.wrap(Base64.getDecoder().decode(parts.group(3)));
-      Histogram histogram = Histogram.decodeFromCompressedByteBuffer(encoded, 0);
-      return new Measurement<>(Long.parseLong(parts.group(1)), parts.group(2), histogram);
-    } catch (DataFormatException | RuntimeException e) {
-      throw new IllegalArgumentException("its histogram does not decode", e);
-    }
+    return new Measurement<>(
+        Long.parseLong(parts.group(1)), parts.group(2), HistogramText.decode(parts.group(3)));
   }
 
   private static List<String> cells(String line, int columns) {

@@ -1,6 +1,7 @@
 package dev.shakedown.results.folder;
 
 import dev.shakedown.results.model.Plan;
+import dev.shakedown.results.model.RunHeader;
 import dev.shakedown.results.model.TrialRecord;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -13,15 +14,16 @@ final class RecordReader {
   private RecordReader() {}
 
   /** Returns, for each file, the length up to the end of the last whole trial. */
-  static Map<RecordFile, Long> read(Path folder, Plan plan, Consumer<TrialRecord> each)
+  static Map<RecordFile, Long> read(Path folder, RunHeader header, Consumer<TrialRecord> each)
       throws IOException {
+    Plan plan = header.plan();
     try (LineCursor trials = new LineCursor(folder, RecordFile.TRIALS);
         LineCursor metrics = new LineCursor(folder, RecordFile.METRICS);
         LineCursor latencies = new LineCursor(folder, RecordFile.LATENCIES)) {
-      trials.skipHeading(RecordFile.TRIALS);
-      metrics.skipHeading(RecordFile.METRICS);
-      latencies.skipHeading(RecordFile.LATENCIES);
-      for (long number = 1; ; number++) {
+      trials.skipHeading();
+      metrics.skipHeading();
+      latencies.skipHeading();
+      for (long place = 1; ; place++) {
         Map<RecordFile, Long> ends =
             Map.of(
                 RecordFile.TRIALS,
@@ -35,14 +37,14 @@ final class RecordReader {
           return ends;
         }
         TrialRecord trial = row.trial();
-        if (trial.number() != number) {
-          throw trials.damaged(
-              "trial " + trial.number() + " stands where trial " + number + " should");
+        int number = trial.number();
+        if (row.row() != place) {
+          throw trials.damaged("row " + row.row() + " stands where row " + place + " should");
         }
         if (!fill(trial.metrics(), row.metrics(), number, metrics, RecordLines::parseMetric)
             || !fill(
                 trial.latencies(), row.latencies(), number, latencies, RecordLines::parseLatency)) {
-          refuseToDropFailures(trials, plan);
+          refuseIfDamaged(trials, header);
           return ends;
         }
         each.accept(trial);
@@ -73,13 +75,16 @@ final class RecordReader {
 
   /**
    * A power cut can leave rows whose measurements never reached the disk, and those trials are run
-   * again. But all files are synced at each failure, so a failure among them means damage.
+   * again. But all files are synced at each failure and at the end, so then it is damage.
    */
-  private static void refuseToDropFailures(LineCursor trials, Plan plan) throws IOException {
+  private static void refuseIfDamaged(LineCursor trials, RunHeader header) throws IOException {
+    Plan plan = header.plan();
     for (RecordLines.Row row;
         (row = trials.next(line -> RecordLines.parseRow(line, plan))) != null; ) {
-      if (!plan.scenarioOf(plan.points().get(row.trial().point())).expects(row.trial().outcome())) {
-        throw trials.damaged("metrics.csv or latency.hlog ends before this failed trial");
+      if (header.ended() != null
+          || !plan.scenarioOf(plan.points().get(row.trial().point()))
+              .expects(row.trial().outcome())) {
+        throw trials.damaged("metrics.csv or latency.hlog ends before this trial");
       }
     }
   }

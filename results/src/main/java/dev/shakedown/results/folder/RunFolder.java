@@ -1,5 +1,8 @@
 package dev.shakedown.results.folder;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.shakedown.results.model.RunHeader;
@@ -10,14 +13,25 @@ import dev.shakedown.results.text.Display;
 import dev.shakedown.results.text.FileErrors;
 import dev.shakedown.results.text.Sizes;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.time.format.DateTimeParseException;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** A run on disk, opened for reading. */
 public record RunFolder(Path path, RunHeader header) {
+  /** In a trial's evidence, its most telling stack. */
+  public static final String STACK_FILE = "stack.txt";
+
   static final String HEADER_FILE = "run.json";
+  private static final int LARGEST_EVIDENCE = 4 << 20;
   private static final long LARGEST_HEADER = 64 << 20;
 
   /** A run that says it is running, though no process is writing it, opens as interrupted. */
@@ -41,9 +55,33 @@ public record RunFolder(Path path, RunHeader header) {
     readRecord(each);
   }
 
+  /** The text of a file in a trial's evidence; empty if it is not there. */
+  public Optional<String> evidence(String folder, String file) {
+    Path place = path.resolve(folder).resolve(file);
+    if (!isEvidenceFolder(folder) || !Files.isRegularFile(place, LinkOption.NOFOLLOW_LINKS)) {
+      return Optional.empty();
+    }
+    try (InputStream input = Files.newInputStream(place)) {
+      return Optional.of(new String(input.readNBytes(LARGEST_EVIDENCE), UTF_8));
+    } catch (IOException unreadable) {
+      return Optional.empty();
+    }
+  }
+
+  /** The names of the files in a trial's evidence. */
+  public List<String> evidenceFiles(String folder) {
+    String[] names = isEvidenceFolder(folder) ? path.resolve(folder).toFile().list() : null;
+    return names == null ? List.of() : Stream.of(names).sorted().toList();
+  }
+
+  /** A record from elsewhere could name any path. */
+  public static boolean isEvidenceFolder(String folder) {
+    return folder.matches("evidence/\\d+");
+  }
+
   Map<RecordFile, Long> readRecord(Consumer<TrialRecord> each) {
     try {
-      return RecordReader.read(path, header.plan(), each);
+      return RecordReader.read(path, header, each);
     } catch (IOException e) {
       throw new BadInput("cannot read the run: " + FileErrors.explain(e), e);
     }
@@ -67,7 +105,14 @@ public record RunFolder(Path path, RunHeader header) {
       if (format < 1 || !tree.path("plan").isObject()) {
         throw new BadInput(file + " was not written by Shakedown");
       }
-      return Json.mapper().treeToValue(tree, RunHeader.class);
+      RunHeader header = Json.mapper().treeToValue(tree, RunHeader.class);
+      Stream.concat(Stream.of(header.started()), Stream.ofNullable(header.ended()))
+          .forEach(time -> requireNonNull(Instant.parse(time)));
+      return header;
+    } catch (DateTimeParseException e) {
+      throw new BadInput(
+          file + " is damaged: " + BadInput.quote(e.getParsedString()) + " is not an ISO 8601 time",
+          e);
     } catch (JsonProcessingException e) {
       throw new BadInput(file + " is damaged: " + Display.line(e.getOriginalMessage()), e);
     } catch (IOException e) {

@@ -53,6 +53,8 @@ public final class RunWriter implements Closeable {
   private final RunLock lock;
   private final Map<RecordFile, FileOutputStream> files = new EnumMap<>(RecordFile.class);
   private RunHeader header;
+  private long rows;
+  private long cutBytes;
   private long lastSync = System.nanoTime();
 
   private RunWriter(Path folder, RunLock lock, RunHeader header) {
@@ -105,9 +107,11 @@ public final class RunWriter implements Closeable {
     RunFolder run = RunFolder.open(folder);
     RunWriter writer = new RunWriter(folder, lock(folder), run.header());
     try {
-      for (Map.Entry<RecordFile, Long> end : run.readRecord(recorded).entrySet()) {
+      for (Map.Entry<RecordFile, Long> end :
+          run.readRecord(recorded.andThen(trial -> writer.rows++)).entrySet()) {
         try (FileChannel file =
             FileChannel.open(folder.resolve(end.getKey().fileName), StandardOpenOption.WRITE)) {
+          writer.cutBytes += file.size() - end.getValue();
           file.truncate(end.getValue());
         }
       }
@@ -123,6 +127,11 @@ public final class RunWriter implements Closeable {
     return folder;
   }
 
+  /** How much of a torn end was cut off on resuming. */
+  public long cutBytes() {
+    return cutBytes;
+  }
+
   public RunHeader header() {
     return header;
   }
@@ -130,10 +139,11 @@ public final class RunWriter implements Closeable {
   /** If this throws, the earlier trials are intact, and nothing more may be appended. */
   public void append(TrialRecord trial) throws IOException {
     Plan plan = header.plan();
+    rows++;
     boolean failed = !plan.scenarioOf(plan.points().get(trial.point())).expects(trial.outcome());
     boolean sync = failed || System.nanoTime() - lastSync > SYNC_INTERVAL;
     for (Map.Entry<RecordFile, FileOutputStream> file : files.entrySet()) {
-      file.getValue().write(RecordLines.write(file.getKey(), trial, plan).getBytes(UTF_8));
+      file.getValue().write(RecordLines.write(file.getKey(), trial, rows, plan).getBytes(UTF_8));
       if (sync) {
         file.getValue().getFD().sync();
         lastSync = System.nanoTime();
@@ -142,7 +152,7 @@ public final class RunWriter implements Closeable {
   }
 
   /** Saves the evidence of a trial that is about to be appended, and returns its folder's name. */
-  public String keepEvidence(long trial, Map<String, byte[]> contents) throws IOException {
+  public String keepEvidence(long trial, Map<String, String> contents) throws IOException {
     String name = EVIDENCE + "/" + trial;
     Path place = Files.createDirectories(folder.resolve(name));
     try (DirectoryStream<Path> fromTornTrial = Files.newDirectoryStream(place)) {
@@ -150,8 +160,8 @@ public final class RunWriter implements Closeable {
         Files.delete(file);
       }
     }
-    for (Map.Entry<String, byte[]> file : contents.entrySet()) {
-      Files.write(place.resolve(file.getKey()), file.getValue());
+    for (Map.Entry<String, String> file : contents.entrySet()) {
+      Files.write(place.resolve(file.getKey()), file.getValue().getBytes(UTF_8));
     }
     return name;
   }

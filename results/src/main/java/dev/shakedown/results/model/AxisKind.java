@@ -1,6 +1,7 @@
 package dev.shakedown.results.model;
 
 import com.fasterxml.jackson.annotation.JsonValue;
+import dev.shakedown.results.text.Display;
 import dev.shakedown.results.text.Durations;
 import dev.shakedown.results.text.Sizes;
 import java.util.Locale;
@@ -8,22 +9,33 @@ import java.util.Locale;
 /** What the canonical strings of an axis mean, so that a report can order and print them. */
 public enum AxisKind {
   CHOICE,
+
+  /** A value of the user's own, which means nothing without its axis's name. */
+  TEXT,
   COUNT,
   BYTES,
   DURATION;
 
-  /** The value's place on a numeric scale. A choice has none. */
+  public boolean isNumeric() {
+    return this != CHOICE && this != TEXT;
+  }
+
+  /** The value's place on a numeric scale. */
   public double position(String value) {
     return switch (this) {
       case COUNT, BYTES -> Double.parseDouble(value);
       case DURATION -> (double) Durations.parse(value).toNanos();
-      case CHOICE -> throw new IllegalStateException(value + " is a choice, not a number");
+      case CHOICE, TEXT -> throw new IllegalStateException(value + " is not a number");
     };
   }
 
   /** The value as people read it, which they can also type. */
   public String display(String value) {
-    return this == BYTES ? Sizes.format(Long.parseLong(value)) : value;
+    return switch (this) {
+      case BYTES -> Sizes.format(Long.parseLong(value));
+      case TEXT -> Display.shellWord(value);
+      default -> value;
+    };
   }
 
   @JsonValue

@@ -1,5 +1,7 @@
 package dev.shakedown.results.model;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.shakedown.results.text.BadInput;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -9,13 +11,22 @@ import org.jspecify.annotations.Nullable;
  *
  * @param suite the suite's name, or null if scenarios were named
  * @param durationNs how long to go on, or null to run each point's count of trials
+ * @param hunt null unless the run is a hunt
  */
 public record Plan(
     @Nullable String suite,
     @Nullable Long durationNs,
     List<ScenarioInfo> scenarios,
     List<Point> points,
-    List<Limit> limits) {
+    List<Limit> limits,
+    @Nullable Hunt hunt) {
+
+  /** How many trials run at once at this point. Only a hunt runs several. */
+  public int concurrencyOf(Point point) {
+    return hunt == null
+        ? 1
+        : Integer.parseInt(requireNonNull(point.params().get(Hunt.CONCURRENCY)));
+  }
 
   public ScenarioInfo scenarioOf(Point point) {
     return scenarios.stream()

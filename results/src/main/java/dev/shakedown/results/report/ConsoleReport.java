@@ -3,6 +3,7 @@ package dev.shakedown.results.report;
 import static java.util.stream.Collectors.joining;
 
 import dev.shakedown.results.summary.Section;
+import dev.shakedown.results.summary.Signature;
 import dev.shakedown.results.summary.Summary;
 import dev.shakedown.results.text.Display;
 import java.util.ArrayList;
@@ -12,6 +13,9 @@ import java.util.stream.Stream;
 
 /** The tables for a terminal. The verdict comes last, where the eye is when a run ends. */
 public final class ConsoleReport {
+  private static final int MOST_SIGNATURES = 10;
+  private static final int STACK_LINES = 9;
+
   private ConsoleReport() {}
 
   public static String of(Summary summary) {
@@ -21,6 +25,9 @@ public final class ConsoleReport {
       lines.add(section.scenario().name() + "  " + section.fixed());
       lines.addAll(layOut(Table.of(section)));
       section.notes().forEach(note -> lines.add("  " + note));
+      section.signatures().stream()
+          .limit(MOST_SIGNATURES)
+          .forEach(signature -> lines.addAll(describe(signature)));
     }
     lines.add("");
     lines.add(summary.verdict().name() + "  " + Finding.headline(summary));
@@ -33,6 +40,19 @@ public final class ConsoleReport {
       lines.add("  " + finding.kind() + ": " + subject + finding.text() + evidence);
     }
     return lines.stream().map(line -> Display.line(line).stripTrailing() + "\n").collect(joining());
+  }
+
+  private static List<String> describe(Signature signature) {
+    List<String> lines =
+        new ArrayList<>(
+            List.of(
+                "",
+                "  " + signature.count() + " " + signature.outcome() + ": " + signature.text()));
+    if (signature.stack() != null) {
+      signature.stack().lines().limit(STACK_LINES).forEach(line -> lines.add("      " + line));
+    }
+    lines.add("    replay trial " + signature.trial() + ": " + signature.replay());
+    return lines;
   }
 
   private static List<String> layOut(Table table) {

@@ -2,11 +2,14 @@ package dev.shakedown.results.report;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.shakedown.results.folder.RunFolder;
 import dev.shakedown.results.model.Outcome;
+import dev.shakedown.results.model.Plan;
 import dev.shakedown.results.model.Point;
 import dev.shakedown.results.model.RunState;
 import dev.shakedown.results.summary.Result;
 import dev.shakedown.results.summary.Section;
+import dev.shakedown.results.summary.Signature;
 import dev.shakedown.results.summary.Summary;
 import dev.shakedown.results.summary.Verdict;
 import dev.shakedown.results.text.Display;
@@ -15,7 +18,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /**
@@ -26,7 +28,8 @@ import java.util.stream.Collectors;
  * @param evidence folders, relative to the run's
  */
 public record Finding(String kind, String subject, String text, List<String> evidence) {
-  private static final Pattern EVIDENCE = Pattern.compile("evidence/\\d+");
+  /** Of one point. Its scenario's table of failures has the rest. */
+  private static final int MOST_REASONS = 4;
 
   /** The worst first. */
   public static List<Finding> of(Summary summary) {
@@ -51,6 +54,17 @@ public record Finding(String kind, String subject, String text, List<String> evi
                 Collectors.toList()))
         .values()
         .forEach(alike -> findings.add(skipped(summary, alike)));
+    Plan plan = summary.header().plan();
+    plan.limits().stream()
+        .filter(limit -> plan.points().stream().noneMatch(limit::appliesTo))
+        .forEach(
+            limit ->
+                findings.add(
+                    new Finding(
+                        "skipped",
+                        limit.scenario(),
+                        "the -p options left no point for the limit on " + limit.metric(),
+                        List.of())));
     return findings;
   }
 
@@ -79,27 +93,32 @@ public record Finding(String kind, String subject, String text, List<String> evi
         // That a point is short of trials is no news in a run that stopped early.
         boolean onlyUnfinished =
             verdict == Verdict.INCONCLUSIVE
-                && summary.state() != RunState.COMPLETE
+                && (summary.state() != RunState.COMPLETE
+                    || result.reasons().stream().allMatch(reason -> reason.endsWith(" ran")))
                 && result.count(Outcome.ERROR) == 0;
         if (result.verdict() == verdict && !onlyUnfinished) {
           List<String> evidence =
               result.signatures().stream()
-                  .map(Result.Signature::evidence)
-                  .filter(folder -> folder != null && EVIDENCE.matcher(folder).matches())
+                  .map(Signature::evidence)
+                  .filter(folder -> folder != null && RunFolder.isEvidenceFolder(folder))
+                  .limit(MOST_REASONS)
                   .toList();
           String subject =
               result.scenario()
                   + " "
                   + section.scenario().label(result.params(), section.varying());
           findings.add(
-              new Finding(
-                  verdict.toString(),
-                  subject.strip(),
-                  String.join("; ", result.reasons()),
-                  evidence));
+              new Finding(verdict.toString(), subject.strip(), brief(result.reasons()), evidence));
         }
       }
     }
+  }
+
+  private static String brief(List<String> reasons) {
+    int more = reasons.size() - MOST_REASONS;
+    return more <= 0
+        ? String.join("; ", reasons)
+        : String.join("; ", reasons.subList(0, MOST_REASONS)) + "; and " + more + " more";
   }
 
   /** Names the skipped points by what they share and the scenario's other points do not. */

@@ -1,19 +1,18 @@
 package dev.shakedown.results.report;
 
+import static dev.shakedown.results.report.Markdown.text;
 import static java.util.stream.Collectors.joining;
 
 import dev.shakedown.results.model.Point;
 import dev.shakedown.results.summary.Section;
+import dev.shakedown.results.summary.Signature;
 import dev.shakedown.results.summary.Summary;
-import dev.shakedown.results.text.Display;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.regex.Pattern;
+import java.util.Objects;
 
 /** {@code summary.md}, for a ticket or a CI job's summary page. */
 final class MarkdownReport {
-  private static final Pattern MARKUP =
-      Pattern.compile("[\\\\`*\\[\\]<>|&~#$]|(?<![A-Za-z0-9])_|_(?![A-Za-z0-9])");
 
   private MarkdownReport() {}
 
@@ -36,8 +35,15 @@ final class MarkdownReport {
           text(
               section.scenario().purpose()
                   + (section.fixed().isEmpty() ? "" : " With " + section.fixed() + ".")));
-      blocks.add(table(Table.of(section)));
+      blocks.add(Markdown.table(Table.of(section)));
       section.notes().forEach(note -> blocks.add(text(note)));
+      for (Signature signature : section.signatures()) {
+        blocks.add(
+            "**" + signature.count() + " " + signature.outcome() + "**: " + text(signature.text()));
+        blocks.add(
+            Markdown.code(
+                Objects.requireNonNullElse(signature.stack(), "") + "$ " + signature.replay()));
+      }
     }
     blocks.add(Table.KEY);
     return blocks.stream().filter(block -> !block.isEmpty()).collect(joining("\n\n", "", "\n"));
@@ -50,24 +56,5 @@ final class MarkdownReport {
         + text(finding.subject().isEmpty() ? "" : finding.subject() + ": ")
         + text(finding.text())
         + finding.evidence().stream().map(folder -> " `" + folder + "`").collect(joining());
-  }
-
-  private static String table(Table table) {
-    List<String> lines = new ArrayList<>();
-    lines.add(row(table.headings()));
-    lines.add(
-        "|"
-            + " --- |".repeat(table.wordColumns())
-            + " ---: |".repeat(table.headings().size() - table.wordColumns()));
-    table.rows().forEach(row -> lines.add(row(row.cells())));
-    return String.join("\n", lines);
-  }
-
-  private static String row(List<String> cells) {
-    return cells.stream().map(MarkdownReport::text).collect(joining(" | ", "| ", " |"));
-  }
-
-  private static String text(String text) {
-    return MARKUP.matcher(Display.line(text)).replaceAll("\\\\$0");
   }
 }

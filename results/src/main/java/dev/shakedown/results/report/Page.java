@@ -1,7 +1,5 @@
 package dev.shakedown.results.report;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.shakedown.results.chart.Gallery;
 import dev.shakedown.results.model.RunHeader;
 import dev.shakedown.results.summary.Section;
@@ -44,6 +42,6 @@ public record Page(Summary summary, List<Part> parts) {
   }
 
   public String command() {
-    return summary.header().command().stream().map(Display::shellWord).collect(joining(" "));
+    return Display.shellLine(summary.header().command());
   }
 }

@@ -13,11 +13,25 @@ import dev.shakedown.results.text.Display;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** {@code metrics.prom}, for node_exporter's textfile collector, which refuses timestamps. */
 final class PrometheusReport {
   private static final String PREFIX = "shakedown_";
+
+  /** A hunt's axis may have any name, also one of these. */
+  private static final Set<String> OWN_LABELS =
+      Set.of(
+          "scenario",
+          "emulated",
+          "outcome",
+          "latency",
+          "statistic",
+          "job",
+          "instance",
+          "le",
+          "quantile");
 
   /** The format wants the samples of a family together. */
   private final Map<String, StringBuilder> families = new LinkedHashMap<>();
@@ -66,7 +80,11 @@ final class PrometheusReport {
 
   private void addResult(Result result, boolean emulated) {
     Map<String, String> point = new LinkedHashMap<>(Map.of("scenario", result.scenario()));
-    result.params().forEach((axis, value) -> point.put(name(axis), value));
+    result
+        .params()
+        .forEach(
+            (axis, value) ->
+                point.put(OWN_LABELS.contains(axis) ? "param_" + axis : name(axis), value));
     if (emulated) {
       point.put("emulated", "true");
     }

@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
 public record Table(List<String> headings, int wordColumns, List<Row> rows) {
   /** What the columns mean, for the foot of a report. */
   public static final String KEY =
-      "A figure with ± is a mean over trials, with its 95% interval. A hang rate has its exact 95%"
+      "A figure with ± is a mean over trials, with its 95% interval. A rate has its exact 95%"
           + " interval in brackets. Percentiles are of all trials merged; a dash means too few"
           + " samples.";
 
@@ -52,6 +52,10 @@ public record Table(List<String> headings, int wordColumns, List<Row> rows) {
     int wordColumns = headings.size();
     if (section.showsHangs()) {
       headings.add("hang rate");
+    }
+    boolean failures = section.showsFailures();
+    if (failures) {
+      headings.add("failure rate");
     }
     scenario.metrics().forEach(metric -> headings.add(metric.title()));
     int leading = headings.size();
@@ -74,7 +78,9 @@ public record Table(List<String> headings, int wordColumns, List<Row> rows) {
       for (int i = 0; i < Math.max(1, scenario.latencies().size()); i++) {
         List<String> cells =
             new ArrayList<>(
-                i == 0 ? leadingCells(section, result) : Collections.nCopies(leading, ""));
+                i == 0
+                    ? leadingCells(section, result, failures)
+                    : Collections.nCopies(leading, ""));
         if (i < scenario.latencies().size()) {
           cells.addAll(latencyCells(result, scenario.latencies().get(i), several));
         }
@@ -108,7 +114,7 @@ public record Table(List<String> headings, int wordColumns, List<Row> rows) {
         .collect(joining(", "));
   }
 
-  private static List<String> leadingCells(Section section, Result result) {
+  private static List<String> leadingCells(Section section, Result result, boolean failures) {
     List<String> cells = new ArrayList<>();
     for (String axis : section.varying()) {
       cells.add(section.scenario().kindOf(axis).display(requireNonNull(result.params().get(axis))));
@@ -116,6 +122,9 @@ public record Table(List<String> headings, int wordColumns, List<Row> rows) {
     cells.add(tally(result.outcomes()));
     if (section.showsHangs()) {
       cells.add(rate(result.hangRate()));
+    }
+    if (failures) {
+      cells.add(rate(result.failureRate()));
     }
     section
         .scenario()
@@ -134,7 +143,8 @@ public record Table(List<String> headings, int wordColumns, List<Row> rows) {
     return cells;
   }
 
-  private static String rate(@Nullable Rate rate) {
+  /** Such as {@code 1.5% [0.31%, 4.32%]}. */
+  public static String rate(@Nullable Rate rate) {
     return rate == null
         ? MISSING
         : percent(rate.value()) + " [" + percent(rate.low()) + ", " + percent(rate.high()) + "]";

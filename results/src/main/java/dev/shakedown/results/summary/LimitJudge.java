@@ -2,10 +2,12 @@ package dev.shakedown.results.summary;
 
 import dev.shakedown.results.model.Limit;
 import dev.shakedown.results.model.Metric;
+import dev.shakedown.results.stats.Claim;
 import dev.shakedown.results.stats.Rate;
 import dev.shakedown.results.stats.Statistic;
 import dev.shakedown.results.text.Display;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.StringJoiner;
 import org.HdrHistogram.Histogram;
 import org.jspecify.annotations.Nullable;
@@ -14,10 +16,13 @@ import org.jspecify.annotations.Nullable;
 final class LimitJudge {
   private LimitJudge() {}
 
-  static Result.LimitResult judge(Limit limit, Tally tally) {
+  /** {@code whole} is whether the point has had all its planned trials. */
+  static Result.LimitResult judge(Limit limit, Tally tally, boolean whole) {
     if (limit.boundsRate()) {
       return judgeRate(
-          limit, limit.metric().equals(Limit.HANG_RATE) ? tally.hangRate() : tally.failureRate());
+          limit,
+          limit.metric().equals(Limit.HANG_RATE) ? tally.hangRate() : tally.failureRate(),
+          whole);
     }
     Result.MetricResult metric = tally.metrics().get(limit.metric());
     if (metric != null) {
@@ -77,28 +82,52 @@ final class LimitJudge {
   }
 
   /** A few clean trials prove little, and one unlucky hang no more, so the exact bounds decide. */
-  private static Result.LimitResult judgeRate(Limit limit, @Nullable Rate rate) {
+  private static Result.LimitResult judgeRate(Limit limit, @Nullable Rate rate, boolean whole) {
     if (rate == null || limit.max() == null) {
       return unmeasured(limit);
     }
     double max = limit.max();
     String seen = "is " + rate.events() + " in " + rate.trials();
     String allowed = "its limit of " + Display.round(max, Metric.SHARE);
-    if (rate.lowerBound() > max) {
-      return result(limit, rate.value(), Verdict.FAIL, seen + ", above " + allowed);
+    String bound = Display.figure(rate.upperBound(), Metric.SHARE);
+    if (max == 0 ? rate.events() == 0 : rate.upperBound() <= max) {
+      // Whoever stops as soon as the bound looks good is wrong far more often than one time in 20.
+      return whole
+          ? result(
+              limit,
+              rate.value(),
+              Verdict.PASS,
+              seen + ", so below " + bound + " with 95% confidence, and within " + allowed)
+          : result(
+              limit,
+              rate.value(),
+              Verdict.INCONCLUSIVE,
+              seen + " so far, which counts only at the planned number of trials");
     }
-    if (max == 0 || rate.upperBound() <= max) {
-      return result(limit, rate.value(), Verdict.PASS, seen + ", within " + allowed);
-    }
-    return result(
-        limit,
-        rate.value(),
-        Verdict.INCONCLUSIVE,
+    boolean above = rate.lowerBound() > max;
+    String text =
         seen
-            + ", so it could be as high as "
-            + Display.figure(rate.upperBound(), Metric.SHARE)
-            + "; it takes more trials to tell that from "
-            + allowed);
+            + (above
+                ? ", above " + allowed
+                : ", so it could be as high as " + bound + ", against " + allowed);
+    OptionalLong needed = Claim.trialsFor(max, rate.events());
+    Long more = needed.isPresent() ? needed.getAsLong() - rate.trials() : null;
+    String cost =
+        more == null
+            ? ""
+            : "; that needs "
+                + more
+                + " more trials without a failure, "
+                + needed.getAsLong()
+                + " in all";
+    return new Result.LimitResult(
+        limit.metric(),
+        null,
+        max,
+        rate.value(),
+        above ? Verdict.FAIL : Verdict.INCONCLUSIVE,
+        more,
+        limit.metric() + " " + text + cost);
   }
 
   private static Result.LimitResult unmeasured(Limit limit) {
@@ -108,6 +137,12 @@ final class LimitJudge {
   private static Result.LimitResult result(
       Limit limit, @Nullable Double value, Verdict verdict, String text) {
     return new Result.LimitResult(
-        limit.metric(), limit.min(), limit.max(), value, verdict, limit.metric() + " " + text);
+        limit.metric(),
+        limit.min(),
+        limit.max(),
+        value,
+        verdict,
+        null,
+        limit.metric() + " " + text);
   }
 }

@@ -15,11 +15,11 @@ final class PointJudge {
 
   private PointJudge() {}
 
-  static Result judge(Plan plan, Point point, Tally tally) {
+  static Result judge(Plan plan, Point point, Tally tally, boolean runEnded) {
     PointJudge judge = new PointJudge();
     List<Result.LimitResult> limits = List.of();
     if (point.skipped() == null) {
-      limits = judge.weigh(plan, point, tally);
+      limits = judge.weigh(plan, point, tally, runEnded);
     } else if (point.required()) {
       judge.object(Verdict.INCONCLUSIVE, "is required, but cannot run here: " + point.skipped());
     }
@@ -47,10 +47,12 @@ final class PointJudge {
     return point.skipped() == null ? Math.max(0, wanted - tally.count(outcome -> true)) : 0;
   }
 
-  private List<Result.LimitResult> weigh(Plan plan, Point point, Tally tally) {
+  private List<Result.LimitResult> weigh(Plan plan, Point point, Tally tally, boolean runEnded) {
+    boolean whole =
+        missingTrials(plan, point, tally) == 0 && (runEnded || plan.durationNs() == null);
     List<Limit> limits = plan.limits().stream().filter(limit -> limit.appliesTo(point)).toList();
     long trials = tally.count(outcome -> true);
-    for (Result.Signature signature : tally.signatures()) {
+    for (Signature signature : tally.signatures()) {
       String share =
           trials == 1 ? "the trial" : signature.count() + " of " + Display.count(trials, "trial");
       if (signature.outcome() == Outcome.ERROR) {
@@ -67,11 +69,11 @@ final class PointJudge {
       }
     }
     List<Result.LimitResult> results =
-        limits.stream().map(limit -> LimitJudge.judge(limit, tally)).toList();
+        limits.stream().map(limit -> LimitJudge.judge(limit, tally, whole)).toList();
     results.stream()
         .filter(result -> result.verdict() != Verdict.PASS)
         .forEach(result -> object(result.verdict(), result.text()));
-    if (missingTrials(plan, point, tally) > 0) {
+    if (missingTrials(plan, point, tally) > 0 && verdict != Verdict.FAIL) {
       object(
           Verdict.INCONCLUSIVE,
           trials == 0

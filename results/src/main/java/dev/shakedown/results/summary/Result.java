@@ -32,25 +32,17 @@ public record Result(
     List<LimitResult> limits,
     long durationNs) {
 
-  /** Trials that failed in the same way, with the first of them as an example. */
-  public record Signature(
-      Outcome outcome,
-      String text,
-      long count,
-      @Nullable String evidence,
-      long trial,
-      String detail) {}
-
   /** A metric's mean over trials, and its 95% interval. */
   public record MetricResult(String unit, Metric.Better better, @JsonUnwrapped Estimate estimate) {}
 
-  /** How one limit came out. */
+  /** How one limit came out. For a rate, {@code moreTrials} without a failure would meet it. */
   public record LimitResult(
       String metric,
       @Nullable Double min,
       @Nullable Double max,
       @Nullable Double value,
       Verdict verdict,
+      @Nullable Long moreTrials,
       String text) {}
 
   public long count(Outcome outcome) {

@@ -15,7 +15,12 @@ import java.util.Objects;
  * @param varying the axes whose values differ among them
  */
 public record Section(
-    ScenarioInfo scenario, List<Result> results, List<String> varying, List<Onset> onsets) {
+    ScenarioInfo scenario,
+    List<Result> results,
+    List<String> varying,
+    List<Onset> onsets,
+    List<Comparison> comparisons) {
+  private static final int MOST_COMPARISONS = 12;
 
   public static List<Section> of(Summary summary) {
     List<Section> sections = new ArrayList<>();
@@ -36,7 +41,15 @@ public record Section(
               .filter(onset -> onset.scenario().equals(scenario.name()))
               .toList();
       if (!results.isEmpty()) {
-        sections.add(new Section(scenario, results, varying, onsets));
+        sections.add(
+            new Section(
+                scenario,
+                results,
+                varying,
+                onsets,
+                summary.comparisons().stream()
+                    .filter(each -> each.scenario().equals(scenario.name()))
+                    .toList()));
       }
     }
     return sections;
@@ -72,6 +85,25 @@ public record Section(
         || results.stream().anyMatch(result -> result.count(Outcome.HUNG) > 0);
   }
 
+  /** Whether anything failed other than by hanging, so that the hang rate does not tell all. */
+  public boolean showsFailures() {
+    return signatures().stream()
+        .anyMatch(each -> each.outcome() != Outcome.HUNG && each.outcome() != Outcome.ERROR);
+  }
+
+  /** One for each way in which its trials failed, at whichever point. */
+  public List<Signature> signatures() {
+    return Signature.merge(results.stream().flatMap(result -> result.signatures().stream()));
+  }
+
+  /** Which settings fail more often. */
+  public List<String> contrasts() {
+    return comparisons.stream()
+        .limit(MOST_COMPARISONS)
+        .map(each -> each.sentence(scenario))
+        .toList();
+  }
+
   public Verdict verdict() {
     return results.stream()
         .map(Result::verdict)
@@ -79,9 +111,12 @@ public record Section(
         .reduce(Verdict.PASS, Verdict::and);
   }
 
-  /** What to print under the table: where exhaustion begins, the limits that held, the caveat. */
+  /**
+   * What to print under the table: which settings fail, where exhaustion begins, the limits that
+   * held, the caveat.
+   */
   public List<String> notes() {
-    List<String> notes = new ArrayList<>();
+    List<String> notes = new ArrayList<>(contrasts());
     for (Onset onset : onsets) {
       notes.add(prefixed(scenario.label(onset.params(), varying), onset.sentence()));
     }

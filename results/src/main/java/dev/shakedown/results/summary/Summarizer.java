@@ -16,14 +16,16 @@ final class Summarizer {
   private final List<Tally> tallies;
   private long trials;
   private long elapsedNs;
+  private boolean caught;
 
-  private Summarizer(Plan plan) {
-    this.plan = plan;
-    this.tallies = plan.points().stream().map(point -> new Tally(plan.scenarioOf(point))).toList();
+  private Summarizer(RunFolder run) {
+    this.plan = run.header().plan();
+    this.tallies =
+        plan.points().stream().map(point -> new Tally(run, plan.scenarioOf(point))).toList();
   }
 
   static Summary summarize(RunFolder run) {
-    Summarizer summarizer = new Summarizer(run.header().plan());
+    Summarizer summarizer = new Summarizer(run);
     run.forEachTrial(summarizer::add);
     return summarizer.conclude(run);
   }
@@ -32,6 +34,7 @@ final class Summarizer {
     tallies.get(trial.point()).add(trial);
     trials++;
     elapsedNs = trial.runElapsedNs();
+    caught |= plan.hunt() != null && plan.hunt().endsWith(trial.outcome());
   }
 
   private Summary conclude(RunFolder run) {
@@ -39,7 +42,9 @@ final class Summarizer {
     List<Result> results = new ArrayList<>();
     long missing = 0;
     for (int i = 0; i < tallies.size(); i++) {
-      results.add(PointJudge.judge(plan, plan.points().get(i), tallies.get(i)));
+      results.add(
+          PointJudge.judge(
+              plan, plan.points().get(i), tallies.get(i), header.state() == RunState.COMPLETE));
       missing += PointJudge.missingTrials(plan, plan.points().get(i), tallies.get(i));
     }
     // A record that has lost its end is no longer complete, whatever run.json says.
@@ -48,9 +53,11 @@ final class Summarizer {
             ? missing > 0
             : plan.totalTrials() > 0 && elapsedNs < plan.durationNs();
     RunState state =
-        header.state() == RunState.COMPLETE && cutShort ? RunState.INTERRUPTED : header.state();
+        header.state() == RunState.COMPLETE && cutShort && !caught
+            ? RunState.INTERRUPTED
+            : header.state();
 
-    List<String> reasons = reasons(state, missing);
+    List<String> reasons = reasons(state, caught ? 0 : missing);
     Verdict verdict =
         results.stream()
             .map(Result::verdict)
@@ -77,6 +84,9 @@ final class Summarizer {
         elapsedNs,
         results,
         onsets,
+        plan.scenarios().stream()
+            .flatMap(scenario -> Comparison.find(scenario, results).stream())
+            .toList(),
         header);
   }
 

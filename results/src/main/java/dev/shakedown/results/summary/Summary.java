@@ -31,6 +31,7 @@ public record Summary(
     long elapsedNs,
     List<Result> results,
     List<Onset> onsets,
+    List<Comparison> comparisons,
     @JsonIgnore RunHeader header) {
 
   /** Reads the record and judges it. */

@@ -1,5 +1,6 @@
 package dev.shakedown.results.summary;
 
+import dev.shakedown.results.folder.RunFolder;
 import dev.shakedown.results.model.Fault;
 import dev.shakedown.results.model.Latency;
 import dev.shakedown.results.model.Metric;
@@ -23,15 +24,17 @@ final class Tally {
   /** Past this many, further signatures of one outcome are counted together. */
   private static final int MOST_SIGNATURES = 100;
 
+  private final RunFolder run;
   private final ScenarioInfo scenario;
   private final Map<Outcome, Long> outcomes = new TreeMap<>(Comparator.reverseOrder());
-  private final Map<String, Result.Signature> signatures = new LinkedHashMap<>();
+  private final Map<String, Signature> signatures = new LinkedHashMap<>();
   private final Map<String, TrialMean> metrics = new HashMap<>();
   private final Map<String, Histogram> histograms = new HashMap<>();
   private final Map<String, TrialMean> latencyMeans = new HashMap<>();
   private long durationNs;
 
-  Tally(ScenarioInfo scenario) {
+  Tally(RunFolder run, ScenarioInfo scenario) {
+    this.run = run;
     this.scenario = scenario;
   }
 
@@ -49,9 +52,10 @@ final class Tally {
     trial
         .latencies()
         .forEach(
-            (name, histogram) -> {
-              histograms.computeIfAbsent(name, key -> new Histogram(3)).add(histogram);
-              latencyMeans.computeIfAbsent(name, key -> new TrialMean()).add(histogram.getMean());
+            (name, buckets) -> {
+              double mean =
+                  buckets.addTo(histograms.computeIfAbsent(name, key -> new Histogram(3)));
+              latencyMeans.computeIfAbsent(name, key -> new TrialMean()).add(mean);
             });
   }
 
@@ -60,18 +64,9 @@ final class Tally {
         signatures.size() < MOST_SIGNATURES
             || signatures.containsKey(fault.outcome() + fault.signature());
     String text = room ? fault.signature() : "other causes";
-    signatures.merge(
+    signatures.compute(
         fault.outcome() + text,
-        new Result.Signature(
-            fault.outcome(), text, 1, trial.evidence(), trial.number(), fault.detail()),
-        (first, next) ->
-            new Result.Signature(
-                first.outcome(),
-                text,
-                first.count() + 1,
-                first.evidence(),
-                first.trial(),
-                first.detail()));
+        (key, first) -> first == null ? Signature.of(run, trial, fault, text) : first.plus(1));
   }
 
   ScenarioInfo scenario() {
@@ -107,10 +102,8 @@ final class Tally {
   }
 
   /** The commonest first. */
-  List<Result.Signature> signatures() {
-    return signatures.values().stream()
-        .sorted(Comparator.comparingLong(Result.Signature::count).reversed())
-        .toList();
+  List<Signature> signatures() {
+    return Signature.merge(signatures.values().stream());
   }
 
   Map<String, Result.MetricResult> metrics() {

@@ -1,5 +1,7 @@
 package dev.shakedown.results.text;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.shakedown.results.model.Metric;
 import java.math.BigDecimal;
 import java.math.MathContext;
@@ -49,6 +51,11 @@ public final class Display {
   /** Text from outside, made safe for one line of a terminal, a CSV file or XML. */
   public static String line(String text) {
     return UNPRINTABLE.matcher(text).replaceAll(" ");
+  }
+
+  /** A command as it must be typed to a shell. */
+  public static String shellLine(List<String> words) {
+    return words.stream().map(Display::shellWord).collect(joining(" "));
   }
 
   /** An argument as it must be typed to a shell. */

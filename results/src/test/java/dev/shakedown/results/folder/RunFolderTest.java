@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.shakedown.results.Runs;
+import dev.shakedown.results.model.Buckets;
 import dev.shakedown.results.model.Outcome;
 import dev.shakedown.results.model.RunState;
 import dev.shakedown.results.model.TrialRecord;
@@ -13,16 +14,22 @@ import dev.shakedown.results.summary.Verdict;
 import dev.shakedown.results.text.BadInput;
 import dev.shakedown.results.text.Display;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Base64;
 import java.util.List;
+import java.util.Map;
 import java.util.function.UnaryOperator;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.Chars;
+import net.jqwik.api.constraints.LongRange;
+import net.jqwik.api.constraints.Size;
 import net.jqwik.api.constraints.StringLength;
+import org.HdrHistogram.Histogram;
 import org.HdrHistogram.HistogramLogReader;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVParser;
@@ -94,19 +101,55 @@ class RunFolderTest {
   }
 
   @Test
+  void aWholeLastRowThatIsDamagedIsNotTakenForTorn() throws IOException {
+    new Runs().point(1, 1).faulty(1, Outcome.CRASHED, "probe").write(folder);
+    edit("trials.csv", text -> text.replace("crashed", "crashd"));
+    assertThatThrownBy(() -> RunWriter.resume(folder, trial -> {}))
+        .hasMessageContaining("line 2 is damaged");
+  }
+
+  @Test
+  void aFinishedRunThatLostMeasurementsIsDamaged() throws IOException {
+    new Runs().point(1, 3).ok(100, 200, 300).write(folder);
+    edit("metrics.csv", text -> text.substring(0, text.indexOf("\n2,") + 1));
+    assertThatThrownBy(() -> trialsOf(RunFolder.open(folder)))
+        .hasMessageContaining("ends before this trial");
+  }
+
+  @Property(seed = "1", tries = 300)
+  void histogramsDecodeAsHdrHistogramEncodesThem(
+      @ForAll @Size(min = 1, max = 40)
+          Map<@LongRange(max = 1L << 50) Long, @LongRange(min = 1, max = 1L << 56) Long> samples) {
+    Histogram histogram = new Histogram(3);
+    samples.forEach(histogram::recordValueWithCount);
+    ByteBuffer bytes = ByteBuffer.allocate(histogram.getNeededByteBufferCapacity());
+    byte[] encoded = Arrays.copyOf(bytes.array(), histogram.encodeIntoCompressedByteBuffer(bytes));
+    assertThat(HistogramText.decode(Base64.getEncoder().encodeToString(encoded)))
+        .isEqualTo(Buckets.of(histogram));
+    encoded[encoded.length - 1] ^= 1;
+    assertThatThrownBy(() -> HistogramText.decode(Base64.getEncoder().encodeToString(encoded)))
+        .isInstanceOf(IllegalArgumentException.class);
+  }
+
+  @Test
   void aDeletedFailureIsNoticed() throws IOException {
     new Runs().point(1, 3).ok(100).faulty(1, Outcome.HUNG, "probe").ok(100).write(folder);
     edit("trials.csv", text -> text.replaceAll(".*hung.*\n", ""));
     assertThatThrownBy(() -> trialsOf(RunFolder.open(folder)))
-        .hasMessageContaining("trial 3 stands where trial 2 should");
+        .hasMessageContaining("row 3 stands where row 2 should");
   }
 
   @Test
   void aFailureIsNeverDroppedWithATornEnd() throws IOException {
-    new Runs().point(1, 2).ok(100).faulty(1, Outcome.HUNG, "probe").write(folder);
+    new Runs()
+        .point(1, 2)
+        .ok(100)
+        .faulty(1, Outcome.HUNG, "probe")
+        .ending(RunState.RUNNING)
+        .write(folder);
     edit("latency.hlog", text -> text.substring(0, text.length() - 5));
     assertThatThrownBy(() -> trialsOf(RunFolder.open(folder)))
-        .hasMessageContaining("ends before this failed trial");
+        .hasMessageContaining("ends before this trial");
   }
 
   @Test

@@ -130,7 +130,7 @@ class ReportsTest {
         .contains("<script>");
     assertThat(xml("junit.xml").getElementsByTagName("failure").item(0).getTextContent())
         .contains("</script> & [a]");
-    assertThat(read("summary.md"))
+    assertThat(read("summary.md").replaceAll("(?s)\n```\n.*?\n```\n", ""))
         .doesNotContainPattern("(?<!\\\\)<")
         .doesNotContain("[a](b)", "\u001b");
     assertThat(ConsoleReport.of(summary)).doesNotContain("\u001b");

@@ -1,0 +1,143 @@
+package dev.shakedown.cli;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.shakedown.harness.Catalog;
+import dev.shakedown.harness.Params;
+import dev.shakedown.results.bundle.Bundle;
+import dev.shakedown.results.bundle.Recipe;
+import dev.shakedown.results.folder.RunFolder;
+import dev.shakedown.results.model.Hunt;
+import dev.shakedown.results.model.Plan;
+import dev.shakedown.results.model.Point;
+import dev.shakedown.results.text.BadInput;
+import dev.shakedown.results.text.Display;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "bundle",
+    description =
+        "Pack a run's failures for a vendor: a summary, the evidence and a reproducer, with host"
+            + " names, user names, home paths and secrets redacted.",
+    sortOptions = false,
+    footerHeading = "%nExamples:%n",
+    footer = {
+      "  shakedown bundle runs/20270114-020000-node17",
+      "  shakedown bundle runs/hang --include input.nml --redact Project-X"
+    })
+final class BundleCommand implements Callable<Integer> {
+  @Parameters(paramLabel = "RUN", description = "A run folder.")
+  Path folder = Path.of("");
+
+  @Option(
+      names = "--out",
+      order = 1,
+      paramLabel = "FILE",
+      description = "The archive; by default bundle.tar.gz in the run folder.")
+  @Nullable Path out;
+
+  @Option(
+      names = "--include",
+      order = 2,
+      paramLabel = "FILE",
+      description = "A further file that the command needs.")
+  List<Path> included = new ArrayList<>();
+
+  @Option(
+      names = "--no-files",
+      order = 3,
+      description = "Leave out the command's own programs and scripts.")
+  boolean noFiles;
+
+  @Option(
+      names = "--redact",
+      order = 4,
+      paramLabel = "WORD",
+      description = "A further word to redact.")
+  List<String> hidden = new ArrayList<>();
+
+  @Mixin private Output output;
+
+  @Override
+  public Integer call() throws IOException {
+    RunFolder run = RunFolder.open(folder);
+    Path archive = out == null ? folder.resolve("bundle.tar.gz") : out;
+    if (out != null && Files.exists(out)) {
+      throw new BadInput(out + " already exists; name a new file with --out");
+    }
+    if (!Files.isWritable(requireNonNull(archive.toAbsolutePath().getParent()))) {
+      throw new BadInput(
+          "cannot write "
+              + archive
+              + ", whose folder is missing or read-only; choose another with --out");
+    }
+    Bundle bundle = new Bundle(run, point -> recipe(run.header().plan(), point));
+    hidden.forEach(bundle::hide);
+    for (Path file : included) {
+      bundle.attach(file);
+    }
+    if (!noFiles) {
+      bundle.attachPrograms();
+    }
+    Bundle.Receipt receipt = bundle.write(archive);
+    output.result(receipt, () -> describe(receipt));
+    return ExitStatus.PASS;
+  }
+
+  private static Optional<Recipe> recipe(Plan plan, Point point) {
+    Hunt hunt = plan.hunt();
+    if (hunt != null) {
+      return Optional.of(new Recipe(hunt.commandAt(point), hunt.variablesAt(point), List.of()));
+    }
+    return Catalog.load()
+        .get(point.scenario())
+        .inShell(new Params(point.params()))
+        .map(trial -> new Recipe(trial.command(), Map.of(), trial.files()));
+  }
+
+  private static String describe(Bundle.Receipt receipt) {
+    List<String> lines = new ArrayList<>(List.of("Contents"));
+    receipt
+        .files()
+        .forEach(
+            file ->
+                lines.add(
+                    "  "
+                        + file
+                        + (receipt.binaries().contains(file)
+                            ? "  (binary: only home paths and long secrets are overwritten)"
+                            : "")));
+    receipt
+        .leftOut()
+        .forEach(
+            file ->
+                lines.add("  not " + file + ", which the command names; add it with --include"));
+    lines.add("Redacted");
+    for (Bundle.Redaction each : receipt.redacted()) {
+      lines.add(
+          "  "
+              + each.kind()
+              + (each.original() == null ? "" : " " + each.original())
+              + " as "
+              + each.standIn()
+              + ", "
+              + Display.count(each.times(), "time"));
+    }
+    lines.add("Patterns cannot find everything, so read it before you send it.");
+    lines.add("Bundle: " + receipt.archive());
+    return lines.stream().map(line -> Display.line(line) + "\n").collect(joining());
+  }
+}

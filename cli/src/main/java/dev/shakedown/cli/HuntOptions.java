@@ -1,0 +1,262 @@
+package dev.shakedown.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.shakedown.cli.suite.Overrides;
+import dev.shakedown.cli.suite.Planner;
+import dev.shakedown.harness.process.Deadlines;
+import dev.shakedown.results.model.AxisKind;
+import dev.shakedown.results.model.Criteria;
+import dev.shakedown.results.model.Hunt;
+import dev.shakedown.results.model.Limit;
+import dev.shakedown.results.model.Plan;
+import dev.shakedown.results.model.Point;
+import dev.shakedown.results.model.ScenarioInfo;
+import dev.shakedown.results.stats.Claim;
+import dev.shakedown.results.text.BadInput;
+import dev.shakedown.results.text.Display;
+import dev.shakedown.results.text.Numbers;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options that only a hunt has, and the plan that they make. */
+final class HuntOptions {
+  private static final int USUAL_TRIALS = 100;
+  private static final int MOST_CONCURRENCY = 100_000;
+  private static final int MOST_PATTERNS = 64;
+  private static final Duration USUAL_TIMEOUT = Duration.ofMinutes(10);
+  private static final String NAME = "[A-Za-z]\\w*";
+
+  @Option(
+      names = "--concurrency",
+      order = 11,
+      paramLabel = "N1,N2",
+      description = "How many run at once; 1 by default.")
+  List<String> concurrency = new ArrayList<>();
+
+  @Option(
+      names = "--below",
+      order = 12,
+      paramLabel = "RATE",
+      description = "Pass only if the failure rate is shown to be below this, such as 1/200.")
+  @Nullable String below;
+
+  @Option(
+      names = "--env",
+      order = 13,
+      paramLabel = "K=V",
+      description = "A variable for the command.")
+  List<String> variables = new ArrayList<>();
+
+  @Option(
+      names = "--fail-on",
+      order = 14,
+      paramLabel = "PATTERN",
+      description = "Output that means failure, as for grep -E.")
+  List<String> failOn = new ArrayList<>();
+
+  @Option(
+      names = "--expect",
+      order = 15,
+      paramLabel = "PATTERN",
+      description = "Output that must appear.")
+  List<String> expect = new ArrayList<>();
+
+  @Option(
+      names = "--ok-exit",
+      order = 16,
+      paramLabel = "N1,N2",
+      description = "The exit statuses that count as success; 0 by default.")
+  List<String> okExits = new ArrayList<>();
+
+  @Option(
+      names = {"--stop-at-first", "--fail-fast"},
+      order = 17,
+      description = "Stop at the first failure.")
+  boolean stopAtFirst;
+
+  @Option(
+      names = "--hold",
+      order = 18,
+      description = "Stop at the first hang, and keep it alive for a debugger until Ctrl-C.")
+  boolean hold;
+
+  boolean isEmpty() {
+    return below == null
+        && !stopAtFirst
+        && !hold
+        && Stream.of(concurrency, variables, failOn, expect, okExits).allMatch(List::isEmpty);
+  }
+
+  Plan plan(List<String> command, Overrides overrides, Consumer<String> messages) {
+    if (command.isEmpty()) {
+      throw new BadInput(
+          "give the command to hunt after --, like: shakedown hunt --trials 200 -- ./job.sh");
+    }
+    Hunt hunt =
+        new Hunt(
+            command,
+            variables(),
+            Path.of("").toAbsolutePath().toString(),
+            criteria(),
+            stopAtFirst,
+            hold);
+    Map<String, List<String>> axes = axes(hunt, overrides.params());
+    Double bound = RunOptions.parse("--below", below, Numbers::fraction);
+    int most =
+        requireNonNull(axes.get(Hunt.CONCURRENCY)).stream()
+            .mapToInt(Integer::parseInt)
+            .max()
+            .orElseThrow();
+    int usual =
+        bound == null ? Math.max(USUAL_TRIALS, most) : stateCost(bound, overrides, messages);
+    int trials = Objects.requireNonNullElse(overrides.trials(), usual);
+    long stall = Objects.requireNonNullElse(overrides.stall(), Deadlines.NEVER).toNanos();
+    long timeout = Objects.requireNonNullElse(overrides.timeout(), USUAL_TIMEOUT).toNanos();
+    List<Point> points =
+        Planner.combinations(axes).stream()
+            .map(
+                params ->
+                    new Point(
+                        Hunt.SCENARIO, params.canonical(), trials, true, null, stall, timeout))
+            .toList();
+
+    long sideBySide =
+        (long) trials * points.size() / requireNonNull(axes.get(Hunt.CONCURRENCY)).size();
+    if (overrides.duration() == null && sideBySide < most) {
+      messages.accept("with so few trials, only " + sideBySide + " will run at once, not " + most);
+    }
+    Map<String, AxisKind> kinds = new LinkedHashMap<>();
+    axes.keySet()
+        .forEach(
+            axis ->
+                kinds.put(axis, axis.equals(Hunt.CONCURRENCY) ? AxisKind.COUNT : AxisKind.TEXT));
+    ScenarioInfo info =
+        new ScenarioInfo(
+            Hunt.SCENARIO,
+            "Repeats " + Display.shellLine(command),
+            null,
+            kinds,
+            List.of(),
+            List.of(Hunt.DURATION),
+            true,
+            null);
+    List<Limit> limits =
+        bound == null
+            ? List.of()
+            : List.of(new Limit(Hunt.SCENARIO, Map.of(), Limit.FAILURE_RATE, null, bound));
+    return new Plan(
+        null,
+        overrides.duration() == null ? null : overrides.duration().toNanos(),
+        List.of(info),
+        points,
+        limits,
+        hunt);
+  }
+
+  /** Returns how many trials the claim takes. */
+  private int stateCost(double bound, Overrides overrides, Consumer<String> messages) {
+    long needed = Claim.trialsFor(bound, 0).orElse(Long.MAX_VALUE);
+    if (needed > Overrides.MOST_TRIALS) {
+      throw new BadInput(
+          "--below "
+              + below
+              + " would take more than "
+              + Display.count(Overrides.MOST_TRIALS, "trial")
+              + "; claim a higher rate");
+    }
+    boolean tooFew = overrides.trials() != null && overrides.trials() < needed;
+    messages.accept(
+        "to show a failure rate below "
+            + below
+            + " takes "
+            + needed
+            + " trials without a failure"
+            + (tooFew ? ", so " + overrides.trials() + " cannot pass" : ""));
+    return (int) needed;
+  }
+
+  private Map<String, List<String>> axes(Hunt hunt, Map<String, List<String>> params) {
+    Map<String, List<String>> axes = new LinkedHashMap<>();
+    params.forEach(
+        (name, values) -> {
+          boolean used =
+              Stream.concat(hunt.command().stream(), hunt.variables().values().stream())
+                  .anyMatch(text -> text.contains("{" + name + "}"));
+          if (!name.matches(NAME)) {
+            throw new BadInput(
+                "-p "
+                    + BadInput.quote(name)
+                    + ": a name is a letter, then letters, digits and underscores");
+          }
+          if (!used && !name.equals(Hunt.CONCURRENCY)) {
+            throw new BadInput(
+                "-p "
+                    + name
+                    + " would change nothing; write {"
+                    + name
+                    + "} in the command or in an --env value");
+          }
+          axes.put(name, values.stream().distinct().toList());
+        });
+    List<String> typed =
+        Stream.concat(
+                concurrency.stream(),
+                Objects.requireNonNullElse(axes.remove(Hunt.CONCURRENCY), List.<String>of())
+                    .stream())
+            .toList();
+    axes.put(
+        Hunt.CONCURRENCY,
+        numbers("--concurrency", typed.isEmpty() ? List.of("1") : typed, 1, MOST_CONCURRENCY)
+            .stream()
+            .map(String::valueOf)
+            .toList());
+    return axes;
+  }
+
+  private Map<String, String> variables() {
+    Map<String, String> parsed = new LinkedHashMap<>();
+    for (String variable : variables) {
+      Map.Entry<String, String> pair = RunOptions.split("--env", variable, "OMPI_MCA_btl=tcp");
+      if (!pair.getKey().matches("[A-Za-z_]\\w*")
+          || Set.of("TMPDIR", "SHAKEDOWN_TRIAL", "SHAKEDOWN_SEED").contains(pair.getKey())) {
+        throw new BadInput(
+            "--env "
+                + BadInput.quote(pair.getKey())
+                + " is not a variable that can be set; Shakedown itself sets TMPDIR,"
+                + " SHAKEDOWN_TRIAL and SHAKEDOWN_SEED");
+      }
+      parsed.put(pair.getKey(), pair.getValue());
+    }
+    return parsed;
+  }
+
+  private Criteria criteria() {
+    if (failOn.size() + expect.size() > MOST_PATTERNS) {
+      throw new BadInput("at most " + MOST_PATTERNS + " patterns are allowed; join some with |");
+    }
+    return new Criteria(
+        okExits.isEmpty() ? List.of(0) : numbers("--ok-exit", okExits, 0, 255), failOn, expect);
+  }
+
+  private static List<Integer> numbers(String option, List<String> typed, int least, int most) {
+    return typed.stream()
+        .flatMap(list -> Stream.of(RunOptions.numberList(option, list).split(",", -1)))
+        .map(
+            text ->
+                requireNonNull(
+                    RunOptions.parse(option, text, each -> (int) Numbers.whole(each, least, most))))
+        .distinct()
+        .toList();
+  }
+}

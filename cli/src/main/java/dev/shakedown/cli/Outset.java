@@ -1,0 +1,110 @@
+package dev.shakedown.cli;
+
+import dev.shakedown.harness.Catalog;
+import dev.shakedown.harness.host.Inventory;
+import dev.shakedown.results.folder.RunFolder;
+import dev.shakedown.results.folder.RunWriter;
+import dev.shakedown.results.model.Plan;
+import dev.shakedown.results.model.RunHeader;
+import dev.shakedown.results.model.RunState;
+import dev.shakedown.results.summary.Summary;
+import dev.shakedown.results.text.BadInput;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.time.temporal.ChronoUnit;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** Starts a new run or resumes an old one, for {@code run} and {@code hunt} alike. */
+final class Outset {
+  private static final DateTimeFormatter FOLDER_TIME =
+      DateTimeFormatter.ofPattern("yyyyMMdd-HHmmss").withZone(ZoneOffset.UTC);
+
+  private final RunOptions options;
+  private final Output output;
+
+  Outset(RunOptions options, Output output) {
+    this.options = options;
+    this.output = output;
+  }
+
+  /** Returns the exit status. {@code planGiven} is whether the command's own arguments say any. */
+  int run(boolean planGiven, Supplier<Plan> plan) throws IOException {
+    if (Stream.of(options.out, options.resume).anyMatch(Path.of("")::equals)) {
+      throw new BadInput("the run folder's name is empty; is a shell variable unset?");
+    }
+    if (options.resume == null) {
+      RunHeader header = newHeader(plan.get());
+      return new Sitting(output, header.plan())
+          .run(
+              ledger ->
+                  RunWriter.create(options.out == null ? newFolder(header) : options.out, header));
+    }
+    RunFolder run = RunFolder.open(options.resume);
+    refuseOtherOptions(
+        run.header(),
+        planGiven || !options.overrides().isEmpty() ? plan.get() : run.header().plan());
+    if (Summary.of(run).state() == RunState.COMPLETE) {
+      output.warn(run.path() + " is already complete");
+      return Conclusion.of(run, output, false);
+    }
+    Resumption.check(run.header(), Catalog.load(), Inventory.take());
+    return new Sitting(output, run.header().plan())
+        .run(ledger -> RunWriter.resume(run.path(), ledger::add));
+  }
+
+  private RunHeader newHeader(Plan plan) {
+    Long given = options.seed();
+    long seed =
+        given != null ? given : ThreadLocalRandom.current().nextLong(RunHeader.LARGEST_SEED + 1);
+    String now = Instant.now().truncatedTo(ChronoUnit.MILLIS).toString();
+    return new RunHeader(
+        RunHeader.FORMAT,
+        Shakedown.VERSION,
+        output.typed(),
+        seed,
+        options.labels(),
+        now,
+        null,
+        RunState.RUNNING,
+        false,
+        Inventory.take(),
+        plan);
+  }
+
+  /** Makes the folder at once, so that runs which start in the same second get one each. */
+  private static Path newFolder(RunHeader header) throws IOException {
+    String name =
+        FOLDER_TIME.format(Instant.parse(header.started()))
+            + "-"
+            + header.hostName().replaceAll("\\..*|[^\\w-]", "");
+    Path runs = Path.of("runs");
+    RunWriter.makeFolder(runs);
+    for (int attempt = 1; ; attempt++) {
+      Path folder = runs.resolve(attempt == 1 ? name : name + "-" + attempt);
+      if (folder.toFile().mkdir() || !Files.exists(folder, LinkOption.NOFOLLOW_LINKS)) {
+        return folder; // if it could not be made, the writer says why
+      }
+    }
+  }
+
+  /** A script may repeat its whole command with --resume for --out, but not change the run. */
+  private void refuseOtherOptions(RunHeader recorded, Plan asked) {
+    if (options.out != null) {
+      throw new BadInput("give --out or --resume, not both");
+    }
+    Long seed = options.seed();
+    if (!Resumption.samePlan(asked, recorded.plan())
+        || (seed != null && seed != recorded.seed())
+        || !recorded.labels().entrySet().containsAll(options.labels().entrySet())) {
+      throw new BadInput(
+          "--resume finishes the run as it was planned, and these options differ; leave them out");
+    }
+  }
+}

@@ -1,0 +1,121 @@
+package dev.shakedown.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class BundleIT {
+  private static final String SECRET = "tiger-lily-4711";
+
+  private User user;
+  private User vendor;
+
+  @BeforeEach
+  void arrive(@TempDir Path home, @TempDir Path elsewhere) throws IOException {
+    user = new User(home).with("HOME", home.toString());
+    vendor = new User(elsewhere);
+  }
+
+  @Test
+  void aBundleIsRedactedAndItsReproducerShowsTheHangElsewhere() throws Exception {
+    Files.copy(
+        Path.of(HuntIT.STUCK), user.home.resolve("solver"), StandardCopyOption.COPY_ATTRIBUTES);
+    Files.writeString(user.home.resolve("patients.csv"), "private");
+    user.script(
+        "job.sh",
+        "echo \"[$(uname -n):$$] in $HOME with $API_TOKEN\"; [ $SHAKEDOWN_TRIAL != 3 ] || exec "
+            + user.home
+            + "/solver");
+    user.with("CUDA_VISIBLE_DEVICES", "0").with("MY_SETTING", "unlisted");
+    user.run(
+            "hunt --trials 4 --stall 1s --env API_TOKEN="
+                + SECRET
+                + " --out run -- \"$HOME/job.sh\" patients.csv \"it's \\$(odd)\"")
+        .expect(1);
+    assertThat(user.home.resolve("run/run.json"))
+        .content()
+        .contains("env.CUDA_VISIBLE_DEVICES")
+        .doesNotContain("unlisted");
+
+    User.Done bundled = user.run("bundle run").expect(0);
+    assertThat(bundled.out())
+        .contains("host name", "home path", "user name", "secret-looking value", "not patients.csv")
+        .doesNotContain(SECRET);
+    Path bundle = unpack();
+    user.shell("rm job.sh solver");
+
+    assertThat(bundle.resolve("SUMMARY.md"))
+        .content()
+        .contains(
+            "# 1 of 4 trials failed",
+            "**1 hung**",
+            "25% \\[0.631%, 80.6%\\]",
+            "kernel.release",
+            "./reproduce.sh");
+    assertThat(bundle.resolve("REDACTED.txt")).content().contains("HOST1 replaces a host name");
+    assertThat(bundle.resolve("evidence/3/processes.txt")).exists();
+    assertThat(bundle.resolve("files").toFile().list())
+        .containsExactlyInAnyOrder("job.sh", "solver");
+    String search =
+        "grep -rlF -e %s -e %s shakedown-bundle; grep -rlIwF -e \"$(uname -n)\" -e \"$(id -un)\""
+            + " shakedown-bundle";
+    assertThat(vendor.shell(search.formatted(SECRET, user.home)).out()).isEmpty();
+
+    assertThat(vendor.shell("JAVA_HOME=/none shakedown-bundle/reproduce.sh").expect(1).out())
+        .contains("trial 3 hung", "Reproduced.");
+    vendor.assertNothingIsLeft();
+    vendor
+        .shell("echo 'exit 0' >shakedown-bundle/files/job.sh; shakedown-bundle/reproduce.sh 3")
+        .expect(0);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          kill -SEGV $$                | SIGSEGV
+          echo NaN                     | it printed 'NaN'
+          (setsid sleep 1000 &)        | leaked
+          """)
+  void theReproducerKnowsEachKindOfFault(String fault, String says) throws Exception {
+    user.script("job.sh", "[ $SHAKEDOWN_SEED = 2654435776 ] || exit 0; " + fault);
+    user.run("hunt --trials 3 --seed 7 --concurrency 2 --fail-on NaN --out run -- sh job.sh")
+        .expect(1);
+    user.run("bundle run").expect(0);
+    unpack();
+    assertThat(vendor.shell("shakedown-bundle/reproduce.sh").expect(1).out())
+        .contains("trial 2 ", says);
+    vendor.assertNothingIsLeft();
+  }
+
+  @Test
+  void theChurnScenarioHasAReproducerThatNeedsNoJava() throws Exception {
+    user.planting("crash", "shakedown-client")
+        .run("run churn.restart --trials 1 --out run")
+        .expect(1);
+    user.run("bundle run").expect(0);
+    unpack();
+    vendor.shell("shakedown-bundle/reproduce.sh 2").expect(0);
+    vendor.planting("crash", "shakedown-client").shell("shakedown-bundle/reproduce.sh 2").expect(1);
+  }
+
+  @Test
+  void aCleanRunHasNothingToSend() throws Exception {
+    user.run("hunt --trials 1 --out run -- true").expect(0);
+    assertThat(user.run("bundle run").expect(2).err()).contains("no failed trial");
+  }
+
+  private Path unpack() throws Exception {
+    vendor.shell("tar xzf " + user.home.resolve("run/bundle.tar.gz")).expect(0);
+    return vendor.home.resolve("shakedown-bundle");
+  }
+}

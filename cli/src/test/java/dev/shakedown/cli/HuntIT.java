@@ -1,0 +1,283 @@
+package dev.shakedown.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.shakedown.results.folder.RunFolder;
+import dev.shakedown.results.model.Outcome;
+import dev.shakedown.results.model.TrialRecord;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class HuntIT {
+  static final String STUCK =
+      User.CHECKOUT.resolve("native-kernels/target/fixtures/stuck").toString();
+
+  private User user;
+
+  @BeforeEach
+  void arrive(@TempDir Path home) throws IOException {
+    user = new User(home);
+  }
+
+  @AfterEach
+  void leave() {
+    user.assertNothingIsLeft();
+  }
+
+  @Test
+  void plantedFaultsAreClassifiedTrialByTrialAtEachConcurrency() throws Exception {
+    user.script(
+        "job.sh",
+        "case $SHAKEDOWN_TRIAL in 3|29) sleep 1000;; 7) kill -SEGV $$;; 11) exit 139;; 20) (setsid"
+            + " sleep 1000 >/dev/null 2>&1 &);; esac");
+    user.run("hunt --trials 32 --concurrency 1,16 --stall 2s --out run -- ./job.sh").expect(1);
+
+    Map<Integer, Outcome> planted =
+        Map.of(
+            3,
+            Outcome.HUNG,
+            29,
+            Outcome.HUNG,
+            7,
+            Outcome.CRASHED,
+            11,
+            Outcome.FAILED,
+            20,
+            Outcome.LEAKED);
+    assertThat(trials())
+        .hasSize(64)
+        .allSatisfy(
+            trial ->
+                assertThat(trial.outcome())
+                    .isEqualTo(planted.getOrDefault(trial.turn().round(), Outcome.OK)));
+  }
+
+  @Test
+  void eachConcurrencyIsReachedAndNeverPassed() throws Exception {
+    user.script(
+        "job.sh",
+        "mkdir -p live; touch live/$$; ls live | wc -l >seen.$1.$$; sleep 0.3; rm live/$$");
+    user.run("hunt --trials 6 --concurrency 3 -- ./job.sh three").expect(0);
+    assertThat(user.shell("sort -n seen.three.* | tail -1").out()).isEqualTo("3\n");
+  }
+
+  @Test
+  void manyFailuresWithTwoCausesAreTwoSignaturesThatReplay() throws Exception {
+    user.script(
+        "job.sh",
+        """
+        echo "[$(hostname):$$] $(date) starting in $TMPDIR"
+        [ $((SHAKEDOWN_TRIAL % 2)) = 0 ] && echo "$(date +%T.%N) pid $$: lost the lock at 0x$(printf %x $SHAKEDOWN_SEED)" >&2 && exit 1
+        echo "checksum $SHAKEDOWN_SEED differs"; exit 1\
+        """);
+    JsonNode signatures =
+        user.run("hunt --trials 40 --concurrency 4 --out run --json -- ./job.sh")
+            .expect(1)
+            .result()
+            .get("signatures");
+
+    assertThat(signatures).hasSize(2).allMatch(signature -> signature.get("count").asInt() == 20);
+    assertThat(user.home.resolve("run/evidence").toFile().list()).hasSize(10);
+    for (JsonNode signature : signatures) {
+      User.Done replayed = user.shell(signature.get("replay").asText()).expect(1);
+      assertThat(replayed.out() + replayed.err())
+          .contains(
+              signature.get("detail").asText().replaceAll(".*(0x\\w+|checksum \\d+).*", "$1"));
+    }
+  }
+
+  @Test
+  void argumentsPassAsTypedAndOnlyAxesAreFilled() throws Exception {
+    user.script("job.sh", "printf '<%s>' \"$@\" \"$MODE\" \"$LC_ALL\" >>seen; echo >>seen; cat");
+    user.with("LC_ALL", "C")
+        .run(
+            "hunt --trials 1 -p 'Flag=,--fast $x' --env 'MODE=m{Flag}' -- ./job.sh {Flag} '' '{}"
+                + " {flag} *' --json @file --")
+        .expect(0);
+    assertThat(Files.readAllLines(user.home.resolve("seen")))
+        .containsExactlyInAnyOrder(
+            "<><{} {flag} *><--json><@file><--><m><C>",
+            "<--fast $x><><{} {flag} *><--json><@file><--><m--fast $x><C>");
+  }
+
+  @Test
+  void theReportSaysWhichSettingMatters() throws Exception {
+    user.script("job.sh", "[ $1 != vader ] || [ $((SHAKEDOWN_TRIAL % 3)) != 0 ]");
+    User.Done done =
+        user.run(
+                "hunt --trials 30 -p btl=vader,tcp -p outcome=a,b --env O={outcome} --out run --"
+                    + " ./job.sh {btl}")
+            .expect(1);
+    assertThat(done.out())
+        .contains("btl=vader fails more often than btl=tcp: 20 in 60 against 0 in 60")
+        .doesNotContain("outcome=a fails", "outcome=b fails");
+    assertThat(trials().subList(0, 4))
+        .map(TrialRecord::point)
+        .containsExactlyInAnyOrder(0, 1, 2, 3);
+    assertThat(user.home.resolve("run/metrics.prom")).content().contains("param_outcome=\"a\"");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          0   |              | 0 | 598 | within its limit
+          598 |              | 3 | 598 | needs 349 more trials
+          50  |              | 1 | 598 | above its limit
+          0   | --trials 100 | 3 | 100 | needs 498 more trials
+          0   | --trials 700 | 0 | 700 | 0 in 700
+          """)
+  void aClaimStatesItsCostAndIsJudgedAtThePlannedCount(
+      int every, String more, int status, int trials, String says) throws Exception {
+    user.script("job.sh", every == 0 ? "true" : "[ $((SHAKEDOWN_TRIAL % " + every + ")) != 0 ]");
+    User.Done done =
+        user.run(
+                "hunt --below 1/200 --concurrency 2 --out run "
+                    + Objects.toString(more, "")
+                    + " -- ./job.sh")
+            .expect(status);
+    assertThat(done.err())
+        .startsWith("shakedown: to show a failure rate below 1/200 takes 598 trials")
+        .contains("At this pace");
+    assertThat(done.out()).contains(says);
+    assertThat(trials()).hasSize(trials);
+  }
+
+  @Test
+  void itCanStopAtTheFirstFailure() throws Exception {
+    user.script("job.sh", "[ $SHAKEDOWN_TRIAL != 4 ]");
+    JsonNode summary = user.run("hunt --stop-at-first --json -- ./job.sh").expect(1).json();
+    assertThat(summary.get("state").asText()).isEqualTo("complete");
+    assertThat(summary.at("/results/0/outcomes")).hasToString("{\"ok\":3,\"failed\":1}");
+  }
+
+  @Test
+  void aHeldHangStaysAliveUntilCtrlC() throws Exception {
+    try (User.Running running = user.start("hunt --hold --stall 1s --out run -- " + STUCK)) {
+      User.await("the hold", () -> Files.readString(running.err()).contains("press Ctrl-C"));
+      assertThat(Files.readString(running.err()))
+          .contains("stuck (pid " + user.processesOf("stuck").get(0).pid() + ")");
+      assertThat(user.home.resolve("run/report.html")).exists();
+      running.signal("INT");
+      running.finish().expect(1);
+    }
+    assertThat(trials()).hasSize(1);
+  }
+
+  @Test
+  void aKilledHuntResumesFromElsewhereAndFillsExactlyItsGaps() throws Exception {
+    user.script("job.sh", "[ -e go ] || [ $((SHAKEDOWN_TRIAL % 5)) != 2 ] || sleep 1000");
+    try (User.Running running =
+        user.start("hunt --trials 40 --concurrency 4 --out run -- ./job.sh")) {
+      User.await("every lane is stuck", () -> user.rows("run").size() == 13);
+      running.signal("KILL");
+      running.finish();
+    }
+    User.await("no process is left", () -> user.processes().isEmpty());
+    user.shell("touch go; cd /; \"$SHAKEDOWN\" hunt --resume \"$OLDPWD/run\"").expect(0);
+    assertThat(trials())
+        .allMatch(trial -> trial.number() == trial.turn().round())
+        .map(TrialRecord::number)
+        .containsExactlyInAnyOrderElementsOf(IntStream.rangeClosed(1, 40).boxed().toList());
+  }
+
+  @Test
+  void ctrlCDropsOnlyTheTrialsInFlight() throws Exception {
+    user.script("job.sh", "[ $SHAKEDOWN_TRIAL -le 5 ] || sleep 1000");
+    try (User.Running running = user.start("hunt --concurrency 3 --out run --json -- ./job.sh")) {
+      User.await("five trials", () -> user.rows("run").size() == 5);
+      running.signal("INT");
+      assertThat(running.finish().expect(130).result().get("outcomes")).hasToString("{\"ok\":5}");
+    }
+  }
+
+  @Test
+  void unrulyCommandsCostBoundedDisk() throws Exception {
+    user.script(
+        "job.sh",
+        """
+        case $SHAKEDOWN_TRIAL in
+          1) yes | head -c 1100000000; exit 1;;
+          2) head -c 3000000 /dev/urandom; exit 1;;
+          3) cat;;
+          4) exec <&- >&- 2>&-; sleep 0.2;;
+          5) trap '' TERM; sleep 1000;;
+          6) kill -STOP $$;;
+        esac\
+        """);
+    user.run("hunt --trials 6 --concurrency 6 --stall 3s --out run -- ./job.sh").expect(1);
+    assertThat(
+            trials().stream()
+                .sorted(Comparator.comparingInt(TrialRecord::number))
+                .map(trial -> trial.outcome().toString()))
+        .containsExactly("failed", "failed", "ok", "ok", "hung", "hung");
+    assertThat(Integer.parseInt(user.shell("du -sk run/evidence | cut -f1").out().strip()))
+        .isLessThan(600);
+  }
+
+  @Test
+  void gdbStandsInWhereEuStackIsRefused() throws Exception {
+    assumeTrue(user.shell("command -v gdb").status() == 0, "gdb is not installed");
+    user.script("eu-stack", "echo 'eu-stack: Operation not permitted' >&2; exit 2");
+    User.Done done =
+        user.shell(
+                "PATH=$PWD:$PATH \"$SHAKEDOWN\" hunt --trials 1 --stall 1s --out run --json -- "
+                    + STUCK)
+            .expect(1);
+    assertThat(done.result().at("/signatures/0/text").asText())
+        .isEqualTo("stuck sleeps in wait_for_lock < main");
+    assertThat(user.home.resolve("run/evidence/1/processes.txt"))
+        .content()
+        .contains("note: eu-stack failed: eu-stack: Operation not permitted");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      textBlock =
+          """
+          -- ./absent                 | no program './absent' exists
+          -- job.sh                   | write ./job.sh
+          -- ./data                   | is not executable
+          -- ./dos.sh                 | Windows line endings
+          -p a=true,absent -- {a}     | no program 'absent' is on the PATH
+          --concurrency 500 -- true   | ulimit -Hn is 400
+          --fail-on 'a[' -- true      | is not one that grep -E takes
+          --expect '\\d+' -- true     | Perl's syntax
+          """)
+  void whatCannotWorkIsRefusedBeforeAnyTrial(String arguments, String message) throws Exception {
+    user.script("job.sh", "true");
+    User.Done done =
+        user.shell(
+                "touch data; printf '#!/bin/sh\\r"
+                    + "\\n"
+                    + "' >dos.sh; chmod +x dos.sh; ulimit -n 400; \"$SHAKEDOWN\" hunt --out run "
+                    + arguments)
+            .expect(2);
+    assertThat(done.err()).contains(message).hasLineCount(1);
+    assertThat(user.home.resolve("run")).doesNotExist();
+  }
+
+  private List<TrialRecord> trials() {
+    List<TrialRecord> trials = new ArrayList<>();
+    RunFolder.open(user.home.resolve("run")).forEachTrial(trials::add);
+    return trials;
+  }
+}

@@ -1,0 +1,117 @@
+package dev.shakedown.harness.evidence;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.shakedown.harness.process.Crew;
+import dev.shakedown.harness.process.Culprit;
+import dev.shakedown.harness.process.Transcript;
+import dev.shakedown.results.folder.RunFolder;
+import dev.shakedown.results.model.Fault;
+import dev.shakedown.results.model.Outcome;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+
+/**
+ * A trial's fault with its final signature, and the evidence for it.
+ *
+ * @param files by name
+ */
+public record Diagnosis(Fault fault, Map<String, String> files) {
+  private static final int MOST_NAMED = 3;
+
+  /** Shakedown's programs name their own phase and fault. For any other, this reads the signs. */
+  public static Diagnosis of(Fault fault, Crew crew, Snapshot snapshot) {
+    Culprit culprit = crew.culprit();
+    List<Whereabouts> stuck = stuck(snapshot, culprit == null ? Duration.ZERO : culprit.silence());
+    Map<String, String> files = new LinkedHashMap<>();
+    for (Transcript transcript : crew.transcripts()) {
+      files.put(
+          (files.size() + 1) + "-" + transcript.role().replaceAll("\\W+", "-") + ".txt",
+          transcript.text());
+    }
+    files.put("processes.txt", snapshot.print());
+    // After a crash or an exit, whatever is still alive is not the culprit.
+    boolean culpritLives =
+        Set.of(Outcome.HUNG, Outcome.SLOW, Outcome.LEAKED).contains(fault.outcome());
+    files.put(
+        RunFolder.STACK_FILE,
+        culpritLives
+            ? stuck.stream()
+                .map(Whereabouts::stack)
+                .filter(stack -> !stack.isEmpty())
+                .findFirst()
+                .orElse("")
+            : "");
+    files.values().removeIf(String::isEmpty);
+    return new Diagnosis(
+        culprit == null || culprit.announces() ? fault : refine(fault, culprit, stuck), files);
+  }
+
+  private static Fault refine(Fault fault, Culprit culprit, List<Whereabouts> stuck) {
+    if (fault.outcome() == Outcome.HUNG && !stuck.isEmpty()) {
+      String where =
+          stuck.stream()
+              .filter(each -> each.weight() == stuck.get(0).weight())
+              .map(Whereabouts::text)
+              .distinct()
+              .sorted()
+              .limit(MOST_NAMED)
+              .collect(joining("; "));
+      Optional<String> line =
+          stuck.get(0).weight() > 0 ? Optional.empty() : TellingLine.last(culprit.output());
+      String rest = fault.detail().replaceFirst("^.*?: ", "; "); // how long, and any survivor
+      return new Fault(
+          fault.outcome(),
+          where + quoting(", after", line.map(TellingLine::masked)),
+          where + quoting(", after", line.map(TellingLine::shortened)) + rest);
+    }
+    if (fault.outcome() == Outcome.CRASHED || fault.outcome() == Outcome.FAILED) {
+      Optional<String> line =
+          culprit.matchedLine() != null
+              ? TellingLine.last(culprit.matchedLine())
+              : TellingLine.ofFailure(culprit.output());
+      return new Fault(
+          fault.outcome(),
+          fault.signature() + quoting(":", line.map(TellingLine::masked)),
+          fault.detail() + quoting(":", line.map(TellingLine::shortened)));
+    }
+    return fault;
+  }
+
+  /**
+   * The processes that matter, the most telling first. One that is much younger than the hang is
+   * its parent's polling, and one with a lasting child is most likely waiting for that child.
+   */
+  private static List<Whereabouts> stuck(Snapshot snapshot, Duration silence) {
+    double young = (double) silence.toMillis() / 2000;
+    List<ProcessView> lasting =
+        snapshot.processes.stream()
+            .filter(view -> view.isAlive() && view.ageSeconds() >= young)
+            .toList();
+    List<Whereabouts> stuck = new ArrayList<>();
+    for (ProcessView view : lasting) {
+      Predicate<ProcessView> isChild =
+          other -> other.fact("parent").equals(Long.toString(view.pid));
+      boolean parent = lasting.stream().anyMatch(isChild);
+      boolean polls =
+          !parent && snapshot.processes.stream().anyMatch(isChild.and(ProcessView::isAlive));
+      Whereabouts where = Whereabouts.of(view, polls);
+      if (!parent || where.weight() > 1) {
+        stuck.add(where);
+      }
+    }
+    stuck.sort(Comparator.comparingInt(Whereabouts::weight).reversed());
+    return stuck;
+  }
+
+  private static String quoting(String lead, Optional<String> line) {
+    return line.filter(text -> !text.isEmpty()).map(text -> lead + " \"" + text + "\"").orElse("");
+  }
+}

@@ -1,0 +1,145 @@
+package dev.shakedown.harness.evidence;
+
+import dev.shakedown.harness.Interruption;
+import dev.shakedown.harness.process.Supervisor;
+import dev.shakedown.nativekernels.NativeFile;
+import dev.shakedown.results.text.FileErrors;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/** Takes a {@link Snapshot}. A probe that is missing, refused or late is noted and passed over. */
+public final class Inspector {
+  private static final int MOST_PROCESSES = 512;
+  private static final int AT_ONCE = 32;
+  private static final Duration FACTS_DEADLINE = Duration.ofSeconds(5);
+  private static final Duration STACK_DEADLINE = Duration.ofSeconds(15);
+  private static final Duration STACKS_BUDGET = Duration.ofSeconds(60);
+  private static final int MOST_RESAMPLED = 4;
+  private static final int SPIN_SAMPLES = 8;
+
+  private final Supervisor supervisor;
+  private final Interruption interruption;
+
+  public Inspector(Supervisor supervisor, Interruption interruption) {
+    this.supervisor = supervisor;
+    this.interruption = interruption;
+  }
+
+  /**
+   * Looks at everything below the keepers that {@link Crew#freeze} gave. Any thread may call it.
+   */
+  public Snapshot inspect(List<Long> keepers) {
+    List<Long> pids =
+        keepers.stream()
+            .flatMap(keeper -> ProcessHandle.of(keeper).stream())
+            .flatMap(ProcessHandle::descendants)
+            .map(ProcessHandle::pid)
+            .limit(MOST_PROCESSES + 1)
+            .toList();
+    List<String> notes = new ArrayList<>();
+    List<ProcessView> views = new ArrayList<>();
+    if (pids.size() > MOST_PROCESSES) {
+      notes.add("only the first " + MOST_PROCESSES + " processes were inspected");
+    }
+    try {
+      // All facts first: taking a stack stops the process, and would hide that it spins.
+      for (int from = 0; from < Math.min(pids.size(), MOST_PROCESSES); from += AT_ONCE) {
+        views.addAll(readFacts(pids.subList(from, Math.min(pids.size(), from + AT_ONCE))));
+      }
+      readStacks(views.stream().filter(ProcessView::isAlive).toList());
+    } catch (IOException e) {
+      notes.add("the probes could not go on: " + FileErrors.explain(e));
+    }
+    return new Snapshot(views, notes);
+  }
+
+  private List<ProcessView> readFacts(List<Long> pids) throws IOException {
+    Map<Long, Probe> probes = new LinkedHashMap<>();
+    for (long pid : pids) {
+      probes.put(
+          pid,
+          new Probe(
+              supervisor,
+              interruption,
+              FACTS_DEADLINE,
+              NativeFile.INSPECT.path().toString(),
+              Long.toString(pid)));
+    }
+    List<ProcessView> views = new ArrayList<>();
+    probes.forEach(
+        (pid, probe) -> {
+          Probe.Reading reading = probe.await();
+          ProcessView view = new ProcessView(pid, reading.output());
+          if (reading.trouble() != null) {
+            view.notes.add("the probe of /proc " + reading.trouble());
+          }
+          views.add(view);
+        });
+    return views;
+  }
+
+  private void readStacks(List<ProcessView> views) throws IOException {
+    long giveUp = System.nanoTime() + STACKS_BUDGET.toNanos();
+    int resampled = 0;
+    for (ProcessView view : views) {
+      if (System.nanoTime() > giveUp || interruption.happened()) {
+        view.notes.add("there was no time left to take its stack");
+        continue;
+      }
+      boolean byGdb = !takeStack(view, false);
+      boolean taken = !byGdb || takeStack(view, true);
+      if (taken && view.spins() && resampled++ < MOST_RESAMPLED) {
+        // gdb takes twenty times as long.
+        for (int more = byGdb ? 2 : SPIN_SAMPLES - 1;
+            more > 0 && taken && System.nanoTime() < giveUp;
+            more--) {
+          taken = takeStack(view, byGdb);
+        }
+      }
+    }
+  }
+
+  private boolean takeStack(ProcessView view, boolean byGdb) throws IOException {
+    String pid = Long.toString(view.pid);
+    String[] command =
+        byGdb
+            // Arguments may hold secrets, and auto-load would run scripts that lie beside the
+            // program.
+            ? new String[] {
+              "gdb",
+              "-nx",
+              "-batch",
+              "-iex",
+              "set auto-load off",
+              "-iex",
+              "set print frame-arguments none",
+              "-p",
+              pid,
+              "-ex",
+              "thread apply all bt 64"
+            }
+            : new String[] {"eu-stack", "-m", "-n", "64", "-p", pid};
+    Probe.Reading reading = new Probe(supervisor, interruption, STACK_DEADLINE, command).await();
+    Stacks stacks = Stacks.parse(reading.output(), byGdb);
+    if (stacks.threads().isEmpty()) { // eu-stack also fails for a stack that is merely deep
+      String said =
+          reading
+              .output()
+              .lines()
+              .filter(line -> line.contains(": "))
+              .findFirst()
+              .map(line -> ": " + line)
+              .orElse("");
+      view.notes.add(
+          command[0] + " " + Objects.requireNonNullElse(reading.trouble(), "gave no stack") + said);
+      return false;
+    }
+    view.samples.add(stacks);
+    return true;
+  }
+}

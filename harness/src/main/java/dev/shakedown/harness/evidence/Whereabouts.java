@@ -1,0 +1,139 @@
+package dev.shakedown.harness.evidence;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.shakedown.harness.evidence.Stacks.Frame;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * Where one process is stuck, in words that are the same each time it is stuck there.
+ *
+ * @param weight how telling that is: 2 for a call into MPI or CUDA, 1 for the program's own
+ *     functions, and 0 for neither
+ * @param stack the thread that says so, in full
+ */
+record Whereabouts(String text, int weight, String stack) {
+  private static final Pattern API = Pattern.compile("P?MPI_[A-Z].*|(cu|cuda|nccl|nvml)[A-Z].*");
+
+  /** Their native frames are the interpreter's, and say nothing of the script. */
+  private static final Pattern INTERPRETER =
+      Pattern.compile("(ba|da|z|k|tc)?sh|python[\\d.]*|perl[\\d.]*|ruby|node|java|julia|tclsh.*");
+
+  private static final int OWN_FRAMES = 2;
+
+  /** A process that polls keeps starting short-lived children, as a shell loop with sleep does. */
+  static Whereabouts of(ProcessView view, boolean polls) {
+    long thread = tellingThread(view);
+    List<Frame> frames = view.stacks().of(thread);
+    String stack = frames.isEmpty() ? "" : view.title() + "\n" + Stacks.print(frames);
+    String state = view.fact("state");
+    String name = view.fact("name");
+    if (state.equals("T")) {
+      return new Whereabouts(name + " is stopped", 1, stack);
+    }
+    String subject =
+        name
+            + (polls
+                ? " polls"
+                : view.spins() ? " spins" : state.equals("D") ? " is blocked" : " sleeps");
+    boolean interpreted =
+        frames.stream()
+            .anyMatch(
+                frame ->
+                    INTERPRETER
+                        .matcher(
+                            frame.place().replaceFirst(".*/(lib)?", "").replaceFirst("\\.so.*", ""))
+                        .matches());
+
+    int api = outermostApiCall(frames);
+    if (api >= 0) {
+      List<String> caller = interpreted ? List.of() : own(frames.subList(api + 1, frames.size()));
+      // Whether MPI spins or yields depends on the host's load, not on the bug.
+      return new Whereabouts(
+          chain(
+              name + " waits",
+              Stream.concat(
+                  Stream.of(frames.get(api).name().replaceFirst("^PMPI", "MPI")),
+                  caller.stream().limit(1))),
+          2,
+          stack);
+    }
+    List<String> own =
+        interpreted || INTERPRETER.matcher(name).matches() ? List.of() : steadyFrames(view, thread);
+    if (!own.isEmpty()) {
+      return new Whereabouts(chain(subject, own.stream().limit(OWN_FRAMES)), 1, stack);
+    }
+    boolean moving = polls || view.spins();
+    return new Whereabouts(
+        chain(
+            subject,
+            Stream.of(moving ? "" : blockingCall(view, frames)).filter(call -> !call.isEmpty())),
+        0,
+        stack);
+  }
+
+  /** One that is in MPI or CUDA; else the leading one, unless that only waits for the others. */
+  private static long tellingThread(ProcessView view) {
+    Stacks stacks = view.stacks();
+    long leading = view.leadingThread();
+    Predicate<Long> joins =
+        thread ->
+            stacks.of(thread).stream()
+                .anyMatch(frame -> frame.function().matches(".*(pthread_\\w*join|thread::join).*"));
+    Comparator<Long> telling =
+        Comparator.comparing((Long thread) -> outermostApiCall(stacks.of(thread)) < 0)
+            .thenComparing(joins::test)
+            .thenComparing(thread -> thread != leading)
+            .thenComparing(thread -> own(stacks.of(thread)).isEmpty())
+            .thenComparing(thread -> own(stacks.of(thread)).toString());
+    return stacks.threads().keySet().stream().min(telling).orElse(leading);
+  }
+
+  /** The own frames that every sample shares, counted from the outermost; innermost first. */
+  private static List<String> steadyFrames(ProcessView view, long thread) {
+    List<String> steady = own(view.stacks().of(thread));
+    for (Stacks sample : view.samples) {
+      List<String> other = own(sample.of(thread));
+      int shared = 0;
+      while (shared < Math.min(steady.size(), other.size())
+          && steady.get(steady.size() - 1 - shared).equals(other.get(other.size() - 1 - shared))) {
+        shared++;
+      }
+      steady = other.isEmpty() ? steady : steady.subList(steady.size() - shared, steady.size());
+    }
+    return steady;
+  }
+
+  /** The C library function that the program called; without a stack, the kernel's wait channel. */
+  private static String blockingCall(ProcessView view, List<Frame> frames) {
+    String channel =
+        view.fact("wchan").equals("0") ? "" : view.fact("wchan").replaceFirst("\\..*", "");
+    return frames.stream()
+        .takeWhile(Frame::inRuntime)
+        .map(Frame::name)
+        .filter(name -> !name.isEmpty())
+        .reduce((inner, outer) -> outer)
+        .orElse(channel);
+  }
+
+  private static int outermostApiCall(List<Frame> frames) {
+    return IntStream.range(0, frames.size())
+        .filter(i -> API.matcher(frames.get(i).name()).matches())
+        .max()
+        .orElse(-1);
+  }
+
+  private static List<String> own(List<Frame> frames) {
+    return frames.stream().filter(Frame::isOwn).map(Frame::name).toList();
+  }
+
+  private static String chain(String subject, Stream<String> calls) {
+    String chain = calls.collect(joining(" < "));
+    return chain.isEmpty() ? subject : subject + " in " + chain;
+  }
+}

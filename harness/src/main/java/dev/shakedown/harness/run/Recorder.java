@@ -1,0 +1,102 @@
+package dev.shakedown.harness.run;
+
+import dev.shakedown.harness.Attempt;
+import dev.shakedown.harness.process.Supervisor;
+import dev.shakedown.results.folder.RunWriter;
+import dev.shakedown.results.model.Fault;
+import dev.shakedown.results.model.Plan;
+import dev.shakedown.results.model.Point;
+import dev.shakedown.results.model.Replay;
+import dev.shakedown.results.model.TrialRecord;
+import dev.shakedown.results.model.Turn;
+import java.io.IOException;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Puts each finished trial, with its evidence, in the run folder and the ledger. */
+public final class Recorder {
+  /** Of each signature at each point. More would show nothing new. */
+  static final int EVIDENCE_FOR_EACH = 5;
+
+  /**
+   * Past this many folders in all, only a new signature gets one; past twice as many, none does.
+   */
+  static final int EVIDENCE_IN_ALL = 200;
+
+  private final RunWriter writer;
+  private final Ledger ledger;
+  private final Consumer<TrialRecord> listener;
+  private final Supervisor supervisor;
+  private final long runBegan;
+
+  /** The listener sees each trial once it is on record. */
+  public Recorder(
+      RunWriter writer, Ledger ledger, Supervisor supervisor, Consumer<TrialRecord> listener) {
+    this.writer = writer;
+    this.ledger = ledger;
+    this.listener = listener;
+    this.supervisor = supervisor;
+    this.runBegan = System.nanoTime() - supervisor.absence() - ledger.elapsed().toNanos();
+  }
+
+  public Plan plan() {
+    return ledger.plan();
+  }
+
+  public Schedule newSchedule() {
+    return new Schedule(writer.header().seed(), ledger);
+  }
+
+  /** Records a trial that has just ended, and began at this {@link System#nanoTime}. */
+  public void record(Turn turn, long began, Attempt attempt) throws IOException {
+    long now = System.nanoTime();
+    Instant started = Instant.now().minusNanos(now - began).truncatedTo(ChronoUnit.MILLIS);
+    TrialRecord trial =
+        new TrialRecord(
+            turn,
+            started,
+            now - began,
+            now - supervisor.absence() - runBegan,
+            attempt.fault(),
+            keepEvidence(turn, attempt),
+            attempt.usage(),
+            attempt.metrics(),
+            attempt.latencies());
+    writer.append(trial);
+    ledger.add(trial);
+    listener.accept(trial);
+  }
+
+  private @Nullable String keepEvidence(Turn turn, Attempt attempt) throws IOException {
+    Fault fault = attempt.fault();
+    if (fault == null || attempt.evidence().isEmpty()) {
+      return null;
+    }
+    int alike = ledger.evidenceKept(turn.point(), fault);
+    if (alike >= EVIDENCE_FOR_EACH
+        || ledger.evidenceKept() >= (alike == 0 ? 2 : 1) * EVIDENCE_IN_ALL) {
+      return null;
+    }
+    Map<String, String> files = new LinkedHashMap<>(attempt.evidence());
+    String account =
+        """
+        outcome: %s
+        cause: %s
+        point: %s
+        replay: %s
+        files, the likeliest culprit's output first: %s
+        """
+            .formatted(
+                fault.outcome(),
+                fault.detail(),
+                Point.spell(plan().points().get(turn.point()).params()),
+                Replay.of(plan(), turn),
+                String.join(" ", files.keySet()));
+    files.put("trial.txt", account);
+    return writer.keepEvidence(turn.number(), files);
+  }
+}

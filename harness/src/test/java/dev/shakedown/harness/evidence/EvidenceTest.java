@@ -1,0 +1,135 @@
+package dev.shakedown.harness.evidence;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.shakedown.harness.Attempt;
+import dev.shakedown.harness.Rig;
+import dev.shakedown.harness.process.Child;
+import dev.shakedown.harness.process.Crew;
+import dev.shakedown.harness.process.Deadlines;
+import dev.shakedown.harness.process.Launch;
+import dev.shakedown.harness.process.Patience;
+import dev.shakedown.nativekernels.NativeFile;
+import dev.shakedown.results.model.Outcome;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class EvidenceTest {
+  private static final String STUCK =
+      NativeFile.WARDEN.path().getParent().resolveSibling("fixtures/stuck").toString();
+  private static final Deadlines STALL =
+      new Deadlines(Duration.ofSeconds(1), Duration.ofSeconds(60));
+
+  @AutoClose private final Rig rig = new Rig();
+
+  @Test
+  void everyProcessOfTheTreeIsSeenBeforeAnySignal() throws IOException {
+    String script =
+        "trap 'echo got TERM; exit' TERM; echo before; (PMI_RANK=3 setsid $STUCK sockets &); $STUCK"
+            + " spin & wait";
+    Attempt attempt =
+        rig.run(
+            STALL,
+            trial ->
+                trial
+                    .start(
+                        Rig.shell(script).variable("STUCK", STUCK).variable("PASSWORD", "hunter2"))
+                    .awaitSuccess());
+
+    assertThat(attempt.evidence().get("processes.txt"))
+        .contains(
+            "== sh (pid", ", rank 3)", "activity: spins", "activity: sleeps", "wchan: ", "state: R")
+        .containsPattern("socket: tcp 127.0.0.1 .* established, recv-q 5, send-q 0")
+        .doesNotContain("hunter2");
+    assertThat(attempt.evidence().get("1-job.txt"))
+        .containsSubsequence("before\n", "[after the fault was found:]", "got TERM");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "lock,stuck sleeps in wait_for_lock < main",
+    "thread,stuck sleeps in wait_for_lock",
+    "spin,stuck spins in poll_for_reply < main"
+  })
+  void aHangIsNamedByItsFrames(String how, String signature) throws IOException {
+    assumeTrue(
+        rig.run(trial -> trial.start(Rig.shell("command -v eu-stack")).awaitSuccess()).fault()
+            == null,
+        "eu-stack is not installed");
+    Attempt attempt =
+        rig.run(STALL, trial -> trial.start(Launch.of("job", List.of(STUCK, how))).awaitSuccess());
+    assertThat(attempt.fault().signature()).isEqualTo(signature);
+    assertThat(attempt.evidence().get("stack.txt")).contains(signature.split(" ")[3] + " in stuck");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          echo waiting for peer $$; sleep 100 | sleep sleeps.*, after "waiting for peer N"
+          while :; do :; done                 | sh spins
+          kill -STOP $$                       | sh is stopped
+          """)
+  void aScriptsHangIsNamedByWhatItDoesAndLastSaid(String script, String signature)
+      throws IOException {
+    assertThat(
+            rig.run(STALL, trial -> trial.start(Rig.shell(script)).awaitSuccess())
+                .fault()
+                .signature())
+        .matches(signature);
+  }
+
+  @Test
+  void aLeakedProcessIsSeenAliveToo() throws IOException {
+    Attempt attempt = rig.run(trial -> trial.start(Rig.shell("sleep 100 &")).awaitSuccess());
+    assertThat(attempt.outcome()).isEqualTo(Outcome.LEAKED);
+    assertThat(attempt.evidence().get("processes.txt")).contains("command: sleep 100");
+  }
+
+  @Test
+  void aProbeThatIsMissingOrLateIsPassedOver() throws IOException {
+    assertThat(
+            new Probe(rig.supervisor, rig.interruption, Duration.ofSeconds(60), "no-such-tool")
+                .await()
+                .trouble())
+        .isEqualTo("is not installed");
+    assertThat(
+            new Probe(
+                    rig.supervisor,
+                    rig.interruption,
+                    Duration.ofSeconds(2),
+                    "sh",
+                    "-c",
+                    "echo so far; sleep 100")
+                .await())
+        .isEqualTo(new Probe.Reading("so far\n", "gave no answer in 2 s"));
+  }
+
+  @Test
+  void aProcessThatSurvivesSigkillIsReportedAndItsRefusedStackNoted() throws IOException {
+    Duration brief = Duration.ofMillis(200);
+    try (Crew tracer = new Crew(rig.supervisor, Rig.ROOMY, () -> false)) {
+      Attempt attempt =
+          rig.run(
+              STALL,
+              trial -> {
+                Child victim =
+                    trial.start(
+                        Launch.of("job", List.of("sleep", "100"))
+                            .with(new Patience(brief, brief, brief, brief)));
+                tracer.start(Rig.misbehave("trace=" + victim.pid() + " hold")).awaitIdle();
+                victim.awaitSuccess();
+              });
+      assertThat(attempt.survivors()).isTrue();
+      assertThat(attempt.fault().detail()).containsPattern("sleep \\(pid \\d+\\) survived SIGKILL");
+      assertThat(attempt.evidence().get("processes.txt")).contains("note: eu-stack ", "note: gdb ");
+    }
+  }
+}

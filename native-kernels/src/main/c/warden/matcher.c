@@ -1,0 +1,98 @@
+#include "warden/matcher.h"
+
+#include <regex.h>
+#include <stdbool.h>
+#include <stdio.h>
+
+#include "common/options.h"
+#include "warden/wire.h"
+
+enum {
+  MOST_PATTERNS = 64,
+  LONGEST_LINE = 16 * 1024, /* a longer one is searched in pieces */
+  OVERLAP = 2 * 1024,       /* between those pieces */
+  CONTEXT = 200,            /* before a match, in the line that is reported */
+};
+
+static uint32_t child;
+static int pattern_count, unmatched;
+static regex_t patterns[MOST_PATTERNS];
+static bool matched[MOST_PATTERNS];
+
+static struct pending {
+  bool mid_line;
+  size_t length;
+  char text[LONGEST_LINE + 1];
+} streams[MATCHER_STREAMS];
+
+const char *matcher_open(uint32_t id, char **fields) {
+  static char complaint[128];
+  child = id;
+  for (; *fields != NULL; fields++) {
+    const char *pattern = option_value(*fields, "pattern");
+    if (pattern == NULL) continue;
+    if (pattern_count == MOST_PATTERNS) return "too many patterns";
+    int error = regcomp(&patterns[pattern_count], pattern, REG_EXTENDED | REG_NEWLINE);
+    if (error != 0) {
+      regerror(error, &patterns[pattern_count], complaint, sizeof complaint);
+      return complaint;
+    }
+    unmatched = ++pattern_count;
+  }
+  return NULL;
+}
+
+static void report(int pattern, const char *text, const char *match) {
+  const char *from = match;
+  while (from > text && from[-1] != '\n' && match - from < CONTEXT) from--;
+  struct event event = {.kind = EVENT_MATCHED, .id = child, .a = pattern};
+  event_send_text(event, from, strcspn(from, "\n"));
+}
+
+/* One search over many lines is far quicker than one for each. */
+static void search(struct pending *stream, size_t length, int flags) {
+  char kept = stream->text[length];
+  stream->text[length] = '\0';
+  for (int i = 0; i < pattern_count; i++) {
+    regmatch_t match;
+    int edges = flags | (stream->mid_line ? REG_NOTBOL : 0);
+    if (matched[i] || regexec(&patterns[i], stream->text, 1, &match, edges) != 0) continue;
+    matched[i] = true;
+    unmatched--;
+    report(i, stream->text, stream->text + match.rm_so);
+  }
+  stream->text[length] = kept;
+}
+
+static void discard(struct pending *stream, size_t length, bool mid_line) {
+  stream->length -= length;
+  stream->mid_line = mid_line;
+  memmove(stream->text, stream->text + length, stream->length);
+}
+
+void matcher_add(int number, const char *bytes, size_t length) {
+  struct pending *stream = &streams[number];
+  for (size_t at = 0; at < length && unmatched > 0;) {
+    size_t old = stream->length;
+    for (; at < length && stream->length < LONGEST_LINE; at++) {
+      /* A NUL would end the search early, and a progress bar ends its lines with a return. */
+      stream->text[stream->length++] = bytes[at] == '\0'   ? ' '
+                                       : bytes[at] == '\r' ? '\n'
+                                                           : bytes[at];
+    }
+    const char *end = memrchr(stream->text + old, '\n', stream->length - old);
+    if (end != NULL) {
+      search(stream, (size_t)(end - stream->text), 0);
+      discard(stream, (size_t)(end - stream->text) + 1, false);
+    } else if (stream->length == LONGEST_LINE) {
+      search(stream, LONGEST_LINE, REG_NOTEOL);
+      discard(stream, LONGEST_LINE - OVERLAP, true);
+    }
+  }
+}
+
+void matcher_flush(void) {
+  for (int i = 0; i < MATCHER_STREAMS; i++) {
+    if (streams[i].length > 0) search(&streams[i], streams[i].length, 0);
+  }
+}

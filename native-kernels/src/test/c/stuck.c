@@ -1,0 +1,49 @@
+/* stuck HOW: a user's program that hangs in a function with a telling name. */
+#include <arpa/inet.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <time.h>
+#include <unistd.h>
+
+#define FRAME __attribute__((noinline, noclone))
+
+static volatile int never;
+
+FRAME void *wait_for_lock(void *unused) {
+  static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+  while (!never) pthread_mutex_lock(&lock);
+  return unused;
+}
+
+FRAME void poll_for_reply(void) {
+  struct timespec now;
+  while (!never) clock_gettime(CLOCK_MONOTONIC, &now);
+}
+
+/* Leaves 5 bytes unread in a TCP socket and 3 in a Unix one. */
+static void fill_sockets(void) {
+  struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
+  socklen_t length = sizeof address;
+  int pair[2], server = socket(AF_INET, SOCK_STREAM, 0), client = socket(AF_INET, SOCK_STREAM, 0);
+  if (bind(server, (struct sockaddr *)&address, length) < 0 || listen(server, 1) < 0 ||
+      getsockname(server, (struct sockaddr *)&address, &length) < 0 ||
+      connect(client, (struct sockaddr *)&address, length) < 0 || accept(server, NULL, NULL) < 0 ||
+      write(client, "hello", 5) < 0 || socketpair(AF_UNIX, SOCK_STREAM, 0, pair) < 0 ||
+      write(pair[0], "abc", 3) < 0) {
+    abort();
+  }
+}
+
+int main(int argc, char **argv) {
+  const char *how = argc > 1 ? argv[1] : "";
+  pthread_t thread;
+  if (strcmp(how, "sockets") == 0) fill_sockets();
+  if (strcmp(how, "spin") == 0) poll_for_reply();
+  if (strcmp(how, "thread") == 0 && pthread_create(&thread, NULL, wait_for_lock, NULL) == 0) {
+    pthread_join(thread, NULL);
+  }
+  wait_for_lock(NULL);
+  return never;
+}

@@ -1,0 +1,152 @@
+package dev.shakedown.results.bundle;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.shakedown.results.text.BadInput;
+import dev.shakedown.results.text.Sizes;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The user's own programs that a command needs, for the reproducer's {@code files} folder. Data is
+ * never taken unasked, since it may be private in ways that no pattern finds.
+ */
+final class Attachments {
+  private static final long LARGEST_TOTAL = 256 << 20;
+  private static final int MOST_FILES = 200;
+  private static final Pattern SYSTEM =
+      Pattern.compile("/(usr|s?bin|lib\\w*|etc|opt|proc|sys|dev|snap|nix)/.*");
+  private static final Pattern SCRIPT = Pattern.compile(".*\\.(sh|bash|py|pl|rb|js|jl|lua|tcl|R)");
+  private static final Pattern WORD = Pattern.compile("[^\\s\"'`;|&<>()=,:$\\x00]{1,4096}");
+
+  /** A file's contents, with its text if it is text. */
+  record Attachment(ByteBuffer bytes, @Nullable String text, boolean executable) {}
+
+  private final Path directory;
+  private final Map<String, Attachment> files = new TreeMap<>();
+  private final Map<String, String> moved =
+      new TreeMap<>(
+          Comparator.comparingInt(String::length)
+              .reversed()
+              .thenComparing(Comparator.naturalOrder()));
+  private final List<Path> otherFolders = new ArrayList<>();
+  private final Set<String> leftOut = new TreeSet<>();
+  private long total;
+
+  Attachments(Path directory) {
+    this.directory = directory;
+  }
+
+  /** Takes the programs and scripts that an argument names, and those that they name. */
+  void follow(String argument) throws IOException {
+    for (String word : Stream.concat(Stream.of(argument), words(argument)).distinct().toList()) {
+      if (!takeIfProgram(word) && isUsers(word)) {
+        leftOut.add(word);
+      }
+    }
+  }
+
+  /** Takes a file of any kind, as the command names it. */
+  void include(String word) throws IOException {
+    Path file = directory.resolve(word).normalize();
+    String name = nameOf(file);
+    leftOut.remove(word);
+    if (word.startsWith("/") || !file.startsWith(directory)) {
+      moved.put(word, "./" + name);
+    }
+    if (files.containsKey(name)) {
+      return;
+    }
+    total += Files.size(file);
+    if (total > LARGEST_TOTAL || files.size() == MOST_FILES) {
+      throw new BadInput(
+          "the command's files come to more than "
+              + Sizes.format(LARGEST_TOTAL)
+              + " or "
+              + MOST_FILES
+              + " files; use --no-files");
+    }
+    byte[] bytes = Files.readAllBytes(file);
+    String text = new String(bytes, UTF_8);
+    files.put(
+        name,
+        new Attachment(
+            ByteBuffer.wrap(bytes),
+            text.indexOf('\0') < 0 ? text : null,
+            Files.isExecutable(file)));
+    for (String named :
+        text.indexOf('\0') < 0 ? words(text).distinct().toList() : List.<String>of()) {
+      takeIfProgram(named);
+    }
+  }
+
+  /** By their paths below {@code files}. */
+  Map<String, Attachment> files() {
+    return files;
+  }
+
+  /** Files that the command names, and that were not taken. */
+  Set<String> leftOut() {
+    return leftOut;
+  }
+
+  /** Points the paths in a command or a script at the copies. */
+  String relocate(String text) {
+    String relocated = text;
+    for (Map.Entry<String, String> path : moved.entrySet()) {
+      relocated =
+          relocated.replaceAll(
+              "(?<![\\w./-])" + Pattern.quote(path.getKey()) + "(?![\\w./-])",
+              Matcher.quoteReplacement(path.getValue()));
+    }
+    return relocated;
+  }
+
+  private boolean takeIfProgram(String word) throws IOException {
+    boolean program =
+        isUsers(word)
+            && (Files.isExecutable(directory.resolve(word)) || SCRIPT.matcher(word).matches());
+    if (program) {
+      include(word);
+    }
+    return program;
+  }
+
+  private boolean isUsers(String word) {
+    Path file = directory.resolve(word).normalize();
+    return Files.isRegularFile(file)
+        && Files.isReadable(file)
+        && (!word.startsWith("/") || !SYSTEM.matcher(file.toString()).matches());
+  }
+
+  /** Files from one outside folder stay together, as a program and its library must. */
+  private String nameOf(Path file) {
+    if (file.startsWith(directory) && directory.getParent() != null) {
+      return directory.relativize(file).toString();
+    }
+    Path folder = requireNonNull(file.getParent());
+    if (!otherFolders.contains(folder)) {
+      otherFolders.add(folder);
+    }
+    return "outside-" + (otherFolders.indexOf(folder) + 1) + "/" + file.getFileName();
+  }
+
+  private static Stream<String> words(String text) {
+    return WORD.matcher(text).results().map(MatchResult::group);
+  }
+}

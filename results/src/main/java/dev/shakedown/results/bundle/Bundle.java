@@ -1,0 +1,242 @@
+package dev.shakedown.results.bundle;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.shakedown.results.folder.RunFolder;
+import dev.shakedown.results.model.Outcome;
+import dev.shakedown.results.model.Plan;
+import dev.shakedown.results.model.Point;
+import dev.shakedown.results.summary.Result;
+import dev.shakedown.results.summary.Signature;
+import dev.shakedown.results.summary.Summary;
+import dev.shakedown.results.text.BadInput;
+import dev.shakedown.results.text.Display;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Gathers, redacts and packs what a vendor needs of a run that had failures. */
+public final class Bundle {
+  private static final int MOST_SETTINGS = 8;
+  private static final int MOST_SIGNATURES = 20;
+
+  private final RunFolder run;
+  private final Summary summary;
+  private final List<Signature> signatures;
+  private final Attachments attachments;
+  private final Map<Result, Recipe> recipes = new LinkedHashMap<>();
+  private final Redactor redactor = new Redactor();
+
+  /**
+   * What was written, for the user who is about to send it.
+   *
+   * @param binaries files in which only home paths and long secrets could be overwritten
+   * @param leftOut files that the command names, and that are not in it
+   */
+  public record Receipt(
+      String archive,
+      boolean emulated,
+      List<String> files,
+      List<Redaction> redacted,
+      List<String> binaries,
+      Set<String> leftOut) {}
+
+  /** The original is null for a secret, which is not shown even to its owner. */
+  public record Redaction(
+      String kind, @Nullable String original, String standIn, int times, Set<String> files) {}
+
+  /** The recipe of a point is empty if it cannot run without Shakedown. */
+  public Bundle(RunFolder run, Function<Point, Optional<Recipe>> recipeFor) {
+    this.run = run;
+    this.summary = Summary.of(run);
+    Plan plan = run.header().plan();
+    signatures =
+        Signature.merge(
+            summary.results().stream()
+                .flatMap(result -> result.signatures().stream())
+                .filter(each -> each.outcome() != Outcome.ERROR));
+    if (signatures.isEmpty()) {
+      throw new BadInput(run.path() + " has no failed trial, so there is nothing to send");
+    }
+    attachments = new Attachments(Path.of(plan.hunt() == null ? "/" : plan.hunt().directory()));
+    summary.results().stream()
+        .filter(result -> result.failureRate() != null && result.failureRate().events() > 0)
+        .sorted(Comparator.comparingDouble(result -> -requireNonNull(result.failureRate()).value()))
+        .limit(MOST_SETTINGS)
+        .forEach(
+            result ->
+                recipeFor
+                    .apply(plan.points().get(result.signatures().get(0).turn().point()))
+                    .ifPresent(recipe -> recipes.put(result, recipe)));
+  }
+
+  /** Adds the programs and scripts that the failing commands name. */
+  public void attachPrograms() throws IOException {
+    for (Recipe recipe : recipes.values()) {
+      for (Path file : recipe.files()) {
+        attachments.include(file.toString());
+      }
+      for (String argument : recipe.command()) {
+        attachments.follow(argument);
+      }
+    }
+  }
+
+  public void attach(Path file) throws IOException {
+    if (!Files.isRegularFile(file)) {
+      throw new BadInput("--include: " + file + " is not a file");
+    }
+    attachments.include(file.toAbsolutePath().normalize().toString());
+  }
+
+  /** Redacts a word that no pattern would find. */
+  public void hide(String word) {
+    if (word.length() < Redactor.SHORTEST_SECRET) {
+      throw new BadInput(
+          "--redact: "
+              + BadInput.quote(word)
+              + " is shorter than "
+              + Redactor.SHORTEST_SECRET
+              + " characters, and would garble the rest");
+    }
+    redactor.learn(Redactor.Kind.SECRET, word);
+  }
+
+  public Receipt write(Path file) throws IOException {
+    Map<String, String> texts = texts();
+    study(texts);
+    Archive archive = new Archive();
+    archive.add(
+        "SUMMARY.md",
+        CoverPage.of(
+            summary, signatures, !recipes.isEmpty(), attachments.leftOut(), cleaner("SUMMARY.md")));
+    for (Map.Entry<String, String> text : texts.entrySet()) {
+      archive.add(text.getKey(), redactor.redact(text.getValue(), text.getKey()));
+    }
+    if (!recipes.isEmpty()) {
+      archive.add(
+          "reproduce.sh",
+          Reproducer.of(run.header(), recipes, cleaner("reproduce.sh")).getBytes(UTF_8),
+          true);
+    }
+    List<String> binaries = new ArrayList<>();
+    for (Map.Entry<String, Attachments.Attachment> entry : attachments.files().entrySet()) {
+      String name = "files/" + redactor.redact(entry.getKey(), "a file's name");
+      String text = entry.getValue().text();
+      if (text == null) {
+        binaries.add(name);
+      }
+      archive.add(
+          name,
+          text == null
+              ? redactor.redactProgram(entry.getValue().bytes().array(), name)
+              : cleaner(name).apply(text).getBytes(UTF_8),
+          entry.getValue().executable());
+    }
+    List<Redaction> redacted = redactor.redacted().stream().map(Bundle::describe).toList();
+    archive.add("REDACTED.txt", list(redacted, binaries));
+    return new Receipt(
+        file.toString(),
+        summary.emulated(),
+        archive.save(file),
+        redacted,
+        binaries,
+        attachments.leftOut());
+  }
+
+  /** The inventory, and the evidence of one trial of each kind. */
+  private Map<String, String> texts() {
+    Map<String, String> texts = new LinkedHashMap<>();
+    texts.put(
+        "inventory.txt",
+        run.header().host().entrySet().stream()
+            .map(item -> item.getKey() + ": " + item.getValue() + "\n")
+            .collect(joining()));
+    signatures.stream()
+        .limit(MOST_SIGNATURES)
+        .map(Signature::evidence)
+        .filter(Objects::nonNull)
+        .forEach(
+            folder ->
+                run.evidenceFiles(folder)
+                    .forEach(
+                        name ->
+                            run.evidence(folder, name)
+                                .ifPresent(text -> texts.put(folder + "/" + name, text))));
+    return texts;
+  }
+
+  private void study(Map<String, String> texts) {
+    Map<String, String> host = run.header().host();
+    redactor.learn(Redactor.Kind.HOST, run.header().hostName());
+    redactor.learn(Redactor.Kind.HOME, host.getOrDefault("user.home", "").replaceFirst("/$", ""));
+    redactor.learn(Redactor.Kind.USER, host.getOrDefault("user.name", ""));
+    // In a list of arguments a value's end is certain, whatever characters it holds.
+    Stream.concat(Stream.of(run.header().command()), recipes.values().stream().map(Bundle::words))
+        .forEach(redactor::studyArguments);
+    texts.values().forEach(redactor::study);
+    summary.results().forEach(result -> redactor.study(Point.spell(result.params())));
+    signatures.forEach(signature -> redactor.study(signature.text()));
+    attachments.files().values().stream()
+        .map(Attachments.Attachment::text)
+        .filter(Objects::nonNull)
+        .forEach(redactor::study);
+    texts.values().forEach(redactor::study); // for the relatives of hosts that were learned late
+  }
+
+  private UnaryOperator<String> cleaner(String place) {
+    return text -> redactor.redact(attachments.relocate(text), place);
+  }
+
+  private static List<String> words(Recipe recipe) {
+    return Stream.concat(
+            recipe.variables().entrySet().stream()
+                .map(each -> each.getKey() + "=" + each.getValue()),
+            recipe.command().stream())
+        .toList();
+  }
+
+  private static Redaction describe(Redactor.Item item) {
+    int times = item.places().values().stream().mapToInt(Integer::intValue).sum();
+    return new Redaction(
+        item.kind().noun,
+        item.kind() == Redactor.Kind.SECRET ? null : item.original(),
+        item.standIn(),
+        times,
+        item.places().keySet());
+  }
+
+  private static String list(List<Redaction> redacted, List<String> binaries) {
+    Stream<String> replaced =
+        redacted.stream()
+            .map(
+                each ->
+                    each.standIn()
+                        + " replaces a "
+                        + each.kind()
+                        + ", "
+                        + Display.count(each.times(), "time")
+                        + ", in "
+                        + String.join(", ", each.files()));
+    Stream<String> untouched =
+        binaries.stream()
+            .map(
+                name ->
+                    name + " is binary: only home paths and long secrets in it are overwritten");
+    return Stream.concat(replaced, untouched).collect(joining("\n", "", "\n"));
+  }
+}

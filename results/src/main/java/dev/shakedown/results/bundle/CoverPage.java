@@ -1,0 +1,160 @@
+package dev.shakedown.results.bundle;
+
+import static dev.shakedown.results.report.Markdown.code;
+import static dev.shakedown.results.report.Markdown.row;
+import static dev.shakedown.results.report.Markdown.text;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.shakedown.results.model.Point;
+import dev.shakedown.results.model.Replay;
+import dev.shakedown.results.report.Table;
+import dev.shakedown.results.summary.Section;
+import dev.shakedown.results.summary.Signature;
+import dev.shakedown.results.summary.Summary;
+import dev.shakedown.results.text.Display;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
+
+/** The one page that a vendor reads first: symptom, rate, versions and steps. */
+final class CoverPage {
+  private static final int MOST_SIGNATURES = 5;
+  private static final int MOST_POINTS = 12;
+  private static final int STACK_LINES = 12;
+  private static final Pattern VERSIONS =
+      Pattern.compile(
+          "os\\.name|kernel\\.release|cpu\\.(model|usable)|.*\\.version|env\\.LOADEDMODULES");
+
+  private final Summary summary;
+  private final UnaryOperator<String> clean;
+  private final List<String> blocks = new ArrayList<>();
+
+  /** Text is cleaned before it is escaped, since escaping would disguise it. */
+  private CoverPage(Summary summary, UnaryOperator<String> clean) {
+    this.summary = summary;
+    this.clean = clean;
+  }
+
+  static String of(
+      Summary summary,
+      List<Signature> signatures,
+      boolean reproducer,
+      Set<String> leftOut,
+      UnaryOperator<String> clean) {
+    CoverPage page = new CoverPage(summary, clean);
+    page.addSymptom(signatures);
+    page.addRates();
+    page.addVersions();
+    page.addSteps(signatures, reproducer, leftOut);
+    return String.join("\n\n", page.blocks) + "\n";
+  }
+
+  private void addSymptom(List<Signature> signatures) {
+    long failures = signatures.stream().mapToLong(Signature::count).sum();
+    blocks.add(
+        "# "
+            + failures
+            + " of "
+            + Display.count(summary.trials(), "trial")
+            + " failed"
+            + (summary.emulated() ? ", on emulated hardware" : ""));
+    blocks.add("## Symptom");
+    for (Signature signature :
+        signatures.subList(0, Math.min(signatures.size(), MOST_SIGNATURES))) {
+      blocks.add(
+          "**"
+              + signature.count()
+              + " "
+              + signature.outcome()
+              + "**: "
+              + say(signature.text())
+              + (signature.evidence() == null ? "" : " (" + say(signature.evidence()) + ")"));
+      if (signature.stack() != null) {
+        blocks.add(
+            code(clean.apply(signature.stack()).lines().limit(STACK_LINES).collect(joining("\n"))));
+      }
+    }
+    if (signatures.size() > MOST_SIGNATURES) {
+      blocks.add(signatures.size() - MOST_SIGNATURES + " rarer kinds are in the evidence folder.");
+    }
+  }
+
+  private void addRates() {
+    List<String> rows =
+        new ArrayList<>(
+            List.of(
+                "| Setting | Trials | Failure rate, with its exact 95% interval |",
+                "| --- | --- | --- |"));
+    List<Section> failing =
+        Section.of(summary).stream().filter(section -> !section.signatures().isEmpty()).toList();
+    failing.stream()
+        .flatMap(section -> section.results().stream())
+        .filter(result -> result.failureRate() != null)
+        .sorted(Comparator.comparingDouble(result -> -requireNonNull(result.failureRate()).value()))
+        .limit(MOST_POINTS)
+        .forEach(
+            result ->
+                rows.add(
+                    row(
+                        List.of(
+                            clean.apply(result.scenario() + " " + Point.spell(result.params())),
+                            Table.tally(result.outcomes()),
+                            Table.rate(result.failureRate())))));
+    blocks.add("## Rate");
+    blocks.add(String.join("\n", rows));
+    failing.forEach(section -> section.contrasts().forEach(sentence -> blocks.add(say(sentence))));
+  }
+
+  private void addVersions() {
+    Map<String, String> versions = new LinkedHashMap<>(summary.labels());
+    summary
+        .header()
+        .host()
+        .forEach(
+            (name, value) -> {
+              if (VERSIONS.matcher(name).matches() && !name.startsWith("jvm.")) {
+                versions.put(name, value);
+              }
+            });
+    versions.put("shakedown.version", summary.version());
+    blocks.add("## Versions");
+    blocks.add(
+        versions.entrySet().stream()
+            .map(each -> "- " + say(each.getKey() + ": " + each.getValue()))
+            .collect(joining("\n")));
+    blocks.add("The run began at " + text(summary.started()) + ". The rest is in inventory.txt.");
+  }
+
+  private void addSteps(List<Signature> signatures, boolean reproducer, Set<String> leftOut) {
+    blocks.add("## Steps");
+    blocks.add("The first trial that showed the commonest symptom was:");
+    blocks.add(code(Replay.of(summary.header().plan(), signatures.get(0).turn(), clean)));
+    if (reproducer) {
+      blocks.add(
+          "This needs only bash, and repeats the command until it fails. It exits with 1 when it"
+              + " has shown the fault.");
+      blocks.add(code("./reproduce.sh"));
+    } else {
+      blocks.add(
+          "That scenario has no form that runs without Shakedown, so this bundle has no"
+              + " reproducer.");
+    }
+    if (!leftOut.isEmpty()) {
+      blocks.add(
+          "The command also names these files, which are not included: "
+              + say(String.join(", ", leftOut))
+              + ".");
+    }
+    blocks.add("Private words are replaced by stand-ins such as HOST1; REDACTED.txt lists them.");
+  }
+
+  private String say(String words) {
+    return text(clean.apply(words));
+  }
+}

@@ -1,0 +1,78 @@
+package dev.shakedown.results.bundle;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.shakedown.results.model.Criteria;
+import dev.shakedown.results.model.Plan;
+import dev.shakedown.results.model.Point;
+import dev.shakedown.results.model.RunHeader;
+import dev.shakedown.results.summary.Result;
+import dev.shakedown.results.text.Display;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
+/** Writes {@code reproduce.sh}: the settings of the points that failed, then a fixed loop. */
+final class Reproducer {
+  private static final String MARKER = "# @SETTINGS@\n";
+  private static final int FEWEST_TRIALS = 20;
+
+  private Reproducer() {}
+
+  static String of(RunHeader header, Map<Result, Recipe> recipes, UnaryOperator<String> clean)
+      throws IOException {
+    Plan plan = header.plan();
+    Criteria criteria = plan.hunt() == null ? Criteria.EXIT_ZERO : plan.hunt().criteria();
+    List<String> lines = new ArrayList<>();
+    lines.add("seed=" + header.seed());
+    lines.add(array("ok_exits", criteria.okExits().stream().map(String::valueOf)));
+    lines.add(array("fail_on", criteria.failOn().stream().map(clean)));
+    lines.add(array("expect", criteria.expect().stream().map(clean)));
+    lines.add("settings=" + recipes.size());
+    int number = 0;
+    for (Map.Entry<Result, Recipe> entry : recipes.entrySet()) {
+      lines.add("\nsetting_" + ++number + "() {");
+      setting(plan, entry.getKey(), entry.getValue(), clean)
+          .forEach(line -> lines.add("  " + line));
+      lines.add("}");
+    }
+    try (InputStream template =
+        requireNonNull(Reproducer.class.getResourceAsStream("reproduce.sh"))) {
+      return new String(template.readAllBytes(), UTF_8)
+          .replace(MARKER, String.join("\n", lines) + "\n");
+    }
+  }
+
+  private static List<String> setting(
+      Plan plan, Result result, Recipe recipe, UnaryOperator<String> clean) {
+    Point point = plan.points().get(result.signatures().get(0).turn().point());
+    // Five times the trials between failures miss one less than once in a hundred.
+    long trials =
+        Math.max(FEWEST_TRIALS, (long) Math.ceil(5 / requireNonNull(result.failureRate()).value()));
+    return List.of(
+        "title="
+            + Display.shellWord(clean.apply(point.scenario() + " " + Point.spell(point.params()))),
+        array("program", recipe.command().stream().map(clean)),
+        array(
+            "variables",
+            recipe.variables().entrySet().stream()
+                .map(each -> clean.apply(each.getKey() + "=" + each.getValue()))),
+        array(
+            "failed_before",
+            result.signatures().stream().map(each -> Integer.toString(each.turn().round()))),
+        "trials=" + trials,
+        "concurrency=" + plan.concurrencyOf(point),
+        "stall_ms=" + TimeUnit.NANOSECONDS.toMillis(point.stallNs()),
+        "timeout_ms=" + TimeUnit.NANOSECONDS.toMillis(point.timeoutNs()));
+  }
+
+  private static String array(String name, Stream<String> words) {
+    return name + "=(" + Display.shellLine(words.toList()) + ")";
+  }
+}

@@ -1,0 +1,89 @@
+package dev.shakedown.results.folder;
+
+import dev.shakedown.results.model.Buckets;
+import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.List;
+import java.util.zip.DataFormatException;
+import java.util.zip.Inflater;
+
+/** Reads HdrHistogram's compressed V2 encoding straight into {@link Buckets}. */
+final class HistogramText {
+  private static final int COMPRESSED_COOKIE = 0x1c849314;
+  private static final int COOKIE = 0x1c849313;
+  private static final int HEADER_BYTES = 40;
+  private static final int LONGEST_PAYLOAD = 1 << 20;
+
+  /** With three digits, the first 2,048 buckets are 1 wide; then the width doubles every 1,024. */
+  private static final int HALF = 1024;
+
+  private static final int BUCKETS = 53 * HALF;
+
+  private HistogramText() {}
+
+  static Buckets decode(String base64) {
+    Inflater inflater = new Inflater();
+    try {
+      ByteBuffer compressed = ByteBuffer.wrap(Base64.getDecoder().decode(base64));
+      require(
+          compressed.getInt() == COMPRESSED_COOKIE
+              && compressed.getInt() == compressed.remaining());
+      inflater.setInput(compressed);
+      ByteBuffer header = inflate(inflater, HEADER_BYTES);
+      int length = header.getInt(4);
+      require(
+          header.getInt(0) == COOKIE
+              && header.getInt(8) == 0
+              && header.getInt(12) == 3
+              && header.getLong(16) == 1);
+      require(length > 0 && length <= LONGEST_PAYLOAD);
+      Buckets buckets = buckets(inflate(inflater, length));
+      require(inflater.inflate(new byte[1]) == 0 && inflater.finished()); // which checks the sum
+      return buckets;
+    } catch (DataFormatException | BufferUnderflowException | IllegalArgumentException e) {
+      throw new IllegalArgumentException("its histogram does not decode", e);
+    } finally {
+      inflater.end();
+    }
+  }
+
+  /** A negative number is a run of empty buckets. */
+  private static Buckets buckets(ByteBuffer counts) {
+    List<Buckets.Bucket> filled = new ArrayList<>();
+    for (long index = 0; counts.hasRemaining(); ) {
+      long count = zigZag(counts);
+      require(index >= 0 && index < BUCKETS);
+      if (count > 0) {
+        long shift = Math.max(0, index / HALF - 1);
+        filled.add(new Buckets.Bucket((index - shift * HALF) << shift, count));
+      }
+      index += count < 0 ? -count : 1;
+    }
+    require(!filled.isEmpty());
+    return new Buckets(filled);
+  }
+
+  /** Seven bits to a byte, lowest first, except that a ninth byte has all eight. */
+  private static long zigZag(ByteBuffer bytes) {
+    long value = 0;
+    for (int shift = 0, next = 0x80; (next & 0x80) != 0 && shift <= 56; shift += 7) {
+      next = bytes.get() & 0xFF;
+      value |= (long) (shift == 56 ? next : next & 0x7F) << shift;
+    }
+    return (value >>> 1) ^ -(value & 1);
+  }
+
+  private static ByteBuffer inflate(Inflater inflater, int length) throws DataFormatException {
+    byte[] bytes = new byte[length];
+    require(inflater.inflate(bytes) == length);
+    return ByteBuffer.wrap(bytes);
+  }
+
+  private static void require(boolean wellFormed) {
+    if (!wellFormed) {
+      throw new IllegalArgumentException();
+    }
+  }
+}

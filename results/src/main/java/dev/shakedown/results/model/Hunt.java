@@ -1,0 +1,67 @@
+package dev.shakedown.results.model;
+
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * The user's own command, and how a hunt judges it.
+ *
+ * @param command as typed, with a {@code {name}} for each axis; so are the variables' values
+ * @param stopAtFirst whether the hunt is complete at its first failure
+ * @param hold whether it is complete at its first hang, which is left alive
+ */
+public record Hunt(
+    List<String> command,
+    Map<String, String> variables,
+    String directory,
+    Criteria criteria,
+    boolean stopAtFirst,
+    boolean hold) {
+  public static final String SCENARIO = "hunt";
+  public static final String CONCURRENCY = "concurrency";
+  public static final Latency DURATION = new Latency("duration", "duration");
+
+  private static final Pattern PLACEHOLDER = Pattern.compile("\\{(\\w+)}");
+
+  /** An argument that an empty value leaves empty is dropped, so an axis can turn a flag off. */
+  public List<String> commandAt(Point point) {
+    return command.stream()
+        .filter(word -> word.isEmpty() || !fill(word, point).isEmpty())
+        .map(word -> fill(word, point))
+        .toList();
+  }
+
+  public Map<String, String> variablesAt(Point point) {
+    Map<String, String> filled = new LinkedHashMap<>();
+    variables.forEach((name, value) -> filled.put(name, fill(value, point)));
+    return filled;
+  }
+
+  /** With the two that tell the command which trial it is. */
+  public Map<String, String> variablesAt(Point point, Turn turn) {
+    Map<String, String> all = variablesAt(point);
+    all.put("SHAKEDOWN_TRIAL", Integer.toString(turn.round()));
+    all.put("SHAKEDOWN_SEED", Long.toString(turn.seed()));
+    return all;
+  }
+
+  /** Whether a trial with this outcome is the hunt's last. */
+  public boolean endsWith(Outcome outcome) {
+    return (hold && outcome == Outcome.HUNG)
+        || (stopAtFirst && outcome != Outcome.OK && outcome != Outcome.ERROR);
+  }
+
+  private static String fill(String text, Point point) {
+    return PLACEHOLDER
+        .matcher(text)
+        .replaceAll(
+            found -> {
+              String value =
+                  found.group(1).equals(CONCURRENCY) ? null : point.params().get(found.group(1));
+              return Matcher.quoteReplacement(value == null ? found.group() : value);
+            });
+  }
+}

@@ -1,0 +1,65 @@
+package dev.shakedown.results.summary;
+
+import com.fasterxml.jackson.annotation.JsonIgnore;
+import dev.shakedown.results.folder.RunFolder;
+import dev.shakedown.results.model.Fault;
+import dev.shakedown.results.model.Outcome;
+import dev.shakedown.results.model.Replay;
+import dev.shakedown.results.model.TrialRecord;
+import dev.shakedown.results.model.Turn;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Trials that failed in the same way, with the first of them as the example.
+ *
+ * @param evidence the example's folder, relative to the run's
+ * @param stack the example's most telling stack, if it was still alive to give one
+ * @param replay the shell command that runs the example again
+ */
+public record Signature(
+    Outcome outcome,
+    String text,
+    long count,
+    @Nullable String evidence,
+    int trial,
+    String detail,
+    @Nullable String stack,
+    String replay,
+    @JsonIgnore Turn turn) {
+
+  static Signature of(RunFolder run, TrialRecord trial, Fault fault, String text) {
+    String evidence = trial.evidence();
+    String stack =
+        evidence == null ? null : run.evidence(evidence, RunFolder.STACK_FILE).orElse(null);
+    return new Signature(
+        fault.outcome(),
+        text,
+        1,
+        evidence,
+        trial.number(),
+        fault.detail(),
+        stack,
+        Replay.of(run.header().plan(), trial.turn()),
+        trial.turn());
+  }
+
+  Signature plus(long more) {
+    return new Signature(outcome, text, count + more, evidence, trial, detail, stack, replay, turn);
+  }
+
+  /** Merges those of several points. The commonest come first. */
+  public static List<Signature> merge(Stream<Signature> signatures) {
+    Map<String, Signature> merged = new LinkedHashMap<>();
+    signatures.forEach(
+        each ->
+            merged.merge(each.outcome + each.text, each, (first, next) -> first.plus(next.count)));
+    return merged.values().stream()
+        .sorted(Comparator.comparingLong(Signature::count).reversed())
+        .toList();
+  }
+}

@@ -1,0 +1,127 @@
+#!/usr/bin/env bash
+# usage: reproduce.sh [TRIALS]
+#
+# Repeats a command until it fails: first the trials that failed before, then fresh ones.
+# Exits with 1 once it has shown a fault, 0 if it has not, and 2 if the command cannot run.
+
+seed=0 settings=0 ok_exits=() fail_on=() expect=()
+title='' program=() variables=() failed_before=() trials=0 concurrency=1 stall_ms=0 timeout_ms=0
+
+# @SETTINGS@
+
+here=$(cd "$(dirname "$0")" && pwd) || exit 2
+mkdir -p "$here/files" && cd "$here/files" || exit 2
+work=$(mktemp -d) || exit 2
+
+now_ms() {
+  local seconds
+  read -r seconds _ </proc/uptime
+  echo $((10#${seconds/./} * 10))
+}
+
+# Everything that a trial started, however it detached, still has its TMPDIR in its environment.
+processes_under() {
+  grep -lzF "TMPDIR=$1" /proc/[0-9]*/environ 2>/dev/null | cut -d/ -f3
+}
+
+end_processes_under() {
+  local signal pids
+  for signal in TERM KILL; do
+    mapfile -t pids < <(processes_under "$1")
+    ((${#pids[@]} > 0)) || return 0
+    kill -s "$signal" "${pids[@]}" 2>/dev/null
+    sleep 1
+  done
+}
+
+# Prints why the command must be given up, or nothing once it has ended.
+watch() {
+  local pid=$1 log=$2 began now size last_size=0 last_output
+  began=$(now_ms)
+  last_output=$began
+  while kill -0 "$pid" 2>/dev/null; do
+    sleep 0.05
+    now=$(now_ms)
+    size=$(wc -c <"$log")
+    if ((size != last_size)); then last_size=$size last_output=$now; fi
+    if ((now - last_output >= stall_ms || now - began >= timeout_ms)); then
+      if ((now - last_output >= stall_ms || now - last_output >= timeout_ms / 2)); then
+        echo "hung: no output for $((now - last_output)) ms"
+      else
+        echo "slow: still printing after $((now - began)) ms"
+      fi
+      return
+    fi
+  done
+}
+
+# Prints what was wrong with a command that has ended, or nothing.
+judge() {
+  local status=$1 log=$2 folder=$3 pattern
+  if [[ " ${ok_exits[*]} " != *" $status "* ]]; then
+    echo "failed: exit status $status$( ((status > 128)) && echo ", or SIG$(kill -l "$status")")"
+    return
+  fi
+  for pattern in "${fail_on[@]}"; do
+    grep -aqE -e "$pattern" "$log" && echo "failed: it printed '$pattern'" && return
+  done
+  for pattern in "${expect[@]}"; do
+    grep -aqE -e "$pattern" "$log" || { echo "failed: it never printed '$pattern'" && return; }
+  done
+  [[ -z $(processes_under "$folder") ]] || sleep 2
+  [[ -z $(processes_under "$folder") ]] || echo "leaked: it left a process running"
+}
+
+trial() {
+  local number=$1 folder=$work/$1/ log=$work/$1.log pid fault
+  mkdir -p "$folder"
+  set -m # gives the command a process group of its own, and a SIGINT that is not ignored
+  env "${variables[@]}" "TMPDIR=$folder" "SHAKEDOWN_TRIAL=$number" \
+    "SHAKEDOWN_SEED=$(((seed + (number - 1) * 0x9E3779B9) & 0xFFFFFFFF))" \
+    "${program[@]}" >"$log" 2>&1 </dev/null &
+  pid=$!
+  set +m
+  fault=$(watch "$pid" "$log")
+  if [[ -z $fault ]]; then
+    wait "$pid"
+    fault=$(judge $? "$log" "$folder")
+  else
+    kill -s TERM -- "-$pid"
+  fi
+  if [[ -n $fault ]]; then
+    { echo "trial $number $fault" && tail -n 20 "$log"; } >"$work/$number.fault"
+  fi
+  end_processes_under "$folder"
+  rm -rf "$folder" "$log"
+}
+
+# Runs the trials, so many at a time, and exits at the first fault.
+run_trials() {
+  local faults
+  while (($# > 0)); do
+    for number in "${@:1:concurrency}"; do trial "$number" 2>/dev/null & done
+    wait
+    shift $(($# < concurrency ? $# : concurrency))
+    faults=("$work"/*.fault)
+    if [[ -e ${faults[0]} ]]; then
+      cat "${faults[@]}"
+      echo "Reproduced."
+      exit 1
+    fi
+  done
+}
+
+trap 'end_processes_under "$work/"; rm -rf "$work"' EXIT
+trap 'exit 130' INT TERM
+for ((setting = 1; setting <= settings; setting++)); do
+  "setting_$setting"
+  if [[ ! -x ${program[0]} ]] && ! type -P "${program[0]}" >/dev/null; then
+    echo "${program[0]} is not here; install it, or put it in $here/files" >&2
+    exit 2
+  fi
+  echo "$title: up to ${1:-$trials} trials"
+  run_trials "${failed_before[@]}"
+  mapfile -t numbers < <(seq "${1:-$trials}")
+  run_trials "${numbers[@]}"
+done
+echo "Not reproduced."

@@ -1,0 +1,94 @@
+package dev.shakedown.results.bundle;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.constraints.AlphaChars;
+import net.jqwik.api.constraints.StringLength;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class RedactorTest {
+  private final Redactor redactor = new Redactor();
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+          API_TOKEN=s3cr3t-value ./job           | API_TOKEN=REDACTED1 ./job
+          login --password hunter22 --verbose    | login --password REDACTED1 --verbose
+          {"api_key": "two words"}               | {"api_key": "REDACTED1"}
+          Authorization: Bearer abc.def.ghi      | Authorization: Bearer REDACTED1
+          key id AKIAABCDEFGHIJKLMNOP            | key id REDACTED1
+          got q7Zp1Lk9Xw3Vb8Nm2Rt5Yc6Hd4Fg0JsA   | got REDACTED1
+          ftp://me:pw1234@localhost/x            | ftp://me:REDACTED1@localhost/x
+          /home/maria/run.sh is maria's          | /HOME1/run.sh is USER1's
+          open /gpfs/users/li.wei/in             | open /HOME1/in
+          [gpu-a17:0016] lost gpu-a03            | [HOST1:0016] lost HOST2
+          died on node alpha.site.org. alpha!    | died on node HOST1. HOST2!
+          from 10.1.2.3 to 127.0.0.1             | from ADDRESS1 to 127.0.0.1
+          peer fe80::1ff:fe23:4567 is down       | peer ADDRESS1 is down
+          mail ops@site.org                      | mail EMAIL1
+          """)
+  void privateWordsGetStandIns(String text, String redacted) {
+    redactor.study(text);
+    assertThat(redactor.redact(text, "here")).isEqualTo(redacted);
+    assertThat(redactor.redacted())
+        .isNotEmpty()
+        .allMatch(item -> item.places().containsKey("here"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "driver 535.104.05, kernel 5.14.0-362, at 12:30:45",
+        "#1 __pthread_mutex_lock@GLIBC_2.2.5 in libc.so.6",
+        "_ZN5Eigen8internal21dense_assignment_loop3runERK4Mat3",
+        "TOKEN=$1; max_tokens=4096; tests passed: 1200",
+        "commit 3f2b8c1e9a0b4d5e6f708192a3b4c5d6e7f80912"
+      })
+  void whatAVendorNeedsStays(String text) {
+    redactor.study(text);
+    assertThat(redactor.redact(text, "here")).isEqualTo(text);
+  }
+
+  @Test
+  void aSecretThatIsNamedOnceGoesEverywhereWhateverItHolds() {
+    redactor.studyArguments(List.of("--env", "DB_PASSWORD=a;b \"c\"&d", "--token", "$tr4nge"));
+    assertThat(redactor.redact("tried a;b \"c\"&d and $tr4nge", "here"))
+        .doesNotContain("a;b", "tr4nge");
+  }
+
+  @Test
+  void aNameCountsOnlyAsAWholeWord() {
+    redactor.learn(Redactor.Kind.HOST, "vm");
+    assertThat(redactor.redact("nvml and jvm on vm, ompi.vm.0", "here"))
+        .isEqualTo("nvml and jvm on HOST1, ompi.HOST1.0");
+  }
+
+  @Test
+  void aProgramKeepsItsLength() {
+    redactor.learn(Redactor.Kind.HOME, "/home/li");
+    assertThat(
+            new String(redactor.redactProgram("\0/home/li/a.c\0".getBytes(UTF_8), "here"), UTF_8))
+        .isEqualTo("\0/xxxx/xx/a.c\0");
+  }
+
+  @Property(seed = "1", tries = 300)
+  void aKnownSecretNeverSurvives(
+      @ForAll @StringLength(max = 200) String before,
+      @ForAll @StringLength(max = 200) String after,
+      @ForAll @AlphaChars @StringLength(min = 9, max = 30) String secret) {
+    Redactor fresh = new Redactor();
+    fresh.studyArguments(List.of("SECRET=" + secret));
+    fresh.study(before + secret + after);
+    assertThat(fresh.redact(before + secret + after, "here")).doesNotContain(secret);
+  }
+}

@@ -1,0 +1,128 @@
+package dev.shakedown.stress.hunt;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.shakedown.harness.Attempt;
+import dev.shakedown.harness.evidence.Inspector;
+import dev.shakedown.harness.evidence.Snapshot;
+import dev.shakedown.harness.process.Child;
+import dev.shakedown.harness.process.Crew;
+import dev.shakedown.harness.process.Deadlines;
+import dev.shakedown.harness.process.Launch;
+import dev.shakedown.harness.process.Supervisor;
+import dev.shakedown.results.model.Buckets;
+import dev.shakedown.results.model.Hunt;
+import dev.shakedown.results.model.Plan;
+import dev.shakedown.results.model.Point;
+import dev.shakedown.results.model.Turn;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** One trial of a hunt. It never blocks, so that one thread can fly a thousand. */
+final class Flight {
+  final Turn turn;
+  final long began = System.nanoTime();
+  final Crew crew;
+
+  private final Child child;
+  private final Runnable doorbell;
+  private @Nullable CompletableFuture<Snapshot> inspection;
+  private boolean stopping;
+  private boolean abandoned;
+
+  /** The doorbell rings, on any thread, when {@link #advance} has something to do. */
+  Flight(Plan plan, Turn turn, Supervisor supervisor, Consumer<Flight> doorbell)
+      throws IOException {
+    Point point = plan.points().get(turn.point());
+    this.turn = turn;
+    this.doorbell = () -> doorbell.accept(this);
+    this.crew = new Crew(supervisor, Deadlines.of(point), () -> false, this.doorbell);
+    this.child = crew.start(launch(requireNonNull(plan.hunt()), point, turn));
+  }
+
+  /**
+   * Takes what has happened, and has the processes inspected as soon as there is a fault. True once
+   * that is done and they await {@link #stop}.
+   */
+  boolean advance(Inspector inspector, Executor inspecting) {
+    crew.advance();
+    if (stopping || crew.fault() == null || crew.isEmpty()) {
+      return false;
+    }
+    if (inspection == null) {
+      List<Long> keepers = crew.freeze();
+      CompletableFuture<Snapshot> result = new CompletableFuture<>();
+      inspection = result;
+      inspecting.execute(
+          () -> {
+            try {
+              result.complete(result.isDone() ? Snapshot.NONE : inspector.inspect(keepers));
+            } finally {
+              result.complete(Snapshot.NONE);
+              doorbell.run();
+            }
+          });
+    }
+    return inspection.isDone();
+  }
+
+  void stop() {
+    stopping = true;
+    crew.stop();
+  }
+
+  /** Ends a trial that has shown no fault so far. It will not count. */
+  void abandon() {
+    if (crew.fault() == null && !stopping) {
+      abandoned = true;
+      stop();
+    }
+  }
+
+  boolean isAbandoned() {
+    return abandoned;
+  }
+
+  Snapshot snapshot() {
+    if (inspection == null) {
+      return Snapshot.NONE;
+    }
+    // If the processes ended while they waited their turn, their pids may since have been reused.
+    inspection.complete(Snapshot.NONE);
+    return inspection.join();
+  }
+
+  Attempt result() {
+    if (crew.fault() != null) {
+      return Attempt.failed(crew, snapshot());
+    }
+    Duration duration = Duration.ofNanos(child.awaitExit().at() - child.startedAt());
+    return new Attempt(
+        null,
+        crew.usage(),
+        Map.of(),
+        Map.of(Hunt.DURATION.name(), Buckets.of(duration)),
+        Map.of(),
+        false);
+  }
+
+  private static Launch launch(Hunt hunt, Point point, Turn turn) {
+    Launch launch =
+        Launch.of("command", hunt.commandAt(point)).in(hunt.directory()).judgedBy(hunt.criteria());
+    String usersLocale =
+        System.getProperty("shakedown.lcAll"); // set if the script had to change it
+    if (usersLocale != null) {
+      launch = launch.variable("LC_ALL", usersLocale);
+    }
+    for (Map.Entry<String, String> variable : hunt.variablesAt(point, turn).entrySet()) {
+      launch = launch.variable(variable.getKey(), variable.getValue());
+    }
+    return launch;
+  }
+}

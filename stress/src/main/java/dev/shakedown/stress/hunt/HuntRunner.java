@@ -1,0 +1,165 @@
+package dev.shakedown.stress.hunt;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.shakedown.harness.Attempt;
+import dev.shakedown.harness.Interruption;
+import dev.shakedown.harness.evidence.Inspector;
+import dev.shakedown.harness.process.Crew;
+import dev.shakedown.harness.process.Supervisor;
+import dev.shakedown.harness.run.Ending;
+import dev.shakedown.harness.run.Recorder;
+import dev.shakedown.harness.run.Runner;
+import dev.shakedown.results.model.Hunt;
+import dev.shakedown.results.model.Outcome;
+import dev.shakedown.results.model.Turn;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps a hunt's lanes full from one thread. A few more take the evidence of failed trials. */
+public final class HuntRunner implements Runner {
+  private static final long LOOK_INTERVAL = TimeUnit.MILLISECONDS.toNanos(20);
+  private static final int INSPECTORS = 8;
+
+  private @Nullable Flight held;
+
+  @Override
+  public Ending run(Supervisor supervisor, Interruption interruption, Recorder recorder)
+      throws IOException {
+    ExecutorService inspecting =
+        Executors.newFixedThreadPool(
+            INSPECTORS,
+            work -> {
+              Thread thread = new Thread(work, "inspector");
+              thread.setDaemon(true);
+              return thread;
+            });
+    try {
+      return new Sortie(supervisor, interruption, recorder, inspecting).fly();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      return Ending.INTERRUPTED;
+    } finally {
+      inspecting.shutdown();
+    }
+  }
+
+  /** Stays while a held hang lives, since nothing that Shakedown started may outlive it. */
+  @Override
+  public void linger(Interruption interruption, Consumer<String> messages) {
+    if (held != null) {
+      messages.accept(
+          "holding trial "
+              + held.turn.number()
+              + " for a debugger (gdb -p PID): "
+              + String.join(", ", held.snapshot().titles()));
+      messages.accept("press Ctrl-C to end it");
+      try (Crew crew = held.crew) {
+        while (!crew.isEmpty() && !interruption.happensWithin(Duration.ofMillis(100))) {
+          crew.advance();
+        }
+      }
+    }
+  }
+
+  private final class Sortie {
+    private final Supervisor supervisor;
+    private final Interruption interruption;
+    private final Recorder recorder;
+    private final Executor inspecting;
+    private final Inspector inspector;
+    private final Hunt hunt;
+    private final Lanes lanes;
+    private final Set<Flight> flights = new LinkedHashSet<>();
+    private final BlockingQueue<Flight> ringing = new LinkedBlockingQueue<>();
+    private @Nullable Ending ending;
+
+    Sortie(
+        Supervisor supervisor, Interruption interruption, Recorder recorder, Executor inspecting) {
+      this.supervisor = supervisor;
+      this.interruption = interruption;
+      this.recorder = recorder;
+      this.inspecting = inspecting;
+      this.inspector = new Inspector(supervisor, interruption);
+      this.hunt = requireNonNull(recorder.plan().hunt());
+      this.lanes = new Lanes(recorder.plan(), recorder.newSchedule());
+    }
+
+    Ending fly() throws IOException, InterruptedException {
+      long nextLook = System.nanoTime();
+      for (fillLanes(); !flights.isEmpty(); fillLanes()) {
+        Flight rung = ringing.poll(nextLook - System.nanoTime(), TimeUnit.NANOSECONDS);
+        if (rung != null && flights.contains(rung)) {
+          tend(rung);
+        }
+        if (System.nanoTime() >= nextLook) { // a hang rings no bell
+          for (Flight flight : List.copyOf(flights)) {
+            tend(flight);
+          }
+          nextLook = System.nanoTime() + LOOK_INTERVAL;
+        }
+      }
+      return ending == null ? Ending.COMPLETE : ending;
+    }
+
+    private void fillLanes() throws IOException {
+      if (interruption.happened() || supervisor.isLost()) {
+        end(interruption.happened() ? Ending.INTERRUPTED : Ending.WARDEN_LOST);
+      }
+      for (Turn turn;
+          ending == null && (turn = lanes.next(flights.size()).orElse(null)) != null; ) {
+        flights.add(new Flight(recorder.plan(), turn, supervisor, ringing::add));
+      }
+    }
+
+    private void tend(Flight flight) throws IOException {
+      if (flight.advance(inspector, inspecting)) {
+        if (hunt.hold()
+            && held == null
+            && ending == null
+            && requireNonNull(flight.crew.fault()).outcome() == Outcome.HUNG) {
+          held = flight;
+          land(flight);
+        } else {
+          flight.stop();
+        }
+      } else if (flight.crew.isEmpty()) {
+        flight.crew.close();
+        land(flight);
+      }
+    }
+
+    private void land(Flight flight) throws IOException {
+      flights.remove(flight);
+      if (!flight.isAbandoned() && !interruption.explains(flight.crew)) {
+        Attempt attempt = flight.result();
+        recorder.record(flight.turn, flight.began, attempt);
+        if (hunt.endsWith(attempt.outcome())) {
+          end(Ending.COMPLETE);
+        }
+      }
+      if (flight.crew.hasSurvivors()) {
+        end(Ending.SURVIVOR);
+      }
+    }
+
+    /** Trials that have already failed are seen through; the others are dropped. */
+    private void end(Ending why) {
+      if (ending == null) {
+        ending = why;
+        flights.forEach(Flight::abandon);
+      }
+    }
+  }
+}
