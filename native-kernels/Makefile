@@ -33,7 +33,7 @@ strict:
 	$(MAKE) OUT=$(OUT)/strict STRICT=-Werror all fixtures
 
 check-format:
-	clang-format --dry-run --Werror $(shell find src -name '*.[ch]')
+	clang-format --dry-run --Werror $(shell find src ../docs -name '*.[ch]')
 
 $(BIN)/libshakedown.so: $(KERNELS) $(filter-out %/forces.o %/peer.o,$(call folder,nbody) $(call folder,msg))
 	@mkdir -p $(@D)

@@ -87,7 +87,8 @@ class BundleIT {
           (setsid sleep 1000 &)        | leaked
           """)
   void theReproducerKnowsEachKindOfFault(String fault, String says) throws Exception {
-    user.script("job.sh", "[ $SHAKEDOWN_SEED = 2654435776 ] || exit 0; " + fault);
+    user.script("job.sh", "[ $SHAKEDOWN_SEED$UCX_TLS = 2654435776shm ] || exit 0; " + fault);
+    user.with("UCX_TLS", "shm");
     user.run("hunt --trials 3 --seed 7 --concurrency 2 --fail-on NaN --out run -- sh job.sh")
         .expect(1);
     user.run("bundle run").expect(0);

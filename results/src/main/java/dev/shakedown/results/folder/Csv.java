@@ -3,8 +3,10 @@ package dev.shakedown.results.folder;
 import dev.shakedown.results.text.Display;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Collectors;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVParser;
 import org.apache.commons.csv.CSVRecord;
@@ -28,11 +30,18 @@ public final class Csv {
 
   /** The cells that {@link #row} was given, as text. */
   static List<String> cells(String line) {
+    // Nearly every row has no quote, and making a parser for each would take most of a report's
+    // time.
+    List<String> cells = line.indexOf('"') < 0 ? Arrays.asList(line.split(",", -1)) : parse(line);
+    cells.replaceAll(cell -> cell.startsWith("'") ? cell.substring(1) : cell);
+    return cells;
+  }
+
+  private static List<String> parse(String line) {
     try (CSVParser parser = CSVParser.parse(line, FORMAT)) {
       return parser.stream()
           .flatMap(CSVRecord::stream)
-          .map(cell -> cell.startsWith("'") ? cell.substring(1) : cell)
-          .toList();
+          .collect(Collectors.toCollection(ArrayList::new));
     } catch (IOException | UncheckedIOException e) {
       throw new IllegalArgumentException("its quotes do not match", e);
     }

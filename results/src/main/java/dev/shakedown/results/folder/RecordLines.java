@@ -30,8 +30,7 @@ import org.HdrHistogram.HistogramLogWriter;
 final class RecordLines {
   private static final int TRIAL_COLUMNS = 19;
   private static final int METRIC_COLUMNS = 6;
-  private static final Pattern HISTOGRAM =
-      Pattern.compile("Tag=(\\d+)/([^,]+),[^,]*,[^,]*,[^,]*,(.+)");
+  private static final Pattern HISTOGRAM = Pattern.compile("Tag=(\\d+)/([^,]+),");
 
   /**
    * A row of trials.csv: a trial whose maps are still to be filled, and how many each is due.
@@ -166,11 +165,13 @@ final class RecordLines {
 
   static Measurement<Buckets> parseLatency(String line) {
     Matcher parts = HISTOGRAM.matcher(line);
-    if (!parts.matches()) {
+    if (!parts.lookingAt()) {
       throw new IllegalArgumentException("it is not a tagged histogram");
     }
     return new Measurement<>(
-        Long.parseLong(parts.group(1)), parts.group(2), HistogramText.decode(parts.group(3)));
+        Long.parseLong(parts.group(1)),
+        parts.group(2),
+        HistogramText.decode(line.substring(line.lastIndexOf(',') + 1)));
   }
 
   private static List<String> cells(String line, int columns) {

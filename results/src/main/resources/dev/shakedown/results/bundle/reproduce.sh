@@ -4,7 +4,7 @@
 # Repeats a command until it fails: first the trials that failed before, then fresh ones.
 # Exits with 1 once it has shown a fault, 0 if it has not, and 2 if the command cannot run.
 
-seed=0 settings=0 ok_exits=() fail_on=() expect=()
+seed=0 settings=0 ok_exits=() fail_on=() expect=() inherited=()
 title='' program=() variables=() failed_before=() trials=0 concurrency=1 stall_ms=0 timeout_ms=0
 
 # @SETTINGS@
@@ -76,7 +76,7 @@ trial() {
   local number=$1 folder=$work/$1/ log=$work/$1.log pid fault
   mkdir -p "$folder"
   set -m # gives the command a process group of its own, and a SIGINT that is not ignored
-  env "${variables[@]}" "TMPDIR=$folder" "SHAKEDOWN_TRIAL=$number" \
+  env "${inherited[@]}" "${variables[@]}" "TMPDIR=$folder" "SHAKEDOWN_TRIAL=$number" \
     "SHAKEDOWN_SEED=$(((seed + (number - 1) * 0x9E3779B9) & 0xFFFFFFFF))" \
     "${program[@]}" >"$log" 2>&1 </dev/null &
   pid=$!
