@@ -47,6 +47,15 @@ static void split_lines(struct listener *listener, const char *bytes, size_t len
   }
 }
 
+static void keep_complaint(struct listener *listener, const char *bytes, size_t length) {
+  size_t room = sizeof listener->complaint, added = length < room ? length : room;
+  size_t kept =
+      listener->complaint_length < room - added ? listener->complaint_length : room - added;
+  memmove(listener->complaint, listener->complaint + listener->complaint_length - kept, kept);
+  memcpy(listener->complaint + kept, bytes + length - added, added);
+  listener->complaint_length = kept + added;
+}
+
 bool listener_read(struct listener *listener, int stream) {
   char bytes[CHUNK];
   int *fd = &listener->fds[stream];
@@ -66,6 +75,7 @@ bool listener_read(struct listener *listener, int stream) {
   }
   transcript_add(&listener->transcript, bytes, (size_t)length);
   matcher_add(stream, bytes, (size_t)length);
+  if (stream == LISTENER_ERRORS) keep_complaint(listener, bytes, (size_t)length);
   if (!listener->announces && now >= listener->quiet_until) {
     listener->quiet_until = now + 20 * MILLISECOND;
     event_send((struct event){.kind = EVENT_PRINTED, .id = listener->id, .time = now});
@@ -86,4 +96,8 @@ void listener_flush(struct listener *listener) {
   transcript_send(&listener->transcript, listener->id);
   listener->transcript.length = 0;
   matcher_flush();
+  if (listener->complaint_length > 0) {
+    struct event event = {.kind = EVENT_COMPLAINED, .id = listener->id};
+    event_send_text(event, listener->complaint, listener->complaint_length);
+  }
 }

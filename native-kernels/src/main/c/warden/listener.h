@@ -16,6 +16,8 @@ struct listener {
   const char *awaited_phase; /* or NULL */
   int64_t awaited_phase_at;  /* 0 until it is announced */
   int64_t quiet_until;
+  size_t complaint_length;
+  char complaint[1024]; /* the end of standard error */
   size_t line_length;
   char line[EVENT_TEXT_MAX];
   struct transcript transcript;

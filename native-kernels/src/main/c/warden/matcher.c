@@ -49,17 +49,33 @@ static void report(int pattern, const char *text, const char *match) {
   event_send_text(event, from, strcspn(from, "\n"));
 }
 
+/* Classes such as [[:space:]] match a newline, which for grep they never could. */
+static const char *find(const regex_t *pattern, char *text, int edges) {
+  regmatch_t match;
+  while (regexec(pattern, text, 1, &match, edges) == 0) {
+    char *end = memchr(text + match.rm_so, '\n', (size_t)(match.rm_eo - match.rm_so));
+    if (end == NULL) return text + match.rm_so;
+    *end = '\0';
+    int missed = regexec(pattern, text, 1, &match, edges & ~REG_NOTEOL);
+    *end = '\n';
+    if (!missed) return text + match.rm_so;
+    text = end + 1;
+    edges &= ~REG_NOTBOL;
+  }
+  return NULL;
+}
+
 /* One search over many lines is far quicker than one for each. */
 static void search(struct pending *stream, size_t length, int flags) {
   char kept = stream->text[length];
   stream->text[length] = '\0';
   for (int i = 0; i < pattern_count; i++) {
-    regmatch_t match;
     int edges = flags | (stream->mid_line ? REG_NOTBOL : 0);
-    if (matched[i] || regexec(&patterns[i], stream->text, 1, &match, edges) != 0) continue;
+    const char *match = matched[i] ? NULL : find(&patterns[i], stream->text, edges);
+    if (match == NULL) continue;
     matched[i] = true;
     unmatched--;
-    report(i, stream->text, stream->text + match.rm_so);
+    report(i, stream->text, match);
   }
   stream->text[length] = kept;
 }

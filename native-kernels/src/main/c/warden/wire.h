@@ -30,6 +30,7 @@ enum event_kind {
   EVENT_SURVIVED,       /* a: pid that SIGKILL did not end; text: name */
   EVENT_OUTPUT,         /* text: a piece of the kept output */
   EVENT_MATCHED,        /* a: the number of the pattern; text: the line */
+  EVENT_COMPLAINED,     /* text: the end of standard error */
   EVENT_FLUSHED,        /* all output so far has been sent */
   EVENT_GONE,           /* a, b: user and system nanoseconds; c: peak resident bytes */
   EVENT_LOST,           /* the keeper or its warden died */

@@ -136,6 +136,11 @@ final class BundleCommand implements Callable<Integer> {
               + ", "
               + Display.count(each.times(), "time"));
     }
+    receipt.redacted().stream()
+        .flatMap(each -> each.files().stream())
+        .filter(file -> file.startsWith("files/") && !receipt.binaries().contains(file))
+        .distinct()
+        .forEach(file -> lines.add("  That changed " + file + ", so check that it still runs."));
     lines.add("Patterns cannot find everything, so read it before you send it.");
     lines.add("Bundle: " + receipt.archive());
     return lines.stream().map(line -> Display.line(line) + "\n").collect(joining());

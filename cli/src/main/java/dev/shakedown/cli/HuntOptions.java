@@ -190,16 +190,13 @@ final class HuntOptions {
     Map<String, List<String>> axes = new LinkedHashMap<>();
     params.forEach(
         (name, values) -> {
-          boolean used =
-              Stream.concat(hunt.command().stream(), hunt.variables().values().stream())
-                  .anyMatch(text -> text.contains("{" + name + "}"));
           if (!name.matches(NAME)) {
             throw new BadInput(
                 "-p "
                     + BadInput.quote(name)
                     + ": a name is a letter, then letters, digits and underscores");
           }
-          if (!used && !name.equals(Hunt.CONCURRENCY)) {
+          if (!hunt.uses(name) && !name.equals(Hunt.CONCURRENCY)) {
             throw new BadInput(
                 "-p "
                     + name

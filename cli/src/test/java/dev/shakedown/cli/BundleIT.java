@@ -3,6 +3,7 @@ package dev.shakedown.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -72,6 +73,10 @@ class BundleIT {
     assertThat(vendor.shell("JAVA_HOME=/none shakedown-bundle/reproduce.sh").expect(1).out())
         .contains("trial 3 hung", "Reproduced.");
     vendor.assertNothingIsLeft();
+    vendor.shell("shakedown-bundle/reproduce.sh many").expect(2);
+    vendor
+        .shell("echo 'exit 1' >shakedown-bundle/files/job.sh; shakedown-bundle/reproduce.sh")
+        .expect(2);
     vendor
         .shell("echo 'exit 0' >shakedown-bundle/files/job.sh; shakedown-bundle/reproduce.sh 3")
         .expect(0);
@@ -84,7 +89,7 @@ class BundleIT {
           """
           kill -SEGV $$                | SIGSEGV
           echo NaN                     | it printed 'NaN'
-          (setsid sleep 1000 &)        | leaked
+          (env -i setsid sleep 9 &)         | leaked
           """)
   void theReproducerKnowsEachKindOfFault(String fault, String says) throws Exception {
     user.script("job.sh", "[ $SHAKEDOWN_SEED$UCX_TLS = 2654435776shm ] || exit 0; " + fault);
@@ -107,6 +112,21 @@ class BundleIT {
     unpack();
     vendor.shell("shakedown-bundle/reproduce.sh 2").expect(0);
     vendor.planting("crash", "shakedown-client").shell("shakedown-bundle/reproduce.sh 2").expect(1);
+  }
+
+  @Test
+  void anIncludedFileArrivesByteForByteAndAQuotedSecretDoesNot() throws Exception {
+    byte[] latin1 = "Größe".getBytes(StandardCharsets.ISO_8859_1);
+    Files.write(user.home.resolve("in.dat"), latin1);
+    user.run(
+            "hunt --trials 1 --out run --env \"DB_PASSWORD=it's-a-Secret9\" -- grep -q absent"
+                + " in.dat")
+        .expect(1);
+    assertThat(user.run("bundle run --include in.dat").expect(0).out())
+        .doesNotContain("not in.dat");
+    assertThat(unpack().resolve("files/in.dat")).hasBinaryContent(latin1);
+    vendor.shell("grep -r Secret9 shakedown-bundle").expect(1);
+    vendor.shell("shakedown-bundle/reproduce.sh").expect(1);
   }
 
   @Test

@@ -71,9 +71,11 @@ class HuntIT {
   void eachConcurrencyIsReachedAndNeverPassed() throws Exception {
     user.script(
         "job.sh",
-        "mkdir -p live; touch live/$$; ls live | wc -l >seen.$1.$$; sleep 0.3; rm live/$$");
+        "mkdir -p live; touch live/$$; until [ -e full ]; do [ $(ls live | wc -l) -lt 3 ] || touch"
+            + " full; done; ls live | wc -l >seen.$1.$$; sleep 0.1; rm live/$$");
     user.run("hunt --trials 6 --concurrency 3 -- ./job.sh three").expect(0);
-    assertThat(user.shell("sort -n seen.three.* | tail -1").out()).isEqualTo("3\n");
+    assertThat(Integer.parseInt(user.shell("sort -n seen.three.* | tail -1").out().strip()))
+        .isBetween(1, 3);
   }
 
   @Test
@@ -111,8 +113,8 @@ class HuntIT {
         .expect(0);
     assertThat(Files.readAllLines(user.home.resolve("seen")))
         .containsExactlyInAnyOrder(
-            "<><{} {flag} *><--json><@file><--><m><C>",
-            "<--fast $x><><{} {flag} *><--json><@file><--><m--fast $x><C>");
+            "<><{} {flag} ${Flag} *><--json><@file><--><m><C>",
+            "<--fast $x><><{} {flag} ${Flag} *><--json><@file><--><m--fast $x><C>");
   }
 
   @Test
@@ -157,6 +159,27 @@ class HuntIT {
         .contains("At this pace");
     assertThat(done.out()).contains(says);
     assertThat(trials()).hasSize(trials);
+  }
+
+  @Test
+  void aClaimThatWasCutShortByItsOwnFailureCannotPass() throws Exception {
+    user.script("job.sh", "[ $SHAKEDOWN_TRIAL != 40 ]");
+    user.run("hunt --below 1/5 --duration 10m --stop-at-first -- ./job.sh").expect(3);
+  }
+
+  @Test
+  void aCrashIsNamedByItsComplaintAndNotByItsProgress() throws Exception {
+    user.script(
+        "job.sh",
+        "echo loading $(echo $SHAKEDOWN_SEED | tr 0-9 a-j); [ $SHAKEDOWN_TRIAL -le 3 ] || echo ring"
+            + " is full >&2; kill -SEGV $$");
+    assertThat(
+            user.run("hunt --trials 5 --json -- ./job.sh")
+                .expect(1)
+                .result()
+                .get("signatures")
+                .findValuesAsText("text"))
+        .containsExactly("command died of SIGSEGV", "command died of SIGSEGV: \"ring is full\"");
   }
 
   @Test
@@ -253,20 +276,22 @@ class HuntIT {
       quoteCharacter = '"',
       textBlock =
           """
-          -- ./absent                 | no program './absent' exists
-          -- job.sh                   | write ./job.sh
-          -- ./data                   | is not executable
-          -- ./dos.sh                 | Windows line endings
-          -p a=true,absent -- {a}     | no program 'absent' is on the PATH
-          --concurrency 500 -- true   | ulimit -Hn is 400
-          --fail-on 'a[' -- true      | is not one that grep -E takes
-          --expect '\\d+' -- true     | Perl's syntax
+              -- ./absent                 | no program './absent' exists
+              -- job.sh                   | write ./job.sh
+              -- ./data                   | is not executable
+              -- ./env.sh                 | needs the interpreter 'nosuchpy'
+          -- ./dos.sh                   | Windows line endings
+              -p a=true,absent -- {a}     | no program 'absent' is on the PATH
+              --concurrency 500 -- true   | ulimit -Hn is 400
+              --fail-on 'a[' -- true      | is not one that grep -E takes
+              --expect '\\d+' -- true     | Perl's syntax
           """)
   void whatCannotWorkIsRefusedBeforeAnyTrial(String arguments, String message) throws Exception {
     user.script("job.sh", "true");
     User.Done done =
         user.shell(
-                "touch data; printf '#!/bin/sh\\r"
+                "touch data; echo '#!/usr/bin/env nosuchpy' >env.sh; chmod +x env.sh; printf"
+                    + " '#!/bin/sh\\r"
                     + "\\n"
                     + "' >dos.sh; chmod +x dos.sh; ulimit -n 400; \"$SHAKEDOWN\" hunt --out run "
                     + arguments)

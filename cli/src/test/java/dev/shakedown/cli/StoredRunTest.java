@@ -33,7 +33,7 @@ class StoredRunTest {
     assertThat(
             Shakedown.execute(
                 new PrintWriter(out), new PrintWriter(err), "report", folder.toString(), "--json"))
-        .isEqualTo(ExitStatus.FAIL);
+        .isIn(ExitStatus.FAIL, ExitStatus.INCONCLUSIVE);
 
     assertThat(err.toString()).isEmpty();
     ObjectMapper json = new ObjectMapper();

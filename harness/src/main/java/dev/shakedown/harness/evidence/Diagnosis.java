@@ -73,10 +73,13 @@ public record Diagnosis(Fault fault, Map<String, String> files) {
           where + quoting(", after", line.map(TellingLine::shortened)) + rest);
     }
     if (fault.outcome() == Outcome.CRASHED || fault.outcome() == Outcome.FAILED) {
+      // A program that exits has usually said why. One that crashes was cut off in mid-progress.
+      String lastWords =
+          fault.outcome() == Outcome.CRASHED ? culprit.complaint() : culprit.output();
       Optional<String> line =
           culprit.matchedLine() != null
               ? TellingLine.last(culprit.matchedLine())
-              : TellingLine.ofFailure(culprit.output());
+              : TellingLine.likeAnError(culprit.output()).or(() -> TellingLine.last(lastWords));
       return new Fault(
           fault.outcome(),
           fault.signature() + quoting(":", line.map(TellingLine::masked)),

@@ -5,6 +5,8 @@ import dev.shakedown.results.text.Display;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -26,7 +28,7 @@ final class TellingLine {
                   + " at|^panic: ",
               "Signal: |Caught signal|exited on signal|EXIT STRING|MPI_ABORT was invoked",
               "(?i)(?<!\\b(0|no)"
-                  + " )\\b(error|fatal|failed|failure|cannot|unable|refused|denied|mismatch|invalid|timed"
+                  + " )\\b(error|fatal|failed|failure|cannot|unable|refused|denied|mismatch|invalid|bad|corrupt\\w*|overflow|overrun|timed"
                   + " out)\\b(?!\\s*[=:]\\s*0\\b)")
           .map(Pattern::compile)
           .toList();
@@ -35,6 +37,15 @@ final class TellingLine {
   private static final int RECENT_LINES = 20;
 
   private static final Pattern COLOUR = Pattern.compile("\\e\\[[\\d;?]*[A-Za-z]");
+
+  /** A library's name and a place in a source file have digits that tell causes apart. */
+  private static final Pattern KEPT =
+      Pattern.compile(
+          "\\blib[\\w+-]+\\.so[.\\d]*|\\b[\\w-]+\\.(c|cc|cpp|cu|h|hpp|f|f90|F90|py|rs|go|java):\\d+");
+
+  /** Stands in for one of those meanwhile. It is a private-use character, and no word. */
+  private static final String HELD = "\uE000";
+
   private static final String NAMED_HOST =
       "(?<=\\b(?:on node|on host|host:|host=|node=|hostname:) ?)[A-Za-z][\\w.-]*";
 
@@ -53,6 +64,9 @@ final class TellingLine {
                   + Inventory.hostName()
                   + "\\E\\b",
               "N"),
+          mask(
+              "(?<![\\w:])\\p{XDigit}{0,4}(:\\p{XDigit}{0,4}){2,7}(?![\\w:])(?<=\\p{XDigit})", "N"),
+          mask("(?<=[a-z]_)[a-z]*\\d+\\b", "N"),
           // Any word with a digit in it, except an identifier or an error's number.
           mask(
               "(?i)(?<![\\w-])(?<!(error|errno|code|status|signal)["
@@ -64,7 +78,7 @@ final class TellingLine {
 
   private TellingLine() {}
 
-  static Optional<String> ofFailure(String output) {
+  static Optional<String> likeAnError(String output) {
     List<String> lines = lines(output);
     for (Pattern clue : CLUES) {
       int oldest =
@@ -75,7 +89,7 @@ final class TellingLine {
         }
       }
     }
-    return last(output);
+    return Optional.empty();
   }
 
   static Optional<String> last(String output) {
@@ -84,9 +98,13 @@ final class TellingLine {
 
   /** Free of pids, addresses, host names, times and temporary paths. */
   static String masked(String line) {
-    String text = line;
+    List<String> kept = KEPT.matcher(line).results().map(MatchResult::group).toList();
+    String text = KEPT.matcher(line).replaceAll(HELD);
     for (Map.Entry<Pattern, String> mask : MASKS) {
       text = mask.getKey().matcher(text).replaceAll(mask.getValue());
+    }
+    for (String word : kept) {
+      text = text.replaceFirst(HELD, Matcher.quoteReplacement(word));
     }
     return shortened(text);
   }

@@ -24,13 +24,20 @@ record Whereabouts(String text, int weight, String stack) {
   private static final Pattern INTERPRETER =
       Pattern.compile("(ba|da|z|k|tc)?sh|python[\\d.]*|perl[\\d.]*|ruby|node|java|julia|tclsh.*");
 
+  /** Its caller has no lasting child, or the child would be the one to be described. */
+  private static final Pattern CHILD_CALL = Pattern.compile("(do_)?wait(\\d|pid|id)?|v?fork");
+
   private static final int OWN_FRAMES = 2;
 
   /** A process that polls keeps starting short-lived children, as a shell loop with sleep does. */
-  static Whereabouts of(ProcessView view, boolean polls) {
+  static Whereabouts of(ProcessView view, boolean seenPolling) {
     long thread = tellingThread(view);
     List<Frame> frames = view.stacks().of(thread);
     String stack = frames.isEmpty() ? "" : view.title() + "\n" + Stacks.print(frames);
+    boolean polls =
+        seenPolling
+            || (view.stacks().threads().size() <= 1
+                && CHILD_CALL.matcher(blockingCall(view, frames)).matches());
     String state = view.fact("state");
     String name = view.fact("name");
     if (state.equals("T")) {

@@ -28,6 +28,9 @@ final class ChildState {
   /** How much of the output came before the trial was frozen; negative if it never was. */
   private int untouchedOutput = -1;
 
+  /** The end of its standard error, before the trial was frozen. */
+  String complaint = "";
+
   long pid;
   long keeperPid;
   long startedAt = System.nanoTime();
@@ -73,6 +76,7 @@ final class ChildState {
       }
       case OUTPUT -> output.writeBytes(event.copyOfBytes());
       case MATCHED -> matches.put((int) event.a(), event.text());
+      case COMPLAINED -> complaint = untouchedOutput < 0 ? event.text() : complaint;
       case FLUSHED -> untouchedOutput = output.size();
       case GONE -> {
         gone = true;

@@ -145,7 +145,11 @@ public final class Crew implements AutoCloseable {
     return culprit == null
         ? null
         : new Culprit(
-            culprit.launch.announces(), culprit.outputBefore(), culprit.failingLine(), silence);
+            culprit.launch.announces(),
+            culprit.outputBefore(),
+            culprit.complaint,
+            culprit.failingLine(),
+            silence);
   }
 
   /** Whether Shakedown has been suspended since this crew was made, which spoils its timings. */

@@ -29,6 +29,7 @@ record Event(Kind kind, int child, long at, long a, long b, long c, ByteBuffer b
     SURVIVED,
     OUTPUT,
     MATCHED,
+    COMPLAINED,
     FLUSHED,
     GONE,
     LOST

@@ -30,11 +30,11 @@ class CriteriaTest {
           echo all done && exit 1                                      ; FAILED
           echo all done && seq 300000 && echo NaN at 7 && seq 300000   ; FAILED
           echo all done && head -c 49150 /dev/zero && printf 'NaN at 7' ; FAILED
-          echo all done && echo NaN at && echo 7                       ; OK
+          printf 'all done\\nNaN at\\n7\\n'                        ; OK
           """)
   void exitStatusesAndPatternsDecide(String script, Outcome outcome) throws IOException {
     Criteria criteria =
-        new Criteria(List.of(0, 3), List.of("NaN at [0-9]+"), List.of("^all done$"));
+        new Criteria(List.of(0, 3), List.of("NaN at\\s[0-9]+"), List.of("^all done$"));
     assertThat(
             rig.run(trial -> trial.start(Rig.shell(script).judgedBy(criteria)).awaitSuccess())
                 .outcome())

@@ -7,9 +7,12 @@ import dev.shakedown.results.text.BadInput;
 import dev.shakedown.results.text.Sizes;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -32,10 +35,11 @@ final class Attachments {
   private static final Pattern SYSTEM =
       Pattern.compile("/(usr|s?bin|lib\\w*|etc|opt|proc|sys|dev|snap|nix)/.*");
   private static final Pattern SCRIPT = Pattern.compile(".*\\.(sh|bash|py|pl|rb|js|jl|lua|tcl|R)");
+  private static final Pattern IMPORT = Pattern.compile("(?m)^\\h*(?:from|import) (\\w[\\w.]*)");
   private static final Pattern WORD = Pattern.compile("[^\\s\"'`;|&<>()=,:$\\x00]{1,4096}");
 
   /** A file's contents, with its text if it is text. */
-  record Attachment(ByteBuffer bytes, @Nullable String text, boolean executable) {}
+  record Attachment(ByteBuffer bytes, @Nullable String text, Charset charset, boolean executable) {}
 
   private final Path directory;
   private final Map<String, Attachment> files = new TreeMap<>();
@@ -65,7 +69,7 @@ final class Attachments {
   void include(String word) throws IOException {
     Path file = directory.resolve(word).normalize();
     String name = nameOf(file);
-    leftOut.remove(word);
+
     if (word.startsWith("/") || !file.startsWith(directory)) {
       moved.put(word, "./" + name);
     }
@@ -82,16 +86,30 @@ final class Attachments {
               + " files; use --no-files");
     }
     byte[] bytes = Files.readAllBytes(file);
-    String text = new String(bytes, UTF_8);
+    // Any bytes survive a trip through Latin-1.
+    Charset charset =
+        Arrays.equals(new String(bytes, UTF_8).getBytes(UTF_8), bytes)
+            ? UTF_8
+            : StandardCharsets.ISO_8859_1;
+    String text = new String(bytes, charset);
     files.put(
         name,
         new Attachment(
             ByteBuffer.wrap(bytes),
             text.indexOf('\0') < 0 ? text : null,
+            charset,
             Files.isExecutable(file)));
     for (String named :
         text.indexOf('\0') < 0 ? words(text).distinct().toList() : List.<String>of()) {
       takeIfProgram(named);
+    }
+    for (MatchResult module :
+        IMPORT
+            .matcher(word.endsWith(".py") || text.startsWith("#!") ? text : "")
+            .results()
+            .toList()) {
+      takeIfProgram(
+          Path.of(word).resolveSibling(module.group(1).replace('.', '/') + ".py").toString());
     }
   }
 
@@ -102,6 +120,7 @@ final class Attachments {
 
   /** Files that the command names, and that were not taken. */
   Set<String> leftOut() {
+    leftOut.removeIf(word -> files.containsKey(nameOf(directory.resolve(word).normalize())));
     return leftOut;
   }
 

@@ -144,7 +144,7 @@ public final class Bundle {
           name,
           text == null
               ? redactor.redactProgram(entry.getValue().bytes().array(), name)
-              : cleaner(name).apply(text).getBytes(UTF_8),
+              : cleaner(name).apply(text).getBytes(entry.getValue().charset()),
           entry.getValue().executable());
     }
     List<Redaction> redacted = redactor.redacted().stream().map(Bundle::describe).toList();
@@ -194,7 +194,7 @@ public final class Bundle {
     attachments.files().values().stream()
         .map(Attachments.Attachment::text)
         .filter(Objects::nonNull)
-        .forEach(redactor::study);
+        .forEach(redactor::studySource);
     texts.values().forEach(redactor::study); // for the relatives of hosts that were learned late
   }
 

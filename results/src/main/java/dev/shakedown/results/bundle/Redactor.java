@@ -49,65 +49,6 @@ final class Redactor {
   /** One private word, and where it was replaced. */
   record Item(Kind kind, String original, String standIn, SortedMap<String, Integer> places) {}
 
-  private record Clue(Kind kind, Pattern pattern) {
-    Clue(Kind kind, String pattern) {
-      this(kind, Pattern.compile(pattern, Pattern.MULTILINE));
-    }
-  }
-
-  private static final String SECRET_NAME = "(?i:" + Secrets.NAME_PART + ")[\\w-]{0,40}+";
-  private static final String VALUE =
-      "(?:\"([^\"$\\n"
-          + "][^\"\\n"
-          + "]{0,999}+)\"|'([^'\\n"
-          + "]{1,999}+)'|(?:Bearer |Basic )?+([^\\s\"'$;&{(][^\\s\"';&]{0,999}+))";
-  private static final String NAME = "([A-Za-z][\\w.-]{0,250}+)";
-
-  /** In each, the one group that matched is the private word. */
-  private static final List<Clue> CLUES =
-      List.of(
-          new Clue(
-              Kind.SECRET, "(-----BEGIN [A-Z ]*PRIVATE KEY-----[^-]*+(?:-----END [A-Z ]*-----)?)"),
-          new Clue(Kind.SECRET, SECRET_NAME + "[\"']?(?: ?= ?|: ?)" + VALUE),
-          new Clue(Kind.SECRET, "(?<![\\w-])--?[\\w-]{0,40}?" + SECRET_NAME + " +(?!-)" + VALUE),
-          new Clue(
-              Kind.SECRET, "\\bBearer ([\\w.~+/=-]{8,})|://[^/\\s:@]{1,200}:([^/\\s]{1,200})@"),
-          new Clue(
-              Kind.SECRET,
-              "\\b((?:AKIA|ASIA)[A-Z0-9]{16}|(?:gh[pousr]_|github_pat_|glpat-|sk-|xox[abprs]-|hf_|nvapi-)[\\w-]{16,}|eyJ[\\w-]{8,}\\.[\\w.-]{16,})"),
-          // Long, and as mixed as only a random key is. A C++ symbol has an underscore in front.
-          new Clue(
-              Kind.SECRET,
-              "(?<![\\w+/])(?=[a-zA-Z+]*+\\d[a-zA-Z+]*+\\d)(?=[a-z\\d+]*+[A-Z])(?=[A-Z\\d+]*+[a-z])([A-Za-z\\d+]{32,}+)(?!\\w)"),
-          new Clue(
-              Kind.HOME, "(?<![\\w.])((?:/[\\w.-]++){0,3}?/(?:home\\d?|homes|[Uu]sers)/[\\w.-]++)"),
-          new Clue(
-              Kind.USER,
-              "/(?:home\\d?|homes|[Uu]sers)/([\\w.-]++)|^env\\.SLURM_JOB_(?:USER|ACCOUNT):"
-                  + " (\\S++)"),
-          new Clue(
-              Kind.EMAIL,
-              "(?<![\\w.+@-])([\\w.+-]{1,64}+@(?!GLIBC)[A-Za-z][\\w-]*+(?:\\.[A-Za-z][\\w-]*+)++)"),
-          new Clue(
-              Kind.ADDRESS,
-              "(?<![\\w.])(?!127\\.|0\\.0\\.0\\.0)((?:(?:25[0-5]|2[0-4]\\d|1?\\d?\\d)\\.){3}(?:25[0-5]|2[0-4]\\d|1?\\d?\\d))(?!\\.?\\w)"),
-          new Clue(
-              Kind.ADDRESS,
-              "(?<![\\w:])((?:[23f]\\p{XDigit}{3}):(?::?\\p{XDigit}{1,4}:){1,6}:?\\p{XDigit}{1,4})(?![\\w:])"),
-          // How Open MPI, UCX, Hydra and Slurm name a host.
-          new Clue(
-              Kind.HOST,
-              "^\\["
-                  + NAME
-                  + ":\\d|\\[\\w{1,20}(?::\\d+){0,2}@"
-                  + NAME
-                  + "]|\\b(?:on node|on host|[Hh]ost(?:name)?[:=]) *"
-                  + NAME),
-          new Clue(
-              Kind.HOST,
-              "^env\\.SLURM\\w*(?:NODELIST|NODENAME|HOST|CLUSTER_NAME|TOPOLOGY_ADDR):"
-                  + " (\\S++)|\\s--(?:hosts?|nodelist)[ =]([A-Za-z][\\w.,:\\[\\]-]*+)"));
-
   /** Shorter ones are mostly flags and counts, and replacing them would garble everything. */
   static final int SHORTEST_SECRET = 4;
 
@@ -136,14 +77,26 @@ final class Redactor {
     long number = 1 + items.values().stream().filter(item -> item.kind == kind).count();
     items.put(word, new Item(kind, word, kind.stem + number, new TreeMap<>()));
     known = null;
+    if (kind == Kind.SECRET && !word.contains("'\\''")) {
+      learn(kind, word.replace("'", "'\\''")); // as it stands in a quoted command
+    }
     if (kind == Kind.HOST) {
       learnRelatives(word);
     }
   }
 
+  /** Reads what a program printed, or a command line. */
   void study(String text) {
-    for (Clue clue : CLUES) {
-      clue.pattern
+    study(text, Clues.IN_OUTPUT);
+  }
+
+  void studySource(String text) {
+    study(text, Clues.IN_SOURCE);
+  }
+
+  private void study(String text, List<Clues.Clue> clues) {
+    for (Clues.Clue clue : clues) {
+      clue.pattern()
           .matcher(text)
           .results()
           .forEach(
@@ -154,8 +107,8 @@ final class Redactor {
                       .forEach(
                           word ->
                               learn(
-                                  clue.kind,
-                                  clue.kind == Kind.SECRET
+                                  clue.kind(),
+                                  clue.kind() == Kind.SECRET
                                       ? word
                                       : word.replaceFirst("\\.+$", ""))));
     }

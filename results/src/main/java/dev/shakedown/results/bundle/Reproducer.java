@@ -8,6 +8,7 @@ import dev.shakedown.results.model.Plan;
 import dev.shakedown.results.model.Point;
 import dev.shakedown.results.model.RunHeader;
 import dev.shakedown.results.summary.Result;
+import dev.shakedown.results.summary.Signature;
 import dev.shakedown.results.text.Display;
 import java.io.IOException;
 import java.io.InputStream;
@@ -16,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -25,6 +27,8 @@ final class Reproducer {
   private static final Pattern TUNING =
       Pattern.compile(
           "env\\.(?!.*VISIBLE)(OMPI_MCA|PMIX_MCA|MPICH|MPIR|I_MPI|MV2|UCX|FI|NCCL|CUDA|OMP|MALLOC|GLIBC)_.*");
+  private static final Pattern STATUS = Pattern.compile("command exited with status (\\d+)");
+  private static final int MOST_SYMPTOMS = 3;
   private static final int FEWEST_TRIALS = 20;
 
   private Reproducer() {}
@@ -71,6 +75,12 @@ final class Reproducer {
         array(
             "failed_before",
             result.signatures().stream().map(each -> Integer.toString(each.turn().round()))),
+        array("kinds", result.signatures().stream().map(Reproducer::kind).distinct()),
+        array(
+            "symptoms",
+            result.signatures().stream()
+                .limit(MOST_SYMPTOMS)
+                .map(each -> clean.apply(each.outcome() + ": " + each.text()))),
         "trials=" + trials,
         "concurrency=" + plan.concurrencyOf(point),
         "stall_ms=" + TimeUnit.NANOSECONDS.toMillis(point.stallNs()),
@@ -82,6 +92,20 @@ final class Reproducer {
     return header.host().entrySet().stream()
         .filter(item -> TUNING.matcher(item.getKey()).matches() && !item.getValue().contains("/"))
         .map(item -> item.getKey().substring("env.".length()) + "=" + item.getValue());
+  }
+
+  /** A shell pattern for how the script's own account of this fault begins. */
+  private static String kind(Signature signature) {
+    Matcher status = STATUS.matcher(signature.text());
+    return switch (signature.outcome()) {
+      case CRASHED -> "failed: signal";
+      case FAILED ->
+          status.lookingAt()
+              ? "failed: *status " + status.group(1) + "."
+              : signature.text().startsWith("command ") ? "failed: it" : "failed";
+      case WRONG, EXHAUSTED -> "failed: status 1.";
+      default -> signature.outcome().toString();
+    };
   }
 
   private static String array(String name, Stream<String> words) {

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * The user's own command, and how a hunt judges it.
@@ -24,7 +25,8 @@ public record Hunt(
   public static final String CONCURRENCY = "concurrency";
   public static final Latency DURATION = new Latency("duration", "duration");
 
-  private static final Pattern PLACEHOLDER = Pattern.compile("\\{(\\w+)}");
+  /** After a dollar sign, the braces are a shell's. */
+  private static final Pattern PLACEHOLDER = Pattern.compile("(?<!\\$)\\{(\\w+)}");
 
   /** An argument that an empty value leaves empty is dropped, so an axis can turn a flag off. */
   public List<String> commandAt(Point point) {
@@ -48,6 +50,13 @@ public record Hunt(
     return all;
   }
 
+  /** Whether the axis has a place in the command or the variables. */
+  public boolean uses(String axis) {
+    return Stream.concat(command.stream(), variables.values().stream())
+        .flatMap(text -> PLACEHOLDER.matcher(text).results())
+        .anyMatch(found -> found.group(1).equals(axis));
+  }
+
   /** Whether a trial with this outcome is the hunt's last. */
   public boolean endsWith(Outcome outcome) {
     return (hold && outcome == Outcome.HUNG)
@@ -59,8 +68,7 @@ public record Hunt(
         .matcher(text)
         .replaceAll(
             found -> {
-              String value =
-                  found.group(1).equals(CONCURRENCY) ? null : point.params().get(found.group(1));
+              String value = point.params().get(found.group(1));
               return Matcher.quoteReplacement(value == null ? found.group() : value);
             });
   }

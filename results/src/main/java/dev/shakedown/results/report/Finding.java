@@ -94,7 +94,7 @@ public record Finding(String kind, String subject, String text, List<String> evi
         boolean onlyUnfinished =
             verdict == Verdict.INCONCLUSIVE
                 && (summary.state() != RunState.COMPLETE
-                    || result.reasons().stream().allMatch(reason -> reason.endsWith(" ran")))
+                    || (summary.verdict() == Verdict.FAIL && result.limits().isEmpty()))
                 && result.count(Outcome.ERROR) == 0;
         if (result.verdict() == verdict && !onlyUnfinished) {
           List<String> evidence =

@@ -15,11 +15,11 @@ final class PointJudge {
 
   private PointJudge() {}
 
-  static Result judge(Plan plan, Point point, Tally tally, boolean runEnded) {
+  static Result judge(Plan plan, Point point, Tally tally, boolean ranItsTime) {
     PointJudge judge = new PointJudge();
     List<Result.LimitResult> limits = List.of();
     if (point.skipped() == null) {
-      limits = judge.weigh(plan, point, tally, runEnded);
+      limits = judge.weigh(plan, point, tally, ranItsTime);
     } else if (point.required()) {
       judge.object(Verdict.INCONCLUSIVE, "is required, but cannot run here: " + point.skipped());
     }
@@ -47,9 +47,9 @@ final class PointJudge {
     return point.skipped() == null ? Math.max(0, wanted - tally.count(outcome -> true)) : 0;
   }
 
-  private List<Result.LimitResult> weigh(Plan plan, Point point, Tally tally, boolean runEnded) {
+  private List<Result.LimitResult> weigh(Plan plan, Point point, Tally tally, boolean ranItsTime) {
     boolean whole =
-        missingTrials(plan, point, tally) == 0 && (runEnded || plan.durationNs() == null);
+        missingTrials(plan, point, tally) == 0 && (ranItsTime || plan.durationNs() == null);
     List<Limit> limits = plan.limits().stream().filter(limit -> limit.appliesTo(point)).toList();
     long trials = tally.count(outcome -> true);
     for (Signature signature : tally.signatures()) {

@@ -41,10 +41,13 @@ final class Summarizer {
     RunHeader header = run.header();
     List<Result> results = new ArrayList<>();
     long missing = 0;
+    boolean timeIsUp =
+        plan.durationNs() != null
+            && elapsedNs >= plan.durationNs()
+            && header.state() == RunState.COMPLETE;
     for (int i = 0; i < tallies.size(); i++) {
       results.add(
-          PointJudge.judge(
-              plan, plan.points().get(i), tallies.get(i), header.state() == RunState.COMPLETE));
+          PointJudge.judge(plan, plan.points().get(i), tallies.get(i), timeIsUp && !caught));
       missing += PointJudge.missingTrials(plan, plan.points().get(i), tallies.get(i));
     }
     // A record that has lost its end is no longer complete, whatever run.json says.

@@ -6,7 +6,7 @@ import java.util.regex.Pattern;
 public final class Secrets {
   /** A regular expression for a part of such a name, to be matched in any letter case. */
   public static final String NAME_PART =
-      "(?:passw(?:or)?d|passphrase|secret|token(?!s|iz)|credential|cookie|jwt|(?:api|access|private|license|auth|ssh)[-_]?key|authorization|(?<![a-z])(?:pass|auth|key)(?![a-z]))";
+      "(?:passw(?:or)?d|(?<=_)pwd|passphrase|secret|token(?!s|iz)|credential|cookie|jwt|(?:api|access|private|license|auth|ssh)[-_]?key|authorization|(?<![a-z])(?:pass|auth|key)(?![a-z]))";
 
   private static final Pattern NAME = Pattern.compile(NAME_PART, Pattern.CASE_INSENSITIVE);
 

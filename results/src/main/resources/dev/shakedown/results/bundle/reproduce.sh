@@ -2,12 +2,19 @@
 # usage: reproduce.sh [TRIALS]
 #
 # Repeats a command until it fails: first the trials that failed before, then fresh ones.
-# Exits with 1 once it has shown a fault, 0 if it has not, and 2 if the command cannot run.
+# Exits with 1 once it has shown the fault, 0 if nothing failed, and 2 if the command cannot run
+# here or fails in another way than it did before.
 
 seed=0 settings=0 ok_exits=() fail_on=() expect=() inherited=()
-title='' program=() variables=() failed_before=() trials=0 concurrency=1 stall_ms=0 timeout_ms=0
+title='' program=() variables=() failed_before=() kinds=() symptoms=()
+trials=0 concurrency=1 stall_ms=0 timeout_ms=0
 
 # @SETTINGS@
+
+if (($# > 1)) || [[ ! ${1:-1} =~ ^[1-9][0-9]{0,7}$ ]]; then
+  echo "usage: $0 [TRIALS]" >&2
+  exit 2
+fi
 
 here=$(cd "$(dirname "$0")" && pwd) || exit 2
 mkdir -p "$here/files" && cd "$here/files" || exit 2
@@ -19,9 +26,10 @@ now_ms() {
   echo $((10#${seconds/./} * 10))
 }
 
-# Everything that a trial started, however it detached, still has its TMPDIR in its environment.
+# What a trial started has its TMPDIR, or its marker open, unless it has shed both.
 processes_under() {
-  grep -lzF "TMPDIR=$1" /proc/[0-9]*/environ 2>/dev/null | cut -d/ -f3
+  { grep -lzF "TMPDIR=$1" /proc/[0-9]*/environ; find /proc/[0-9]*/fd/9 -lname "$1*marker"; } 2>/dev/null |
+    cut -d/ -f3 | sort -u
 }
 
 end_processes_under() {
@@ -59,7 +67,7 @@ watch() {
 judge() {
   local status=$1 log=$2 folder=$3 pattern
   if [[ " ${ok_exits[*]} " != *" $status "* ]]; then
-    echo "failed: exit status $status$( ((status > 128)) && echo ", or SIG$(kill -l "$status")")"
+    echo "failed: $( ((status > 128)) && echo "signal SIG$(kill -l "$status") or ")status $status."
     return
   fi
   for pattern in "${fail_on[@]}"; do
@@ -73,12 +81,12 @@ judge() {
 }
 
 trial() {
-  local number=$1 folder=$work/$1/ log=$work/$1.log pid fault
-  mkdir -p "$folder"
+  local number=$1 folder=$work/$1/ log=$work/$1.log pid fault kind
+  mkdir -p "$folder/tmp" && : >"$folder/marker"
   set -m # gives the command a process group of its own, and a SIGINT that is not ignored
-  env "${inherited[@]}" "${variables[@]}" "TMPDIR=$folder" "SHAKEDOWN_TRIAL=$number" \
+  env "${inherited[@]}" "${variables[@]}" "TMPDIR=${folder}tmp" "SHAKEDOWN_TRIAL=$number" \
     "SHAKEDOWN_SEED=$(((seed + (number - 1) * 0x9E3779B9) & 0xFFFFFFFF))" \
-    "${program[@]}" >"$log" 2>&1 </dev/null &
+    "${program[@]}" >"$log" 2>&1 </dev/null 9<"$folder/marker" &
   pid=$!
   set +m
   fault=$(watch "$pid" "$log")
@@ -90,6 +98,10 @@ trial() {
   fi
   if [[ -n $fault ]]; then
     { echo "trial $number $fault" && tail -n 20 "$log"; } >"$work/$number.fault"
+    for kind in "${kinds[@]}"; do
+      # shellcheck disable=SC2053 # a kind is a pattern
+      if [[ $fault == $kind* ]]; then : >"$work/same"; fi
+    done
   fi
   end_processes_under "$folder"
   rm -rf "$folder" "$log"
@@ -105,6 +117,8 @@ run_trials() {
     faults=("$work"/*.fault)
     if [[ -e ${faults[0]} ]]; then
       cat "${faults[@]}"
+      printf 'recorded as %s\n' "${symptoms[@]}"
+      [[ -e $work/same ]] || { echo "It failed, but not in the recorded way." && exit 2; }
       echo "Reproduced."
       exit 1
     fi

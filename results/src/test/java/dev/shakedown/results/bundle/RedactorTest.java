@@ -22,20 +22,28 @@ class RedactorTest {
       quoteCharacter = '`',
       textBlock =
           """
-          API_TOKEN=s3cr3t-value ./job           | API_TOKEN=REDACTED1 ./job
-          login --password hunter22 --verbose    | login --password REDACTED1 --verbose
-          {"api_key": "two words"}               | {"api_key": "REDACTED1"}
-          Authorization: Bearer abc.def.ghi      | Authorization: Bearer REDACTED1
-          key id AKIAABCDEFGHIJKLMNOP            | key id REDACTED1
-          got q7Zp1Lk9Xw3Vb8Nm2Rt5Yc6Hd4Fg0JsA   | got REDACTED1
-          ftp://me:pw1234@localhost/x            | ftp://me:REDACTED1@localhost/x
-          /home/maria/run.sh is maria's          | /HOME1/run.sh is USER1's
-          open /gpfs/users/li.wei/in             | open /HOME1/in
-          [gpu-a17:0016] lost gpu-a03            | [HOST1:0016] lost HOST2
-          died on node alpha.site.org. alpha!    | died on node HOST1. HOST2!
-          from 10.1.2.3 to 127.0.0.1             | from ADDRESS1 to 127.0.0.1
-          peer fe80::1ff:fe23:4567 is down       | peer ADDRESS1 is down
-          mail ops@site.org                      | mail EMAIL1
+              API_TOKEN=s3cr3t-value ./job           | API_TOKEN=REDACTED1 ./job
+              login --password hunter22 --verbose    | login --password REDACTED1 --verbose
+              {"api_key": "two words"}               | {"api_key": "REDACTED1"}
+              Authorization: Bearer abc.def.ghi      | Authorization: Bearer REDACTED1
+              key id AKIAABCDEFGHIJKLMNOP            | key id REDACTED1
+              got q7Zp1Lk9Xw3Vb8Nm2Rt5Yc6Hd4Fg0JsA   | got REDACTED1
+              ftp://me:pw1234@localhost/x            | ftp://me:REDACTED1@localhost/x
+              /home/maria/run.sh is maria's          | /HOME1/run.sh is USER1's
+              open /gpfs/users/li.wei/in             | open /HOME1/in
+              [gpu-a17:0016] lost gpu-a03            | [HOST1:0016] lost HOST2
+              died on node alpha.site.org. alpha!    | died on node HOST1. HOST2!
+              from 10.1.2.3 to 127.0.0.1             | from ADDRESS1 to 127.0.0.1
+              peer fe80::1ff:fe23:4567 is down       | peer ADDRESS1 is down
+              quokka21:4711:4711 [0] NCCL INFO       | HOST1:4711:4711 [0] NCCL INFO
+          [169.123] [ibex33:4711 :0] ucp         | [169.123] [HOST1:4711 :0] ucp
+          srun: error: lemur44: task 0: Killed   | srun: error: HOST1: task 0: Killed
+          *** JOB 1 ON tapir CANCELLED           | *** JOB 1 ON HOST1 CANCELLED
+          via zebra.acme-corp.example:22         | via HOST1:22
+          Could not resolve hostname walrus: no  | Could not resolve hostname HOST1: no
+          MYSQL_PWD=$hunter2;tail99 given        | MYSQL_PWD=REDACTED1 given
+          saw wJalr3UtnFEMI/K7MDENG/bPxRfiCYabcdefgHIJ | saw REDACTED1
+          mail ops@site.org                       | mail EMAIL1
           """)
   void privateWordsGetStandIns(String text, String redacted) {
     redactor.study(text);
@@ -57,6 +65,19 @@ class RedactorTest {
   void whatAVendorNeedsStays(String text) {
     redactor.study(text);
     assertThat(redactor.redact(text, "here")).isEqualTo(text);
+  }
+
+  @Test
+  void sourceCodeKeepsWorkingButLosesItsLiterals() {
+    String code =
+        "import socket\n"
+            + "sorted(x, key=lambda x: x)\n"
+            + "conn(host=socket.gethostname(), token=args.token)\n";
+    String source = code + "db(password='swordfish', host=\"vault\")\nexport API_KEY=abcd1234\n";
+    redactor.studySource(source);
+    assertThat(redactor.redact(source, "here"))
+        .startsWith(code)
+        .doesNotContain("swordfish", "vault", "abcd1234");
   }
 
   @Test

@@ -210,7 +210,7 @@ class RunFolderTest {
       throws IOException {
     String row = Csv.row(1, text, 2);
     assertThat(row.lines()).hasSize(1);
-    assertThat(Csv.cells(row)).containsExactly("1", Display.line(text), "2");
+    assertThat(Csv.cells(row.stripTrailing())).containsExactly("1", Display.line(text), "2");
     assertThat(CSVParser.parse(row, CSVFormat.RFC4180).getRecords().get(0).get(1))
         .doesNotMatch("\\s*[-=+@].*");
   }

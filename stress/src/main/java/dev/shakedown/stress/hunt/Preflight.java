@@ -55,11 +55,7 @@ public final class Preflight {
     String path =
         hunt.variablesAt(point)
             .getOrDefault("PATH", System.getenv().getOrDefault("PATH", DEFAULT_PATH));
-    List<Path> found =
-        (name.contains("/") ? Stream.of(here) : Stream.of(path.split(":", -1)).map(here::resolve))
-            .map(folder -> folder.resolve(name))
-            .filter(Files::isRegularFile)
-            .toList();
+    List<Path> found = candidates(name, here, path).toList();
     if (found.isEmpty()) {
       String hint =
           Files.isRegularFile(here.resolve(name))
@@ -79,11 +75,19 @@ public final class Preflight {
             .findFirst()
             .orElseThrow(
                 () -> new BadInput(found.get(0).normalize() + " is not executable; see chmod +x"));
-    checkInterpreter(program, here);
+    checkInterpreter(program, here, path);
+  }
+
+  private static Stream<Path> candidates(String name, Path here, String path) {
+    return (name.contains("/")
+            ? Stream.of(here)
+            : Stream.of(path.split(":", -1)).map(here::resolve))
+        .map(folder -> folder.resolve(name))
+        .filter(Files::isRegularFile);
   }
 
   /** The kernel reports a missing interpreter as if the script itself were missing. */
-  private static void checkInterpreter(Path program, Path here) {
+  private static void checkInterpreter(Path program, Path here, String path) {
     String start;
     try (InputStream input = Files.newInputStream(program)) {
       start = new String(input.readNBytes(256), UTF_8);
@@ -96,11 +100,16 @@ public final class Preflight {
           program.normalize()
               + " has Windows line endings, so its #! line names no program; see dos2unix");
     }
-    if (line.lookingAt() && !Files.isExecutable(here.resolve(line.group(1)))) {
+    if (!line.lookingAt()) {
+      return;
+    }
+    boolean byEnv = line.group(1).endsWith("/env") && line.group(2).matches("\\s+[\\w.]+\\s*");
+    String interpreter = byEnv ? line.group(2).strip() : line.group(1);
+    if (candidates(interpreter, here, byEnv ? path : "").noneMatch(Files::isExecutable)) {
       throw new BadInput(
           program.normalize()
               + " needs the interpreter "
-              + BadInput.quote(line.group(1))
+              + BadInput.quote(interpreter)
               + ", which is not installed");
     }
   }

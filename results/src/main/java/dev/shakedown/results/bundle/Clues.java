@@ -1,0 +1,111 @@
+package dev.shakedown.results.bundle;
+
+import dev.shakedown.results.bundle.Redactor.Kind;
+import dev.shakedown.results.text.Secrets;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** The patterns by which private words give themselves away. */
+final class Clues {
+  /** Each group that matched is a private word. */
+  record Clue(Kind kind, Pattern pattern) {
+    Clue(Kind kind, String... alternatives) {
+      this(kind, Pattern.compile(String.join("|", alternatives), Pattern.MULTILINE));
+    }
+  }
+
+  private static final String SECRET_NAME = "(?i:" + Secrets.NAME_PART + ")[\\w-]{0,40}+";
+  private static final String ASSIGNED = "[\"']?(?: ?= ?|: ?)";
+  private static final String QUOTED = "\"([^\"$\\n][^\"\\n]{0,999}+)\"|'([^'\\n]{1,999}+)'";
+  private static final String OPTION = "(?<![\\w-])--?[\\w-]{0,40}?" + SECRET_NAME + " +(?!-)";
+  private static final String NAME = "([A-Za-z][\\w.-]{0,250}+)";
+  private static final String HOMES = "/(?:home\\d?|homes|[Uu]sers)/";
+  private static final String OCTET = "(?:25[0-5]|2[0-4]\\d|1?\\d?\\d)";
+  private static final String DOMAIN = "(?<![\\w./-])((?:[a-z][a-z\\d-]{0,62}+\\.){2,9}";
+
+  private static final List<Clue> ANYWHERE =
+      List.of(
+          new Clue(
+              Kind.SECRET, "(-----BEGIN [A-Z ]*PRIVATE KEY-----[^-]*+(?:-----END [A-Z ]*-----)?)"),
+          new Clue(
+              Kind.SECRET, "\\bBearer ([\\w.~+/=-]{8,})", "://[^/\\s:@]{1,200}:([^/\\s$]{1,200})@"),
+          new Clue(
+              Kind.SECRET,
+              "\\b((?:AKIA|ASIA)[A-Z0-9]{16}|(?:gh[pousr]_|github_pat_|glpat-|sk-|xox[abprs]-|hf_|nvapi-)[\\w-]{16,}|eyJ[\\w-]{8,}\\.[\\w.-]{16,})"),
+          // Long, and as mixed as only a random key is. A C++ symbol has an underscore in front.
+          new Clue(
+              Kind.SECRET,
+              "(?<![\\w+/.-])(?=[a-zA-Z+/]*+\\d)(?=[a-z\\d+/]*+[A-Z])(?=[A-Z\\d+/]*+[a-z])([A-Za-z\\d+]{32,}+|(?!/)[A-Za-z\\d+/]{40})(?![\\w/])"),
+          new Clue(Kind.HOME, "(?<![\\w.])((?:/[\\w.-]++){0,3}?" + HOMES + "[\\w.-]++)"),
+          new Clue(Kind.USER, HOMES + "([\\w.-]++)", "^env\\.SLURM_JOB_(?:USER|ACCOUNT): (\\S++)"),
+          new Clue(
+              Kind.EMAIL,
+              "(?<![\\w.+@-])([\\w.+-]{1,64}+@(?!GLIBC)[A-Za-z][\\w-]*+(?:\\.[A-Za-z][\\w-]*+)++)"),
+          new Clue(
+              Kind.ADDRESS,
+              "(?<![\\w.])(?!127\\.|0\\.0\\.0\\.0)((?:"
+                  + OCTET
+                  + "\\.){3}"
+                  + OCTET
+                  + ")(?!\\.?\\w)"),
+          new Clue(
+              Kind.ADDRESS,
+              "(?<![\\w:])([23f]\\p{XDigit}{3}:(?::?\\p{XDigit}{1,4}:){1,6}:?\\p{XDigit}{1,4})(?![\\w:])"),
+          new Clue(
+              Kind.HOST,
+              DOMAIN + "(?:com|org|net|edu|gov|mil|lan|local|internal|cluster))(?![\\w(-]|\\.\\w)",
+              DOMAIN + "(?!(?:cc|cpp|cu|py|java|hpp|go|rs):)[a-z]{2,}+):\\d"),
+          new Clue(Kind.HOST, "\\s--(?:hosts?|nodelist)[ =]([A-Za-z][\\w.,:\\[\\]-]*+)"));
+
+  /** In a program's source, {@code key=lambda} is no secret and {@code host=socket} no host. */
+  static final List<Clue> IN_SOURCE =
+      with(
+          new Clue(Kind.SECRET, SECRET_NAME + ASSIGNED + "(?:" + QUOTED + ")"),
+          new Clue(
+              Kind.SECRET,
+              "(?:(?<![\\w(,])[A-Z_]{0,40}?"
+                  + SECRET_NAME
+                  + "(?<![a-z])=|^[\\w ]{0,40}?"
+                  + SECRET_NAME
+                  + "=|"
+                  + OPTION
+                  + ")([\\w+/@!%.:-]++)(?![^\\s;])"),
+          new Clue(Kind.HOST, "(?i:host(?:name)?)" + ASSIGNED + "[\"']" + NAME + "[\"']"));
+
+  static final List<Clue> IN_OUTPUT =
+      with(
+          new Clue(
+              Kind.SECRET,
+              "(?:"
+                  + SECRET_NAME
+                  + ASSIGNED
+                  + "|"
+                  + OPTION
+                  + ")(?:"
+                  + QUOTED
+                  + "|(?:Bearer |Basic )?+(?!\\$[A-Z_{(\\d])([^\\s\"'{(][^\\s\"']{0,999}+))"),
+          new Clue(Kind.SECRET, "(?i:pass(?:word|phrase)): ([^\\s\"'].{0,200}+)$"),
+          // How Open MPI and UCX, Hydra, NCCL, Slurm and ssh name a host.
+          new Clue(
+              Kind.HOST,
+              "\\[(?!vdso|[\\w.-]*\\.(?:c|cc|cpp|cu|h|py|f90):)" + NAME + ":\\d",
+              "\\[\\w{1,20}(?::\\d+){0,2}@" + NAME + "]",
+              "^" + NAME + ":\\d+:\\d+ \\[\\d"),
+          new Clue(
+              Kind.HOST,
+              "^srun: error: (\\S+): task",
+              "\\b(?:JOB|STEP) [\\d.]+ ON " + NAME,
+              "\\b(?:on node|(?:on|to) host|resolve host(?:name)?:?|[Hh]ost(?:name)?[:=]) *"
+                  + NAME
+                  + "(?!\\()"),
+          new Clue(
+              Kind.HOST,
+              "^env\\.SLURM\\w*(?:NODELIST|NODENAME|HOST|CLUSTER_NAME|TOPOLOGY_ADDR): (\\S++)"));
+
+  private Clues() {}
+
+  private static List<Clue> with(Clue... more) {
+    return Stream.concat(Stream.of(more), ANYWHERE.stream()).toList();
+  }
+}
