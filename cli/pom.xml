@@ -72,13 +72,15 @@
                   <fileset dir="../native-kernels/target/native"/>
                 </copy>
                 <chmod dir="${home}/lib/native" includes="shakedown-*" perm="a+x"/>
-                <!-- A class archive shortens each start. A JVM that cannot use it does without. -->
-                <exec executable="${java.home}/bin/java" output="/dev/null" failifexecutionfails="false">
+                <!-- An archive of the classes that a small run loads shortens every later one. -->
+                <exec executable="${java.home}/bin/java" output="/dev/null" timeout="60000" failifexecutionfails="false">
                   <arg value="-XX:ArchiveClassesAtExit=${home}/classes.jsa"/>
                   <arg value="-cp"/>
                   <arg value="${home}/lib/*"/>
-                  <arg line="dev.shakedown.cli.Shakedown help run"/>
+                  <arg line="dev.shakedown.cli.Shakedown run churn.restart --trials 2 --out"/>
+                  <arg value="${home}/training"/>
                 </exec>
+                <delete dir="${home}/training"/>
                 <touch file="${home}/built"/>
               </target>
             </configuration>

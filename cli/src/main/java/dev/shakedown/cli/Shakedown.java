@@ -1,7 +1,6 @@
 package dev.shakedown.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import dev.shakedown.results.text.BadInput;
 import dev.shakedown.results.text.Display;
@@ -15,6 +14,7 @@ import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.HelpCommand;
 import picocli.CommandLine.IVersionProvider;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.UnmatchedArgumentException;
 
@@ -24,15 +24,6 @@ import picocli.CommandLine.UnmatchedArgumentException;
     description =
         "Benchmarks and stress-tests the paths by which processes share a device and exchange"
             + " messages.",
-    subcommands = {
-      RunCommand.class,
-      HuntCommand.class,
-      ListCommand.class,
-      ReportCommand.class,
-      BundleCommand.class,
-      JmhCommand.class,
-      HelpCommand.class
-    },
     synopsisSubcommandLabel = "COMMAND",
     mixinStandardHelpOptions = true,
     versionProvider = Shakedown.Version.class,
@@ -42,7 +33,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       "  shakedown list msg.pingpong          a scenario's axes and figures",
       "  shakedown run msg.pingpong -p transport=shm,tcp -p bytes=8,64KiB",
       "  shakedown hunt --trials 500 --timeout 30s -- ./job.sh",
-      "  shakedown run --help                  every option of a command",
+      "  shakedown run --help                 every option of a command",
       "",
       "Exit status: 0 pass, 1 fail, 2 bad usage or input, 3 inconclusive,",
       "4 Shakedown's own fault, 130 or 143 interrupted."
@@ -59,10 +50,21 @@ public final class Shakedown {
     }
   }
 
+  private static final List<Class<?>> COMMANDS =
+      List.of(
+          RunCommand.class,
+          HuntCommand.class,
+          ListCommand.class,
+          ReportCommand.class,
+          BundleCommand.class,
+          JmhCommand.class,
+          HelpCommand.class);
+
   private Shakedown() {}
 
   public static void main(String[] arguments) {
     Locale.setDefault(Locale.ROOT);
+    System.setProperty("picocli.converters.excludes", "java\\.(sql|time)\\..*"); // slow to load
     PrintWriter err = new PrintWriter(System.err, true, UTF_8);
     int status = execute(new PrintWriter(System.out, true, UTF_8), err, arguments);
     boolean lost =
@@ -75,17 +77,13 @@ public final class Shakedown {
 
   static int execute(PrintWriter out, PrintWriter err, String... arguments) {
     CommandLine line =
-        new CommandLine(new Shakedown())
+        commandsFor(List.of(arguments))
             .setOut(out)
             .setErr(err)
             .setExpandAtFiles(false)
             .setParameterExceptionHandler(
                 (e, typed) -> complain(err, explain(e), ExitStatus.BAD_INPUT))
             .setExecutionExceptionHandler((e, command, parsed) -> handle(err, e));
-    line.getSubcommands().values().stream()
-        .filter(command -> command.getCommand() instanceof JmhCommand)
-        .forEach(JmhCommand::passEverything);
-    requireNonNull(line.getSubcommands().get("hunt")).setStopAtPositional(true);
     try {
       return line.execute(arguments);
     } catch (Error e) { // left to the JVM this would exit with 1, which blames the host
@@ -94,6 +92,26 @@ public final class Shakedown {
       out.flush();
       err.flush();
     }
+  }
+
+  /** Reading a command's options takes tens of milliseconds, so one that is not named gets none. */
+  private static CommandLine commandsFor(List<String> arguments) {
+    CommandLine line = new CommandLine(new Shakedown());
+    for (Class<?> type : COMMANDS) {
+      Command about = type.getAnnotation(Command.class);
+      if (arguments.contains(about.name())) {
+        CommandLine command = new CommandLine(type);
+        line.addSubcommand(command.setStopAtPositional(type == HuntCommand.class));
+        if (type == JmhCommand.class) {
+          JmhCommand.passEverything(command);
+        }
+      } else {
+        CommandSpec listed = CommandSpec.create();
+        listed.usageMessage().header(about.header()).description(about.description());
+        line.addSubcommand(about.name(), listed);
+      }
+    }
+    return line;
   }
 
   private static String explain(ParameterException e) {

@@ -109,7 +109,7 @@ class HuntIT {
     user.with("LC_ALL", "C")
         .run(
             "hunt --trials 1 -p 'Flag=,--fast $x' --env 'MODE=m{Flag}' -- ./job.sh {Flag} '' '{}"
-                + " {flag} *' --json @file --")
+                + " {flag} ${Flag} *' --json @file --")
         .expect(0);
     assertThat(Files.readAllLines(user.home.resolve("seen")))
         .containsExactlyInAnyOrder(

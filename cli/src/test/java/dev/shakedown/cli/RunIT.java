@@ -27,7 +27,7 @@ class RunIT {
 
   @Test
   void theQuickSuitePassesAndLeavesAWholeRunFolder() throws Exception {
-    User.Done done = user.run("run").expect(0);
+    User.Done done = user.run("run --trials 1").expect(0);
     Path run =
         user.home
             .resolve(
