@@ -1,5 +1,5 @@
-@import dev.shakedown.results.brief.Brief
-@param Brief.Drawn drawn
+@import dev.shakedown.results.brief.ReportDocument
+@param ReportDocument.Drawn drawn
 !{var brief = drawn.brief();}
 <!DOCTYPE html>
 <html lang="en">

@@ -1,5 +1,5 @@
-@import dev.shakedown.results.chart.Gallery
-@param Gallery gallery
+@import dev.shakedown.results.chart.ChartSet
+@param ChartSet gallery
 @for(String problem : gallery.problems())
   <p class="note">${problem}</p>
 @endfor

@@ -1,7 +1,7 @@
 @import dev.shakedown.results.report.Headline
-@import dev.shakedown.results.report.Page
+@import dev.shakedown.results.report.HtmlModel
 @import dev.shakedown.results.report.Table
-@param Page page
+@param HtmlModel page
 !{var summary = page.summary();}
 <!DOCTYPE html>
 <html lang="en">
@@ -25,13 +25,13 @@
     @if(!summary.gpus().isEmpty())
       <a href="#telemetry">GPU health <span class="tag ${page.gpuHealth().toString()}">${page.gpuHealth().toString()}</span></a>
     @endif
-  @for(Page.Part part : page.parts())
+  @for(HtmlModel.Part part : page.parts())
     <a href="#${part.section().scenario().name()}">${part.section().scenario().name()}
       <span class="tag ${part.section().verdict().toString()}">${part.section().verdict().toString()}</span></a>
   @endfor
 </nav>
 <main>
-  @for(Page.Part part : page.parts())
+  @for(HtmlModel.Part part : page.parts())
     @template.scenario(part)
   @endfor
   !{var nodes = page.nodeTable();}

@@ -1,6 +1,6 @@
 @import dev.shakedown.results.folder.RunFolder
-@import dev.shakedown.results.report.Page
-@param Page.Part part
+@import dev.shakedown.results.report.HtmlModel
+@param HtmlModel.Part part
 !{var section = part.section();}
 <section id="${section.scenario().name()}">
   <h2>${section.scenario().name()} <span class="tag ${section.verdict().toString()}">${section.verdict().toString()}</span></h2>

@@ -1,4 +1,4 @@
-/* Samples of the ports in use, which PortAccount.java reads. */
+/* Samples of the ports in use, which PortMonitor.java reads. */
 #pragma once
 
 /*

@@ -1,4 +1,4 @@
-/* The warden's side of its two pipes to the JVM. Command.java and Event.java are the other side. */
+/* The warden's side of its two pipes to the JVM, whose side is WardenCommand and WardenEvent. */
 #pragma once
 
 #include <stdbool.h>

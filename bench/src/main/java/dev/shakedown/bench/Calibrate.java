@@ -18,7 +18,7 @@ import dev.shakedown.nativekernels.NativeFile;
 import dev.shakedown.results.model.Latency;
 import dev.shakedown.results.model.Metric;
 import dev.shakedown.results.summary.Calibration;
-import dev.shakedown.results.text.Display;
+import dev.shakedown.results.text.Formats;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -31,9 +31,9 @@ import java.util.Optional;
 public final class Calibrate implements Scenario {
   private static final int LAUNCHES = 20;
   private static final Axis<Duration> WINDOW = Clients.WINDOW.byDefault("500ms");
-  private static final Metric TIMER = Metric.lower("timer_ns", "timer", Display.NANOS).uncharted();
+  private static final Metric TIMER = Metric.lower("timer_ns", "timer", Formats.NANOS).uncharted();
   private static final Metric CALL =
-      Metric.lower("jna_call_ns", "JNA call", Display.NANOS).uncharted();
+      Metric.lower("jna_call_ns", "JNA call", Formats.NANOS).uncharted();
   private static final Latency LAUNCH = new Latency("launch", "launch");
 
   @Override

@@ -11,7 +11,7 @@ import dev.shakedown.harness.Spec;
 import dev.shakedown.harness.Trial;
 import dev.shakedown.harness.client.Clients;
 import dev.shakedown.harness.client.Sharing;
-import dev.shakedown.harness.client.Stop;
+import dev.shakedown.harness.client.StopMethod;
 import dev.shakedown.harness.process.Child;
 import dev.shakedown.harness.process.Deadlines;
 import dev.shakedown.harness.process.Launch;
@@ -24,7 +24,8 @@ import java.util.Optional;
 /** How long a client takes to come and to go, which is what a short job pays for sharing. */
 @AutoService(Scenario.class)
 public final class ClientLifecycle implements Scenario {
-  private static final Axis<Stop> STOP = Stop.AXIS.byDefault(Stop.EXIT, Stop.SIGINT, Stop.SIGKILL);
+  private static final Axis<StopMethod> STOP =
+      StopMethod.AXIS.byDefault(StopMethod.EXIT, StopMethod.SIGINT, StopMethod.SIGKILL);
   private static final Axis<Integer> BODIES = Clients.BODIES.byDefault(256);
   private static final Axis<Integer> SHOTS =
       Axis.count("shots", "timings of each kind in a trial", 1, 100_000).byDefault(40);
@@ -96,7 +97,7 @@ public final class ClientLifecycle implements Scenario {
   @Override
   public Optional<ShellTrial> inShell(Params params) {
     // A shell cannot wait until the client is idle, and this point must not be disruptive.
-    Stop stop = Clients.signalsUnderMps(params) ? Stop.EXIT : params.value(STOP);
+    StopMethod stop = Clients.signalsUnderMps(params) ? StopMethod.EXIT : params.value(STOP);
     String script =
         Clients.of(params, 1).restartInShell(stop, params.value(BODIES), params.value(BODIES));
     return Optional.of(ShellTrial.ofClients(script, params));

@@ -7,7 +7,7 @@ import dev.shakedown.harness.Scenario;
 import dev.shakedown.harness.ShellTrial;
 import dev.shakedown.harness.Spec;
 import dev.shakedown.harness.Trial;
-import dev.shakedown.harness.gpu.Discovery;
+import dev.shakedown.harness.gpu.GpuInventory;
 import dev.shakedown.harness.gpu.GpuUse;
 import dev.shakedown.harness.gpu.Gpus;
 import dev.shakedown.harness.process.Child;
@@ -29,7 +29,8 @@ public final class GpuCopy implements Scenario {
               () ->
                   ROUTES.stream()
                       .filter(
-                          route -> !route.equals(PEER) || Discovery.ofHost().allotted().size() > 1)
+                          route ->
+                              !route.equals(PEER) || GpuInventory.ofHost().allotted().size() > 1)
                       .toList());
   private static final Axis<Integer> BYTES =
       Axis.bytes("bytes", "the size of a copy", 8, 1 << 30).byDefault("64MiB");

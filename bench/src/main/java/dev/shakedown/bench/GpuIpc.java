@@ -17,7 +17,7 @@ import java.util.Optional;
 /** The latency of every message through CUDA IPC, the path of MPI and NCCL inside one GPU. */
 @AutoService(Scenario.class)
 public final class GpuIpc implements Scenario {
-  private static final Axis<Integer> BYTES = Messages.BYTES.byDefault(8, "1MiB");
+  private static final Axis<Integer> BYTES = MessageAxes.BYTES.byDefault(8, "1MiB");
 
   @Override
   public Spec spec() {

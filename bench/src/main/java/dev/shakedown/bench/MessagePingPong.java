@@ -19,7 +19,7 @@ public final class MessagePingPong implements Scenario {
 
   @Override
   public Spec spec() {
-    return Messages.spec(
+    return MessageAxes.spec(
             "msg.pingpong",
             "Bounces checked messages between processes, and times each as half of its round trip.")
         .metrics(ROUND_TRIPS)
@@ -28,13 +28,13 @@ public final class MessagePingPong implements Scenario {
 
   @Override
   public void run(Trial trial) {
-    Child fork = Messages.exchange(trial, PingPongBenchmark.class);
+    Child fork = MessageAxes.exchange(trial, PingPongBenchmark.class);
     trial.record(ROUND_TRIPS, fork.value("messages"));
     trial.record(PingPongBenchmark.ONE_WAY, fork.latency(PingPongBenchmark.ONE_WAY.name()));
   }
 
   @Override
   public Optional<ShellTrial> inShell(Params params) {
-    return Messages.inShell(params, "pingpong");
+    return MessageAxes.inShell(params, "pingpong");
   }
 }

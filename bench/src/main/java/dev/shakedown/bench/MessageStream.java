@@ -21,7 +21,7 @@ public final class MessageStream implements Scenario {
 
   @Override
   public Spec spec() {
-    return Messages.spec(
+    return MessageAxes.spec(
             "msg.stream",
             "Streams checked messages between processes, with up to 64 under way at once.")
         .metrics(BANDWIDTH, MESSAGES)
@@ -30,14 +30,14 @@ public final class MessageStream implements Scenario {
 
   @Override
   public void run(Trial trial) {
-    Child fork = Messages.exchange(trial, StreamBenchmark.class);
+    Child fork = MessageAxes.exchange(trial, StreamBenchmark.class);
     trial.record(MESSAGES, fork.value("messages"));
-    trial.record(BANDWIDTH, fork.value("messages") * trial.value(Messages.BYTES));
+    trial.record(BANDWIDTH, fork.value("messages") * trial.value(MessageAxes.BYTES));
     trial.record(StreamBenchmark.DELIVERY, fork.latency(StreamBenchmark.DELIVERY.name()));
   }
 
   @Override
   public Optional<ShellTrial> inShell(Params params) {
-    return Messages.inShell(params, "stream");
+    return MessageAxes.inShell(params, "stream");
   }
 }

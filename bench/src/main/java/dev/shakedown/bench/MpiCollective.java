@@ -7,8 +7,8 @@ import dev.shakedown.harness.Scenario;
 import dev.shakedown.harness.ShellTrial;
 import dev.shakedown.harness.Spec;
 import dev.shakedown.harness.Trial;
-import dev.shakedown.harness.mpi.Job;
-import dev.shakedown.harness.mpi.Mpi;
+import dev.shakedown.harness.mpi.MpiAxes;
+import dev.shakedown.harness.mpi.MpiJob;
 import dev.shakedown.harness.process.Launch;
 import dev.shakedown.results.model.Latency;
 import java.util.Optional;
@@ -21,7 +21,7 @@ public final class MpiCollective implements Scenario {
   private static final String ALLTOALL = "alltoall";
   private static final Axis<String> OPERATION =
       Axis.choice("operation", "the collective", BARRIER, "bcast", "allreduce", ALLTOALL);
-  private static final Axis<Integer> BYTES = Mpi.BYTES.byDefault(8, "64KiB");
+  private static final Axis<Integer> BYTES = MpiAxes.BYTES.byDefault(8, "64KiB");
   private static final Latency CALL = new Latency("call", "call");
 
   /** For each of a rank's two buffers. */
@@ -30,7 +30,7 @@ public final class MpiCollective implements Scenario {
   @Override
   public Spec spec() {
     Spec spec =
-        Mpi.spec(
+        MpiAxes.spec(
                 "mpi.collective",
                 "Times every call of an MPI collective on every rank, and checks its result.")
             .benchmark()
@@ -40,32 +40,32 @@ public final class MpiCollective implements Scenario {
                 params ->
                     Optional.of("each rank would need buffers of over 1GiB")
                         .filter(why -> bytesOfRank(params) > MOST_BYTES))
-            .metrics(Mpi.BY_TCP)
+            .metrics(MpiAxes.BY_TCP)
             .latencies(CALL);
-    return Mpi.launchable(
-        Mpi.withRanks(spec, 2).axes(Mpi.WINDOW),
-        params -> params.value(Mpi.RANKS),
+    return MpiAxes.launchable(
+        MpiAxes.withRanks(spec, 2).axes(MpiAxes.WINDOW),
+        params -> params.value(MpiAxes.RANKS),
         params -> 4.0 * bytesOfRank(params));
   }
 
   @Override
   public void run(Trial trial) {
-    Job.run(trial, trial.value(Mpi.RANKS), task(trial.params())).record(CALL);
+    MpiJob.run(trial, trial.value(MpiAxes.RANKS), task(trial.params())).record(CALL);
   }
 
   @Override
   public Optional<ShellTrial> inShell(Params params) {
-    return Mpi.inShell(params, params.value(Mpi.RANKS), task(params));
+    return MpiAxes.inShell(params, params.value(MpiAxes.RANKS), task(params));
   }
 
   private static Launch task(Params params) {
     return params
-        .passedTo(Job.task("collective"), OPERATION, Mpi.WINDOW)
+        .passedTo(MpiJob.task("collective"), OPERATION, MpiAxes.WINDOW)
         .option("bytes", params.valueOr(BYTES, 0));
   }
 
   private static long bytesOfRank(Params params) {
     return (long) params.valueOr(BYTES, 0)
-        * (params.value(OPERATION).equals(ALLTOALL) ? params.value(Mpi.RANKS) : 1);
+        * (params.value(OPERATION).equals(ALLTOALL) ? params.value(MpiAxes.RANKS) : 1);
   }
 }

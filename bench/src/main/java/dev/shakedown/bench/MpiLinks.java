@@ -7,11 +7,11 @@ import dev.shakedown.harness.Scenario;
 import dev.shakedown.harness.ShellTrial;
 import dev.shakedown.harness.Spec;
 import dev.shakedown.harness.Trial;
-import dev.shakedown.harness.mpi.Job;
-import dev.shakedown.harness.mpi.Mpi;
-import dev.shakedown.harness.mpi.Rank;
-import dev.shakedown.harness.mpi.Roster;
-import dev.shakedown.harness.mpi.Setup;
+import dev.shakedown.harness.mpi.MpiAxes;
+import dev.shakedown.harness.mpi.MpiJob;
+import dev.shakedown.harness.mpi.MpiLaunchConfig;
+import dev.shakedown.harness.mpi.RankState;
+import dev.shakedown.harness.mpi.RankStates;
 import dev.shakedown.harness.process.Deadlines;
 import dev.shakedown.harness.process.Launch;
 import dev.shakedown.results.model.Latency;
@@ -29,15 +29,15 @@ import java.util.function.Function;
 public final class MpiLinks implements Scenario {
 
   public static final int MOST_HOSTS = 256;
-  private static final Axis<Integer> BYTES = Mpi.BYTES.byDefault("1MiB");
-  private static final Axis<Duration> WINDOW = Mpi.WINDOW.byDefault("100ms");
+  private static final Axis<Integer> BYTES = MpiAxes.BYTES.byDefault("1MiB");
+  private static final Axis<Duration> WINDOW = MpiAxes.WINDOW.byDefault("100ms");
 
   private static final Latency ONE_WAY = new Latency("one_way", "one-way latency");
 
   @Override
   public Spec spec() {
     Spec spec =
-        Mpi.spec(
+        MpiAxes.spec(
                 "mpi.links",
                 "Measures latency and bandwidth between every two hosts, and names a slow link or"
                     + " node.")
@@ -50,11 +50,11 @@ public final class MpiLinks implements Scenario {
                                 + MOST_HOSTS
                                 + " hosts; give --hosts, or run in a Slurm allocation")
                         .filter(why -> hosts(params) < 2 || hosts(params) > MOST_HOSTS))
-            .metrics(Link.BANDWIDTH, Link.SLOWEST, Link.LATENCY, Mpi.BY_TCP)
+            .metrics(Link.BANDWIDTH, Link.SLOWEST, Link.LATENCY, MpiAxes.BY_TCP)
             .latencies(ONE_WAY)
             .trials(3);
     Function<Params, Deadlines> ofRound =
-        Mpi.launchable(spec, MpiLinks::hosts, params -> 4.0 * params.value(BYTES)).deadlines();
+        MpiAxes.launchable(spec, MpiLinks::hosts, params -> 4.0 * params.value(BYTES)).deadlines();
     return spec.deadlines(
         params -> {
           Deadlines round = ofRound.apply(params);
@@ -73,13 +73,13 @@ public final class MpiLinks implements Scenario {
 
   @Override
   public void run(Trial trial) {
-    Job job = Job.run(trial, hosts(trial.params()), task(trial.params()));
-    Roster roster = job.roster();
+    MpiJob job = MpiJob.run(trial, hosts(trial.params()), task(trial.params()));
+    RankStates rankStates = job.roster();
     List<Double> latencies = new ArrayList<>();
     List<Double> bandwidths = new ArrayList<>();
-    for (Rank high : roster.all()) {
-      for (Rank low : roster.all().subList(0, high.number())) {
-        List<String> figures = roster.words("link." + high.number(), low.number());
+    for (RankState high : rankStates.all()) {
+      for (RankState low : rankStates.all().subList(0, high.number())) {
+        List<String> figures = rankStates.words("link." + high.number(), low.number());
         latencies.add(record(trial, Link.LATENCY, low, high, figures.get(0)));
         bandwidths.add(record(trial, Link.BANDWIDTH, low, high, figures.get(1)));
       }
@@ -92,10 +92,11 @@ public final class MpiLinks implements Scenario {
 
   @Override
   public Optional<ShellTrial> inShell(Params params) {
-    return Mpi.inShell(params, hosts(params), task(params));
+    return MpiAxes.inShell(params, hosts(params), task(params));
   }
 
-  private static double record(Trial trial, Metric metric, Rank low, Rank high, String figure) {
+  private static double record(
+      Trial trial, Metric metric, RankState low, RankState high, String figure) {
     trial.recordLink(metric, low.host(), high.host(), Double.parseDouble(figure));
     return Double.parseDouble(figure);
   }
@@ -106,10 +107,10 @@ public final class MpiLinks implements Scenario {
   }
 
   private static Launch task(Params params) {
-    return params.passedTo(Job.task("links"), BYTES, WINDOW);
+    return params.passedTo(MpiJob.task("links"), BYTES, WINDOW);
   }
 
   private static int hosts(Params params) {
-    return new Setup(params).hosts().size();
+    return new MpiLaunchConfig(params).hosts().size();
   }
 }

@@ -8,8 +8,8 @@ import dev.shakedown.harness.ShellTrial;
 import dev.shakedown.harness.Spec;
 import dev.shakedown.harness.Trial;
 import dev.shakedown.harness.client.Clients;
-import dev.shakedown.harness.mpi.Job;
-import dev.shakedown.harness.mpi.Mpi;
+import dev.shakedown.harness.mpi.MpiAxes;
+import dev.shakedown.harness.mpi.MpiJob;
 import dev.shakedown.harness.process.Deadlines;
 import dev.shakedown.harness.process.Launch;
 import dev.shakedown.results.model.Latency;
@@ -22,7 +22,7 @@ import java.util.function.Function;
 public final class MpiNbody implements Scenario {
 
   private static final Axis<Integer> BODIES = Clients.BODIES.byDefault(8192);
-  private static final Axis<String> PRECISION = Nbody.PRECISION.byDefault("fp32");
+  private static final Axis<String> PRECISION = NbodyAxes.PRECISION.byDefault("fp32");
   private static final Metric EFFICIENCY =
       Metric.higher("efficiency", "scaling efficiency", Metric.SHARE);
   private static final Latency STEP = Clients.STEP;
@@ -37,19 +37,19 @@ public final class MpiNbody implements Scenario {
   @Override
   public Spec spec() {
     Spec spec =
-        Mpi.withRanks(
-                Mpi.spec(
+        MpiAxes.withRanks(
+                MpiAxes.spec(
                         "mpi.nbody",
                         "Runs the n-body kernel with bodies passed round a ring of MPI ranks,"
                             + " checked against the serial result.")
                     .benchmark(),
                 2)
-            .axes(BODIES, PRECISION, Mpi.WINDOW)
-            .metrics(Clients.INTERACTIONS, EFFICIENCY, Mpi.BY_TCP)
+            .axes(BODIES, PRECISION, MpiAxes.WINDOW)
+            .metrics(Clients.INTERACTIONS, EFFICIENCY, MpiAxes.BY_TCP)
             .latencies(STEP, EXCHANGE);
     Function<Params, Deadlines> ofMessages =
-        Mpi.launchable(
-                spec, params -> params.value(Mpi.RANKS), params -> 64.0 * params.value(BODIES))
+        MpiAxes.launchable(
+                spec, params -> params.value(MpiAxes.RANKS), params -> 64.0 * params.value(BODIES))
             .deadlines();
     return spec.deadlines(
         params -> {
@@ -62,20 +62,20 @@ public final class MpiNbody implements Scenario {
 
   @Override
   public void run(Trial trial) {
-    Job job = Job.run(trial, trial.value(Mpi.RANKS), task(trial.params()));
+    MpiJob job = MpiJob.run(trial, trial.value(MpiAxes.RANKS), task(trial.params()));
     trial.record(Clients.INTERACTIONS, job.figure("rate"));
     trial.record(
         EFFICIENCY,
-        Math.min(1, job.figure("rate") / job.figure("serial_rate") / trial.value(Mpi.RANKS)));
+        Math.min(1, job.figure("rate") / job.figure("serial_rate") / trial.value(MpiAxes.RANKS)));
     job.record(STEP, EXCHANGE);
   }
 
   @Override
   public Optional<ShellTrial> inShell(Params params) {
-    return Mpi.inShell(params, params.value(Mpi.RANKS), task(params));
+    return MpiAxes.inShell(params, params.value(MpiAxes.RANKS), task(params));
   }
 
   private static Launch task(Params params) {
-    return params.passedTo(Job.task("nbody"), BODIES, PRECISION, Mpi.WINDOW);
+    return params.passedTo(MpiJob.task("nbody"), BODIES, PRECISION, MpiAxes.WINDOW);
   }
 }

@@ -6,8 +6,8 @@ import dev.shakedown.harness.Scenario;
 import dev.shakedown.harness.ShellTrial;
 import dev.shakedown.harness.Spec;
 import dev.shakedown.harness.Trial;
-import dev.shakedown.harness.mpi.Job;
-import dev.shakedown.harness.mpi.Mpi;
+import dev.shakedown.harness.mpi.MpiAxes;
+import dev.shakedown.harness.mpi.MpiJob;
 import dev.shakedown.harness.process.Launch;
 import dev.shakedown.results.model.Latency;
 import java.util.Optional;
@@ -20,27 +20,27 @@ public final class MpiPingPong implements Scenario {
 
   @Override
   public Spec spec() {
-    return MpiPairs.spec(
+    return MpiPairAxes.spec(
             "mpi.pingpong",
             "Bounces a message between two MPI ranks, and times every round trip.",
             8,
             "4KiB",
             "64KiB")
-        .metrics(Mpi.BY_TCP)
+        .metrics(MpiAxes.BY_TCP)
         .latencies(ONE_WAY);
   }
 
   @Override
   public void run(Trial trial) {
-    Job.run(trial, MpiPairs.ranks(trial.params()), task(trial.params())).record(ONE_WAY);
+    MpiJob.run(trial, MpiPairAxes.ranks(trial.params()), task(trial.params())).record(ONE_WAY);
   }
 
   @Override
   public Optional<ShellTrial> inShell(Params params) {
-    return Mpi.inShell(params, MpiPairs.ranks(params), task(params));
+    return MpiAxes.inShell(params, MpiPairAxes.ranks(params), task(params));
   }
 
   private static Launch task(Params params) {
-    return MpiPairs.task("pingpong", params);
+    return MpiPairAxes.task("pingpong", params);
   }
 }

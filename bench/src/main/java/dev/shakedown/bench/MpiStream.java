@@ -6,8 +6,8 @@ import dev.shakedown.harness.Scenario;
 import dev.shakedown.harness.ShellTrial;
 import dev.shakedown.harness.Spec;
 import dev.shakedown.harness.Trial;
-import dev.shakedown.harness.mpi.Job;
-import dev.shakedown.harness.mpi.Mpi;
+import dev.shakedown.harness.mpi.MpiAxes;
+import dev.shakedown.harness.mpi.MpiJob;
 import dev.shakedown.harness.process.Launch;
 import dev.shakedown.results.model.Latency;
 import dev.shakedown.results.model.Metric;
@@ -25,31 +25,31 @@ public final class MpiStream implements Scenario {
 
   @Override
   public Spec spec() {
-    return MpiPairs.spec(
+    return MpiPairAxes.spec(
             "mpi.stream",
             "Streams bursts of messages between pairs of MPI ranks, for bandwidth and message"
                 + " rate.",
             8,
             "64KiB",
             "1MiB")
-        .metrics(BYTES, MESSAGES, Mpi.BY_TCP)
+        .metrics(BYTES, MESSAGES, MpiAxes.BY_TCP)
         .latencies(DELIVERY);
   }
 
   @Override
   public void run(Trial trial) {
-    Job job = Job.run(trial, MpiPairs.ranks(trial.params()), task(trial.params()));
+    MpiJob job = MpiJob.run(trial, MpiPairAxes.ranks(trial.params()), task(trial.params()));
     trial.record(MESSAGES, job.figure("rate"));
-    trial.record(BYTES, job.figure("rate") * trial.value(Mpi.BYTES));
+    trial.record(BYTES, job.figure("rate") * trial.value(MpiAxes.BYTES));
     job.record(DELIVERY);
   }
 
   @Override
   public Optional<ShellTrial> inShell(Params params) {
-    return Mpi.inShell(params, MpiPairs.ranks(params), task(params));
+    return MpiAxes.inShell(params, MpiPairAxes.ranks(params), task(params));
   }
 
   private static Launch task(Params params) {
-    return MpiPairs.task("stream", params);
+    return MpiPairAxes.task("stream", params);
   }
 }

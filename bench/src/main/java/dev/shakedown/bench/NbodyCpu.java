@@ -47,7 +47,7 @@ public final class NbodyCpu implements Scenario {
             "nbody.cpu",
             "Times a native gravity step, once its answer has been checked against FP64.")
         .benchmark()
-        .axes(BODIES, Nbody.PRECISION, METHOD, THREADS, Isa.AXIS, WINDOW)
+        .axes(BODIES, NbodyAxes.PRECISION, METHOD, THREADS, Isa.AXIS, WINDOW)
         .optional(PIN, "on")
         .needs(Isa::obstacle)
         .needs(params -> ResourceLimits.lackOfMemory(memory(params)))
@@ -56,7 +56,7 @@ public final class NbodyCpu implements Scenario {
             "The symmetric method is credited with N² interactions a step and evaluates half of"
                 + " them, so do not compare that rate with a GPU's.")
         .needs(params -> ResourceLimits.obstacleTo(params.value(THREADS), 1, 0))
-        .metrics(Clients.INTERACTIONS, Nbody.GFLOPS)
+        .metrics(Clients.INTERACTIONS, NbodyAxes.GFLOPS)
         .latencies(Clients.STEP)
         .deadlines(NbodyCpu::deadlines);
   }
@@ -70,7 +70,7 @@ public final class NbodyCpu implements Scenario {
             .runFor(trial.value(WINDOW));
     double interactions = fork.value("interactions");
     trial.record(Clients.INTERACTIONS, interactions);
-    trial.record(Nbody.GFLOPS, gflops(trial.params(), interactions));
+    trial.record(NbodyAxes.GFLOPS, gflops(trial.params(), interactions));
     trial.record(Clients.STEP, fork.latency(Clients.STEP.name()));
   }
 
@@ -84,7 +84,7 @@ public final class NbodyCpu implements Scenario {
   }
 
   private static Axis<?>[] passed(Params params) {
-    return Stream.of(BODIES, Nbody.PRECISION, METHOD, THREADS, Isa.AXIS, PIN)
+    return Stream.of(BODIES, NbodyAxes.PRECISION, METHOD, THREADS, Isa.AXIS, PIN)
         .filter(params::has)
         .toArray(Axis<?>[]::new);
   }
@@ -96,14 +96,14 @@ public final class NbodyCpu implements Scenario {
   /** The symmetric method evaluates half the pairs, and the reaction costs each 6 flops more. */
   private static double gflops(Params params, double interactions) {
     return isSymmetric(params)
-        ? Nbody.gflops(params, interactions / 2) + 6 * interactions / 2 / 1e9
-        : Nbody.gflops(params, interactions);
+        ? NbodyAxes.gflops(params, interactions / 2) + 6 * interactions / 2 / 1e9
+        : NbodyAxes.gflops(params, interactions);
   }
 
   /** Ten numbers for each body, and in the symmetric method three more on each thread. */
   private static long memory(Params params) {
     long numbers = 10 + (isSymmetric(params) ? 3L * params.value(THREADS) : 0);
-    return numbers * params.value(BODIES) * (Nbody.isFp64(params) ? Double.BYTES : Float.BYTES);
+    return numbers * params.value(BODIES) * (NbodyAxes.isFp64(params) ? Double.BYTES : Float.BYTES);
   }
 
   private static Deadlines deadlines(Params params) {

@@ -41,9 +41,9 @@ public final class NbodyCuda implements Scenario {
             "Times an all-pairs gravity step on a GPU, once its answer has been checked against"
                 + " FP64.")
         .benchmark()
-        .onGpu(params -> GpuUse.ofSystems(1, params.value(BODIES), Nbody.isFp64(params)))
-        .axes(BODIES, Nbody.PRECISION, WINDOW)
-        .metrics(Clients.INTERACTIONS, ON_DEVICE, Nbody.GFLOPS)
+        .onGpu(params -> GpuUse.ofSystems(1, params.value(BODIES), NbodyAxes.isFp64(params)))
+        .axes(BODIES, NbodyAxes.PRECISION, WINDOW)
+        .metrics(Clients.INTERACTIONS, ON_DEVICE, NbodyAxes.GFLOPS)
         .latencies(Clients.STEP, CudaBenchmark.DEVICE_STEP)
         .deadlines(NbodyCuda::deadlines);
   }
@@ -52,13 +52,13 @@ public final class NbodyCuda implements Scenario {
   public void run(Trial trial) {
     Child fork =
         JmhTrial.of(trial, CudaBenchmark.class)
-            .passing(BODIES, Nbody.PRECISION)
+            .passing(BODIES, NbodyAxes.PRECISION)
             .seeded()
             .runFor(trial.value(WINDOW));
     double onDevice = 1e9 * fork.value("interactions") / fork.value("deviceNanos");
     trial.record(Clients.INTERACTIONS, fork.value("interactions"));
     trial.record(ON_DEVICE, onDevice);
-    trial.record(Nbody.GFLOPS, Nbody.gflops(trial.params(), onDevice));
+    trial.record(NbodyAxes.GFLOPS, NbodyAxes.gflops(trial.params(), onDevice));
     for (Latency latency : List.of(Clients.STEP, CudaBenchmark.DEVICE_STEP)) {
       trial.record(latency, fork.latency(latency.name()));
     }
@@ -66,13 +66,13 @@ public final class NbodyCuda implements Scenario {
 
   @Override
   public Optional<ShellTrial> inShell(Params params) {
-    return GpuLoop.inShell(GpuLoop.of("nbody", params, BODIES, Nbody.PRECISION, WINDOW));
+    return GpuLoop.inShell(GpuLoop.of("nbody", params, BODIES, NbodyAxes.PRECISION, WINDOW));
   }
 
   private static Deadlines deadlines(Params params) {
     double bodies = params.value(BODIES);
     Duration step =
-        Gpus.timeFor(bodies * bodies, Nbody.isFp64(params))
+        Gpus.timeFor(bodies * bodies, NbodyAxes.isFp64(params))
             .plus(Clients.timeFor(CHECK_COST * bodies));
     Deadlines running = JmhTrial.deadlines(step, params.value(WINDOW));
     return running.plus(Gpus.START_UP.multipliedBy(3));

@@ -2,14 +2,14 @@ package dev.shakedown.bench;
 
 import com.google.auto.service.AutoService;
 import dev.shakedown.harness.Axis;
+import dev.shakedown.harness.MeasurementWindow;
 import dev.shakedown.harness.Params;
 import dev.shakedown.harness.Scenario;
 import dev.shakedown.harness.ShellTrial;
 import dev.shakedown.harness.Spec;
 import dev.shakedown.harness.Trial;
-import dev.shakedown.harness.Window;
-import dev.shakedown.harness.client.Caps;
 import dev.shakedown.harness.client.Clients;
+import dev.shakedown.harness.client.MpsClientLimits;
 import dev.shakedown.harness.client.Sharing;
 import dev.shakedown.harness.process.Child;
 import dev.shakedown.harness.process.Deadlines;
@@ -28,7 +28,7 @@ public final class ShareNeighbour implements Scenario {
       Sharing.AXIS.byDefault(Sharing.TIME_SLICE, Sharing.MPS);
   private static final Axis<String> NEIGHBOUR =
       Axis.choice("neighbour", "who else uses the GPU", "alone", HOG);
-  private static final Axis<Integer> CAP = Caps.THREAD_PERCENT.byDefault(100, 50);
+  private static final Axis<Integer> CAP = MpsClientLimits.THREAD_PERCENT.byDefault(100, 50);
   private static final Axis<Integer> BODIES = Clients.BODIES.byDefault("128k");
   private static final Axis<Duration> WINDOW = Clients.WINDOW.byDefault("2s");
   private static final Metric STEPS =
@@ -46,7 +46,7 @@ public final class ShareNeighbour implements Scenario {
         .axes(NEIGHBOUR)
         .axisWhen(CAP, params -> hasHog(params) && params.value(SHARING).isMps())
         .axes(BODIES, WINDOW)
-        .needs(Caps::obstacle)
+        .needs(MpsClientLimits::obstacle)
         .metrics(STEPS)
         .latencies(Clients.STEP)
         .deadlines(ShareNeighbour::deadlines);
@@ -57,9 +57,10 @@ public final class ShareNeighbour implements Scenario {
     Clients clients = Clients.of(trial);
     Child small = trial.start(clients.timed("small client", Clients.PROBE_BODIES));
     Optional<Child> hog = hog(clients, trial.params()).map(trial::start);
-    hog.ifPresent(child -> Caps.check(child.awaitValue("first_result_at"), trial.params()));
+    hog.ifPresent(
+        child -> MpsClientLimits.check(child.awaitValue("first_result_at"), trial.params()));
     double interactions =
-        Clients.collect(trial, small, Window.open(List.of(small), trial.value(WINDOW)));
+        Clients.collect(trial, small, MeasurementWindow.open(List.of(small), trial.value(WINDOW)));
     trial.record(STEPS, interactions / Clients.PROBE_BODIES / Clients.PROBE_BODIES);
     hog.ifPresent(
         child -> {
@@ -88,7 +89,7 @@ public final class ShareNeighbour implements Scenario {
   }
 
   private static Optional<Launch> hog(Clients clients, Params params) {
-    return Optional.of(Caps.on(clients.endless(HOG, params.value(BODIES)), params))
+    return Optional.of(MpsClientLimits.on(clients.endless(HOG, params.value(BODIES)), params))
         .filter(hog -> hasHog(params));
   }
 

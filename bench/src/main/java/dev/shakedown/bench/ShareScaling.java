@@ -2,14 +2,14 @@ package dev.shakedown.bench;
 
 import com.google.auto.service.AutoService;
 import dev.shakedown.harness.Axis;
+import dev.shakedown.harness.MeasurementWindow;
 import dev.shakedown.harness.Params;
 import dev.shakedown.harness.Scenario;
 import dev.shakedown.harness.ShellTrial;
 import dev.shakedown.harness.Spec;
 import dev.shakedown.harness.Trial;
-import dev.shakedown.harness.Window;
-import dev.shakedown.harness.client.Caps;
 import dev.shakedown.harness.client.Clients;
+import dev.shakedown.harness.client.MpsClientLimits;
 import dev.shakedown.harness.client.Sharing;
 import dev.shakedown.harness.host.ResourceLimits;
 import dev.shakedown.harness.process.Child;
@@ -41,10 +41,10 @@ public final class ShareScaling implements Scenario {
         .axes(Sharing.AXIS)
         .onGpu(params -> Clients.gpuUse(params, params.value(CLIENTS)))
         .axes(CLIENTS)
-        .axisWhen(Caps.THREAD_PERCENT, ShareScaling::underMps)
-        .axisWhen(Caps.MEMORY_LIMIT, ShareScaling::underMps)
+        .axisWhen(MpsClientLimits.THREAD_PERCENT, ShareScaling::underMps)
+        .axisWhen(MpsClientLimits.MEMORY_LIMIT, ShareScaling::underMps)
         .axes(BODIES, WINDOW)
-        .needs(Caps::obstacle)
+        .needs(MpsClientLimits::obstacle)
         .needs(params -> ResourceLimits.obstacleTo(params.value(CLIENTS)))
         .metrics(TOTAL, FAIRNESS)
         .latencies(Clients.STEP)
@@ -53,11 +53,12 @@ public final class ShareScaling implements Scenario {
 
   @Override
   public void run(Trial trial) {
-    Launch client = Caps.on(Clients.of(trial).timed("client", trial.value(BODIES)), trial.params());
+    Launch client =
+        MpsClientLimits.on(Clients.of(trial).timed("client", trial.value(BODIES)), trial.params());
     List<Child> clients =
         Stream.generate(() -> trial.start(client)).limit(trial.value(CLIENTS)).toList();
-    Window window = Window.open(clients, trial.value(WINDOW));
-    clients.forEach(child -> Caps.check(child, trial.params()));
+    MeasurementWindow window = MeasurementWindow.open(clients, trial.value(WINDOW));
+    clients.forEach(child -> MpsClientLimits.check(child, trial.params()));
     double[] rates =
         clients.stream().mapToDouble(child -> Clients.collect(trial, child, window)).toArray();
     trial.record(TOTAL, Arrays.stream(rates).sum());
@@ -73,7 +74,8 @@ public final class ShareScaling implements Scenario {
 
   @Override
   public Optional<ShellTrial> inShell(Params params) {
-    Launch client = Caps.on(Clients.of(params, 1).endless("client", params.value(BODIES)), params);
+    Launch client =
+        MpsClientLimits.on(Clients.of(params, 1).endless("client", params.value(BODIES)), params);
     String script =
         ShellTrial.together(
             params.value(CLIENTS), ShellTrial.lasting(params.value(WINDOW), client));

@@ -2,17 +2,17 @@ package dev.shakedown.cli;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.shakedown.cli.fleet.Links;
-import dev.shakedown.cli.fleet.Order;
+import dev.shakedown.cli.fleet.FleetPlan;
+import dev.shakedown.cli.fleet.LinkRuns;
 import dev.shakedown.cli.suite.LimitsFile;
 import dev.shakedown.harness.mpi.HostList;
 import dev.shakedown.results.accept.Acceptance;
-import dev.shakedown.results.accept.Fabric;
-import dev.shakedown.results.digest.Shelf;
+import dev.shakedown.results.accept.LinkResults;
+import dev.shakedown.results.digest.RunSet;
 import dev.shakedown.results.finding.Findings;
+import dev.shakedown.results.folder.AtomicFile;
 import dev.shakedown.results.folder.FleetFolder;
-import dev.shakedown.results.folder.WholeFile;
-import dev.shakedown.results.text.BadInput;
+import dev.shakedown.results.text.BadInputException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -61,7 +61,7 @@ final class AcceptCommand implements Callable<Integer> {
   @Nullable Path newLimits;
 
   @Mixin private VerdictOptions options;
-  @Mixin private Output output;
+  @Mixin private OutputOptions output;
 
   @Override
   public Integer call() throws IOException {
@@ -73,43 +73,43 @@ final class AcceptCommand implements Callable<Integer> {
     if (newLimits != null
         && (Files.exists(newLimits)
             || !Files.isWritable(requireNonNull(newLimits.toAbsolutePath().getParent())))) {
-      throw new BadInput(
+      throw new BadInputException(
           newLimits
               + " already exists, or its folder is missing or read-only; name a new file with"
               + " --write-limits");
     }
-    Shelf shelf = options.read(runs, false);
+    RunSet runSet = options.read(runs, false);
     Findings.Builder findings = new Findings.Builder();
-    List<Fabric> fabrics = new ArrayList<>();
+    List<LinkResults> fabrics = new ArrayList<>();
     for (FleetFolder fleet :
         runs.stream()
             .filter(FleetFolder::isOne)
-            .map(Shelf::real)
+            .map(RunSet::real)
             .distinct()
             .map(FleetFolder::new)
             .toList()) {
-      Order order = Order.read(fleet);
-      if (order.work().hunt() == null) {
-        expected.addAll(nodes == null ? order.nodes() : List.of());
-        Acceptance.Circumstances links = new Links(order, fleet).onRecord();
+      FleetPlan fleetPlan = FleetPlan.read(fleet);
+      if (fleetPlan.work().hunt() == null) {
+        expected.addAll(nodes == null ? fleetPlan.nodes() : List.of());
+        Acceptance.FleetContext links = new LinkRuns(fleetPlan, fleet).onRecord();
         findings.addAll(links.findings());
         fabrics.addAll(links.links());
       }
     }
-    Acceptance.Terms terms =
-        new Acceptance.Terms(
+    Acceptance.Settings terms =
+        new Acceptance.Settings(
             margin,
             options.tails,
-            limits == null ? List.of() : LimitsFile.read(limits, shelf),
+            limits == null ? List.of() : LimitsFile.read(limits, runSet),
             expected);
     Acceptance acceptance =
         Acceptance.of(
-            shelf,
+            runSet,
             terms,
-            new Acceptance.Circumstances(findings.build(), fabrics),
+            new Acceptance.FleetContext(findings.build(), fabrics),
             hosts -> HostList.compress(hosts, ","));
     if (newLimits != null) {
-      WholeFile.write(newLimits, acceptance.asLimits());
+      AtomicFile.write(newLimits, acceptance.asLimits());
       output.warn("wrote the limits to " + newLimits);
     }
     return options.conclude(acceptance, acceptance.brief(), output);

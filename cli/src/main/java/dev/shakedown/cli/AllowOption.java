@@ -1,7 +1,7 @@
 package dev.shakedown.cli;
 
 import dev.shakedown.results.finding.FindingKind;
-import dev.shakedown.results.text.BadInput;
+import dev.shakedown.results.text.BadInputException;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Option;
@@ -18,7 +18,7 @@ final class AllowOption {
               + " shows it.")
   List<String> typed = new ArrayList<>();
 
-  /** Their names, sorted. Throws {@link BadInput} for one that cannot be allowed. */
+  /** Their names, sorted. Throws {@link BadInputException} for one that cannot be allowed. */
   List<String> kinds() {
     try {
       return typed.stream()
@@ -27,7 +27,7 @@ final class AllowOption {
           .distinct()
           .sorted()
           .toList();
-    } catch (BadInput e) {
+    } catch (BadInputException e) {
       throw e.at("--allow");
     }
   }

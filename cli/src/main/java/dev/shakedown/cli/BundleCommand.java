@@ -3,19 +3,19 @@ package dev.shakedown.cli;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import dev.shakedown.harness.Catalog;
 import dev.shakedown.harness.Params;
+import dev.shakedown.harness.ScenarioCatalog;
 import dev.shakedown.harness.gpu.Gpus;
 import dev.shakedown.harness.ports.Network;
 import dev.shakedown.nativekernels.NativeFile;
 import dev.shakedown.results.bundle.Bundle;
-import dev.shakedown.results.bundle.Recipe;
+import dev.shakedown.results.bundle.ReproducerSpec;
 import dev.shakedown.results.folder.RunFolder;
-import dev.shakedown.results.model.Hunt;
+import dev.shakedown.results.model.HuntSpec;
 import dev.shakedown.results.model.Plan;
 import dev.shakedown.results.model.Point;
-import dev.shakedown.results.text.BadInput;
-import dev.shakedown.results.text.Display;
+import dev.shakedown.results.text.BadInputException;
+import dev.shakedown.results.text.Formats;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -75,17 +75,17 @@ final class BundleCommand implements Callable<Integer> {
       description = "A further word to redact.")
   List<String> hidden = new ArrayList<>();
 
-  @Mixin private Output output;
+  @Mixin private OutputOptions output;
 
   @Override
   public Integer call() throws IOException {
     RunFolder run = RunFolder.open(folder);
     Path archive = out == null ? folder.resolve("bundle.tar.gz") : out;
     if (out != null && Files.exists(out)) {
-      throw new BadInput(out + " already exists; name a new file with --out");
+      throw new BadInputException(out + " already exists; name a new file with --out");
     }
     if (!Files.isWritable(requireNonNull(archive.toAbsolutePath().getParent()))) {
-      throw new BadInput(
+      throw new BadInputException(
           "cannot write "
               + archive
               + ", whose folder is missing or read-only; choose another with --out");
@@ -98,28 +98,28 @@ final class BundleCommand implements Callable<Integer> {
     if (!noFiles) {
       bundle.attachPrograms();
     }
-    Bundle.Receipt receipt = bundle.write(archive);
+    Bundle.BundleSummary receipt = bundle.write(archive);
     output.result(receipt, () -> describe(receipt));
     return ExitStatus.PASS;
   }
 
-  private static Optional<Recipe> recipe(Plan plan, Point point) {
-    Hunt hunt = plan.hunt();
+  private static Optional<ReproducerSpec> recipe(Plan plan, Point point) {
+    HuntSpec hunt = plan.hunt();
     if (hunt != null) {
       return Optional.of(
-          new Recipe(
+          new ReproducerSpec(
               hunt.commandAt(point),
               hunt.variablesAt(point),
               hunt.portRangeAt(point).map(range -> NativeFile.NETWORK.path()).stream().toList()));
     }
-    return Catalog.load()
+    return ScenarioCatalog.load()
         .get(point.scenario())
         .inShell(new Params(point.params()))
         .map(Network.of(new Params(point.params()))::around)
-        .map(trial -> new Recipe(trial.command(), Gpus.WITHOUT_MPS, trial.files()));
+        .map(trial -> new ReproducerSpec(trial.command(), Gpus.WITHOUT_MPS, trial.files()));
   }
 
-  private static String describe(Bundle.Receipt receipt) {
+  private static String describe(Bundle.BundleSummary receipt) {
     List<String> lines = new ArrayList<>(List.of("Contents"));
     receipt
         .files()
@@ -149,7 +149,7 @@ final class BundleCommand implements Callable<Integer> {
               + " as "
               + each.standIn()
               + ", "
-              + Display.count(each.times(), "time"));
+              + Formats.count(each.times(), "time"));
     }
     counts.forEach(
         (kind, count) -> {
@@ -169,6 +169,6 @@ final class BundleCommand implements Callable<Integer> {
         .forEach(file -> lines.add("  That changed " + file + ", so check that it still runs."));
     lines.add("Patterns cannot find everything, so read it before you send it.");
     lines.add("Bundle: " + receipt.archive());
-    return lines.stream().map(line -> Display.line(line) + "\n").collect(joining());
+    return lines.stream().map(line -> Formats.line(line) + "\n").collect(joining());
   }
 }

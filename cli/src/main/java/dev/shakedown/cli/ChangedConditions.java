@@ -6,8 +6,8 @@ import dev.shakedown.results.folder.FleetFolder;
 import dev.shakedown.results.folder.RunFolder;
 import dev.shakedown.results.model.Plan;
 import dev.shakedown.results.secret.Placeholder;
-import dev.shakedown.results.text.BadInput;
-import dev.shakedown.results.text.Display;
+import dev.shakedown.results.text.BadInputException;
+import dev.shakedown.results.text.Formats;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -85,9 +85,9 @@ final class ChangedConditions {
 
   private static void refuse(String what, List<String> changes) {
     if (!changes.isEmpty()) {
-      throw new BadInput(
+      throw new BadInputException(
           "cannot resume, because the trials would mix two setups: "
-              + Display.some(changes, MOST_NAMED, "; ")
+              + Formats.some(changes, MOST_NAMED, "; ")
               + ". Put that back as it was when the "
               + what
               + " began, or start a new "

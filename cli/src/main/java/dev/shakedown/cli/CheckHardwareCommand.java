@@ -3,7 +3,7 @@ package dev.shakedown.cli;
 import dev.shakedown.cli.hardware.CheckResult;
 import dev.shakedown.cli.hardware.HardwareCheck;
 import dev.shakedown.results.folder.Folders;
-import dev.shakedown.results.text.BadInput;
+import dev.shakedown.results.text.BadInputException;
 import dev.shakedown.results.text.Durations;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -59,7 +59,7 @@ final class CheckHardwareCommand implements Callable<Integer> {
   @Nullable Path sanitizer;
 
   @Mixin private AllowOption allow;
-  @Mixin private Output output;
+  @Mixin private OutputOptions output;
 
   @Override
   public Integer call() throws IOException {
@@ -74,7 +74,7 @@ final class CheckHardwareCommand implements Callable<Integer> {
             scenarios,
             allow.kinds(),
             sanitizer == null ? null : sanitizer.toAbsolutePath());
-    Signals signals = Signals.trap();
+    SignalTrap signals = SignalTrap.trap();
     CheckResult result = HardwareCheck.run(request, signals.interruption(), output.err()::println);
     output.result(result, () -> result.text() + "\nFile: " + file + "\n");
     return signals.exitStatus().orElse(ExitStatus.of(result.verdict(), result.hasErrors()));
@@ -84,12 +84,12 @@ final class CheckHardwareCommand implements Callable<Integer> {
     Path file =
         out != null ? out : Path.of("shakedown-check-" + Folders.stamp(Instant.now()) + ".tar.gz");
     if (Files.exists(file, LinkOption.NOFOLLOW_LINKS)) {
-      throw new BadInput(
-          BadInput.quote(file.toString()) + " exists already; name a new file with --out");
+      throw new BadInputException(
+          BadInputException.quote(file.toString()) + " exists already; name a new file with --out");
     }
     Path folder = Objects.requireNonNull(file.toAbsolutePath().getParent());
     if (!Files.isDirectory(folder) || !Files.isWritable(folder)) {
-      throw new BadInput(
+      throw new BadInputException(
           "the folder " + folder + " is missing or read-only; name a file elsewhere with --out");
     }
     return file;

@@ -1,9 +1,9 @@
 package dev.shakedown.cli;
 
-import dev.shakedown.results.compare.Compared;
+import dev.shakedown.results.compare.ComparisonResult;
 import dev.shakedown.results.compare.Margins;
-import dev.shakedown.results.digest.Shelf;
-import dev.shakedown.results.text.BadInput;
+import dev.shakedown.results.digest.RunSet;
+import dev.shakedown.results.text.BadInputException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -51,13 +51,13 @@ final class CompareCommand implements Callable<Integer> {
   @Nullable String axis;
 
   @Option(
-      names = Compared.DIFFERENT_HUNTS,
+      names = ComparisonResult.DIFFERENT_HUNTS,
       order = 4,
       description = "Let hunts pass whose commands, variables or criteria differ.")
   boolean differentHunts;
 
   @Mixin private VerdictOptions options;
-  @Mixin private Output output;
+  @Mixin private OutputOptions output;
 
   @Override
   public Integer call() {
@@ -65,26 +65,26 @@ final class CompareCommand implements Callable<Integer> {
         new Margins(
             options.margin(), VerdictOptions.share("--rate-margin", rateMargin), options.tails);
     if (sides.size() != (axis == null ? 2 : 1)) {
-      throw new BadInput(
+      throw new BadInputException(
           "give BASE and NEW, each one run or one folder of runs; or one RUN with --axis NAME=A,B");
     }
-    Compared compared = axis == null ? ofTwo(margins) : ofAxis(axis, margins);
-    return options.conclude(compared, compared.brief(), output);
+    ComparisonResult comparison = axis == null ? ofTwo(margins) : ofAxis(axis, margins);
+    return options.conclude(comparison, comparison.brief(), output);
   }
 
-  private Compared ofTwo(Margins margins) {
-    Shelf base = options.read(List.of(sides.get(0)), true);
-    Shelf next = options.read(List.of(sides.get(1)), true);
+  private ComparisonResult ofTwo(Margins margins) {
+    RunSet base = options.read(List.of(sides.get(0)), true);
+    RunSet next = options.read(List.of(sides.get(1)), true);
     Set<Path> inBase =
-        base.runs().stream().map(run -> Shelf.real(run.folder())).collect(Collectors.toSet());
+        base.runs().stream().map(run -> RunSet.real(run.folder())).collect(Collectors.toSet());
     next.runs().stream()
-        .filter(run -> inBase.contains(Shelf.real(run.folder())))
+        .filter(run -> inBase.contains(RunSet.real(run.folder())))
         .findFirst()
         .ifPresent(run -> output.warn(run.folder() + " is on both sides"));
-    return Compared.of(base, next, margins, differentHunts);
+    return ComparisonResult.of(base, next, margins, differentHunts);
   }
 
-  private Compared ofAxis(String typed, Margins margins) {
+  private ComparisonResult ofAxis(String typed, Margins margins) {
     Map.Entry<String, String> pair = RunOptions.split("--axis", typed, "mpi=openmpi,mpich");
     List<String> values =
         Stream.of(pair.getValue().split("(?<!\\\\),", -1))
@@ -92,10 +92,10 @@ final class CompareCommand implements Callable<Integer> {
             .distinct()
             .toList();
     if (values.size() != 2) {
-      throw new BadInput("--axis takes two different values, like mpi=openmpi,mpich");
+      throw new BadInputException("--axis takes two different values, like mpi=openmpi,mpich");
     }
-    Shelf both = options.read(sides, true);
-    return Compared.of(
+    RunSet both = options.read(sides, true);
+    return ComparisonResult.of(
         both.at(pair.getKey(), values.get(0)),
         both.at(pair.getKey(), values.get(1)),
         margins,

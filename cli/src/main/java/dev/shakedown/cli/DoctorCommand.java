@@ -1,9 +1,9 @@
 package dev.shakedown.cli;
 
-import dev.shakedown.cli.doctor.Checkup;
-import dev.shakedown.cli.doctor.CheckupText;
+import dev.shakedown.cli.doctor.DoctorReport;
+import dev.shakedown.cli.doctor.DoctorReportText;
 import dev.shakedown.cli.suite.Overrides;
-import dev.shakedown.harness.gpu.Discovery;
+import dev.shakedown.harness.gpu.GpuInventory;
 import dev.shakedown.harness.host.Tool;
 import java.time.Duration;
 import java.util.List;
@@ -29,15 +29,16 @@ final class DoctorCommand implements Callable<Integer> {
   @Nullable String stall;
 
   @Mixin private AllowOption allow;
-  @Mixin private Output output;
+  @Mixin private OutputOptions output;
 
   @Override
   public Integer call() {
     Duration given = RunOptions.parse("--stall", stall, Overrides::parseTime);
     List<String> allowed = allow.kinds();
-    Discovery host = Discovery.probe(Objects.requireNonNullElse(given, Discovery.USUAL_STALL));
-    Checkup checkup = Checkup.of(host, Tool.all(), allowed);
-    output.result(checkup, () -> CheckupText.of(checkup, host));
-    return ExitStatus.of(checkup.verdict(), false);
+    GpuInventory host =
+        GpuInventory.probe(Objects.requireNonNullElse(given, GpuInventory.USUAL_STALL));
+    DoctorReport report = DoctorReport.of(host, Tool.all(), allowed);
+    output.result(report, () -> DoctorReportText.of(report, host));
+    return ExitStatus.of(report.verdict(), false);
   }
 }

@@ -1,7 +1,7 @@
 package dev.shakedown.cli;
 
 import dev.shakedown.cli.fleet.Fleet;
-import dev.shakedown.cli.fleet.Order;
+import dev.shakedown.cli.fleet.FleetPlan;
 import dev.shakedown.results.accept.Acceptance;
 import dev.shakedown.results.folder.Conditions;
 import dev.shakedown.results.folder.FleetFolder;
@@ -11,8 +11,8 @@ import dev.shakedown.results.folder.RunWriter;
 import dev.shakedown.results.model.Plan;
 import dev.shakedown.results.model.RunHeader;
 import dev.shakedown.results.secret.SecretFields;
-import dev.shakedown.results.text.BadInput;
-import dev.shakedown.results.text.Display;
+import dev.shakedown.results.text.BadInputException;
+import dev.shakedown.results.text.Formats;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -76,7 +76,7 @@ final class FleetCommand implements Callable<Integer> {
 
   @Mixin private FleetOptions options;
   @Mixin private AllowOption allow;
-  @Mixin private Output output;
+  @Mixin private OutputOptions output;
 
   @Override
   public Integer call() throws IOException {
@@ -90,15 +90,15 @@ final class FleetCommand implements Callable<Integer> {
       output.json |= command.has("--json");
     }
     Path place = place(command);
-    Order order =
+    FleetPlan fleetPlan =
         SecretFields.hidden(
             resume == null ? newOrder(command) : resumed(new FleetFolder(resume), command),
-            Order.class);
-    String kind = order.work().hunt() == null ? "run" : "hunt";
+            FleetPlan.class);
+    String kind = fleetPlan.work().hunt() == null ? "run" : "hunt";
     if (options.dryRun) {
       Map<String, String> scripts =
           new Fleet(
-                  order,
+                  fleetPlan,
                   folderAt(
                       place != null ? place : Path.of("fleets", Folders.name(Instant.now(), kind))))
               .scripts();
@@ -107,10 +107,10 @@ final class FleetCommand implements Callable<Integer> {
       return ExitStatus.PASS;
     }
     if (resume != null) {
-      FleetConditions.checkResumed(order, folderAt(resume));
+      FleetConditions.checkResumed(fleetPlan, folderAt(resume));
     }
-    Conditions conditions = resume == null ? FleetConditions.ofNew(order) : null;
-    Fleet.check(resume == null ? order.nodes() : List.of());
+    Conditions conditions = resume == null ? FleetConditions.ofNew(fleetPlan) : null;
+    Fleet.check(resume == null ? fleetPlan.nodes() : List.of());
     FleetFolder folder =
         folderAt(place != null ? place : Folders.fresh(Path.of("fleets"), Instant.now(), kind));
     RunWriter.makeFolder(folder.jobs());
@@ -119,14 +119,14 @@ final class FleetCommand implements Callable<Integer> {
       if (conditions != null) {
         conditions.save(folder.jobs());
       }
-      return sit(order, folder);
+      return sit(fleetPlan, folder);
     }
   }
 
   private void passAllowedKindsToTheNodes() {
     for (String kind : allow.kinds()) {
       if (words.isEmpty() || !words.get(0).equals("run")) {
-        throw new BadInput(
+        throw new BadInputException(
             "--allow goes with 'fleet run'; to judge a finished fleet again, type: shakedown accept"
                 + " FLEET --allow "
                 + kind);
@@ -135,14 +135,14 @@ final class FleetCommand implements Callable<Integer> {
     }
   }
 
-  private int sit(Order order, FleetFolder folder) throws IOException {
+  private int sit(FleetPlan fleetPlan, FleetFolder folder) throws IOException {
     String again =
-        Display.shellLine(List.of("shakedown", "fleet", "--resume", folder.path().toString()));
-    Signals signals = Signals.trap();
-    Fleet fleet = new Fleet(order, folder);
+        Formats.shellLine(List.of("shakedown", "fleet", "--resume", folder.path().toString()));
+    SignalTrap signals = SignalTrap.trap();
+    Fleet fleet = new Fleet(fleetPlan, folder);
     fleet.save();
     output.warn("if this command is lost, its jobs go on; pick them up with: " + again);
-    Consumer<String> progress = text -> output.err().println(Display.line(text));
+    Consumer<String> progress = text -> output.err().println(Formats.line(text));
     boolean answered = fleet.run(signals.interruption(), progress);
     OptionalInt signalled = signals.exitStatus();
     if (signalled.orElse(0) == HANG_UP || (!answered && signalled.isEmpty())) {
@@ -157,19 +157,19 @@ final class FleetCommand implements Callable<Integer> {
       if (resume == null) {
         Files.delete(folder.order()); // so that the corrected command can have the folder
       }
-      throw new BadInput(refusal.get());
+      throw new BadInputException(refusal.get());
     }
     if (signalled.isPresent() || fleet.isUnfinished()) {
       output.warn("to try again what is missing: " + again);
     }
     int status;
-    if (order.work().hunt() == null) {
+    if (fleetPlan.work().hunt() == null) {
       Acceptance acceptance = fleet.accept();
       status =
           VerdictOptions.conclude(
               acceptance, acceptance.brief().of("fleet"), folder.path(), output);
     } else {
-      status = Conclusion.of(fleet.merge(), output, false);
+      status = RunReporter.of(fleet.merge(), output, false);
     }
     return signalled.orElse(status);
   }
@@ -185,15 +185,15 @@ final class FleetCommand implements Callable<Integer> {
             .filter(Objects::nonNull)
             .toList();
     if (named.size() > 1) {
-      throw new BadInput("give --out or --resume, and only once");
+      throw new BadInputException("give --out or --resume, and only once");
     }
     if (named.contains(Path.of(""))) {
-      throw new BadInput("the folder's name is empty; is a shell variable unset?");
+      throw new BadInputException("the folder's name is empty; is a shell variable unset?");
     }
     resume = resume == null && command != null ? command.options().resume : resume;
     for (Path folder : resume == null ? named : List.<Path>of()) {
       if (FleetFolder.isOne(folder) && !new FleetFolder(folder).isFalseStart()) {
-        throw new BadInput(
+        throw new BadInputException(
             folder
                 + " already holds a fleet; choose another --out, or finish that one with --resume");
       }
@@ -201,7 +201,7 @@ final class FleetCommand implements Callable<Integer> {
       if (Objects.requireNonNullElse(new FleetFolder(folder).runs().toFile().list(), new String[0])
               .length
           > 0) {
-        throw new BadInput(
+        throw new BadInputException(
             folder
                 + " already holds nodes/, which would be taken for this fleet's runs; choose"
                 + " another --out");
@@ -210,24 +210,24 @@ final class FleetCommand implements Callable<Integer> {
     return named.isEmpty() ? null : named.get(0);
   }
 
-  private Order newOrder(@Nullable NodeCommand command) {
+  private FleetPlan newOrder(@Nullable NodeCommand command) {
     List<String> nodes = options.nodes();
     if (command == null || nodes.isEmpty()) {
-      throw new BadInput(
+      throw new BadInputException(
           "give the nodes and what to run, like: shakedown fleet --nodes 'gpu[01-64]' run"
               + " acceptance");
     }
-    Order.Work work = command.work(output::warn);
+    FleetPlan.Workload work = command.work(output::warn);
     Plan hunt = work.hunt();
     if (hunt != null && hunt.durationNs() == null && hunt.points().get(0).trials() < nodes.size()) {
-      throw new BadInput(
-          Display.count(hunt.points().get(0).trials(), "trial")
+      throw new BadInputException(
+          Formats.count(hunt.points().get(0).trials(), "trial")
               + " cannot be shared among "
-              + Display.count(nodes.size(), "node")
+              + Formats.count(nodes.size(), "node")
               + "; --trials counts for the whole fleet");
     }
-    return new Order(
-        Order.FORMAT,
+    return new FleetPlan(
+        FleetPlan.FORMAT,
         Shakedown.VERSION,
         UUID.randomUUID().toString().replace("-", "").substring(0, 12),
         Instant.now().truncatedTo(ChronoUnit.MILLIS).toString(),
@@ -236,32 +236,32 @@ final class FleetCommand implements Callable<Integer> {
         nodes,
         command.options().seedOrRandom(),
         work,
-        options.over(Order.Terms.USUAL, work));
+        options.over(FleetPlan.Settings.USUAL, work));
   }
 
   /** A script may repeat its whole command with --resume for --out, but not change the work. */
-  private Order resumed(FleetFolder folder, @Nullable NodeCommand command) {
-    Order order = SecretFields.hidden(Order.read(folder), Order.class);
+  private FleetPlan resumed(FleetFolder folder, @Nullable NodeCommand command) {
+    FleetPlan fleetPlan = SecretFields.hidden(FleetPlan.read(folder), FleetPlan.class);
     boolean sameWork =
         command == null
-            || (FleetConditions.isRepeatOf(order.work(), command.work(message -> {}))
-                && Objects.requireNonNullElse(command.options().seed(), order.seed())
-                    == order.seed());
+            || (FleetConditions.isRepeatOf(fleetPlan.work(), command.work(message -> {}))
+                && Objects.requireNonNullElse(command.options().seed(), fleetPlan.seed())
+                    == fleetPlan.seed());
     if (!sameWork
         || (options.nodes != null
-            && !Set.copyOf(options.nodes()).equals(Set.copyOf(order.nodes())))) {
-      throw new BadInput(
+            && !Set.copyOf(options.nodes()).equals(Set.copyOf(fleetPlan.nodes())))) {
+      throw new BadInputException(
           "--resume finishes the fleet as it was planned, and these nodes or this command differ;"
               + " leave them out");
     }
     if (command == null
-        && order.work().options().contains(RunHeader.DISRUPTIVE)
+        && fleetPlan.work().options().contains(RunHeader.DISRUPTIVE)
         && !options.dryRun) {
-      throw new BadInput(
+      throw new BadInputException(
           "this fleet has points that can wedge a GPU or take a host's ports; to resume it, repeat"
               + " its whole command, with --resume for --out");
     }
-    return order.on(options.over(order.terms(), order.work()));
+    return fleetPlan.on(options.over(fleetPlan.terms(), fleetPlan.work()));
   }
 
   private static FleetFolder folderAt(Path path) {

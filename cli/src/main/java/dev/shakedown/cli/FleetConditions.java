@@ -1,7 +1,7 @@
 package dev.shakedown.cli;
 
 import dev.shakedown.cli.fleet.Fleet;
-import dev.shakedown.cli.fleet.Order;
+import dev.shakedown.cli.fleet.FleetPlan;
 import dev.shakedown.results.folder.Conditions;
 import dev.shakedown.results.folder.FleetFolder;
 import dev.shakedown.results.model.Plan;
@@ -19,44 +19,45 @@ final class FleetConditions {
 
   private FleetConditions() {}
 
-  static Conditions ofNew(Order order) {
-    return ChangedConditions.now(planWithSecrets(order, RecordedSecrets.TYPE_THEM));
+  static Conditions ofNew(FleetPlan fleetPlan) {
+    return ChangedConditions.now(planWithSecrets(fleetPlan, RecordedSecrets.TYPE_THEM));
   }
 
   /**
    * A fleet with no job left needs nothing. The links may be measured under other variables, since
    * each try at them is a run of its own.
    */
-  static void checkResumed(Order order, FleetFolder folder) {
-    Set<String> jobsLeft = new Fleet(order, folder).scripts().keySet();
+  static void checkResumed(FleetPlan fleetPlan, FleetFolder folder) {
+    Set<String> jobsLeft = new Fleet(fleetPlan, folder).scripts().keySet();
     if (jobsLeft.isEmpty()) {
       return;
     }
-    Plan plan = planWithSecrets(order, RecordedSecrets.REPEAT_THE_COMMAND);
-    if (order.nodes().stream().anyMatch(jobsLeft::contains)) {
-      ChangedConditions.refuseIn(folder, order.nodes(), plan);
+    Plan plan = planWithSecrets(fleetPlan, RecordedSecrets.REPEAT_THE_COMMAND);
+    if (fleetPlan.nodes().stream().anyMatch(jobsLeft::contains)) {
+      ChangedConditions.refuseIn(folder, fleetPlan.nodes(), plan);
     }
   }
 
   /** Whether the work differs only in its secrets, which the jobs then take from the new one. */
-  static boolean isRepeatOf(Order.Work recorded, Order.Work asked) {
-    Map<String, String> typed = RecordedSecrets.typedAgain(recorded, asked, Order.Work.class);
+  static boolean isRepeatOf(FleetPlan.Workload recorded, FleetPlan.Workload asked) {
+    Map<String, String> typed =
+        RecordedSecrets.typedAgain(recorded, asked, FleetPlan.Workload.class);
     ProcessSecrets.learn(known -> known.withNamed(typed));
-    Order.Work filled = SecretFields.of(recorded, Order.Work.class).fill(typed);
+    FleetPlan.Workload filled = SecretFields.of(recorded, FleetPlan.Workload.class).fill(typed);
     boolean sameHunt =
         (asked.hunt() == null || filled.hunt() == null)
             ? Objects.equals(asked.hunt(), filled.hunt())
-            : Resumption.samePlan(asked.hunt(), filled.hunt());
+            : ResumeCheck.samePlan(asked.hunt(), filled.hunt());
     return sameHunt
         && asked.options().equals(filled.options())
         && asked.operands().equals(filled.operands())
         && Objects.equals(asked.suiteText(), filled.suiteText());
   }
 
-  private static Plan planWithSecrets(Order order, String remedy) {
+  private static Plan planWithSecrets(FleetPlan fleetPlan, String remedy) {
     Map<String, String> values =
-        RecordedSecrets.require(order.secretNames(), ProcessSecrets.get(), remedy);
-    Plan hunt = order.work().hunt();
+        RecordedSecrets.require(fleetPlan.secretNames(), ProcessSecrets.get(), remedy);
+    Plan hunt = fleetPlan.work().hunt();
     return hunt == null ? NO_FILES : SecretFields.of(hunt, Plan.class).fill(values);
   }
 }

@@ -1,15 +1,15 @@
 package dev.shakedown.cli;
 
-import dev.shakedown.cli.fleet.Order;
+import dev.shakedown.cli.fleet.FleetPlan;
 import dev.shakedown.cli.suite.LimitsFile;
 import dev.shakedown.harness.Axis;
-import dev.shakedown.harness.Catalog;
+import dev.shakedown.harness.ScenarioCatalog;
 import dev.shakedown.harness.Spec;
 import dev.shakedown.harness.mpi.HostList;
-import dev.shakedown.harness.mpi.Setup;
-import dev.shakedown.results.accept.Fabric;
-import dev.shakedown.results.digest.Shelf;
-import dev.shakedown.results.text.BadInput;
+import dev.shakedown.harness.mpi.MpiLaunchConfig;
+import dev.shakedown.results.accept.LinkResults;
+import dev.shakedown.results.digest.RunSet;
+import dev.shakedown.results.text.BadInputException;
 import dev.shakedown.results.text.Durations;
 import dev.shakedown.results.text.Numbers;
 import java.nio.file.Path;
@@ -146,12 +146,12 @@ final class FleetOptions {
   /**
    * What is given replaces what was. The links are launched as the nodes' own MPI scenarios are.
    */
-  Order.Terms over(Order.Terms was, Order.Work work) {
+  FleetPlan.Settings over(FleetPlan.Settings was, FleetPlan.Workload work) {
     if (work.hunt() != null && (limits != null || margin != null || tails || !links.isEmpty())) {
-      throw new BadInput(
+      throw new BadInputException(
           "--limits, --margin, --tails and --links are for 'fleet run'; a hunt's limit is --below");
     }
-    return new Order.Terms(
+    return new FleetPlan.Settings(
         sbatchOver(was.sbatch()),
         Objects.requireNonNullElse(
             RunOptions.parse("--max-jobs", maxJobs, text -> (int) Numbers.whole(text, 1, 100_000)),
@@ -164,7 +164,7 @@ final class FleetOptions {
             : linksOver(Objects.requireNonNullElse(was.links(), Map.of()), work),
         margin == null ? was.margin() : VerdictOptions.share("--margin", margin),
         tails || was.tails(),
-        limits == null ? was.limits() : LimitsFile.read(limits, new Shelf(List.of(), List.of())));
+        limits == null ? was.limits() : LimitsFile.read(limits, new RunSet(List.of(), List.of())));
   }
 
   private Map<String, String> sbatchOver(Map<String, String> was) {
@@ -172,11 +172,11 @@ final class FleetOptions {
     BiConsumer<String, @Nullable String> pass =
         (name, value) -> {
           if (value != null && !value.matches(PLAIN)) {
-            throw new BadInput(
+            throw new BadInputException(
                 "--"
                     + name
                     + " "
-                    + BadInput.quote(value)
+                    + BadInputException.quote(value)
                     + " is empty, or has a space or a sign that Slurm's names do not");
           }
           options.compute(name, (key, old) -> value == null ? old : value);
@@ -184,12 +184,14 @@ final class FleetOptions {
     for (String typed : sbatch) {
       String[] pair = typed.replaceFirst("^--", "").split("=", 2);
       if (!pair[0].matches("[a-z][a-z-]+")) {
-        throw new BadInput(
-            "--sbatch " + BadInput.quote(typed) + " is not a long option of sbatch, like qos=high");
+        throw new BadInputException(
+            "--sbatch "
+                + BadInputException.quote(typed)
+                + " is not a long option of sbatch, like qos=high");
       }
       if (!pair[0].equals("no-requeue")
           && RESERVED.stream().anyMatch(name -> name.startsWith(pair[0]))) {
-        throw new BadInput(
+        throw new BadInputException(
             "--sbatch " + pair[0] + " cannot be given, since fleet would lose track of its jobs");
       }
       options.put(pair[0], "");
@@ -203,7 +205,7 @@ final class FleetOptions {
     return options;
   }
 
-  private Map<String, String> linksOver(Map<String, String> was, Order.Work work) {
+  private Map<String, String> linksOver(Map<String, String> was, FleetPlan.Workload work) {
     Map<String, String> axes = new TreeMap<>();
     work.options().stream()
         .filter(option -> work.hunt() == null && option.startsWith("--param="))
@@ -214,20 +216,20 @@ final class FleetOptions {
                 axes.putIfAbsent(
                     param.getKey(), param.getValue().replaceFirst("(?<!\\\\),.*", "")));
     axes.putAll(was);
-    Spec spec = Catalog.load().get(Fabric.SCENARIO).spec();
+    Spec spec = ScenarioCatalog.load().get(LinkResults.SCENARIO).spec();
     for (String typed : links) {
       Map.Entry<String, String> pair = RunOptions.split("--links", typed, "launcher=srun");
       Axis<?> axis =
           spec.axis(pair.getKey())
-              .filter(each -> !each.equals(Setup.HOSTS))
+              .filter(each -> !each.equals(MpiLaunchConfig.HOSTS))
               .orElseThrow(
                   () ->
-                      BadInput.unknown(
+                      BadInputException.unknown(
                           "axis of --links",
                           pair.getKey(),
                           spec.axes().stream()
                               .map(Axis::name)
-                              .filter(name -> !name.equals(Setup.HOSTS.name()))
+                              .filter(name -> !name.equals(MpiLaunchConfig.HOSTS.name()))
                               .toList()));
       axes.put(
           axis.name(),

@@ -3,7 +3,7 @@ package dev.shakedown.cli;
 import dev.shakedown.harness.Axis;
 import dev.shakedown.harness.Params;
 import dev.shakedown.harness.mpi.HeapCheck;
-import dev.shakedown.results.text.BadInput;
+import dev.shakedown.results.text.BadInputException;
 import java.util.List;
 import java.util.Map;
 import java.util.Stack;
@@ -46,7 +46,7 @@ final class HeapCheckOption {
             ? HeapCheck.NONE
             : new Params(Map.of(axis.name(), axis.canonical(List.of(tool)).get(0))).value(axis);
     if (check == HeapCheck.ASAN) {
-      throw new BadInput(
+      throw new BadInputException(
           "--heap-check=asan is for Shakedown's own ranks; build your program with"
               + " -fsanitize=address, and hunt that");
     }
@@ -54,7 +54,7 @@ final class HeapCheckOption {
         .obstacle()
         .ifPresent(
             why -> {
-              throw new BadInput("--heap-check: " + why);
+              throw new BadInputException("--heap-check: " + why);
             });
     return check;
   }

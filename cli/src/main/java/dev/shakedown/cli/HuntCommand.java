@@ -36,12 +36,12 @@ final class HuntCommand implements Callable<Integer> {
   @Mixin RunOptions options;
   @Mixin private HuntOptions huntOptions;
   @Mixin private HeapCheckOption heapCheck;
-  @Mixin private Output output;
+  @Mixin private OutputOptions output;
 
   @Override
   public Integer call() throws IOException {
     boolean planGiven = !command.isEmpty() || !huntOptions.isEmpty() || heapCheck.tool != null;
-    return new Outset(options, List.of(), output).run(planGiven, () -> plan(output::warn));
+    return new RunStarter(options, List.of(), output).run(planGiven, () -> plan(output::warn));
   }
 
   Plan plan(Consumer<String> messages) {

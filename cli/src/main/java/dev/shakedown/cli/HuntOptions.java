@@ -2,7 +2,7 @@ package dev.shakedown.cli;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.shakedown.cli.suite.Disruption;
+import dev.shakedown.cli.suite.DisruptiveGuard;
 import dev.shakedown.cli.suite.Overrides;
 import dev.shakedown.cli.suite.Planner;
 import dev.shakedown.harness.Params;
@@ -10,15 +10,15 @@ import dev.shakedown.harness.mpi.HeapCheck;
 import dev.shakedown.harness.ports.Network;
 import dev.shakedown.harness.process.Deadlines;
 import dev.shakedown.results.model.AxisKind;
-import dev.shakedown.results.model.Criteria;
-import dev.shakedown.results.model.Hunt;
+import dev.shakedown.results.model.HuntSpec;
 import dev.shakedown.results.model.Limit;
 import dev.shakedown.results.model.Plan;
 import dev.shakedown.results.model.Point;
 import dev.shakedown.results.model.ScenarioInfo;
-import dev.shakedown.results.stats.Claim;
-import dev.shakedown.results.text.BadInput;
-import dev.shakedown.results.text.Display;
+import dev.shakedown.results.model.SuccessCriteria;
+import dev.shakedown.results.stats.RequiredTrials;
+import dev.shakedown.results.text.BadInputException;
+import dev.shakedown.results.text.Formats;
 import dev.shakedown.results.text.Numbers;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -126,18 +126,19 @@ final class HuntOptions {
 
   Plan plan(List<String> command, HeapCheck check, RunOptions options, Consumer<String> messages) {
     if (command.isEmpty()) {
-      throw new BadInput(
+      throw new BadInputException(
           "give the command to hunt after --, like: shakedown hunt --trials 200 -- ./job.sh");
     }
-    Hunt hunt = huntOf(command, check);
+    HuntSpec hunt = huntOf(command, check);
     if (options.portRange != null && hunt.uses(Point.PORT_RANGE)) {
-      throw new BadInput("--port-range fills no {port_range}; give your own axis another name");
+      throw new BadInputException(
+          "--port-range fills no {port_range}; give your own axis another name");
     }
     Overrides overrides = options.overrides();
     Map<String, List<String>> axes = axes(hunt, overrides.params());
     Double bound = RunOptions.parse("--below", below, Numbers::fraction);
     int most =
-        requireNonNull(axes.get(Hunt.CONCURRENCY)).stream()
+        requireNonNull(axes.get(HuntSpec.CONCURRENCY)).stream()
             .mapToInt(Integer::parseInt)
             .max()
             .orElseThrow();
@@ -152,12 +153,12 @@ final class HuntOptions {
                 params ->
                     hunt.uses(Point.PORT_RANGE)
                         ? params
-                        : Disruption.withoutNetwork(params, options.disruptive))
+                        : DisruptiveGuard.withoutNetwork(params, options.disruptive))
             .distinct()
             .map(
                 params ->
                     new Point(
-                        Hunt.SCENARIO,
+                        HuntSpec.SCENARIO,
                         params.canonical(),
                         trials,
                         true,
@@ -167,14 +168,14 @@ final class HuntOptions {
             .toList();
 
     long sideBySide =
-        (long) trials * points.size() / requireNonNull(axes.get(Hunt.CONCURRENCY)).size();
+        (long) trials * points.size() / requireNonNull(axes.get(HuntSpec.CONCURRENCY)).size();
     if (overrides.duration() == null && sideBySide < most) {
       messages.accept("with so few trials, only " + sideBySide + " will run at once, not " + most);
     }
     List<Limit> limits =
         bound == null
             ? List.of()
-            : List.of(new Limit(Hunt.SCENARIO, Map.of(), Limit.FAILURE_RATE, null, bound));
+            : List.of(new Limit(HuntSpec.SCENARIO, Map.of(), Limit.FAILURE_RATE, null, bound));
     return new Plan(
         null,
         overrides.duration() == null ? null : overrides.duration().toNanos(),
@@ -187,30 +188,31 @@ final class HuntOptions {
   private static ScenarioInfo info(List<String> command, Set<String> axes) {
     Map<String, AxisKind> kinds = new LinkedHashMap<>();
     axes.forEach(
-        axis -> kinds.put(axis, axis.equals(Hunt.CONCURRENCY) ? AxisKind.COUNT : AxisKind.TEXT));
+        axis ->
+            kinds.put(axis, axis.equals(HuntSpec.CONCURRENCY) ? AxisKind.COUNT : AxisKind.TEXT));
     return new ScenarioInfo(
-        Hunt.SCENARIO,
-        "Repeats " + Display.shellLine(command),
+        HuntSpec.SCENARIO,
+        "Repeats " + Formats.shellLine(command),
         null,
         kinds,
         List.of(),
-        List.of(Hunt.DURATION),
+        List.of(HuntSpec.DURATION),
         true,
         null);
   }
 
-  private static @Nullable String obstacle(Hunt hunt, Params params) {
+  private static @Nullable String obstacle(HuntSpec hunt, Params params) {
     return hunt.uses(Point.PORT_RANGE)
         ? null
         : new Network(Network.portsAt(params), Network.Reuse.HOST).obstacle().orElse(null);
   }
 
-  private Hunt huntOf(List<String> command, HeapCheck check) {
+  private HuntSpec huntOf(List<String> command, HeapCheck check) {
     Map<String, String> given = variables();
     given.putAll(
         check.variables(
             given.getOrDefault("LD_PRELOAD", System.getenv().getOrDefault("LD_PRELOAD", ""))));
-    return new Hunt(
+    return new HuntSpec(
         Stream.concat(check.prefix().stream(), command.stream()).toList(),
         given,
         Path.of("").toAbsolutePath().toString(),
@@ -230,13 +232,13 @@ final class HuntOptions {
 
   /** Returns how many trials the claim takes. */
   private int stateCost(double bound, Overrides overrides, Consumer<String> messages) {
-    long needed = Claim.trialsFor(bound, 0).orElse(Long.MAX_VALUE);
+    long needed = RequiredTrials.trialsFor(bound, 0).orElse(Long.MAX_VALUE);
     if (needed > Overrides.MOST_TRIALS) {
-      throw new BadInput(
+      throw new BadInputException(
           "--below "
               + below
               + " would take more than "
-              + Display.count(Overrides.MOST_TRIALS, "trial")
+              + Formats.count(Overrides.MOST_TRIALS, "trial")
               + "; claim a higher rate");
     }
     boolean tooFew = overrides.trials() != null && overrides.trials() < needed;
@@ -250,22 +252,22 @@ final class HuntOptions {
     return (int) needed;
   }
 
-  private Map<String, List<String>> axes(Hunt hunt, Map<String, List<String>> params) {
+  private Map<String, List<String>> axes(HuntSpec hunt, Map<String, List<String>> params) {
     Map<String, List<String>> axes = new LinkedHashMap<>();
     params.forEach(
         (name, values) -> {
           if (!name.matches(NAME)) {
-            throw new BadInput(
+            throw new BadInputException(
                 "-p "
-                    + BadInput.quote(name)
+                    + BadInputException.quote(name)
                     + ": a name is a letter, then letters, digits and underscores");
           }
           if (!hunt.uses(name) && name.equals(Point.PORT_RANGE)) {
             axes.put(name, Network.RANGE.canonical(values));
             return;
           }
-          if (!hunt.uses(name) && !name.equals(Hunt.CONCURRENCY)) {
-            throw new BadInput(
+          if (!hunt.uses(name) && !name.equals(HuntSpec.CONCURRENCY)) {
+            throw new BadInputException(
                 "-p "
                     + name
                     + " would change nothing; write {"
@@ -277,11 +279,11 @@ final class HuntOptions {
     List<String> typed =
         Stream.concat(
                 concurrency.stream(),
-                Objects.requireNonNullElse(axes.remove(Hunt.CONCURRENCY), List.<String>of())
+                Objects.requireNonNullElse(axes.remove(HuntSpec.CONCURRENCY), List.<String>of())
                     .stream())
             .toList();
     axes.put(
-        Hunt.CONCURRENCY,
+        HuntSpec.CONCURRENCY,
         numbers("--concurrency", typed.isEmpty() ? List.of("1") : typed, 1, MOST_CONCURRENCY)
             .stream()
             .map(String::valueOf)
@@ -295,9 +297,9 @@ final class HuntOptions {
       Map.Entry<String, String> pair = RunOptions.split("--env", variable, "OMPI_MCA_btl=tcp");
       if (!pair.getKey().matches("[A-Za-z_]\\w*")
           || Set.of("TMPDIR", "SHAKEDOWN_TRIAL", "SHAKEDOWN_SEED").contains(pair.getKey())) {
-        throw new BadInput(
+        throw new BadInputException(
             "--env "
-                + BadInput.quote(pair.getKey())
+                + BadInputException.quote(pair.getKey())
                 + " is not a variable that can be set; Shakedown itself sets TMPDIR,"
                 + " SHAKEDOWN_TRIAL and SHAKEDOWN_SEED");
       }
@@ -306,11 +308,12 @@ final class HuntOptions {
     return parsed;
   }
 
-  private Criteria criteria() {
+  private SuccessCriteria criteria() {
     if (failOn.size() + expect.size() > MOST_PATTERNS) {
-      throw new BadInput("at most " + MOST_PATTERNS + " patterns are allowed; join some with |");
+      throw new BadInputException(
+          "at most " + MOST_PATTERNS + " patterns are allowed; join some with |");
     }
-    return new Criteria(
+    return new SuccessCriteria(
         okExits.isEmpty() ? List.of(0) : numbers("--ok-exit", okExits, 0, 255), failOn, expect);
   }
 

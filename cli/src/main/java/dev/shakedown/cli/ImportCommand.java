@@ -1,10 +1,10 @@
 package dev.shakedown.cli;
 
-import dev.shakedown.results.imports.Hints;
+import dev.shakedown.results.imports.ImportOptions;
 import dev.shakedown.results.imports.Importer;
 import dev.shakedown.results.model.Metric;
-import dev.shakedown.results.text.BadInput;
-import dev.shakedown.results.text.Display;
+import dev.shakedown.results.text.BadInputException;
+import dev.shakedown.results.text.Formats;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -115,12 +115,12 @@ final class ImportCommand implements Callable<Integer> {
       description = "A note that the reports carry.")
   List<String> labels = new ArrayList<>();
 
-  @Mixin private Output output;
+  @Mixin private OutputOptions output;
 
   @Override
   public Integer call() throws IOException {
     if (out.equals(Path.of("")) || node.isBlank()) {
-      throw new BadInput("--out or --node is empty; is a shell variable unset?");
+      throw new BadInputException("--out or --node is empty; is a shell variable unset?");
     }
     Map<String, Metric.Better> directions = new LinkedHashMap<>();
     for (String typed : better) {
@@ -134,7 +134,7 @@ final class ImportCommand implements Callable<Integer> {
     }
     Importer importer =
         new Importer(
-            new Hints(
+            new ImportOptions(
                 directions,
                 ignored,
                 labelColumns,
@@ -145,7 +145,7 @@ final class ImportCommand implements Callable<Integer> {
                 dates == null ? null : choose("--dates", dates, Map.of("dmy", true, "mdy", false))),
             output::warn);
     files.forEach(importer::read);
-    Importer.Receipt receipt =
+    Importer.ImportSummary receipt =
         importer.write(
             out,
             new Importer.Defaults(
@@ -154,9 +154,9 @@ final class ImportCommand implements Callable<Integer> {
         receipt,
         () ->
             "Imported "
-                + Display.count(receipt.trials(), "trial")
+                + Formats.count(receipt.trials(), "trial")
                 + " as "
-                + Display.count(receipt.runs(), "run")
+                + Formats.count(receipt.runs(), "run")
                 + " in "
                 + out
                 + "\n");
@@ -166,6 +166,8 @@ final class ImportCommand implements Callable<Integer> {
   private static <T> T choose(String option, String typed, Map<String, T> choices) {
     return Optional.ofNullable(choices.get(typed.strip().toLowerCase(Locale.ROOT)))
         .orElseThrow(
-            () -> BadInput.unknown("value", typed, new TreeSet<>(choices.keySet())).at(option));
+            () ->
+                BadInputException.unknown("value", typed, new TreeSet<>(choices.keySet()))
+                    .at(option));
   }
 }

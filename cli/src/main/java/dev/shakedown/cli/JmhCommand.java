@@ -2,9 +2,9 @@ package dev.shakedown.cli;
 
 import dev.shakedown.bench.fork.JmhFork;
 import dev.shakedown.bench.jmh.CudaBenchmark;
-import dev.shakedown.harness.gpu.Discovery;
+import dev.shakedown.harness.gpu.GpuInventory;
 import dev.shakedown.results.model.Outcome;
-import dev.shakedown.results.text.BadInput;
+import dev.shakedown.results.text.BadInputException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -71,15 +71,15 @@ final class JmhCommand implements Callable<Integer> {
       }
       return ExitStatus.PASS;
     } catch (CommandLineOptionException e) {
-      throw new BadInput(e.getMessage() + "; see 'shakedown jmh -h'", e);
+      throw new BadInputException(e.getMessage() + "; see 'shakedown jmh -h'", e);
     } catch (NoBenchmarksException e) {
       if (wantsMissingGpu(typed)) {
-        System.err.println("shakedown: " + Discovery.ofHost().absence().orElseThrow());
+        System.err.println("shakedown: " + GpuInventory.ofHost().absence().orElseThrow());
         return ExitStatus.INCONCLUSIVE;
       }
-      throw new BadInput("no benchmark matches; see 'shakedown jmh -l'", e);
+      throw new BadInputException("no benchmark matches; see 'shakedown jmh -l'", e);
     } catch (ProfilersFailedException e) {
-      throw new BadInput(
+      throw new BadInputException(
           String.valueOf(e.getCause()).replaceFirst("^\\S+: ", "") + "; see 'shakedown jmh -lprof'",
           e);
     } catch (RunnerException e) {
@@ -89,7 +89,7 @@ final class JmhCommand implements Callable<Integer> {
   }
 
   private static boolean wantsMissingGpu(String[] typed) {
-    return Discovery.ofHost().absence().isPresent()
+    return GpuInventory.ofHost().absence().isPresent()
         && Stream.of(typed).anyMatch(word -> word.contains("Cuda"));
   }
 
@@ -99,10 +99,10 @@ final class JmhCommand implements Callable<Integer> {
         new OptionsBuilder()
             .parent(typed)
             .shouldFailOnError(typed.shouldFailOnError().orElse(true));
-    Discovery.ofHost()
+    GpuInventory.ofHost()
         .absence()
         .ifPresent(why -> builder.exclude(Pattern.quote(CudaBenchmark.class.getName())));
-    if (Discovery.ofHost().emulated()) {
+    if (GpuInventory.ofHost().emulated()) {
       System.err.println("shakedown: the GPU is emulated, so its timings mean nothing");
     }
     Options options = builder.build();

@@ -5,15 +5,15 @@ import static java.util.stream.Collectors.joining;
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import dev.shakedown.cli.suite.Planner;
 import dev.shakedown.cli.suite.Suites;
-import dev.shakedown.harness.Catalog;
+import dev.shakedown.harness.ScenarioCatalog;
 import dev.shakedown.harness.Spec;
-import dev.shakedown.harness.gpu.Discovery;
+import dev.shakedown.harness.gpu.GpuInventory;
 import dev.shakedown.results.model.Latency;
 import dev.shakedown.results.model.Metric;
 import dev.shakedown.results.model.Point;
 import dev.shakedown.results.model.ScenarioInfo;
 import dev.shakedown.results.stats.Statistic;
-import dev.shakedown.results.text.Display;
+import dev.shakedown.results.text.Formats;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -30,7 +30,7 @@ import picocli.CommandLine.Parameters;
     footerHeading = "%nExamples:%n",
     footer = {"  shakedown list", "  shakedown list churn.restart"})
 final class ListCommand implements Callable<Integer> {
-  @Mixin private Output output;
+  @Mixin private OutputOptions output;
 
   @Parameters(paramLabel = "SCENARIO", arity = "0..1", description = "Show this one in full.")
   @Nullable String name;
@@ -57,14 +57,14 @@ final class ListCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    Catalog catalog = Catalog.load();
+    ScenarioCatalog catalog = ScenarioCatalog.load();
     List<Entry> entries =
         (name == null ? catalog.names() : List.of(name))
             .stream().map(each -> describe(catalog.get(each).spec())).toList();
     Map<String, String> suites = new LinkedHashMap<>();
     Suites.BUILT_IN.forEach(
         suite -> suites.put(suite, Suites.builtIn(suite, catalog).description()));
-    Listing listing = new Listing(Discovery.ofHost().emulated(), entries, suites);
+    Listing listing = new Listing(GpuInventory.ofHost().emulated(), entries, suites);
     output.result(
         listing,
         () ->
@@ -139,7 +139,7 @@ final class ListCommand implements Callable<Integer> {
             ? "  Can run here"
             : "  Cannot run here: " + entry.unavailable());
     text.append("; each point gets ")
-        .append(Display.count(entry.trials(), "trial"))
+        .append(Formats.count(entry.trials(), "trial"))
         .append(" by default.\n\nAxes\n");
     for (AxisEntry axis : entry.axes()) {
       text.append(

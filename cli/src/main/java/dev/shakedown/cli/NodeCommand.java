@@ -2,11 +2,11 @@ package dev.shakedown.cli;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.shakedown.cli.fleet.Order;
+import dev.shakedown.cli.fleet.FleetPlan;
 import dev.shakedown.cli.suite.Suites;
 import dev.shakedown.results.model.Plan;
 import dev.shakedown.results.model.Point;
-import dev.shakedown.results.text.BadInput;
+import dev.shakedown.results.text.BadInputException;
 import dev.shakedown.results.text.TextFile;
 import java.io.File;
 import java.nio.file.Path;
@@ -35,9 +35,9 @@ final class NodeCommand {
   NodeCommand(List<String> words, FleetOptions fleet) {
     boolean hunt = words.get(0).equals("hunt");
     if (!hunt && !words.get(0).equals("run")) {
-      throw new BadInput(
+      throw new BadInputException(
           "a fleet can 'run' or 'hunt', not "
-              + BadInput.quote(words.get(0))
+              + BadInputException.quote(words.get(0))
               + "; write it like: shakedown fleet --nodes 'gpu[01-64]' run acceptance");
     }
     line =
@@ -64,10 +64,10 @@ final class NodeCommand {
   }
 
   /** The plan of a run is only checked, since each node makes its own from its GPUs and its MPI. */
-  Order.Work work(Consumer<String> messages) {
+  FleetPlan.Workload work(Consumer<String> messages) {
     for (String option : List.of("--hosts", "--hostfile", "--hold", "--first-trial")) {
       if (has(option)) {
-        throw new BadInput(
+        throw new BadInputException(
             option
                 + " is not for a fleet, in which each node has a job of its own; use it without"
                 + " 'fleet'");
@@ -75,7 +75,7 @@ final class NodeCommand {
     }
     Map<String, String> labels = options().labels();
     if (line.getCommand() instanceof HuntCommand hunt) {
-      return new Order.Work(
+      return new FleetPlan.Workload(
           passed(SHARED_OUT), hunt.command, labels, null, anywhere(hunt.plan(messages)));
     }
     RunCommand run = line.getCommand();
@@ -85,11 +85,11 @@ final class NodeCommand {
             && !run.names.isEmpty()
             && !Suites.BUILT_IN.contains(run.names.get(0).strip().toLowerCase(Locale.ROOT));
     if (isFile && !new File(run.names.get(0)).isFile()) {
-      throw new BadInput(
+      throw new BadInputException(
           run.names.get(0)
               + " can be read only once, and the nodes need a copy; save the suite as a file");
     }
-    return new Order.Work(
+    return new FleetPlan.Workload(
         passed(Set.of()),
         run.names,
         labels,

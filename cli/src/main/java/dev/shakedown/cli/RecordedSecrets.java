@@ -5,7 +5,7 @@ import dev.shakedown.results.secret.Placeholder;
 import dev.shakedown.results.secret.ProcessSecrets;
 import dev.shakedown.results.secret.SecretFields;
 import dev.shakedown.results.secret.SecretValues;
-import dev.shakedown.results.text.BadInput;
+import dev.shakedown.results.text.BadInputException;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -60,7 +60,7 @@ final class RecordedSecrets {
 
   /**
    * Returns a value for each name, which this process keeps out of its records from now on. Throws
-   * {@link BadInput} if one is missing.
+   * {@link BadInputException} if one is missing.
    *
    * @param known the values that the command line or the record gives, before the environment's
    * @param remedy what else the user can do, as the end of a sentence
@@ -69,7 +69,7 @@ final class RecordedSecrets {
     Map<String, String> values = known.valuesOf(names);
     List<String> missing = names.stream().filter(name -> !values.containsKey(name)).toList();
     if (!missing.isEmpty()) {
-      throw new BadInput(
+      throw new BadInputException(
           "secrets are not recorded, and the trials need "
               + String.join(", ", missing.stream().map(Placeholder::of).toList())
               + "; type: export "

@@ -17,7 +17,7 @@ import picocli.CommandLine.Parameters;
     })
 final class ReportCommand implements Callable<Integer> {
   @Mixin private AllowOption allow;
-  @Mixin private Output output;
+  @Mixin private OutputOptions output;
 
   @Parameters(paramLabel = "RUN", description = "A run folder.")
   Path folder = Path.of("");
@@ -25,7 +25,7 @@ final class ReportCommand implements Callable<Integer> {
   @Override
   public Integer call() {
     RunFolder run = RunFolder.open(folder);
-    return Conclusion.of(
+    return RunReporter.of(
         new RunFolder(run.path(), run.header().allowing(allow.kinds()), run.secrets()),
         output,
         false);

@@ -4,13 +4,13 @@ import dev.shakedown.cli.suite.Overrides;
 import dev.shakedown.cli.suite.Planner;
 import dev.shakedown.cli.suite.Suite;
 import dev.shakedown.cli.suite.Suites;
-import dev.shakedown.harness.Catalog;
+import dev.shakedown.harness.ScenarioCatalog;
 import dev.shakedown.harness.mpi.HeapCheck;
 import dev.shakedown.harness.mpi.HostList;
-import dev.shakedown.harness.mpi.Setup;
+import dev.shakedown.harness.mpi.MpiLaunchConfig;
 import dev.shakedown.harness.sanitizer.Sanitizer;
 import dev.shakedown.results.model.Plan;
-import dev.shakedown.results.text.BadInput;
+import dev.shakedown.results.text.BadInputException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -72,12 +72,12 @@ final class RunCommand implements Callable<Integer> {
   @Mixin private HeapCheckOption heapCheck;
   @Mixin private AllowOption allow;
   @Mixin RunOptions options;
-  @Mixin private Output output;
+  @Mixin private OutputOptions output;
 
   @Override
   public Integer call() throws IOException {
     Map<String, String> shorthands = shorthands();
-    return new Outset(options, allow.kinds(), output)
+    return new RunStarter(options, allow.kinds(), output)
         .run(!names.isEmpty() || !shorthands.isEmpty(), () -> plan(shorthands));
   }
 
@@ -88,15 +88,16 @@ final class RunCommand implements Callable<Integer> {
 
   private Plan plan(Map<String, String> shorthands) {
     options.params.forEach(param -> RunOptions.numberList("-p", param));
-    Suite suite = Suites.choose(names, Catalog.load());
+    Suite suite = Suites.choose(names, ScenarioCatalog.load());
     Overrides overrides = options.overrides();
     shorthands.forEach(
         (axis, value) -> {
           if (overrides.params().put(axis, List.of(value)) != null) {
-            throw new BadInput("-p " + axis + " and its option say the same thing; give one");
+            throw new BadInputException(
+                "-p " + axis + " and its option say the same thing; give one");
           }
           if (suite.entries().stream().allMatch(entry -> entry.spec().axis(axis).isEmpty())) {
-            throw new BadInput(
+            throw new BadInputException(
                 (axis.equals(Sanitizer.AXIS.name())
                         ? "--sanitizer is for the sanitizer"
                         : "--hosts, --hostfile and --heap-check are for MPI")
@@ -109,13 +110,13 @@ final class RunCommand implements Callable<Integer> {
   /** These options are short for axes, so the plan records them and a replay has them. */
   private Map<String, String> shorthands() {
     if (hosts != null && hostfile != null) {
-      throw new BadInput("give --hosts or --hostfile, not both");
+      throw new BadInputException("give --hosts or --hostfile, not both");
     }
     Map<String, String> axes = new LinkedHashMap<>();
     Optional.ofNullable(hostfile)
         .map(file -> HostList.compress(HostList.read(file)))
         .or(() -> Optional.ofNullable(hosts))
-        .ifPresent(list -> axes.put(Setup.HOSTS.name(), list));
+        .ifPresent(list -> axes.put(MpiLaunchConfig.HOSTS.name(), list));
     Optional.ofNullable(heapCheck.tool).ifPresent(tool -> axes.put(HeapCheck.AXIS.name(), tool));
     Optional.ofNullable(sanitizer).ifPresent(path -> axes.put(Sanitizer.AXIS.name(), path));
     return axes;

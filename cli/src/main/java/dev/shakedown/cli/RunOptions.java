@@ -4,7 +4,7 @@ import dev.shakedown.cli.suite.Overrides;
 import dev.shakedown.harness.ports.Network;
 import dev.shakedown.results.model.Point;
 import dev.shakedown.results.model.RunHeader;
-import dev.shakedown.results.text.BadInput;
+import dev.shakedown.results.text.BadInputException;
 import dev.shakedown.results.text.Numbers;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -95,7 +95,7 @@ final class RunOptions {
 
   Overrides overrides() {
     if (trials != null && duration != null) {
-      throw new BadInput("give --trials or --duration, not both");
+      throw new BadInputException("give --trials or --duration, not both");
     }
     Map<String, List<String>> axes = new LinkedHashMap<>();
     for (String param : params) {
@@ -104,7 +104,7 @@ final class RunOptions {
       axes.computeIfAbsent(pair.getKey(), axis -> new ArrayList<>()).addAll(values);
     }
     if (portRange != null && axes.put(Point.PORT_RANGE, ranges(portRange)) != null) {
-      throw new BadInput(
+      throw new BadInputException(
           "-p " + Point.PORT_RANGE + " and --port-range say the same thing; give one");
     }
     return new Overrides(
@@ -117,9 +117,9 @@ final class RunOptions {
 
   private static List<String> ranges(String typed) {
     if (typed.matches("\\s*\\d{1,2},\\d{3}\\s*|.*\\d\\s*[-:]\\s*\\d.*")) {
-      throw new BadInput(
+      throw new BadInputException(
           "--port-range "
-              + BadInput.quote(typed)
+              + BadInputException.quote(typed)
               + ": give a number of ports, like 28232; for two that read like one, use -p"
               + " port_range=A,B");
     }
@@ -144,7 +144,7 @@ final class RunOptions {
     for (String label : labels) {
       Map.Entry<String, String> pair = split("--label", label, "driver=570.10");
       if (labels.size() > MOST_LABELS || label.length() > LONGEST_LABEL) {
-        throw new BadInput(
+        throw new BadInputException(
             "--label: at most "
                 + MOST_LABELS
                 + " labels of "
@@ -152,7 +152,8 @@ final class RunOptions {
                 + " characters are allowed");
       }
       if (parsed.put(pair.getKey(), pair.getValue()) != null) {
-        throw new BadInput("--label " + BadInput.quote(pair.getKey()) + " is given twice");
+        throw new BadInputException(
+            "--label " + BadInputException.quote(pair.getKey()) + " is given twice");
       }
     }
     return parsed;
@@ -161,10 +162,10 @@ final class RunOptions {
   /** Refuses a list in which a comma is more likely a thousands separator. */
   static String numberList(String option, String text) {
     if (text.matches("(.*[,=])?\\d{1,3},0\\d\\d(,.*)?")) {
-      throw new BadInput(
+      throw new BadInputException(
           option
               + " "
-              + BadInput.quote(text)
+              + BadInputException.quote(text)
               + ": a comma separates values; write each number without one");
     }
     return text;
@@ -173,8 +174,12 @@ final class RunOptions {
   static Map.Entry<String, String> split(String option, String text, String example) {
     int equals = text.indexOf('=');
     if (equals < 0 || text.substring(0, equals).isBlank()) {
-      throw new BadInput(
-          option + " " + BadInput.quote(text) + " needs a name and a value, like " + example);
+      throw new BadInputException(
+          option
+              + " "
+              + BadInputException.quote(text)
+              + " needs a name and a value, like "
+              + example);
     }
     return Map.entry(text.substring(0, equals).strip(), text.substring(equals + 1));
   }
@@ -182,7 +187,7 @@ final class RunOptions {
   static <T> @Nullable T parse(String option, @Nullable String text, Function<String, T> parser) {
     try {
       return text == null ? null : parser.apply(text);
-    } catch (BadInput e) {
+    } catch (BadInputException e) {
       throw e.at(option);
     }
   }

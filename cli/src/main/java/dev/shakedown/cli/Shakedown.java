@@ -3,9 +3,9 @@ package dev.shakedown.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.shakedown.results.secret.ProcessSecrets;
-import dev.shakedown.results.text.BadInput;
-import dev.shakedown.results.text.Display;
+import dev.shakedown.results.text.BadInputException;
 import dev.shakedown.results.text.FileErrors;
+import dev.shakedown.results.text.Formats;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
@@ -152,19 +152,21 @@ public final class Shakedown {
                 .map(option -> option.longestName())
                 .toList();
         return String.valueOf(
-                BadInput.unknown("option", typed.replaceFirst("=.*", ""), options).getMessage())
-            .replace(BadInput.SEE_LIST, help);
+                BadInputException.unknown("option", typed.replaceFirst("=.*", ""), options)
+                    .getMessage())
+            .replace(BadInputException.SEE_LIST, help);
       }
       if (!command.getSubcommands().isEmpty()) {
         return String.valueOf(
-            BadInput.unknown("command", typed, command.getSubcommands().keySet()).getMessage());
+            BadInputException.unknown("command", typed, command.getSubcommands().keySet())
+                .getMessage());
       }
     }
     return e.getMessage() + "; " + help;
   }
 
   private static int handle(PrintWriter err, Throwable problem) {
-    if (problem instanceof BadInput) {
+    if (problem instanceof BadInputException) {
       return complain(err, String.valueOf(problem.getMessage()), ExitStatus.BAD_INPUT);
     }
     if ((problem instanceof UncheckedIOException ? problem.getCause() : problem)
@@ -180,7 +182,7 @@ public final class Shakedown {
   }
 
   private static int complain(PrintWriter err, String message, int status) {
-    err.println("shakedown: " + Display.line(message));
+    err.println("shakedown: " + Formats.line(message));
     return status;
   }
 }

@@ -52,7 +52,7 @@ final class TrendCommand implements Callable<Integer> {
   @Nullable Path acknowledged;
 
   @Mixin private VerdictOptions options;
-  @Mixin private Output output;
+  @Mixin private OutputOptions output;
 
   @Override
   public Integer call() {

@@ -2,13 +2,13 @@ package dev.shakedown.cli;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.shakedown.results.brief.Brief;
+import dev.shakedown.results.brief.ReportDocument;
 import dev.shakedown.results.brief.VerdictFolder;
-import dev.shakedown.results.digest.Shelf;
+import dev.shakedown.results.digest.RunSet;
 import dev.shakedown.results.folder.Folders;
 import dev.shakedown.results.folder.RunWriter;
 import dev.shakedown.results.report.Reports;
-import dev.shakedown.results.text.BadInput;
+import dev.shakedown.results.text.BadInputException;
 import dev.shakedown.results.text.FileErrors;
 import dev.shakedown.results.text.Numbers;
 import java.io.IOException;
@@ -44,15 +44,15 @@ final class VerdictOptions {
   @Mixin private AllowOption allow;
 
   /** Reads the runs, once it is clear that the reports can be written without loss. */
-  Shelf read(List<Path> runs, boolean inDetail) {
+  RunSet read(List<Path> runs, boolean inDetail) {
     List<String> allowed = allow.kinds();
     if (out != null) {
       if (out.equals(Path.of(""))) {
-        throw new BadInput("--out is empty; is a shell variable unset?");
+        throw new BadInputException("--out is empty; is a shell variable unset?");
       }
       new VerdictFolder(out).refuseIfTaken();
     }
-    return Shelf.of(runs, inDetail).allowing(allowed);
+    return RunSet.of(runs, inDetail).allowing(allowed);
   }
 
   double margin() {
@@ -63,34 +63,35 @@ final class VerdictOptions {
   static double share(String option, String typed) {
     double share = requireNonNull(RunOptions.parse(option, typed, Numbers::fraction));
     if (share <= 0 || share >= 1) {
-      throw new BadInput(
+      throw new BadInputException(
           option
               + " "
-              + BadInput.quote(typed)
+              + BadInputException.quote(typed)
               + " must be above 0 and below 100%; write it like 5%");
     }
     return share;
   }
 
-  int conclude(Object result, Brief brief, Output output) {
-    return conclude(result, brief, out, output);
+  int conclude(Object result, ReportDocument document, OutputOptions output) {
+    return conclude(result, document, out, output);
   }
 
   /** Returns the exit status. The result is printed even if the disk takes no report. */
-  static int conclude(Object result, Brief brief, @Nullable Path out, Output output) {
+  static int conclude(
+      Object result, ReportDocument document, @Nullable Path out, OutputOptions output) {
     if (out != null) {
       new VerdictFolder(out).refuseIfTaken();
     }
     String footer = "";
     try {
       Path folder =
-          out == null ? Folders.fresh(Path.of("verdicts"), Instant.now(), brief.command()) : out;
+          out == null ? Folders.fresh(Path.of("verdicts"), Instant.now(), document.command()) : out;
       RunWriter.makeFolder(folder);
-      brief.write(result, folder, Conclusion.drawsCharts()).forEach(output::warn);
+      document.write(result, folder, RunReporter.drawsCharts()).forEach(output::warn);
       footer = "Report: " + folder.resolve(Reports.PAGE) + "\n";
     } catch (IOException e) {
       output.warn("cannot write the reports: " + FileErrors.explain(e));
-    } catch (BadInput e) {
+    } catch (BadInputException e) {
       if (out != null) {
         throw e;
       }
@@ -98,7 +99,7 @@ final class VerdictOptions {
           "no reports: " + e.getMessage()); // a verdict is still of use in a read-only folder
     }
     String last = footer;
-    output.result(result, () -> brief.text() + last);
-    return ExitStatus.of(brief.verdict(), footer.isEmpty() && out != null);
+    output.result(result, () -> document.text() + last);
+    return ExitStatus.of(document.verdict(), footer.isEmpty() && out != null);
   }
 }

@@ -3,7 +3,7 @@ package dev.shakedown.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.shakedown.cli.suite.Planner;
-import dev.shakedown.harness.Catalog;
+import dev.shakedown.harness.ScenarioCatalog;
 import dev.shakedown.harness.host.Tool;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -110,7 +110,7 @@ class BundleIT {
 
   @Test
   void everyScenarioHasAReproducerThatNeedsNoJava() {
-    Catalog catalog = Catalog.load();
+    ScenarioCatalog catalog = ScenarioCatalog.load();
     assertThat(catalog.names())
         .filteredOn(name -> !name.startsWith("sanitizer.")) // SanitizerIT has the tool for those
         .filteredOn(name -> !name.startsWith("mpi.") || Tool.find("mpicc").isPresent())

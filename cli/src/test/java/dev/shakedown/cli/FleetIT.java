@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.shakedown.results.digest.Shelf;
+import dev.shakedown.results.digest.RunSet;
 import dev.shakedown.results.folder.Json;
 import dev.shakedown.results.folder.RunFolder;
-import dev.shakedown.results.model.Turn;
+import dev.shakedown.results.model.TrialId;
 import dev.shakedown.results.summary.Summary;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -78,7 +78,7 @@ class FleetIT extends AsAUser {
         .isEqualTo(Files.exists(PLANT));
     assertThat(RunFolder.open(user.home.resolve("a %j fleet/nodes/n1")).header().labels())
         .containsEntry("note", label);
-    assertThat(Shelf.of(List.of(user.home.resolve("a %j fleet")), false).byNode())
+    assertThat(RunSet.of(List.of(user.home.resolve("a %j fleet")), false).byNode())
         .containsOnlyKeys("n1", "n2", "n4");
     JsonNode later = user.shell("\"$SHAKEDOWN\" accept 'a %j fleet' --json").json();
     assertThat(later.get("nodes").findValuesAsText("node")).contains("n3");
@@ -163,7 +163,7 @@ class FleetIT extends AsAUser {
     assertThat(trials())
         .map(trial -> trial.turn().seed())
         .containsExactlyInAnyOrderElementsOf(
-            IntStream.rangeClosed(1, 60).mapToObj(round -> Turn.seedOf(5, round)).toList());
+            IntStream.rangeClosed(1, 60).mapToObj(round -> TrialId.seedOf(5, round)).toList());
     Histogram sum = new Histogram(3);
     Stream.of("n1", "n2", "n3").forEach(node -> sum.add(durations("run/nodes/" + node)));
     assertThat(durations("run")).isEqualTo(sum);

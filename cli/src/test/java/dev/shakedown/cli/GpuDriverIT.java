@@ -3,8 +3,8 @@ package dev.shakedown.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.shakedown.results.model.Reading;
-import dev.shakedown.results.model.Sample;
+import dev.shakedown.results.model.GpuField;
+import dev.shakedown.results.model.GpuSample;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -44,11 +44,13 @@ class GpuDriverIT extends AsAUser {
             .json();
     assertThat(accounts(summary).get(0)).contains("GPU 1", "NVML_ERROR_GPU_IS_LOST");
     assertThat(accounts(summary).get(1)).isEqualTo("ok");
-    List<Sample> samples = trials().stream().flatMap(trial -> trial.telemetry().stream()).toList();
-    assertThat(Sample.values(Sample.byGpu(samples).get("1"), Reading.NVML_ERROR))
+    List<GpuSample> samples =
+        trials().stream().flatMap(trial -> trial.telemetry().stream()).toList();
+    assertThat(GpuSample.values(GpuSample.byGpu(samples).get("1"), GpuField.NVML_ERROR))
         .containsExactly(15L);
-    assertThat(Sample.values(Sample.byGpu(samples).get("2"), Reading.NVML_ERROR)).isEmpty();
-    assertThat(Sample.values(Sample.byGpu(samples).get("2"), Reading.TEMPERATURE_C)).isNotEmpty();
+    assertThat(GpuSample.values(GpuSample.byGpu(samples).get("2"), GpuField.NVML_ERROR)).isEmpty();
+    assertThat(GpuSample.values(GpuSample.byGpu(samples).get("2"), GpuField.TEMPERATURE_C))
+        .isNotEmpty();
   }
 
   @Test
@@ -86,8 +88,8 @@ class GpuDriverIT extends AsAUser {
             + " --fault missing:nvmlDeviceGetCurrentClocksThrottleReasons";
     assertThat(user.emulate(faults, LAUNCH + ONCE).expect(0).result().get("flags")).isEmpty();
     assertThat(trials().get(0).telemetry())
-        .allMatch(sample -> sample.get(Reading.TEMPERATURE_C).orElse(0) >= 40)
-        .allMatch(sample -> sample.get(Reading.CLOCK_REASONS).isPresent());
+        .allMatch(sample -> sample.get(GpuField.TEMPERATURE_C).orElse(0) >= 40)
+        .allMatch(sample -> sample.get(GpuField.CLOCK_REASONS).isPresent());
   }
 
   /** In one launch, this step would take the card longer than its watchdog allows. */

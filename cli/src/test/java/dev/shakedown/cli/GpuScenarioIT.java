@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.shakedown.results.folder.RunFolder;
-import dev.shakedown.results.model.Reading;
-import dev.shakedown.results.model.Sample;
+import dev.shakedown.results.model.GpuField;
+import dev.shakedown.results.model.GpuSample;
 import java.nio.file.Files;
 import java.util.Objects;
 import org.junit.jupiter.api.Test;
@@ -108,7 +108,8 @@ class GpuScenarioIT extends AsAUser {
         .allMatch(
             trial ->
                 (trial.fault() != null)
-                    == Sample.values(trial.telemetry(), Reading.XID).anyMatch(xid -> xid == 31));
+                    == GpuSample.values(trial.telemetry(), GpuField.XID)
+                        .anyMatch(xid -> xid == 31));
   }
 
   @Test

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.shakedown.results.folder.RunFolder;
 import dev.shakedown.results.folder.RunWriter;
-import dev.shakedown.results.model.Reading;
-import dev.shakedown.results.model.Sample;
+import dev.shakedown.results.model.GpuField;
+import dev.shakedown.results.model.GpuSample;
 import dev.shakedown.results.model.TrialRecord;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -45,7 +45,7 @@ class OlderTelemetryTest {
     List<String> rows = Files.readAllLines(run.resolve("trials.csv"));
     Files.write(run.resolve("trials.csv"), rows.subList(0, rows.size() - 1));
     TrialRecord last = trials.get(trials.size() - 1);
-    last.telemetry().add(new Sample("1", 7, Map.of(Reading.NVML_ERROR, 15L)));
+    last.telemetry().add(new GpuSample("1", 7, Map.of(GpuField.NVML_ERROR, 15L)));
     try (RunWriter writer = RunWriter.resume(run, trial -> {})) {
       writer.append(last);
     }

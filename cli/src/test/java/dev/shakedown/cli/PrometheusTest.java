@@ -4,20 +4,20 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.shakedown.harness.Catalog;
+import dev.shakedown.harness.ScenarioCatalog;
 import dev.shakedown.results.folder.FinishedRun;
 import dev.shakedown.results.folder.RunFolder;
-import dev.shakedown.results.model.Buckets;
 import dev.shakedown.results.model.Latency;
 import dev.shakedown.results.model.Metric;
 import dev.shakedown.results.model.Plan;
 import dev.shakedown.results.model.Point;
+import dev.shakedown.results.model.ResourceUsage;
 import dev.shakedown.results.model.RunHeader;
 import dev.shakedown.results.model.RunState;
 import dev.shakedown.results.model.ScenarioInfo;
+import dev.shakedown.results.model.SparseHistogram;
+import dev.shakedown.results.model.TrialId;
 import dev.shakedown.results.model.TrialRecord;
-import dev.shakedown.results.model.Turn;
-import dev.shakedown.results.model.Usage;
 import dev.shakedown.results.report.Reports;
 import dev.shakedown.results.summary.Summary;
 import java.io.IOException;
@@ -42,7 +42,7 @@ class PrometheusTest {
   @Test
   void everyFigureOfEveryScenarioPassesPromtool() throws Exception {
     assumeTrue(Files.isExecutable(PROMTOOL), "scripts/test installs promtool");
-    Catalog catalog = Catalog.load();
+    ScenarioCatalog catalog = ScenarioCatalog.load();
     List<ScenarioInfo> scenarios =
         catalog.names().stream().map(name -> catalog.get(name).spec().info()).toList();
     List<Point> points =
@@ -56,19 +56,20 @@ class PrometheusTest {
             .mapToObj(
                 i ->
                     new TrialRecord(
-                        new Turn(i + 1, i, 1, 1),
+                        new TrialId(i + 1, i, 1, 1),
                         Instant.EPOCH,
                         1,
                         1,
                         null,
                         null,
-                        Usage.NONE,
+                        ResourceUsage.NONE,
                         scenarios.get(i).metrics().stream()
                             .collect(Collectors.toMap(Metric::name, metric -> 1.0)),
                         scenarios.get(i).latencies().stream()
                             .collect(
                                 Collectors.toMap(
-                                    Latency::name, latency -> Buckets.of(Duration.ofMillis(1)))),
+                                    Latency::name,
+                                    latency -> SparseHistogram.of(Duration.ofMillis(1)))),
                         List.of(),
                         List.of()))
             .toList();

@@ -4,22 +4,22 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.shakedown.cli.suite.Planner;
 import dev.shakedown.cli.suite.Suites;
-import dev.shakedown.harness.Catalog;
-import dev.shakedown.harness.Interruption;
+import dev.shakedown.harness.Cancellation;
 import dev.shakedown.harness.Scenario;
+import dev.shakedown.harness.ScenarioCatalog;
 import dev.shakedown.harness.Spec;
 import dev.shakedown.harness.Trial;
 import dev.shakedown.harness.mpi.HeapCheck;
-import dev.shakedown.harness.process.Crew;
 import dev.shakedown.harness.process.Deadlines;
 import dev.shakedown.harness.process.Launch;
-import dev.shakedown.harness.process.Patience;
+import dev.shakedown.harness.process.StopTimeouts;
 import dev.shakedown.harness.process.Supervisor;
-import dev.shakedown.harness.run.Ending;
-import dev.shakedown.harness.run.Ledger;
-import dev.shakedown.harness.run.Recorder;
+import dev.shakedown.harness.process.TrialProcesses;
+import dev.shakedown.harness.run.RunProgress;
 import dev.shakedown.harness.run.Runner;
 import dev.shakedown.harness.run.ScenarioRunner;
+import dev.shakedown.harness.run.StopReason;
+import dev.shakedown.harness.run.TrialRecorder;
 import dev.shakedown.nativekernels.NativeFile;
 import dev.shakedown.results.folder.RunWriter;
 import dev.shakedown.results.model.Plan;
@@ -41,7 +41,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Until its tracer lets go, a killed process stays, like one that is stuck in a driver. */
 class SurvivorIT {
   private static final Duration BRIEF = Duration.ofMillis(200);
-  private static final Patience HASTY = new Patience(BRIEF, BRIEF, BRIEF, BRIEF);
+  private static final StopTimeouts HASTY = new StopTimeouts(BRIEF, BRIEF, BRIEF, BRIEF);
   private static final String MISBEHAVE =
       NativeFile.WARDEN.path().getParent().resolveSibling("fixtures/misbehave").toString();
 
@@ -64,9 +64,10 @@ class SurvivorIT {
         hunted
             ? new HuntOptions().plan(job, HeapCheck.NONE, options, message -> {})
             : Planner.plan(
-                Suites.choose(List.of("job"), new Catalog(List.of(scenario))), options.overrides());
+                Suites.choose(List.of("job"), new ScenarioCatalog(List.of(scenario))),
+                options.overrides());
     Runner runner =
-        hunted ? new HuntRunner(HASTY) : new ScenarioRunner(new Catalog(List.of(scenario)));
+        hunted ? new HuntRunner(HASTY) : new ScenarioRunner(new ScenarioCatalog(List.of(scenario)));
     RunHeader header =
         new RunHeader(
             1,
@@ -84,15 +85,15 @@ class SurvivorIT {
             List.of());
     List<TrialRecord> trials = new ArrayList<>();
     try (Supervisor supervisor = Supervisor.open();
-        Crew tracer = new Crew(supervisor, Deadlines.NONE, () -> false);
+        TrialProcesses tracer = new TrialProcesses(supervisor, Deadlines.NONE, () -> false);
         RunWriter writer = RunWriter.create(folder.resolve("run"), header)) {
-      FutureTask<Ending> run =
+      FutureTask<StopReason> run =
           new FutureTask<>(
               () ->
                   runner.run(
                       supervisor,
-                      new Interruption(),
-                      new Recorder(writer, new Ledger(plan), supervisor, trials::add)));
+                      new Cancellation(),
+                      new TrialRecorder(writer, new RunProgress(plan), supervisor, trials::add)));
       new Thread(run).start();
       User.await("the job", () -> folder.resolve("pid").toFile().length() > 0);
       String pid = Files.readString(folder.resolve("pid")).strip();
@@ -100,7 +101,7 @@ class SurvivorIT {
           .start(Launch.announcing("tracer", List.of(MISBEHAVE, "trace=" + pid, "hold")))
           .awaitIdle();
       Files.createFile(folder.resolve("traced"));
-      assertThat(run.get()).isEqualTo(Ending.SURVIVOR);
+      assertThat(run.get()).isEqualTo(StopReason.SURVIVOR);
     }
     assertThat(trials)
         .singleElement()

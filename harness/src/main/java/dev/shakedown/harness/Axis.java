@@ -1,7 +1,7 @@
 package dev.shakedown.harness;
 
 import dev.shakedown.results.model.AxisKind;
-import dev.shakedown.results.text.BadInput;
+import dev.shakedown.results.text.BadInputException;
 import dev.shakedown.results.text.Durations;
 import dev.shakedown.results.text.Numbers;
 import dev.shakedown.results.text.Sizes;
@@ -55,7 +55,7 @@ public final class Axis<T> {
         text -> {
           int index = words.indexOf(text.strip().toLowerCase(Locale.ROOT));
           if (index < 0) {
-            throw BadInput.unknown("value", text, words);
+            throw BadInputException.unknown("value", text, words);
           }
           return values.get(index);
         };
@@ -161,7 +161,8 @@ public final class Axis<T> {
   }
 
   /**
-   * The one spelling of each distinct value. Throws {@link BadInput} for one that is not allowed.
+   * The one spelling of each distinct value. Throws {@link BadInputException} for one that is not
+   * allowed.
    */
   public List<String> canonical(List<String> typed) {
     try {
@@ -174,7 +175,7 @@ public final class Axis<T> {
           .map(parser.andThen(speller))
           .distinct()
           .toList();
-    } catch (BadInput e) {
+    } catch (BadInputException e) {
       throw e.at(name);
     }
   }
@@ -182,7 +183,7 @@ public final class Axis<T> {
   public boolean allows(String typed) {
     try {
       return !canonical(List.of(typed)).isEmpty();
-    } catch (BadInput e) {
+    } catch (BadInputException e) {
       return false;
     }
   }

@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.shakedown.harness.client.Sharing;
 import dev.shakedown.harness.process.Launch;
 import dev.shakedown.nativekernels.NativeFile;
-import dev.shakedown.results.text.Display;
+import dev.shakedown.results.text.Formats;
 import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -66,8 +66,8 @@ public record ShellTrial(List<String> command, List<Path> files) {
   public static String line(Launch launch) {
     Stream<String> variables =
         launch.environment().entrySet().stream()
-            .map(each -> each.getKey() + "=" + Display.shellWord(each.getValue()) + " ");
-    return variables.collect(joining()) + Display.shellLine(launch.command());
+            .map(each -> each.getKey() + "=" + Formats.shellWord(each.getValue()) + " ");
+    return variables.collect(joining()) + Formats.shellLine(launch.command());
   }
 
   public static String seconds(Duration time) {

@@ -2,7 +2,7 @@ package dev.shakedown.harness;
 
 import dev.shakedown.harness.gpu.GpuUse;
 import dev.shakedown.harness.gpu.Gpus;
-import dev.shakedown.harness.mps.MpsTryout;
+import dev.shakedown.harness.mps.MpsSupportCheck;
 import dev.shakedown.harness.ports.Network;
 import dev.shakedown.harness.process.Deadlines;
 import dev.shakedown.results.model.AxisKind;
@@ -33,7 +33,7 @@ public final class Spec {
   private final Set<Metric> occasional = new HashSet<>();
   private final List<Latency> latencies = new ArrayList<>();
   private final List<Need> needs = new ArrayList<>();
-  private final List<Tryout> tryouts = new ArrayList<>();
+  private final List<SupportCheck> tryouts = new ArrayList<>();
   private Function<Params, Deadlines> deadlines =
       params -> Deadlines.allowing(Duration.ZERO, Duration.ZERO);
   private final List<Need> senses = new ArrayList<>();
@@ -132,8 +132,8 @@ public final class Spec {
   }
 
   /** Adds a need that only trying can settle, which is done when a run is planned. */
-  public Spec triesFirst(Tryout tryout) {
-    tryouts.add(tryout);
+  public Spec triesFirst(SupportCheck check) {
+    tryouts.add(check);
     return this;
   }
 
@@ -143,7 +143,7 @@ public final class Spec {
    */
   public Spec onGpu(Function<Params, GpuUse> use) {
     gpuUse = use;
-    triesFirst((params, stall) -> MpsTryout.refusal(params, use.apply(params), stall));
+    triesFirst((params, stall) -> MpsSupportCheck.refusal(params, use.apply(params), stall));
     return axisWhen(Gpus.AXIS, params -> !use.apply(params).equals(GpuUse.NONE))
         .needs(
             params ->
@@ -261,8 +261,8 @@ public final class Spec {
   }
 
   /** For a point that has no {@link #obstacle}. It may start processes on the GPU. */
-  public Optional<Tryout.Refusal> tryOut(Params params, Duration stall) {
-    return tryouts.stream().flatMap(tryout -> tryout.refusal(params, stall).stream()).findFirst();
+  public Optional<SupportCheck.Failure> tryOut(Params params, Duration stall) {
+    return tryouts.stream().flatMap(check -> check.refusal(params, stall).stream()).findFirst();
   }
 
   public boolean isSenseless(Params params) {

@@ -2,18 +2,18 @@ package dev.shakedown.harness;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.shakedown.harness.evidence.Crashes;
+import dev.shakedown.harness.evidence.CrashHandler;
 import dev.shakedown.harness.mps.Mps;
 import dev.shakedown.harness.ports.PortEvidence;
 import dev.shakedown.harness.process.Child;
-import dev.shakedown.harness.process.Crew;
 import dev.shakedown.harness.process.Launch;
-import dev.shakedown.results.model.Buckets;
+import dev.shakedown.harness.process.TrialProcesses;
 import dev.shakedown.results.model.Latency;
 import dev.shakedown.results.model.Link;
 import dev.shakedown.results.model.Metric;
 import dev.shakedown.results.model.Outcome;
 import dev.shakedown.results.model.ScenarioInfo;
+import dev.shakedown.results.model.SparseHistogram;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -28,21 +28,26 @@ public final class Trial {
   private final ScenarioInfo scenario;
   private final Params params;
   private final long seed;
-  private final Crew crew;
-  private final Station station;
+  private final TrialProcesses processes;
+  private final TrialEnvironment environment;
   private final SplittableRandom random;
   private final Map<String, Double> metrics = new LinkedHashMap<>();
   private final Map<String, Histogram> latencies = new LinkedHashMap<>();
-  private Aftermath aftermath = Aftermath.NONE;
+  private FailureAnalyzer analyzer = FailureAnalyzer.NONE;
   private @Nullable Consumer<Outcome> onRunningOut;
   private long portsWanted;
 
-  Trial(ScenarioInfo scenario, Params params, long seed, Crew crew, Station station) {
-    this.station = station;
+  Trial(
+      ScenarioInfo scenario,
+      Params params,
+      long seed,
+      TrialProcesses processes,
+      TrialEnvironment environment) {
+    this.environment = environment;
     this.scenario = scenario;
     this.params = params;
     this.seed = seed;
-    this.crew = crew;
+    this.processes = processes;
     this.random = new SplittableRandom(seed);
   }
 
@@ -66,20 +71,20 @@ public final class Trial {
 
   /** The {@code TMPDIR} of this trial's processes, which is removed when it ends. */
   public Path folder() {
-    return crew.folder();
+    return processes.folder();
   }
 
   public Child start(Launch launch) {
-    return crew.start(Crashes.notedIn(crew.folder(), station.equip(launch)));
+    return processes.start(CrashHandler.notedIn(processes.folder(), environment.equip(launch)));
   }
 
   /** The daemon that its clients attach to, which is running. Only a point under MPS has one. */
   public Mps mps() {
-    return requireNonNull(station.mps, "this point is not under MPS");
+    return requireNonNull(environment.mps, "this point is not under MPS");
   }
 
-  public void afterwards(Aftermath added) {
-    aftermath = added;
+  public void afterwards(FailureAnalyzer added) {
+    analyzer = added;
   }
 
   /**
@@ -94,12 +99,12 @@ public final class Trial {
 
   /** Waits until a time on the clock of {@link System#nanoTime}, still watching every child. */
   public void pauseUntil(long time) {
-    crew.pauseUntil(time);
+    processes.pauseUntil(time);
   }
 
   /** If so, the trial will be run again, and its body should blame no pause on the host. */
   public boolean wasSuspended() {
-    return crew.wasSuspended();
+    return processes.wasSuspended();
   }
 
   public void record(Metric metric, double value) {
@@ -130,17 +135,17 @@ public final class Trial {
     return true;
   }
 
-  Aftermath aftermath() {
-    return aftermath;
+  FailureAnalyzer aftermath() {
+    return analyzer;
   }
 
   Map<String, Double> metrics() {
     return metrics;
   }
 
-  Map<String, Buckets> latencies() {
-    Map<String, Buckets> filled = new LinkedHashMap<>();
-    latencies.forEach((name, histogram) -> filled.put(name, Buckets.of(histogram)));
+  Map<String, SparseHistogram> latencies() {
+    Map<String, SparseHistogram> filled = new LinkedHashMap<>();
+    latencies.forEach((name, histogram) -> filled.put(name, SparseHistogram.of(histogram)));
     return filled;
   }
 

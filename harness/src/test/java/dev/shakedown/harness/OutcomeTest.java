@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.shakedown.harness.process.Child;
 import dev.shakedown.harness.process.Deadlines;
 import dev.shakedown.harness.process.Launch;
-import dev.shakedown.harness.process.Patience;
 import dev.shakedown.harness.process.Signal;
+import dev.shakedown.harness.process.StopTimeouts;
 import dev.shakedown.harness.process.TrialEnded;
 import dev.shakedown.results.model.Fault;
 import dev.shakedown.results.model.Metric;
@@ -26,7 +26,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class OutcomeTest {
   private static final Duration LONG = Duration.ofSeconds(60);
 
-  @AutoClose private final Rig rig = new Rig();
+  @AutoClose private final TrialFixture rig = new TrialFixture();
 
   @ParameterizedTest
   @CsvSource(
@@ -48,10 +48,10 @@ class OutcomeTest {
           daemon=crashes hang           | CRASHED   | a process under job died of SIGSEGV
           """)
   void whatAProgramDoes(String steps, Outcome outcome, String signature) throws IOException {
-    Attempt attempt =
-        rig.run(trial -> trial.start(Rig.misbehave("phase=work " + steps)).awaitSuccess());
-    assertThat(attempt.outcome()).isEqualTo(outcome);
-    assertThat(attempt.fault() == null ? null : attempt.fault().signature()).isEqualTo(signature);
+    TrialResult result =
+        rig.run(trial -> trial.start(TrialFixture.misbehave("phase=work " + steps)).awaitSuccess());
+    assertThat(result.outcome()).isEqualTo(outcome);
+    assertThat(result.fault() == null ? null : result.fault().signature()).isEqualTo(signature);
   }
 
   @Test
@@ -59,46 +59,48 @@ class OutcomeTest {
     rig.runClean(
         trial ->
             trial
-                .start(Rig.misbehave("daemon=leaves").with(new Patience(LONG, LONG, LONG, LONG)))
+                .start(
+                    TrialFixture.misbehave("daemon=leaves")
+                        .with(new StopTimeouts(LONG, LONG, LONG, LONG)))
                 .awaitSuccess());
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"hang", "raise=19", "ignore=15 hang", "burn=100000", "handle-term hang"})
   void noProgressForTheStallIsAHang(String steps) throws IOException {
-    Attempt attempt =
+    TrialResult result =
         rig.run(
             new Deadlines(Duration.ofSeconds(1), LONG),
-            trial -> trial.start(Rig.misbehave("phase=wait " + steps)).awaitSuccess());
-    assertThat(attempt.outcome()).isEqualTo(Outcome.HUNG);
-    assertThat(attempt.fault().signature()).isIn("job in wait", "job");
+            trial -> trial.start(TrialFixture.misbehave("phase=wait " + steps)).awaitSuccess());
+    assertThat(result.outcome()).isEqualTo(Outcome.HUNG);
+    assertThat(result.fault().signature()).isIn("job in wait", "job");
   }
 
   @Test
   void aBusyNeighbourDoesNotHideAHang() throws IOException {
-    Attempt attempt =
+    TrialResult result =
         rig.run(
             new Deadlines(Duration.ofSeconds(2), LONG),
             trial -> {
-              trial.start(Rig.misbehave("phase=stuck hang"));
-              trial.start(Rig.misbehave("work=100000")).awaitSuccess();
+              trial.start(TrialFixture.misbehave("phase=stuck hang"));
+              trial.start(TrialFixture.misbehave("work=100000")).awaitSuccess();
             });
-    assertThat(attempt.fault().signature()).isEqualTo("job in stuck");
+    assertThat(result.fault().signature()).isEqualTo("job in stuck");
   }
 
   @Test
   void progressAndIdlenessOutlastTheStall() throws IOException {
-    Attempt attempt =
+    TrialResult result =
         rig.run(
             new Deadlines(Duration.ofSeconds(2), LONG),
             trial -> {
-              trial.start(Rig.misbehave("hold"));
+              trial.start(TrialFixture.misbehave("hold"));
               Child printing =
-                  trial.start(Rig.shell("for i in $(seq 25); do echo; sleep 0.1; done"));
-              trial.start(Rig.misbehave("work=2500")).awaitSuccess();
+                  trial.start(TrialFixture.shell("for i in $(seq 25); do echo; sleep 0.1; done"));
+              trial.start(TrialFixture.misbehave("work=2500")).awaitSuccess();
               printing.awaitSuccess();
             });
-    assertThat(attempt.fault()).isNull();
+    assertThat(result.fault()).isNull();
   }
 
   @ParameterizedTest
@@ -106,37 +108,41 @@ class OutcomeTest {
   void theLastHalfOfTheTimeoutTellsSlowFromHung(String steps, Outcome outcome) throws IOException {
     Deadlines deadlines = new Deadlines(Deadlines.NEVER, Duration.ofMillis(2500));
     assertThat(
-            rig.run(deadlines, trial -> trial.start(Rig.misbehave(steps)).awaitSuccess()).outcome())
+            rig.run(deadlines, trial -> trial.start(TrialFixture.misbehave(steps)).awaitSuccess())
+                .outcome())
         .isEqualTo(outcome);
   }
 
   @Test
   void anIdleProgramThatIgnoresItsSignalHangs() throws IOException {
     Launch deaf =
-        Rig.misbehave("ignore=2 phase=init hold").signalledIn("init", Duration.ZERO, Signal.SIGINT);
-    Attempt attempt =
+        TrialFixture.misbehave("ignore=2 phase=init hold")
+            .signalledIn("init", Duration.ZERO, Signal.SIGINT);
+    TrialResult result =
         rig.run(new Deadlines(Duration.ofSeconds(1), LONG), trial -> trial.start(deaf).awaitExit());
-    assertThat(attempt.fault().signature()).isEqualTo("job in init, after it was told to stop");
+    assertThat(result.fault().signature()).isEqualTo("job in init, after it was told to stop");
   }
 
   @Test
   void theWorstOutcomeWinsEvenIfItComesLast() throws IOException {
-    Attempt attempt =
+    TrialResult result =
         rig.run(
             trial -> {
               trial
                   .start(
-                      Rig.misbehave("hold fault=wrong").with(new Patience(LONG, LONG, LONG, LONG)))
+                      TrialFixture.misbehave("hold fault=wrong")
+                          .with(new StopTimeouts(LONG, LONG, LONG, LONG)))
                   .awaitIdle();
-              trial.start(Rig.misbehave("phase=work exit=1")).awaitSuccess();
+              trial.start(TrialFixture.misbehave("phase=work exit=1")).awaitSuccess();
             });
-    assertThat(attempt.outcome()).isEqualTo(Outcome.WRONG);
+    assertThat(result.outcome()).isEqualTo(Outcome.WRONG);
   }
 
   @Test
   void aCrashOnTheWayDownDoesNotHideWhyTheTrialWasStopped() throws IOException {
-    Launch fragile = Rig.misbehave("hold raise=11").with(new Patience(LONG, LONG, LONG, LONG));
-    Attempt stopped =
+    Launch fragile =
+        TrialFixture.misbehave("hold raise=11").with(new StopTimeouts(LONG, LONG, LONG, LONG));
+    TrialResult stopped =
         rig.run(
             trial -> {
               trial.start(fragile).awaitIdle();
@@ -156,16 +162,19 @@ class OutcomeTest {
                         trial.start(Launch.of("job", List.of("/no/such/program"))).awaitSuccess())
                 .fault())
         .isEqualTo(Fault.of(Outcome.ERROR, "cannot start job: exec: No such file or directory"));
-    assertThat(rig.run(trial -> trial.start(Rig.misbehave("exit=127")).awaitSuccess()).outcome())
+    assertThat(
+            rig.run(trial -> trial.start(TrialFixture.misbehave("exit=127")).awaitSuccess())
+                .outcome())
         .isEqualTo(Outcome.ERROR);
     assertThat(
-            rig.run(trial -> trial.start(Rig.misbehave("fault=ok")).awaitSuccess())
+            rig.run(trial -> trial.start(TrialFixture.misbehave("fault=ok")).awaitSuccess())
                 .fault()
                 .detail())
         .contains("malformed");
     assertThat(rig.run(trial -> trial.record(speed, 1)).outcome()).isEqualTo(Outcome.ERROR);
     assertThat(
-            rig.attempt(Spec.named("test", "Tests.").metrics(speed), Rig.ROOMY, trial -> {})
+            rig.attempt(
+                    Spec.named("test", "Tests.").metrics(speed), TrialFixture.ROOMY, trial -> {})
                 .orElseThrow()
                 .fault()
                 .detail())
@@ -175,47 +184,47 @@ class OutcomeTest {
   @Test
   void aFailedTrialHasEvidenceAndNoSpeed() throws IOException {
     Metric speed = Metric.higher("speed", "speed", Metric.PER_SECOND);
-    Attempt attempt =
+    TrialResult result =
         rig.attempt(
                 Spec.named("test", "Tests.").metrics(speed),
-                Rig.ROOMY,
+                TrialFixture.ROOMY,
                 trial -> {
                   trial.record(speed, 1e9);
-                  trial.start(Rig.misbehave("say=innocent")).awaitSuccess();
-                  trial.start(Rig.misbehave("say=guilty fault=wrong")).awaitSuccess();
+                  trial.start(TrialFixture.misbehave("say=innocent")).awaitSuccess();
+                  trial.start(TrialFixture.misbehave("say=guilty fault=wrong")).awaitSuccess();
                 })
             .orElseThrow();
-    assertThat(attempt.metrics()).isEmpty();
-    assertThat(attempt.evidence().get("1-job.txt")).contains("\nguilty\n");
-    assertThat(attempt.evidence().get("2-job.txt")).contains("\ninnocent\n");
+    assertThat(result.metrics()).isEmpty();
+    assertThat(result.evidence().get("1-job.txt")).contains("\nguilty\n");
+    assertThat(result.evidence().get("2-job.txt")).contains("\ninnocent\n");
   }
 
   @Test
   void anInterruptedTrialShowsNothingAndLeavesNothing() throws IOException {
     AtomicLong pid = new AtomicLong();
-    Optional<Attempt> attempt =
+    Optional<TrialResult> attempt =
         rig.attempt(
             Spec.named("test", "Tests."),
-            Rig.ROOMY,
+            TrialFixture.ROOMY,
             trial -> {
-              Child child = trial.start(Rig.misbehave("hang"));
+              Child child = trial.start(TrialFixture.misbehave("hang"));
               pid.set(child.pid());
               rig.interruption.request();
               child.awaitSuccess();
             });
     assertThat(attempt).isEmpty();
-    assertThat(Rig.isAlive(pid.get())).isFalse();
+    assertThat(TrialFixture.isAlive(pid.get())).isFalse();
   }
 
   @Test
   void aJobThatTheSchedulerCancelledIsNoCrash() throws IOException {
-    Optional<Attempt> attempt =
+    Optional<TrialResult> attempt =
         rig.attempt(
             Spec.named("test", "Tests."),
-            Rig.ROOMY,
+            TrialFixture.ROOMY,
             trial -> {
               try {
-                trial.start(Rig.misbehave("phase=work raise=15")).awaitSuccess();
+                trial.start(TrialFixture.misbehave("phase=work raise=15")).awaitSuccess();
               } finally {
                 rig.interruption.request();
               }

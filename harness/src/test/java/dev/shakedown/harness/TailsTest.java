@@ -23,7 +23,7 @@ class TailsTest {
   private static final Path TAILS =
       NativeFile.WARDEN.path().getParent().resolveSibling("fixtures/tails");
 
-  @AutoClose private final Rig rig = new Rig();
+  @AutoClose private final TrialFixture rig = new TrialFixture();
 
   @Test
   void theNativeHistogramIsHdrHistogramsOwn(@TempDir Path folder) throws IOException {

@@ -3,8 +3,8 @@ package dev.shakedown.nativekernels;
 /** An n-body system on the first GPU that CUDA shows, through {@code gpu/api.c}. One at a time. */
 public final class GpuSimulation implements AutoCloseable {
   /** A CUDA call failed, or an answer was wrong. */
-  public static final class Broken extends RuntimeException {
-    Broken(String outcomeAndMessage) {
+  public static final class GpuFaultException extends RuntimeException {
+    GpuFaultException(String outcomeAndMessage) {
       super(outcomeAndMessage);
     }
   }
@@ -35,7 +35,7 @@ public final class GpuSimulation implements AutoCloseable {
 
   private static long checked(long result) {
     if (result < 0) {
-      throw new Broken(gpuFault());
+      throw new GpuFaultException(gpuFault());
     }
     return result;
   }

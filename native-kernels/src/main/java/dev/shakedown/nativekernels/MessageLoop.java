@@ -12,8 +12,8 @@ public final class MessageLoop implements AutoCloseable {
   public static final int LARGEST_WINDOW = 64;
 
   /** A call failed or a message was wrong. The message is an outcome, a space and the cause. */
-  public static final class Broken extends RuntimeException {
-    Broken(String fault) {
+  public static final class LoopFaultException extends RuntimeException {
+    LoopFaultException(String fault) {
       super(fault);
     }
   }
@@ -32,7 +32,7 @@ public final class MessageLoop implements AutoCloseable {
   public MessageLoop(int bytes) {
     Pointer created = msgCreate(bytes);
     if (created == null) {
-      throw new Broken("error out of memory");
+      throw new LoopFaultException("error out of memory");
     }
     handle = created;
   }
@@ -84,7 +84,7 @@ public final class MessageLoop implements AutoCloseable {
 
   private void check(int status) {
     if (status != 0) {
-      throw new Broken(msgFault(handle));
+      throw new LoopFaultException(msgFault(handle));
     }
   }
 

@@ -3,23 +3,23 @@ package dev.shakedown.results;
 import dev.shakedown.results.folder.RunFolder;
 import dev.shakedown.results.folder.RunWriter;
 import dev.shakedown.results.model.AxisKind;
-import dev.shakedown.results.model.Buckets;
 import dev.shakedown.results.model.Fault;
+import dev.shakedown.results.model.GpuSample;
 import dev.shakedown.results.model.Latency;
 import dev.shakedown.results.model.Limit;
 import dev.shakedown.results.model.Metric;
 import dev.shakedown.results.model.Outcome;
 import dev.shakedown.results.model.Plan;
 import dev.shakedown.results.model.Point;
-import dev.shakedown.results.model.PortReading;
+import dev.shakedown.results.model.PortField;
 import dev.shakedown.results.model.PortSample;
+import dev.shakedown.results.model.ResourceUsage;
 import dev.shakedown.results.model.RunHeader;
 import dev.shakedown.results.model.RunState;
-import dev.shakedown.results.model.Sample;
 import dev.shakedown.results.model.ScenarioInfo;
+import dev.shakedown.results.model.SparseHistogram;
+import dev.shakedown.results.model.TrialId;
 import dev.shakedown.results.model.TrialRecord;
-import dev.shakedown.results.model.Turn;
-import dev.shakedown.results.model.Usage;
 import dev.shakedown.results.summary.Summary;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -47,7 +47,7 @@ public final class Runs {
   private ScenarioInfo scenario = SCENARIO;
   private Map<String, String> labels = Map.of();
   private boolean onGpu;
-  private Usage usage = new Usage(1, 2, 3);
+  private ResourceUsage usage = new ResourceUsage(1, 2, 3);
   private RunState state = RunState.COMPLETE;
 
   public static ScenarioInfo scenario(String exhaustedBy) {
@@ -86,7 +86,7 @@ public final class Runs {
     for (double speed : speeds) {
       Histogram waits = new Histogram(3);
       waits.recordValueWithCount((long) speed, 10);
-      add(null, Map.of("speed", speed), Map.of("wait", Buckets.of(waits)));
+      add(null, Map.of("speed", speed), Map.of("wait", SparseHistogram.of(waits)));
     }
     return this;
   }
@@ -96,7 +96,7 @@ public final class Runs {
       ScenarioInfo other,
       Map<String, String> params,
       Map<String, Double> metrics,
-      Map<String, Buckets> latencies) {
+      Map<String, SparseHistogram> latencies) {
     others.add(other);
     points.add(new Point(other.name(), new TreeMap<>(params), 1, true, null, 1, 1));
     add(null, metrics, latencies);
@@ -110,15 +110,15 @@ public final class Runs {
   }
 
   /** Gives the last trial its telemetry. */
-  public Runs watched(List<Sample> samples) {
+  public Runs watched(List<GpuSample> samples) {
     trials.get(trials.size() - 1).telemetry().addAll(samples);
     return this;
   }
 
   /** Gives the last trial a count of its ports. */
-  public Runs counted(String holder, Map<PortReading, Long> readings) {
-    Map<PortReading, Long> all = new EnumMap<>(PortReading.class);
-    Stream.of(PortReading.values())
+  public Runs counted(String holder, Map<PortField, Long> readings) {
+    Map<PortField, Long> all = new EnumMap<>(PortField.class);
+    Stream.of(PortField.values())
         .forEach(reading -> all.put(reading, readings.getOrDefault(reading, 0L)));
     trials.get(trials.size() - 1).ports().add(new PortSample(trials.size(), all, holder));
     return this;
@@ -143,7 +143,7 @@ public final class Runs {
 
   /** Makes each later trial keep so many of the host's two cores busy. */
   public Runs busy(int cores) {
-    usage = new Usage(1000L * cores, 0, 3);
+    usage = new ResourceUsage(1000L * cores, 0, 3);
     return this;
   }
 
@@ -216,11 +216,12 @@ public final class Runs {
     return Summary.of(write(folder));
   }
 
-  private void add(Fault fault, Map<String, Double> metrics, Map<String, Buckets> latencies) {
+  private void add(
+      Fault fault, Map<String, Double> metrics, Map<String, SparseHistogram> latencies) {
     int number = trials.size() + 1;
     trials.add(
         new TrialRecord(
-            new Turn(number, points.size() - 1, number, number),
+            new TrialId(number, points.size() - 1, number, number),
             Instant.EPOCH,
             1000,
             1000L * number,

@@ -2,15 +2,15 @@ package dev.shakedown.stress;
 
 import com.google.auto.service.AutoService;
 import dev.shakedown.harness.Axis;
+import dev.shakedown.harness.MeasurementWindow;
 import dev.shakedown.harness.Params;
 import dev.shakedown.harness.Scenario;
 import dev.shakedown.harness.ShellTrial;
 import dev.shakedown.harness.Spec;
 import dev.shakedown.harness.Trial;
-import dev.shakedown.harness.Window;
 import dev.shakedown.harness.client.Clients;
 import dev.shakedown.harness.client.Sharing;
-import dev.shakedown.harness.client.Stop;
+import dev.shakedown.harness.client.StopMethod;
 import dev.shakedown.harness.host.ResourceLimits;
 import dev.shakedown.harness.mps.Mps;
 import dev.shakedown.harness.process.Child;
@@ -21,7 +21,7 @@ import dev.shakedown.harness.process.TrialEnded;
 import dev.shakedown.results.model.Fault;
 import dev.shakedown.results.model.Metric;
 import dev.shakedown.results.model.Outcome;
-import dev.shakedown.results.text.Display;
+import dev.shakedown.results.text.Formats;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Collections;
@@ -39,7 +39,7 @@ public final class ChurnStorm implements Scenario {
   private static final Axis<Integer> BYSTANDERS =
       Axis.count("bystanders", "clients that are left alone; on the CPU, further ones", 1, 256)
           .byDefault(1);
-  private static final Axis<Stop> STOP = Stop.AXIS.byDefault(Stop.SIGKILL);
+  private static final Axis<StopMethod> STOP = StopMethod.AXIS.byDefault(StopMethod.SIGKILL);
   private static final Axis<Integer> RATE =
       Axis.count("rate", "kills a second, on average", 1, 10_000).byDefault(50);
   private static final Axis<Integer> BODIES = Clients.BODIES.byDefault(1024);
@@ -94,7 +94,7 @@ public final class ChurnStorm implements Scenario {
             .toArray(Slot[]::new);
     Arrays.stream(slots).forEach(slot -> awaitResult(trial, slot, victim));
 
-    Window window = Window.open(bystanders, trial.value(WINDOW));
+    MeasurementWindow window = MeasurementWindow.open(bystanders, trial.value(WINDOW));
     int kills = 0;
     long due = window.start(); // a storm without a kill would pass by absence
     do {
@@ -129,7 +129,7 @@ public final class ChurnStorm implements Scenario {
     if (pause.compareTo(allowed) > 0 && !trial.wasSuspended()) {
       String signature = "bystander paused during the storm";
       throw new TrialEnded(
-          new Fault(Outcome.HUNG, signature, signature + ", for " + Display.elapsed(pause)));
+          new Fault(Outcome.HUNG, signature, signature + ", for " + Formats.elapsed(pause)));
     }
   }
 

@@ -10,10 +10,10 @@ import dev.shakedown.harness.Scenario;
 import dev.shakedown.harness.ShellTrial;
 import dev.shakedown.harness.Spec;
 import dev.shakedown.harness.Trial;
-import dev.shakedown.harness.gpu.Discovery;
+import dev.shakedown.harness.gpu.DriverLibrary;
+import dev.shakedown.harness.gpu.DriverProbeResult;
+import dev.shakedown.harness.gpu.GpuInventory;
 import dev.shakedown.harness.gpu.Gpus;
-import dev.shakedown.harness.gpu.Library;
-import dev.shakedown.harness.gpu.LibraryReport;
 import dev.shakedown.harness.host.ResourceLimits;
 import dev.shakedown.harness.process.Child;
 import dev.shakedown.harness.process.Deadlines;
@@ -50,7 +50,7 @@ public final class DiscoveryStorm implements Scenario {
             "discovery.storm",
             "Runs many CUDA and NVML probes at once, and checks that they agree.")
         .axes(CONCURRENCY)
-        .needs(params -> Discovery.ofHost().absence())
+        .needs(params -> GpuInventory.ofHost().absence())
         .needs(params -> ResourceLimits.obstacleTo(2 * params.value(CONCURRENCY)))
         .latencies(PROBE)
         .countsHangs()
@@ -60,14 +60,14 @@ public final class DiscoveryStorm implements Scenario {
 
   @Override
   public void run(Trial trial) {
-    Map<Child, Library> probes = new LinkedHashMap<>();
+    Map<Child, DriverLibrary> probes = new LinkedHashMap<>();
     for (int i = 0; i < trial.value(CONCURRENCY); i++) {
-      Stream.of(Library.values())
+      Stream.of(DriverLibrary.values())
           .forEach(library -> probes.put(trial.start(library.probe()), library));
     }
     probes.forEach(
         (probe, library) -> {
-          check(library, LibraryReport.of(probe.awaitSuccess().values()));
+          check(library, DriverProbeResult.of(probe.awaitSuccess().values()));
           trial.record(PROBE, Duration.ofNanos(probe.awaitExit().at() - probe.startedAt()));
         });
   }
@@ -76,7 +76,7 @@ public final class DiscoveryStorm implements Scenario {
   @Override
   public Optional<ShellTrial> inShell(Params params) {
     String probes =
-        Stream.of(Library.values())
+        Stream.of(DriverLibrary.values())
             .map(library -> ShellTrial.line(library.probe()))
             .collect(joining(" && "));
     String answer =
@@ -91,10 +91,10 @@ public final class DiscoveryStorm implements Scenario {
   }
 
   /** Each is held to the lone probe that was made before the run, and so to every other. */
-  private static void check(Library library, LibraryReport found) {
-    LibraryReport alone = requireNonNull(Discovery.ofHost().reports().get(library));
-    if (found.state() != LibraryReport.State.OK
-        && !(found.state() == LibraryReport.State.ABSENT && alone.state() == found.state())) {
+  private static void check(DriverLibrary library, DriverProbeResult found) {
+    DriverProbeResult alone = requireNonNull(GpuInventory.ofHost().reports().get(library));
+    if (found.state() != DriverProbeResult.State.OK
+        && !(found.state() == DriverProbeResult.State.ABSENT && alone.state() == found.state())) {
       throw new TrialEnded(Outcome.FAILED, library + " probe: " + found.detail());
     }
     if (alone.state().isBroken()) {
@@ -115,7 +115,7 @@ public final class DiscoveryStorm implements Scenario {
             });
   }
 
-  private static Set<String> identities(LibraryReport report) {
+  private static Set<String> identities(DriverProbeResult report) {
     Set<String> facts = new LinkedHashSet<>();
     report
         .devices()
@@ -135,7 +135,7 @@ public final class DiscoveryStorm implements Scenario {
     Duration queue =
         Gpus.START_UP
             .plusSeconds(2L * params.value(CONCURRENCY))
-            .plus(Discovery.ofHost().timeToStartOthers());
+            .plus(GpuInventory.ofHost().timeToStartOthers());
     return Deadlines.allowing(queue, queue);
   }
 }

@@ -17,7 +17,7 @@ import dev.shakedown.nativekernels.NativeFile;
 import dev.shakedown.results.model.Latency;
 import dev.shakedown.results.model.Metric;
 import dev.shakedown.results.model.Outcome;
-import dev.shakedown.results.text.Display;
+import dev.shakedown.results.text.Formats;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -58,8 +58,8 @@ public final class EphemeralPorts implements Scenario {
 
   private static final Metric FILLED =
       Metric.higher("connections_to_exhaustion", "ran out after", Metric.COUNT);
-  private static final Metric TIME = Metric.higher("exhaustion_ns", "ran out in", Display.NANOS);
-  private static final Metric RECOVERY = Metric.lower("recovery_ns", "recovered in", Display.NANOS);
+  private static final Metric TIME = Metric.higher("exhaustion_ns", "ran out in", Formats.NANOS);
+  private static final Metric RECOVERY = Metric.lower("recovery_ns", "recovered in", Formats.NANOS);
   private static final Metric SUSTAINED =
       Metric.higher("sustained_per_second", "sustained", Metric.PER_SECOND);
 
@@ -133,7 +133,7 @@ public final class EphemeralPorts implements Scenario {
             + " gave "
             + churn.text("refusal")
             + " after "
-            + Display.count(filled, "connection");
+            + Formats.count(filled, "connection");
     if (filled == 0 || (Network.of(trial.params()).isPrivate() && 2 * filled < ports)) {
       throw new TrialEnded(
           Outcome.FAILED, refusal + ", though the range has " + ports + " ports for them");

@@ -9,8 +9,8 @@ import dev.shakedown.harness.Scenario;
 import dev.shakedown.harness.ShellTrial;
 import dev.shakedown.harness.Spec;
 import dev.shakedown.harness.Trial;
-import dev.shakedown.harness.mpi.Job;
-import dev.shakedown.harness.mpi.Mpi;
+import dev.shakedown.harness.mpi.MpiAxes;
+import dev.shakedown.harness.mpi.MpiJob;
 import dev.shakedown.harness.process.Child;
 import dev.shakedown.harness.process.Exit;
 import dev.shakedown.harness.process.Launch;
@@ -51,8 +51,8 @@ public final class MpiKill implements Scenario {
   @Override
   public Spec spec() {
     Spec spec =
-        Mpi.withRanks(
-                Mpi.spec(
+        MpiAxes.withRanks(
+                MpiAxes.spec(
                     "mpi.kill",
                     "Kills or stops one rank of a busy MPI job, which must then end in time and"
                         + " leave nothing."),
@@ -61,15 +61,15 @@ public final class MpiKill implements Scenario {
             .latencies(END)
             .countsHangs()
             .trials(10);
-    return Mpi.launchable(spec, params -> params.value(Mpi.RANKS), params -> 0);
+    return MpiAxes.launchable(spec, params -> params.value(MpiAxes.RANKS), params -> 0);
   }
 
   @Override
   public void run(Trial trial) {
-    int victim = trial.random().nextInt(trial.value(Mpi.RANKS));
+    int victim = trial.random().nextInt(trial.value(MpiAxes.RANKS));
     String doom = "doomed." + victim;
     Launch task = task(victim, trial.value(STOP), trial.random().nextLong(LATEST.toNanos()));
-    Job job = Job.start(trial, trial.value(Mpi.RANKS), task);
+    MpiJob job = MpiJob.start(trial, trial.value(MpiAxes.RANKS), task);
     Child launcher = job.launcher();
     launcher.forgive(
         fault ->
@@ -104,15 +104,15 @@ public final class MpiKill implements Scenario {
   /** It always kills rank 1, and the job must end with an error. */
   @Override
   public Optional<ShellTrial> inShell(Params params) {
-    return Mpi.inShell(
+    return MpiAxes.inShell(
         params,
-        params.value(Mpi.RANKS),
+        params.value(MpiAxes.RANKS),
         task(1, "sigkill", LATEST.toNanos()),
         "&& exit 1; grep -aq 'value doomed' \"$TMPDIR/said\"");
   }
 
   private static Launch task(int victim, String stop, long delay) {
-    return Job.task("kill")
+    return MpiJob.task("kill")
         .option("victim", victim)
         .option("signal", requireNonNull(NUMBERS.get(stop)))
         .option("delay", delay);

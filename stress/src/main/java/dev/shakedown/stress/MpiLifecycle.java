@@ -6,9 +6,9 @@ import dev.shakedown.harness.Scenario;
 import dev.shakedown.harness.ShellTrial;
 import dev.shakedown.harness.Spec;
 import dev.shakedown.harness.Trial;
-import dev.shakedown.harness.mpi.Job;
-import dev.shakedown.harness.mpi.Mpi;
-import dev.shakedown.harness.mpi.Rank;
+import dev.shakedown.harness.mpi.MpiAxes;
+import dev.shakedown.harness.mpi.MpiJob;
+import dev.shakedown.harness.mpi.RankState;
 import dev.shakedown.results.model.Latency;
 import java.time.Duration;
 import java.util.Optional;
@@ -27,25 +27,25 @@ public final class MpiLifecycle implements Scenario {
   @Override
   public Spec spec() {
     Spec spec =
-        Mpi.withRanks(
-                Mpi.spec(
+        MpiAxes.withRanks(
+                MpiAxes.spec(
                     "mpi.lifecycle",
                     "Launches short MPI jobs again and again, and counts their failures by phase."),
                 2,
                 4)
-            .metrics(Mpi.BY_TCP)
+            .metrics(MpiAxes.BY_TCP)
             .latencies(JOB, INIT, FINALIZE)
             .countsHangs()
             .trials(100);
-    return Mpi.launchable(spec, params -> params.value(Mpi.RANKS), params -> 0);
+    return MpiAxes.launchable(spec, params -> params.value(MpiAxes.RANKS), params -> 0);
   }
 
   @Override
   public void run(Trial trial) {
-    Job job = Job.run(trial, trial.value(Mpi.RANKS), Job.task("lifecycle"));
+    MpiJob job = MpiJob.run(trial, trial.value(MpiAxes.RANKS), MpiJob.task("lifecycle"));
     trial.record(
         JOB, Duration.ofNanos(job.launcher().awaitExit().at() - job.launcher().startedAt()));
-    for (Rank rank : job.roster().all()) {
+    for (RankState rank : job.roster().all()) {
       trial.record(INIT, rank.init());
       trial.record(FINALIZE, rank.finalization());
     }
@@ -53,6 +53,6 @@ public final class MpiLifecycle implements Scenario {
 
   @Override
   public Optional<ShellTrial> inShell(Params params) {
-    return Mpi.inShell(params, params.value(Mpi.RANKS), Job.task("lifecycle"));
+    return MpiAxes.inShell(params, params.value(MpiAxes.RANKS), MpiJob.task("lifecycle"));
   }
 }

@@ -7,8 +7,8 @@ import dev.shakedown.harness.Scenario;
 import dev.shakedown.harness.ShellTrial;
 import dev.shakedown.harness.Spec;
 import dev.shakedown.harness.Trial;
-import dev.shakedown.harness.mpi.Job;
-import dev.shakedown.harness.mpi.Mpi;
+import dev.shakedown.harness.mpi.MpiAxes;
+import dev.shakedown.harness.mpi.MpiJob;
 import dev.shakedown.harness.process.Launch;
 import dev.shakedown.results.model.Latency;
 import dev.shakedown.results.model.Metric;
@@ -33,33 +33,34 @@ public final class MpiWaitany implements Scenario {
   @Override
   public Spec spec() {
     Spec spec =
-        Mpi.withRanks(
-                Mpi.spec(
+        MpiAxes.withRanks(
+                MpiAxes.spec(
                     "mpi.waitany",
                     "Soaks MPI in seeded nonblocking traffic of every shape and size, and checks"
                         + " every byte."),
                 4)
             .axes(LARGEST, WINDOW)
-            .metrics(MESSAGES, Mpi.BY_TCP)
+            .metrics(MESSAGES, MpiAxes.BY_TCP)
             .latencies(ROUND)
             .countsHangs()
             .trials(3);
-    return Mpi.launchable(spec, params -> params.value(Mpi.RANKS), params -> params.value(LARGEST));
+    return MpiAxes.launchable(
+        spec, params -> params.value(MpiAxes.RANKS), params -> params.value(LARGEST));
   }
 
   @Override
   public void run(Trial trial) {
-    Job job = Job.run(trial, trial.value(Mpi.RANKS), task(trial.params()));
+    MpiJob job = MpiJob.run(trial, trial.value(MpiAxes.RANKS), task(trial.params()));
     trial.record(MESSAGES, (double) job.roster().messages());
     job.record(ROUND);
   }
 
   @Override
   public Optional<ShellTrial> inShell(Params params) {
-    return Mpi.inShell(params, params.value(Mpi.RANKS), task(params));
+    return MpiAxes.inShell(params, params.value(MpiAxes.RANKS), task(params));
   }
 
   private static Launch task(Params params) {
-    return params.passedTo(Job.task("waitany"), LARGEST, WINDOW);
+    return params.passedTo(MpiJob.task("waitany"), LARGEST, WINDOW);
   }
 }

@@ -8,9 +8,9 @@ import dev.shakedown.harness.ShellTrial;
 import dev.shakedown.harness.Spec;
 import dev.shakedown.harness.Trial;
 import dev.shakedown.harness.host.Cpu;
-import dev.shakedown.harness.mpi.Job;
-import dev.shakedown.harness.mpi.Mpi;
-import dev.shakedown.harness.mpi.Roster;
+import dev.shakedown.harness.mpi.MpiAxes;
+import dev.shakedown.harness.mpi.MpiJob;
+import dev.shakedown.harness.mpi.RankStates;
 import dev.shakedown.harness.ports.Network;
 import dev.shakedown.harness.process.Deadlines;
 import dev.shakedown.results.model.Metric;
@@ -25,7 +25,7 @@ import java.util.function.IntToDoubleFunction;
  */
 @AutoService(Scenario.class)
 public final class MpiWireup implements Scenario {
-  private static final Axis<Integer> RANKS = Mpi.RANKS.byDefault(4, 8, 16);
+  private static final Axis<Integer> RANKS = MpiAxes.RANKS.byDefault(4, 8, 16);
   private static final Axis<Integer> JOBS =
       Axis.count("jobs", "jobs in each trial, back to back", 1, 10_000).byDefault(5);
 
@@ -53,7 +53,7 @@ public final class MpiWireup implements Scenario {
    *     launcher
    * @param pair the connections between two ranks
    */
-  record Appetite(double each, double pair) {
+  record PortDemand(double each, double pair) {
     /** With all on one host. Solves each * n + pair * n * (n - 1) / 2 = ports. */
     double mostRanks(int ports) {
       double linear = each - pair / 2;
@@ -70,7 +70,7 @@ public final class MpiWireup implements Scenario {
   @Override
   public Spec spec() {
     Spec spec =
-        Mpi.localTcpSpec(
+        MpiAxes.localTcpSpec(
                 "mpi.wireup",
                 "Has all pairs of ranks connect over TCP, job after job, until the ports run out.")
             .caveat(
@@ -81,11 +81,11 @@ public final class MpiWireup implements Scenario {
             .axes(RANKS, JOBS)
             .inPrivateNetwork(200, params -> true)
             .metrics(FINISHED)
-            .metricsIfAny(HUNG, CRASHED, SOCKETS, MOST_HERE, MOST_SPREAD, Mpi.BY_TCP)
+            .metricsIfAny(HUNG, CRASHED, SOCKETS, MOST_HERE, MOST_SPREAD, MpiAxes.BY_TCP)
             .expectsExhaustionAlong(RANKS)
             .trials(2);
     Function<Params, Deadlines> ofOne =
-        Mpi.launchable(spec, params -> params.value(RANKS), params -> 0).deadlines();
+        MpiAxes.launchable(spec, params -> params.value(RANKS), params -> 0).deadlines();
     return spec.deadlines(
         params -> {
           Deadlines one = ofOne.apply(params);
@@ -104,35 +104,36 @@ public final class MpiWireup implements Scenario {
           trial.record(CRASHED, how == Outcome.CRASHED ? 1 : 0);
         });
     for (int job = 1; job <= trial.value(JOBS); job++) {
-      measure(trial, Job.run(trial, trial.value(RANKS), Job.task("wireup")).roster());
+      measure(trial, MpiJob.run(trial, trial.value(RANKS), MpiJob.task("wireup")).roster());
       trial.record(FINISHED, job);
     }
   }
 
   @Override
   public Optional<ShellTrial> inShell(Params params) {
-    return Mpi.inShell(params, params.value(RANKS), Job.task("wireup"))
+    return MpiAxes.inShell(params, params.value(RANKS), MpiJob.task("wireup"))
         .map(job -> job.repeated(params.value(JOBS)));
   }
 
-  private static void measure(Trial trial, Roster roster) {
-    double ranks = roster.all().size();
+  private static void measure(Trial trial, RankStates rankStates) {
+    double ranks = rankStates.all().size();
     IntToDoubleFunction sum =
         column ->
-            roster.all().stream()
+            rankStates.all().stream()
                 .mapToInt(
-                    rank -> Integer.parseInt(roster.words("sockets", rank.number()).get(column)))
+                    rank ->
+                        Integer.parseInt(rankStates.words("sockets", rank.number()).get(column)))
                 .sum();
     double listening = sum.applyAsDouble(0);
     double accepted = sum.applyAsDouble(1);
     double made = sum.applyAsDouble(2);
     trial.record(SOCKETS, (listening + accepted + made) / ranks);
 
-    Appetite appetite =
-        new Appetite((listening + made - accepted) / ranks, accepted / (ranks * (ranks - 1) / 2));
+    PortDemand demand =
+        new PortDemand((listening + made - accepted) / ranks, accepted / (ranks * (ranks - 1) / 2));
     if (accepted > 0 && Network.hostsPorts() > 0) {
-      trial.record(MOST_HERE, appetite.mostRanks(Network.hostsPorts()));
-      trial.record(MOST_SPREAD, appetite.mostRanks(Network.hostsPorts(), Cpu.usable()));
+      trial.record(MOST_HERE, demand.mostRanks(Network.hostsPorts()));
+      trial.record(MOST_SPREAD, demand.mostRanks(Network.hostsPorts(), Cpu.usable()));
     }
   }
 }

@@ -11,8 +11,8 @@ import dev.shakedown.harness.Spec;
 import dev.shakedown.harness.Trial;
 import dev.shakedown.harness.client.Clients;
 import dev.shakedown.harness.client.Sharing;
-import dev.shakedown.harness.client.Stop;
-import dev.shakedown.harness.gpu.Discovery;
+import dev.shakedown.harness.client.StopMethod;
+import dev.shakedown.harness.gpu.GpuInventory;
 import dev.shakedown.harness.gpu.GpuUse;
 import dev.shakedown.harness.gpu.Gpus;
 import dev.shakedown.harness.host.ResourceLimits;
@@ -40,7 +40,7 @@ import org.jspecify.annotations.Nullable;
 @AutoService(Scenario.class)
 public final class MpsLimit implements Scenario {
   private static final Axis<Integer> MOST = Clients.CLIENTS.byDefault(128);
-  private static final Axis<Stop> STOP = Stop.AXIS.byDefault(Stop.EXIT);
+  private static final Axis<StopMethod> STOP = StopMethod.AXIS.byDefault(StopMethod.EXIT);
   private static final Metric LIMIT = Metric.higher("client_limit", "client limit", "clients");
   private static final Metric ADMITTED =
       Metric.higher("clients_admitted", "clients admitted", "clients").uncharted();
@@ -54,7 +54,7 @@ public final class MpsLimit implements Scenario {
   private static final String NAMED_REFUSALS = "11.4";
 
   /** The clients that were admitted, and the one that was not; null if none was refused. */
-  private record Wave(List<Child> clients, @Nullable Child refused) {}
+  private record ClientBatch(List<Child> clients, @Nullable Child refused) {}
 
   @Override
   public Spec spec() {
@@ -84,13 +84,13 @@ public final class MpsLimit implements Scenario {
   /** A server may keep what it set up for its first clients, so memory is judged from then on. */
   @Override
   public void run(Trial trial) {
-    Wave first = fill(trial, 0);
+    ClientBatch first = fill(trial, 0);
     int limit = first.clients().size();
     empty(trial, first);
     boolean shortage = ranIntoShortage(trial, first);
     long freeBefore = settledMemory(trial);
 
-    Wave second = fill(trial, limit);
+    ClientBatch second = fill(trial, limit);
     empty(trial, second);
     // Memory is shared with whatever else is on the GPU, so a limit that it sets may waver.
     if (second.clients().size() < limit && !shortage) {
@@ -116,12 +116,12 @@ public final class MpsLimit implements Scenario {
   }
 
   /** Ends the trial if a client was refused, and neither a full server nor a shortage was why. */
-  private static boolean ranIntoShortage(Trial trial, Wave wave) {
-    Child refused = wave.refused();
+  private static boolean ranIntoShortage(Trial trial, ClientBatch batch) {
+    Child refused = batch.refused();
     if (refused == null) {
       return false;
     }
-    List<Child> clients = wave.clients();
+    List<Child> clients = batch.clients();
     ServerLog log = trial.mps().serverLog();
     MpsRefusal refusal =
         new MpsRefusal(
@@ -151,7 +151,7 @@ public final class MpsLimit implements Scenario {
    */
   private static int expectedClients(String gpu) {
     boolean lowered = gpu.contains(":") || System.getenv("CUDA_DEVICE_MAX_CONNECTIONS") != null;
-    if (lowered && Discovery.ofHost().cuda().isOlderThan(NAMED_REFUSALS)) {
+    if (lowered && GpuInventory.ofHost().cuda().isOlderThan(NAMED_REFUSALS)) {
       return 1;
     }
     return MpsSupport.documentedLimit(gpu);
@@ -175,24 +175,24 @@ public final class MpsLimit implements Scenario {
   }
 
   /** Until it has as many as are due, it gives the server time to free its slots. */
-  private static Wave fill(Trial trial, int due) {
+  private static ClientBatch fill(Trial trial, int due) {
     List<Child> admitted = new ArrayList<>();
     for (long refusals = 0; admitted.size() < trial.value(MOST); ) {
       Child client = startRefusable(trial, client(trial.seed()));
       if (client.comesToRest()) {
         admitted.add(client);
       } else if (admitted.size() >= due || refusals++ >= SETTLING.dividedBy(BETWEEN_TRIES)) {
-        return new Wave(admitted, client);
+        return new ClientBatch(admitted, client);
       } else {
         trial.pauseUntil(System.nanoTime() + BETWEEN_TRIES.toNanos());
       }
     }
-    return new Wave(admitted, null);
+    return new ClientBatch(admitted, null);
   }
 
-  private static void empty(Trial trial, Wave wave) {
-    wave.clients().forEach(client -> Clients.stop(trial, client, trial.value(STOP)));
-    wave.clients().forEach(Child::awaitExit);
+  private static void empty(Trial trial, ClientBatch batch) {
+    batch.clients().forEach(client -> Clients.stop(trial, client, trial.value(STOP)));
+    batch.clients().forEach(Child::awaitExit);
   }
 
   /** Once it has stopped rising. */

@@ -18,7 +18,7 @@ import dev.shakedown.harness.process.Signal;
 import dev.shakedown.nativekernels.NativeFile;
 import dev.shakedown.results.model.Latency;
 import dev.shakedown.results.model.Outcome;
-import dev.shakedown.results.text.Display;
+import dev.shakedown.results.text.Formats;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -94,7 +94,7 @@ public final class MpsServer implements Scenario {
                         params.value(CLIENTS),
                         ShellTrial.line(clients.endless("client", params.value(BODIES)))
                             + " || true"),
-                    Display.shellWord(NativeFile.MPS.path().toString()),
+                    Formats.shellWord(NativeFile.MPS.path().toString()),
                     ShellTrial.line(clients.probe("probe")))
             : ShellTrial.together(
                 params.value(CLIENTS),

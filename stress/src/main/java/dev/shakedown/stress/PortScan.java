@@ -2,12 +2,12 @@ package dev.shakedown.stress;
 
 import com.google.auto.service.AutoService;
 import dev.shakedown.harness.Axis;
+import dev.shakedown.harness.MeasurementWindow;
 import dev.shakedown.harness.Params;
 import dev.shakedown.harness.Scenario;
 import dev.shakedown.harness.ShellTrial;
 import dev.shakedown.harness.Spec;
 import dev.shakedown.harness.Trial;
-import dev.shakedown.harness.Window;
 import dev.shakedown.harness.host.ResourceLimits;
 import dev.shakedown.harness.process.Child;
 import dev.shakedown.harness.process.Deadlines;
@@ -78,9 +78,9 @@ public final class PortScan implements Scenario {
   private static final Latency WAIT = new Latency("wait", "port wait");
 
   /** A Unix socket has a negative port. */
-  private record Tenancy(long port, long from, long until) {
-    static Tenancy of(Child holder, long until) {
-      return new Tenancy(holder.count("port"), holder.count("held_from"), until);
+  private record PortHold(long port, long from, long until) {
+    static PortHold of(Child holder, long until) {
+      return new PortHold(holder.count("port"), holder.count("held_from"), until);
     }
   }
 
@@ -121,22 +121,22 @@ public final class PortScan implements Scenario {
     staying.addAll(settle(trial, Collections.nCopies(trial.params().valueOr(IDLE, 0), scanner)));
     List<Child> doomed =
         settle(trial, Collections.nCopies(trial.params().valueOr(KILLED, 0), scanner));
-    Window window = Window.open(scanners, Duration.ZERO);
+    MeasurementWindow window = MeasurementWindow.open(scanners, Duration.ZERO);
 
-    List<Tenancy> tenancies = new ArrayList<>();
+    List<PortHold> tenancies = new ArrayList<>();
     if (!doomed.isEmpty()) {
       trial.pauseUntil(window.start() + trial.value(HOLD).toNanos() / 2);
     }
     doomed.forEach(holder -> holder.signal(Signal.SIGKILL));
-    doomed.forEach(holder -> tenancies.add(Tenancy.of(holder, holder.signalledAt())));
-    staying.forEach(holder -> tenancies.add(Tenancy.of(holder, Long.MAX_VALUE)));
+    doomed.forEach(holder -> tenancies.add(PortHold.of(holder, holder.signalledAt())));
+    staying.forEach(holder -> tenancies.add(PortHold.of(holder, Long.MAX_VALUE)));
     int timedOut = 0;
     for (Child child : scanners) {
       trial.record(WAIT, Duration.ofNanos(child.awaitSuccess().count("wait")));
       if (child.count("port") == 0) {
         timedOut++;
       } else {
-        tenancies.add(Tenancy.of(child, child.count("held_until")));
+        tenancies.add(PortHold.of(child, child.count("held_until")));
       }
     }
     check(tenancies);
@@ -173,7 +173,7 @@ public final class PortScan implements Scenario {
   private static List<Child> settle(Trial trial, List<Launch> launches) {
     List<Child> holders =
         launches.stream().map(launch -> trial.start(launch.option("stays", 1))).toList();
-    Window.open(holders, Duration.ZERO);
+    MeasurementWindow.open(holders, Duration.ZERO);
     return holders.stream().filter(holder -> holder.count("port") != 0).toList();
   }
 
@@ -205,15 +205,15 @@ public final class PortScan implements Scenario {
     return Launch.announcing(role, NativeFile.SCAN).option("address", privateLoopback());
   }
 
-  private static void check(List<Tenancy> tenancies) {
+  private static void check(List<PortHold> tenancies) {
     if (tenancies.isEmpty()) {
       throw new TrialEnded(
           Outcome.ERROR,
           "other programs hold every port of the range; choose another with -p base=PORT");
     }
-    tenancies.sort(Comparator.comparingLong(Tenancy::port).thenComparingLong(Tenancy::from));
+    tenancies.sort(Comparator.comparingLong(PortHold::port).thenComparingLong(PortHold::from));
     for (int i = 1; i < tenancies.size(); i++) {
-      Tenancy earlier = tenancies.get(i - 1);
+      PortHold earlier = tenancies.get(i - 1);
       if (earlier.port() > 0
           && tenancies.get(i).port() == earlier.port()
           && tenancies.get(i).from() < earlier.until()) {

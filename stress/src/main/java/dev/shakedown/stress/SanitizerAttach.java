@@ -10,7 +10,7 @@ import dev.shakedown.harness.Trial;
 import dev.shakedown.harness.process.Deadlines;
 import dev.shakedown.harness.process.Launch;
 import dev.shakedown.harness.sanitizer.SanitizedRun;
-import dev.shakedown.harness.sanitizer.Sanitizing;
+import dev.shakedown.harness.sanitizer.SanitizerAxes;
 import dev.shakedown.results.model.Latency;
 import java.time.Duration;
 import java.util.Optional;
@@ -29,19 +29,20 @@ public final class SanitizerAttach implements Scenario {
   @Override
   public Spec spec() {
     Spec spec =
-        Sanitizing.spec(
+        SanitizerAxes.spec(
                 "sanitizer.attach",
                 "Has a target touch CUDA later and later under compute-sanitizer; past"
                     + " launch_timeout, that fails.")
-            .axes(Sanitizing.TOOL.byDefault("memcheck"), DELAY, Sanitizing.LAUNCH_TIMEOUT)
+            .axes(SanitizerAxes.TOOL.byDefault("memcheck"), DELAY, SanitizerAxes.LAUNCH_TIMEOUT)
             .latencies(RUN)
             .deadlines(
                 params -> {
-                  Duration silence = Sanitizing.longestSilence(params, 1).plus(params.value(DELAY));
+                  Duration silence =
+                      SanitizerAxes.longestSilence(params, 1).plus(params.value(DELAY));
                   return Deadlines.allowing(silence, silence);
                 })
             .trials(2);
-    return Sanitizing.complete(spec, params -> 1);
+    return SanitizerAxes.complete(spec, params -> 1);
   }
 
   @Override
@@ -52,10 +53,10 @@ public final class SanitizerAttach implements Scenario {
 
   @Override
   public Optional<ShellTrial> inShell(Params params) {
-    return Sanitizing.inShell(params, 1, point -> launch(point, 1));
+    return SanitizerAxes.inShell(params, 1, point -> launch(point, 1));
   }
 
   private static Launch launch(Params params, long seed) {
-    return params.passedTo(Sanitizing.launch(params, seed), DELAY);
+    return params.passedTo(SanitizerAxes.launch(params, seed), DELAY);
   }
 }

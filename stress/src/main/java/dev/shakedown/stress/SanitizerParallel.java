@@ -11,7 +11,7 @@ import dev.shakedown.harness.ports.Network;
 import dev.shakedown.harness.process.Deadlines;
 import dev.shakedown.harness.process.Launch;
 import dev.shakedown.harness.sanitizer.SanitizedRun;
-import dev.shakedown.harness.sanitizer.Sanitizing;
+import dev.shakedown.harness.sanitizer.SanitizerAxes;
 import dev.shakedown.results.model.Latency;
 import dev.shakedown.results.model.Metric;
 import dev.shakedown.results.model.Point;
@@ -43,20 +43,20 @@ public final class SanitizerParallel implements Scenario {
   @Override
   public Spec spec() {
     Spec spec =
-        Sanitizing.spec(
+        SanitizerAxes.spec(
                 "sanitizer.parallel",
                 "Runs more and more targets at once under compute-sanitizer, and finds where they"
                     + " begin to fail.")
             .axes(
-                Sanitizing.TOOL,
+                SanitizerAxes.TOOL,
                 CONNECTION,
                 PORT,
                 MOST_CONNECTIONS,
-                Sanitizing.LAUNCH_TIMEOUT,
+                SanitizerAxes.LAUNCH_TIMEOUT,
                 CONCURRENCY)
             // The tool never attaches to such a target, so any timeout would be one on its whole
             // run.
-            .defaultWhen(Sanitizing.LAUNCH_TIMEOUT, Duration.ZERO, Sanitizing::isOnCpu)
+            .defaultWhen(SanitizerAxes.LAUNCH_TIMEOUT, Duration.ZERO, SanitizerAxes::isOnCpu)
             .inPrivateNetwork(Network.USUAL_PORTS, params -> params.value(CONNECTION).equals(TCP))
             .defaultWhen(
                 Network.RANGE,
@@ -72,11 +72,12 @@ public final class SanitizerParallel implements Scenario {
             .countsHangs()
             .deadlines(
                 params -> {
-                  Duration silence = Sanitizing.longestSilence(params, params.value(CONCURRENCY));
+                  Duration silence =
+                      SanitizerAxes.longestSilence(params, params.value(CONCURRENCY));
                   return Deadlines.allowing(silence, silence.multipliedBy(2));
                 })
             .trials(2);
-    return Sanitizing.complete(spec, params -> params.value(CONCURRENCY));
+    return SanitizerAxes.complete(spec, params -> params.value(CONCURRENCY));
   }
 
   @Override
@@ -98,12 +99,12 @@ public final class SanitizerParallel implements Scenario {
 
   @Override
   public Optional<ShellTrial> inShell(Params params) {
-    return Sanitizing.inShell(params, params.value(CONCURRENCY), point -> launch(point, 1));
+    return SanitizerAxes.inShell(params, params.value(CONCURRENCY), point -> launch(point, 1));
   }
 
   private static Launch launch(Params params, long seed) {
     Launch launch =
-        Sanitizing.launch(
+        SanitizerAxes.launch(
             params,
             seed,
             "--port=" + params.value(PORT),

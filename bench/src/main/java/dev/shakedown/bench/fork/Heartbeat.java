@@ -1,6 +1,6 @@
 package dev.shakedown.bench.fork;
 
-import dev.shakedown.harness.process.Announcer;
+import dev.shakedown.harness.process.StatusLineWriter;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
@@ -25,7 +25,7 @@ public final class Heartbeat {
               while (true) {
                 LockSupport.parkNanos(INTERVAL);
                 if (WORKED.getAndSet(false)) {
-                  Announcer.beat();
+                  StatusLineWriter.beat();
                 }
               }
             },

@@ -2,7 +2,7 @@ package dev.shakedown.bench.fork;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.shakedown.harness.process.Announcer;
+import dev.shakedown.harness.process.StatusLineWriter;
 import dev.shakedown.harness.process.TrialEnded;
 import dev.shakedown.results.model.Fault;
 import dev.shakedown.results.model.Outcome;
@@ -36,19 +36,19 @@ public final class JmhFork {
             .build();
     int status = 0;
     try {
-      Announcer.phase("setup");
+      StatusLineWriter.phase("setup");
       Heartbeat.start();
       for (RunResult result : new Runner(options).run()) {
         result
             .getSecondaryResults()
-            .forEach((name, counter) -> Announcer.value(name, counter.getScore()));
+            .forEach((name, counter) -> StatusLineWriter.value(name, counter.getScore()));
       }
-      Announcer.done();
+      StatusLineWriter.done();
     } catch (RunnerException | RuntimeException | Error e) {
       PrintWriter err = new PrintWriter(System.err, true, UTF_8);
       e.printStackTrace(err);
-      InnerCrews.printFaulty(err);
-      Announcer.fault(faultIn(e));
+      ForkProcesses.printFaulty(err);
+      StatusLineWriter.fault(faultIn(e));
       status = 1;
     }
     System.exit(status); // after a failure, JMH's other threads may never end

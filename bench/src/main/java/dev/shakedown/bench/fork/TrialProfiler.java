@@ -1,6 +1,6 @@
 package dev.shakedown.bench.fork;
 
-import dev.shakedown.harness.process.Announcer;
+import dev.shakedown.harness.process.StatusLineWriter;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -30,7 +30,7 @@ public final class TrialProfiler implements InternalProfiler {
             : iteration.getType() == IterationType.WARMUP ? "warm-up" : "measurement";
     if (!next.equals(phase)) {
       phase = next;
-      Announcer.phase(phase);
+      StatusLineWriter.phase(phase);
     }
   }
 
@@ -45,9 +45,9 @@ public final class TrialProfiler implements InternalProfiler {
     }
     Map<String, Histogram> latencies = Latencies.take();
     if (iteration.getType() == IterationType.MEASUREMENT) {
-      latencies.forEach(Announcer::latency);
+      latencies.forEach(StatusLineWriter::latency);
     }
-    Announcer.beat();
+    StatusLineWriter.beat();
     return List.of();
   }
 

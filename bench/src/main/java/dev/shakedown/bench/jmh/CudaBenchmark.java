@@ -74,19 +74,19 @@ public class CudaBenchmark {
       simulation.check();
       Heartbeat.workDone();
       batch = simulation.steps(1) < LONG_STEP.toNanos() ? BATCH : 1;
-    } catch (GpuSimulation.Broken e) {
+    } catch (GpuSimulation.GpuFaultException e) {
       throw new TrialEnded(NativeFaults.of(e));
     }
   }
 
   @Benchmark
   public void launch(Work work, Control control) {
-    boolean timed = Counting.isTimed(control);
+    boolean timed = CounterGate.isTimed(control);
     long began = System.nanoTime();
     long onDevice;
     try {
       onDevice = simulation.steps(batch);
-    } catch (GpuSimulation.Broken e) {
+    } catch (GpuSimulation.GpuFaultException e) {
       throw new TrialEnded(NativeFaults.of(e));
     }
     if (timed) {
@@ -112,7 +112,7 @@ public class CudaBenchmark {
     try {
       simulation.check();
       simulation.close();
-    } catch (GpuSimulation.Broken e) {
+    } catch (GpuSimulation.GpuFaultException e) {
       throw new TrialEnded(NativeFaults.of(e));
     }
   }

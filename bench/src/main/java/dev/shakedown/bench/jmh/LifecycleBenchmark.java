@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.shakedown.harness.client.Clients;
 import dev.shakedown.harness.client.Sharing;
-import dev.shakedown.harness.client.Stop;
+import dev.shakedown.harness.client.StopMethod;
 import dev.shakedown.harness.process.Child;
-import dev.shakedown.harness.process.Crew;
 import dev.shakedown.harness.process.Launch;
+import dev.shakedown.harness.process.TrialProcesses;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.openjdk.jmh.annotations.Benchmark;
@@ -33,12 +33,12 @@ import org.openjdk.jmh.annotations.Warmup;
 public class LifecycleBenchmark {
   /** The place of one client, which is empty when a shot begins. */
   @State(Scope.Thread)
-  public static class Seat {
+  public static class ClientSlot {
     @Param("CPU")
     public Sharing sharing;
 
     @Param({"EXIT", "SIGINT", "SIGKILL"})
-    public Stop stop;
+    public StopMethod stop;
 
     @Param("256")
     public int bodies;
@@ -46,12 +46,12 @@ public class LifecycleBenchmark {
     @Param("1")
     public long seed;
 
-    private Crew crew;
+    private TrialProcesses crew;
     private Launch launch;
     private @Nullable Child client;
 
     @Setup
-    public void prepare(Processes processes) {
+    public void prepare(BenchmarkProcesses processes) {
       crew = processes.crew();
       launch = new Clients(sharing, seed).endless("client", bodies);
     }
@@ -59,7 +59,7 @@ public class LifecycleBenchmark {
     @TearDown(Level.Iteration)
     public void clear() {
       if (client != null) {
-        vacate(Stop.EXIT);
+        vacate(StopMethod.EXIT);
       }
     }
 
@@ -68,7 +68,7 @@ public class LifecycleBenchmark {
       Clients.firstResultAt(client);
     }
 
-    void vacate(Stop how) {
+    void vacate(StopMethod how) {
       requireNonNull(client).signal(how.signal());
       client.awaitExit();
       client = null;
@@ -77,7 +77,7 @@ public class LifecycleBenchmark {
 
   /** A seat in which a client is computing when the shot begins. */
   @State(Scope.Thread)
-  public static class TakenSeat extends Seat {
+  public static class RunningClient extends ClientSlot {
     @Setup(Level.Iteration)
     public void take() {
       fill();
@@ -86,18 +86,18 @@ public class LifecycleBenchmark {
 
   /** From the launch to the first checked result. */
   @Benchmark
-  public void start(Seat seat) {
+  public void start(ClientSlot seat) {
     seat.fill();
   }
 
   /** From the signal until the client and all that it started have gone. */
   @Benchmark
-  public void exit(TakenSeat seat) {
+  public void exit(RunningClient seat) {
     seat.vacate(seat.stop);
   }
 
   @Benchmark
-  public void restart(TakenSeat seat) {
+  public void restart(RunningClient seat) {
     seat.vacate(seat.stop);
     seat.fill();
   }

@@ -3,9 +3,9 @@ package dev.shakedown.bench.jmh;
 import dev.shakedown.bench.fork.Heartbeat;
 import dev.shakedown.bench.fork.Latencies;
 import dev.shakedown.harness.process.Child;
-import dev.shakedown.harness.process.Crew;
 import dev.shakedown.harness.process.Launch;
 import dev.shakedown.harness.process.TrialEnded;
+import dev.shakedown.harness.process.TrialProcesses;
 import dev.shakedown.nativekernels.MessageLoop;
 import dev.shakedown.nativekernels.NativeFile;
 import dev.shakedown.results.model.Fault;
@@ -58,7 +58,7 @@ public abstract class MessageBenchmark {
   @Param("0")
   public int rate;
 
-  private Crew crew;
+  private TrialProcesses crew;
   private MessageLoop loop;
   private Child peer;
   private int batch;
@@ -78,7 +78,7 @@ public abstract class MessageBenchmark {
   abstract Latency latency();
 
   @Setup
-  public void connect(Processes processes) {
+  public void connect(BenchmarkProcesses processes) {
     int largest =
         Math.min(
             BATCH_BYTES / bytes, rate == 0 ? Integer.MAX_VALUE : rate / PACED_BATCHES_A_SECOND);
@@ -93,7 +93,7 @@ public abstract class MessageBenchmark {
               .option("bytes", bytes);
       peer = crew.start(peer(launch, batch)).awaitPhase("exchange");
       loop.accept();
-    } catch (MessageLoop.Broken e) {
+    } catch (MessageLoop.LoopFaultException e) {
       throw new TrialEnded(NativeFaults.of(e));
     }
   }
@@ -106,7 +106,7 @@ public abstract class MessageBenchmark {
 
   @Benchmark
   public void batch(Work work, Control control) {
-    boolean timed = Counting.isTimed(control);
+    boolean timed = CounterGate.isTimed(control);
     exchangeBatch();
     if (timed) { // untimed calls go on for as long as another pair is stuck, and are no progress
       work.messages += batch;
@@ -139,7 +139,7 @@ public abstract class MessageBenchmark {
   private void exchangeBatch() {
     try {
       exchange(loop, batch);
-    } catch (MessageLoop.Broken e) {
+    } catch (MessageLoop.LoopFaultException e) {
       throw new TrialEnded(explain(NativeFaults.of(e)));
     }
   }

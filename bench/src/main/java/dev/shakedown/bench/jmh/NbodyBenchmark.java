@@ -74,7 +74,7 @@ public class NbodyBenchmark {
 
   @Benchmark
   public void step(Work work, Control control) {
-    boolean timed = Counting.isTimed(control);
+    boolean timed = CounterGate.isTimed(control);
     long began = System.nanoTime();
     simulation.step();
     if (timed) {

@@ -2,22 +2,22 @@ package dev.shakedown.cli.fleet;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.shakedown.harness.Interruption;
+import dev.shakedown.harness.Cancellation;
 import dev.shakedown.harness.mpi.HostList;
 import dev.shakedown.results.accept.Acceptance;
 import dev.shakedown.results.finding.Finding;
 import dev.shakedown.results.finding.FindingKind;
 import dev.shakedown.results.finding.Findings;
 import dev.shakedown.results.finding.NotChecked;
+import dev.shakedown.results.folder.AtomicFile;
 import dev.shakedown.results.folder.FleetFolder;
 import dev.shakedown.results.folder.HuntMerger;
 import dev.shakedown.results.folder.Json;
 import dev.shakedown.results.folder.RunFolder;
-import dev.shakedown.results.folder.WholeFile;
 import dev.shakedown.results.model.RunHeader;
 import dev.shakedown.results.model.RunState;
-import dev.shakedown.results.text.BadInput;
-import dev.shakedown.results.text.Display;
+import dev.shakedown.results.text.BadInputException;
+import dev.shakedown.results.text.Formats;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -39,70 +39,71 @@ public final class Fleet {
   /** For a cancelled job to save its run. */
   private static final Duration GRACE = Duration.ofSeconds(20);
 
-  private final Order order;
+  private final FleetPlan fleetPlan;
   private final FleetFolder folder;
-  private final List<Task> nodes;
-  private final Map<Task, Flight.Fate> fates = new HashMap<>();
+  private final List<FleetTask> nodes;
+  private final Map<FleetTask, SubmittedJob.JobFailure> fates = new HashMap<>();
   private final List<NotChecked> unlinked = new ArrayList<>();
-  private List<Task> links = List.of();
+  private List<FleetTask> links = List.of();
 
   /** The folder's path is absolute. */
-  public Fleet(Order order, FleetFolder folder) {
-    this.order = order;
+  public Fleet(FleetPlan fleetPlan, FleetFolder folder) {
+    this.fleetPlan = fleetPlan;
     this.folder = folder;
-    this.nodes = Task.ofNodes(order, folder);
+    this.nodes = FleetTask.ofNodes(fleetPlan, folder);
   }
 
-  /** Throws {@link BadInput} unless Slurm answers, and knows these nodes. */
+  /** Throws {@link BadInputException} unless Slurm answers, and knows these nodes. */
   public static void check(List<String> nodes) {
     Slurm.demand();
     try {
       Set<String> known = Slurm.nodes().keySet();
       List<String> unknown = nodes.stream().filter(node -> !known.contains(node)).toList();
       if (!unknown.isEmpty()) {
-        throw new BadInput(
+        throw new BadInputException(
             "Slurm has no node "
-                + BadInput.quote(HostList.compress(unknown, ","))
+                + BadInputException.quote(HostList.compress(unknown, ","))
                 + "; it has "
-                + BadInput.quote(
-                    HostList.compress(known.stream().sorted(Display.NATURALLY).toList(), ",")));
+                + BadInputException.quote(
+                    HostList.compress(known.stream().sorted(Formats.NATURALLY).toList(), ",")));
       }
-    } catch (Slurm.Refusal e) {
-      throw new BadInput("Slurm does not answer: " + e.text(), e);
+    } catch (Slurm.SlurmException e) {
+      throw new BadInputException("Slurm does not answer: " + e.text(), e);
     }
   }
 
   /** Those that a sitting would submit if every node finished. */
   public Map<String, String> scripts() {
     Map<String, String> scripts = new LinkedHashMap<>();
-    Stream.concat(nodes.stream(), Task.ofLinks(order, folder, order.nodes()).stream())
+    Stream.concat(nodes.stream(), FleetTask.ofLinks(fleetPlan, folder, fleetPlan.nodes()).stream())
         .filter(task -> !task.isDone())
-        .forEach(task -> scripts.put(task.name(), new JobScript(order, folder, task).text()));
+        .forEach(task -> scripts.put(task.name(), new JobScript(fleetPlan, folder, task).text()));
     return scripts;
   }
 
   /** Puts on disk all that the nodes and a later sitting need. */
   public void save() throws IOException {
     Files.createDirectories(folder.runs());
-    if (order.work().suiteText() != null) {
-      Path suite = Task.suiteOf(order, folder);
+    if (fleetPlan.work().suiteText() != null) {
+      Path suite = FleetTask.suiteOf(fleetPlan, folder);
       Files.createDirectories(requireNonNull(suite.getParent()));
-      WholeFile.write(suite, order.work().suiteText());
+      AtomicFile.write(suite, fleetPlan.work().suiteText());
     }
-    WholeFile.write(folder.order(), Json.write(order));
+    AtomicFile.write(folder.order(), Json.write(fleetPlan));
   }
 
   /** False if Slurm stopped answering. That, like an interruption, leaves the jobs as they are. */
-  public boolean run(Interruption interruption, Consumer<String> messages) throws IOException {
+  public boolean run(Cancellation cancellation, Consumer<String> messages) throws IOException {
     try {
-      Dispatcher dispatcher = new Dispatcher(order, folder, nodes, interruption, messages);
+      JobDispatcher dispatcher =
+          new JobDispatcher(fleetPlan, folder, nodes, cancellation, messages);
       fates.putAll(dispatcher.run());
       if (dispatcher.caught()) {
         cancel(messages);
       }
-      measureLinks(dispatcher.states(), interruption, messages);
+      measureLinks(dispatcher.states(), cancellation, messages);
       return true;
-    } catch (Slurm.Refusal e) {
+    } catch (Slurm.SlurmException e) {
       messages.accept("Slurm does not answer: " + e.text());
       return false;
     }
@@ -113,16 +114,16 @@ public final class Fleet {
     try {
       List<Long> live = liveJobs();
       Slurm.cancel(live);
-      messages.accept("cancelled " + Display.count(live.size(), "job"));
+      messages.accept("cancelled " + Formats.count(live.size(), "job"));
       for (long end = System.nanoTime() + GRACE.toNanos();
           !live.isEmpty() && System.nanoTime() < end;
           live = liveJobs()) {
-        LockSupport.parkNanos(Dispatcher.pause(Duration.ZERO).toNanos());
+        LockSupport.parkNanos(JobDispatcher.pause(Duration.ZERO).toNanos());
       }
-    } catch (Slurm.Refusal e) {
+    } catch (Slurm.SlurmException e) {
       messages.accept(
           "could not cancel the jobs whose names start with "
-              + order.jobPrefix()
+              + fleetPlan.jobPrefix()
               + ": "
               + e.text());
     }
@@ -133,12 +134,12 @@ public final class Fleet {
     return nodes.stream()
         .filter(task -> fates.containsKey(task) && fates.get(task).blamesCommand())
         .findFirst()
-        .filter(task -> fates.size() == nodes.size() && nodes.stream().noneMatch(Task::hasRun))
+        .filter(task -> fates.size() == nodes.size() && nodes.stream().noneMatch(FleetTask::hasRun))
         .map(task -> "no node could start; " + task.name() + ": " + troubleOf(task));
   }
 
   public Acceptance accept() throws IOException {
-    Acceptance.Circumstances ofLinks = new Links(order, folder).judge(links, this::troubleOf);
+    Acceptance.FleetContext ofLinks = new LinkRuns(fleetPlan, folder).judge(links, this::troubleOf);
     Findings.Builder findings = new Findings.Builder();
     unlinked.forEach(findings::add);
     nodes.stream()
@@ -149,17 +150,18 @@ public final class Fleet {
         .forEach(
             (title, text) -> {
               Finding warning = Finding.warning(FindingKind.EARLIER_FAILURE, "", text);
-              findings.add(order.nodes().contains(title) ? warning.on(title) : warning.at(title));
+              findings.add(
+                  fleetPlan.nodes().contains(title) ? warning.on(title) : warning.at(title));
             });
     findings.addAll(ofLinks.findings());
     return Acceptance.of(
-        Task.shelfOf(nodes),
-        new Acceptance.Terms(
-            order.terms().margin(),
-            order.terms().tails(),
-            order.terms().limits().stream().filter(limit -> !Links.concern(limit)).toList(),
-            order.nodes()),
-        new Acceptance.Circumstances(findings.build(), ofLinks.links()),
+        FleetTask.shelfOf(nodes),
+        new Acceptance.Settings(
+            fleetPlan.terms().margin(),
+            fleetPlan.terms().tails(),
+            fleetPlan.terms().limits().stream().filter(limit -> !LinkRuns.concern(limit)).toList(),
+            fleetPlan.nodes()),
+        new Acceptance.FleetContext(findings.build(), ofLinks.links()),
         hosts -> HostList.compress(hosts, ","));
   }
 
@@ -167,25 +169,25 @@ public final class Fleet {
     RunHeader whole =
         new RunHeader(
             RunHeader.FORMAT,
-            order.version(),
-            order.command(),
-            order.seed(),
-            order.work().labels(),
-            order.started(),
+            fleetPlan.version(),
+            fleetPlan.command(),
+            fleetPlan.seed(),
+            fleetPlan.work().labels(),
+            fleetPlan.started(),
             null,
             RunState.RUNNING,
             false,
             false,
-            Map.of(RunHeader.HOST_NAME, HostList.compress(order.nodes(), ",")),
-            requireNonNull(order.work().hunt()),
+            Map.of(RunHeader.HOST_NAME, HostList.compress(fleetPlan.nodes(), ",")),
+            requireNonNull(fleetPlan.work().hunt()),
             List.of());
     return HuntMerger.merge(
         folder,
         whole,
-        order.nodes(),
+        fleetPlan.nodes(),
         nodes.stream()
             .filter(task -> !task.isDone())
-            .collect(Collectors.toMap(Task::name, this::troubleOf)),
+            .collect(Collectors.toMap(FleetTask::name, this::troubleOf)),
         setbacks());
   }
 
@@ -196,24 +198,25 @@ public final class Fleet {
 
   /** Across the nodes that finished, and again without any that goes down meanwhile. */
   private void measureLinks(
-      Map<String, Slurm.Node> lastSeen, Interruption interruption, Consumer<String> messages)
-      throws IOException, Slurm.Refusal {
-    Links onDisk = new Links(order, folder);
-    List<Task> up = nodes.stream().filter(Task::isDone).toList();
+      Map<String, Slurm.Node> lastSeen, Cancellation cancellation, Consumer<String> messages)
+      throws IOException, Slurm.SlurmException {
+    LinkRuns onDisk = new LinkRuns(fleetPlan, folder);
+    List<FleetTask> up = nodes.stream().filter(FleetTask::isDone).toList();
     links = onDisk.across(up);
-    if (!interruption.happened()) {
-      Links.forgetSkipped(links);
+    if (!cancellation.happened()) {
+      LinkRuns.forgetSkipped(links);
     }
     Map<String, Slurm.Node> states = lastSeen;
     boolean tried = false;
-    while (!interruption.happened() && !links.stream().allMatch(Task::isDone)) {
-      List<Task> still = stillUp(up, states);
+    while (!cancellation.happened() && !links.stream().allMatch(FleetTask::isDone)) {
+      List<FleetTask> still = stillUp(up, states);
       if (tried && still.equals(up)) {
         return;
       }
       up = still;
       links = onDisk.across(up);
-      Dispatcher dispatcher = new Dispatcher(order, folder, links, interruption, messages);
+      JobDispatcher dispatcher =
+          new JobDispatcher(fleetPlan, folder, links, cancellation, messages);
       fates.putAll(links.isEmpty() ? Map.of() : dispatcher.run());
       states = dispatcher.states();
       tried = true;
@@ -221,10 +224,10 @@ public final class Fleet {
   }
 
   /** Each of the others gets a finding. */
-  private List<Task> stillUp(List<Task> tasks, Map<String, Slurm.Node> states) {
-    List<Task> up = new ArrayList<>();
-    for (Task task : tasks) {
-      Flight.obstacle(task, states)
+  private List<FleetTask> stillUp(List<FleetTask> tasks, Map<String, Slurm.Node> states) {
+    List<FleetTask> up = new ArrayList<>();
+    for (FleetTask task : tasks) {
+      SubmittedJob.obstacle(task, states)
           .ifPresentOrElse(
               why ->
                   unlinked.add(
@@ -239,24 +242,24 @@ public final class Fleet {
   /** By the title of each task that is done, what went wrong in an earlier sitting. */
   private Map<String, String> setbacks() throws IOException {
     Map<String, String> texts = new LinkedHashMap<>();
-    for (Task task : Stream.concat(nodes.stream(), links.stream()).toList()) {
-      Path file = new JobScript(order, folder, task).setbacks();
+    for (FleetTask task : Stream.concat(nodes.stream(), links.stream()).toList()) {
+      Path file = new JobScript(fleetPlan, folder, task).setbacks();
       if (Files.exists(file) && task.isDone()) {
         texts.put(
             task.title(),
-            "it finished only when resumed: " + Display.some(Files.readAllLines(file), 3, "; "));
+            "it finished only when resumed: " + Formats.some(Files.readAllLines(file), 3, "; "));
       }
     }
     return texts;
   }
 
-  private String troubleOf(Task task) {
-    Flight.Fate fate = fates.get(task);
-    return fate == null ? "the fleet was stopped before it finished" : fate.text();
+  private String troubleOf(FleetTask task) {
+    SubmittedJob.JobFailure failure = fates.get(task);
+    return failure == null ? "the fleet was stopped before it finished" : failure.text();
   }
 
-  private List<Long> liveJobs() throws Slurm.Refusal {
-    return Slurm.jobs(order.jobPrefix()).values().stream()
+  private List<Long> liveJobs() throws Slurm.SlurmException {
+    return Slurm.jobs(fleetPlan.jobPrefix()).values().stream()
         .filter(job -> !job.isOver())
         .map(Slurm.Job::id)
         .toList();

@@ -6,7 +6,7 @@ import static java.util.stream.Collectors.joining;
 import dev.shakedown.results.folder.FleetFolder;
 import dev.shakedown.results.secret.ProcessSecrets;
 import dev.shakedown.results.secret.SecretValues;
-import dev.shakedown.results.text.Display;
+import dev.shakedown.results.text.Formats;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Path;
@@ -19,7 +19,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** The batch script of one task, and what it leaves behind. */
-record JobScript(Order order, FleetFolder folder, Task task) {
+record JobScript(FleetPlan order, FleetFolder folder, FleetTask task) {
   private static final int NO_FOLDER = 97;
   private static final int NO_SHAKEDOWN = 98;
   private static final int NO_DIRECTORY = 99;
@@ -155,7 +155,7 @@ record JobScript(Order order, FleetFolder folder, Task task) {
   /** On one line whatever it holds, since sbatch looks for directives at the start of any. */
   private static String word(Object text) {
     return Pattern.compile("\\p{Cntrl}")
-        .matcher(Display.shellWord(text.toString()))
+        .matcher(Formats.shellWord(text.toString()))
         .replaceAll(
             found ->
                 Matcher.quoteReplacement("'$'\\%03o''".formatted((int) found.group().charAt(0))));

@@ -3,13 +3,13 @@ package dev.shakedown.cli.fleet;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
-import dev.shakedown.harness.evidence.Probe;
-import dev.shakedown.harness.host.Answers;
+import dev.shakedown.harness.evidence.ToolRun;
 import dev.shakedown.harness.host.Tool;
+import dev.shakedown.harness.host.ToolCache;
 import dev.shakedown.harness.process.Launch;
 import dev.shakedown.results.secret.Placeholder;
 import dev.shakedown.results.secret.ProcessSecrets;
-import dev.shakedown.results.text.BadInput;
+import dev.shakedown.results.text.BadInputException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -42,10 +42,10 @@ final class Slurm {
   private Slurm() {}
 
   /** A command gave no answer, or an error. */
-  static final class Refusal extends Exception {
+  static final class SlurmException extends Exception {
     private final String text;
 
-    Refusal(String text) {
+    SlurmException(String text) {
       super(text);
       this.text = text;
     }
@@ -92,7 +92,7 @@ final class Slurm {
         .findFirst()
         .ifPresent(
             tool -> {
-              throw new BadInput(
+              throw new BadInputException(
                   "fleet needs Slurm, and "
                       + tool
                       + " is not on the PATH; use a login node, or load the site's Slurm module."
@@ -101,7 +101,7 @@ final class Slurm {
             });
   }
 
-  static Map<String, Node> nodes() throws Refusal {
+  static Map<String, Node> nodes() throws SlurmException {
     Map<String, Node> nodes = new HashMap<>();
     for (String line :
         ask(List.of("sinfo", "--all", "--Node", "--noheader", "--format=%N|%T|%E"))) {
@@ -117,7 +117,7 @@ final class Slurm {
    * This user's newest job of each name that starts so, by the rest of the name. Slurm forgets a
    * job some minutes after its end.
    */
-  static Map<String, Job> jobs(String prefix) throws Refusal {
+  static Map<String, Job> jobs(String prefix) throws SlurmException {
     Map<String, Job> jobs = new HashMap<>();
     for (String line :
         ask(
@@ -150,7 +150,7 @@ final class Slurm {
     return jobs;
   }
 
-  static long submit(JobScript script) throws Refusal {
+  static long submit(JobScript script) throws SlurmException {
     List<String> command = new ArrayList<>(List.of("sbatch", "--parsable"));
     Map<String, String> secrets = ProcessSecrets.get().valuesOf(script.order().secretNames());
     script.options().forEach(option -> command.add(Placeholder.fill(option, secrets)));
@@ -160,10 +160,10 @@ final class Slurm {
         .filter(line -> line.matches("\\d{1,18}"))
         .map(Long::parseLong)
         .findFirst()
-        .orElseThrow(() -> new Refusal("sbatch gave no answer"));
+        .orElseThrow(() -> new SlurmException("sbatch gave no answer"));
   }
 
-  static void cancel(Collection<Long> ids) throws Refusal {
+  static void cancel(Collection<Long> ids) throws SlurmException {
     if (!ids.isEmpty()) {
       ask(
           Stream.concat(Stream.of("scancel", "--quiet"), ids.stream().map(String::valueOf))
@@ -181,13 +181,13 @@ final class Slurm {
     }
   }
 
-  private static List<String> ask(List<String> command) throws Refusal {
+  private static List<String> ask(List<String> command) throws SlurmException {
     return ask(command, Map.of());
   }
 
   /** The answer goes to a file, since only so much of a child's output is kept. */
   private static List<String> ask(List<String> command, Map<String, String> variables)
-      throws Refusal {
+      throws SlurmException {
     try {
       Path answer = Files.createTempFile("shakedown-slurm", "");
       try {
@@ -197,8 +197,9 @@ final class Slurm {
             .filter(name -> name.matches(MISLEADING))
             .forEach(name -> shell.addAll(List.of("-u", name)));
         shell.addAll(usersOwn("LC_ALL", "TMPDIR", "DEBUGINFOD_URLS"));
-        Probe.Reading reading =
-            Answers.afresh(Launch.of("slurm", command).variables(variables).under(shell), PATIENCE);
+        ToolRun.Result reading =
+            ToolCache.afresh(
+                Launch.of("slurm", command).variables(variables).under(shell), PATIENCE);
         if (reading.trouble() != null) {
           String said =
               reading
@@ -208,7 +209,7 @@ final class Slurm {
                   .distinct()
                   .limit(4)
                   .collect(joining("; "));
-          throw new Refusal(
+          throw new SlurmException(
               command.get(0)
                   + (said.isBlank()
                       ? " " + reading.trouble()

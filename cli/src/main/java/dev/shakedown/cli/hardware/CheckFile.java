@@ -3,8 +3,8 @@ package dev.shakedown.cli.hardware;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.shakedown.results.bundle.Archive;
+import dev.shakedown.results.folder.AtomicFile;
 import dev.shakedown.results.folder.Json;
-import dev.shakedown.results.folder.WholeFile;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.FileVisitResult;
@@ -58,7 +58,7 @@ final class CheckFile {
       CheckResult packed = result.leavingOut(leftOut);
       byte[] bytes = pack(packed, kept);
       if (bytes.length <= largestBytes || kept.isEmpty()) {
-        WholeFile.write(target, bytes);
+        AtomicFile.write(target, bytes);
         return packed;
       }
       // The largest go first, until the rest would fit if all were compressed equally well.

@@ -6,7 +6,7 @@ import dev.shakedown.results.finding.Findings;
 import dev.shakedown.results.finding.NotChecked;
 import dev.shakedown.results.finding.ReportLine;
 import dev.shakedown.results.summary.Verdict;
-import dev.shakedown.results.text.Display;
+import dev.shakedown.results.text.Formats;
 import java.time.Duration;
 import java.util.EnumSet;
 import java.util.HashSet;
@@ -94,17 +94,17 @@ public record CheckResult(
   /** For a terminal. */
   public String text() {
     StringBuilder text = new StringBuilder(verdict.toString().toUpperCase(Locale.ROOT));
-    text.append(": the hardware check of ").append(Display.line(host));
+    text.append(": the hardware check of ").append(Formats.line(host));
     text.append(emulated ? ", on emulated hardware, took " : " took ");
-    text.append(Display.elapsed(Duration.ofNanos(elapsedNs))).append(".\n");
+    text.append(Formats.elapsed(Duration.ofNanos(elapsedNs))).append(".\n");
     for (ReportLine line : ReportLine.of(new Findings(findings, notChecked), host)) {
-      text.append("  ").append(Display.line(line.spell())).append('\n');
+      text.append("  ").append(Formats.line(line.spell())).append('\n');
     }
     text.append('\n');
     steps.forEach(step -> text.append(lineOf(step)).append('\n'));
     if (!leftOut.isEmpty()) {
       text.append("\nLeft out of the file:\n");
-      leftOut.forEach(file -> text.append("  ").append(Display.line(file)).append('\n'));
+      leftOut.forEach(file -> text.append("  ").append(Formats.line(file)).append('\n'));
     }
     return text.toString();
   }

@@ -3,10 +3,10 @@ package dev.shakedown.cli.hardware;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.shakedown.harness.Catalog;
-import dev.shakedown.harness.Interruption;
+import dev.shakedown.harness.Cancellation;
+import dev.shakedown.harness.ScenarioCatalog;
 import dev.shakedown.harness.gpu.Gpus;
-import dev.shakedown.harness.host.Inventory;
+import dev.shakedown.harness.host.HostInventory;
 import dev.shakedown.harness.host.Tool;
 import dev.shakedown.harness.process.Exit;
 import dev.shakedown.harness.process.Supervisor;
@@ -14,9 +14,9 @@ import dev.shakedown.harness.sanitizer.Sanitizer;
 import dev.shakedown.results.finding.NotChecked;
 import dev.shakedown.results.secret.ProcessSecrets;
 import dev.shakedown.results.summary.Verdict;
-import dev.shakedown.results.text.BadInput;
-import dev.shakedown.results.text.Display;
+import dev.shakedown.results.text.BadInputException;
 import dev.shakedown.results.text.FileErrors;
+import dev.shakedown.results.text.Formats;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -79,7 +79,7 @@ public final class HardwareCheck {
       @Nullable Path sanitizer) {}
 
   /** A step that has had its turn. Its command may still be ending. */
-  private record Taken(
+  private record FinishedStep(
       String name,
       Path folder,
       StepProcess process,
@@ -88,22 +88,22 @@ public final class HardwareCheck {
       boolean judged) {}
 
   private final Request request;
-  private final Interruption interruption;
+  private final Cancellation cancellation;
   private final Consumer<String> progress;
   private final Supervisor supervisor;
   private final Path work;
   private final CheckFile file;
   private final long began = System.nanoTime();
-  private final List<Taken> taken = new ArrayList<>();
+  private final List<FinishedStep> taken = new ArrayList<>();
   private final List<StepProcess> processes = new ArrayList<>();
   private final List<String> waiting = new ArrayList<>();
   private final List<NotChecked> beyondSteps = new ArrayList<>();
   private boolean emulated;
 
-  private HardwareCheck(Request request, Interruption interruption, Consumer<String> progress)
+  private HardwareCheck(Request request, Cancellation cancellation, Consumer<String> progress)
       throws IOException {
     this.request = request;
-    this.interruption = interruption;
+    this.cancellation = cancellation;
     this.progress = progress;
     supervisor = Supervisor.open();
     // The warden removes this folder when the JVM has gone, however that comes about.
@@ -113,15 +113,15 @@ public final class HardwareCheck {
 
   /** The listener gets a line for each step that ends. */
   public static CheckResult run(
-      Request request, Interruption interruption, Consumer<String> progress) throws IOException {
+      Request request, Cancellation cancellation, Consumer<String> progress) throws IOException {
     List<SuiteEntry> all = SuiteEntry.all();
     List<String> known = all.stream().map(SuiteEntry::name).distinct().toList();
     for (String name : request.scenarios()) {
       if (!known.contains(name)) {
-        throw BadInput.unknown("scenario of the hardware check", name, known);
+        throw BadInputException.unknown("scenario of the hardware check", name, known);
       }
     }
-    HardwareCheck check = new HardwareCheck(request, interruption, progress);
+    HardwareCheck check = new HardwareCheck(request, cancellation, progress);
     try {
       check.takeSteps(check.choose(all));
       return check.file.write(check.result());
@@ -181,12 +181,12 @@ public final class HardwareCheck {
     if (request.sanitizer() != null) {
       axes.put(Sanitizer.AXIS.name(), request.sanitizer().toString());
     }
-    if (Tool.find(MONITOR.get(0)).isPresent() && !interruption.happened()) {
+    if (Tool.find(MONITOR.get(0)).isPresent() && !cancellation.happened()) {
       processes.add(new StepProcess(supervisor, work.resolve("monitor"), MONITOR));
     }
-    Catalog catalog = Catalog.load();
+    ScenarioCatalog catalog = ScenarioCatalog.load();
     double speed = 0;
-    for (int i = 0; i < entries.size() && !interruption.happened(); i++) {
+    for (int i = 0; i < entries.size() && !cancellation.happened(); i++) {
       SuiteEntry entry = entries.get(i);
       Path folder = Files.createDirectories(nextFolder(entry.name()));
       Files.writeString(
@@ -231,7 +231,7 @@ public final class HardwareCheck {
 
   /** Gives the first step that is waiting its turn. */
   private void take(Path folder, List<String> command, boolean judged) throws IOException {
-    if (interruption.happened()) {
+    if (cancellation.happened()) {
       return;
     }
     Duration start = elapsed();
@@ -243,15 +243,16 @@ public final class HardwareCheck {
     StepProcess process = new StepProcess(supervisor, folder, command);
     processes.add(process);
     String cutOff = null;
-    if (!process.exitsWithin(turn.minus(forEnding), interruption)) {
+    if (!process.exitsWithin(turn.minus(forEnding), cancellation)) {
       cutOff =
-          interruption.happened()
+          cancellation.happened()
               ? "the check was interrupted"
-              : "it did not finish in its turn of " + Display.elapsed(turn);
+              : "it did not finish in its turn of " + Formats.elapsed(turn);
       process.stopsWithin(forEnding);
     }
-    Taken step =
-        new Taken(waiting.remove(0), folder, process, elapsed().minus(start), cutOff, judged);
+    FinishedStep step =
+        new FinishedStep(
+            waiting.remove(0), folder, process, elapsed().minus(start), cutOff, judged);
     taken.add(step);
     progress.accept(CheckResult.lineOf(judge(step)));
     try {
@@ -269,14 +270,14 @@ public final class HardwareCheck {
           NotChecked.required(String.join(", ", waiting), "the check was stopped before its turn"));
     }
     return CheckResult.of(
-        Inventory.hostName(),
+        HostInventory.hostName(),
         emulated,
         elapsed(),
         taken.stream().map(HardwareCheck::judge).toList(),
         unchecked);
   }
 
-  private static Step judge(Taken step) {
+  private static Step judge(FinishedStep step) {
     Integer status =
         step.process.exit().filter(exit -> exit.signal() == 0).map(Exit::status).orElse(null);
     StepJudge judge =

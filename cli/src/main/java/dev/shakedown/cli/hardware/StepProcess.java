@@ -1,14 +1,14 @@
 package dev.shakedown.cli.hardware;
 
-import dev.shakedown.harness.Interruption;
+import dev.shakedown.harness.Cancellation;
 import dev.shakedown.harness.mps.DriverLog;
 import dev.shakedown.harness.process.Child;
-import dev.shakedown.harness.process.Crew;
 import dev.shakedown.harness.process.Deadlines;
 import dev.shakedown.harness.process.Exit;
 import dev.shakedown.harness.process.Launch;
-import dev.shakedown.harness.process.Patience;
+import dev.shakedown.harness.process.StopTimeouts;
 import dev.shakedown.harness.process.Supervisor;
+import dev.shakedown.harness.process.TrialProcesses;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -29,21 +29,21 @@ final class StepProcess {
    * After SIGTERM a run lets its MPS clients finish. SIGKILL would reach those clients too, so it
    * comes only long after the run's own deadlines, and the check does not wait for it.
    */
-  private static final Patience PATIENCE =
-      new Patience(
-          Patience.USUAL.linger(),
+  private static final StopTimeouts PATIENCE =
+      new StopTimeouts(
+          StopTimeouts.USUAL.linger(),
           Duration.ZERO,
           Duration.ofMinutes(5),
-          Patience.USUAL.afterKill());
+          StopTimeouts.USUAL.afterKill());
 
-  private final Crew crew;
+  private final TrialProcesses processes;
   private final Child child;
 
   StepProcess(Supervisor supervisor, Path folder, List<String> command) throws IOException {
     Files.createDirectories(folder);
-    crew = new Crew(supervisor, Deadlines.NONE, () -> false);
+    processes = new TrialProcesses(supervisor, Deadlines.NONE, () -> false);
     child =
-        crew.start(
+        processes.start(
             Launch.of("step", command)
                 .under(List.of("bash", "-c", "exec \"$@\" >" + OUTPUT + " 2>" + ERRORS, "step"))
                 .in(folder.toString())
@@ -53,10 +53,10 @@ final class StepProcess {
   }
 
   /** Waits until the command has exited, for so long at most. Returns whether it has. */
-  boolean exitsWithin(Duration time, Interruption interruption) {
+  boolean exitsWithin(Duration time, Cancellation cancellation) {
     long end = System.nanoTime() + time.toNanos();
-    while (exit().isEmpty() && !crew.isEmpty()) {
-      if (System.nanoTime() >= end || interruption.happensWithin(BETWEEN_LOOKS)) {
+    while (exit().isEmpty() && !processes.isEmpty()) {
+      if (System.nanoTime() >= end || cancellation.happensWithin(BETWEEN_LOOKS)) {
         return false;
       }
     }
@@ -66,9 +66,9 @@ final class StepProcess {
   /** Sends SIGTERM to whatever is left, and waits so long for all of it to go. */
   boolean stopsWithin(Duration time) {
     long end = System.nanoTime() + time.toNanos();
-    Interruption never = new Interruption();
-    crew.stop();
-    for (crew.advance(); !crew.isEmpty(); crew.advance()) {
+    Cancellation never = new Cancellation();
+    processes.stop();
+    for (processes.advance(); !processes.isEmpty(); processes.advance()) {
       if (System.nanoTime() >= end || never.happensWithin(BETWEEN_LOOKS)) {
         return false;
       }
@@ -77,7 +77,7 @@ final class StepProcess {
   }
 
   Optional<Exit> exit() {
-    crew.advance();
+    processes.advance();
     return child.exit();
   }
 }

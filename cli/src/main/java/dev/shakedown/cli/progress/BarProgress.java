@@ -1,6 +1,6 @@
 package dev.shakedown.cli.progress;
 
-import dev.shakedown.harness.run.Ledger;
+import dev.shakedown.harness.run.RunProgress;
 import java.io.PrintWriter;
 import me.tongfei.progressbar.DelegatingProgressBarConsumer;
 import me.tongfei.progressbar.ProgressBar;
@@ -16,12 +16,12 @@ final class BarProgress extends Progress {
 
   private final ProgressBar bar;
 
-  BarProgress(PrintWriter err, Ledger ledger) {
-    super(err, ledger);
+  BarProgress(PrintWriter err, RunProgress runProgress) {
+    super(err, runProgress);
     bar =
         new ProgressBarBuilder()
             .setInitialMax(total())
-            .startsFrom(done(), ledger.elapsed())
+            .startsFrom(done(), runProgress.elapsed())
             .setStyle(ProgressBarStyle.ASCII)
             .hideEta()
             .continuousUpdate()

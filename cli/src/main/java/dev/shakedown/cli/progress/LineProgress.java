@@ -1,6 +1,6 @@
 package dev.shakedown.cli.progress;
 
-import dev.shakedown.harness.run.Ledger;
+import dev.shakedown.harness.run.RunProgress;
 import java.io.PrintWriter;
 import java.time.Duration;
 
@@ -12,10 +12,10 @@ final class LineProgress extends Progress {
   private long lastTenth;
   private Duration lastLine;
 
-  LineProgress(PrintWriter err, Ledger ledger) {
-    super(err, ledger);
+  LineProgress(PrintWriter err, RunProgress runProgress) {
+    super(err, runProgress);
     lastTenth = 10 * done() / total();
-    lastLine = ledger.elapsed();
+    lastLine = runProgress.elapsed();
   }
 
   @Override

@@ -2,11 +2,11 @@ package dev.shakedown.cli.progress;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.shakedown.harness.run.Ledger;
+import dev.shakedown.harness.run.RunProgress;
 import dev.shakedown.results.model.Plan;
 import dev.shakedown.results.model.ScenarioInfo;
 import dev.shakedown.results.model.TrialRecord;
-import dev.shakedown.results.text.Display;
+import dev.shakedown.results.text.Formats;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
@@ -18,29 +18,29 @@ import java.util.concurrent.TimeUnit;
 /** A bar on a terminal, and plain lines elsewhere. Failures are printed as they happen. */
 public abstract sealed class Progress implements AutoCloseable permits BarProgress, LineProgress {
   final PrintWriter err;
-  final Ledger ledger;
+  final RunProgress ledger;
   private boolean estimated;
 
-  Progress(PrintWriter err, Ledger ledger) {
+  Progress(PrintWriter err, RunProgress runProgress) {
     this.err = err;
-    this.ledger = ledger;
+    this.ledger = runProgress;
   }
 
-  public static Progress start(PrintWriter err, Ledger ledger, Path folder) {
-    Plan plan = ledger.plan();
+  public static Progress start(PrintWriter err, RunProgress runProgress, Path folder) {
+    Plan plan = runProgress.plan();
     String size =
         plan.durationNs() == null
-            ? Display.count(plan.totalTrials(), "trial")
-            : Display.elapsed(Duration.ofNanos(plan.durationNs()));
+            ? Formats.count(plan.totalTrials(), "trial")
+            : Formats.elapsed(Duration.ofNanos(plan.durationNs()));
     String what =
         plan.suite() != null
             ? plan.suite()
             : plan.scenarios().stream().map(ScenarioInfo::name).collect(joining(", "));
-    String resumed = ledger.trials() == 0 ? "" : ", from trial " + (ledger.trials() + 1);
-    err.println(Display.line("Running " + what + " (" + size + resumed + ") into " + folder));
+    String resumed = runProgress.trials() == 0 ? "" : ", from trial " + (runProgress.trials() + 1);
+    err.println(Formats.line("Running " + what + " (" + size + resumed + ") into " + folder));
     return onTerminal() && plan.totalTrials() > 0
-        ? new BarProgress(err, ledger)
-        : new LineProgress(err, ledger);
+        ? new BarProgress(err, runProgress)
+        : new LineProgress(err, runProgress);
   }
 
   public final void trialEnded(TrialRecord trial) {
@@ -48,7 +48,7 @@ public abstract sealed class Progress implements AutoCloseable permits BarProgre
     if (trial.fault() != null && trial.evidence() != null) {
       String scenario = ledger.plan().points().get(trial.point()).scenario();
       say(
-          Display.line(
+          Formats.line(
               "trial "
                   + trial.number()
                   + ", "
@@ -66,9 +66,9 @@ public abstract sealed class Progress implements AutoCloseable permits BarProgre
                 estimated = true;
                 say(
                     "At this pace, "
-                        + Display.count(total(), "trial")
+                        + Formats.count(total(), "trial")
                         + " will take about "
-                        + Display.elapsed(
+                        + Formats.elapsed(
                             left.plus(ledger.elapsed())
                                 .plusMillis(999)
                                 .truncatedTo(ChronoUnit.SECONDS))
@@ -105,9 +105,9 @@ public abstract sealed class Progress implements AutoCloseable permits BarProgre
         ledger
             .timeLeft()
             .filter(time -> time.toSeconds() > 0)
-            .map(time -> "; " + Display.elapsed(time.truncatedTo(ChronoUnit.SECONDS)) + " left")
+            .map(time -> "; " + Formats.elapsed(time.truncatedTo(ChronoUnit.SECONDS)) + " left")
             .orElse("");
-    return Display.tally(ledger.outcomes()) + left;
+    return Formats.tally(ledger.outcomes()) + left;
   }
 
   /** {@link System#console} tells only of standard input and output. */

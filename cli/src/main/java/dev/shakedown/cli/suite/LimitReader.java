@@ -2,16 +2,16 @@ package dev.shakedown.cli.suite;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.shakedown.harness.Catalog;
+import dev.shakedown.harness.ScenarioCatalog;
 import dev.shakedown.harness.Spec;
 import dev.shakedown.results.model.Latency;
 import dev.shakedown.results.model.Limit;
 import dev.shakedown.results.model.Metric;
 import dev.shakedown.results.model.ScenarioInfo;
 import dev.shakedown.results.stats.Statistic;
-import dev.shakedown.results.text.BadInput;
-import dev.shakedown.results.text.Display;
+import dev.shakedown.results.text.BadInputException;
 import dev.shakedown.results.text.Durations;
+import dev.shakedown.results.text.Formats;
 import dev.shakedown.results.text.Numbers;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -79,13 +79,13 @@ final class LimitReader {
   static double inUnit(String text, String unit) {
     return text.startsWith("-") && unit.equals(Metric.PLAIN)
         ? -Numbers.inUnit(text.substring(1), unit)
-        : unit.equals(Display.NANOS) && text.matches(".*\\p{L}\\s*")
+        : unit.equals(Formats.NANOS) && text.matches(".*\\p{L}\\s*")
             ? nanos(text)
             : Numbers.inUnit(text, unit);
   }
 
   /** One of a suite's. */
-  static Limit read(TomlNode table, Catalog catalog, List<Suite.Entry> entries) {
+  static Limit read(TomlNode table, ScenarioCatalog catalog, List<Suite.Entry> entries) {
     Limit limit = read(table, scenarioOf(table).as(catalog::get).spec());
     if (entries.stream().noneMatch(entry -> reaches(limit, entry))) {
       throw table.refuse("this [[limit]] applies to no point that the suite runs");
@@ -135,7 +135,7 @@ final class LimitReader {
     String name =
         text.strip().toLowerCase(Locale.ROOT).replace(Statistic.P999.title(), Statistic.P999.key());
     if (!known.contains(name)) {
-      throw BadInput.unknown(scenario + " metric", text, known);
+      throw BadInputException.unknown(scenario + " metric", text, known);
     }
     return name;
   }

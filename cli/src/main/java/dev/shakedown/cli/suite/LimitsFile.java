@@ -2,13 +2,13 @@ package dev.shakedown.cli.suite;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.shakedown.harness.Catalog;
-import dev.shakedown.results.digest.Digest;
-import dev.shakedown.results.digest.Shelf;
-import dev.shakedown.results.digest.Tallied;
+import dev.shakedown.harness.ScenarioCatalog;
+import dev.shakedown.results.digest.PointDigest;
+import dev.shakedown.results.digest.RunDigest;
+import dev.shakedown.results.digest.RunSet;
 import dev.shakedown.results.model.AxisKind;
 import dev.shakedown.results.model.Limit;
-import dev.shakedown.results.text.BadInput;
+import dev.shakedown.results.text.BadInputException;
 import dev.shakedown.results.text.Numbers;
 import java.io.FileInputStream;
 import java.io.IOException;
@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 public final class LimitsFile {
   private LimitsFile() {}
 
-  public static List<Limit> read(Path file, Shelf shelf) {
+  public static List<Limit> read(Path file, RunSet runSet) {
     TomlNode limits;
     try (InputStream input = new FileInputStream(file.toFile())) {
       limits =
@@ -39,23 +39,23 @@ public final class LimitsFile {
               .table("key", List.of("description", "limit"))
               .get("limit");
     } catch (IOException e) {
-      throw new BadInput("cannot read the limits: " + e.getMessage(), e);
+      throw new BadInputException("cannot read the limits: " + e.getMessage(), e);
     }
     if (limits == null || limits.items().isEmpty()) {
-      throw new BadInput(file + " has no [[limit]]");
+      throw new BadInputException(file + " has no [[limit]]");
     }
-    Catalog catalog = Catalog.load();
+    ScenarioCatalog catalog = ScenarioCatalog.load();
     Map<String, Imported> imported = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-    shelf
+    runSet
         .runs()
         .forEach(
             run ->
                 run.points()
                     .forEach(
-                        (subject, point) -> {
-                          if (!catalog.names().contains(subject.scenario())) {
+                        (pointKey, point) -> {
+                          if (!catalog.names().contains(pointKey.scenario())) {
                             imported
-                                .computeIfAbsent(subject.scenario(), Imported::new)
+                                .computeIfAbsent(pointKey.scenario(), Imported::new)
                                 .learn(run, point);
                           }
                         }));
@@ -72,7 +72,7 @@ public final class LimitsFile {
                   name.as(
                       text -> {
                         if (!catalog.names().contains(text.strip().toLowerCase(Locale.ROOT))) {
-                          throw BadInput.unknown(
+                          throw BadInputException.unknown(
                               "scenario",
                               text,
                               Stream.concat(imported.keySet().stream(), catalog.names().stream())
@@ -96,19 +96,19 @@ public final class LimitsFile {
       this.name = name;
     }
 
-    void learn(Digest run, Tallied point) {
+    void learn(RunDigest run, PointDigest point) {
       axes.putAll(run.axes().getOrDefault(name, Map.of()));
       point
           .values()
           .keySet()
           .forEach(
-              gauge ->
+              measure ->
                   figures.computeIfAbsent(
-                      gauge.name(),
+                      measure.name(),
                       key ->
                           key.contains(".")
                               ? LimitReader::nanos
-                              : text -> LimitReader.inUnit(text, gauge.unit())));
+                              : text -> LimitReader.inUnit(text, measure.unit())));
     }
 
     Map<String, List<String>> params(@Nullable TomlNode table) {

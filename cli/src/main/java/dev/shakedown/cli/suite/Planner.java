@@ -3,12 +3,12 @@ package dev.shakedown.cli.suite;
 import dev.shakedown.harness.Axis;
 import dev.shakedown.harness.Params;
 import dev.shakedown.harness.Spec;
-import dev.shakedown.harness.Tryout;
+import dev.shakedown.harness.SupportCheck;
 import dev.shakedown.harness.process.Deadlines;
 import dev.shakedown.results.model.Plan;
 import dev.shakedown.results.model.Point;
 import dev.shakedown.results.model.ScenarioInfo;
-import dev.shakedown.results.text.BadInput;
+import dev.shakedown.results.text.BadInputException;
 import dev.shakedown.results.text.Durations;
 import java.time.Duration;
 import java.util.Collection;
@@ -42,7 +42,7 @@ public final class Planner {
       List<Params> all = combinations(spec, values(suite, entry, overrides));
       boolean anySense = !all.stream().allMatch(spec::isSenseless);
       for (Params asked : all) {
-        Params params = Disruption.withoutNetwork(asked, disruptive);
+        Params params = DisruptiveGuard.withoutNetwork(asked, disruptive);
         Optional<String> skipped =
             spec.obstacle(params).or(() -> objection(suite, spec, params, disruptive));
         boolean required = entry.required() && !(anySense && spec.isSenseless(params));
@@ -123,7 +123,7 @@ public final class Planner {
                               values.put(
                                   axis.name(),
                                   axis.canonical(meantFor(suite, entry, axis, rejoined(typed))))));
-    } catch (BadInput e) {
+    } catch (BadInputException e) {
       throw e.at(entry.spec().name());
     }
     return values;
@@ -155,9 +155,9 @@ public final class Planner {
 
   private static Optional<String> objection(
       Suite suite, Spec spec, Params params, boolean allowed) {
-    Optional<String> objection = Disruption.objection(spec, params, allowed);
+    Optional<String> objection = DisruptiveGuard.objection(spec, params, allowed);
     if (objection.isPresent() && suite.name() == null) {
-      throw new BadInput(
+      throw new BadInputException(
           spec.name() + " " + Point.spell(params.canonical()) + " is refused: " + objection.get());
     }
     return objection;
@@ -167,7 +167,7 @@ public final class Planner {
     for (String axis : overrides.params().keySet()) {
       if (points.stream()
           .noneMatch(point -> point.params().containsKey(axis.toLowerCase(Locale.ROOT)))) {
-        throw new BadInput(
+        throw new BadInputException(
             "-p "
                 + axis
                 + " would change nothing, since it applies to none of these points; see 'shakedown"
@@ -195,7 +195,7 @@ public final class Planner {
       if (params.has(axis)
           && params.value(axis) instanceof Duration span
           && span.compareTo(timeout) >= 0) {
-        throw new BadInput(
+        throw new BadInputException(
             spec.name()
                 + ": "
                 + axis.name()
@@ -227,7 +227,7 @@ public final class Planner {
             .filter(each -> each.name().equals(point.scenario()))
             .findFirst()
             .orElseThrow();
-    Optional<Tryout.Refusal> refusal =
+    Optional<SupportCheck.Failure> refusal =
         spec.tryOut(new Params(point.params()), Duration.ofNanos(point.stallNs()));
     if (refusal.isEmpty()) {
       return point;
@@ -259,14 +259,14 @@ public final class Planner {
     suite.entries().forEach(entry -> known.addAll(entry.spec().info().axes().keySet()));
     for (String axis : overrides.params().keySet()) {
       if (!known.contains(axis.toLowerCase(Locale.ROOT))) {
-        throw BadInput.unknown("axis", axis, known);
+        throw BadInputException.unknown("axis", axis, known);
       }
     }
   }
 
   private static void refuseTooMany(long points) {
     if (points > MOST_POINTS) {
-      throw new BadInput(
+      throw new BadInputException(
           "the axes multiply to more than "
               + MOST_POINTS
               + " points, the limit for one run; give fewer values");

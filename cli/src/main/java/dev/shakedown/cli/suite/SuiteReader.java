@@ -1,10 +1,10 @@
 package dev.shakedown.cli.suite;
 
 import dev.shakedown.harness.Axis;
-import dev.shakedown.harness.Catalog;
+import dev.shakedown.harness.ScenarioCatalog;
 import dev.shakedown.harness.Spec;
 import dev.shakedown.results.model.Limit;
-import dev.shakedown.results.text.BadInput;
+import dev.shakedown.results.text.BadInputException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,12 +20,12 @@ final class SuiteReader {
 
   private SuiteReader() {}
 
-  static Suite read(String name, TomlNode file, Catalog catalog) {
+  static Suite read(String name, TomlNode file, ScenarioCatalog catalog) {
     Map<String, TomlNode> top = file.table("key", FILE_KEYS);
     List<Suite.Entry> entries =
         items(top.get("scenario")).stream().map(node -> entry(node, catalog)).toList();
     if (entries.isEmpty()) {
-      throw new BadInput(file.file() + " has no [[scenario]], so there is nothing to run");
+      throw new BadInputException(file.file() + " has no [[scenario]], so there is nothing to run");
     }
     List<Limit> limits =
         items(top.get("limit")).stream()
@@ -76,13 +76,13 @@ final class SuiteReader {
             text -> {
               try {
                 return parser.apply(text);
-              } catch (BadInput e) {
+              } catch (BadInputException e) {
                 throw e.at(node.key());
               }
             });
   }
 
-  private static Suite.Entry entry(TomlNode table, Catalog catalog) {
+  private static Suite.Entry entry(TomlNode table, ScenarioCatalog catalog) {
     Map<String, TomlNode> keys = table.table("key", SCENARIO_KEYS);
     Spec spec = required(keys, "name", table).as(catalog::get).spec();
     TomlNode required = keys.get("required");

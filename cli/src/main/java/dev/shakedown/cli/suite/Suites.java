@@ -2,8 +2,8 @@ package dev.shakedown.cli.suite;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.shakedown.harness.Catalog;
-import dev.shakedown.results.text.BadInput;
+import dev.shakedown.harness.ScenarioCatalog;
+import dev.shakedown.results.text.BadInputException;
 import java.io.File;
 import java.io.FileInputStream;
 import java.io.IOException;
@@ -25,7 +25,7 @@ public final class Suites {
 
   private Suites() {}
 
-  public static Suite choose(List<String> names, Catalog catalog) {
+  public static Suite choose(List<String> names, ScenarioCatalog catalog) {
     if (names.isEmpty()) {
       return builtIn(BUILT_IN.get(0), catalog);
     }
@@ -35,13 +35,13 @@ public final class Suites {
       if (catalog.names().contains(word)) {
         entries.add(new Suite.Entry(catalog.get(word).spec(), Map.of(), null, true, null, null));
       } else if (!BUILT_IN.contains(word) && !isFile(name)) {
-        throw BadInput.unknown(
+        throw BadInputException.unknown(
             "scenario or suite",
             name,
             Stream.concat(catalog.names().stream(), BUILT_IN.stream()).toList());
       } else if (names.size() > 1) {
-        throw new BadInput(
-            BadInput.quote(name)
+        throw new BadInputException(
+            BadInputException.quote(name)
                 + " is a suite, which runs alone; name one suite, or only scenarios");
       } else {
         return BUILT_IN.contains(word) ? builtIn(word, catalog) : fromFile(name, catalog);
@@ -50,7 +50,7 @@ public final class Suites {
     return new Suite(null, "", entries, List.of());
   }
 
-  public static Suite builtIn(String name, Catalog catalog) {
+  public static Suite builtIn(String name, ScenarioCatalog catalog) {
     try (InputStream input = requireNonNull(Suites.class.getResourceAsStream(name + ".toml"))) {
       return SuiteReader.read(name, TomlNode.parse(name, input), catalog);
     } catch (IOException e) {
@@ -64,11 +64,11 @@ public final class Suites {
         || new File(name).isFile();
   }
 
-  private static Suite fromFile(String name, Catalog catalog) {
+  private static Suite fromFile(String name, ScenarioCatalog catalog) {
     try (InputStream input = new FileInputStream(name)) {
       return SuiteReader.read(new File(name).getName(), TomlNode.parse(name, input), catalog);
     } catch (IOException e) {
-      throw new BadInput("cannot read the suite: " + e.getMessage(), e);
+      throw new BadInputException("cannot read the suite: " + e.getMessage(), e);
     }
   }
 }

@@ -2,7 +2,7 @@ package dev.shakedown.cli.suite;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.shakedown.results.text.BadInput;
+import dev.shakedown.results.text.BadInputException;
 import dev.shakedown.results.text.TextFile;
 import java.io.IOException;
 import java.io.InputStream;
@@ -96,7 +96,7 @@ record TomlNode(String file, int line, String key, Object value) {
           new TomlNode(
               file, lineOf(table.inputPositionOf(path)), name, requireNonNull(table.get(path)));
       if (!keys.contains(name)) {
-        throw BadInput.unknown(kind, typed, keys).at(entry.place());
+        throw BadInputException.unknown(kind, typed, keys).at(entry.place());
       }
       TomlNode earlier = entries.put(name, entry);
       if (earlier != null) {
@@ -136,7 +136,7 @@ record TomlNode(String file, int line, String key, Object value) {
     String text = text();
     try {
       return parser.apply(text);
-    } catch (BadInput e) {
+    } catch (BadInputException e) {
       throw e.at(place());
     }
   }
@@ -149,8 +149,8 @@ record TomlNode(String file, int line, String key, Object value) {
     return word.equals("true");
   }
 
-  BadInput refuse(String why) {
-    return new BadInput(why).at(place());
+  BadInputException refuse(String why) {
+    return new BadInputException(why).at(place());
   }
 
   private String place() {

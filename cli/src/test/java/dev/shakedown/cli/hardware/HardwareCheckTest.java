@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.shakedown.cli.suite.Planner;
 import dev.shakedown.cli.suite.Suite;
 import dev.shakedown.cli.suite.Suites;
-import dev.shakedown.harness.Catalog;
 import dev.shakedown.harness.Params;
+import dev.shakedown.harness.ScenarioCatalog;
 import dev.shakedown.results.finding.NotChecked;
 import dev.shakedown.results.summary.Verdict;
 import java.nio.file.Files;
@@ -23,7 +23,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class HardwareCheckTest {
-  private static final Catalog CATALOG = Catalog.load();
+  private static final ScenarioCatalog CATALOG = ScenarioCatalog.load();
 
   @Test
   void everyScenarioThatCanUseAGpuHasAStep() throws Exception {

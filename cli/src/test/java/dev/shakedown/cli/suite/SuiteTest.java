@@ -5,12 +5,12 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.shakedown.harness.Catalog;
+import dev.shakedown.harness.ScenarioCatalog;
 import dev.shakedown.results.model.Limit;
 import dev.shakedown.results.model.Plan;
 import dev.shakedown.results.model.Point;
 import dev.shakedown.results.model.ScenarioInfo;
-import dev.shakedown.results.text.BadInput;
+import dev.shakedown.results.text.BadInputException;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -31,7 +31,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class SuiteTest {
-  private static final Catalog CATALOG = Catalog.load();
+  private static final ScenarioCatalog CATALOG = ScenarioCatalog.load();
   private static final String SUITE =
       """
       [[scenario]]
@@ -111,7 +111,7 @@ class SuiteTest {
           """)
   void aMistakeIsNamedWithItsLine(String right, String wrong, String message) {
     assertThatThrownBy(() -> plan(SUITE.replace(right, wrong), Overrides.NONE))
-        .isInstanceOf(BadInput.class)
+        .isInstanceOf(BadInputException.class)
         .hasMessageStartingWith("my.toml, line ")
         .hasMessageContaining(message);
   }
@@ -123,7 +123,7 @@ class SuiteTest {
     assertThatThrownBy(() -> read(new byte[TomlNode.LARGEST_FILE + 1]))
         .hasMessageContaining("larger than 1MiB");
     assertThatThrownBy(() -> plan("a = " + "[".repeat(100_000), Overrides.NONE))
-        .isInstanceOf(BadInput.class)
+        .isInstanceOf(BadInputException.class)
         .hasMessageContaining("16");
     assertThatThrownBy(
             () -> plan(SUITE.replace("[8, \"64KiB\"]", many + ", pairs = " + many), Overrides.NONE))
@@ -145,7 +145,7 @@ class SuiteTest {
               plan(SUITE.substring(0, at) + inserted + SUITE.substring(at + cut), Overrides.NONE)
                   .points())
           .isNotEmpty();
-    } catch (BadInput e) {
+    } catch (BadInputException e) {
       assertThat(e.getMessage()).startsWith("my.toml");
     }
   }

@@ -1,10 +1,10 @@
 package dev.shakedown.harness.client;
 
 import dev.shakedown.harness.Axis;
+import dev.shakedown.harness.MeasurementWindow;
 import dev.shakedown.harness.Params;
 import dev.shakedown.harness.ShellTrial;
 import dev.shakedown.harness.Trial;
-import dev.shakedown.harness.Window;
 import dev.shakedown.harness.gpu.GpuUse;
 import dev.shakedown.harness.gpu.Gpus;
 import dev.shakedown.harness.host.Cpu;
@@ -16,7 +16,7 @@ import dev.shakedown.nativekernels.NativeFile;
 import dev.shakedown.results.model.Latency;
 import dev.shakedown.results.model.Metric;
 import dev.shakedown.results.model.Outcome;
-import dev.shakedown.results.text.Display;
+import dev.shakedown.results.text.Formats;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -86,9 +86,9 @@ public record Clients(Sharing sharing, long seed) {
   }
 
   /** Stops a client now, and returns when that was. It may take a while yet to end. */
-  public static long stop(Trial trial, Child client, Stop how) {
+  public static long stop(Trial trial, Child client, StopMethod how) {
     long began = System.nanoTime();
-    if (how != Stop.TERMINATE_CLIENT) {
+    if (how != StopMethod.TERMINATE_CLIENT) {
       client.signal(how.signal());
       return client.signalledAt();
     }
@@ -108,19 +108,19 @@ public record Clients(Sharing sharing, long seed) {
 
   /** Why the point's {@code stop} means nothing with its {@code sharing}; empty if it does. */
   public static Optional<String> stopMismatch(Params params) {
-    return params.value(Stop.AXIS).mismatch(params.value(Sharing.AXIS));
+    return params.value(StopMethod.AXIS).mismatch(params.value(Sharing.AXIS));
   }
 
   public static Optional<String> stopObstacle(Params params) {
-    return params.value(Stop.AXIS).obstacle(params.value(Sharing.AXIS));
+    return params.value(StopMethod.AXIS).obstacle(params.value(Sharing.AXIS));
   }
 
   /** Whether the point sends a signal to a client of MPS that may be busy. */
   public static boolean signalsUnderMps(Params params) {
-    return params.value(Sharing.AXIS).isMps() && params.value(Stop.AXIS).isSignal();
+    return params.value(Sharing.AXIS).isMps() && params.value(StopMethod.AXIS).isSignal();
   }
 
-  /** Computes for the length of a {@link Window}, and reports how much it got done. */
+  /** Computes for the length of a {@link MeasurementWindow}, and reports how much it got done. */
   public Launch timed(String role, int bodies) {
     return endless(role, bodies).option("timed", 1);
   }
@@ -129,17 +129,17 @@ public record Clients(Sharing sharing, long seed) {
    * Script that stops a client and then runs the next. A shell cannot aim at a phase, so it waits
    * until the victim has had time to compute.
    */
-  public String restartInShell(Stop stop, int victimBodies, int probeBodies) {
+  public String restartInShell(StopMethod stop, int victimBodies, int probeBodies) {
     Launch victim = endless("victim", victimBodies);
     Duration computing = sharing == Sharing.CPU ? Duration.ofMillis(200) : Duration.ofSeconds(2);
     String stopped =
-        stop == Stop.TERMINATE_CLIENT
+        stop == StopMethod.TERMINATE_CLIENT
             ? "{ %s & sleep %s; %s release $! || exit; kill $!; wait; }"
                 .formatted(
                     ShellTrial.line(victim),
                     ShellTrial.seconds(computing),
-                    Display.shellWord(NativeFile.MPS.path().toString()))
-            : stop == Stop.EXIT
+                    Formats.shellWord(NativeFile.MPS.path().toString()))
+            : stop == StopMethod.EXIT
                 ? ShellTrial.lasting(computing, victim)
                 : "{ timeout --foreground -s %s %s %s; s=$?; ((s == 124 || s == 137)) || exit $s; }"
                     .formatted(stop.name(), ShellTrial.seconds(computing), ShellTrial.line(victim));
@@ -163,7 +163,7 @@ public record Clients(Sharing sharing, long seed) {
   }
 
   /** Waits for a timed client to finish, records its steps, and returns its rate of work. */
-  public static double collect(Trial trial, Child client, Window window) {
+  public static double collect(Trial trial, Child client, MeasurementWindow window) {
     trial.record(STEP, client.awaitSuccess().latency(STEP.name()));
     return (double) client.count("interactions") / window.seconds();
   }
@@ -188,7 +188,9 @@ public record Clients(Sharing sharing, long seed) {
   public static Duration longestSlice(Params params, int clients) {
     int bodies = params.value(BODIES);
     double slowing =
-        params.has(Caps.THREAD_PERCENT) ? 100.0 / params.value(Caps.THREAD_PERCENT) : 1;
+        params.has(MpsClientLimits.THREAD_PERCENT)
+            ? 100.0 / params.value(MpsClientLimits.THREAD_PERCENT)
+            : 1;
     return params.value(Sharing.AXIS) == Sharing.CPU
         ? longestSilence(clients, bodies)
         : Gpus.timeFor(slowing * bodies * bodies, false)

@@ -2,9 +2,9 @@ package dev.shakedown.harness.evidence;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.shakedown.harness.process.Crew;
-import dev.shakedown.harness.process.Culprit;
-import dev.shakedown.harness.process.Transcript;
+import dev.shakedown.harness.process.FailedProcess;
+import dev.shakedown.harness.process.ProcessOutput;
+import dev.shakedown.harness.process.TrialProcesses;
 import dev.shakedown.results.folder.RunFolder;
 import dev.shakedown.results.model.Fault;
 import dev.shakedown.results.model.Outcome;
@@ -35,47 +35,52 @@ public record Diagnosis(Fault fault, Map<String, String> files) {
       Pattern.compile("(?s)#  (SIG[A-Z]+) \\(.{0,1000}?# C  \\[([^+\\]]+)[^\\]]*](?: +(\\w+))?");
 
   /** Shakedown's programs name their own phase and fault. For any other, this reads the signs. */
-  public static Diagnosis of(Fault fault, Crew crew, Snapshot snapshot) {
-    Culprit culprit = crew.culprit();
-    List<Whereabouts> stuck = stuck(snapshot, culprit == null ? Duration.ZERO : culprit.silence());
+  public static Diagnosis of(Fault fault, TrialProcesses processes, ProcessTreeSnapshot snapshot) {
+    FailedProcess failedProcess = processes.culprit();
+    List<HangLocation> stuck =
+        stuck(snapshot, failedProcess == null ? Duration.ZERO : failedProcess.silence());
     Map<String, String> files = new LinkedHashMap<>();
-    for (Transcript transcript : crew.transcripts()) {
+    for (ProcessOutput processOutput : processes.transcripts()) {
       files.put(
-          (files.size() + 1) + "-" + transcript.role().replaceAll("\\W+", "-") + ".txt",
-          transcript.text());
+          (files.size() + 1) + "-" + processOutput.role().replaceAll("\\W+", "-") + ".txt",
+          processOutput.text());
     }
     files.put("processes.txt", snapshot.print());
     // After a crash or an exit, whatever is still alive is not the culprit.
     boolean culpritLives =
         Set.of(Outcome.HUNG, Outcome.SLOW, Outcome.LEAKED).contains(fault.outcome());
-    Optional<CrashNote> crash =
+    Optional<CrashDump> crash =
         snapshot.crashes.stream()
-            .min(Comparator.comparing(each -> culprit == null || each.pid() != culprit.pid()));
+            .min(
+                Comparator.comparing(
+                    each -> failedProcess == null || each.pid() != failedProcess.pid()));
     Stream<String> stacks =
         culpritLives
-            ? stuck.stream().map(Whereabouts::stack)
-            : crash.map(CrashNote::print).stream();
+            ? stuck.stream().map(HangLocation::stack)
+            : crash.map(CrashDump::print).stream();
     files.put(
         RunFolder.STACK_FILE, stacks.filter(stack -> !stack.isEmpty()).findFirst().orElse(""));
     files.values().removeIf(String::isEmpty);
-    if (culprit == null) {
+    if (failedProcess == null) {
       return new Diagnosis(fault, files);
     }
     Fault named =
-        culprit.announces()
-            ? namingCall(seenThroughJvm(fault, culprit), culprit, snapshot)
-            : ofRank(fault, culprit, snapshot)
-                .orElseGet(() -> refine(fault, culprit, stuck, crash));
-    if (culprit.advice() != null) {
+        failedProcess.announces()
+            ? namingCall(seenThroughJvm(fault, failedProcess), failedProcess, snapshot)
+            : ofRank(fault, failedProcess, snapshot)
+                .orElseGet(() -> refine(fault, failedProcess, stuck, crash));
+    if (failedProcess.advice() != null) {
       named =
-          new Fault(named.outcome(), named.signature(), named.detail() + "; " + culprit.advice());
+          new Fault(
+              named.outcome(), named.signature(), named.detail() + "; " + failedProcess.advice());
     }
     return new Diagnosis(named, files);
   }
 
-  private static Optional<Fault> ofRank(Fault fault, Culprit culprit, Snapshot snapshot) {
+  private static Optional<Fault> ofRank(
+      Fault fault, FailedProcess failedProcess, ProcessTreeSnapshot snapshot) {
     return Set.of(Outcome.CRASHED, Outcome.HUNG, Outcome.FAILED).contains(fault.outcome())
-        ? RankCrash.diagnose(fault, Optional.empty(), culprit.output(), snapshot)
+        ? RankCrash.diagnose(fault, Optional.empty(), failedProcess.output(), snapshot)
         : Optional.empty();
   }
 
@@ -83,13 +88,14 @@ public record Diagnosis(Fault fault, Map<String, String> files) {
    * A JVM turns a crash in native code into SIGABRT, once it has printed where that was. One that
    * has hit a limit says nothing about the host.
    */
-  private static Fault seenThroughJvm(Fault fault, Culprit culprit) {
-    if (fault.outcome() != Outcome.WRONG && JVM_OUT_OF_MEMORY.matcher(culprit.output()).find()) {
+  private static Fault seenThroughJvm(Fault fault, FailedProcess failedProcess) {
+    if (fault.outcome() != Outcome.WRONG
+        && JVM_OUT_OF_MEMORY.matcher(failedProcess.output()).find()) {
       return Fault.of(
           Outcome.ERROR,
           "the benchmark's JVM ran out of memory or threads; check ulimit -v and -u");
     }
-    Matcher report = JVM_CRASH.matcher(culprit.output());
+    Matcher report = JVM_CRASH.matcher(failedProcess.output());
     if (fault.outcome() != Outcome.CRASHED || !report.find()) {
       return fault;
     }
@@ -105,10 +111,11 @@ public record Diagnosis(Fault fault, Map<String, String> files) {
   }
 
   /** A timed loop announces none of its calls, so one that hangs is named by its stack. */
-  private static Fault namingCall(Fault fault, Culprit culprit, Snapshot snapshot) {
+  private static Fault namingCall(
+      Fault fault, FailedProcess failedProcess, ProcessTreeSnapshot snapshot) {
     return snapshot.processes.stream()
-        .filter(view -> view.pid == culprit.pid() && fault.outcome() == Outcome.HUNG)
-        .flatMap(view -> Whereabouts.apiCall(view).stream())
+        .filter(view -> view.pid == failedProcess.pid() && fault.outcome() == Outcome.HUNG)
+        .flatMap(view -> HangLocation.apiCall(view).stream())
         .filter(call -> !fault.signature().contains("("))
         .map(call -> fault.signature() + " (" + call + ")")
         .map(
@@ -119,71 +126,76 @@ public record Diagnosis(Fault fault, Map<String, String> files) {
   }
 
   private static Fault refine(
-      Fault fault, Culprit culprit, List<Whereabouts> stuck, Optional<CrashNote> crash) {
+      Fault fault,
+      FailedProcess failedProcess,
+      List<HangLocation> stuck,
+      Optional<CrashDump> crash) {
     if (fault.outcome() == Outcome.HUNG && !stuck.isEmpty()) {
       String where =
           stuck.stream()
               .filter(each -> each.weight() == stuck.get(0).weight())
-              .map(Whereabouts::text)
+              .map(HangLocation::text)
               .distinct()
               .sorted()
               .limit(MOST_NAMED)
               .collect(joining("; "));
       Optional<String> line =
-          stuck.get(0).weight() > 0 ? Optional.empty() : TellingLine.last(culprit.output());
+          stuck.get(0).weight() > 0 ? Optional.empty() : ErrorLine.last(failedProcess.output());
       String rest = fault.detail().replaceFirst("^.*?: ", "; "); // how long, and any survivor
       return new Fault(
           fault.outcome(),
-          where + quoting(", after", line.map(TellingLine::masked)),
-          where + quoting(", after", line.map(TellingLine::shortened)) + rest);
+          where + quoting(", after", line.map(ErrorLine::masked)),
+          where + quoting(", after", line.map(ErrorLine::shortened)) + rest);
     }
     if (fault.outcome() == Outcome.CRASHED || fault.outcome() == Outcome.FAILED) {
-      String site = crash.map(note -> siteOf(note, culprit)).orElse("");
+      String site = crash.map(note -> siteOf(note, failedProcess)).orElse("");
       // A program that exits has usually said why. One that crashes was cut off in mid-progress.
       String lastWords =
           !site.isEmpty()
               ? ""
-              : fault.outcome() == Outcome.CRASHED ? culprit.complaint() : culprit.output();
+              : fault.outcome() == Outcome.CRASHED
+                  ? failedProcess.complaint()
+                  : failedProcess.output();
       Optional<String> line =
-          culprit.matchedLine() != null
-              ? TellingLine.last(culprit.matchedLine())
-              : TellingLine.likeAnError(culprit.output()).or(() -> TellingLine.last(lastWords));
+          failedProcess.matchedLine() != null
+              ? ErrorLine.last(failedProcess.matchedLine())
+              : ErrorLine.likeAnError(failedProcess.output()).or(() -> ErrorLine.last(lastWords));
       return new Fault(
           fault.outcome(),
-          fault.signature() + site + quoting(":", line.map(TellingLine::masked)),
-          fault.detail() + site + quoting(":", line.map(TellingLine::shortened)));
+          fault.signature() + site + quoting(":", line.map(ErrorLine::masked)),
+          fault.detail() + site + quoting(":", line.map(ErrorLine::shortened)));
     }
     return fault;
   }
 
-  private static String siteOf(CrashNote crash, Culprit culprit) {
-    String where = Whereabouts.ofCrash(crash.frames());
-    return crash.pid() == culprit.pid() ? where : ", after " + crash.fate() + where;
+  private static String siteOf(CrashDump crash, FailedProcess failedProcess) {
+    String where = HangLocation.ofCrash(crash.frames());
+    return crash.pid() == failedProcess.pid() ? where : ", after " + crash.fate() + where;
   }
 
   /**
    * The processes that matter, the most telling first. One that is much younger than the hang is
    * its parent's polling, and one with a lasting child is most likely waiting for that child.
    */
-  private static List<Whereabouts> stuck(Snapshot snapshot, Duration silence) {
+  private static List<HangLocation> stuck(ProcessTreeSnapshot snapshot, Duration silence) {
     double young = (double) silence.toMillis() / 2000;
-    List<ProcessView> lasting =
+    List<ProcessSnapshot> lasting =
         snapshot.processes.stream()
             .filter(view -> view.isAlive() && view.ageSeconds() >= young)
             .toList();
-    List<Whereabouts> stuck = new ArrayList<>();
-    for (ProcessView view : lasting) {
-      Predicate<ProcessView> isChild =
+    List<HangLocation> stuck = new ArrayList<>();
+    for (ProcessSnapshot view : lasting) {
+      Predicate<ProcessSnapshot> isChild =
           other -> other.fact("parent").equals(Long.toString(view.pid));
       boolean parent = lasting.stream().anyMatch(isChild);
       boolean polls =
-          !parent && snapshot.processes.stream().anyMatch(isChild.and(ProcessView::isAlive));
-      Whereabouts where = Whereabouts.of(view, polls);
+          !parent && snapshot.processes.stream().anyMatch(isChild.and(ProcessSnapshot::isAlive));
+      HangLocation where = HangLocation.of(view, polls);
       if (!parent || where.weight() > 1) {
         stuck.add(where);
       }
     }
-    stuck.sort(Comparator.comparingInt(Whereabouts::weight).reversed());
+    stuck.sort(Comparator.comparingInt(HangLocation::weight).reversed());
     return stuck;
   }
 

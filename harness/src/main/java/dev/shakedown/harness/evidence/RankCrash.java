@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.shakedown.harness.process.Signal;
 import dev.shakedown.results.model.Fault;
 import dev.shakedown.results.model.Outcome;
-import dev.shakedown.results.text.Display;
+import dev.shakedown.results.text.Formats;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.MatchResult;
@@ -73,7 +73,7 @@ public record RankCrash(int signal, String who, String where, boolean inHandler)
   /** Whether a launcher has said that a rank died of a signal. */
   public static boolean isReportedIn(String output) {
     return LAUNCHERS_LINE.matcher(output).find()
-        && fromLauncher(flat(output), Snapshot.NONE).isPresent();
+        && fromLauncher(flat(output), ProcessTreeSnapshot.NONE).isPresent();
   }
 
   /**
@@ -82,7 +82,7 @@ public record RankCrash(int signal, String who, String where, boolean inHandler)
    * @param announced what the rank itself said
    */
   public static Optional<Fault> diagnose(
-      Fault seen, Optional<RankCrash> announced, String output, Snapshot snapshot) {
+      Fault seen, Optional<RankCrash> announced, String output, ProcessTreeSnapshot snapshot) {
     String text = flat(output);
     Optional<RankCrash> crash =
         announced
@@ -101,7 +101,7 @@ public record RankCrash(int signal, String who, String where, boolean inHandler)
             .map(place -> " in " + place)
             .orElse("");
     Optional<String> heap =
-        first(HEAP, output).map(line -> TellingLine.shortened(Display.line(line.group()).strip()));
+        first(HEAP, output).map(line -> ErrorLine.shortened(Formats.line(line.group()).strip()));
     String ending =
         crash.filter(RankCrash::inHandler).isPresent()
             ? ", then hung in its crash handler"
@@ -122,7 +122,7 @@ public record RankCrash(int signal, String who, String where, boolean inHandler)
             crash.map(RankCrash::who).filter(who -> !who.isEmpty()).orElse(anyone) + what));
   }
 
-  private static Optional<RankCrash> fromLauncher(String text, Snapshot snapshot) {
+  private static Optional<RankCrash> fromLauncher(String text, ProcessTreeSnapshot snapshot) {
     return first(BY_OPEN_MPI, text)
         .map(
             found ->
@@ -156,7 +156,7 @@ public record RankCrash(int signal, String who, String where, boolean inHandler)
   }
 
   /** A rank's own handler knows better than Hydra. */
-  private static String hydrasVictim(String text, Snapshot snapshot) {
+  private static String hydrasVictim(String text, ProcessTreeSnapshot snapshot) {
     Optional<String> own = first(BY_HANDLER, text).map(found -> found.group(1));
     return first(HYDRAS_VICTIM, text)
         .filter(victim -> own.stream().allMatch(victim.group(1)::equals))
@@ -167,7 +167,7 @@ public record RankCrash(int signal, String who, String where, boolean inHandler)
         .orElse("");
   }
 
-  private static Optional<RankCrash> fromHandler(String text, Snapshot snapshot) {
+  private static Optional<RankCrash> fromHandler(String text, ProcessTreeSnapshot snapshot) {
     return first(BY_HANDLER, text)
         .map(
             found ->

@@ -2,8 +2,8 @@ package dev.shakedown.harness.evidence;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.shakedown.harness.process.Moment;
-import dev.shakedown.results.text.Display;
+import dev.shakedown.harness.process.TimelineEntry;
+import dev.shakedown.results.text.Formats;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
@@ -16,21 +16,22 @@ public final class Timeline {
   private Timeline() {}
 
   /** Times count from when the fault was found. */
-  public static String print(List<Moment> moments, long faultAt) {
-    List<Moment> sorted = moments.stream().sorted(Comparator.comparingLong(Moment::at)).toList();
-    int before = (int) sorted.stream().filter(moment -> moment.at() <= faultAt).count();
+  public static String print(List<TimelineEntry> moments, long faultAt) {
+    List<TimelineEntry> sorted =
+        moments.stream().sorted(Comparator.comparingLong(TimelineEntry::at)).toList();
+    int before = (int) sorted.stream().filter(entry -> entry.at() <= faultAt).count();
     return sorted
         .subList(Math.max(0, before - MOST_BEFORE), Math.min(sorted.size(), before + MOST_AFTER))
         .stream()
         .map(
-            moment ->
+            entry ->
                 String.format(
                     Locale.ROOT,
                     "%+9.3f s %s %-20s %s\n",
-                    (moment.at() - faultAt) / 1e9,
-                    moment.alarming() ? "!" : " ",
-                    moment.who(),
-                    Display.line(moment.what())))
+                    (entry.at() - faultAt) / 1e9,
+                    entry.alarming() ? "!" : " ",
+                    entry.who(),
+                    Formats.line(entry.what())))
         .collect(joining());
   }
 }

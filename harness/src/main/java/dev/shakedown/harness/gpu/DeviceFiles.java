@@ -2,7 +2,7 @@ package dev.shakedown.harness.gpu;
 
 import dev.shakedown.harness.host.ProcFiles;
 import dev.shakedown.harness.process.Launch;
-import dev.shakedown.harness.process.Patience;
+import dev.shakedown.harness.process.StopTimeouts;
 import dev.shakedown.harness.process.Supervisor;
 import dev.shakedown.nativekernels.NativeFile;
 import java.io.File;
@@ -116,9 +116,9 @@ final class DeviceFiles {
         Launch.announcing("device probe", NativeFile.PROBE)
             .option("folder", root.resolve("dev"))
             .option("open", String.join(",", names))
-            .with(Patience.BRISK);
+            .with(StopTimeouts.BRISK);
     try (Supervisor supervisor = Supervisor.open()) {
-      ProbeAnswer answer = ProbeAnswer.of(probe, supervisor, stall);
+      ProbeOutput answer = ProbeOutput.of(probe, supervisor, stall);
       String stuck = answer.fault() == null ? null : answer.lastSubject();
       return new Opened(
           names.stream()

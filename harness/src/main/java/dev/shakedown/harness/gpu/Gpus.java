@@ -7,7 +7,7 @@ import dev.shakedown.harness.client.Sharing;
 import dev.shakedown.harness.mps.MpsSupport;
 import dev.shakedown.harness.process.Supervisor;
 import dev.shakedown.results.model.RunHeader;
-import dev.shakedown.results.text.BadInput;
+import dev.shakedown.results.text.BadInputException;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;
@@ -56,12 +56,12 @@ public final class Gpus {
 
   /** A driver that will not start is no obstacle: the trials run, and fail. */
   public static Optional<String> obstacle(String index, GpuUse use) {
-    return obstacle(Discovery.ofHost(), index, use)
+    return obstacle(GpuInventory.ofHost(), index, use)
         .or(() -> MpsSupport.obstacle(use.sharing()))
         .or(() -> MpsSupport.overcrowding(index, use));
   }
 
-  static Optional<String> obstacle(Discovery host, String index, GpuUse use) {
+  static Optional<String> obstacle(GpuInventory host, String index, GpuUse use) {
     if (host.absence().isPresent()
         || (host.cuda().state().isBroken() && host.allotted().isEmpty())) {
       return host.absence();
@@ -86,7 +86,7 @@ public final class Gpus {
   }
 
   /** A peer that has failed would fail the trial, and so put the blame on the healthy GPU. */
-  private static Optional<String> obstacleAtPeer(Discovery host, Gpu gpu, GpuUse use) {
+  private static Optional<String> obstacleAtPeer(GpuInventory host, Gpu gpu, GpuUse use) {
     String peer = gpu.fact("peer").orElseThrow();
     if (host.gpu(peer).flatMap(other -> other.fact(Gpu.NVML_ERROR)).isPresent()) {
       return Optional.of(gpu + " would copy to GPU " + peer + ", which has given NVML an error");
@@ -96,7 +96,7 @@ public final class Gpus {
 
   /** The chosen one first. Empty if the driver is too broken to name it. */
   public static List<Gpu> of(String index, GpuUse use) {
-    Discovery host = Discovery.ofHost();
+    GpuInventory host = GpuInventory.ofHost();
     Optional<Gpu> chosen = host.gpu(index);
     Optional<Gpu> peer =
         chosen.filter(gpu -> use.withPeer()).flatMap(gpu -> gpu.fact("peer")).flatMap(host::gpu);
@@ -127,7 +127,7 @@ public final class Gpus {
 
   /** Says so if the GPU is there, and can reach no other directly. */
   public static Optional<String> lackOfPeer(String index) {
-    return Discovery.ofHost()
+    return GpuInventory.ofHost()
         .gpu(index)
         .filter(gpu -> gpu.allotted() && gpu.fact("peer").isEmpty())
         .map(gpu -> gpu + " " + NO_PEER);
@@ -182,7 +182,7 @@ public final class Gpus {
 
   /** With no GPU there is still a point, so that its skip or its failure is on record. */
   private static List<String> all() {
-    List<String> indices = Discovery.ofHost().allotted().stream().map(Gpu::index).toList();
+    List<String> indices = GpuInventory.ofHost().allotted().stream().map(Gpu::index).toList();
     return indices.isEmpty() ? List.of("0") : indices;
   }
 
@@ -193,12 +193,15 @@ public final class Gpus {
       return text.replaceAll("\\b0+(?=\\d)", "");
     }
     if (!text.matches("(?i)(GPU|MIG)-[\\p{XDigit}GPU/-]{1,64}")) {
-      throw new BadInput(
-          BadInput.quote(typed) + " is neither an index nor a UUID; 'shakedown doctor' lists both");
+      throw new BadInputException(
+          BadInputException.quote(typed)
+              + " is neither an index nor a UUID; 'shakedown doctor' lists both");
     }
-    List<Gpu> named = Discovery.ofHost().gpus().stream().filter(gpu -> gpu.isNamed(text)).toList();
+    List<Gpu> named =
+        GpuInventory.ofHost().gpus().stream().filter(gpu -> gpu.isNamed(text)).toList();
     if (named.size() > 1) {
-      throw new BadInput(BadInput.quote(typed) + " is the start of several UUIDs; give more of it");
+      throw new BadInputException(
+          BadInputException.quote(typed) + " is the start of several UUIDs; give more of it");
     }
     return named.isEmpty() ? text : named.get(0).index();
   }

@@ -1,7 +1,7 @@
 package dev.shakedown.harness.host;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
-import dev.shakedown.harness.evidence.Probe;
+import dev.shakedown.harness.evidence.ToolRun;
 import dev.shakedown.harness.mps.Mps;
 import dev.shakedown.harness.process.Launch;
 import java.io.File;
@@ -73,8 +73,8 @@ public record Tool(
 
   /** Open MPI gives it in its first line, and MPICH under a heading. */
   private static @Nullable String versionOf(String launcher) {
-    Probe.Reading reading =
-        Answers.afresh(Launch.of("tool", List.of(launcher, "--version")), PATIENCE);
+    ToolRun.Result reading =
+        ToolCache.afresh(Launch.of("tool", List.of(launcher, "--version")), PATIENCE);
     String prefix = reading.output().startsWith("HYDRA") ? "Hydra " : "";
     return reading
         .output()

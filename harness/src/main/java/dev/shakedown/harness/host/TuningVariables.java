@@ -42,7 +42,7 @@ public final class TuningVariables {
 
   /** Picks from an environment only those that a run's inventory would record. */
   public static SortedMap<String, String> inventoried(Map<String, String> environment) {
-    return in(Environment.allowed(environment));
+    return in(RecordedVariables.allowed(environment));
   }
 
   /** Returns a phrase for each variable that was added, removed or changed. */

@@ -31,7 +31,7 @@ public final class LoadMeter implements AutoCloseable {
   private static final int RUN_SHARE = 1000;
 
   private final LoadFile file;
-  private final Control control = new Control();
+  private final ControlTasks control = new ControlTasks();
   private final boolean timesMemory;
   private final long began = System.nanoTime();
   private TrialMean computeLogs = new TrialMean();

@@ -1,8 +1,8 @@
 package dev.shakedown.harness.mpi;
 
 import dev.shakedown.harness.Axis;
-import dev.shakedown.harness.host.Answers;
 import dev.shakedown.harness.host.Tool;
+import dev.shakedown.harness.host.ToolCache;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -41,7 +41,7 @@ public enum HeapCheck {
       variables.put("MALLOC_CHECK_", "3");
       variables.put("MALLOC_PERTURB_", "165");
       variables.put("OMPI_MCA_opal_signal", ""); // its handler would hang inside malloc
-      if (Answers.of("env", "LD_PRELOAD=" + DEBUG_MALLOC, "true").output().isEmpty()) {
+      if (ToolCache.of("env", "LD_PRELOAD=" + DEBUG_MALLOC, "true").output().isEmpty()) {
         variables.put("LD_PRELOAD", DEBUG_MALLOC + (preloaded.isEmpty() ? "" : ":" + preloaded));
       }
     } else if (this == ASAN) {

@@ -2,8 +2,8 @@ package dev.shakedown.harness.mpi;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.shakedown.results.text.BadInput;
-import dev.shakedown.results.text.Display;
+import dev.shakedown.results.text.BadInputException;
+import dev.shakedown.results.text.Formats;
 import dev.shakedown.results.text.TextFile;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -35,7 +35,7 @@ public final class HostList {
         .results()
         .forEach(item -> expand(item.group().replaceFirst(":\\d+$", ""), hosts, budget));
     if (hosts.isEmpty()) {
-      throw new BadInput("no host is named; write them like n1,n2 or gpu[01-04]");
+      throw new BadInputException("no host is named; write them like n1,n2 or gpu[01-04]");
     }
     return List.copyOf(hosts);
   }
@@ -75,7 +75,7 @@ public final class HostList {
                           .replaceAll("(?i)(?<![\\w-])[\\w-]++ *+= *+\\S*+", ""))
               .map(HostList::demandOneHost)
               .collect(joining(" ")));
-    } catch (BadInput e) {
+    } catch (BadInputException e) {
       throw e.at(file.toString());
     }
   }
@@ -83,8 +83,8 @@ public final class HostList {
   /** Or a title would be taken for hosts, and a launcher would try to reach them. */
   private static String demandOneHost(String line) {
     if (ITEM.matcher(line).results().count() > 1) {
-      throw new BadInput(
-          BadInput.quote(line.strip())
+      throw new BadInputException(
+          BadInputException.quote(line.strip())
               + " is not one host; give one on each line, and start any other line with #");
     }
     return line;
@@ -92,12 +92,12 @@ public final class HostList {
 
   private static void expand(String item, Set<String> hosts, int[] budget) {
     if (hosts.size() > MOST_HOSTS || budget[0]-- == 0) {
-      throw new BadInput("at most " + Display.count(MOST_HOSTS, "host") + " are allowed");
+      throw new BadInputException("at most " + Formats.count(MOST_HOSTS, "host") + " are allowed");
     }
     Matcher parts = RANGES.matcher(item);
     if (!parts.matches() || item.length() > 4096) {
       if (!NAME.matcher(item).matches()) {
-        throw new BadInput(BadInput.quote(item) + " is not the name of a host");
+        throw new BadInputException(BadInputException.quote(item) + " is not the name of a host");
       }
       hosts.add(item);
       return;
@@ -108,7 +108,8 @@ public final class HostList {
       int last =
           !range.matches() ? -1 : range.group(2) == null ? first : Integer.parseInt(range.group(2));
       if (last < first) {
-        throw new BadInput(BadInput.quote(item) + " has a range that is not like [01-04,07]");
+        throw new BadInputException(
+            BadInputException.quote(item) + " has a range that is not like [01-04,07]");
       }
       for (int number = first; number <= last; number++) {
         expand(parts.group(1) + padded(number, range.group(1)) + parts.group(3), hosts, budget);

@@ -2,11 +2,11 @@ package dev.shakedown.harness.mpi;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.shakedown.harness.host.Answers;
 import dev.shakedown.harness.host.Cpu;
 import dev.shakedown.harness.host.Tool;
-import dev.shakedown.harness.host.Unusable;
-import dev.shakedown.results.text.BadInput;
+import dev.shakedown.harness.host.ToolCache;
+import dev.shakedown.harness.host.ToolUnavailableException;
+import dev.shakedown.results.text.BadInputException;
 import java.io.File;
 import java.util.ArrayList;
 import java.util.List;
@@ -35,34 +35,36 @@ record Launcher(Kind kind, String path) {
       return new File(text.strip()).getAbsolutePath();
     }
     if (!List.of(OWN, "mpirun", "srun").contains(word)) {
-      throw new BadInput(BadInput.quote(text) + " is not mpiexec, srun, or the path of a launcher");
+      throw new BadInputException(
+          BadInputException.quote(text) + " is not mpiexec, srun, or the path of a launcher");
     }
     return word.replace("mpirun", OWN);
   }
 
-  /** Throws {@link Unusable}. */
-  static Launcher of(String name, Installation mpi) {
+  /** Throws {@link ToolUnavailableException}. */
+  static Launcher of(String name, MpiInstallation mpi) {
     if (name.equals("srun") || name.endsWith("/srun")) {
       return new Launcher(
           Kind.SRUN,
           name.startsWith("/")
               ? name
-              : Tool.find(name).orElseThrow(() -> new Unusable("srun is not on the PATH")));
+              : Tool.find(name)
+                  .orElseThrow(() -> new ToolUnavailableException("srun is not on the PATH")));
     }
     String path = name.equals(OWN) ? mpi.tool(OWN) : name;
     if (!new File(path).canExecute()) {
-      throw new Unusable(
+      throw new ToolUnavailableException(
           "there is no launcher at "
               + path
               + "; name one with -p launcher=PATH, or -p launcher=srun");
     }
-    String version = Answers.of(path, "--version").output();
+    String version = ToolCache.of(path, "--version").output();
     Kind kind =
         version.contains("OpenRTE") || version.matches("(?s).*\\(Open MPI\\) [1-4]\\..*")
             ? Kind.OPEN_MPI_4
             : version.contains("Open MPI") ? Kind.OPEN_MPI_5 : Kind.HYDRA;
     if (mpi.isOpenMpi() == (kind == Kind.HYDRA)) {
-      throw new Unusable(
+      throw new ToolUnavailableException(
           path
               + " is not a launcher for "
               + mpi.version()
@@ -81,26 +83,26 @@ record Launcher(Kind kind, String path) {
   }
 
   /** All that goes before the program. The user's words replace any of the same option here. */
-  List<String> words(Setup setup, int ranks, Set<String> exported) {
-    List<String> hosts = setup.hosts();
+  List<String> words(MpiLaunchConfig config, int ranks, Set<String> exported) {
+    List<String> hosts = config.hosts();
     List<List<String>> options =
         switch (kind) {
           case OPEN_MPI_4, OPEN_MPI_5 -> forOpenMpi(hosts, ranks);
           case HYDRA -> forHydra(hosts, ranks);
-          case SRUN -> forSrun(hosts, setup.mpi());
+          case SRUN -> forSrun(hosts, config.mpi());
         };
     List<String> words = new ArrayList<>(List.of(path, "-n", Integer.toString(ranks)));
     options.stream()
         .filter(
             option ->
-                setup.launchArguments().stream()
+                config.launchArguments().stream()
                     .map(Launcher::bare)
                     .noneMatch(bare(option.get(0))::equals))
         .forEach(words::addAll);
     exported.stream()
         .filter(name -> isOpenMpi() && !name.startsWith("OMPI_"))
         .forEach(name -> words.addAll(List.of("-x", name)));
-    words.addAll(setup.launchArguments());
+    words.addAll(config.launchArguments());
     return words;
   }
 
@@ -128,7 +130,7 @@ record Launcher(Kind kind, String path) {
   }
 
   /** Without -K1, a step waits for ever on a rank that has crashed. */
-  private static List<List<String>> forSrun(List<String> hosts, Installation mpi) {
+  private static List<List<String>> forSrun(List<String> hosts, MpiInstallation mpi) {
     List<List<String>> options =
         new ArrayList<>(
             List.of(

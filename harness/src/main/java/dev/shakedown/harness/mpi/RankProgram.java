@@ -2,9 +2,9 @@ package dev.shakedown.harness.mpi;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.shakedown.harness.host.Answers;
 import dev.shakedown.harness.host.Tool;
-import dev.shakedown.harness.host.Unusable;
+import dev.shakedown.harness.host.ToolCache;
+import dev.shakedown.harness.host.ToolUnavailableException;
 import dev.shakedown.harness.process.Launch;
 import dev.shakedown.nativekernels.NativeFile;
 import dev.shakedown.results.text.FileErrors;
@@ -53,7 +53,7 @@ final class RankProgram {
           try {
             return build(mpicc, sanitized);
           } catch (IOException e) {
-            throw new Unusable(
+            throw new ToolUnavailableException(
                 "cannot keep the compiled ranks: "
                     + FileErrors.explain(e)
                     + "; set XDG_CACHE_HOME to a folder that every host sees");
@@ -63,7 +63,7 @@ final class RankProgram {
 
   /** Runs that start at once each compile under a name of their own, and a rename is atomic. */
   private static Path build(String mpicc, boolean sanitized) throws IOException {
-    List<String> shown = List.of(Answers.of(mpicc, "-show").output().strip().split("\\s+", -1));
+    List<String> shown = List.of(ToolCache.of(mpicc, "-show").output().strip().split("\\s+", -1));
     Path folder = cache().resolve(identity(command(mpicc, sanitized, ""), shown));
     Path program = folder.resolve("shakedown-rank");
     if (Files.isExecutable(program)) {
@@ -84,7 +84,7 @@ final class RankProgram {
             ? new File(shown.get(0)).canExecute()
             : Tool.find(shown.get(0)).isPresent();
     try {
-      Answers.demand(
+      ToolCache.demand(
           Launch.of("mpicc", words)
               .variables(compilerIsHere ? Map.of() : Map.of("OMPI_CC", "cc", "MPICH_CC", "cc")),
           mpicc + " cannot compile the ranks");

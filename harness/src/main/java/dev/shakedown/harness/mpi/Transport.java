@@ -1,6 +1,6 @@
 package dev.shakedown.harness.mpi;
 
-import dev.shakedown.harness.host.Answers;
+import dev.shakedown.harness.host.ToolCache;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -15,18 +15,18 @@ public enum Transport {
   OFI;
 
   /** A job on one host keeps to loopback. */
-  Map<String, String> variables(Installation mpi, boolean local) {
+  Map<String, String> variables(MpiInstallation mpi, boolean local) {
     String settings = mpi.isOpenMpi() ? forOpenMpi(mpi, local) : forMpich(local);
-    return Setup.variablesIn(settings);
+    return MpiLaunchConfig.variablesIn(settings);
   }
 
-  Optional<String> obstacle(Installation mpi) {
+  Optional<String> obstacle(MpiInstallation mpi) {
     if (this != UCX && this != OFI) {
       return Optional.empty();
     }
     boolean built =
         mpi.isOpenMpi()
-            ? Answers.of(mpi.tool("ompi_info"))
+            ? ToolCache.of(mpi.tool("ompi_info"))
                 .output()
                 .contains(this == UCX ? "MCA pml: ucx" : "MCA mtl: ofi")
             : mpi.description()
@@ -35,7 +35,7 @@ public enum Transport {
     return Optional.of(mpi.version() + " was built without " + this).filter(why -> !built);
   }
 
-  private String forOpenMpi(Installation mpi, boolean local) {
+  private String forOpenMpi(MpiInstallation mpi, boolean local) {
     return switch (this) {
       case DEFAULT -> "";
       case SHM ->

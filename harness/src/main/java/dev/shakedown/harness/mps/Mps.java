@@ -3,12 +3,12 @@ package dev.shakedown.harness.mps;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import dev.shakedown.harness.Interruption;
-import dev.shakedown.harness.evidence.Inspector;
-import dev.shakedown.harness.evidence.Probe;
+import dev.shakedown.harness.Cancellation;
+import dev.shakedown.harness.evidence.ProcessInspector;
+import dev.shakedown.harness.evidence.ToolRun;
 import dev.shakedown.harness.process.Launch;
-import dev.shakedown.harness.process.Moment;
 import dev.shakedown.harness.process.Supervisor;
+import dev.shakedown.harness.process.TimelineEntry;
 import dev.shakedown.harness.process.TrialEnded;
 import dev.shakedown.nativekernels.NativeFile;
 import dev.shakedown.results.model.Fault;
@@ -61,7 +61,7 @@ public final class Mps implements AutoCloseable {
   private final long beganAt = System.nanoTime();
   private final Map<String, Long> siteLogLengths = new HashMap<>();
   private final Map<String, String> logs = new TreeMap<>();
-  private final List<Moment> orders = new ArrayList<>();
+  private final List<TimelineEntry> orders = new ArrayList<>();
   private @Nullable PrivateDaemon daemon;
   private boolean survivors;
   private boolean serverKilled;
@@ -155,7 +155,7 @@ public final class Mps implements AutoCloseable {
   /** Has the server end a client's work, after which a signal is safe. False if it is no client. */
   public boolean terminate(long pid) {
     note("calls terminate_client for " + pid);
-    Probe.Reading reading = order("release", Long.toString(pid));
+    ToolRun.Result reading = order("release", Long.toString(pid));
     String said = reading.output().strip();
     if (!said.isEmpty()) {
       throw new TrialEnded(
@@ -168,7 +168,7 @@ public final class Mps implements AutoCloseable {
   /**
    * What the daemon says of its servers, and their stacks. Call it before any client is stopped.
    */
-  public String examine(Inspector inspector) {
+  public String examine(ProcessInspector inspector) {
     return order("state").output()
         + (daemon == null ? "" : "\n" + daemon.inspect(inspector).print());
   }
@@ -181,7 +181,7 @@ public final class Mps implements AutoCloseable {
   }
 
   /** Shakedown's orders to it, and the lines of its logs. */
-  public List<Moment> moments() {
+  public List<TimelineEntry> moments() {
     ZoneId zone = site ? ZoneId.systemDefault() : ZoneOffset.UTC;
     return Stream.concat(
             orders.stream(),
@@ -200,7 +200,7 @@ public final class Mps implements AutoCloseable {
     try {
       stop();
     } catch (TrialEnded e) {
-      orders.add(new Moment(System.nanoTime(), "Shakedown", e.fault().detail(), true));
+      orders.add(new TimelineEntry(System.nanoTime(), "Shakedown", e.fault().detail(), true));
     }
   }
 
@@ -221,13 +221,13 @@ public final class Mps implements AutoCloseable {
         .collect(joining());
   }
 
-  private Probe.Reading order(String... words) {
+  private ToolRun.Result order(String... words) {
     List<String> command =
         Stream.concat(Stream.of(NativeFile.MPS.path().toString()), Stream.of(words)).toList();
     try {
-      return new Probe(
+      return new ToolRun(
               supervisor,
-              new Interruption(),
+              new Cancellation(),
               PATIENCE,
               Launch.of("MPS control", command).variables(variables))
           .await();
@@ -237,7 +237,7 @@ public final class Mps implements AutoCloseable {
   }
 
   private void note(String what) {
-    orders.add(new Moment(System.nanoTime(), "Shakedown", what, false));
+    orders.add(new TimelineEntry(System.nanoTime(), "Shakedown", what, false));
   }
 
   private static String joined(String earlier, String later) {

@@ -2,7 +2,7 @@ package dev.shakedown.harness.mps;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.shakedown.harness.process.Moment;
+import dev.shakedown.harness.process.TimelineEntry;
 import dev.shakedown.results.model.Fault;
 import dev.shakedown.results.model.Outcome;
 import java.io.IOException;
@@ -90,8 +90,8 @@ final class MpsLog {
    * @param zone the daemon's, since the log names none
    * @param began stands for the same moment as {@code beganAt}, which is on the clock of nanoTime
    */
-  static List<Moment> parse(String text, ZoneId zone, Instant began, long beganAt) {
-    List<Moment> moments = new ArrayList<>();
+  static List<TimelineEntry> parse(String text, ZoneId zone, Instant began, long beganAt) {
+    List<TimelineEntry> moments = new ArrayList<>();
     long at = beganAt;
     for (String line : text.lines().filter(each -> !each.isBlank()).toList()) {
       Matcher parts = LINE.matcher(line);
@@ -100,7 +100,7 @@ final class MpsLog {
               ? nanosSince(began, parts.group(1) + "T" + parts.group(2), zone)
               : OptionalLong.empty();
       if (since.isEmpty()) {
-        moments.add(new Moment(at, "MPS", line, false));
+        moments.add(new TimelineEntry(at, "MPS", line, false));
         continue;
       }
       at = beganAt + since.getAsLong();
@@ -114,7 +114,7 @@ final class MpsLog {
       String who =
           (parts.group(3).equals("Control") ? "MPS control " : "MPS server ") + parts.group(4);
       moments.add(
-          new Moment(
+          new TimelineEntry(
               at,
               who,
               said + meaning.map(known -> "  [" + known.gist() + "]").orElse(""),

@@ -1,8 +1,8 @@
 package dev.shakedown.harness.mps;
 
 import dev.shakedown.harness.client.Sharing;
-import dev.shakedown.harness.gpu.Discovery;
 import dev.shakedown.harness.gpu.Gpu;
+import dev.shakedown.harness.gpu.GpuInventory;
 import dev.shakedown.harness.gpu.GpuUse;
 import dev.shakedown.harness.host.ProcFiles;
 import dev.shakedown.harness.host.Tool;
@@ -63,7 +63,7 @@ public final class MpsSupport {
     }
     if (sharing == Sharing.MPS_SITE
         && control.path() == null
-        && Discovery.ofHost().cuda().isOlderThan(SELF_PROVING)) {
+        && GpuInventory.ofHost().cuda().isOlderThan(SELF_PROVING)) {
       return Optional.of(
           "without nvidia-cuda-mps-control, this driver cannot prove that a client is attached");
     }
@@ -82,7 +82,7 @@ public final class MpsSupport {
 
   /** How many clients NVIDIA says that a server takes on the whole of this GPU. */
   public static int documentedLimit(String index) {
-    Discovery host = Discovery.ofHost();
+    GpuInventory host = GpuInventory.ofHost();
     if (host.gpu(index).filter(Gpu::isBeforeVolta).isPresent()) {
       return 16;
     }

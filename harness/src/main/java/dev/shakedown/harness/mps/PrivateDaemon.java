@@ -1,14 +1,14 @@
 package dev.shakedown.harness.mps;
 
-import dev.shakedown.harness.evidence.Inspector;
-import dev.shakedown.harness.evidence.Snapshot;
+import dev.shakedown.harness.evidence.ProcessInspector;
+import dev.shakedown.harness.evidence.ProcessTreeSnapshot;
 import dev.shakedown.harness.process.Child;
-import dev.shakedown.harness.process.Crew;
 import dev.shakedown.harness.process.Deadlines;
 import dev.shakedown.harness.process.Launch;
-import dev.shakedown.harness.process.Patience;
+import dev.shakedown.harness.process.StopTimeouts;
 import dev.shakedown.harness.process.Supervisor;
 import dev.shakedown.harness.process.TrialEnded;
+import dev.shakedown.harness.process.TrialProcesses;
 import dev.shakedown.nativekernels.NativeFile;
 import dev.shakedown.results.model.Outcome;
 import java.io.IOException;
@@ -25,21 +25,21 @@ final class PrivateDaemon implements AutoCloseable {
   /** For a server to release the GPU after quit. */
   private static final Duration LINGER = Duration.ofSeconds(10);
 
-  private final Crew crew;
+  private final TrialProcesses processes;
   private final Child steward;
 
   /** Should the JVM die, the daemon stays for as long as its clients may need to finish. */
   PrivateDaemon(Supervisor supervisor, Map<String, String> variables, Duration forClients)
       throws IOException {
-    crew = new Crew(supervisor, DEADLINES, () -> false);
-    Patience patience =
-        new Patience(
+    processes = new TrialProcesses(supervisor, DEADLINES, () -> false);
+    StopTimeouts stopTimeouts =
+        new StopTimeouts(
             LINGER,
             forClients.plus(DEADLINES.stall()),
-            Patience.USUAL.grace(),
-            Patience.USUAL.afterKill());
+            StopTimeouts.USUAL.grace(),
+            StopTimeouts.USUAL.afterKill());
     steward =
-        crew.start(
+        processes.start(
             Launch.announcing(
                     "MPS daemon",
                     List.of(
@@ -47,7 +47,7 @@ final class PrivateDaemon implements AutoCloseable {
                         "serve",
                         Long.toString(forClients.toSeconds())))
                 .variables(variables)
-                .with(patience));
+                .with(stopTimeouts));
   }
 
   /** Waits until it answers. */
@@ -56,7 +56,7 @@ final class PrivateDaemon implements AutoCloseable {
   }
 
   Path logFolder() {
-    return crew.folder();
+    return processes.folder();
   }
 
   void killServer() {
@@ -66,8 +66,8 @@ final class PrivateDaemon implements AutoCloseable {
     }
   }
 
-  Snapshot inspect(Inspector inspector) {
-    return inspector.inspect(crew.freeze(), crew.folder());
+  ProcessTreeSnapshot inspect(ProcessInspector inspector) {
+    return inspector.inspect(processes.freeze(), processes.folder());
   }
 
   /** Its clients must have gone. Throws {@link TrialEnded} if it crashed, or does not end. */
@@ -77,11 +77,11 @@ final class PrivateDaemon implements AutoCloseable {
   }
 
   boolean hasSurvivors() {
-    return crew.hasSurvivors();
+    return processes.hasSurvivors();
   }
 
   @Override
   public void close() {
-    crew.close();
+    processes.close();
   }
 }

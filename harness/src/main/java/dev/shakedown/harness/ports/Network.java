@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNull;
 import dev.shakedown.harness.Axis;
 import dev.shakedown.harness.Params;
 import dev.shakedown.harness.ShellTrial;
-import dev.shakedown.harness.host.Answers;
 import dev.shakedown.harness.host.ProcFiles;
-import dev.shakedown.harness.host.Unusable;
+import dev.shakedown.harness.host.ToolCache;
+import dev.shakedown.harness.host.ToolUnavailableException;
 import dev.shakedown.harness.process.Launch;
 import dev.shakedown.nativekernels.NativeFile;
 import dev.shakedown.results.model.Point;
@@ -74,11 +74,11 @@ public record Network(int ports, Reuse reuse) {
   public static synchronized Optional<String> refusal() {
     if (refusal == null) {
       try {
-        Answers.demand(
+        ToolCache.demand(
             Launch.of("network", new Network(USUAL_PORTS, Reuse.HOST).holder().command()),
             "this host allows no private network");
         refusal = "";
-      } catch (Unusable e) {
+      } catch (ToolUnavailableException e) {
         refusal = requireNonNull(e.getMessage());
       }
     }

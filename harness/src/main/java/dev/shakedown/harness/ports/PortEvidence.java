@@ -1,14 +1,14 @@
 package dev.shakedown.harness.ports;
 
 import dev.shakedown.harness.evidence.Diagnosis;
-import dev.shakedown.harness.evidence.TellingLine;
-import dev.shakedown.harness.process.Culprit;
+import dev.shakedown.harness.evidence.ErrorLine;
+import dev.shakedown.harness.process.FailedProcess;
+import dev.shakedown.results.model.ExhaustedResource;
 import dev.shakedown.results.model.Fault;
 import dev.shakedown.results.model.Outcome;
-import dev.shakedown.results.model.PortReading;
+import dev.shakedown.results.model.PortField;
 import dev.shakedown.results.model.PortSample;
-import dev.shakedown.results.model.Shortage;
-import dev.shakedown.results.text.Display;
+import dev.shakedown.results.text.Formats;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -45,23 +45,26 @@ public record PortEvidence(List<PortSample> samples, String holders) {
   /**
    * Makes a failure with the marks of exhaustion {@code exhausted}, and adds the evidence of that.
    */
-  public Diagnosis explain(Diagnosis plain, @Nullable Culprit culprit) {
+  public Diagnosis explain(Diagnosis plain, @Nullable FailedProcess failedProcess) {
     Optional<PortSample> fullest = samples.stream().max(PortSample.FULLEST_LAST);
     Fault fault = plain.fault();
     if (MAY_COME_OF_A_SHORTAGE.contains(fault.outcome())) {
       String said =
-          (culprit == null
+          (failedProcess == null
                   ? ""
-                  : culprit.output() + "\n" + Objects.toString(culprit.matchedLine(), "") + "\n")
+                  : failedProcess.output()
+                      + "\n"
+                      + Objects.toString(failedProcess.matchedLine(), "")
+                      + "\n")
               + fault.signature()
               + "\n"
               + fault.detail();
-      Optional<Shortage> marked = Shortage.markedIn(said);
+      Optional<ExhaustedResource> marked = ExhaustedResource.markedIn(said);
       // A full range alone is no mark: connect shares ports, and takes them back from TIME_WAIT.
       boolean full = fullest.filter(PortSample::isFull).isPresent();
       if (marked.isPresent()
           || (full && fault.outcome() == Outcome.FAILED && FAILED_START.matcher(said).find())) {
-        fault = exhausted(fault, marked.orElse(Shortage.PORTS), said, fullest);
+        fault = exhausted(fault, marked.orElse(ExhaustedResource.PORTS), said, fullest);
       } else if (full) {
         fault = fault.mentioning(Fault.of(fault.outcome(), fullest.orElseThrow().describe()));
       }
@@ -81,15 +84,14 @@ public record PortEvidence(List<PortSample> samples, String holders) {
   /** Whether a job that takes up to so many ports could have found none. */
   public boolean leftNoRoomFor(long ports) {
     return samples.stream()
-        .anyMatch(
-            sample -> sample.get(PortReading.IN_USE) + ports >= sample.get(PortReading.RANGE));
+        .anyMatch(sample -> sample.get(PortField.IN_USE) + ports >= sample.get(PortField.RANGE));
   }
 
   private static Fault exhausted(
-      Fault plain, Shortage shortage, String said, Optional<PortSample> fullest) {
+      Fault plain, ExhaustedResource resource, String said, Optional<PortSample> fullest) {
     Optional<String> line =
-        shortage.marks().matcher(said).results().findFirst().map(mark -> around(mark, said));
-    Optional<PortSample> ofPorts = fullest.filter(sample -> shortage == Shortage.PORTS);
+        resource.marks().matcher(said).results().findFirst().map(mark -> around(mark, said));
+    Optional<PortSample> ofPorts = fullest.filter(sample -> resource == ExhaustedResource.PORTS);
     String cause =
         ofPorts
                 .filter(PortSample::isCrowded)
@@ -97,18 +99,20 @@ public record PortEvidence(List<PortSample> samples, String holders) {
                 .orElse("")
             + (ofPorts.filter(PortSample::isFull).isPresent()
                 ? ""
-                : ": \"" + TellingLine.masked(line.orElseThrow()) + "\"");
+                : ": \"" + ErrorLine.masked(line.orElseThrow()) + "\"");
     String sequel =
-        plain.outcome() == Outcome.FAILED ? "" : Shortage.then(plain.outcome()) + plain.signature();
+        plain.outcome() == Outcome.FAILED
+            ? ""
+            : ExhaustedResource.then(plain.outcome()) + plain.signature();
     String quoted =
-        line.map(TellingLine::shortened)
+        line.map(ErrorLine::shortened)
             .filter(text -> !plain.detail().contains(text))
             .map(text -> ": \"" + text + "\"")
             .orElse("");
     return new Fault(
         Outcome.EXHAUSTED,
-        shortage.lead() + cause + sequel,
-        shortage.lead()
+        resource.lead() + cause + sequel,
+        resource.lead()
             + quoted
             + ofPorts.map(sample -> "; " + sample.describe()).orElse("")
             + "; "
@@ -120,7 +124,7 @@ public record PortEvidence(List<PortSample> samples, String holders) {
     String before =
         said.substring(Math.max(0, mark.start() - LONGEST_LEAD), mark.start())
             .replaceFirst("(?s).*(\\n|] )", "");
-    return Display.line(before + said.substring(mark.start()).lines().findFirst().orElseThrow())
+    return Formats.line(before + said.substring(mark.start()).lines().findFirst().orElseThrow())
         .strip();
   }
 
@@ -145,14 +149,14 @@ public record PortEvidence(List<PortSample> samples, String holders) {
           String.format(
               Locale.ROOT,
               format,
-              Display.figure((double) sample.atNs(), Display.NANOS),
-              sample.get(PortReading.IN_USE),
-              sample.get(PortReading.LISTENING),
-              sample.sockets(PortReading.ESTABLISHED_V4),
-              sample.sockets(PortReading.TIME_WAIT_V4),
-              sample.sockets(PortReading.CLOSE_WAIT_V4),
-              sample.sockets(PortReading.OTHER_V4),
-              sample.get(PortReading.DESCRIPTORS),
+              Formats.figure((double) sample.atNs(), Formats.NANOS),
+              sample.get(PortField.IN_USE),
+              sample.get(PortField.LISTENING),
+              sample.sockets(PortField.ESTABLISHED_V4),
+              sample.sockets(PortField.TIME_WAIT_V4),
+              sample.sockets(PortField.CLOSE_WAIT_V4),
+              sample.sockets(PortField.OTHER_V4),
+              sample.get(PortField.DESCRIPTORS),
               sample.holder()));
     }
     return text.toString().replaceAll(" +\n", "\n");

@@ -19,12 +19,12 @@ import org.HdrHistogram.Histogram;
  * clock of {@link System#nanoTime}, so waiting for several children in turn skews none of them.
  */
 public final class Child {
-  private final Crew crew;
+  private final TrialProcesses processes;
   private final int id;
   private final ChildState state;
 
-  Child(Crew crew, int id, ChildState state) {
-    this.crew = crew;
+  Child(TrialProcesses processes, int id, ChildState state) {
+    this.processes = processes;
     this.id = id;
     this.state = state;
   }
@@ -40,7 +40,7 @@ public final class Child {
 
   /** Waits until it is idle, or else has ended and gone. Returns whether it is idle. */
   public boolean comesToRest() {
-    crew.await(() -> state.gone || (state.running() && state.announced.idle()));
+    processes.await(() -> state.gone || (state.running() && state.announced.idle()));
     return !state.gone;
   }
 
@@ -75,7 +75,7 @@ public final class Child {
 
   /** Waits until it has announced this value, or else has ended. Returns whether it has. */
   public boolean reports(String name) {
-    crew.await(() -> state.announced.value(name) != null || !state.running());
+    processes.await(() -> state.announced.value(name) != null || !state.running());
     return state.announced.value(name) != null;
   }
 
@@ -89,19 +89,19 @@ public final class Child {
 
   /** Waits until it has gone, or has left something behind. Returns how many processes that is. */
   public int awaitLeftovers() {
-    crew.await(() -> state.gone || state.orphans > 0);
+    processes.await(() -> state.gone || state.orphans > 0);
     return state.orphans;
   }
 
   /** Ends the trial with a fault of this child's, whose output then leads the evidence. */
   public TrialEnded blame(Fault fault) {
-    crew.blame(fault, state);
+    processes.blame(fault, state);
     return new TrialEnded(fault);
   }
 
   /** Waits until it has ended, by itself or by Shakedown's signal, and has left nothing behind. */
   public Exit awaitExit() {
-    crew.await(() -> state.gone);
+    processes.await(() -> state.gone);
     return requireNonNull(state.exit);
   }
 
@@ -121,18 +121,18 @@ public final class Child {
 
   /** Signals its process group, as a terminal does. */
   public void signal(Signal signal) {
-    crew.send(Command.signal(id, signal));
+    processes.send(WardenCommand.signal(id, signal));
   }
 
   /** Writes a line to its standard input, after which it is no longer idle. */
   public void tell(String line) {
     state.announced.wake();
     state.progressAt(System.nanoTime());
-    crew.send(Command.tell(id, line));
+    processes.send(WardenCommand.tell(id, line));
   }
 
   public long pid() {
-    crew.await(() -> state.pid != 0);
+    processes.await(() -> state.pid != 0);
     return state.pid;
   }
 
@@ -196,7 +196,7 @@ public final class Child {
   }
 
   private Child await(BooleanSupplier reached, String what) {
-    crew.await(() -> reached.getAsBoolean() || !state.running());
+    processes.await(() -> reached.getAsBoolean() || !state.running());
     if (!reached.getAsBoolean()) {
       throw new TrialEnded(Outcome.FAILED, state.whereabouts() + " ended before " + what);
     }

@@ -2,11 +2,11 @@ package dev.shakedown.harness.process;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.shakedown.results.model.Criteria;
 import dev.shakedown.results.model.Fault;
 import dev.shakedown.results.model.Outcome;
-import dev.shakedown.results.model.Usage;
-import dev.shakedown.results.text.BadInput;
+import dev.shakedown.results.model.ResourceUsage;
+import dev.shakedown.results.model.SuccessCriteria;
+import dev.shakedown.results.text.BadInputException;
 import java.io.ByteArrayOutputStream;
 import java.util.HashSet;
 import java.util.Set;
@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** All that is known of one child, built up from its events, and the faults that they show. */
 final class ChildState {
   final Launch launch;
-  final Announcements announced = new Announcements();
+  final StatusLineParser announced = new StatusLineParser();
   final ByteArrayOutputStream output = new ByteArrayOutputStream(0);
   private final Set<Integer> signalsSent = new HashSet<>();
 
@@ -38,7 +38,7 @@ final class ChildState {
   long progressedAt = startedAt;
   long signalledAt;
   @Nullable Exit exit;
-  Usage usage = Usage.NONE;
+  ResourceUsage usage = ResourceUsage.NONE;
 
   /** Whether it and everything that it started have ended. */
   boolean gone;
@@ -68,7 +68,7 @@ final class ChildState {
   }
 
   /** Returns the fault that the event shows, if any. */
-  @Nullable Fault take(Event event) {
+  @Nullable Fault take(WardenEvent event) {
     String role = launch.role();
     switch (event.kind()) {
       case STARTED -> {
@@ -100,7 +100,7 @@ final class ChildState {
       case FLUSHED -> untouchedOutput = output.size();
       case GONE -> {
         gone = true;
-        usage = new Usage(event.a(), event.b(), event.c());
+        usage = new ResourceUsage(event.a(), event.b(), event.c());
         return exit == null || wasSignalled() ? null : judgeOutput();
       }
       case ORPHANED -> {
@@ -204,7 +204,8 @@ final class ChildState {
       return announced.take(line, at, launch.role());
     } catch (RuntimeException malformed) {
       return Fault.of(
-          Outcome.ERROR, launch.role() + " made a malformed announcement: " + BadInput.quote(line));
+          Outcome.ERROR,
+          launch.role() + " made a malformed announcement: " + BadInputException.quote(line));
     }
   }
 
@@ -230,19 +231,23 @@ final class ChildState {
   }
 
   private @Nullable Fault judgeOutput() {
-    Criteria criteria = launch.criteria();
+    SuccessCriteria criteria = launch.criteria();
     if (failingLine() != null) {
       return Fault.of(Outcome.FAILED, launch.role() + " printed a sign of failure");
     }
     return IntStream.range(0, criteria.expect().size())
         .filter(i -> !matches.containsKey(criteria.failOn().size() + i))
-        .mapToObj(i -> launch.role() + " never printed " + BadInput.quote(criteria.expect().get(i)))
+        .mapToObj(
+            i ->
+                launch.role()
+                    + " never printed "
+                    + BadInputException.quote(criteria.expect().get(i)))
         .map(account -> new Fault(Outcome.FAILED, account, account))
         .findFirst()
         .orElse(null);
   }
 
-  private static Fault naming(Event event, Outcome outcome, String signature) {
+  private static Fault naming(WardenEvent event, Outcome outcome, String signature) {
     return new Fault(outcome, signature, signature + " (pid " + event.a() + ")");
   }
 }

@@ -1,7 +1,7 @@
 package dev.shakedown.harness.process;
 
 import dev.shakedown.nativekernels.NativeFile;
-import dev.shakedown.results.model.Criteria;
+import dev.shakedown.results.model.SuccessCriteria;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -25,9 +25,9 @@ public record Launch(
     Map<String, String> environment,
     @Nullable String directory,
     boolean announces,
-    Criteria criteria,
+    SuccessCriteria criteria,
     @Nullable Trigger trigger,
-    Patience patience,
+    StopTimeouts patience,
     long network) {
 
   /** A signal that the keeper sends by itself, so that no trip through the JVM delays it. */
@@ -41,9 +41,9 @@ public record Launch(
         Map.of(),
         null,
         false,
-        Criteria.EXIT_ZERO,
+        SuccessCriteria.EXIT_ZERO,
         null,
-        Patience.USUAL,
+        StopTimeouts.USUAL,
         0);
   }
 
@@ -55,9 +55,9 @@ public record Launch(
         Map.of(),
         null,
         true,
-        Criteria.EXIT_ZERO,
+        SuccessCriteria.EXIT_ZERO,
         null,
-        Patience.USUAL,
+        StopTimeouts.USUAL,
         0);
   }
 
@@ -100,7 +100,7 @@ public record Launch(
         role, longer, environment, directory, announces, criteria, trigger, patience, network);
   }
 
-  public Launch judgedBy(Criteria other) {
+  public Launch judgedBy(SuccessCriteria other) {
     return new Launch(
         role, command, environment, directory, announces, other, trigger, patience, network);
   }
@@ -115,7 +115,7 @@ public record Launch(
     return with(new Trigger(null, delay, signal));
   }
 
-  public Launch with(Patience other) {
+  public Launch with(StopTimeouts other) {
     return new Launch(
         role, command, environment, directory, announces, criteria, trigger, other, network);
   }

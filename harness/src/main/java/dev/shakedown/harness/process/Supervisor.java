@@ -2,8 +2,8 @@ package dev.shakedown.harness.process;
 
 import dev.shakedown.nativekernels.NativeFile;
 import dev.shakedown.results.folder.FolderTree;
-import dev.shakedown.results.text.BadInput;
-import dev.shakedown.results.text.Display;
+import dev.shakedown.results.text.BadInputException;
+import dev.shakedown.results.text.Formats;
 import java.io.DataInputStream;
 import java.io.EOFException;
 import java.io.IOException;
@@ -21,7 +21,8 @@ import java.util.function.Consumer;
 
 /**
  * The one class that starts or signals a process, which it does through the warden. Nothing that it
- * starts outlives it or the JVM. Any thread may use it; scenarios do so through a {@link Crew}.
+ * starts outlives it or the JVM. Any thread may use it; scenarios do so through a {@link
+ * TrialProcesses}.
  */
 public final class Supervisor implements AutoCloseable {
   private static final int MOST_IDLE_KEEPERS = 16;
@@ -29,10 +30,10 @@ public final class Supervisor implements AutoCloseable {
   private final Process warden;
   private final Queue<Integer> idleKeepers = new ArrayBlockingQueue<>(MOST_IDLE_KEEPERS);
   private final Path scratch;
-  private final Map<Integer, Consumer<Event>> inboxes = new ConcurrentHashMap<>();
+  private final Map<Integer, Consumer<WardenEvent>> inboxes = new ConcurrentHashMap<>();
   private final AtomicInteger lastChild = new AtomicInteger();
   private final AtomicLong lastFolder = new AtomicLong();
-  private final Absences absences = new Absences();
+  private final SuspendTimer suspendTimer = new SuspendTimer();
   private volatile boolean lost;
 
   private Supervisor(Process warden, Path scratch) {
@@ -46,7 +47,7 @@ public final class Supervisor implements AutoCloseable {
         Path.of(temporary.isEmpty() ? System.getProperty("java.io.tmpdir") : temporary)
             .toAbsolutePath();
     if (!Files.isDirectory(parent) || !Files.isWritable(parent)) {
-      throw new BadInput(
+      throw new BadInputException(
           "the temporary folder " + parent + " is missing or read-only; set TMPDIR to another");
     }
     Process warden =
@@ -56,12 +57,12 @@ public final class Supervisor implements AutoCloseable {
     DataInputStream events = new DataInputStream(warden.getInputStream());
     Supervisor supervisor;
     try {
-      supervisor = new Supervisor(warden, Path.of(Event.read(events).text()));
+      supervisor = new Supervisor(warden, Path.of(WardenEvent.read(events).text()));
     } catch (EOFException e) {
       throw new IOException("the warden did not start", e);
     }
     inBackground("warden events", () -> supervisor.route(events));
-    inBackground("absences", () -> supervisor.absences.watchWhile(warden::isAlive));
+    inBackground("absences", () -> supervisor.suspendTimer.watchWhile(warden::isAlive));
     return supervisor;
   }
 
@@ -72,7 +73,7 @@ public final class Supervisor implements AutoCloseable {
 
   /** The nanoseconds so far for which this JVM was suspended. */
   public long absence() {
-    return absences.total();
+    return suspendTimer.total();
   }
 
   /** A temporary folder of this name that all trials share. It goes when the supervisor closes. */
@@ -90,7 +91,7 @@ public final class Supervisor implements AutoCloseable {
   public void close() throws IOException {
     try {
       warden.getOutputStream().close();
-      warden.waitFor(Patience.USUAL.total().toSeconds(), TimeUnit.SECONDS);
+      warden.waitFor(StopTimeouts.USUAL.total().toSeconds(), TimeUnit.SECONDS);
     } catch (IOException alreadyDead) {
       lost = true;
     } catch (InterruptedException e) {
@@ -98,15 +99,15 @@ public final class Supervisor implements AutoCloseable {
     }
     if (warden.isAlive() || warden.exitValue() != 0) { // otherwise the warden has done this
       for (FolderTree.Left left : FolderTree.remove(scratch)) {
-        System.err.println("shakedown: " + Display.line(left.explain()));
+        System.err.println("shakedown: " + Formats.line(left.explain()));
       }
     }
   }
 
   /** Returns the child's id. The inbox must never block, or every child's events would wait. */
-  int start(Launch launch, boolean keeperStays, Consumer<Event> inbox) {
+  int start(Launch launch, boolean keeperStays, Consumer<WardenEvent> inbox) {
     int child = lastChild.incrementAndGet();
-    Command start = Command.start(child, launch);
+    WardenCommand start = WardenCommand.start(child, launch);
     byte[] command = (keeperStays ? start.staying(idleKeepers.poll()) : start).encode();
     inboxes.put(child, inbox);
     write(command);
@@ -118,11 +119,11 @@ public final class Supervisor implements AutoCloseable {
    */
   void relieve(int child, boolean fit) {
     if (!fit || !idleKeepers.offer(child)) {
-      send(Command.stop(child));
+      send(WardenCommand.stop(child));
     }
   }
 
-  void send(Command command) {
+  void send(WardenCommand command) {
     write(command.encode());
   }
 
@@ -152,9 +153,11 @@ public final class Supervisor implements AutoCloseable {
   private void route(DataInputStream events) {
     try {
       while (true) {
-        Event event = Event.read(events);
-        boolean last = event.kind() == Event.Kind.GONE || event.kind() == Event.Kind.LOST;
-        Consumer<Event> inbox = last ? inboxes.remove(event.child()) : inboxes.get(event.child());
+        WardenEvent event = WardenEvent.read(events);
+        boolean last =
+            event.kind() == WardenEvent.Kind.GONE || event.kind() == WardenEvent.Kind.LOST;
+        Consumer<WardenEvent> inbox =
+            last ? inboxes.remove(event.child()) : inboxes.get(event.child());
         if (inbox != null) {
           inbox.accept(event);
         }
@@ -167,9 +170,9 @@ public final class Supervisor implements AutoCloseable {
 
   private void loseChildren() {
     for (int child : List.copyOf(inboxes.keySet())) {
-      Consumer<Event> inbox = inboxes.remove(child);
+      Consumer<WardenEvent> inbox = inboxes.remove(child);
       if (inbox != null) {
-        inbox.accept(Event.lost(child));
+        inbox.accept(WardenEvent.lost(child));
       }
     }
   }

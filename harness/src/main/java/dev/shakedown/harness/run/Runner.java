@@ -1,6 +1,6 @@
 package dev.shakedown.harness.run;
 
-import dev.shakedown.harness.Interruption;
+import dev.shakedown.harness.Cancellation;
 import dev.shakedown.harness.process.Supervisor;
 import dev.shakedown.results.model.Plan;
 import java.io.IOException;
@@ -11,9 +11,9 @@ public interface Runner {
   /** Throws {@link BadInput} for a plan that cannot work, before anything is written. */
   default void check(Plan plan, Supervisor supervisor) throws IOException {}
 
-  Ending run(Supervisor supervisor, Interruption interruption, Recorder recorder)
+  StopReason run(Supervisor supervisor, Cancellation cancellation, TrialRecorder recorder)
       throws IOException;
 
   /** Called once the run is reported, while the supervisor is still open. It may tell the user. */
-  default void linger(Interruption interruption, Consumer<String> messages) {}
+  default void linger(Cancellation cancellation, Consumer<String> messages) {}
 }

@@ -1,14 +1,14 @@
 package dev.shakedown.harness.run;
 
-import dev.shakedown.harness.Attempt;
-import dev.shakedown.harness.Catalog;
-import dev.shakedown.harness.GpuInUse;
-import dev.shakedown.harness.Interruption;
+import dev.shakedown.harness.Cancellation;
+import dev.shakedown.harness.GpuBusyException;
 import dev.shakedown.harness.Params;
+import dev.shakedown.harness.ScenarioCatalog;
+import dev.shakedown.harness.TrialResult;
 import dev.shakedown.harness.process.Deadlines;
 import dev.shakedown.harness.process.Supervisor;
 import dev.shakedown.results.model.Point;
-import dev.shakedown.results.model.Turn;
+import dev.shakedown.results.model.TrialId;
 import java.io.IOException;
 import java.util.Optional;
 
@@ -17,60 +17,61 @@ public final class ScenarioRunner implements Runner {
   /** A host that starves Shakedown every time must not keep it from finishing. */
   private static final int MOST_REPEATS = 2;
 
-  private final Catalog catalog;
+  private final ScenarioCatalog catalog;
 
-  public ScenarioRunner(Catalog catalog) {
+  public ScenarioRunner(ScenarioCatalog catalog) {
     this.catalog = catalog;
   }
 
   @Override
-  public Ending run(Supervisor supervisor, Interruption interruption, Recorder recorder)
+  public StopReason run(Supervisor supervisor, Cancellation cancellation, TrialRecorder recorder)
       throws IOException {
     Schedule schedule = recorder.newSchedule();
-    for (Turn turn; (turn = schedule.take(point -> true).orElse(null)) != null; ) {
-      Optional<Ending> ending = take(turn, supervisor, interruption, recorder);
+    for (TrialId id; (id = schedule.take(point -> true).orElse(null)) != null; ) {
+      Optional<StopReason> ending = take(id, supervisor, cancellation, recorder);
       if (ending.isPresent()) {
         return ending.get();
       }
     }
-    return Ending.COMPLETE;
+    return StopReason.COMPLETE;
   }
 
   /** Runs and records one trial. Returns why no other may follow, if none may. */
-  private Optional<Ending> take(
-      Turn turn, Supervisor supervisor, Interruption interruption, Recorder recorder)
+  private Optional<StopReason> take(
+      TrialId id, Supervisor supervisor, Cancellation cancellation, TrialRecorder recorder)
       throws IOException {
-    Point point = recorder.plan().points().get(turn.point());
-    for (int repeats = 0; !interruption.happened(); repeats++) {
+    Point point = recorder.plan().points().get(id.point());
+    for (int repeats = 0; !cancellation.happened(); repeats++) {
       long began = System.nanoTime();
       long absence = supervisor.absence();
-      Attempt attempt;
+      TrialResult result;
       try {
-        attempt =
-            Attempt.run(
+        result =
+            TrialResult.run(
                     catalog.get(point.scenario()),
                     new Params(point.params()),
-                    turn.seed(),
+                    id.seed(),
                     Deadlines.of(point),
                     supervisor,
-                    interruption)
+                    cancellation)
                 .orElse(null);
-      } catch (GpuInUse e) {
-        return Optional.of(interruption.happened() ? Ending.INTERRUPTED : Ending.GPU_IN_USE);
+      } catch (GpuBusyException e) {
+        return Optional.of(
+            cancellation.happened() ? StopReason.INTERRUPTED : StopReason.GPU_IN_USE);
       }
-      if (attempt == null) {
+      if (result == null) {
         break;
       }
       // A suspension would be in its figures. A failure is never thrown away.
       boolean spoiled =
           supervisor.absence() > absence
-              && recorder.plan().scenarioOf(point).expects(attempt.outcome());
+              && recorder.plan().scenarioOf(point).expects(result.outcome());
       if (!spoiled || repeats == MOST_REPEATS) {
-        recorder.record(turn, began, System.nanoTime(), attempt);
-        return Optional.ofNullable(attempt.halt())
-            .or(() -> Optional.of(Ending.WARDEN_LOST).filter(lost -> supervisor.isLost()));
+        recorder.record(id, began, System.nanoTime(), result);
+        return Optional.ofNullable(result.halt())
+            .or(() -> Optional.of(StopReason.WARDEN_LOST).filter(lost -> supervisor.isLost()));
       }
     }
-    return Optional.of(Ending.INTERRUPTED);
+    return Optional.of(StopReason.INTERRUPTED);
   }
 }

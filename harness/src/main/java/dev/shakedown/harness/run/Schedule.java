@@ -2,7 +2,7 @@ package dev.shakedown.harness.run;
 
 import dev.shakedown.results.model.Plan;
 import dev.shakedown.results.model.Point;
-import dev.shakedown.results.model.Turn;
+import dev.shakedown.results.model.TrialId;
 import dev.shakedown.results.summary.Calibration;
 import java.util.Optional;
 import java.util.OptionalInt;
@@ -18,16 +18,16 @@ import java.util.stream.IntStream;
  */
 public final class Schedule {
   private final long seed;
-  private final Ledger ledger;
+  private final RunProgress runProgress;
   private final int[] nextRounds;
   private int nextNumber = 1;
 
-  public Schedule(long seed, Ledger ledger) {
+  public Schedule(long seed, RunProgress runProgress) {
     this.seed = seed;
-    this.ledger = ledger;
+    this.runProgress = runProgress;
     nextRounds =
-        IntStream.range(0, ledger.plan().points().size())
-            .map(point -> ledger.missingRound(point, 1))
+        IntStream.range(0, runProgress.plan().points().size())
+            .map(point -> runProgress.missingRound(point, 1))
             .toArray();
   }
 
@@ -35,8 +35,8 @@ public final class Schedule {
    * Of the points that the filter lets through, the one whose turn it is; empty if none is left.
    */
   public OptionalInt peek(Predicate<Point> filter) {
-    Plan plan = ledger.plan();
-    if (plan.durationNs() != null && ledger.elapsed().toNanos() >= plan.durationNs()) {
+    Plan plan = runProgress.plan();
+    if (plan.durationNs() != null && runProgress.elapsed().toNanos() >= plan.durationNs()) {
       return OptionalInt.empty();
     }
     OptionalInt next = OptionalInt.empty();
@@ -48,7 +48,7 @@ public final class Schedule {
           && (plan.durationNs() != null || round <= point.trials())
           && filter.test(point)) {
         double jitter =
-            new SplittableRandom(Turn.seedOf(seed, round) + ((long) index << 32)).nextDouble();
+            new SplittableRandom(TrialId.seedOf(seed, round) + ((long) index << 32)).nextDouble();
         double first = point.scenario().equals(Calibration.SCENARIO) ? jitter - 2 : jitter - 1;
         double due = round == 1 ? first : (round - 1 + jitter) / point.trials();
         if (due < earliest) {
@@ -61,19 +61,19 @@ public final class Schedule {
   }
 
   /** Hands out that point's next trial. */
-  public Optional<Turn> take(Predicate<Point> filter) {
+  public Optional<TrialId> take(Predicate<Point> filter) {
     return peek(filter).stream().mapToObj(this::take).findFirst();
   }
 
-  private Turn take(int point) {
-    Turn turn =
-        new Turn(
-            ledger.missingNumber(nextNumber),
+  private TrialId take(int point) {
+    TrialId id =
+        new TrialId(
+            runProgress.missingNumber(nextNumber),
             point,
             nextRounds[point],
-            Turn.seedOf(seed, nextRounds[point]));
-    nextNumber = turn.number() + 1;
-    nextRounds[point] = ledger.missingRound(point, turn.round() + 1);
-    return turn;
+            TrialId.seedOf(seed, nextRounds[point]));
+    nextNumber = id.number() + 1;
+    nextRounds[point] = runProgress.missingRound(point, id.round() + 1);
+    return id;
   }
 }

@@ -1,13 +1,13 @@
 package dev.shakedown.harness.sanitizer;
 
 import dev.shakedown.harness.Trial;
-import dev.shakedown.harness.evidence.TellingLine;
+import dev.shakedown.harness.evidence.ErrorLine;
 import dev.shakedown.harness.process.Child;
 import dev.shakedown.harness.process.Exit;
 import dev.shakedown.harness.process.Launch;
 import dev.shakedown.results.model.Fault;
 import dev.shakedown.results.model.Outcome;
-import dev.shakedown.results.text.Display;
+import dev.shakedown.results.text.Formats;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.Comparator;
@@ -73,7 +73,7 @@ public record SanitizedRun(Child child, Ending ending, @Nullable Fault fault) {
         "; of "
             + runs.size()
             + " at once, "
-            + Display.tally(runs.stream().map(SanitizedRun::ending));
+            + Formats.tally(runs.stream().map(SanitizedRun::ending));
     throw worst.child.blame(
         new Fault(
             worst.fault.outcome(),
@@ -105,7 +105,7 @@ public record SanitizedRun(Child child, Ending ending, @Nullable Fault fault) {
     String account =
         "compute-sanitizer "
             + exit
-            + error.map(line -> ": \"" + TellingLine.shortened(line) + "\"").orElse("");
+            + error.map(line -> ": \"" + ErrorLine.shortened(line) + "\"").orElse("");
     Optional<Fault> seen = child.forgiven();
     if (exit.signal() != 0) {
       return new SanitizedRun(child, Ending.CRASHED, new Fault(Outcome.CRASHED, account, account));

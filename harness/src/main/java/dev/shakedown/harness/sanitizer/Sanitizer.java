@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import dev.shakedown.harness.Axis;
 import dev.shakedown.harness.Params;
-import dev.shakedown.harness.gpu.Discovery;
+import dev.shakedown.harness.gpu.GpuInventory;
 import dev.shakedown.harness.gpu.Gpus;
-import dev.shakedown.harness.host.Answers;
 import dev.shakedown.harness.host.Tool;
-import dev.shakedown.harness.host.Unusable;
+import dev.shakedown.harness.host.ToolCache;
+import dev.shakedown.harness.host.ToolUnavailableException;
 import dev.shakedown.harness.process.Launch;
-import dev.shakedown.results.text.BadInput;
+import dev.shakedown.results.text.BadInputException;
 import java.io.File;
 import java.util.List;
 import java.util.Map;
@@ -40,7 +40,7 @@ public record Sanitizer(String path, String version) {
               Sanitizer::canonical)
           .byDefault(DEFAULT);
 
-  /** Throws {@link Unusable}. */
+  /** Throws {@link ToolUnavailableException}. */
   static synchronized Sanitizer named(String name) {
     return FOUND.computeIfAbsent(name, Sanitizer::examine);
   }
@@ -56,21 +56,21 @@ public record Sanitizer(String path, String version) {
 
   /** Looks for those that an earlier inventory names, so that the next has them to compare. */
   public static void lookFor(Set<String> items) {
-    Unusable.lookFor(items, VERSION_ITEM, Sanitizer::named);
+    ToolUnavailableException.lookFor(items, VERSION_ITEM, Sanitizer::named);
   }
 
   static Optional<String> obstacle(Params params) {
     try {
       named(params.value(AXIS));
       return Optional.empty();
-    } catch (Unusable e) {
+    } catch (ToolUnavailableException e) {
       return Optional.of(requireNonNull(e.getMessage()));
     }
   }
 
   private static String canonical(String text) {
     if (text.isBlank()) {
-      throw new BadInput("give a path, or default");
+      throw new BadInputException("give a path, or default");
     }
     return text.strip().equalsIgnoreCase(DEFAULT)
         ? DEFAULT
@@ -82,7 +82,7 @@ public record Sanitizer(String path, String version) {
         find(name)
             .orElseThrow(
                 () ->
-                    new Unusable(
+                    new ToolUnavailableException(
                         name.equals(DEFAULT)
                             ? PROGRAM
                                 + " is not on the PATH; load the CUDA toolkit, or name it with"
@@ -90,18 +90,19 @@ public record Sanitizer(String path, String version) {
                             : "there is no " + PROGRAM + " at " + name));
     Matcher version =
         VERSION.matcher(
-            Answers.demand(Launch.of("tool", List.of(path, "--version")), path + " does not run"));
+            ToolCache.demand(
+                Launch.of("tool", List.of(path, "--version")), path + " does not run"));
     if (!version.matches()) {
-      throw new Unusable(path + " does not say that it is " + PROGRAM);
+      throw new ToolUnavailableException(path + " does not say that it is " + PROGRAM);
     }
     // With a real driver, a program that crashes under the tool is a finding.
-    if ((!Discovery.ofHost().cuda().isInstalled() || Discovery.ofHost().emulated())
-        && Answers.of(
+    if ((!GpuInventory.ofHost().cuda().isInstalled() || GpuInventory.ofHost().emulated())
+        && ToolCache.of(
                 Launch.of("tool", List.of(path, SanitizedRun.WITHOUT_CUDA, "true"))
                     .variables(Gpus.WITHOUT_MPS))
             .output()
             .contains(SanitizedRun.TARGET_DIED)) {
-      throw new Unusable(
+      throw new ToolUnavailableException(
           PROGRAM
               + " crashes every program unless NVIDIA's own libcuda.so.1 can be loaded; with no"
               + " GPU, put the folder of the cuda-compat package on LD_LIBRARY_PATH");

@@ -3,13 +3,13 @@ package dev.shakedown.harness.evidence;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.shakedown.harness.Attempt;
-import dev.shakedown.harness.Rig;
+import dev.shakedown.harness.TrialFixture;
+import dev.shakedown.harness.TrialResult;
 import dev.shakedown.harness.process.Child;
-import dev.shakedown.harness.process.Crew;
 import dev.shakedown.harness.process.Deadlines;
 import dev.shakedown.harness.process.Launch;
-import dev.shakedown.harness.process.Patience;
+import dev.shakedown.harness.process.StopTimeouts;
+import dev.shakedown.harness.process.TrialProcesses;
 import dev.shakedown.nativekernels.NativeFile;
 import dev.shakedown.results.model.Outcome;
 import java.io.IOException;
@@ -26,28 +26,30 @@ class EvidenceTest {
   private static final Deadlines STALL =
       new Deadlines(Duration.ofSeconds(1), Duration.ofSeconds(60));
 
-  @AutoClose private final Rig rig = new Rig();
+  @AutoClose private final TrialFixture rig = new TrialFixture();
 
   @Test
   void everyProcessOfTheTreeIsSeenBeforeAnySignal() throws IOException {
     String script =
         "trap 'echo got TERM; exit' TERM; echo before; (PMI_RANK=3 setsid $STUCK sockets &); $STUCK"
             + " spin & wait";
-    Attempt attempt =
+    TrialResult result =
         rig.run(
             STALL,
             trial ->
                 trial
                     .start(
-                        Rig.shell(script).variable("STUCK", STUCK).variable("PASSWORD", "hunter2"))
+                        TrialFixture.shell(script)
+                            .variable("STUCK", STUCK)
+                            .variable("PASSWORD", "hunter2"))
                     .awaitSuccess());
 
-    assertThat(attempt.evidence().get("processes.txt"))
+    assertThat(result.evidence().get("processes.txt"))
         .contains(
             "== sh (pid", ", rank 3)", "activity: spins", "activity: sleeps", "wchan: ", "state: R")
         .containsPattern("socket: tcp 127.0.0.1 .* established, recv-q 5, send-q 0")
         .doesNotContain("hunter2");
-    assertThat(attempt.evidence().get("1-job.txt"))
+    assertThat(result.evidence().get("1-job.txt"))
         .containsSubsequence("before\n", "[after the fault was found:]", "got TERM");
   }
 
@@ -69,13 +71,14 @@ class EvidenceTest {
   })
   void aHangIsNamedByItsFrames(String how, String signature) throws IOException {
     assumeTrue(
-        rig.run(trial -> trial.start(Rig.shell("command -v eu-stack")).awaitSuccess()).fault()
+        rig.run(trial -> trial.start(TrialFixture.shell("command -v eu-stack")).awaitSuccess())
+                .fault()
             == null,
         "eu-stack is not installed");
-    Attempt attempt =
+    TrialResult result =
         rig.run(STALL, trial -> trial.start(Launch.of("job", List.of(STUCK, how))).awaitSuccess());
-    assertThat(attempt.fault().signature()).isEqualTo(signature);
-    assertThat(attempt.evidence().get("stack.txt")).contains(signature.split(" ")[3] + " in stuck");
+    assertThat(result.fault().signature()).isEqualTo(signature);
+    assertThat(result.evidence().get("stack.txt")).contains(signature.split(" ")[3] + " in stuck");
   }
 
   @ParameterizedTest
@@ -90,7 +93,7 @@ class EvidenceTest {
   void aScriptsHangIsNamedByWhatItDoesAndLastSaid(String script, String signature)
       throws IOException {
     assertThat(
-            rig.run(STALL, trial -> trial.start(Rig.shell(script)).awaitSuccess())
+            rig.run(STALL, trial -> trial.start(TrialFixture.shell(script)).awaitSuccess())
                 .fault()
                 .signature())
         .matches(signature);
@@ -98,20 +101,21 @@ class EvidenceTest {
 
   @Test
   void aLeakedProcessIsSeenAliveToo() throws IOException {
-    Attempt attempt = rig.run(trial -> trial.start(Rig.shell("sleep 100 &")).awaitSuccess());
-    assertThat(attempt.outcome()).isEqualTo(Outcome.LEAKED);
-    assertThat(attempt.evidence().get("processes.txt")).contains("command: sleep 100");
+    TrialResult result =
+        rig.run(trial -> trial.start(TrialFixture.shell("sleep 100 &")).awaitSuccess());
+    assertThat(result.outcome()).isEqualTo(Outcome.LEAKED);
+    assertThat(result.evidence().get("processes.txt")).contains("command: sleep 100");
   }
 
   @Test
   void aProbeThatIsMissingOrLateIsPassedOver() throws IOException {
     assertThat(
-            new Probe(rig.supervisor, rig.interruption, Duration.ofSeconds(60), "no-such-tool")
+            new ToolRun(rig.supervisor, rig.interruption, Duration.ofSeconds(60), "no-such-tool")
                 .await()
                 .trouble())
         .isEqualTo("is not installed");
     assertThat(
-            new Probe(
+            new ToolRun(
                     rig.supervisor,
                     rig.interruption,
                     Duration.ofSeconds(2),
@@ -119,27 +123,28 @@ class EvidenceTest {
                     "-c",
                     "echo so far; sleep 100")
                 .await())
-        .isEqualTo(new Probe.Reading("so far\n", "gave no answer in 2 s"));
+        .isEqualTo(new ToolRun.Result("so far\n", "gave no answer in 2 s"));
   }
 
   @Test
   void aProcessThatSurvivesSigkillIsReportedAndItsRefusedStackNoted() throws IOException {
     Duration brief = Duration.ofMillis(200);
-    try (Crew tracer = new Crew(rig.supervisor, Rig.ROOMY, () -> false)) {
-      Attempt attempt =
+    try (TrialProcesses tracer =
+        new TrialProcesses(rig.supervisor, TrialFixture.ROOMY, () -> false)) {
+      TrialResult result =
           rig.run(
               STALL,
               trial -> {
                 Child victim =
                     trial.start(
                         Launch.of("job", List.of("sleep", "100"))
-                            .with(new Patience(brief, brief, brief, brief)));
-                tracer.start(Rig.misbehave("trace=" + victim.pid() + " hold")).awaitIdle();
+                            .with(new StopTimeouts(brief, brief, brief, brief)));
+                tracer.start(TrialFixture.misbehave("trace=" + victim.pid() + " hold")).awaitIdle();
                 victim.awaitSuccess();
               });
-      assertThat(attempt.survivors()).isTrue();
-      assertThat(attempt.fault().detail()).containsPattern("sleep \\(pid \\d+\\) survived SIGKILL");
-      assertThat(attempt.evidence().get("processes.txt")).contains("note: eu-stack ", "note: gdb ");
+      assertThat(result.survivors()).isTrue();
+      assertThat(result.fault().detail()).containsPattern("sleep \\(pid \\d+\\) survived SIGKILL");
+      assertThat(result.evidence().get("processes.txt")).contains("note: eu-stack ", "note: gdb ");
     }
   }
 }

@@ -40,6 +40,6 @@ class RankCrashTest {
 
   private static Optional<Fault> diagnose(String output) {
     return RankCrash.diagnose(
-        Fault.of(Outcome.FAILED, "exited"), Optional.empty(), output, Snapshot.NONE);
+        Fault.of(Outcome.FAILED, "exited"), Optional.empty(), output, ProcessTreeSnapshot.NONE);
   }
 }

@@ -43,11 +43,11 @@ class DeviceFilesTest {
     Path dev = Files.createDirectories(root.resolve("dev"));
     DeviceFiles files = new DeviceFiles(root, Duration.ZERO);
     Files.createFile(dev.resolve("nvidia0"));
-    assertThat(Discovery.stallFor(files.count())).hasSeconds(24);
+    assertThat(GpuInventory.stallFor(files.count())).hasSeconds(24);
     for (int gpu = 1; gpu < 8; gpu++) {
       Files.createFile(dev.resolve("nvidia" + gpu));
     }
-    assertThat(Discovery.stallFor(files.count())).hasSeconds(80);
+    assertThat(GpuInventory.stallFor(files.count())).hasSeconds(80);
   }
 
   @ParameterizedTest

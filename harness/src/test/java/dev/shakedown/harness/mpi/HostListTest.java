@@ -3,7 +3,7 @@ package dev.shakedown.harness.mpi;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.shakedown.results.text.BadInput;
+import dev.shakedown.results.text.BadInputException;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
@@ -50,7 +50,7 @@ class HostListTest {
         "a[1-999][1-999][1-999]"
       })
   void anythingElseIsRefused(String typed) {
-    assertThatThrownBy(() -> HostList.expand(typed)).isInstanceOf(BadInput.class);
+    assertThatThrownBy(() -> HostList.expand(typed)).isInstanceOf(BadInputException.class);
   }
 
   @Property(tries = 300, seed = "1")

@@ -2,7 +2,7 @@ package dev.shakedown.harness.mps;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.shakedown.harness.process.Moment;
+import dev.shakedown.harness.process.TimelineEntry;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -50,7 +50,7 @@ class MpsLogTest {
   void eachWordingHasItsMeaning(String said, String gist, boolean alarming) {
     assertThat(parse(STAMP + said))
         .containsExactly(
-            new Moment(1_250_000_005, "MPS server 74", said + "  [" + gist + "]", alarming));
+            new TimelineEntry(1_250_000_005, "MPS server 74", said + "  [" + gist + "]", alarming));
   }
 
   @Test
@@ -64,8 +64,9 @@ class MpsLogTest {
                 [2027-13-45 02:00:03.000 Control 9] no such day
                 """))
         .containsExactly(
-            new Moment(2_000_000_005, "MPS control 9", "Server 74 exited with status 0", false),
-            new Moment(
+            new TimelineEntry(
+                2_000_000_005, "MPS control 9", "Server 74 exited with status 0", false),
+            new TimelineEntry(
                 2_000_000_005, "MPS", "[2027-13-45 02:00:03.000 Control 9] no such day", false));
   }
 
@@ -80,7 +81,7 @@ class MpsLogTest {
       @ForAll @NotBlank @CharRange(from = ' ', to = '~') String said, @ForAll byte cut) {
     String line = STAMP.substring(0, Math.floorMod(cut, STAMP.length() + 1)) + said;
 
-    assertThat(parse(line)).singleElement().matches(moment -> moment.what().contains(said.strip()));
+    assertThat(parse(line)).singleElement().matches(entry -> entry.what().contains(said.strip()));
   }
 
   @Test
@@ -92,7 +93,7 @@ class MpsLogTest {
     assertThat(MpsLog.read(folder.resolve("server.log"), 0)).isEmpty();
   }
 
-  private static List<Moment> parse(String text) {
+  private static List<TimelineEntry> parse(String text) {
     return MpsLog.parse(text, ZoneOffset.UTC, BEGAN, 5);
   }
 }

@@ -2,9 +2,9 @@ package dev.shakedown.harness.process;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.shakedown.harness.Rig;
-import dev.shakedown.results.model.Criteria;
+import dev.shakedown.harness.TrialFixture;
 import dev.shakedown.results.model.Outcome;
+import dev.shakedown.results.model.SuccessCriteria;
 import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
@@ -13,7 +13,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class CriteriaTest {
-  @AutoClose private final Rig rig = new Rig();
+  @AutoClose private final TrialFixture rig = new TrialFixture();
 
   @ParameterizedTest
   @CsvSource(
@@ -33,10 +33,12 @@ class CriteriaTest {
           printf 'all done\\nNaN at\\n7\\n'                        ; OK
           """)
   void exitStatusesAndPatternsDecide(String script, Outcome outcome) throws IOException {
-    Criteria criteria =
-        new Criteria(List.of(0, 3), List.of("NaN at\\s[0-9]+"), List.of("^all done$"));
+    SuccessCriteria criteria =
+        new SuccessCriteria(List.of(0, 3), List.of("NaN at\\s[0-9]+"), List.of("^all done$"));
     assertThat(
-            rig.run(trial -> trial.start(Rig.shell(script).judgedBy(criteria)).awaitSuccess())
+            rig.run(
+                    trial ->
+                        trial.start(TrialFixture.shell(script).judgedBy(criteria)).awaitSuccess())
                 .outcome())
         .isEqualTo(outcome);
   }
@@ -44,8 +46,8 @@ class CriteriaTest {
   @Test
   void theSignatureQuotesTheLineThatMatched() throws IOException {
     Launch launch =
-        Rig.shell("echo step 9: energy drift; seq 99999; echo error: unrelated")
-            .judgedBy(new Criteria(List.of(0), List.of("drift"), List.of()));
+        TrialFixture.shell("echo step 9: energy drift; seq 99999; echo error: unrelated")
+            .judgedBy(new SuccessCriteria(List.of(0), List.of("drift"), List.of()));
     assertThat(rig.run(trial -> trial.start(launch).awaitSuccess()).fault().signature())
         .endsWith(": \"step N: energy drift\"");
   }

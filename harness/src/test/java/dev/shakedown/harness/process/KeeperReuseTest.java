@@ -2,11 +2,11 @@ package dev.shakedown.harness.process;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.shakedown.harness.Rig;
-import dev.shakedown.results.model.Criteria;
+import dev.shakedown.harness.TrialFixture;
 import dev.shakedown.results.model.Fault;
 import dev.shakedown.results.model.Outcome;
-import dev.shakedown.results.model.Usage;
+import dev.shakedown.results.model.ResourceUsage;
+import dev.shakedown.results.model.SuccessCriteria;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.Semaphore;
@@ -16,9 +16,9 @@ import org.junit.jupiter.api.Test;
 
 /** A keeper that serves one trial after another must carry nothing between them. */
 class KeeperReuseTest {
-  @AutoClose private final Rig rig = new Rig();
+  @AutoClose private final TrialFixture rig = new TrialFixture();
 
-  private record Ended(long keeper, String output, Fault fault, Usage usage) {}
+  private record Ended(long keeper, String output, Fault fault, ResourceUsage usage) {}
 
   @Test
   void variablesFoldersPatternsUsageAndDescriptorsStayBehind() throws Exception {
@@ -29,7 +29,7 @@ class KeeperReuseTest {
                 .in("/proc")
                 .variable("ODD", "one")
                 .variable("HOME", "/odd")
-                .judgedBy(new Criteria(List.of(0), List.of("drift"), List.of())));
+                .judgedBy(new SuccessCriteria(List.of(0), List.of("drift"), List.of())));
     Ended second = run(shell(count + "; echo \"drift $ODD$HOME $(pwd -P)\""));
 
     assertThat(second.keeper()).isEqualTo(first.keeper());
@@ -67,22 +67,23 @@ class KeeperReuseTest {
 
   /** The pause lets the keeper close its own ends of the child's pipes. */
   private static Launch shell(String script) {
-    return Rig.shell("echo $PPID; sleep 0.1; " + script).in("/");
+    return TrialFixture.shell("echo $PPID; sleep 0.1; " + script).in("/");
   }
 
   private Ended run(Launch launch) throws IOException, InterruptedException {
     Semaphore doorbell = new Semaphore(0);
-    try (Crew crew = new Crew(rig.supervisor, Rig.ROOMY, () -> false, doorbell::release)) {
-      Child child = crew.startOneOfMany(launch);
-      while (!crew.isEmpty()) {
+    try (TrialProcesses processes =
+        new TrialProcesses(rig.supervisor, TrialFixture.ROOMY, () -> false, doorbell::release)) {
+      Child child = processes.startOneOfMany(launch);
+      while (!processes.isEmpty()) {
         doorbell.tryAcquire(50, TimeUnit.MILLISECONDS);
-        crew.advance();
-        if (crew.fault() != null) {
-          crew.stop();
+        processes.advance();
+        if (processes.fault() != null) {
+          processes.stop();
         }
       }
       String[] lines = child.output().split("\n", 2);
-      return new Ended(Long.parseLong(lines[0]), lines[1], crew.fault(), crew.usage());
+      return new Ended(Long.parseLong(lines[0]), lines[1], processes.fault(), processes.usage());
     }
   }
 }

@@ -2,10 +2,10 @@ package dev.shakedown.harness.process;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.shakedown.harness.Attempt;
-import dev.shakedown.harness.Rig;
+import dev.shakedown.harness.TrialFixture;
+import dev.shakedown.harness.TrialResult;
 import dev.shakedown.results.model.Outcome;
-import dev.shakedown.results.model.Usage;
+import dev.shakedown.results.model.ResourceUsage;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -24,7 +24,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class SupervisorTest {
   private static final Duration LONG = Duration.ofSeconds(60);
 
-  @AutoClose private final Rig rig = new Rig();
+  @AutoClose private final TrialFixture rig = new TrialFixture();
 
   @Test
   void aChildStartsWithDefaultSignalsAndOnlyItsThreeStreams() throws IOException {
@@ -37,8 +37,8 @@ class SupervisorTest {
                   .awaitSuccess()
                   .output();
           assertThat(masks).matches("SigBlk:\\s0+\nSigIgn:\\s0+\n");
-          Child holder = trial.start(Rig.misbehave("hold")).awaitIdle();
-          assertThat(trial.start(Rig.shell("ls /proc/$$/fd; cat")).awaitSuccess().output())
+          Child holder = trial.start(TrialFixture.misbehave("hold")).awaitIdle();
+          assertThat(trial.start(TrialFixture.shell("ls /proc/$$/fd; cat")).awaitSuccess().output())
               .isEqualTo("0\n1\n2\n");
           holder.signal(Signal.FINISH);
         });
@@ -59,8 +59,10 @@ class SupervisorTest {
 
   @Test
   void usageIsTheChildrens() throws IOException {
-    Usage usage =
-        rig.run(trial -> trial.start(Rig.misbehave("touch=100000000 burn=300")).awaitSuccess())
+    ResourceUsage usage =
+        rig.run(
+                trial ->
+                    trial.start(TrialFixture.misbehave("touch=100000000 burn=300")).awaitSuccess())
             .usage();
     assertThat(usage.userNs() + usage.systemNs()).isGreaterThan(250_000_000L);
     assertThat(usage.maxRssBytes()).isBetween(95_000_000L, 150_000_000L);
@@ -72,7 +74,7 @@ class SupervisorTest {
     List<Path> folders = new ArrayList<>();
     for (int i = 0; i < 2; i++) {
       Launch launch =
-          Rig.shell(
+          TrialFixture.shell(
                   "cd $TMPDIR; ls -A; mkdir a; touch a/b; ln -s \"$OUTSIDE\" link; printf $TMPDIR")
               .variable("OUTSIDE", outside.toString());
       rig.runClean(trial -> folders.add(Path.of(trial.start(launch).awaitSuccess().output())));
@@ -89,7 +91,7 @@ class SupervisorTest {
   @CsvSource({"SIGINT,2", "SIGTERM,15", "SIGKILL,9"})
   void aSignalLandsInItsPhaseAndIsNoCrash(Signal signal, int number) throws IOException {
     Launch launch =
-        Rig.misbehave("phase=init work=100 say=inited phase=compute hang")
+        TrialFixture.misbehave("phase=init work=100 say=inited phase=compute hang")
             .signalledIn("compute", Duration.ofMillis(50), signal);
     rig.runClean(
         trial -> {
@@ -103,9 +105,9 @@ class SupervisorTest {
   @Test
   void aSignalReachesTheWholeGroup() throws IOException {
     Launch pipeline =
-        Rig.shell("sleep 100 | sleep 100")
+        TrialFixture.shell("sleep 100 | sleep 100")
             .signalledAfter(Duration.ofMillis(500), Signal.SIGKILL)
-            .with(new Patience(LONG, LONG, LONG, LONG));
+            .with(new StopTimeouts(LONG, LONG, LONG, LONG));
     rig.runClean(trial -> assertThat(trial.start(pipeline).awaitExit().signal()).isEqualTo(9));
   }
 
@@ -117,16 +119,17 @@ class SupervisorTest {
         trial -> {
           children.add(
               trial.start(
-                  Rig.misbehave("phase=ready hold").with(new Patience(LONG, LONG, LONG, LONG))));
+                  TrialFixture.misbehave("phase=ready hold")
+                      .with(new StopTimeouts(LONG, LONG, LONG, LONG))));
           children.add(
               trial.start(
-                  Rig.misbehave("handle-term phase=ready hang")
-                      .with(new Patience(LONG, brief, LONG, LONG))));
+                  TrialFixture.misbehave("handle-term phase=ready hang")
+                      .with(new StopTimeouts(LONG, brief, LONG, LONG))));
           children.add(
               trial.start(
-                  Rig.misbehave("handle-term phase=ready raise=19 hang")
-                      .with(new Patience(LONG, brief, LONG, LONG))));
-          children.add(trial.start(Rig.misbehave("ignore=15 phase=ready hang")));
+                  TrialFixture.misbehave("handle-term phase=ready raise=19 hang")
+                      .with(new StopTimeouts(LONG, brief, LONG, LONG))));
+          children.add(trial.start(TrialFixture.misbehave("ignore=15 phase=ready hang")));
           children.forEach(child -> child.awaitPhase("ready"));
         });
     assertThat(children)
@@ -141,18 +144,19 @@ class SupervisorTest {
   @Test
   void anOrphanIsChargedToItsOwnTrialAndEnded() throws IOException {
     AtomicLong daemon = new AtomicLong();
-    try (Crew innocent = new Crew(rig.supervisor, Rig.ROOMY, () -> false)) {
-      Child neighbour = innocent.start(Rig.misbehave("hold")).awaitIdle();
-      Attempt guilty =
+    try (TrialProcesses innocent =
+        new TrialProcesses(rig.supervisor, TrialFixture.ROOMY, () -> false)) {
+      Child neighbour = innocent.start(TrialFixture.misbehave("hold")).awaitIdle();
+      TrialResult guilty =
           rig.run(
               trial -> {
-                Child child = trial.start(Rig.misbehave("daemon=stays hold"));
+                Child child = trial.start(TrialFixture.misbehave("daemon=stays hold"));
                 daemon.set(child.count("daemon"));
                 child.signal(Signal.FINISH);
                 child.awaitSuccess();
               });
       assertThat(guilty.fault().detail()).endsWith("(pid " + daemon + ")");
-      assertThat(Rig.isAlive(daemon.get())).isFalse();
+      assertThat(TrialFixture.isAlive(daemon.get())).isFalse();
       neighbour.signal(Signal.FINISH);
       neighbour.awaitSuccess();
       assertThat(innocent.fault()).isNull();
@@ -163,21 +167,21 @@ class SupervisorTest {
   @ValueSource(strings = {"keeper", "warden"})
   void killingTheSupervisionIsAnErrorAndLeavesNothing(String whom) throws Exception {
     List<Long> pids = new ArrayList<>();
-    Attempt attempt =
+    TrialResult result =
         rig.run(
             trial -> {
-              Child child = trial.start(Rig.misbehave("daemon=stays hold"));
+              Child child = trial.start(TrialFixture.misbehave("daemon=stays hold"));
               pids.addAll(List.of(child.pid(), child.count("daemon")));
               ProcessHandle keeper =
                   ProcessHandle.of(child.pid()).flatMap(ProcessHandle::parent).orElseThrow();
               (whom.equals("keeper") ? keeper : keeper.parent().orElseThrow()).destroyForcibly();
               child.awaitSuccess();
             });
-    assertThat(attempt.fault().detail()).contains("lost sight of job");
-    while (pids.stream().anyMatch(Rig::isAlive)) {
+    assertThat(result.fault().detail()).contains("lost sight of job");
+    while (pids.stream().anyMatch(TrialFixture::isAlive)) {
       Thread.sleep(10); // until the test's own timeout
     }
-    assertThat(rig.run(trial -> trial.start(Rig.shell("true")).awaitSuccess()).outcome())
+    assertThat(rig.run(trial -> trial.start(TrialFixture.shell("true")).awaitSuccess()).outcome())
         .isEqualTo(whom.equals("keeper") ? Outcome.OK : Outcome.ERROR);
   }
 
@@ -185,7 +189,7 @@ class SupervisorTest {
   void onlyTheHeadAndTailOfAFloodAreKept() throws IOException {
     rig.runClean(
         trial -> {
-          String output = trial.start(Rig.shell("seq 2000000")).awaitSuccess().output();
+          String output = trial.start(TrialFixture.shell("seq 2000000")).awaitSuccess().output();
           assertThat(output)
               .startsWith("1\n2\n")
               .containsOnlyOnce(" bytes left out]")
@@ -200,7 +204,7 @@ class SupervisorTest {
         trial ->
             assertThat(
                     trial
-                        .start(Rig.shell("echo '@shakedown fault wrong x'"))
+                        .start(TrialFixture.shell("echo '@shakedown fault wrong x'"))
                         .awaitSuccess()
                         .output())
                 .contains("fault wrong"));
@@ -212,7 +216,9 @@ class SupervisorTest {
         trial -> {
           int threads = Thread.activeCount();
           List<Child> children =
-              Stream.generate(() -> trial.start(Rig.misbehave("hold"))).limit(300).toList();
+              Stream.generate(() -> trial.start(TrialFixture.misbehave("hold")))
+                  .limit(300)
+                  .toList();
           children.forEach(Child::awaitIdle);
           assertThat(Thread.activeCount()).isLessThan(threads + 10);
           children.forEach(child -> child.signal(Signal.FINISH));

@@ -3,11 +3,11 @@ package dev.shakedown.harness.run;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.shakedown.harness.Axis;
-import dev.shakedown.harness.Catalog;
-import dev.shakedown.harness.Rig;
+import dev.shakedown.harness.ScenarioCatalog;
 import dev.shakedown.harness.Spec;
 import dev.shakedown.harness.Trial;
-import dev.shakedown.harness.host.Inventory;
+import dev.shakedown.harness.TrialFixture;
+import dev.shakedown.harness.host.HostInventory;
 import dev.shakedown.results.folder.RunFolder;
 import dev.shakedown.results.folder.RunWriter;
 import dev.shakedown.results.model.Plan;
@@ -99,12 +99,13 @@ class RunnerTest {
 
   @Test
   void evidenceIsKeptForTheFirstFewOfEachSignatureAcrossAResume() throws IOException {
-    Consumer<Trial> failing = trial -> trial.start(Rig.shell("echo oops; exit 3")).awaitSuccess();
+    Consumer<Trial> failing =
+        trial -> trial.start(TrialFixture.shell("echo oops; exit 3")).awaitSuccess();
     run("run", 1, null, 3, failing, 8);
     List<TrialRecord> trials = run("run", 1, null, Integer.MAX_VALUE, failing, 8);
     assertThat(trials)
         .filteredOn(trial -> trial.evidence() != null)
-        .hasSize(Recorder.EVIDENCE_FOR_EACH);
+        .hasSize(TrialRecorder.EVIDENCE_FOR_EACH);
     assertThat(folder.resolve("run/evidence/1/1-job.txt"))
         .content()
         .contains("exited with status 3", "\noops\n");
@@ -148,30 +149,30 @@ class RunnerTest {
             RunState.RUNNING,
             false,
             true,
-            Inventory.take(),
+            HostInventory.take(),
             plan,
             List.of());
-    Ledger ledger = new Ledger(plan);
+    RunProgress runProgress = new RunProgress(plan);
     Path path = folder.resolve(name);
-    try (Rig rig = new Rig();
+    try (TrialFixture rig = new TrialFixture();
         RunWriter writer =
             Files.exists(path)
-                ? RunWriter.resume(path, ledger::add)
+                ? RunWriter.resume(path, runProgress::add)
                 : RunWriter.create(path, header)) {
-      Recorder recorder =
-          new Recorder(
+      TrialRecorder recorder =
+          new TrialRecorder(
               writer,
-              ledger,
+              runProgress,
               rig.supervisor,
               trial -> {
                 if (trial.number() == interruptAfter) {
                   rig.interruption.request();
                 }
               });
-      Ending ending =
-          new ScenarioRunner(new Catalog(List.of(Rig.scenario(SPEC, body))))
+      StopReason stopReason =
+          new ScenarioRunner(new ScenarioCatalog(List.of(TrialFixture.scenario(SPEC, body))))
               .run(rig.supervisor, rig.interruption, recorder);
-      writer.finish(ending == Ending.COMPLETE ? RunState.COMPLETE : RunState.INTERRUPTED);
+      writer.finish(stopReason == StopReason.COMPLETE ? RunState.COMPLETE : RunState.INTERRUPTED);
     }
     List<TrialRecord> trials = new ArrayList<>();
     RunFolder.open(path).forEachTrial(trials::add);

@@ -4,11 +4,11 @@ import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonInclude;
-import dev.shakedown.results.brief.Brief;
-import dev.shakedown.results.digest.Digest;
-import dev.shakedown.results.digest.Gauge;
-import dev.shakedown.results.digest.Labels;
-import dev.shakedown.results.digest.Shelf;
+import dev.shakedown.results.brief.ReportDocument;
+import dev.shakedown.results.digest.Measure;
+import dev.shakedown.results.digest.PointLabels;
+import dev.shakedown.results.digest.RunDigest;
+import dev.shakedown.results.digest.RunSet;
 import dev.shakedown.results.finding.Finding;
 import dev.shakedown.results.finding.FindingKind;
 import dev.shakedown.results.finding.Findings;
@@ -16,8 +16,8 @@ import dev.shakedown.results.finding.NotChecked;
 import dev.shakedown.results.model.Limit;
 import dev.shakedown.results.model.Metric;
 import dev.shakedown.results.summary.Verdict;
-import dev.shakedown.results.text.BadInput;
-import dev.shakedown.results.text.Display;
+import dev.shakedown.results.text.BadInputException;
+import dev.shakedown.results.text.Formats;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;
@@ -46,11 +46,11 @@ public record Acceptance(
     String retest,
     List<Finding> findings,
     List<NotChecked> notChecked,
-    List<Check> checks,
+    List<MatrixColumn> checks,
     List<NodeVerdict> nodes,
-    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Fabric> links,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<LinkResults> links,
     @JsonIgnore List<Node> details,
-    @JsonIgnore List<Peers.Norm> norms) {
+    @JsonIgnore List<OutlierCheck.Baseline> norms) {
 
   /**
    * One row of the matrix.
@@ -61,48 +61,50 @@ public record Acceptance(
   public record NodeVerdict(String node, Verdict verdict, List<String> reasons, String marks) {}
 
   /** What a fleet is held to. A node that is expected and has no run does not pass. */
-  public record Terms(double margin, boolean tails, List<Limit> limits, List<String> expected) {}
+  public record Settings(double margin, boolean tails, List<Limit> limits, List<String> expected) {}
 
   /** What is known beside the nodes' runs. */
-  public record Circumstances(Findings findings, List<Fabric> links) {}
+  public record FleetContext(Findings findings, List<LinkResults> links) {}
 
   public static Acceptance of(
-      Shelf shelf, Terms terms, Circumstances known, Function<List<String>, String> hostlist) {
-    List<Node> nodes = nodesOf(shelf, terms);
+      RunSet runSet, Settings terms, FleetContext known, Function<List<String>, String> hostlist) {
+    List<Node> nodes = nodesOf(runSet, terms);
     Findings.Builder ofFleet = new Findings.Builder();
-    ofFleet.addAll(shelf.leftOut());
+    ofFleet.addAll(runSet.leftOut());
     ofFleet.addAll(apportion(known, nodes));
-    Labels labels = labelsOf(nodes);
-    nodes.parallelStream().forEach(new Bounds(terms.limits(), labels)::judge);
-    List<Peers.Norm> norms =
+    PointLabels labels = labelsOf(nodes);
+    nodes.parallelStream().forEach(new LimitCheck(terms.limits(), labels)::judge);
+    List<OutlierCheck.Baseline> norms =
         nodes.stream()
             .filter(node -> !node.points.isEmpty())
             .collect(Collectors.groupingBy(Node::kind, TreeMap::new, Collectors.toList()))
             .values()
             .stream()
-            .flatMap(like -> new Peers(like, terms.margin(), labels).judge(terms.tails()).stream())
+            .flatMap(
+                like ->
+                    new OutlierCheck(like, terms.margin(), labels).judge(terms.tails()).stream())
             .toList();
 
     norms.forEach(
-        norm ->
-            Peers.blindSpot(norm, terms.margin())
+        baseline ->
+            OutlierCheck.blindSpot(baseline, terms.margin())
                 .ifPresent(
                     unseen ->
                         ofFleet.add(
                             Finding.warning(
                                 FindingKind.WIDE_SPREAD,
-                                labels.of(norm.check().subject()),
+                                labels.of(baseline.check().subject()),
                                 "the nodes differ so much in "
-                                    + norm.gauge().name()
+                                    + baseline.gauge().name()
                                     + " that one up to "
-                                    + Display.figure(unseen, Metric.SHARE)
+                                    + Formats.figure(unseen, Metric.SHARE)
                                     + " worse goes unseen; give it a limit"))));
     nodes.stream()
         .filter(node -> node.cells.isEmpty() && node.verdict() == Verdict.PASS)
         .forEach(node -> node.doubt("the node", "its runs have nothing to check"));
     nodes.forEach(node -> ofFleet.addAll(node.findings()));
     Findings findings = ofFleet.build();
-    List<Check> checks = checksOf(norms, nodes);
+    List<MatrixColumn> checks = checksOf(norms, nodes);
     List<NodeVerdict> verdicts =
         nodes.stream()
             .map(
@@ -118,7 +120,7 @@ public record Acceptance(
             .toList();
     return new Acceptance(
         Verdict.of(findings),
-        shelf.emulated(),
+        runSet.emulated(),
         terms.margin(),
         hostlist.apply(
             verdicts.stream()
@@ -134,13 +136,13 @@ public record Acceptance(
         norms);
   }
 
-  public Brief brief() {
-    return new AcceptanceBrief(this).write();
+  public ReportDocument brief() {
+    return new AcceptanceReport(this).write();
   }
 
   /**
    * A limits file that every one of these nodes meets with the margin to spare. Throws {@link
-   * BadInput} if they are no fit model.
+   * BadInputException} if they are no fit model.
    */
   public String asLimits() {
     nodes.stream()
@@ -148,37 +150,37 @@ public record Acceptance(
         .findFirst()
         .ifPresent(
             node -> {
-              throw new BadInput(
+              throw new BadInputException(
                   "limits must come from good nodes, and "
                       + node.node()
                       + " fails: "
                       + node.reasons().get(0));
             });
-    List<String> kinds = norms.stream().map(Peers.Norm::kind).distinct().toList();
+    List<String> kinds = norms.stream().map(OutlierCheck.Baseline::kind).distinct().toList();
     if (kinds.size() != 1) {
-      throw new BadInput(
+      throw new BadInputException(
           kinds.isEmpty()
               ? "these runs have no figure to put a limit on"
               : "limits must come from nodes of one kind, and these are "
-                  + Display.some(kinds, 2, ", and "));
+                  + Formats.some(kinds, 2, ", and "));
     }
     return "# The worst of "
-        + Display.count(nodes.size(), "node")
+        + Formats.count(nodes.size(), "node")
         + ", and "
-        + Display.round(margin, Metric.SHARE)
+        + Formats.round(margin, Metric.SHARE)
         + " to spare."
         + (emulated ? " Emulated hardware." : "")
         + "\n"
         + norms.stream().map(this::asLimit).collect(joining());
   }
 
-  static Labels labelsOf(List<Node> nodes) {
-    return new Labels(
+  static PointLabels labelsOf(List<Node> nodes) {
+    return new PointLabels(
         nodes.stream().flatMap(node -> node.points.keySet().stream()).distinct().toList());
   }
 
-  private static List<Node> nodesOf(Shelf shelf, Terms terms) {
-    Map<String, List<Digest>> runs = shelf.byNode();
+  private static List<Node> nodesOf(RunSet runSet, Settings terms) {
+    Map<String, List<RunDigest>> runs = runSet.byNode();
     Set<String> known =
         runs.keySet().stream()
             .flatMap(name -> Stream.of(name, name.replaceFirst("\\..*", "")))
@@ -192,11 +194,11 @@ public record Acceptance(
   }
 
   /** Gives each node its findings, and returns the rest. */
-  private static Findings apportion(Circumstances known, List<Node> nodes) {
+  private static Findings apportion(FleetContext known, List<Node> nodes) {
     Map<String, Node> byName =
         nodes.stream().collect(Collectors.toMap(node -> node.name, node -> node));
     Findings all =
-        known.links().stream().map(Fabric::findings).reduce(known.findings(), Findings::plus);
+        known.links().stream().map(LinkResults::findings).reduce(known.findings(), Findings::plus);
     Findings.Builder rest = new Findings.Builder();
     for (Finding finding : all.found()) {
       find(finding.node(), byName)
@@ -220,45 +222,48 @@ public record Acceptance(
         byName.get(byName.containsKey(name) ? name : name.replaceFirst("\\..*", "")));
   }
 
-  private static List<Check> checksOf(List<Peers.Norm> norms, List<Node> nodes) {
-    Set<Check> all =
-        norms.stream().map(Peers.Norm::check).collect(Collectors.toCollection(LinkedHashSet::new));
+  private static List<MatrixColumn> checksOf(List<OutlierCheck.Baseline> norms, List<Node> nodes) {
+    Set<MatrixColumn> all =
+        norms.stream()
+            .map(OutlierCheck.Baseline::check)
+            .collect(Collectors.toCollection(LinkedHashSet::new));
     nodes.forEach(
         node ->
             node.cells.keySet().stream()
                 .filter(check -> !all.contains(check))
-                .sorted(Comparator.comparing(Check::spell))
+                .sorted(Comparator.comparing(MatrixColumn::spell))
                 .toList()
                 .forEach(all::add));
     return List.copyOf(all);
   }
 
-  private String asLimit(Peers.Norm norm) {
-    Gauge gauge = norm.gauge();
-    boolean bounded = gauge.unit().equals(Metric.SHARE) || gauge.unit().equals(Metric.INDEX);
+  private String asLimit(OutlierCheck.Baseline baseline) {
+    Measure measure = baseline.gauge();
+    boolean bounded = measure.unit().equals(Metric.SHARE) || measure.unit().equals(Metric.INDEX);
     double bound =
-        norm.worst() + gauge.badSide() * margin * (norm.worst() == 0 ? 1 : Math.abs(norm.worst()));
+        baseline.worst()
+            + measure.badSide() * margin * (baseline.worst() == 0 ? 1 : Math.abs(baseline.worst()));
     BigDecimal rounded =
         BigDecimal.valueOf(bounded ? Math.max(0, Math.min(1, bound)) : bound)
             .round(new MathContext(4));
     String params =
-        norm.check().subject().params().entrySet().stream()
+        baseline.check().subject().params().entrySet().stream()
             .map(param -> quoted(param.getKey()) + " = " + quoted(param.getValue()))
             .collect(joining(", "));
     return "\n[[limit]]\nscenario = "
-        + quoted(norm.check().subject().scenario())
+        + quoted(baseline.check().subject().scenario())
         + (params.isEmpty() ? "" : "\nparams = { " + params + " }")
         + "\nmetric = "
-        + quoted(gauge.name())
-        + (gauge.badSide() > 0 ? "\nmax = " : "\nmin = ")
-        + (gauge.name().contains(".")
+        + quoted(measure.name())
+        + (measure.badSide() > 0 ? "\nmax = " : "\nmin = ")
+        + (measure.name().contains(".")
             ? quoted(rounded.setScale(0, RoundingMode.CEILING) + "ns")
             : rounded.doubleValue())
         + "\n";
   }
 
   private static String quoted(String text) {
-    return '"' + Display.line(text).replace("\\", "\\\\").replace("\"", "\\\"") + '"';
+    return '"' + Formats.line(text).replace("\\", "\\\\").replace("\"", "\\\"") + '"';
   }
 
   private static String mark(Node.@Nullable Cell cell) {

@@ -2,9 +2,9 @@ package dev.shakedown.results.accept;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.shakedown.results.digest.Digest;
-import dev.shakedown.results.digest.Subject;
-import dev.shakedown.results.digest.Tallied;
+import dev.shakedown.results.digest.PointDigest;
+import dev.shakedown.results.digest.PointKey;
+import dev.shakedown.results.digest.RunDigest;
 import dev.shakedown.results.finding.Finding;
 import dev.shakedown.results.finding.FindingKind;
 import dev.shakedown.results.finding.Findings;
@@ -29,16 +29,16 @@ import java.util.stream.Stream;
 final class Node {
   final String name;
   final Map<String, String> facts;
-  final Map<Subject, Tallied> points = new LinkedHashMap<>();
+  final Map<PointKey, PointDigest> points = new LinkedHashMap<>();
 
   /** The run that each of those points is from. */
-  final Map<Subject, Digest> sources = new HashMap<>();
+  final Map<PointKey, RunDigest> sources = new HashMap<>();
 
   /** The checks for which it has neither peers nor a limit. */
   final List<String> unjudged = new ArrayList<>();
 
   /** The checks that it has had. */
-  final Map<Check, Cell> cells = new HashMap<>();
+  final Map<MatrixColumn, Cell> cells = new HashMap<>();
 
   private final Findings.Builder findings = new Findings.Builder();
   private Verdict verdict = Verdict.PASS;
@@ -47,27 +47,28 @@ final class Node {
   record Cell(Verdict verdict, double worse) {}
 
   /** The runs are in order, and may be none. */
-  Node(String name, List<Digest> runs, double margin) {
+  Node(String name, List<RunDigest> runs, double margin) {
     this.name = name;
     this.facts = runs.isEmpty() ? Map.of() : runs.get(runs.size() - 1).facts();
-    Map<Subject, Digest> lastTested = new HashMap<>();
-    for (Digest run : runs) {
+    Map<PointKey, RunDigest> lastTested = new HashMap<>();
+    for (RunDigest run : runs) {
       run.points()
           .forEach(
-              (subject, point) -> {
-                Tallied earlier = points.put(subject, point);
-                Digest before = sources.put(subject, run);
-                if (point.ran() && !subject.part().equals(Finding.WHOLE_NODE)) {
-                  lastTested.put(subject, run);
+              (pointKey, point) -> {
+                PointDigest earlier = points.put(pointKey, point);
+                RunDigest before = sources.put(pointKey, run);
+                if (point.ran() && !pointKey.part().equals(Finding.WHOLE_NODE)) {
+                  lastTested.put(pointKey, run);
                 }
                 if (earlier != null && before != null) {
                   setback(earlier, point, margin)
-                      .ifPresent(why -> warnOfRetest(subject.spell(), subject.part(), before, why));
+                      .ifPresent(
+                          why -> warnOfRetest(pointKey.spell(), pointKey.part(), before, why));
                 }
               });
     }
-    Set<Path> used = sources.values().stream().map(Digest::folder).collect(Collectors.toSet());
-    for (Digest run : runs) {
+    Set<Path> used = sources.values().stream().map(RunDigest::folder).collect(Collectors.toSet());
+    for (RunDigest run : runs) {
       if (used.contains(run.folder())) {
         addAll(run.findings());
       } else if (lastTested.values().stream()
@@ -111,7 +112,7 @@ final class Node {
   }
 
   /** Fills in a cell of the matrix. The finding is asked for only if the check is not passed. */
-  void record(Check check, Verdict result, double worse, Supplier<Finding> complaint) {
+  void record(MatrixColumn check, Verdict result, double worse, Supplier<Finding> complaint) {
     cells.merge(
         check,
         new Cell(result, worse),
@@ -143,13 +144,13 @@ final class Node {
         .toList();
   }
 
-  private void warnOfRetest(String point, String part, Digest earlier, String why) {
+  private void warnOfRetest(String point, String part, RunDigest earlier, String why) {
     String text = "it was tested again after " + earlier.folder() + ", where " + why;
     add(Finding.warning(FindingKind.EARLIER_FAILURE, point, text).about(part));
   }
 
   /** What was amiss with a result that a later one has replaced. */
-  private static Optional<String> setback(Tallied earlier, Tallied later, double margin) {
+  private static Optional<String> setback(PointDigest earlier, PointDigest later, double margin) {
     return earlier.verdict() == Verdict.FAIL
         ? Optional.of(String.join("; ", earlier.reasons()))
         : earlier.values().entrySet().stream()

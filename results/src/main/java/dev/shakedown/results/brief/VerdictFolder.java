@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.shakedown.results.folder.RunFolder;
 import dev.shakedown.results.report.Reports;
-import dev.shakedown.results.text.BadInput;
+import dev.shakedown.results.text.BadInputException;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
@@ -52,10 +52,12 @@ public final class VerdictFolder {
     this.folder = folder;
   }
 
-  /** Throws {@link BadInput} if a verdict would overwrite anything but an earlier verdict. */
+  /**
+   * Throws {@link BadInputException} if a verdict would overwrite anything but an earlier verdict.
+   */
   public void refuseIfTaken() {
     if (Files.exists(folder.resolve(RunFolder.HEADER_FILE))) {
-      throw new BadInput(
+      throw new BadInputException(
           folder + " holds a run, whose report this would overwrite; choose another --out");
     }
     BEGINNINGS.forEach(
@@ -110,8 +112,8 @@ public final class VerdictFolder {
     }
   }
 
-  private static BadInput taken(Path file) {
-    return new BadInput(
+  private static BadInputException taken(Path file) {
+    return new BadInputException(
         file
             + " is not from an earlier verdict, and this would overwrite it; move it, or choose"
             + " another --out");

@@ -2,7 +2,7 @@ package dev.shakedown.results.bundle;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.shakedown.results.folder.WholeFile;
+import dev.shakedown.results.folder.AtomicFile;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -51,7 +51,7 @@ public final class Archive {
 
   /** Returns the names of its files. */
   List<String> save(Path file) throws IOException {
-    WholeFile.write(file, finish());
+    AtomicFile.write(file, finish());
     return names;
   }
 

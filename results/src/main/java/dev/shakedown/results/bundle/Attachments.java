@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.shakedown.results.folder.ProgramFiles;
-import dev.shakedown.results.text.BadInput;
+import dev.shakedown.results.text.BadInputException;
 import dev.shakedown.results.text.Sizes;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -77,7 +77,7 @@ final class Attachments {
     }
     total += Files.size(file);
     if (total > LARGEST_TOTAL || files.size() == MOST_FILES) {
-      throw new BadInput(
+      throw new BadInputException(
           "the command's files come to more than "
               + Sizes.format(LARGEST_TOTAL)
               + " or "

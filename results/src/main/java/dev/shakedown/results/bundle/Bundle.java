@@ -5,15 +5,15 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.shakedown.results.folder.RunFolder;
+import dev.shakedown.results.model.NodeShare;
 import dev.shakedown.results.model.Outcome;
 import dev.shakedown.results.model.Plan;
 import dev.shakedown.results.model.Point;
-import dev.shakedown.results.model.Share;
-import dev.shakedown.results.summary.Result;
-import dev.shakedown.results.summary.Signature;
+import dev.shakedown.results.summary.FailureGroup;
+import dev.shakedown.results.summary.PointResult;
 import dev.shakedown.results.summary.Summary;
-import dev.shakedown.results.text.BadInput;
-import dev.shakedown.results.text.Display;
+import dev.shakedown.results.text.BadInputException;
+import dev.shakedown.results.text.Formats;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -37,9 +37,9 @@ public final class Bundle {
 
   private final RunFolder run;
   private final Summary summary;
-  private final List<Signature> signatures;
+  private final List<FailureGroup> signatures;
   private final Attachments attachments;
-  private final Map<Result, Recipe> recipes = new LinkedHashMap<>();
+  private final Map<PointResult, ReproducerSpec> recipes = new LinkedHashMap<>();
   private final Redactor redactor = new Redactor();
 
   /**
@@ -48,7 +48,7 @@ public final class Bundle {
    * @param binaries files in which only home paths and long secrets could be overwritten
    * @param leftOut files that the command names, and that are not in it
    */
-  public record Receipt(
+  public record BundleSummary(
       String archive,
       boolean emulated,
       List<String> files,
@@ -61,17 +61,17 @@ public final class Bundle {
       String kind, @Nullable String original, String standIn, int times, Set<String> files) {}
 
   /** The recipe of a point is empty if it cannot run without Shakedown. */
-  public Bundle(RunFolder run, Function<Point, Optional<Recipe>> recipeFor) {
+  public Bundle(RunFolder run, Function<Point, Optional<ReproducerSpec>> recipeFor) {
     this.run = run;
     this.summary = Summary.of(run);
     Plan plan = run.header().plan();
     signatures =
-        Signature.merge(
+        FailureGroup.merge(
             summary.results().stream()
                 .flatMap(result -> result.signatures().stream())
                 .filter(each -> each.outcome() != Outcome.ERROR));
     if (signatures.isEmpty() && summary.conditions().failures().isEmpty()) {
-      throw new BadInput(
+      throw new BadInputException(
           run.path() + " has no failed trial and no failing GPU, so there is nothing to send");
     }
     attachments = new Attachments(Path.of(plan.hunt() == null ? "/" : plan.hunt().directory()));
@@ -83,22 +83,22 @@ public final class Bundle {
             result ->
                 recipeFor
                     .apply(plan.points().get(result.signatures().get(0).turn().point()))
-                    .ifPresent(recipe -> recipes.put(result, recipe)));
+                    .ifPresent(spec -> recipes.put(result, spec)));
   }
 
   /** Adds the programs and scripts that the failing commands name. */
   public void attachPrograms() throws IOException {
-    for (Recipe recipe : recipes.values()) {
-      for (Path file : recipe.files()) {
+    for (ReproducerSpec spec : recipes.values()) {
+      for (Path file : spec.files()) {
         attachments.include(file.toString());
       }
-      attachments.follow(recipe.command());
+      attachments.follow(spec.command());
     }
   }
 
   public void attach(Path file) throws IOException {
     if (!Files.isRegularFile(file)) {
-      throw new BadInput("--include: " + file + " is not a file");
+      throw new BadInputException("--include: " + file + " is not a file");
     }
     attachments.include(file.toAbsolutePath().normalize().toString());
   }
@@ -106,9 +106,9 @@ public final class Bundle {
   /** Redacts a word that no pattern would find. */
   public void hide(String word) {
     if (word.length() < Redactor.SHORTEST_SECRET) {
-      throw new BadInput(
+      throw new BadInputException(
           "--redact: "
-              + BadInput.quote(word)
+              + BadInputException.quote(word)
               + " is shorter than "
               + Redactor.SHORTEST_SECRET
               + " characters, and would garble the rest");
@@ -116,7 +116,7 @@ public final class Bundle {
     redactor.learn(Redactor.Kind.SECRET, word);
   }
 
-  public Receipt write(Path file) throws IOException {
+  public BundleSummary write(Path file) throws IOException {
     Map<String, String> texts = texts();
     study(texts);
     Archive archive = new Archive();
@@ -150,7 +150,7 @@ public final class Bundle {
     }
     List<Redaction> redacted = redactor.redacted().stream().map(Bundle::describe).toList();
     archive.add("REDACTED.txt", list(redacted, binaries));
-    return new Receipt(
+    return new BundleSummary(
         file.toString(),
         summary.emulated(),
         archive.save(file),
@@ -168,7 +168,7 @@ public final class Bundle {
             .map(item -> item.getKey() + ": " + item.getValue() + "\n")
             .collect(joining()));
     Stream.concat(
-            signatures.stream().limit(MOST_SIGNATURES).map(Signature::evidence),
+            signatures.stream().limit(MOST_SIGNATURES).map(FailureGroup::evidence),
             summary.conditions().failures().stream()
                 .flatMap(each -> each.evidence().stream().limit(1)))
         .filter(Objects::nonNull)
@@ -185,7 +185,7 @@ public final class Bundle {
   /** Such a text holds nothing of the user's, and a host named mpi must not change it. */
   private boolean isShakedowns(String file) {
     return recipes.values().stream()
-        .flatMap(recipe -> recipe.files().stream())
+        .flatMap(spec -> spec.files().stream())
         .anyMatch(path -> path.endsWith(file.replaceFirst(".*/", "")));
   }
 
@@ -194,7 +194,7 @@ public final class Bundle {
     redactor.learn(run.secrets());
     redactor.learn(Redactor.Kind.HOST, run.header().hostName());
     run.header().shares().stream()
-        .map(Share::node)
+        .map(NodeShare::node)
         .forEach(node -> redactor.learn(Redactor.Kind.HOST, node));
     redactor.learn(Redactor.Kind.HOME, host.getOrDefault("user.home", "").replaceFirst("/$", ""));
     redactor.learn(Redactor.Kind.USER, host.getOrDefault("user.name", ""));
@@ -222,11 +222,10 @@ public final class Bundle {
     return text -> redactor.redact(attachments.relocate(text), place);
   }
 
-  private static List<String> words(Recipe recipe) {
+  private static List<String> words(ReproducerSpec spec) {
     return Stream.concat(
-            recipe.variables().entrySet().stream()
-                .map(each -> each.getKey() + "=" + each.getValue()),
-            recipe.command().stream())
+            spec.variables().entrySet().stream().map(each -> each.getKey() + "=" + each.getValue()),
+            spec.command().stream())
         .toList();
   }
 
@@ -249,7 +248,7 @@ public final class Bundle {
                         + " replaces a "
                         + each.kind()
                         + ", "
-                        + Display.count(each.times(), "time")
+                        + Formats.count(each.times(), "time")
                         + ", in "
                         + String.join(", ", each.files()));
     Stream<String> untouched =

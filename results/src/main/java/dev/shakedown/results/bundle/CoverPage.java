@@ -8,12 +8,12 @@ import static java.util.stream.Collectors.joining;
 
 import dev.shakedown.results.finding.Finding;
 import dev.shakedown.results.model.Point;
-import dev.shakedown.results.model.Replay;
+import dev.shakedown.results.model.ReplayCommand;
 import dev.shakedown.results.report.Table;
-import dev.shakedown.results.summary.Section;
-import dev.shakedown.results.summary.Signature;
+import dev.shakedown.results.summary.FailureGroup;
+import dev.shakedown.results.summary.ScenarioResults;
 import dev.shakedown.results.summary.Summary;
-import dev.shakedown.results.text.Display;
+import dev.shakedown.results.text.Formats;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -44,7 +44,7 @@ final class CoverPage {
 
   static String of(
       Summary summary,
-      List<Signature> signatures,
+      List<FailureGroup> signatures,
       boolean reproducer,
       Set<String> leftOut,
       UnaryOperator<String> clean) {
@@ -65,12 +65,12 @@ final class CoverPage {
     return String.join("\n\n", page.blocks) + "\n";
   }
 
-  private void addTitle(List<Signature> signatures) {
-    long failures = signatures.stream().mapToLong(Signature::count).sum();
+  private void addTitle(List<FailureGroup> signatures) {
+    long failures = signatures.stream().mapToLong(FailureGroup::count).sum();
     String title =
         signatures.isEmpty()
             ? "A GPU or its driver reported a fault"
-            : failures + " of " + Display.count(summary.trials(), "trial") + " failed";
+            : failures + " of " + Formats.count(summary.trials(), "trial") + " failed";
     blocks.add("# " + title + (summary.emulated() ? ", on emulated hardware" : ""));
   }
 
@@ -84,9 +84,9 @@ final class CoverPage {
     }
   }
 
-  private void addSymptom(List<Signature> signatures) {
+  private void addSymptom(List<FailureGroup> signatures) {
     blocks.add("## Symptom");
-    for (Signature signature :
+    for (FailureGroup signature :
         signatures.subList(0, Math.min(signatures.size(), MOST_SIGNATURES))) {
       blocks.add(
           "**"
@@ -112,8 +112,10 @@ final class CoverPage {
             List.of(
                 "| Setting | Trials | Failure rate, with its exact 95% interval |",
                 "| --- | --- | --- |"));
-    List<Section> failing =
-        Section.of(summary).stream().filter(section -> !section.signatures().isEmpty()).toList();
+    List<ScenarioResults> failing =
+        ScenarioResults.of(summary).stream()
+            .filter(section -> !section.signatures().isEmpty())
+            .toList();
     failing.stream()
         .flatMap(section -> section.results().stream())
         .filter(result -> result.failureRate() != null)
@@ -125,7 +127,7 @@ final class CoverPage {
                     row(
                         List.of(
                             clean.apply(result.scenario() + " " + Point.spell(result.params())),
-                            Display.tally(result.outcomes()),
+                            Formats.tally(result.outcomes()),
                             Table.rate(result.failureRate())))));
     blocks.add("## Rate");
     blocks.add(String.join("\n", rows));
@@ -152,10 +154,10 @@ final class CoverPage {
     blocks.add("The run began at " + text(summary.started()) + ". The rest is in inventory.txt.");
   }
 
-  private void addSteps(List<Signature> signatures, boolean reproducer, Set<String> leftOut) {
+  private void addSteps(List<FailureGroup> signatures, boolean reproducer, Set<String> leftOut) {
     blocks.add("## Steps");
     blocks.add("The first trial that showed the commonest symptom was:");
-    blocks.add(code(Replay.of(summary.header(), signatures.get(0).turn(), clean)));
+    blocks.add(code(ReplayCommand.of(summary.header(), signatures.get(0).turn(), clean)));
     if (reproducer) {
       blocks.add(
           "This needs only bash, and repeats the command until it fails. It exits with 1 when it"
@@ -186,7 +188,7 @@ final class CoverPage {
     blocks.add("## Steps");
     blocks.add(
         "No trial failed, so this bundle has no reproducer. The findings came from this command:");
-    blocks.add(code(Display.shellLine(summary.header().command().stream().map(clean).toList())));
+    blocks.add(code(Formats.shellLine(summary.header().command().stream().map(clean).toList())));
   }
 
   private String say(String words) {

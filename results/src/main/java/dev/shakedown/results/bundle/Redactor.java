@@ -89,18 +89,18 @@ final class Redactor {
 
   /** Reads what a program printed, or a command line. */
   void study(String text) {
-    study(text, Clues.IN_OUTPUT);
+    study(text, RedactionPatterns.IN_OUTPUT);
   }
 
   void studySource(String text) {
-    study(text, Clues.IN_SOURCE);
+    study(text, RedactionPatterns.IN_SOURCE);
   }
 
-  private void study(String text, List<Clues.Clue> clues) {
+  private void study(String text, List<RedactionPatterns.Rule> clues) {
     Placeholder.PATTERN.matcher(text).results().forEach(found -> learn(Kind.SECRET, found.group()));
     learn(SecretValues.NONE.withThoseInTexts(List.of(text)));
-    for (Clues.Clue clue : clues) {
-      clue.pattern()
+    for (RedactionPatterns.Rule rule : clues) {
+      rule.pattern()
           .matcher(text)
           .results()
           .forEach(
@@ -111,8 +111,8 @@ final class Redactor {
                       .forEach(
                           word ->
                               learn(
-                                  clue.kind(),
-                                  clue.kind() == Kind.SECRET
+                                  rule.kind(),
+                                  rule.kind() == Kind.SECRET
                                       ? word
                                       : word.replaceFirst("\\.+$", ""))));
     }

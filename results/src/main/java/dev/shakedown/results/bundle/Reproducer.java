@@ -3,17 +3,17 @@ package dev.shakedown.results.bundle;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.shakedown.results.model.Criteria;
-import dev.shakedown.results.model.Hunt;
+import dev.shakedown.results.model.ExhaustedResource;
+import dev.shakedown.results.model.HuntSpec;
 import dev.shakedown.results.model.Outcome;
 import dev.shakedown.results.model.Plan;
 import dev.shakedown.results.model.Point;
-import dev.shakedown.results.model.Replay;
+import dev.shakedown.results.model.ReplayCommand;
 import dev.shakedown.results.model.RunHeader;
-import dev.shakedown.results.model.Shortage;
-import dev.shakedown.results.summary.Result;
-import dev.shakedown.results.summary.Signature;
-import dev.shakedown.results.text.Display;
+import dev.shakedown.results.model.SuccessCriteria;
+import dev.shakedown.results.summary.FailureGroup;
+import dev.shakedown.results.summary.PointResult;
+import dev.shakedown.results.text.Formats;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
@@ -37,20 +37,22 @@ final class Reproducer {
 
   private Reproducer() {}
 
-  static String of(RunHeader header, Map<Result, Recipe> recipes, UnaryOperator<String> clean)
+  static String of(
+      RunHeader header, Map<PointResult, ReproducerSpec> recipes, UnaryOperator<String> clean)
       throws IOException {
     Plan plan = header.plan();
-    Criteria criteria = plan.hunt() == null ? Criteria.EXIT_ZERO : plan.hunt().criteria();
+    SuccessCriteria criteria =
+        plan.hunt() == null ? SuccessCriteria.EXIT_ZERO : plan.hunt().criteria();
     List<String> lines = new ArrayList<>();
     lines.add("seed=" + header.seed());
     lines.add(array("ok_exits", criteria.okExits().stream().map(String::valueOf)));
     lines.add(array("fail_on", criteria.failOn().stream().map(clean)));
     lines.add(array("expect", criteria.expect().stream().map(clean)));
-    lines.add(array("inherited", Replay.tuning(header).map(clean)));
+    lines.add(array("inherited", ReplayCommand.tuning(header).map(clean)));
     lines.add("watch_children=" + (mustWatchChildren(plan.hunt(), recipes.keySet()) ? 1 : 0));
     lines.add("settings=" + recipes.size());
     int number = 0;
-    for (Map.Entry<Result, Recipe> entry : recipes.entrySet()) {
+    for (Map.Entry<PointResult, ReproducerSpec> entry : recipes.entrySet()) {
       lines.add("\nsetting_" + ++number + "() {");
       setting(plan, entry.getKey(), entry.getValue(), clean)
           .forEach(line -> lines.add("  " + line));
@@ -64,7 +66,8 @@ final class Reproducer {
   }
 
   /** A recorded crash may have been that of a child, which the command's status does not show. */
-  private static boolean mustWatchChildren(@Nullable Hunt hunt, Collection<Result> results) {
+  private static boolean mustWatchChildren(
+      @Nullable HuntSpec hunt, Collection<PointResult> results) {
     return hunt != null
         && !hunt.childrenMayCrash()
         && results.stream()
@@ -73,18 +76,18 @@ final class Reproducer {
   }
 
   private static List<String> setting(
-      Plan plan, Result result, Recipe recipe, UnaryOperator<String> clean) {
+      Plan plan, PointResult result, ReproducerSpec spec, UnaryOperator<String> clean) {
     Point point = plan.points().get(result.signatures().get(0).turn().point());
     // Five times the trials between failures miss one less than once in a hundred.
     long trials =
         Math.max(FEWEST_TRIALS, (long) Math.ceil(5 / requireNonNull(result.failureRate()).value()));
     return List.of(
         "title="
-            + Display.shellWord(clean.apply(point.scenario() + " " + Point.spell(point.params()))),
-        array("program", recipe.command().stream().map(clean)),
+            + Formats.shellWord(clean.apply(point.scenario() + " " + Point.spell(point.params()))),
+        array("program", spec.command().stream().map(clean)),
         array(
             "variables",
-            recipe.variables().entrySet().stream()
+            spec.variables().entrySet().stream()
                 .map(each -> clean.apply(each.getKey() + "=" + each.getValue()))),
         array(
             "failed_before",
@@ -98,10 +101,10 @@ final class Reproducer {
         "port_range="
             + Optional.ofNullable(plan.hunt()).flatMap(hunt -> hunt.portRangeAt(point)).orElse(0),
         "network="
-            + Display.shellWord(
-                plan.hunt() == null || recipe.files().isEmpty()
+            + Formats.shellWord(
+                plan.hunt() == null || spec.files().isEmpty()
                     ? ""
-                    : clean.apply(recipe.files().get(0).toString())),
+                    : clean.apply(spec.files().get(0).toString())),
         "trials=" + trials,
         "concurrency=" + plan.concurrencyOf(point),
         "stall_ms=" + TimeUnit.NANOSECONDS.toMillis(point.stallNs()),
@@ -109,7 +112,7 @@ final class Reproducer {
   }
 
   /** A shell pattern for how the script's own account of this fault begins. */
-  private static String kind(Signature signature) {
+  private static String kind(FailureGroup signature) {
     Matcher status = STATUS.matcher(signature.text());
     return switch (signature.outcome()) {
       case CRASHED -> "failed: signal";
@@ -120,7 +123,7 @@ final class Reproducer {
       case WRONG -> "failed: status 1.";
       case EXHAUSTED ->
           Stream.of(Outcome.HUNG, Outcome.SLOW)
-              .filter(end -> signature.text().contains(Shortage.then(end)))
+              .filter(end -> signature.text().contains(ExhaustedResource.then(end)))
               .findAny()
               .orElse(Outcome.FAILED)
               .toString();
@@ -129,6 +132,6 @@ final class Reproducer {
   }
 
   private static String array(String name, Stream<String> words) {
-    return name + "=(" + Display.shellLine(words.toList()) + ")";
+    return name + "=(" + Formats.shellLine(words.toList()) + ")";
   }
 }

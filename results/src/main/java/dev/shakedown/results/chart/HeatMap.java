@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.shakedown.results.model.Metric;
 import dev.shakedown.results.stats.Rate;
-import dev.shakedown.results.summary.Result;
-import dev.shakedown.results.summary.Section;
-import dev.shakedown.results.text.Display;
+import dev.shakedown.results.summary.PointResult;
+import dev.shakedown.results.summary.ScenarioResults;
+import dev.shakedown.results.text.Formats;
 import java.awt.Color;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -35,7 +35,7 @@ final class HeatMap {
   private HeatMap() {}
 
   /** Each row's label, with its results. */
-  static Map<String, List<Result>> rows(Section section) {
+  static Map<String, List<PointResult>> rows(ScenarioResults section) {
     List<String> axes =
         section.scenario().axes().keySet().stream()
             .filter(
@@ -50,11 +50,12 @@ final class HeatMap {
                 result -> section.label(result, axes), LinkedHashMap::new, Collectors.toList()));
   }
 
-  static Figure of(String name, Section section, List<Map.Entry<String, List<Result>>> rows) {
+  static Chart of(
+      String name, ScenarioResults section, List<Map.Entry<String, List<PointResult>>> rows) {
     List<String> phases = section.results().stream().map(HeatMap::phaseOf).distinct().toList();
     double worst =
         section.results().stream()
-            .map(Result::hangRate)
+            .map(PointResult::hangRate)
             .filter(Objects::nonNull)
             .mapToDouble(Rate::value)
             .max()
@@ -72,19 +73,19 @@ final class HeatMap {
     plot.setDomainGridlinesVisible(false);
     plot.setRangeGridlinesVisible(false);
     for (int row = 0; row < rows.size(); row++) {
-      for (Result result : rows.get(row).getValue()) {
+      for (PointResult result : rows.get(row).getValue()) {
         addCell(
             plot, phases.indexOf(phaseOf(result)), -row, requireNonNull(result.hangRate()), worst);
       }
     }
-    return new Figure(name, title, chart, 110 + ROW_HEIGHT * rows.size());
+    return new Chart(name, title, chart, 110 + ROW_HEIGHT * rows.size());
   }
 
   private static void addCell(XYPlot plot, double x, double y, Rate rate, double worst) {
     Color fill = rate.events() == 0 ? CLEAN : between(rate.value() / worst);
     plot.addAnnotation(
         new XYBoxAnnotation(x - 0.48, y - 0.46, x + 0.48, y + 0.46, null, null, fill));
-    addText(plot, Display.figure(rate.value(), Metric.SHARE), x, y + 0.18);
+    addText(plot, Formats.figure(rate.value(), Metric.SHARE), x, y + 0.18);
     addText(plot, rate.events() + "/" + rate.trials(), x, y - 0.2);
   }
 
@@ -107,7 +108,7 @@ final class HeatMap {
         mix.applyAsInt(Color::getBlue));
   }
 
-  private static String phaseOf(Result result) {
+  private static String phaseOf(PointResult result) {
     return result.params().getOrDefault(COLUMN_AXIS, "");
   }
 }

@@ -3,11 +3,11 @@ package dev.shakedown.results.chart;
 import static java.util.Objects.requireNonNull;
 
 import dev.shakedown.results.model.AxisKind;
-import dev.shakedown.results.model.Hunt;
-import dev.shakedown.results.summary.Knee;
-import dev.shakedown.results.summary.Result;
-import dev.shakedown.results.summary.Section;
-import dev.shakedown.results.text.Display;
+import dev.shakedown.results.model.HuntSpec;
+import dev.shakedown.results.summary.ConcurrencyKnee;
+import dev.shakedown.results.summary.PointResult;
+import dev.shakedown.results.summary.ScenarioResults;
+import dev.shakedown.results.text.Formats;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -27,14 +27,14 @@ final class IntervalChart {
 
   private IntervalChart() {}
 
-  static Figure against(
+  static Chart against(
       String name,
-      Section section,
+      ScenarioResults section,
       Quantity quantity,
       String axis,
-      Map<String, List<Result>> lines) {
+      Map<String, List<PointResult>> lines) {
     AxisKind kind = section.scenario().kindOf(axis);
-    Function<Result, String> valueOf = result -> requireNonNull(result.params().get(axis));
+    Function<PointResult, String> valueOf = result -> requireNonNull(result.params().get(axis));
     NavigableMap<Double, String> values = new TreeMap<>();
     section.results().stream()
         .map(valueOf)
@@ -48,8 +48,8 @@ final class IntervalChart {
           // Lines are moved a little apart, so that one's interval does not hide another's.
           double nudge =
               (data.getSeriesCount() - (lines.size() - 1) / 2.0) * 0.008 * (x.to() - x.from());
-          XYIntervalSeries line = new XYIntervalSeries(Display.line(label));
-          for (Result result : results) {
+          XYIntervalSeries line = new XYIntervalSeries(Formats.line(label));
+          for (PointResult result : results) {
             double at = x.place(kind.position(valueOf.apply(result))) + nudge;
             line.add(
                 at,
@@ -64,8 +64,8 @@ final class IntervalChart {
     String title = section.scenario().name() + ": " + quantity.title() + " against " + axis;
     Optional<Long> knee =
         section.knees().stream()
-            .map(Knee::firstUnclean)
-            .filter(level -> level != null && axis.equals(Hunt.CONCURRENCY))
+            .map(ConcurrencyKnee::firstUnclean)
+            .filter(level -> level != null && axis.equals(HuntSpec.CONCURRENCY))
             .min(Comparator.naturalOrder());
     JFreeChart chart =
         Theme.chart(
@@ -83,14 +83,15 @@ final class IntervalChart {
             chart
                 .getXYPlot()
                 .addDomainMarker(Theme.marker(x.place((double) level)), Layer.BACKGROUND));
-    return new Figure(name, title, chart, Figure.USUAL_HEIGHT);
+    return new Chart(name, title, chart, Chart.USUAL_HEIGHT);
   }
 
-  static Figure rows(String name, Section section, Quantity quantity, List<Result> results) {
+  static Chart rows(
+      String name, ScenarioResults section, Quantity quantity, List<PointResult> results) {
     Scale x = quantity.scaleFor(results);
     XYIntervalSeries dots = new XYIntervalSeries(quantity.title());
     for (int row = 0; row < results.size(); row++) {
-      Result result = results.get(row);
+      PointResult result = results.get(row);
       dots.add(
           x.place(quantity.value(result)),
           x.place(quantity.low(result)),
@@ -103,7 +104,7 @@ final class IntervalChart {
     data.addSeries(dots);
     Scale y = Scale.rows(results.stream().map(section::label).toList());
     String title = section.scenario().name() + ": " + quantity.title();
-    return new Figure(
+    return new Chart(
         name,
         title,
         Theme.chart(title, quantity.method(), data, x, y, Theme.intervals(true)),

@@ -2,8 +2,8 @@ package dev.shakedown.results.chart;
 
 import dev.shakedown.results.model.Link;
 import dev.shakedown.results.model.Metric;
-import dev.shakedown.results.summary.LinkSurvey;
-import dev.shakedown.results.text.Display;
+import dev.shakedown.results.summary.LinkAnalysis;
+import dev.shakedown.results.text.Formats;
 import java.awt.BasicStroke;
 import java.awt.Color;
 import java.util.DoubleSummaryStatistics;
@@ -25,20 +25,20 @@ final class LinkMap {
 
   private LinkMap() {}
 
-  static Figure of(String name, String subject, List<Link> links, Metric metric) {
+  static Chart of(String name, String subject, List<Link> links, Metric metric) {
     boolean bandwidth = metric.equals(Link.BANDWIDTH);
     ToDoubleFunction<Link> figure = bandwidth ? Link::bytesPerSecond : Link::oneWayNs;
     DoubleSummaryStatistics range = links.stream().mapToDouble(figure).summaryStatistics();
     double best = bandwidth ? range.getMax() : range.getMin();
-    List<String> hosts = LinkSurvey.hostsOf(links);
+    List<String> hosts = LinkAnalysis.hostsOf(links);
     String title = subject + ": " + (bandwidth ? "bandwidth" : "latency") + " between hosts";
     JFreeChart chart =
         Theme.chart(
             title,
             "Each link's best trial, from "
-                + Display.figure(range.getMin(), metric.unit())
+                + Formats.figure(range.getMin(), metric.unit())
                 + " to "
-                + Display.figure(range.getMax(), metric.unit())
+                + Formats.figure(range.getMax(), metric.unit())
                 + ". Darker is slower; a slow link has a frame.",
             new XYSeriesCollection(),
             Scale.columns(thinned(hosts, MOST_WITH_FIGURES)),
@@ -66,11 +66,11 @@ final class LinkMap {
                 fill),
             false);
         if (hosts.size() <= MOST_WITH_FIGURES) {
-          HeatMap.addText(plot, Display.figure(value, metric.unit()), x, y);
+          HeatMap.addText(plot, Formats.figure(value, metric.unit()), x, y);
         }
       }
     }
-    return new Figure(name, title, chart, Math.min(Figure.WIDTH, 110 + 46 * hosts.size()));
+    return new Chart(name, title, chart, Math.min(Chart.WIDTH, 110 + 46 * hosts.size()));
   }
 
   private static List<String> thinned(List<String> labels, int most) {

@@ -1,7 +1,7 @@
 package dev.shakedown.results.chart;
 
 import dev.shakedown.results.model.Latency;
-import dev.shakedown.results.text.Display;
+import dev.shakedown.results.text.Formats;
 import java.util.Map;
 import org.HdrHistogram.Histogram;
 import org.jfree.chart.JFreeChart;
@@ -16,7 +16,7 @@ final class PercentileChart {
   private PercentileChart() {}
 
   /** Each curve ends where its samples do: 1,000 of them reach 99.9%. */
-  static Figure of(String name, String subject, Latency latency, Map<String, Histogram> curves) {
+  static Chart of(String name, String subject, Latency latency, Map<String, Histogram> curves) {
     double nines =
         Math.log10(
             (double)
@@ -33,13 +33,13 @@ final class PercentileChart {
                 curves.values().stream().mapToLong(Histogram::getMaxValue).max().orElseThrow());
     Scale times =
         highest / lowest > 5
-            ? Scale.logarithmic(latency.title(), Display.NANOS, lowest, highest)
-            : Scale.linear(latency.title(), Display.NANOS, highest);
+            ? Scale.logarithmic(latency.title(), Formats.NANOS, lowest, highest)
+            : Scale.linear(latency.title(), Formats.NANOS, highest);
 
     XYSeriesCollection data = new XYSeriesCollection();
     curves.forEach(
         (label, histogram) -> {
-          XYSeries curve = new XYSeries(Display.line(label));
+          XYSeries curve = new XYSeries(Formats.line(label));
           double end = Math.log10((double) histogram.getTotalCount());
           for (int step = 0; step < end * STEPS_PER_NINE; step++) {
             double at = (double) step / STEPS_PER_NINE;
@@ -59,6 +59,6 @@ final class PercentileChart {
             Scale.tail(nines),
             times,
             new XYLineAndShapeRenderer(true, false));
-    return new Figure(name, title, chart, Figure.USUAL_HEIGHT);
+    return new Chart(name, title, chart, Chart.USUAL_HEIGHT);
   }
 }

@@ -5,12 +5,12 @@ import static java.util.Objects.requireNonNull;
 import dev.shakedown.results.model.Latency;
 import dev.shakedown.results.model.Limit;
 import dev.shakedown.results.model.Metric;
-import dev.shakedown.results.model.PortReading;
+import dev.shakedown.results.model.PortField;
 import dev.shakedown.results.stats.Estimate;
 import dev.shakedown.results.stats.Rate;
 import dev.shakedown.results.summary.LatencyResult;
-import dev.shakedown.results.summary.Result;
-import dev.shakedown.results.text.Display;
+import dev.shakedown.results.summary.PointResult;
+import dev.shakedown.results.text.Formats;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
@@ -27,7 +27,7 @@ record Quantity(
     String title,
     String unit,
     String method,
-    Function<Result, @Nullable Estimate> estimate) {
+    Function<PointResult, @Nullable Estimate> estimate) {
   /** An axis of counts reaches so far, or its ticks would be fractions. */
   static final double LEAST_COUNT_SHOWN = 5;
 
@@ -43,7 +43,7 @@ record Quantity(
             + (metric.better() == Metric.Better.HIGHER ? "Higher" : "Lower")
             + " is better.",
         result -> {
-          Result.MetricResult found = result.metrics().get(metric.name());
+          PointResult.MetricResult found = result.metrics().get(metric.name());
           return found == null ? null : found.estimate();
         });
   }
@@ -52,7 +52,7 @@ record Quantity(
     return new Quantity(
         latency.name(),
         "mean " + latency.title(),
-        Display.NANOS,
+        Formats.NANOS,
         OVER_TRIALS + " Lower is better.",
         result -> {
           LatencyResult found = result.latencies().get(latency.name());
@@ -60,7 +60,7 @@ record Quantity(
         });
   }
 
-  static Quantity peak(PortReading reading, String title) {
+  static Quantity peak(PortField reading, String title) {
     return new Quantity(
         "ports_" + reading,
         title,
@@ -73,14 +73,14 @@ record Quantity(
   }
 
   static Quantity hangRate() {
-    return rate(Limit.HANG_RATE, "hung", Result::hangRate);
+    return rate(Limit.HANG_RATE, "hung", PointResult::hangRate);
   }
 
   static Quantity failureRate() {
-    return rate(Limit.FAILURE_RATE, "failed in any way", Result::failureRate);
+    return rate(Limit.FAILURE_RATE, "failed in any way", PointResult::failureRate);
   }
 
-  private static Quantity rate(String name, String verb, Function<Result, @Nullable Rate> of) {
+  private static Quantity rate(String name, String verb, Function<PointResult, @Nullable Rate> of) {
     return new Quantity(
         name,
         name.replace('_', ' '),
@@ -94,23 +94,23 @@ record Quantity(
         });
   }
 
-  boolean isIn(Result result) {
+  boolean isIn(PointResult result) {
     return estimate.apply(result) != null;
   }
 
-  double value(Result result) {
+  double value(PointResult result) {
     return requireNonNull(estimate.apply(result)).value();
   }
 
-  double low(Result result) {
+  double low(PointResult result) {
     return Objects.requireNonNullElse(requireNonNull(estimate.apply(result)).low(), value(result));
   }
 
-  double high(Result result) {
+  double high(PointResult result) {
     return Objects.requireNonNullElse(requireNonNull(estimate.apply(result)).high(), value(result));
   }
 
-  Scale scaleFor(List<Result> results) {
+  Scale scaleFor(List<PointResult> results) {
     double highest =
         results.stream()
             .mapToDouble(this::high)

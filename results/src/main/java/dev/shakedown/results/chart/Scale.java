@@ -3,7 +3,7 @@ package dev.shakedown.results.chart;
 import static java.util.Objects.requireNonNull;
 
 import dev.shakedown.results.model.Metric;
-import dev.shakedown.results.text.Display;
+import dev.shakedown.results.text.Formats;
 import java.math.BigDecimal;
 import java.util.DoubleSummaryStatistics;
 import java.util.List;
@@ -46,7 +46,7 @@ record Scale(
             .orElseThrow();
     NavigableMap<Double, String> ticks = new TreeMap<>();
     for (int i = 0; i <= Math.ceil(top / step - 1e-9); i++) {
-      ticks.put(i * step, Display.round(i * step, unit));
+      ticks.put(i * step, Formats.round(i * step, unit));
     }
     return new Scale(title, false, -0.025 * ticks.lastKey(), 1.025 * ticks.lastKey(), ticks);
   }
@@ -80,7 +80,7 @@ record Scale(
             true,
             requireNonNull(round.higher(highest)),
             true)) {
-      ticks.put(Math.log10(value), Display.round(value, unit));
+      ticks.put(Math.log10(value), Formats.round(value, unit));
     }
     return new Scale(title + " (log scale)", true, ticks.firstKey(), ticks.lastKey(), ticks);
   }

@@ -1,12 +1,12 @@
 package dev.shakedown.results.chart;
 
 import dev.shakedown.results.model.Metric;
-import dev.shakedown.results.model.PortReading;
+import dev.shakedown.results.model.PortField;
 import dev.shakedown.results.model.PortSample;
+import dev.shakedown.results.summary.PointResult;
 import dev.shakedown.results.summary.PortUse;
-import dev.shakedown.results.summary.Result;
-import dev.shakedown.results.summary.Section;
-import dev.shakedown.results.text.Display;
+import dev.shakedown.results.summary.ScenarioResults;
+import dev.shakedown.results.text.Formats;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
@@ -24,30 +24,30 @@ final class SocketChart {
 
   private static final List<Line> LINES =
       List.of(
-          new Line("ports in use", sample -> sample.get(PortReading.IN_USE)),
-          new Line("TIME_WAIT", sample -> sample.sockets(PortReading.TIME_WAIT_V4)),
-          new Line("established", sample -> sample.sockets(PortReading.ESTABLISHED_V4)),
-          new Line("listening", sample -> sample.sockets(PortReading.LISTEN_V4)),
-          new Line("CLOSE_WAIT", sample -> sample.sockets(PortReading.CLOSE_WAIT_V4)),
-          new Line("other", sample -> sample.sockets(PortReading.OTHER_V4)));
+          new Line("ports in use", sample -> sample.get(PortField.IN_USE)),
+          new Line("TIME_WAIT", sample -> sample.sockets(PortField.TIME_WAIT_V4)),
+          new Line("established", sample -> sample.sockets(PortField.ESTABLISHED_V4)),
+          new Line("listening", sample -> sample.sockets(PortField.LISTEN_V4)),
+          new Line("CLOSE_WAIT", sample -> sample.sockets(PortField.CLOSE_WAIT_V4)),
+          new Line("other", sample -> sample.sockets(PortField.OTHER_V4)));
 
   private SocketChart() {}
 
   /** Of the network that was fullest: through a whole hunt, or through one trial of a scenario. */
-  static List<PortSample> momentsOf(Section section) {
+  static List<PortSample> momentsOf(ScenarioResults section) {
     List<PortUse> all =
-        section.results().stream().map(Result::ports).filter(Objects::nonNull).toList();
+        section.results().stream().map(PointResult::ports).filter(Objects::nonNull).toList();
     PortUse fullest = Collections.max(all, Comparator.comparingDouble(PortUse::share));
     return section.header().plan().hunt() == null
         ? fullest.moments()
         : all.stream()
-            .filter(use -> use.peak(PortReading.RANGE) == fullest.peak(PortReading.RANGE))
+            .filter(use -> use.peak(PortField.RANGE) == fullest.peak(PortField.RANGE))
             .flatMap(use -> Stream.concat(use.moments().stream(), Stream.of(use.fullest())))
             .sorted(Comparator.comparingLong(PortSample::atNs))
             .toList();
   }
 
-  static Figure of(Section section, List<PortSample> moments) {
+  static Chart of(ScenarioResults section, List<PortSample> moments) {
     XYSeriesCollection data = new XYSeriesCollection();
     for (Line line : LINES) {
       XYSeries series = new XYSeries(line.label());
@@ -58,7 +58,7 @@ final class SocketChart {
       }
     }
     PortSample last = moments.get(moments.size() - 1);
-    double range = (double) last.get(PortReading.RANGE);
+    double range = (double) last.get(PortField.RANGE);
     boolean crowded = moments.stream().anyMatch(PortSample::isCrowded);
     boolean hunt = section.header().plan().hunt() != null;
     String title = section.scenario().name() + ": TCP sockets by state";
@@ -68,11 +68,11 @@ final class SocketChart {
             "IPv4 and IPv6 together"
                 + (hunt ? "" : ", in the fullest trial")
                 + ". The range has "
-                + Display.count((long) range, "ephemeral port")
+                + Formats.count((long) range, "ephemeral port")
                 + (crowded ? ", at the level line." : "."),
             data,
             Scale.linear(
-                "time into the " + (hunt ? "run" : "trial"), Display.NANOS, (double) last.atNs()),
+                "time into the " + (hunt ? "run" : "trial"), Formats.NANOS, (double) last.atNs()),
             Scale.linear(
                 "sockets, or ports",
                 Metric.COUNT,
@@ -82,6 +82,6 @@ final class SocketChart {
     if (crowded) {
       chart.getXYPlot().addRangeMarker(Theme.marker(range));
     }
-    return new Figure(section.scenario().name() + "-sockets", title, chart, Figure.USUAL_HEIGHT);
+    return new Chart(section.scenario().name() + "-sockets", title, chart, Chart.USUAL_HEIGHT);
   }
 }

@@ -2,11 +2,11 @@ package dev.shakedown.results.chart;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.shakedown.results.model.Reading;
-import dev.shakedown.results.model.Sample;
+import dev.shakedown.results.model.GpuField;
+import dev.shakedown.results.model.GpuSample;
 import dev.shakedown.results.summary.GpuHistory;
 import dev.shakedown.results.summary.Summary;
-import dev.shakedown.results.text.Display;
+import dev.shakedown.results.text.Formats;
 import java.awt.Color;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -25,18 +25,18 @@ final class TelemetryCharts {
   private static final int MOST_GPUS = 4;
   private static final int HEIGHT = 320;
 
-  private record Gauge(Reading reading, String title, String unit, double divisor) {}
+  private record Gauge(GpuField reading, String title, String unit, double divisor) {}
 
   private static final List<Gauge> GAUGES =
       List.of(
-          new Gauge(Reading.SM_MHZ, "SM clock", "MHz", 1),
-          new Gauge(Reading.POWER_MW, "power", "W", 1000),
-          new Gauge(Reading.TEMPERATURE_C, "temperature", "°C", 1));
+          new Gauge(GpuField.SM_MHZ, "SM clock", "MHz", 1),
+          new Gauge(GpuField.POWER_MW, "power", "W", 1000),
+          new Gauge(GpuField.TEMPERATURE_C, "temperature", "°C", 1));
 
   private TelemetryCharts() {}
 
-  static List<Supplier<Figure>> of(Summary summary) {
-    List<Supplier<Figure>> figures = new ArrayList<>();
+  static List<Supplier<Chart>> of(Summary summary) {
+    List<Supplier<Chart>> figures = new ArrayList<>();
     for (Gauge gauge : GAUGES) {
       List<GpuHistory> gpus =
           summary.gpus().stream().filter(gpu -> gpu.ranges().containsKey(gauge.reading())).toList();
@@ -52,13 +52,13 @@ final class TelemetryCharts {
     return figures;
   }
 
-  private static Figure figure(String name, Gauge gauge, List<GpuHistory> gpus, long elapsedNs) {
+  private static Chart figure(String name, Gauge gauge, List<GpuHistory> gpus, long elapsedNs) {
     boolean inMinutes = Duration.ofNanos(elapsedNs).toMinutes() >= 5;
     double tick = inMinutes ? 60e9 : 1e9;
     XYSeriesCollection data = new XYSeriesCollection();
     gpus.forEach(
         gpu ->
-            data.addSeries(series("GPU " + Display.line(gpu.gpu()), gpu.moments(), gauge, tick)));
+            data.addSeries(series("GPU " + Formats.line(gpu.gpu()), gpu.moments(), gauge, tick)));
     XYSeries throttled =
         series(
             "throttled",
@@ -86,10 +86,10 @@ final class TelemetryCharts {
     IntStream.range(0, gpus.size()).forEach(series -> dots.setSeriesShape(series, Theme.DOT));
     dots.setSeriesShape(gpus.size(), ShapeUtils.createDiagonalCross(3.5f, 0.2f));
     dots.setSeriesPaint(gpus.size(), Color.BLACK);
-    return new Figure(name, title, chart, HEIGHT);
+    return new Chart(name, title, chart, HEIGHT);
   }
 
-  private static XYSeries series(String label, List<Sample> samples, Gauge gauge, double tick) {
+  private static XYSeries series(String label, List<GpuSample> samples, Gauge gauge, double tick) {
     XYSeries series = new XYSeries(label);
     samples.forEach(
         sample ->

@@ -1,6 +1,6 @@
 package dev.shakedown.results.chart;
 
-import dev.shakedown.results.text.Display;
+import dev.shakedown.results.text.Formats;
 import java.awt.BasicStroke;
 import java.awt.Color;
 import java.awt.Font;
@@ -105,7 +105,7 @@ final class Theme {
 
   private static TextTitle heading(String text, Font font, Color color) {
     return new TextTitle(
-        Display.line(text),
+        Formats.line(text),
         font,
         color,
         RectangleEdge.TOP,

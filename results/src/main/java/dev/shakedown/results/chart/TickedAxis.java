@@ -1,6 +1,6 @@
 package dev.shakedown.results.chart;
 
-import dev.shakedown.results.text.Display;
+import dev.shakedown.results.text.Formats;
 import java.awt.FontMetrics;
 import java.awt.Graphics2D;
 import java.awt.geom.Rectangle2D;
@@ -18,7 +18,7 @@ final class TickedAxis extends NumberAxis {
   private final transient Scale scale;
 
   TickedAxis(Scale scale) {
-    super(scale.title().isEmpty() ? null : Display.line(scale.title()));
+    super(scale.title().isEmpty() ? null : Formats.line(scale.title()));
     this.scale = scale;
     setRange(scale.from(), scale.to());
     setLabelFont(Typeface.PLAIN);
@@ -37,7 +37,7 @@ final class TickedAxis extends NumberAxis {
     List<NumberTick> ticks = new ArrayList<>();
     double free = Double.NEGATIVE_INFINITY;
     for (Map.Entry<Double, String> tick : scale.ticks().entrySet()) {
-      String label = Display.line(tick.getValue());
+      String label = Formats.line(tick.getValue());
       double middle = valueToJava2D(tick.getKey(), area, edge) * (across ? 1 : -1);
       double reach = across ? font.stringWidth(label) / 2.0 + 3 : font.getHeight() / 2.0;
       boolean fits = middle - reach >= free;

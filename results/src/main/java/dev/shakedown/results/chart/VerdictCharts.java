@@ -6,7 +6,7 @@ import dev.shakedown.results.model.Latency;
 import dev.shakedown.results.model.Metric;
 import dev.shakedown.results.stats.Rate;
 import dev.shakedown.results.summary.Verdict;
-import dev.shakedown.results.text.Display;
+import dev.shakedown.results.text.Formats;
 import java.awt.BasicStroke;
 import java.awt.Color;
 import java.nio.file.Path;
@@ -53,7 +53,7 @@ public final class VerdictCharts {
           new Color(0x8C8C8C));
 
   private final String command;
-  private final List<Supplier<Figure>> figures = new ArrayList<>();
+  private final List<Supplier<Chart>> figures = new ArrayList<>();
 
   /**
    * A share by which something is worse, with the ends of its interval. Those of one label share a
@@ -65,8 +65,8 @@ public final class VerdictCharts {
     this.command = command;
   }
 
-  public Gallery draw(boolean emulated, Path folder) {
-    return figures.isEmpty() ? Gallery.NONE : Gallery.draw(() -> figures, emulated, folder);
+  public ChartSet draw(boolean emulated, Path folder) {
+    return figures.isEmpty() ? ChartSet.NONE : ChartSet.draw(() -> figures, emulated, folder);
   }
 
   public void forest(double margin, List<Bar> bars) {
@@ -115,7 +115,7 @@ public final class VerdictCharts {
                   Scale.linear("hang rate", Metric.SHARE, highest),
                   rows(labels),
                   Theme.intervals(true));
-          return new Figure(command + "-hang_rate", "Hang rates", chart, 170 + 36 * labels.size());
+          return new Chart(command + "-hang_rate", "Hang rates", chart, 170 + 36 * labels.size());
         });
   }
 
@@ -132,7 +132,7 @@ public final class VerdictCharts {
     }
   }
 
-  public void history(Plot plot) {
+  public void history(HistoryPlot plot) {
     String name = command + "-" + (figures.size() + 1);
     figures.add(
         () -> {
@@ -160,7 +160,7 @@ public final class VerdictCharts {
                       "",
                       runs.getMinY(),
                       runs.getMaxY(),
-                      value -> Display.round(value, plot.unit())),
+                      value -> Formats.round(value, plot.unit())),
                   renderer);
           renderer.setSeriesLinesVisible(0, false);
           renderer.setSeriesShape(0, Theme.DOT);
@@ -168,7 +168,7 @@ public final class VerdictCharts {
           renderer.setSeriesShapesVisible(1, false);
           renderer.setSeriesStroke(1, new BasicStroke(2));
 
-          return new Figure(name, plot.title(), chart, 340);
+          return new Chart(name, plot.title(), chart, 340);
         });
   }
 
@@ -193,7 +193,7 @@ public final class VerdictCharts {
                   "better ← → worse",
                   ends.getMin(),
                   ends.getMax(),
-                  value -> Display.round(value, Metric.SHARE));
+                  value -> Formats.round(value, Metric.SHARE));
           XYIntervalSeriesCollection data = new XYIntervalSeriesCollection();
           List<Verdict> verdicts = bars.stream().map(Bar::verdict).distinct().sorted().toList();
           for (Verdict verdict : verdicts) {
@@ -226,7 +226,7 @@ public final class VerdictCharts {
           IntStream.range(0, verdicts.size())
               .forEach(i -> renderer.setSeriesPaint(i, TONES.get(verdicts.get(i))));
           chart.getXYPlot().addDomainMarker(Theme.marker(margin), Layer.BACKGROUND);
-          return new Figure(command + "-" + name, title, chart, 170 + ROW_HEIGHT * labels.size());
+          return new Chart(command + "-" + name, title, chart, 170 + ROW_HEIGHT * labels.size());
         });
   }
 
@@ -237,7 +237,7 @@ public final class VerdictCharts {
   private static Scale rows(List<String> labels) {
     return Scale.rows(
         labels.stream()
-            .map(label -> StringUtils.abbreviateMiddle(Display.line(label), "…", LONGEST_LABEL))
+            .map(label -> StringUtils.abbreviateMiddle(Formats.line(label), "…", LONGEST_LABEL))
             .toList());
   }
 }

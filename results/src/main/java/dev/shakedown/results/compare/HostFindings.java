@@ -1,12 +1,12 @@
 package dev.shakedown.results.compare;
 
-import dev.shakedown.results.digest.Digest;
 import dev.shakedown.results.digest.HostEffect;
-import dev.shakedown.results.digest.Labels;
-import dev.shakedown.results.digest.Shelf;
+import dev.shakedown.results.digest.PointLabels;
+import dev.shakedown.results.digest.RunDigest;
+import dev.shakedown.results.digest.RunSet;
 import dev.shakedown.results.finding.Findings;
 import dev.shakedown.results.finding.NotChecked;
-import dev.shakedown.results.text.Display;
+import dev.shakedown.results.text.Formats;
 import java.util.List;
 
 /** Says where the host's load left a comparison open, and where that load is not known. */
@@ -16,9 +16,9 @@ final class HostFindings {
 
   private HostFindings() {}
 
-  static Findings of(Shelf base, Shelf next, HostEffect effect, List<Row> rows) {
+  static Findings of(RunSet base, RunSet next, HostEffect effect, List<ComparisonRow> rows) {
     Findings.Builder findings = new Findings.Builder();
-    Labels labels = new Labels(rows.stream().map(Row::subject).toList());
+    PointLabels labels = new PointLabels(rows.stream().map(ComparisonRow::subject).toList());
     List<String> open =
         rows.stream()
             .filter(row -> row.gating() && row.hostMoved())
@@ -27,7 +27,7 @@ final class HostFindings {
     if (!open.isEmpty()) {
       findings.add(
           NotChecked.required(
-              Display.some(open, MOST_NAMED, ", "),
+              Formats.some(open, MOST_NAMED, ", "),
               "the host's load moved, by enough to cause or to hide a regression: "
                   + effect.describe("BASE", "NEW")
                   + ". Run both sides again while the host is quiet, or run each three times, in"
@@ -53,7 +53,7 @@ final class HostFindings {
     return findings.build();
   }
 
-  private static boolean lacksLoad(Shelf side) {
-    return side.runs().stream().map(Digest::load).anyMatch(load -> load == null);
+  private static boolean lacksLoad(RunSet side) {
+    return side.runs().stream().map(RunDigest::load).anyMatch(load -> load == null);
   }
 }

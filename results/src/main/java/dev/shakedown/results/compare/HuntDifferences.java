@@ -1,14 +1,14 @@
 package dev.shakedown.results.compare;
 
-import dev.shakedown.results.digest.Digest;
-import dev.shakedown.results.digest.Facts;
+import dev.shakedown.results.digest.HostFacts;
 import dev.shakedown.results.digest.HuntFacts;
-import dev.shakedown.results.digest.Shelf;
+import dev.shakedown.results.digest.RunDigest;
+import dev.shakedown.results.digest.RunSet;
 import dev.shakedown.results.finding.Finding;
 import dev.shakedown.results.finding.FindingKind;
 import dev.shakedown.results.finding.Findings;
 import dev.shakedown.results.finding.NotChecked;
-import dev.shakedown.results.text.Display;
+import dev.shakedown.results.text.Formats;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -20,23 +20,23 @@ final class HuntDifferences {
   private HuntDifferences() {}
 
   /** Hunts that differ within one side count too, since their trials would be pooled. */
-  static Findings of(Shelf base, Shelf next, boolean intended) {
+  static Findings of(RunSet base, RunSet next, boolean intended) {
     List<Map<String, String>> hunts =
         Stream.concat(base.runs().stream(), next.runs().stream())
-            .map(Digest::facts)
+            .map(RunDigest::facts)
             .filter(facts -> facts.keySet().stream().anyMatch(HuntFacts::defines))
             .toList();
     List<String> changes =
         hunts.stream()
-            .flatMap(facts -> Facts.between(hunts.get(0), facts).stream())
+            .flatMap(facts -> HostFacts.between(hunts.get(0), facts).stream())
             .filter(change -> HuntFacts.defines(change.item()))
-            .map(Facts.Change::spell)
+            .map(HostFacts.Change::spell)
             .distinct()
             .toList();
     if (changes.isEmpty()) {
       return Findings.NONE;
     }
-    String text = "the hunts differ: " + Display.some(changes, MOST_NAMED, "; ");
+    String text = "the hunts differ: " + Formats.some(changes, MOST_NAMED, "; ");
     Findings.Builder findings = new Findings.Builder();
     if (intended) {
       findings.add(Finding.warning(FindingKind.INVENTORY_DIFFERS, "", text).withNextStep(""));
@@ -44,7 +44,7 @@ final class HuntDifferences {
       findings.add(
           NotChecked.required(
               "the same command on both sides",
-              text + ". If that is the change to test, add " + Compared.DIFFERENT_HUNTS));
+              text + ". If that is the change to test, add " + ComparisonResult.DIFFERENT_HUNTS));
     }
     return findings.build();
   }

@@ -1,56 +1,57 @@
 package dev.shakedown.results.compare;
 
-import dev.shakedown.results.digest.Gauge;
 import dev.shakedown.results.digest.HostEffect;
-import dev.shakedown.results.digest.Subject;
+import dev.shakedown.results.digest.Measure;
+import dev.shakedown.results.digest.PointKey;
 import dev.shakedown.results.finding.Finding;
 import dev.shakedown.results.finding.FindingKind;
 import dev.shakedown.results.finding.Findings;
 import dev.shakedown.results.finding.NotChecked;
 import dev.shakedown.results.model.Metric;
 import dev.shakedown.results.model.Outcome;
-import dev.shakedown.results.summary.Result;
-import dev.shakedown.results.summary.Signature;
+import dev.shakedown.results.summary.FailureGroup;
+import dev.shakedown.results.summary.PointResult;
 import dev.shakedown.results.summary.Verdict;
-import dev.shakedown.results.text.Display;
+import dev.shakedown.results.text.Formats;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Judges the failed trials and the limits of one point, which no row of the table does. */
 final class PointFaults {
-  private final Subject subject;
-  private final Side before;
-  private final Side after;
+  private final PointKey pointKey;
+  private final ComparisonSide before;
+  private final ComparisonSide after;
   private final Findings.Builder findings = new Findings.Builder();
 
-  private PointFaults(Subject subject, Side before, Side after) {
-    this.subject = subject;
+  private PointFaults(PointKey pointKey, ComparisonSide before, ComparisonSide after) {
+    this.pointKey = pointKey;
     this.before = before;
     this.after = after;
   }
 
   /** The host's effect is null where both sides come from the same runs. */
-  static Findings of(Subject subject, Side before, Side after, @Nullable HostEffect host) {
-    PointFaults faults = new PointFaults(subject, before, after);
+  static Findings of(
+      PointKey pointKey, ComparisonSide before, ComparisonSide after, @Nullable HostEffect host) {
+    PointFaults faults = new PointFaults(pointKey, before, after);
     faults.addFailures();
     faults.addLimits(host);
     return faults.findings.build();
   }
 
   private void addFailures() {
-    List<Signature> unknown = after.failuresUnknownTo(before);
+    List<FailureGroup> unknown = after.failuresUnknownTo(before);
     // An imported log is one trial, which no test of rates could ever tell from chance.
-    for (Signature signature : after.importedFailures()) {
+    for (FailureGroup signature : after.importedFailures()) {
       addFailure(Verdict.FAIL, "in the log of NEW, " + spell(signature));
     }
-    for (Signature signature : before.importedFailures()) {
+    for (FailureGroup signature : before.importedFailures()) {
       addFailure(Verdict.INCONCLUSIVE, "in the log of BASE, " + spell(signature));
     }
     if (!after.importedFailures().isEmpty()) {
       return;
     }
-    for (Signature signature : after.failures()) {
-      String trials = Display.count(signature.count(), "trial") + ", " + spell(signature);
+    for (FailureGroup signature : after.failures()) {
+      String trials = Formats.count(signature.count(), "trial") + ", " + spell(signature);
       if (unknown.contains(signature)) {
         addFailure(weightOfNew(signature), "new in " + trials);
       } else if (signature.outcome() != Outcome.WRONG && !after.neverWorked()) {
@@ -62,14 +63,14 @@ final class PointFaults {
       addFailure(
           after.wrongShare() > before.wrongShare() ? Verdict.FAIL : Verdict.INCONCLUSIVE,
           "both sides give wrong answers: in "
-              + Display.figure(before.wrongShare(), Metric.SHARE)
+              + Formats.figure(before.wrongShare(), Metric.SHARE)
               + " of the trials, and then in "
-              + Display.figure(after.wrongShare(), Metric.SHARE));
+              + Formats.figure(after.wrongShare(), Metric.SHARE));
     }
   }
 
   /** Where BASE ran, the row of the failure rate decides. */
-  private Verdict weightOfNew(Signature signature) {
+  private Verdict weightOfNew(FailureGroup signature) {
     if (signature.outcome() == Outcome.WRONG) {
       return Verdict.FAIL;
     }
@@ -77,7 +78,7 @@ final class PointFaults {
   }
 
   private void addLimits(@Nullable HostEffect host) {
-    for (Result.LimitResult limit : after.limits()) {
+    for (PointResult.LimitResult limit : after.limits()) {
       if (limit.verdict() == Verdict.PASS) {
         continue;
       }
@@ -95,26 +96,27 @@ final class PointFaults {
   }
 
   /** Whether the figure would have met its limit, had the host done its worst. */
-  private boolean couldExplain(HostEffect host, Result.LimitResult limit) {
+  private boolean couldExplain(HostEffect host, PointResult.LimitResult limit) {
     Double value = limit.value();
-    for (Gauge gauge : after.gauges()) {
-      if (value != null && gauge.name().equals(limit.metric())) {
-        double best = value * Math.exp(-gauge.badSide() * host.on(subject, gauge, value).worse());
-        Double bound = gauge.badSide() > 0 ? limit.max() : limit.min();
+    for (Measure measure : after.gauges()) {
+      if (value != null && measure.name().equals(limit.metric())) {
+        double best =
+            value * Math.exp(-measure.badSide() * host.on(pointKey, measure, value).worse());
+        Double bound = measure.badSide() > 0 ? limit.max() : limit.min();
         return bound != null
-            && gauge.worsening(bound, value) > 0
-            && gauge.worsening(bound, best) <= 0;
+            && measure.worsening(bound, value) > 0
+            && measure.worsening(bound, best) <= 0;
       }
     }
     return false;
   }
 
-  private boolean baseBroke(Result.LimitResult limit) {
+  private boolean baseBroke(PointResult.LimitResult limit) {
     return before.limits().stream()
         .anyMatch(each -> each.verdict() == Verdict.FAIL && each.metric().equals(limit.metric()));
   }
 
-  private static String spell(Signature signature) {
+  private static String spell(FailureGroup signature) {
     return signature.outcome() + ": " + signature.text();
   }
 
@@ -124,10 +126,10 @@ final class PointFaults {
 
   /** What passes is still worth a warning. */
   private void add(Verdict weight, FindingKind kind, String text) {
-    Finding failure = Finding.failure(kind, subject.spell(), text).about(subject.part());
+    Finding failure = Finding.failure(kind, pointKey.spell(), text).about(pointKey.part());
     switch (weight) {
       case FAIL -> findings.add(failure);
-      case INCONCLUSIVE -> findings.add(NotChecked.required(subject.spell(), text));
+      case INCONCLUSIVE -> findings.add(NotChecked.required(pointKey.spell(), text));
       case PASS -> findings.add(failure.asWarning());
     }
   }

@@ -1,7 +1,7 @@
 package dev.shakedown.results.compare;
 
-import dev.shakedown.results.digest.Digest;
-import dev.shakedown.results.digest.Shelf;
+import dev.shakedown.results.digest.RunDigest;
+import dev.shakedown.results.digest.RunSet;
 import dev.shakedown.results.finding.Findings;
 import dev.shakedown.results.finding.NotChecked;
 
@@ -13,14 +13,14 @@ final class SideConditions {
    * A bad GPU in NEW fails the comparison, even if it was bad before. One that was bad only in BASE
    * is no reason to refuse NEW, but its figures are no standard to pass NEW by.
    */
-  static Findings of(Shelf base, Shelf next) {
+  static Findings of(RunSet base, RunSet next) {
     Findings.Builder findings = new Findings.Builder();
-    for (Digest run : next.runs()) {
+    for (RunDigest run : next.runs()) {
       Findings ofRun = run.findings();
       ofRun.found().forEach(finding -> findings.add(finding.at("NEW")));
       ofRun.notChecked().forEach(findings::add);
     }
-    for (Digest run : base.runs()) {
+    for (RunDigest run : base.runs()) {
       Findings ofRun = run.findings();
       ofRun.found().forEach(finding -> findings.add(finding.at("BASE").asWarning()));
       ofRun.notChecked().forEach(findings::add);

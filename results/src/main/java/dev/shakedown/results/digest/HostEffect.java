@@ -1,8 +1,8 @@
 package dev.shakedown.results.digest;
 
-import dev.shakedown.results.model.Hunt;
+import dev.shakedown.results.model.HuntSpec;
 import dev.shakedown.results.model.Metric;
-import dev.shakedown.results.text.Display;
+import dev.shakedown.results.text.Formats;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -63,7 +63,7 @@ public final class HostEffect {
     public static final Allowance NONE = new Allowance(0, 0);
   }
 
-  private HostEffect(List<Digest> earlier, List<Digest> later, boolean withSpeed) {
+  private HostEffect(List<RunDigest> earlier, List<RunDigest> later, boolean withSpeed) {
     before = loads(earlier);
     after = loads(later);
     oneRunEach = earlier.size() == 1 && later.size() == 1;
@@ -72,7 +72,7 @@ public final class HostEffect {
             && hasSpeed(before)
             && hasSpeed(after)
             && nodes(earlier).equals(nodes(later))
-            && Facts.between(Facts.of(earlier), Facts.of(later)).stream()
+            && HostFacts.between(HostFacts.of(earlier), HostFacts.of(later)).stream()
                 .noneMatch(change -> MOVES_THE_CONTROL.matcher(change.item()).matches());
     if (before.isEmpty() || after.isEmpty()) {
       ownCpus = mean(before, HostLoad::ownCpus) + mean(after, HostLoad::ownCpus);
@@ -84,28 +84,28 @@ public final class HostEffect {
   /**
    * Runs that have no record of the load are left out, and a side of only those counts as quiet.
    */
-  public static HostEffect between(List<Digest> earlier, List<Digest> later) {
+  public static HostEffect between(List<RunDigest> earlier, List<RunDigest> later) {
     return new HostEffect(earlier, later, true);
   }
 
   /** The same where the node itself is under test, so that its own speed excuses nothing. */
-  public static HostEffect ofOtherWork(List<Digest> earlier, List<Digest> later) {
+  public static HostEffect ofOtherWork(List<RunDigest> earlier, List<RunDigest> later) {
     return new HostEffect(earlier, later, false);
   }
 
   /** The value is the smaller of the two that are compared, in the gauge's unit. */
-  public Allowance on(Subject subject, Gauge gauge, double value) {
-    if (UNITS_WITHOUT_TIME.contains(gauge.unit())) {
+  public Allowance on(PointKey pointKey, Measure measure, double value) {
+    if (UNITS_WITHOUT_TIME.contains(measure.unit())) {
       return Allowance.NONE;
     }
-    double earlier = mean(before, load -> slowdown(load, gauge, value));
-    double later = mean(after, load -> slowdown(load, gauge, value));
+    double earlier = mean(before, load -> slowdown(load, measure, value));
+    double later = mean(after, load -> slowdown(load, measure, value));
     // Load can also speed a figure up, by keeping a CPU awake, so this counts in both directions.
     double load = Math.abs(later - earlier);
     if (oneRunEach) { // several runs show for themselves how far equal loads differ
       load += UNEQUAL_EFFECTS * Math.min(earlier, later);
     }
-    boolean ofHunt = subject.scenario().equals(Hunt.SCENARIO);
+    boolean ofHunt = pointKey.scenario().equals(HuntSpec.SCENARIO);
     double slower = ofHunt ? slowerForAHunt() : slower();
     return new Allowance(load + Math.max(0, slower), load + Math.max(0, -slower - SLIGHTLY_FASTER));
   }
@@ -141,7 +141,7 @@ public final class HostEffect {
               later));
     }
     if (speedIsComparable) {
-      String change = Display.change(Math.expm1(slower()));
+      String change = Formats.change(Math.expm1(slower()));
       clauses.add(
           "the time of a fixed task changed by " + change + " from " + earlier + " to " + later);
     }
@@ -149,13 +149,13 @@ public final class HostEffect {
   }
 
   /** The most that the load of one run can have slowed this figure. */
-  private double slowdown(HostLoad load, Gauge gauge, double value) {
+  private double slowdown(HostLoad load, Measure measure, double value) {
     double others = othersIn(load);
     // A job on every CPU waits for its slowest thread, so what counts is the room that it leaves.
     double crowding = others / Math.max(1, load.cpus() - ownCpus);
     double slowdown = Math.max(crowding, losing(others / load.cpus())) + losing(load.stolenShare());
-    if (gauge.unit().equals(Display.NANOS) && value > 0) {
-      double waits = gauge.role() == Gauge.Role.TAIL ? 100 * crowding : crowding - CROWDED;
+    if (measure.unit().equals(Formats.NANOS) && value > 0) {
+      double waits = measure.role() == Measure.Role.TAIL ? 100 * crowding : crowding - CROWDED;
       slowdown += Math.max(0, Math.min(1, waits)) * Math.log1p(TIME_SLICE_NS / value);
     }
     return slowdown;
@@ -219,12 +219,12 @@ public final class HostEffect {
     return !loads.isEmpty() && loads.stream().allMatch(load -> load.computeNs() > 0);
   }
 
-  private static List<HostLoad> loads(List<Digest> runs) {
-    return runs.stream().map(Digest::load).filter(Objects::nonNull).toList();
+  private static List<HostLoad> loads(List<RunDigest> runs) {
+    return runs.stream().map(RunDigest::load).filter(Objects::nonNull).toList();
   }
 
-  private static Set<String> nodes(List<Digest> runs) {
-    return runs.stream().map(Digest::node).collect(Collectors.toSet());
+  private static Set<String> nodes(List<RunDigest> runs) {
+    return runs.stream().map(RunDigest::node).collect(Collectors.toSet());
   }
 
   private static double mean(List<HostLoad> loads, ToDoubleFunction<HostLoad> value) {

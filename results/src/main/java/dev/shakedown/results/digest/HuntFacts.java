@@ -1,16 +1,16 @@
 package dev.shakedown.results.digest;
 
 import dev.shakedown.results.folder.Conditions;
-import dev.shakedown.results.model.Hunt;
+import dev.shakedown.results.model.HuntSpec;
 import dev.shakedown.results.model.Point;
 import dev.shakedown.results.secret.Placeholder;
-import dev.shakedown.results.text.Display;
 import dev.shakedown.results.text.Durations;
+import dev.shakedown.results.text.Formats;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.BiConsumer;
 
-/** What a hunt ran and how it judged that, as items of {@link Facts}. */
+/** What a hunt ran and how it judged that, as items of {@link HostFacts}. */
 public final class HuntFacts {
   private static final String PREFIX = "hunt.";
 
@@ -33,13 +33,13 @@ public final class HuntFacts {
             });
   }
 
-  static void addAll(Hunt hunt, List<Point> points, BiConsumer<String, String> add) {
-    add.accept(PREFIX + "command", Placeholder.withoutNames(Display.shellLine(hunt.command())));
+  static void addAll(HuntSpec hunt, List<Point> points, BiConsumer<String, String> add) {
+    add.accept(PREFIX + "command", Placeholder.withoutNames(Formats.shellLine(hunt.command())));
     hunt.variables()
         .forEach(
             (name, value) ->
                 add.accept(
-                    PREFIX + "env." + name, Placeholder.withoutNames(Display.shellWord(value))));
+                    PREFIX + "env." + name, Placeholder.withoutNames(Formats.shellWord(value))));
     hunt.criteria().okExits().forEach(status -> add.accept(PREFIX + "ok_exit", status.toString()));
     hunt.criteria().failOn().forEach(text -> add.accept(PREFIX + "fail_on", text));
     hunt.criteria().expect().forEach(text -> add.accept(PREFIX + "expect", text));

@@ -8,18 +8,18 @@ import java.util.List;
  * own speed explains nothing here, since in a history and in a fleet the node is what is being
  * tested.
  */
-public record OtherWork(List<Digest> usualRuns, List<Digest> worseRuns) {
+public record OtherWork(List<RunDigest> usualRuns, List<RunDigest> worseRuns) {
   /**
    * Whether, without that work, the worse value might have been within the margin of the usual one.
    */
   public boolean mayExplain(
-      Subject subject, Gauge gauge, double usual, double worse, double margin) {
-    if (usual <= 0 || worse <= 0 || Limit.isRate(gauge.name())) {
+      PointKey pointKey, Measure measure, double usual, double worse, double margin) {
+    if (usual <= 0 || worse <= 0 || Limit.isRate(measure.name())) {
       return false;
     }
-    double allowance = effect().on(subject, gauge, Math.min(usual, worse)).worse();
-    double withoutIt = worse * Math.exp(-gauge.badSide() * allowance);
-    return allowance > 0 && gauge.worsening(usual, withoutIt) < margin;
+    double allowance = effect().on(pointKey, measure, Math.min(usual, worse)).worse();
+    double withoutIt = worse * Math.exp(-measure.badSide() * allowance);
+    return allowance > 0 && measure.worsening(usual, withoutIt) < margin;
   }
 
   /** The end of a sentence, with these names for the two sets of runs. */

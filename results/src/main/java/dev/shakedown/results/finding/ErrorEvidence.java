@@ -1,11 +1,11 @@
 package dev.shakedown.results.finding;
 
 import dev.shakedown.results.folder.RunFolder;
+import dev.shakedown.results.model.GpuField;
+import dev.shakedown.results.model.GpuSample;
 import dev.shakedown.results.model.Point;
-import dev.shakedown.results.model.Reading;
-import dev.shakedown.results.model.Sample;
 import dev.shakedown.results.model.TrialRecord;
-import dev.shakedown.results.text.Display;
+import dev.shakedown.results.text.Formats;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
@@ -31,17 +31,17 @@ final class ErrorEvidence {
           "needed a reset");
 
   private final RecordedGpu gpu;
-  private final Map<Long, Sighting> xids = new TreeMap<>();
-  private final Map<Long, Sighting> nvmlErrors = new TreeMap<>();
-  private @Nullable Sighting eccErrors;
+  private final Map<Long, Occurrence> xids = new TreeMap<>();
+  private final Map<Long, Occurrence> nvmlErrors = new TreeMap<>();
+  private @Nullable Occurrence eccErrors;
 
   /** It starts from the inventory's count, so that an error between two trials shows as well. */
   private OptionalLong lastEccCount;
 
   /** How often something happened, and the first trial that showed it. */
-  private record Sighting(long count, String scenario, int trial, List<String> evidence) {
-    Sighting plus(Sighting later) {
-      return new Sighting(count + later.count, scenario, trial, evidence);
+  private record Occurrence(long count, String scenario, int trial, List<String> evidence) {
+    Occurrence plus(Occurrence later) {
+      return new Occurrence(count + later.count, scenario, trial, evidence);
     }
 
     String when() {
@@ -54,16 +54,16 @@ final class ErrorEvidence {
     this.lastEccCount = gpu.number("ecc_uncorrected");
   }
 
-  void addTrial(Point point, TrialRecord trial, List<Sample> samples) {
+  void addTrial(Point point, TrialRecord trial, List<GpuSample> samples) {
     List<String> evidence =
         Stream.ofNullable(trial.evidence()).filter(RunFolder::isEvidenceFolder).toList();
-    LongFunction<Sighting> seen =
-        count -> new Sighting(count, point.scenario(), trial.number(), evidence);
-    Sample.values(samples, Reading.XID)
-        .forEach(xid -> xids.merge(xid, seen.apply(1), Sighting::plus));
-    Sample.values(samples, Reading.NVML_ERROR)
-        .forEach(code -> nvmlErrors.merge(code, seen.apply(1), Sighting::plus));
-    for (long count : Sample.values(samples, Reading.ECC_UNCORRECTED).toArray()) {
+    LongFunction<Occurrence> seen =
+        count -> new Occurrence(count, point.scenario(), trial.number(), evidence);
+    GpuSample.values(samples, GpuField.XID)
+        .forEach(xid -> xids.merge(xid, seen.apply(1), Occurrence::plus));
+    GpuSample.values(samples, GpuField.NVML_ERROR)
+        .forEach(code -> nvmlErrors.merge(code, seen.apply(1), Occurrence::plus));
+    for (long count : GpuSample.values(samples, GpuField.ECC_UNCORRECTED).toArray()) {
       // The count falls if the driver was reloaded before the run was resumed.
       long rise = count - lastEccCount.orElse(count);
       if (rise > 0) {
@@ -75,27 +75,27 @@ final class ErrorEvidence {
 
   void report(Findings.Builder findings) {
     xids.forEach(
-        (number, sighting) ->
+        (number, occurrence) ->
             Xid.numbered(number)
                 .ifPresent(
                     xid -> {
-                      String times = sighting.count > 1 ? ", " + sighting.count + " times" : "";
+                      String times = occurrence.count > 1 ? ", " + occurrence.count + " times" : "";
                       String text = xid.meaning() + " (Xid " + number + times + ")";
-                      findings.add(failure(xid.kind(), text, sighting));
+                      findings.add(failure(xid.kind(), text, occurrence));
                     }));
     nvmlErrors.forEach(
-        (code, sighting) -> {
+        (code, occurrence) -> {
           String text = NVML_ERRORS.getOrDefault(code, "could not report its health");
           findings.add(
-              failure(FindingKind.GPU_ERROR, text + " (NVML error " + code + ")", sighting));
+              failure(FindingKind.GPU_ERROR, text + " (NVML error " + code + ")", occurrence));
         });
     if (eccErrors != null) {
-      String text = "had " + Display.count(eccErrors.count, "new uncorrected ECC error");
+      String text = "had " + Formats.count(eccErrors.count, "new uncorrected ECC error");
       findings.add(failure(FindingKind.UNCORRECTED_ECC, text, eccErrors));
     }
   }
 
-  private Finding failure(FindingKind kind, String text, Sighting sighting) {
-    return gpu.failure(kind, text + sighting.when()).withEvidence(sighting.evidence);
+  private Finding failure(FindingKind kind, String text, Occurrence occurrence) {
+    return gpu.failure(kind, text + occurrence.when()).withEvidence(occurrence.evidence);
   }
 }

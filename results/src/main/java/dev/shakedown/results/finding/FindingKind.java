@@ -1,7 +1,7 @@
 package dev.shakedown.results.finding;
 
 import com.fasterxml.jackson.annotation.JsonValue;
-import dev.shakedown.results.text.BadInput;
+import dev.shakedown.results.text.BadInputException;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
@@ -50,12 +50,12 @@ public enum FindingKind {
     return this == DRIVER_ERROR || allowable().contains(this);
   }
 
-  /** Throws {@link BadInput} unless this is the name of a kind that can be allowed. */
+  /** Throws {@link BadInputException} unless this is the name of a kind that can be allowed. */
   public static FindingKind toAllow(String typed) {
     List<String> names = allowable().stream().map(String::valueOf).toList();
     String name = typed.strip().toLowerCase(Locale.ROOT).replace('_', '-');
     if (!names.contains(name)) {
-      throw BadInput.unknown("kind of condition", typed, names);
+      throw BadInputException.unknown("kind of condition", typed, names);
     }
     return valueOf(name.toUpperCase(Locale.ROOT).replace('-', '_'));
   }

@@ -1,6 +1,6 @@
 package dev.shakedown.results.finding;
 
-import dev.shakedown.results.text.Display;
+import dev.shakedown.results.text.Formats;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
@@ -65,7 +65,7 @@ public record Findings(List<Finding> found, List<NotChecked> notChecked) {
     if (parts.isEmpty()) {
       return "";
     }
-    return "Not healthy: " + Display.some(List.copyOf(parts), MOST_PARTS_NAMED, ", ") + ". ";
+    return "Not healthy: " + Formats.some(List.copyOf(parts), MOST_PARTS_NAMED, ", ") + ". ";
   }
 
   public Findings plus(Findings more) {

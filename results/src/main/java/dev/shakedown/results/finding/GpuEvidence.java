@@ -1,10 +1,10 @@
 package dev.shakedown.results.finding;
 
+import dev.shakedown.results.model.GpuSample;
 import dev.shakedown.results.model.Point;
 import dev.shakedown.results.model.RunHeader;
-import dev.shakedown.results.model.Sample;
 import dev.shakedown.results.model.TrialRecord;
-import dev.shakedown.results.text.Display;
+import dev.shakedown.results.text.Formats;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -16,7 +16,7 @@ import java.util.stream.Stream;
  */
 public final class GpuEvidence {
   private final RunHeader header;
-  private final Map<String, OfOneGpu> gpus = new TreeMap<>(Display.NATURALLY);
+  private final Map<String, OfOneGpu> gpus = new TreeMap<>(Formats.NATURALLY);
 
   private record OfOneGpu(
       RecordedGpu gpu,
@@ -40,10 +40,11 @@ public final class GpuEvidence {
 
   public void add(TrialRecord trial) {
     Point point = header.plan().points().get(trial.point());
-    for (Map.Entry<String, List<Sample>> watched : Sample.byGpu(trial.telemetry()).entrySet()) {
+    for (Map.Entry<String, List<GpuSample>> watched :
+        GpuSample.byGpu(trial.telemetry()).entrySet()) {
       RecordedGpu gpu = RecordedGpu.holding(watched.getKey(), header.host());
       OfOneGpu evidence = gpus.computeIfAbsent(gpu.index(), index -> new OfOneGpu(gpu));
-      List<Sample> samples = watched.getValue();
+      List<GpuSample> samples = watched.getValue();
       evidence.errors.addTrial(point, trial, samples);
       evidence.slowdowns.forEach(slowdown -> slowdown.addTrial(samples));
       evidence.link.forEach(measure -> measure.addTrial(point, samples));

@@ -1,7 +1,7 @@
 package dev.shakedown.results.finding;
 
 import dev.shakedown.results.model.RunHeader;
-import dev.shakedown.results.text.Display;
+import dev.shakedown.results.text.Formats;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -77,7 +77,7 @@ public final class GpuHealth {
           gpu.warning(
               FindingKind.UNCORRECTED_ECC,
               "had "
-                  + Display.count(errors, "uncorrected ECC error")
+                  + Formats.count(errors, "uncorrected ECC error")
                   + " earlier, since its driver was loaded."));
     }
   }

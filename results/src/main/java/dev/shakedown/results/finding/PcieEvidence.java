@@ -1,8 +1,8 @@
 package dev.shakedown.results.finding;
 
+import dev.shakedown.results.model.GpuField;
+import dev.shakedown.results.model.GpuSample;
 import dev.shakedown.results.model.Point;
-import dev.shakedown.results.model.Reading;
-import dev.shakedown.results.model.Sample;
 import java.util.List;
 
 /** Whether a GPU's PCIe link reached the generation, or the width, that card and slot allow. */
@@ -14,24 +14,24 @@ final class PcieEvidence {
   enum Measure {
     GENERATION(
         FindingKind.SLOW_LINK,
-        Reading.PCIE_GENERATION,
-        Reading.PCIE_MAX_GENERATION,
+        GpuField.PCIE_GENERATION,
+        GpuField.PCIE_MAX_GENERATION,
         "pcie_slot_max_generation",
         "generation "),
     WIDTH(
         FindingKind.NARROW_LINK,
-        Reading.PCIE_WIDTH,
-        Reading.PCIE_MAX_WIDTH,
+        GpuField.PCIE_WIDTH,
+        GpuField.PCIE_MAX_WIDTH,
         "pcie_slot_max_width",
         "x");
 
     private final FindingKind kind;
-    private final Reading current;
-    private final Reading ofCard;
+    private final GpuField current;
+    private final GpuField ofCard;
     private final String slotFact;
     private final String prefix;
 
-    Measure(FindingKind kind, Reading current, Reading ofCard, String slotFact, String prefix) {
+    Measure(FindingKind kind, GpuField current, GpuField ofCard, String slotFact, String prefix) {
       this.kind = kind;
       this.current = current;
       this.ofCard = ofCard;
@@ -66,10 +66,10 @@ final class PcieEvidence {
         && (route.startsWith("h2d") || route.startsWith("d2h"));
   }
 
-  void addTrial(Point point, List<Sample> samples) {
-    long trialBest = Sample.values(samples, measure.current).max().orElse(0);
+  void addTrial(Point point, List<GpuSample> samples) {
+    long trialBest = GpuSample.values(samples, measure.current).max().orElse(0);
     long inUse = samples.stream().filter(this::isOfAGpuInUse).count();
-    cardMost = Math.max(cardMost, Sample.values(samples, measure.ofCard).max().orElse(0));
+    cardMost = Math.max(cardMost, GpuSample.values(samples, measure.ofCard).max().orElse(0));
     best = Math.max(best, trialBest);
     samplesInUse += inUse;
     if (loadsTheLink(point)) {
@@ -151,9 +151,9 @@ final class PcieEvidence {
   }
 
   /** A GPU that only copies may call itself idle, so a context on it counts as use too. */
-  private boolean isOfAGpuInUse(Sample sample) {
+  private boolean isOfAGpuInUse(GpuSample sample) {
     return sample.get(measure.current).isPresent()
-        && (sample.underLoad() || sample.get(Reading.PROCESSES).orElse(0) > 0);
+        && (sample.underLoad() || sample.get(GpuField.PROCESSES).orElse(0) > 0);
   }
 
   private String show(long value) {

@@ -3,7 +3,7 @@ package dev.shakedown.results.finding;
 import static java.util.stream.Collectors.joining;
 
 import dev.shakedown.results.model.RunHeader;
-import dev.shakedown.results.text.Display;
+import dev.shakedown.results.text.Formats;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -34,7 +34,7 @@ public record RecordedGpu(String index, Map<String, String> inventory) {
         .filter(Matcher::matches)
         .map(item -> item.group(1))
         .distinct()
-        .sorted(Display.NATURALLY)
+        .sorted(Formats.NATURALLY)
         .map(index -> new RecordedGpu(index, inventory))
         .toList();
   }

@@ -1,6 +1,6 @@
 package dev.shakedown.results.finding;
 
-import dev.shakedown.results.text.Display;
+import dev.shakedown.results.text.Formats;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -113,7 +113,7 @@ public record ReportLine(Tag tag, String heading, String text, List<String> evid
     Map<ReportLine, Set<String>> joined = new LinkedHashMap<>();
     headings.forEach(
         (reason, all) -> {
-          String heading = Display.some(all, MOST_FOR_A_TAG, ", ");
+          String heading = Formats.some(all, MOST_FOR_A_TAG, ", ");
           joined.put(new ReportLine(Tag.NOT_CHECKED, heading, reason.why, List.of()), reason.nodes);
         });
     return joined;
@@ -128,7 +128,7 @@ public record ReportLine(Tag tag, String heading, String text, List<String> evid
           int count = counts.merge(nodes, 1, Integer::sum);
           boolean crowding = severalNodes && nodes.size() == 1 && count > MOST_FOR_A_NODE;
           if (!crowding && shown.size() < MOST_FOR_A_TAG) {
-            String names = Display.some(List.copyOf(nodes), MOST_NAMES, ", ");
+            String names = Formats.some(List.copyOf(nodes), MOST_NAMES, ", ");
             String heading = names + (names.isEmpty() || line.heading.isEmpty() ? "" : ": ");
             shown.add(new ReportLine(tag, heading + line.heading, line.text, line.evidence));
           }

@@ -1,8 +1,8 @@
 package dev.shakedown.results.finding;
 
-import dev.shakedown.results.model.Reading;
-import dev.shakedown.results.model.Sample;
-import dev.shakedown.results.text.Display;
+import dev.shakedown.results.model.GpuField;
+import dev.shakedown.results.model.GpuSample;
+import dev.shakedown.results.text.Formats;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -29,12 +29,12 @@ final class SlowdownEvidence {
   }
 
   /** Samples thin out in a long trial, so the time between two counts only if both show it. */
-  void addTrial(List<Sample> samples) {
+  void addTrial(List<GpuSample> samples) {
     long samplesBefore = slowedSamples;
     long nsBefore = slowedNs;
-    Sample previous = null;
-    for (Sample sample : samples) {
-      if (sample.get(Reading.CLOCK_REASONS).isEmpty()) {
+    GpuSample previous = null;
+    for (GpuSample sample : samples) {
+      if (sample.get(GpuField.CLOCK_REASONS).isEmpty()) {
         continue;
       }
       if (sample.underLoad()) {
@@ -63,7 +63,7 @@ final class SlowdownEvidence {
                   + " The load was too short to tell whether that lasts; give a window of 1s or"
                   + " more"));
     } else if (worthSaying) {
-      String share = slowedSamples + " of " + Display.count(loadedSamples, "sample");
+      String share = slowedSamples + " of " + Formats.count(loadedSamples, "sample");
       findings.add(
           gpu.warning(
               slowdown.kind(),
@@ -71,13 +71,13 @@ final class SlowdownEvidence {
     }
   }
 
-  private void count(Sample sample, @Nullable Sample previous) {
+  private void count(GpuSample sample, @Nullable GpuSample previous) {
     boolean slowed = isSlowed(sample);
     loadedSamples++;
     if (slowed) {
       slowedSamples++;
-      lowestMhz = Math.min(lowestMhz, sample.get(Reading.SM_MHZ).orElse(Long.MAX_VALUE));
-      hottestC = Math.max(hottestC, sample.get(Reading.TEMPERATURE_C).orElse(0));
+      lowestMhz = Math.min(lowestMhz, sample.get(GpuField.SM_MHZ).orElse(Long.MAX_VALUE));
+      hottestC = Math.max(hottestC, sample.get(GpuField.TEMPERATURE_C).orElse(0));
     }
     if (previous != null && previous.underLoad()) {
       long gapNs = sample.atNs() - previous.atNs();
@@ -86,9 +86,9 @@ final class SlowdownEvidence {
     }
   }
 
-  private boolean isSlowed(Sample sample) {
+  private boolean isSlowed(GpuSample sample) {
     return sample.throttled()
-        && Slowdown.in(sample.get(Reading.CLOCK_REASONS).orElse(0)).contains(slowdown);
+        && Slowdown.in(sample.get(GpuField.CLOCK_REASONS).orElse(0)).contains(slowdown);
   }
 
   private String howLong() {
@@ -96,9 +96,9 @@ final class SlowdownEvidence {
       return " in " + slowedSamples + " of " + loadedSamples + " samples under load";
     }
     return " for "
-        + Display.elapsed(Duration.ofNanos(slowedNs))
+        + Formats.elapsed(Duration.ofNanos(slowedNs))
         + " of its "
-        + Display.elapsed(Duration.ofNanos(loadedNs))
+        + Formats.elapsed(Duration.ofNanos(loadedNs))
         + " under load";
   }
 

@@ -5,7 +5,7 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import dev.shakedown.results.model.Plan;
 import dev.shakedown.results.secret.Placeholder;
 import dev.shakedown.results.secret.ProcessSecrets;
-import dev.shakedown.results.text.BadInput;
+import dev.shakedown.results.text.BadInputException;
 import dev.shakedown.results.text.FileErrors;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -62,9 +62,9 @@ public final class Conditions {
               .with(DeserializationFeature.FAIL_ON_NULL_CREATOR_PROPERTIES)
               .<Saved>readValue(file.toFile()));
     } catch (JsonProcessingException e) {
-      throw new BadInput(file + " is damaged: " + e.getOriginalMessage(), e);
+      throw new BadInputException(file + " is damaged: " + e.getOriginalMessage(), e);
     } catch (IOException e) {
-      throw new BadInput("cannot read the run: " + FileErrors.explain(e), e);
+      throw new BadInputException("cannot read the run: " + FileErrors.explain(e), e);
     }
   }
 
@@ -97,7 +97,7 @@ public final class Conditions {
   }
 
   public void save(Path folder) throws IOException {
-    WholeFile.write(folder.resolve(FILE), Json.write(saved));
+    AtomicFile.write(folder.resolve(FILE), Json.write(saved));
   }
 
   /**

@@ -1,6 +1,6 @@
 package dev.shakedown.results.folder;
 
-import dev.shakedown.results.text.Display;
+import dev.shakedown.results.text.Formats;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -48,7 +48,7 @@ public final class Csv {
   }
 
   private static String guard(String text) {
-    String line = Display.line(text);
+    String line = Formats.line(text);
     String start = line.stripLeading();
     return !start.isEmpty() && NEEDS_GUARD.indexOf(start.charAt(0)) >= 0 ? "'" + line : line;
   }

@@ -3,15 +3,15 @@ package dev.shakedown.results.folder;
 import static java.util.Objects.requireNonNull;
 
 import dev.shakedown.results.model.Fault;
-import dev.shakedown.results.model.Hunt;
+import dev.shakedown.results.model.HuntSpec;
+import dev.shakedown.results.model.NodeShare;
 import dev.shakedown.results.model.RunHeader;
 import dev.shakedown.results.model.RunState;
-import dev.shakedown.results.model.Share;
+import dev.shakedown.results.model.TrialId;
 import dev.shakedown.results.model.TrialRecord;
-import dev.shakedown.results.model.Turn;
-import dev.shakedown.results.summary.Result;
+import dev.shakedown.results.summary.PointResult;
 import dev.shakedown.results.summary.Summary;
-import dev.shakedown.results.text.BadInput;
+import dev.shakedown.results.text.BadInputException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Collection;
@@ -57,23 +57,23 @@ public final class HuntMerger {
         Summary summary = Summary.of(RunFolder.open(fleet.runOf(node)));
         read.put(node, summary);
         summary.results().stream()
-            .map(Result::skipped)
+            .map(PointResult::skipped)
             .filter(Objects::nonNull)
             .findFirst()
             .or(() -> summary.reasons().stream().findFirst())
             .ifPresent(why -> shortfalls.putIfAbsent(node, why));
-      } catch (BadInput e) {
+      } catch (BadInputException e) {
         shortfalls.putIfAbsent(node, requireNonNull(e.getMessage()));
       }
     }
     if (read.values().stream().anyMatch(HuntMerger::caught)) {
       shortfalls.clear(); // the first failure ends the hunt for all
     }
-    List<Share> shares =
+    List<NodeShare> shares =
         nodes.stream()
             .map(
                 node ->
-                    new Share(
+                    new NodeShare(
                         node,
                         Optional.ofNullable(read.get(node)).map(Summary::trials).orElse(0L),
                         shortfalls.get(node),
@@ -92,13 +92,14 @@ public final class HuntMerger {
 
   /** Whether the hunt was to stop at its first failure, and has had one. */
   public static boolean caught(Summary summary) {
-    Hunt hunt = summary.header().plan().hunt();
+    HuntSpec hunt = summary.header().plan().hunt();
     return hunt != null
         && hunt.stopAtFirst()
         && summary.results().stream().anyMatch(result -> result.troubled() > 0);
   }
 
-  private static RunHeader header(RunHeader whole, Collection<Summary> parts, List<Share> shares) {
+  private static RunHeader header(
+      RunHeader whole, Collection<Summary> parts, List<NodeShare> shares) {
     Map<String, String> host = new LinkedHashMap<>();
     parts.stream().findFirst().ifPresent(first -> host.putAll(first.header().host()));
     parts.forEach(part -> host.entrySet().retainAll(part.header().host().entrySet()));
@@ -137,14 +138,14 @@ public final class HuntMerger {
   private TrialRecord renumbered(String node, RunFolder run, TrialRecord trial) throws IOException {
     trials++;
     elapsedNs = Math.max(elapsedNs, trial.runElapsedNs());
-    Turn turn = trial.turn();
+    TrialId id = trial.turn();
     Fault fault = trial.fault();
     return new TrialRecord(
-        new Turn(
+        new TrialId(
             trials,
-            turn.point(),
-            requireNonNull(run.header().plan().hunt()).trialsBefore() + turn.round(),
-            turn.seed()),
+            id.point(),
+            requireNonNull(run.header().plan().hunt()).trialsBefore() + id.round(),
+            id.seed()),
         trial.started(),
         trial.durationNs(),
         elapsedNs,

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.shakedown.results.folder.InputFile.Kind;
 import dev.shakedown.results.model.AxisKind;
-import dev.shakedown.results.model.Hunt;
+import dev.shakedown.results.model.HuntSpec;
 import dev.shakedown.results.model.Plan;
 import dev.shakedown.results.model.Point;
 import dev.shakedown.results.text.Secrets;
@@ -45,7 +45,7 @@ final class InputSearch {
 
   /** Returns the files by the words that name them. */
   static Map<String, InputFile> filesOf(Plan plan) {
-    Hunt hunt = plan.hunt();
+    HuntSpec hunt = plan.hunt();
     InputSearch search = new InputSearch(Path.of(hunt == null ? "" : hunt.directory()));
     for (Point point : plan.points()) {
       if (hunt == null) {

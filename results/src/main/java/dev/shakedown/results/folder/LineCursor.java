@@ -3,7 +3,7 @@ package dev.shakedown.results.folder;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.shakedown.results.text.BadInput;
+import dev.shakedown.results.text.BadInputException;
 import dev.shakedown.results.text.Sizes;
 import java.io.ByteArrayOutputStream;
 import java.io.Closeable;
@@ -59,7 +59,7 @@ final class LineCursor implements Closeable {
     try {
       return text == null ? null : parser.apply(text);
     } catch (IllegalArgumentException e) {
-      BadInput damage =
+      BadInputException damage =
           damaged(
               e instanceof NumberFormatException
                   ? "a number is malformed"
@@ -76,8 +76,8 @@ final class LineCursor implements Closeable {
     return offset;
   }
 
-  BadInput damaged(String why) {
-    return new BadInput(
+  BadInputException damaged(String why) {
+    return new BadInputException(
         path
             + ", line "
             + Math.max(1, lineNumber)

@@ -3,8 +3,8 @@ package dev.shakedown.results.folder;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.shakedown.results.model.LoadSample;
-import dev.shakedown.results.model.Share;
-import dev.shakedown.results.text.BadInput;
+import dev.shakedown.results.model.NodeShare;
+import dev.shakedown.results.text.BadInputException;
 import dev.shakedown.results.text.FileErrors;
 import dev.shakedown.results.text.Sizes;
 import java.io.IOException;
@@ -63,7 +63,7 @@ public final class LoadFile {
   /** Empty for a run without the file. A hunt that a fleet shared has those of all its nodes. */
   public static List<LoadSample> samplesOf(RunFolder run) {
     List<LoadSample> samples = new ArrayList<>(samplesIn(run.path()));
-    for (Share share : run.header().shares()) {
+    for (NodeShare share : run.header().shares()) {
       samples.addAll(samplesIn(new FleetFolder(run.path()).runOf(share.node())));
     }
     return samples;
@@ -77,7 +77,7 @@ public final class LoadFile {
     try {
       return read(file).lines().skip(1).flatMap(line -> parse(line).stream()).toList();
     } catch (IOException e) {
-      throw new BadInput("cannot read the run: " + FileErrors.explain(e), e);
+      throw new BadInputException("cannot read the run: " + FileErrors.explain(e), e);
     }
   }
 
@@ -106,7 +106,7 @@ public final class LoadFile {
 
   private static String read(Path file) throws IOException {
     if (Files.size(file) > LARGEST) {
-      throw new BadInput(file + " is larger than " + Sizes.format(LARGEST));
+      throw new BadInputException(file + " is larger than " + Sizes.format(LARGEST));
     }
     return Files.readString(file, ISO_8859_1);
   }

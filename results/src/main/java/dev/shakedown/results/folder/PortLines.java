@@ -2,7 +2,7 @@ package dev.shakedown.results.folder;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.shakedown.results.model.PortReading;
+import dev.shakedown.results.model.PortField;
 import dev.shakedown.results.model.PortSample;
 import dev.shakedown.results.model.TrialRecord;
 import java.util.EnumMap;
@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 
 /** The rows of {@code ports.csv}. */
 final class PortLines {
-  private static final List<PortReading> READINGS = List.of(PortReading.values());
+  private static final List<PortField> READINGS = List.of(PortField.values());
   private static final int LEADING_COLUMNS = 4;
 
   static final String HEADING =
@@ -35,7 +35,7 @@ final class PortLines {
 
   static SampleFile.Line<PortSample> parse(String text) {
     List<String> cells = RecordLines.cells(text, LEADING_COLUMNS + READINGS.size());
-    Map<PortReading, Long> readings = new EnumMap<>(PortReading.class);
+    Map<PortField, Long> readings = new EnumMap<>(PortField.class);
     READINGS.forEach(
         reading ->
             readings.put(

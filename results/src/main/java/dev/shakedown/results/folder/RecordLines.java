@@ -2,15 +2,15 @@ package dev.shakedown.results.folder;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.shakedown.results.model.Buckets;
 import dev.shakedown.results.model.Fault;
 import dev.shakedown.results.model.Outcome;
 import dev.shakedown.results.model.Plan;
 import dev.shakedown.results.model.Point;
+import dev.shakedown.results.model.ResourceUsage;
 import dev.shakedown.results.model.ScenarioInfo;
+import dev.shakedown.results.model.SparseHistogram;
+import dev.shakedown.results.model.TrialId;
 import dev.shakedown.results.model.TrialRecord;
-import dev.shakedown.results.model.Turn;
-import dev.shakedown.results.model.Usage;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.time.Instant;
@@ -84,17 +84,17 @@ final class RecordLines {
   static Row parseRow(String line, Plan plan) {
     List<String> cells = cells(line, TRIAL_COLUMNS);
     IntToLongFunction number = column -> Long.parseLong(cells.get(column));
-    Turn turn =
-        new Turn(
+    TrialId id =
+        new TrialId(
             Integer.parseInt(cells.get(0)),
             Integer.parseInt(cells.get(1)),
             Integer.parseInt(cells.get(2)),
             number.applyAsLong(5));
-    if (turn.number() < 1
-        || turn.round() < 1
-        || turn.point() < 0
-        || turn.point() >= plan.points().size()
-        || !plan.points().get(turn.point()).scenario().equals(cells.get(3))) {
+    if (id.number() < 1
+        || id.round() < 1
+        || id.point() < 0
+        || id.point() >= plan.points().size()
+        || !plan.points().get(id.point()).scenario().equals(cells.get(3))) {
       throw new IllegalArgumentException("it is no trial of the plan in run.json");
     }
     Outcome outcome =
@@ -102,13 +102,14 @@ final class RecordLines {
             .orElseThrow(() -> new IllegalArgumentException("its outcome is unknown"));
     TrialRecord trial =
         new TrialRecord(
-            turn,
+            id,
             instant(cells.get(6)),
             number.applyAsLong(7),
             number.applyAsLong(8),
             outcome == Outcome.OK ? null : new Fault(outcome, cells.get(10), cells.get(11)),
             cells.get(12).isEmpty() ? null : cells.get(12),
-            new Usage(number.applyAsLong(13), number.applyAsLong(14), number.applyAsLong(15)),
+            new ResourceUsage(
+                number.applyAsLong(13), number.applyAsLong(14), number.applyAsLong(15)),
             new LinkedHashMap<>(),
             new LinkedHashMap<>(),
             new ArrayList<>(),
@@ -156,7 +157,11 @@ final class RecordLines {
         .latencies()
         .forEach(
             (name, buckets) -> {
-              long max = buckets.filled().stream().mapToLong(Buckets.Bucket::nanos).max().orElse(0);
+              long max =
+                  buckets.filled().stream()
+                      .mapToLong(SparseHistogram.Bucket::nanos)
+                      .max()
+                      .orElse(0);
               lines
                   .append(
                       String.join(
@@ -165,7 +170,7 @@ final class RecordLines {
                           BigDecimal.valueOf(trial.started().toEpochMilli(), 3).toPlainString(),
                           toThreePlaces(trial.durationNs(), 9),
                           toThreePlaces(max, 6),
-                          HistogramText.encode(buckets)))
+                          HistogramCodec.encode(buckets)))
                   .append('\n');
             });
     return lines.toString();
@@ -176,7 +181,7 @@ final class RecordLines {
     return BigDecimal.valueOf(nanos, scale).setScale(3, RoundingMode.HALF_UP).toPlainString();
   }
 
-  static Measurement<Buckets> parseLatency(String line) {
+  static Measurement<SparseHistogram> parseLatency(String line) {
     Matcher parts = HISTOGRAM.matcher(line);
     if (!parts.lookingAt()) {
       throw new IllegalArgumentException("it is not a tagged histogram");
@@ -184,7 +189,7 @@ final class RecordLines {
     return new Measurement<>(
         Long.parseLong(parts.group(1)),
         parts.group(2),
-        HistogramText.decode(line.substring(line.lastIndexOf(',') + 1)));
+        HistogramCodec.decode(line.substring(line.lastIndexOf(',') + 1)));
   }
 
   static List<String> cells(String line, int columns) {

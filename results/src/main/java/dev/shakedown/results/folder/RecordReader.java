@@ -1,9 +1,9 @@
 package dev.shakedown.results.folder;
 
+import dev.shakedown.results.model.GpuSample;
 import dev.shakedown.results.model.Plan;
 import dev.shakedown.results.model.PortSample;
 import dev.shakedown.results.model.RunHeader;
-import dev.shakedown.results.model.Sample;
 import dev.shakedown.results.model.TrialRecord;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -22,7 +22,7 @@ final class RecordReader {
     try (LineCursor trials = new LineCursor(folder, RecordFile.TRIALS);
         LineCursor metrics = new LineCursor(folder, RecordFile.METRICS);
         LineCursor latencies = new LineCursor(folder, RecordFile.LATENCIES);
-        SampleFile<Sample> telemetry = new SampleFile<>(folder, header, RecordFile.TELEMETRY);
+        SampleFile<GpuSample> telemetry = new SampleFile<>(folder, header, RecordFile.TELEMETRY);
         SampleFile<PortSample> ports = new SampleFile<>(folder, header, RecordFile.PORTS)) {
       trials.skipHeading();
       metrics.skipHeading();

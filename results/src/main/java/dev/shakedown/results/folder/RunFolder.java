@@ -12,9 +12,9 @@ import dev.shakedown.results.model.TrialRecord;
 import dev.shakedown.results.secret.ProcessSecrets;
 import dev.shakedown.results.secret.SecretFields;
 import dev.shakedown.results.secret.SecretValues;
-import dev.shakedown.results.text.BadInput;
-import dev.shakedown.results.text.Display;
+import dev.shakedown.results.text.BadInputException;
 import dev.shakedown.results.text.FileErrors;
+import dev.shakedown.results.text.Formats;
 import dev.shakedown.results.text.Sizes;
 import java.io.IOException;
 import java.io.InputStream;
@@ -72,7 +72,7 @@ public record RunFolder(Path path, RunHeader header, SecretValues secrets) {
   public static RunFolder open(Path path) {
     Path file = path.resolve(HEADER_FILE);
     if (!Files.isRegularFile(file)) {
-      throw new BadInput(
+      throw new BadInputException(
           path
               + (Files.exists(path)
                   ? " is not a run folder: it has no readable " + HEADER_FILE
@@ -119,7 +119,7 @@ public record RunFolder(Path path, RunHeader header, SecretValues secrets) {
     try {
       return RecordReader.read(path, header, each);
     } catch (IOException e) {
-      throw new BadInput("cannot read the run: " + FileErrors.explain(e), e);
+      throw new BadInputException("cannot read the run: " + FileErrors.explain(e), e);
     }
   }
 
@@ -127,12 +127,12 @@ public record RunFolder(Path path, RunHeader header, SecretValues secrets) {
   static RunHeader readHeader(Path file) {
     try {
       if (Files.size(file) > LARGEST_HEADER) {
-        throw new BadInput(file + " is larger than " + Sizes.format(LARGEST_HEADER));
+        throw new BadInputException(file + " is larger than " + Sizes.format(LARGEST_HEADER));
       }
       JsonNode tree = Json.mapper().readTree(Files.readAllBytes(file));
       int format = tree.path("format").asInt();
       if (format > RunHeader.FORMAT) {
-        throw new BadInput(
+        throw new BadInputException(
             file
                 + " has format "
                 + format
@@ -140,7 +140,7 @@ public record RunFolder(Path path, RunHeader header, SecretValues secrets) {
                 + RunHeader.FORMAT);
       }
       if (format < 1 || !tree.path("plan").isObject()) {
-        throw new BadInput(file + " was not written by Shakedown");
+        throw new BadInputException(file + " was not written by Shakedown");
       }
       addDefaults(tree, RUN_DEFAULTS);
       addDefaults(tree.at("/plan/hunt"), HUNT_DEFAULTS);
@@ -150,13 +150,16 @@ public record RunFolder(Path path, RunHeader header, SecretValues secrets) {
           .forEach(time -> requireNonNull(Instant.parse(time)));
       return header;
     } catch (DateTimeParseException e) {
-      throw new BadInput(
-          file + " is damaged: " + BadInput.quote(e.getParsedString()) + " is not an ISO 8601 time",
+      throw new BadInputException(
+          file
+              + " is damaged: "
+              + BadInputException.quote(e.getParsedString())
+              + " is not an ISO 8601 time",
           e);
     } catch (JsonProcessingException e) {
-      throw new BadInput(file + " is damaged: " + Display.line(e.getOriginalMessage()), e);
+      throw new BadInputException(file + " is damaged: " + Formats.line(e.getOriginalMessage()), e);
     } catch (IOException e) {
-      throw new BadInput("cannot read the run: " + FileErrors.explain(e), e);
+      throw new BadInputException("cannot read the run: " + FileErrors.explain(e), e);
     }
   }
 
@@ -168,7 +171,8 @@ public record RunFolder(Path path, RunHeader header, SecretValues secrets) {
 
   private static void refuseNulls(Path file, String name, JsonNode node) {
     if (node.isNull() && !MAY_BE_NULL.contains(name)) {
-      throw new BadInput(file + " is damaged: " + BadInput.quote(name) + " has a null");
+      throw new BadInputException(
+          file + " is damaged: " + BadInputException.quote(name) + " has a null");
     }
     if (node.isObject()) {
       node.properties().forEach(field -> refuseNulls(file, field.getKey(), field.getValue()));

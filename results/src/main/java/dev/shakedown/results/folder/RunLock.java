@@ -1,6 +1,6 @@
 package dev.shakedown.results.folder;
 
-import dev.shakedown.results.text.BadInput;
+import dev.shakedown.results.text.BadInputException;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -24,7 +24,7 @@ public final class RunLock implements Closeable {
     this.channel = channel;
   }
 
-  /** Throws {@link BadInput} if another holds it. */
+  /** Throws {@link BadInputException} if another holds it. */
   public static RunLock take(Path folder) throws IOException {
     Path real = folder.toRealPath();
     if (!HELD_HERE.contains(real)) {
@@ -36,7 +36,8 @@ public final class RunLock implements Closeable {
       }
       channel.close();
     }
-    throw new BadInput("the run in " + folder + " is still going; wait for it, or stop it first");
+    throw new BadInputException(
+        "the run in " + folder + " is still going; wait for it, or stop it first");
   }
 
   static boolean isHeld(Path folder) {

@@ -8,7 +8,7 @@ import dev.shakedown.results.model.RunHeader;
 import dev.shakedown.results.model.RunState;
 import dev.shakedown.results.model.TrialRecord;
 import dev.shakedown.results.secret.SecretFields;
-import dev.shakedown.results.text.BadInput;
+import dev.shakedown.results.text.BadInputException;
 import dev.shakedown.results.text.FileErrors;
 import java.io.Closeable;
 import java.io.FileOutputStream;
@@ -123,7 +123,7 @@ public final class RunWriter implements Closeable {
   }
 
   private void removeFalseStart() throws IOException {
-    for (Path file : FalseStart.filesIn(folder)) {
+    for (Path file : UnstartedRun.filesIn(folder)) {
       Files.delete(file);
     }
   }
@@ -142,7 +142,7 @@ public final class RunWriter implements Closeable {
           && e.getClass() == FileSystemException.class) {
         throw e;
       }
-      throw new BadInput(
+      throw new BadInputException(
           "cannot make the run folder: " + FileErrors.explain(e) + "; choose another with --out",
           e);
     }
@@ -288,23 +288,23 @@ public final class RunWriter implements Closeable {
 
   private void writeHeader(RunState state, @Nullable String ended) throws IOException {
     header = header.in(state, ended);
-    WholeFile.write(folder.resolve(RunFolder.HEADER_FILE), Json.write(stored.in(state, ended)));
+    AtomicFile.write(folder.resolve(RunFolder.HEADER_FILE), Json.write(stored.in(state, ended)));
   }
 
   private static RunLock lock(Path folder) throws IOException {
     if (!Files.isWritable(folder)) {
-      throw new BadInput("cannot write in " + folder + ": permission denied");
+      throw new BadInputException("cannot write in " + folder + ": permission denied");
     }
     return RunLock.take(folder);
   }
 
-  /** Throws {@link BadInput} for a folder that has a file which a run would write. */
+  /** Throws {@link BadInputException} for a folder that has a file which a run would write. */
   public static void refuseIfTaken(Path folder) {
-    List<Path> ownLeftovers = FalseStart.filesIn(folder);
+    List<Path> ownLeftovers = UnstartedRun.filesIn(folder);
     for (String name : TAKEN_NAMES) {
       if (Files.exists(folder.resolve(name), LinkOption.NOFOLLOW_LINKS)
           && !ownLeftovers.contains(folder.resolve(name))) {
-        throw new BadInput(
+        throw new BadInputException(
             name.equals(RunFolder.HEADER_FILE)
                 ? folder
                     + " already holds a run; choose another --out, or finish that one with --resume"

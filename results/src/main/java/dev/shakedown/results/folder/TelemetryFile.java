@@ -1,6 +1,6 @@
 package dev.shakedown.results.folder;
 
-import dev.shakedown.results.model.Reading;
+import dev.shakedown.results.model.GpuField;
 import dev.shakedown.results.model.RunHeader;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -17,7 +17,7 @@ final class TelemetryFile {
     }
     StringBuilder text = new StringBuilder(TelemetryLines.HEADING + "\n");
     try (LineCursor file = new LineCursor(folder, RecordFile.TELEMETRY)) {
-      int missing = Reading.values().length - TelemetryLines.columnsOf(file.readHeading()).size();
+      int missing = GpuField.values().length - TelemetryLines.columnsOf(file.readHeading()).size();
       if (missing == 0) {
         return;
       }
@@ -25,6 +25,6 @@ final class TelemetryFile {
         text.append(row).append(",".repeat(missing)).append('\n');
       }
     }
-    WholeFile.write(folder.resolve(RecordFile.TELEMETRY.fileName), text.toString());
+    AtomicFile.write(folder.resolve(RecordFile.TELEMETRY.fileName), text.toString());
   }
 }

@@ -2,8 +2,8 @@ package dev.shakedown.results.folder;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.shakedown.results.model.Reading;
-import dev.shakedown.results.model.Sample;
+import dev.shakedown.results.model.GpuField;
+import dev.shakedown.results.model.GpuSample;
 import dev.shakedown.results.model.TrialRecord;
 import java.util.EnumMap;
 import java.util.List;
@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The rows of {@code telemetry.csv}. */
 final class TelemetryLines {
-  private static final List<Reading> READINGS = List.of(Reading.values());
+  private static final List<GpuField> READINGS = List.of(GpuField.values());
   private static final int LEADING_COLUMNS = 4;
   private static final String LEADING_NAMES = "row,trial,gpu,at_ns,";
 
@@ -36,22 +36,22 @@ final class TelemetryLines {
   }
 
   /** A run that was recorded before a reading existed has no column for it. */
-  static Function<String, SampleFile.Line<Sample>> parserFor(String heading) {
-    List<Reading> columns = columnsOf(heading);
+  static Function<String, SampleFile.Line<GpuSample>> parserFor(String heading) {
+    List<GpuField> columns = columnsOf(heading);
     return text -> parse(text, columns);
   }
 
   /** Throws {@link IllegalArgumentException} unless Shakedown could have written the heading. */
-  static List<Reading> columnsOf(String heading) {
+  static List<GpuField> columnsOf(String heading) {
     if (!(HEADING + ",").startsWith(heading + ",") || !heading.startsWith(LEADING_NAMES)) {
       throw new IllegalArgumentException(LineCursor.FOREIGN_HEADING);
     }
     return READINGS.subList(0, heading.split(",", -1).length - LEADING_COLUMNS);
   }
 
-  private static SampleFile.Line<Sample> parse(String text, List<Reading> columns) {
+  private static SampleFile.Line<GpuSample> parse(String text, List<GpuField> columns) {
     List<String> cells = RecordLines.cells(text, LEADING_COLUMNS + columns.size());
-    Map<Reading, Long> readings = new EnumMap<>(Reading.class);
+    Map<GpuField, Long> readings = new EnumMap<>(GpuField.class);
     for (int i = 0; i < columns.size(); i++) {
       if (!cells.get(LEADING_COLUMNS + i).isEmpty()) {
         readings.put(columns.get(i), Long.parseLong(cells.get(LEADING_COLUMNS + i)));
@@ -59,6 +59,6 @@ final class TelemetryLines {
     }
     return new SampleFile.Line<>(
         Long.parseLong(cells.get(0)),
-        new Sample(cells.get(2), Long.parseLong(cells.get(3)), readings));
+        new GpuSample(cells.get(2), Long.parseLong(cells.get(3)), readings));
   }
 }

@@ -1,6 +1,6 @@
 package dev.shakedown.results.imports;
 
-import dev.shakedown.results.text.BadInput;
+import dev.shakedown.results.text.BadInputException;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -45,22 +45,22 @@ final class CellNumbers {
       return (double) Long.parseLong(cell);
     }
     if (!looksLikeOne(cell)) {
-      throw new BadInput(
-          BadInput.quote(cell)
+      throw new BadInputException(
+          BadInputException.quote(cell)
               + " is not a number, or has a unit; mend it, or give its column to --ignore or"
               + " --as-label");
     }
     String bare = bare(cell);
     if (mark == null && (bare.contains(".") || bare.contains(","))) {
-      throw new BadInput(
-          BadInput.quote(cell)
+      throw new BadInputException(
+          BadInputException.quote(cell)
               + " is ambiguous: its mark may part decimals or thousands; say which with --decimal"
               + " point or --decimal comma");
     }
     boolean comma = mark != null && mark == ',';
     if (!(comma ? WITH_COMMA : WITH_POINT).matcher(bare).matches()) {
-      throw new BadInput(
-          BadInput.quote(cell)
+      throw new BadInputException(
+          BadInputException.quote(cell)
               + " has another decimal mark than the "
               + (comma ? "comma" : "point")
               + " of the others");

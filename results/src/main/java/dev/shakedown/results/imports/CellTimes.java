@@ -1,6 +1,6 @@
 package dev.shakedown.results.imports;
 
-import dev.shakedown.results.text.BadInput;
+import dev.shakedown.results.text.BadInputException;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -68,8 +68,8 @@ final class CellTimes {
               .toInstant(clock.group(6) == null ? ZoneOffset.UTC : ZoneOffset.of(clock.group(6)))
           : date.atStartOfDay().toInstant(ZoneOffset.UTC);
     } catch (DateTimeException e) {
-      throw new BadInput(
-          BadInput.quote(cell)
+      throw new BadInputException(
+          BadInputException.quote(cell)
               + " is no date that exists"
               + (dayFirst == null
                   ? ""
@@ -92,13 +92,13 @@ final class CellTimes {
     } else if (nameAndDay.matches()) {
       return LocalDate.of(year(nameAndDay, 3), month(nameAndDay.group(1)), number(nameAndDay, 2));
     } else if (!yearLast.matches()) {
-      throw new BadInput(
-          BadInput.quote(cell)
+      throw new BadInputException(
+          BadInputException.quote(cell)
               + " is not a date like 2027-01-14 or 2027-01-14 02:00; if the column is a"
               + " measurement, say --better time=lower");
     } else if (dayFirst == null) {
-      throw new BadInput(
-          BadInput.quote(cell)
+      throw new BadInputException(
+          BadInputException.quote(cell)
               + " is ambiguous; say --dates dmy or --dates mdy, or write dates like 2027-01-14");
     }
     return LocalDate.of(

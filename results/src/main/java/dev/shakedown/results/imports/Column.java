@@ -1,13 +1,13 @@
 package dev.shakedown.results.imports;
 
-import dev.shakedown.results.text.BadInput;
+import dev.shakedown.results.text.BadInputException;
 import java.util.List;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** One column of a table. Rows are given by their index in the sheet. */
-record Column(Sheet sheet, int index, String name) {
+record Column(CsvTable sheet, int index, String name) {
   private static final Pattern WITH_UNIT =
       Pattern.compile(
           "(?i)[\\d.,]{1,30}\\h*([nuµm]?s|[kmgt]?i?b(/s|ps)?|[kmgt]?flops?(/s)?|[kmg]hz|w)");
@@ -63,7 +63,7 @@ record Column(Sheet sheet, int index, String name) {
   <T> T read(int row, Function<String, T> reader) {
     try {
       return reader.apply(cell(row));
-    } catch (BadInput e) {
+    } catch (BadInputException e) {
       throw e.at("line " + sheet.rows().get(row).line() + ", " + name);
     }
   }

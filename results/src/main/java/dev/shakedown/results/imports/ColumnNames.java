@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
 
-/** What the usual headings of a table mean. Names are as {@link Harvest#nameOf} gives them. */
+/** What the usual headings of a table mean. Names are as {@link ImportedRun#nameOf} gives them. */
 final class ColumnNames {
   /** The first of these that a table has names its nodes. */
   static final List<String> NODE =

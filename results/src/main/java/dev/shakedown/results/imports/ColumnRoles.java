@@ -1,7 +1,7 @@
 package dev.shakedown.results.imports;
 
-import dev.shakedown.results.text.BadInput;
-import dev.shakedown.results.text.Display;
+import dev.shakedown.results.text.BadInputException;
+import dev.shakedown.results.text.Formats;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -30,7 +30,7 @@ final class ColumnRoles {
   final List<Column> matchedByOrder = new ArrayList<>();
 
   private final RowGroups groups;
-  private final Hints hints;
+  private final ImportOptions options;
   private final Consumer<String> messages;
   private final List<Column> texts = new ArrayList<>();
   private final List<Column> numbers = new ArrayList<>();
@@ -40,9 +40,12 @@ final class ColumnRoles {
   private final List<Column> settings = new ArrayList<>();
 
   ColumnRoles(
-      Collection<Column> columns, RowGroups groups, Hints hints, Consumer<String> messages) {
+      Collection<Column> columns,
+      RowGroups groups,
+      ImportOptions options,
+      Consumer<String> messages) {
     this.groups = groups;
-    this.hints = hints;
+    this.options = options;
     this.messages = messages;
     columns.forEach(this::sortByHeading);
     if (numbers.isEmpty() && measurements.isEmpty() && settings.size() == 1) {
@@ -66,16 +69,16 @@ final class ColumnRoles {
 
   private void sortByHeading(Column column) {
     String name = column.name();
-    if (Hints.has(hints.axes(), name)) {
+    if (ImportOptions.has(options.axes(), name)) {
       axes.add(column);
-    } else if (Hints.has(hints.labels(), name)) {
+    } else if (ImportOptions.has(options.labels(), name)) {
       labels.add(column);
-    } else if (hints.measures(name)) {
+    } else if (options.measures(name)) {
       measurements.add(column);
     } else if (ColumnNames.countsRepeats(name) && column.hasOnlyWholeNumbers()) {
       leaveOut(column);
     } else if (name.isEmpty()) {
-      throw new BadInput("column " + (column.index() + 1) + " has no heading");
+      throw new BadInputException("column " + (column.index() + 1) + " has no heading");
     } else if (ColumnNames.isIndex(name) && column.hasOnlyWholeNumbers()) {
       indices.add(column);
     } else if (ColumnNames.namesTest(name) && !column.hasFractions()) {
@@ -139,7 +142,7 @@ final class ColumnRoles {
       labels.add(column);
       messages.accept(
           "the column "
-              + BadInput.quote(name)
+              + BadInputException.quote(name)
               + " is kept as a label"
               + (describes ? "" : "; to judge its values apart, say --as-axis " + name));
     }
@@ -178,7 +181,7 @@ final class ColumnRoles {
     String name = column.name();
     List<List<Integer>> nodes = groups.histories();
     boolean namesParts = ColumnNames.isPart(name) || ColumnNames.isSerial(name);
-    if (nodes.size() < 2 || !namesParts || Hints.has(hints.axes(), name)) {
+    if (nodes.size() < 2 || !namesParts || ImportOptions.has(options.axes(), name)) {
       return;
     }
     List<String> values = nodes.stream().flatMap(rows -> column.valuesIn(rows).stream()).toList();
@@ -188,7 +191,7 @@ final class ColumnRoles {
       labels.add(column);
       messages.accept(
           "no two nodes share a value of "
-              + BadInput.quote(name)
+              + BadInputException.quote(name)
               + ", so they are matched by their order on each node, as the axis "
               + name
               + "_order, which counts from 0");
@@ -201,9 +204,9 @@ final class ColumnRoles {
         && (Ambiguity.recursInGroups(column, trials())
             || Ambiguity.recursInGroups(column, histories)
             || Ambiguity.cycles(column, histories))) {
-      throw new BadInput(
+      throw new BadInputException(
           "does "
-              + BadInput.quote(column.name())
+              + BadInputException.quote(column.name())
               + " number parts, such as GPUs? If so, say --as-axis "
               + column.name()
               + "; if it only numbers repeats, which are averaged, say --ignore "
@@ -276,37 +279,37 @@ final class ColumnRoles {
     axes.add(column);
     messages.accept(
         "the column "
-            + BadInput.quote(column.name())
+            + BadInputException.quote(column.name())
             + " identifies a row, so each of its values is a point of its own");
   }
 
   private void leaveOut(Column column) {
     messages.accept(
         "the column "
-            + BadInput.quote(column.heading())
+            + BadInputException.quote(column.heading())
             + " only numbers the rows, and is left out");
   }
 
-  private static BadInput askWhetherItNamesTests(String name) {
-    return new BadInput(
+  private static BadInputException askWhetherItNamesTests(String name) {
+    return new BadInputException(
         "does "
-            + BadInput.quote(name)
+            + BadInputException.quote(name)
             + " say what each row measured? If so, say --as-axis "
             + name
             + ", and its values are judged apart; if it only describes a run, say --as-label "
             + name);
   }
 
-  private static BadInput ask(Column column, String why) {
+  private static BadInputException ask(Column column, String why) {
     String name = column.name();
-    return new BadInput(
+    return new BadInputException(
         "the column "
-            + BadInput.quote(name)
+            + BadInputException.quote(name)
             + " "
             + why
             + " ("
-            + Display.some(
-                column.filled().stream().distinct().map(BadInput::quote).toList(), 4, ", ")
+            + Formats.some(
+                column.filled().stream().distinct().map(BadInputException::quote).toList(), 4, ", ")
             + "). If it identifies a row, say --as-axis "
             + name
             + "; if it is a measurement, say --better "

@@ -1,8 +1,8 @@
 package dev.shakedown.results.imports;
 
-import dev.shakedown.results.digest.Subject;
-import dev.shakedown.results.model.Buckets;
-import dev.shakedown.results.text.BadInput;
+import dev.shakedown.results.digest.PointKey;
+import dev.shakedown.results.model.SparseHistogram;
+import dev.shakedown.results.text.BadInputException;
 import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.util.Base64;
@@ -33,13 +33,13 @@ final class HistogramLog {
   }
 
   /** Not by the library's reader, which takes a damaged line for the end of the log. */
-  static void read(String text, Harvest run) {
+  static void read(String text, ImportedRun run) {
     Map<String, Histogram> byTag = new LinkedHashMap<>();
     List<String> lines = text.lines().toList();
     for (int i = 0; i < lines.size(); i++) {
       try {
         take(lines.get(i).replace('\u00A0', ' ').strip(), byTag, run);
-      } catch (BadInput e) {
+      } catch (BadInputException e) {
         throw e.at("line " + (i + 1));
       }
     }
@@ -48,12 +48,12 @@ final class HistogramLog {
         (tag, histogram) ->
             run.add(
                 "a histogram log",
-                new Subject("hlog", Map.of("tag", tag)),
+                new PointKey("hlog", Map.of("tag", tag)),
                 Map.of(),
-                Map.of("latency", Buckets.of(histogram))));
+                Map.of("latency", SparseHistogram.of(histogram))));
   }
 
-  private static void take(String line, Map<String, Histogram> byTag, Harvest run) {
+  private static void take(String line, Map<String, Histogram> byTag, ImportedRun run) {
     Matcher start = START.matcher(line);
     if (start.matches() && run.started == null) {
       run.started = Instant.ofEpochSecond(Long.parseLong(start.group(1)));
@@ -63,7 +63,7 @@ final class HistogramLog {
     }
     Matcher interval = INTERVAL.matcher(line);
     if (!interval.matches()) {
-      throw new BadInput("it is not a whole interval of a histogram log");
+      throw new BadInputException("it is not a whole interval of a histogram log");
     }
     add(
         interval.group(2),
@@ -80,7 +80,8 @@ final class HistogramLog {
       }
       sum.add(Histogram.decodeFromCompressedByteBuffer(bytes, 0));
     } catch (DataFormatException | RuntimeException e) {
-      throw new BadInput("its histogram is damaged or cut off, or is not of whole numbers", e);
+      throw new BadInputException(
+          "its histogram is damaged or cut off, or is not of whole numbers", e);
     }
   }
 }

@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.shakedown.results.folder.Folders;
 import dev.shakedown.results.folder.RunFolder;
 import dev.shakedown.results.model.RunHeader;
-import dev.shakedown.results.text.BadInput;
-import dev.shakedown.results.text.Display;
+import dev.shakedown.results.text.BadInputException;
+import dev.shakedown.results.text.Formats;
 import dev.shakedown.results.text.TextFile;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -42,14 +42,14 @@ public final class Importer {
   /** Text that was copied from a ticket or a chat has these around it. */
   private static final Pattern CODE_FENCE = Pattern.compile("(?m)^```\\w{0,20}$");
 
-  private final Hints hints;
+  private final ImportOptions options;
   private final Consumer<String> messages;
 
   /** By node. The empty name stands for the node of the files that name none. */
-  private final Map<String, Harvest> ofTools = new LinkedHashMap<>();
+  private final Map<String, ImportedRun> ofTools = new LinkedHashMap<>();
 
   private final LogRuns logs = new LogRuns();
-  private final List<Harvest> ofTables = new ArrayList<>();
+  private final List<ImportedRun> ofTables = new ArrayList<>();
   private final Set<String> columns = new LinkedHashSet<>();
 
   /** A hash of each file's text. */
@@ -66,10 +66,10 @@ public final class Importer {
       List<String> command) {}
 
   /** What was written. */
-  public record Receipt(String folder, boolean emulated, int runs, long trials) {}
+  public record ImportSummary(String folder, boolean emulated, int runs, long trials) {}
 
-  public Importer(Hints hints, Consumer<String> messages) {
-    this.hints = hints;
+  public Importer(ImportOptions options, Consumer<String> messages) {
+    this.options = options;
     this.messages = messages;
   }
 
@@ -79,17 +79,17 @@ public final class Importer {
     inputs.add(hashOf(text));
     try {
       if (text.isBlank()) {
-        throw new BadInput("it is empty");
+        throw new BadInputException("it is empty");
       }
       if (ToolLog.recognises(text)) {
         List<LoggedTest> tests = ToolLog.read(text);
         if (tests.isEmpty()) {
-          throw new BadInput("it holds no result");
+          throw new BadInputException("it holds no result");
         }
         logs.add(file.toString(), tests);
         noteTimeOf(file);
       } else if (raw.contains("\0")) {
-        throw new BadInput("it is not text; save a workbook as CSV first");
+        throw new BadInputException("it is not text; save a workbook as CSV first");
       } else if (JmhJson.recognises(text)) {
         readTool(file, run -> JmhJson.read(file.toString(), text, run));
       } else if (HistogramLog.recognises(text)) {
@@ -97,62 +97,62 @@ public final class Importer {
       } else {
         readTable(file, text);
       }
-    } catch (BadInput e) {
+    } catch (BadInputException e) {
       throw e.at(file.toString());
     }
   }
 
-  private void readTool(Path file, Consumer<Harvest> reader) {
-    Harvest run = runOf("");
+  private void readTool(Path file, Consumer<ImportedRun> reader) {
+    ImportedRun run = runOf("");
     int before = run.trials();
     reader.accept(run);
     if (run.trials() == before) {
-      throw new BadInput("it holds no result");
+      throw new BadInputException("it holds no result");
     }
     noteTimeOf(file);
   }
 
   private void readTable(Path file, String text) {
-    Sheet sheet = sheetOf(text);
-    if (JmhCsv.recognises(sheet)) {
-      readTool(file, run -> JmhCsv.read(text, sheet, hints.decimalMark(), run));
+    CsvTable table = sheetOf(text);
+    if (JmhCsv.recognises(table)) {
+      readTool(file, run -> JmhCsv.read(text, table, options.decimalMark(), run));
       messages.accept(
           file
               + ": JMH's CSV does not show its forks, so each row is one trial; with -rf json each"
               + " fork is one");
     } else {
-      if (JmhCsv.resembles(sheet)) {
+      if (JmhCsv.resembles(table)) {
         messages.accept(
             file
                 + ": it has columns that JMH does not write, so it is read as a table, in its own"
                 + " units");
       }
-      sheet.headings().forEach(heading -> columns.add(Harvest.nameOf(heading)));
+      table.headings().forEach(heading -> columns.add(ImportedRun.nameOf(heading)));
       ofTables.addAll(
-          TableRuns.read(sheet, hints, message -> messages.accept(file + ": " + message)));
+          TableRuns.read(table, options, message -> messages.accept(file + ": " + message)));
     }
   }
 
   /** What is no table may be the log of a job that died before its tool printed anything. */
-  private static Sheet sheetOf(String text) {
+  private static CsvTable sheetOf(String text) {
     try {
-      return Sheet.parse(text);
-    } catch (BadInput notATable) {
+      return CsvTable.parse(text);
+    } catch (BadInputException notATable) {
       Optional<LogLine> failure = ToolLog.firstFailure(text);
       if (failure.isEmpty()) {
         throw notATable;
       }
-      throw new BadInput(
+      throw new BadInputException(
           "it holds no result, and line "
               + failure.get().number()
               + " shows that its job did not end well: "
-              + BadInput.quote(failure.get().text()),
+              + BadInputException.quote(failure.get().text()),
           notATable);
     }
   }
 
-  private Harvest runOf(String node) {
-    Harvest run = ofTools.computeIfAbsent(node, key -> new Harvest());
+  private ImportedRun runOf(String node) {
+    ImportedRun run = ofTools.computeIfAbsent(node, key -> new ImportedRun());
     if (!node.isEmpty()) {
       run.host.put(RunHeader.HOST_NAME, node);
     }
@@ -170,18 +170,18 @@ public final class Importer {
    * The folder becomes the run of the tools. If there are tables, or logs of several nodes, it gets
    * a folder for each run instead, beside any that it has. Call this once.
    */
-  public Receipt write(Path folder, Defaults defaults) throws IOException {
+  public ImportSummary write(Path folder, Defaults defaults) throws IOException {
     refuseUnknownColumns();
-    List<Harvest> runs = finishRuns(defaults);
+    List<ImportedRun> runs = finishRuns(defaults);
     boolean oneRun = ofTables.isEmpty() && runs.size() == 1;
-    Map<Path, Harvest> places = new LinkedHashMap<>();
-    for (Harvest run : runs) {
+    Map<Path, ImportedRun> places = new LinkedHashMap<>();
+    for (ImportedRun run : runs) {
       places.put(oneRun ? folder : placeFor(run, folder, places), run);
     }
     Destination destination = new Destination(folder, fingerprint(folder, defaults));
     if (!destination.wasBeingFilled()) {
       if (oneRun && !destination.isEmpty()) {
-        throw new BadInput(folder + " is not empty; choose another --out");
+        throw new BadInputException(folder + " is not empty; choose another --out");
       }
       if (!oneRun) {
         refuseTaken(folder, places.keySet());
@@ -200,39 +200,40 @@ public final class Importer {
         .flatMap(run -> run.whyIncomplete().stream())
         .limit(MOST_WARNINGS)
         .forEach(why -> messages.accept(why + " The run cannot pass."));
-    return new Receipt(
+    return new ImportSummary(
         folder.toAbsolutePath().normalize().toString(),
         false,
         runs.size(),
-        runs.stream().mapToLong(Harvest::trials).sum());
+        runs.stream().mapToLong(ImportedRun::trials).sum());
   }
 
   private void refuseUnknownColumns() {
-    for (String name : hints.columns().toList()) {
+    for (String name : options.columns().toList()) {
       if (columns.isEmpty()) {
-        throw new BadInput(
-            BadInput.quote(name) + " names a column, and none of these files is a table");
+        throw new BadInputException(
+            BadInputException.quote(name) + " names a column, and none of these files is a table");
       }
-      if (!columns.contains(Harvest.nameOf(name))) {
-        throw BadInput.unknown("column", name, columns);
+      if (!columns.contains(ImportedRun.nameOf(name))) {
+        throw BadInputException.unknown("column", name, columns);
       }
     }
   }
 
-  private List<Harvest> finishRuns(Defaults defaults) {
+  private List<ImportedRun> finishRuns(Defaults defaults) {
     logs.addTo(this::runOf);
-    List<Harvest> runs = new ArrayList<>(ofTables);
-    for (Harvest run : ofTools.values()) {
+    List<ImportedRun> runs = new ArrayList<>(ofTables);
+    for (ImportedRun run : ofTools.values()) {
       run.started =
           defaults.time() != null
-              ? new CellTimes(List.of(), hints.dayFirst()).parse(defaults.time())
+              ? new CellTimes(List.of(), options.dayFirst()).parse(defaults.time())
               : Objects.requireNonNullElse(run.started, newestFile);
       runs.add(run);
     }
     if (runs.size() > MOST_RUNS) {
-      throw new BadInput("at most " + Display.count(MOST_RUNS, "run") + " can be imported at once");
+      throw new BadInputException(
+          "at most " + Formats.count(MOST_RUNS, "run") + " can be imported at once");
     }
-    for (Harvest run : runs) {
+    for (ImportedRun run : runs) {
       run.host.putIfAbsent(RunHeader.HOST_NAME, defaults.node());
       defaults.labels().forEach(run.labels::putIfAbsent);
     }
@@ -241,11 +242,11 @@ public final class Importer {
 
   private static void refuseTaken(Path folder, Set<Path> places) {
     if (Files.exists(folder.resolve(RunFolder.HEADER_FILE))) {
-      throw new BadInput(folder + " is itself a run; choose another --out");
+      throw new BadInputException(folder + " is itself a run; choose another --out");
     }
     for (Path place : places) {
       if (Files.exists(place, LinkOption.NOFOLLOW_LINKS)) {
-        throw new BadInput(place + " already exists; choose another --out");
+        throw new BadInputException(place + " already exists; choose another --out");
       }
     }
   }
@@ -255,7 +256,7 @@ public final class Importer {
         Arrays.asList(
             folder.toAbsolutePath().normalize(),
             inputs,
-            hints,
+            options,
             defaults.node(),
             defaults.time(),
             defaults.labels());
@@ -266,7 +267,7 @@ public final class Importer {
     return UUID.nameUUIDFromBytes(text.getBytes(StandardCharsets.UTF_8));
   }
 
-  private static Path placeFor(Harvest run, Path folder, Map<Path, Harvest> taken) {
+  private static Path placeFor(ImportedRun run, Path folder, Map<Path, ImportedRun> taken) {
     String node =
         StringUtils.left(requireNonNull(run.host.get(RunHeader.HOST_NAME)), 64)
             .replaceAll("[^\\w.-]", "_");

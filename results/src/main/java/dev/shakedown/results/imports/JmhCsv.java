@@ -1,7 +1,7 @@
 package dev.shakedown.results.imports;
 
 import dev.shakedown.results.model.Metric;
-import dev.shakedown.results.text.BadInput;
+import dev.shakedown.results.text.BadInputException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -15,20 +15,20 @@ final class JmhCsv {
   private static final Set<String> OTHERS = Set.of("", "threads", "samples");
   private static final String PARAM = "param_";
 
-  private final Sheet sheet;
+  private final CsvTable table;
   private final List<String> columns;
   private final @Nullable Character decimalMark;
 
-  private JmhCsv(Sheet sheet, @Nullable Character decimalMark) {
-    this.sheet = sheet;
-    this.columns = columnsOf(sheet);
+  private JmhCsv(CsvTable table, @Nullable Character decimalMark) {
+    this.table = table;
+    this.columns = columnsOf(table);
     this.decimalMark = decimalMark;
   }
 
   /** A table with further columns, such as a node or a date, is someone's own. */
-  static boolean recognises(Sheet sheet) {
-    return resembles(sheet)
-        && columnsOf(sheet).stream()
+  static boolean recognises(CsvTable table) {
+    return resembles(table)
+        && columnsOf(table).stream()
             .allMatch(
                 name ->
                     NEEDED.contains(name)
@@ -37,39 +37,39 @@ final class JmhCsv {
                         || name.startsWith(PARAM));
   }
 
-  static void read(String text, Sheet sheet, @Nullable Character decimalMark, Harvest run) {
-    JmhCsv csv = new JmhCsv(sheet, decimalMark);
+  static void read(String text, CsvTable table, @Nullable Character decimalMark, ImportedRun run) {
+    JmhCsv csv = new JmhCsv(table, decimalMark);
     // JMH ends every line with CR LF, and a cut in any column but a parameter's shows by itself.
     if (text.contains("\r\n") && !text.endsWith("\n") && csv.lastParamMayBeCut()) {
-      throw new BadInput(
+      throw new BadInputException(
           "its last line has no line break, and its last parameter may be cut off; add a line break"
               + " if it is whole");
     }
-    for (Sheet.Row row : sheet.rows()) {
+    for (CsvTable.Row row : table.rows()) {
       try {
         csv.add(row, run);
-      } catch (BadInput e) {
+      } catch (BadInputException e) {
         throw e.at("line " + row.line());
       }
     }
   }
 
   /** Whether it has JMH's columns among others. */
-  static boolean resembles(Sheet sheet) {
-    return columnsOf(sheet).containsAll(NEEDED);
+  static boolean resembles(CsvTable table) {
+    return columnsOf(table).containsAll(NEEDED);
   }
 
-  private static List<String> columnsOf(Sheet sheet) {
-    return sheet.headings().stream().map(Harvest::nameOf).toList();
+  private static List<String> columnsOf(CsvTable table) {
+    return table.headings().stream().map(ImportedRun::nameOf).toList();
   }
 
   /** Whether the value is the start of a longer one, or of the same one, of the same benchmark. */
   private boolean lastParamMayBeCut() {
     int column = columns.size() - 1;
     int firstParam = (int) columns.stream().takeWhile(name -> !name.startsWith(PARAM)).count();
-    List<Sheet.Row> rows = sheet.rows();
-    Sheet.Row last = rows.get(rows.size() - 1);
-    for (Sheet.Row row : rows.subList(0, rows.size() - 1)) {
+    List<CsvTable.Row> rows = table.rows();
+    CsvTable.Row last = rows.get(rows.size() - 1);
+    for (CsvTable.Row row : rows.subList(0, rows.size() - 1)) {
       if (columns.get(column).startsWith(PARAM)
           && cell(row, "benchmark").equals(cell(last, "benchmark"))
           && cell(row, "mode").equals(cell(last, "mode"))
@@ -83,9 +83,10 @@ final class JmhCsv {
     return false;
   }
 
-  private void add(Sheet.Row row, Harvest run) {
+  private void add(CsvTable.Row row, ImportedRun run) {
     if (NEEDED.stream().anyMatch(column -> cell(row, column).isEmpty())) {
-      throw new BadInput("it lacks its benchmark, mode, score or unit, so it may be cut off");
+      throw new BadInputException(
+          "it lacks its benchmark, mode, score or unit, so it may be cut off");
     }
     String benchmark = cell(row, "benchmark");
     if (benchmark.contains(":")) {
@@ -116,10 +117,10 @@ final class JmhCsv {
     Character mark = decimalMark;
     if (mark == null) {
       mark =
-          CellNumbers.markShownBy(sheet.rows().stream().map(row -> cell(row, "score")))
+          CellNumbers.markShownBy(table.rows().stream().map(row -> cell(row, "score")))
               .orElse(null);
     }
-    if (mark == null && sheet.delimiter() == ',' && !cell.contains(",")) {
+    if (mark == null && table.delimiter() == ',' && !cell.contains(",")) {
       mark = '.';
     }
     return CellNumbers.parse(cell, mark);
@@ -127,19 +128,20 @@ final class JmhCsv {
 
   private double score(String cell) {
     if (!CellNumbers.looksLikeOne(cell)) {
-      throw new BadInput("its score " + BadInput.quote(cell) + " is not a number");
+      throw new BadInputException(
+          "its score " + BadInputException.quote(cell) + " is not a number");
     }
     double score = number(cell);
     if (score <= 0) {
-      throw new BadInput(
+      throw new BadInputException(
           "its score is "
-              + BadInput.quote(cell)
+              + BadInputException.quote(cell)
               + "; run JMH with -rf json, which keeps every digit");
     }
     return score;
   }
 
-  private String cell(Sheet.Row row, String column) {
+  private String cell(CsvTable.Row row, String column) {
     return row.cell(columns.indexOf(column));
   }
 }

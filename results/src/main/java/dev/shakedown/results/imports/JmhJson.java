@@ -3,11 +3,11 @@ package dev.shakedown.results.imports;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.shakedown.results.digest.Subject;
+import dev.shakedown.results.digest.PointKey;
 import dev.shakedown.results.folder.Json;
-import dev.shakedown.results.model.Buckets;
-import dev.shakedown.results.text.BadInput;
-import dev.shakedown.results.text.Display;
+import dev.shakedown.results.model.SparseHistogram;
+import dev.shakedown.results.text.BadInputException;
+import dev.shakedown.results.text.Formats;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -24,7 +24,7 @@ final class JmhJson {
     return text.stripLeading().matches("(?s)\\[\\s*[{\\]].*|\\{.*");
   }
 
-  static void read(String file, String text, Harvest run) {
+  static void read(String file, String text, ImportedRun run) {
     JsonNode results;
     try {
       results =
@@ -33,40 +33,42 @@ final class JmhJson {
               .with(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
               .readTree(text);
     } catch (JsonProcessingException e) {
-      throw new BadInput(
+      throw new BadInputException(
           "it is not whole JSON"
               + (e.getLocation() == null ? "" : ", at line " + e.getLocation().getLineNr())
               + ": "
-              + Display.line(e.getOriginalMessage()),
+              + Formats.line(e.getOriginalMessage()),
           e);
     }
     if (!results.isArray()) {
-      throw new BadInput("it is JSON, but not the list that JMH writes with -rf json");
+      throw new BadInputException("it is JSON, but not the list that JMH writes with -rf json");
     }
     for (JsonNode result : results) {
       if (!result.path("benchmark").isTextual() || !result.path("primaryMetric").isObject()) {
-        throw new BadInput("it is JSON, but an entry lacks JMH's benchmark or primaryMetric");
+        throw new BadInputException(
+            "it is JSON, but an entry lacks JMH's benchmark or primaryMetric");
       }
       readResult(file, result, run);
     }
   }
 
   /** A benchmark's point, which is the same in all of JMH's formats. */
-  static Subject subjectOf(String benchmark, String mode, String threads, Map<String, String> own) {
+  static PointKey subjectOf(
+      String benchmark, String mode, String threads, Map<String, String> own) {
     Map<String, String> params = new LinkedHashMap<>(Map.of("mode", mode));
     params.put("threads", threads);
     own.forEach(
         (name, value) -> params.put(params.containsKey(name) ? "param_" + name : name, value));
-    return new Subject(benchmark, params);
+    return new PointKey(benchmark, params);
   }
 
-  private static void readResult(String file, JsonNode result, Harvest run) {
+  private static void readResult(String file, JsonNode result, ImportedRun run) {
     Map<String, String> params = new LinkedHashMap<>();
     for (Map.Entry<String, JsonNode> param : result.path("params").properties()) {
-      String name = Harvest.nameOf(param.getKey());
+      String name = ImportedRun.nameOf(param.getKey());
       params.put(params.containsKey(name) ? "param_" + name : name, param.getValue().asText());
     }
-    Subject subject =
+    PointKey pointKey =
         subjectOf(
             result.get("benchmark").asText(),
             result.path("mode").asText(),
@@ -76,18 +78,18 @@ final class JmhJson {
         .ifPresent(version -> run.host.put("jvm.version", version.asText()));
 
     JsonNode metric = result.get("primaryMetric");
-    JmhUnit unit = JmhUnit.of(metric.path("scoreUnit").asText(), subject.scenario());
+    JmhUnit unit = JmhUnit.of(metric.path("scoreUnit").asText(), pointKey.scenario());
     JsonNode forks =
         metric.has("rawDataHistogram") ? metric.get("rawDataHistogram") : metric.path("rawData");
     if (forks.isEmpty()) {
-      throw new BadInput(subject.scenario() + " has no rawData");
+      throw new BadInputException(pointKey.scenario() + " has no rawData");
     }
     int planned = result.path("forks").asInt();
     if (forks.size() < planned) {
       run.incomplete(
           file
               + ": "
-              + subject.spell()
+              + pointKey.spell()
               + " has only "
               + forks.size()
               + " of its "
@@ -96,24 +98,24 @@ final class JmhJson {
     }
     for (JsonNode fork : forks) {
       if (metric.has("rawDataHistogram")) {
-        Histogram samples = samplesOf(fork, unit.nanos(), subject);
+        Histogram samples = samplesOf(fork, unit.nanos(), pointKey);
         run.add(
             "JMH",
-            subject,
+            pointKey,
             Map.of(JmhUnit.TIME, samples.getMean()),
-            Map.of("sample", Buckets.of(samples)));
+            Map.of("sample", SparseHistogram.of(samples)));
       } else {
         double mean =
             fork.valueStream()
                 .mapToDouble(score -> score.isNumber() ? score.asDouble() : Double.NaN)
                 .average()
                 .orElse(Double.NaN);
-        run.add("JMH", subject, unit.figure(mean));
+        run.add("JMH", pointKey, unit.figure(mean));
       }
     }
   }
 
-  private static Histogram samplesOf(JsonNode fork, double nanos, Subject subject) {
+  private static Histogram samplesOf(JsonNode fork, double nanos, PointKey pointKey) {
     Histogram samples = new Histogram(3);
     fork.valueStream()
         .flatMap(JsonNode::valueStream)
@@ -121,13 +123,13 @@ final class JmhJson {
             pair -> {
               double time = pair.path(0).asDouble(-1) * nanos;
               if (!(time >= 0 && time < 1e15) || pair.path(1).asInt(-1) < 0) {
-                throw new BadInput(
-                    subject.scenario() + " has a sample that is not a time and a count");
+                throw new BadInputException(
+                    pointKey.scenario() + " has a sample that is not a time and a count");
               }
               samples.recordValueWithCount(Math.round(time), pair.get(1).asInt());
             });
     if (samples.getTotalCount() == 0) {
-      throw new BadInput(subject.scenario() + " has a fork with no samples");
+      throw new BadInputException(pointKey.scenario() + " has a fork with no samples");
     }
     return samples;
   }

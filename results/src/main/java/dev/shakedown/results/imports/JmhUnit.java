@@ -1,8 +1,8 @@
 package dev.shakedown.results.imports;
 
 import dev.shakedown.results.model.Metric;
-import dev.shakedown.results.text.BadInput;
-import dev.shakedown.results.text.Display;
+import dev.shakedown.results.text.BadInputException;
+import dev.shakedown.results.text.Formats;
 import java.util.Map;
 
 /**
@@ -11,7 +11,7 @@ import java.util.Map;
  * @param nanos the length of its unit of time
  */
 record JmhUnit(boolean isRate, double nanos) {
-  static final Metric TIME = Metric.lower("time_ns", "time of an operation", Display.NANOS);
+  static final Metric TIME = Metric.lower("time_ns", "time of an operation", Formats.NANOS);
 
   private static final Metric RATE = Metric.higher("score", "operations", Metric.PER_SECOND);
   private static final Map<String, Double> NANOS =
@@ -21,8 +21,8 @@ record JmhUnit(boolean isRate, double nanos) {
     boolean isRate = unit.startsWith("ops/");
     Double nanos = NANOS.get(unit.replaceAll("^ops/|/op$", "").replaceAll("[µμ]", "u"));
     if (nanos == null) {
-      throw new BadInput(
-          benchmark + " has the unit " + BadInput.quote(unit) + ", which is not JMH's");
+      throw new BadInputException(
+          benchmark + " has the unit " + BadInputException.quote(unit) + ", which is not JMH's");
     }
     return new JmhUnit(isRate, nanos);
   }

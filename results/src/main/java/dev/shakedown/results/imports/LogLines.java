@@ -1,6 +1,6 @@
 package dev.shakedown.results.imports;
 
-import dev.shakedown.results.text.BadInput;
+import dev.shakedown.results.text.BadInputException;
 import dev.shakedown.results.text.Sizes;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -51,7 +51,7 @@ final class LogLines {
     List<String> raw = text.replace("\r\r\n", "\n").lines().toList();
     for (int i = 0; i < raw.size(); i++) {
       if (raw.get(i).length() > LONGEST) {
-        throw new BadInput("line " + (i + 1) + " is longer than " + Sizes.format(LONGEST));
+        throw new BadInputException("line " + (i + 1) + " is longer than " + Sizes.format(LONGEST));
       }
     }
     boolean lastEnded = text.endsWith("\n") || text.endsWith("\r");

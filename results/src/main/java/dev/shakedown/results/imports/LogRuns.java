@@ -1,10 +1,10 @@
 package dev.shakedown.results.imports;
 
-import dev.shakedown.results.digest.Subject;
+import dev.shakedown.results.digest.PointKey;
 import dev.shakedown.results.model.Fault;
 import dev.shakedown.results.model.Outcome;
-import dev.shakedown.results.text.BadInput;
-import dev.shakedown.results.text.Display;
+import dev.shakedown.results.text.BadInputException;
+import dev.shakedown.results.text.Formats;
 import dev.shakedown.results.text.Sizes;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -42,12 +42,12 @@ final class LogRuns {
   }
 
   /** The function gives the run of a node, whose name is empty if the log does not say. */
-  void addTo(Function<String, Harvest> runOf) {
+  void addTo(Function<String, ImportedRun> runOf) {
     leaveOutUsualSettings();
     refuseMixedCollectives();
     doubtShorterTables();
     for (Entry entry : entries) {
-      Harvest run = runOf.apply(entry.node());
+      ImportedRun run = runOf.apply(entry.node());
       addRows(entry.test(), run);
       addEnding(entry, run);
     }
@@ -88,7 +88,7 @@ final class LogRuns {
   }
 
   private void refuseMixedCollectives() {
-    Map<Subject, String> counts = new HashMap<>();
+    Map<PointKey, String> counts = new HashMap<>();
     for (Entry entry : entries) {
       LoggedTest test = entry.test();
       for (Map.Entry<Map<String, String>, String> row : test.elementCounts.entrySet()) {
@@ -96,7 +96,7 @@ final class LogRuns {
         if (earlier != null
             && !earlier.equals(row.getValue())
             && test.scenario.equals(NcclText.UNNAMED)) {
-          throw new BadInput(
+          throw new BadInputException(
               entry.file()
                   + ": the test at line "
                   + test.start.number()
@@ -135,23 +135,23 @@ final class LogRuns {
     return List.of(table.scenario, settings, table.rows.get(0).params());
   }
 
-  private static void addRows(LoggedTest test, Harvest run) {
+  private static void addRows(LoggedTest test, ImportedRun run) {
     run.host.putAll(test.inventory);
     for (LoggedTest.Row row : test.rows) {
-      Subject subject = subjectOf(test, row.params());
+      PointKey pointKey = subjectOf(test, row.params());
       if (row.wrong()) {
         run.addFailed(
             test.tool.title,
-            subject,
+            pointKey,
             Fault.of(
                 Outcome.WRONG, "the validation of " + test.tool.title + " found wrong values"));
       } else {
-        run.add(test.tool.title, subject, row.metrics());
+        run.add(test.tool.title, pointKey, row.metrics());
       }
     }
   }
 
-  private static void addEnding(Entry entry, Harvest run) {
+  private static void addEnding(Entry entry, ImportedRun run) {
     LoggedTest test = entry.test();
     String name = entry.file() + ": " + test.scenario;
     LoggedTest.Failure failure = test.failure();
@@ -159,7 +159,7 @@ final class LogRuns {
     if (failure != null) {
       String said =
           StringUtils.abbreviate(
-              StringUtils.normalizeSpace(Display.line(failure.line().text())), LONGEST_QUOTE);
+              StringUtils.normalizeSpace(Formats.line(failure.line().text())), LONGEST_QUOTE);
       String where = "line " + failure.line().number();
       addFailure(test, failure.sign(), said, where + " of " + entry.file(), run);
       run.incomplete(
@@ -186,7 +186,7 @@ final class LogRuns {
 
   /** The failed trial goes to the row that was being measured, or else to the last row. */
   private static void addFailure(
-      LoggedTest test, FailureSign sign, String said, String where, Harvest run) {
+      LoggedTest test, FailureSign sign, String said, String where, ImportedRun run) {
     Outcome outcome = sign.outcome();
     boolean explainedByRow =
         sign.rank() != FailureSign.Rank.CAUSE && test.rows.stream().anyMatch(LoggedTest.Row::wrong);
@@ -211,13 +211,13 @@ final class LogRuns {
             when + ", " + where + " says \"" + said + "\""));
   }
 
-  private static Subject subjectOf(LoggedTest test, Map<String, String> ofRow) {
+  private static PointKey subjectOf(LoggedTest test, Map<String, String> ofRow) {
     Map<String, String> params = new LinkedHashMap<>();
     if (test.tool == LoggedTest.Tool.OSU) {
       params.putAll(test.settings);
     }
     params.putAll(ofRow);
     params.putAll(test.settings);
-    return new Subject(test.scenario, params);
+    return new PointKey(test.scenario, params);
   }
 }

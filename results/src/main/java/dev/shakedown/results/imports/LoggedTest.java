@@ -1,7 +1,7 @@
 package dev.shakedown.results.imports;
 
 import dev.shakedown.results.model.Metric;
-import dev.shakedown.results.text.BadInput;
+import dev.shakedown.results.text.BadInputException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -81,7 +81,7 @@ final class LoggedTest {
         "has a row that is cut off or damaged, at line "
             + line.number()
             + ": "
-            + BadInput.quote(line.text().replaceAll("\\s+", " ")));
+            + BadInputException.quote(line.text().replaceAll("\\s+", " ")));
   }
 
   /** Null if nothing shows that the test is incomplete. */

@@ -1,7 +1,7 @@
 package dev.shakedown.results.imports;
 
 import dev.shakedown.results.model.Metric;
-import dev.shakedown.results.text.Display;
+import dev.shakedown.results.text.Formats;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -29,12 +29,12 @@ final class NcclRow {
   private static final Pattern ANY_FIGURE = Pattern.compile("[\\d.,e+-]+|-?nan|inf");
 
   /** Bandwidths are printed to 0.01 GB/s, too coarsely to judge small messages by. */
-  private static final Metric TIME = Metric.lower("time_ns", "time", Display.NANOS);
+  private static final Metric TIME = Metric.lower("time_ns", "time", Formats.NANOS);
 
   private static final Metric BUS =
       Metric.higher("bus_bytes_per_second", "bus bandwidth", Metric.BYTES_PER_SECOND).uncharted();
   private static final Metric IN_PLACE =
-      Metric.lower("in_place_time_ns", "time in place", Display.NANOS).uncharted();
+      Metric.lower("in_place_time_ns", "time in place", Formats.NANOS).uncharted();
 
   final LogLine start;
 

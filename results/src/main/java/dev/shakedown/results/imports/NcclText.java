@@ -104,7 +104,8 @@ final class NcclText implements ToolText {
       SETTING
           .matcher(text)
           .results()
-          .forEach(found -> current.settings.put(Harvest.nameOf(found.group(1)), found.group(2)));
+          .forEach(
+              found -> current.settings.put(ImportedRun.nameOf(found.group(1)), found.group(2)));
     }
   }
 

@@ -1,7 +1,7 @@
 package dev.shakedown.results.imports;
 
 import dev.shakedown.results.model.Metric;
-import dev.shakedown.results.text.Display;
+import dev.shakedown.results.text.Formats;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -84,7 +84,7 @@ final class OsuColumns {
 
   /** Only the first figure of a row is judged. The others restate it, or are its percentiles. */
   private static void addFigure(String column, double value, Map<Metric, Double> metrics) {
-    String name = Harvest.nameOf(column.replaceFirst("\\(.*", "").replaceFirst("^avg ", ""));
+    String name = ImportedRun.nameOf(column.replaceFirst("\\(.*", "").replaceFirst("^avg ", ""));
     String title = name.replace('_', ' ');
     Metric metric;
     double scale = 1;
@@ -97,7 +97,7 @@ final class OsuColumns {
     } else if (column.equals("messages/s")) {
       metric = Metric.higher("messages_per_second", "messages", Metric.PER_SECOND);
     } else if (column.endsWith("(us)")) {
-      metric = Metric.lower(name + "_ns", title, Display.NANOS);
+      metric = Metric.lower(name + "_ns", title, Formats.NANOS);
       scale = 1e3;
     } else if (column.endsWith("(%)")) {
       metrics.put(Metric.higher(name, name, Metric.SHARE).uncharted(), value / 100);

@@ -1,6 +1,6 @@
 package dev.shakedown.results.imports;
 
-import dev.shakedown.results.text.BadInput;
+import dev.shakedown.results.text.BadInputException;
 import dev.shakedown.results.text.Sizes;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -117,7 +117,7 @@ final class OsuText implements ToolText {
       finish();
       test = null;
       if (!WITHOUT_TABLE.matcher(title.group("title")).matches()) {
-        begin("osu." + Harvest.nameOf(title.group("title")), line);
+        begin("osu." + ImportedRun.nameOf(title.group("title")), line);
       }
     } else if (test != null && isComment(line)) {
       takeComment(test, line);
@@ -133,7 +133,7 @@ final class OsuText implements ToolText {
           "ends early, and an error follows at line "
               + errorSinceLastRow.number()
               + ": "
-              + BadInput.quote(errorSinceLastRow.text()));
+              + BadInputException.quote(errorSinceLastRow.text()));
     }
     if (test != null && test.askedBytes >= 0 && endsEarly(test)) {
       test.doubt(

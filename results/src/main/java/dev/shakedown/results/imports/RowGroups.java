@@ -2,7 +2,7 @@ package dev.shakedown.results.imports;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.shakedown.results.text.BadInput;
+import dev.shakedown.results.text.BadInputException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -36,22 +36,22 @@ final class RowGroups {
   record Group(String node, @Nullable Instant time, List<Integer> rows) {}
 
   /** Takes the columns of the node and the time out of the map. */
-  RowGroups(Sheet sheet, Map<String, Column> columns, Hints hints) {
+  RowGroups(CsvTable table, Map<String, Column> columns, ImportOptions options) {
     Column node =
         ColumnNames.NODE.stream()
-            .filter(name -> columns.containsKey(name) && !hasOtherRole(name, hints))
+            .filter(name -> columns.containsKey(name) && !hasOtherRole(name, options))
             .findFirst()
             .map(columns::remove)
             .orElse(null);
-    List<Instant> times = times(sheet, columns, hints);
+    List<Instant> times = times(table, columns, options);
     hasNodeOrTime = node != null || !times.isEmpty();
 
     Map<Group, List<Integer>> rows = new LinkedHashMap<>();
     Map<String, String> spellings = new HashMap<>();
-    for (int row = 0; row < sheet.rows().size(); row++) {
+    for (int row = 0; row < table.rows().size(); row++) {
       String typed = node == null ? "" : node.cell(row);
       if (node != null && typed.isEmpty()) {
-        throw new BadInput("line " + sheet.rows().get(row).line() + " names no node");
+        throw new BadInputException("line " + table.rows().get(row).line() + " names no node");
       }
       String name = spellings.computeIfAbsent(typed.toLowerCase(Locale.ROOT), key -> typed);
       Group key = new Group(name, times.isEmpty() ? null : times.get(row), List.of());
@@ -150,36 +150,39 @@ final class RowGroups {
     return Objects.requireNonNullElse(group.time(), Instant.EPOCH);
   }
 
-  private static boolean hasOtherRole(String name, Hints hints) {
-    return hints.measures(name) || Hints.has(hints.axes(), name) || Hints.has(hints.labels(), name);
+  private static boolean hasOtherRole(String name, ImportOptions options) {
+    return options.measures(name)
+        || ImportOptions.has(options.axes(), name)
+        || ImportOptions.has(options.labels(), name);
   }
 
   /** Empty if the table has none. With both columns, they are the day and the time of day. */
-  private static List<Instant> times(Sheet sheet, Map<String, Column> columns, Hints hints) {
+  private static List<Instant> times(
+      CsvTable table, Map<String, Column> columns, ImportOptions options) {
     List<String> names =
         Stream.of("date", "time")
-            .filter(name -> columns.containsKey(name) && !hasOtherRole(name, hints))
+            .filter(name -> columns.containsKey(name) && !hasOtherRole(name, options))
             .toList();
     if (names.isEmpty()) {
       names =
           ColumnNames.TIMESTAMP.stream()
-              .filter(name -> !hasOtherRole(name, hints) && holdsDates(columns.get(name)))
+              .filter(name -> !hasOtherRole(name, options) && holdsDates(columns.get(name)))
               .limit(1)
               .toList();
     }
     List<Column> parts = names.stream().map(columns::remove).filter(Objects::nonNull).toList();
     List<String> cells = new ArrayList<>();
-    for (int row = 0; row < sheet.rows().size() && !parts.isEmpty(); row++) {
-      Sheet.Row each = sheet.rows().get(row);
+    for (int row = 0; row < table.rows().size() && !parts.isEmpty(); row++) {
+      CsvTable.Row each = table.rows().get(row);
       cells.add(parts.stream().map(part -> each.cell(part.index())).collect(joining(" ")).strip());
     }
-    CellTimes reader = new CellTimes(cells, hints.dayFirst());
+    CellTimes reader = new CellTimes(cells, options.dayFirst());
     List<Instant> times = new ArrayList<>();
     for (int row = 0; row < cells.size(); row++) {
       try {
         times.add(reader.parse(cells.get(row)));
-      } catch (BadInput e) {
-        throw e.at("line " + sheet.rows().get(row).line() + ", time");
+      } catch (BadInputException e) {
+        throw e.at("line " + table.rows().get(row).line() + ", time");
       }
     }
     return times;

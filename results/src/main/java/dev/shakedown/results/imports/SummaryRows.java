@@ -1,7 +1,7 @@
 package dev.shakedown.results.imports;
 
-import dev.shakedown.results.text.BadInput;
-import dev.shakedown.results.text.Display;
+import dev.shakedown.results.text.BadInputException;
+import dev.shakedown.results.text.Formats;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -36,10 +36,10 @@ final class SummaryRows {
 
   private SummaryRows() {}
 
-  static Sheet leftOut(Sheet sheet, Hints hints, Consumer<String> messages) {
+  static CsvTable leftOut(CsvTable table, ImportOptions options, Consumer<String> messages) {
     Map<Integer, String> found = new TreeMap<>();
-    for (int index = 0; index < sheet.headings().size(); index++) {
-      Column column = new Column(sheet, index, Harvest.nameOf(sheet.headings().get(index)));
+    for (int index = 0; index < table.headings().size(); index++) {
+      Column column = new Column(table, index, ImportedRun.nameOf(table.headings().get(index)));
       boolean namesRun =
           ColumnNames.NODE.contains(column.name())
               || ColumnNames.TIMESTAMP.contains(column.name())
@@ -49,26 +49,26 @@ final class SummaryRows {
               || ColumnNames.isSetting(column.name())
               || ColumnNames.countsRepeats(column.name())
               || ColumnNames.isIndex(column.name())
-              || Hints.has(hints.axes(), column.name());
+              || ImportOptions.has(options.axes(), column.name());
       for (int row : summariesIn(column, namesRun, numbersRows)) {
         found.putIfAbsent(row, column.cell(row));
       }
     }
     if (found.isEmpty()) {
-      return sheet;
+      return table;
     }
     List<String> names = new ArrayList<>();
     found.forEach(
         (row, cell) ->
-            names.add(BadInput.quote(cell) + " at line " + sheet.rows().get(row).line()));
-    messages.accept("a row that sums up others is left out: " + Display.some(names, 5, ", "));
-    List<Sheet.Row> kept = new ArrayList<>();
-    for (int row = 0; row < sheet.rows().size(); row++) {
+            names.add(BadInputException.quote(cell) + " at line " + table.rows().get(row).line()));
+    messages.accept("a row that sums up others is left out: " + Formats.some(names, 5, ", "));
+    List<CsvTable.Row> kept = new ArrayList<>();
+    for (int row = 0; row < table.rows().size(); row++) {
       if (!found.containsKey(row)) {
-        kept.add(sheet.rows().get(row));
+        kept.add(table.rows().get(row));
       }
     }
-    return new Sheet(sheet.delimiter(), sheet.headings(), kept);
+    return new CsvTable(table.delimiter(), table.headings(), kept);
   }
 
   private static List<Integer> summariesIn(Column column, boolean namesRun, boolean numbersRows) {
@@ -81,7 +81,7 @@ final class SummaryRows {
       if (cell.isEmpty() || !(namesRun || numbersRows || startsRow(column, row))) {
         continue;
       }
-      String word = cell.length() > 100 ? "" : Harvest.nameOf(cell);
+      String word = cell.length() > 100 ? "" : ImportedRun.nameOf(cell);
       if (CLEAR.matcher(word).matches() || (namesRun && WITH_SPACE.matcher(cell).matches())) {
         clear.add(row);
       } else if (SHORT.matcher(word).matches()) {

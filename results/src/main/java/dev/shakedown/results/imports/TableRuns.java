@@ -1,11 +1,11 @@
 package dev.shakedown.results.imports;
 
-import dev.shakedown.results.digest.Subject;
+import dev.shakedown.results.digest.PointKey;
 import dev.shakedown.results.model.Fault;
 import dev.shakedown.results.model.Metric;
 import dev.shakedown.results.model.Outcome;
 import dev.shakedown.results.model.RunHeader;
-import dev.shakedown.results.text.BadInput;
+import dev.shakedown.results.text.BadInputException;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -24,8 +24,8 @@ final class TableRuns {
   private static final String SCENARIO = "table";
   private static final String SOURCE = "a table";
 
-  private final Sheet sheet;
-  private final Hints hints;
+  private final CsvTable sheet;
+  private final ImportOptions options;
   private final ColumnRoles roles;
 
   /** The decimal mark that the table's numbers show; null if they show none. */
@@ -34,24 +34,24 @@ final class TableRuns {
   private final Map<Metric, double[]> metrics = new LinkedHashMap<>();
   private final Map<String, List<String>> axes = new LinkedHashMap<>();
 
-  private TableRuns(Sheet sheet, Hints hints, ColumnRoles roles) {
+  private TableRuns(CsvTable sheet, ImportOptions options, ColumnRoles roles) {
     this.sheet = sheet;
-    this.hints = hints;
+    this.options = options;
     this.roles = roles;
     this.usualMark =
         CellNumbers.markShownBy(roles.measurements.stream().flatMap(Column::cells)).orElse(null);
   }
 
-  static List<Harvest> read(Sheet whole, Hints hints, Consumer<String> messages) {
-    Sheet sheet = SummaryRows.leftOut(whole, hints, messages);
-    Map<String, Column> columns = columnsOf(sheet, hints);
-    RowGroups groups = new RowGroups(sheet, columns, hints);
-    ColumnRoles roles = new ColumnRoles(columns.values(), groups, hints, messages);
+  static List<ImportedRun> read(CsvTable whole, ImportOptions options, Consumer<String> messages) {
+    CsvTable sheet = SummaryRows.leftOut(whole, options, messages);
+    Map<String, Column> columns = columnsOf(sheet, options);
+    RowGroups groups = new RowGroups(sheet, columns, options);
+    ColumnRoles roles = new ColumnRoles(columns.values(), groups, options, messages);
     if (roles.measurements.isEmpty()) {
-      throw new BadInput(
+      throw new BadInputException(
           "it has no column of measurements; name one with --better COLUMN=higher or =lower");
     }
-    TableRuns table = new TableRuns(sheet, hints, roles);
+    TableRuns table = new TableRuns(sheet, options, roles);
     roles.measurements.forEach(table::readMeasurement);
     for (Column axis : roles.axes) {
       if (roles.matchedByOrder.contains(axis)) {
@@ -68,14 +68,15 @@ final class TableRuns {
     return groups.runs(table::paramsOf, table::descriptionOf).stream().map(table::runOf).toList();
   }
 
-  private static Map<String, Column> columnsOf(Sheet sheet, Hints hints) {
+  private static Map<String, Column> columnsOf(CsvTable sheet, ImportOptions options) {
     Map<String, Column> columns = new LinkedHashMap<>();
     for (int index = 0; index < sheet.headings().size(); index++) {
-      Column column = new Column(sheet, index, Harvest.nameOf(sheet.headings().get(index)));
+      Column column = new Column(sheet, index, ImportedRun.nameOf(sheet.headings().get(index)));
       if (column.cells().anyMatch(cell -> !cell.isEmpty())
-          && !Hints.has(hints.ignored(), column.name())
+          && !ImportOptions.has(options.ignored(), column.name())
           && columns.put(column.name(), column) != null) {
-        throw new BadInput("two columns are named " + BadInput.quote(column.name()));
+        throw new BadInputException(
+            "two columns are named " + BadInputException.quote(column.name()));
       }
     }
     return columns;
@@ -83,11 +84,11 @@ final class TableRuns {
 
   private void readMeasurement(Column column) {
     String name = column.name();
-    Optional<Metric.Better> better = hints.betterOf(name);
+    Optional<Metric.Better> better = options.betterOf(name);
     if (better.isEmpty()) {
-      throw new BadInput(
+      throw new BadInputException(
           "is more of "
-              + BadInput.quote(name)
+              + BadInputException.quote(name)
               + " better? Say --better "
               + name
               + "=higher or =lower, or --better higher for every column. If it is no measurement,"
@@ -134,8 +135,8 @@ final class TableRuns {
   }
 
   private @Nullable Character markOf(Column column) {
-    if (hints.decimalMark() != null) {
-      return hints.decimalMark();
+    if (options.decimalMark() != null) {
+      return options.decimalMark();
     }
     Character mark = CellNumbers.markShownBy(column.cells()).orElse(usualMark);
     // Where commas part the cells, no program writes a point for thousands.
@@ -167,14 +168,14 @@ final class TableRuns {
   /** What the row's column of statuses says, if that is a failure. */
   private Optional<String> failureOf(int row) {
     return roles.labels.stream()
-        .filter(label -> !Hints.has(hints.labels(), label.name()))
+        .filter(label -> !ImportOptions.has(options.labels(), label.name()))
         .filter(label -> RowStatus.saysFailed(label.name(), label.cell(row)))
-        .map(label -> "its " + label.name() + " is " + BadInput.quote(label.cell(row)))
+        .map(label -> "its " + label.name() + " is " + BadInputException.quote(label.cell(row)))
         .findFirst();
   }
 
-  private Harvest runOf(RowGroups.Group group) {
-    Harvest run = new Harvest();
+  private ImportedRun runOf(RowGroups.Group group) {
+    ImportedRun run = new ImportedRun();
     run.started = group.time();
     if (!group.node().isEmpty()) {
       run.host.put(RunHeader.HOST_NAME, group.node());
@@ -183,23 +184,23 @@ final class TableRuns {
       run.labels.put(label.name(), String.join(", ", label.valuesIn(group.rows())));
     }
     run.labels.values().removeIf(String::isEmpty);
-    Map<Subject, Long> withoutFigure = new LinkedHashMap<>();
-    Set<Subject> judged = new HashSet<>();
+    Map<PointKey, Long> withoutFigure = new LinkedHashMap<>();
+    Set<PointKey> judged = new HashSet<>();
     for (int row : group.rows()) {
-      Subject subject = new Subject(SCENARIO, paramsOf(row));
+      PointKey pointKey = new PointKey(SCENARIO, paramsOf(row));
       Map<Metric, Double> values = new LinkedHashMap<>();
       metrics.forEach((metric, column) -> values.put(metric, column[row]));
       values.values().removeIf(value -> value.isNaN());
       Optional<String> failure = failureOf(row);
       if (failure.isPresent()) {
-        run.addFailed(SOURCE, subject, Fault.of(Outcome.FAILED, failure.get()));
+        run.addFailed(SOURCE, pointKey, Fault.of(Outcome.FAILED, failure.get()));
       } else {
-        run.add(SOURCE, subject, values);
+        run.add(SOURCE, pointKey, values);
       }
       if (values.isEmpty() && failure.isEmpty()) {
-        withoutFigure.putIfAbsent(subject, sheet.rows().get(row).line());
+        withoutFigure.putIfAbsent(pointKey, sheet.rows().get(row).line());
       } else {
-        judged.add(subject);
+        judged.add(pointKey);
       }
     }
     withoutFigure.keySet().removeAll(judged);

@@ -1,8 +1,8 @@
 package dev.shakedown.results.model;
 
 import com.fasterxml.jackson.annotation.JsonValue;
-import dev.shakedown.results.text.Display;
 import dev.shakedown.results.text.Durations;
+import dev.shakedown.results.text.Formats;
 import dev.shakedown.results.text.Sizes;
 import java.util.Locale;
 
@@ -45,7 +45,7 @@ public enum AxisKind {
   public String display(String value) {
     return switch (this) {
       case BYTES -> Sizes.format(Long.parseLong(value));
-      case TEXT -> Display.shellWord(value);
+      case TEXT -> Formats.shellWord(value);
       default -> value;
     };
   }

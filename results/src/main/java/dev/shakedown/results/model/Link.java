@@ -1,6 +1,6 @@
 package dev.shakedown.results.model;
 
-import dev.shakedown.results.text.Display;
+import dev.shakedown.results.text.Formats;
 import java.util.regex.Pattern;
 
 /**
@@ -15,7 +15,7 @@ public record Link(String from, String to, double bytesPerSecond, double oneWayN
   public static final Metric SLOWEST =
       Metric.higher("slowest_bytes_per_second", "slowest link", Metric.BYTES_PER_SECOND);
   public static final Metric LATENCY =
-      Metric.lower("link_latency_ns", "median latency", Display.NANOS).uncharted();
+      Metric.lower("link_latency_ns", "median latency", Formats.NANOS).uncharted();
 
   /** A link's figure is on record as a metric with such a name. */
   public static final Pattern NAME = Pattern.compile("(\\w+)@([^/]+)/(.+)");

@@ -2,7 +2,7 @@ package dev.shakedown.results.model;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.shakedown.results.text.BadInput;
+import dev.shakedown.results.text.BadInputException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -19,20 +19,20 @@ public record Plan(
     List<ScenarioInfo> scenarios,
     List<Point> points,
     List<Limit> limits,
-    @Nullable Hunt hunt) {
+    @Nullable HuntSpec hunt) {
 
   /** How many trials run at once at this point. Only a hunt runs several. */
   public int concurrencyOf(Point point) {
     return hunt == null
         ? 1
-        : Integer.parseInt(requireNonNull(point.params().get(Hunt.CONCURRENCY)));
+        : Integer.parseInt(requireNonNull(point.params().get(HuntSpec.CONCURRENCY)));
   }
 
   public ScenarioInfo scenarioOf(Point point) {
     return scenarios.stream()
         .filter(scenario -> scenario.name().equals(point.scenario()))
         .findFirst()
-        .orElseThrow(() -> new BadInput("the plan does not describe " + point.scenario()));
+        .orElseThrow(() -> new BadInputException("the plan does not describe " + point.scenario()));
   }
 
   public long totalTrials() {

@@ -11,24 +11,24 @@ import java.util.Map;
  *     System#nanoTime}
  * @param holder who had most of the ephemeral ports; empty if that was not looked into
  */
-public record PortSample(long atNs, Map<PortReading, Long> readings, String holder) {
+public record PortSample(long atNs, Map<PortField, Long> readings, String holder) {
   public static final String TIME_WAIT = "TIME_WAIT";
 
   public static final Comparator<PortSample> FULLEST_LAST =
-      Comparator.comparingLong(sample -> sample.get(PortReading.IN_USE));
+      Comparator.comparingLong(sample -> sample.get(PortField.IN_USE));
 
-  public long get(PortReading reading) {
+  public long get(PortField reading) {
     return readings.getOrDefault(reading, 0L);
   }
 
   /** In this state of IPv4's, and in the same of IPv6's. */
-  public long sockets(PortReading state) {
-    return get(state) + get(PortReading.valueOf(state.name().replace("_V4", "_V6")));
+  public long sockets(PortField state) {
+    return get(state) + get(PortField.valueOf(state.name().replace("_V4", "_V6")));
   }
 
   /** Of the ephemeral range. */
   public double share() {
-    return (double) get(PortReading.IN_USE) / (double) Math.max(1, get(PortReading.RANGE));
+    return (double) get(PortField.IN_USE) / (double) Math.max(1, get(PortField.RANGE));
   }
 
   /** A job may want the other half all at once, and give it back before the next sample. */
@@ -45,10 +45,10 @@ public record PortSample(long atNs, Map<PortReading, Long> readings, String hold
     return String.format(
             Locale.ROOT,
             "%,d of %,d ephemeral ports were in use",
-            get(PortReading.IN_USE),
-            get(PortReading.RANGE))
+            get(PortField.IN_USE),
+            get(PortField.RANGE))
         + (isCrowded() && !holder.isEmpty()
-            ? String.format(Locale.ROOT, ", %,d of them by %s", get(PortReading.HELD), holder)
+            ? String.format(Locale.ROOT, ", %,d of them by %s", get(PortField.HELD), holder)
             : "");
   }
 

@@ -29,7 +29,7 @@ public record RunHeader(
     boolean countsPorts,
     Map<String, String> host,
     Plan plan,
-    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Share> shares,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<NodeShare> shares,
     @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> allowed) {
   public static final int FORMAT = 1;
 
@@ -68,7 +68,7 @@ public record RunHeader(
       boolean countsPorts,
       Map<String, String> host,
       Plan plan,
-      List<Share> shares) {
+      List<NodeShare> shares) {
     this(
         format,
         version,

@@ -15,16 +15,16 @@ import org.jspecify.annotations.Nullable;
  * @param ports in a hunt, those taken since the trial before it was recorded
  */
 public record TrialRecord(
-    Turn turn,
+    TrialId turn,
     Instant started,
     long durationNs,
     long runElapsedNs,
     @Nullable Fault fault,
     @Nullable String evidence,
-    Usage usage,
+    ResourceUsage usage,
     Map<String, Double> metrics,
-    Map<String, Buckets> latencies,
-    List<Sample> telemetry,
+    Map<String, SparseHistogram> latencies,
+    List<GpuSample> telemetry,
     List<PortSample> ports) {
 
   public int number() {

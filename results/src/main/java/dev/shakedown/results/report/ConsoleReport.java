@@ -1,9 +1,9 @@
 package dev.shakedown.results.report;
 
-import dev.shakedown.results.summary.Section;
-import dev.shakedown.results.summary.Signature;
+import dev.shakedown.results.summary.FailureGroup;
+import dev.shakedown.results.summary.ScenarioResults;
 import dev.shakedown.results.summary.Summary;
-import dev.shakedown.results.text.Display;
+import dev.shakedown.results.text.Formats;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -18,7 +18,7 @@ public final class ConsoleReport {
 
   public static String of(Summary summary) {
     List<String> lines = new ArrayList<>();
-    for (Section section : Section.of(summary)) {
+    for (ScenarioResults section : ScenarioResults.of(summary)) {
       lines.add("");
       lines.add(section.scenario().name() + "  " + section.fixed());
       Table.of(section).forEach(table -> lines.addAll(layOut(table)));
@@ -43,10 +43,10 @@ public final class ConsoleReport {
     lines.add("");
     lines.add(summary.verdict().name() + "  " + Headline.of(summary));
     summary.openingLines().forEach(line -> lines.add("  " + line.spell()));
-    return Display.lines(lines);
+    return Formats.lines(lines);
   }
 
-  private static List<String> describe(Signature signature) {
+  private static List<String> describe(FailureGroup signature) {
     List<String> lines =
         new ArrayList<>(
             List.of(

@@ -9,10 +9,10 @@ import dev.shakedown.results.model.Point;
 import dev.shakedown.results.stats.Estimate;
 import dev.shakedown.results.stats.Rate;
 import dev.shakedown.results.stats.Statistic;
-import dev.shakedown.results.summary.Result;
+import dev.shakedown.results.summary.PointResult;
 import dev.shakedown.results.summary.Summary;
 import dev.shakedown.results.summary.Verdict;
-import dev.shakedown.results.text.Display;
+import dev.shakedown.results.text.Formats;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -71,7 +71,7 @@ final class CsvReport {
         Csv.row("", "", Verdict.INCONCLUSIVE, why, emulated, 0, "not_checked", 1, null, null, ""));
   }
 
-  private void add(Result result) {
+  private void add(PointResult result) {
     add(result, Limit.HANG_RATE, result.hangRate());
     add(result, Limit.FAILURE_RATE, result.failureRate());
     Optional.ofNullable(result.ports())
@@ -80,7 +80,8 @@ final class CsvReport {
     result
         .flags()
         .forEach(
-            flag -> add(result, "flagged." + flag.kind(), flag.trials(), null, null, "trials"));
+            warning ->
+                add(result, "flagged." + warning.kind(), warning.trials(), null, null, "trials"));
     result
         .metrics()
         .forEach(
@@ -100,12 +101,12 @@ final class CsvReport {
                     statistic.of(latency.histogram()),
                     null,
                     null,
-                    Display.NANOS);
+                    Formats.NANOS);
               }
             });
   }
 
-  private void add(Result result, String name, @Nullable Rate rate) {
+  private void add(PointResult result, String name, @Nullable Rate rate) {
     if (rate == null) {
       add(result, name, null, null, null, Metric.SHARE);
     } else {
@@ -114,7 +115,7 @@ final class CsvReport {
   }
 
   private void add(
-      Result result,
+      PointResult result,
       String name,
       @Nullable Number value,
       @Nullable Double low,

@@ -2,10 +2,10 @@ package dev.shakedown.results.report;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.shakedown.results.model.Reading;
+import dev.shakedown.results.model.GpuField;
 import dev.shakedown.results.summary.GpuHistory;
 import dev.shakedown.results.summary.Summary;
-import dev.shakedown.results.text.Display;
+import dev.shakedown.results.text.Formats;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.LongStream;
@@ -44,10 +44,10 @@ final class GpuTable {
             listed(gpu.clockReasons().stream().map(String::valueOf)),
             listed(
                 gpu.xids().entrySet().stream()
-                    .map(xid -> xid.getKey() + " (" + Display.count(xid.getValue(), "time") + ")")),
-            span(gpu, Reading.SM_MHZ, 1, "MHz"),
-            span(gpu, Reading.POWER_MW, 1000, "W"),
-            span(gpu, Reading.TEMPERATURE_C, 1, "°C"),
+                    .map(xid -> xid.getKey() + " (" + Formats.count(xid.getValue(), "time") + ")")),
+            span(gpu, GpuField.SM_MHZ, 1, "MHz"),
+            span(gpu, GpuField.POWER_MW, 1000, "W"),
+            span(gpu, GpuField.TEMPERATURE_C, 1, "°C"),
             gpu.eccCorrected() == null ? "-" : gpu.eccCorrected().toString(),
             gpu.eccUncorrected() == null ? "-" : gpu.eccUncorrected().toString()),
         false);
@@ -58,8 +58,8 @@ final class GpuTable {
     return list.isEmpty() ? "none seen" : list;
   }
 
-  private static String span(GpuHistory gpu, Reading reading, long divisor, String unit) {
-    GpuHistory.Range range = gpu.ranges().get(reading);
+  private static String span(GpuHistory gpu, GpuField field, long divisor, String unit) {
+    GpuHistory.Range range = gpu.ranges().get(field);
     return range == null
         ? "-"
         : LongStream.of(range.min() / divisor, range.max() / divisor)

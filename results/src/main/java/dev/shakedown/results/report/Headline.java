@@ -1,10 +1,10 @@
 package dev.shakedown.results.report;
 
 import dev.shakedown.results.model.Link;
-import dev.shakedown.results.summary.Result;
+import dev.shakedown.results.summary.PointResult;
 import dev.shakedown.results.summary.Summary;
 import dev.shakedown.results.summary.Verdict;
-import dev.shakedown.results.text.Display;
+import dev.shakedown.results.text.Formats;
 import java.time.Duration;
 import java.util.function.Predicate;
 
@@ -20,21 +20,21 @@ public final class Headline {
         count(
             summary,
             result -> !result.flags().isEmpty() || result.links().stream().anyMatch(Link::slow));
-    String time = Display.elapsed(Duration.ofNanos(summary.elapsedNs()));
+    String time = Formats.elapsed(Duration.ofNanos(summary.elapsedNs()));
     return (summary.emulated() ? "Emulated hardware. " : "")
         + summary.conditions().nameUnhealthyParts(summary.host())
-        + Display.count(summary.trials(), "trial")
+        + Formats.count(summary.trials(), "trial")
         + " at "
-        + Display.count(ran, "point")
+        + Formats.count(ran, "point")
         + (summary.elapsedNs() == 0 ? "" : " in " + time)
         + "; "
-        + (failed == 0 ? "no point" : Display.count(failed, "point"))
+        + (failed == 0 ? "no point" : Formats.count(failed, "point"))
         + " failed"
         + (flagged == 0 ? "" : ", " + flagged + " flagged")
         + (skipped == 0 ? "." : ", " + skipped + " skipped.");
   }
 
-  private static long count(Summary summary, Predicate<Result> which) {
+  private static long count(Summary summary, Predicate<PointResult> which) {
     return summary.results().stream().filter(which).count();
   }
 }

@@ -3,7 +3,7 @@ package dev.shakedown.results.report;
 import dev.shakedown.results.finding.Findings;
 import dev.shakedown.results.finding.ReportLine;
 import dev.shakedown.results.model.Point;
-import dev.shakedown.results.summary.Result;
+import dev.shakedown.results.summary.PointResult;
 import dev.shakedown.results.summary.Summary;
 import dev.shakedown.results.summary.Verdict;
 import java.util.ArrayList;
@@ -14,9 +14,9 @@ final class JunitReport {
   private JunitReport() {}
 
   static String of(Summary summary) {
-    List<Junit.Case> cases = new ArrayList<>();
+    List<JunitXml.Case> cases = new ArrayList<>();
     cases.add(
-        Junit.Case.of(
+        JunitXml.Case.of(
             "shakedown",
             "the run is complete",
             0,
@@ -26,7 +26,7 @@ final class JunitReport {
     Findings conditions = summary.conditions();
     if (summary.header().usesGpus() || Verdict.of(conditions) != Verdict.PASS) {
       cases.add(
-          Junit.Case.of(
+          JunitXml.Case.of(
               "shakedown",
               summary.header().usesGpus()
                   ? "the GPUs and their driver are healthy"
@@ -34,9 +34,9 @@ final class JunitReport {
               Verdict.of(conditions),
               ReportLine.of(conditions)));
     }
-    for (Result result : summary.results()) {
+    for (PointResult result : summary.results()) {
       cases.add(
-          Junit.Case.of(
+          JunitXml.Case.of(
               result.scenario(),
               result.params().isEmpty() ? result.scenario() : Point.spell(result.params()),
               result.durationNs(),
@@ -45,7 +45,7 @@ final class JunitReport {
                   ? List.of(String.valueOf(result.skipped()))
                   : result.reasons()));
     }
-    return new Junit(
+    return new JunitXml(
             "shakedown",
             summary.emulated(),
             summary.host(),

@@ -3,7 +3,7 @@ package dev.shakedown.results.report;
 import static java.util.stream.Collectors.joining;
 
 import dev.shakedown.results.finding.ReportLine;
-import dev.shakedown.results.text.Display;
+import dev.shakedown.results.text.Formats;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -16,7 +16,7 @@ public final class Markdown {
   private Markdown() {}
 
   public static String text(String text) {
-    return MARKUP.matcher(Display.line(text)).replaceAll("\\\\$0");
+    return MARKUP.matcher(Formats.line(text)).replaceAll("\\\\$0");
   }
 
   /** Fenced by more backticks than it holds in a row. */
@@ -29,7 +29,7 @@ public final class Markdown {
             .max()
             .orElse(0);
     String fence = "`".repeat(Math.max(3, longest + 1));
-    return code.lines().map(Display::line).collect(joining("\n", fence + "\n", "\n" + fence));
+    return code.lines().map(Formats::line).collect(joining("\n", fence + "\n", "\n" + fence));
   }
 
   public static String table(Table table) {

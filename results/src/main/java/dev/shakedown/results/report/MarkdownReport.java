@@ -4,8 +4,8 @@ import static dev.shakedown.results.report.Markdown.text;
 import static java.util.stream.Collectors.joining;
 
 import dev.shakedown.results.model.Point;
-import dev.shakedown.results.summary.Section;
-import dev.shakedown.results.summary.Signature;
+import dev.shakedown.results.summary.FailureGroup;
+import dev.shakedown.results.summary.ScenarioResults;
 import dev.shakedown.results.summary.Summary;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,7 +29,7 @@ final class MarkdownReport {
                 + "."));
     blocks.add(text(summary.labels().isEmpty() ? "" : "Labels: " + Point.spell(summary.labels())));
     blocks.add(summary.openingLines().stream().map(Markdown::item).collect(joining("\n")));
-    for (Section section : Section.of(summary)) {
+    for (ScenarioResults section : ScenarioResults.of(summary)) {
       blocks.add("## " + text(section.scenario().name()));
       blocks.add(
           text(
@@ -37,7 +37,7 @@ final class MarkdownReport {
                   + (section.fixed().isEmpty() ? "" : " With " + section.fixed() + ".")));
       Table.of(section).forEach(table -> blocks.add(Markdown.table(table)));
       section.notes().forEach(note -> blocks.add(text(note)));
-      for (Signature signature : section.signatures()) {
+      for (FailureGroup signature : section.signatures()) {
         blocks.add(
             "**" + signature.count() + " " + signature.outcome() + "**: " + text(signature.text()));
         String code =

@@ -1,7 +1,7 @@
 package dev.shakedown.results.report;
 
 import dev.shakedown.results.stats.Rate;
-import dev.shakedown.results.summary.NodeSurvey;
+import dev.shakedown.results.summary.NodeFailureAnalysis;
 import dev.shakedown.results.summary.Summary;
 import java.util.Comparator;
 import java.util.List;
@@ -19,7 +19,7 @@ final class NodeTable {
     List<Table.Row> rows =
         summary.nodes().stream()
             .sorted(
-                Comparator.comparingLong(NodeSurvey.NodeResult::failures)
+                Comparator.comparingLong(NodeFailureAnalysis.NodeResult::failures)
                     .reversed()
                     .thenComparing(node -> node.shortfall() == null))
             .limit(MOST_ROWS)
@@ -31,7 +31,7 @@ final class NodeTable {
             new Table(List.of("node", "", "trials", "failures", "failure rate"), 2, rows));
   }
 
-  private static Table.Row row(NodeSurvey.NodeResult node) {
+  private static Table.Row row(NodeFailureAnalysis.NodeResult node) {
     Rate rate = node.failureRate();
     return new Table.Row(
         List.of(

@@ -8,10 +8,10 @@ import dev.shakedown.results.model.Limit;
 import dev.shakedown.results.model.Outcome;
 import dev.shakedown.results.stats.Rate;
 import dev.shakedown.results.stats.Statistic;
-import dev.shakedown.results.summary.Result;
+import dev.shakedown.results.summary.PointResult;
 import dev.shakedown.results.summary.Summary;
 import dev.shakedown.results.summary.Verdict;
-import dev.shakedown.results.text.Display;
+import dev.shakedown.results.text.Formats;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -105,7 +105,7 @@ final class PrometheusReport {
                     count));
   }
 
-  private void addResult(Result result, boolean emulated) {
+  private void addResult(PointResult result, boolean emulated) {
     Map<String, String> point = new LinkedHashMap<>(Map.of("scenario", result.scenario()));
     result
         .params()
@@ -134,12 +134,12 @@ final class PrometheusReport {
     result
         .flags()
         .forEach(
-            flag ->
+            warning ->
                 add(
                     "flagged_trials",
                     "Trials whose figures are in doubt.",
-                    with(point, "flag", flag.kind().toString()),
-                    flag.trials()));
+                    with(point, "flag", warning.kind().toString()),
+                    warning.trials()));
     Optional.ofNullable(result.ports())
         .ifPresent(
             ports ->
@@ -169,8 +169,8 @@ final class PrometheusReport {
   }
 
   /** Prometheus wants base units. */
-  private void addMetric(String name, Map<String, String> point, Result.MetricResult metric) {
-    boolean time = metric.unit().equals(Display.NANOS);
+  private void addMetric(String name, Map<String, String> point, PointResult.MetricResult metric) {
+    boolean time = metric.unit().equals(Formats.NANOS);
     add(
         time ? name.replaceFirst("(_ns)?$", "_seconds") : name,
         "Mean over trials.",
@@ -211,6 +211,6 @@ final class PrometheusReport {
   }
 
   private static String escape(String value) {
-    return Display.line(value.replace("\\", "\\\\").replace("\"", "\\\"").replace("\n", "\\n"));
+    return Formats.line(value.replace("\\", "\\\\").replace("\"", "\\\"").replace("\n", "\\n"));
   }
 }

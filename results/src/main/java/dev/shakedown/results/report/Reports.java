@@ -1,9 +1,9 @@
 package dev.shakedown.results.report;
 
-import dev.shakedown.results.chart.Gallery;
+import dev.shakedown.results.chart.ChartSet;
+import dev.shakedown.results.folder.AtomicFile;
 import dev.shakedown.results.folder.Json;
-import dev.shakedown.results.folder.WholeFile;
-import dev.shakedown.results.summary.Section;
+import dev.shakedown.results.summary.ScenarioResults;
 import dev.shakedown.results.summary.Summary;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
@@ -23,25 +23,25 @@ public final class Reports {
   /** Writes the data before any chart, and returns a warning for whatever could not be drawn. */
   public static Set<String> write(Summary summary, Path folder, boolean withCharts)
       throws IOException {
-    WholeFile.write(folder.resolve("summary.json"), Json.write(summary));
-    WholeFile.write(folder.resolve("summary.csv"), CsvReport.of(summary));
-    WholeFile.write(folder.resolve("summary.md"), MarkdownReport.of(summary));
-    WholeFile.write(folder.resolve("junit.xml"), JunitReport.of(summary));
-    WholeFile.write(folder.resolve("metrics.prom"), PrometheusReport.of(summary));
+    AtomicFile.write(folder.resolve("summary.json"), Json.write(summary));
+    AtomicFile.write(folder.resolve("summary.csv"), CsvReport.of(summary));
+    AtomicFile.write(folder.resolve("summary.md"), MarkdownReport.of(summary));
+    AtomicFile.write(folder.resolve("junit.xml"), JunitReport.of(summary));
+    AtomicFile.write(folder.resolve("metrics.prom"), PrometheusReport.of(summary));
 
     Path charts = folder.resolve("charts");
-    List<Page.Part> parts = new ArrayList<>();
+    List<HtmlModel.Part> parts = new ArrayList<>();
     Set<String> warnings = new LinkedHashSet<>();
-    for (Section section : Section.of(summary)) {
+    for (ScenarioResults section : ScenarioResults.of(summary)) {
       removeCharts(charts, section.scenario().name() + "-");
-      Gallery gallery =
-          withCharts ? Gallery.draw(section, summary.emulated(), charts) : Gallery.NONE;
-      warnings.addAll(gallery.problems());
-      parts.add(new Page.Part(section, Table.of(section), gallery));
+      ChartSet chartSet =
+          withCharts ? ChartSet.draw(section, summary.emulated(), charts) : ChartSet.NONE;
+      warnings.addAll(chartSet.problems());
+      parts.add(new HtmlModel.Part(section, Table.of(section), chartSet));
     }
-    Gallery telemetry = withCharts ? Gallery.drawTelemetry(summary, charts) : Gallery.NONE;
+    ChartSet telemetry = withCharts ? ChartSet.drawTelemetry(summary, charts) : ChartSet.NONE;
     warnings.addAll(telemetry.problems());
-    WholeFile.write(folder.resolve(PAGE), new Page(summary, parts, telemetry).render());
+    AtomicFile.write(folder.resolve(PAGE), new HtmlModel(summary, parts, telemetry).render());
     return warnings;
   }
 

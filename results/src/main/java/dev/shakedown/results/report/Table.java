@@ -4,16 +4,16 @@ import static java.util.stream.Collectors.joining;
 
 import dev.shakedown.results.model.Latency;
 import dev.shakedown.results.model.Metric;
-import dev.shakedown.results.model.PortReading;
+import dev.shakedown.results.model.PortField;
 import dev.shakedown.results.model.ScenarioInfo;
 import dev.shakedown.results.stats.Estimate;
 import dev.shakedown.results.stats.Rate;
 import dev.shakedown.results.stats.Statistic;
 import dev.shakedown.results.summary.LatencyResult;
-import dev.shakedown.results.summary.Result;
-import dev.shakedown.results.summary.Section;
+import dev.shakedown.results.summary.PointResult;
+import dev.shakedown.results.summary.ScenarioResults;
 import dev.shakedown.results.summary.Verdict;
-import dev.shakedown.results.text.Display;
+import dev.shakedown.results.text.Formats;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -53,7 +53,7 @@ public record Table(List<String> headings, int wordColumns, List<Row> rows) {
   public record Row(List<String> cells, boolean failed) {}
 
   /** Many metrics beside several latencies would be too wide, and make two tables. */
-  public static List<Table> of(Section section) {
+  public static List<Table> of(ScenarioResults section) {
     Table whole = whole(section);
     int times = whole.headings.indexOf(TIME);
     if (section.scenario().latencies().size() < 2
@@ -69,7 +69,7 @@ public record Table(List<String> headings, int wordColumns, List<Row> rows) {
         whole.columns(column -> column < whole.wordColumns || column >= times));
   }
 
-  private static Table whole(Section section) {
+  private static Table whole(ScenarioResults section) {
     ScenarioInfo scenario = section.scenario();
     List<String> headings = new ArrayList<>(section.varying());
     headings.add("trials");
@@ -105,7 +105,7 @@ public record Table(List<String> headings, int wordColumns, List<Row> rows) {
     }
 
     List<Row> rows = new ArrayList<>();
-    for (Result result : section.results()) {
+    for (PointResult result : section.results()) {
       for (int i = 0; i < Math.max(1, scenario.latencies().size()); i++) {
         List<String> cells =
             new ArrayList<>(
@@ -155,7 +155,7 @@ public record Table(List<String> headings, int wordColumns, List<Row> rows) {
   }
 
   private static List<String> leadingCells(
-      Section section, Result result, boolean failures, boolean ports) {
+      ScenarioResults section, PointResult result, boolean failures, boolean ports) {
     List<String> cells = new ArrayList<>();
     for (String axis : section.varying()) {
       cells.add(
@@ -164,9 +164,9 @@ public record Table(List<String> headings, int wordColumns, List<Row> rows) {
               .orElse(MISSING));
     }
     cells.add(
-        Display.tally(result.outcomes())
+        Formats.tally(result.outcomes())
             + result.flags().stream()
-                .map(flag -> " (" + flag.trials() + " " + flag.kind() + ")")
+                .map(warning -> " (" + warning.trials() + " " + warning.kind() + ")")
                 .collect(joining()));
     if (section.showsHangs()) {
       cells.add(rate(result.hangRate()));
@@ -184,19 +184,18 @@ public record Table(List<String> headings, int wordColumns, List<Row> rows) {
     if (ports) {
       cells.add(
           Optional.ofNullable(result.ports())
-              .map(
-                  use -> use.peak(PortReading.IN_USE) + " (" + Math.round(100 * use.share()) + "%)")
+              .map(use -> use.peak(PortField.IN_USE) + " (" + Math.round(100 * use.share()) + "%)")
               .orElse(MISSING));
     }
     return cells;
   }
 
-  private static List<String> latencyCells(Result result, Latency latency, boolean titled) {
+  private static List<String> latencyCells(PointResult result, Latency latency, boolean titled) {
     List<String> cells = new ArrayList<>(titled ? List.of(latency.title()) : List.of());
     LatencyResult found = result.latencies().get(latency.name());
     for (Statistic statistic : STATISTICS) {
       Double nanos = found == null ? null : statistic.of(found.histogram());
-      cells.add(nanos == null ? MISSING : Display.figure(nanos, Display.NANOS));
+      cells.add(nanos == null ? MISSING : Formats.figure(nanos, Formats.NANOS));
     }
     return cells;
   }
@@ -208,12 +207,12 @@ public record Table(List<String> headings, int wordColumns, List<Row> rows) {
         : percent(rate.value()) + " [" + percent(rate.low()) + ", " + percent(rate.high()) + "]";
   }
 
-  private static String mean(Result.@Nullable MetricResult metric) {
+  private static String mean(PointResult.@Nullable MetricResult metric) {
     if (metric == null) {
       return MISSING;
     }
     Estimate estimate = metric.estimate();
-    String value = Display.figure(estimate.value(), metric.unit());
+    String value = Formats.figure(estimate.value(), metric.unit());
     if (estimate.low() == null
         || estimate.high() == null
         || estimate.low().equals(estimate.high())) {
@@ -226,6 +225,6 @@ public record Table(List<String> headings, int wordColumns, List<Row> rows) {
   }
 
   private static String percent(double share) {
-    return Display.figure(share, Metric.SHARE);
+    return Formats.figure(share, Metric.SHARE);
   }
 }

@@ -31,9 +31,9 @@ final class ArgumentSearch {
   }
 
   /** Returns the secrets of each word. */
-  static List<List<Found>> secretsIn(List<String> words) {
+  static List<List<FoundSecret>> secretsIn(List<String> words) {
     ArgumentSearch search = new ArgumentSearch(words);
-    List<List<Found>> found = new ArrayList<>();
+    List<List<FoundSecret>> found = new ArrayList<>();
     Set<Integer> passwords =
         PASSWORD_OPTION
             .matcher(String.join(" ", words))
@@ -47,7 +47,7 @@ final class ArgumentSearch {
       int start = word.matches("(?s)-[pP].+") && passwords.contains(wordStart + 2) ? 2 : 0;
       if (passwords.contains(wordStart + start)
           && SecretNames.couldBeSecret(word.substring(start))) {
-        found.add(List.of(new Found("PASSWORD", word.substring(start), start)));
+        found.add(List.of(new FoundSecret("PASSWORD", word.substring(start), start)));
       } else {
         found.add(search.inWord(i == 0 ? "" : words.get(i - 1), word));
       }
@@ -57,16 +57,16 @@ final class ArgumentSearch {
   }
 
   /** Returns the secrets in the value of a variable or a label. */
-  static List<Found> secretsInValue(String name, String value) {
+  static List<FoundSecret> secretsInValue(String name, String value) {
     if (SecretNames.holdsSecret(name, value)) {
-      return List.of(new Found(name, value, 0));
+      return List.of(new FoundSecret(name, value, 0));
     }
     return TextSearch.secretsIn(value);
   }
 
   /** Returns the secrets in one value of an axis, which may be a list of words, as env is. */
-  static List<Found> secretsInAxisValue(String value) {
-    List<Found> found = new ArrayList<>();
+  static List<FoundSecret> secretsInAxisValue(String value) {
+    List<FoundSecret> found = new ArrayList<>();
     String before = "";
     for (Matcher word = WORD.matcher(value); word.find(); before = word.group()) {
       found.addAll(moved(new ArgumentSearch(List.of()).inWord(before, word.group()), word.start()));
@@ -75,11 +75,11 @@ final class ArgumentSearch {
     return found;
   }
 
-  private List<Found> inWord(String before, String word) {
+  private List<FoundSecret> inWord(String before, String word) {
     if (OPTION.matcher(before).matches()
         && !word.startsWith("-")
         && SecretNames.holdsSecret(before, word)) {
-      return List.of(new Found(before, word, 0));
+      return List.of(new FoundSecret(before, word, 0));
     }
     if (runsCurl && USER_OPTION.matcher(before).matches()) {
       return passwordAfterUser(word);
@@ -95,7 +95,7 @@ final class ArgumentSearch {
     String value = assignment.group(2);
     if (name.startsWith("-")) {
       return SecretNames.holdsSecret(name, value)
-          ? List.of(new Found(name, value, assignment.start(2)))
+          ? List.of(new FoundSecret(name, value, assignment.start(2)))
           : moved(inWord(name, value), assignment.start(2));
     }
     if (AXIS_OPTIONS.contains(before)) {
@@ -107,12 +107,12 @@ final class ArgumentSearch {
     return moved(secretsInValue(name, value), assignment.start(2));
   }
 
-  private List<Found> inAxis(String axis, String list) {
-    List<Found> found = new ArrayList<>();
+  private List<FoundSecret> inAxis(String axis, String list) {
+    List<FoundSecret> found = new ArrayList<>();
     String name = nameFilledBy(axis);
     for (Matcher value = AXIS_VALUE.matcher(list); value.find(); ) {
       if (SecretNames.holdsSecret(name, value.group())) {
-        found.add(new Found(name, value.group(), value.start()));
+        found.add(new FoundSecret(name, value.group(), value.start()));
       } else {
         found.addAll(moved(secretsInAxisValue(value.group()), value.start()));
       }
@@ -133,15 +133,15 @@ final class ArgumentSearch {
     return axis;
   }
 
-  private static List<Found> passwordAfterUser(String word) {
+  private static List<FoundSecret> passwordAfterUser(String word) {
     int start = word.indexOf(':') + 1;
     if (start == 0 || !SecretNames.couldBeSecret(word.substring(start))) {
       return List.of();
     }
-    return List.of(new Found("USER_PASSWORD", word.substring(start), start));
+    return List.of(new FoundSecret("USER_PASSWORD", word.substring(start), start));
   }
 
-  private static List<Found> moved(List<Found> found, int offset) {
+  private static List<FoundSecret> moved(List<FoundSecret> found, int offset) {
     return found.stream().map(each -> each.movedBy(offset)).toList();
   }
 }

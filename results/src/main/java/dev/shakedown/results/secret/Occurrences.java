@@ -33,8 +33,8 @@ final class Occurrences {
   }
 
   /** With {@code alsoAltered}, it also finds the value quoted, encoded, masked or cut short. */
-  static List<Found> of(String name, String value, String text, boolean alsoAltered) {
-    List<Found> found = new ArrayList<>();
+  static List<FoundSecret> of(String name, String value, String text, boolean alsoAltered) {
+    List<FoundSecret> found = new ArrayList<>();
     if (!isDistinctive(value)) {
       return found;
     }
@@ -58,7 +58,7 @@ final class Occurrences {
       for (int at = text.indexOf(form); at >= 0; at = text.indexOf(form, at + 1)) {
         boolean longEnough = form.length() >= SHORTEST_INSIDE_A_WORD;
         if (longEnough || !(isInWord(text, at - 1) || isInWord(text, at + form.length()))) {
-          found.add(new Found(name, form, at));
+          found.add(new FoundSecret(name, form, at));
           at += form.length() - 1;
         }
       }
@@ -67,7 +67,7 @@ final class Occurrences {
   }
 
   /** A long line is shortened with dots, and a long log loses its middle between two lines. */
-  private static void addCutOff(String name, String value, String text, List<Found> found) {
+  private static void addCutOff(String name, String value, String text, List<FoundSecret> found) {
     if (value.length() < SHORTEST_LINE) {
       return;
     }
@@ -78,7 +78,7 @@ final class Occurrences {
         length++;
       }
       if (text.startsWith("...", at + length) || text.startsWith("\n", at + length)) {
-        found.add(new Found(name, value.substring(0, length), at));
+        found.add(new FoundSecret(name, value.substring(0, length), at));
       }
     }
     String tail = value.substring(value.length() - SHORTEST_INSIDE_A_WORD);
@@ -90,7 +90,7 @@ final class Occurrences {
         length++;
       }
       if (end == length || text.startsWith("\n", end - length - 1)) {
-        found.add(new Found(name, value.substring(value.length() - length), end - length));
+        found.add(new FoundSecret(name, value.substring(value.length() - length), end - length));
       }
     }
   }

@@ -1,6 +1,6 @@
 package dev.shakedown.results.secret;
 
-import dev.shakedown.results.text.Display;
+import dev.shakedown.results.text.Formats;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
@@ -44,7 +44,7 @@ public final class Placeholder {
   /** Quotes an argument for a shell, which then takes each secret from its variable. */
   public static String shellWord(String word) {
     if (!isIn(word)) {
-      return Display.shellWord(word);
+      return Formats.shellWord(word);
     }
     StringBuilder quoted = new StringBuilder();
     int done = 0;
@@ -56,6 +56,6 @@ public final class Placeholder {
   }
 
   private static String quoteUnlessEmpty(String text) {
-    return text.isEmpty() ? "" : Display.shellWord(text);
+    return text.isEmpty() ? "" : Formats.shellWord(text);
   }
 }

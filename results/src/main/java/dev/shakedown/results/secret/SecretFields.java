@@ -32,7 +32,7 @@ public final class SecretFields<T extends Record> {
 
   /** One string. A message is only shown, so its secrets need never be put back. */
   private record Field(
-      String text, boolean message, List<Found> secrets, Consumer<String> setter) {}
+      String text, boolean message, List<FoundSecret> secrets, Consumer<String> setter) {}
 
   private final T original;
   private final Class<T> type;
@@ -155,7 +155,7 @@ public final class SecretFields<T extends Record> {
   private void addArguments(ArrayNode array) {
     List<String> words = new ArrayList<>();
     array.forEach(word -> words.add(word.asText()));
-    List<List<Found>> found = ArgumentSearch.secretsIn(words);
+    List<List<FoundSecret>> found = ArgumentSearch.secretsIn(words);
     for (int i = 0; i < words.size(); i++) {
       int index = i;
       Matcher axis = AXIS_ARGUMENT.matcher(words.get(i));
@@ -178,13 +178,13 @@ public final class SecretFields<T extends Record> {
         false,
         value ->
             secretAxisValues.contains(axis + "=" + value)
-                ? List.of(new Found(axis, value, 0))
+                ? List.of(new FoundSecret(axis, value, 0))
                 : ArgumentSearch.secretsInAxisValue(value));
   }
 
   /** The value is a string, a list of strings, or null. */
   private void add(
-      ObjectNode parent, String name, boolean message, Function<String, List<Found>> search) {
+      ObjectNode parent, String name, boolean message, Function<String, List<FoundSecret>> search) {
     JsonNode value = parent.path(name);
     if (value.isTextual()) {
       String text = value.asText();

@@ -26,20 +26,20 @@ public final class SecretValues {
   private static final int MOST_SEARCHED = 500;
 
   private final Map<String, String> environment;
-  private final List<Found> inherited;
-  private final List<Found> learned;
+  private final List<FoundSecret> inherited;
+  private final List<FoundSecret> learned;
   private final Map<String, String> namesByValue = new LinkedHashMap<>();
   private final Map<String, String> valuesByName = new HashMap<>();
 
   private SecretValues(
-      Map<String, String> environment, List<Found> inherited, List<Found> learned) {
+      Map<String, String> environment, List<FoundSecret> inherited, List<FoundSecret> learned) {
     this.environment = environment;
     this.inherited = inherited;
     this.learned = learned;
     Map<String, String> exportedAs = new HashMap<>();
     inherited.forEach(secret -> exportedAs.putIfAbsent(secret.value(), secret.name()));
     Map<String, Integer> uses = new HashMap<>();
-    for (Found secret : learned) {
+    for (FoundSecret secret : learned) {
       // After --token "$HF_TOKEN", the variable that the user already has is the handier name.
       boolean isOption = secret.name().startsWith("-");
       String name =
@@ -51,16 +51,16 @@ public final class SecretValues {
 
   /** Knows the values of secret-named variables, and the secrets inside any other value. */
   public static SecretValues inEnvironment(Map<String, String> environment) {
-    List<Found> marked = new ArrayList<>();
-    List<Found> whole = new ArrayList<>();
-    List<Found> inside = new ArrayList<>();
+    List<FoundSecret> marked = new ArrayList<>();
+    List<FoundSecret> whole = new ArrayList<>();
+    List<FoundSecret> inside = new ArrayList<>();
     new TreeMap<>(environment)
         .forEach(
             (name, value) -> {
               if (name.matches(VARIABLE_PREFIX + "\\w+") && !value.isEmpty()) {
-                marked.add(new Found(name.substring(VARIABLE_PREFIX.length()), value, 0));
+                marked.add(new FoundSecret(name.substring(VARIABLE_PREFIX.length()), value, 0));
               } else if (SecretNames.holdsSecret(name, value)) {
-                whole.add(new Found(name, value, 0));
+                whole.add(new FoundSecret(name, value, 0));
               } else if (!value.startsWith("() {")) { // an exported function of bash is code
                 inside.addAll(TextSearch.secretsIn(value));
               }
@@ -80,17 +80,17 @@ public final class SecretValues {
 
   /** These keep their names, whatever was known by them before. */
   public SecretValues withNamed(Map<String, String> values) {
-    List<Found> all = new ArrayList<>();
-    values.forEach((name, value) -> all.add(new Found(name, value, 0)));
+    List<FoundSecret> all = new ArrayList<>();
+    values.forEach((name, value) -> all.add(new FoundSecret(name, value, 0)));
     all.addAll(learned);
     return new SecretValues(environment, inherited, all);
   }
 
-  SecretValues with(List<Found> found) {
+  SecretValues with(List<FoundSecret> found) {
     if (found.isEmpty()) {
       return this;
     }
-    List<Found> all = new ArrayList<>(learned);
+    List<FoundSecret> all = new ArrayList<>(learned);
     all.addAll(found);
     return new SecretValues(environment, inherited, all);
   }
@@ -148,7 +148,7 @@ public final class SecretValues {
 
   /** Hides the known secrets in such a way that {@link Placeholder#fill} gives the words back. */
   public List<String> hideArguments(List<String> words) {
-    List<List<Found>> found = ArgumentSearch.secretsIn(words);
+    List<List<FoundSecret>> found = ArgumentSearch.secretsIn(words);
     List<String> hidden = new ArrayList<>();
     for (int i = 0; i < words.size(); i++) {
       hidden.add(hideExactly(words.get(i), found.get(i)));
@@ -157,7 +157,7 @@ public final class SecretValues {
   }
 
   /** The secrets that were found in the text are hidden there, however short they are. */
-  String hideExactly(String text, List<Found> found) {
+  String hideExactly(String text, List<FoundSecret> found) {
     return replace(text, found, false);
   }
 
@@ -165,12 +165,12 @@ public final class SecretValues {
     return namesByValue.isEmpty();
   }
 
-  private String replace(String text, List<Found> besideNames, boolean alsoAltered) {
-    List<Found> places = new ArrayList<>();
-    for (Found secret : besideNames) {
+  private String replace(String text, List<FoundSecret> besideNames, boolean alsoAltered) {
+    List<FoundSecret> places = new ArrayList<>();
+    for (FoundSecret secret : besideNames) {
       String name = namesByValue.get(unescaped(secret.value()));
       if (name != null) {
-        places.add(new Found(name, secret.value(), secret.start()));
+        places.add(new FoundSecret(name, secret.value(), secret.start()));
       }
     }
     namesByValue.entrySet().stream()
@@ -183,12 +183,13 @@ public final class SecretValues {
     }
     // A placeholder is replaced by itself, so that nothing inside it is.
     for (MatchResult old : Placeholder.PATTERN.matcher(text).results().toList()) {
-      places.add(new Found(old.group(1), old.group(), old.start()));
+      places.add(new FoundSecret(old.group(1), old.group(), old.start()));
     }
-    places.sort(Comparator.comparingInt(Found::start).thenComparingInt(place -> -place.end()));
+    places.sort(
+        Comparator.comparingInt(FoundSecret::start).thenComparingInt(place -> -place.end()));
     StringBuilder hidden = new StringBuilder();
     int done = 0;
-    for (Found place : places) {
+    for (FoundSecret place : places) {
       if (place.end() > done) {
         hidden.append(text, done, Math.max(done, place.start()));
         hidden.append(Placeholder.of(place.name()));

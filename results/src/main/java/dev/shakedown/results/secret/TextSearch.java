@@ -101,8 +101,8 @@ final class TextSearch {
 
   private TextSearch() {}
 
-  static List<Found> secretsIn(String text) {
-    List<Found> found = new ArrayList<>();
+  static List<FoundSecret> secretsIn(String text) {
+    List<FoundSecret> found = new ArrayList<>();
     for (Matcher name = NAME.matcher(text); name.find(); ) {
       String typed = name.group(firstGroup(name));
       if (!SecretNames.isCandidate(typed)) {
@@ -120,7 +120,7 @@ final class TextSearch {
           secret = secret.split(",", -1)[0];
         }
         if (SecretNames.holdsSecret(typed, secret) && !isCode(typed, secret)) {
-          found.add(new Found(typed, secret, value.start(group)));
+          found.add(new FoundSecret(typed, secret, value.start(group)));
         }
       }
     }
@@ -129,7 +129,7 @@ final class TextSearch {
         for (Matcher match = form.pattern.matcher(text); match.find(); ) {
           int group = firstGroup(match);
           if (SecretNames.couldBeSecret(match.group(group))) {
-            found.add(new Found(form.name, match.group(group), match.start(group)));
+            found.add(new FoundSecret(form.name, match.group(group), match.start(group)));
           }
         }
       }
@@ -141,12 +141,12 @@ final class TextSearch {
    * In a program's output no shell is at work, so a value may go on past a semicolon. Both readings
    * count, the longer first.
    */
-  static List<Found> secretsInOutput(String text) {
-    List<Found> found = new ArrayList<>();
-    for (Found secret : secretsIn(text)) {
+  static List<FoundSecret> secretsInOutput(String text) {
+    List<FoundSecret> found = new ArrayList<>();
+    for (FoundSecret secret : secretsIn(text)) {
       Matcher rest = REST_OF_WORD.matcher(text).region(secret.end(), text.length());
       if (rest.lookingAt()) {
-        found.add(new Found(secret.name(), secret.value() + rest.group(), secret.start()));
+        found.add(new FoundSecret(secret.name(), secret.value() + rest.group(), secret.start()));
       }
       found.add(secret);
     }

@@ -1,6 +1,6 @@
 package dev.shakedown.results.stats;
 
-import dev.shakedown.results.model.Buckets;
+import dev.shakedown.results.model.SparseHistogram;
 import java.util.List;
 import java.util.Locale;
 import org.HdrHistogram.Histogram;
@@ -51,9 +51,9 @@ public enum Statistic {
   }
 
   /** The same of buckets in rising order, however few samples they have. Only for a percentile. */
-  public double of(List<Buckets.Bucket> rising, long samples) {
+  public double of(List<SparseHistogram.Bucket> rising, long samples) {
     long rank = samples - samples / fewestSamples;
-    for (Buckets.Bucket bucket : rising) {
+    for (SparseHistogram.Bucket bucket : rising) {
       rank -= bucket.count();
       if (rank <= 0) {
         return (double) bucket.nanos();

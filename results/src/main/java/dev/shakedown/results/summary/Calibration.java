@@ -32,7 +32,7 @@ public final class Calibration {
   private Calibration() {}
 
   /** Empty unless this trial found the host too noisy. */
-  static Optional<Flag> noiseIn(TrialRecord trial) {
+  static Optional<ResultWarning> noiseIn(TrialRecord trial) {
     Histogram jitter = new Histogram(3);
     Optional.ofNullable(trial.latencies().get(JITTER.name()))
         .ifPresent(buckets -> buckets.addTo(jitter));
@@ -40,8 +40,8 @@ public final class Calibration {
         .filter(late -> late > NOISY_NANOS)
         .map(
             late ->
-                new Flag(
-                    Flag.Kind.NOISY,
+                new ResultWarning(
+                    ResultWarning.Kind.NOISY,
                     1,
                     "found the host too noisy to trust a tail: a busy thread was over 100 µs late"
                         + " for 1% of the time"));
@@ -51,8 +51,9 @@ public final class Calibration {
    * The share of the multiply-add peak that a point of the CPU kernel reached; null for any other,
    * or if its instruction set was not calibrated.
    */
-  static @Nullable Double shareOfPeak(Point point, Tally tally, Plan plan, List<Tally> tallies) {
-    Result.MetricResult reached = tally.metrics().get("gflops");
+  static @Nullable Double shareOfPeak(
+      Point point, PointAccumulator accumulator, Plan plan, List<PointAccumulator> tallies) {
+    PointResult.MetricResult reached = accumulator.metrics().get("gflops");
     if (!point.scenario().equals("nbody.cpu") || reached == null) {
       return null;
     }
@@ -61,8 +62,8 @@ public final class Calibration {
       Point other = plan.points().get(i);
       if (other.scenario().equals(SCENARIO)
           && Objects.equals(other.params().get("isa"), point.params().get("isa"))) {
-        Result.MetricResult one = tallies.get(i).metrics().get(peak);
-        Result.MetricResult all = tallies.get(i).metrics().get(peak + "_all");
+        PointResult.MetricResult one = tallies.get(i).metrics().get(peak);
+        PointResult.MetricResult all = tallies.get(i).metrics().get(peak + "_all");
         if (one != null && all != null) {
           // Threads that share a core, or outnumber the CPUs, add no peak of their own.
           int threads = Integer.parseInt(point.params().getOrDefault("threads", "1"));

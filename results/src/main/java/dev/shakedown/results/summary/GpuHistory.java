@@ -2,9 +2,9 @@ package dev.shakedown.results.summary;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import dev.shakedown.results.model.ClockReason;
-import dev.shakedown.results.model.Reading;
+import dev.shakedown.results.model.GpuField;
+import dev.shakedown.results.model.GpuSample;
 import dev.shakedown.results.model.RunHeader;
-import dev.shakedown.results.model.Sample;
 import dev.shakedown.results.model.TrialRecord;
 import java.util.EnumMap;
 import java.util.EnumSet;
@@ -29,22 +29,22 @@ public record GpuHistory(
     String gpu,
     @Nullable String uuid,
     @Nullable String name,
-    Map<Reading, Range> ranges,
+    Map<GpuField, Range> ranges,
     Set<ClockReason> clockReasons,
     @Nullable Long eccCorrected,
     @Nullable Long eccUncorrected,
     Map<Long, Long> xids,
-    @JsonIgnore List<Sample> moments,
-    @JsonIgnore List<Sample> throttledMoments) {
+    @JsonIgnore List<GpuSample> moments,
+    @JsonIgnore List<GpuSample> throttledMoments) {
 
-  private static final List<Reading> GAUGES =
+  private static final List<GpuField> GAUGES =
       List.of(
-          Reading.SM_MHZ,
-          Reading.MEMORY_MHZ,
-          Reading.POWER_MW,
-          Reading.TEMPERATURE_C,
-          Reading.PCIE_GENERATION,
-          Reading.PCIE_WIDTH);
+          GpuField.SM_MHZ,
+          GpuField.MEMORY_MHZ,
+          GpuField.POWER_MW,
+          GpuField.TEMPERATURE_C,
+          GpuField.PCIE_GENERATION,
+          GpuField.PCIE_WIDTH);
 
   /** The least and the greatest value that were seen. */
   public record Range(long min, long max) {}
@@ -56,16 +56,16 @@ public record GpuHistory(
     private final Selection throttled = new Selection();
     private final Set<ClockReason> reasons = EnumSet.noneOf(ClockReason.class);
     private final Map<Long, Long> xids = new TreeMap<>();
-    private final Map<Reading, Long> errors = new EnumMap<>(Reading.class);
+    private final Map<GpuField, Long> errors = new EnumMap<>(GpuField.class);
 
-    void add(TrialRecord trial, List<Sample> samples) {
-      Stream.of(Reading.ECC_CORRECTED, Reading.ECC_UNCORRECTED)
-          .filter(counter -> Sample.values(samples, counter).findAny().isPresent())
-          .forEach(counter -> errors.merge(counter, Sample.rise(samples, counter), Long::sum));
-      Sample.values(samples, Reading.XID).forEach(xid -> xids.merge(xid, 1L, Long::sum));
-      for (Sample sample : samples) {
-        Sample moment =
-            new Sample(
+    void add(TrialRecord trial, List<GpuSample> samples) {
+      Stream.of(GpuField.ECC_CORRECTED, GpuField.ECC_UNCORRECTED)
+          .filter(counter -> GpuSample.values(samples, counter).findAny().isPresent())
+          .forEach(counter -> errors.merge(counter, GpuSample.rise(samples, counter), Long::sum));
+      GpuSample.values(samples, GpuField.XID).forEach(xid -> xids.merge(xid, 1L, Long::sum));
+      for (GpuSample sample : samples) {
+        GpuSample moment =
+            new GpuSample(
                 sample.gpu(),
                 trial.runElapsedNs() - trial.durationNs() + sample.atNs(),
                 sample.readings());
@@ -88,8 +88,8 @@ public record GpuHistory(
           header.gpuFact(gpu, "name"),
           shown.ranges,
           reasons,
-          errors.get(Reading.ECC_CORRECTED),
-          errors.get(Reading.ECC_UNCORRECTED),
+          errors.get(GpuField.ECC_CORRECTED),
+          errors.get(GpuField.ECC_UNCORRECTED),
           xids,
           shown.moments.kept(),
           throttled.moments.kept());
@@ -99,11 +99,11 @@ public record GpuHistory(
   /** Some of the samples, and the ranges of all. */
   private static final class Selection {
 
-    private final Map<Reading, Range> ranges = new EnumMap<>(Reading.class);
-    private final Thinned<Sample> moments = new Thinned<>();
+    private final Map<GpuField, Range> ranges = new EnumMap<>(GpuField.class);
+    private final Downsampler<GpuSample> moments = new Downsampler<>();
 
-    void add(Sample sample) {
-      for (Reading gauge : GAUGES) {
+    void add(GpuSample sample) {
+      for (GpuField gauge : GAUGES) {
         sample
             .get(gauge)
             .ifPresent(

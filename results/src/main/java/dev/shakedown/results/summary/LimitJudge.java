@@ -2,10 +2,10 @@ package dev.shakedown.results.summary;
 
 import dev.shakedown.results.model.Limit;
 import dev.shakedown.results.model.Metric;
-import dev.shakedown.results.stats.Claim;
 import dev.shakedown.results.stats.Rate;
+import dev.shakedown.results.stats.RequiredTrials;
 import dev.shakedown.results.stats.Statistic;
-import dev.shakedown.results.text.Display;
+import dev.shakedown.results.text.Formats;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
@@ -18,20 +18,23 @@ public final class LimitJudge {
   private LimitJudge() {}
 
   /** {@code whole} is whether the point has had all its planned trials. */
-  static Result.LimitResult judge(Limit limit, Tally tally, boolean whole) {
+  static PointResult.LimitResult judge(Limit limit, PointAccumulator accumulator, boolean whole) {
     if (limit.boundsRate()) {
       return judgeRate(
           limit,
-          limit.metric().equals(Limit.HANG_RATE) ? tally.hangRate() : tally.failureRate(),
+          limit.metric().equals(Limit.HANG_RATE)
+              ? accumulator.hangRate()
+              : accumulator.failureRate(),
           whole);
     }
-    return excusing(judgeMeasured(limit, tally), tally.flags());
+    return excusing(judgeMeasured(limit, accumulator), accumulator.flags());
   }
 
   /** A figure that another's process may have spoiled fails nothing. */
-  public static Result.LimitResult excusing(Result.LimitResult result, List<Flag> flags) {
-    return Flag.showCrowding(flags) && result.verdict() == Verdict.FAIL
-        ? new Result.LimitResult(
+  public static PointResult.LimitResult excusing(
+      PointResult.LimitResult result, List<ResultWarning> flags) {
+    return ResultWarning.showCrowding(flags) && result.verdict() == Verdict.FAIL
+        ? new PointResult.LimitResult(
             result.metric(),
             result.min(),
             result.max(),
@@ -42,12 +45,12 @@ public final class LimitJudge {
         : result;
   }
 
-  private static Result.LimitResult judgeMeasured(Limit limit, Tally tally) {
-    Result.MetricResult metric = tally.metrics().get(limit.metric());
+  private static PointResult.LimitResult judgeMeasured(Limit limit, PointAccumulator accumulator) {
+    PointResult.MetricResult metric = accumulator.metrics().get(limit.metric());
     if (metric != null) {
       return judgeFigure(limit, metric.estimate().value(), metric.unit());
     }
-    for (Map.Entry<String, LatencyResult> latency : tally.latencies().entrySet()) {
+    for (Map.Entry<String, LatencyResult> latency : accumulator.latencies().entrySet()) {
       for (Statistic statistic : Statistic.values()) {
         if (limit.metric().equals(latency.getKey() + "." + statistic.key())) {
           return judgeLatency(limit, statistic, latency.getValue().histogram());
@@ -57,7 +60,7 @@ public final class LimitJudge {
     return unmeasured(limit);
   }
 
-  private static Result.LimitResult judgeLatency(
+  private static PointResult.LimitResult judgeLatency(
       Limit limit, Statistic statistic, Histogram histogram) {
     Double value = statistic.of(histogram);
     if (value == null) {
@@ -66,49 +69,49 @@ public final class LimitJudge {
           null,
           Verdict.INCONCLUSIVE,
           "needs "
-              + Display.count(statistic.fewestSamples(), "sample")
+              + Formats.count(statistic.fewestSamples(), "sample")
               + " and has "
               + histogram.getTotalCount()
               + "; run more trials");
     }
-    return judgeFigure(limit, value, Display.NANOS);
+    return judgeFigure(limit, value, Formats.NANOS);
   }
 
-  public static Result.LimitResult judgeFigure(Limit limit, double value, String unit) {
-    String is = "is " + Display.figure(value, unit);
+  public static PointResult.LimitResult judgeFigure(Limit limit, double value, String unit) {
+    String is = "is " + Formats.figure(value, unit);
     if (limit.max() != null && value > limit.max()) {
       return result(
           limit,
           value,
           Verdict.FAIL,
-          is + ", above its limit of " + Display.round(limit.max(), unit));
+          is + ", above its limit of " + Formats.round(limit.max(), unit));
     }
     if (limit.min() != null && value < limit.min()) {
       return result(
           limit,
           value,
           Verdict.FAIL,
-          is + ", below its limit of " + Display.round(limit.min(), unit));
+          is + ", below its limit of " + Formats.round(limit.min(), unit));
     }
     StringJoiner bounds = new StringJoiner(" and ", is + ", within its limit of ", "");
     if (limit.min() != null) {
-      bounds.add("at least " + Display.round(limit.min(), unit));
+      bounds.add("at least " + Formats.round(limit.min(), unit));
     }
     if (limit.max() != null) {
-      bounds.add("at most " + Display.round(limit.max(), unit));
+      bounds.add("at most " + Formats.round(limit.max(), unit));
     }
     return result(limit, value, Verdict.PASS, bounds.toString());
   }
 
   /** A few clean trials prove little, and one unlucky hang no more, so the exact bounds decide. */
-  public static Result.LimitResult judgeRate(Limit limit, @Nullable Rate rate, boolean whole) {
+  public static PointResult.LimitResult judgeRate(Limit limit, @Nullable Rate rate, boolean whole) {
     if (rate == null || limit.max() == null) {
       return unmeasured(limit);
     }
     double max = limit.max();
     String seen = "is " + rate.events() + " in " + rate.trials();
-    String allowed = "its limit of " + Display.round(max, Metric.SHARE);
-    String bound = Display.figure(rate.upperBound(), Metric.SHARE);
+    String allowed = "its limit of " + Formats.round(max, Metric.SHARE);
+    String bound = Formats.figure(rate.upperBound(), Metric.SHARE);
     if (max == 0 ? rate.events() == 0 : rate.upperBound() <= max) {
       // Whoever stops as soon as the bound looks good is wrong far more often than one time in 20.
       return whole
@@ -129,7 +132,7 @@ public final class LimitJudge {
             + (above
                 ? ", above " + allowed
                 : ", so it could be as high as " + bound + ", against " + allowed);
-    OptionalLong needed = Claim.trialsFor(max, rate.events());
+    OptionalLong needed = RequiredTrials.trialsFor(max, rate.events());
     Long more = needed.isPresent() ? needed.getAsLong() - rate.trials() : null;
     String cost =
         more == null
@@ -139,7 +142,7 @@ public final class LimitJudge {
                 + " more trials without a failure, "
                 + needed.getAsLong()
                 + " in all";
-    return new Result.LimitResult(
+    return new PointResult.LimitResult(
         limit.metric(),
         null,
         max,
@@ -149,13 +152,13 @@ public final class LimitJudge {
         limit.metric() + " " + text + cost);
   }
 
-  public static Result.LimitResult unmeasured(Limit limit) {
+  public static PointResult.LimitResult unmeasured(Limit limit) {
     return result(limit, null, Verdict.INCONCLUSIVE, "has a limit, but was not measured");
   }
 
-  private static Result.LimitResult result(
+  private static PointResult.LimitResult result(
       Limit limit, @Nullable Double value, Verdict verdict, String text) {
-    return new Result.LimitResult(
+    return new PointResult.LimitResult(
         limit.metric(),
         limit.min(),
         limit.max(),

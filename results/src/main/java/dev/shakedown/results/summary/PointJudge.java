@@ -7,7 +7,7 @@ import dev.shakedown.results.model.Outcome;
 import dev.shakedown.results.model.Plan;
 import dev.shakedown.results.model.Point;
 import dev.shakedown.results.model.RunHeader;
-import dev.shakedown.results.text.Display;
+import dev.shakedown.results.text.Formats;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -19,59 +19,60 @@ final class PointJudge {
 
   private PointJudge() {}
 
-  static Result judge(
+  static PointResult judge(
       RunHeader header,
       Point point,
-      Tally tally,
+      PointAccumulator accumulator,
       boolean ranItsTime,
       @Nullable Double shareOfPeak) {
     Plan plan = header.plan();
     PointJudge judge = new PointJudge();
-    List<Result.LimitResult> limits = List.of();
+    List<PointResult.LimitResult> limits = List.of();
     if (point.skipped() == null) {
-      limits = judge.weigh(plan, point, tally, ranItsTime);
+      limits = judge.weigh(plan, point, accumulator, ranItsTime);
     } else {
       limits = judge.weighSkip(plan, point);
     }
     boolean judged = point.skipped() == null || !judge.reasons.isEmpty();
-    return new Result(
+    return new PointResult(
         point.scenario(),
         point.params(),
         header.gpuOf(point).map(gpu -> header.gpuFact(gpu, "uuid")).orElse(null),
         point.skipped(),
         judged ? judge.verdict : null,
         judge.reasons,
-        tally.count(outcome -> true),
-        tally.outcomes(),
-        tally.hangRate(),
-        tally.failureRate(),
-        tally.signatures(),
-        tally.metrics(),
+        accumulator.count(outcome -> true),
+        accumulator.outcomes(),
+        accumulator.hangRate(),
+        accumulator.failureRate(),
+        accumulator.signatures(),
+        accumulator.metrics(),
         shareOfPeak,
-        tally.latencies(),
-        tally.recovery(),
+        accumulator.latencies(),
+        accumulator.recovery(),
         limits,
-        tally.flags(),
-        tally.links(),
-        tally.ports(),
-        tally.durationNs(),
-        tally.cpuNs());
+        accumulator.flags(),
+        accumulator.links(),
+        accumulator.ports(),
+        accumulator.durationNs(),
+        accumulator.cpuNs());
   }
 
   /** How many more trials the point needs before the run is whole. */
-  static long missingTrials(Plan plan, Point point, Tally tally) {
+  static long missingTrials(Plan plan, Point point, PointAccumulator accumulator) {
     long wanted = plan.durationNs() == null ? point.trials() : 1;
-    return point.skipped() == null ? Math.max(0, wanted - tally.count(outcome -> true)) : 0;
+    return point.skipped() == null ? Math.max(0, wanted - accumulator.count(outcome -> true)) : 0;
   }
 
-  private List<Result.LimitResult> weigh(Plan plan, Point point, Tally tally, boolean ranItsTime) {
+  private List<PointResult.LimitResult> weigh(
+      Plan plan, Point point, PointAccumulator accumulator, boolean ranItsTime) {
     boolean whole =
-        missingTrials(plan, point, tally) == 0 && (ranItsTime || plan.durationNs() == null);
+        missingTrials(plan, point, accumulator) == 0 && (ranItsTime || plan.durationNs() == null);
     List<Limit> limits = plan.limits().stream().filter(limit -> limit.appliesTo(point)).toList();
-    long trials = tally.count(outcome -> true);
-    for (Signature signature : tally.signatures()) {
+    long trials = accumulator.count(outcome -> true);
+    for (FailureGroup signature : accumulator.signatures()) {
       String share =
-          trials == 1 ? "the trial" : signature.count() + " of " + Display.count(trials, "trial");
+          trials == 1 ? "the trial" : signature.count() + " of " + Formats.count(trials, "trial");
       if (signature.outcome() == Outcome.ERROR) {
         object(
             Verdict.INCONCLUSIVE, share + " ended in Shakedown's own error: " + signature.detail());
@@ -85,12 +86,12 @@ final class PointJudge {
                 + (signature.count() == 1 ? signature.detail() : signature.text()));
       }
     }
-    List<Result.LimitResult> results =
-        limits.stream().map(limit -> LimitJudge.judge(limit, tally, whole)).toList();
+    List<PointResult.LimitResult> results =
+        limits.stream().map(limit -> LimitJudge.judge(limit, accumulator, whole)).toList();
     results.stream()
         .filter(result -> result.verdict() != Verdict.PASS)
         .forEach(result -> object(result.verdict(), result.text()));
-    if (missingTrials(plan, point, tally) > 0 && verdict != Verdict.FAIL) {
+    if (missingTrials(plan, point, accumulator) > 0 && verdict != Verdict.FAIL) {
       object(
           Verdict.INCONCLUSIVE,
           trials == 0
@@ -101,7 +102,7 @@ final class PointJudge {
   }
 
   /** A limit makes a point required, since a figure that was never measured cannot meet it. */
-  private List<Result.LimitResult> weighSkip(Plan plan, Point point) {
+  private List<PointResult.LimitResult> weighSkip(Plan plan, Point point) {
     List<Limit> limits = plan.limits().stream().filter(limit -> limit.appliesTo(point)).toList();
     if (point.required()) {
       object(Verdict.INCONCLUSIVE, "is required, but cannot run here: " + point.skipped());

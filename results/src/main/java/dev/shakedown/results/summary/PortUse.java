@@ -1,7 +1,7 @@
 package dev.shakedown.results.summary;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
-import dev.shakedown.results.model.PortReading;
+import dev.shakedown.results.model.PortField;
 import dev.shakedown.results.model.PortSample;
 import dev.shakedown.results.model.TrialRecord;
 import java.util.EnumMap;
@@ -20,46 +20,46 @@ import org.jspecify.annotations.Nullable;
 public record PortUse(
     double share,
     @Nullable String holder,
-    Map<PortReading, Long> peaks,
+    Map<PortField, Long> peaks,
     @JsonIgnore PortSample fullest,
     @JsonIgnore List<PortSample> moments) {
-  public long peak(PortReading reading) {
+  public long peak(PortField reading) {
     return peaks.getOrDefault(reading, 0L);
   }
 
   /** Adds up a point's samples in bounded memory. */
   static final class Builder {
     /** Each of these says something of the sample in which another reading had its peak. */
-    private static final Map<PortReading, PortReading> COMPANIONS =
+    private static final Map<PortField, PortField> COMPANIONS =
         Map.of(
-            PortReading.BLOCK_START,
-            PortReading.BLOCK,
-            PortReading.FULLEST_LIMIT,
-            PortReading.FULLEST_DESCRIPTORS,
-            PortReading.HELD,
-            PortReading.IN_USE);
+            PortField.BLOCK_START,
+            PortField.BLOCK,
+            PortField.FULLEST_LIMIT,
+            PortField.FULLEST_DESCRIPTORS,
+            PortField.HELD,
+            PortField.IN_USE);
 
-    private final Map<PortReading, PortSample> peaks = new EnumMap<>(PortReading.class);
+    private final Map<PortField, PortSample> peaks = new EnumMap<>(PortField.class);
     private final boolean continuous;
-    private Thinned<PortSample> moments = new Thinned<>();
+    private Downsampler<PortSample> moments = new Downsampler<>();
 
     Builder(boolean continuous) {
       this.continuous = continuous;
     }
 
     void add(TrialRecord trial) {
-      PortSample before = peaks.get(PortReading.IN_USE);
+      PortSample before = peaks.get(PortField.IN_USE);
       for (PortSample sample : trial.ports()) {
-        for (PortReading reading : PortReading.values()) {
-          PortReading judge = COMPANIONS.getOrDefault(reading, reading);
+        for (PortField reading : PortField.values()) {
+          PortField judge = COMPANIONS.getOrDefault(reading, reading);
           peaks.merge(
               reading, sample, (first, next) -> next.get(judge) > first.get(judge) ? next : first);
         }
       }
       if (continuous) {
         trial.ports().forEach(moments::add);
-      } else if (!Objects.equals(before, peaks.get(PortReading.IN_USE))) {
-        moments = new Thinned<>();
+      } else if (!Objects.equals(before, peaks.get(PortField.IN_USE))) {
+        moments = new Downsampler<>();
         trial
             .ports()
             .forEach(
@@ -68,8 +68,8 @@ public record PortUse(
     }
 
     @Nullable PortUse build() {
-      PortSample fullest = peaks.get(PortReading.IN_USE);
-      Map<PortReading, Long> figures = new EnumMap<>(PortReading.class);
+      PortSample fullest = peaks.get(PortField.IN_USE);
+      Map<PortField, Long> figures = new EnumMap<>(PortField.class);
       peaks.forEach((reading, sample) -> figures.put(reading, sample.get(reading)));
       return fullest == null
           ? null

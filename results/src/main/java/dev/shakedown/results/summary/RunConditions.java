@@ -6,10 +6,10 @@ import dev.shakedown.results.finding.Findings;
 import dev.shakedown.results.finding.GpuEvidence;
 import dev.shakedown.results.finding.GpuHealth;
 import dev.shakedown.results.finding.NotChecked;
-import dev.shakedown.results.model.Hunt;
+import dev.shakedown.results.model.HuntSpec;
 import dev.shakedown.results.model.Limit;
 import dev.shakedown.results.model.RunHeader;
-import dev.shakedown.results.text.Display;
+import dev.shakedown.results.text.Formats;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,16 +20,16 @@ import java.util.Map;
  */
 final class RunConditions {
   private final RunHeader header;
-  private final List<Result> results;
+  private final List<PointResult> results;
   private final Findings.Builder findings = new Findings.Builder();
 
-  private RunConditions(RunHeader header, List<Result> results) {
+  private RunConditions(RunHeader header, List<PointResult> results) {
     this.header = header;
     this.results = results;
   }
 
   /** The results are in the order of the plan's points. */
-  static Findings of(RunHeader header, List<Result> results, GpuEvidence telemetry) {
+  static Findings of(RunHeader header, List<PointResult> results, GpuEvidence telemetry) {
     RunConditions conditions = new RunConditions(header, results);
     if (header.usesGpus()) {
       conditions.findings.addAll(GpuHealth.of(header.host()));
@@ -45,21 +45,21 @@ final class RunConditions {
   }
 
   private void addGpuFlags() {
-    record Doubt(String gpu, Flag.Kind kind, String text) {}
+    record Doubt(String gpu, ResultWarning.Kind kind, String text) {}
     Map<Doubt, Long> trials = new LinkedHashMap<>();
-    for (Result result : results) {
+    for (PointResult result : results) {
       String gpu = result.params().getOrDefault(RunHeader.GPU, "");
-      for (Flag flag : result.flags()) {
-        trials.merge(new Doubt(gpu, flag.kind(), flag.text()), flag.trials(), Long::sum);
+      for (ResultWarning warning : result.flags()) {
+        trials.merge(new Doubt(gpu, warning.kind(), warning.text()), warning.trials(), Long::sum);
       }
     }
     trials.forEach(
         (doubt, count) -> {
-          String text = Display.count(count, "trial") + " " + doubt.text;
-          if (doubt.kind == Flag.Kind.UNWATCHED) {
+          String text = Formats.count(count, "trial") + " " + doubt.text;
+          if (doubt.kind == ResultWarning.Kind.UNWATCHED) {
             findings.add(
                 NotChecked.unwatched("the health of GPU " + doubt.gpu + " under load", text));
-          } else if (doubt.kind == Flag.Kind.FOREIGN_PROCESS) {
+          } else if (doubt.kind == ResultWarning.Kind.FOREIGN_PROCESS) {
             findings.add(
                 Finding.warning(FindingKind.FOREIGN_PROCESS, "", text)
                     .about(Finding.gpuSubject(doubt.gpu)));
@@ -68,7 +68,7 @@ final class RunConditions {
   }
 
   private void addUnseenCrashes() {
-    Hunt hunt = header.plan().hunt();
+    HuntSpec hunt = header.plan().hunt();
     if (hunt == null) {
       return;
     }

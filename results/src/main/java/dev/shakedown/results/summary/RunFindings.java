@@ -7,12 +7,12 @@ import dev.shakedown.results.finding.FindingKind;
 import dev.shakedown.results.finding.Findings;
 import dev.shakedown.results.finding.NotChecked;
 import dev.shakedown.results.folder.RunFolder;
+import dev.shakedown.results.model.NodeShare;
 import dev.shakedown.results.model.Outcome;
 import dev.shakedown.results.model.RunHeader;
 import dev.shakedown.results.model.RunState;
-import dev.shakedown.results.model.Share;
 import dev.shakedown.results.stats.Rate;
-import dev.shakedown.results.text.Display;
+import dev.shakedown.results.text.Formats;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,9 +35,9 @@ final class RunFindings {
     RunFindings run = new RunFindings(summary);
     run.findings.addAll(summary.conditions());
     summary.reasons().forEach(why -> run.findings.add(NotChecked.required("the run", why)));
-    List<Section> sections = Section.of(summary);
+    List<ScenarioResults> sections = ScenarioResults.of(summary);
     sections.forEach(run::addSoleSettings);
-    for (Section section : sections) {
+    for (ScenarioResults section : sections) {
       section.results().forEach(result -> run.addResult(section, result));
     }
     SkippedPoints.of(summary.results()).stream()
@@ -47,37 +47,37 @@ final class RunFindings {
     return run.findings.build().on(summary.host()).plus(run.ofSharedHunt());
   }
 
-  private void addResult(Section section, Result result) {
+  private void addResult(ScenarioResults section, PointResult result) {
     String point =
         (result.scenario() + " " + section.scenario().label(result.params(), section.varying()))
             .strip();
-    String reasons = Display.some(result.reasons(), MOST_REASONS, "; ");
+    String reasons = Formats.some(result.reasons(), MOST_REASONS, "; ");
     if (result.verdict() == Verdict.FAIL) {
 
       List<String> evidence =
           result.signatures().stream()
-              .map(Signature::evidence)
+              .map(FailureGroup::evidence)
               .filter(folder -> folder != null && RunFolder.isEvidenceFolder(folder))
               .limit(MOST_REASONS)
               .toList();
       findings.add(
-          Finding.failure(Result.kindOfFailure(result.limits()), point, reasons)
+          Finding.failure(PointResult.kindOfFailure(result.limits()), point, reasons)
               .about(subjectOf(result))
               .withEvidence(evidence));
     } else if (result.verdict() == Verdict.INCONCLUSIVE && !isOnlyUnfinished(result)) {
       findings.add(NotChecked.required(point, reasons));
     }
-    for (Flag flag : result.flags()) {
-      if (flag.kind() == Flag.Kind.NOISY) {
-        String text = Display.count(flag.trials(), "trial") + " " + flag.text();
+    for (ResultWarning warning : result.flags()) {
+      if (warning.kind() == ResultWarning.Kind.NOISY) {
+        String text = Formats.count(warning.trials(), "trial") + " " + warning.text();
         findings.add(Finding.warning(FindingKind.NOISY_HOST, point, text));
       }
     }
-    LinkSurvey.complaints(result.links()).forEach(complaint -> findings.add(complaint.at(point)));
+    LinkAnalysis.complaints(result.links()).forEach(complaint -> findings.add(complaint.at(point)));
   }
 
   /** That a point is short of trials is no news in a run that stopped early. */
-  private boolean isOnlyUnfinished(Result result) {
+  private boolean isOnlyUnfinished(PointResult result) {
     boolean stoppedAtAFailure = summary.verdict() == Verdict.FAIL && result.limits().isEmpty();
     return (summary.state() != RunState.COMPLETE || stoppedAtAFailure)
         && result.count(Outcome.ERROR) == 0;
@@ -86,24 +86,25 @@ final class RunFindings {
   private void addPointsWithoutTrials() {
     summary.results().stream()
         .filter(result -> result.skipped() == null && result.trials() == 0)
-        .collect(Collectors.groupingBy(Result::scenario, LinkedHashMap::new, Collectors.counting()))
+        .collect(
+            Collectors.groupingBy(PointResult::scenario, LinkedHashMap::new, Collectors.counting()))
         .forEach(
             (scenario, points) ->
                 findings.add(
                     NotChecked.optional(
-                        Display.count(points, "point") + " of " + scenario,
+                        Formats.count(points, "point") + " of " + scenario,
                         "the run ended before their first trial")));
   }
 
   /** Where all the failures are at one value of an axis, that is the first thing to know. */
-  private void addSoleSettings(Section section) {
+  private void addSoleSettings(ScenarioResults section) {
     long failures =
         section.results().stream()
-            .map(Result::failureRate)
+            .map(PointResult::failureRate)
             .filter(Objects::nonNull)
             .mapToLong(Rate::events)
             .sum();
-    List<Comparison> sole =
+    List<AxisComparison> sole =
         section.comparisons().stream().filter(each -> each.worse().failures() == failures).toList();
     if (sole.isEmpty() || section.verdict() != Verdict.FAIL) {
       return;
@@ -117,7 +118,7 @@ final class RunFindings {
                         .label(Map.of(each.axis(), each.worse().value()), List.of(each.axis())))
             .collect(joining(" and "));
     String doubt =
-        sole.stream().allMatch(Comparison::significant)
+        sole.stream().allMatch(AxisComparison::significant)
             ? ""
             : ", though so few trials cannot rule out chance";
     findings.add(
@@ -132,7 +133,7 @@ final class RunFindings {
     if (summary.survey().gathers()) {
       ofNodes.add(Finding.warning(FindingKind.FAILED_TRIALS, "", summary.survey().sentence()));
     }
-    for (Share share : summary.header().shares()) {
+    for (NodeShare share : summary.header().shares()) {
       if (share.setback() != null) {
         ofNodes.add(
             Finding.warning(FindingKind.EARLIER_FAILURE, "", share.setback()).on(share.node()));
@@ -141,7 +142,7 @@ final class RunFindings {
     return ofNodes.build();
   }
 
-  private static String subjectOf(Result result) {
+  private static String subjectOf(PointResult result) {
     String gpu = result.params().get(RunHeader.GPU);
     return gpu == null || result.gpuUuid() == null ? Finding.WHOLE_NODE : Finding.gpuSubject(gpu);
   }

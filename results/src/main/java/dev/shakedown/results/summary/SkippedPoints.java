@@ -14,9 +14,9 @@ final class SkippedPoints {
 
   private SkippedPoints() {}
 
-  static List<NotChecked> of(List<Result> results) {
-    Map<Reason, List<Result>> groups = new LinkedHashMap<>();
-    for (Result result : results) {
+  static List<NotChecked> of(List<PointResult> results) {
+    Map<Reason, List<PointResult>> groups = new LinkedHashMap<>();
+    for (PointResult result : results) {
       if (result.skipped() != null) {
         boolean required = result.verdict() != null;
         String why = required ? String.join("; ", result.reasons()) : result.skipped();
@@ -38,9 +38,10 @@ final class SkippedPoints {
   }
 
   /** Names the points by the settings in which they differ from the scenario's other points. */
-  private static String name(List<Result> skipped, List<Result> results) {
+  private static String name(List<PointResult> skipped, List<PointResult> results) {
     String scenario = skipped.get(0).scenario();
-    List<Result> all = results.stream().filter(each -> each.scenario().equals(scenario)).toList();
+    List<PointResult> all =
+        results.stream().filter(each -> each.scenario().equals(scenario)).toList();
     Map<String, String> settings = new LinkedHashMap<>();
     for (String axis : skipped.get(0).params().keySet()) {
       List<String> values = valuesOf(axis, skipped);
@@ -52,7 +53,7 @@ final class SkippedPoints {
     return (scenario + " " + Point.spell(settings)).strip();
   }
 
-  private static List<String> valuesOf(String axis, List<Result> results) {
+  private static List<String> valuesOf(String axis, List<PointResult> results) {
     return results.stream()
         .map(result -> result.params().get(axis))
         .filter(Objects::nonNull)

@@ -5,15 +5,15 @@ import dev.shakedown.results.finding.Findings;
 import dev.shakedown.results.finding.GpuEvidence;
 import dev.shakedown.results.finding.GpuHealth;
 import dev.shakedown.results.folder.RunFolder;
+import dev.shakedown.results.model.GpuSample;
+import dev.shakedown.results.model.NodeShare;
 import dev.shakedown.results.model.Plan;
 import dev.shakedown.results.model.Point;
 import dev.shakedown.results.model.RunHeader;
 import dev.shakedown.results.model.RunState;
-import dev.shakedown.results.model.Sample;
 import dev.shakedown.results.model.ScenarioInfo;
-import dev.shakedown.results.model.Share;
 import dev.shakedown.results.model.TrialRecord;
-import dev.shakedown.results.text.Display;
+import dev.shakedown.results.text.Formats;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -28,10 +28,10 @@ import java.util.function.Function;
 /** Reads a run's record once, and gives the run its verdict. */
 final class Summarizer {
   private final Plan plan;
-  private final List<Tally> tallies;
+  private final List<PointAccumulator> tallies;
   private final Map<String, GpuHistory.Builder> gpus =
       new TreeMap<>(Comparator.comparing(String::length).thenComparing(Comparator.naturalOrder()));
-  private final NodeSurvey.Builder nodes;
+  private final NodeFailureAnalysis.Builder nodes;
   private final GpuEvidence evidence;
   private long trials;
   private long elapsedNs;
@@ -39,9 +39,9 @@ final class Summarizer {
 
   private Summarizer(RunFolder run) {
     this.plan = run.header().plan();
-    this.nodes = new NodeSurvey.Builder(run.header().shares());
+    this.nodes = new NodeFailureAnalysis.Builder(run.header().shares());
     this.evidence = new GpuEvidence(run.header());
-    this.tallies = plan.points().stream().map(point -> new Tally(run, point)).toList();
+    this.tallies = plan.points().stream().map(point -> new PointAccumulator(run, point)).toList();
   }
 
   static Summary summarize(RunFolder run, Consumer<TrialRecord> listener) {
@@ -52,7 +52,7 @@ final class Summarizer {
 
   private void add(TrialRecord trial) {
     tallies.get(trial.point()).add(trial);
-    Sample.byGpu(trial.telemetry())
+    GpuSample.byGpu(trial.telemetry())
         .forEach(
             (gpu, samples) ->
                 gpus.computeIfAbsent(gpu, key -> new GpuHistory.Builder()).add(trial, samples));
@@ -65,7 +65,7 @@ final class Summarizer {
 
   private Summary conclude(RunFolder run) {
     RunHeader header = run.header();
-    List<Result> results = new ArrayList<>();
+    List<PointResult> results = new ArrayList<>();
     long missing = 0;
     boolean timeIsUp =
         plan.durationNs() != null
@@ -92,7 +92,7 @@ final class Summarizer {
     Findings conditions = RunConditions.of(header, results, evidence);
     Verdict verdict =
         results.stream()
-            .map(Result::verdict)
+            .map(PointResult::verdict)
             .filter(Objects::nonNull)
             .reduce(reasons.isEmpty() ? Verdict.PASS : Verdict.INCONCLUSIVE, Verdict::and)
             .and(Verdict.of(conditions));
@@ -113,10 +113,10 @@ final class Summarizer {
         trials,
         elapsedNs,
         results,
-        ofEachScenario(scenario -> Onset.find(scenario, results)),
-        ofEachScenario(scenario -> Knee.find(header, scenario, results)),
+        ofEachScenario(scenario -> ExhaustionOnset.find(scenario, results)),
+        ofEachScenario(scenario -> ConcurrencyKnee.find(header, scenario, results)),
         caveats(),
-        ofEachScenario(scenario -> Comparison.find(scenario, results)),
+        ofEachScenario(scenario -> AxisComparison.find(scenario, results)),
         gpus.entrySet().stream().map(gpu -> gpu.getValue().build(gpu.getKey(), header)).toList(),
         conditions,
         nodes.build(),
@@ -130,7 +130,7 @@ final class Summarizer {
   /** Of the nodes that shared a hunt, or of the files that were imported. */
   private static List<String> shortfalls(RunHeader header) {
     List<String> shortfalls = new ArrayList<>(header.incompleteImports());
-    for (Share share : header.shares()) {
+    for (NodeShare share : header.shares()) {
       if (share.shortfall() != null) {
         shortfalls.add(share.node() + ": " + share.shortfall());
       }
@@ -141,8 +141,8 @@ final class Summarizer {
   private List<String> reasons(RunState state, long missing) {
     String progress =
         plan.durationNs() == null
-            ? trials + " of " + Display.count(plan.totalTrials(), "trial")
-            : Display.count(trials, "trial");
+            ? trials + " of " + Formats.count(plan.totalTrials(), "trial")
+            : Formats.count(trials, "trial");
     if (state == RunState.RUNNING) {
       return List.of("The run is still going, after " + progress + ".");
     }

@@ -44,14 +44,14 @@ public record Summary(
     @Nullable String ended,
     long trials,
     long elapsedNs,
-    List<Result> results,
-    List<Onset> onsets,
-    List<Knee> knees,
+    List<PointResult> results,
+    List<ExhaustionOnset> onsets,
+    List<ConcurrencyKnee> knees,
     Map<String, String> caveats,
-    List<Comparison> comparisons,
+    List<AxisComparison> comparisons,
     List<GpuHistory> gpus,
     @JsonIgnore Findings conditions,
-    @JsonIgnore NodeSurvey survey,
+    @JsonIgnore NodeFailureAnalysis survey,
     @JsonIgnore RunHeader header) {
 
   /** Reads the record and judges it. */
@@ -86,7 +86,7 @@ public record Summary(
 
   @JsonProperty
   @JsonInclude(JsonInclude.Include.NON_EMPTY)
-  public List<NodeSurvey.NodeResult> nodes() {
+  public List<NodeFailureAnalysis.NodeResult> nodes() {
     return survey.nodes();
   }
 }

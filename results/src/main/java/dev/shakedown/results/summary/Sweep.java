@@ -12,10 +12,10 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The results of a scenario that differ only in one numeric axis, by their place along it. */
-record Sweep(Map<String, String> others, NavigableMap<Long, Result> levels) {
-  static List<Sweep> along(String axis, ScenarioInfo scenario, List<Result> results) {
+record Sweep(Map<String, String> others, NavigableMap<Long, PointResult> levels) {
+  static List<Sweep> along(String axis, ScenarioInfo scenario, List<PointResult> results) {
     Map<Map<String, String>, Sweep> sweeps = new LinkedHashMap<>();
-    for (Result result : results) {
+    for (PointResult result : results) {
       Map<String, String> others = new LinkedHashMap<>(result.params());
       String level = others.remove(axis);
       if (level != null && result.scenario().equals(scenario.name())) {
@@ -28,7 +28,7 @@ record Sweep(Map<String, String> others, NavigableMap<Long, Result> levels) {
     return List.copyOf(sweeps.values());
   }
 
-  @Nullable Long first(Predicate<Result> test) {
+  @Nullable Long first(Predicate<PointResult> test) {
     return levels.keySet().stream().filter(level -> test.test(at(level))).findFirst().orElse(null);
   }
 
@@ -37,7 +37,7 @@ record Sweep(Map<String, String> others, NavigableMap<Long, Result> levels) {
     return levels.lowerKey(level == null ? Long.MAX_VALUE : level);
   }
 
-  Result at(long level) {
+  PointResult at(long level) {
     return requireNonNull(levels.get(level));
   }
 }

@@ -28,16 +28,16 @@ record Amount(String typed, BigDecimal number, String unit) {
     }
     String digits = parts.group(1).replace("_", "");
     if (AMBIGUOUS.matcher(digits).matches() || digits.replaceAll("\\d", "").length() > 1) {
-      throw new BadInput(
-          BadInput.quote(text)
+      throw new BadInputException(
+          BadInputException.quote(text)
               + " is ambiguous; write it with no thousands separator, and a point for decimals");
     }
     String exponent = Objects.requireNonNullElse(parts.group(2), "");
     return new Amount(text, new BigDecimal(digits.replace(',', '.') + exponent), parts.group(3));
   }
 
-  static BadInput refuse(String text, String wanted) {
-    return new BadInput(BadInput.quote(text) + " is not " + wanted);
+  static BadInputException refuse(String text, String wanted) {
+    return new BadInputException(BadInputException.quote(text) + " is not " + wanted);
   }
 
   String lowerCaseUnit() {
@@ -48,7 +48,7 @@ record Amount(String typed, BigDecimal number, String unit) {
   long times(long factor, String wanted) {
     BigDecimal product = number.multiply(BigDecimal.valueOf(factor));
     if (product.compareTo(BigDecimal.valueOf(Long.MAX_VALUE / 4)) > 0) {
-      throw new BadInput(BadInput.quote(typed) + " is too large");
+      throw new BadInputException(BadInputException.quote(typed) + " is too large");
     }
     if (product.stripTrailingZeros().scale() > 0) {
       throw refuse(typed, wanted);

@@ -28,9 +28,9 @@ public final class Numbers {
     return value;
   }
 
-  public static BadInput outOfRange(String text, String least, String most) {
-    return new BadInput(
-        BadInput.quote(text) + " is out of range; choose from " + least + " to " + most);
+  public static BadInputException outOfRange(String text, String least, String most) {
+    return new BadInputException(
+        BadInputException.quote(text) + " is out of range; choose from " + least + " to " + most);
   }
 
   /** A number from 0 to 1. */

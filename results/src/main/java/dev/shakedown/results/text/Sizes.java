@@ -18,8 +18,8 @@ public final class Sizes {
           case "m", "mi", "mib" -> 20;
           case "g", "gi", "gib" -> 30;
           case "kb", "mb", "gb" ->
-              throw new BadInput(
-                  BadInput.quote(text)
+              throw new BadInputException(
+                  BadInputException.quote(text)
                       + " could count in 1000s or in 1024s; write "
                       + amount.number().toPlainString()
                       + Character.toUpperCase(amount.unit().charAt(0))

@@ -14,12 +14,12 @@ import org.apache.commons.io.input.BOMInputStream;
 public final class TextFile {
   private TextFile() {}
 
-  /** Throws {@link BadInput} if it cannot be read, or has more bytes than this. */
+  /** Throws {@link BadInputException} if it cannot be read, or has more bytes than this. */
   public static String read(Path file, int largest) {
     try (InputStream input = new FileInputStream(file.toFile())) {
       return read(file.toString(), input, largest);
     } catch (IOException e) {
-      throw new BadInput("cannot read " + e.getMessage(), e);
+      throw new BadInputException("cannot read " + e.getMessage(), e);
     }
   }
 
@@ -32,7 +32,7 @@ public final class TextFile {
     Charset charset = bytes.hasBOM() ? Charset.forName(bytes.getBOMCharsetName()) : UTF_8;
     byte[] contents = bytes.readNBytes(largest + 1);
     if (contents.length > largest) {
-      throw new BadInput(
+      throw new BadInputException(
           name + " is larger than " + Sizes.format(largest) + ", the limit for such a file");
     }
     return new String(contents, charset);

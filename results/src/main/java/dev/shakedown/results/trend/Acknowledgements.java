@@ -2,9 +2,9 @@ package dev.shakedown.results.trend;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.shakedown.results.digest.Subject;
-import dev.shakedown.results.text.BadInput;
-import dev.shakedown.results.text.Display;
+import dev.shakedown.results.digest.PointKey;
+import dev.shakedown.results.text.BadInputException;
+import dev.shakedown.results.text.Formats;
 import dev.shakedown.results.text.TextFile;
 import java.math.BigDecimal;
 import java.math.MathContext;
@@ -45,12 +45,12 @@ public record Acknowledgements(List<List<String>> lines) {
           || !words.stream()
               .skip(WORDS)
               .allMatch(word -> word.contains("=") || BOUND.matcher(word).matches())) {
-        throw new BadInput(
+        throw new BadInputException(
             file
                 + ", line "
                 + number
                 + ": "
-                + BadInput.quote(content)
+                + BadInputException.quote(content)
                 + " is not like '2027-01-14 node17 nbody.cuda interactions_per_second gpu=0'; *"
                 + " stands for any node, scenario or metric");
       }
@@ -99,8 +99,8 @@ public record Acknowledgements(List<List<String>> lines) {
                     && words.stream().skip(WORDS).allMatch(holds));
   }
 
-  private static Stream<String> settings(Subject subject) {
-    return subject.params().entrySet().stream()
+  private static Stream<String> settings(PointKey pointKey) {
+    return pointKey.params().entrySet().stream()
         .map(param -> param.getKey() + "=" + param.getValue());
   }
 
@@ -109,6 +109,6 @@ public record Acknowledgements(List<List<String>> lines) {
   }
 
   private static String word(String text) {
-    return Display.line(text).replaceAll("[\\h#]", "_");
+    return Formats.line(text).replaceAll("[\\h#]", "_");
   }
 }

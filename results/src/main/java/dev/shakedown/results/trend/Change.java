@@ -1,10 +1,10 @@
 package dev.shakedown.results.trend;
 
 import com.fasterxml.jackson.annotation.JsonValue;
-import dev.shakedown.results.digest.Facts;
-import dev.shakedown.results.digest.Subject;
+import dev.shakedown.results.digest.HostFacts;
+import dev.shakedown.results.digest.PointKey;
 import dev.shakedown.results.summary.Verdict;
-import dev.shakedown.results.text.Display;
+import dev.shakedown.results.text.Formats;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -36,7 +36,7 @@ public record Change(
     boolean stands,
     boolean acknowledged,
     @Nullable String hostLoad,
-    List<Facts.Change> coincides,
+    List<HostFacts.Change> coincides,
     String acknowledgement) {
 
   /** Which way it went. */
@@ -51,8 +51,8 @@ public record Change(
     }
   }
 
-  Subject subject() {
-    return new Subject(scenario, params);
+  PointKey subject() {
+    return new PointKey(scenario, params);
   }
 
   /** Whether it keeps the history from passing. */
@@ -72,13 +72,13 @@ public record Change(
   }
 
   String size() {
-    return Display.figure(before, unit).strip()
+    return Formats.figure(before, unit).strip()
         + " → "
-        + Display.figure(after, unit).strip()
-        + (ratio == null ? "" : " (" + Display.change(ratio - 1) + ")");
+        + Formats.figure(after, unit).strip()
+        + (ratio == null ? "" : " (" + Formats.change(ratio - 1) + ")");
   }
 
   String cause() {
-    return Display.some(coincides.stream().map(Facts.Change::spell).toList(), 4, "; ");
+    return Formats.some(coincides.stream().map(HostFacts.Change::spell).toList(), 4, "; ");
   }
 }

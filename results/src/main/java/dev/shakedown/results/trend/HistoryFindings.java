@@ -2,9 +2,9 @@ package dev.shakedown.results.trend;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.shakedown.results.digest.Digest;
-import dev.shakedown.results.digest.Subject;
-import dev.shakedown.results.digest.Tallied;
+import dev.shakedown.results.digest.PointDigest;
+import dev.shakedown.results.digest.PointKey;
+import dev.shakedown.results.digest.RunDigest;
 import dev.shakedown.results.finding.Finding;
 import dev.shakedown.results.finding.FindingKind;
 import dev.shakedown.results.finding.Findings;
@@ -13,12 +13,12 @@ import dev.shakedown.results.finding.RecordedGpu;
 import dev.shakedown.results.model.Limit;
 import dev.shakedown.results.model.Outcome;
 import dev.shakedown.results.model.RunHeader;
-import dev.shakedown.results.stats.Steps;
-import dev.shakedown.results.summary.Result;
-import dev.shakedown.results.summary.Signature;
+import dev.shakedown.results.stats.ChangePoints;
+import dev.shakedown.results.summary.FailureGroup;
+import dev.shakedown.results.summary.PointResult;
 import dev.shakedown.results.summary.Verdict;
-import dev.shakedown.results.text.Display;
 import dev.shakedown.results.text.Durations;
+import dev.shakedown.results.text.Formats;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashSet;
@@ -31,18 +31,18 @@ final class HistoryFindings {
   /** A GPU's failure is mentioned for so many runs, even if later ones found the GPU well. */
   private static final int RUNS_REMEMBERED = 7;
 
-  private final History history;
-  private final List<Digest> runs;
-  private final Digest newest;
+  private final NodeHistory history;
+  private final List<RunDigest> runs;
+  private final RunDigest newest;
   private final Findings.Builder findings = new Findings.Builder();
 
-  private HistoryFindings(History history) {
+  private HistoryFindings(NodeHistory history) {
     this.history = history;
     this.runs = history.runs;
     this.newest = runs.get(runs.size() - 1);
   }
 
-  static Findings of(History history, Instant now, Acknowledgements acknowledgements) {
+  static Findings of(NodeHistory history, Instant now, Acknowledgements acknowledgements) {
     HistoryFindings each = new HistoryFindings(history);
     each.findings.addAll(each.newest.findings());
     each.recallGpuFailures();
@@ -80,13 +80,13 @@ final class HistoryFindings {
   }
 
   /** The GPUs that it had trials on and, if there is any, the node for their driver. */
-  private static Set<String> partsTestedIn(Digest run) {
+  private static Set<String> partsTestedIn(RunDigest run) {
     Set<String> parts = new HashSet<>();
     run.points()
         .forEach(
-            (subject, point) -> {
-              String gpu = subject.params().get(RunHeader.GPU);
-              if (gpu != null && point.ran() && !subject.part().equals(Finding.WHOLE_NODE)) {
+            (pointKey, point) -> {
+              String gpu = pointKey.params().get(RunHeader.GPU);
+              if (gpu != null && point.ran() && !pointKey.part().equals(Finding.WHOLE_NODE)) {
                 parts.add(Finding.gpuSubject(RecordedGpu.wholeIndex(gpu)));
                 parts.add(Finding.WHOLE_NODE);
               }
@@ -107,40 +107,42 @@ final class HistoryFindings {
               + Durations.format(maxAge)
               + " ago");
     }
-    if (history.series.stream().noneMatch(each -> each.values().size() > Steps.SUSTAINED)) {
+    if (history.series.stream().noneMatch(each -> each.values().size() > ChangePoints.SUSTAINED)) {
       doubt(
           "changes over time",
-          "no figure has more than " + Steps.SUSTAINED + " runs, which is too short a history");
+          "no figure has more than "
+              + ChangePoints.SUSTAINED
+              + " runs, which is too short a history");
     }
   }
 
   /** What no history excuses. A few failures page only if their rate has risen. */
-  private void examineNewest(Subject subject, Tallied point) {
+  private void examineNewest(PointKey pointKey, PointDigest point) {
     if (!point.ran() && point.signatures().isEmpty() && point.verdict() != null) {
-      doubt(subject.spell(), String.join("; ", point.reasons()));
+      doubt(pointKey.spell(), String.join("; ", point.reasons()));
       return;
     }
-    for (Result.LimitResult limit : point.limits()) {
+    for (PointResult.LimitResult limit : point.limits()) {
       if (limit.verdict() == Verdict.FAIL) {
         findings.add(
-            Finding.failure(FindingKind.BROKEN_LIMIT, subject.spell(), limit.text())
-                .about(subject.part()));
+            Finding.failure(FindingKind.BROKEN_LIMIT, pointKey.spell(), limit.text())
+                .about(pointKey.part()));
       } else if (limit.verdict() == Verdict.INCONCLUSIVE) {
-        doubt(subject.spell(), limit.text());
+        doubt(pointKey.spell(), limit.text());
       }
     }
     boolean noneWorked =
         point.ran() && requireNonNull(point.rates().get(Limit.FAILURE_RATE)).value() == 1;
-    for (Signature each : point.signatures()) {
+    for (FailureGroup each : point.signatures()) {
       String text =
           "in the newest run, " + each.count() + " " + each.outcome() + ": " + each.text();
       Finding failure =
-          Finding.failure(FindingKind.FAILED_TRIALS, subject.spell(), text).about(subject.part());
+          Finding.failure(FindingKind.FAILED_TRIALS, pointKey.spell(), text).about(pointKey.part());
       // An imported log is one run of its tool, so a failure in it is not one trial of many.
       if (each.outcome() == Outcome.WRONG || newest.imported()) {
         findings.add(failure);
       } else if (each.outcome() == Outcome.ERROR || noneWorked) {
-        doubt(subject.spell(), text);
+        doubt(pointKey.spell(), text);
       } else {
         findings.add(failure.asWarning());
       }
@@ -166,7 +168,7 @@ final class HistoryFindings {
           lost.stream().map(each -> each.subject().spell() + " " + each.gauge().name()).toList();
       Series first = lost.get(0);
       doubt(
-          Display.some(names, 3, "; "),
+          Formats.some(names, 3, "; "),
           "the newest run lacks it; if that is meant, acknowledge it like: "
               + Acknowledgements.lineFor(history.nameOf(first.lastRun() + 1), history.node, first));
     }
@@ -184,7 +186,7 @@ final class HistoryFindings {
         String text =
             each.gauge().name()
                 + " was past the margin in several of its last runs, and is a step once "
-                + Steps.SUSTAINED
+                + ChangePoints.SUSTAINED
                 + " in a row are";
         findings.add(
             Finding.warning(FindingKind.REGRESSION, each.subject().spell(), text)

@@ -1,12 +1,12 @@
 package dev.shakedown.results.trend;
 
-import dev.shakedown.results.digest.Gauge;
-import dev.shakedown.results.digest.Subject;
+import dev.shakedown.results.digest.Measure;
+import dev.shakedown.results.digest.PointKey;
 import dev.shakedown.results.model.Metric;
+import dev.shakedown.results.stats.ChangePoints;
+import dev.shakedown.results.stats.MedianAndMad;
 import dev.shakedown.results.stats.Rate;
-import dev.shakedown.results.stats.RateSteps;
-import dev.shakedown.results.stats.Robust;
-import dev.shakedown.results.stats.Steps;
+import dev.shakedown.results.stats.RateChangePoints;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -22,8 +22,8 @@ import java.util.stream.IntStream;
  * @param suspect whether several of the last values are past the margin, but make no level
  */
 record Series(
-    Subject subject,
-    Gauge gauge,
+    PointKey subject,
+    Measure gauge,
     List<Integer> runs,
     List<Double> values,
     List<Integer> starts,
@@ -36,13 +36,13 @@ record Series(
   private static final int RECENT = 7;
 
   /** By what share the second is worse; 0 if noise could explain that. */
-  private interface Fall {
+  private interface Drift {
     double between(double from, double to);
   }
 
   static Series ofFigure(
-      Subject subject,
-      Gauge gauge,
+      PointKey pointKey,
+      Measure measure,
       List<Integer> runs,
       List<Double> values,
       Thresholds thresholds) {
@@ -52,19 +52,19 @@ record Series(
     DoubleUnaryOperator back = positive ? Math::exp : DoubleUnaryOperator.identity();
     List<Integer> starts =
         new ArrayList<>(
-            Steps.find(
+            ChangePoints.find(
                 scaled,
                 (from, to) ->
-                    Math.abs(gauge.worsening(back.applyAsDouble(from), back.applyAsDouble(to)))
+                    Math.abs(measure.worsening(back.applyAsDouble(from), back.applyAsDouble(to)))
                         / thresholds.margin()));
 
     int length = plain.length;
-    double noise = Steps.noise(Arrays.copyOf(scaled, Math.max(0, length - 1)));
+    double noise = ChangePoints.noise(Arrays.copyOf(scaled, Math.max(0, length - 1)));
     double gross = Math.max(thresholds.gross(), thresholds.margin());
-    Fall fall =
+    Drift drift =
         (from, to) ->
             Math.abs(to - from) > UNHEARD_OF * noise
-                ? gauge.worsening(back.applyAsDouble(from), back.applyAsDouble(to))
+                ? measure.worsening(back.applyAsDouble(from), back.applyAsDouble(to))
                 : 0;
 
     // A level too short to be one still counts if a gross fall ended it: first at the end, and then
@@ -72,52 +72,54 @@ record Series(
     for (int since = starts.get(starts.size() - 2);
         length - since > 1 && length > 2;
         since = starts.get(starts.size() - 2)) {
-      double level = Robust.median(scaled, since, length - 1);
+      double level = MedianAndMad.median(scaled, since, length - 1);
       int after = since;
       long fallen =
           IntStream.iterate(
-                  length - 1, i -> i > after && fall.between(level, scaled[i]) >= gross, i -> i - 1)
+                  length - 1,
+                  i -> i > after && drift.between(level, scaled[i]) >= gross,
+                  i -> i - 1)
               .count();
       if (fallen == 0) {
         break;
       }
       starts.add(starts.size() - 1, length - (int) fallen);
     }
-    double first = Robust.median(scaled, 0, starts.get(1));
+    double first = MedianAndMad.median(scaled, 0, starts.get(1));
     long early =
         IntStream.range(0, starts.get(1) - 1)
-            .takeWhile(i -> fall.between(scaled[i], first) >= gross)
+            .takeWhile(i -> drift.between(scaled[i], first) >= gross)
             .count();
     if (early > 1) {
       starts.add(1, (int) early);
     }
 
     int since = starts.get(starts.size() - 2);
-    double usual = Robust.median(scaled, since, length);
+    double usual = MedianAndMad.median(scaled, since, length);
     long odd =
         IntStream.range(Math.max(since, length - RECENT), length)
-            .filter(i -> fall.between(usual, scaled[i]) >= thresholds.margin())
+            .filter(i -> drift.between(usual, scaled[i]) >= thresholds.margin())
             .count();
     List<Double> levels =
         IntStream.range(1, starts.size())
-            .mapToObj(i -> Robust.median(plain, starts.get(i - 1), starts.get(i)))
+            .mapToObj(i -> MedianAndMad.median(plain, starts.get(i - 1), starts.get(i)))
             .toList();
     double present = levels.get(levels.size() - 1);
     return new Series(
-        subject,
-        gauge,
+        pointKey,
+        measure,
         runs,
         values,
         starts,
         levels,
         levels.stream()
-            .map(level -> gauge.worsening(level, present) >= thresholds.margin())
+            .map(level -> measure.worsening(level, present) >= thresholds.margin())
             .toList(),
         odd > 1);
   }
 
-  static Series ofRate(Subject subject, String name, List<Integer> runs, List<Rate> rates) {
-    RateSteps steps = new RateSteps(rates);
+  static Series ofRate(PointKey pointKey, String name, List<Integer> runs, List<Rate> rates) {
+    RateChangePoints steps = new RateChangePoints(rates);
     List<Integer> starts = steps.find();
     List<Rate> levels =
         IntStream.range(1, starts.size())
@@ -125,14 +127,16 @@ record Series(
             .toList();
     Rate present = levels.get(levels.size() - 1);
     return new Series(
-        subject,
-        new Gauge(name, Metric.SHARE, Metric.Better.LOWER, Gauge.Role.HEADLINE),
+        pointKey,
+        new Measure(name, Metric.SHARE, Metric.Better.LOWER, Measure.Role.HEADLINE),
         runs,
         rates.stream().map(Rate::value).toList(),
         starts,
         levels.stream().map(Rate::value).toList(),
         levels.stream()
-            .map(level -> present.value() > level.value() && RateSteps.isAbove(present, level))
+            .map(
+                level ->
+                    present.value() > level.value() && RateChangePoints.isAbove(present, level))
             .toList(),
         false);
   }

@@ -1,20 +1,20 @@
 package dev.shakedown.results.trend;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
-import dev.shakedown.results.brief.Brief;
-import dev.shakedown.results.chart.Gallery;
-import dev.shakedown.results.chart.Plot;
+import dev.shakedown.results.brief.ReportDocument;
+import dev.shakedown.results.chart.ChartSet;
+import dev.shakedown.results.chart.HistoryPlot;
 import dev.shakedown.results.chart.VerdictCharts;
-import dev.shakedown.results.digest.Labels;
-import dev.shakedown.results.digest.Shelf;
+import dev.shakedown.results.digest.PointLabels;
+import dev.shakedown.results.digest.RunSet;
 import dev.shakedown.results.finding.Finding;
 import dev.shakedown.results.finding.FindingKind;
 import dev.shakedown.results.finding.Findings;
 import dev.shakedown.results.finding.NotChecked;
-import dev.shakedown.results.report.Junit;
+import dev.shakedown.results.report.JunitXml;
 import dev.shakedown.results.report.Table;
 import dev.shakedown.results.summary.Verdict;
-import dev.shakedown.results.text.Display;
+import dev.shakedown.results.text.Formats;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -38,22 +38,22 @@ public record Trend(
   private static final int MOST_SKETCHES = 1000;
 
   /** A series with its changes. */
-  record Line(History history, Series series, List<Change> changes) {
+  record Line(NodeHistory history, Series series, List<Change> changes) {
     int interest() {
       return changes.stream().anyMatch(Change::isOpen) ? 0 : changes.isEmpty() ? 2 : 1;
     }
   }
 
   public static Trend of(
-      Shelf shelf, Thresholds thresholds, Acknowledgements acknowledgements, Instant now) {
+      RunSet runSet, Thresholds thresholds, Acknowledgements acknowledgements, Instant now) {
     Findings.Builder findings = new Findings.Builder();
-    findings.addAll(shelf.leftOut());
+    findings.addAll(runSet.leftOut());
     List<Line> lines = new ArrayList<>();
-    shelf
+    runSet
         .byNode()
         .forEach(
             (node, runs) -> {
-              History history = new History(node, runs, thresholds);
+              NodeHistory history = new NodeHistory(node, runs, thresholds);
               history.series.forEach(
                   series ->
                       lines.add(
@@ -75,17 +75,18 @@ public record Trend(
     Findings all = findings.build();
     return new Trend(
         Verdict.of(all),
-        shelf.emulated(),
+        runSet.emulated(),
         thresholds.margin(),
         all.found(),
         all.notChecked(),
         changes,
         lines,
-        shelf.runs().size());
+        runSet.runs().size());
   }
 
-  public Brief brief() {
-    Labels labels = new Labels(lines.stream().map(line -> line.series().subject()).toList());
+  public ReportDocument brief() {
+    PointLabels labels =
+        new PointLabels(lines.stream().map(line -> line.series().subject()).toList());
     List<Change> worstFirst =
         changes.stream()
             .sorted(
@@ -99,22 +100,22 @@ public record Trend(
             .map(Change::acknowledgement)
             .limit(MOST_IN_TEXT)
             .toList();
-    List<Brief.Part> parts =
+    List<ReportDocument.Part> parts =
         new ArrayList<>(
             List.of(
-                changesPart(Brief.Place.TEXT, worstFirst, MOST_IN_TEXT, labels),
-                changesPart(Brief.Place.PAGE, worstFirst, MOST_SKETCHES, labels)));
+                changesPart(ReportDocument.Place.TEXT, worstFirst, MOST_IN_TEXT, labels),
+                changesPart(ReportDocument.Place.PAGE, worstFirst, MOST_SKETCHES, labels)));
     if (!toAdd.isEmpty()) {
       parts.add(
-          new Brief.Part(
+          new ReportDocument.Part(
               "To acknowledge, add to the file of --acknowledged",
-              Brief.Place.EVERYWHERE,
+              ReportDocument.Place.EVERYWHERE,
               toAdd,
               null,
-              folder -> Gallery.NONE));
+              folder -> ChartSet.NONE));
     }
     parts.add(
-        Brief.Part.charts(
+        ReportDocument.Part.charts(
             "The figures that changed",
             folder -> {
               VerdictCharts charts = new VerdictCharts("trend");
@@ -125,35 +126,35 @@ public record Trend(
               return charts.draw(emulated, folder);
             }));
     parts.add(
-        Brief.Part.charts(
+        ReportDocument.Part.charts(
             telling.size() > MOST_SKETCHES
-                ? "The first " + Display.count(MOST_SKETCHES, "figure")
+                ? "The first " + Formats.count(MOST_SKETCHES, "figure")
                 : "Every figure",
             folder ->
-                new Gallery(
+                new ChartSet(
                     telling.stream()
                         .limit(MOST_SKETCHES)
                         .map(line -> plot(line, labels).sketch())
                         .toList(),
                     Set.of())));
     String account =
-        Display.count(runs, "run")
+        Formats.count(runs, "run")
             + ", "
-            + Display.count(lines.size(), "figure")
+            + Formats.count(lines.size(), "figure")
             + ", "
-            + Display.count(changes.size(), "change")
+            + Formats.count(changes.size(), "change")
             + "; regressions that stand unacknowledged: "
             + changes.stream().filter(Change::isOpen).count()
             + ".";
-    return new Brief(
+    return new ReportDocument(
         "trend", verdict, emulated, account, new Findings(findings, notChecked), parts, cases());
   }
 
-  private List<Junit.Case> cases() {
+  private List<JunitXml.Case> cases() {
     return lines.stream()
         .map(
             line ->
-                Junit.Case.of(
+                JunitXml.Case.of(
                     line.history().node,
                     line.series().subject().spell() + " " + line.series().gauge().name(),
                     0,
@@ -162,8 +163,8 @@ public record Trend(
         .toList();
   }
 
-  private static Brief.Part changesPart(
-      Brief.Place place, List<Change> changes, int most, Labels labels) {
+  private static ReportDocument.Part changesPart(
+      ReportDocument.Place place, List<Change> changes, int most, PointLabels labels) {
     Table table =
         new Table(
             List.of(
@@ -190,17 +191,17 @@ public record Trend(
                             false))
                 .toList());
     return changes.isEmpty() || changes.size() > most
-        ? Brief.Part.of(
+        ? ReportDocument.Part.of(
             "Changes",
             place,
             table,
             changes.isEmpty() ? "None." : "summary.json has " + (changes.size() - most) + " more.")
-        : Brief.Part.of("Changes", place, table);
+        : ReportDocument.Part.of("Changes", place, table);
   }
 
-  private static Plot plot(Line line, Labels labels) {
+  private static HistoryPlot plot(Line line, PointLabels labels) {
     Series series = line.series();
-    return new Plot(
+    return new HistoryPlot(
         line.history().node + ": " + labels.of(series.subject()) + " " + series.gauge().name(),
         "The line joins its levels; " + series.gauge().better() + " is better.",
         series.gauge().unit(),

@@ -6,8 +6,8 @@ import static dev.shakedown.results.digest.Nights.shelf;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.shakedown.results.Runs;
-import dev.shakedown.results.digest.Digest;
-import dev.shakedown.results.digest.Shelf;
+import dev.shakedown.results.digest.RunDigest;
+import dev.shakedown.results.digest.RunSet;
 import dev.shakedown.results.finding.Findings;
 import dev.shakedown.results.model.Limit;
 import dev.shakedown.results.stats.Rate;
@@ -34,7 +34,7 @@ class AcceptTest {
   void aHealthyFleetPassesAndANodeTenPercentSlowIsAlwaysFound() {
     for (int fleet = 0; fleet < 300; fleet++) {
       int slow = fleet % 64;
-      List<Digest> nodes =
+      List<RunDigest> nodes =
           new ArrayList<>(
               IntStream.range(0, 64)
                   .mapToObj(node -> run("n" + node, 0, noisy(random, 20, 1, metric -> 100, 0.01)))
@@ -138,7 +138,7 @@ class AcceptTest {
   @Test
   void aMissingNodeOrMetricOrAHangNeverPassesAndARetestCounts() {
     double[] fine = {100};
-    Stream<Digest> runs =
+    Stream<RunDigest> runs =
         Stream.concat(
             IntStream.range(0, 5).mapToObj(node -> run("n" + node, 0, fine, fine)),
             Stream.of(
@@ -149,8 +149,8 @@ class AcceptTest {
     Acceptance fleet =
         Acceptance.of(
             shelf(runs),
-            new Acceptance.Terms(0.05, false, List.of(), List.of("n0", "absent")),
-            new Acceptance.Circumstances(Findings.NONE, List.of()),
+            new Acceptance.Settings(0.05, false, List.of(), List.of("n0", "absent")),
+            new Acceptance.FleetContext(Findings.NONE, List.of()),
             hosts -> String.join(",", hosts));
     assertThat(fleet.retest()).isEqualTo("absent,hanging,lacking");
     assertThat(fleet.nodes().get(3).reasons())
@@ -164,7 +164,7 @@ class AcceptTest {
     new Runs().point(1, 1).okTimes(1).point(2, "plain", 1, true, "no GPU").write(folder);
     Acceptance fleet =
         accept(
-            Shelf.of(List.of(folder), false).runs().stream(),
+            RunSet.of(List.of(folder), false).runs().stream(),
             new Limit("demo", Map.of("load", List.of("1")), "speed", 1.0, null),
             new Limit("demo", Map.of("load", List.of("1")), "wait.p50", null, 1e9));
     assertThat(fleet.nodes().get(0).reasons())
@@ -174,17 +174,17 @@ class AcceptTest {
     assertThat(fleet.verdict()).isEqualTo(Verdict.INCONCLUSIVE);
   }
 
-  private static Stream<Digest> fleet(String values) {
+  private static Stream<RunDigest> fleet(String values) {
     String[] each = values.split(" ");
     return IntStream.range(0, each.length)
         .mapToObj(node -> run("n" + node, 0, new double[] {Double.parseDouble(each[node])}));
   }
 
-  private static Acceptance accept(Stream<Digest> runs, Limit... limits) {
+  private static Acceptance accept(Stream<RunDigest> runs, Limit... limits) {
     return Acceptance.of(
         shelf(runs),
-        new Acceptance.Terms(0.05, false, List.of(limits), List.of()),
-        new Acceptance.Circumstances(Findings.NONE, List.of()),
+        new Acceptance.Settings(0.05, false, List.of(limits), List.of()),
+        new Acceptance.FleetContext(Findings.NONE, List.of()),
         hosts -> String.join(",", hosts));
   }
 }

@@ -3,9 +3,9 @@ package dev.shakedown.results.compare;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.shakedown.results.Runs;
-import dev.shakedown.results.digest.Digest;
 import dev.shakedown.results.digest.Nights;
-import dev.shakedown.results.digest.Shelf;
+import dev.shakedown.results.digest.RunDigest;
+import dev.shakedown.results.digest.RunSet;
 import dev.shakedown.results.finding.Finding;
 import dev.shakedown.results.finding.NotChecked;
 import dev.shakedown.results.model.Latency;
@@ -32,49 +32,49 @@ class AbsenceTest {
 
   @Test
   void aWholeComparisonSaysWhatItShows() throws IOException {
-    Compared compared = compare(healthy(), healthy());
-    assertThat(compared.notChecked()).map(NotChecked::what).containsExactly("the host's load");
-    assertThat(compared.brief().headline())
+    ComparisonResult comparison = compare(healthy(), healthy());
+    assertThat(comparison.notChecked()).map(NotChecked::what).containsExactly("the host's load");
+    assertThat(comparison.brief().headline())
         .startsWith("NEW is no more than 5% worse than BASE on all 2 measurements, and fails less");
   }
 
   @Test
   void trialsThatAllFailOnBothSidesAreNoPass() throws IOException {
-    Compared compared = compare(broken(), broken());
-    assertThat(compared.verdict()).isEqualTo(Verdict.INCONCLUSIVE);
-    assertThat(compared.rows().get(0).verdict()).isEqualTo(Row.Judgement.INCONCLUSIVE);
-    assertThat(compared.notChecked().get(0).why()).startsWith("every trial failed on both sides");
+    ComparisonResult comparison = compare(broken(), broken());
+    assertThat(comparison.verdict()).isEqualTo(Verdict.INCONCLUSIVE);
+    assertThat(comparison.rows().get(0).verdict()).isEqualTo(ComparisonRow.Judgement.INCONCLUSIVE);
+    assertThat(comparison.notChecked().get(0).why()).startsWith("every trial failed on both sides");
     Runs onceLucky = new Runs().point(1, 200).okTimes(1).faulty(199, Outcome.CRASHED, "SIGSEGV");
     assertThat(compare(broken(), onceLucky).verdict()).isEqualTo(Verdict.INCONCLUSIVE);
   }
 
   @Test
   void aFixPassesAndSaysThatSpeedWasNotCompared() throws IOException {
-    Compared compared = compare(broken(), healthy());
-    assertThat(compared.verdict()).isEqualTo(Verdict.PASS);
-    assertThat(compared.notChecked().get(0).why()).startsWith("every trial of BASE failed");
+    ComparisonResult comparison = compare(broken(), healthy());
+    assertThat(comparison.verdict()).isEqualTo(Verdict.PASS);
+    assertThat(comparison.notChecked().get(0).why()).startsWith("every trial of BASE failed");
     assertThat(compare(healthy(), broken()).verdict()).isEqualTo(Verdict.FAIL);
   }
 
   @Test
   void aSkippedPointIsInTheHeadlineAndIsNoPassIfEitherSideRequiresIt() throws IOException {
-    Compared optional = compare(skipping(false), skipping(false));
+    ComparisonResult optional = compare(skipping(false), skipping(false));
     assertThat(optional.verdict()).isEqualTo(Verdict.PASS);
     assertThat(optional.brief().headline()).contains("Not checked: demo load=2: add --disruptive");
     assertThat(optional.brief().text()).contains("add --disruptive");
     Runs both = healthy().point(2, 200).okTimes(200);
-    for (Compared compared :
+    for (ComparisonResult comparison :
         List.of(compare(skipping(true), both), compare(both, skipping(false)))) {
-      assertThat(compared.verdict()).isEqualTo(Verdict.INCONCLUSIVE);
-      assertThat(compared.brief().text()).contains("add --disruptive");
+      assertThat(comparison.verdict()).isEqualTo(Verdict.INCONCLUSIVE);
+      assertThat(comparison.brief().text()).contains("add --disruptive");
     }
   }
 
   @Test
   void aPointThatOnlyNewHasIsListed() throws IOException {
-    Compared compared = compare(healthy(), healthy().point(2, 200).okTimes(200));
-    assertThat(compared.verdict()).isEqualTo(Verdict.PASS);
-    assertThat(compared.brief().headline()).contains("Not checked: " + SECOND);
+    ComparisonResult comparison = compare(healthy(), healthy().point(2, 200).okTimes(200));
+    assertThat(comparison.verdict()).isEqualTo(Verdict.PASS);
+    assertThat(comparison.brief().headline()).contains("Not checked: " + SECOND);
   }
 
   @Test
@@ -111,7 +111,7 @@ class AbsenceTest {
     Runs broke = healthy().limit("speed", 101.0, null);
     assertThat(compare(met, met).verdict()).isEqualTo(Verdict.PASS);
     assertThat(compare(met, broke).verdict()).isEqualTo(Verdict.FAIL);
-    Compared always = compare(broke, broke);
+    ComparisonResult always = compare(broke, broke);
     assertThat(always.verdict()).isEqualTo(Verdict.PASS);
     assertThat(always.findings())
         .map(Finding::text)
@@ -125,11 +125,11 @@ class AbsenceTest {
   @Test
   void anImportedLogThatFailedNeedsNoTestOfRates() {
     double[] flat = {100, 100.1, 99.9};
-    Shelf good = Nights.shelf(Nights.run("n", 0, flat));
-    Digest run = Nights.run("n", 1, Map.of(), Rate.of(1, 1), flat);
-    Shelf failed =
+    RunSet good = Nights.shelf(Nights.run("n", 0, flat));
+    RunDigest run = Nights.run("n", 1, Map.of(), Rate.of(1, 1), flat);
+    RunSet failed =
         Nights.shelf(
-            new Digest(
+            new RunDigest(
                 run.folder(),
                 run.node(),
                 run.started(),
@@ -143,10 +143,10 @@ class AbsenceTest {
                 run.axes(),
                 run.points(),
                 null));
-    assertThat(Compared.of(good, Nights.shelf(run), margins).verdict())
+    assertThat(ComparisonResult.of(good, Nights.shelf(run), margins).verdict())
         .isEqualTo(Verdict.INCONCLUSIVE);
-    assertThat(Compared.of(good, failed, margins).verdict()).isEqualTo(Verdict.FAIL);
-    assertThat(Compared.of(failed, good, margins).notChecked())
+    assertThat(ComparisonResult.of(good, failed, margins).verdict()).isEqualTo(Verdict.FAIL);
+    assertThat(ComparisonResult.of(failed, good, margins).notChecked())
         .anyMatch(item -> item.required() && item.why().startsWith("in the log of BASE, hung"));
   }
 
@@ -162,11 +162,11 @@ class AbsenceTest {
     return healthy().point(2, "plain", 200, required, "add --disruptive");
   }
 
-  private Compared compare(Runs base, Runs next) throws IOException {
-    return Compared.of(stored(base), stored(next), margins);
+  private ComparisonResult compare(Runs base, Runs next) throws IOException {
+    return ComparisonResult.of(stored(base), stored(next), margins);
   }
 
-  private Shelf stored(Runs run) throws IOException {
-    return Shelf.of(List.of(run.write(folder.resolve("run" + runs++)).path()), true);
+  private RunSet stored(Runs run) throws IOException {
+    return RunSet.of(List.of(run.write(folder.resolve("run" + runs++)).path()), true);
   }
 }

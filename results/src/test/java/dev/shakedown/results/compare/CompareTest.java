@@ -7,8 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.shakedown.results.Runs;
-import dev.shakedown.results.digest.Digest;
-import dev.shakedown.results.digest.Shelf;
+import dev.shakedown.results.digest.RunDigest;
+import dev.shakedown.results.digest.RunSet;
 import dev.shakedown.results.finding.Finding;
 import dev.shakedown.results.finding.NotChecked;
 import dev.shakedown.results.finding.ReportLine;
@@ -42,8 +42,8 @@ class CompareTest {
 
   @ParameterizedTest
   @CsvSource({"0.03, IMPROVED", "0.05, SAFE"})
-  void theWorkedExampleHasItsInterval(double margin, Row.Judgement verdict) {
-    Row row =
+  void theWorkedExampleHasItsInterval(double margin, ComparisonRow.Judgement verdict) {
+    ComparisonRow row =
         compare(
             margin, new double[] {100, 102, 98, 101, 99}, new double[] {106, 109, 104, 108, 107});
     assertThat(new double[] {row.ratio(), row.low(), row.high()})
@@ -53,27 +53,28 @@ class CompareTest {
 
   @ParameterizedTest
   @CsvSource({"0.03, REGRESSED", "0.05, INCONCLUSIVE", "0.1, SAFE"})
-  void aRowRegressesOnlyWithItsWholeIntervalPastTheMargin(double margin, Row.Judgement verdict) {
-    Row row =
+  void aRowRegressesOnlyWithItsWholeIntervalPastTheMargin(
+      double margin, ComparisonRow.Judgement verdict) {
+    ComparisonRow row =
         compare(
             margin, new double[] {106, 109, 104, 108, 107}, new double[] {100, 102, 98, 101, 99});
     assertThat(row.verdict()).isEqualTo(verdict);
     assertThat(row.needed() != null && row.needed() > 5)
-        .isEqualTo(verdict == Row.Judgement.INCONCLUSIVE);
+        .isEqualTo(verdict == ComparisonRow.Judgement.INCONCLUSIVE);
   }
 
   @Test
   void constantsZerosAndSingleTrialsAreJudgedWithoutNaN() {
     assertThat(compare(0.05, new double[] {5, 5}, new double[] {5, 5}).verdict())
-        .isEqualTo(Row.Judgement.SAFE);
+        .isEqualTo(ComparisonRow.Judgement.SAFE);
     assertThat(compare(0.05, new double[] {0, 0}, new double[] {0, 0}).verdict())
-        .isEqualTo(Row.Judgement.SAFE);
+        .isEqualTo(ComparisonRow.Judgement.SAFE);
     assertThat(compare(0.05, new double[] {5, 5}, new double[] {0, 0}))
-        .extracting(Row::verdict, Row::ratio)
-        .containsExactly(Row.Judgement.REGRESSED, 0.0);
+        .extracting(ComparisonRow::verdict, ComparisonRow::ratio)
+        .containsExactly(ComparisonRow.Judgement.REGRESSED, 0.0);
     assertThat(compare(0.05, new double[] {5}, new double[] {1}))
-        .extracting(Row::verdict, Row::low)
-        .containsExactly(Row.Judgement.INCONCLUSIVE, null);
+        .extracting(ComparisonRow::verdict, ComparisonRow::low)
+        .containsExactly(ComparisonRow.Judgement.INCONCLUSIVE, null);
   }
 
   /** The last is the hardest case: every metric lies exactly at the margin. */
@@ -85,7 +86,7 @@ class CompareTest {
                 400,
                 Verdict.FAIL,
                 () ->
-                    Compared.of(
+                    ComparisonResult.of(
                         shelf(run("n", 0, noisy(random, 50, 5, metric -> 100, noise))),
                         shelf(run("n", 1, noisy(random, 50, 5, metric -> mean, noise))),
                         USUAL)))
@@ -101,7 +102,7 @@ class CompareTest {
                 400,
                 Verdict.FAIL,
                 () ->
-                    Compared.of(
+                    ComparisonResult.of(
                         shelf(run("n", 0, noisy(random, 50, 5, metric -> 100, 0.01))),
                         shelf(
                             run(
@@ -114,7 +115,7 @@ class CompareTest {
 
   @Test
   void nodesThatDifferArePairedAndOneThatIsMissingIsNoPass() {
-    Function<Double, Stream<Digest>> fleet =
+    Function<Double, Stream<RunDigest>> fleet =
         share ->
             IntStream.range(0, 4)
                 .mapToObj(
@@ -123,17 +124,19 @@ class CompareTest {
                             "n" + node,
                             0,
                             noisy(random, 1, 3, metric -> share * 100 * (1 + node), 0.002)));
-    Shelf base = shelf(fleet.apply(1.0));
-    assertThat(Compared.of(base, shelf(fleet.apply(0.9)), USUAL).verdict()).isEqualTo(Verdict.FAIL);
-    assertThat(Compared.of(base, shelf(fleet.apply(1.0)), USUAL).verdict()).isEqualTo(Verdict.PASS);
-    Compared fewer = Compared.of(base, shelf(fleet.apply(1.0).limit(3)), USUAL);
+    RunSet base = shelf(fleet.apply(1.0));
+    assertThat(ComparisonResult.of(base, shelf(fleet.apply(0.9)), USUAL).verdict())
+        .isEqualTo(Verdict.FAIL);
+    assertThat(ComparisonResult.of(base, shelf(fleet.apply(1.0)), USUAL).verdict())
+        .isEqualTo(Verdict.PASS);
+    ComparisonResult fewer = ComparisonResult.of(base, shelf(fleet.apply(1.0).limit(3)), USUAL);
     assertThat(fewer.verdict()).isEqualTo(Verdict.INCONCLUSIVE);
     assertThat(fewer.notChecked().get(0).why()).isEqualTo("NEW lacks this result on n3");
   }
 
   @Test
   void oneNodeThatHalvedIsNotAveragedAway() {
-    IntFunction<Shelf> fleet =
+    IntFunction<RunSet> fleet =
         slow ->
             shelf(
                 IntStream.range(0, 64)
@@ -143,7 +146,7 @@ class CompareTest {
                                 "n" + node,
                                 0,
                                 noisy(random, 1, 3, metric -> node == slow ? 50 : 100, 0.01))));
-    assertThat(Compared.of(fleet.apply(-1), fleet.apply(3), USUAL).notChecked())
+    assertThat(ComparisonResult.of(fleet.apply(-1), fleet.apply(3), USUAL).notChecked())
         .singleElement()
         .matches(item -> item.required() && item.why().endsWith("far worse on n3"));
   }
@@ -151,7 +154,7 @@ class CompareTest {
   @Test
   void moreOfAKnownWrongAnswerFails() throws IOException {
     assertThat(
-            Compared.of(
+            ComparisonResult.of(
                     stored(
                         "one", new Runs().point(1, 6).okTimes(5).faulty(1, Outcome.WRONG, "bad")),
                     stored(
@@ -163,14 +166,16 @@ class CompareTest {
 
   @Test
   void differencesBetweenRunsAreNoise() {
-    Function<Double, Digest> at =
+    Function<Double, RunDigest> at =
         level -> run("n", 0, noisy(random, 1, 20, metric -> level, 0.001));
-    assertThat(Compared.of(shelf(at.apply(100.0)), shelf(at.apply(88.0)), USUAL).verdict())
+    assertThat(ComparisonResult.of(shelf(at.apply(100.0)), shelf(at.apply(88.0)), USUAL).verdict())
         .isEqualTo(Verdict.FAIL);
-    Shelf unsteady = shelf(Stream.of(100.0, 85.0, 115.0).map(at));
-    assertThat(Compared.of(unsteady, shelf(at.apply(88.0)), USUAL).verdict())
+    RunSet unsteady = shelf(Stream.of(100.0, 85.0, 115.0).map(at));
+    assertThat(ComparisonResult.of(unsteady, shelf(at.apply(88.0)), USUAL).verdict())
         .isEqualTo(Verdict.INCONCLUSIVE);
-    assertThat(Compared.of(unsteady, shelf(Stream.of(88.0, 75.0, 100.0).map(at)), USUAL).verdict())
+    assertThat(
+            ComparisonResult.of(unsteady, shelf(Stream.of(88.0, 75.0, 100.0).map(at)), USUAL)
+                .verdict())
         .isEqualTo(Verdict.INCONCLUSIVE);
   }
 
@@ -185,8 +190,8 @@ class CompareTest {
   })
   void aStressScenariosRateRegressesByAnExactTestAndIsSafeByItsBound(
       int before, int after, int trials, Verdict verdict) {
-    Compared compared =
-        Compared.of(
+    ComparisonResult compared =
+        ComparisonResult.of(
             shelf(run("n", 0, Map.of(), Rate.of(before, trials))),
             shelf(run("n", 1, Map.of(), Rate.of(after, trials))),
             USUAL);
@@ -197,7 +202,7 @@ class CompareTest {
   @Test
   void aBenchmarkThatFailsInANewWayDoesNotPass() {
     assertThat(
-            Compared.of(
+            ComparisonResult.of(
                     shelf(run("n", 0, FLAT)),
                     shelf(run("n", 1, Map.of(), Rate.of(1, 4), FLAT)),
                     USUAL)
@@ -207,10 +212,10 @@ class CompareTest {
 
   @Test
   void aNewWrongAnswerFailsAndAMissingResultOrADamagedRunIsNoPass() throws IOException {
-    Shelf base = stored("base", new Runs().point(1, 200).okTimes(200).point(2, 200).okTimes(200));
-    assertThat(Compared.of(base, base, USUAL).verdict()).isEqualTo(Verdict.PASS);
+    RunSet base = stored("base", new Runs().point(1, 200).okTimes(200).point(2, 200).okTimes(200));
+    assertThat(ComparisonResult.of(base, base, USUAL).verdict()).isEqualTo(Verdict.PASS);
     assertThat(
-            Compared.of(
+            ComparisonResult.of(
                     base,
                     stored(
                         "wrong",
@@ -224,16 +229,18 @@ class CompareTest {
                 .verdict())
         .isEqualTo(Verdict.FAIL);
     assertThat(
-            Compared.of(base, stored("fewer", new Runs().point(1, 200).okTimes(200)), USUAL)
+            ComparisonResult.of(base, stored("fewer", new Runs().point(1, 200).okTimes(200)), USUAL)
                 .notChecked())
         .filteredOn(NotChecked::required)
         .map(item -> ReportLine.of(item).spell())
         .containsExactly("inconclusive: demo load=2 mode=plain: NEW lacks this result");
     Files.writeString(
         Files.createDirectories(folder.resolve("base-2")).resolve("run.json"), "{\"format\": 9}");
-    Compared damaged =
-        Compared.of(
-            base, Shelf.of(List.of(folder.resolve("base"), folder.resolve("base-2")), true), USUAL);
+    ComparisonResult damaged =
+        ComparisonResult.of(
+            base,
+            RunSet.of(List.of(folder.resolve("base"), folder.resolve("base-2")), true),
+            USUAL);
     assertThat(damaged.verdict()).isEqualTo(Verdict.INCONCLUSIVE);
     assertThat(damaged.notChecked().get(0).why()).contains("base-2/run.json", "newer Shakedown");
   }
@@ -243,12 +250,13 @@ class CompareTest {
     Runs spiky = new Runs().point(1, 400);
     IntStream.range(0, 80)
         .forEach(group -> spiky.ok(100, 100, 100, 100).ok(group % 2 == 0 ? 100 : 104));
-    Shelf both = stored("both", spiky.point(2, 400).okTimes(400));
+    RunSet both = stored("both", spiky.point(2, 400).okTimes(400));
     Margins tight = new Margins(0.03, 0.02, false);
-    assertThat(Compared.of(both.at("load", "2"), both.at("load", "1"), tight).verdict())
+    assertThat(ComparisonResult.of(both.at("load", "2"), both.at("load", "1"), tight).verdict())
         .isEqualTo(Verdict.PASS);
     assertThat(
-            Compared.of(both.at("load", "2"), both.at("load", "1"), new Margins(0.03, 0.02, true))
+            ComparisonResult.of(
+                    both.at("load", "2"), both.at("load", "1"), new Margins(0.03, 0.02, true))
                 .findings())
         .filteredOn(Finding::fails)
         .map(finding -> finding.text().split(" ")[0])
@@ -258,8 +266,8 @@ class CompareTest {
   @Test
   void itOpensWithWhatDiffersAndWarnsOfTwoChanges() {
     Rate clean = Rate.of(0, 3);
-    Compared compared =
-        Compared.of(
+    ComparisonResult compared =
+        ComparisonResult.of(
             shelf(
                 run(
                     "n",
@@ -281,11 +289,11 @@ class CompareTest {
         .contains("PASS", "more than one thing changed (driver, kernel)");
   }
 
-  private Shelf stored(String name, Runs runs) throws IOException {
-    return Shelf.of(List.of(runs.write(folder.resolve(name)).path()), true);
+  private RunSet stored(String name, Runs runs) throws IOException {
+    return RunSet.of(List.of(runs.write(folder.resolve(name)).path()), true);
   }
 
-  private static long timesOf(int times, Verdict verdict, Supplier<Compared> comparison) {
+  private static long timesOf(int times, Verdict verdict, Supplier<ComparisonResult> comparison) {
     long count =
         Stream.generate(comparison)
             .limit(times)
@@ -295,8 +303,8 @@ class CompareTest {
     return count;
   }
 
-  private static Row compare(double margin, double[] base, double[] next) {
-    return Compared.of(
+  private static ComparisonRow compare(double margin, double[] base, double[] next) {
+    return ComparisonResult.of(
             shelf(run("n", 0, base)), shelf(run("n", 1, next)), new Margins(margin, 0.02, false))
         .rows()
         .get(0);

@@ -3,14 +3,14 @@ package dev.shakedown.results.compare;
 import static dev.shakedown.results.digest.Nights.shelf;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.shakedown.results.digest.Digest;
 import dev.shakedown.results.digest.HostEffect;
 import dev.shakedown.results.digest.HostLoad;
 import dev.shakedown.results.digest.Nights;
-import dev.shakedown.results.digest.Shelf;
-import dev.shakedown.results.digest.Subject;
+import dev.shakedown.results.digest.PointKey;
+import dev.shakedown.results.digest.RunDigest;
+import dev.shakedown.results.digest.RunSet;
 import dev.shakedown.results.finding.NotChecked;
-import dev.shakedown.results.model.Hunt;
+import dev.shakedown.results.model.HuntSpec;
 import dev.shakedown.results.stats.Rate;
 import dev.shakedown.results.summary.Verdict;
 import java.util.List;
@@ -56,7 +56,7 @@ class HostLoadTest {
 
   @Test
   void whatTheHostExplainsIsInconclusiveAndSaysWhatToDo() {
-    Compared compared = compare(run(1, 0.01, 1), run(1.5, 1, 1));
+    ComparisonResult compared = compare(run(1, 0.01, 1), run(1.5, 1, 1));
     assertThat(compared.verdict()).isEqualTo(Verdict.INCONCLUSIVE);
     assertThat(compared.notChecked())
         .singleElement()
@@ -69,8 +69,8 @@ class HostLoadTest {
 
   @Test
   void theHeadlineDoesNotPromiseThatAQuietHostWouldSettleAnotherDoubt() {
-    Shelf damaged = new Shelf(List.of(run(1.5, 1, 1)), List.of("a run is damaged"));
-    assertThat(Compared.of(shelf(run(1, 0.01, 1)), damaged, USUAL).brief().headline())
+    RunSet damaged = new RunSet(List.of(run(1.5, 1, 1)), List.of("a run is damaged"));
+    assertThat(ComparisonResult.of(shelf(run(1, 0.01, 1)), damaged, USUAL).brief().headline())
         .contains("partly because the host's load moved", "a run is damaged")
         .doesNotContain("Run both again on a quiet host");
   }
@@ -83,9 +83,10 @@ class HostLoadTest {
 
   @Test
   void aNewKernelIsNotExcusedBySlowingTheControlButANewDriverMayBeUnlucky() {
-    Digest base = run(1, 0.01, 1);
+    RunDigest base = run(1, 0.01, 1);
     HostLoad slower = load(0.01, 1.4);
-    Compared kernel = compare(base, with(timed(1.2, Map.of("kernel.release", "6.8")), slower));
+    ComparisonResult kernel =
+        compare(base, with(timed(1.2, Map.of("kernel.release", "6.8")), slower));
     assertThat(kernel.verdict()).isEqualTo(Verdict.FAIL);
     assertThat(kernel.notChecked()).map(NotChecked::what).containsExactly("the host's speed");
     assertThat(compare(base, with(timed(1.2, Map.of("driver.version", "580")), slower)).verdict())
@@ -101,7 +102,7 @@ class HostLoadTest {
 
   @Test
   void aHuntIsNotExcusedByAControlThatItsOwnHungerSlowedOrThatItsSleepIgnores() {
-    Subject hunt = new Subject(Hunt.SCENARIO, Map.of());
+    PointKey hunt = new PointKey(HuntSpec.SCENARIO, Map.of());
     BiFunction<Double, Double, Double> allowed =
         (before, after) ->
             HostEffect.between(
@@ -126,10 +127,10 @@ class HostLoadTest {
 
   @Test
   void severalRunsASideCanPassUnderASteadyLoadThatOneCannot() {
-    Supplier<Digest> loaded = () -> run(1.5, 1, 1);
+    Supplier<RunDigest> loaded = () -> run(1.5, 1, 1);
     assertThat(compare(loaded.get(), loaded.get()).verdict()).isEqualTo(Verdict.INCONCLUSIVE);
     assertThat(
-            Compared.of(
+            ComparisonResult.of(
                     shelf(Stream.generate(loaded).limit(4)),
                     shelf(Stream.generate(loaded).limit(4)),
                     USUAL)
@@ -139,30 +140,30 @@ class HostLoadTest {
 
   @Test
   void aRunWithoutAControlStillComparesAndTheReportSaysSo() {
-    Compared compared = compare(with(run(1, 0, 1), null), run(1, 0.01, 1));
+    ComparisonResult compared = compare(with(run(1, 0, 1), null), run(1, 0.01, 1));
     assertThat(compared.verdict()).isEqualTo(Verdict.PASS);
     assertThat(compared.brief().text())
         .contains("Not checked: the host's load: it was not recorded during BASE");
   }
 
   /** Each busy CPU slows the job by a factor that differs from run to run. */
-  private Digest onAnyHost(double slowdown) {
+  private RunDigest onAnyHost(double slowdown) {
     double others = OTHER_CPUS[random.nextInt(OTHER_CPUS.length)];
     double speed = Math.exp(0.08 * random.nextGaussian());
     double crowding = Math.exp(others * random.nextDouble(0.3, 0.7));
     return run(slowdown * speed * crowding, others, speed * Math.exp(0.02 * random.nextGaussian()));
   }
 
-  private Digest onQuietHost(double slowdown) {
+  private RunDigest onQuietHost(double slowdown) {
     double speed = Math.exp(0.01 * random.nextGaussian());
     return run(slowdown * speed, 0.01, speed * Math.exp(0.01 * random.nextGaussian()));
   }
 
-  private Digest run(double slowdown, double otherCpus, double controlSlowdown) {
+  private RunDigest run(double slowdown, double otherCpus, double controlSlowdown) {
     return with(timed(slowdown, Map.of()), load(otherCpus, controlSlowdown));
   }
 
-  private Digest timed(double slowdown, Map<String, String> facts) {
+  private RunDigest timed(double slowdown, Map<String, String> facts) {
     double[][] speeds = Nights.noisy(random, 1, 150, metric -> 100 / slowdown, 0.08);
     return Nights.run("n", night++, facts, Rate.of(0, 150), speeds);
   }
@@ -172,8 +173,8 @@ class HostLoadTest {
         10, 2, Math.min(1, 2 - otherCpus), otherCpus, 0, 1000 * controlSlowdown, 1000);
   }
 
-  private static Digest with(Digest run, HostLoad load) {
-    return new Digest(
+  private static RunDigest with(RunDigest run, HostLoad load) {
+    return new RunDigest(
         run.folder(),
         run.node(),
         run.started(),
@@ -189,11 +190,11 @@ class HostLoadTest {
         load);
   }
 
-  private static Compared compare(Digest base, Digest next) {
-    return Compared.of(shelf(base), shelf(next), USUAL);
+  private static ComparisonResult compare(RunDigest base, RunDigest next) {
+    return ComparisonResult.of(shelf(base), shelf(next), USUAL);
   }
 
-  private static long count(Verdict verdict, Supplier<Compared> comparison) {
+  private static long count(Verdict verdict, Supplier<ComparisonResult> comparison) {
     long count =
         Stream.generate(comparison).limit(PAIRS).filter(each -> each.verdict() == verdict).count();
     System.out.println(verdict + " in " + count + " of " + PAIRS);

@@ -1,9 +1,9 @@
 package dev.shakedown.results.compare;
 
-import dev.shakedown.results.digest.Digest;
-import dev.shakedown.results.digest.Shelf;
+import dev.shakedown.results.digest.RunDigest;
+import dev.shakedown.results.digest.RunSet;
 import dev.shakedown.results.summary.Verdict;
-import dev.shakedown.results.text.Display;
+import dev.shakedown.results.text.Formats;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -19,9 +19,9 @@ public final class RealPairs {
   public static void main(String[] arguments) {
     for (String job : List.of("restart", "hunt")) {
       Path folder = Path.of(arguments[0], job);
-      List<Digest> quiet = runs(folder, "quiet");
-      List<Digest> loaded = runs(folder, "one", "two", "bursts", "memory");
-      List<Digest> unchanged = Stream.concat(quiet.stream(), loaded.stream()).toList();
+      List<RunDigest> quiet = runs(folder, "quiet");
+      List<RunDigest> loaded = runs(folder, "one", "two", "bursts", "memory");
+      List<RunDigest> unchanged = Stream.concat(quiet.stream(), loaded.stream()).toList();
       judge(job + ", quiet and quiet", quiet, quiet);
       judgeScaled(job, quiet);
       judge(job + ", any load and any load", unchanged, unchanged);
@@ -32,20 +32,20 @@ public final class RealPairs {
     }
   }
 
-  private static List<Digest> runs(Path folder, String... conditions) {
+  private static List<RunDigest> runs(Path folder, String... conditions) {
     List<Path> made = Stream.of(conditions).map(folder::resolve).filter(Files::exists).toList();
-    return made.isEmpty() ? List.of() : Shelf.of(made, true).runs();
+    return made.isEmpty() ? List.of() : RunSet.of(made, true).runs();
   }
 
-  private static void judge(String title, List<Digest> bases, List<Digest> news) {
+  private static void judge(String title, List<RunDigest> bases, List<RunDigest> news) {
     List<Verdict> verdicts = new ArrayList<>();
     double logRatios = 0;
-    for (Digest base : bases) {
-      for (Digest next : news) {
+    for (RunDigest base : bases) {
+      for (RunDigest next : news) {
         if (!base.folder().equals(next.folder())) {
-          Compared compared = Compared.of(alone(base), alone(next), USUAL);
-          verdicts.add(compared.verdict());
-          logRatios += Math.log(compared.rows().get(0).ratio());
+          ComparisonResult comparison = ComparisonResult.of(alone(base), alone(next), USUAL);
+          verdicts.add(comparison.verdict());
+          logRatios += Math.log(comparison.rows().get(0).ratio());
         }
       }
     }
@@ -53,18 +53,18 @@ public final class RealPairs {
       System.out.printf(
           "%s: %s, with a mean change of %s: %s%n",
           title,
-          Display.count(verdicts.size(), "pair"),
-          Display.change(Math.expm1(logRatios / verdicts.size())),
-          Display.tally(verdicts.stream()));
+          Formats.count(verdicts.size(), "pair"),
+          Formats.change(Math.expm1(logRatios / verdicts.size())),
+          Formats.tally(verdicts.stream()));
     }
   }
 
   /** A planted delay is never exactly a fifth, so this tells what an exact one would give. */
-  private static void judgeScaled(String job, List<Digest> quiet) {
+  private static void judgeScaled(String job, List<RunDigest> quiet) {
     int caught = 0;
-    for (Digest base : quiet) {
-      for (Digest next : quiet) {
-        Row row = Compared.of(alone(base), alone(next), USUAL).rows().get(0);
+    for (RunDigest base : quiet) {
+      for (RunDigest next : quiet) {
+        ComparisonRow row = ComparisonResult.of(alone(base), alone(next), USUAL).rows().get(0);
         boolean regressed = 1.2 * row.low() > (1 + USUAL.figures()) * row.host().high();
         if (regressed && !base.folder().equals(next.folder())) {
           caught++;
@@ -75,7 +75,7 @@ public final class RealPairs {
         "%s, the same pairs with NEW's times multiplied by 1.2: %d fail%n", job, caught);
   }
 
-  private static Shelf alone(Digest run) {
-    return new Shelf(List.of(run), List.of());
+  private static RunSet alone(RunDigest run) {
+    return new RunSet(List.of(run), List.of());
   }
 }

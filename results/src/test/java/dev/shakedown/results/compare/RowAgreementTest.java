@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.shakedown.results.Runs;
-import dev.shakedown.results.digest.Digest;
-import dev.shakedown.results.digest.Shelf;
+import dev.shakedown.results.digest.RunDigest;
+import dev.shakedown.results.digest.RunSet;
 import dev.shakedown.results.model.Outcome;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -30,9 +30,9 @@ class RowAgreementTest {
     Random random = new Random(seed);
     double noise = Math.pow(10, random.nextDouble(-3, 0.3));
     double floor = List.of(0, 0, 100, 300).get(random.nextInt(4));
-    Shelf base = side(random, 100, noise, floor);
-    Shelf next = side(random, random.nextDouble(70, 140), noise, floor);
-    assertAgrees(Compared.of(base, next, USUAL).rows().get(0));
+    RunSet base = side(random, 100, noise, floor);
+    RunSet next = side(random, random.nextDouble(70, 140), noise, floor);
+    assertAgrees(ComparisonResult.of(base, next, USUAL).rows().get(0));
   }
 
   @Test
@@ -43,31 +43,31 @@ class RowAgreementTest {
             .point(1, 400)
             .ok(DoubleStream.generate(() -> 200).limit(398).toArray())
             .faulty(2, Outcome.HUNG, "stuck");
-    Compared compared =
-        Compared.of(
-            Shelf.of(List.of(spiky.write(folder.resolve("base")).path()), true),
-            Shelf.of(List.of(even.write(folder.resolve("new")).path()), true),
+    ComparisonResult comparison =
+        ComparisonResult.of(
+            RunSet.of(List.of(spiky.write(folder.resolve("base")).path()), true),
+            RunSet.of(List.of(even.write(folder.resolve("new")).path()), true),
             USUAL);
-    assertThat(compared.rows())
+    assertThat(comparison.rows())
         .filteredOn(row -> !row.ofRate())
         .hasSize(5)
         .allSatisfy(RowAgreementTest::assertAgrees);
-    assertThat(compared.brief().text())
+    assertThat(comparison.brief().text())
         .containsPattern("wait.p50 +110 ns +200 ns +\\+82\\.4%")
         .containsPattern("failure_rate +0% +0.5% +\\+0.5 points");
   }
 
   @Test
   void aFigureThatStartsAtZeroShowsItsDifference() {
-    Compared compared =
-        Compared.of(
+    ComparisonResult comparison =
+        ComparisonResult.of(
             shelf(run("n", 0, new double[] {0, 0})),
             shelf(run("n", 1, new double[] {3, 3})),
             USUAL);
-    assertThat(compared.brief().text()).containsPattern("m0 +0 +3.00/s +\\+3.00/s");
+    assertThat(comparison.brief().text()).containsPattern("m0 +0 +3.00/s +\\+3.00/s");
   }
 
-  private static void assertAgrees(Row row) {
+  private static void assertAgrees(ComparisonRow row) {
     double base = row.base();
     double next = row.next();
     if (base > 0) {
@@ -89,8 +89,8 @@ class RowAgreementTest {
   }
 
   /** The floor is taken off every value, so that some are 0 or negative. */
-  private static Shelf side(Random random, double level, double noise, double floor) {
-    List<Digest> runs = new ArrayList<>();
+  private static RunSet side(Random random, double level, double noise, double floor) {
+    List<RunDigest> runs = new ArrayList<>();
     int first = random.nextInt(3);
     for (int node = first + random.nextInt(2) * random.nextInt(5); node >= first; node--) {
       double ofNode = level * (1 + 0.5 * node);

@@ -3,7 +3,7 @@ package dev.shakedown.results.digest;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.shakedown.results.accept.Acceptance;
-import dev.shakedown.results.brief.Brief;
+import dev.shakedown.results.brief.ReportDocument;
 import dev.shakedown.results.finding.Findings;
 import dev.shakedown.results.summary.Verdict;
 import dev.shakedown.results.trend.Acknowledgements;
@@ -28,7 +28,7 @@ class BusyHostTest {
   @CsvSource({"100, 1, PASS", "70, 0, FAIL", "70, 1, INCONCLUSIVE", "10, 1, FAIL"})
   void aFallCountsOnlyBeyondWhatOtherProcessesExplain(
       double speed, double otherCpus, Verdict verdict) {
-    IntFunction<Shelf> runs =
+    IntFunction<RunSet> runs =
         nodes ->
             Nights.shelf(
                 IntStream.range(0, 8)
@@ -44,20 +44,20 @@ class BusyHostTest {
     Acceptance fleet =
         Acceptance.of(
             runs.apply(8),
-            new Acceptance.Terms(0.05, false, List.of(), List.of()),
-            new Acceptance.Circumstances(Findings.NONE, List.of()),
+            new Acceptance.Settings(0.05, false, List.of(), List.of()),
+            new Acceptance.FleetContext(Findings.NONE, List.of()),
             hosts -> String.join(",", hosts));
 
     assertThat(List.of(trend.verdict(), fleet.verdict())).containsOnly(verdict);
-    for (Brief report : List.of(trend.brief(), fleet.brief())) {
+    for (ReportDocument report : List.of(trend.brief(), fleet.brief())) {
       assertThat(report.text().contains("other processes used"))
           .isEqualTo(verdict == Verdict.INCONCLUSIVE);
     }
   }
 
-  private static Digest run(String node, int night, double speed, double otherCpus) {
-    Digest plain = Nights.run(node, night, new double[] {speed});
-    return new Digest(
+  private static RunDigest run(String node, int night, double speed, double otherCpus) {
+    RunDigest plain = Nights.run(node, night, new double[] {speed});
+    return new RunDigest(
         plain.folder(),
         node,
         plain.started(),

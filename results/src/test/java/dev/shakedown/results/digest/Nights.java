@@ -5,7 +5,7 @@ import dev.shakedown.results.model.Limit;
 import dev.shakedown.results.model.Metric;
 import dev.shakedown.results.model.Outcome;
 import dev.shakedown.results.stats.Rate;
-import dev.shakedown.results.summary.Signature;
+import dev.shakedown.results.summary.FailureGroup;
 import dev.shakedown.results.summary.Verdict;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -23,34 +23,35 @@ import java.util.stream.Stream;
 
 /** Makes digests in memory, so that a simulation can judge thousands. */
 public final class Nights {
-  public static final Subject POINT = new Subject("demo", Map.of());
+  public static final PointKey POINT = new PointKey("demo", Map.of());
 
   private Nights() {}
 
-  public static Gauge gauge(int number) {
-    return new Gauge("m" + number, Metric.PER_SECOND, Metric.Better.HIGHER, Gauge.Role.HEADLINE);
+  public static Measure gauge(int number) {
+    return new Measure(
+        "m" + number, Metric.PER_SECOND, Metric.Better.HIGHER, Measure.Role.HEADLINE);
   }
 
   /** Each array is the trials of one metric, of which more is better. */
-  public static Digest run(String node, int night, double[]... metrics) {
+  public static RunDigest run(String node, int night, double[]... metrics) {
     return run(node, night, Map.of(), Rate.of(0, metrics[0].length), metrics);
   }
 
-  public static Digest run(
+  public static RunDigest run(
       String node, int night, Map<String, String> facts, Rate hangs, double[]... metrics) {
-    Map<Gauge, Double> values = new LinkedHashMap<>();
-    Map<Gauge, Spread> spreads = new HashMap<>();
+    Map<Measure, Double> values = new LinkedHashMap<>();
+    Map<Measure, TrialValues> spreads = new HashMap<>();
     for (int i = 0; i < metrics.length; i++) {
-      Spread spread = new Spread();
+      TrialValues spread = new TrialValues();
       Arrays.stream(metrics[i]).forEach(spread::add);
       values.put(gauge(i), spread.plain.mean());
       spreads.put(gauge(i), spread);
     }
-    List<Signature> signatures =
+    List<FailureGroup> signatures =
         hangs.events() == 0
             ? List.of()
             : List.of(
-                new Signature(
+                new FailureGroup(
                     Outcome.HUNG,
                     "probe in cuCtxCreate",
                     hangs.events(),
@@ -61,8 +62,8 @@ public final class Nights {
                     "",
                     null,
                     null));
-    Tallied point =
-        new Tallied(
+    PointDigest point =
+        new PointDigest(
             values,
             spreads,
             Map.of(),
@@ -75,7 +76,7 @@ public final class Nights {
             List.of(),
             true,
             List.of());
-    return new Digest(
+    return new RunDigest(
         Path.of(node + "-" + night),
         node,
         Instant.parse("2027-01-01T02:00:00Z").plus(Duration.ofDays(night)),
@@ -91,12 +92,12 @@ public final class Nights {
         null);
   }
 
-  public static Shelf shelf(Digest... runs) {
+  public static RunSet shelf(RunDigest... runs) {
     return shelf(Stream.of(runs));
   }
 
-  public static Shelf shelf(Stream<Digest> runs) {
-    return new Shelf(runs.toList(), List.of());
+  public static RunSet shelf(Stream<RunDigest> runs) {
+    return new RunSet(runs.toList(), List.of());
   }
 
   /** So many metrics of so many trials, each normal about its mean with this relative noise. */

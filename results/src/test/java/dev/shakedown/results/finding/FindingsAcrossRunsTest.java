@@ -4,12 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.shakedown.results.Runs;
 import dev.shakedown.results.accept.Acceptance;
-import dev.shakedown.results.compare.Compared;
+import dev.shakedown.results.compare.ComparisonResult;
 import dev.shakedown.results.compare.Margins;
 import dev.shakedown.results.digest.Nights;
-import dev.shakedown.results.digest.Shelf;
+import dev.shakedown.results.digest.RunSet;
+import dev.shakedown.results.model.GpuField;
 import dev.shakedown.results.model.Limit;
-import dev.shakedown.results.model.Reading;
 import dev.shakedown.results.model.RunHeader;
 import dev.shakedown.results.summary.Summary;
 import dev.shakedown.results.summary.Verdict;
@@ -39,7 +39,7 @@ class FindingsAcrossRunsTest {
     for (int node = 1; node <= 5; node++) {
       new GpuRuns()
           .with(RunHeader.HOST_NAME, "n" + node)
-          .oneTrialOf(Reading.CLOCK_REASONS, 0x48)
+          .oneTrialOf(GpuField.CLOCK_REASONS, 0x48)
           .write(folder);
     }
     Acceptance batch = accept(shelf(folder));
@@ -57,7 +57,7 @@ class FindingsAcrossRunsTest {
 
   @Test
   void aNodeThatWasMendedPassesItsRetestAndTheReportRemembers() throws IOException {
-    new GpuRuns().oneTrialOf(Reading.PCIE_WIDTH, 8).write(folder);
+    new GpuRuns().oneTrialOf(GpuField.PCIE_WIDTH, 8).write(folder);
     new GpuRuns().healthy().onNight(1).write(folder);
     Acceptance node = accept(shelf(folder), new Limit("gpu.copy", Map.of(), "speed", 1.0, null));
     assertThat(node.verdict()).isEqualTo(Verdict.PASS);
@@ -69,7 +69,7 @@ class FindingsAcrossRunsTest {
 
   @Test
   void aRetestThatSkipsTheBadGpuDoesNotClearIt() throws IOException {
-    new GpuRuns().oneTrialOf(Reading.PCIE_WIDTH, 8).write(folder);
+    new GpuRuns().oneTrialOf(GpuField.PCIE_WIDTH, 8).write(folder);
     new GpuRuns().skippingTheSecondGpu().onNight(1).write(folder);
     Limit ofFirstGpu = new Limit("gpu.copy", Map.of("gpu", List.of("0")), "speed", 1.0, null);
     Acceptance node = accept(shelf(folder), ofFirstGpu);
@@ -80,9 +80,9 @@ class FindingsAcrossRunsTest {
   @ParameterizedTest
   @CsvSource({"XID, 79, FAIL", "ECC_UNCORRECTED, 1, FAIL", "NVML_ERROR, 15, FAIL", "XID, 31, PASS"})
   void oneTrialInTenPagesThatNightIfItPointsAtTheHardware(
-      Reading reading, long value, Verdict verdict) throws IOException {
+      GpuField field, long value, Verdict verdict) throws IOException {
     healthyNights(5);
-    new GpuRuns().oneTrialInTenWith(reading, value).onNight(5).write(folder);
+    new GpuRuns().oneTrialInTenWith(field, value).onNight(5).write(folder);
     assertThat(trend().verdict()).isEqualTo(verdict);
     assertThat(trend().brief().headline().startsWith("Not healthy: GPU 1 of n1. "))
         .isEqualTo(verdict == Verdict.FAIL);
@@ -91,7 +91,7 @@ class FindingsAcrossRunsTest {
   @Test
   void aFailureStandsUntilTheSameGpuIsTestedAgainAndIsThenAWarning() throws IOException {
     healthyNights(5);
-    new GpuRuns().oneTrialOf(Reading.CLOCK_REASONS, 0x88).onNight(5).write(folder);
+    new GpuRuns().oneTrialOf(GpuField.CLOCK_REASONS, 0x88).onNight(5).write(folder);
     new GpuRuns().onNight(6).write(folder);
     assertThat(trend().findings())
         .singleElement()
@@ -107,16 +107,17 @@ class FindingsAcrossRunsTest {
   void aBadGpuFailsNewAndSpoilsBase(long before, long after, Verdict verdict) throws IOException {
     for (int night = 0; night < 3; night++) {
       new GpuRuns()
-          .oneTrialOf(Reading.PCIE_WIDTH, before)
+          .oneTrialOf(GpuField.PCIE_WIDTH, before)
           .onNight(night)
           .write(folder.resolve("base"));
       new GpuRuns()
-          .oneTrialOf(Reading.PCIE_WIDTH, after)
+          .oneTrialOf(GpuField.PCIE_WIDTH, after)
           .onNight(night)
           .write(folder.resolve("new"));
     }
     assertThat(
-            Compared.of(shelf(folder.resolve("base")), shelf(folder.resolve("new")), MARGINS)
+            ComparisonResult.of(
+                    shelf(folder.resolve("base")), shelf(folder.resolve("new")), MARGINS)
                 .verdict())
         .isEqualTo(verdict);
   }
@@ -133,8 +134,8 @@ class FindingsAcrossRunsTest {
     assertThat(limited.verdict()).isEqualTo(Verdict.INCONCLUSIVE);
     assertThat(limited.notChecked().get(0).why())
         .isEqualTo("has a limit on speed, but cannot run here: no GPU");
-    Shelf nights =
-        new Shelf(
+    RunSet nights =
+        new RunSet(
             Collections.nCopies(6, shelf(folder.resolve("limited")).runs().get(0)), List.of());
     assertThat(trend(nights).verdict()).isEqualTo(Verdict.INCONCLUSIVE);
   }
@@ -181,20 +182,20 @@ class FindingsAcrossRunsTest {
     return trend(shelf(folder));
   }
 
-  private static Trend trend(Shelf runs) {
+  private static Trend trend(RunSet runs) {
     return Trend.of(
         runs, new Thresholds(0.05, 0.2, false, null), Acknowledgements.NONE, Instant.EPOCH);
   }
 
-  private static Shelf shelf(Path runs) {
-    return Shelf.of(List.of(runs), true);
+  private static RunSet shelf(Path runs) {
+    return RunSet.of(List.of(runs), true);
   }
 
-  private static Acceptance accept(Shelf runs, Limit... limits) {
+  private static Acceptance accept(RunSet runs, Limit... limits) {
     return Acceptance.of(
         runs,
-        new Acceptance.Terms(0.05, false, List.of(limits), List.of()),
-        new Acceptance.Circumstances(Findings.NONE, List.of()),
+        new Acceptance.Settings(0.05, false, List.of(limits), List.of()),
+        new Acceptance.FleetContext(Findings.NONE, List.of()),
         hosts -> String.join(",", hosts));
   }
 }

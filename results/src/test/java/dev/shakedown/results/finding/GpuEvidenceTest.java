@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.shakedown.results.folder.Json;
-import dev.shakedown.results.model.Reading;
+import dev.shakedown.results.model.GpuField;
 import dev.shakedown.results.report.ConsoleReport;
 import dev.shakedown.results.report.Reports;
 import dev.shakedown.results.summary.Summary;
@@ -39,9 +39,9 @@ class GpuEvidenceTest {
     "ECC_UNCORRECTED,1,fail uncorrected-ecc",
     "FOREIGN_PROCESSES,1,warning foreign-process"
   })
-  void aReadingThatLastsThroughATrial(Reading reading, long value, String expected)
+  void aReadingThatLastsThroughATrial(GpuField field, long value, String expected)
       throws IOException {
-    assertFound(new GpuRuns().oneTrialOf(reading, value), expected);
+    assertFound(new GpuRuns().oneTrialOf(field, value), expected);
   }
 
   @ParameterizedTest
@@ -63,7 +63,7 @@ class GpuEvidenceTest {
                 samples(
                     polls,
                     poll ->
-                        Map.of(Reading.CLOCK_REASONS, poll >= polls - lastSlowed ? reasons : 0))),
+                        Map.of(GpuField.CLOCK_REASONS, poll >= polls - lastSlowed ? reasons : 0))),
         expected);
   }
 
@@ -73,7 +73,7 @@ class GpuEvidenceTest {
       throws IOException {
     GpuRuns runs =
         new GpuRuns()
-            .trial("nbody.cuda", samples(polls, poll -> Map.of(Reading.CLOCK_REASONS, reasons)));
+            .trial("nbody.cuda", samples(polls, poll -> Map.of(GpuField.CLOCK_REASONS, reasons)));
     assertThat(runs.judge(folder).verdict()).isEqualTo(verdict);
     assertThat(runs.allowing("thermal-slowdown", "hardware-slowdown").judge(folder).verdict())
         .isEqualTo(Verdict.PASS);
@@ -81,7 +81,7 @@ class GpuEvidenceTest {
 
   @Test
   void aNarrowLinkSaysWhetherItsSlotWasRead() throws IOException {
-    GpuRuns narrow = new GpuRuns().oneTrialOf(Reading.PCIE_WIDTH, 8);
+    GpuRuns narrow = new GpuRuns().oneTrialOf(GpuField.PCIE_WIDTH, 8);
     assertThat(narrow.judge(folder).findings().get(0).text())
         .contains("slot could not be read", "--allow narrow-link");
     assertThat(
@@ -95,15 +95,15 @@ class GpuEvidenceTest {
         new GpuRuns()
             .trial(
                 "nbody.cuda",
-                samples(300, poll -> Map.of(Reading.CLOCK_REASONS, poll % 10 < 3 ? 0x20L : 0))),
+                samples(300, poll -> Map.of(GpuField.CLOCK_REASONS, poll % 10 < 3 ? 0x20L : 0))),
         "fail thermal-slowdown");
   }
 
   @Test
   void aLinkFailsOnlyIfItStaysSlowWhileItIsLoaded() throws IOException {
-    List<Map<Reading, Long>> slow = samples(10, poll -> Map.of(Reading.PCIE_GENERATION, 1L));
-    List<Map<Reading, Long>> waking =
-        samples(10, poll -> Map.of(Reading.PCIE_GENERATION, poll < 8 ? 1L : 4L));
+    List<Map<GpuField, Long>> slow = samples(10, poll -> Map.of(GpuField.PCIE_GENERATION, 1L));
+    List<Map<GpuField, Long>> waking =
+        samples(10, poll -> Map.of(GpuField.PCIE_GENERATION, poll < 8 ? 1L : 4L));
     assertFound(new GpuRuns().trial("gpu.copy", waking).trial("nbody.cuda", slow), "");
     assertFound(new GpuRuns().trial("gpu.copy", waking).trial("gpu.copy", slow), "fail slow-link");
     Summary computing = assertFound(new GpuRuns().trial("nbody.cuda", slow), "warning slow-link");
@@ -118,7 +118,7 @@ class GpuEvidenceTest {
       throws IOException {
     GpuRuns runs =
         new GpuRuns()
-            .trial("gpu.copy", samples(2, poll -> Map.of(Reading.PCIE_GENERATION, generation)));
+            .trial("gpu.copy", samples(2, poll -> Map.of(GpuField.PCIE_GENERATION, generation)));
     assertThat(runs.judge(folder).verdict()).isEqualTo(verdict);
   }
 
@@ -132,7 +132,9 @@ class GpuEvidenceTest {
   void aLinkNeedBeNoWiderThanASlotThatCanBeBelieved(long width, String slot, String expected)
       throws IOException {
     assertFound(
-        new GpuRuns().with("gpu.1.pcie_slot_max_width", slot).oneTrialOf(Reading.PCIE_WIDTH, width),
+        new GpuRuns()
+            .with("gpu.1.pcie_slot_max_width", slot)
+            .oneTrialOf(GpuField.PCIE_WIDTH, width),
         expected);
   }
 
@@ -152,14 +154,14 @@ class GpuEvidenceTest {
   @Test
   void anEccErrorFromBeforeTheRunIsOnlyAWarning() throws IOException {
     assertFound(
-        new GpuRuns().with("gpu.1.ecc_uncorrected", "2").oneTrialOf(Reading.ECC_UNCORRECTED, 2),
+        new GpuRuns().with("gpu.1.ecc_uncorrected", "2").oneTrialOf(GpuField.ECC_UNCORRECTED, 2),
         "warning uncorrected-ecc");
   }
 
   @ParameterizedTest
   @CsvSource({"79, xid", "48, uncorrected-ecc", "64, remap-failed", "31, ''", "45, ''"})
   void anXidIsAFindingOnlyIfItPointsAtTheHardware(long xid, String kind) throws IOException {
-    Summary summary = new GpuRuns().oneTrialInTenWith(Reading.XID, xid).judge(folder);
+    Summary summary = new GpuRuns().oneTrialInTenWith(GpuField.XID, xid).judge(folder);
     assertThat(
             summary.conditions().found().stream()
                 .map(each -> each.kind().toString())
@@ -169,20 +171,20 @@ class GpuEvidenceTest {
 
   @Test
   void aGpuThatCouldNotBeWatchedIsNoPassUnlessThatIsAllowed() throws IOException {
-    Summary unwatched = new GpuRuns().oneTrialOf(Reading.HEARS_XIDS, 0).judge(folder);
+    Summary unwatched = new GpuRuns().oneTrialOf(GpuField.HEARS_XIDS, 0).judge(folder);
     assertThat(unwatched.verdict()).isEqualTo(Verdict.INCONCLUSIVE);
     assertThat(unwatched.notChecked())
         .map(NotChecked::what)
         .containsExactly("the health of GPU 1 under load");
     Summary allowed =
-        new GpuRuns().oneTrialOf(Reading.HEARS_XIDS, 0).allowing("unwatched").judge(folder);
+        new GpuRuns().oneTrialOf(GpuField.HEARS_XIDS, 0).allowing("unwatched").judge(folder);
     assertThat(allowed.verdict()).isEqualTo(Verdict.PASS);
     assertThat(allowed.notChecked().get(0).why()).endsWith("(allowed by --allow unwatched)");
   }
 
   @Test
   void allowingOneKindAllowsNoOtherAndEveryReportShowsBoth() throws IOException {
-    GpuRuns narrow = new GpuRuns().oneTrialOf(Reading.PCIE_WIDTH, 8).allowing("narrow-link");
+    GpuRuns narrow = new GpuRuns().oneTrialOf(GpuField.PCIE_WIDTH, 8).allowing("narrow-link");
     assertThat(narrow.judge(folder).verdict()).isEqualTo(Verdict.PASS);
     Summary summary = narrow.with("gpu.0.remap_pending", "1").judge(folder);
     assertThat(summary.verdict()).isEqualTo(Verdict.FAIL);

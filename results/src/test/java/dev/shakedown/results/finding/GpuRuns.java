@@ -5,17 +5,17 @@ import dev.shakedown.results.folder.RunFolder;
 import dev.shakedown.results.folder.RunWriter;
 import dev.shakedown.results.model.AxisKind;
 import dev.shakedown.results.model.Fault;
+import dev.shakedown.results.model.GpuField;
+import dev.shakedown.results.model.GpuSample;
 import dev.shakedown.results.model.Outcome;
 import dev.shakedown.results.model.Plan;
 import dev.shakedown.results.model.Point;
-import dev.shakedown.results.model.Reading;
+import dev.shakedown.results.model.ResourceUsage;
 import dev.shakedown.results.model.RunHeader;
 import dev.shakedown.results.model.RunState;
-import dev.shakedown.results.model.Sample;
 import dev.shakedown.results.model.ScenarioInfo;
+import dev.shakedown.results.model.TrialId;
 import dev.shakedown.results.model.TrialRecord;
-import dev.shakedown.results.model.Turn;
-import dev.shakedown.results.model.Usage;
 import dev.shakedown.results.summary.Summary;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -52,25 +52,25 @@ final class GpuRuns {
   }
 
   /** Ten a second, of a healthy GPU under load, but for the readings that the function gives. */
-  static List<Map<Reading, Long>> samples(int count, IntFunction<Map<Reading, Long>> changes) {
-    List<Map<Reading, Long>> samples = new ArrayList<>();
+  static List<Map<GpuField, Long>> samples(int count, IntFunction<Map<GpuField, Long>> changes) {
+    List<Map<GpuField, Long>> samples = new ArrayList<>();
     for (int poll = 0; poll < count; poll++) {
-      Map<Reading, Long> readings =
+      Map<GpuField, Long> readings =
           new EnumMap<>(
               Map.of(
-                  Reading.HEARS_XIDS,
+                  GpuField.HEARS_XIDS,
                   1L,
-                  Reading.CLOCK_REASONS,
+                  GpuField.CLOCK_REASONS,
                   0L,
-                  Reading.ECC_UNCORRECTED,
+                  GpuField.ECC_UNCORRECTED,
                   0L,
-                  Reading.PCIE_GENERATION,
+                  GpuField.PCIE_GENERATION,
                   4L,
-                  Reading.PCIE_MAX_GENERATION,
+                  GpuField.PCIE_MAX_GENERATION,
                   4L,
-                  Reading.PCIE_WIDTH,
+                  GpuField.PCIE_WIDTH,
                   16L,
-                  Reading.PCIE_MAX_WIDTH,
+                  GpuField.PCIE_MAX_WIDTH,
                   16L));
       readings.putAll(changes.apply(poll));
       samples.add(readings);
@@ -78,26 +78,26 @@ final class GpuRuns {
     return samples;
   }
 
-  GpuRuns trial(String scenario, List<Map<Reading, Long>> samples) {
+  GpuRuns trial(String scenario, List<Map<GpuField, Long>> samples) {
     return add(scenario, "1", null, samples);
   }
 
   /** Nine good trials, and one that an error ends. */
-  GpuRuns oneTrialInTenWith(Reading reading, long value) {
+  GpuRuns oneTrialInTenWith(GpuField field, long value) {
     IntStream.range(0, 9).forEach(i -> trial("gpu.copy", samples(3, poll -> Map.of())));
     return add(
         "gpu.copy",
         "1",
         Fault.of(Outcome.FAILED, "an error"),
-        samples(3, poll -> poll == 2 ? Map.of(reading, value) : Map.of()));
+        samples(3, poll -> poll == 2 ? Map.of(field, value) : Map.of()));
   }
 
   GpuRuns healthy() {
-    return oneTrialOf(Reading.CLOCK_REASONS, 0);
+    return oneTrialOf(GpuField.CLOCK_REASONS, 0);
   }
 
-  GpuRuns oneTrialOf(Reading reading, long value) {
-    return trial("gpu.copy", samples(10, poll -> Map.of(reading, value)));
+  GpuRuns oneTrialOf(GpuField field, long value) {
+    return trial("gpu.copy", samples(10, poll -> Map.of(field, value)));
   }
 
   GpuRuns with(String item, String value) {
@@ -176,24 +176,25 @@ final class GpuRuns {
     return Summary.of(RunFolder.open(write(parent)));
   }
 
-  private GpuRuns add(String scenario, String gpu, Fault fault, List<Map<Reading, Long>> readings) {
+  private GpuRuns add(
+      String scenario, String gpu, Fault fault, List<Map<GpuField, Long>> readings) {
     Point point =
         new Point(scenario, Map.of("gpu", gpu, "route", "h2d-pinned"), 0, true, null, 1, 1);
     int round = counts.merge(point, 1, Integer::sum);
     int number = trials.size() + 1;
     trials.add(
         new TrialRecord(
-            new Turn(number, List.copyOf(counts.keySet()).indexOf(point), round, number),
+            new TrialId(number, List.copyOf(counts.keySet()).indexOf(point), round, number),
             Instant.EPOCH,
             1000,
             1000L * number,
             fault,
             null,
-            Usage.NONE,
+            ResourceUsage.NONE,
             fault == null ? Map.of("speed", 100.0) : Map.of(),
             Map.of(),
             IntStream.range(0, readings.size())
-                .mapToObj(poll -> new Sample(gpu, poll * POLL_NS, readings.get(poll)))
+                .mapToObj(poll -> new GpuSample(gpu, poll * POLL_NS, readings.get(poll)))
                 .toList(),
             List.of()));
     return this;

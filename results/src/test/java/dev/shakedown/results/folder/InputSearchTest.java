@@ -3,9 +3,9 @@ package dev.shakedown.results.folder;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.shakedown.results.Runs;
-import dev.shakedown.results.model.Criteria;
-import dev.shakedown.results.model.Hunt;
+import dev.shakedown.results.model.HuntSpec;
 import dev.shakedown.results.model.Plan;
+import dev.shakedown.results.model.SuccessCriteria;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -42,12 +42,12 @@ class InputSearchTest {
     }
     Files.writeString(sub.resolve("beside.sh"), "source \"$(dirname \"$0\")/lib.sh\"\n");
     Files.writeString(sub.resolve("enters.sh"), "cd \"$(dirname \"$0\")\"\n. ./lib.sh\n");
-    Hunt hunt =
-        new Hunt(
+    HuntSpec hunt =
+        new HuntSpec(
             List.of("/no/sh", "-c", command),
             Map.of("TOOLS", sub.toString(), "HOME", sub.toString(), "PATH", ""),
             folder.toString(),
-            Criteria.EXIT_ZERO,
+            SuccessCriteria.EXIT_ZERO,
             false,
             false,
             true,

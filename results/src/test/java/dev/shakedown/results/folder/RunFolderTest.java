@@ -5,14 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.shakedown.results.Runs;
-import dev.shakedown.results.model.Buckets;
 import dev.shakedown.results.model.Outcome;
 import dev.shakedown.results.model.RunState;
+import dev.shakedown.results.model.SparseHistogram;
 import dev.shakedown.results.model.TrialRecord;
 import dev.shakedown.results.summary.Summary;
 import dev.shakedown.results.summary.Verdict;
-import dev.shakedown.results.text.BadInput;
-import dev.shakedown.results.text.Display;
+import dev.shakedown.results.text.BadInputException;
+import dev.shakedown.results.text.Formats;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -95,7 +95,7 @@ class RunFolderTest {
     edit("metrics.csv", text -> text.replace("200.0", "2x0"));
     byte[] before = Files.readAllBytes(folder.resolve("trials.csv"));
     assertThatThrownBy(() -> RunWriter.resume(folder, trial -> {}))
-        .isInstanceOf(BadInput.class)
+        .isInstanceOf(BadInputException.class)
         .hasMessageContaining("metrics.csv, line 3");
     assertThat(folder.resolve("trials.csv")).hasBinaryContent(before);
   }
@@ -124,10 +124,10 @@ class RunFolderTest {
     samples.forEach(histogram::recordValueWithCount);
     ByteBuffer bytes = ByteBuffer.allocate(histogram.getNeededByteBufferCapacity());
     byte[] encoded = Arrays.copyOf(bytes.array(), histogram.encodeIntoCompressedByteBuffer(bytes));
-    assertThat(HistogramText.decode(Base64.getEncoder().encodeToString(encoded)))
-        .isEqualTo(Buckets.of(histogram));
+    assertThat(HistogramCodec.decode(Base64.getEncoder().encodeToString(encoded)))
+        .isEqualTo(SparseHistogram.of(histogram));
     encoded[encoded.length - 1] ^= 1;
-    assertThatThrownBy(() -> HistogramText.decode(Base64.getEncoder().encodeToString(encoded)))
+    assertThatThrownBy(() -> HistogramCodec.decode(Base64.getEncoder().encodeToString(encoded)))
         .isInstanceOf(IllegalArgumentException.class);
   }
 
@@ -139,16 +139,16 @@ class RunFolderTest {
     Histogram histogram = new Histogram(3);
     samples.forEach(histogram::recordValueWithCount);
     String text =
-        HistogramText.encode(
-            new Buckets(
+        HistogramCodec.encode(
+            new SparseHistogram(
                 samples.entrySet().stream()
-                    .map(each -> new Buckets.Bucket(each.getKey(), each.getValue()))
+                    .map(each -> new SparseHistogram.Bucket(each.getKey(), each.getValue()))
                     .toList()));
     assertThat(
             Histogram.decodeFromCompressedByteBuffer(
                 ByteBuffer.wrap(Base64.getDecoder().decode(text)), 0))
         .isEqualTo(histogram);
-    assertThat(HistogramText.decode(text)).isEqualTo(Buckets.of(histogram));
+    assertThat(HistogramCodec.decode(text)).isEqualTo(SparseHistogram.of(histogram));
   }
 
   @Test
@@ -191,7 +191,7 @@ class RunFolderTest {
         .hasMessageContaining("already holds a run");
     assertThatThrownBy(() -> runs.write(folder)).hasMessageContaining("already holds report.html");
     assertThatThrownBy(() -> runs.write(folder.resolve("report.html/a/b")))
-        .isInstanceOf(BadInput.class);
+        .isInstanceOf(BadInputException.class);
   }
 
   @Test
@@ -217,7 +217,7 @@ class RunFolderTest {
     new Runs().point(1, 1).ok(100).write(folder);
     edit("run.json", text -> text.replace(from, to));
     assertThatThrownBy(() -> RunFolder.open(folder))
-        .isInstanceOf(BadInput.class)
+        .isInstanceOf(BadInputException.class)
         .hasMessageContaining(message);
   }
 
@@ -230,7 +230,7 @@ class RunFolderTest {
       throws IOException {
     String row = Csv.row(1, text, 2);
     assertThat(row.lines()).hasSize(1);
-    assertThat(Csv.cells(row.stripTrailing())).containsExactly("1", Display.line(text), "2");
+    assertThat(Csv.cells(row.stripTrailing())).containsExactly("1", Formats.line(text), "2");
     assertThat(CSVParser.parse(row, CSVFormat.RFC4180).getRecords().get(0).get(1))
         .doesNotMatch("\\s*[-=+@].*");
   }

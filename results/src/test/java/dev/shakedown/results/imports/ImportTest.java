@@ -8,13 +8,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.assertj.core.api.Assertions.within;
 
-import dev.shakedown.results.compare.Compared;
+import dev.shakedown.results.compare.ComparisonResult;
+import dev.shakedown.results.compare.ComparisonRow;
 import dev.shakedown.results.compare.Margins;
-import dev.shakedown.results.compare.Row;
-import dev.shakedown.results.digest.Digest;
-import dev.shakedown.results.digest.Shelf;
+import dev.shakedown.results.digest.RunDigest;
+import dev.shakedown.results.digest.RunSet;
 import dev.shakedown.results.model.Metric;
-import dev.shakedown.results.text.BadInput;
+import dev.shakedown.results.text.BadInputException;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -95,7 +95,7 @@ class ImportTest {
           """)
   void whatIsAmbiguousOrDamagedIsRefusedByItsLineAndNothingIsWritten(String text, String message) {
     assertThatThrownBy(() -> read(HIGHER, text.replace('~', '\n')))
-        .isInstanceOf(BadInput.class)
+        .isInstanceOf(BadInputException.class)
         .hasMessageContaining("in-0")
         .hasMessageContaining(message);
     assertThat(folder.resolve("out")).doesNotExist();
@@ -105,18 +105,21 @@ class ImportTest {
   void hintsSettleWhatTheCellsCannotAndNoDirectionIsGuessed() throws IOException {
     String text = "date;driver;commit;v;noise\n01/02/2027;570.10;abc;1.234;7\n";
     assertThatThrownBy(
-            () -> read(new Hints(Map.of(), List.of(), List.of(), List.of(), ',', true), "v\n1"))
+            () ->
+                read(
+                    new ImportOptions(Map.of(), List.of(), List.of(), List.of(), ',', true),
+                    "v\n1"))
         .hasMessageContaining("--better v=higher");
     assertThatThrownBy(
             () ->
                 read(
-                    new Hints(
+                    new ImportOptions(
                         HIGHER.better(), List.of("nois"), List.of("driver"), List.of(), ',', true),
                     text))
         .hasMessageContaining("did you mean 'noise'");
     assertThat(
             read(
-                new Hints(
+                new ImportOptions(
                     Map.of("V", Metric.Better.LOWER),
                     List.of("noise"),
                     List.of("driver"),
@@ -135,7 +138,7 @@ class ImportTest {
     assertThat(read(HIGHER, "v\n3\n1\n", "v\n2\n"))
         .map(run -> run.replaceFirst(".* ", ""))
         .containsExactly("v=3.0", "v=1.0", "v=2.0");
-    assertThat(shelf().runs()).noneMatch(Digest::dated);
+    assertThat(shelf().runs()).noneMatch(RunDigest::dated);
   }
 
   @Test
@@ -202,12 +205,13 @@ class ImportTest {
         json.formatted(1, fork.apply(8.0) + "," + fork.apply(12.0)),
         json.formatted(2, fork.apply(10.0) + "," + fork.apply(14.0)));
     assertThat(
-            Compared.of(shelf().at("n", "1"), shelf().at("n", "2"), new Margins(0.05, 0.02, false))
+            ComparisonResult.of(
+                    shelf().at("n", "1"), shelf().at("n", "2"), new Margins(0.05, 0.02, false))
                 .rows()
                 .get(0))
         .satisfies(
             row -> {
-              assertThat(row.verdict()).isEqualTo(Row.Judgement.INCONCLUSIVE);
+              assertThat(row.verdict()).isEqualTo(ComparisonRow.Judgement.INCONCLUSIVE);
               assertThat(row.base()).isCloseTo(Math.sqrt(8_000.0 * 12_000.0), within(0.01));
               assertThat(row.next()).isCloseTo(Math.sqrt(10_000.0 * 14_000.0), within(0.01));
             });
@@ -251,16 +255,16 @@ class ImportTest {
           String rows) {
     assertThat(
             catchThrowable(
-                () -> TableRuns.read(Sheet.parse("date;v\n" + rows), HIGHER, message -> {})))
-        .matches(thrown -> thrown == null || thrown instanceof BadInput);
+                () -> TableRuns.read(CsvTable.parse("date;v\n" + rows), HIGHER, message -> {})))
+        .matches(thrown -> thrown == null || thrown instanceof BadInputException);
   }
 
-  private Shelf shelf() {
-    return Shelf.of(List.of(folder.resolve("out")), true);
+  private RunSet shelf() {
+    return RunSet.of(List.of(folder.resolve("out")), true);
   }
 
-  private List<String> read(Hints hints, String... texts) throws IOException {
-    Importer importer = new Importer(hints, message -> {});
+  private List<String> read(ImportOptions options, String... texts) throws IOException {
+    Importer importer = new Importer(options, message -> {});
     for (int i = 0; i < texts.length; i++) {
       importer.read(Files.writeString(folder.resolve("in-" + i), texts[i]));
     }

@@ -2,13 +2,13 @@ package dev.shakedown.results.imports;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.shakedown.results.digest.Digest;
-import dev.shakedown.results.digest.Shelf;
-import dev.shakedown.results.digest.Tallied;
+import dev.shakedown.results.digest.PointDigest;
+import dev.shakedown.results.digest.RunDigest;
+import dev.shakedown.results.digest.RunSet;
 import dev.shakedown.results.folder.RunFolder;
 import dev.shakedown.results.model.Metric;
 import dev.shakedown.results.model.Outcome;
-import dev.shakedown.results.summary.Signature;
+import dev.shakedown.results.summary.FailureGroup;
 import dev.shakedown.results.summary.Summary;
 import dev.shakedown.results.summary.Verdict;
 import java.io.IOException;
@@ -19,21 +19,22 @@ import java.util.List;
 import java.util.Map;
 
 /** The runs that some texts were imported as, and what the import said. */
-record Imported(List<Digest> runs, List<String> messages) {
-  static final Hints HIGHER =
-      new Hints(Map.of("", Metric.Better.HIGHER), List.of(), List.of(), List.of(), null, null);
+record Imported(List<RunDigest> runs, List<String> messages) {
+  static final ImportOptions HIGHER =
+      new ImportOptions(
+          Map.of("", Metric.Better.HIGHER), List.of(), List.of(), List.of(), null, null);
 
-  static Imported of(Path home, Hints hints, String... texts) throws IOException {
+  static Imported of(Path home, ImportOptions options, String... texts) throws IOException {
     Path folder = Files.createTempDirectory(home, "import");
     List<String> messages = new ArrayList<>();
-    Importer importer = new Importer(hints, messages::add);
+    Importer importer = new Importer(options, messages::add);
     for (int i = 0; i < texts.length; i++) {
       importer.read(Files.writeString(folder.resolve("in-" + i), texts[i]));
     }
     Path out = folder.resolve("out");
     importer.write(
         out, new Importer.Defaults("here", null, Map.of(), "1", List.of("shakedown", "import")));
-    return new Imported(Shelf.of(List.of(out), true).runs(), messages);
+    return new Imported(RunSet.of(List.of(out), true).runs(), messages);
   }
 
   /** The worst of the runs' own verdicts. */
@@ -48,22 +49,22 @@ record Imported(List<Digest> runs, List<String> messages) {
     return runs.stream()
         .flatMap(run -> run.points().values().stream())
         .flatMap(point -> point.signatures().stream())
-        .map(Signature::outcome)
+        .map(FailureGroup::outcome)
         .toList();
   }
 
   /** A line for each point of each run, with its judged figures and its failures. */
   List<String> points() {
     List<String> lines = new ArrayList<>();
-    for (Digest run : runs) {
+    for (RunDigest run : runs) {
       run.points()
           .forEach(
-              (subject, point) -> lines.add(run.node() + " " + subject.spell() + spell(point)));
+              (pointKey, point) -> lines.add(run.node() + " " + pointKey.spell() + spell(point)));
     }
     return lines;
   }
 
-  private static String spell(Tallied point) {
+  private static String spell(PointDigest point) {
     return point.values().entrySet().stream()
             .filter(value -> value.getKey().gates(false))
             .map(value -> " " + value.getKey().name() + ":" + Math.round(value.getValue()))

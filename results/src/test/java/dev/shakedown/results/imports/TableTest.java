@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.shakedown.results.model.Metric;
 import dev.shakedown.results.summary.Verdict;
-import dev.shakedown.results.text.BadInput;
+import dev.shakedown.results.text.BadInputException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -79,10 +79,11 @@ class TableTest {
   void whatMayIdentifyARowIsAskedAboutAndTheAnswerWorks(String table, String column)
       throws IOException {
     assertThatThrownBy(() -> read(table))
-        .isInstanceOf(BadInput.class)
+        .isInstanceOf(BadInputException.class)
         .hasMessageContaining("--as-axis " + column);
-    Hints asAxis =
-        new Hints(Imported.HIGHER.better(), List.of(), List.of(), List.of(column), null, null);
+    ImportOptions asAxis =
+        new ImportOptions(
+            Imported.HIGHER.better(), List.of(), List.of(), List.of(column), null, null);
     assertThat(Imported.of(folder, asAxis, table.replace('~', '\n')).points())
         .hasSize(table.split("~", -1).length - 1)
         .allMatch(point -> point.contains(" " + column + "="));
@@ -100,8 +101,8 @@ class TableTest {
   void aColumnThatBetterNamesIsAMeasurementWhateverItsHeading() throws IOException {
     Map<String, Metric.Better> better =
         Map.of("bytes", Metric.Better.LOWER, "time", Metric.Better.LOWER);
-    Hints hints = new Hints(better, List.of(), List.of(), List.of(), null, null);
-    assertThat(Imported.of(folder, hints, "node,bytes,time\na,7,3\n").points())
+    ImportOptions options = new ImportOptions(better, List.of(), List.of(), List.of(), null, null);
+    assertThat(Imported.of(folder, options, "node,bytes,time\na,7,3\n").points())
         .containsExactly("a table bytes:7 time:3");
   }
 
@@ -141,7 +142,7 @@ class TableTest {
     int lastRow = csv.indexOf("\"a.Sort.run\",\"avgt\",1,5,900");
     for (int length = lastRow + 1; length <= csv.indexOf(",20") + 1; length++) {
       String cut = csv.substring(0, length);
-      assertThatThrownBy(() -> read(cut)).as(cut).isInstanceOf(BadInput.class);
+      assertThatThrownBy(() -> read(cut)).as(cut).isInstanceOf(BadInputException.class);
     }
   }
 

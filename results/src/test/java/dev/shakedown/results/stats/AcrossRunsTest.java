@@ -37,7 +37,7 @@ class AcrossRunsTest {
 
   @Test
   void theRobustScore() {
-    assertThat(Robust.of(100, 101, 99, 100.5, 99.5, 100.2, 99.8, 92).z(92))
+    assertThat(MedianAndMad.of(100, 101, 99, 100.5, 99.5, 100.2, 99.8, 92).z(92))
         .isCloseTo(-10.656954, within(1e-5));
   }
 
@@ -45,11 +45,11 @@ class AcrossRunsTest {
   void anySeriesIsCutIntoLevelsThatAreSustained(
       @ForAll @Size(min = 1, max = 60) List<@DoubleRange(min = -50, max = 50) Double> values) {
     List<Integer> starts =
-        Steps.find(
+        ChangePoints.find(
             values.stream().mapToDouble(Double::doubleValue).toArray(),
             (from, to) -> Math.abs(to - from));
     assertThat(starts).startsWith(0).endsWith(values.size());
     assertThat(IntStream.range(1, starts.size()).map(i -> starts.get(i) - starts.get(i - 1)))
-        .allMatch(length -> length >= Steps.SUSTAINED || starts.size() == 2);
+        .allMatch(length -> length >= ChangePoints.SUSTAINED || starts.size() == 2);
   }
 }

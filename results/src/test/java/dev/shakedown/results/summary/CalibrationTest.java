@@ -5,17 +5,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.shakedown.results.Runs;
 import dev.shakedown.results.accept.Acceptance;
-import dev.shakedown.results.compare.Compared;
+import dev.shakedown.results.compare.ComparisonResult;
 import dev.shakedown.results.compare.Margins;
-import dev.shakedown.results.digest.Digest;
-import dev.shakedown.results.digest.Shelf;
+import dev.shakedown.results.digest.RunDigest;
+import dev.shakedown.results.digest.RunSet;
 import dev.shakedown.results.finding.Findings;
 import dev.shakedown.results.model.AxisKind;
-import dev.shakedown.results.model.Buckets;
 import dev.shakedown.results.model.Latency;
 import dev.shakedown.results.model.Limit;
 import dev.shakedown.results.model.Metric;
 import dev.shakedown.results.model.ScenarioInfo;
+import dev.shakedown.results.model.SparseHistogram;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -72,7 +72,7 @@ class CalibrationTest {
 
     assertThat(summary.results().get(0).flags())
         .hasSize(flags)
-        .allMatch(flag -> flag.kind() == Flag.Kind.NOISY);
+        .allMatch(warning -> warning.kind() == ResultWarning.Kind.NOISY);
     assertThat(summary.verdict()).hasToString("pass");
   }
 
@@ -89,11 +89,11 @@ class CalibrationTest {
     }
     with.write(folder.resolve("a"));
     without.write(folder.resolve("b"));
-    Shelf before = Shelf.of(List.of(folder.resolve("a")), true);
-    Shelf after = Shelf.of(List.of(folder.resolve("b")), true);
-    Digest lacking = after.runs().get(0);
-    Digest other =
-        new Digest(
+    RunSet before = RunSet.of(List.of(folder.resolve("a")), true);
+    RunSet after = RunSet.of(List.of(folder.resolve("b")), true);
+    RunDigest lacking = after.runs().get(0);
+    RunDigest other =
+        new RunDigest(
             lacking.folder(),
             "other",
             lacking.started(),
@@ -109,13 +109,13 @@ class CalibrationTest {
             null);
     Limit least = new Limit("nbody.cpu", Map.of(), "gflops", 1.0, null);
 
-    assertThat(Compared.of(before, after, new Margins(0.05, 0.02, false)).findings())
+    assertThat(ComparisonResult.of(before, after, new Margins(0.05, 0.02, false)).findings())
         .noneMatch(finding -> finding.point().startsWith("calibrate"));
     assertThat(
             Acceptance.of(
-                    new Shelf(List.of(before.runs().get(0), other), List.of()),
-                    new Acceptance.Terms(0.05, false, List.of(least), List.of()),
-                    new Acceptance.Circumstances(Findings.NONE, List.of()),
+                    new RunSet(List.of(before.runs().get(0), other), List.of()),
+                    new Acceptance.Settings(0.05, false, List.of(least), List.of()),
+                    new Acceptance.FleetContext(Findings.NONE, List.of()),
                     hosts -> String.join(",", hosts))
                 .retest())
         .isEmpty();
@@ -138,7 +138,7 @@ class CalibrationTest {
                 200.0,
                 "peak_fp64_all",
                 100.0),
-            Map.of("jitter", Buckets.of(jitter)));
+            Map.of("jitter", SparseHistogram.of(jitter)));
   }
 
   private static ScenarioInfo scenario(

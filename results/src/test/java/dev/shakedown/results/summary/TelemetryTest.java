@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.shakedown.results.Runs;
 import dev.shakedown.results.folder.RunFolder;
 import dev.shakedown.results.folder.RunWriter;
-import dev.shakedown.results.model.Reading;
+import dev.shakedown.results.model.GpuField;
+import dev.shakedown.results.model.GpuSample;
 import dev.shakedown.results.model.RunState;
-import dev.shakedown.results.model.Sample;
 import dev.shakedown.results.model.TrialRecord;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -34,40 +34,40 @@ class TelemetryTest {
     "FOREIGN_PROCESSES,1,FOREIGN_PROCESS", "PCIE_GENERATION,3,SLOW_LINK", "PCIE_WIDTH,8,SLOW_LINK",
         "HEARS_XIDS,0,UNWATCHED"
   })
-  void eachDoubtHasItsFlag(Reading reading, long value, Flag.Kind kind) {
-    assertThat(Flag.of(Collections.nCopies(3, sample(Map.of(reading, value)))))
-        .map(Flag::kind)
+  void eachDoubtHasItsFlag(GpuField field, long value, ResultWarning.Kind kind) {
+    assertThat(ResultWarning.of(Collections.nCopies(3, sample(Map.of(field, value)))))
+        .map(ResultWarning::kind)
         .containsExactlyElementsOf(Stream.ofNullable(kind).toList());
   }
 
   @Test
   void oneHardwareSlowdownIsNoDoubtButTwoAre() {
-    Sample slowed = sample(Map.of(Reading.CLOCK_REASONS, 8L));
-    assertThat(Flag.of(List.of(slowed, sample(Map.of())))).isEmpty();
-    assertThat(Flag.of(List.of(slowed, sample(Map.of()), slowed))).hasSize(1);
+    GpuSample slowed = sample(Map.of(GpuField.CLOCK_REASONS, 8L));
+    assertThat(ResultWarning.of(List.of(slowed, sample(Map.of())))).isEmpty();
+    assertThat(ResultWarning.of(List.of(slowed, sample(Map.of()), slowed))).hasSize(1);
   }
 
   @Test
   void aLinkThatIsSlowOnlyWhileIdleIsNoDoubt() {
-    List<Sample> samples =
+    List<GpuSample> samples =
         new ArrayList<>(
             Collections.nCopies(
-                9, sample(Map.of(Reading.CLOCK_REASONS, 1L, Reading.PCIE_GENERATION, 1L))));
-    assertThat(Flag.of(samples)).isEmpty();
+                9, sample(Map.of(GpuField.CLOCK_REASONS, 1L, GpuField.PCIE_GENERATION, 1L))));
+    assertThat(ResultWarning.of(samples)).isEmpty();
     samples.addAll(Collections.nCopies(3, sample(Map.of())));
-    assertThat(Flag.of(samples)).isEmpty();
+    assertThat(ResultWarning.of(samples)).isEmpty();
   }
 
   @ParameterizedTest
   @CsvSource({"CLOCK_REASONS,FAIL", "FOREIGN_PROCESSES,INCONCLUSIVE"})
-  void aMissedLimitIsTheGpusFaultUnlessAStrangerSharedIt(Reading reading, Verdict verdict)
+  void aMissedLimitIsTheGpusFaultUnlessAStrangerSharedIt(GpuField field, Verdict verdict)
       throws IOException {
     Runs runs =
         new Runs()
             .onGpu()
             .point(1, 1)
             .ok(50)
-            .watched(List.of(sample(Map.of(reading, 8L))))
+            .watched(List.of(sample(Map.of(field, 8L))))
             .limit("speed", 90.0, null);
     assertThat(runs.judge(folder).verdict()).isEqualTo(verdict);
   }
@@ -85,12 +85,15 @@ class TelemetryTest {
                         i ->
                             sample(
                                 Map.of(
-                                    Reading.SM_MHZ, i, Reading.CLOCK_REASONS, i == 3333 ? 8L : 0)))
+                                    GpuField.SM_MHZ,
+                                    i,
+                                    GpuField.CLOCK_REASONS,
+                                    i == 3333 ? 8L : 0)))
                     .toList());
     GpuHistory gpu = runs.judge(folder).gpus().get(0);
     assertThat(gpu.moments()).hasSizeBetween(128, 256);
     assertThat(gpu.throttledMoments()).hasSize(1);
-    assertThat(gpu.ranges()).containsEntry(Reading.SM_MHZ, new GpuHistory.Range(0, 4999));
+    assertThat(gpu.ranges()).containsEntry(GpuField.SM_MHZ, new GpuHistory.Range(0, 4999));
   }
 
   @Test
@@ -100,10 +103,10 @@ class TelemetryTest {
             .onGpu()
             .point(1, 3)
             .ok(1)
-            .watched(List.of(sample(Map.of()), new Sample("0:1", 5, Map.of(Reading.XID, 43L))))
+            .watched(List.of(sample(Map.of()), new GpuSample("0:1", 5, Map.of(GpuField.XID, 43L))))
             .ok(2)
             .ok(3)
-            .watched(List.of(sample(Map.of(Reading.SM_MHZ, 7L))))
+            .watched(List.of(sample(Map.of(GpuField.SM_MHZ, 7L))))
             .ending(RunState.RUNNING);
     runs.write(folder);
     Path trials = folder.resolve("trials.csv");
@@ -111,29 +114,29 @@ class TelemetryTest {
     try (RunWriter writer = RunWriter.resume(folder, trial -> {})) {
       writer.append(runs.trials().get(2));
     }
-    List<List<Sample>> read = new ArrayList<>();
+    List<List<GpuSample>> read = new ArrayList<>();
     RunFolder.open(folder).forEachTrial(trial -> read.add(trial.telemetry()));
     assertThat(read).isEqualTo(runs.trials().stream().map(TrialRecord::telemetry).toList());
   }
 
   /** A healthy GPU under load, but for the given readings. */
-  private static Sample sample(Map<Reading, Long> changes) {
-    Map<Reading, Long> readings =
+  private static GpuSample sample(Map<GpuField, Long> changes) {
+    Map<GpuField, Long> readings =
         new EnumMap<>(
             Map.of(
-                Reading.HEARS_XIDS,
+                GpuField.HEARS_XIDS,
                 1L,
-                Reading.CLOCK_REASONS,
+                GpuField.CLOCK_REASONS,
                 0L,
-                Reading.PCIE_GENERATION,
+                GpuField.PCIE_GENERATION,
                 4L,
-                Reading.PCIE_MAX_GENERATION,
+                GpuField.PCIE_MAX_GENERATION,
                 4L,
-                Reading.PCIE_WIDTH,
+                GpuField.PCIE_WIDTH,
                 16L,
-                Reading.PCIE_MAX_WIDTH,
+                GpuField.PCIE_MAX_WIDTH,
                 16L));
     readings.putAll(changes);
-    return new Sample("0", 0, readings);
+    return new GpuSample("0", 0, readings);
   }
 }

@@ -25,7 +25,7 @@ class VerdictTest {
   @Test
   void aCleanRunPasses() throws IOException {
     Summary summary = new Runs().point(1, 3).ok(90, 100, 110).judge(folder);
-    Result result = summary.results().get(0);
+    PointResult result = summary.results().get(0);
     assertThat(summary.verdict()).isEqualTo(Verdict.PASS);
     assertThat(result.metrics().get("speed").estimate().value()).isEqualTo(100);
     assertThat(result.latencies().get("wait").histogram().getTotalCount()).isEqualTo(30);
@@ -67,7 +67,7 @@ class VerdictTest {
         runs.point(40, 2).okTimes(1).faulty(1, Outcome.EXHAUSTED, "none free").judge(folder);
     assertThat(summary.verdict()).isEqualTo(Verdict.PASS);
     assertThat(summary.onsets())
-        .containsExactly(new Onset("demo", Map.of("mode", "plain"), "load", 40L, 20L));
+        .containsExactly(new ExhaustionOnset("demo", Map.of("mode", "plain"), "load", 40L, 20L));
   }
 
   @Test

@@ -77,7 +77,7 @@ class TextTest {
     assertThatThrownBy(() -> Durations.parse("10")).hasMessageContaining("like 500ms");
     assertThatThrownBy(() -> Durations.parse("-1s")).hasMessageContaining("not a duration");
     assertThatThrownBy(() -> Numbers.fraction("5")).hasMessageContaining("out of range");
-    assertThatThrownBy(() -> Numbers.fraction("0/0")).isInstanceOf(BadInput.class);
+    assertThatThrownBy(() -> Numbers.fraction("0/0")).isInstanceOf(BadInputException.class);
     assertThatThrownBy(() -> Numbers.inUnit("2GB/s", Metric.PER_SECOND))
         .hasMessageContaining("not a value in 1/s");
     assertThatThrownBy(() -> Numbers.inUnit("60G", Metric.GFLOPS))
@@ -109,7 +109,7 @@ class TextTest {
     for (Function<String, Number> parser : parsers) {
       try {
         assertThat(parser.apply(text).doubleValue()).isFinite().isNotNegative();
-      } catch (BadInput e) {
+      } catch (BadInputException e) {
         assertThat(e.getMessage()).doesNotContain("\n");
       }
     }
@@ -130,15 +130,15 @@ class TextTest {
     "73.64,GFLOP/s,73.6 GFLOP/s"
   })
   void printsThreeDigitsInAFittingUnit(double value, String unit, String text) {
-    assertThat(Display.figure(value, unit)).isEqualTo(text);
+    assertThat(Formats.figure(value, unit)).isEqualTo(text);
   }
 
   @Test
   void suggestsOnlyANameThatIsNear() {
     List<String> known = List.of("bytes", "pairs", "transport");
-    assertThat(BadInput.unknown("axis", "Trasnport", known))
+    assertThat(BadInputException.unknown("axis", "Trasnport", known))
         .hasMessage("unknown axis 'Trasnport'; did you mean 'transport'?");
-    assertThat(BadInput.unknown("axis", "colour", known))
+    assertThat(BadInputException.unknown("axis", "colour", known))
         .hasMessage("unknown axis 'colour'; choose from bytes, pairs, transport");
   }
 }

@@ -7,9 +7,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.shakedown.results.Runs;
-import dev.shakedown.results.digest.Digest;
 import dev.shakedown.results.digest.Nights;
-import dev.shakedown.results.digest.Shelf;
+import dev.shakedown.results.digest.RunDigest;
+import dev.shakedown.results.digest.RunSet;
 import dev.shakedown.results.finding.Finding;
 import dev.shakedown.results.finding.ReportLine;
 import dev.shakedown.results.model.Outcome;
@@ -122,7 +122,7 @@ class TrendTest {
   @ParameterizedTest
   @CsvSource({"1, PASS", "6, FAIL"})
   void aRiseInHangsPagesOnItsFirstNight(int hangs, Verdict verdict) {
-    Shelf shelf =
+    RunSet runSet =
         shelf(
             IntStream.range(0, 30)
                 .mapToObj(
@@ -132,12 +132,12 @@ class TrendTest {
                             night,
                             Map.of(),
                             Rate.of(night == 29 ? hangs : night == 9 ? 1 : 0, 200))));
-    assertThat(Trend.of(shelf, USUAL, Acknowledgements.NONE, NOW).verdict()).isEqualTo(verdict);
+    assertThat(Trend.of(runSet, USUAL, Acknowledgements.NONE, NOW).verdict()).isEqualTo(verdict);
   }
 
   @Test
   void aChangeNamesItsCauseAndItsOwnLineAcknowledgesItAndNoLaterOne() throws IOException {
-    IntFunction<Shelf> history =
+    IntFunction<RunSet> history =
         nights ->
             shelf(
                 IntStream.range(0, nights)
@@ -175,7 +175,7 @@ class TrendTest {
 
   @Test
   void aStaleOrShortHistoryOrALostFigureIsInconclusive() {
-    Shelf steady =
+    RunSet steady =
         shelf(IntStream.range(0, 10).mapToObj(night -> run("n", night, new double[] {100})));
     Thresholds fresh = new Thresholds(0.05, 0.2, false, Duration.ofDays(2));
     assertThat(
@@ -185,7 +185,7 @@ class TrendTest {
     assertThat(Trend.of(steady, fresh, Acknowledgements.NONE, NOW).verdict())
         .isEqualTo(Verdict.INCONCLUSIVE);
     assertThat(trend(3, night -> 100).verdict()).isEqualTo(Verdict.INCONCLUSIVE);
-    Shelf lost =
+    RunSet lost =
         shelf(
             IntStream.range(0, 30)
                 .mapToObj(
@@ -223,7 +223,7 @@ class TrendTest {
   @CsvSource({"21, 26", "22, 23"})
   void anAcknowledgedFallDoesNotCoverACollapseJustAfterIt(int collapse, int nights) {
     String line = trend(21, night -> night < 20 ? 100 : 75).changes().get(0).acknowledgement();
-    Shelf later =
+    RunSet later =
         shelf(
             IntStream.range(0, nights)
                 .mapToObj(
@@ -249,8 +249,8 @@ class TrendTest {
                 Verdict.INCONCLUSIVE,
             new Runs().point(1, 1).faulty(1, Outcome.FAILED, "no"), Verdict.INCONCLUSIVE);
     for (Map.Entry<Runs, Verdict> each : tonight.entrySet()) {
-      Digest run =
-          Shelf.of(
+      RunDigest run =
+          RunSet.of(
                   List.of(each.getKey().write(Files.createTempDirectory(folder, "run")).path()),
                   false)
               .runs()

@@ -1,10 +1,10 @@
 package dev.shakedown.stress.hunt;
 
-import dev.shakedown.harness.evidence.Crashes;
+import dev.shakedown.harness.evidence.CrashHandler;
+import dev.shakedown.harness.evidence.ProcessTreeSnapshot;
 import dev.shakedown.harness.evidence.RankCrash;
-import dev.shakedown.harness.evidence.Snapshot;
 import dev.shakedown.harness.process.Child;
-import dev.shakedown.harness.process.Crew;
+import dev.shakedown.harness.process.TrialProcesses;
 import dev.shakedown.results.model.Fault;
 import dev.shakedown.results.model.Outcome;
 import java.util.Optional;
@@ -25,12 +25,12 @@ final class ChildCrashes {
           "(?m)^(?:%1$s)$|^(?:%1$s|Aborted) \\(core dumped\\)$|: line \\d+: +\\d+ (?:%1$s|Aborted) "
               .formatted(FAULTS));
 
-  private final Crew crew;
+  private final TrialProcesses processes;
   private final Child command;
   private final boolean preloaded;
 
-  ChildCrashes(Crew crew, Child command, boolean preloaded) {
-    this.crew = crew;
+  ChildCrashes(TrialProcesses processes, Child command, boolean preloaded) {
+    this.processes = processes;
     this.command = command;
     this.preloaded = preloaded;
   }
@@ -38,7 +38,9 @@ final class ChildCrashes {
   /** For a trial whose processes have all gone without showing a fault. */
   void checkCleanTrial() {
     String account = "command " + command.awaitExit();
-    if (Crashes.anyCrashIn(crew.folder()) || isReportedByAShell() || isReportedByALauncher()) {
+    if (CrashHandler.anyCrashIn(processes.folder())
+        || isReportedByAShell()
+        || isReportedByALauncher()) {
       blame(account);
     }
   }
@@ -47,7 +49,7 @@ final class ChildCrashes {
    * For a trial with a fault. Only the crashes in the snapshot count, because a later one may be an
    * answer to Shakedown's own signals.
    */
-  void checkFailedTrial(Fault fault, Snapshot snapshot) {
+  void checkFailedTrial(Fault fault, ProcessTreeSnapshot snapshot) {
     if (fault.outcome() == Outcome.CRASHED && command.hasCrashedOrphan()) {
       command.advise(ADVICE);
     }

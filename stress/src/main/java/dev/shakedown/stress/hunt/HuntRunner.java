@@ -2,21 +2,21 @@ package dev.shakedown.stress.hunt;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.shakedown.harness.Attempt;
-import dev.shakedown.harness.Interruption;
-import dev.shakedown.harness.evidence.Inspector;
-import dev.shakedown.harness.ports.PortAccount;
-import dev.shakedown.harness.process.Crew;
-import dev.shakedown.harness.process.Patience;
+import dev.shakedown.harness.Cancellation;
+import dev.shakedown.harness.TrialResult;
+import dev.shakedown.harness.evidence.ProcessInspector;
+import dev.shakedown.harness.ports.PortMonitor;
+import dev.shakedown.harness.process.StopTimeouts;
 import dev.shakedown.harness.process.Supervisor;
 import dev.shakedown.harness.process.TrialEnded;
-import dev.shakedown.harness.run.Ending;
-import dev.shakedown.harness.run.Recorder;
+import dev.shakedown.harness.process.TrialProcesses;
 import dev.shakedown.harness.run.Runner;
-import dev.shakedown.results.model.Hunt;
+import dev.shakedown.harness.run.StopReason;
+import dev.shakedown.harness.run.TrialRecorder;
+import dev.shakedown.results.model.HuntSpec;
 import dev.shakedown.results.model.Outcome;
 import dev.shakedown.results.model.Plan;
-import dev.shakedown.results.model.Turn;
+import dev.shakedown.results.model.TrialId;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.LinkedHashSet;
@@ -39,20 +39,20 @@ public final class HuntRunner implements Runner {
   private static final long LOOK_INTERVAL = TimeUnit.MILLISECONDS.toNanos(20);
   private static final int INSPECTORS = 8;
 
-  private final Patience patience;
-  private @Nullable Flight held;
+  private final StopTimeouts stopTimeouts;
+  private @Nullable HuntTrial held;
 
-  public HuntRunner(Patience patience) {
-    this.patience = patience;
+  public HuntRunner(StopTimeouts stopTimeouts) {
+    this.stopTimeouts = stopTimeouts;
   }
 
   @Override
   public void check(Plan plan, Supervisor supervisor) throws IOException {
-    Preflight.check(plan, supervisor);
+    HuntValidator.check(plan, supervisor);
   }
 
   @Override
-  public Ending run(Supervisor supervisor, Interruption interruption, Recorder recorder)
+  public StopReason run(Supervisor supervisor, Cancellation cancellation, TrialRecorder recorder)
       throws IOException {
     ExecutorService inspecting = Executors.newFixedThreadPool(INSPECTORS, daemons("inspector"));
     // If it falls behind, the hunt waits: folders that pile up could fill the disk.
@@ -65,11 +65,12 @@ public final class HuntRunner implements Runner {
             new ArrayBlockingQueue<>(1),
             daemons("sweeper"),
             new ThreadPoolExecutor.CallerRunsPolicy());
-    try (Networks networks = new Networks(requireNonNull(recorder.plan().hunt()), supervisor)) {
-      return new Sortie(supervisor, interruption, recorder, networks, inspecting, sweeping).fly();
+    try (HuntNetworks networks =
+        new HuntNetworks(requireNonNull(recorder.plan().hunt()), supervisor)) {
+      return new HuntLoop(supervisor, cancellation, recorder, networks, inspecting, sweeping).fly();
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
-      return Ending.INTERRUPTED;
+      return StopReason.INTERRUPTED;
     } finally {
       inspecting.shutdown();
       sweeping.shutdown();
@@ -78,7 +79,7 @@ public final class HuntRunner implements Runner {
 
   /** Stays while a held hang lives, since nothing that Shakedown started may outlive it. */
   @Override
-  public void linger(Interruption interruption, Consumer<String> messages) {
+  public void linger(Cancellation cancellation, Consumer<String> messages) {
     if (held != null) {
       messages.accept(
           "holding trial "
@@ -86,9 +87,9 @@ public final class HuntRunner implements Runner {
               + " for a debugger (gdb -p PID): "
               + String.join(", ", held.snapshot().titles()));
       messages.accept("press Ctrl-C to end it");
-      try (Crew crew = held.crew) {
-        while (!crew.isEmpty() && !interruption.happensWithin(Duration.ofMillis(100))) {
-          crew.advance();
+      try (TrialProcesses processes = held.crew) {
+        while (!processes.isEmpty() && !cancellation.happensWithin(Duration.ofMillis(100))) {
+          processes.advance();
         }
       }
     }
@@ -102,123 +103,124 @@ public final class HuntRunner implements Runner {
     };
   }
 
-  private final class Sortie {
+  private final class HuntLoop {
     private final Supervisor supervisor;
-    private final Interruption interruption;
-    private final Recorder recorder;
+    private final Cancellation cancellation;
+    private final TrialRecorder recorder;
     private final Executor inspecting;
     private final Executor sweeping;
-    private final Backlog backlog;
-    private final Inspector inspector;
-    private final Hunt hunt;
-    private final Lanes lanes;
-    private final Networks networks;
-    private final Set<Flight> flights = new LinkedHashSet<>();
-    private final BlockingQueue<Flight> ringing = new LinkedBlockingQueue<>();
-    private @Nullable Ending ending;
+    private final PendingResults pending;
+    private final ProcessInspector inspector;
+    private final HuntSpec hunt;
+    private final ConcurrencySlots slots;
+    private final HuntNetworks networks;
+    private final Set<HuntTrial> flights = new LinkedHashSet<>();
+    private final BlockingQueue<HuntTrial> ringing = new LinkedBlockingQueue<>();
+    private @Nullable StopReason stopReason;
 
-    Sortie(
+    HuntLoop(
         Supervisor supervisor,
-        Interruption interruption,
-        Recorder recorder,
-        Networks networks,
+        Cancellation cancellation,
+        TrialRecorder recorder,
+        HuntNetworks networks,
         Executor inspecting,
         Executor sweeping) {
       this.networks = networks;
       this.supervisor = supervisor;
-      this.interruption = interruption;
+      this.cancellation = cancellation;
       this.recorder = recorder;
       this.inspecting = inspecting;
       this.sweeping = sweeping;
-      this.backlog = new Backlog(recorder, interruption);
-      this.inspector = new Inspector(supervisor, interruption);
+      this.pending = new PendingResults(recorder, cancellation);
+      this.inspector = new ProcessInspector(supervisor, cancellation);
       this.hunt = requireNonNull(recorder.plan().hunt());
-      this.lanes = new Lanes(recorder.plan(), recorder.newSchedule());
+      this.slots = new ConcurrencySlots(recorder.plan(), recorder.newSchedule());
     }
 
-    Ending fly() throws IOException, InterruptedException {
+    StopReason fly() throws IOException, InterruptedException {
       long nextLook = System.nanoTime();
       for (fillLanes(); !flights.isEmpty(); fillLanes()) {
-        Flight rung = ringing.poll(nextLook - System.nanoTime(), TimeUnit.NANOSECONDS);
+        HuntTrial rung = ringing.poll(nextLook - System.nanoTime(), TimeUnit.NANOSECONDS);
         if (rung != null && flights.contains(rung)) {
           tend(rung);
         }
         if (System.nanoTime() >= nextLook) { // a hang rings no bell
-          for (Flight flight : List.copyOf(flights)) {
-            tend(flight);
+          for (HuntTrial trial : List.copyOf(flights)) {
+            tend(trial);
           }
-          backlog.recordUpTo(System.nanoTime());
+          pending.recordUpTo(System.nanoTime());
           nextLook = System.nanoTime() + LOOK_INTERVAL;
         }
       }
-      backlog.recordUpTo(Long.MAX_VALUE);
-      if (ending != null && ending != Ending.COMPLETE) {
-        return ending;
+      pending.recordUpTo(Long.MAX_VALUE);
+      if (stopReason != null && stopReason != StopReason.COMPLETE) {
+        return stopReason;
       }
-      return backlog.isWhole() ? Ending.COMPLETE : Ending.INTERRUPTED;
+      return pending.isWhole() ? StopReason.COMPLETE : StopReason.INTERRUPTED;
     }
 
     private void fillLanes() throws IOException {
-      if (interruption.happened() || supervisor.isLost()) {
-        end(interruption.happened() ? Ending.INTERRUPTED : Ending.WARDEN_LOST);
+      if (cancellation.happened() || supervisor.isLost()) {
+        end(cancellation.happened() ? StopReason.INTERRUPTED : StopReason.WARDEN_LOST);
       }
-      for (Turn turn;
-          ending == null && (turn = lanes.next(flights.size()).orElse(null)) != null; ) {
-        PortAccount ports = networks.at(recorder.plan().points().get(turn.point()));
+      for (TrialId id;
+          stopReason == null && (id = slots.next(flights.size()).orElse(null)) != null; ) {
+        PortMonitor ports = networks.at(recorder.plan().points().get(id.point()));
         try {
-          flights.add(new Flight(recorder.plan(), turn, patience, supervisor, ports, ringing::add));
+          flights.add(
+              new HuntTrial(recorder.plan(), id, stopTimeouts, supervisor, ports, ringing::add));
         } catch (TrialEnded noNetwork) {
           end(
-              interruption.happensWithin(Interruption.CANCELLATION_LAG)
-                  ? Ending.INTERRUPTED
-                  : Ending.NETWORK_LOST);
+              cancellation.happensWithin(Cancellation.CANCELLATION_LAG)
+                  ? StopReason.INTERRUPTED
+                  : StopReason.NETWORK_LOST);
         }
       }
     }
 
-    private void tend(Flight flight) throws IOException {
-      if (flight.advance(inspector, inspecting)) {
+    private void tend(HuntTrial trial) throws IOException {
+      if (trial.advance(inspector, inspecting)) {
         if (hunt.hold()
             && held == null
-            && ending == null
-            && requireNonNull(flight.crew.fault()).outcome() == Outcome.HUNG) {
-          held = flight;
-          land(flight, System.nanoTime());
+            && stopReason == null
+            && requireNonNull(trial.crew.fault()).outcome() == Outcome.HUNG) {
+          held = trial;
+          land(trial, System.nanoTime());
         } else {
-          flight.stop();
+          trial.stop();
         }
-      } else if (flight.isOver() && flight.isBriefAndClean()) {
+      } else if (trial.isOver() && trial.isBriefAndClean()) {
         // It cannot end the hunt, and its record and its folder would take as long as it did.
-        flights.remove(flight);
+        flights.remove(trial);
         long ended = System.nanoTime();
         fillLanes();
-        land(flight, ended);
-        sweeping.execute(flight.crew::close);
-      } else if (flight.isOver()) {
-        flight.crew.close();
-        land(flight, System.nanoTime());
+        land(trial, ended);
+        sweeping.execute(trial.crew::close);
+      } else if (trial.isOver()) {
+        trial.crew.close();
+        land(trial, System.nanoTime());
       }
     }
 
-    private void land(Flight flight, long ended) throws IOException {
-      flights.remove(flight);
-      if (!flight.isAbandoned() && !interruption.explains(flight.crew)) {
-        Attempt attempt = flight.result();
-        backlog.add(flight, ended, attempt);
-        if (hunt.endsWith(attempt.fault()) || flight.equals(held)) {
-          end(Ending.COMPLETE);
+    private void land(HuntTrial trial, long ended) throws IOException {
+      flights.remove(trial);
+      if (!trial.isAbandoned() && !cancellation.explains(trial.crew)) {
+        TrialResult result = trial.result();
+        pending.add(trial, ended, result);
+        if (hunt.endsWith(result.fault()) || trial.equals(held)) {
+          end(StopReason.COMPLETE);
         }
       }
-      if (flight.crew.hasSurvivors()) {
-        end(Ending.SURVIVOR);
+      if (trial.crew.hasSurvivors()) {
+        end(StopReason.SURVIVOR);
       }
     }
 
     /** Trials that have already failed are seen through; the others are dropped. */
-    private void end(Ending why) {
-      if (ending == null) {
-        ending = why;
-        flights.forEach(Flight::abandon);
+    private void end(StopReason why) {
+      if (stopReason == null) {
+        stopReason = why;
+        flights.forEach(HuntTrial::abandon);
       }
     }
   }

@@ -1,0 +1,40 @@
+package dev.shakedown.bench.jmh;
+
+import dev.shakedown.bench.fork.ForkProcesses;
+import dev.shakedown.harness.process.Deadlines;
+import dev.shakedown.harness.process.Supervisor;
+import dev.shakedown.harness.process.TrialProcesses;
+import java.io.IOException;
+import org.openjdk.jmh.annotations.Scope;
+import org.openjdk.jmh.annotations.Setup;
+import org.openjdk.jmh.annotations.State;
+import org.openjdk.jmh.annotations.TearDown;
+
+/**
+ * The processes that a benchmark works with. They have a supervisor of their own, so the benchmark
+ * needs nothing from outside, and none of them outlives its JVM.
+ */
+@State(Scope.Thread)
+public class BenchmarkProcesses {
+  private Supervisor supervisor;
+  private TrialProcesses processes;
+
+  @Setup
+  public void open() throws IOException {
+    supervisor = Supervisor.open();
+    // No deadlines: a stuck benchmark sends no heartbeat, and the trial's own deadlines end it.
+    processes = new TrialProcesses(supervisor, Deadlines.NONE, () -> false);
+    ForkProcesses.add(processes);
+  }
+
+  @TearDown
+  public void close() throws IOException {
+    ForkProcesses.remove(processes);
+    processes.close();
+    supervisor.close();
+  }
+
+  TrialProcesses crew() {
+    return processes;
+  }
+}

@@ -1,0 +1,16 @@
+package dev.shakedown.bench.jmh;
+
+import org.openjdk.jmh.infra.Control;
+
+/** When a JMH counter may count. */
+final class CounterGate {
+  private CounterGate() {}
+
+  /**
+   * JMH makes untimed calls before and after the timed ones, to keep its threads in step, and
+   * divides a counter by the timed span alone. Counting every call would overstate the rate.
+   */
+  static boolean isTimed(Control control) {
+    return control.startMeasurement && !control.stopMeasurement;
+  }
+}

@@ -1,0 +1,56 @@
+package dev.shakedown.cli;
+
+import dev.shakedown.results.folder.Json;
+import dev.shakedown.results.secret.ProcessSecrets;
+import dev.shakedown.results.text.Formats;
+import java.io.PrintWriter;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+/** The options that commands share, and the streams that they choose between. */
+final class OutputOptions {
+  @Spec(Spec.Target.MIXEE)
+  private CommandSpec command;
+
+  @Option(names = "--json", order = 98, description = "Print the result as one JSON document.")
+  boolean json;
+
+  @Option(
+      names = {"-h", "--help"},
+      order = 99,
+      usageHelp = true,
+      description = "Show this help.")
+  boolean help;
+
+  /** Prints the command's result on standard output, in the form that was asked for. */
+  void result(Object asJson, Supplier<String> asText) {
+    command.commandLine().getOut().print(json ? Json.write(asJson) : asText.get());
+    command.commandLine().getOut().flush();
+  }
+
+  /** Where progress and warnings go. */
+  PrintWriter err() {
+    return command.commandLine().getErr();
+  }
+
+  void warn(String message) {
+    err().println("shakedown: " + Formats.line(message));
+  }
+
+  /** The command line as it was typed, with a placeholder for each secret. */
+  List<String> typed() {
+    return ProcessSecrets.get().hideArguments(typedWithSecrets());
+  }
+
+  /** Only for a record from which {@code SecretFields} takes the secrets before it is written. */
+  List<String> typedWithSecrets() {
+    return Stream.concat(
+            Stream.of("shakedown"),
+            command.root().commandLine().getParseResult().originalArgs().stream())
+        .toList();
+  }
+}

@@ -1,0 +1,98 @@
+package dev.shakedown.cli.doctor;
+
+import dev.shakedown.harness.gpu.DriverProbeResult;
+import dev.shakedown.harness.gpu.Gpu;
+import dev.shakedown.harness.gpu.GpuInventory;
+import dev.shakedown.harness.host.HostInventory;
+import dev.shakedown.harness.host.Tool;
+import dev.shakedown.results.finding.Finding;
+import dev.shakedown.results.finding.Findings;
+import dev.shakedown.results.finding.GpuHealth;
+import dev.shakedown.results.finding.NotChecked;
+import dev.shakedown.results.model.RunHeader;
+import dev.shakedown.results.summary.Verdict;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What {@code doctor} found.
+ *
+ * @param problems the texts of the findings that fail; {@code warnings} has the others
+ * @param librariesAgree by UUID; null unless both CUDA and NVML gave a whole list
+ * @param inventory as a run would record it
+ */
+public record DoctorReport(
+    Verdict verdict,
+    boolean emulated,
+    List<Finding> findings,
+    List<NotChecked> notChecked,
+    List<String> problems,
+    List<String> warnings,
+    @Nullable String driver,
+    DriverProbeResult cuda,
+    DriverProbeResult nvml,
+    @Nullable Boolean librariesAgree,
+    List<Map<String, @Nullable Object>> gpus,
+    Map<String, Tool> tools,
+    Map<String, String> inventory) {
+
+  private static final Set<String> TEXTS = Set.of("name", "vbios", "peer");
+
+  /** {@code allowed} has the kinds of finding that the site accepts. */
+  public static DoctorReport of(GpuInventory host, List<Tool> tools, List<String> allowed) {
+    Map<String, Tool> byName = new LinkedHashMap<>();
+    tools.forEach(tool -> byName.put(tool.name().toLowerCase(Locale.ROOT), tool));
+    Map<String, String> inventory = HostInventory.take(host, tools);
+    Findings findings =
+        GpuHealth.of(inventory)
+            .plus(beyondReach(host))
+            .allowing(allowed)
+            .on(inventory.getOrDefault(RunHeader.HOST_NAME, "unknown"));
+    return new DoctorReport(
+        Verdict.of(findings),
+        host.emulated(),
+        findings.found(),
+        findings.notChecked(),
+        findings.failures().stream().map(Finding::text).toList(),
+        findings.found().stream().filter(each -> !each.fails()).map(Finding::text).toList(),
+        host.nvml().driver(),
+        host.cuda(),
+        host.nvml(),
+        host.disagreements() == null ? null : host.disagreements().isEmpty(),
+        host.gpus().stream().map(DoctorReport::describe).toList(),
+        byName,
+        inventory);
+  }
+
+  private static Findings beyondReach(GpuInventory host) {
+    NotChecked item =
+        host.absence()
+            .map(why -> NotChecked.optional("GPUs", why))
+            .orElse(
+                NotChecked.optional(
+                    "slowdowns, PCIe links and errors under load",
+                    "doctor puts no load on a GPU; 'shakedown run acceptance' does"));
+    return new Findings(List.of(), List.of(item));
+  }
+
+  private static Map<String, @Nullable Object> describe(Gpu gpu) {
+    Map<String, @Nullable Object> fields = new LinkedHashMap<>();
+    fields.put("index", gpu.index());
+    fields.put("uuid", gpu.facts().get("uuid"));
+    fields.put("name", gpu.facts().get("name"));
+    fields.put("allotted", gpu.allotted());
+    gpu.facts()
+        .forEach(
+            (name, value) ->
+                fields.put(
+                    name,
+                    value.matches("\\d{1,18}") && !TEXTS.contains(name)
+                        ? Long.valueOf(value)
+                        : value));
+    return fields;
+  }
+}

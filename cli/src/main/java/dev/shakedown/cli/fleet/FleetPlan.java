@@ -1,0 +1,133 @@
+package dev.shakedown.cli.fleet;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.shakedown.results.folder.FleetFolder;
+import dev.shakedown.results.folder.Json;
+import dev.shakedown.results.model.Limit;
+import dev.shakedown.results.model.Plan;
+import dev.shakedown.results.secret.SecretFields;
+import dev.shakedown.results.text.BadInputException;
+import dev.shakedown.results.text.FileErrors;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The contents of {@code fleet.json}: what a fleet was asked to do. How far it has got is not here,
+ * since the nodes' runs and Slurm's queue tell that, and cannot be out of date. It has a
+ * placeholder for each secret, which a node fills from its job's environment.
+ *
+ * @param id in the name of each of its jobs
+ * @param command as it was typed
+ * @param directory where the jobs start
+ */
+public record FleetPlan(
+    int format,
+    String version,
+    String id,
+    String started,
+    List<String> command,
+    String directory,
+    List<String> nodes,
+    long seed,
+    Workload work,
+    Settings terms) {
+  public static final int FORMAT = 1;
+
+  /**
+   * What each node runs.
+   *
+   * @param options those that are the same on every node
+   * @param operands the suite or the scenarios, or the hunted command
+   * @param suiteText of a suite file, which the nodes read from the fleet's folder
+   * @param hunt the plan of the whole hunt; null for a run
+   */
+  public record Workload(
+      List<String> options,
+      List<String> operands,
+      Map<String, String> labels,
+      @Nullable String suiteText,
+      @Nullable Plan hunt) {}
+
+  /**
+   * What may be changed on resuming.
+   *
+   * @param sbatch long options by name; the value of a flag is empty
+   * @param waitNs how long a job may take to start
+   * @param links the values of the axes of {@code mpi.links}; null if it is not to run
+   */
+  public record Settings(
+      Map<String, String> sbatch,
+      int atOnce,
+      long waitNs,
+      @Nullable Map<String, String> links,
+      double margin,
+      boolean tails,
+      List<Limit> limits) {
+    public static final Settings USUAL =
+        new Settings(
+            Map.of(),
+            Integer.MAX_VALUE,
+            Duration.ofHours(1).toNanos(),
+            Map.of(),
+            0.05,
+            false,
+            List.of());
+  }
+
+  public static FleetPlan read(FleetFolder folder) {
+    if (!FleetFolder.isOne(folder.path())) {
+      throw new BadInputException(
+          folder.path()
+              + (Files.exists(folder.path())
+                  ? " is not a fleet's folder: it has no fleet.json"
+                  : " does not exist"));
+    }
+    try {
+      JsonNode tree = Json.mapper().readTree(folder.order().toFile());
+      if (tree.path("format").asInt() > FORMAT) {
+        throw new BadInputException(folder.order() + " needs a newer Shakedown");
+      }
+      if (!tree.path("work").isObject()
+          || !tree.path("terms").isObject()
+          || !tree.path("id").asText().matches("\\w{8,}")) {
+        throw new BadInputException(folder.order() + " was not written by Shakedown");
+      }
+      if (tree.at("/work/hunt/hunt") instanceof ObjectNode hunt
+          && !hunt.has("children_may_crash")) {
+        hunt.put("children_may_crash", false); // a fleet of format 1 may lack it
+      }
+      return Json.mapper().treeToValue(tree, FleetPlan.class);
+    } catch (JsonProcessingException e) {
+      throw new BadInputException(folder.order() + " is damaged: " + e.getOriginalMessage(), e);
+    } catch (IOException e) {
+      throw new BadInputException("cannot read the fleet: " + FileErrors.explain(e), e);
+    }
+  }
+
+  public FleetPlan on(Settings other) {
+    return new FleetPlan(
+        format, version, id, started, command, directory, nodes, seed, work, other);
+  }
+
+  /** The names of the secrets that the jobs need. A label is only recorded, so it needs none. */
+  public Set<String> secretNames() {
+    List<String> options =
+        work.options.stream().filter(option -> !option.startsWith("--label=")).toList();
+    Workload needed = new Workload(options, work.operands, Map.of(), work.suiteText, work.hunt);
+    Set<String> names = new TreeSet<>(SecretFields.of(needed, Workload.class).placeholders());
+    names.addAll(SecretFields.of(terms, Settings.class).placeholders());
+    return names;
+  }
+
+  String jobPrefix() {
+    return "shakedown-" + id + "-";
+  }
+}

@@ -1,0 +1,128 @@
+package dev.shakedown.harness.host;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.shakedown.harness.gpu.GpuInventory;
+import dev.shakedown.harness.mpi.MpiInstallation;
+import dev.shakedown.harness.sanitizer.Sanitizer;
+import dev.shakedown.results.model.RunHeader;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * The description of this host that goes into {@code run.json}. What cannot be read is left out.
+ */
+public final class HostInventory {
+  private static final String KERNEL = "/proc/sys/kernel/";
+  private static final String CPU_INFO = "/proc/cpuinfo";
+
+  private final Map<String, String> items = new LinkedHashMap<>();
+
+  private HostInventory() {}
+
+  public static Map<String, String> take() {
+    return take(GpuInventory.ofHost(), Tool.all());
+  }
+
+  public static Map<String, String> take(GpuInventory gpus, List<Tool> tools) {
+    HostInventory inventory = new HostInventory();
+    inventory.items.put(RunHeader.HOST_NAME, hostName());
+    inventory.add("host.product", ProcFiles.text("/sys/class/dmi/id/product_name"));
+    inventory.add("host.load", ProcFiles.text("/proc/loadavg").map(HostInventory::firstWord));
+    inventory.addCpu();
+    inventory.addMemory();
+    inventory.add(
+        "os.name",
+        ProcFiles.field("/etc/os-release", "PRETTY_NAME").map(name -> name.replace("\"", "")));
+    inventory.add("kernel.release", ProcFiles.text(KERNEL + "osrelease"));
+    inventory.add("kernel.build", ProcFiles.text(KERNEL + "version"));
+    inventory.add(
+        "kernel.clocksource",
+        ProcFiles.text("/sys/devices/system/clocksource/clocksource0/current_clocksource"));
+    inventory.addLimits();
+    inventory.items.putAll(gpus.items());
+    tools.forEach(inventory::addTool);
+    inventory.items.putAll(MpiInstallation.versions());
+    inventory.items.putAll(Sanitizer.versions());
+    inventory.items.put("jvm.version", Runtime.version().toString());
+    inventory.items.put("jvm.vendor", System.getProperty("java.vendor"));
+    // Recorded so that a bundle can redact them, on whichever machine it is made.
+    inventory.items.put("user.name", System.getProperty("user.name"));
+    inventory.items.put(
+        "user.home", System.getenv().getOrDefault("HOME", System.getProperty("user.home")));
+    RecordedVariables.allowed(System.getenv())
+        .forEach((name, value) -> inventory.items.put("env." + name, value));
+    return inventory.items;
+  }
+
+  public static String hostName() {
+    return ProcFiles.text(KERNEL + "hostname").orElse("unknown");
+  }
+
+  private void addCpu() {
+    add(
+        "cpu.model",
+        ProcFiles.field(CPU_INFO, "model name").or(() -> ProcFiles.field(CPU_INFO, "CPU part")));
+    items.put("cpu.architecture", System.getProperty("os.arch"));
+    items.put("cpu.usable", Integer.toString(Cpu.usable()));
+    add("cpu.online", ProcFiles.text("/sys/devices/system/cpu/online"));
+    add("cpu.affinity", ProcFiles.field("/proc/self/status", "Cpus_allowed_list"));
+    add(
+        "cpu.simd",
+        Optional.of(
+            Stream.of("avx2", "fma", "avx512f", "asimd", "sve")
+                .filter(Cpu::has)
+                .collect(joining(" "))));
+    add("cpu.microcode", ProcFiles.field(CPU_INFO, "microcode"));
+    add("cpu.governor", ProcFiles.text("/sys/devices/system/cpu/cpu0/cpufreq/scaling_governor"));
+    add("cpu.smt", ProcFiles.text("/sys/devices/system/cpu/smt/control"));
+  }
+
+  private void addMemory() {
+    add("memory.total_bytes", meminfo("MemTotal"));
+    add("memory.available_bytes", meminfo("MemAvailable"));
+    add("memory.numa_nodes", ProcFiles.text("/sys/devices/system/node/online"));
+    add(
+        "memory.huge_pages",
+        ProcFiles.text("/sys/kernel/mm/transparent_hugepage/enabled")
+            .map(modes -> modes.replaceAll(".*\\[|].*", "")));
+  }
+
+  private void addLimits() {
+    add("limits.open_files", ResourceLimits.soft("Max open files"));
+    add("limits.processes", ResourceLimits.soft("Max processes"));
+    add("limits.locked_bytes", ResourceLimits.soft("Max locked memory"));
+    add("limits.stack_bytes", ResourceLimits.soft("Max stack size"));
+    add("limits.pid_max", ProcFiles.text(KERNEL + "pid_max"));
+    add(
+        "limits.local_ports",
+        ProcFiles.text("/proc/sys/net/ipv4/ip_local_port_range")
+            .map(range -> range.replaceAll("\\s+", "-")));
+  }
+
+  private void addTool(Tool tool) {
+    String prefix = tool.name().toLowerCase(Locale.ROOT) + ".";
+    add(prefix + "path", Optional.ofNullable(tool.path()));
+    add(prefix + "version", Optional.ofNullable(tool.version()));
+    add(
+        prefix + "detail",
+        Optional.ofNullable(tool.detail()).filter(detail -> tool.path() != null));
+  }
+
+  private void add(String name, Optional<String> value) {
+    value.filter(text -> !text.isEmpty()).ifPresent(text -> items.put(name, text));
+  }
+
+  private static Optional<String> meminfo(String key) {
+    return ProcFiles.field("/proc/meminfo", key)
+        .map(kibibytes -> Long.toString(1024 * Long.parseLong(firstWord(kibibytes))));
+  }
+
+  private static String firstWord(String text) {
+    return text.split("\\s", 2)[0];
+  }
+}

@@ -1,0 +1,25 @@
+package dev.shakedown.harness.host;
+
+import dev.shakedown.results.text.Secrets;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+
+/** The environment variables that a run folder records. Any other might hold a secret. */
+final class RecordedVariables {
+  private static final Pattern ALLOWED =
+      Pattern.compile(
+          "(CUDA|NVIDIA|NCCL|OMPI|PMIX_MCA|PRTE|MPICH|MPIR|HYDRA|I_MPI|MV2|UCX|FI|SLURM|OMP|MALLOC)_\\w*"
+              + "|SLURMD_NODENAME|GLIBC_TUNABLES|LD_PRELOAD|LD_LIBRARY_PATH|LOADEDMODULES");
+
+  private RecordedVariables() {}
+
+  static SortedMap<String, String> allowed(Map<String, String> variables) {
+    SortedMap<String, String> allowed = new TreeMap<>(variables);
+    allowed
+        .keySet()
+        .removeIf(name -> !ALLOWED.matcher(name).matches() || Secrets.isSecretName(name));
+    return allowed;
+  }
+}

@@ -1,0 +1,153 @@
+package dev.shakedown.harness.mpi;
+
+import dev.shakedown.harness.Trial;
+import dev.shakedown.harness.process.Child;
+import dev.shakedown.harness.process.Launch;
+import dev.shakedown.harness.process.StopTimeouts;
+import dev.shakedown.harness.process.TrialEnded;
+import dev.shakedown.results.model.Latency;
+import dev.shakedown.results.model.Outcome;
+import dev.shakedown.results.text.Formats;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** The ranks of one trial, under their launcher. No exit status is trusted. */
+public final class MpiJob {
+  static final String ROLE = "launcher";
+
+  /** A launcher needs time after SIGTERM to end its ranks and remove their files. */
+  private static final StopTimeouts PATIENCE =
+      new StopTimeouts(
+          Duration.ofSeconds(5),
+          Duration.ZERO,
+          Duration.ofSeconds(5),
+          StopTimeouts.USUAL.afterKill());
+
+  private static final int GUARD_BYTES = 64;
+
+  private final Trial trial;
+  private final MpiLaunchConfig config;
+  private final int ranks;
+  private final Child launcher;
+  private final MpiCleanup cleanup;
+  private final MpiFailureAnalyzer analyzer;
+
+  private MpiJob(Trial trial, int ranks, Launch task) {
+    this.trial = trial;
+    this.config = new MpiLaunchConfig(trial.params());
+    this.ranks = ranks;
+    String name = UUID.randomUUID().toString();
+    Launch launch =
+        config
+            .launch(
+                ranks,
+                rankCommand(
+                    config,
+                    config.program().toString(),
+                    name,
+                    ranks,
+                    task.option("seed", trial.seed())))
+            .with(PATIENCE);
+    launcher = trial.start(config.isLocal() ? launch : launch.in(config.cacheFolder()));
+    cleanup = new MpiCleanup(config, name);
+    analyzer = new MpiFailureAnalyzer(config, launcher, this::roster, cleanup);
+    trial.afterwards(analyzer);
+  }
+
+  /** One of the rank program's tasks, to which options can be added. */
+  public static Launch task(String name) {
+    return Launch.of("rank", List.of()).option("task", name);
+  }
+
+  public static MpiJob start(Trial trial, int ranks, Launch task) {
+    return new MpiJob(trial, ranks, task);
+  }
+
+  /** Runs a job to its end. Every rank must have finished, on the hosts and transport asked for. */
+  public static MpiJob run(Trial trial, int ranks, Launch task) {
+    MpiJob job = start(trial, ranks, task);
+    job.launcher.awaitSuccess();
+    if (!job.roster().all().stream().allMatch(RankState::ended)) {
+      throw new TrialEnded(job.analyzer.unfinished(job.roster(), "exited with status 0"));
+    }
+    trial.record(MpiAxes.BY_TCP, job.verifyPaths());
+    return job;
+  }
+
+  public Child launcher() {
+    return launcher;
+  }
+
+  public RankStates roster() {
+    return new RankStates(ranks, config.hosts(), launcher.values());
+  }
+
+  /** A number that rank 0 announced. */
+  public double figure(String name) {
+    return launcher.value(name + ".0");
+  }
+
+  /** Records histograms that the ranks have merged. */
+  public void record(Latency... latencies) {
+    Stream.of(latencies)
+        .forEach(latency -> trial.record(latency, launcher.latency(latency.name())));
+  }
+
+  /** Removes what the job left on its hosts, and says what that was. */
+  public Optional<String> sweep() {
+    Optional<String> left = cleanup.sweep(roster());
+    if (left.isEmpty() && !cleanup.reachedAll()) {
+      throw new TrialEnded(Outcome.ERROR, "could not look at what the job left on every host");
+    }
+    return left;
+  }
+
+  static List<String> rankCommand(
+      MpiLaunchConfig config, String program, String name, int ranks, Launch task) {
+    List<String> options =
+        task.option("ranks", ranks)
+            .option("hosts", config.hosts().size())
+            .option("guard", config.heapCheck() == HeapCheck.NONE ? GUARD_BYTES : 0)
+            .command();
+    return Stream.concat(Stream.of(program, "job=" + name), options.stream()).toList();
+  }
+
+  /**
+   * The ranks must be on the hosts and the transport asked for. Returns the share that used TCP.
+   */
+  public double verifyPaths() {
+    RankStates rankStates = roster();
+    long hosts = rankStates.all().stream().map(RankState::host).distinct().count();
+    if (hosts < config.hosts().size()) {
+      throw new TrialEnded(
+          Outcome.ERROR,
+          "the launcher put the ranks on only "
+              + Formats.count(hosts, "host")
+              + " of the "
+              + config.hosts().size()
+              + " named");
+    }
+    double share =
+        IntStream.range(0, ranks)
+            .mapToObj(rank -> rankStates.words("tcp", rank))
+            .flatMap(List::stream)
+            .mapToInt(Integer::parseInt)
+            .average()
+            .orElseThrow();
+    if (config.transport() == Transport.TCP
+        ? share < 1
+        : config.transport() == Transport.SHM && share > 0) {
+      throw new TrialEnded(
+          Outcome.ERROR,
+          "messages "
+              + (config.transport() == Transport.TCP ? "did not all go" : "went")
+              + " by TCP, so this is no result for transport="
+              + config.transport());
+    }
+    return share;
+  }
+}

@@ -1,0 +1,185 @@
+package dev.shakedown.harness.mpi;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.shakedown.harness.Axis;
+import dev.shakedown.harness.Params;
+import dev.shakedown.harness.host.HostInventory;
+import dev.shakedown.harness.host.ToolUnavailableException;
+import dev.shakedown.harness.process.Launch;
+import dev.shakedown.results.text.BadInputException;
+import dev.shakedown.results.text.Formats;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** What a point says of how its job is launched. */
+public record MpiLaunchConfig(Params params) {
+  static final String LOCAL = "local";
+  static final String NONE = "none";
+
+  static final Axis<String> MPI =
+      Axis.text(
+              "mpi",
+              "which MPI; default is the one on the PATH",
+              "default, openmpi, mpich, or the prefix of an installation",
+              MpiInstallation::canonical)
+          .byDefault(MpiInstallation.DEFAULT);
+  static final Axis<Transport> TRANSPORT =
+      Axis.choice("transport", "the way that messages take", List.of(Transport.values()))
+          .byDefault(Transport.DEFAULT);
+  public static final Axis<String> HOSTS =
+      Axis.text(
+              "hosts",
+              "where the ranks run; in a Slurm job, on its nodes",
+              "local, or names and ranges with spaces between",
+              MpiLaunchConfig::canonicalHosts)
+          .byHost(() -> List.of(allocation()));
+  static final Axis<String> LAUNCHER =
+      Axis.text(
+              "launcher",
+              "what starts the ranks",
+              "mpiexec, which is the MPI's own, srun, or a path",
+              Launcher::canonical)
+          .byDefault(Launcher.OWN);
+  static final Axis<String> LAUNCH_ARGUMENTS =
+      Axis.text(
+              "launch_args",
+              "further arguments for the launcher",
+              "none, or words with spaces between",
+              MpiLaunchConfig::canonicalWords)
+          .byDefault(NONE);
+  static final Axis<String> ENVIRONMENT =
+      Axis.text(
+              "env",
+              "variables for the launcher and the ranks",
+              "none, or NAME=VALUE with spaces between",
+              MpiLaunchConfig::canonicalVariables)
+          .byDefault(NONE);
+
+  /** Empty if the job stays on this host. */
+  public List<String> hosts() {
+    String text = params.valueOr(HOSTS, LOCAL);
+    return text.equals(LOCAL) ? List.of() : HostList.expand(text);
+  }
+
+  public boolean isLocal() {
+    return hosts().isEmpty();
+  }
+
+  MpiInstallation mpi() {
+    return MpiInstallation.named(params.value(MPI));
+  }
+
+  Transport transport() {
+    return params.value(TRANSPORT);
+  }
+
+  HeapCheck heapCheck() {
+    return params.valueOr(HeapCheck.AXIS, HeapCheck.NONE);
+  }
+
+  List<String> launchArguments() {
+    return wordsOf(params.valueOr(LAUNCH_ARGUMENTS, NONE));
+  }
+
+  Launcher launcher() {
+    return Launcher.of(params.valueOr(LAUNCHER, Launcher.OWN), mpi());
+  }
+
+  Path program() {
+    return RankProgram.of(mpi().mpicc(), heapCheck() == HeapCheck.ASAN);
+  }
+
+  /** The one folder that every host must have, and so where a job across hosts starts. */
+  String cacheFolder() {
+    return requireNonNull(program().getParent()).toString();
+  }
+
+  /** Why the point cannot run here. Finding that out compiles the ranks. */
+  Optional<String> obstacle() {
+    try {
+      launcher();
+      program();
+      return transport().obstacle(mpi()).or(heapCheck()::obstacle);
+    } catch (ToolUnavailableException e) {
+      return Optional.of(requireNonNull(e.getMessage()));
+    }
+  }
+
+  /** The launcher, with so many of this program under it. */
+  Launch launch(int ranks, List<String> program) {
+    Map<String, String> exported = transport().variables(mpi(), isLocal());
+    exported.putAll(variablesIn(params.valueOr(ENVIRONMENT, NONE)));
+    List<String> command = new ArrayList<>(launcher().words(this, ranks, exported.keySet()));
+    // The checker is for the ranks, and not for their launcher.
+    Map<String, String> checking =
+        heapCheck()
+            .variables(
+                exported.getOrDefault(
+                    "LD_PRELOAD", System.getenv().getOrDefault("LD_PRELOAD", "")));
+    if (!checking.isEmpty() || !isLocal()) {
+      command.add("env");
+      // The trial's temporary folder is on this host only.
+      command.addAll(isLocal() ? List.of() : List.of("-u", "TMPDIR"));
+      checking.forEach((name, value) -> command.add(name + "=" + value));
+    }
+    command.addAll(heapCheck().prefix());
+    command.addAll(program);
+    return Launch.announcing(MpiJob.ROLE, command)
+        .variables(launcher().variables(isLocal()))
+        .variables(exported);
+  }
+
+  static Map<String, String> variablesIn(String text) {
+    Map<String, String> variables = new LinkedHashMap<>();
+    for (String word : wordsOf(text)) {
+      if (!word.matches("[A-Za-z_]\\w*=.*") || word.startsWith("TMPDIR=")) {
+        throw new BadInputException(
+            BadInputException.quote(word)
+                + " is not a variable that can be set, like UCX_TLS=tcp; write a comma in a value"
+                + " as \\,");
+      }
+      variables.put(word.substring(0, word.indexOf('=')), word.substring(word.indexOf('=') + 1));
+    }
+    return variables;
+  }
+
+  private static List<String> wordsOf(String text) {
+    return text.equals(NONE) || text.isBlank()
+        ? List.of()
+        : List.of(text.strip().split("\\s+", -1));
+  }
+
+  private static String canonicalWords(String text) {
+    String words = Formats.line(text).strip().replaceAll("\\s+", " ");
+    return words.isEmpty() || words.equalsIgnoreCase(NONE) ? NONE : words;
+  }
+
+  private static String canonicalVariables(String text) {
+    variablesIn(canonicalWords(text));
+    return canonicalWords(text);
+  }
+
+  private static String canonicalHosts(String text) {
+    return text.strip().matches("(?i)local(host)?")
+        ? LOCAL
+        : HostList.compress(HostList.expand(text));
+  }
+
+  /** An allocation of this host alone is no list, so that its points match any other host's. */
+  private static String allocation() {
+    String nodes = System.getenv().getOrDefault("SLURM_JOB_NODELIST", "");
+    String here =
+        System.getenv()
+            .getOrDefault("SLURMD_NODENAME", HostInventory.hostName().replaceFirst("\\..*", ""));
+    try {
+      return nodes.isBlank() || nodes.equals(here) ? LOCAL : canonicalHosts(nodes);
+    } catch (BadInputException e) {
+      throw e.at("SLURM_JOB_NODELIST");
+    }
+  }
+}

@@ -1,0 +1,135 @@
+package dev.shakedown.harness.process;
+
+import dev.shakedown.results.model.Fault;
+import dev.shakedown.results.model.Outcome;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.HdrHistogram.Histogram;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one of Shakedown's programs has said about itself. {@link StatusLineWriter} is the other
+ * side.
+ */
+final class StatusLineParser {
+  private final Map<String, Long> phases = new LinkedHashMap<>();
+  private final Map<String, String> values = new LinkedHashMap<>();
+  private final List<String> samples = new ArrayList<>();
+  private final Map<String, Histogram> latencies = new HashMap<>();
+  private @Nullable String phase;
+  private @Nullable String call;
+  private boolean anything;
+  private boolean idle;
+  private boolean done;
+
+  /**
+   * Takes one line, and returns the fault that it reports, if any.
+   *
+   * @throws RuntimeException if the line is malformed
+   */
+  @Nullable Fault take(String line, long at, String role) {
+    String[] words = line.split(" ", 3);
+    anything = true;
+    idle = words[0].equals("idle");
+    call = words[0].equals("call") ? words[1] : null;
+    switch (words[0]) {
+      case "idle", "call" -> {}
+      case "beat" -> {
+        if (words.length > 1) {
+          values.put(words[1], words[2]);
+        }
+      }
+      case "sample" -> samples.add(line.substring("sample ".length()));
+      case "done" -> done = true;
+      case "phase" -> {
+        phase = words[1];
+        phases.putIfAbsent(phase, at);
+      }
+      case "value", "note" -> values.put(words[1], words[2]);
+      case "latency" ->
+          addBuckets(latencies.computeIfAbsent(words[1], name -> new Histogram(3)), words[2]);
+      case "fault" -> {
+        return Fault.of(
+            Outcome.named(words[1]).filter(outcome -> outcome != Outcome.OK).orElseThrow(),
+            role + ": " + words[2]);
+      }
+      default -> throw new IllegalArgumentException(line);
+    }
+    return null;
+  }
+
+  private static void addBuckets(Histogram histogram, String buckets) {
+    for (String bucket : buckets.split(" ", -1)) {
+      int colon = bucket.indexOf(':');
+      histogram.recordValueWithCount(
+          Long.parseLong(bucket, 0, colon, 10), Long.parseLong(bucket.substring(colon + 1)));
+    }
+  }
+
+  @Nullable String phase() {
+    return phase;
+  }
+
+  boolean reached(String name) {
+    return phases.containsKey(name);
+  }
+
+  /** From the start of a phase to the start of the next; zero unless both have come. */
+  Duration timeIn(String name) {
+    long[] starts =
+        phases.entrySet().stream()
+            .dropWhile(each -> !each.getKey().equals(name))
+            .mapToLong(Map.Entry::getValue)
+            .toArray();
+    return Duration.ofNanos(starts.length < 2 ? 0 : starts[1] - starts[0]);
+  }
+
+  /** The library call that it is in, if it has said so. */
+  @Nullable String call() {
+    return call;
+  }
+
+  Map<String, String> values() {
+    return Collections.unmodifiableMap(values);
+  }
+
+  List<String> samples() {
+    return Collections.unmodifiableList(samples);
+  }
+
+  List<String> takeSamples() {
+    List<String> taken = List.copyOf(samples);
+    samples.clear();
+    return taken;
+  }
+
+  @Nullable String value(String name) {
+    return values.get(name);
+  }
+
+  Histogram latency(String name) {
+    Histogram histogram = latencies.get(name);
+    return histogram == null ? new Histogram(3) : histogram;
+  }
+
+  boolean anything() {
+    return anything;
+  }
+
+  boolean idle() {
+    return idle;
+  }
+
+  void wake() {
+    idle = false;
+  }
+
+  boolean done() {
+    return done;
+  }
+}

@@ -1,0 +1,61 @@
+package dev.shakedown.harness.process;
+
+import dev.shakedown.results.model.Fault;
+import dev.shakedown.results.text.Formats;
+import java.util.ArrayList;
+import java.util.List;
+import org.HdrHistogram.Histogram;
+import org.HdrHistogram.HistogramIterationValue;
+
+/** How a supervised JVM reports to the harness; {@code common/announce.c} does the same for C. */
+public final class StatusLineWriter {
+  private static final int BUCKETS_PER_LINE = 64;
+  private static final int LONGEST_MESSAGE = 800;
+
+  private StatusLineWriter() {}
+
+  public static void phase(String name) {
+    say("phase " + name);
+  }
+
+  /** Call when a piece of work is complete, never from a timer. */
+  public static void beat() {
+    say("beat");
+  }
+
+  public static void value(String name, double value) {
+    say("value " + name + " " + value);
+  }
+
+  public static void latency(String name, Histogram histogram) {
+    List<String> buckets = new ArrayList<>();
+    for (HistogramIterationValue bucket : histogram.recordedValues()) {
+      buckets.add(bucket.getValueIteratedTo() + ":" + bucket.getCountAtValueIteratedTo());
+    }
+    for (int from = 0; from < buckets.size(); from += BUCKETS_PER_LINE) {
+      say(
+          "latency "
+              + name
+              + " "
+              + String.join(
+                  " ", buckets.subList(from, Math.min(buckets.size(), from + BUCKETS_PER_LINE))));
+    }
+  }
+
+  public static void fault(Fault fault) {
+    String message = Formats.line(fault.detail());
+    say(
+        "fault "
+            + fault.outcome()
+            + " "
+            + message.substring(0, Math.min(message.length(), LONGEST_MESSAGE)));
+  }
+
+  public static void done() {
+    say("done");
+  }
+
+  private static void say(String line) {
+    System.out.println("@shakedown " + line);
+  }
+}

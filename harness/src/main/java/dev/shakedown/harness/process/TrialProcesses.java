@@ -1,0 +1,375 @@
+package dev.shakedown.harness.process;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.shakedown.results.folder.FolderTree;
+import dev.shakedown.results.model.Fault;
+import dev.shakedown.results.model.Outcome;
+import dev.shakedown.results.model.ResourceUsage;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The processes of one trial, with their private temporary folder and their deadlines. One thread
+ * uses it. Events take effect only while that thread waits, so it needs no locks.
+ */
+public final class TrialProcesses implements AutoCloseable {
+  private static final long LOOK_INTERVAL = TimeUnit.MILLISECONDS.toNanos(20);
+
+  /** Evidence is kept for this many of the children that ended well, besides all the others. */
+  private static final int MOST_REMEMBERED = 16;
+
+  private final Supervisor supervisor;
+  private final BooleanSupplier interrupted;
+  private final Runnable doorbell;
+  private final HangDetector hangDetector;
+  private final Path folder;
+  private final long absenceBefore;
+  private final BlockingQueue<WardenEvent> inbox = new LinkedBlockingQueue<>();
+  private final Map<Integer, ChildState> present = new LinkedHashMap<>();
+  private final Deque<ChildState> departed = new ArrayDeque<>();
+  private final EventLog eventLog = new EventLog();
+  private List<ChildState> witnesses = List.of();
+  private @Nullable Fault fault;
+  private long faultAt;
+  private long stoppedAt;
+  private @Nullable ChildState culprit;
+  private ResourceUsage usage = ResourceUsage.NONE;
+  private long nextLook;
+  private boolean stopping;
+  private boolean frozen;
+  private Duration silence = Duration.ZERO;
+  private @Nullable String survivor;
+
+  /** Once {@code interrupted} is true, waiting throws {@link CancellationException}. */
+  public TrialProcesses(Supervisor supervisor, Deadlines deadlines, BooleanSupplier interrupted)
+      throws IOException {
+    this(supervisor, deadlines, interrupted, () -> {});
+  }
+
+  /** For a caller that never waits: the doorbell rings, on another thread, to {@link #advance}. */
+  public TrialProcesses(
+      Supervisor supervisor, Deadlines deadlines, BooleanSupplier interrupted, Runnable doorbell)
+      throws IOException {
+    this.doorbell = doorbell;
+    this.supervisor = supervisor;
+    this.interrupted = interrupted;
+    this.absenceBefore = supervisor.absence();
+    this.folder = supervisor.newFolder();
+    this.nextLook = System.nanoTime();
+    this.hangDetector = new HangDetector(deadlines, nextLook);
+  }
+
+  /** The {@code TMPDIR} of its processes, which is removed when it is closed. */
+  public Path folder() {
+    return folder;
+  }
+
+  /** Where its processes note crashes. That is beside their folder, which they may remove. */
+  public static Path notesBeside(Path folder) {
+    return folder.resolveSibling(folder.getFileName() + ".notes");
+  }
+
+  public Child start(Launch launch) {
+    return start(launch, false);
+  }
+
+  /**
+   * For a command that is run again and again: its keeper may serve other crews before and after. A
+   * keeper cannot leave a network, or find its first folder again, so such launches get their own.
+   */
+  public Child startOneOfMany(Launch launch) {
+    String directory = launch.directory();
+    return start(launch, launch.network() == 0 && directory != null && directory.startsWith("/"));
+  }
+
+  private Child start(Launch launch, boolean keeperStays) {
+    ChildState state = new ChildState(launch);
+    state.keeperStays = keeperStays;
+    int id =
+        supervisor.start(
+            launch.variable("TMPDIR", folder.toString()),
+            keeperStays,
+            event -> {
+              inbox.add(event);
+              doorbell.run();
+            });
+    present.put(id, state);
+    return new Child(this, id, state);
+  }
+
+  /** Waits until a time on the clock of {@link System#nanoTime}, still watching every child. */
+  public void pauseUntil(long time) {
+    await(() -> System.nanoTime() >= time, time);
+  }
+
+  /** Takes the events that have come and checks the deadlines, without waiting. */
+  public void advance() {
+    takeEvents(0);
+    if (fault == null && !stopping && !isEmpty()) {
+      look();
+    }
+  }
+
+  /** Whether every child, and all that it started, has gone. */
+  public boolean isEmpty() {
+    return present.isEmpty();
+  }
+
+  /**
+   * Marks the moment of the fault, before any probe or signal, and has the output so far sent.
+   * Returns the keepers, below which the live processes are; the culprit's is first.
+   */
+  public List<ProcessHandle> freeze() {
+    frozen = true;
+    witnesses =
+        Stream.concat(Stream.ofNullable(culprit), present.values().stream()).distinct().toList();
+    present.keySet().forEach(id -> supervisor.send(WardenCommand.flush(id)));
+    return witnesses.stream()
+        .filter(child -> !child.gone && child.keeperPid != 0)
+        .map(child -> child.keeperPid)
+        .flatMap(pid -> ProcessHandle.of(pid).stream())
+        .toList();
+  }
+
+  /** Begins to stop every child: asks it to finish, then sends SIGTERM, then SIGKILL. */
+  public void stop() {
+    stoppedAt = stopping ? stoppedAt : System.nanoTime();
+    stopping = true;
+    boolean hung = fault != null && fault.outcome() == Outcome.HUNG;
+    present.forEach(
+        (id, child) ->
+            supervisor.send(
+                hung && child.equals(culprit) && !child.mayHaveWorkInFlight()
+                    ? WardenCommand.abandon(id)
+                    : WardenCommand.stop(id)));
+  }
+
+  /** Records a fault that the scenario found. */
+  public void blame(Fault found) {
+    blame(found, null);
+  }
+
+  void blame(Fault found, @Nullable ChildState child) {
+    Fault worse = Fault.worse(fault, found);
+    if (!worse.equals(fault)) {
+      fault = worse;
+      faultAt = System.nanoTime();
+      eventLog.add(
+          new TimelineEntry(faultAt, "Shakedown", worse.outcome() + ": " + worse.detail(), true));
+      culprit = child;
+      silence = Duration.ofNanos(child == null ? 0 : System.nanoTime() - child.progressedAt);
+    }
+  }
+
+  /** When the fault was found, on the clock of {@link System#nanoTime}. */
+  public long faultAt() {
+    return faultAt;
+  }
+
+  public List<TimelineEntry> moments() {
+    return eventLog.moments();
+  }
+
+  /** How many children of this role, of those there at the fault, came to each end. */
+  public Map<String, Long> fatesOf(String role) {
+    return witnesses.stream()
+        .filter(child -> child.launch.role().equals(role))
+        .collect(
+            Collectors.groupingBy(
+                child ->
+                    child.equals(culprit)
+                        ? requireNonNull(fault).outcome().toString()
+                        : child.fateAfter(stoppedAt),
+                TreeMap::new,
+                Collectors.counting()));
+  }
+
+  /** Records a fault even over one that would win, which must be one that was expected. */
+  public void overrule(Fault found) {
+    fault = null;
+    blame(found);
+  }
+
+  /** The worst fault so far. Final once the crew is closed. */
+  public @Nullable Fault fault() {
+    return fault == null || survivor == null || fault.detail().contains("survived SIGKILL")
+        ? fault
+        : new Fault(
+            fault.outcome(),
+            fault.signature(),
+            fault.detail() + "; " + survivor + " survived SIGKILL");
+  }
+
+  /** Null if the fault is the scenario's own finding. */
+  public @Nullable FailedProcess culprit() {
+    return culprit == null
+        ? null
+        : new FailedProcess(
+            culprit.pid,
+            culprit.launch.announces(),
+            culprit.outputBefore(),
+            culprit.complaint,
+            culprit.failingLine(),
+            silence,
+            culprit.advice);
+  }
+
+  /** Whether Shakedown has been suspended since this crew was made, which spoils its timings. */
+  public boolean wasSuspended() {
+    return supervisor.absence() > absenceBefore;
+  }
+
+  public ResourceUsage usage() {
+    return usage;
+  }
+
+  /** Whether a process outlived SIGKILL, and so may still hold the device or the CPU. */
+  public boolean hasSurvivors() {
+    return survivor != null;
+  }
+
+  /** Whether the fault could be a scheduler cancelling the job, Shakedown and all. */
+  public boolean looksCancelled() {
+    // A benchmark tells of its own children only in words.
+    boolean told =
+        fault != null && fault.signature().matches(".* died of SIG(HUP|INT|TERM|USR1|USR2|XCPU)");
+    return told
+        || (culprit != null
+            && culprit.exit != null
+            && !culprit.wasSignalled()
+            && culprit.exit.looksCancelled());
+  }
+
+  /** The culprit first, then the last children to end. */
+  public List<ProcessOutput> transcripts() {
+    return Stream.concat(Stream.ofNullable(culprit), departed.stream())
+        .distinct()
+        .map(ProcessOutput::of)
+        .toList();
+  }
+
+  /** Stops every child that is left, waits for that, and removes the folder. */
+  @Override
+  public void close() {
+    takeEvents(0);
+    stop();
+    long patience =
+        present.values().stream()
+            .mapToLong(child -> child.launch.patience().total().toNanos())
+            .max()
+            .orElse(0);
+    // Counted in looks, so that time for which this JVM is suspended does not count.
+    for (long looks = 2 * patience / LOOK_INTERVAL; !present.isEmpty() && looks > 0; ) {
+      looks -= takeEvents(LOOK_INTERVAL) ? 0 : 1;
+    }
+    if (!present.isEmpty()) {
+      survivor = "a keeper";
+      blame(Fault.of(Outcome.ERROR, "a keeper did not answer when told to stop"));
+    }
+    FolderTree.remove(folder); // the warden tries again as it exits, and names any mount
+    if (notesBeside(folder).toFile().exists()) {
+      FolderTree.remove(notesBeside(folder));
+    }
+  }
+
+  void send(WardenCommand command) {
+    supervisor.send(command);
+  }
+
+  void await(BooleanSupplier condition) {
+    await(condition, Long.MAX_VALUE);
+  }
+
+  private void await(BooleanSupplier condition, long wakeAt) {
+    takeEvents(0);
+    while (fault == null) {
+      if (interrupted.getAsBoolean()) {
+        throw new CancellationException();
+      }
+      if (condition.getAsBoolean()) {
+        return;
+      }
+      look();
+      takeEvents(fault == null ? Math.min(nextLook, wakeAt) - System.nanoTime() : 0);
+    }
+    throw new TrialEnded(fault);
+  }
+
+  private void look() {
+    long now = System.nanoTime();
+    if (now >= nextLook) {
+      nextLook = now + LOOK_INTERVAL;
+      HangDetector.Alarm alarm = hangDetector.look(now, present.values());
+      if (alarm != null) {
+        blame(alarm.fault(), alarm.child());
+      }
+    }
+  }
+
+  /** Waits this long at most for an event, and takes all that are there. False if none came. */
+  private boolean takeEvents(long nanos) {
+    WardenEvent first;
+    try {
+      first = inbox.poll(nanos, TimeUnit.NANOSECONDS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new CancellationException();
+    }
+    if (first == null) {
+      return false;
+    }
+    List<WardenEvent> events = new ArrayList<>(List.of(first));
+    inbox.drainTo(events);
+    events.forEach(this::take);
+    return true;
+  }
+
+  private void take(WardenEvent event) {
+    ChildState child = requireNonNull(present.get(event.child()));
+    Fault shown = child.take(event);
+    eventLog.note(event, child);
+    if (shown != null
+        && !child.forgives(shown)
+        && (event.kind() == WardenEvent.Kind.GONE || !causedByStopping(shown))) {
+      blame(shown, child);
+    }
+    if (child.gone) {
+      present.remove(event.child());
+      if (child.keeperStays) {
+        // After a fault, a probe or an order that was meant for this child could reach the next.
+        supervisor.relieve(
+            event.child(), fault == null && !frozen && !stopping && child.survivor == null);
+      }
+      usage = usage.plus(child.usage);
+      survivor = child.survivor == null ? survivor : child.survivor;
+      departed.addFirst(child);
+      if (departed.size() > MOST_REMEMBERED) {
+        departed.removeLast();
+      }
+    }
+  }
+
+  /** A job that is cut off often fails or crashes on its way down, which is not why it was. */
+  private boolean causedByStopping(Fault shown) {
+    return (frozen || stopping)
+        && fault != null
+        && (shown.outcome() == Outcome.CRASHED || shown.outcome() == Outcome.FAILED);
+  }
+}

@@ -1,0 +1,93 @@
+package dev.shakedown.harness.process;
+
+import dev.shakedown.nativekernels.NativeFile;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.charset.Charset;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** An order to the warden, as {@code warden/wire.h} lays it out. */
+record WardenCommand(String verb, int child, List<String> arguments) {
+  /** The encoding in which the JVM received its own arguments and file names. */
+  static final Charset PLATFORM = Charset.forName(System.getProperty("sun.jnu.encoding", "UTF-8"));
+
+  static WardenCommand start(int child, Launch launch) {
+    List<String> fields = new ArrayList<>();
+    launch.command().forEach(argument -> fields.add("arg=" + argument));
+    launch.environment().forEach((name, value) -> fields.add("env=" + name + "=" + value));
+    launch.criteria().patterns().forEach(pattern -> fields.add("pattern=" + pattern));
+    if (launch.directory() != null) {
+      fields.add("directory=" + launch.directory());
+    }
+    if (launch.network() != 0) {
+      fields.add("network=" + launch.network());
+    }
+    fields.add("announces=" + (launch.announces() ? 1 : 0));
+    fields.add("linger=" + launch.patience().linger().toNanos());
+    fields.add("drain=" + launch.patience().drain().toNanos());
+    fields.add("grace=" + launch.patience().grace().toNanos());
+    fields.add("patience=" + launch.patience().afterKill().toNanos());
+    if (launch.patience().mpsClient()) {
+      fields.add("release=" + NativeFile.MPS.path());
+      fields.add("release-time=" + StopTimeouts.RELEASE.toNanos());
+    }
+    Launch.Trigger trigger = launch.trigger();
+    if (trigger != null) {
+      fields.add("trigger-signal=" + trigger.signal().number);
+      fields.add("trigger-delay=" + trigger.delay().toNanos());
+      if (trigger.phase() != null) {
+        fields.add("trigger-phase=" + trigger.phase());
+      }
+    }
+    return new WardenCommand("start", child, fields);
+  }
+
+  /** The same start, after which the keeper waits for another. Given a child, its keeper serves. */
+  WardenCommand staying(@Nullable Integer earlier) {
+    List<String> fields = new ArrayList<>(arguments);
+    fields.add("stay=1");
+    if (earlier != null) {
+      fields.add("keeper-of=" + earlier);
+    }
+    return new WardenCommand(verb, child, fields);
+  }
+
+  static WardenCommand signal(int child, Signal signal) {
+    return new WardenCommand("signal", child, List.of(Integer.toString(signal.number)));
+  }
+
+  static WardenCommand tell(int child, String line) {
+    return new WardenCommand("tell", child, List.of(line + "\n"));
+  }
+
+  static WardenCommand flush(int child) {
+    return new WardenCommand("flush", child, List.of());
+  }
+
+  static WardenCommand stop(int child) {
+    return new WardenCommand("stop", child, List.of());
+  }
+
+  /** As {@link #stop}, but with no wait for a child that is known to be hung. */
+  static WardenCommand abandon(int child) {
+    return new WardenCommand("abandon", child, List.of());
+  }
+
+  byte[] encode() {
+    StringBuilder text = new StringBuilder(verb + '\0' + child + '\0');
+    for (String argument : arguments) {
+      if (argument.indexOf('\0') >= 0) {
+        throw new IllegalArgumentException("an argument cannot hold a NUL character");
+      }
+      text.append(argument).append('\0');
+    }
+    byte[] body = text.toString().getBytes(PLATFORM);
+    return ByteBuffer.allocate(Integer.BYTES + body.length)
+        .order(ByteOrder.nativeOrder())
+        .putInt(body.length)
+        .put(body)
+        .array();
+  }
+}

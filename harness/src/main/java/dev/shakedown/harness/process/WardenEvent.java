@@ -1,0 +1,68 @@
+package dev.shakedown.harness.process;
+
+import java.io.DataInputStream;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.List;
+
+/**
+ * A report from the warden. {@code warden/wire.h} says what the numbers mean for each kind.
+ *
+ * @param at taken by the keeper, on the clock of {@link System#nanoTime}
+ */
+record WardenEvent(Kind kind, int child, long at, long a, long b, long c, ByteBuffer bytes) {
+  private static final int HEADER_BYTES = 40;
+  private static final List<Kind> KINDS = List.of(Kind.values());
+
+  /** In the order of {@code enum event_kind}. */
+  enum Kind {
+    READY,
+    STARTED,
+    UNSTARTABLE,
+    ANNOUNCED,
+    PRINTED,
+    SIGNALLED,
+    EXITED,
+    ORPHANED,
+    ORPHAN_CRASHED,
+    SURVIVED,
+    OUTPUT,
+    MATCHED,
+    COMPLAINED,
+    FLUSHED,
+    GONE,
+    LOST
+  }
+
+  static WardenEvent read(DataInputStream input) throws IOException {
+    byte[] raw = new byte[HEADER_BYTES];
+    input.readFully(raw);
+    ByteBuffer header = ByteBuffer.wrap(raw).order(ByteOrder.nativeOrder());
+    Kind kind = KINDS.get(header.getShort());
+    byte[] text = new byte[header.getShort()];
+    input.readFully(text);
+    return new WardenEvent(
+        kind,
+        header.getInt(),
+        header.getLong(),
+        header.getLong(),
+        header.getLong(),
+        header.getLong(),
+        ByteBuffer.wrap(text));
+  }
+
+  static WardenEvent lost(int child) {
+    return new WardenEvent(Kind.LOST, child, System.nanoTime(), 0, 0, 0, ByteBuffer.allocate(0));
+  }
+
+  byte[] copyOfBytes() {
+    byte[] copy = new byte[bytes.remaining()];
+    bytes.get(0, copy);
+    return copy;
+  }
+
+  String text() {
+    return WardenCommand.PLATFORM.decode(bytes.duplicate()).toString();
+  }
+}

@@ -1,0 +1,110 @@
+package dev.shakedown.harness.run;
+
+import dev.shakedown.results.model.Fault;
+import dev.shakedown.results.model.Outcome;
+import dev.shakedown.results.model.Plan;
+import dev.shakedown.results.model.TrialRecord;
+import java.time.Duration;
+import java.util.BitSet;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** How far a run has got. A resumed run rebuilds it from the record, and so carries straight on. */
+public final class RunProgress {
+  private final Plan plan;
+  private final long[] counts;
+  private final long[] durations;
+  private final Map<Outcome, Long> outcomes = new TreeMap<>(Comparator.reverseOrder());
+  private final Map<String, Integer> evidence = new HashMap<>();
+  private final BitSet numbers = new BitSet();
+  private final List<BitSet> rounds;
+  private long trials;
+  private int evidenceFolders;
+  private long elapsedNs;
+
+  public RunProgress(Plan plan) {
+    this.plan = plan;
+    counts = new long[plan.points().size()];
+    durations = new long[counts.length];
+    rounds = Stream.generate(BitSet::new).limit(counts.length).toList();
+  }
+
+  public void add(TrialRecord trial) {
+    trials++;
+    numbers.set(trial.number());
+    rounds.get(trial.point()).set(trial.turn().round());
+    counts[trial.point()]++;
+    durations[trial.point()] += trial.durationNs();
+    elapsedNs = trial.runElapsedNs();
+    outcomes.merge(trial.outcome(), 1L, Long::sum);
+    if (trial.evidence() != null && trial.fault() != null) {
+      evidence.merge(key(trial.point(), trial.fault()), 1, Integer::sum);
+      evidenceFolders++;
+    }
+  }
+
+  public Plan plan() {
+    return plan;
+  }
+
+  public long trials() {
+    return trials;
+  }
+
+  public Map<Outcome, Long> outcomes() {
+    return Collections.unmodifiableMap(outcomes);
+  }
+
+  public Duration elapsed() {
+    return Duration.ofNanos(elapsedNs);
+  }
+
+  /** Empty until every point has had a trial, since points differ a thousandfold in length. */
+  public Optional<Duration> timeLeft() {
+    if (plan.durationNs() != null) {
+      return Optional.of(Duration.ofNanos(Math.max(0, plan.durationNs() - elapsedNs)));
+    }
+    double left = 0;
+    for (int point = 0; point < counts.length; point++) {
+      if (plan.points().get(point).skipped() == null) {
+        if (counts[point] == 0) {
+          return Optional.empty();
+        }
+        left +=
+            (double) durations[point]
+                / (double) counts[point]
+                * (double) (plan.points().get(point).trials() - counts[point])
+                / plan.concurrencyOf(plan.points().get(point));
+      }
+    }
+    return Optional.of(Duration.ofNanos((long) left));
+  }
+
+  /** The first trial number, from this one on, that is not on record. */
+  int missingNumber(int from) {
+    return numbers.nextClearBit(from);
+  }
+
+  int missingRound(int point, int from) {
+    return rounds.get(point).nextClearBit(from);
+  }
+
+  int evidenceKept() {
+    return evidenceFolders;
+  }
+
+  /** How many trials that failed in this way have had their evidence kept. */
+  int evidenceKept(int point, Fault fault) {
+    return evidence.getOrDefault(key(point, fault), 0);
+  }
+
+  private static String key(int point, Fault fault) {
+    return point + " " + fault.outcome() + " " + fault.signature();
+  }
+}

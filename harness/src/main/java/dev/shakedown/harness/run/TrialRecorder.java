@@ -1,0 +1,123 @@
+package dev.shakedown.harness.run;
+
+import dev.shakedown.harness.TrialResult;
+import dev.shakedown.harness.process.Supervisor;
+import dev.shakedown.results.folder.RunWriter;
+import dev.shakedown.results.model.Fault;
+import dev.shakedown.results.model.Plan;
+import dev.shakedown.results.model.Point;
+import dev.shakedown.results.model.ReplayCommand;
+import dev.shakedown.results.model.TrialId;
+import dev.shakedown.results.model.TrialRecord;
+import dev.shakedown.results.secret.ProcessSecrets;
+import dev.shakedown.results.secret.SecretValues;
+import java.io.IOException;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Puts each finished trial, with its evidence, in the run folder and the ledger, and keeps secrets
+ * out of them.
+ */
+public final class TrialRecorder {
+  /** Of each signature at each point. More would show nothing new. */
+  static final int EVIDENCE_FOR_EACH = 5;
+
+  /**
+   * Past this many folders in all, only a new signature gets one; past twice as many, none does.
+   */
+  static final int EVIDENCE_IN_ALL = 200;
+
+  private final RunWriter writer;
+  private final RunProgress runProgress;
+  private final Consumer<TrialRecord> listener;
+  private final Supervisor supervisor;
+  private final long runBegan;
+
+  /** The listener sees each trial once it is on record. */
+  public TrialRecorder(
+      RunWriter writer,
+      RunProgress runProgress,
+      Supervisor supervisor,
+      Consumer<TrialRecord> listener) {
+    this.writer = writer;
+    this.runProgress = runProgress;
+    this.listener = listener;
+    this.supervisor = supervisor;
+    this.runBegan = System.nanoTime() - supervisor.absence() - runProgress.elapsed().toNanos();
+  }
+
+  public Plan plan() {
+    return runProgress.plan();
+  }
+
+  public Schedule newSchedule() {
+    return new Schedule(writer.header().seed(), runProgress);
+  }
+
+  /** Records a trial that began and ended at these times of {@link System#nanoTime}. */
+  public void record(TrialId id, long began, long ended, TrialResult result) throws IOException {
+    long now = System.nanoTime();
+    Instant started = Instant.now().minusNanos(now - began).truncatedTo(ChronoUnit.MILLIS);
+    Fault fault = result.fault();
+    SecretValues secrets = ProcessSecrets.get();
+    if (fault != null) {
+      // A secret that stands beside its name in one place may stand alone in another.
+      secrets = secrets.withThoseInTexts(result.evidence().values());
+      fault = secrets.hide(fault);
+    }
+    TrialRecord trial =
+        new TrialRecord(
+            id,
+            started,
+            ended - began,
+            now - supervisor.absence() - runBegan,
+            fault,
+            fault == null ? null : keepEvidence(id, fault, result.evidence(), secrets),
+            result.usage(),
+            result.metrics(),
+            result.latencies(),
+            result.telemetry(),
+            result.ports().stream()
+                .map(sample -> sample.since(runBegan + supervisor.absence()))
+                .toList());
+    writer.append(trial);
+    runProgress.add(trial);
+    listener.accept(trial);
+  }
+
+  private @Nullable String keepEvidence(
+      TrialId id, Fault fault, Map<String, String> evidence, SecretValues secrets)
+      throws IOException {
+    if (evidence.isEmpty()) {
+      return null;
+    }
+    int alike = runProgress.evidenceKept(id.point(), fault);
+    if (alike >= EVIDENCE_FOR_EACH
+        || runProgress.evidenceKept() >= (alike == 0 ? 2 : 1) * EVIDENCE_IN_ALL) {
+      return null;
+    }
+    Map<String, String> files = new LinkedHashMap<>(evidence);
+    files.replaceAll((name, text) -> secrets.hide(text));
+    String account =
+        """
+        outcome: %s
+        cause: %s
+        point: %s
+        replay: %s
+        files, the likeliest culprit's output first: %s
+        """
+            .formatted(
+                fault.outcome() + (writer.header().emulated() ? ", on emulated hardware" : ""),
+                fault.detail(),
+                Point.spell(writer.header().plan().points().get(id.point()).params()),
+                ReplayCommand.of(writer.header(), id),
+                String.join(" ", files.keySet()));
+    files.put("trial.txt", account);
+    return writer.keepEvidence(id.number(), files);
+  }
+}

@@ -1,0 +1,105 @@
+package dev.shakedown.harness;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.shakedown.harness.process.Deadlines;
+import dev.shakedown.harness.process.Launch;
+import dev.shakedown.harness.process.StopTimeouts;
+import dev.shakedown.harness.process.Supervisor;
+import dev.shakedown.nativekernels.NativeFile;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** Runs the body of a trial against real processes. */
+public final class TrialFixture implements AutoCloseable {
+  /** So long that only a test which gives shorter ones can meet them. */
+  public static final Deadlines ROOMY =
+      new Deadlines(Duration.ofSeconds(60), Duration.ofSeconds(120));
+
+  /** Hasty where a test waits the time out, and roomy where it must not. */
+  public static final StopTimeouts HASTY =
+      new StopTimeouts(
+          Duration.ofMillis(200),
+          Duration.ofMillis(100),
+          Duration.ofMillis(300),
+          Duration.ofSeconds(30));
+
+  public final Supervisor supervisor;
+  public final Cancellation interruption = new Cancellation();
+
+  public TrialFixture() {
+    try {
+      supervisor = Supervisor.open();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** The steps are those of {@code misbehave.c}. */
+  public static Launch misbehave(String steps) {
+    String program =
+        NativeFile.WARDEN.path().getParent().resolveSibling("fixtures/misbehave").toString();
+    return Launch.announcing(
+            "job", Stream.concat(Stream.of(program), Stream.of(steps.split(" "))).toList())
+        .with(HASTY);
+  }
+
+  public static Launch shell(String script) {
+    return Launch.of("job", List.of("sh", "-c", script)).with(HASTY);
+  }
+
+  public static Scenario scenario(Spec spec, Consumer<Trial> body) {
+    return new Scenario() {
+      @Override
+      public Spec spec() {
+        return spec;
+      }
+
+      @Override
+      public void run(Trial trial) {
+        body.accept(trial);
+      }
+    };
+  }
+
+  /** A zombie has ended, though an init that does not reap may keep it listed. */
+  public static boolean isAlive(long pid) {
+    try {
+      return !Files.readString(Path.of("/proc/" + pid + "/stat")).matches("(?s).*\\) [ZX] .*");
+    } catch (IOException gone) {
+      return false;
+    }
+  }
+
+  public TrialResult run(Consumer<Trial> body) throws IOException {
+    return run(ROOMY, body);
+  }
+
+  public TrialResult run(Deadlines deadlines, Consumer<Trial> body) throws IOException {
+    return attempt(Spec.named("test", "Tests."), deadlines, body).orElseThrow();
+  }
+
+  public Optional<TrialResult> attempt(Spec spec, Deadlines deadlines, Consumer<Trial> body)
+      throws IOException {
+    return TrialResult.run(
+        scenario(spec, body), new Params(Map.of()), 1, deadlines, supervisor, interruption);
+  }
+
+  /** For a body that makes assertions: one that fails makes the trial an error, and so shows. */
+  public void runClean(Consumer<Trial> body) throws IOException {
+    assertThat(run(body).fault()).isNull();
+  }
+
+  @Override
+  public void close() throws IOException {
+    supervisor.close();
+  }
+}

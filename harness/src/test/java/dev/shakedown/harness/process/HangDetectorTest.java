@@ -1,0 +1,35 @@
+package dev.shakedown.harness.process;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+
+class HangDetectorTest {
+  private static final long SECOND = 1_000_000_000;
+
+  private final ChildState child = new ChildState(Launch.of("job", List.of("true")));
+  private final long start = child.startedAt;
+  private final HangDetector hangDetector =
+      new HangDetector(new Deadlines(Duration.ofSeconds(10), Duration.ofSeconds(60)), start);
+
+  @Test
+  void silenceBecomesAHangAtTheStall() {
+    assertThat(firstAlarm(0)).isEqualTo(10);
+  }
+
+  @Test
+  void timeForWhichShakedownWasSuspendedDoesNotCount() {
+    assertThat(hangDetector.look(start + SECOND, List.of(child))).isNull();
+    assertThat(firstAlarm(3600)).isEqualTo(3610);
+  }
+
+  private long firstAlarm(long from) {
+    return LongStream.range(from, from + 100)
+        .filter(second -> hangDetector.look(start + second * SECOND, List.of(child)) != null)
+        .findFirst()
+        .orElseThrow();
+  }
+}

@@ -1,0 +1,115 @@
+package dev.shakedown.results.accept;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.shakedown.results.digest.Measure;
+import dev.shakedown.results.digest.PointDigest;
+import dev.shakedown.results.digest.PointKey;
+import dev.shakedown.results.digest.PointLabels;
+import dev.shakedown.results.finding.Finding;
+import dev.shakedown.results.finding.FindingKind;
+import dev.shakedown.results.model.Limit;
+import dev.shakedown.results.model.Outcome;
+import dev.shakedown.results.summary.LimitJudge;
+import dev.shakedown.results.summary.PointResult;
+import dev.shakedown.results.summary.Verdict;
+import dev.shakedown.results.text.Formats;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Holds one node to the verdicts of its own runs, and to the fleet's limits. */
+final class LimitCheck {
+  private final List<Limit> limits;
+  private final PointLabels labels;
+
+  LimitCheck(List<Limit> limits, PointLabels labels) {
+    this.limits = limits;
+    this.labels = labels;
+  }
+
+  void judge(Node node) {
+    Set<Limit> met = Collections.newSetFromMap(new IdentityHashMap<>());
+    node.points.forEach(
+        (pointKey, point) -> {
+          List<Limit> applying =
+              limits.stream()
+                  .filter(
+                      limit ->
+                          limit.scenario().equals(pointKey.scenario())
+                              && limit.appliesTo(pointKey.params()))
+                  .toList();
+          met.addAll(applying);
+          judgeOwn(node, pointKey, point, applying);
+          Map<String, Measure> gauges = new HashMap<>();
+          if (!applying.isEmpty()) {
+            point.values().keySet().forEach(measure -> gauges.put(measure.name(), measure));
+          }
+          for (Limit limit : applying) {
+            Measure measure = gauges.get(limit.metric());
+            PointResult.LimitResult result =
+                limit.boundsRate()
+                    ? LimitJudge.judgeRate(limit, point.rates().get(limit.metric()), point.whole())
+                    : measure == null
+                        ? LimitJudge.unmeasured(limit)
+                        : LimitJudge.excusing(
+                            LimitJudge.judgeFigure(
+                                limit, requireNonNull(point.values().get(measure)), measure.unit()),
+                            point.flags());
+            node.record(
+                new MatrixColumn(pointKey, limit.metric()),
+                result.verdict(),
+                Double.NaN,
+                () ->
+                    Finding.failure(FindingKind.BROKEN_LIMIT, labels.of(pointKey), result.text()));
+          }
+        });
+    List<String> unmet =
+        limits.stream()
+            .filter(limit -> !met.contains(limit) && !node.points.isEmpty())
+            .map(limit -> limit.scenario() + " " + limit.metric())
+            .distinct()
+            .toList();
+    if (!unmet.isEmpty()) {
+      node.doubt("the limit on " + Formats.some(unmet, 3, "; "), "the node has no result for it");
+    }
+  }
+
+  /**
+   * A limit on a rate, the fleet's as much as the suite's, takes the place of the rule that any
+   * failure fails.
+   */
+  private void judgeOwn(Node node, PointKey pointKey, PointDigest point, List<Limit> applying) {
+    point
+        .limits()
+        .forEach(
+            own ->
+                node.cells.put(
+                    new MatrixColumn(pointKey, own.metric()),
+                    new Node.Cell(own.verdict(), Double.NaN)));
+    boolean excused =
+        !point.signatures().isEmpty()
+            && point.limits().stream().allMatch(own -> own.verdict() == Verdict.PASS)
+            && point.signatures().stream()
+                .allMatch(
+                    each ->
+                        each.outcome() != Outcome.ERROR
+                            && applying.stream().anyMatch(limit -> limit.covers(each.outcome())));
+    Verdict verdict = point.verdict();
+
+    if (verdict != null && !excused && (verdict != Verdict.PASS || point.stress())) {
+      node.record(
+          new MatrixColumn(pointKey, Limit.FAILURE_RATE),
+          verdict,
+          Double.NaN,
+          () ->
+              Finding.failure(
+                  PointResult.kindOfFailure(point.limits()),
+                  labels.of(pointKey),
+                  String.join("; ", point.reasons())));
+    }
+  }
+}

@@ -1,0 +1,248 @@
+package dev.shakedown.results.compare;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.shakedown.results.brief.ReportDocument;
+import dev.shakedown.results.chart.VerdictCharts;
+import dev.shakedown.results.digest.PointLabels;
+import dev.shakedown.results.digest.RunDigest;
+import dev.shakedown.results.digest.RunSet;
+import dev.shakedown.results.finding.Findings;
+import dev.shakedown.results.model.Limit;
+import dev.shakedown.results.model.Point;
+import dev.shakedown.results.report.JunitXml;
+import dev.shakedown.results.report.Table;
+import dev.shakedown.results.stats.Rate;
+import dev.shakedown.results.text.Formats;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.DoubleFunction;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Lays a comparison out for its reports. */
+final class ComparisonReport {
+  private static final int MOST_IN_TEXT = 60;
+  private static final int MOST_CURVES = 12;
+  private static final double SMALLEST_SHOWN = 0.0005;
+  private static final String KEY =
+      "The change is from BASE to NEW, with its 95% interval. 'host' is the change that the host's"
+          + " load could explain. A verdict in brackets decides nothing.";
+
+  private final ComparisonResult comparison;
+  private final PointLabels labels;
+
+  ComparisonReport(ComparisonResult comparison) {
+    this.comparison = comparison;
+    this.labels = new PointLabels(comparison.rows().stream().map(ComparisonRow::subject).toList());
+  }
+
+  ReportDocument write() {
+    List<ComparisonRow> worstFirst =
+        comparison.rows().stream()
+            .sorted(
+                Comparator.comparing((ComparisonRow row) -> !row.gating())
+                    .thenComparing(ComparisonRow::verdict))
+            .toList();
+    List<ComparisonRow> telling =
+        worstFirst.stream()
+            .filter(row -> row.gating() || row.verdict() == ComparisonRow.Judgement.REGRESSED)
+            .limit(MOST_IN_TEXT)
+            .toList();
+    int others = worstFirst.size() - telling.size();
+    List<ReportDocument.Part> parts =
+        List.of(
+            differences(),
+            ReportDocument.Part.of(
+                "Figures",
+                ReportDocument.Place.TEXT,
+                table(telling),
+                KEY + (others == 0 ? "" : " The page has " + others + " more.")),
+            ReportDocument.Part.charts(
+                "Charts", folder -> charts(worstFirst).draw(comparison.emulated(), folder)),
+            ReportDocument.Part.of("Figures", ReportDocument.Place.PAGE, table(worstFirst), KEY));
+    List<JunitXml.Case> cases =
+        comparison.rows().stream()
+            .filter(ComparisonRow::gating)
+            .map(
+                row ->
+                    JunitXml.Case.of(
+                        row.scenario(),
+                        (Point.spell(row.params()) + " " + row.metric()).strip(),
+                        0,
+                        row.verdict().weight,
+                        List.of(sentence(row))))
+            .toList();
+    return new ReportDocument(
+        "compare",
+        comparison.verdict(),
+        comparison.emulated(),
+        new ComparisonHeadline(comparison).write(),
+        new Findings(comparison.findings(), comparison.notChecked()),
+        parts,
+        cases);
+  }
+
+  static String sentence(ComparisonRow row) {
+    String change =
+        row.ofRate() || row.base() == null || row.next() == null ? "" : ", " + change(row);
+    return row.metric()
+        + (row.verdict() == ComparisonRow.Judgement.REGRESSED
+            ? " regressed"
+            : " is " + row.verdict())
+        + change
+        + (row.note().isEmpty() ? "" : ": " + row.note());
+  }
+
+  private ReportDocument.Part differences() {
+    List<Table.Row> rows =
+        new ArrayList<>(
+            List.of(
+                new Table.Row(
+                    List.of("runs", describe(comparison.base()), describe(comparison.next())),
+                    false)));
+    comparison
+        .differences()
+        .forEach(
+            change ->
+                rows.add(
+                    new Table.Row(
+                        List.of(
+                            change.item(),
+                            Objects.toString(change.from(), "-"),
+                            Objects.toString(change.to(), "-")),
+                        false)));
+    Table table = new Table(List.of("", "BASE", "NEW"), 3, rows);
+    List<String> notes = new ArrayList<>();
+    if (comparison.differences().isEmpty()) {
+      notes.add("Nothing in the inventories or the labels.");
+    }
+    if (comparison.hostLoad() != null) {
+      notes.add("The host's load: " + comparison.hostLoad() + ".");
+    }
+    return ReportDocument.Part.of(
+        "What differs", ReportDocument.Place.EVERYWHERE, table, notes.toArray(String[]::new));
+  }
+
+  private static String describe(RunSet side) {
+    return side.runs().size() + " on " + Formats.some(List.copyOf(side.byNode().keySet()), 3, ", ");
+  }
+
+  private Table table(List<ComparisonRow> rows) {
+    return new Table(
+        List.of("verdict", "point", "figure", "BASE", "NEW", "change", "host", "needs"),
+        3,
+        rows.stream()
+            .map(
+                row ->
+                    new Table.Row(
+                        List.of(
+                            row.gating() ? row.verdict().toString() : "(" + row.verdict() + ")",
+                            labels.of(row.subject()),
+                            row.metric(),
+                            show(row.base(), row),
+                            show(row.next(), row),
+                            change(row),
+                            hostRange(row),
+                            Objects.toString(row.needed(), "")),
+                        false))
+            .toList());
+  }
+
+  private static String show(@Nullable Double value, ComparisonRow row) {
+    return value == null ? "-" : Formats.figure(value, row.unit()).strip();
+  }
+
+  private static String change(ComparisonRow row) {
+    Double base = row.base();
+    Double next = row.next();
+    if (row.riseBound() != null && base != null && next != null) {
+      return points(next - base) + " points [at most " + points(row.riseBound()) + "]";
+    }
+    if (row.difference() != null) {
+      return spell(row.difference(), value -> (value < 0 ? "-" : "+") + show(Math.abs(value), row));
+    }
+    if (row.ratio() == null) {
+      return "-";
+    }
+    return spell(
+        new ComparisonRow.Change(row.ratio(), row.low(), row.high()),
+        ratio -> Formats.change(ratio - 1));
+  }
+
+  private static String spell(ComparisonRow.Change change, DoubleFunction<String> format) {
+    String value = format.apply(change.value());
+    if (change.low() == null || change.high() == null) {
+      return value;
+    }
+    return value + " [" + format.apply(change.low()) + ", " + format.apply(change.high()) + "]";
+  }
+
+  private static String points(double share) {
+    return String.format(Locale.ROOT, "%+.1f", 100 * share);
+  }
+
+  private static String hostRange(ComparisonRow row) {
+    ComparisonRow.HostRange host = row.host();
+    if (host == null || host.high() - host.low() < SMALLEST_SHOWN) {
+      return "";
+    }
+    return Formats.change(host.low() - 1) + " to " + Formats.change(host.high() - 1);
+  }
+
+  private VerdictCharts charts(List<ComparisonRow> worstFirst) {
+    VerdictCharts charts = new VerdictCharts("compare");
+    charts.forest(
+        comparison.margin(),
+        worstFirst.stream()
+            .filter(row -> row.gating() && !row.ofRate() && row.ratio() != null)
+            .map(
+                row ->
+                    new VerdictCharts.Bar(
+                        labels.of(row.subject()) + " " + row.metric(),
+                        row.verdict().weight,
+                        worsening(row, row.ratio()),
+                        worsening(row, row.low()),
+                        worsening(row, row.high())))
+            .toList());
+    Map<String, List<RunDigest>> before = comparison.base().byNode();
+    Map<String, List<RunDigest>> after = comparison.next().byNode();
+    Map<String, List<Rate>> hangs = new LinkedHashMap<>();
+    worstFirst.stream()
+        .filter(row -> row.metric().equals(Limit.HANG_RATE) && row.next() != null)
+        .sorted(Comparator.comparing(ComparisonRow::verdict))
+        .forEach(
+            row ->
+                hangs.put(
+                    labels.of(row.subject()),
+                    Stream.of(before, after)
+                        .map(
+                            side ->
+                                requireNonNull(
+                                    ComparisonSide.of(side, row.subject()).rate(Limit.HANG_RATE)))
+                        .toList()));
+    charts.hangRates(hangs);
+    worstFirst.stream()
+        .filter(row -> row.metric().endsWith(".p50") && row.next() != null)
+        .limit(MOST_CURVES)
+        .forEach(
+            row -> {
+              String latency = row.metric().replaceFirst("\\.p50$", "");
+              charts.percentiles(
+                  labels.of(row.subject()),
+                  latency,
+                  ComparisonSide.of(before, row.subject()).histogram(latency),
+                  ComparisonSide.of(after, row.subject()).histogram(latency));
+            });
+    return charts;
+  }
+
+  private static double worsening(ComparisonRow row, @Nullable Double ratio) {
+    return row.badSide() * (Objects.requireNonNullElse(ratio, requireNonNull(row.ratio())) - 1);
+  }
+}

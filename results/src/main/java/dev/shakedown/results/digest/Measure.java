@@ -1,0 +1,69 @@
+package dev.shakedown.results.digest;
+
+import dev.shakedown.results.model.Metric;
+import dev.shakedown.results.stats.Statistic;
+import dev.shakedown.results.text.Formats;
+
+/**
+ * Something that is measured at a point: a metric, or a statistic of a latency.
+ *
+ * @param name as a limit spells it, such as {@code one_way.p99}
+ */
+public record Measure(String name, String unit, Metric.Better better, Role role) {
+  /** How much it counts in a verdict. */
+  public enum Role {
+    /** A metric that does not restate another, or a median. */
+    HEADLINE,
+    TAIL,
+    MINOR,
+    /** A mean or a maximum of a latency, or a reported error, which gets no row of its own. */
+    UNJUDGED
+  }
+
+  public static Measure of(Metric metric) {
+    if (metric.equals(Metric.REPORTED_ERROR)) {
+      return new Measure(metric.name(), metric.unit(), metric.better(), Role.UNJUDGED);
+    }
+    return new Measure(
+        metric.name(),
+        metric.unit(),
+        metric.better(),
+        metric.charted() ? Role.HEADLINE : Role.MINOR);
+  }
+
+  static Measure of(String latency, Statistic statistic) {
+    Role role =
+        switch (statistic) {
+          case P50 -> Role.HEADLINE;
+          case P90, P99, P999 -> Role.TAIL;
+          case MEAN, MAX -> Role.UNJUDGED;
+        };
+    return new Measure(latency + "." + statistic.key(), Formats.NANOS, Metric.Better.LOWER, role);
+  }
+
+  /** The same, shown and never decisive. */
+  Measure minor() {
+    return role == Role.UNJUDGED ? this : new Measure(name, unit, better, Role.MINOR);
+  }
+
+  public boolean gates(boolean withTails) {
+    return role == Role.HEADLINE || (withTails && role == Role.TAIL);
+  }
+
+  /**
+   * By what share a value is worse than another; negative if it is better. From 0 it is the plain
+   * difference.
+   */
+  public double worsening(double from, double to) {
+    return badSide() * (to - from) / (from == 0 ? 1 : Math.abs(from));
+  }
+
+  /** 1 if more is worse, and else -1. */
+  public int badSide() {
+    return better == Metric.Better.LOWER ? 1 : -1;
+  }
+
+  public String show(double value) {
+    return Formats.figure(value, unit).strip();
+  }
+}

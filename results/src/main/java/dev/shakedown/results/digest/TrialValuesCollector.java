@@ -1,0 +1,51 @@
+package dev.shakedown.results.digest;
+
+import dev.shakedown.results.model.SparseHistogram;
+import dev.shakedown.results.model.TrialRecord;
+import dev.shakedown.results.stats.Statistic;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Gathers each trial's own value of every gauge at one point. */
+final class TrialValuesCollector {
+  private static final List<Statistic> PERCENTILES =
+      List.of(Statistic.P50, Statistic.P90, Statistic.P99, Statistic.P999);
+
+  private final Map<String, TrialValues> byName = new HashMap<>();
+
+  /** Trials that are too small for a tail are pooled, in turn, until together they have one. */
+  private final Map<String, List<SparseHistogram.Bucket>> pools = new HashMap<>();
+
+  void add(TrialRecord trial) {
+    trial.metrics().forEach(this::add);
+    trial
+        .latencies()
+        .forEach(
+            (latency, buckets) ->
+                PERCENTILES.forEach(
+                    statistic -> pool(Measure.of(latency, statistic).name(), statistic, buckets)));
+  }
+
+  @Nullable TrialValues of(Measure measure) {
+    return byName.get(measure.name());
+  }
+
+  private void pool(String name, Statistic statistic, SparseHistogram buckets) {
+    List<SparseHistogram.Bucket> pool = pools.computeIfAbsent(name, key -> new ArrayList<>());
+    pool.addAll(buckets.filled());
+    long samples = pool.stream().mapToLong(SparseHistogram.Bucket::count).sum();
+    if (statistic == Statistic.P50 || samples >= statistic.fewestSamples()) {
+      pool.sort(Comparator.comparingLong(SparseHistogram.Bucket::nanos));
+      add(name, statistic.of(pool, samples));
+      pool.clear();
+    }
+  }
+
+  private void add(String name, double value) {
+    byName.computeIfAbsent(name, key -> new TrialValues()).add(value);
+  }
+}

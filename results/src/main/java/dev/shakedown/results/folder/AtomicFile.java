@@ -1,0 +1,32 @@
+package dev.shakedown.results.folder;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.UUID;
+
+/** Replaces a file in one step, so that a reader or a crash sees the old one or the new one. */
+public final class AtomicFile {
+  private AtomicFile() {}
+
+  public static void write(Path file, String text) throws IOException {
+    write(file, text.getBytes(UTF_8));
+  }
+
+  public static void write(Path file, byte[] bytes) throws IOException {
+    Path draft = file.resolveSibling("." + file.getFileName() + "." + UUID.randomUUID());
+    try {
+      try (FileOutputStream output = new FileOutputStream(draft.toFile())) {
+        output.write(bytes);
+        output.getFD().sync();
+      }
+      Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+    } finally {
+      Files.deleteIfExists(draft);
+    }
+  }
+}

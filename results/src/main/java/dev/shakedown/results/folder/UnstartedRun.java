@@ -1,0 +1,43 @@
+package dev.shakedown.results.folder;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Recognises the files of a run that was killed, or met a full disk, before it had a header. */
+final class UnstartedRun {
+  private UnstartedRun() {}
+
+  /**
+   * Such a file lies beside a run's lock, and holds a beginning of its heading and nothing else.
+   * Any other file of the same name is the user's.
+   */
+  static List<Path> filesIn(Path folder) {
+    List<Path> files = new ArrayList<>();
+    if (Files.exists(folder.resolve(RunLock.FILE))
+        && !Files.exists(folder.resolve(RunFolder.HEADER_FILE), LinkOption.NOFOLLOW_LINKS)) {
+      for (RecordFile kind : RecordFile.values()) {
+        Path file = folder.resolve(kind.fileName);
+        if (holdsOnlyStartOf(kind.heading + "\n", file)) {
+          files.add(file);
+        }
+      }
+    }
+    return files;
+  }
+
+  private static boolean holdsOnlyStartOf(String heading, Path file) {
+    try {
+      return Files.isRegularFile(file, LinkOption.NOFOLLOW_LINKS)
+          && Files.size(file) <= heading.length()
+          && heading.startsWith(new String(Files.readAllBytes(file), UTF_8));
+    } catch (IOException unreadable) {
+      return false;
+    }
+  }
+}

@@ -1,0 +1,51 @@
+package dev.shakedown.results.model;
+
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
+
+/**
+ * One look at a GPU during a trial.
+ *
+ * @param gpu its index
+ * @param atNs since the trial began
+ * @param readings without those that the GPU or its driver does not give
+ */
+public record GpuSample(String gpu, long atNs, Map<GpuField, Long> readings) {
+  public OptionalLong get(GpuField field) {
+    Long value = readings.get(field);
+    return value == null ? OptionalLong.empty() : OptionalLong.of(value);
+  }
+
+  public List<ClockReason> reasons() {
+    return ClockReason.in(get(GpuField.CLOCK_REASONS).orElse(0));
+  }
+
+  public boolean underLoad() {
+    return readings.containsKey(GpuField.CLOCK_REASONS) && !reasons().contains(ClockReason.IDLE);
+  }
+
+  public boolean throttled() {
+    return reasons().stream().anyMatch(ClockReason::throttles);
+  }
+
+  /** The values of one reading, from the samples that have it. */
+  public static LongStream values(List<GpuSample> samples, GpuField field) {
+    return samples.stream().flatMapToLong(sample -> sample.get(field).stream());
+  }
+
+  /** How far a counter rose over the samples of one GPU. */
+  public static long rise(List<GpuSample> samples, GpuField counter) {
+    long[] counts = values(samples, counter).toArray();
+    return counts.length == 0 ? 0 : Arrays.stream(counts).max().orElseThrow() - counts[0];
+  }
+
+  public static Map<String, List<GpuSample>> byGpu(List<GpuSample> samples) {
+    return samples.stream()
+        .collect(Collectors.groupingBy(GpuSample::gpu, LinkedHashMap::new, Collectors.toList()));
+  }
+}

@@ -1,0 +1,67 @@
+package dev.shakedown.results.model;
+
+import dev.shakedown.results.secret.Placeholder;
+import dev.shakedown.results.text.Durations;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The shell command that runs one trial again. It takes each secret from its variable. */
+public final class ReplayCommand {
+  private static final Pattern TUNING =
+      Pattern.compile(
+          "env\\.(?!.*VISIBLE)(OMPI_MCA|PMIX_MCA|MPICH|MPIR|I_MPI|MV2|UCX|FI|NCCL|CUDA|OMP|MALLOC|GLIBC)_.*");
+
+  /** A slash between digits is a subnet's. */
+  private static final Pattern PATH = Pattern.compile("(?<!\\d)/|/(?!\\d)");
+
+  private ReplayCommand() {}
+
+  /** The inherited variables that change how a library behaves, and name no path or device. */
+  public static Stream<String> tuning(RunHeader header) {
+    return header.host().entrySet().stream()
+        .filter(
+            item ->
+                TUNING.matcher(item.getKey()).matches() && !PATH.matcher(item.getValue()).find())
+        .map(item -> item.getKey().substring("env.".length()) + "=" + item.getValue());
+  }
+
+  /** For a hunt it is the user's command, bare, so that it can go under a debugger. */
+  public static String of(RunHeader header, TrialId id, UnaryOperator<String> eachWord) {
+    Plan plan = header.plan();
+    Point point = plan.points().get(id.point());
+    HuntSpec hunt = plan.hunt();
+    List<String> words = new ArrayList<>(tuning(header).toList());
+    if (hunt != null || !words.isEmpty()) {
+      words.add(0, "env");
+    }
+    if (hunt != null) {
+      hunt.variablesAt(point, id).forEach((name, value) -> words.add(name + "=" + value));
+      words.addAll(hunt.commandAt(point));
+    } else {
+      words.addAll(List.of("shakedown", "run", point.scenario()));
+      point
+          .params()
+          .forEach(
+              (axis, value) -> words.addAll(List.of("-p", axis + "=" + value.replace(",", "\\,"))));
+      words.addAll(List.of("--trials", "1", "--seed", Long.toString(id.seed())));
+      words.addAll(List.of("--stall", Durations.format(Duration.ofNanos(point.stallNs()))));
+      words.addAll(List.of("--timeout", Durations.format(Duration.ofNanos(point.timeoutNs()))));
+      if (header.isDisruptive()) {
+        words.add(RunHeader.DISRUPTIVE);
+      }
+    }
+    return words.stream()
+        .map(eachWord)
+        .map(Placeholder::shellWord)
+        .collect(Collectors.joining(" "));
+  }
+
+  public static String of(RunHeader header, TrialId id) {
+    return of(header, id, UnaryOperator.identity());
+  }
+}

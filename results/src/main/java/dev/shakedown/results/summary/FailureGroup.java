@@ -1,0 +1,68 @@
+package dev.shakedown.results.summary;
+
+import com.fasterxml.jackson.annotation.JsonIgnore;
+import dev.shakedown.results.folder.RunFolder;
+import dev.shakedown.results.model.Fault;
+import dev.shakedown.results.model.Outcome;
+import dev.shakedown.results.model.ReplayCommand;
+import dev.shakedown.results.model.TrialId;
+import dev.shakedown.results.model.TrialRecord;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Trials that failed in the same way, with the first of them as the example.
+ *
+ * @param evidence the example's folder, relative to the run's
+ * @param stack the example's most telling stack, if it gave one
+ * @param replay the shell command that runs the example again; null if the run was imported
+ */
+public record FailureGroup(
+    Outcome outcome,
+    String text,
+    long count,
+    @Nullable String evidence,
+    int trial,
+    String detail,
+    @Nullable String stack,
+    @Nullable String replay,
+    @JsonIgnore @Nullable String timeline,
+    @JsonIgnore TrialId turn) {
+
+  static FailureGroup of(RunFolder run, TrialRecord trial, Fault fault, String text) {
+    String evidence = trial.evidence();
+    String stack =
+        evidence == null ? null : run.evidence(evidence, RunFolder.STACK_FILE).orElse(null);
+    return new FailureGroup(
+        fault.outcome(),
+        text,
+        1,
+        evidence,
+        trial.number(),
+        fault.detail(),
+        stack,
+        run.header().isImported() ? null : ReplayCommand.of(run.header(), trial.turn()),
+        evidence == null ? null : run.evidence(evidence, RunFolder.TIMELINE_FILE).orElse(null),
+        trial.turn());
+  }
+
+  FailureGroup plus(long more) {
+    return new FailureGroup(
+        outcome, text, count + more, evidence, trial, detail, stack, replay, timeline, turn);
+  }
+
+  /** Merges those of several points. The commonest come first. */
+  public static List<FailureGroup> merge(Stream<FailureGroup> signatures) {
+    Map<String, FailureGroup> merged = new LinkedHashMap<>();
+    signatures.forEach(
+        each ->
+            merged.merge(each.outcome + each.text, each, (first, next) -> first.plus(next.count)));
+    return merged.values().stream()
+        .sorted(Comparator.comparingLong(FailureGroup::count).reversed())
+        .toList();
+  }
+}

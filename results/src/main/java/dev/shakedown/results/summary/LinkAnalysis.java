@@ -1,0 +1,130 @@
+package dev.shakedown.results.summary;
+
+import dev.shakedown.results.finding.Finding;
+import dev.shakedown.results.finding.FindingKind;
+import dev.shakedown.results.model.Link;
+import dev.shakedown.results.model.Metric;
+import dev.shakedown.results.text.Formats;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.ToLongFunction;
+import java.util.regex.Matcher;
+import java.util.stream.Stream;
+
+/** Gathers the figures of each link between hosts, and finds the links and nodes that are slow. */
+public final class LinkAnalysis {
+  /** Against the link at the upper quartile, which a slow node does not move even among four. */
+  private static final double LEAST_BANDWIDTH = 0.5;
+
+  /** More lenient, since each switch on the way adds latency to a healthy link. */
+  private static final double MOST_LATENCY = 3;
+
+  private static final int MOST_NAMED = 8;
+
+  private final Map<List<String>, Double> bandwidths = new LinkedHashMap<>();
+  private final Map<List<String>, Double> latencies = new HashMap<>();
+
+  /** False if the metric is no link's. */
+  boolean add(String metric, double value) {
+    Matcher name = metric.indexOf('@') < 0 ? null : Link.NAME.matcher(metric);
+    if (name == null || !name.matches()) {
+      return false;
+    }
+    boolean bandwidth = name.group(1).equals(Link.BANDWIDTH.name());
+    (bandwidth ? bandwidths : latencies)
+        .merge(List.of(name.group(2), name.group(3)), value, bandwidth ? Math::max : Math::min);
+    return true;
+  }
+
+  List<Link> links() {
+    double goodBandwidth = quartile(bandwidths.values(), Comparator.reverseOrder());
+    double goodLatency = quartile(latencies.values(), Comparator.naturalOrder());
+    List<Link> links = new ArrayList<>();
+    bandwidths.forEach(
+        (ends, bandwidth) -> {
+          double latency = latencies.getOrDefault(ends, 0.0);
+          links.add(
+              new Link(
+                  ends.get(0),
+                  ends.get(1),
+                  bandwidth,
+                  latency,
+                  bandwidth < LEAST_BANDWIDTH * goodBandwidth
+                      || latency > MOST_LATENCY * goodLatency));
+        });
+    return links;
+  }
+
+  public static List<String> hostsOf(List<Link> links) {
+    return links.stream().flatMap(link -> Stream.of(link.from(), link.to())).distinct().toList();
+  }
+
+  /** The nodes of which most links are slow, each with a sentence that says so. */
+  public static Map<String, String> slowNodes(List<Link> links) {
+    List<String> hosts = hostsOf(links);
+    List<Link> slow = new ArrayList<>(links.stream().filter(Link::slow).toList());
+    Map<String, String> sentences = new LinkedHashMap<>();
+    ToLongFunction<String> slowAt =
+        host -> slow.stream().filter(link -> link.touches(host)).count();
+    while (!slow.isEmpty()) {
+      String worst = Collections.max(hosts, Comparator.comparingLong(slowAt));
+      long count = slowAt.applyAsLong(worst);
+      if (count < 2 || 2 * count <= hosts.size() - 1) {
+        break;
+      }
+      sentences.put(
+          worst,
+          "node "
+              + worst
+              + " is slow, on "
+              + count
+              + " of its "
+              + Formats.count(hosts.size() - 1, "link"));
+      slow.removeIf(link -> link.touches(worst));
+    }
+    return sentences;
+  }
+
+  /** A warning for each slow node, and for the slowest of the other slow links. */
+  public static List<Finding> complaints(List<Link> links) {
+    Map<String, String> nodes = slowNodes(links);
+    List<Finding> findings = new ArrayList<>();
+    nodes.forEach(
+        (host, text) -> findings.add(Finding.warning(FindingKind.SLOW_NETWORK, "", text).on(host)));
+    List<Link> others =
+        links.stream()
+            .filter(link -> link.slow() && nodes.keySet().stream().noneMatch(link::touches))
+            .sorted(Comparator.comparingDouble(Link::bytesPerSecond))
+            .toList();
+    others.stream().limit(MOST_NAMED).map(LinkAnalysis::complaint).forEach(findings::add);
+    if (others.size() > MOST_NAMED) {
+      String text = "and " + (others.size() - MOST_NAMED) + " more links are slow";
+      findings.add(Finding.warning(FindingKind.SLOW_NETWORK, "", text));
+    }
+    return findings;
+  }
+
+  private static Finding complaint(Link link) {
+    String text =
+        "the link between "
+            + link.from()
+            + " and "
+            + link.to()
+            + " is slow, at "
+            + Formats.figure(link.bytesPerSecond(), Metric.BYTES_PER_SECOND)
+            + " and "
+            + Formats.figure(link.oneWayNs(), Formats.NANOS);
+    return Finding.warning(FindingKind.SLOW_NETWORK, "", text)
+        .about(Finding.linkSubject(link.from(), link.to()));
+  }
+
+  private static double quartile(Collection<Double> values, Comparator<Double> bestFirst) {
+    return values.stream().sorted(bestFirst).skip(values.size() / 4).findFirst().orElse(0.0);
+  }
+}

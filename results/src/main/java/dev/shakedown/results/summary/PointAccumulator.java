@@ -1,0 +1,188 @@
+package dev.shakedown.results.summary;
+
+import dev.shakedown.results.folder.RunFolder;
+import dev.shakedown.results.model.Fault;
+import dev.shakedown.results.model.Latency;
+import dev.shakedown.results.model.Link;
+import dev.shakedown.results.model.Metric;
+import dev.shakedown.results.model.Outcome;
+import dev.shakedown.results.model.Point;
+import dev.shakedown.results.model.ScenarioInfo;
+import dev.shakedown.results.model.TrialRecord;
+import dev.shakedown.results.stats.Rate;
+import dev.shakedown.results.stats.TrialMean;
+import java.util.Comparator;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import org.HdrHistogram.Histogram;
+import org.jspecify.annotations.Nullable;
+
+/** Adds up the trials of one point as they are read. */
+final class PointAccumulator {
+  /** Past this many, further signatures of one outcome are counted together. */
+  private static final int MOST_SIGNATURES = 100;
+
+  private final RunFolder run;
+  private final ScenarioInfo scenario;
+  private final Map<Outcome, Long> outcomes = new TreeMap<>(Comparator.reverseOrder());
+  private final Map<String, FailureGroup> signatures = new LinkedHashMap<>();
+  private final Map<String, TrialMean> metrics = new HashMap<>();
+  private final Map<String, Histogram> histograms = new HashMap<>();
+  private final Map<String, TrialMean> latencyMeans = new HashMap<>();
+  private final Map<ResultWarning.Kind, ResultWarning> flags =
+      new EnumMap<>(ResultWarning.Kind.class);
+  private final Histogram recoveries = new Histogram(3);
+  private final TrialMean recoveryMean = new TrialMean();
+  private final LinkAnalysis survey = new LinkAnalysis();
+  private final boolean onGpu;
+  private final PortUse.Builder ports;
+  private long durationNs;
+  private long cpuNs;
+
+  PointAccumulator(RunFolder run, Point point) {
+    this.run = run;
+    this.scenario = run.header().plan().scenarioOf(point);
+    this.ports = new PortUse.Builder(run.header().plan().hunt() != null);
+    this.onGpu = run.header().gpuOf(point).isPresent();
+  }
+
+  void add(TrialRecord trial) {
+    outcomes.merge(trial.outcome(), 1L, Long::sum);
+    durationNs += trial.durationNs();
+    cpuNs += trial.usage().userNs() + trial.usage().systemNs();
+    ports.add(trial);
+    Fault fault = trial.fault();
+    if (fault != null && !scenario.expects(fault.outcome())) {
+      addFailure(trial, fault);
+      Optional.ofNullable(trial.latencies().get(Latency.RECOVERY.name()))
+          .ifPresent(time -> recoveryMean.add(time.addTo(recoveries)));
+      return;
+    }
+    if (scenario.name().equals(Calibration.SCENARIO)) {
+      Calibration.noiseIn(trial)
+          .ifPresent(warning -> flags.merge(warning.kind(), warning, ResultWarning::plus));
+    }
+    if (onGpu) {
+      ResultWarning.of(trial.telemetry())
+          .forEach(warning -> flags.merge(warning.kind(), warning, ResultWarning::plus));
+    }
+    trial
+        .metrics()
+        .forEach(
+            (name, value) -> {
+              if (!survey.add(name, value)) {
+                metrics.computeIfAbsent(name, key -> new TrialMean()).add(value);
+              }
+            });
+    trial
+        .latencies()
+        .forEach(
+            (name, buckets) -> {
+              double mean =
+                  buckets.addTo(histograms.computeIfAbsent(name, key -> new Histogram(3)));
+              latencyMeans.computeIfAbsent(name, key -> new TrialMean()).add(mean);
+            });
+  }
+
+  private void addFailure(TrialRecord trial, Fault fault) {
+    boolean room =
+        signatures.size() < MOST_SIGNATURES
+            || signatures.containsKey(fault.outcome() + fault.signature());
+    String text = room ? fault.signature() : "other causes";
+    signatures.compute(
+        fault.outcome() + text,
+        (key, first) -> first == null ? FailureGroup.of(run, trial, fault, text) : first.plus(1));
+  }
+
+  ScenarioInfo scenario() {
+    return scenario;
+  }
+
+  Map<Outcome, Long> outcomes() {
+    return outcomes;
+  }
+
+  @Nullable LatencyResult recovery() {
+    return recoveries.getTotalCount() == 0
+        ? null
+        : new LatencyResult(recoveries, recoveryMean.estimate(Double.POSITIVE_INFINITY));
+  }
+
+  List<Link> links() {
+    return survey.links();
+  }
+
+  List<ResultWarning> flags() {
+    return List.copyOf(flags.values());
+  }
+
+  @Nullable PortUse ports() {
+    return ports.build();
+  }
+
+  long cpuNs() {
+    return cpuNs;
+  }
+
+  long durationNs() {
+    return durationNs;
+  }
+
+  long count(Predicate<Outcome> which) {
+    return outcomes.entrySet().stream()
+        .filter(entry -> which.test(entry.getKey()))
+        .mapToLong(Map.Entry::getValue)
+        .sum();
+  }
+
+  @Nullable Rate hangRate() {
+    return rate(outcome -> outcome == Outcome.HUNG);
+  }
+
+  @Nullable Rate failureRate() {
+    return rate(outcome -> !scenario.expects(outcome));
+  }
+
+  private @Nullable Rate rate(Predicate<Outcome> event) {
+    Predicate<Outcome> counted = outcome -> outcome != Outcome.ERROR;
+    return Rate.of(count(counted.and(event)), count(counted));
+  }
+
+  /** The commonest first. */
+  List<FailureGroup> signatures() {
+    return FailureGroup.merge(signatures.values().stream());
+  }
+
+  Map<String, PointResult.MetricResult> metrics() {
+    Map<String, PointResult.MetricResult> results = new LinkedHashMap<>();
+    for (Metric metric : scenario.metrics()) {
+      TrialMean mean = metrics.get(metric.name());
+      if (mean != null) {
+        results.put(
+            metric.name(),
+            new PointResult.MetricResult(
+                metric.unit(), metric.better(), mean.estimate(metric.ceiling())));
+      }
+    }
+    return results;
+  }
+
+  Map<String, LatencyResult> latencies() {
+    Map<String, LatencyResult> results = new LinkedHashMap<>();
+    for (Latency latency : scenario.latencies()) {
+      Histogram histogram = histograms.get(latency.name());
+      TrialMean mean = latencyMeans.get(latency.name());
+      if (histogram != null && mean != null) {
+        results.put(
+            latency.name(), new LatencyResult(histogram, mean.estimate(Double.POSITIVE_INFINITY)));
+      }
+    }
+    return results;
+  }
+}

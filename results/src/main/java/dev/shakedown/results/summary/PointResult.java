@@ -1,0 +1,79 @@
+package dev.shakedown.results.summary;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import dev.shakedown.results.finding.FindingKind;
+import dev.shakedown.results.model.Link;
+import dev.shakedown.results.model.Metric;
+import dev.shakedown.results.model.Outcome;
+import dev.shakedown.results.stats.Estimate;
+import dev.shakedown.results.stats.Rate;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The figures and the verdict of one point.
+ *
+ * @param verdict null for a skipped point that the run does not require
+ * @param reasons why it did not pass
+ * @param trials all on record, errors too; the rates leave errors out
+ * @param shareOfPeak of the CPU kernel, in a run that was calibrated
+ * @param recovery how long MPS took to work again after each hang; null if it never had to
+ * @param ports null if none were counted, as in a benchmark
+ */
+public record PointResult(
+    String scenario,
+    Map<String, String> params,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String gpuUuid,
+    @Nullable String skipped,
+    @Nullable Verdict verdict,
+    List<String> reasons,
+    long trials,
+    Map<Outcome, Long> outcomes,
+    @Nullable Rate hangRate,
+    @Nullable Rate failureRate,
+    List<FailureGroup> signatures,
+    Map<String, MetricResult> metrics,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Double shareOfPeak,
+    Map<String, LatencyResult> latencies,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable LatencyResult recovery,
+    List<LimitResult> limits,
+    List<ResultWarning> flags,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Link> links,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable PortUse ports,
+    long durationNs,
+    long cpuNs) {
+
+  /** A metric's mean over trials, and its 95% interval. */
+  public record MetricResult(String unit, Metric.Better better, @JsonUnwrapped Estimate estimate) {}
+
+  /** How one limit came out. For a rate, {@code moreTrials} without a failure would meet it. */
+  public record LimitResult(
+      String metric,
+      @Nullable Double min,
+      @Nullable Double max,
+      @Nullable Double value,
+      Verdict verdict,
+      @Nullable Long moreTrials,
+      String text) {}
+
+  /** Of a point that did not pass, and whose limits came out so. */
+  public static FindingKind kindOfFailure(List<LimitResult> limits) {
+    boolean brokeLimit = limits.stream().anyMatch(limit -> limit.verdict() == Verdict.FAIL);
+    return brokeLimit ? FindingKind.BROKEN_LIMIT : FindingKind.FAILED_TRIALS;
+  }
+
+  public long count(Outcome outcome) {
+    return outcomes.getOrDefault(outcome, 0L);
+  }
+
+  /** The trials that were neither {@code ok} nor Shakedown's own error. */
+  public long troubled() {
+    return judged() - count(Outcome.OK);
+  }
+
+  public long judged() {
+    return trials - count(Outcome.ERROR);
+  }
+}

@@ -1,0 +1,62 @@
+package dev.shakedown.results.text;
+
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.ToIntFunction;
+import org.apache.commons.text.similarity.LevenshteinDistance;
+
+/** Something that the user gave is unusable. The message names the cause and, if it can, a fix. */
+public final class BadInputException extends RuntimeException {
+  /** The hint where there are too many names to list. */
+  public static final String SEE_LIST = "see 'shakedown list'";
+
+  private static final int LONGEST_QUOTE = 60;
+  private static final int MOST_LISTED = 16;
+
+  public BadInputException(String message) {
+    super(message);
+  }
+
+  public BadInputException(String message, Throwable cause) {
+    super(message, cause);
+  }
+
+  /** The same complaint, with where it arose in front. */
+  public BadInputException at(String place) {
+    return new BadInputException(place + ": " + getMessage(), this);
+  }
+
+  /** Refuses a name, and suggests the nearest known one. */
+  public static BadInputException unknown(String what, String name, Collection<String> known) {
+    String hint =
+        nearest(name, known)
+            .map(near -> "did you mean '" + near + "'?")
+            .orElse(
+                known.size() <= MOST_LISTED ? "choose from " + String.join(", ", known) : SEE_LIST);
+    return new BadInputException("unknown " + what + " " + quote(name) + "; " + hint);
+  }
+
+  /** A user's text, short enough and clean enough for a one-line message. */
+  public static String quote(String text) {
+    String shown = text.length() > LONGEST_QUOTE ? text.substring(0, LONGEST_QUOTE) + "..." : text;
+    return "'" + Formats.line(shown) + "'";
+  }
+
+  private static Optional<String> nearest(String name, Collection<String> known) {
+    String typed = name.toLowerCase(Locale.ROOT);
+    if (typed.length() > LONGEST_QUOTE) {
+      return Optional.empty();
+    }
+    ToIntFunction<String> distance =
+        other -> LevenshteinDistance.getDefaultInstance().apply(typed, other);
+    return known.stream()
+        .filter(
+            other ->
+                distance.applyAsInt(other)
+                        <= Math.min(other.length() / 2, Math.max(2, other.length() / 3))
+                    || (typed.length() > 2 && other.contains(typed)))
+        .min(Comparator.comparingInt(distance));
+  }
+}

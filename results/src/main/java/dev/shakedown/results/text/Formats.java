@@ -1,0 +1,146 @@
+package dev.shakedown.results.text;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.shakedown.results.model.Metric;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.math.RoundingMode;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Figures as a report prints them: three significant digits, in the unit that suits each. */
+public final class Formats {
+  /** The unit of every latency. */
+  public static final String NANOS = "ns";
+
+  /** Orders names so that n2 comes before n10. */
+  public static final Comparator<String> NATURALLY =
+      Comparator.comparing(Formats::withNumbersPadded).thenComparing(Comparator.naturalOrder());
+
+  private static final Pattern NUMBER = Pattern.compile("\\d{1,12}");
+  private static final MathContext DIGITS = new MathContext(3);
+  private static final List<String> TIME_UNITS = List.of("ns", "µs", "ms", "s");
+  private static final List<String> PREFIXES = List.of("", "k", "M", "G", "T", "P");
+  private static final Pattern UNPRINTABLE =
+      Pattern.compile("[\\p{Cc}\\p{Cs}\\p{Zl}\\p{Zp}\\x{FFFE}\\x{FFFF}]");
+
+  private Formats() {}
+
+  public static String figure(double value, String unit) {
+    return format(value, unit, false);
+  }
+
+  /** The same without trailing zeros, for the ticks of a chart and for round limits. */
+  public static String round(double value, String unit) {
+    return format(value, unit, true);
+  }
+
+  /** A length of time to the second, such as {@code 1 min 5 s}. */
+  public static String elapsed(Duration time) {
+    if (time.toSeconds() < 60) {
+      return round((double) time.toNanos(), NANOS);
+    }
+    return time.toHours() == 0
+        ? time.toMinutes() + " min " + time.toSecondsPart() + " s"
+        : time.toHours() + " h " + time.toMinutesPart() + " min";
+  }
+
+  /** Such as {@code 1 trial} and {@code 1,200 trials}. */
+  public static String count(long count, String noun) {
+    return String.format(Locale.ROOT, "%,d %s%s", count, noun, count == 1 ? "" : "s");
+  }
+
+  /** Such as {@code 197 ok, 3 hung}. */
+  public static String tally(Map<?, Long> counts) {
+    return counts.entrySet().stream()
+        .map(each -> each.getValue() + " " + each.getKey())
+        .collect(joining(", "));
+  }
+
+  /** The same of the items themselves, in their natural order. */
+  public static <T extends Comparable<T>> String tally(Stream<T> items) {
+    Map<T, Long> counts =
+        items.collect(Collectors.groupingBy(item -> item, TreeMap::new, Collectors.counting()));
+    return tally(counts);
+  }
+
+  /** Lines from outside, made safe for a terminal. */
+  public static String lines(List<String> lines) {
+    return lines.stream().map(each -> line(each).stripTrailing() + "\n").collect(joining());
+  }
+
+  /** Text from outside, made safe for one line of a terminal, a CSV file or XML. */
+  public static String line(String text) {
+    return UNPRINTABLE.matcher(text).replaceAll(" ");
+  }
+
+  /** A command as it must be typed to a shell. */
+  public static String shellLine(List<String> words) {
+    return words.stream().map(Formats::shellWord).collect(joining(" "));
+  }
+
+  /** An argument as it must be typed to a shell. */
+  public static String shellWord(String word) {
+    return word.matches("[\\w@%+=:,./-]+") ? word : "'" + word.replace("'", "'\\''") + "'";
+  }
+
+  /** Such as {@code -11.4%} or {@code +3.0%}. */
+  public static String change(double share) {
+    return String.format(
+        Locale.ROOT, Math.abs(share) < 0.9995 ? "%+.1f%%" : "%+.0f%%", 100 * share);
+  }
+
+  /** The first few, and how many more there are. */
+  public static String some(List<String> items, int most, String between) {
+    return items.stream().limit(most).collect(joining(between))
+        + (items.size() > most ? " and " + (items.size() - most) + " more" : "");
+  }
+
+  private static String withNumbersPadded(String name) {
+    return NUMBER
+        .matcher(name)
+        .replaceAll(number -> "0".repeat(12 - number.group().length()) + number.group());
+  }
+
+  private static String format(double value, String unit, boolean trimmed) {
+    if (!Double.isFinite(value)) {
+      return Double.toString(value);
+    }
+    BigDecimal rounded = BigDecimal.valueOf(value).round(DIGITS);
+    return switch (unit) {
+      case NANOS -> scaled(rounded, TIME_UNITS, "", trimmed);
+      case Metric.PER_SECOND -> scaled(rounded, PREFIXES, "/s", trimmed);
+      case Metric.BYTES_PER_SECOND -> scaled(rounded, PREFIXES, unit, trimmed);
+      case Metric.COUNT -> scaled(rounded, PREFIXES, "", trimmed).strip();
+      case Metric.SHARE -> digits(rounded.movePointRight(2), true) + "%";
+      case Metric.INDEX, Metric.PLAIN -> digits(rounded, trimmed);
+      default -> digits(rounded, trimmed) + " " + unit;
+    };
+  }
+
+  private static String scaled(
+      BigDecimal value, List<String> steps, String suffix, boolean trimmed) {
+    if (value.signum() == 0) {
+      return "0";
+    }
+    int step = Math.max(0, Math.min((value.precision() - value.scale() - 1) / 3, steps.size() - 1));
+    String unit = steps.get(step) + suffix;
+    return digits(value.scaleByPowerOfTen(-3 * step), trimmed)
+        + (unit.startsWith("/") ? "" : " ")
+        + unit;
+  }
+
+  private static String digits(BigDecimal value, boolean trimmed) {
+    BigDecimal bare = value.stripTrailingZeros();
+    int missing = trimmed || bare.signum() == 0 ? 0 : DIGITS.getPrecision() - bare.precision();
+    return bare.setScale(bare.scale() + missing, RoundingMode.UNNECESSARY).toPlainString();
+  }
+}
