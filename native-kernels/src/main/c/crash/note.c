@@ -15,10 +15,10 @@
 #include "common/faults.h"
 
 enum {
-  MOST_NOTES = 8,
-  MOST_FRAMES = 64,
-  LONGEST_MAPS = 1 << 20,
-  LONGEST_FOLDER = 1024,
+  MAX_NOTES = 8,
+  MAX_FRAMES = 64,
+  MAX_MAPS_LENGTH = 1 << 20,
+  MAX_FOLDER_LENGTH = 1024,
   HELPER_SECONDS = 10,
 };
 
@@ -27,7 +27,7 @@ extern char __asan_init __attribute__((weak)), __tsan_init __attribute__((weak))
     __msan_init __attribute__((weak));
 
 bool crash_handler_unwanted;
-static char folder[LONGEST_FOLDER];
+static char folder[MAX_FOLDER_LENGTH];
 static bool under_valgrind;
 
 /*
@@ -35,7 +35,7 @@ static bool under_valgrind;
  * any limit on the size of files. Returns the note's number, or -1.
  */
 static int add_note(pid_t pid, int signal, const char *whose, int most) {
-  char path[LONGEST_FOLDER + 32], text[64], name[16] = "";
+  char path[MAX_FOLDER_LENGTH + 32], text[64], name[16] = "";
   prctl(PR_GET_NAME, name);
   snprintf(text, sizeof text, "%d %d %s %s.", pid, signal, whose, name);
   mkdir(folder, 0700);
@@ -47,11 +47,11 @@ static int add_note(pid_t pid, int signal, const char *whose, int most) {
 }
 
 void crash_note_child(pid_t child, int signal) {
-  if (*folder != '\0' && signal_is_fault(signal)) add_note(child, signal, "parent", MOST_NOTES);
+  if (*folder != '\0' && signal_is_fault(signal)) add_note(child, signal, "parent", MAX_NOTES);
 }
 
 static int create(int number, const char *suffix) {
-  char path[LONGEST_FOLDER + 32];
+  char path[MAX_FOLDER_LENGTH + 32];
   snprintf(path, sizeof path, "%s/crash-%d.%s", folder, number, suffix);
   return open(path, O_WRONLY | O_CREAT | O_EXCL, 0600);
 }
@@ -59,7 +59,7 @@ static int create(int number, const char *suffix) {
 static void copy_maps(int to) {
   char bytes[1024];
   int from = open("/proc/self/maps", O_RDONLY);
-  for (ssize_t total = 0, length; total < LONGEST_MAPS; total += length) {
+  for (ssize_t total = 0, length; total < MAX_MAPS_LENGTH; total += length) {
     length = read(from, bytes, sizeof bytes);
     if (length <= 0 || write(to, bytes, (size_t)length) != length) return;
   }
@@ -74,7 +74,7 @@ static _Unwind_Reason_Code note_frame(struct _Unwind_Context *frame, void *argum
   int interrupted;
   uintptr_t address = _Unwind_GetIPInfo(frame, &interrupted);
   char line[32];
-  if (address == 0 || walk->depth == MOST_FRAMES) return _URC_END_OF_STACK;
+  if (address == 0 || walk->depth == MAX_FRAMES) return _URC_END_OF_STACK;
   if (walk->depth == 0 && !interrupted) return _URC_NO_REASON; /* the handler's own frames */
   walk->depth++;
   /* A return address lies past its call, and so perhaps in the next function. */
@@ -105,7 +105,7 @@ static void protect_helper(void) {
 static __attribute__((noinline)) _Noreturn void help(pid_t crashed, int signal) {
   protect_helper();
   /* The command itself leads its session, and gets a note however many of its children crashed. */
-  int number = add_note(crashed, signal, "self", MOST_NOTES + (getsid(0) == crashed));
+  int number = add_note(crashed, signal, "self", MAX_NOTES + (getsid(0) == crashed));
   if (number < 0) _exit(0);
   for (int fd = 0; fd < 3; fd++) close(fd); /* the program may have used up its descriptors */
   copy_maps(create(number, "maps"));
@@ -122,7 +122,7 @@ static __attribute__((noinline)) void note_own_crash(int signal) {
   pid_t helper = vfork();
   if (helper == 0) help(crashed, signal);
   if (helper < 0) {
-    add_note(crashed, signal, "self", MOST_NOTES);
+    add_note(crashed, signal, "self", MAX_NOTES);
   } else {
     syscall(SYS_wait4, helper, NULL, 0, NULL);
   }

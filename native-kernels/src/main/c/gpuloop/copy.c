@@ -11,7 +11,7 @@
 #include "gpuloop/tasks.h"
 #include "msg/payload.h"
 
-enum { ROUND_BYTES = 256 << 20, MOST_COPIES = 16, ALIGNMENT = 256 };
+enum { ROUND_BYTES = 256 << 20, MAX_COPIES = 16, ALIGNMENT = 256 };
 
 /* One end of the route: a GPU's memory, or the host's if it has no GPU. */
 struct end {
@@ -91,7 +91,7 @@ void task_copy(struct gpu *gpu, char **options) {
   struct gpu *target = strncmp(route, "d2h", 3) == 0 ? NULL : gpu;
   bytes = (size_t)MAX(option_number(options, "bytes", 0), PAYLOAD_MIN);
   stride = roundup(bytes, ALIGNMENT);
-  copies = MAX(1, MIN(ROUND_BYTES / stride, MOST_COPIES));
+  copies = MAX(1, MIN(ROUND_BYTES / stride, MAX_COPIES));
   staging = pinned_allocate(bytes);
   if (strcmp(route, "peer") == 0) {
     gpu_attach(target = &peer, 1, CU_CTX_SCHED_SPIN);

@@ -20,7 +20,7 @@
 
 #define SAMPLE_INTERVAL (10 * MILLISECOND)
 
-enum { SAMPLES = 10, MOST_THREADS = 1024, MOST_SEGMENTS = 256, LONGEST_COMMAND = 2048 };
+enum { SAMPLES = 10, MAX_THREADS = 1024, MAX_SEGMENTS = 256, MAX_COMMAND_LENGTH = 2048 };
 
 static pid_t pid;
 
@@ -61,7 +61,7 @@ static bool read_stat(pid_t thread, struct stat_line *stat) {
 }
 
 static void print_proc(const char *key, const char *file) {
-  char text[LONGEST_COMMAND];
+  char text[MAX_COMMAND_LENGTH];
   const char *failure = read_proc(pid, file, text, sizeof text);
   if (failure == NULL) {
     printf("%s: %s\n", key, text);
@@ -80,14 +80,14 @@ static void print_age(const struct stat_line *stat) {
 /* By how often a thread is runnable, not by CPU time, of which a spinner on a busy host gets
  * little. */
 static void print_activity(void) {
-  static pid_t threads[MOST_THREADS];
-  static int runnable[MOST_THREADS];
+  static pid_t threads[MAX_THREADS];
+  static int runnable[MAX_THREADS];
   char path[64];
   int count = 0, busiest = 0;
   snprintf(path, sizeof path, "/proc/%d/task", pid);
   DIR *tasks = opendir(path);
   if (tasks == NULL) return;
-  for (struct dirent *task; count < MOST_THREADS && (task = readdir(tasks)) != NULL;) {
+  for (struct dirent *task; count < MAX_THREADS && (task = readdir(tasks)) != NULL;) {
     if (atoi(task->d_name) > 0) threads[count++] = atoi(task->d_name);
   }
   closedir(tasks);
@@ -147,7 +147,7 @@ static void print_handled_signal(void) {
 static void print_segments(void) {
   char line[1024], name[256];
   FILE *maps = open_proc(pid, "maps");
-  for (int count = 0; maps != NULL && count < MOST_SEGMENTS && fgets(line, sizeof line, maps);) {
+  for (int count = 0; maps != NULL && count < MAX_SEGMENTS && fgets(line, sizeof line, maps);) {
     const char *path = strstr(line, " /dev/shm/");
     if (path != NULL && !strstr(path, "(deleted)") && sscanf(path, " /dev/shm/%255s", name) == 1)
       printf("segment: %s\n", name), count++;

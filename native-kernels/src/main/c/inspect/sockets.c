@@ -13,9 +13,9 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MOST_SOCKETS = 256 };
+enum { MAX_SOCKETS = 256 };
 
-static unsigned long inodes[MOST_SOCKETS]; /* 0 once printed */
+static unsigned long inodes[MAX_SOCKETS]; /* 0 once printed */
 static int inode_count;
 
 static const char *state_name(unsigned state) {
@@ -49,7 +49,7 @@ static void find_inodes(pid_t pid) {
     ssize_t length = readlinkat(dirfd(fds), fd->d_name, target, sizeof target - 1);
     target[length < 0 ? 0 : length] = '\0';
     if (sscanf(target, "socket:[%lu]", &inode) != 1) continue;
-    if (inode_count < MOST_SOCKETS) {
+    if (inode_count < MAX_SOCKETS) {
       inodes[inode_count++] = inode;
     } else {
       left_out++;

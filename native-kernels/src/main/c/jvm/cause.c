@@ -8,7 +8,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-enum { MOST_QUOTED = 2, FEW_DESCRIPTORS = 256, FEW_PROCESSES = 1024 };
+enum { MAX_QUOTED = 2, FEW_DESCRIPTORS = 256, FEW_PROCESSES = 1024 };
 
 static char line[1200];
 
@@ -44,7 +44,7 @@ void cause_print(const char *what_happened, char *printed, const char *otherwise
                                           "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"};
   append("shakedown: Java %s, which says nothing about the hardware: ", what_happened);
   int quoted = 0;
-  for (char *text; quoted < MOST_QUOTED && (text = strsep(&printed, "\n")) != NULL;) {
+  for (char *text; quoted < MAX_QUOTED && (text = strsep(&printed, "\n")) != NULL;) {
     if (*text != '\0' && !tells_nothing(text)) append("%s%.300s", quoted++ > 0 ? "; " : "", text);
   }
   if (quoted == 0) append("%s", otherwise);

@@ -4,7 +4,7 @@
 
 #include "common/options.h"
 #include "common/random.h"
-#include "mpi/pace.h"
+#include "mpi/batch_timer.h"
 #include "mpi/pattern.h"
 #include "mpi/tasks.h"
 
@@ -104,14 +104,14 @@ void task_collective(void) {
   size_t bytes = (size_t)job_option("bytes");
   size_t size = (bytes + 4) * (chosen->run == alltoall ? (size_t)job.ranks : 1);
   struct operands it = {job_allocate(size), memset(job_allocate(size), 0, size), bytes, 0};
-  struct pace pace = {.with = ANYBODY, .most = 1024, .window = job_option("window")};
-  while (pace_next(&pace)) {
-    for (int i = 0; i < pace.size; i++, it.number++, doing.messages++) {
+  struct batch_timer timer = {.with = ANYBODY, .most = 1024, .window = job_option("window")};
+  while (next_batch(&timer)) {
+    for (int i = 0; i < timer.size; i++, it.number++, doing.messages++) {
       chosen->fill(&it);
       barrier(&it);
       int64_t began = clock_now();
       chosen->run(&it);
-      if (pace.measured) histogram_record(&latency, clock_now() - began);
+      if (timer.measured) histogram_record(&latency, clock_now() - began);
       chosen->check(&it);
     }
   }

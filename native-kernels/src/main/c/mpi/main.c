@@ -11,8 +11,8 @@
 #include "common/announce.h"
 #include "common/clock.h"
 #include "common/options.h"
-#include "mpi/holdings.h"
 #include "mpi/job.h"
+#include "mpi/rank_resources.h"
 #include "mpi/slots.h"
 #include "mpi/tasks.h"
 
@@ -80,9 +80,9 @@ static void join(void) {
 
 /* Whatever a library says of its transport, this is what the kernel saw of one message. */
 static bool next_rank_is_reached_by_tcp(void) {
-  int64_t before = holdings_tcp_bytes();
+  int64_t before = rank_tcp_bytes();
   ring_pass(PROBE_BYTES, 0);
-  return holdings_tcp_bytes() - before >=
+  return rank_tcp_bytes() - before >=
          PROBE_BYTES / 2; /* a spare connection may close meanwhile, and take its bytes along */
 }
 

@@ -5,7 +5,7 @@
 
 #include "common/options.h"
 #include "common/random.h"
-#include "mpi/pace.h"
+#include "mpi/batch_timer.h"
 #include "mpi/pattern.h"
 #include "mpi/tasks.h"
 #include "nbody/kernels.h"
@@ -128,15 +128,15 @@ void task_nbody(void) {
   check_against_serial();
   double serial = job.rank == 0 ? serial_rate() : 0;
   job_agree(ANYBODY, 0);
-  struct pace pace = {.with = ANYBODY, .most = 1024, .window = job_option("window")};
+  struct batch_timer timer = {.with = ANYBODY, .most = 1024, .window = job_option("window")};
   int64_t steps = 0, elapsed = 0;
-  while (pace_next(&pace)) {
-    for (int i = 0; i < pace.size; i++) {
+  while (next_batch(&timer)) {
+    for (int i = 0; i < timer.size; i++) {
       int64_t began = clock_now();
-      accelerate(pace.measured);
+      accelerate(timer.measured);
       bodies_advance(&ring.own);
       int64_t took = clock_now() - began;
-      if (pace.measured) histogram_record(&step_times, took), steps++, elapsed += took;
+      if (timer.measured) histogram_record(&step_times, took), steps++, elapsed += took;
     }
   }
   check_against_serial();

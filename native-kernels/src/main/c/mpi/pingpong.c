@@ -1,10 +1,10 @@
 /* Ranks 2n and 2n+1 bounce a message, as osu_latency does, and every round trip is recorded. */
-#include "mpi/pace.h"
+#include "mpi/batch_timer.h"
 #include "mpi/slots.h"
 #include "mpi/tasks.h"
 
 /* Each batch opens with an untimed round trip, and closes with a message that gets no answer. */
-enum { UNTIMED = 2, MOST_TRIPS = 1024, TRIPS_BYTES = 1 << 20 };
+enum { UNTIMED = 2, MAX_TRIPS = 1024, TRIPS_BYTES = 1 << 20 };
 
 static inline void send_slot(const struct slots *out, int slot, int peer) {
   void *message = slots_outgoing(out, slot);
@@ -42,22 +42,22 @@ static void follow(const struct slots *out, const struct slots *in, int trips, i
 
 double pingpong_with(int peer, size_t bytes, struct histogram *one_way) {
   size_t fitting = TRIPS_BYTES / bytes;
-  int most = fitting > MOST_TRIPS ? MOST_TRIPS : fitting < 1 ? 1 : (int)fitting;
-  struct pace pace = {.with = peer, .most = most, .window = job_option("window")};
+  int most = fitting > MAX_TRIPS ? MAX_TRIPS : fitting < 1 ? 1 : (int)fitting;
+  struct batch_timer timer = {.with = peer, .most = most, .window = job_option("window")};
   struct slots out, in;
-  int64_t times[MOST_TRIPS + 1], number = 0, total = 0, trips = 0;
+  int64_t times[MAX_TRIPS + 1], number = 0, total = 0, trips = 0;
   bool leads = job.rank < peer;
   slots_create(&out, bytes, most + UNTIMED);
   slots_create(&in, bytes, most + UNTIMED);
-  for (; pace_next(&pace); number += pace.size + UNTIMED) {
-    slots_fill(&out, pace.size + UNTIMED, (struct label){job.rank, peer, number});
+  for (; next_batch(&timer); number += timer.size + UNTIMED) {
+    slots_fill(&out, timer.size + UNTIMED, (struct label){job.rank, peer, number});
     if (leads) {
-      lead(&out, &in, pace.size, peer, times);
+      lead(&out, &in, timer.size, peer, times);
     } else {
-      follow(&out, &in, pace.size, peer);
+      follow(&out, &in, timer.size, peer);
     }
-    slots_check(&in, pace.size + UNTIMED - leads, (struct label){peer, job.rank, number});
-    for (int i = 0; i < pace.size && leads && pace.measured; i++, trips++) {
+    slots_check(&in, timer.size + UNTIMED - leads, (struct label){peer, job.rank, number});
+    for (int i = 0; i < timer.size && leads && timer.measured; i++, trips++) {
       histogram_record(one_way, (times[i + 1] - times[i] + 1) / 2);
       total += times[i + 1] - times[i];
     }

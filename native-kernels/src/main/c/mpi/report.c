@@ -14,9 +14,9 @@
 #include "common/announce.h"
 #include "common/clock.h"
 #include "common/rank.h"
-#include "mpi/holdings.h"
+#include "mpi/rank_resources.h"
 
-enum { LONGEST_LINE = 1000, MOST_PEERS_NAMED = 8, RANKS_AT_FULL_PULSE = 128 };
+enum { MAX_LINE_LENGTH = 1000, MAX_PEERS_NAMED = 8, RANKS_AT_FULL_PULSE = 128 };
 
 volatile struct doing doing = {.peer = NOBODY};
 
@@ -28,7 +28,7 @@ static int64_t pulse;
 
 /* In one write, so that the launcher does not mix it with another rank's line. */
 __attribute__((format(printf, 1, 2))) static void say(const char *format, ...) {
-  char line[LONGEST_LINE] = ANNOUNCE_PREFIX;
+  char line[MAX_LINE_LENGTH] = ANNOUNCE_PREFIX;
   va_list arguments;
   va_start(arguments, format);
   vsnprintf(line + strlen(line), sizeof line - strlen(line) - 1, format, arguments);
@@ -44,9 +44,9 @@ static void beat(void) {
 
 static void list_peers(char *text) {
   const volatile int *peers = doing.peers != NULL ? doing.peers : &doing.peer;
-  int count = peers == &doing.peer ? 1 : doing.peer_count, named[MOST_PEERS_NAMED], found = 0;
+  int count = peers == &doing.peer ? 1 : doing.peer_count, named[MAX_PEERS_NAMED], found = 0;
   strcpy(text, "-");
-  for (int i = 0; i < count && found < MOST_PEERS_NAMED; i++) {
+  for (int i = 0; i < count && found < MAX_PEERS_NAMED; i++) {
     int peer = peers[i];
     bool known = peer == NOBODY;
     for (int earlier = 0; earlier < found; earlier++) known |= named[earlier] == peer;
@@ -57,18 +57,18 @@ static void list_peers(char *text) {
   }
 }
 
-static void describe_wait(char text[LONGEST_LINE]) {
-  char peers[12 * MOST_PEERS_NAMED], unanswered[HOLDINGS_TEXT];
+static void describe_wait(char text[MAX_LINE_LENGTH]) {
+  char peers[12 * MAX_PEERS_NAMED], unanswered[RESOURCE_LIST_BYTES];
   const char *call = crashed ? "handler" : doing.call;
   list_peers(peers);
-  holdings_unanswered(unanswered);
-  snprintf(text, LONGEST_LINE, "%s %" PRId64 " %s %s %s", own_phase, doing.messages,
+  rank_unanswered(unanswered);
+  snprintf(text, MAX_LINE_LENGTH, "%s %" PRId64 " %s %s %s", own_phase, doing.messages,
            call == NULL ? "-" : call, peers, unanswered);
 }
 
 /* A beat goes out only for work that was done. A note is no progress. */
 static void *keep_reporting(void *unused) {
-  char noted[LONGEST_LINE] = "", wait[LONGEST_LINE];
+  char noted[MAX_LINE_LENGTH] = "", wait[MAX_LINE_LENGTH];
   for (int64_t seen = 0;;) {
     clock_sleep_until(clock_now() + pulse);
     int64_t work = doing.messages + doing.chores;
@@ -99,9 +99,9 @@ static void on_crash(int signal, siginfo_t *information, void *context) {
 }
 
 static void introduce(void) {
-  char host[256] = "", addresses[HOLDINGS_TEXT];
+  char host[256] = "", addresses[RESOURCE_LIST_BYTES];
   gethostname(host, sizeof host - 1);
-  holdings_addresses(addresses);
+  rank_addresses(addresses);
   report_value("host", "%s %s", host, addresses);
   if (getenv("PMIX_SERVER_TMPDIR") != NULL)
     report_value("session", "%s", getenv("PMIX_SERVER_TMPDIR"));
@@ -128,9 +128,9 @@ void report_joined(int rank) {
   for (size_t i = 0; i < sizeof faults / sizeof *faults; i++) {
     sigaction(faults[i], &ours, &library_handlers[faults[i]]);
   }
-  char segments[HOLDINGS_TEXT];
+  char segments[RESOURCE_LIST_BYTES];
   if (own_rank != rank) own_rank = rank, introduce();
-  holdings_segments(segments);
+  rank_segments(segments);
   report_value("segments", "%s", segments);
 }
 
@@ -141,7 +141,7 @@ void report_phase(const char *phase) {
 }
 
 void report_value(const char *name, const char *format, ...) {
-  char text[LONGEST_LINE];
+  char text[MAX_LINE_LENGTH];
   va_list arguments;
   va_start(arguments, format);
   vsnprintf(text, sizeof text, format, arguments);
@@ -150,7 +150,7 @@ void report_value(const char *name, const char *format, ...) {
 }
 
 void report_fault(const char *outcome, const char *format, ...) {
-  char text[LONGEST_LINE];
+  char text[MAX_LINE_LENGTH];
   va_list arguments;
   va_start(arguments, format);
   vsnprintf(text, sizeof text, format, arguments);

@@ -2,7 +2,7 @@
 #include <signal.h>
 
 #include "common/clock.h"
-#include "mpi/parcel.h"
+#include "mpi/message_buffer.h"
 #include "mpi/tasks.h"
 
 /* For the launcher to pass on the victim's last words. MpiKill.java counts from its end. */
@@ -11,18 +11,18 @@
 void ring_pass_across(int distance, size_t bytes, int64_t number) {
   int next = (job.rank + distance) % job.ranks,
       last = (job.rank + job.ranks - distance) % job.ranks;
-  struct parcel out = {.label = {job.rank, next, number}, .bytes = bytes};
-  struct parcel in = {.label = {last, job.rank, number}, .bytes = bytes};
+  struct message_buffer out = {.label = {job.rank, next, number}, .bytes = bytes};
+  struct message_buffer in = {.label = {last, job.rank, number}, .bytes = bytes};
   MPI_Request sent, received;
-  parcel_open(&out, true);
-  parcel_open(&in, false);
+  buffer_open(&out, true);
+  buffer_open(&in, false);
   CALL(last, MPI_Irecv, in.start, in.count, in.type, last, TAG_DATA, MPI_COMM_WORLD, &received);
   CALL(next, MPI_Issend, out.start, out.count, out.type, next, TAG_DATA, MPI_COMM_WORLD, &sent);
   job_await(last, 1, &received);
-  parcel_close(&in);
+  buffer_close(&in);
   doing.messages++;
   job_await(next, 1, &sent);
-  parcel_close(&out);
+  buffer_close(&out);
 }
 
 void ring_pass(size_t bytes, int64_t number) {

@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include "common/clock.h"
-#include "mpi/parcel.h"
+#include "mpi/message_buffer.h"
 #include "mpi/stride.h"
 #include "mpi/tasks.h"
 #include "mpi/traffic.h"
@@ -22,7 +22,7 @@ enum {
 struct post {
   struct edge edge;
   bool outgoing;
-  struct parcel parcel;
+  struct message_buffer buffer;
 };
 
 static struct soak {
@@ -44,19 +44,19 @@ static int tag_of(const struct edge *edge) {
   return TAG_SOAK + (int)(soak.round.number % ROUND_TAGS) * EDGES + edge->slot;
 }
 
-static void start_request(const struct edge *edge, bool outgoing, const struct parcel *parcel,
-                          MPI_Request *request) {
+static void start_request(const struct edge *edge, bool outgoing,
+                          const struct message_buffer *buffer, MPI_Request *request) {
   MPI_Comm communicator = soak.communicators[edge->communicator];
   int to = translated(edge, edge->to);
   if (!outgoing) {
-    CALL(edge->from, MPI_Irecv, parcel->start, parcel->count, parcel->type,
+    CALL(edge->from, MPI_Irecv, buffer->start, buffer->count, buffer->type,
          soak.round.any_source ? MPI_ANY_SOURCE : translated(edge, edge->from),
          soak.round.any_tag ? MPI_ANY_TAG : tag_of(edge), communicator, request);
   } else if (edge->synchronous) {
-    CALL(edge->to, MPI_Issend, parcel->start, parcel->count, parcel->type, to, tag_of(edge),
+    CALL(edge->to, MPI_Issend, buffer->start, buffer->count, buffer->type, to, tag_of(edge),
          communicator, request);
   } else {
-    CALL(edge->to, MPI_Isend, parcel->start, parcel->count, parcel->type, to, tag_of(edge),
+    CALL(edge->to, MPI_Isend, buffer->start, buffer->count, buffer->type, to, tag_of(edge),
          communicator, request);
   }
 }
@@ -71,14 +71,14 @@ static void post_edge(struct edge edge, bool outgoing) {
                           {.label = {edge.from, edge.to, number + i},
                            .bytes = edge.bytes,
                            .piece = outgoing ? edge.piece_out : edge.piece_in}};
-    parcel_open(&post->parcel, outgoing);
-    start_request(&edge, outgoing, &post->parcel, &soak.requests[soak.count]);
+    buffer_open(&post->buffer, outgoing);
+    start_request(&edge, outgoing, &post->buffer, &soak.requests[soak.count]);
     soak.awaited[soak.count] = peer;
   }
   if (edge.messages == 0 || soak.round.any_source) return;
   static unsigned char nowhere;
   soak.closing_peers[soak.closers] = peer;
-  start_request(&edge, outgoing, &(struct parcel){.start = &nowhere, .type = MPI_BYTE},
+  start_request(&edge, outgoing, &(struct message_buffer){.start = &nowhere, .type = MPI_BYTE},
                 &soak.closings[soak.closers++]);
 }
 
@@ -92,18 +92,18 @@ static void post_side(bool outgoing) {
 }
 
 static void check_envelope(struct post *post, MPI_Status *status) {
-  struct parcel *parcel = &post->parcel;
+  struct message_buffer *buffer = &post->buffer;
   int bytes, from = translated(&post->edge, status->MPI_SOURCE);
   if (soak.round.any_source && from >= 0 && from < job.ranks) {
-    parcel->label.from = from;
-    if (soak.heard[from]) pattern_reject(parcel->label, parcel->bytes, "is repeated");
+    buffer->label.from = from;
+    if (soak.heard[from]) pattern_reject(buffer->label, buffer->bytes, "is repeated");
     soak.heard[from] = true;
   }
-  CALL(NOBODY, MPI_Get_elements, status, parcel->type, &bytes);
-  if (bytes == 0) pattern_reject(parcel->label, parcel->bytes, "is lost");
-  if ((size_t)bytes != parcel->bytes || from != parcel->label.from ||
+  CALL(NOBODY, MPI_Get_elements, status, buffer->type, &bytes);
+  if (bytes == 0) pattern_reject(buffer->label, buffer->bytes, "is lost");
+  if ((size_t)bytes != buffer->bytes || from != buffer->label.from ||
       status->MPI_TAG != tag_of(&post->edge))
-    pattern_reject(parcel->label, parcel->bytes,
+    pattern_reject(buffer->label, buffer->bytes,
                    "came as %d bytes from rank %d with tag %d, not %d", bytes, from,
                    status->MPI_TAG, tag_of(&post->edge));
 }
@@ -115,7 +115,7 @@ static void finish(int index, MPI_Status *status) {
   struct post *post = &soak.posts[index];
   soak.awaited[index] = NOBODY;
   if (!post->outgoing) check_envelope(post, status), doing.messages++;
-  parcel_close(&post->parcel);
+  buffer_close(&post->buffer);
   doing.chores++;
 }
 

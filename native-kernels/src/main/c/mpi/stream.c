@@ -1,14 +1,14 @@
 /* Rank 2n sends bursts of messages to rank 2n+1, which acknowledges each, as in osu_mbw_mr. */
-#include "mpi/pace.h"
+#include "mpi/batch_timer.h"
 #include "mpi/slots.h"
 #include "mpi/tasks.h"
 
 /* Each message has a buffer of its own, so a burst of many large ones would time main memory. */
-enum { LONGEST_BURST = 64, BURST_BYTES = 8 << 20, MOST_BURSTS = 16, BURSTS_BYTES = 1 << 20 };
+enum { MAX_BURST = 64, BURST_BYTES = 8 << 20, MAX_BURSTS = 16, BURSTS_BYTES = 1 << 20 };
 
 static void send_burst(const struct slots *slots, int first, int burst, int peer) {
-  MPI_Request requests[LONGEST_BURST];
-  MPI_Status statuses[LONGEST_BURST];
+  MPI_Request requests[MAX_BURST];
+  MPI_Status statuses[MAX_BURST];
   char ack;
   for (int i = 0; i < burst; i++) {
     void *message = slots_outgoing(slots, first + i);
@@ -22,14 +22,14 @@ static void send_burst(const struct slots *slots, int first, int burst, int peer
 /* Notes for each message how long after the burst's start it had arrived. */
 static void receive_burst(const struct slots *slots, int first, int burst, int peer,
                           int64_t *delays) {
-  MPI_Request requests[LONGEST_BURST];
-  MPI_Status statuses[LONGEST_BURST];
+  MPI_Request requests[MAX_BURST];
+  MPI_Status statuses[MAX_BURST];
   int64_t began = clock_now();
   for (int i = 0; i < burst; i++) {
     CALL(peer, MPI_Irecv, slots_at(slots, first + i), (int)slots->bytes, MPI_BYTE, peer, TAG_DATA,
          MPI_COMM_WORLD, &requests[i]);
   }
-  for (int left = burst, count, which[LONGEST_BURST]; left > 0; left -= count) {
+  for (int left = burst, count, which[MAX_BURST]; left > 0; left -= count) {
     CALL(peer, MPI_Waitsome, burst, requests, &count, which, statuses);
     for (int i = 0; i < count; i++) slots_arrived(slots, first + which[i]);
     int64_t delay = clock_now() - began;
@@ -44,17 +44,17 @@ static int fitting(size_t room, size_t each, int most) {
 }
 
 double stream_between(int from, int to, int with, size_t bytes, struct histogram *delivery) {
-  int burst = fitting(BURST_BYTES, bytes, LONGEST_BURST);
-  struct pace pace = {.with = with,
-                      .most = fitting(BURSTS_BYTES, bytes * (size_t)burst, MOST_BURSTS),
-                      .window = job_option("window")};
+  int burst = fitting(BURST_BYTES, bytes, MAX_BURST);
+  struct batch_timer timer = {.with = with,
+                              .most = fitting(BURSTS_BYTES, bytes * (size_t)burst, MAX_BURSTS),
+                              .window = job_option("window")};
   struct slots slots;
   struct label label = {from, to, 0};
-  int64_t delays[LONGEST_BURST * MOST_BURSTS], messages = 0, elapsed = 0;
+  int64_t delays[MAX_BURST * MAX_BURSTS], messages = 0, elapsed = 0;
   bool sends = job.rank == from;
-  slots_create(&slots, bytes, burst * pace.most);
-  while (pace_next(&pace)) {
-    int count = pace.size * burst;
+  slots_create(&slots, bytes, burst * timer.most);
+  while (next_batch(&timer)) {
+    int count = timer.size * burst;
     if (sends) slots_fill(&slots, count, label);
     job_agree(with, 0);
     int64_t began = clock_now();
@@ -69,7 +69,7 @@ double stream_between(int from, int to, int with, size_t bytes, struct histogram
     int64_t took = job_agree(with, sends ? clock_now() - began : 0);
     if (!sends) slots_check(&slots, count, label);
     label.number += count;
-    if (!pace.measured) continue;
+    if (!timer.measured) continue;
     messages += count, elapsed += took;
     for (int i = 0; i < count && !sends; i++) histogram_record(delivery, delays[i]);
   }

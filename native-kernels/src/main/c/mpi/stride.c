@@ -7,7 +7,7 @@ enum { THINNING = 64 };
 static struct kept {
   bool made;
   MPI_Datatype type;
-} kept[2][LONGEST_PIECE];
+} kept[2][MAX_PIECE_LENGTH];
 
 static MPI_Datatype vector(int pieces, int piece) {
   MPI_Datatype type;
@@ -47,7 +47,7 @@ void stride_close(MPI_Datatype *type, int count) {
 }
 
 void stride_end(void) {
-  for (int i = 0; i < 2 * LONGEST_PIECE; i++) {
+  for (int i = 0; i < 2 * MAX_PIECE_LENGTH; i++) {
     struct kept *place = &kept[i % 2][i / 2];
     if (place->made) CALL(NOBODY, MPI_Type_free, &place->type);
     place->made = false;

@@ -6,7 +6,7 @@
 
 #include "mpi/job.h"
 
-enum { STRIDE_GAP = 3, LONGEST_PIECE = 200 };
+enum { STRIDE_GAP = 3, MAX_PIECE_LENGTH = 200 };
 
 /*
  * Gives the type and the count for two pieces or more. Every other type at first, and ever fewer

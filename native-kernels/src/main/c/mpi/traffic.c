@@ -5,7 +5,7 @@
 #include "mpi/pattern.h"
 #include "mpi/stride.h"
 
-enum { MOST_FANNING_IN = 32, USUAL_LARGEST = 256 << 10, LONGEST_HEADER = 96 };
+enum { MAX_FANNING_IN = 32, USUAL_LARGEST = 256 << 10, MAX_HEADER_LENGTH = 96 };
 
 /* Where Open MPI, MPICH and UCX change from one protocol to the next. */
 static const size_t limits[] = {128,   256,   1024,  2048,  4096,  8192,
@@ -21,7 +21,7 @@ static size_t roll_bytes(uint64_t *dice, size_t largest) {
     bytes = 1 + roll(dice, 256);
   } else if (kind < 85) { /* a limit may count the library's header */
     bytes = limits[roll(dice, sizeof limits / sizeof *limits)] + 8;
-    bytes -= roll(dice, kind < 65 ? 16 : LONGEST_HEADER + 8);
+    bytes -= roll(dice, kind < 65 ? 16 : MAX_HEADER_LENGTH + 8);
   } else {
     bytes = roll(dice, kind < 99 ? (size_t)USUAL_LARGEST >> roll(dice, 8) : largest) | 1;
   }
@@ -48,7 +48,7 @@ static int reach(const struct round *round, int from, int slot, uint64_t *dice) 
     return slot % 2 == 0 ? distance : job.ranks - distance;
   }
   int to_root = (common % job.ranks + job.ranks - from) % job.ranks;
-  return slot == 0 && to_root <= MOST_FANNING_IN ? to_root : 0;
+  return slot == 0 && to_root <= MAX_FANNING_IN ? to_root : 0;
 }
 
 struct edge traffic_edge(const struct round *round, int from, int slot) {
@@ -65,7 +65,7 @@ struct edge traffic_edge(const struct round *round, int from, int slot) {
       round->any_source || edge.bytes > USUAL_LARGEST ? 1 : 1 + (int)roll(&dice, EDGE_MESSAGES);
   edge.communicator = (int)roll(&dice, COMMUNICATORS);
   edge.synchronous = roll(&dice, 4) == 0;
-  size_t piece = 1 + roll(&dice, LONGEST_PIECE), sides = roll(&dice, 12);
+  size_t piece = 1 + roll(&dice, MAX_PIECE_LENGTH), sides = roll(&dice, 12);
   if (sides < 3 && edge.bytes >= 2 * piece) {
     edge.bytes -= edge.bytes % piece;
     edge.piece_out = sides != 0 ? piece : 0;

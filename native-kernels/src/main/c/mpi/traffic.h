@@ -25,7 +25,7 @@ struct edge {
   int communicator;
   bool synchronous;
   size_t bytes;
-  size_t piece_out, piece_in; /* see parcel.h */
+  size_t piece_out, piece_in; /* see message_buffer.h */
 };
 
 /* Each cycle of rounds has every shape with every completion. */

@@ -1,6 +1,6 @@
 /* Every rank makes first contact with every other, which a library over TCP pays for in ports. */
-#include "mpi/holdings.h"
 #include "mpi/job.h"
+#include "mpi/rank_resources.h"
 #include "mpi/tasks.h"
 
 enum { GREETING_BYTES = 64 };
@@ -10,6 +10,6 @@ void task_wireup(void) {
   for (int distance = 1; 2 * distance <= job.ranks; distance++)
     ring_pass_across(distance, GREETING_BYTES, distance);
   job_agree(ANYBODY, 0);
-  struct connections held = holdings_connections();
+  struct connections held = rank_connections();
   report_value("sockets", "%d %d %d", held.listening, held.accepted, held.made);
 }

@@ -5,11 +5,11 @@
 #include <stdio.h>
 
 #include "common/announce.h"
-#include "network/census.h"
+#include "network/socket_counts.h"
 
-enum { MOST_HOLDERS = 256, MOST_LISTED = 32 };
+enum { MAX_HOLDERS = 256, MAX_LISTED = 32 };
 
-static struct holder holders[MOST_HOLDERS];
+static struct holder holders[MAX_HOLDERS];
 static int holder_count;
 static struct holder *holder_of[PORTS];
 
@@ -26,7 +26,7 @@ static int by_inode(const void *one, const void *other) {
 }
 
 static struct holder *named(const char *name) {
-  if (holder_count >= MOST_HOLDERS - 1) name = "others";
+  if (holder_count >= MAX_HOLDERS - 1) name = "others";
   for (int i = 0; i < holder_count; i++) {
     if (strcmp(holders[i].name, name) == 0) return &holders[i];
   }
@@ -65,8 +65,8 @@ static void search(int pid) {
 static void search_processes(void) {
   open_count = 0;
   for (int port = 1; port < PORTS; port++) {
-    if (census.ports[port].use >= OPEN)
-      open_ports[open_count++] = (struct open_port){census.ports[port].inode, port};
+    if (socket_counts.ports[port].use >= OPEN)
+      open_ports[open_count++] = (struct open_port){socket_counts.ports[port].inode, port};
   }
   qsort(open_ports, open_count, sizeof *open_ports, by_inode);
   DIR *processes = open_count == 0 ? NULL : opendir("/proc");
@@ -90,17 +90,18 @@ struct holder holders_find(void) {
   memset(holder_of, 0, sizeof holder_of);
   search_processes();
   for (int port = 1; port < PORTS; port++) {
-    if (census.ports[port].use == FREE) continue;
-    if (holder_of[port] == NULL) holder_of[port] = without_process(&census.ports[port]);
-    holder_of[port]->ports += census_is_ephemeral(port);
+    if (socket_counts.ports[port].use == FREE) continue;
+    if (holder_of[port] == NULL) holder_of[port] = without_process(&socket_counts.ports[port]);
+    holder_of[port]->ports += is_ephemeral_port(port);
     if (holder_of[port]->ports > most.ports) most = *holder_of[port];
   }
   return most;
 }
 
 struct holder holders_first(void) {
-  return 2 * census.waiting > census.in_use ? (struct holder){"TIME_WAIT", census.waiting}
-                                            : holders_find();
+  return 2 * socket_counts.waiting > socket_counts.in_use
+             ? (struct holder){"TIME_WAIT", socket_counts.waiting}
+             : holders_find();
 }
 
 static int most_first(const void *one, const void *other) {
@@ -108,18 +109,19 @@ static int most_first(const void *one, const void *other) {
 }
 
 void holders_announce(void) {
-  struct holder ranked[MOST_HOLDERS];
+  struct holder ranked[MAX_HOLDERS];
   qsort(memcpy(ranked, holders, sizeof ranked), (size_t)holder_count, sizeof *ranked, most_first);
-  announce_sample("text=%d of the ports from %d to %d are in use:", census.in_use,
-                  census.range.first, census.range.first + census.range.count - 1);
-  for (int i = 0; i < holder_count && i < MOST_LISTED && ranked[i].ports > 0; i++)
+  announce_sample("text=%d of the ports from %d to %d are in use:", socket_counts.in_use,
+                  socket_counts.range.first,
+                  socket_counts.range.first + socket_counts.range.count - 1);
+  for (int i = 0; i < holder_count && i < MAX_LISTED && ranked[i].ports > 0; i++)
     announce_sample("text=%7d by %s", ranked[i].ports, ranked[i].name);
-  announce_sample("text=%d ports listen%s", census.listening,
-                  census.listening == 0            ? ""
-                  : census.listening > MOST_LISTED ? ", of which the lowest:"
-                                                   : ":");
-  for (int port = 1, listed = 0; port < PORTS && listed < MOST_LISTED; port++) {
-    if (census.ports[port].use == LISTENING)
+  announce_sample("text=%d ports listen%s", socket_counts.listening,
+                  socket_counts.listening == 0           ? ""
+                  : socket_counts.listening > MAX_LISTED ? ", of which the lowest:"
+                                                         : ":");
+  for (int port = 1, listed = 0; port < PORTS && listed < MAX_LISTED; port++) {
+    if (socket_counts.ports[port].use == LISTENING)
       listed++, announce_sample("text=%7d for %s", port, holder_of[port]->name);
   }
 }

@@ -1,4 +1,4 @@
-/* Who has the ports of the latest census. */
+/* Who has the ports of the latest socket_counts. */
 #pragma once
 
 /* TIME_WAIT, or all the processes of one name. */

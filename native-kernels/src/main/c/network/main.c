@@ -10,7 +10,7 @@
 
 #include "common/announce.h"
 #include "common/options.h"
-#include "network/account.h"
+#include "network/port_samples.h"
 #include "network/private.h"
 
 int main(int argc, char **argv) {
@@ -24,7 +24,7 @@ int main(int argc, char **argv) {
     execvp(command[0], command);
     announce_fault("error", "cannot run %s: %s", command[0], strerror(errno));
   }
-  account_keep(argv);
+  sample_ports(argv);
   announce_done();
   return EXIT_SUCCESS;
 }

@@ -10,7 +10,7 @@
 #include "common/files.h"
 #include "network/interfaces.h"
 
-enum { USUAL_FIRST_PORT = 32768, LAST_PORT = 65535, INHERITED = 4 };
+enum { DEFAULT_FIRST_PORT = 32768, LAST_PORT = 65535, INHERITED = 4 };
 
 /* These decide how long a closed connection keeps its port. A new network would get the defaults.
  */
@@ -53,7 +53,8 @@ void private_enter(int ports, const char *reuse) {
   /* In an old kernel some belong to the whole host; they are then missing here, and still hold. */
   for (int i = 0; i < INHERITED; i++) file_write(inherited[i], settings[i]);
   demand(reuse == NULL || file_write(IPV4_SETTING "tcp_tw_reuse", reuse), "set tcp_tw_reuse");
-  int first = USUAL_FIRST_PORT + ports - 1 <= LAST_PORT ? USUAL_FIRST_PORT : LAST_PORT - ports + 1;
+  int first =
+      DEFAULT_FIRST_PORT + ports - 1 <= LAST_PORT ? DEFAULT_FIRST_PORT : LAST_PORT - ports + 1;
   snprintf(range, sizeof range, "%d %d", first, first + ports - 1);
   demand(file_write(PORT_RANGE_SETTING, range), "set ip_local_port_range");
 }

@@ -19,10 +19,10 @@ enum {
   FIRST_CALLS = 8,      /* of each function in a loop */
   CALLS_IN_A_BURST = 3, /* in a row, so that calls which alternate are all seen */
   BURST_SPACING = 4,    /* bursts come at calls 16, 256, 4096 and so on: this many bits apart */
-  MOST_UNUSUAL = 32,    /* results of one function that differ from its first */
-  MOST_LINES = 10000,   /* from one process */
-  LONGEST_TEXT = 256,
-  MOST_BYTES = 256,
+  MAX_UNUSUAL = 32,     /* results of one function that differ from its first */
+  MAX_LINES = 10000,    /* from one process */
+  MAX_TEXT_LENGTH = 256,
+  MAX_BYTES = 256,
 };
 
 static int log_file = -1;
@@ -66,13 +66,13 @@ static void line_start(struct line *line) {
 /* It takes one write, so that the lines of several processes do not mix. */
 static void line_write(struct line *line) {
   static int lines;
-  if (lines > MOST_LINES) return;
-  if (lines++ == MOST_LINES) {
+  if (lines > MAX_LINES) return;
+  if (lines++ == MAX_LINES) {
     line_start(line);
-    line_add(line, "has written %d lines, and its later calls are left out", MOST_LINES);
+    line_add(line, "has written %d lines, and its later calls are left out", MAX_LINES);
   }
   line->text[line->length++] = '\n';
-  if (write(log_file, line->text, line->length) < 0) lines = MOST_LINES + 1;
+  if (write(log_file, line->text, line->length) < 0) lines = MAX_LINES + 1;
 }
 
 void recording_note(const char *format, ...) {
@@ -129,7 +129,7 @@ void recording_end(struct call *call, unsigned result) {
   struct history *history = call->history;
   if (history->calls == 1) history->first_result = result;
   if (!call->written) {
-    if (result == history->first_result || history->unusual_results == MOST_UNUSUAL) return;
+    if (result == history->first_result || history->unusual_results == MAX_UNUSUAL) return;
     history->unusual_results++;
   }
   int64_t took = clock_now() - call->began;
@@ -178,7 +178,7 @@ void print_text(struct line *line, const void *value, size_t bytes) {
   const unsigned char *text = value;
   (void)bytes;
   line_add(line, "\"");
-  for (int i = 0; i < LONGEST_TEXT && text[i] != '\0'; i++) {
+  for (int i = 0; i < MAX_TEXT_LENGTH && text[i] != '\0'; i++) {
     bool plain = text[i] >= ' ' && text[i] <= '~' && text[i] != '"' && text[i] != '\\';
     line_add(line, plain ? "%c" : "\\x%02x", text[i]);
   }
@@ -196,7 +196,7 @@ void print_text_pointer(struct line *line, const void *value, size_t bytes) {
 
 void print_bytes(struct line *line, const void *value, size_t bytes) {
   line_add(line, "bytes ");
-  for (size_t i = 0; i < MIN(bytes, MOST_BYTES); i++) {
+  for (size_t i = 0; i < MIN(bytes, MAX_BYTES); i++) {
     line_add(line, "%02x", ((const unsigned char *)value)[i]);
   }
 }

@@ -5,7 +5,7 @@
 #include "common/announce.h"
 #include "probe/probe.h"
 
-enum { MOST_DEVICES = 256 };
+enum { MAX_DEVICES = 256 };
 
 #define ASK(call, ...) answered(#call, CUDA(call, __VA_ARGS__))
 #define NEED(call, ...) started(#call, cuda.call != NULL, CUDA(call, __VA_ARGS__))
@@ -77,14 +77,14 @@ static void find_peer(const char *label, const CUdevice *devices, int count, int
 }
 
 void probe_cuda(void) {
-  static CUdevice devices[MOST_DEVICES];
-  static char labels[MOST_DEVICES][12];
+  static CUdevice devices[MAX_DEVICES];
+  static char labels[MAX_DEVICES][12];
   int version, count;
   if (CUDA(cuDriverGetVersion, &version) == CUDA_SUCCESS) {
     announce_text("version", "%d.%d", version / 1000, version % 1000 / 10);
   }
   if (!NEED(cuInit, 0) || !NEED(cuDeviceGetCount, &count)) return;
-  if (count > MOST_DEVICES) count = MOST_DEVICES;
+  if (count > MAX_DEVICES) count = MAX_DEVICES;
   if (count == 0) announce_text("absent", "cuDeviceGetCount found no device");
   for (int i = 0; i < count; i++) {
     if (!NEED(cuDeviceGet, &devices[i], i)) return;

@@ -7,9 +7,9 @@
 #include "telemetry/occupancy.h"
 
 enum {
-  MOST_DEVICES = 256,
+  MAX_DEVICES = 256,
   TEXT = NVML_DEVICE_UUID_V2_BUFFER_SIZE,
-  MOST_PAGES = 1024,
+  MAX_PAGES = 1024,
   RETIRED_PAGES_LIMIT = 63, /* at which DCGM and NVIDIA's field diagnostic fail a GPU */
 };
 
@@ -19,7 +19,7 @@ static struct gpu {
   char label[12];
   nvmlDevice_t device; /* NULL if it is not to be described */
   bool failed, warned;
-} gpus[MOST_DEVICES], *asked; /* the latter is NULL while the calls concern no single GPU */
+} gpus[MAX_DEVICES], *asked; /* the latter is NULL while the calls concern no single GPU */
 
 /* Announces which GPU the next calls are about, so that a crash or a hang in them names it. */
 static void ask_about(struct gpu *gpu) {
@@ -117,8 +117,8 @@ static void describe_health(const char *label, nvmlDevice_t device) {
 
 /* NVML has no flag for a failed retirement, but one fails once the table of pages is full. */
 static void describe_retired_pages(const char *label, nvmlDevice_t device) {
-  static unsigned long long addresses[MOST_PAGES];
-  unsigned pending, corrected = MOST_PAGES, uncorrected = MOST_PAGES;
+  static unsigned long long addresses[MAX_PAGES];
+  unsigned pending, corrected = MAX_PAGES, uncorrected = MAX_PAGES;
   if (NVML(nvmlDeviceGetRetiredPagesPendingStatus, device, &pending))
     probe_fact(label, "retirement_pending", "%u", pending);
   if (NVML(nvmlDeviceGetRetiredPages, device,
@@ -137,7 +137,7 @@ static bool describe_mig(const char *label, nvmlDevice_t device) {
   probe_fact(label, "mig_mode", "%s", mode_name(enabled));
   if (!NVML(nvmlDeviceGetMaxMigDeviceCount, device, &places)) return enabled;
   probe_fact(label, "mig_max_devices", "%u", places);
-  for (unsigned place = 0; enabled && place < places && place < MOST_DEVICES; place++) {
+  for (unsigned place = 0; enabled && place < places && place < MAX_DEVICES; place++) {
     nvmlDevice_t part;
     char part_label[32];
     if (!NVML(nvmlDeviceGetMigDeviceHandleByIndex, device, place, &part)) continue;
@@ -208,7 +208,7 @@ static bool is_in(const char *list, const char *label) {
 void probe_nvml(const char *skipped) {
   unsigned count;
   if (!start(&count)) return;
-  if (count > MOST_DEVICES) count = MOST_DEVICES;
+  if (count > MAX_DEVICES) count = MAX_DEVICES;
   announce_value("count", count);
   for (unsigned i = 0; i < count; i++) {
     sprintf(gpus[i].label, "%u", i);

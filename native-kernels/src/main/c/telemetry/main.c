@@ -12,15 +12,15 @@
 #include "common/clock.h"
 #include "common/control.h"
 #include "common/options.h"
+#include "telemetry/foreign_processes.h"
 #include "telemetry/readings.h"
-#include "telemetry/strangers.h"
 
 #define POLL_INTERVAL (100 * MILLISECOND)
 #define NO_INSTANCE 0xFFFFFFFFu
 
 enum {
   POLLS_A_STAGE = 200, /* the gap between samples grows by one poll after each so many */
-  MOST_ALIKE = 8,      /* announcements of one Xid */
+  MAX_ALIKE = 8,       /* announcements of one Xid */
   XID_KINDS = 1024,
   SETTLING_POLLS = 5,
 };
@@ -43,7 +43,7 @@ static bool hear_xids(void) {
     bool ours = instance == NO_INSTANCE || event.gpuInstanceId == NO_INSTANCE ||
                 event.gpuInstanceId == instance;
     if (ours && event.eventType == nvmlEventTypeXidCriticalError &&
-        heard[event.eventData % XID_KINDS]++ < MOST_ALIKE) {
+        heard[event.eventData % XID_KINDS]++ < MAX_ALIKE) {
       announce_sample("xid=%llu", event.eventData);
     }
   }
@@ -120,13 +120,15 @@ static int count_strangers(enum poll poll, struct occupancy *now) {
   static struct occupancy before;
   occupancy_read(used, used != gpu, now);
   if (poll == FIRST) before = *now;
-  if (poll != LAST) return strangers_identified(now, &expected);
+  if (poll != LAST) return foreign_processes_identified(now, &expected);
   /* The driver may take a moment to free what the trial's last process held. */
-  for (int i = 0; i < SETTLING_POLLS && strangers_throughout(&before, now, &expected) > 0; i++) {
+  for (int i = 0; i < SETTLING_POLLS && foreign_processes_throughout(&before, now, &expected) > 0;
+       i++) {
     clock_sleep_until(clock_now() + POLL_INTERVAL);
     occupancy_read(used, used != gpu, now);
   }
-  return strangers_identified(now, &expected) + strangers_throughout(&before, now, &expected);
+  return foreign_processes_identified(now, &expected) +
+         foreign_processes_throughout(&before, now, &expected);
 }
 
 /* Samples thin out, to under 2,000 in a day, but no poll that could flag a figure is left out. */

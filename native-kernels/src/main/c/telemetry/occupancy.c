@@ -8,21 +8,21 @@ enum {
   IDLE_MIG_DIVISOR = 512,
 };
 
-static nvmlProcessInfo_v1_t old_list[MOST_PROCESSES];
+static nvmlProcessInfo_v1_t old_list[MAX_PROCESSES];
 
-static int compute_processes(nvmlDevice_t device, unsigned pids[MOST_PROCESSES]) {
-  static nvmlProcessInfo_v2_t new_list[MOST_PROCESSES];
-  unsigned count = MOST_PROCESSES;
+static int compute_processes(nvmlDevice_t device, unsigned pids[MAX_PROCESSES]) {
+  static nvmlProcessInfo_v2_t new_list[MAX_PROCESSES];
+  unsigned count = MAX_PROCESSES;
   bool is_new = nvml.nvmlDeviceGetComputeRunningProcesses_v2 != NULL;
   bool listed = is_new ? NVML(nvmlDeviceGetComputeRunningProcesses_v2, device, &count, new_list)
                        : NVML(nvmlDeviceGetComputeRunningProcesses, device, &count, old_list);
-  if (!listed || count > MOST_PROCESSES) return UNKNOWN;
+  if (!listed || count > MAX_PROCESSES) return UNKNOWN;
   for (unsigned i = 0; i < count; i++) pids[i] = is_new ? new_list[i].pid : old_list[i].pid;
   return (int)count;
 }
 
 static int graphics_processes(nvmlDevice_t device) {
-  unsigned count = MOST_PROCESSES;
+  unsigned count = MAX_PROCESSES;
   return NVML(nvmlDeviceGetGraphicsRunningProcesses, device, &count, old_list) ? (int)count
                                                                                : UNKNOWN;
 }

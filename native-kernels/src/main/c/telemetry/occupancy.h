@@ -6,12 +6,12 @@
 
 #include "telemetry/readings.h"
 
-enum { MOST_PROCESSES = 2048, MIB = 1 << 20 };
+enum { MAX_PROCESSES = 2048, MIB = 1 << 20 };
 
 /* Each number is UNKNOWN if NVML does not tell. */
 struct occupancy {
   int processes; /* those that have a compute context */
-  unsigned pids[MOST_PROCESSES];
+  unsigned pids[MAX_PROCESSES];
   int graphics_processes;
   int64_t used_bytes;
   bool memory_held; /* more is in use than on a GPU that has no process */

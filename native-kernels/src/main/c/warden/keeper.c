@@ -9,10 +9,10 @@
 #include "common/clock.h"
 #include "common/faults.h"
 #include "common/options.h"
-#include "warden/family.h"
+#include "warden/children.h"
 #include "warden/listener.h"
 #include "warden/matcher.h"
-#include "warden/release.h"
+#include "warden/mps_release.h"
 #include "warden/spawn.h"
 #include "warden/wire.h"
 
@@ -64,7 +64,7 @@ static void enter(enum stage stage) {
   close_input();
   if (stage == RELEASING) {
     if (keeper.release != NULL && keeper.pid != 0)
-      keeper.releaser = release_start(keeper.release, keeper.pid);
+      keeper.releaser = mps_release_start(keeper.release, keeper.pid);
     if (keeper.releaser == 0) enter(TERMINATING);
   }
   if (stage == TERMINATING && keeper.release != NULL && keeper.pid != 0 && !keeper.released &&
@@ -88,7 +88,7 @@ static void deliver(pid_t child, int signal) {
   if (signal == 0) {
     close_input();
   } else {
-    family_signal(child, signal);
+    signal_child(child, signal);
   }
   if (child == keeper.pid) {
     event_send((struct event){.kind = EVENT_SIGNALLED, .id = keeper.id, .time = now, .a = signal});
@@ -96,17 +96,17 @@ static void deliver(pid_t child, int signal) {
 }
 
 static void report_children(enum event_kind kind) {
-  family_list(&keeper.children);
+  list_children(&keeper.children);
   for (size_t i = 0; i < keeper.children.count; i++) {
     char name[64];
     pid_t pid = keeper.children.items[i];
-    size_t length = family_name(pid, name, sizeof name);
+    size_t length = process_name(pid, name, sizeof name);
     event_send_text((struct event){.kind = kind, .id = keeper.id, .a = pid}, name, length);
   }
 }
 
 static void sweep(void) {
-  family_list(&keeper.children);
+  list_children(&keeper.children);
   for (size_t i = 0; i < keeper.children.count; i++) {
     pid_t child = keeper.children.items[i];
     if (keeper.stage == KILLING) {
@@ -114,7 +114,7 @@ static void sweep(void) {
     } else if (!pids_contain(&keeper.terminated, child)) {
       pids_add(&keeper.terminated, child);
       deliver(child, SIGTERM);
-      family_signal(child, SIGCONT); /* a stopped process cannot act on SIGTERM */
+      signal_child(child, SIGCONT); /* a stopped process cannot act on SIGTERM */
     }
   }
 }
@@ -222,7 +222,7 @@ static void watch(int notices) {
     if (fds[0].revents != 0) listener_read(&listener, LISTENER_OUTPUT);
     if (fds[1].revents != 0) listener_read(&listener, LISTENER_ERRORS);
     if (fds[2].revents != 0) {
-      family_clear_notices(notices);
+      clear_child_notices(notices);
       if (!reap()) return;
     }
     if (fds[3].revents != 0) obey();
@@ -282,7 +282,7 @@ static bool await_start(struct command *command) {
 }
 
 void keeper_run(struct command command, const struct rlimit *descriptors) {
-  int notices = family_adopt_orphans();
+  int notices = adopt_orphans();
   bool stays;
   do {
     begin(command_child(&command), command.fields + 2);

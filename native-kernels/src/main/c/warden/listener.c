@@ -10,7 +10,7 @@
 
 enum {
   CHUNK = 16 * 1024,
-  LARGEST_PIPE = 1024 * 1024, /* the default of fs.pipe-max-size */
+  MAX_PIPE_SIZE = 1024 * 1024, /* the default of fs.pipe-max-size */
 };
 
 /* What follows the prefix, or NULL. */
@@ -121,7 +121,7 @@ bool listener_read(struct listener *listener, int stream) {
 void listener_catch_up(struct listener *listener) {
   for (int stream = 0; stream < LISTENER_STREAMS; stream++) {
     /* Bounded, because an orphan may be writing without end. */
-    for (int i = 0; i < LARGEST_PIPE / CHUNK && listener_read(listener, stream); i++) continue;
+    for (int i = 0; i < MAX_PIPE_SIZE / CHUNK && listener_read(listener, stream); i++) continue;
   }
 }
 

@@ -17,7 +17,7 @@
 
 #include "common/clock.h"
 #include "common/options.h"
-#include "warden/family.h"
+#include "warden/children.h"
 #include "warden/keeper.h"
 #include "warden/scratch.h"
 #include "warden/wire.h"
@@ -143,7 +143,7 @@ static struct post *post_of(pid_t keeper) {
 
 static void reap(void) {
   int status;
-  family_clear_notices(notices);
+  clear_child_notices(notices);
   for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG)) > 0;) {
     struct post *post = post_of(pid);
     if (post == NULL) continue;
@@ -161,10 +161,10 @@ static bool hunt_strays(void) {
   static struct pids children;
   bool found = false;
   if (clock_now() >= hunt_strays_until) return false;
-  family_list(&children);
+  list_children(&children);
   for (size_t i = 0; i < children.count; i++) {
     if (post_of(children.items[i]) != NULL) continue;
-    family_signal(children.items[i], SIGKILL);
+    signal_child(children.items[i], SIGKILL);
     found = true;
   }
   return found;
@@ -181,7 +181,7 @@ int main(int argc, char **argv) {
   reset_signals();
   setsid(); /* out of reach of the terminal's Ctrl-C; refused only if it already leads a group */
   raise_descriptor_limit();
-  if ((notices = family_adopt_orphans()) < 0) die("signalfd");
+  if ((notices = adopt_orphans()) < 0) die("signalfd");
   const char *scratch = scratch_create(argc > 1 ? argv[1] : "/tmp");
   event_send_text((struct event){.kind = EVENT_READY}, scratch, strlen(scratch));
 

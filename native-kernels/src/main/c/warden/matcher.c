@@ -8,21 +8,21 @@
 #include "warden/wire.h"
 
 enum {
-  MOST_PATTERNS = 64,
-  LONGEST_LINE = 16 * 1024, /* a longer one is searched in pieces */
-  OVERLAP = 2 * 1024,       /* between those pieces */
-  CONTEXT = 200,            /* before a match, in the line that is reported */
+  MAX_PATTERNS = 64,
+  MAX_LINE_LENGTH = 16 * 1024, /* a longer one is searched in pieces */
+  OVERLAP = 2 * 1024,          /* between those pieces */
+  CONTEXT = 200,               /* before a match, in the line that is reported */
 };
 
 static uint32_t child;
 static int pattern_count, unmatched;
-static regex_t patterns[MOST_PATTERNS];
-static bool matched[MOST_PATTERNS];
+static regex_t patterns[MAX_PATTERNS];
+static bool matched[MAX_PATTERNS];
 
 static struct pending {
   bool mid_line;
   size_t length;
-  char text[LONGEST_LINE + 1];
+  char text[MAX_LINE_LENGTH + 1];
 } streams[MATCHER_STREAMS];
 
 static void forget(void) {
@@ -38,7 +38,7 @@ const char *matcher_open(uint32_t id, char **fields) {
   for (; *fields != NULL; fields++) {
     const char *pattern = option_value(*fields, "pattern");
     if (pattern == NULL) continue;
-    if (pattern_count == MOST_PATTERNS) return "too many patterns";
+    if (pattern_count == MAX_PATTERNS) return "too many patterns";
     int error = regcomp(&patterns[pattern_count], pattern, REG_EXTENDED | REG_NEWLINE);
     if (error != 0) {
       regerror(error, &patterns[pattern_count], complaint, sizeof complaint);
@@ -120,7 +120,7 @@ void matcher_add(int number, const char *bytes, size_t length) {
   struct pending *stream = &streams[number];
   for (size_t at = 0; at < length && unmatched > 0;) {
     size_t old = stream->length;
-    for (; at < length && stream->length < LONGEST_LINE; at++) {
+    for (; at < length && stream->length < MAX_LINE_LENGTH; at++) {
       /* A NUL would end the search early, and a progress bar ends its lines with a return. */
       stream->text[stream->length++] = bytes[at] == '\0'   ? ' '
                                        : bytes[at] == '\r' ? '\n'
@@ -130,9 +130,9 @@ void matcher_add(int number, const char *bytes, size_t length) {
     if (end != NULL) {
       search(stream, (size_t)(end - stream->text), 0);
       discard(stream, (size_t)(end - stream->text) + 1, false);
-    } else if (stream->length == LONGEST_LINE) {
-      search(stream, LONGEST_LINE, REG_NOTEOL);
-      discard(stream, LONGEST_LINE - OVERLAP, true);
+    } else if (stream->length == MAX_LINE_LENGTH) {
+      search(stream, MAX_LINE_LENGTH, REG_NOTEOL);
+      discard(stream, MAX_LINE_LENGTH - OVERLAP, true);
     }
   }
 }

@@ -6,7 +6,7 @@
 #include "common/tree.h"
 #include "warden/wire.h"
 
-enum { MOST_NAMED = 10 };
+enum { MAX_NAMED = 10 };
 
 static int mounts;
 
@@ -18,14 +18,13 @@ const char *scratch_create(const char *parent) {
 }
 
 static void report_mount(const char *path) {
-  if (++mounts > MOST_NAMED) return;
+  if (++mounts > MAX_NAMED) return;
   fprintf(stderr, "shakedown: left %s in place, because something is mounted there\n", path);
 }
 
 void scratch_remove(const char *path) {
   tree_remove(path, report_mount);
-  if (mounts > MOST_NAMED) {
-    fprintf(stderr, "shakedown: left %d more mounts in place under %s\n", mounts - MOST_NAMED,
-            path);
+  if (mounts > MAX_NAMED) {
+    fprintf(stderr, "shakedown: left %d more mounts in place under %s\n", mounts - MAX_NAMED, path);
   }
 }

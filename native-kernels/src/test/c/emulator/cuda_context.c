@@ -5,7 +5,7 @@
 #include "emulator/cuda_state.h"
 #include "emulator/mps.h"
 
-enum { USUAL_XID = 31, MOST_XID = 200 };
+enum { USUAL_XID = 31, MAX_XID = 200 };
 
 static _Thread_local CUcontext current;
 
@@ -82,7 +82,7 @@ static void raise_planted_events(struct unit unit) {
   if (node_planted_on(unit.gpu, "ecc")) driver_raise(unit, EVENT_ECC);
   if (node_planted_on(unit.gpu, "lost-in-use")) driver_raise(unit, EVENT_LOST);
   if (node_planted_on(unit.gpu, "xid")) driver_raise(unit, USUAL_XID);
-  for (int xid = 1; xid <= MOST_XID; xid++) {
+  for (int xid = 1; xid <= MAX_XID; xid++) {
     snprintf(fault, sizeof fault, "xid:%d", xid);
     if (node_planted_on(unit.gpu, fault)) driver_raise(unit, xid);
   }

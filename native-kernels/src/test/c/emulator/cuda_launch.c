@@ -9,7 +9,7 @@
 #include "emulator/ptx_block.h"
 
 enum {
-  MOST_ROWS = 65535,
+  MAX_ROWS = 65535,
   FAULTY_LAUNCH = 3,
   XID_WATCHDOG = 8,
   XID_EXCEPTION = 13,
@@ -135,7 +135,7 @@ CUresult cuLaunchKernel(CUfunction function, unsigned columns, unsigned rows, un
   ENTER_CONTEXT(context);
   REQUIRE(function != NULL && function->module->context == context && stream == NULL,
           CUDA_ERROR_INVALID_HANDLE);
-  REQUIRE(columns >= 1 && columns <= INT32_MAX && rows >= 1 && rows <= MOST_ROWS && layers >= 1,
+  REQUIRE(columns >= 1 && columns <= INT32_MAX && rows >= 1 && rows <= MAX_ROWS && layers >= 1,
           CUDA_ERROR_INVALID_VALUE);
   REQUIRE(threads >= 1 && threads <= PTX_MOST_THREADS && block_y >= 1 && block_z >= 1,
           CUDA_ERROR_INVALID_VALUE);

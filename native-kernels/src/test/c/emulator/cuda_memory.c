@@ -8,7 +8,7 @@
 
 #include "emulator/cuda_state.h"
 
-enum { GUARD = 1 << 20, SCRIBBLED = 1 << 24, MOST_ALLOCATIONS = 256 };
+enum { GUARD = 1 << 20, SCRIBBLED = 1 << 24, MAX_ALLOCATIONS = 256 };
 
 static struct allocation {
   enum kind { FREE, DEVICE, IMPORTED, PINNED } kind;
@@ -17,7 +17,7 @@ static struct allocation {
   size_t bytes;
   char *host;
   int file;
-} allocations[MOST_ALLOCATIONS];
+} allocations[MAX_ALLOCATIONS];
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static uint64_t next_address = UINT64_C(0xD000) << 44, in_use;
@@ -34,9 +34,9 @@ struct handle {
 /* Takes over the file. */
 static struct allocation *add(enum kind kind, CUcontext context, size_t bytes, int file) {
   struct allocation *slot = allocations;
-  while (slot < allocations + MOST_ALLOCATIONS && slot->kind != FREE) slot++;
+  while (slot < allocations + MAX_ALLOCATIONS && slot->kind != FREE) slot++;
   char *host = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
-  if (slot == allocations + MOST_ALLOCATIONS || host == MAP_FAILED) abort();
+  if (slot == allocations + MAX_ALLOCATIONS || host == MAP_FAILED) abort();
   pthread_mutex_lock(&lock);
   *slot = (struct allocation){kind,  context, kind == PINNED ? (uintptr_t)host : next_address,
                               bytes, host,    file};
@@ -66,12 +66,12 @@ static void release(struct allocation *allocation) {
 static struct allocation *holding(uint64_t address, size_t bytes) {
   struct allocation *each = allocations;
   pthread_mutex_lock(&lock);
-  for (; each < allocations + MOST_ALLOCATIONS; each++) {
+  for (; each < allocations + MAX_ALLOCATIONS; each++) {
     uint64_t offset = address - each->address;
     if (each->kind != FREE && offset < each->bytes && bytes <= each->bytes - offset) break;
   }
   pthread_mutex_unlock(&lock);
-  return each < allocations + MOST_ALLOCATIONS ? each : NULL;
+  return each < allocations + MAX_ALLOCATIONS ? each : NULL;
 }
 
 static struct allocation *starting_at(enum kind kind, uint64_t address) {
@@ -99,7 +99,7 @@ bool memory_is_pinned(const void *host, size_t bytes) {
 }
 
 void memory_release_all(CUcontext context) {
-  for (int i = 0; i < MOST_ALLOCATIONS; i++) {
+  for (int i = 0; i < MAX_ALLOCATIONS; i++) {
     if (allocations[i].kind != FREE && allocations[i].context == context) release(&allocations[i]);
   }
 }

@@ -13,7 +13,7 @@
 #include "emulator/driver.h"
 #include "emulator/mps.h"
 
-enum { SLOTS = 48, MOST_CONNECTIONS = 1024, LEAK_MIB = 16, XID_PREEMPTIVE_CLEANUP = 45 };
+enum { SLOTS = 48, MAX_CONNECTIONS = 1024, LEAK_MIB = 16, XID_PREEMPTIVE_CLEANUP = 45 };
 
 /* For the faults that make a client cost the server something, or refuse one early. */
 enum { SHM_BYTES = 8 << 20, DESCRIPTORS = 64, BIG_CONTEXT_MIB = 1024, ADMITTED_EARLY = 4 };
@@ -23,9 +23,9 @@ static struct client {
   bool busy, terminated;
   char command[256];
   int files[DESCRIPTORS + 1], file_count;
-} clients[MOST_CONNECTIONS];
+} clients[MAX_CONNECTIONS];
 
-static struct pollfd sockets[MOST_CONNECTIONS] = {{.fd = STDIN_FILENO, .events = POLLIN}};
+static struct pollfd sockets[MAX_CONNECTIONS] = {{.fd = STDIN_FILENO, .events = POLLIN}};
 static int connections = 1, attached, leaked_slots, leaked_mib;
 static bool old, wedged, refusing, quitting;
 static struct unit unit;
@@ -198,7 +198,7 @@ int main(void) {
       clients[kept++] = clients[i];
     }
     connections = kept;
-    if (sockets[0].revents != 0 && connections < MOST_CONNECTIONS) {
+    if (sockets[0].revents != 0 && connections < MAX_CONNECTIONS) {
       clients[connections] = (struct client){0};
       sockets[connections++] =
           (struct pollfd){.fd = accept(STDIN_FILENO, NULL, NULL), .events = POLLIN};

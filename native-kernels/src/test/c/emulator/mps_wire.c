@@ -10,7 +10,7 @@
 
 #include "emulator/mps.h"
 
-enum { LONGEST_FOLDER = 98 };
+enum { MAX_FOLDER_LENGTH = 98 };
 
 const char *mps_folder(void) {
   const char *folder = getenv("CUDA_MPS_PIPE_DIRECTORY");
@@ -20,7 +20,7 @@ const char *mps_folder(void) {
 static bool address_of(const char *name, struct sockaddr_un *address) {
   *address = (struct sockaddr_un){.sun_family = AF_UNIX};
   snprintf(address->sun_path, sizeof address->sun_path, "%s/%s", mps_folder(), name);
-  return strlen(mps_folder()) <= LONGEST_FOLDER;
+  return strlen(mps_folder()) <= MAX_FOLDER_LENGTH;
 }
 
 static int open_socket(const char *name, bool listens) {

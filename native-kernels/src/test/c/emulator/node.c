@@ -14,12 +14,12 @@
 #include "common/options.h"
 #include "common/random.h"
 
-enum { MOST_SETTINGS = 64, START_SECONDS = 4 };
+enum { MAX_SETTINGS = 64, START_SECONDS = 4 };
 
 /* Shakedown marks every output of a run on a library that has this symbol. */
 const int shakedown_emulated = 1;
 
-static char *folder, *settings[MOST_SETTINGS + 1];
+static char *folder, *settings[MAX_SETTINGS + 1];
 static bool any_call_faults;
 
 __attribute__((constructor)) static void read_settings(void) {
@@ -28,7 +28,7 @@ __attribute__((constructor)) static void read_settings(void) {
   bool library = strstr(self.dli_fname, ".so.1") != NULL;
   folder = dirname(library ? strdup(self.dli_fname) : realpath("/proc/self/exe", NULL));
   FILE *file = fdopen(node_open("settings", O_RDONLY), "r");
-  for (int i = 0; i < MOST_SETTINGS && fscanf(file, "%ms", &settings[i]) == 1; i++) {
+  for (int i = 0; i < MAX_SETTINGS && fscanf(file, "%ms", &settings[i]) == 1; i++) {
     any_call_faults |= strchr(settings[i], ':') != NULL;
   }
   fclose(file);
@@ -103,7 +103,7 @@ bool node_strikes(const char *fault, pid_t client, const char *command) {
 
 bool node_planted(const char *fault) {
   static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-  static enum { UNDRAWN, SPARED, PLANTED } fates[MOST_SETTINGS];
+  static enum { UNDRAWN, SPARED, PLANTED } fates[MAX_SETTINGS];
   for (int i = 0; settings[i] != NULL; i++) {
     if (option_value(settings[i], fault) == NULL) continue;
     pthread_mutex_lock(&lock);

@@ -4,7 +4,7 @@
 #include "emulator/nvml_state.h"
 
 enum {
-  MOST_PROCESSES = 4096,
+  MAX_PROCESSES = 4096,
   MIB = 1 << 20,
   RESERVED_BYTES = 480 * MIB,
   IDLE_BYTES = 4 * MIB,
@@ -41,13 +41,13 @@ nvmlReturn_t nvmlDeviceGetMemoryInfo_v2(nvmlDevice_t device, nvmlMemory_v2_t *me
   return NVML_SUCCESS;
 }
 
-#define LIST_PROCESSES(type)                                                         \
-  static unsigned pids[MOST_PROCESSES];                                              \
-  REQUIRE(count != NULL, NVML_ERROR_INVALID_ARGUMENT);                               \
-  unsigned room = *count;                                                            \
-  *count = driver_users(device->unit, pids, MOST_PROCESSES).listed;                  \
-  REQUIRE(*count <= room && *count <= MOST_PROCESSES, NVML_ERROR_INSUFFICIENT_SIZE); \
-  for (unsigned i = 0; i < *count; i++) list[i] = (type){.pid = pids[i]};            \
+#define LIST_PROCESSES(type)                                                        \
+  static unsigned pids[MAX_PROCESSES];                                              \
+  REQUIRE(count != NULL, NVML_ERROR_INVALID_ARGUMENT);                              \
+  unsigned room = *count;                                                           \
+  *count = driver_users(device->unit, pids, MAX_PROCESSES).listed;                  \
+  REQUIRE(*count <= room && *count <= MAX_PROCESSES, NVML_ERROR_INSUFFICIENT_SIZE); \
+  for (unsigned i = 0; i < *count; i++) list[i] = (type){.pid = pids[i]};           \
   return NVML_SUCCESS
 
 nvmlReturn_t nvmlDeviceGetComputeRunningProcesses(nvmlDevice_t device, unsigned *count,

@@ -6,7 +6,7 @@
 
 #include "emulator/ptx.h"
 
-enum { MOST_NAMES = 256, MOST_WORDS = 8 };
+enum { MAX_NAMES = 256, MAX_WORDS = 8 };
 
 #define NAME "%95[A-Za-z0-9_$]"
 
@@ -16,7 +16,7 @@ struct names {
   struct name {
     char text[PTX_NAME];
     int number, size;
-  } items[MOST_NAMES];
+  } items[MAX_NAMES];
 };
 
 struct parser {
@@ -27,7 +27,7 @@ struct parser {
 };
 
 static bool declare(struct names *names, const char *text, int number, int size) {
-  if (names->count == MOST_NAMES) return false;
+  if (names->count == MAX_NAMES) return false;
   struct name *name = &names->items[names->count++];
   *name = (struct name){.number = number, .size = size};
   snprintf(name->text, sizeof name->text, "%s", text);
@@ -118,11 +118,11 @@ static bool parse_operands(struct parser *parser, struct instruction *instructio
 static bool parse_instruction(struct parser *parser, char *line) {
   struct kernel *kernel = parser->kernel;
   struct instruction instruction = {.line = parser->line, .base = -1};
-  char *words[MOST_WORDS], **next = words, *word, *rest;
+  char *words[MAX_WORDS], **next = words, *word, *rest;
   int count = 0;
   if (line[strlen(line) - 1] != ';') return false;
   while ((word = strtok_r(count == 0 ? line : NULL, " \t,;{}", &rest)) != NULL) {
-    if (count == MOST_WORDS) return false;
+    if (count == MAX_WORDS) return false;
     words[count++] = word;
   }
   bool predicated = count > 1 && words[0][0] == '@';

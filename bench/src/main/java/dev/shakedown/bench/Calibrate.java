@@ -44,7 +44,7 @@ public final class Calibrate implements Scenario {
                 + " busy thread.")
         .benchmark()
         .axes(Isa.AXIS, WINDOW)
-        .needs(Isa::obstacle)
+        .needs(Isa::skipReason)
         .needs(params -> ResourceLimits.obstacleTo(Cpu.usable(), 1, 0))
         .metrics(Calibration.PEAKS.toArray(Metric[]::new))
         .metrics(TIMER, CALL)

@@ -47,7 +47,7 @@ public final class ClientLifecycle implements Scenario {
         .onGpu(params -> Clients.gpuUse(params, 1))
         .axisWhen(SERVER, params -> params.value(Sharing.AXIS) == Sharing.MPS)
         .axes(STOP, BODIES, SHOTS)
-        .senselessWhen(Clients::stopMismatch)
+        .invalidWhen(Clients::stopMismatch)
         .needs(Clients::stopObstacle)
         .latencies(START, EXIT, Clients.RESTART)
         .deadlines(ClientLifecycle::deadlines);

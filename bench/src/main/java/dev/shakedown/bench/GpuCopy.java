@@ -40,7 +40,7 @@ public final class GpuCopy implements Scenario {
   /** As in {@code gpuloop/copy.c}. */
   private static final long ROUND_BYTES = 256 << 20;
 
-  private static final int MOST_COPIES = 16;
+  private static final int MAX_COPIES = 16;
 
   @Override
   public Spec spec() {
@@ -49,7 +49,7 @@ public final class GpuCopy implements Scenario {
         .benchmark()
         .onGpu(params -> GpuUse.of(1, 2 * round(params)).withPeer(params.value(ROUTE).equals(PEER)))
         .axes(ROUTE, BYTES, GpuLoop.WINDOW)
-        .senselessWhen(
+        .invalidWhen(
             params ->
                 params.value(ROUTE).equals(PEER)
                     ? Gpus.lackOfPeer(params.value(Gpus.AXIS))
@@ -75,6 +75,6 @@ public final class GpuCopy implements Scenario {
 
   private static long round(Params params) {
     long bytes = params.value(BYTES);
-    return Math.max(bytes, Math.min(ROUND_BYTES, MOST_COPIES * bytes));
+    return Math.max(bytes, Math.min(ROUND_BYTES, MAX_COPIES * bytes));
   }
 }

@@ -19,7 +19,10 @@ enum Isa {
               "the kernel's instruction set",
               Stream.of(values()).map(String::valueOf).toList())
           .byDefault(
-              Stream.of(values()).filter(isa -> isa.lacking().isEmpty()).findFirst().orElseThrow());
+              Stream.of(values())
+                  .filter(isa -> isa.skipReason().isEmpty())
+                  .findFirst()
+                  .orElseThrow());
 
   private final String flags;
 
@@ -28,11 +31,11 @@ enum Isa {
   }
 
   /** Why this CPU cannot run the point's kernel; empty if it can. */
-  static Optional<String> obstacle(Params params) {
-    return valueOf(params.value(AXIS).toUpperCase(Locale.ROOT)).lacking();
+  static Optional<String> skipReason(Params params) {
+    return valueOf(params.value(AXIS).toUpperCase(Locale.ROOT)).skipReason();
   }
 
-  private Optional<String> lacking() {
+  private Optional<String> skipReason() {
     return Stream.of(flags.split(" ", -1))
         .filter(flag -> !flag.isEmpty() && !Cpu.has(flag))
         .findFirst()

@@ -25,7 +25,7 @@ public final class MpiCollective implements Scenario {
   private static final Latency CALL = new Latency("call", "call");
 
   /** For each of a rank's two buffers. */
-  private static final long MOST_BYTES = 1L << 30;
+  private static final long MAX_BYTES = 1L << 30;
 
   @Override
   public Spec spec() {
@@ -36,10 +36,10 @@ public final class MpiCollective implements Scenario {
             .benchmark()
             .axes(OPERATION)
             .axisWhen(BYTES, params -> !params.value(OPERATION).equals(BARRIER))
-            .senselessWhen(
+            .invalidWhen(
                 params ->
                     Optional.of("each rank would need buffers of over 1GiB")
-                        .filter(why -> bytesOfRank(params) > MOST_BYTES))
+                        .filter(why -> bytesOfRank(params) > MAX_BYTES))
             .metrics(MpiAxes.BY_TCP)
             .latencies(CALL);
     return MpiAxes.launchable(

@@ -28,7 +28,7 @@ import java.util.function.Function;
 @AutoService(Scenario.class)
 public final class MpiLinks implements Scenario {
 
-  public static final int MOST_HOSTS = 256;
+  public static final int MAX_HOSTS = 256;
   private static final Axis<Integer> BYTES = MpiAxes.BYTES.byDefault("1MiB");
   private static final Axis<Duration> WINDOW = MpiAxes.WINDOW.byDefault("100ms");
 
@@ -47,9 +47,9 @@ public final class MpiLinks implements Scenario {
                 params ->
                     Optional.of(
                             "it needs from 2 to "
-                                + MOST_HOSTS
+                                + MAX_HOSTS
                                 + " hosts; give --hosts, or run in a Slurm allocation")
-                        .filter(why -> hosts(params) < 2 || hosts(params) > MOST_HOSTS))
+                        .filter(why -> hosts(params) < 2 || hosts(params) > MAX_HOSTS))
             .metrics(Link.BANDWIDTH, Link.SLOWEST, Link.LATENCY, MpiAxes.BY_TCP)
             .latencies(ONE_WAY)
             .trials(3);

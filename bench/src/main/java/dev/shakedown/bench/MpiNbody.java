@@ -32,7 +32,7 @@ public final class MpiNbody implements Scenario {
    * Steps that every trial takes, however short its window: those of its checks and its warm-up
    * too.
    */
-  private static final int FEWEST_STEPS = 7;
+  private static final int MIN_STEPS = 7;
 
   @Override
   public Spec spec() {
@@ -56,7 +56,7 @@ public final class MpiNbody implements Scenario {
           Deadlines usual = ofMessages.apply(params);
           double bodies = params.value(BODIES);
           return new Deadlines(
-              usual.stall(), usual.timeout().plus(Clients.timeFor(FEWEST_STEPS * bodies * bodies)));
+              usual.stall(), usual.timeout().plus(Clients.timeFor(MIN_STEPS * bodies * bodies)));
         });
   }
 

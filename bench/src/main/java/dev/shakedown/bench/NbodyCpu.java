@@ -49,7 +49,7 @@ public final class NbodyCpu implements Scenario {
         .benchmark()
         .axes(BODIES, NbodyAxes.PRECISION, METHOD, THREADS, Isa.AXIS, WINDOW)
         .optional(PIN, "on")
-        .needs(Isa::obstacle)
+        .needs(Isa::skipReason)
         .needs(params -> ResourceLimits.lackOfMemory(memory(params)))
         .caveatWhen(
             NbodyCpu::isSymmetric,

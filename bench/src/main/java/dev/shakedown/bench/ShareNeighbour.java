@@ -46,7 +46,7 @@ public final class ShareNeighbour implements Scenario {
         .axes(NEIGHBOUR)
         .axisWhen(CAP, params -> hasHog(params) && params.value(SHARING).isMps())
         .axes(BODIES, WINDOW)
-        .needs(MpsClientLimits::obstacle)
+        .needs(MpsClientLimits::skipReason)
         .metrics(STEPS)
         .latencies(Clients.STEP)
         .deadlines(ShareNeighbour::deadlines);

@@ -44,7 +44,7 @@ public final class ShareScaling implements Scenario {
         .axisWhen(MpsClientLimits.THREAD_PERCENT, ShareScaling::underMps)
         .axisWhen(MpsClientLimits.MEMORY_LIMIT, ShareScaling::underMps)
         .axes(BODIES, WINDOW)
-        .needs(MpsClientLimits::obstacle)
+        .needs(MpsClientLimits::skipReason)
         .needs(params -> ResourceLimits.obstacleTo(params.value(CLIENTS)))
         .metrics(TOTAL, FAIRNESS)
         .latencies(Clients.STEP)

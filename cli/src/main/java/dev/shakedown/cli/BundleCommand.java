@@ -43,7 +43,7 @@ import picocli.CommandLine.Parameters;
       "  shakedown bundle runs/hang --include input.nml --redact Project-X"
     })
 final class BundleCommand implements Callable<Integer> {
-  private static final int MOST_LISTED_OF_A_KIND = 20;
+  private static final int MAX_LISTED_OF_A_KIND = 20;
 
   @Parameters(paramLabel = "RUN", description = "A run folder.")
   Path folder = Path.of("");
@@ -139,7 +139,7 @@ final class BundleCommand implements Callable<Integer> {
     lines.add("Redacted");
     Map<String, Integer> counts = new LinkedHashMap<>();
     for (Bundle.Redaction each : receipt.redacted()) {
-      if (counts.merge(each.kind(), 1, Integer::sum) > MOST_LISTED_OF_A_KIND) {
+      if (counts.merge(each.kind(), 1, Integer::sum) > MAX_LISTED_OF_A_KIND) {
         continue;
       }
       lines.add(
@@ -153,12 +153,12 @@ final class BundleCommand implements Callable<Integer> {
     }
     counts.forEach(
         (kind, count) -> {
-          if (count > MOST_LISTED_OF_A_KIND) {
+          if (count > MAX_LISTED_OF_A_KIND) {
             lines.add(
                 "  "
                     + kind
                     + ": "
-                    + (count - MOST_LISTED_OF_A_KIND)
+                    + (count - MAX_LISTED_OF_A_KIND)
                     + " more; --json lists them all");
           }
         });

@@ -19,7 +19,7 @@ import java.util.Set;
 /** Refuses to resume a run or a fleet whose variables, programs or input files have changed. */
 final class ChangedConditions {
   private static final String VARIABLE_ITEM = "env.";
-  private static final int MOST_NAMED = 10;
+  private static final int MAX_NAMED = 10;
 
   private ChangedConditions() {}
 
@@ -87,7 +87,7 @@ final class ChangedConditions {
     if (!changes.isEmpty()) {
       throw new BadInputException(
           "cannot resume, because the trials would mix two setups: "
-              + Formats.some(changes, MOST_NAMED, "; ")
+              + Formats.some(changes, MAX_NAMED, "; ")
               + ". Put that back as it was when the "
               + what
               + " began, or start a new "

@@ -36,7 +36,7 @@ final class DoctorCommand implements Callable<Integer> {
     Duration given = RunOptions.parse("--stall", stall, Overrides::parseTime);
     List<String> allowed = allow.kinds();
     GpuInventory host =
-        GpuInventory.probe(Objects.requireNonNullElse(given, GpuInventory.USUAL_STALL));
+        GpuInventory.probe(Objects.requireNonNullElse(given, GpuInventory.DEFAULT_STALL));
     DoctorReport report = DoctorReport.of(host, Tool.all(), allowed);
     output.result(report, () -> DoctorReportText.of(report, host));
     return ExitStatus.of(report.verdict(), false);

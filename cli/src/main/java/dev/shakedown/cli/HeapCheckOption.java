@@ -51,7 +51,7 @@ final class HeapCheckOption {
               + " -fsanitize=address, and hunt that");
     }
     check
-        .obstacle()
+        .skipReason()
         .ifPresent(
             why -> {
               throw new BadInputException("--heap-check: " + why);

@@ -35,10 +35,10 @@ import picocli.CommandLine.Option;
 
 /** The options that only a hunt has, and the plan that they make. */
 final class HuntOptions {
-  private static final int USUAL_TRIALS = 100;
-  private static final int MOST_CONCURRENCY = 100_000;
-  private static final int MOST_PATTERNS = 64;
-  private static final Duration USUAL_TIMEOUT = Duration.ofMinutes(10);
+  private static final int DEFAULT_TRIALS = 100;
+  private static final int MAX_CONCURRENCY = 100_000;
+  private static final int MAX_PATTERNS = 64;
+  private static final Duration DEFAULT_TIMEOUT = Duration.ofMinutes(10);
   private static final String NAME = "[A-Za-z]\\w*";
 
   @Option(
@@ -143,10 +143,10 @@ final class HuntOptions {
             .max()
             .orElseThrow();
     int usual =
-        bound == null ? Math.max(USUAL_TRIALS, most) : stateCost(bound, overrides, messages);
+        bound == null ? Math.max(DEFAULT_TRIALS, most) : stateCost(bound, overrides, messages);
     int trials = Objects.requireNonNullElse(overrides.trials(), usual);
     long stall = Objects.requireNonNullElse(overrides.stall(), Deadlines.NEVER).toNanos();
-    long timeout = Objects.requireNonNullElse(overrides.timeout(), USUAL_TIMEOUT).toNanos();
+    long timeout = Objects.requireNonNullElse(overrides.timeout(), DEFAULT_TIMEOUT).toNanos();
     List<Point> points =
         Planner.combinations(axes).stream()
             .map(
@@ -162,7 +162,7 @@ final class HuntOptions {
                         params.canonical(),
                         trials,
                         true,
-                        obstacle(hunt, params),
+                        skipReason(hunt, params),
                         stall,
                         timeout))
             .toList();
@@ -201,10 +201,10 @@ final class HuntOptions {
         null);
   }
 
-  private static @Nullable String obstacle(HuntSpec hunt, Params params) {
+  private static @Nullable String skipReason(HuntSpec hunt, Params params) {
     return hunt.uses(Point.PORT_RANGE)
         ? null
-        : new Network(Network.portsAt(params), Network.Reuse.HOST).obstacle().orElse(null);
+        : new Network(Network.portsAt(params), Network.Reuse.HOST).skipReason().orElse(null);
   }
 
   private HuntSpec huntOf(List<String> command, HeapCheck check) {
@@ -233,12 +233,12 @@ final class HuntOptions {
   /** Returns how many trials the claim takes. */
   private int stateCost(double bound, Overrides overrides, Consumer<String> messages) {
     long needed = RequiredTrials.trialsFor(bound, 0).orElse(Long.MAX_VALUE);
-    if (needed > Overrides.MOST_TRIALS) {
+    if (needed > Overrides.MAX_TRIALS) {
       throw new BadInputException(
           "--below "
               + below
               + " would take more than "
-              + Formats.count(Overrides.MOST_TRIALS, "trial")
+              + Formats.count(Overrides.MAX_TRIALS, "trial")
               + "; claim a higher rate");
     }
     boolean tooFew = overrides.trials() != null && overrides.trials() < needed;
@@ -284,7 +284,7 @@ final class HuntOptions {
             .toList();
     axes.put(
         HuntSpec.CONCURRENCY,
-        numbers("--concurrency", typed.isEmpty() ? List.of("1") : typed, 1, MOST_CONCURRENCY)
+        numbers("--concurrency", typed.isEmpty() ? List.of("1") : typed, 1, MAX_CONCURRENCY)
             .stream()
             .map(String::valueOf)
             .toList());
@@ -309,9 +309,9 @@ final class HuntOptions {
   }
 
   private SuccessCriteria criteria() {
-    if (failOn.size() + expect.size() > MOST_PATTERNS) {
+    if (failOn.size() + expect.size() > MAX_PATTERNS) {
       throw new BadInputException(
-          "at most " + MOST_PATTERNS + " patterns are allowed; join some with |");
+          "at most " + MAX_PATTERNS + " patterns are allowed; join some with |");
     }
     return new SuccessCriteria(
         okExits.isEmpty() ? List.of(0) : numbers("--ok-exit", okExits, 0, 255), failOn, expect);

@@ -87,7 +87,7 @@ final class ListCommand implements Callable<Integer> {
             .toList();
     String unavailable =
         Planner.combinations(spec, Map.of()).stream()
-            .flatMap(params -> spec.obstacle(params).stream())
+            .flatMap(params -> spec.skipReason(params).stream())
             .findFirst()
             .orElse(null);
     ScenarioInfo info = spec.info();

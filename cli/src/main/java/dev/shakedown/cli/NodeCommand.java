@@ -93,7 +93,7 @@ final class NodeCommand {
         passed(Set.of()),
         run.names,
         labels,
-        isFile ? TextFile.read(Path.of(run.names.get(0)), Suites.LARGEST_FILE) : null,
+        isFile ? TextFile.read(Path.of(run.names.get(0)), Suites.MAX_FILE_SIZE) : null,
         null);
   }
 

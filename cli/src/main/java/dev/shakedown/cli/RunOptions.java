@@ -18,8 +18,8 @@ import picocli.CommandLine.Option;
 
 /** The options that shape a run, and their checks. */
 final class RunOptions {
-  private static final int MOST_LABELS = 64;
-  private static final int LONGEST_LABEL = 1024;
+  private static final int MAX_LABELS = 64;
+  private static final int MAX_LABEL_LENGTH = 1024;
 
   @Option(
       names = {"-p", "--param"},
@@ -127,12 +127,12 @@ final class RunOptions {
   }
 
   @Nullable Long seed() {
-    return parse("--seed", seed, text -> Numbers.whole(text, 0, RunHeader.LARGEST_SEED));
+    return parse("--seed", seed, text -> Numbers.whole(text, 0, RunHeader.MAX_SEED));
   }
 
   long seedOrRandom() {
     Long given = seed();
-    return given != null ? given : ThreadLocalRandom.current().nextLong(RunHeader.LARGEST_SEED + 1);
+    return given != null ? given : ThreadLocalRandom.current().nextLong(RunHeader.MAX_SEED + 1);
   }
 
   Map<String, String> labels() {
@@ -143,12 +143,12 @@ final class RunOptions {
     Map<String, String> parsed = new LinkedHashMap<>();
     for (String label : labels) {
       Map.Entry<String, String> pair = split("--label", label, "driver=570.10");
-      if (labels.size() > MOST_LABELS || label.length() > LONGEST_LABEL) {
+      if (labels.size() > MAX_LABELS || label.length() > MAX_LABEL_LENGTH) {
         throw new BadInputException(
             "--label: at most "
-                + MOST_LABELS
+                + MAX_LABELS
                 + " labels of "
-                + LONGEST_LABEL
+                + MAX_LABEL_LENGTH
                 + " characters are allowed");
       }
       if (parsed.put(pair.getKey(), pair.getValue()) != null) {

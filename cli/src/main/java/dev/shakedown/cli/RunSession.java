@@ -42,7 +42,7 @@ final class RunSession {
     this.runner =
         plan.hunt() == null
             ? new ScenarioRunner(ScenarioCatalog.load())
-            : new HuntRunner(StopTimeouts.USUAL);
+            : new HuntRunner(StopTimeouts.DEFAULT);
   }
 
   int run(FolderOpener opener) throws IOException {

@@ -188,7 +188,7 @@ public final class Axis<T> {
     }
   }
 
-  String spell(T value) {
+  String format(T value) {
     return speller.apply(value);
   }
 

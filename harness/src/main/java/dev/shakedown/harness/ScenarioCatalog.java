@@ -31,7 +31,7 @@ public final class ScenarioCatalog {
   public static ScenarioCatalog load() {
     Stream.of(System.getProperty("shakedown.plugins", "").split(":"))
         .filter(jar -> !jar.isEmpty())
-        .forEach(ScenarioCatalog::demandReadable);
+        .forEach(ScenarioCatalog::requireReadable);
     List<Scenario> found = new ArrayList<>();
     try {
       ServiceLoader.load(Scenario.class).forEach(found::add);
@@ -74,7 +74,7 @@ public final class ScenarioCatalog {
   }
 
   /** The JVM passes over a damaged jar in silence. */
-  private static void demandReadable(String jar) {
+  private static void requireReadable(String jar) {
     try {
       new JarFile(jar).close();
     } catch (IOException e) {

@@ -33,10 +33,10 @@ public final class Spec {
   private final Set<Metric> occasional = new HashSet<>();
   private final List<Latency> latencies = new ArrayList<>();
   private final List<Need> needs = new ArrayList<>();
-  private final List<SupportCheck> tryouts = new ArrayList<>();
+  private final List<SupportCheck> supportChecks = new ArrayList<>();
   private Function<Params, Deadlines> deadlines =
       params -> Deadlines.allowing(Duration.ZERO, Duration.ZERO);
-  private final List<Need> senses = new ArrayList<>();
+  private final List<Need> validityChecks = new ArrayList<>();
   private final Map<Axis<?>, Predicate<Params>> conditions = new LinkedHashMap<>();
   private final List<OtherDefault> otherDefaults = new ArrayList<>();
   private final Map<String, String> plainValues = new HashMap<>();
@@ -54,7 +54,7 @@ public final class Spec {
   /** Something that a point needs of the host. */
   public interface Need {
     /** Why the point cannot run here; empty if it can. */
-    Optional<String> lacking(Params params);
+    Optional<String> skipReason(Params params);
   }
 
   private record OtherDefault(String axis, Function<Params, String> value) {}
@@ -132,8 +132,8 @@ public final class Spec {
   }
 
   /** Adds a need that only trying can settle, which is done when a run is planned. */
-  public Spec triesFirst(SupportCheck check) {
-    tryouts.add(check);
+  public Spec checksSupport(SupportCheck check) {
+    supportChecks.add(check);
     return this;
   }
 
@@ -143,12 +143,12 @@ public final class Spec {
    */
   public Spec onGpu(Function<Params, GpuUse> use) {
     gpuUse = use;
-    triesFirst((params, stall) -> MpsSupportCheck.refusal(params, use.apply(params), stall));
+    checksSupport((params, stall) -> MpsSupportCheck.check(params, use.apply(params), stall));
     return axisWhen(Gpus.AXIS, params -> !use.apply(params).equals(GpuUse.NONE))
         .needs(
             params ->
                 params.has(Gpus.AXIS)
-                    ? Gpus.obstacle(params.value(Gpus.AXIS), use.apply(params))
+                    ? Gpus.skipReason(params.value(Gpus.AXIS), use.apply(params))
                     : Optional.empty());
   }
 
@@ -168,7 +168,7 @@ public final class Spec {
     otherDefaults.add(
         new OtherDefault(
             axis.name(),
-            params -> axis.canonical(List.of(axis.spell(value.apply(params)))).get(0)));
+            params -> axis.canonical(List.of(axis.format(value.apply(params)))).get(0)));
     return this;
   }
 
@@ -176,13 +176,13 @@ public final class Spec {
    * Adds an axis that a point has only if the user gives it, or its default is not the plain one.
    */
   public <T> Spec optional(Axis<T> axis, T plain) {
-    plainValues.put(axis.name(), axis.spell(plain));
+    plainValues.put(axis.name(), axis.format(plain));
     return axes(axis);
   }
 
   /** Marks combinations that mean nothing on any host. Beside others, they are never required. */
-  public Spec senselessWhen(Need sense) {
-    senses.add(sense);
+  public Spec invalidWhen(Need sense) {
+    validityChecks.add(sense);
     return this;
   }
 
@@ -253,20 +253,20 @@ public final class Spec {
   }
 
   /** Why the point cannot run on this host; empty if it can. */
-  public Optional<String> obstacle(Params params) {
-    return Stream.concat(senses.stream(), needs.stream())
-        .flatMap(need -> need.lacking(params).stream())
+  public Optional<String> skipReason(Params params) {
+    return Stream.concat(validityChecks.stream(), needs.stream())
+        .flatMap(need -> need.skipReason(params).stream())
         .findFirst()
-        .or(Network.of(params)::obstacle);
+        .or(Network.of(params)::skipReason);
   }
 
-  /** For a point that has no {@link #obstacle}. It may start processes on the GPU. */
-  public Optional<SupportCheck.Failure> tryOut(Params params, Duration stall) {
-    return tryouts.stream().flatMap(check -> check.refusal(params, stall).stream()).findFirst();
+  /** For a point that has no {@link #skipReason}. It may start processes on the GPU. */
+  public Optional<SupportCheck.Failure> checkSupport(Params params, Duration stall) {
+    return supportChecks.stream().flatMap(check -> check.check(params, stall).stream()).findFirst();
   }
 
-  public boolean isSenseless(Params params) {
-    return senses.stream().anyMatch(sense -> sense.lacking(params).isPresent());
+  public boolean isInvalid(Params params) {
+    return validityChecks.stream().anyMatch(sense -> sense.skipReason(params).isPresent());
   }
 
   public boolean isOptional(String axisName) {
@@ -289,7 +289,7 @@ public final class Spec {
   /**
    * The point with its own defaults for the axes that were not given, and none that does not apply.
    */
-  public Params settle(Params params, Set<String> given) {
+  public Params applyDefaults(Params params, Set<String> given) {
     Map<String, String> values = new LinkedHashMap<>(params.canonical());
     otherDefaults.stream()
         .filter(other -> !given.contains(other.axis()))

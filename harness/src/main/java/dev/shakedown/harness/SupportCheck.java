@@ -16,5 +16,5 @@ public interface SupportCheck {
   record Failure(String reason, boolean explained) {}
 
   /** The stall is the point's own, and the longest that the tool may be silent. */
-  Optional<Failure> refusal(Params params, Duration stall);
+  Optional<Failure> check(Params params, Duration stall);
 }

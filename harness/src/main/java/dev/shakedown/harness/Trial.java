@@ -75,7 +75,7 @@ public final class Trial {
   }
 
   public Child start(Launch launch) {
-    return processes.start(CrashHandler.notedIn(processes.folder(), environment.equip(launch)));
+    return processes.start(CrashHandler.notedIn(processes.folder(), environment.configure(launch)));
   }
 
   /** The daemon that its clients attach to, which is running. Only a point under MPS has one. */

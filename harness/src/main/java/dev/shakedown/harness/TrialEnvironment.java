@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What stands around a trial: its network, and on a GPU its telemetry and any MPS. */
 final class TrialEnvironment implements AutoCloseable {
-  private static final Duration SHORTEST_DRAIN = Duration.ofSeconds(3);
+  private static final Duration MIN_DRAIN = Duration.ofSeconds(3);
   private static final Duration BETWEEN_LOOKS = Duration.ofMillis(500);
   private static final int LOOKS = 6;
   private static final int RESTARTS = 2;
@@ -72,8 +72,7 @@ final class TrialEnvironment implements AutoCloseable {
     }
     // A stall that is too short must not cut off a healthy client, unless a wedge is allowed
     // anyway.
-    Duration leastDrain =
-        spec.isDisruptive(params) ? SHORTEST_DRAIN : spec.deadlinesFor(params).stall();
+    Duration leastDrain = spec.isDisruptive(params) ? MIN_DRAIN : spec.deadlinesFor(params).stall();
     clientPatience =
         StopTimeouts.forMpsClient(Collections.max(List.of(leastDrain, deadlines.stall())));
     boolean needsVacancy = spec.isDisruptive(params) || (use.isAlone() && !gpus.isEmpty());
@@ -94,8 +93,8 @@ final class TrialEnvironment implements AutoCloseable {
     return !use.equals(GpuUse.NONE);
   }
 
-  Launch equip(Launch launch) {
-    return ports.equip(
+  Launch configure(Launch launch) {
+    return ports.configure(
         mps == null
             ? launch.variables(variables)
             : launch.variables(mps.variables()).with(clientPatience));
@@ -111,11 +110,11 @@ final class TrialEnvironment implements AutoCloseable {
         hung.restart();
         Child probe =
             processes
-                .start(equip(new Clients(use.sharing(), 1).probe("recovery probe")))
+                .start(configure(new Clients(use.sharing(), 1).probe("recovery probe")))
                 .awaitSuccess();
         return Optional.of(Duration.ofNanos(Clients.firstResultAt(probe) - began));
       } catch (TrialEnded e) {
-        processes.blame(e.fault());
+        processes.fail(e.fault());
       } catch (CancellationException e) {
         break;
       } finally {

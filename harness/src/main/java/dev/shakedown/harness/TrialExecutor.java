@@ -99,14 +99,14 @@ final class TrialExecutor {
         mps != null && mpsInDoubt ? environment.recover(mps, ofRecovery) : Optional.empty();
     environment.telemetry.finish();
     Optional<Fault> ofGpu = environment.telemetry.fault(killedClients);
-    ofGpu.ifPresent(processes::blame);
+    ofGpu.ifPresent(processes::fail);
     if (cancellation.explains(processes)
         || (!wentAsExpected()
             && Cancellation.doubtsUntil(processes).stream().anyMatch(cancellation::happensBy))) {
       return Optional.empty();
     }
     if (wentAsExpected()) {
-      demandMetrics(trial);
+      requireMetrics(trial);
     }
     StopReason halt =
         processes.hasSurvivors() || environment.hasSurvivors()
@@ -142,7 +142,7 @@ final class TrialExecutor {
   /** False if it was interrupted. */
   private boolean perform(Trial trial, @Nullable Mps mps) {
     if (environment.earlyFault != null) {
-      processes.blame(environment.earlyFault);
+      processes.fail(environment.earlyFault);
       return true;
     }
     try {
@@ -151,11 +151,11 @@ final class TrialExecutor {
       }
       scenario.run(trial);
     } catch (TrialEnded e) {
-      processes.blame(e.fault());
+      processes.fail(e.fault());
     } catch (CancellationException e) {
       return false;
     } catch (RuntimeException | AssertionError | LinkageError bug) {
-      processes.blame(Fault.of(Outcome.ERROR, bug.toString()));
+      processes.fail(Fault.of(Outcome.ERROR, bug.toString()));
       StringWriter stack = new StringWriter();
       bug.printStackTrace(new PrintWriter(stack));
       evidence.put("shakedown.txt", stack.toString());
@@ -171,7 +171,7 @@ final class TrialExecutor {
       }
     } catch (TrialEnded e) {
       if (wentAsExpected()) {
-        processes.overrule(e.fault());
+        processes.replaceFault(e.fault());
       }
     }
   }
@@ -254,12 +254,12 @@ final class TrialExecutor {
     return fault == null || info.expects(fault.outcome());
   }
 
-  private void demandMetrics(Trial trial) {
+  private void requireMetrics(Trial trial) {
     scenario.spec().requiredMetrics().stream()
         .filter(metric -> !trial.metrics().containsKey(metric.name()))
         .forEach(
             metric ->
-                processes.blame(
+                processes.fail(
                     Fault.of(Outcome.ERROR, "the scenario did not record " + metric.name())));
   }
 }

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class MessageLoop implements AutoCloseable {
   /** The most messages in one call of {@link #stream}. */
-  public static final int LARGEST_WINDOW = 64;
+  public static final int MAX_WINDOW_SIZE = 64;
 
   /** A call failed or a message was wrong. The message is an outcome, a space and the cause. */
   public static final class LoopFaultException extends RuntimeException {

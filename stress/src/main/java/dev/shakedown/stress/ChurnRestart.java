@@ -63,10 +63,10 @@ public final class ChurnRestart implements Scenario {
         .axes(STOP, PHASE, BODIES)
         .defaultWhen(BODIES, REPORTED_BODIES, params -> params.value(Sharing.AXIS) != Sharing.CPU)
         .axisWhen(BYSTANDERS, params -> params.value(Sharing.AXIS) != Sharing.CPU)
-        .senselessWhen(Clients::stopMismatch)
+        .invalidWhen(Clients::stopMismatch)
         .needs(Clients::stopObstacle)
         .disruptiveWhen(Clients::signalsUnderMps)
-        .senselessWhen(
+        .invalidWhen(
             params ->
                 params.value(Sharing.AXIS) == Sharing.CPU
                         && GPU_PHASES.contains(params.value(PHASE))

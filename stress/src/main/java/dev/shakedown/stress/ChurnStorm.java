@@ -64,8 +64,8 @@ public final class ChurnStorm implements Scenario {
         .axes(Sharing.AXIS)
         .onGpu(params -> Clients.gpuUse(params, crowd(params)))
         .axes(CLIENTS, BYSTANDERS, STOP, RATE, BODIES, WINDOW)
-        .senselessWhen(Clients::stopMismatch)
-        .senselessWhen(
+        .invalidWhen(Clients::stopMismatch)
+        .invalidWhen(
             params ->
                 churned(params) > 0
                     ? Optional.empty()
@@ -112,14 +112,14 @@ public final class ChurnStorm implements Scenario {
     trial.record(
         BYSTANDER_WORK,
         bystanders.stream().mapToDouble(child -> Clients.collect(trial, child, window)).sum());
-    bystanders.forEach(child -> demandProgress(trial, child));
+    bystanders.forEach(child -> requireProgress(trial, child));
     List<Child> last = Arrays.stream(slots).map(slot -> awaitResult(trial, slot, victim)).toList();
     last.forEach(client -> client.signal(Signal.FINISH));
     last.forEach(Child::awaitSuccess);
   }
 
   /** A bystander that is blocked throughout the kills may recover after them, before any stall. */
-  private static void demandProgress(Trial trial, Child bystander) {
+  private static void requireProgress(Trial trial, Child bystander) {
     Duration pause = Duration.ofNanos(bystander.count("longest_pause"));
     Duration allowed =
         Collections.max(
@@ -147,7 +147,7 @@ public final class ChurnStorm implements Scenario {
   private static Slot refill(Trial trial, Launch victim, long vacatedAt) {
     boolean settling = System.nanoTime() - vacatedAt < Mps.SETTLING.toNanos();
     return new Slot(
-        trial.start(victim).forgive(fault -> settling && fault.outcome() == Outcome.EXHAUSTED),
+        trial.start(victim).expectFault(fault -> settling && fault.outcome() == Outcome.EXHAUSTED),
         vacatedAt);
   }
 
@@ -156,7 +156,7 @@ public final class ChurnStorm implements Scenario {
     if (!slot.client().reports("first_result_at") && slot.client().forgiven().isPresent()) {
       return awaitResult(trial, refill(trial, victim, slot.vacatedAt()), victim);
     }
-    slot.client().forgive(fault -> false);
+    slot.client().expectFault(fault -> false);
     long resultAt = Clients.firstResultAt(slot.client());
     if (slot.vacatedAt() != 0) {
       trial.record(Clients.RESTART, Duration.ofNanos(resultAt - slot.vacatedAt()));

@@ -71,7 +71,7 @@ public final class MpiKill implements Scenario {
     Launch task = task(victim, trial.value(STOP), trial.random().nextLong(LATEST.toNanos()));
     MpiJob job = MpiJob.start(trial, trial.value(MpiAxes.RANKS), task);
     Child launcher = job.launcher();
-    launcher.forgive(
+    launcher.expectFault(
         fault ->
             launcher.values().containsKey(doom)
                 && (fault.outcome() == Outcome.FAILED || fault.outcome() == Outcome.CRASHED));

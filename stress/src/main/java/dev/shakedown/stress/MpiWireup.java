@@ -41,9 +41,9 @@ public final class MpiWireup implements Scenario {
       Metric.lower("hung_share", "hung on running out", Metric.SHARE).uncharted();
   private static final Metric CRASHED =
       Metric.lower("crashed_share", "crashed", Metric.SHARE).uncharted();
-  private static final Metric MOST_HERE =
+  private static final Metric MAX_HERE =
       Metric.higher("extrapolated_ranks", "most ranks here*", Metric.COUNT).uncharted();
-  private static final Metric MOST_SPREAD =
+  private static final Metric MAX_SPREAD =
       Metric.higher("extrapolated_ranks_across_hosts", "across hosts*", Metric.COUNT).uncharted();
 
   /**
@@ -81,7 +81,7 @@ public final class MpiWireup implements Scenario {
             .axes(RANKS, JOBS)
             .inPrivateNetwork(200, params -> true)
             .metrics(FINISHED)
-            .metricsIfAny(HUNG, CRASHED, SOCKETS, MOST_HERE, MOST_SPREAD, MpiAxes.BY_TCP)
+            .metricsIfAny(HUNG, CRASHED, SOCKETS, MAX_HERE, MAX_SPREAD, MpiAxes.BY_TCP)
             .expectsExhaustionAlong(RANKS)
             .trials(2);
     Function<Params, Deadlines> ofOne =
@@ -132,8 +132,8 @@ public final class MpiWireup implements Scenario {
     PortDemand demand =
         new PortDemand((listening + made - accepted) / ranks, accepted / (ranks * (ranks - 1) / 2));
     if (accepted > 0 && Network.hostsPorts() > 0) {
-      trial.record(MOST_HERE, demand.mostRanks(Network.hostsPorts()));
-      trial.record(MOST_SPREAD, demand.mostRanks(Network.hostsPorts(), Cpu.usable()));
+      trial.record(MAX_HERE, demand.mostRanks(Network.hostsPorts()));
+      trial.record(MAX_SPREAD, demand.mostRanks(Network.hostsPorts(), Cpu.usable()));
     }
   }
 }

@@ -65,7 +65,7 @@ public final class MpsLimit implements Scenario {
         .onGpu(params -> GpuUse.of(1, 0).by(Sharing.MPS).alone())
         .axes(MOST, STOP)
         .needs(params -> ResourceLimits.obstacleTo(params.value(MOST)))
-        .needs(params -> params.value(STOP).obstacle(Sharing.MPS))
+        .needs(params -> params.value(STOP).skipReason(Sharing.MPS))
         .disruptiveWhen(params -> params.value(STOP).isSignal())
         .caveat(
             "Where the trials are ok and not exhausted, no client was refused: the limit is higher"
@@ -133,7 +133,7 @@ public final class MpsLimit implements Scenario {
             clients.isEmpty() ? 0 : clients.get(clients.size() - 1).count("free_bytes"),
             HostShortage.behind(log).isPresent());
     if (refusal.cause() == MpsRefusal.Cause.UNEXPLAINED) {
-      throw refused.blame(
+      throw refused.fail(
           Fault.of(
               Outcome.FAILED,
               "client "
@@ -179,7 +179,7 @@ public final class MpsLimit implements Scenario {
     List<Child> admitted = new ArrayList<>();
     for (long refusals = 0; admitted.size() < trial.value(MOST); ) {
       Child client = startRefusable(trial, client(trial.seed()));
-      if (client.comesToRest()) {
+      if (client.awaitIdleOrExit()) {
         admitted.add(client);
       } else if (admitted.size() >= due || refusals++ >= SETTLING.dividedBy(BETWEEN_TRIES)) {
         return new ClientBatch(admitted, client);
@@ -227,7 +227,7 @@ public final class MpsLimit implements Scenario {
   /** Starts a client that may fail to get a context, or run out of memory at any later call. */
   private static Child startRefusable(Trial trial, Launch launch) {
     Child client = trial.start(launch);
-    return client.forgive(
+    return client.expectFault(
         fault ->
             (fault.outcome() == Outcome.FAILED || fault.outcome() == Outcome.EXHAUSTED)
                 && (Clients.wasRefusedAContext(client)

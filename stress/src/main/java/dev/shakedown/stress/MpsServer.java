@@ -71,7 +71,7 @@ public final class MpsServer implements Scenario {
             trial.record(
                 COLD_START, Duration.ofNanos(Clients.firstResultAt(client) - client.startedAt())));
     if (trial.value(ACTION).equals(KILL)) {
-      busy.forEach(client -> client.forgive(fault -> fault.outcome() == Outcome.FAILED));
+      busy.forEach(client -> client.expectFault(fault -> fault.outcome() == Outcome.FAILED));
       long killedAt = System.nanoTime();
       trial.mps().killServer();
       busy.forEach(

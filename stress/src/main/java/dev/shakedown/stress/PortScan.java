@@ -33,16 +33,15 @@ import java.util.stream.Stream;
  */
 @AutoService(Scenario.class)
 public final class PortScan implements Scenario {
-  private static final int MOST_PORTS = 4096;
+  private static final int MAX_PORTS = 4096;
 
   private static final Axis<Integer> CONCURRENCY =
       Axis.count("concurrency", "processes that want a port at once", 1, 4096)
           .byDefault(5, 10, 20, 40, 80);
   private static final Axis<Integer> PORTS =
-      Axis.count("ports", "ports in the range", 1, MOST_PORTS).byDefault(10);
+      Axis.count("ports", "ports in the range", 1, MAX_PORTS).byDefault(10);
   private static final Axis<Integer> BASE =
-      Axis.count("base", "the first port of the range", 1024, 65_536 - MOST_PORTS)
-          .byDefault(49_152);
+      Axis.count("base", "the first port of the range", 1024, 65_536 - MAX_PORTS).byDefault(49_152);
   private static final Axis<Duration> HOLD =
       Axis.duration("hold", "how long a process keeps its port", "1ms", "1h").byDefault("150ms");
   private static final Axis<Duration> RETRY =
@@ -60,17 +59,17 @@ public final class PortScan implements Scenario {
           .byDefault(SCAN);
   private static final Axis<Integer> STRANGERS =
       Axis.count(
-              "strangers", "ports of the range that other processes hold throughout", 0, MOST_PORTS)
+              "strangers", "ports of the range that other processes hold throughout", 0, MAX_PORTS)
           .byDefault(0);
   private static final Axis<Integer> IDLE =
-      Axis.count("idle", "earlier holders that have gone idle, and keep their ports", 0, MOST_PORTS)
+      Axis.count("idle", "earlier holders that have gone idle, and keep their ports", 0, MAX_PORTS)
           .byDefault(0);
   private static final Axis<Integer> KILLED =
       Axis.count(
               "killed",
               "earlier holders that get SIGKILL, half a hold after the start",
               0,
-              MOST_PORTS)
+              MAX_PORTS)
           .byDefault(0);
 
   private static final Metric TIMED_OUT =
@@ -99,7 +98,7 @@ public final class PortScan implements Scenario {
         .optional(STRANGERS, 0)
         .optional(IDLE, 0)
         .optional(KILLED, 0)
-        .senselessWhen(
+        .invalidWhen(
             params ->
                 Optional.of(
                         "strangers, idle and killed holders together need more ports than the range"

@@ -31,7 +31,7 @@ public final class SanitizerParallel implements Scenario {
       Axis.choice("connection", "how the tool reaches its target", "default", TCP);
   private static final Axis<Integer> PORT =
       Axis.count("port", "as for --port", 1024, 65_535).byDefault(49_152);
-  private static final Axis<Integer> MOST_CONNECTIONS =
+  private static final Axis<Integer> MAX_CONNECTIONS =
       Axis.count("max_connections", "as for --max-connections", 1, 4096).byDefault(10);
   private static final Axis<Integer> CONCURRENCY =
       Axis.count("concurrency", "runs at once", 1, 1024).byDefault(1, 10, 100);
@@ -51,22 +51,21 @@ public final class SanitizerParallel implements Scenario {
                 SanitizerAxes.TOOL,
                 CONNECTION,
                 PORT,
-                MOST_CONNECTIONS,
+                MAX_CONNECTIONS,
                 SanitizerAxes.LAUNCH_TIMEOUT,
                 CONCURRENCY)
             // The tool never attaches to such a target, so any timeout would be one on its whole
             // run.
             .defaultWhen(SanitizerAxes.LAUNCH_TIMEOUT, Duration.ZERO, SanitizerAxes::isOnCpu)
-            .inPrivateNetwork(Network.USUAL_PORTS, params -> params.value(CONNECTION).equals(TCP))
+            .inPrivateNetwork(Network.DEFAULT_PORTS, params -> params.value(CONNECTION).equals(TCP))
             .defaultWhen(
                 Network.RANGE,
                 Point.HOST_NETWORK,
                 params -> !params.value(CONNECTION).equals(TCP) && Network.refusal().isPresent())
-            .senselessWhen(
+            .invalidWhen(
                 params ->
                     Optional.of("port and max_connections reach past port 65535")
-                        .filter(
-                            why -> params.value(PORT) + params.value(MOST_CONNECTIONS) > 65_536))
+                        .filter(why -> params.value(PORT) + params.value(MAX_CONNECTIONS) > 65_536))
             .metrics(SLOWDOWN)
             .latencies(RUN)
             .countsHangs()
@@ -83,10 +82,10 @@ public final class SanitizerParallel implements Scenario {
   @Override
   public void run(Trial trial) {
     Launch launch = launch(trial.params(), trial.seed());
-    SanitizedRun.demandAll(SanitizedRun.together(trial, 1, launch)); // warms the caches
-    Duration alone = SanitizedRun.demandAll(SanitizedRun.together(trial, 1, launch)).get(0).time();
+    SanitizedRun.requireAll(SanitizedRun.together(trial, 1, launch)); // warms the caches
+    Duration alone = SanitizedRun.requireAll(SanitizedRun.together(trial, 1, launch)).get(0).time();
     List<Duration> times =
-        SanitizedRun.demandAll(SanitizedRun.together(trial, trial.value(CONCURRENCY), launch))
+        SanitizedRun.requireAll(SanitizedRun.together(trial, trial.value(CONCURRENCY), launch))
             .stream()
             .map(SanitizedRun::time)
             .toList();
@@ -108,7 +107,7 @@ public final class SanitizerParallel implements Scenario {
             params,
             seed,
             "--port=" + params.value(PORT),
-            "--max-connections=" + params.value(MOST_CONNECTIONS));
+            "--max-connections=" + params.value(MAX_CONNECTIONS));
     return params.value(CONNECTION).equals(TCP)
         ? launch.variable("NV_COMPUTE_SANITIZER_LOCAL_CONNECTION_OVERRIDE", TCP)
         : launch;

@@ -16,9 +16,9 @@ import java.util.regex.Pattern;
 /** Starts a {@link JmhFork} and waits for it. JMH's own forks would escape the supervisor. */
 public final class JmhTrial {
   /** Pairs meet at the end of each iteration, which is when one that is stuck shows. */
-  private static final Duration LONGEST_ITERATION = Duration.ofSeconds(1);
+  private static final Duration MAX_ITERATION = Duration.ofSeconds(1);
 
-  private static final Duration LONGEST_WARM_UP = Duration.ofMillis(500);
+  private static final Duration MAX_WARM_UP = Duration.ofMillis(500);
   private static final int WARM_UP_SHOTS = 10;
 
   private static final List<String> JVM_OPTIONS =
@@ -66,8 +66,8 @@ public final class JmhTrial {
 
   /** The child has each JMH counter, as a rate a second, and each recorded latency. */
   public Child runFor(Duration window) {
-    long iterations = 1 + window.minusNanos(1).dividedBy(LONGEST_ITERATION);
-    Duration warmUp = Collections.min(List.of(window.dividedBy(3), LONGEST_WARM_UP));
+    long iterations = 1 + window.minusNanos(1).dividedBy(MAX_ITERATION);
+    Duration warmUp = Collections.min(List.of(window.dividedBy(3), MAX_WARM_UP));
     return with(
             "-wi",
             1,
@@ -92,8 +92,8 @@ public final class JmhTrial {
     // An iteration ends with a whole call, and a check before or after it is one more.
     Duration overrun = call.multipliedBy(2);
     return Deadlines.allowing(
-        LONGEST_ITERATION.plus(overrun),
-        window.plus(overrun.multipliedBy(3 + window.dividedBy(LONGEST_ITERATION))));
+        MAX_ITERATION.plus(overrun),
+        window.plus(overrun.multipliedBy(3 + window.dividedBy(MAX_ITERATION))));
   }
 
   private JmhTrial with(Object... more) {

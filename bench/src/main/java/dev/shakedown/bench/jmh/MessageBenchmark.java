@@ -82,7 +82,7 @@ public abstract class MessageBenchmark {
     int largest =
         Math.min(
             BATCH_BYTES / bytes, rate == 0 ? Integer.MAX_VALUE : rate / PACED_BATCHES_A_SECOND);
-    batch = Math.max(1, Math.min(MessageLoop.LARGEST_WINDOW, largest));
+    batch = Math.max(1, Math.min(MessageLoop.MAX_WINDOW_SIZE, largest));
     crew = processes.crew();
     try {
       loop = new MessageLoop(bytes);

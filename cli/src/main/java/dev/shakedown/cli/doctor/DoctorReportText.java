@@ -173,7 +173,7 @@ public final class DoctorReportText {
             + (checkup.emulated() ? "Emulated hardware. " : "")
             + findings.nameUnhealthyParts(node)
             + found);
-    ReportLine.of(findings, node).forEach(line -> lines.add("  " + line.spell()));
+    ReportLine.of(findings, node).forEach(line -> lines.add("  " + line.format()));
   }
 
   private static String shown(Gpu gpu, String fact) {

@@ -55,7 +55,7 @@ public final class Fleet {
 
   /** Throws {@link BadInputException} unless Slurm answers, and knows these nodes. */
   public static void check(List<String> nodes) {
-    Slurm.demand();
+    Slurm.require();
     try {
       Set<String> known = Slurm.nodes().keySet();
       List<String> unknown = nodes.stream().filter(node -> !known.contains(node)).toList();
@@ -227,7 +227,7 @@ public final class Fleet {
   private List<FleetTask> stillUp(List<FleetTask> tasks, Map<String, Slurm.Node> states) {
     List<FleetTask> up = new ArrayList<>();
     for (FleetTask task : tasks) {
-      SubmittedJob.obstacle(task, states)
+      SubmittedJob.skipReason(task, states)
           .ifPresentOrElse(
               why ->
                   unlinked.add(

@@ -72,7 +72,7 @@ record FleetTask(
     if (axes == null || fleetPlan.work().hunt() != null || nodes.size() < 2) {
       return List.of();
     }
-    int groups = (nodes.size() - 1) / MpiLinks.MOST_HOSTS + 1;
+    int groups = (nodes.size() - 1) / MpiLinks.MAX_HOSTS + 1;
     List<FleetTask> tasks = new ArrayList<>();
     for (int i = 0; i < groups; i++) {
       List<String> group =

@@ -27,9 +27,9 @@ import java.util.function.Consumer;
  * are.
  */
 final class JobDispatcher {
-  private static final Duration SHORTEST_PAUSE = Duration.ofSeconds(2);
-  private static final Duration LONGEST_PAUSE = Duration.ofSeconds(30);
-  private static final Duration LONGEST_SILENCE = Duration.ofMinutes(15);
+  private static final Duration MIN_PAUSE = Duration.ofSeconds(2);
+  private static final Duration MAX_PAUSE = Duration.ofSeconds(30);
+  private static final Duration MAX_SILENCE = Duration.ofMinutes(15);
 
   private final FleetPlan fleetPlan;
   private final Cancellation cancellation;
@@ -79,7 +79,7 @@ final class JobDispatcher {
           break;
         }
       } catch (Slurm.SlurmException e) {
-        if (System.nanoTime() - answered > LONGEST_SILENCE.toNanos()) {
+        if (System.nanoTime() - answered > MAX_SILENCE.toNanos()) {
           throw e;
         }
         say(e.text() + "; trying again");
@@ -102,7 +102,7 @@ final class JobDispatcher {
   /** Waiting adds a twentieth to the time of a long run at most. */
   static Duration pause(Duration elapsed) {
     return Collections.max(
-        List.of(SHORTEST_PAUSE, Collections.min(List.of(elapsed.dividedBy(20), LONGEST_PAUSE))));
+        List.of(MIN_PAUSE, Collections.min(List.of(elapsed.dividedBy(20), MAX_PAUSE))));
   }
 
   private void takeStock(Map<String, Slurm.Job> jobs) throws IOException {
@@ -176,9 +176,9 @@ final class JobDispatcher {
             < fleetPlan.terms().atOnce()) {
       JobScript script = waiting.remove();
       FleetTask task = script.task();
-      Optional<String> obstacle = SubmittedJob.obstacle(task, nodes);
-      if (obstacle.isPresent()) {
-        giveUp(task, SubmittedJob.JobFailure.ofNode(obstacle.get()));
+      Optional<String> skipReason = SubmittedJob.skipReason(task, nodes);
+      if (skipReason.isPresent()) {
+        giveUp(task, SubmittedJob.JobFailure.ofNode(skipReason.get()));
         continue;
       }
       AtomicFile.write(script.file(), script.text());

@@ -77,7 +77,7 @@ final class Slurm {
     }
 
     /** Why it will take no job; empty if it may. */
-    Optional<String> obstacle() {
+    Optional<String> skipReason() {
       String why = reason.isEmpty() || reason.equals("none") ? "" : " (" + reason + ")";
       return state.matches("(?i).*(down|drain|fail|future|inval).*")
               && !state.matches("(?i).*power.*")
@@ -86,7 +86,7 @@ final class Slurm {
     }
   }
 
-  static void demand() {
+  static void require() {
     TOOLS.stream()
         .filter(tool -> Tool.find(tool).isEmpty())
         .findFirst()

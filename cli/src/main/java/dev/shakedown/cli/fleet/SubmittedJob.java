@@ -80,7 +80,7 @@ final class SubmittedJob {
     Optional<String> why =
         switch (phase) {
           case QUEUED ->
-              obstacle(script.task(), nodes)
+              skipReason(script.task(), nodes)
                   .filter(text -> job.state().equals("PENDING"))
                   .or(
                       () ->
@@ -106,13 +106,13 @@ final class SubmittedJob {
   }
 
   /** Why the task cannot start. */
-  static Optional<String> obstacle(FleetTask task, Map<String, Slurm.Node> nodes) {
+  static Optional<String> skipReason(FleetTask task, Map<String, Slurm.Node> nodes) {
     return task.nodes().stream()
         .flatMap(
             name ->
                 nodes
                     .getOrDefault(name, new Slurm.Node("invalid", "Slurm no longer lists it"))
-                    .obstacle()
+                    .skipReason()
                     .map(why -> (task.nodes().size() == 1 ? "it" : name) + " " + why)
                     .stream())
         .findFirst();

@@ -21,12 +21,12 @@ import java.util.function.UnaryOperator;
 
 /** Packs the check's result and its steps' folders into one file of a bounded size. */
 final class CheckFile {
-  static final int LARGEST_BYTES = 15_000_000;
+  static final int MAX_BYTES = 15_000_000;
 
   private static final String ROOT = "shakedown-check";
 
   /** Of a longer file, the start and the end are kept. */
-  private static final int LONGEST_PART = 4 << 20;
+  private static final int MAX_PART_LENGTH = 4 << 20;
 
   private final Path target;
   private final Path work;
@@ -53,7 +53,7 @@ final class CheckFile {
     while (true) {
       List<String> leftOut = new ArrayList<>(dropped);
       kept.stream()
-          .filter(part -> part.length > LONGEST_PART)
+          .filter(part -> part.length > MAX_PART_LENGTH)
           .forEach(part -> leftOut.add("the middle of " + describe(part)));
       CheckResult packed = result.leavingOut(leftOut);
       byte[] bytes = pack(packed, kept);
@@ -118,11 +118,11 @@ final class CheckFile {
   private static String textOf(Path file) {
     try (RandomAccessFile input = new RandomAccessFile(file.toFile(), "r")) {
       long length = input.length();
-      if (length <= LONGEST_PART) {
+      if (length <= MAX_PART_LENGTH) {
         return read(input, 0, (int) length);
       }
-      String head = read(input, 0, LONGEST_PART / 2);
-      String tail = read(input, length - LONGEST_PART / 2, LONGEST_PART / 2);
+      String head = read(input, 0, MAX_PART_LENGTH / 2);
+      String tail = read(input, length - MAX_PART_LENGTH / 2, MAX_PART_LENGTH / 2);
       int firstBreak = tail.indexOf('\n');
       return head.substring(0, head.lastIndexOf('\n') + 1)
           + "[the middle of this file is left out]"

@@ -98,7 +98,7 @@ public record CheckResult(
     text.append(emulated ? ", on emulated hardware, took " : " took ");
     text.append(Formats.elapsed(Duration.ofNanos(elapsedNs))).append(".\n");
     for (ReportLine line : ReportLine.of(new Findings(findings, notChecked), host)) {
-      text.append("  ").append(Formats.line(line.spell())).append('\n');
+      text.append("  ").append(Formats.line(line.format())).append('\n');
     }
     text.append('\n');
     steps.forEach(step -> text.append(lineOf(step)).append('\n'));

@@ -49,9 +49,9 @@ public final class HardwareCheck {
   /** How long one n-body step may take, at the speed that has been measured. */
   private static final double STEP_SECONDS = 0.25;
 
-  private static final int FEWEST_BODIES = 1024;
+  private static final int MIN_BODIES = 1024;
 
-  private static final Duration LONGEST_FOR_FACTS = Duration.ofSeconds(25);
+  private static final Duration MAX_FOR_FACTS = Duration.ofSeconds(25);
 
   /** The end of a step's turn is kept for its command to write its report after SIGTERM. */
   private static final Duration FOR_ENDING = Duration.ofSeconds(3);
@@ -108,7 +108,7 @@ public final class HardwareCheck {
     supervisor = Supervisor.open();
     // The warden removes this folder when the JVM has gone, however that comes about.
     work = supervisor.sharedFolder("check");
-    file = new CheckFile(request.file(), work, CheckFile.LARGEST_BYTES, ProcessSecrets::hideIn);
+    file = new CheckFile(request.file(), work, CheckFile.MAX_BYTES, ProcessSecrets::hideIn);
   }
 
   /** The listener gets a line for each step that ends. */
@@ -202,7 +202,7 @@ public final class HardwareCheck {
    * A power of two, so that like hosts get the same work. The speed is in interactions a second.
    */
   static int mostBodies(double speed) {
-    return Math.max(FEWEST_BODIES, Integer.highestOneBit((int) Math.sqrt(speed * STEP_SECONDS)));
+    return Math.max(MIN_BODIES, Integer.highestOneBit((int) Math.sqrt(speed * STEP_SECONDS)));
   }
 
   private void describeHost() throws IOException {
@@ -237,7 +237,7 @@ public final class HardwareCheck {
     Duration start = elapsed();
     Duration turn = new TimeBudget(request.time()).turn(start, waiting.size());
     if (!judged) {
-      turn = Collections.min(List.of(turn, LONGEST_FOR_FACTS));
+      turn = Collections.min(List.of(turn, MAX_FOR_FACTS));
     }
     Duration forEnding = Collections.min(List.of(FOR_ENDING, turn.dividedBy(4)));
     StepProcess process = new StepProcess(supervisor, folder, command);

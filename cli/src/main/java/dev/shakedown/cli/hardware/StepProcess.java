@@ -31,10 +31,10 @@ final class StepProcess {
    */
   private static final StopTimeouts PATIENCE =
       new StopTimeouts(
-          StopTimeouts.USUAL.linger(),
+          StopTimeouts.DEFAULT.linger(),
           Duration.ZERO,
           Duration.ofMinutes(5),
-          StopTimeouts.USUAL.afterKill());
+          StopTimeouts.DEFAULT.afterKill());
 
   private final TrialProcesses processes;
   private final Child child;

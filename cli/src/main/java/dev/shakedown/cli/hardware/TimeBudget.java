@@ -10,10 +10,10 @@ final class TimeBudget {
   private static final Duration RESERVE = Duration.ofSeconds(25);
 
   /** Every later step keeps at least this, or an equal share if that is less. */
-  private static final Duration SHORTEST_TURN = Duration.ofSeconds(12);
+  private static final Duration MIN_TURN = Duration.ofSeconds(12);
 
   /** Steps differ in length, so one may take this many equal shares of what is left. */
-  private static final int MOST_SHARES = 4;
+  private static final int MAX_SHARES = 4;
 
   private final Duration forSteps;
 
@@ -25,7 +25,7 @@ final class TimeBudget {
   Duration turn(Duration elapsed, int stepsLeft) {
     Duration left = Collections.max(List.of(Duration.ZERO, forSteps.minus(elapsed)));
     Duration share = left.dividedBy(stepsLeft);
-    Duration forOthers = Collections.min(List.of(share, SHORTEST_TURN)).multipliedBy(stepsLeft - 1);
-    return Collections.min(List.of(left.minus(forOthers), share.multipliedBy(MOST_SHARES)));
+    Duration forOthers = Collections.min(List.of(share, MIN_TURN)).multipliedBy(stepsLeft - 1);
+    return Collections.min(List.of(left.minus(forOthers), share.multipliedBy(MAX_SHARES)));
   }
 }

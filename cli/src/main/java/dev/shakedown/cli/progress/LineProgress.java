@@ -6,8 +6,8 @@ import java.time.Duration;
 
 /** For a log file: a line at each tenth of the run, and at least every five minutes. */
 final class LineProgress extends Progress {
-  private static final Duration LONGEST_SILENCE = Duration.ofMinutes(5);
-  private static final Duration SHORTEST_SILENCE = Duration.ofSeconds(1);
+  private static final Duration MAX_SILENCE = Duration.ofMinutes(5);
+  private static final Duration MIN_SILENCE = Duration.ofSeconds(1);
 
   private long lastTenth;
   private Duration lastLine;
@@ -27,7 +27,7 @@ final class LineProgress extends Progress {
   void advance() {
     long tenth = 10 * done() / total();
     Duration silence = ledger.elapsed().minus(lastLine);
-    if (silence.compareTo(tenth > lastTenth ? SHORTEST_SILENCE : LONGEST_SILENCE) >= 0) {
+    if (silence.compareTo(tenth > lastTenth ? MIN_SILENCE : MAX_SILENCE) >= 0) {
       lastTenth = tenth;
       lastLine = ledger.elapsed();
       say(String.format("%3d%%  %s", 100 * done() / total(), status()));

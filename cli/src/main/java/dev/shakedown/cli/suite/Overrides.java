@@ -20,10 +20,10 @@ public record Overrides(
     @Nullable Duration timeout) {
   public static final Overrides NONE = new Overrides(Map.of(), null, null, null, null);
 
-  public static final int MOST_TRIALS = 100_000_000;
+  public static final int MAX_TRIALS = 100_000_000;
 
   public static int parseTrials(String text) {
-    return (int) Numbers.whole(text, 1, MOST_TRIALS);
+    return (int) Numbers.whole(text, 1, MAX_TRIALS);
   }
 
   public static Duration parseTime(String text) {

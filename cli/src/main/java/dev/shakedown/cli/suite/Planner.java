@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Expands a suite and the command line's overrides into the points of a run. */
 public final class Planner {
-  static final int MOST_POINTS = 5000;
+  static final int MAX_POINTS = 5000;
 
   private Planner() {}
 
@@ -40,12 +40,12 @@ public final class Planner {
     for (Suite.Entry entry : suite.entries()) {
       Spec spec = entry.spec();
       List<Params> all = combinations(spec, values(suite, entry, overrides));
-      boolean anySense = !all.stream().allMatch(spec::isSenseless);
+      boolean anySense = !all.stream().allMatch(spec::isInvalid);
       for (Params asked : all) {
         Params params = DisruptiveGuard.withoutNetwork(asked, disruptive);
         Optional<String> skipped =
-            spec.obstacle(params).or(() -> objection(suite, spec, params, disruptive));
-        boolean required = entry.required() && !(anySense && spec.isSenseless(params));
+            spec.skipReason(params).or(() -> objection(suite, spec, params, disruptive));
+        boolean required = entry.required() && !(anySense && spec.isInvalid(params));
         points.merge(
             List.of(spec.name(), params),
             point(entry, params, overrides, required, skipped.orElse(null)),
@@ -73,7 +73,7 @@ public final class Planner {
     spec.axes()
         .forEach(axis -> axes.put(axis.name(), given.getOrDefault(axis.name(), axis.defaults())));
     return combinations(axes).stream()
-        .map(params -> spec.settle(params, given.keySet()))
+        .map(params -> spec.applyDefaults(params, given.keySet()))
         .distinct()
         .toList();
   }
@@ -158,7 +158,7 @@ public final class Planner {
     Optional<String> objection = DisruptiveGuard.objection(spec, params, allowed);
     if (objection.isPresent() && suite.name() == null) {
       throw new BadInputException(
-          spec.name() + " " + Point.spell(params.canonical()) + " is refused: " + objection.get());
+          spec.name() + " " + Point.format(params.canonical()) + " is refused: " + objection.get());
     }
     return objection;
   }
@@ -228,7 +228,7 @@ public final class Planner {
             .findFirst()
             .orElseThrow();
     Optional<SupportCheck.Failure> refusal =
-        spec.tryOut(new Params(point.params()), Duration.ofNanos(point.stallNs()));
+        spec.checkSupport(new Params(point.params()), Duration.ofNanos(point.stallNs()));
     if (refusal.isEmpty()) {
       return point;
     }
@@ -265,10 +265,10 @@ public final class Planner {
   }
 
   private static void refuseTooMany(long points) {
-    if (points > MOST_POINTS) {
+    if (points > MAX_POINTS) {
       throw new BadInputException(
           "the axes multiply to more than "
-              + MOST_POINTS
+              + MAX_POINTS
               + " points, the limit for one run; give fewer values");
     }
   }

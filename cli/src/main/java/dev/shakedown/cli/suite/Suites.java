@@ -21,7 +21,7 @@ public final class Suites {
   public static final List<String> BUILT_IN =
       List.of("quick", "nightly", "acceptance", "driver", "gpu");
 
-  public static final int LARGEST_FILE = TomlNode.LARGEST_FILE;
+  public static final int MAX_FILE_SIZE = TomlNode.MAX_FILE_SIZE;
 
   private Suites() {}
 

@@ -27,11 +27,11 @@ import org.tomlj.TomlTable;
  * A value in a TOML file that knows its key and its line, so that every complaint can name them.
  */
 record TomlNode(String file, int line, String key, Object value) {
-  static final int LARGEST_FILE = 1 << 20;
-  static final int DEEPEST_NESTING = 16;
+  static final int MAX_FILE_SIZE = 1 << 20;
+  static final int MAX_NESTING = 16;
 
   static TomlNode parse(String file, InputStream input) throws IOException {
-    List<String> lines = TextFile.read(file, input, LARGEST_FILE).lines().toList();
+    List<String> lines = TextFile.read(file, input, MAX_FILE_SIZE).lines().toList();
     TomlParseResult toml = tryToParse(lines);
     if (toml == null) {
       throw new TomlNode(file, firstFatalLine(lines), "", "")
@@ -50,7 +50,7 @@ record TomlNode(String file, int line, String key, Object value) {
     try {
       return Toml.parse(
           String.join("\n", lines) + "\n",
-          TomlParseOptions.sourceless().withMaxNestingDepth(DEEPEST_NESTING));
+          TomlParseOptions.sourceless().withMaxNestingDepth(MAX_NESTING));
     } catch (RuntimeException e) {
       return null;
     }

@@ -53,7 +53,7 @@ class SuiteTest {
     assertThat(plan.points())
         .hasSize(4)
         .allMatch(point -> point.trials() == 10 && point.required());
-    assertThat(Point.spell(plan.points().get(1).params()))
+    assertThat(Point.format(plan.points().get(1).params()))
         .isEqualTo("transport=shm bytes=65536 pairs=1 rate=0 window=500ms");
     assertThat(plan.limits()).singleElement().extracting(Limit::max).isEqualTo(2500.0);
     assertThat(plan.points())
@@ -120,7 +120,7 @@ class SuiteTest {
   void sizeNestingAndPointsHaveLimits() {
     String many =
         IntStream.rangeClosed(8, 200).mapToObj(Integer::toString).collect(joining(",", "[", "]"));
-    assertThatThrownBy(() -> read(new byte[TomlNode.LARGEST_FILE + 1]))
+    assertThatThrownBy(() -> read(new byte[TomlNode.MAX_FILE_SIZE + 1]))
         .hasMessageContaining("larger than 1MiB");
     assertThatThrownBy(() -> plan("a = " + "[".repeat(100_000), Overrides.NONE))
         .isInstanceOf(BadInputException.class)

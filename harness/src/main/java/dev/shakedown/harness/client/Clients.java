@@ -93,7 +93,7 @@ public record Clients(Sharing sharing, long seed) {
       return client.signalledAt();
     }
     long pid = client.pid();
-    client.forgive(fault -> fault.outcome() == Outcome.FAILED); // its next call gets an error
+    client.expectFault(fault -> fault.outcome() == Outcome.FAILED); // its next call gets an error
     boolean attached = client.values().containsKey("multiprocessors");
     boolean terminated = trial.mps().terminate(pid);
     if (attached && !terminated) {
@@ -112,7 +112,7 @@ public record Clients(Sharing sharing, long seed) {
   }
 
   public static Optional<String> stopObstacle(Params params) {
-    return params.value(StopMethod.AXIS).obstacle(params.value(Sharing.AXIS));
+    return params.value(StopMethod.AXIS).skipReason(params.value(Sharing.AXIS));
   }
 
   /** Whether the point sends a signal to a client of MPS that may be busy. */

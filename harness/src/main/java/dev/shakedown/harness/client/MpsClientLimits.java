@@ -53,7 +53,7 @@ public final class MpsClientLimits {
         : capped.variable(MEMORY_VARIABLE, "0=" + (bytes(params) >> 20) + "M");
   }
 
-  public static Optional<String> obstacle(Params params) {
+  public static Optional<String> skipReason(Params params) {
     for (String inherited : List.of(THREADS_VARIABLE, MEMORY_VARIABLE)) {
       if (params.value(Sharing.AXIS).isMps()
           && !System.getenv().getOrDefault(inherited, "100").equals("100")) {

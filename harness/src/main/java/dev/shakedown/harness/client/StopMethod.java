@@ -46,7 +46,7 @@ public enum StopMethod {
   }
 
   /** Why this host cannot stop a client in this way; empty if it can. */
-  public Optional<String> obstacle(Sharing sharing) {
+  public Optional<String> skipReason(Sharing sharing) {
     return this == TERMINATE_CLIENT && sharing.isMps()
         ? MpsSupport.lacks(sharing, MpsSupport.Feature.TERMINATE_CLIENT)
         : Optional.empty();

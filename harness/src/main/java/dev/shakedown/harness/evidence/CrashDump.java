@@ -31,7 +31,7 @@ record CrashDump(long pid, String name, int signal, boolean byParent, List<Frame
   private static final Pattern MAPPING =
       Pattern.compile(
           "(\\p{XDigit}{1,15})-(\\p{XDigit}{1,15}) \\S+ (\\p{XDigit}{1,15}) \\S+ \\S+ +(/.*)");
-  private static final int LONGEST_FILE = 2 << 20;
+  private static final int MAX_FILE_LENGTH = 2 << 20;
 
   /** Names the functions at some addresses, given the process's memory map. */
   interface Symbols {
@@ -110,7 +110,7 @@ record CrashDump(long pid, String name, int signal, boolean byParent, List<Frame
       return List.of();
     }
     try (InputStream input = Files.newInputStream(file)) {
-      return new String(input.readNBytes(LONGEST_FILE), UTF_8).lines().toList();
+      return new String(input.readNBytes(MAX_FILE_LENGTH), UTF_8).lines().toList();
     }
   }
 }

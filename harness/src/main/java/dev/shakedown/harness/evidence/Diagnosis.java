@@ -27,7 +27,7 @@ import java.util.stream.Stream;
  * @param files by name
  */
 public record Diagnosis(Fault fault, Map<String, String> files) {
-  private static final int MOST_NAMED = 3;
+  private static final int MAX_NAMED = 3;
   private static final Pattern JVM_OUT_OF_MEMORY =
       Pattern.compile(
           "There is insufficient memory for the Java Runtime|java\\.lang\\.OutOfMemoryError");
@@ -137,7 +137,7 @@ public record Diagnosis(Fault fault, Map<String, String> files) {
               .map(HangLocation::text)
               .distinct()
               .sorted()
-              .limit(MOST_NAMED)
+              .limit(MAX_NAMED)
               .collect(joining("; "));
       Optional<String> line =
           stuck.get(0).weight() > 0 ? Optional.empty() : ErrorLine.last(failedProcess.output());

@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 /** Picks the line of a program's output that says what went wrong, and takes out what varies. */
 public final class ErrorLine {
   private static final int LONGEST = 160;
-  private static final int LONGEST_READ = 1000;
+  private static final int MAX_READ_LENGTH = 1000;
 
   /**
    * The most telling first. Runtimes print their banners after the cause, so the last is not it.
@@ -131,7 +131,7 @@ public final class ErrorLine {
         .map(
             line ->
                 COLOUR
-                    .matcher(line.substring(0, Math.min(line.length(), LONGEST_READ)))
+                    .matcher(line.substring(0, Math.min(line.length(), MAX_READ_LENGTH)))
                     .replaceAll(""))
         .filter(line -> line.chars().noneMatch(each -> each == '\uFFFD'))
         .filter(line -> !line.contains(HARMLESS) && !line.contains(NOT_PRELOADED))

@@ -20,12 +20,12 @@ import java.util.stream.Stream;
  * over.
  */
 public final class ProcessInspector {
-  private static final int MOST_PROCESSES = 512;
+  private static final int MAX_PROCESSES = 512;
   private static final int AT_ONCE = 32;
   private static final Duration FACTS_DEADLINE = Duration.ofSeconds(5);
   private static final Duration STACK_DEADLINE = Duration.ofSeconds(15);
   private static final Duration STACKS_BUDGET = Duration.ofSeconds(60);
-  private static final int MOST_RESAMPLED = 4;
+  private static final int MAX_RESAMPLED = 4;
   private static final int SPIN_SAMPLES = 8;
 
   private final Supervisor supervisor;
@@ -46,17 +46,17 @@ public final class ProcessInspector {
             .filter(ProcessHandle::isAlive) // and not another process with its pid
             .flatMap(ProcessHandle::descendants)
             .map(ProcessHandle::pid)
-            .limit(MOST_PROCESSES + 1)
+            .limit(MAX_PROCESSES + 1)
             .toList();
     List<String> notes = new ArrayList<>();
     List<ProcessSnapshot> views = new ArrayList<>();
     List<CrashDump> crashes = new ArrayList<>();
-    if (pids.size() > MOST_PROCESSES) {
-      notes.add("only the first " + MOST_PROCESSES + " processes were inspected");
+    if (pids.size() > MAX_PROCESSES) {
+      notes.add("only the first " + MAX_PROCESSES + " processes were inspected");
     }
     try {
       // All facts first: taking a stack stops the process, and would hide that it spins.
-      for (int from = 0; from < Math.min(pids.size(), MOST_PROCESSES); from += AT_ONCE) {
+      for (int from = 0; from < Math.min(pids.size(), MAX_PROCESSES); from += AT_ONCE) {
         views.addAll(readFacts(pids.subList(from, Math.min(pids.size(), from + AT_ONCE))));
       }
       readStacks(views.stream().filter(ProcessSnapshot::isAlive).toList());
@@ -126,7 +126,7 @@ public final class ProcessInspector {
       }
       boolean byGdb = !takeStack(view, false);
       boolean taken = !byGdb || takeStack(view, true);
-      if (taken && view.spins() && resampled++ < MOST_RESAMPLED) {
+      if (taken && view.spins() && resampled++ < MAX_RESAMPLED) {
         // gdb takes twenty times as long.
         for (int more = byGdb ? 2 : SPIN_SAMPLES - 1;
             more > 0 && taken && System.nanoTime() < giveUp;

@@ -13,7 +13,7 @@ public final class ProcessTreeSnapshot {
   public static final ProcessTreeSnapshot NONE =
       new ProcessTreeSnapshot(List.of(), List.of(), Map.of(), List.of());
 
-  private static final int LONGEST_TEXT = 1 << 20;
+  private static final int MAX_TEXT_LENGTH = 1 << 20;
 
   final List<ProcessSnapshot> processes;
 
@@ -106,8 +106,8 @@ public final class ProcessTreeSnapshot {
                 processes.stream().map(ProcessSnapshot::print))
             .flatMap(part -> part)
             .collect(joining("\n"));
-    return text.length() > LONGEST_TEXT
-        ? text.substring(0, LONGEST_TEXT) + "\n[the rest is left out]\n"
+    return text.length() > MAX_TEXT_LENGTH
+        ? text.substring(0, MAX_TEXT_LENGTH) + "\n[the rest is left out]\n"
         : text;
   }
 }

@@ -10,8 +10,8 @@ import java.util.Locale;
 
 /** Lays what Shakedown, its clients and MPS each did around a fault on one time axis. */
 public final class Timeline {
-  private static final int MOST_BEFORE = 150;
-  private static final int MOST_AFTER = 50;
+  private static final int MAX_BEFORE = 150;
+  private static final int MAX_AFTER = 50;
 
   private Timeline() {}
 
@@ -21,7 +21,7 @@ public final class Timeline {
         moments.stream().sorted(Comparator.comparingLong(TimelineEntry::at)).toList();
     int before = (int) sorted.stream().filter(entry -> entry.at() <= faultAt).count();
     return sorted
-        .subList(Math.max(0, before - MOST_BEFORE), Math.min(sorted.size(), before + MOST_AFTER))
+        .subList(Math.max(0, before - MAX_BEFORE), Math.min(sorted.size(), before + MAX_AFTER))
         .stream()
         .map(
             entry ->

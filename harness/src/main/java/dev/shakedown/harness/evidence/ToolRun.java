@@ -46,7 +46,7 @@ public final class ToolRun {
             launch
                 .variable("DEBUGINFOD_URLS", "")
                 .variable("LC_ALL", "C")
-                .with(StopTimeouts.BRISK));
+                .with(StopTimeouts.SHORT));
   }
 
   public Result await() {

@@ -116,7 +116,7 @@ final class DeviceFiles {
         Launch.announcing("device probe", NativeFile.PROBE)
             .option("folder", root.resolve("dev"))
             .option("open", String.join(",", names))
-            .with(StopTimeouts.BRISK);
+            .with(StopTimeouts.SHORT);
     try (Supervisor supervisor = Supervisor.open()) {
       ProbeOutput answer = ProbeOutput.of(probe, supervisor, stall);
       String stuck = answer.fault() == null ? null : answer.lastSubject();

@@ -17,7 +17,7 @@ public enum DriverLibrary {
     return Launch.announcing(this + " probe", NativeFile.PROBE)
         .option("library", name().toLowerCase(Locale.ROOT))
         .variables(Gpus.WITHOUT_MPS)
-        .with(StopTimeouts.BRISK);
+        .with(StopTimeouts.SHORT);
   }
 
   /** The stall is the time that one call may take. */

@@ -49,15 +49,15 @@ public record GpuInventory(
   private static final Path ROOT = Path.of("/");
 
   /** The time that one call may take on this host. */
-  public static final Duration USUAL_STALL =
+  public static final Duration DEFAULT_STALL =
       stallFor(new DeviceFiles(ROOT, STALL_FOR_ONE_GPU).count());
 
   private static @Nullable GpuInventory remembered;
-  private static Duration allowed = USUAL_STALL;
+  private static Duration allowed = DEFAULT_STALL;
 
   /** Gives the calls of {@link #ofHost} this long, if that is longer than usual. */
   public static synchronized void allow(Duration stall) {
-    allowed = Collections.max(List.of(USUAL_STALL, stall));
+    allowed = Collections.max(List.of(DEFAULT_STALL, stall));
   }
 
   /** Probes the first time that it is asked, so that a plan and its inventory agree. */

@@ -165,7 +165,7 @@ public final class GpuMonitor implements AutoCloseable {
     try {
       watchers.values().forEach(step);
     } catch (TrialEnded e) {
-      processes.blame(e.fault());
+      processes.fail(e.fault());
     } catch (CancellationException e) {
       processes.stop(); // which still lets each take its last sample
     }

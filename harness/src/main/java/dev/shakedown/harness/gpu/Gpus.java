@@ -44,7 +44,7 @@ public final class Gpus {
   public static final long CONTEXT_BYTES = 512L << 20;
 
   /** As in {@code gpu/shape.c}. */
-  private static final int LONGEST_SPAN = 1 << 18;
+  private static final int MAX_SPAN = 1 << 18;
 
   /** As in {@code gpu/shape.h}: the most bodies that one block moves in FP32, and twice FP64's. */
   private static final int BLOCK_BODIES = 1024;
@@ -55,13 +55,13 @@ public final class Gpus {
   private Gpus() {}
 
   /** A driver that will not start is no obstacle: the trials run, and fail. */
-  public static Optional<String> obstacle(String index, GpuUse use) {
-    return obstacle(GpuInventory.ofHost(), index, use)
-        .or(() -> MpsSupport.obstacle(use.sharing()))
+  public static Optional<String> skipReason(String index, GpuUse use) {
+    return skipReason(GpuInventory.ofHost(), index, use)
+        .or(() -> MpsSupport.skipReason(use.sharing()))
         .or(() -> MpsSupport.overcrowding(index, use));
   }
 
-  static Optional<String> obstacle(GpuInventory host, String index, GpuUse use) {
+  static Optional<String> skipReason(GpuInventory host, String index, GpuUse use) {
     if (host.absence().isPresent()
         || (host.cuda().state().isBroken() && host.allotted().isEmpty())) {
       return host.absence();
@@ -78,7 +78,7 @@ public final class Gpus {
     return Optional.ofNullable(unfitness(chosen.get(), use))
         .map(why -> chosen.get() + " " + why)
         .or(() -> use.isAlone() ? lackOfVacancy(chosen.get()) : Optional.empty())
-        .or(() -> use.withPeer() ? obstacleAtPeer(host, chosen.get(), use) : Optional.empty());
+        .or(() -> use.withPeer() ? skipReasonAtPeer(host, chosen.get(), use) : Optional.empty());
   }
 
   private static Optional<String> lackOfVacancy(Gpu gpu) {
@@ -86,12 +86,12 @@ public final class Gpus {
   }
 
   /** A peer that has failed would fail the trial, and so put the blame on the healthy GPU. */
-  private static Optional<String> obstacleAtPeer(GpuInventory host, Gpu gpu, GpuUse use) {
+  private static Optional<String> skipReasonAtPeer(GpuInventory host, Gpu gpu, GpuUse use) {
     String peer = gpu.fact("peer").orElseThrow();
     if (host.gpu(peer).flatMap(other -> other.fact(Gpu.NVML_ERROR)).isPresent()) {
       return Optional.of(gpu + " would copy to GPU " + peer + ", which has given NVML an error");
     }
-    return obstacle(host, peer, GpuUse.of(use.contexts(), use.bytes()));
+    return skipReason(host, peer, GpuUse.of(use.contexts(), use.bytes()));
   }
 
   /** The chosen one first. Empty if the driver is too broken to name it. */
@@ -146,7 +146,7 @@ public final class Gpus {
 
   /** At most; the partial sums take most of it. */
   static long bytesFor(int bodies, boolean fp64) {
-    return ((4L + bodies / LONGEST_SPAN) * bodies
+    return ((4L + bodies / MAX_SPAN) * bodies
             + Math.min(8 << 20, (bodies + 1024L) * (bodies + 32) / 32))
         * (fp64 ? 32 : 16);
   }

@@ -11,7 +11,7 @@ import java.util.Map;
 /** Asks NVML about every GPU. If it crashes or hangs on one, it is asked again without that one. */
 final class NvmlProbe {
   /** If NVML hangs on so many GPUs before it has described any, the others are not waited for. */
-  private static final int MOST_FIRST_HANGS = 2;
+  private static final int MAX_FIRST_HANGS = 2;
 
   private final Map<String, String> values = new LinkedHashMap<>();
 
@@ -48,7 +48,7 @@ final class NvmlProbe {
   private boolean isWorthAskingAgain() {
     long hangs = faults.values().stream().filter(fault -> fault.outcome() == Outcome.HUNG).count();
     return faults.size() < Integer.parseInt(values.getOrDefault("count", "0"))
-        && (hasDescribedAny() || hangs < MOST_FIRST_HANGS);
+        && (hasDescribedAny() || hangs < MAX_FIRST_HANGS);
   }
 
   /** A library that works for no GPU is itself the likelier cause, so then no GPU is blamed. */

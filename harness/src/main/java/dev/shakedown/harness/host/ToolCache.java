@@ -36,7 +36,7 @@ public final class ToolCache {
   }
 
   /** The output of a tool that must succeed. */
-  public static String demand(Launch launch, String whatFailed) {
+  public static String require(Launch launch, String whatFailed) {
     ToolRun.Result reading = of(launch);
     if (reading.trouble() != null) {
       throw new ToolUnavailableException(

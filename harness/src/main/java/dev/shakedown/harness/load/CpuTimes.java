@@ -28,7 +28,7 @@ record CpuTimes(int cpus, long idleNs, long stolenNs) {
   /** Where a process's four times begin in its {@code stat}, counted from after its name. */
   private static final int FIRST_TIME = 11;
 
-  private static final int MOST_PASSES = 3;
+  private static final int MAX_PASSES = 3;
 
   static Optional<CpuTimes> read() {
     String allowed = ProcFiles.field("/proc/self/status", "Cpus_allowed_list").orElse("");
@@ -77,7 +77,7 @@ record CpuTimes(int cpus, long idleNs, long stolenNs) {
           ticks += ticksIn(stat);
         }
       }
-      if (!living.removeAll(ended) || pass == MOST_PASSES) {
+      if (!living.removeAll(ended) || pass == MAX_PASSES) {
         return ticks * TICK_NS;
       }
     }

@@ -22,7 +22,7 @@ public final class LoadMeter implements AutoCloseable {
   private static final long SAMPLE_INTERVAL = TimeUnit.SECONDS.toNanos(1);
 
   /** After a long trial the control is timed several times, but no more often than this. */
-  private static final int MOST_REPEATS = 25;
+  private static final int MAX_REPEATS = 25;
 
   /** Reading the times of many processes is slow, and may take only one part in so many. */
   private static final int READING_SHARE = 400;
@@ -66,9 +66,7 @@ public final class LoadMeter implements AutoCloseable {
 
   private void timeControl() {
     long now = System.nanoTime();
-    for (long due = Math.min(MOST_REPEATS, (now - lastCompute) / COMPUTE_INTERVAL);
-        due > 0;
-        due--) {
+    for (long due = Math.min(MAX_REPEATS, (now - lastCompute) / COMPUTE_INTERVAL); due > 0; due--) {
       computeLogs.add(Math.log((double) control.computeNs()));
       lastCompute = now;
     }

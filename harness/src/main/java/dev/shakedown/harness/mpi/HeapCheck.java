@@ -25,7 +25,7 @@ public enum HeapCheck {
   /** From glibc 2.34 on, the checker is in this library. */
   private static final String DEBUG_MALLOC = "libc_malloc_debug.so.0";
 
-  public Optional<String> obstacle() {
+  public Optional<String> skipReason() {
     return Optional.of("valgrind is not installed")
         .filter(why -> this == VALGRIND && Tool.find("valgrind").isEmpty());
   }

@@ -16,9 +16,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Lists of hosts as people and Slurm write them, such as {@code gpu[01-04,07],login}. */
 public final class HostList {
-  static final int MOST_HOSTS = 10_000;
+  static final int MAX_HOSTS = 10_000;
 
-  private static final int LONGEST_TEXT = 1 << 20;
+  private static final int MAX_TEXT_LENGTH = 1 << 20;
   private static final Pattern ITEM = Pattern.compile("(?:[^\\s,;\\[]++|\\[[^]]*+]?)++");
   private static final Pattern RANGES = Pattern.compile("([^\\[]*)\\[([^]]*)](.*)");
   private static final Pattern RANGE = Pattern.compile("(\\d{1,9})(?:-(\\d{1,9}))?");
@@ -30,7 +30,7 @@ public final class HostList {
   /** Each once, in the order given. A count of slots, as in {@code n1:4}, is passed over. */
   public static List<String> expand(String text) {
     Set<String> hosts = new LinkedHashSet<>();
-    int[] budget = {100 * MOST_HOSTS};
+    int[] budget = {100 * MAX_HOSTS};
     ITEM.matcher(text)
         .results()
         .forEach(item -> expand(item.group().replaceFirst(":\\d+$", ""), hosts, budget));
@@ -64,7 +64,7 @@ public final class HostList {
 
   /** The first word of each line of an MPI hostfile, whose other words are about slots. */
   public static List<String> read(Path file) {
-    String text = TextFile.read(file, LONGEST_TEXT);
+    String text = TextFile.read(file, MAX_TEXT_LENGTH);
     try {
       return expand(
           text.replace('\u00A0', ' ')
@@ -73,7 +73,7 @@ public final class HostList {
                   line ->
                       line.replaceFirst("#.*", "")
                           .replaceAll("(?i)(?<![\\w-])[\\w-]++ *+= *+\\S*+", ""))
-              .map(HostList::demandOneHost)
+              .map(HostList::requireOneHost)
               .collect(joining(" ")));
     } catch (BadInputException e) {
       throw e.at(file.toString());
@@ -81,7 +81,7 @@ public final class HostList {
   }
 
   /** Or a title would be taken for hosts, and a launcher would try to reach them. */
-  private static String demandOneHost(String line) {
+  private static String requireOneHost(String line) {
     if (ITEM.matcher(line).results().count() > 1) {
       throw new BadInputException(
           BadInputException.quote(line.strip())
@@ -91,8 +91,8 @@ public final class HostList {
   }
 
   private static void expand(String item, Set<String> hosts, int[] budget) {
-    if (hosts.size() > MOST_HOSTS || budget[0]-- == 0) {
-      throw new BadInputException("at most " + Formats.count(MOST_HOSTS, "host") + " are allowed");
+    if (hosts.size() > MAX_HOSTS || budget[0]-- == 0) {
+      throw new BadInputException("at most " + Formats.count(MAX_HOSTS, "host") + " are allowed");
     }
     Matcher parts = RANGES.matcher(item);
     if (!parts.matches() || item.length() > 4096) {

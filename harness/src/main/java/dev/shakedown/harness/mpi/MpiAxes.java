@@ -83,14 +83,14 @@ public final class MpiAxes {
         .optional(MpiLaunchConfig.LAUNCH_ARGUMENTS, MpiLaunchConfig.NONE)
         .optional(MpiLaunchConfig.ENVIRONMENT, MpiLaunchConfig.NONE)
         .optional(HeapCheck.AXIS, HeapCheck.NONE)
-        .senselessWhen(
+        .invalidWhen(
             params ->
                 Optional.of("shared memory does not reach from one host to another")
                     .filter(
                         why ->
                             new MpiLaunchConfig(params).transport() == Transport.SHM
                                 && new MpiLaunchConfig(params).hosts().size() > 1))
-        .senselessWhen(
+        .invalidWhen(
             params ->
                 Optional.of(
                         "some hosts would get no rank, and go untested; give more ranks or pairs,"
@@ -98,7 +98,7 @@ public final class MpiAxes {
                     .filter(
                         why ->
                             ranks.applyAsInt(params) < new MpiLaunchConfig(params).hosts().size()))
-        .senselessWhen(
+        .invalidWhen(
             params ->
                 Optional.of("a private network reaches no other host, nor Slurm")
                     .filter(
@@ -108,7 +108,7 @@ public final class MpiAxes {
                                     || params
                                         .valueOr(MpiLaunchConfig.LAUNCHER, "")
                                         .endsWith("srun"))))
-        .needs(params -> new MpiLaunchConfig(params).obstacle())
+        .needs(params -> new MpiLaunchConfig(params).skipReason())
         .needs(
             params ->
                 new MpiLaunchConfig(params).isLocal()
@@ -130,7 +130,7 @@ public final class MpiAxes {
   /** Why MPI cannot be handed a pointer into a GPU; empty if it can, or cannot be used at all. */
   public static Optional<String> lackOfCuda(Params params) {
     MpiLaunchConfig config = new MpiLaunchConfig(params);
-    return config.obstacle().isPresent() || config.mpi().isCudaAware()
+    return config.skipReason().isPresent() || config.mpi().isCudaAware()
         ? Optional.empty()
         : Optional.of(config.mpi().version() + " does not report support for CUDA");
   }
@@ -148,7 +148,7 @@ public final class MpiAxes {
   public static Optional<ShellTrial> inShell(
       Params params, int ranks, Launch task, String judging) {
     MpiLaunchConfig config = new MpiLaunchConfig(params);
-    if (config.obstacle().isPresent()) {
+    if (config.skipReason().isPresent()) {
       return Optional.empty();
     }
     Launch job =

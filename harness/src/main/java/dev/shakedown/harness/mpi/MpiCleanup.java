@@ -21,7 +21,7 @@ final class MpiCleanup {
   private static final Pattern SWEPT =
       Pattern.compile("value swept \\S* (\\d{1,9}) (\\d{1,9}) ([01])");
   private static final Pattern MOUNTED = Pattern.compile("value mounted (\\S*) (.*)");
-  private static final int MOST_SEGMENTS = 4000;
+  private static final int MAX_SEGMENTS = 4000;
 
   private final MpiLaunchConfig config;
   private final String job;
@@ -62,7 +62,7 @@ final class MpiCleanup {
           new ArrayList<>(List.of(config.program().toString(), "task=sweep", "after=" + job));
       rankStates.segments().stream()
           .filter(SharedMemoryFiles::isMpis)
-          .limit(MOST_SEGMENTS)
+          .limit(MAX_SEGMENTS)
           .forEach(name -> program.add("segment=" + name));
       rankStates
           .sessions()

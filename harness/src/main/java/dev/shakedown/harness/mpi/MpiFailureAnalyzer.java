@@ -29,9 +29,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns what a keeper saw of a launcher into what happened to the ranks. */
 final class MpiFailureAnalyzer implements FailureAnalyzer {
-  private static final int MOST_IN_DETAIL = 2;
-  private static final int MOST_BESIDE_STACK = 6;
-  private static final int MOST_LINKS = 3;
+  private static final int MAX_IN_DETAIL = 2;
+  private static final int MAX_BESIDE_STACK = 6;
+  private static final int MAX_LINKS = 3;
 
   /** The points at which a rank has started, since this JVM did. */
   private static final Set<MpiLaunchConfig> PROVEN = ConcurrentHashMap.newKeySet();
@@ -91,7 +91,7 @@ final class MpiFailureAnalyzer implements FailureAnalyzer {
         RunFolder.STACK_FILE,
         fault.outcome() != Outcome.HUNG
             ? ""
-            : lines.stream().limit(MOST_BESIDE_STACK).collect(joining())
+            : lines.stream().limit(MAX_BESIDE_STACK).collect(joining())
                 + snapshot.stackOfRank(rankStates.byInterest().get(0).number()));
     String progress =
         "; after "
@@ -118,7 +118,7 @@ final class MpiFailureAnalyzer implements FailureAnalyzer {
         "the launcher "
             + how
             + ", and there is no end record from "
-            + Formats.some(missing, MOST_LINKS, ", ")
+            + Formats.some(missing, MAX_LINKS, ", ")
             + ", in "
             + rankStates.phase());
   }
@@ -210,7 +210,7 @@ final class MpiFailureAnalyzer implements FailureAnalyzer {
     if (!rankStates.cutLinks().isEmpty()) {
       signature =
           "TCP gets no answer between "
-              + Formats.some(rankStates.cutLinks(), MOST_LINKS, ", and between ");
+              + Formats.some(rankStates.cutLinks(), MAX_LINKS, ", and between ");
     } else if (first.ended()) {
       signature = "every rank finished, but the job did not end";
     } else if (!first.started() || first.isSilent()) {
@@ -227,7 +227,7 @@ final class MpiFailureAnalyzer implements FailureAnalyzer {
 
   private static String waits(RankStates rankStates) {
     return rankStates.byInterest().stream()
-        .limit(MOST_IN_DETAIL)
+        .limit(MAX_IN_DETAIL)
         .map(rankStates::describe)
         .collect(joining("; "));
   }

@@ -51,7 +51,7 @@ public record MpiInstallation(String mpicc, String description) {
           Launch asking =
               Launch.of("rank", List.of(RankProgram.of(mpicc, false).toString(), "task=version"));
           return new MpiInstallation(
-              mpicc, ToolCache.demand(asking, "the ranks that " + mpicc + " compiled do not run"));
+              mpicc, ToolCache.require(asking, "the ranks that " + mpicc + " compiled do not run"));
         });
   }
 

@@ -25,7 +25,7 @@ public final class MpiJob {
           Duration.ofSeconds(5),
           Duration.ZERO,
           Duration.ofSeconds(5),
-          StopTimeouts.USUAL.afterKill());
+          StopTimeouts.DEFAULT.afterKill());
 
   private static final int GUARD_BYTES = 64;
 

@@ -100,11 +100,11 @@ public record MpiLaunchConfig(Params params) {
   }
 
   /** Why the point cannot run here. Finding that out compiles the ranks. */
-  Optional<String> obstacle() {
+  Optional<String> skipReason() {
     try {
       launcher();
       program();
-      return transport().obstacle(mpi()).or(heapCheck()::obstacle);
+      return transport().skipReason(mpi()).or(heapCheck()::skipReason);
     } catch (ToolUnavailableException e) {
       return Optional.of(requireNonNull(e.getMessage()));
     }

@@ -84,7 +84,7 @@ final class RankProgram {
             ? new File(shown.get(0)).canExecute()
             : Tool.find(shown.get(0)).isPresent();
     try {
-      ToolCache.demand(
+      ToolCache.require(
           Launch.of("mpicc", words)
               .variables(compilerIsHere ? Map.of() : Map.of("OMPI_CC", "cc", "MPICH_CC", "cc")),
           mpicc + " cannot compile the ranks");

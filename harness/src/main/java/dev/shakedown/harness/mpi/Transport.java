@@ -20,7 +20,7 @@ public enum Transport {
     return MpiLaunchConfig.variablesIn(settings);
   }
 
-  Optional<String> obstacle(MpiInstallation mpi) {
+  Optional<String> skipReason(MpiInstallation mpi) {
     if (this != UCX && this != OFI) {
       return Optional.empty();
     }

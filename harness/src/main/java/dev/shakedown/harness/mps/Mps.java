@@ -51,7 +51,7 @@ public final class Mps implements AutoCloseable {
   /** Each command has a deadline of its own in the helper. This is for all that one order makes. */
   private static final Duration PATIENCE = Duration.ofMinutes(1);
 
-  private static final int LONGEST_LOG = 512 << 10;
+  private static final int MAX_LOG_LENGTH = 512 << 10;
 
   private final Supervisor supervisor;
   private final boolean site;
@@ -242,7 +242,7 @@ public final class Mps implements AutoCloseable {
 
   private static String joined(String earlier, String later) {
     String both = earlier + later;
-    return both.substring(Math.max(0, both.length() - LONGEST_LOG));
+    return both.substring(Math.max(0, both.length() - MAX_LOG_LENGTH));
   }
 
   private static Path siteLogFolder() {

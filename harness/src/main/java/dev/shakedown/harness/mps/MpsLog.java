@@ -23,7 +23,7 @@ import java.util.regex.Pattern;
 
 /** Reads control.log and server.log, in the wordings of drivers from 418 to 595. */
 final class MpsLog {
-  private static final int LONGEST_TAIL = 256 << 10;
+  private static final int MAX_TAIL_LENGTH = 256 << 10;
   private static final Pattern LINE =
       Pattern.compile(
           "\\[(\\d{4}-\\d\\d-\\d\\d) +(\\d\\d:\\d\\d:\\d\\d(?:\\.\\d+)?) +(\\w+) +(\\d+)] ?(.*)");
@@ -75,7 +75,7 @@ final class MpsLog {
   static String read(Path file, long from) {
     try (RandomAccessFile input = new RandomAccessFile(file.toFile(), "r")) {
       long length = input.length();
-      input.seek(Math.max(from > length ? 0 : from, length - LONGEST_TAIL));
+      input.seek(Math.max(from > length ? 0 : from, length - MAX_TAIL_LENGTH));
       byte[] tail = new byte[(int) (length - input.getFilePointer())];
       input.readFully(tail);
       return new String(tail, UTF_8);

@@ -48,7 +48,7 @@ public final class MpsSupport {
   private MpsSupport() {}
 
   /** Why a point cannot share a GPU in this way; empty if it can. */
-  public static Optional<String> obstacle(Sharing sharing) {
+  public static Optional<String> skipReason(Sharing sharing) {
     Tool control = Tool.mps();
     if (sharing == Sharing.MPS && control.path() == null) {
       return Optional.of("MPS is not installed; " + control.detail());

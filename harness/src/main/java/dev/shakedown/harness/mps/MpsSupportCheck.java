@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  * client launches no kernel.
  */
 public final class MpsSupportCheck {
-  private static final Duration LONGEST_STALL = Duration.ofSeconds(20);
+  private static final Duration MAX_STALL = Duration.ofSeconds(20);
 
   private static boolean tried;
   private static @Nullable Failure found;
@@ -40,16 +40,14 @@ public final class MpsSupportCheck {
   private MpsSupportCheck() {}
 
   /** Why the point's private MPS cannot work here; empty if it can, or if it is simply broken. */
-  public static synchronized Optional<Failure> refusal(Params params, GpuUse use, Duration stall) {
+  public static synchronized Optional<Failure> check(Params params, GpuUse use, Duration stall) {
     if (use.sharing() != Sharing.MPS || GpuInventory.ofHost().cuda().state().isBroken()) {
       return Optional.empty();
     }
     if (!tried) {
       tried = true;
       found =
-          tryOn(
-              Gpus.of(params.value(Gpus.AXIS), use),
-              Collections.min(List.of(stall, LONGEST_STALL)));
+          tryOn(Gpus.of(params.value(Gpus.AXIS), use), Collections.min(List.of(stall, MAX_STALL)));
     }
     return Optional.ofNullable(found);
   }
@@ -92,16 +90,16 @@ public final class MpsSupportCheck {
   private static @Nullable Failure tryUnderMps(
       Supervisor supervisor, Map<String, String> variables, Deadlines deadlines)
       throws IOException {
-    StopTimeouts stopTimeouts = StopTimeouts.forMpsClient(LONGEST_STALL);
+    StopTimeouts stopTimeouts = StopTimeouts.forMpsClient(MAX_STALL);
     try (Mps mps = new Mps(supervisor, false, variables, stopTimeouts.untilSignal())) {
       mps.restart();
       try (TrialProcesses processes = new TrialProcesses(supervisor, deadlines, () -> false)) {
         Child client =
             processes.start(
                 holdingAContext(Sharing.MPS).variables(mps.variables()).with(stopTimeouts));
-        client.forgive(
+        client.expectFault(
             fault -> fault.outcome() != Outcome.CRASHED && Clients.wasRefusedAContext(client));
-        if (!client.comesToRest()) {
+        if (!client.awaitIdleOrExit()) {
           ServerLog log = mps.serverLog();
           return explain(log, HostShortage.behind(log), Sandbox.isGvisor());
         }
@@ -121,7 +119,7 @@ public final class MpsSupportCheck {
     try (TrialProcesses processes = new TrialProcesses(supervisor, deadlines, () -> false)) {
       return processes
           .start(holdingAContext(Sharing.TIME_SLICE).variables(variables))
-          .comesToRest();
+          .awaitIdleOrExit();
     } catch (TrialEnded broken) {
       return false;
     }

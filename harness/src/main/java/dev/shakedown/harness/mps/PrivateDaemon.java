@@ -36,8 +36,8 @@ final class PrivateDaemon implements AutoCloseable {
         new StopTimeouts(
             LINGER,
             forClients.plus(DEADLINES.stall()),
-            StopTimeouts.USUAL.grace(),
-            StopTimeouts.USUAL.afterKill());
+            StopTimeouts.DEFAULT.grace(),
+            StopTimeouts.DEFAULT.afterKill());
     steward =
         processes.start(
             Launch.announcing(

@@ -27,15 +27,15 @@ public record Network(int ports, Reuse reuse) {
   public static final Network HOST = new Network(0, Reuse.HOST);
 
   /** As many as Linux has by default. */
-  public static final int USUAL_PORTS = 28_232;
+  public static final int DEFAULT_PORTS = 28_232;
 
-  private static final int MOST_PORTS = 65_536 - 1024;
+  private static final int MAX_PORTS = 65_536 - 1024;
 
   public static final Axis<String> RANGE =
       Axis.text(
               Point.PORT_RANGE,
               "the ephemeral ports of a private network to run in",
-              "2 to " + MOST_PORTS + ", or host for none",
+              "2 to " + MAX_PORTS + ", or host for none",
               Network::canonical)
           .byDefault(Point.HOST_NETWORK);
 
@@ -74,8 +74,8 @@ public record Network(int ports, Reuse reuse) {
   public static synchronized Optional<String> refusal() {
     if (refusal == null) {
       try {
-        ToolCache.demand(
-            Launch.of("network", new Network(USUAL_PORTS, Reuse.HOST).holder().command()),
+        ToolCache.require(
+            Launch.of("network", new Network(DEFAULT_PORTS, Reuse.HOST).holder().command()),
             "this host allows no private network");
         refusal = "";
       } catch (ToolUnavailableException e) {
@@ -97,7 +97,7 @@ public record Network(int ports, Reuse reuse) {
     return ports > 0;
   }
 
-  public Optional<String> obstacle() {
+  public Optional<String> skipReason() {
     return isPrivate()
         ? refusal().map(why -> why + "; with --disruptive it runs on the host's own ports instead")
         : Optional.of("reuse can be set only in a private network")
@@ -123,6 +123,6 @@ public record Network(int ports, Reuse reuse) {
   private static String canonical(String text) {
     return text.strip().equalsIgnoreCase(Point.HOST_NETWORK)
         ? Point.HOST_NETWORK
-        : Long.toString(Numbers.whole(text, 2, MOST_PORTS));
+        : Long.toString(Numbers.whole(text, 2, MAX_PORTS));
   }
 }

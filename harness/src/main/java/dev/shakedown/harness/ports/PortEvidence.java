@@ -39,8 +39,8 @@ public record PortEvidence(List<PortSample> samples, String holders) {
           "(?i)before MPI_INIT|in MPI_Init|(orte|mpi)_init failed|PMIX ERROR|PMIx server's"
               + " listener|no rank started|the job ended in (launch|init) ");
 
-  private static final int MOST_ROWS = 100;
-  private static final int LONGEST_LEAD = 100;
+  private static final int MAX_ROWS = 100;
+  private static final int MAX_LEAD = 100;
 
   /**
    * Makes a failure with the marks of exhaustion {@code exhausted}, and adds the evidence of that.
@@ -122,7 +122,7 @@ public record PortEvidence(List<PortSample> samples, String holders) {
   /** Without the tags before it, of which ranks that print at once make a long row. */
   private static String around(MatchResult mark, String said) {
     String before =
-        said.substring(Math.max(0, mark.start() - LONGEST_LEAD), mark.start())
+        said.substring(Math.max(0, mark.start() - MAX_LEAD), mark.start())
             .replaceFirst("(?s).*(\\n|] )", "");
     return Formats.line(before + said.substring(mark.start()).lines().findFirst().orElseThrow())
         .strip();
@@ -144,7 +144,7 @@ public record PortEvidence(List<PortSample> samples, String holders) {
                 "descriptors",
                 "most held by"));
     for (PortSample sample :
-        samples.subList(Math.max(0, samples.size() - MOST_ROWS), samples.size())) {
+        samples.subList(Math.max(0, samples.size() - MAX_ROWS), samples.size())) {
       text.append(
           String.format(
               Locale.ROOT,

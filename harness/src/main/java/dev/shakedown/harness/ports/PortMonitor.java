@@ -36,14 +36,14 @@ public final class PortMonitor implements AutoCloseable {
   private static final Duration HOST_INTERVAL = Duration.ofMillis(100);
 
   /** A hunt's failures may come at any age, and each needs samples of its own time. */
-  private static final Duration LONGEST_GAP_IN_A_HUNT = Duration.ofSeconds(1);
+  private static final Duration MAX_GAP_IN_A_HUNT = Duration.ofSeconds(1);
 
   /**
    * A look that takes longer is not repeated at once, or a thousand failures would wait their turn.
    */
   private static final Duration DEAR = Duration.ofMillis(50);
 
-  private static final int MOST_REMEMBERED = 2000;
+  private static final int MAX_REMEMBERED = 2000;
 
   private final Network network;
   private final TrialProcesses processes;
@@ -78,16 +78,14 @@ public final class PortMonitor implements AutoCloseable {
                     ? 0
                     : (network.isPrivate() ? PRIVATE_INTERVAL : HOST_INTERVAL).toNanos());
     this.launch =
-        span == Span.FOR_A_HUNT
-            ? counting.option("gap", LONGEST_GAP_IN_A_HUNT.toNanos())
-            : counting;
+        span == Span.FOR_A_HUNT ? counting.option("gap", MAX_GAP_IN_A_HUNT.toNanos()) : counting;
     if (span != Span.NEVER) {
       attempt(this::counter);
     }
   }
 
   /** The same launch, in this network. Throws {@link TrialEnded} if there is none to be had. */
-  public Launch equip(Launch other) {
+  public Launch configure(Launch other) {
     try {
       return network.isPrivate() ? other.inNetworkOf(counter().pid()) : other;
     } catch (TrialEnded e) {
@@ -150,7 +148,7 @@ public final class PortMonitor implements AutoCloseable {
     try {
       step.run();
     } catch (TrialEnded e) {
-      processes.blame(e.fault());
+      processes.fail(e.fault());
     }
   }
 
@@ -164,7 +162,7 @@ public final class PortMonitor implements AutoCloseable {
         recent.addLast(parse(content));
         unrecorded.add(recent.getLast());
       }
-      if (recent.size() > MOST_REMEMBERED) {
+      if (recent.size() > MAX_REMEMBERED) {
         recent.removeFirst();
       }
     }

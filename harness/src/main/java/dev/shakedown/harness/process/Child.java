@@ -39,13 +39,13 @@ public final class Child {
   }
 
   /** Waits until it is idle, or else has ended and gone. Returns whether it is idle. */
-  public boolean comesToRest() {
+  public boolean awaitIdleOrExit() {
     processes.await(() -> state.gone || (state.running() && state.announced.idle()));
     return !state.gone;
   }
 
   /** From now on, its faults of this kind do not end the trial. */
-  public Child forgive(Predicate<Fault> expected) {
+  public Child expectFault(Predicate<Fault> expected) {
     state.forgivable = expected;
     return this;
   }
@@ -94,8 +94,8 @@ public final class Child {
   }
 
   /** Ends the trial with a fault of this child's, whose output then leads the evidence. */
-  public TrialEnded blame(Fault fault) {
-    processes.blame(fault, state);
+  public TrialEnded fail(Fault fault) {
+    processes.fail(fault, state);
     return new TrialEnded(fault);
   }
 

@@ -6,7 +6,7 @@ import java.util.List;
 
 /** The latest doings of a crew's children, for the timeline of a trial that fails. */
 final class EventLog {
-  private static final int MOST_MOMENTS = 1000;
+  private static final int MAX_MOMENTS = 1000;
 
   private final Deque<TimelineEntry> moments = new ArrayDeque<>();
 
@@ -28,7 +28,7 @@ final class EventLog {
 
   void add(TimelineEntry entry) {
     moments.addLast(entry);
-    if (moments.size() > MOST_MOMENTS) {
+    if (moments.size() > MAX_MOMENTS) {
       moments.removeFirst();
     }
   }

@@ -43,7 +43,7 @@ public record Launch(
         false,
         SuccessCriteria.EXIT_ZERO,
         null,
-        StopTimeouts.USUAL,
+        StopTimeouts.DEFAULT,
         0);
   }
 
@@ -57,7 +57,7 @@ public record Launch(
         true,
         SuccessCriteria.EXIT_ZERO,
         null,
-        StopTimeouts.USUAL,
+        StopTimeouts.DEFAULT,
         0);
   }
 

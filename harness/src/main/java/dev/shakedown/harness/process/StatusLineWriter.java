@@ -10,7 +10,7 @@ import org.HdrHistogram.HistogramIterationValue;
 /** How a supervised JVM reports to the harness; {@code common/announce.c} does the same for C. */
 public final class StatusLineWriter {
   private static final int BUCKETS_PER_LINE = 64;
-  private static final int LONGEST_MESSAGE = 800;
+  private static final int MAX_MESSAGE_LENGTH = 800;
 
   private StatusLineWriter() {}
 
@@ -48,7 +48,7 @@ public final class StatusLineWriter {
         "fault "
             + fault.outcome()
             + " "
-            + message.substring(0, Math.min(message.length(), LONGEST_MESSAGE)));
+            + message.substring(0, Math.min(message.length(), MAX_MESSAGE_LENGTH)));
   }
 
   public static void done() {

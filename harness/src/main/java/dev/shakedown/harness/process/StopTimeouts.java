@@ -13,7 +13,7 @@ import java.time.Duration;
  */
 public record StopTimeouts(
     Duration linger, Duration drain, Duration grace, Duration afterKill, boolean mpsClient) {
-  public static final StopTimeouts USUAL =
+  public static final StopTimeouts DEFAULT =
       new StopTimeouts(
           Duration.ofSeconds(2),
           Duration.ofSeconds(1),
@@ -21,7 +21,7 @@ public record StopTimeouts(
           Duration.ofSeconds(30));
 
   /** For a probe, which holds nothing that it needs time to give up. */
-  public static final StopTimeouts BRISK =
+  public static final StopTimeouts SHORT =
       new StopTimeouts(
           Duration.ofMillis(100), Duration.ZERO, Duration.ofMillis(500), Duration.ofSeconds(1));
 
@@ -34,7 +34,7 @@ public record StopTimeouts(
 
   /** A signal to such a client can wedge its server, so all else is tried first. */
   public static StopTimeouts forMpsClient(Duration drain) {
-    return new StopTimeouts(USUAL.linger, drain, USUAL.grace, USUAL.afterKill, true);
+    return new StopTimeouts(DEFAULT.linger, drain, DEFAULT.grace, DEFAULT.afterKill, true);
   }
 
   public Duration untilSignal() {

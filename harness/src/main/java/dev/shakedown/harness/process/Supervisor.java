@@ -25,10 +25,10 @@ import java.util.function.Consumer;
  * TrialProcesses}.
  */
 public final class Supervisor implements AutoCloseable {
-  private static final int MOST_IDLE_KEEPERS = 16;
+  private static final int MAX_IDLE_KEEPERS = 16;
 
   private final Process warden;
-  private final Queue<Integer> idleKeepers = new ArrayBlockingQueue<>(MOST_IDLE_KEEPERS);
+  private final Queue<Integer> idleKeepers = new ArrayBlockingQueue<>(MAX_IDLE_KEEPERS);
   private final Path scratch;
   private final Map<Integer, Consumer<WardenEvent>> inboxes = new ConcurrentHashMap<>();
   private final AtomicInteger lastChild = new AtomicInteger();
@@ -91,7 +91,7 @@ public final class Supervisor implements AutoCloseable {
   public void close() throws IOException {
     try {
       warden.getOutputStream().close();
-      warden.waitFor(StopTimeouts.USUAL.total().toSeconds(), TimeUnit.SECONDS);
+      warden.waitFor(StopTimeouts.DEFAULT.total().toSeconds(), TimeUnit.SECONDS);
     } catch (IOException alreadyDead) {
       lost = true;
     } catch (InterruptedException e) {

@@ -33,11 +33,11 @@ public final class TrialProcesses implements AutoCloseable {
   private static final long LOOK_INTERVAL = TimeUnit.MILLISECONDS.toNanos(20);
 
   /** Evidence is kept for this many of the children that ended well, besides all the others. */
-  private static final int MOST_REMEMBERED = 16;
+  private static final int MAX_REMEMBERED = 16;
 
   private final Supervisor supervisor;
   private final BooleanSupplier interrupted;
-  private final Runnable doorbell;
+  private final Runnable onEvent;
   private final HangDetector hangDetector;
   private final Path folder;
   private final long absenceBefore;
@@ -63,11 +63,11 @@ public final class TrialProcesses implements AutoCloseable {
     this(supervisor, deadlines, interrupted, () -> {});
   }
 
-  /** For a caller that never waits: the doorbell rings, on another thread, to {@link #advance}. */
+  /** For a caller that never waits: the onEvent rings, on another thread, to {@link #advance}. */
   public TrialProcesses(
-      Supervisor supervisor, Deadlines deadlines, BooleanSupplier interrupted, Runnable doorbell)
+      Supervisor supervisor, Deadlines deadlines, BooleanSupplier interrupted, Runnable onEvent)
       throws IOException {
-    this.doorbell = doorbell;
+    this.onEvent = onEvent;
     this.supervisor = supervisor;
     this.interrupted = interrupted;
     this.absenceBefore = supervisor.absence();
@@ -108,7 +108,7 @@ public final class TrialProcesses implements AutoCloseable {
             keeperStays,
             event -> {
               inbox.add(event);
-              doorbell.run();
+              onEvent.run();
             });
     present.put(id, state);
     return new Child(this, id, state);
@@ -123,7 +123,7 @@ public final class TrialProcesses implements AutoCloseable {
   public void advance() {
     takeEvents(0);
     if (fault == null && !stopping && !isEmpty()) {
-      look();
+      poll();
     }
   }
 
@@ -162,11 +162,11 @@ public final class TrialProcesses implements AutoCloseable {
   }
 
   /** Records a fault that the scenario found. */
-  public void blame(Fault found) {
-    blame(found, null);
+  public void fail(Fault found) {
+    fail(found, null);
   }
 
-  void blame(Fault found, @Nullable ChildState child) {
+  void fail(Fault found, @Nullable ChildState child) {
     Fault worse = Fault.worse(fault, found);
     if (!worse.equals(fault)) {
       fault = worse;
@@ -202,9 +202,9 @@ public final class TrialProcesses implements AutoCloseable {
   }
 
   /** Records a fault even over one that would win, which must be one that was expected. */
-  public void overrule(Fault found) {
+  public void replaceFault(Fault found) {
     fault = null;
-    blame(found);
+    fail(found);
   }
 
   /** The worst fault so far. Final once the crew is closed. */
@@ -281,7 +281,7 @@ public final class TrialProcesses implements AutoCloseable {
     }
     if (!present.isEmpty()) {
       survivor = "a keeper";
-      blame(Fault.of(Outcome.ERROR, "a keeper did not answer when told to stop"));
+      fail(Fault.of(Outcome.ERROR, "a keeper did not answer when told to stop"));
     }
     FolderTree.remove(folder); // the warden tries again as it exits, and names any mount
     if (notesBeside(folder).toFile().exists()) {
@@ -306,19 +306,19 @@ public final class TrialProcesses implements AutoCloseable {
       if (condition.getAsBoolean()) {
         return;
       }
-      look();
+      poll();
       takeEvents(fault == null ? Math.min(nextLook, wakeAt) - System.nanoTime() : 0);
     }
     throw new TrialEnded(fault);
   }
 
-  private void look() {
+  private void poll() {
     long now = System.nanoTime();
     if (now >= nextLook) {
       nextLook = now + LOOK_INTERVAL;
       HangDetector.Alarm alarm = hangDetector.look(now, present.values());
       if (alarm != null) {
-        blame(alarm.fault(), alarm.child());
+        fail(alarm.fault(), alarm.child());
       }
     }
   }
@@ -348,7 +348,7 @@ public final class TrialProcesses implements AutoCloseable {
     if (shown != null
         && !child.forgives(shown)
         && (event.kind() == WardenEvent.Kind.GONE || !causedByStopping(shown))) {
-      blame(shown, child);
+      fail(shown, child);
     }
     if (child.gone) {
       present.remove(event.child());
@@ -360,7 +360,7 @@ public final class TrialProcesses implements AutoCloseable {
       usage = usage.plus(child.usage);
       survivor = child.survivor == null ? survivor : child.survivor;
       departed.addFirst(child);
-      if (departed.size() > MOST_REMEMBERED) {
+      if (departed.size() > MAX_REMEMBERED) {
         departed.removeLast();
       }
     }

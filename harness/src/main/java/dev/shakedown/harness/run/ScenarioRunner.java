@@ -15,7 +15,7 @@ import java.util.Optional;
 /** Runs scenarios one trial at a time, so that none disturbs another's figures. */
 public final class ScenarioRunner implements Runner {
   /** A host that starves Shakedown every time must not keep it from finishing. */
-  private static final int MOST_REPEATS = 2;
+  private static final int MAX_REPEATS = 2;
 
   private final ScenarioCatalog catalog;
 
@@ -66,7 +66,7 @@ public final class ScenarioRunner implements Runner {
       boolean spoiled =
           supervisor.absence() > absence
               && recorder.plan().scenarioOf(point).expects(result.outcome());
-      if (!spoiled || repeats == MOST_REPEATS) {
+      if (!spoiled || repeats == MAX_REPEATS) {
         recorder.record(id, began, System.nanoTime(), result);
         return Optional.ofNullable(result.halt())
             .or(() -> Optional.of(StopReason.WARDEN_LOST).filter(lost -> supervisor.isLost()));

@@ -114,7 +114,7 @@ public final class TrialRecorder {
             .formatted(
                 fault.outcome() + (writer.header().emulated() ? ", on emulated hardware" : ""),
                 fault.detail(),
-                Point.spell(writer.header().plan().points().get(id.point()).params()),
+                Point.format(writer.header().plan().points().get(id.point()).params()),
                 ReplayCommand.of(writer.header(), id),
                 String.join(" ", files.keySet()));
     files.put("trial.txt", account);

@@ -54,14 +54,14 @@ public record SanitizedRun(Child child, Ending ending, @Nullable Fault fault) {
   /** Runs them all at once and to their ends, so that one's failure hides no other's. */
   public static List<SanitizedRun> together(Trial trial, int count, Launch launch) {
     List<Child> children =
-        Stream.generate(() -> trial.start(launch).forgive(SanitizedRun::isJudgedHere))
+        Stream.generate(() -> trial.start(launch).expectFault(SanitizedRun::isJudgedHere))
             .limit(count)
             .toList();
     return children.stream().map(SanitizedRun::await).toList();
   }
 
   /** Ends the trial, unless all finished. */
-  public static List<SanitizedRun> demandAll(List<SanitizedRun> runs) {
+  public static List<SanitizedRun> requireAll(List<SanitizedRun> runs) {
     SanitizedRun worst =
         Collections.min(
             runs,
@@ -74,7 +74,7 @@ public record SanitizedRun(Child child, Ending ending, @Nullable Fault fault) {
             + runs.size()
             + " at once, "
             + Formats.tally(runs.stream().map(SanitizedRun::ending));
-    throw worst.child.blame(
+    throw worst.child.fail(
         new Fault(
             worst.fault.outcome(),
             worst.fault.signature(),

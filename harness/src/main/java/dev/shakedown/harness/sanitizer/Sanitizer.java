@@ -59,7 +59,7 @@ public record Sanitizer(String path, String version) {
     ToolUnavailableException.lookFor(items, VERSION_ITEM, Sanitizer::named);
   }
 
-  static Optional<String> obstacle(Params params) {
+  static Optional<String> skipReason(Params params) {
     try {
       named(params.value(AXIS));
       return Optional.empty();
@@ -90,7 +90,7 @@ public record Sanitizer(String path, String version) {
                             : "there is no " + PROGRAM + " at " + name));
     Matcher version =
         VERSION.matcher(
-            ToolCache.demand(
+            ToolCache.require(
                 Launch.of("tool", List.of(path, "--version")), path + " does not run"));
     if (!version.matches()) {
       throw new ToolUnavailableException(path + " does not say that it is " + PROGRAM);

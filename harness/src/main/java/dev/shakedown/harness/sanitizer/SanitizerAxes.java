@@ -47,9 +47,9 @@ public final class SanitizerAxes {
   private static final StopTimeouts PATIENCE =
       new StopTimeouts(
           Duration.ofSeconds(10),
-          StopTimeouts.USUAL.drain(),
-          StopTimeouts.USUAL.grace(),
-          StopTimeouts.USUAL.afterKill());
+          StopTimeouts.DEFAULT.drain(),
+          StopTimeouts.DEFAULT.grace(),
+          StopTimeouts.DEFAULT.afterKill());
 
   private SanitizerAxes() {}
 
@@ -64,12 +64,12 @@ public final class SanitizerAxes {
             "With sharing=cpu the target never reaches a GPU. So the tool never attaches and binds"
                 + " no port, and that part was not exercised; the launch timeout runs until the"
                 + " target ends.")
-        .senselessWhen(
+        .invalidWhen(
             params ->
                 Optional.of("launch_timeout must be whole seconds")
                     .filter(why -> params.value(LAUNCH_TIMEOUT).toNanosPart() != 0))
-        .needs(Sanitizer::obstacle)
-        .triesFirst(SanitizerSupportCheck::refusal)
+        .needs(Sanitizer::skipReason)
+        .checksSupport(SanitizerSupportCheck::check)
         .needs(params -> ResourceLimits.obstacleTo(targets.applyAsInt(params), 16, 1))
         .needs(
             params ->
@@ -122,7 +122,7 @@ public final class SanitizerAxes {
    */
   public static Optional<ShellTrial> inShell(
       Params params, int targets, Function<Params, Launch> launch) {
-    return Sanitizer.obstacle(params).isPresent()
+    return Sanitizer.skipReason(params).isPresent()
         ? Optional.empty()
         : Optional.of(
             ShellTrial.of(

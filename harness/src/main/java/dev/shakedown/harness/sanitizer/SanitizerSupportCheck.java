@@ -23,7 +23,7 @@ final class SanitizerSupportCheck {
 
   private SanitizerSupportCheck() {}
 
-  static synchronized Optional<Failure> refusal(Params params, Duration stall) {
+  static synchronized Optional<Failure> check(Params params, Duration stall) {
     if (SanitizerAxes.isOnCpu(params)
         || GpuInventory.ofHost().cuda().state().isBroken()
         || !REFUSES.computeIfAbsent(params.value(Sanitizer.AXIS), tool -> refuses(params, stall))) {

@@ -105,7 +105,7 @@ class GpuInventoryTest {
     DriverProbeResult cuda = report("", List.of(0));
     cuda.devices().get("0").put("watchdog", "on");
     GpuInventory host = GpuInventory.of(cuda, NO_DEVICE, null, NO_FILES);
-    assertThat(Gpus.obstacle(host, "0", GpuUse.ofSystems(1, bodies, fp64))).isEmpty();
+    assertThat(Gpus.skipReason(host, "0", GpuUse.ofSystems(1, bodies, fp64))).isEmpty();
   }
 
   @Test
@@ -181,7 +181,7 @@ class GpuInventoryTest {
     DriverProbeResult cuda = report("", List.of(0));
     cuda.devices().get("0").put(fact, value);
     assertThat(
-            Gpus.obstacle(
+            Gpus.skipReason(
                     GpuInventory.of(cuda, NO_DEVICE, null, files()),
                     "0",
                     GpuUse.ofSystems(1, 1 << 23, true).withPeer(true))

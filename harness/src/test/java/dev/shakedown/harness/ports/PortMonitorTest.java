@@ -51,7 +51,7 @@ class PortMonitorTest {
         TrialProcesses processes =
             new TrialProcesses(rig.supervisor, TrialFixture.ROOMY, () -> false)) {
       Launch holder =
-          account.equip(
+          account.configure(
               Launch.announcing("holder", NativeFile.SCAN)
                   .option("address", "127.0.0.1")
                   .option("base", 32_770)

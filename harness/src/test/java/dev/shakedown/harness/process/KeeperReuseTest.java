@@ -71,12 +71,12 @@ class KeeperReuseTest {
   }
 
   private Ended run(Launch launch) throws IOException, InterruptedException {
-    Semaphore doorbell = new Semaphore(0);
+    Semaphore onEvent = new Semaphore(0);
     try (TrialProcesses processes =
-        new TrialProcesses(rig.supervisor, TrialFixture.ROOMY, () -> false, doorbell::release)) {
+        new TrialProcesses(rig.supervisor, TrialFixture.ROOMY, () -> false, onEvent::release)) {
       Child child = processes.startOneOfMany(launch);
       while (!processes.isEmpty()) {
-        doorbell.tryAcquire(50, TimeUnit.MILLISECONDS);
+        onEvent.tryAcquire(50, TimeUnit.MILLISECONDS);
         processes.advance();
         if (processes.fault() != null) {
           processes.stop();

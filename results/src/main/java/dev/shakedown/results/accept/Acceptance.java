@@ -231,7 +231,7 @@ public record Acceptance(
         node ->
             node.cells.keySet().stream()
                 .filter(check -> !all.contains(check))
-                .sorted(Comparator.comparing(MatrixColumn::spell))
+                .sorted(Comparator.comparing(MatrixColumn::format))
                 .toList()
                 .forEach(all::add));
     return List.copyOf(all);

@@ -9,7 +9,7 @@ import dev.shakedown.results.digest.PointKey;
  * @param metric a gauge's name, or a rate's
  */
 public record MatrixColumn(@JsonUnwrapped PointKey subject, String metric) {
-  String spell() {
-    return subject.spell() + " " + metric;
+  String format() {
+    return subject.format() + " " + metric;
   }
 }

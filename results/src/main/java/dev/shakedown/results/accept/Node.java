@@ -63,7 +63,7 @@ final class Node {
                 if (earlier != null && before != null) {
                   setback(earlier, point, margin)
                       .ifPresent(
-                          why -> warnOfRetest(pointKey.spell(), pointKey.part(), before, why));
+                          why -> warnOfRetest(pointKey.format(), pointKey.part(), before, why));
                 }
               });
     }

@@ -98,7 +98,7 @@ public record ReportDocument(
       lines.add("");
     }
     lines.add(verdict.name() + "  " + headline());
-    openingLines().forEach(line -> lines.add("  " + line.spell()));
+    openingLines().forEach(line -> lines.add("  " + line.format()));
     return Formats.lines(lines);
   }
 

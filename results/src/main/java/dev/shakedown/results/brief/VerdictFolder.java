@@ -23,7 +23,7 @@ import java.util.stream.Stream;
  */
 public final class VerdictFolder {
   private static final String COMMAND = "(compare|trend|accept|fleet)";
-  private static final int LONGEST_BEGINNING = 4096;
+  private static final int MAX_BEGINNING_LENGTH = 4096;
   private static final Map<String, Pattern> BEGINNINGS =
       new TreeMap<>(
           Map.of(
@@ -44,7 +44,7 @@ public final class VerdictFolder {
 
   private static final String CHART_NAME =
       COMMAND + "-(\\d\\d?|percentiles-\\d\\d?|hang_rate|ratios|nodes)\\.(png|svg)";
-  private static final int LARGEST_CHART = 16 << 20;
+  private static final int MAX_CHART_SIZE = 16 << 20;
 
   private final Path folder;
 
@@ -64,7 +64,7 @@ public final class VerdictFolder {
         (name, beginning) -> {
           Path file = folder.resolve(name);
           if (Files.exists(file, LinkOption.NOFOLLOW_LINKS)
-              && !beginning.matcher(start(file, LONGEST_BEGINNING)).lookingAt()) {
+              && !beginning.matcher(start(file, MAX_BEGINNING_LENGTH)).lookingAt()) {
             throw taken(file);
           }
         });
@@ -96,7 +96,7 @@ public final class VerdictFolder {
   /** A PNG is a copy of the SVG beside it. */
   private static boolean isOwnChart(Path chart) {
     String name = String.valueOf(chart.getFileName()).replaceFirst("\\.\\w+$", "");
-    return start(chart.resolveSibling(name + ".svg"), LARGEST_CHART)
+    return start(chart.resolveSibling(name + ".svg"), MAX_CHART_SIZE)
         .contains(CHART_MARK.formatted(name));
   }
 

@@ -29,8 +29,8 @@ import org.jspecify.annotations.Nullable;
  * never taken unasked, since it may be private in ways that no pattern finds.
  */
 final class Attachments {
-  private static final long LARGEST_TOTAL = 256 << 20;
-  private static final int MOST_FILES = 200;
+  private static final long MAX_TOTAL_SIZE = 256 << 20;
+  private static final int MAX_FILES = 200;
 
   /** A file's contents, with its text if it is text. */
   record Attachment(ByteBuffer bytes, @Nullable String text, Charset charset, boolean executable) {}
@@ -76,12 +76,12 @@ final class Attachments {
       return;
     }
     total += Files.size(file);
-    if (total > LARGEST_TOTAL || files.size() == MOST_FILES) {
+    if (total > MAX_TOTAL_SIZE || files.size() == MAX_FILES) {
       throw new BadInputException(
           "the command's files come to more than "
-              + Sizes.format(LARGEST_TOTAL)
+              + Sizes.format(MAX_TOTAL_SIZE)
               + " or "
-              + MOST_FILES
+              + MAX_FILES
               + " files; use --no-files");
     }
     byte[] bytes = Files.readAllBytes(file);

@@ -32,8 +32,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Gathers, redacts and packs what a vendor needs of a run that had failures. */
 public final class Bundle {
-  private static final int MOST_SETTINGS = 8;
-  private static final int MOST_SIGNATURES = 20;
+  private static final int MAX_SETTINGS = 8;
+  private static final int MAX_SIGNATURES = 20;
 
   private final RunFolder run;
   private final Summary summary;
@@ -78,7 +78,7 @@ public final class Bundle {
     summary.results().stream()
         .filter(result -> result.failureRate() != null && result.failureRate().events() > 0)
         .sorted(Comparator.comparingDouble(result -> -requireNonNull(result.failureRate()).value()))
-        .limit(MOST_SETTINGS)
+        .limit(MAX_SETTINGS)
         .forEach(
             result ->
                 recipeFor
@@ -105,12 +105,12 @@ public final class Bundle {
 
   /** Redacts a word that no pattern would find. */
   public void hide(String word) {
-    if (word.length() < Redactor.SHORTEST_SECRET) {
+    if (word.length() < Redactor.MIN_SECRET_LENGTH) {
       throw new BadInputException(
           "--redact: "
               + BadInputException.quote(word)
               + " is shorter than "
-              + Redactor.SHORTEST_SECRET
+              + Redactor.MIN_SECRET_LENGTH
               + " characters, and would garble the rest");
     }
     redactor.learn(Redactor.Kind.SECRET, word);
@@ -168,7 +168,7 @@ public final class Bundle {
             .map(item -> item.getKey() + ": " + item.getValue() + "\n")
             .collect(joining()));
     Stream.concat(
-            signatures.stream().limit(MOST_SIGNATURES).map(FailureGroup::evidence),
+            signatures.stream().limit(MAX_SIGNATURES).map(FailureGroup::evidence),
             summary.conditions().failures().stream()
                 .flatMap(each -> each.evidence().stream().limit(1)))
         .filter(Objects::nonNull)
@@ -208,7 +208,7 @@ public final class Bundle {
         .forEach(name -> redactor.learn(Redactor.Kind.HOST, name));
     texts.values().forEach(redactor::study);
     summary.labels().values().forEach(redactor::study);
-    summary.results().forEach(result -> redactor.study(Point.spell(result.params())));
+    summary.results().forEach(result -> redactor.study(Point.format(result.params())));
     signatures.forEach(signature -> redactor.study(signature.text()));
     summary.conditions().failures().forEach(finding -> redactor.study(finding.text()));
     attachments.files().values().stream()

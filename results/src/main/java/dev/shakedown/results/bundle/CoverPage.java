@@ -25,8 +25,8 @@ import java.util.regex.Pattern;
 
 /** The one page that a vendor reads first: symptom, rate, versions and steps. */
 final class CoverPage {
-  private static final int MOST_SIGNATURES = 5;
-  private static final int MOST_POINTS = 12;
+  private static final int MAX_SIGNATURES = 5;
+  private static final int MAX_POINTS = 12;
   private static final int STACK_LINES = 12;
   private static final Pattern VERSIONS =
       Pattern.compile(
@@ -87,7 +87,7 @@ final class CoverPage {
   private void addSymptom(List<FailureGroup> signatures) {
     blocks.add("## Symptom");
     for (FailureGroup signature :
-        signatures.subList(0, Math.min(signatures.size(), MOST_SIGNATURES))) {
+        signatures.subList(0, Math.min(signatures.size(), MAX_SIGNATURES))) {
       blocks.add(
           "**"
               + signature.count()
@@ -101,8 +101,8 @@ final class CoverPage {
             code(clean.apply(signature.stack()).lines().limit(STACK_LINES).collect(joining("\n"))));
       }
     }
-    if (signatures.size() > MOST_SIGNATURES) {
-      blocks.add(signatures.size() - MOST_SIGNATURES + " rarer kinds are in the evidence folder.");
+    if (signatures.size() > MAX_SIGNATURES) {
+      blocks.add(signatures.size() - MAX_SIGNATURES + " rarer kinds are in the evidence folder.");
     }
   }
 
@@ -120,13 +120,13 @@ final class CoverPage {
         .flatMap(section -> section.results().stream())
         .filter(result -> result.failureRate() != null)
         .sorted(Comparator.comparingDouble(result -> -requireNonNull(result.failureRate()).value()))
-        .limit(MOST_POINTS)
+        .limit(MAX_POINTS)
         .forEach(
             result ->
                 rows.add(
                     row(
                         List.of(
-                            clean.apply(result.scenario() + " " + Point.spell(result.params())),
+                            clean.apply(result.scenario() + " " + Point.format(result.params())),
                             Formats.tally(result.outcomes()),
                             Table.rate(result.failureRate())))));
     blocks.add("## Rate");

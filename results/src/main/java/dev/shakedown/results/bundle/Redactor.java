@@ -49,9 +49,9 @@ final class Redactor {
   record Item(Kind kind, String original, String standIn, SortedMap<String, Integer> places) {}
 
   /** Shorter ones are mostly flags and counts, and replacing them would garble everything. */
-  static final int SHORTEST_SECRET = 4;
+  static final int MIN_SECRET_LENGTH = 4;
 
-  private static final int SHORTEST_INSIDE_A_WORD = 8;
+  private static final int MIN_INSIDE_A_WORD_LENGTH = 8;
   private static final Pattern NUMBERED_NAME =
       Pattern.compile(
           "(?<![\\w-])([A-Za-z][\\w-]{0,62}?[A-Za-z-])\\d++(?:\\.[a-z][\\w-]*+)*+(?!\\w)");
@@ -68,7 +68,7 @@ final class Redactor {
         word.isBlank()
             || surroundsPlaceholder(word)
             || PUBLIC.contains(word.toLowerCase(Locale.ROOT))
-            || (kind == Kind.SECRET && word.length() < SHORTEST_SECRET);
+            || (kind == Kind.SECRET && word.length() < MIN_SECRET_LENGTH);
     if (trivial || items.containsKey(word)) {
       return;
     }
@@ -191,7 +191,7 @@ final class Redactor {
    */
   private boolean standsAlone(String word, String text, int start) {
     Kind kind = requireNonNull(items.get(word)).kind;
-    if (kind == Kind.SECRET && word.length() >= SHORTEST_INSIDE_A_WORD) {
+    if (kind == Kind.SECRET && word.length() >= MIN_INSIDE_A_WORD_LENGTH) {
       return true;
     }
     char before = start == 0 ? ' ' : text.charAt(start - 1);

@@ -32,8 +32,8 @@ import org.jspecify.annotations.Nullable;
 final class Reproducer {
   private static final String MARKER = "# @SETTINGS@\n";
   private static final Pattern STATUS = Pattern.compile("command exited with status (\\d+)");
-  private static final int MOST_SYMPTOMS = 3;
-  private static final int FEWEST_TRIALS = 20;
+  private static final int MAX_SYMPTOMS = 3;
+  private static final int MIN_TRIALS = 20;
 
   private Reproducer() {}
 
@@ -80,10 +80,10 @@ final class Reproducer {
     Point point = plan.points().get(result.signatures().get(0).turn().point());
     // Five times the trials between failures miss one less than once in a hundred.
     long trials =
-        Math.max(FEWEST_TRIALS, (long) Math.ceil(5 / requireNonNull(result.failureRate()).value()));
+        Math.max(MIN_TRIALS, (long) Math.ceil(5 / requireNonNull(result.failureRate()).value()));
     return List.of(
         "title="
-            + Formats.shellWord(clean.apply(point.scenario() + " " + Point.spell(point.params()))),
+            + Formats.shellWord(clean.apply(point.scenario() + " " + Point.format(point.params()))),
         array("program", spec.command().stream().map(clean)),
         array(
             "variables",
@@ -96,7 +96,7 @@ final class Reproducer {
         array(
             "symptoms",
             result.signatures().stream()
-                .limit(MOST_SYMPTOMS)
+                .limit(MAX_SYMPTOMS)
                 .map(each -> clean.apply(each.outcome() + ": " + each.text()))),
         "port_range="
             + Optional.ofNullable(plan.hunt()).flatMap(hunt -> hunt.portRangeAt(point)).orElse(0),

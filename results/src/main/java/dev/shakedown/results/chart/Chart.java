@@ -6,7 +6,7 @@ import org.jfree.chart.JFreeChart;
 /** A chart that has been laid out but not yet drawn. */
 record Chart(String name, String title, JFreeChart chart, int height) {
   static final int WIDTH = 640;
-  static final int USUAL_HEIGHT = 400;
+  static final int DEFAULT_HEIGHT = 400;
 
   /** In the title, so that the mark goes wherever the picture is pasted. */
   Chart markedEmulated() {

@@ -24,7 +24,7 @@ import org.HdrHistogram.Histogram;
 /** Chooses a scenario's charts from what it measured and which of its axes were swept. */
 final class ChartSelector {
   /** Of one quantity. The table and summary.csv always hold every point. */
-  private static final int MOST_PANELS = 12;
+  private static final int MAX_PANELS = 12;
 
   private final ScenarioResults section;
   private final List<Supplier<Chart>> figures = new ArrayList<>();
@@ -43,7 +43,7 @@ final class ChartSelector {
       addPanels(
           "heat_map",
           List.copyOf(HeatMap.rows(section).entrySet()),
-          HeatMap.MOST_ROWS,
+          HeatMap.MAX_ROWS,
           (name, rows) -> HeatMap.of(name, section, rows));
     }
     List<PointResult> surveys =
@@ -132,7 +132,7 @@ final class ChartSelector {
     addPanels(
         quantity.name(),
         results,
-        IntervalChart.MOST_ROWS,
+        IntervalChart.MAX_ROWS,
         (name, rows) -> IntervalChart.rows(name, section, quantity, rows));
   }
 
@@ -162,10 +162,10 @@ final class ChartSelector {
                     LinkedHashMap::new,
                     Collectors.toList()));
     boolean helps =
-        section.results().size() > Theme.MOST_SERIES
-            && groups.size() <= MOST_PANELS
+        section.results().size() > Theme.MAX_SERIES
+            && groups.size() <= MAX_PANELS
             && groups.values().stream()
-                .allMatch(group -> group.size() > 2 && group.size() <= Theme.MOST_SERIES);
+                .allMatch(group -> group.size() > 2 && group.size() <= Theme.MAX_SERIES);
     return helps ? groups : Map.of("", section.results());
   }
 
@@ -196,7 +196,7 @@ final class ChartSelector {
     addPanels(
         stem,
         List.copyOf(series.entrySet()),
-        Theme.MOST_SERIES,
+        Theme.MAX_SERIES,
         (name, entries) -> {
           Map<String, T> some = new LinkedHashMap<>();
           entries.forEach(entry -> some.put(entry.getKey(), entry.getValue()));
@@ -208,8 +208,8 @@ final class ChartSelector {
   private <T> void addPanels(
       String stem, List<T> items, int most, BiFunction<String, List<T>, Chart> draw) {
     int panels = (items.size() + most - 1) / most;
-    partial |= panels > MOST_PANELS;
-    for (int panel = 0; panel < Math.min(panels, MOST_PANELS); panel++) {
+    partial |= panels > MAX_PANELS;
+    for (int panel = 0; panel < Math.min(panels, MAX_PANELS); panel++) {
       List<T> some =
           items.subList(panel * items.size() / panels, (panel + 1) * items.size() / panels);
       String name = section.scenario().name() + "-" + stem + (panels == 1 ? "" : "-" + (panel + 1));

@@ -25,7 +25,7 @@ import org.jfree.data.xy.XYSeriesCollection;
 final class HeatMap {
   static final String ROW_AXIS = "stop";
   static final String COLUMN_AXIS = "phase";
-  static final int MOST_ROWS = 12;
+  static final int MAX_ROWS = 12;
 
   private static final int ROW_HEIGHT = 46;
   private static final Color CLEAN = new Color(0xF0F2F4);

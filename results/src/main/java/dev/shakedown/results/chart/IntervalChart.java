@@ -22,7 +22,7 @@ import org.jfree.data.xy.XYIntervalSeriesCollection;
 
 /** Estimates with their intervals: as lines along a swept axis, or as one row for each point. */
 final class IntervalChart {
-  static final int MOST_ROWS = 24;
+  static final int MAX_ROWS = 24;
   private static final int ROW_HEIGHT = 28;
 
   private IntervalChart() {}
@@ -83,7 +83,7 @@ final class IntervalChart {
             chart
                 .getXYPlot()
                 .addDomainMarker(Theme.marker(x.place((double) level)), Layer.BACKGROUND));
-    return new Chart(name, title, chart, Chart.USUAL_HEIGHT);
+    return new Chart(name, title, chart, Chart.DEFAULT_HEIGHT);
   }
 
   static Chart rows(

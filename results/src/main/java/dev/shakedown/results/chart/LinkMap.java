@@ -19,9 +19,9 @@ import org.jfree.data.xy.XYSeriesCollection;
 /** A figure of every link, host against host. A slow node is a cross, and a slow link two cells. */
 final class LinkMap {
   /** With more hosts, a cell has no room for its figure. */
-  private static final int MOST_WITH_FIGURES = 8;
+  private static final int MAX_WITH_FIGURES = 8;
 
-  private static final int MOST_ROW_LABELS = 32;
+  private static final int MAX_ROW_LABELS = 32;
 
   private LinkMap() {}
 
@@ -41,8 +41,8 @@ final class LinkMap {
                 + Formats.figure(range.getMax(), metric.unit())
                 + ". Darker is slower; a slow link has a frame.",
             new XYSeriesCollection(),
-            Scale.columns(thinned(hosts, MOST_WITH_FIGURES)),
-            Scale.rows(thinned(hosts, MOST_ROW_LABELS)),
+            Scale.columns(thinned(hosts, MAX_WITH_FIGURES)),
+            Scale.rows(thinned(hosts, MAX_ROW_LABELS)),
             new XYLineAndShapeRenderer());
     XYPlot plot = chart.getXYPlot();
     plot.setDomainGridlinesVisible(false);
@@ -65,7 +65,7 @@ final class LinkMap {
                 link.slow() ? Theme.INK : null,
                 fill),
             false);
-        if (hosts.size() <= MOST_WITH_FIGURES) {
+        if (hosts.size() <= MAX_WITH_FIGURES) {
           HeatMap.addText(plot, Formats.figure(value, metric.unit()), x, y);
         }
       }

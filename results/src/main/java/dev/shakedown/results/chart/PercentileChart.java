@@ -59,6 +59,6 @@ final class PercentileChart {
             Scale.tail(nines),
             times,
             new XYLineAndShapeRenderer(true, false));
-    return new Chart(name, title, chart, Chart.USUAL_HEIGHT);
+    return new Chart(name, title, chart, Chart.DEFAULT_HEIGHT);
   }
 }

@@ -82,6 +82,6 @@ final class SocketChart {
     if (crowded) {
       chart.getXYPlot().addRangeMarker(Theme.marker(range));
     }
-    return new Chart(section.scenario().name() + "-sockets", title, chart, Chart.USUAL_HEIGHT);
+    return new Chart(section.scenario().name() + "-sockets", title, chart, Chart.DEFAULT_HEIGHT);
   }
 }

@@ -22,7 +22,7 @@ import org.jfree.data.xy.XYSeriesCollection;
 /** Clock, power and temperature through a run, with the throttled moments marked. */
 final class TelemetryCharts {
 
-  private static final int MOST_GPUS = 4;
+  private static final int MAX_GPUS = 4;
   private static final int HEIGHT = 320;
 
   private record Gauge(GpuField reading, String title, String unit, double divisor) {}
@@ -40,12 +40,12 @@ final class TelemetryCharts {
     for (Gauge gauge : GAUGES) {
       List<GpuHistory> gpus =
           summary.gpus().stream().filter(gpu -> gpu.ranges().containsKey(gauge.reading())).toList();
-      for (int from = 0; from < gpus.size(); from += MOST_GPUS) {
-        List<GpuHistory> some = gpus.subList(from, Math.min(gpus.size(), from + MOST_GPUS));
+      for (int from = 0; from < gpus.size(); from += MAX_GPUS) {
+        List<GpuHistory> some = gpus.subList(from, Math.min(gpus.size(), from + MAX_GPUS));
         String name =
             "telemetry-"
                 + gauge.reading()
-                + (gpus.size() > MOST_GPUS ? "-" + (1 + from / MOST_GPUS) : "");
+                + (gpus.size() > MAX_GPUS ? "-" + (1 + from / MAX_GPUS) : "");
         figures.add(() -> figure(name, gauge, some, summary.elapsedNs()));
       }
     }

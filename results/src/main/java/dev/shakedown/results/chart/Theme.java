@@ -36,7 +36,7 @@ final class Theme {
           .mapToObj(Color::new)
           .toList();
 
-  static final int MOST_SERIES = PALETTE.size();
+  static final int MAX_SERIES = PALETTE.size();
 
   private static final List<Shape> MARKERS =
       List.of(

@@ -35,7 +35,7 @@ import org.jfree.data.xy.XYSeriesCollection;
  */
 public final class VerdictCharts {
   private static final int ROW_HEIGHT = 26;
-  private static final int LONGEST_LABEL = 46;
+  private static final int MAX_LABEL_LENGTH = 46;
 
   /** Further out, one wild interval would squeeze all the others. */
   private static final double WIDEST = 1;
@@ -89,7 +89,7 @@ public final class VerdictCharts {
 
   /** Each list is BASE's and then NEW's. */
   public void hangRates(Map<String, List<Rate>> rates) {
-    List<String> labels = rates.keySet().stream().limit(IntervalChart.MOST_ROWS).toList();
+    List<String> labels = rates.keySet().stream().limit(IntervalChart.MAX_ROWS).toList();
     if (labels.isEmpty()) {
       return;
     }
@@ -174,7 +174,7 @@ public final class VerdictCharts {
 
   private void addBars(String name, String title, String method, double margin, List<Bar> all) {
     List<String> labels =
-        all.stream().map(Bar::label).distinct().limit(IntervalChart.MOST_ROWS).toList();
+        all.stream().map(Bar::label).distinct().limit(IntervalChart.MAX_ROWS).toList();
     List<Bar> bars = all.stream().filter(bar -> labels.contains(bar.label())).toList();
     if (bars.isEmpty()) {
       return;
@@ -237,7 +237,7 @@ public final class VerdictCharts {
   private static Scale rows(List<String> labels) {
     return Scale.rows(
         labels.stream()
-            .map(label -> StringUtils.abbreviateMiddle(Formats.line(label), "…", LONGEST_LABEL))
+            .map(label -> StringUtils.abbreviateMiddle(Formats.line(label), "…", MAX_LABEL_LENGTH))
             .toList());
   }
 }

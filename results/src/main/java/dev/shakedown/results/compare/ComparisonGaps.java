@@ -14,7 +14,7 @@ import java.util.Set;
 
 /** Lists what could not be compared at one point, because a side lacks it or it never worked. */
 final class ComparisonGaps {
-  private static final int MOST_NAMED = 5;
+  private static final int MAX_NAMED = 5;
   private static final List<Statistic> TAILS =
       List.of(Statistic.P90, Statistic.P99, Statistic.P999);
 
@@ -84,11 +84,11 @@ final class ComparisonGaps {
     }
     List<String> absent = nodesLacking(after, before);
     if (!absent.isEmpty()) {
-      require("NEW lacks this result on " + Formats.some(absent, MOST_NAMED, ", "));
+      require("NEW lacks this result on " + Formats.some(absent, MAX_NAMED, ", "));
     }
     List<String> added = nodesLacking(before, after);
     if (!added.isEmpty()) {
-      list("BASE lacks this result on " + Formats.some(added, MOST_NAMED, ", "));
+      list("BASE lacks this result on " + Formats.some(added, MAX_NAMED, ", "));
     }
   }
 
@@ -125,7 +125,7 @@ final class ComparisonGaps {
             .map(Measure::name)
             .toList();
     if (!onlyNew.isEmpty()) {
-      list("only NEW measured " + Formats.some(onlyNew, MOST_NAMED, ", "));
+      list("only NEW measured " + Formats.some(onlyNew, MAX_NAMED, ", "));
     }
     List<String> neither = new ArrayList<>();
     before.all().map(PointDigest::unmeasured).forEach(neither::addAll);
@@ -138,7 +138,7 @@ final class ComparisonGaps {
     neither.removeAll(inBase);
     neither.removeAll(inNew);
     if (!neither.isEmpty()) {
-      String names = Formats.some(neither.stream().distinct().toList(), MOST_NAMED, ", ");
+      String names = Formats.some(neither.stream().distinct().toList(), MAX_NAMED, ", ");
       String why = "neither side has a value for " + names;
       if (before.isStress()
           || before.gauges().stream().anyMatch(measure -> measure.gates(withTails))) {
@@ -150,10 +150,10 @@ final class ComparisonGaps {
   }
 
   private void require(String why) {
-    findings.add(NotChecked.required(pointKey.spell(), why));
+    findings.add(NotChecked.required(pointKey.format(), why));
   }
 
   private void list(String why) {
-    findings.add(NotChecked.optional(pointKey.spell(), why));
+    findings.add(NotChecked.optional(pointKey.format(), why));
   }
 }

@@ -8,7 +8,7 @@ import java.util.List;
 
 /** The sentences that stand beside a comparison's verdict. */
 final class ComparisonHeadline {
-  private static final int MOST_NAMED = 3;
+  private static final int MAX_NAMED = 3;
 
   private final ComparisonResult comparison;
   private final List<ComparisonRow> deciding;
@@ -46,10 +46,10 @@ final class ComparisonHeadline {
     NotChecked first = comparison.notChecked().get(0);
     List<String> names = comparison.notChecked().stream().map(NotChecked::what).distinct().toList();
     if (onlyTheHostLeftItOpen()) {
-      return " Not checked: " + Formats.some(names, MOST_NAMED, "; ") + ".";
+      return " Not checked: " + Formats.some(names, MAX_NAMED, "; ") + ".";
     }
     String why = first.why().endsWith(".") ? first.why() : first.why() + ".";
-    String others = Formats.some(names.subList(1, names.size()), MOST_NAMED, "; ");
+    String others = Formats.some(names.subList(1, names.size()), MAX_NAMED, "; ");
     return " Not checked: "
         + first.what()
         + ": "

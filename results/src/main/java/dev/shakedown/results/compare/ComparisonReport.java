@@ -27,8 +27,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Lays a comparison out for its reports. */
 final class ComparisonReport {
-  private static final int MOST_IN_TEXT = 60;
-  private static final int MOST_CURVES = 12;
+  private static final int MAX_IN_TEXT = 60;
+  private static final int MAX_CURVES = 12;
   private static final double SMALLEST_SHOWN = 0.0005;
   private static final String KEY =
       "The change is from BASE to NEW, with its 95% interval. 'host' is the change that the host's"
@@ -52,7 +52,7 @@ final class ComparisonReport {
     List<ComparisonRow> telling =
         worstFirst.stream()
             .filter(row -> row.gating() || row.verdict() == ComparisonRow.Judgement.REGRESSED)
-            .limit(MOST_IN_TEXT)
+            .limit(MAX_IN_TEXT)
             .toList();
     int others = worstFirst.size() - telling.size();
     List<ReportDocument.Part> parts =
@@ -73,7 +73,7 @@ final class ComparisonReport {
                 row ->
                     JunitXml.Case.of(
                         row.scenario(),
-                        (Point.spell(row.params()) + " " + row.metric()).strip(),
+                        (Point.format(row.params()) + " " + row.metric()).strip(),
                         0,
                         row.verdict().weight,
                         List.of(sentence(row))))
@@ -165,17 +165,18 @@ final class ComparisonReport {
       return points(next - base) + " points [at most " + points(row.riseBound()) + "]";
     }
     if (row.difference() != null) {
-      return spell(row.difference(), value -> (value < 0 ? "-" : "+") + show(Math.abs(value), row));
+      return format(
+          row.difference(), value -> (value < 0 ? "-" : "+") + show(Math.abs(value), row));
     }
     if (row.ratio() == null) {
       return "-";
     }
-    return spell(
+    return format(
         new ComparisonRow.Change(row.ratio(), row.low(), row.high()),
         ratio -> Formats.change(ratio - 1));
   }
 
-  private static String spell(ComparisonRow.Change change, DoubleFunction<String> format) {
+  private static String format(ComparisonRow.Change change, DoubleFunction<String> format) {
     String value = format.apply(change.value());
     if (change.low() == null || change.high() == null) {
       return value;
@@ -229,7 +230,7 @@ final class ComparisonReport {
     charts.hangRates(hangs);
     worstFirst.stream()
         .filter(row -> row.metric().endsWith(".p50") && row.next() != null)
-        .limit(MOST_CURVES)
+        .limit(MAX_CURVES)
         .forEach(
             row -> {
               String latency = row.metric().replaceFirst("\\.p50$", "");

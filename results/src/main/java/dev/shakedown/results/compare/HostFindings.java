@@ -11,7 +11,7 @@ import java.util.List;
 
 /** Says where the host's load left a comparison open, and where that load is not known. */
 final class HostFindings {
-  private static final int MOST_NAMED = 3;
+  private static final int MAX_NAMED = 3;
   private static final String LOAD = "the host's load";
 
   private HostFindings() {}
@@ -27,7 +27,7 @@ final class HostFindings {
     if (!open.isEmpty()) {
       findings.add(
           NotChecked.required(
-              Formats.some(open, MOST_NAMED, ", "),
+              Formats.some(open, MAX_NAMED, ", "),
               "the host's load moved, by enough to cause or to hide a regression: "
                   + effect.describe("BASE", "NEW")
                   + ". Run both sides again while the host is quiet, or run each three times, in"

@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 
 /** Keeps hunts of different commands, variables or criteria from passing unnoticed. */
 final class HuntDifferences {
-  private static final int MOST_NAMED = 3;
+  private static final int MAX_NAMED = 3;
 
   private HuntDifferences() {}
 
@@ -30,13 +30,13 @@ final class HuntDifferences {
         hunts.stream()
             .flatMap(facts -> HostFacts.between(hunts.get(0), facts).stream())
             .filter(change -> HuntFacts.defines(change.item()))
-            .map(HostFacts.Change::spell)
+            .map(HostFacts.Change::format)
             .distinct()
             .toList();
     if (changes.isEmpty()) {
       return Findings.NONE;
     }
-    String text = "the hunts differ: " + Formats.some(changes, MOST_NAMED, "; ");
+    String text = "the hunts differ: " + Formats.some(changes, MAX_NAMED, "; ");
     Findings.Builder findings = new Findings.Builder();
     if (intended) {
       findings.add(Finding.warning(FindingKind.INVENTORY_DIFFERS, "", text).withNextStep(""));

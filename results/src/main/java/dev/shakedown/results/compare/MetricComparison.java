@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Compares a metric or a percentile, and allows for what the host could explain. */
 final class MetricComparison implements ComparisonRow.Draft {
-  private static final long MOST_NEEDED = 100_000;
+  private static final long MAX_NEEDED = 100_000;
 
   /** Margins by which one node must be worse to keep the mean of many from passing. */
   private static final double STRAGGLING = 4;
@@ -132,7 +132,7 @@ final class MetricComparison implements ComparisonRow.Draft {
   private ComparisonRow needingMore(PairedValues sides, double bound, boolean looksRegressed) {
     double growth = sides.difference().growthToDecide(measure.badSide() * bound);
     double needed = Math.max((double) sides.size() + 2, Math.ceil((double) sides.size() * growth));
-    if (needed > MOST_NEEDED || Double.isNaN(needed)) {
+    if (needed > MAX_NEEDED || Double.isNaN(needed)) {
       return undecided(null, "too near the margin to decide");
     }
     String count = Formats.count((long) needed, sides.unit().name().toLowerCase(Locale.ROOT));

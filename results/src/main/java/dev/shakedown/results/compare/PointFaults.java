@@ -42,16 +42,16 @@ final class PointFaults {
     List<FailureGroup> unknown = after.failuresUnknownTo(before);
     // An imported log is one trial, which no test of rates could ever tell from chance.
     for (FailureGroup signature : after.importedFailures()) {
-      addFailure(Verdict.FAIL, "in the log of NEW, " + spell(signature));
+      addFailure(Verdict.FAIL, "in the log of NEW, " + format(signature));
     }
     for (FailureGroup signature : before.importedFailures()) {
-      addFailure(Verdict.INCONCLUSIVE, "in the log of BASE, " + spell(signature));
+      addFailure(Verdict.INCONCLUSIVE, "in the log of BASE, " + format(signature));
     }
     if (!after.importedFailures().isEmpty()) {
       return;
     }
     for (FailureGroup signature : after.failures()) {
-      String trials = Formats.count(signature.count(), "trial") + ", " + spell(signature);
+      String trials = Formats.count(signature.count(), "trial") + ", " + format(signature);
       if (unknown.contains(signature)) {
         addFailure(weightOfNew(signature), "new in " + trials);
       } else if (signature.outcome() != Outcome.WRONG && !after.neverWorked()) {
@@ -116,7 +116,7 @@ final class PointFaults {
         .anyMatch(each -> each.verdict() == Verdict.FAIL && each.metric().equals(limit.metric()));
   }
 
-  private static String spell(FailureGroup signature) {
+  private static String format(FailureGroup signature) {
     return signature.outcome() + ": " + signature.text();
   }
 
@@ -126,10 +126,10 @@ final class PointFaults {
 
   /** What passes is still worth a warning. */
   private void add(Verdict weight, FindingKind kind, String text) {
-    Finding failure = Finding.failure(kind, pointKey.spell(), text).about(pointKey.part());
+    Finding failure = Finding.failure(kind, pointKey.format(), text).about(pointKey.part());
     switch (weight) {
       case FAIL -> findings.add(failure);
-      case INCONCLUSIVE -> findings.add(NotChecked.required(pointKey.spell(), text));
+      case INCONCLUSIVE -> findings.add(NotChecked.required(pointKey.format(), text));
       case PASS -> findings.add(failure.asWarning());
     }
   }

@@ -27,7 +27,7 @@ record RateComparison(
     double margin,
     List<FailureGroup> signatures)
     implements ComparisonRow.Draft {
-  private static final long MOST_NEEDED = 1_000_000;
+  private static final long MAX_NEEDED = 1_000_000;
 
   /** One with no failure in NEW is no test, and so takes no share of the error rate. */
   @Override
@@ -89,7 +89,7 @@ record RateComparison(
       OptionalLong clean = RequiredTrials.trialsFor(margin, 0);
       return clean.isPresent() ? clean.getAsLong() : null;
     }
-    for (long trials = now.trials() + 1; trials <= MOST_NEEDED; trials += 1 + trials / 5) {
+    for (long trials = now.trials() + 1; trials <= MAX_NEEDED; trials += 1 + trials / 5) {
       Rate before = requireNonNull(Rate.of(Math.round(base.value() * (double) trials), trials));
       Rate after = requireNonNull(Rate.of(Math.round(now.value() * (double) trials), trials));
       if (after.riseBound(before) < margin || after.pAbove(before) < 0.001) {

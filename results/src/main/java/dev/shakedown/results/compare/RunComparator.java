@@ -48,7 +48,7 @@ final class RunComparator {
   private record Point(PointKey subject, ComparisonSide before, ComparisonSide after) {}
 
   RunComparator(RunSet base, RunSet next, Margins margins) {
-    RunSet.demandAlike(List.of(base.runs().get(0), next.runs().get(0)));
+    RunSet.requireAlike(List.of(base.runs().get(0), next.runs().get(0)));
     this.base = base;
     this.next = next;
     this.margins = margins;
@@ -200,11 +200,12 @@ final class RunComparator {
       if (row.gating() && row.verdict() == ComparisonRow.Judgement.REGRESSED) {
         String text = ComparisonReport.sentence(row);
         findings.add(
-            Finding.failure(FindingKind.REGRESSION, pointKey.spell(), text).about(pointKey.part()));
+            Finding.failure(FindingKind.REGRESSION, pointKey.format(), text)
+                .about(pointKey.part()));
       } else if (row.gating()
           && row.verdict() == ComparisonRow.Judgement.INCONCLUSIVE
           && !row.hostMoved()) {
-        findings.add(NotChecked.required(pointKey.spell(), ComparisonReport.sentence(row)));
+        findings.add(NotChecked.required(pointKey.format(), ComparisonReport.sentence(row)));
       }
     }
   }

@@ -55,7 +55,7 @@ public final class HostFacts {
 
   /** What an item was and is. Either is null if that side lacks it. */
   public record Change(String item, @Nullable String from, @Nullable String to) {
-    public String spell() {
+    public String format() {
       return item + " " + Objects.toString(from, "none") + " → " + Objects.toString(to, "none");
     }
   }

@@ -11,8 +11,8 @@ import java.util.Map;
 /** A scenario at one point. Results match across runs and nodes by this. */
 public record PointKey(String scenario, Map<String, String> params) {
   /** Such as {@code msg.pingpong transport=shm bytes=8}. */
-  public String spell() {
-    return (scenario + " " + Point.spell(params)).strip();
+  public String format() {
+    return (scenario + " " + Point.format(params)).strip();
   }
 
   /** Its figures describe the harness and the moment, so no verdict weighs them or misses them. */

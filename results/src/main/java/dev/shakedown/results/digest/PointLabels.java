@@ -27,6 +27,6 @@ public final class PointLabels {
   public String of(PointKey pointKey) {
     Map<String, String> shown = new LinkedHashMap<>(pointKey.params());
     shown.keySet().retainAll(varying.getOrDefault(pointKey.scenario(), Set.of()));
-    return new PointKey(pointKey.scenario(), shown).spell();
+    return new PointKey(pointKey.scenario(), shown).format();
   }
 }

@@ -30,7 +30,7 @@ import java.util.stream.Stream;
  */
 public record RunSet(List<RunDigest> runs, List<String> unread) {
   private static final int DEEPEST = 4;
-  private static final int MOST_RUNS = 100_000;
+  private static final int MAX_RUNS = 100_000;
 
   /**
    * A folder of runs means all of them. Throws {@link BadInputException} unless at least one can be
@@ -76,11 +76,11 @@ public record RunSet(List<RunDigest> runs, List<String> unread) {
             .sorted(Comparator.comparing(RunDigest::started).thenComparing(RunDigest::folder))
             .toList();
 
-    demandAlike(runs);
+    requireAlike(runs);
     return new RunSet(runs, unread.stream().sorted().toList());
   }
 
-  public static void demandAlike(List<RunDigest> runs) {
+  public static void requireAlike(List<RunDigest> runs) {
     runs.stream()
         .filter(run -> run.emulated() != runs.get(0).emulated())
         .findFirst()
@@ -163,9 +163,9 @@ public record RunSet(List<RunDigest> runs, List<String> unread) {
                 entry ->
                     entry.getName().matches("run\\.json|(trials|metrics)\\.csv|latency\\.hlog"))) {
       found.putIfAbsent(real(folder), folder);
-      if (found.size() > MOST_RUNS) {
+      if (found.size() > MAX_RUNS) {
         throw new BadInputException(
-            "at most " + Formats.count(MOST_RUNS, "run") + " can be judged at once");
+            "at most " + Formats.count(MAX_RUNS, "run") + " can be judged at once");
       }
       return true;
     }

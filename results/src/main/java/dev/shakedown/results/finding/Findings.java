@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 public record Findings(List<Finding> found, List<NotChecked> notChecked) {
   public static final Findings NONE = new Findings(List.of(), List.of());
 
-  private static final int MOST_PARTS_NAMED = 8;
+  private static final int MAX_PARTS_NAMED = 8;
 
   /** Collects them in order, and each only once. */
   public static final class Builder {
@@ -65,7 +65,7 @@ public record Findings(List<Finding> found, List<NotChecked> notChecked) {
     if (parts.isEmpty()) {
       return "";
     }
-    return "Not healthy: " + Formats.some(List.copyOf(parts), MOST_PARTS_NAMED, ", ") + ". ";
+    return "Not healthy: " + Formats.some(List.copyOf(parts), MAX_PARTS_NAMED, ", ") + ". ";
   }
 
   public Findings plus(Findings more) {

@@ -8,7 +8,7 @@ import java.util.List;
 /** Whether a GPU's PCIe link reached the generation, or the width, that card and slot allow. */
 final class PcieEvidence {
   /** A link takes a moment to wake, so fewer samples than this cannot show that it is slow. */
-  private static final int FEWEST_SAMPLES = 3;
+  private static final int MIN_SAMPLES = 3;
 
   /** The two ways in which a link can fall short. */
   enum Measure {
@@ -75,7 +75,7 @@ final class PcieEvidence {
     if (loadsTheLink(point)) {
       copied = true;
       samplesWhileCopying += inUse;
-      if (inUse >= FEWEST_SAMPLES) {
+      if (inUse >= MIN_SAMPLES) {
         worstTrial = Math.min(worstTrial, trialBest);
       }
     }
@@ -84,7 +84,7 @@ final class PcieEvidence {
   void report(Findings.Builder findings) {
     long allowed = allowed();
     long reached = Math.min(worstTrial, best);
-    boolean seenEnough = samplesInUse >= FEWEST_SAMPLES;
+    boolean seenEnough = samplesInUse >= MIN_SAMPLES;
     String what = "the PCIe link of " + gpu + " under load";
     if (best == 0 || cardMost == 0) {
       findings.add(NotChecked.optional(what, "NVML gave no reading of it"));

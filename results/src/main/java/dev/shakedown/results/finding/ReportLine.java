@@ -19,12 +19,12 @@ import org.jspecify.annotations.Nullable;
  * @param evidence folders, relative to the run's
  */
 public record ReportLine(Tag tag, String heading, String text, List<String> evidence) {
-  private static final int MOST_FOR_A_TAG = 40;
+  private static final int MAX_FOR_A_TAG = 40;
 
   /** So that one bad node does not crowd out the others. */
-  private static final int MOST_FOR_A_NODE = 4;
+  private static final int MAX_FOR_A_NODE = 4;
 
-  private static final int MOST_NAMES = 8;
+  private static final int MAX_NAMES = 8;
 
   /** The word in front of a line. Reports show the lines in this order. */
   public enum Tag {
@@ -90,7 +90,7 @@ public record ReportLine(Tag tag, String heading, String text, List<String> evid
   }
 
   /** Such as {@code fail: gpu.copy gpu=1: the trial hung}. */
-  public String spell() {
+  public String format() {
     return tag + ": " + sentence();
   }
 
@@ -113,7 +113,7 @@ public record ReportLine(Tag tag, String heading, String text, List<String> evid
     Map<ReportLine, Set<String>> joined = new LinkedHashMap<>();
     headings.forEach(
         (reason, all) -> {
-          String heading = Formats.some(all, MOST_FOR_A_TAG, ", ");
+          String heading = Formats.some(all, MAX_FOR_A_TAG, ", ");
           joined.put(new ReportLine(Tag.NOT_CHECKED, heading, reason.why, List.of()), reason.nodes);
         });
     return joined;
@@ -126,9 +126,9 @@ public record ReportLine(Tag tag, String heading, String text, List<String> evid
     all.forEach(
         (line, nodes) -> {
           int count = counts.merge(nodes, 1, Integer::sum);
-          boolean crowding = severalNodes && nodes.size() == 1 && count > MOST_FOR_A_NODE;
-          if (!crowding && shown.size() < MOST_FOR_A_TAG) {
-            String names = Formats.some(List.copyOf(nodes), MOST_NAMES, ", ");
+          boolean crowding = severalNodes && nodes.size() == 1 && count > MAX_FOR_A_NODE;
+          if (!crowding && shown.size() < MAX_FOR_A_TAG) {
+            String names = Formats.some(List.copyOf(nodes), MAX_NAMES, ", ");
             String heading = names + (names.isEmpty() || line.heading.isEmpty() ? "" : ": ");
             shown.add(new ReportLine(tag, heading + line.heading, line.text, line.evidence));
           }

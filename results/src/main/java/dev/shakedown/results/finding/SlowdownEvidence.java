@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** Whether one kind of slowdown lasted while a GPU was under load. */
 final class SlowdownEvidence {
   /** A healthy GPU shows a slowdown for a moment as it changes its clocks. */
-  private static final int FEWEST_SAMPLES = 3;
+  private static final int MIN_SAMPLES = 3;
 
   /** So long within one trial is lasting, however long the GPU was well before. */
   private static final Duration LASTING = Duration.ofSeconds(2);
@@ -43,11 +43,11 @@ final class SlowdownEvidence {
       previous = sample;
     }
     lastedInATrial |=
-        slowedSamples - samplesBefore >= FEWEST_SAMPLES && slowedNs - nsBefore >= LASTING.toNanos();
+        slowedSamples - samplesBefore >= MIN_SAMPLES && slowedNs - nsBefore >= LASTING.toNanos();
   }
 
   void report(RecordedGpu gpu, Findings.Builder findings) {
-    boolean mostOfTheRun = slowedSamples >= FEWEST_SAMPLES && 2 * slowedSamples > loadedSamples;
+    boolean mostOfTheRun = slowedSamples >= MIN_SAMPLES && 2 * slowedSamples > loadedSamples;
     boolean worthSaying = slowedSamples > (slowdown == Slowdown.HARDWARE ? 1 : 0);
     if (lastedInATrial || mostOfTheRun) {
       findings.add(gpu.failure(slowdown.kind(), "ran under " + slowdown + howLong() + effect(gpu)));

@@ -18,8 +18,8 @@ final class HistogramCodec {
   private static final int COMPRESSED_COOKIE = 0x1c849314;
   private static final int COOKIE = 0x1c849313;
   private static final int HEADER_BYTES = 40;
-  private static final int LONGEST_NUMBER = 9;
-  private static final int LONGEST_PAYLOAD = 1 << 20;
+  private static final int MAX_NUMBER_LENGTH = 9;
+  private static final int MAX_PAYLOAD_LENGTH = 1 << 20;
 
   /** With three digits, the first 2,048 buckets are 1 wide; then the width doubles every 1,024. */
   private static final int HALF = 1024;
@@ -35,7 +35,7 @@ final class HistogramCodec {
         .forEach(bucket -> counts.merge(indexOf(bucket.nanos()), bucket.count(), Long::sum));
     long highest =
         buckets.filled().stream().mapToLong(SparseHistogram.Bucket::nanos).max().orElse(0);
-    ByteBuffer plain = ByteBuffer.allocate(HEADER_BYTES + 2 * LONGEST_NUMBER * counts.size());
+    ByteBuffer plain = ByteBuffer.allocate(HEADER_BYTES + 2 * MAX_NUMBER_LENGTH * counts.size());
     plain.putInt(COOKIE).putInt(0).putInt(0).putInt(3);
     plain.putLong(1).putLong(Math.max(2, highest)).putDouble(1);
     int next = 0;
@@ -74,7 +74,7 @@ final class HistogramCodec {
               && header.getInt(8) == 0
               && header.getInt(12) == 3
               && header.getLong(16) == 1);
-      require(length > 0 && length <= LONGEST_PAYLOAD);
+      require(length > 0 && length <= MAX_PAYLOAD_LENGTH);
       SparseHistogram buckets = buckets(inflate(inflater, length));
       require(inflater.inflate(new byte[1]) == 0 && inflater.finished()); // which checks the sum
       return buckets;
@@ -113,7 +113,7 @@ final class HistogramCodec {
 
   private static void putZigZag(ByteBuffer bytes, long number) {
     long value = (number << 1) ^ (number >> 63);
-    for (int length = 1; length < LONGEST_NUMBER && value >>> 7 != 0; length++, value >>>= 7) {
+    for (int length = 1; length < MAX_NUMBER_LENGTH && value >>> 7 != 0; length++, value >>>= 7) {
       bytes.put((byte) (value | 0x80));
     }
     bytes.put((byte) value);

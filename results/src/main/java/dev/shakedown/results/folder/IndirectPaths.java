@@ -15,7 +15,7 @@ import java.util.regex.Pattern;
  * These are guesses, and most of them do not exist.
  */
 final class IndirectPaths {
-  private static final int MOST_FOLDERS = 10;
+  private static final int MAX_FOLDERS = 10;
   private static final String REST = "([\\w.+@/-]{1,999}+)";
 
   private static final Pattern CHANGE_OF_FOLDER =
@@ -80,7 +80,7 @@ final class IndirectPaths {
             .results()
             .map(found -> found.group(1))
             .distinct()
-            .limit(MOST_FOLDERS)
+            .limit(MAX_FOLDERS)
             .toList();
     for (String target : targets) {
       // A script that computes where to go mostly goes to its own folder.

@@ -14,7 +14,7 @@ import java.util.zip.CRC32C;
  */
 record InputFile(Path path, Kind kind, String checksum, long size, long modified) {
   /** Of a larger file, only the size and a MiB at each end are read. */
-  static final long LARGEST_WHOLE = 64 << 20;
+  static final long MAX_WHOLE_SIZE = 64 << 20;
 
   private static final int PIECE = 1 << 20;
 
@@ -35,7 +35,7 @@ record InputFile(Path path, Kind kind, String checksum, long size, long modified
       CRC32C checksum = new CRC32C();
       byte[] piece = new byte[(int) Math.min(PIECE, size)];
       for (long done = 0; done < size; done += PIECE) {
-        if (size > LARGEST_WHOLE && done == PIECE) {
+        if (size > MAX_WHOLE_SIZE && done == PIECE) {
           done = size - PIECE;
         }
         int length = (int) Math.min(PIECE, size - done);

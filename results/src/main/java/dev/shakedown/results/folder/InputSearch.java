@@ -24,8 +24,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds the programs, scripts and input files that a plan names. */
 final class InputSearch {
-  private static final int MOST_FILES = 200;
-  private static final int LARGEST_SCRIPT = 1 << 20;
+  private static final int MAX_FILES = 200;
+  private static final int MAX_SCRIPT_SIZE = 1 << 20;
   private static final Pattern KERNELS = Pattern.compile("/(proc|sys|dev)/.*");
 
   /** The group is a file that the command says it writes. */
@@ -113,13 +113,13 @@ final class InputSearch {
   }
 
   private void add(String word, Path file, Kind kind) {
-    if (!seen.add(word) || files.size() == MOST_FILES) {
+    if (!seen.add(word) || files.size() == MAX_FILES) {
       return;
     }
     try {
       InputFile input = InputFile.read(file, kind);
       files.put(word, input);
-      if (kind != Kind.DATA && input.size() <= LARGEST_SCRIPT && isUsers(file)) {
+      if (kind != Kind.DATA && input.size() <= MAX_SCRIPT_SIZE && isUsers(file)) {
         addProgramsIn(word, file, new String(Files.readAllBytes(file), UTF_8));
       }
     } catch (IOException unreadable) {

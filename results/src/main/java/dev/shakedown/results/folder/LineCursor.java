@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 final class LineCursor implements Closeable {
   static final String FOREIGN_HEADING = "it is not the heading that Shakedown wrote";
 
-  private static final int LONGEST_LINE = 4 << 20;
+  private static final int MAX_LINE_LENGTH = 4 << 20;
 
   private final RecordFile file;
   private final Path path;
@@ -103,9 +103,9 @@ final class LineCursor implements Closeable {
         position++;
       }
       line.write(buffer, start, position - start);
-      if (line.size() > LONGEST_LINE) {
+      if (line.size() > MAX_LINE_LENGTH) {
         lineNumber++;
-        throw damaged("it is longer than " + Sizes.format(LONGEST_LINE));
+        throw damaged("it is longer than " + Sizes.format(MAX_LINE_LENGTH));
       }
       if (position < limit) {
         position++;

@@ -64,7 +64,7 @@ final class RecordLines {
         trial.point(),
         trial.turn().round(),
         point.scenario(),
-        Point.spell(point.params()),
+        Point.format(point.params()),
         trial.turn().seed(),
         trial.started(),
         trial.durationNs(),
@@ -125,7 +125,7 @@ final class RecordLines {
   private static String writeMetrics(TrialRecord trial, Point point, ScenarioInfo scenario) {
     Map<String, String> units = new HashMap<>();
     scenario.metrics().forEach(metric -> units.put(metric.name(), metric.unit()));
-    String params = Point.spell(point.params());
+    String params = Point.format(point.params());
     StringBuilder lines = new StringBuilder();
     trial
         .metrics()

@@ -65,8 +65,8 @@ public record RunFolder(Path path, RunHeader header, SecretValues secrets) {
   private static final Map<String, Object> HUNT_DEFAULTS =
       Map.of("crash_stacks", false, "trials_before", 0, "children_may_crash", false);
 
-  private static final int LARGEST_EVIDENCE = 4 << 20;
-  private static final long LARGEST_HEADER = 64 << 20;
+  private static final int MAX_EVIDENCE_SIZE = 4 << 20;
+  private static final long MAX_HEADER_SIZE = 64 << 20;
 
   /** A run that says it is running, though no process is writing it, opens as interrupted. */
   public static RunFolder open(Path path) {
@@ -98,7 +98,7 @@ public record RunFolder(Path path, RunHeader header, SecretValues secrets) {
       return Optional.empty();
     }
     try (InputStream input = Files.newInputStream(place)) {
-      return Optional.of(secrets.hide(new String(input.readNBytes(LARGEST_EVIDENCE), UTF_8)));
+      return Optional.of(secrets.hide(new String(input.readNBytes(MAX_EVIDENCE_SIZE), UTF_8)));
     } catch (IOException unreadable) {
       return Optional.empty();
     }
@@ -126,8 +126,8 @@ public record RunFolder(Path path, RunHeader header, SecretValues secrets) {
   /** Returns the header as it is on disk, where it may have secrets in clear. */
   static RunHeader readHeader(Path file) {
     try {
-      if (Files.size(file) > LARGEST_HEADER) {
-        throw new BadInputException(file + " is larger than " + Sizes.format(LARGEST_HEADER));
+      if (Files.size(file) > MAX_HEADER_SIZE) {
+        throw new BadInputException(file + " is larger than " + Sizes.format(MAX_HEADER_SIZE));
       }
       JsonNode tree = Json.mapper().readTree(Files.readAllBytes(file));
       int format = tree.path("format").asInt();

@@ -24,7 +24,7 @@ import org.apache.commons.lang3.exception.ExceptionUtils;
  * rows.
  */
 record CsvTable(char delimiter, List<String> headings, List<Row> rows) {
-  private static final int MOST_COLUMNS = 5000;
+  private static final int MAX_COLUMNS = 5000;
   private static final int ROWS_TO_JUDGE_BY = 50;
   private static final Pattern SEPARATOR_HINT = Pattern.compile("(?i)^\"?sep=(.)\"?\\R");
 
@@ -63,8 +63,8 @@ record CsvTable(char delimiter, List<String> headings, List<Row> rows) {
               + " a table with a row of headings above rows of numbers");
     }
     List<String> headings = all.get(heading).cells();
-    if (headings.size() > MOST_COLUMNS) {
-      throw new BadInputException("it has more than " + Formats.count(MOST_COLUMNS, "column"));
+    if (headings.size() > MAX_COLUMNS) {
+      throw new BadInputException("it has more than " + Formats.count(MAX_COLUMNS, "column"));
     }
     List<Row> rows =
         all.stream().skip(heading + 1L).filter(row -> !row.cells().equals(headings)).toList();

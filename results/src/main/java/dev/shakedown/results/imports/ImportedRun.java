@@ -32,8 +32,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The trials of one run, as an importer finds them. */
 final class ImportedRun {
-  private static final int MOST_POINTS = 5000;
-  private static final int MOST_REASONS = 20;
+  private static final int MAX_POINTS = 5000;
+  private static final int MAX_REASONS = 20;
 
   final Map<String, String> labels = new LinkedHashMap<>();
   final Map<String, String> host = new LinkedHashMap<>();
@@ -85,7 +85,7 @@ final class ImportedRun {
                 pointKey.scenario() + " has " + metric.name() + " in two units");
           }
           if (!Double.isFinite(value)) {
-            throw new BadInputException(pointKey.spell() + " has no number for " + metric.name());
+            throw new BadInputException(pointKey.format() + " has no number for " + metric.name());
           }
           values.put(metric.name(), value);
         });
@@ -111,7 +111,7 @@ final class ImportedRun {
 
   /** The first few sentences that were given to {@link #incomplete}. */
   List<String> whyIncomplete() {
-    return incomplete.stream().limit(MOST_REASONS).toList();
+    return incomplete.stream().limit(MAX_REASONS).toList();
   }
 
   void caveat(String scenario, String text) {
@@ -210,9 +210,8 @@ final class ImportedRun {
 
   private List<Found> trialsOf(PointKey pointKey) {
     List<Found> trials = points.computeIfAbsent(pointKey, key -> new ArrayList<>());
-    if (points.size() > MOST_POINTS) {
-      throw new BadInputException(
-          "one run may have at most " + Formats.count(MOST_POINTS, "point"));
+    if (points.size() > MAX_POINTS) {
+      throw new BadInputException("one run may have at most " + Formats.count(MAX_POINTS, "point"));
     }
     return trials;
   }

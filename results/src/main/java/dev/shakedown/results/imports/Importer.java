@@ -36,8 +36,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Importer {
   private static final int LARGEST = 64 << 20;
-  private static final int MOST_RUNS = 100_000;
-  private static final int MOST_WARNINGS = 20;
+  private static final int MAX_RUNS = 100_000;
+  private static final int MAX_WARNINGS = 20;
 
   /** Text that was copied from a ticket or a chat has these around it. */
   private static final Pattern CODE_FENCE = Pattern.compile("(?m)^```\\w{0,20}$");
@@ -198,7 +198,7 @@ public final class Importer {
     destination.fill(parts);
     runs.stream()
         .flatMap(run -> run.whyIncomplete().stream())
-        .limit(MOST_WARNINGS)
+        .limit(MAX_WARNINGS)
         .forEach(why -> messages.accept(why + " The run cannot pass."));
     return new ImportSummary(
         folder.toAbsolutePath().normalize().toString(),
@@ -229,9 +229,9 @@ public final class Importer {
               : Objects.requireNonNullElse(run.started, newestFile);
       runs.add(run);
     }
-    if (runs.size() > MOST_RUNS) {
+    if (runs.size() > MAX_RUNS) {
       throw new BadInputException(
-          "at most " + Formats.count(MOST_RUNS, "run") + " can be imported at once");
+          "at most " + Formats.count(MAX_RUNS, "run") + " can be imported at once");
     }
     for (ImportedRun run : runs) {
       run.host.putIfAbsent(RunHeader.HOST_NAME, defaults.node());

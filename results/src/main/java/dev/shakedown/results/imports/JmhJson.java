@@ -89,7 +89,7 @@ final class JmhJson {
       run.incomplete(
           file
               + ": "
-              + pointKey.spell()
+              + pointKey.format()
               + " has only "
               + forks.size()
               + " of its "

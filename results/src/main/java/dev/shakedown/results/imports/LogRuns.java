@@ -18,7 +18,7 @@ import org.apache.commons.lang3.StringUtils;
 
 /** Makes trials of the tests in all the logs of one command. */
 final class LogRuns {
-  private static final int LONGEST_QUOTE = 240;
+  private static final int MAX_QUOTE_LENGTH = 240;
 
   private final List<Entry> entries = new ArrayList<>();
 
@@ -159,7 +159,7 @@ final class LogRuns {
     if (failure != null) {
       String said =
           StringUtils.abbreviate(
-              StringUtils.normalizeSpace(Formats.line(failure.line().text())), LONGEST_QUOTE);
+              StringUtils.normalizeSpace(Formats.line(failure.line().text())), MAX_QUOTE_LENGTH);
       String where = "line " + failure.line().number();
       addFailure(test, failure.sign(), said, where + " of " + entry.file(), run);
       run.incomplete(

@@ -12,8 +12,8 @@ import java.util.regex.Pattern;
  * known by their form. Any other prefix is learned from the lines with which a tool starts.
  */
 final class Prefixes {
-  private static final int MOST_PARTS = 8;
-  private static final int MOST_LEARNED = 8;
+  private static final int MAX_PARTS = 8;
+  private static final int MAX_LEARNED = 8;
   private static final int LONGEST = 200;
 
   /** A date as C's ctime prints it. */
@@ -84,7 +84,7 @@ final class Prefixes {
       }
       if (withNames.strip(before).text().isBlank()) {
         namesNodes = true;
-      } else if (shapes.size() < MOST_LEARNED) {
+      } else if (shapes.size() < MAX_LEARNED) {
         shapes.add(shapeOf(unknown));
       }
     }
@@ -136,7 +136,7 @@ final class Prefixes {
     int task = -1;
     boolean toStandardError = false;
     boolean hadLearned = false;
-    for (int part = 0; part < MOST_PARTS; part++) {
+    for (int part = 0; part < MAX_PARTS; part++) {
       Matcher openMpi = OPEN_MPI.matcher(rest);
       Matcher time = TIME.matcher(rest);
       Matcher label = TASK.matcher(rest);

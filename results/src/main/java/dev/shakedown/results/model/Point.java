@@ -29,7 +29,7 @@ public record Point(
   public static final String HOST_NETWORK = "host";
 
   /** Such as {@code transport=shm bytes=65536}. */
-  public static String spell(Map<String, String> params) {
+  public static String format(Map<String, String> params) {
     return params.entrySet().stream()
         .map(param -> param.getKey() + "=" + param.getValue())
         .collect(joining(" "));

@@ -4,7 +4,7 @@ import com.fasterxml.jackson.annotation.JsonValue;
 import java.util.Locale;
 
 /**
- * Something that is counted of a network's TCP sockets. {@code network/account.c} has the same
+ * Something that is counted of a network's TCP sockets. {@code network/port_samples.c} has the same
  * names.
  */
 public enum PortField {

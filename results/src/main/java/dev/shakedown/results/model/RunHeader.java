@@ -34,7 +34,7 @@ public record RunHeader(
   public static final int FORMAT = 1;
 
   /** Small enough that JSON readers which use doubles keep every digit. */
-  public static final long LARGEST_SEED = 0xFFFF_FFFFL;
+  public static final long MAX_SEED = 0xFFFF_FFFFL;
 
   /** The inventory's entry for the host's name. */
   public static final String HOST_NAME = "host.name";

@@ -13,6 +13,6 @@ public record TrialId(int number, int point, int round, long seed) {
 
   /** The first round has the run's own seed, so that any trial can be replayed as a first. */
   public static long seedOf(long runSeed, int round) {
-    return (runSeed + (round - 1) * SEED_STEP) & RunHeader.LARGEST_SEED;
+    return (runSeed + (round - 1) * SEED_STEP) & RunHeader.MAX_SEED;
   }
 }

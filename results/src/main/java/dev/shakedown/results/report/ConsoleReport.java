@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 
 /** The tables for a terminal. The verdict comes last, where the eye is when a run ends. */
 public final class ConsoleReport {
-  private static final int MOST_SIGNATURES = 10;
+  private static final int MAX_SIGNATURES = 10;
   private static final int STACK_LINES = 9;
 
   private ConsoleReport() {}
@@ -24,7 +24,7 @@ public final class ConsoleReport {
       Table.of(section).forEach(table -> lines.addAll(layOut(table)));
       section.notes().forEach(note -> lines.add("  " + note));
       section.signatures().stream()
-          .limit(MOST_SIGNATURES)
+          .limit(MAX_SIGNATURES)
           .forEach(signature -> lines.addAll(describe(signature)));
     }
     NodeTable.of(summary)
@@ -42,7 +42,7 @@ public final class ConsoleReport {
             });
     lines.add("");
     lines.add(summary.verdict().name() + "  " + Headline.of(summary));
-    summary.openingLines().forEach(line -> lines.add("  " + line.spell()));
+    summary.openingLines().forEach(line -> lines.add("  " + line.format()));
     return Formats.lines(lines);
   }
 

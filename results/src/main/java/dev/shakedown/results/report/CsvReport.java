@@ -124,7 +124,7 @@ final class CsvReport {
     rows.append(
         Csv.row(
             result.scenario(),
-            Point.spell(result.params()),
+            Point.format(result.params()),
             result.verdict(),
             result.skipped(),
             emulated,

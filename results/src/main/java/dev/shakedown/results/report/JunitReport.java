@@ -38,7 +38,7 @@ final class JunitReport {
       cases.add(
           JunitXml.Case.of(
               result.scenario(),
-              result.params().isEmpty() ? result.scenario() : Point.spell(result.params()),
+              result.params().isEmpty() ? result.scenario() : Point.format(result.params()),
               result.durationNs(),
               result.verdict(),
               result.verdict() == null

@@ -35,7 +35,7 @@ public record JunitXml(
       String group, String name, long durationNs, @Nullable String problem, List<String> reasons) {
     /** The first of the lines is its message. */
     public static Case of(String group, String name, Verdict verdict, List<ReportLine> lines) {
-      return of(group, name, 0, verdict, lines.stream().map(ReportLine::spell).toList());
+      return of(group, name, 0, verdict, lines.stream().map(ReportLine::format).toList());
     }
 
     /** A null verdict is a skip. */
@@ -121,7 +121,7 @@ public record JunitXml(
     }
     if (!lines.isEmpty()) {
       open(xml, 2, "system-out");
-      xml.writeCharacters(Formats.lines(lines.stream().map(ReportLine::spell).toList()));
+      xml.writeCharacters(Formats.lines(lines.stream().map(ReportLine::format).toList()));
       xml.writeEndElement();
     }
     close(xml, 1);

@@ -27,7 +27,7 @@ final class MarkdownReport {
                 + ", with seed "
                 + summary.seed()
                 + "."));
-    blocks.add(text(summary.labels().isEmpty() ? "" : "Labels: " + Point.spell(summary.labels())));
+    blocks.add(text(summary.labels().isEmpty() ? "" : "Labels: " + Point.format(summary.labels())));
     blocks.add(summary.openingLines().stream().map(Markdown::item).collect(joining("\n")));
     for (ScenarioResults section : ScenarioResults.of(summary)) {
       blocks.add("## " + text(section.scenario().name()));

@@ -10,7 +10,7 @@ import java.util.Optional;
 /** The nodes of a hunt that a fleet shared, those with the most failures first. */
 final class NodeTable {
   static final String TITLE = "Nodes";
-  private static final int MOST_ROWS = 256;
+  private static final int MAX_ROWS = 256;
 
   private NodeTable() {}
 
@@ -22,7 +22,7 @@ final class NodeTable {
                 Comparator.comparingLong(NodeFailureAnalysis.NodeResult::failures)
                     .reversed()
                     .thenComparing(node -> node.shortfall() == null))
-            .limit(MOST_ROWS)
+            .limit(MAX_ROWS)
             .map(NodeTable::row)
             .toList();
     return rows.isEmpty()

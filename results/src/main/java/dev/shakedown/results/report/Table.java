@@ -45,7 +45,7 @@ public record Table(List<String> headings, int wordColumns, List<Row> rows) {
 
   private static final String MISSING = "-";
   private static final String TIME = "time";
-  private static final int MOST_METRICS_BESIDE_TIMES = 4;
+  private static final int MAX_METRICS_BESIDE_TIMES = 4;
   private static final List<Statistic> STATISTICS =
       List.of(Statistic.P50, Statistic.P99, Statistic.P999, Statistic.MAX);
 
@@ -57,7 +57,7 @@ public record Table(List<String> headings, int wordColumns, List<Row> rows) {
     Table whole = whole(section);
     int times = whole.headings.indexOf(TIME);
     if (section.scenario().latencies().size() < 2
-        || section.scenario().metrics().size() <= MOST_METRICS_BESIDE_TIMES) {
+        || section.scenario().metrics().size() <= MAX_METRICS_BESIDE_TIMES) {
       return List.of(whole);
     }
     Table figures = whole.columns(column -> column < times);

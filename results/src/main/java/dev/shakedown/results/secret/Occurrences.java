@@ -12,11 +12,11 @@ import java.util.regex.Pattern;
 /** Finds a known secret where no name stands beside it. */
 final class Occurrences {
   /** A shorter value counts only as a whole word. */
-  private static final int SHORTEST_INSIDE_A_WORD = 8;
+  private static final int MIN_INSIDE_A_WORD_LENGTH = 8;
 
-  private static final int SHORTEST_PLAIN = 6;
-  private static final int SHORTEST_MIXED = 4;
-  private static final int SHORTEST_LINE = 16;
+  private static final int MIN_PLAIN_LENGTH = 6;
+  private static final int MIN_MIXED_LENGTH = 4;
+  private static final int MIN_LINE_LENGTH = 16;
 
   private static final Pattern WORD_WITH_DIGIT =
       Pattern.compile("(?<![\\w-])(?=[\\w-]*?\\d)[\\w-]++");
@@ -27,9 +27,9 @@ final class Occurrences {
   static boolean isDistinctive(String value) {
     boolean letters = value.chars().allMatch(Character::isLetter);
     if (letters || value.chars().allMatch(Character::isDigit)) {
-      return value.length() >= SHORTEST_PLAIN && !(letters && SecretNames.isStockWord(value));
+      return value.length() >= MIN_PLAIN_LENGTH && !(letters && SecretNames.isStockWord(value));
     }
-    return value.strip().length() >= SHORTEST_MIXED;
+    return value.strip().length() >= MIN_MIXED_LENGTH;
   }
 
   /** With {@code alsoAltered}, it also finds the value quoted, encoded, masked or cut short. */
@@ -46,17 +46,17 @@ final class Occurrences {
       forms.add(value.replace("\\", "\\\\").replace("\"", "\\\""));
       forms.add(URLEncoder.encode(value, UTF_8));
       forms.add(value.strip());
-      value.lines().filter(line -> line.length() >= SHORTEST_LINE).forEach(forms::add);
+      value.lines().filter(line -> line.length() >= MIN_LINE_LENGTH).forEach(forms::add);
       // An early release masked the numbers in a signature, and kept the rest of a secret.
       String masked = WORD_WITH_DIGIT.matcher(value).replaceAll("N");
-      if (masked.replaceAll("[\\WN]", "").length() >= SHORTEST_MIXED) {
+      if (masked.replaceAll("[\\WN]", "").length() >= MIN_MIXED_LENGTH) {
         forms.add(masked);
       }
       addCutOff(name, value, text, found);
     }
     for (String form : forms) {
       for (int at = text.indexOf(form); at >= 0; at = text.indexOf(form, at + 1)) {
-        boolean longEnough = form.length() >= SHORTEST_INSIDE_A_WORD;
+        boolean longEnough = form.length() >= MIN_INSIDE_A_WORD_LENGTH;
         if (longEnough || !(isInWord(text, at - 1) || isInWord(text, at + form.length()))) {
           found.add(new FoundSecret(name, form, at));
           at += form.length() - 1;
@@ -68,10 +68,10 @@ final class Occurrences {
 
   /** A long line is shortened with dots, and a long log loses its middle between two lines. */
   private static void addCutOff(String name, String value, String text, List<FoundSecret> found) {
-    if (value.length() < SHORTEST_LINE) {
+    if (value.length() < MIN_LINE_LENGTH) {
       return;
     }
-    String head = value.substring(0, SHORTEST_INSIDE_A_WORD);
+    String head = value.substring(0, MIN_INSIDE_A_WORD_LENGTH);
     for (int at = text.indexOf(head); at >= 0; at = text.indexOf(head, at + 1)) {
       int length = head.length();
       while (length < value.length() && text.regionMatches(at + length, value, length, 1)) {
@@ -81,7 +81,7 @@ final class Occurrences {
         found.add(new FoundSecret(name, value.substring(0, length), at));
       }
     }
-    String tail = value.substring(value.length() - SHORTEST_INSIDE_A_WORD);
+    String tail = value.substring(value.length() - MIN_INSIDE_A_WORD_LENGTH);
     for (int at = text.indexOf(tail); at >= 0; at = text.indexOf(tail, at + 1)) {
       int end = at + tail.length();
       int length = tail.length();

@@ -63,8 +63,8 @@ final class SecretNames {
       Pattern.compile("\\d{1,6}|<[\\w/|]+>|\\[[A-Z]+]|(?i:forward|backward|fwd|bwd)");
 
   private static final Pattern PLAIN_WORDS = Pattern.compile("[a-z_.-]+|[A-Z_.-]+|[\\d.]+");
-  private static final int SHORTEST_KEY = 6;
-  private static final int SHORTEST_UNQUALIFIED_KEY = 16;
+  private static final int MIN_KEY_LENGTH = 6;
+  private static final int MIN_UNQUALIFIED_KEY_LENGTH = 16;
 
   private SecretNames() {}
 
@@ -121,11 +121,11 @@ final class SecretNames {
   private static boolean looksLikeKey(String words, String value) {
     boolean qualified = words.indexOf('_', 1) < words.length() - 1;
     if (PLAIN_WORDS.matcher(value).matches()) {
-      return qualified && value.length() >= SHORTEST_UNQUALIFIED_KEY;
+      return qualified && value.length() >= MIN_UNQUALIFIED_KEY_LENGTH;
     }
     boolean userAndPassword = words.endsWith("_auth_") && value.contains(":");
     return userAndPassword
-        || value.length() >= (qualified ? SHORTEST_KEY : SHORTEST_UNQUALIFIED_KEY);
+        || value.length() >= (qualified ? MIN_KEY_LENGTH : MIN_UNQUALIFIED_KEY_LENGTH);
   }
 
   private static String wordsOf(String name) {

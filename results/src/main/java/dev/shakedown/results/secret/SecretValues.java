@@ -23,7 +23,7 @@ public final class SecretValues {
   public static final SecretValues NONE = new SecretValues(Map.of(), List.of(), List.of());
 
   /** Any further ones are hidden only beside their names, so that a huge log stays quick. */
-  private static final int MOST_SEARCHED = 500;
+  private static final int MAX_SEARCHED = 500;
 
   private final Map<String, String> environment;
   private final List<FoundSecret> inherited;
@@ -174,7 +174,7 @@ public final class SecretValues {
       }
     }
     namesByValue.entrySet().stream()
-        .limit(MOST_SEARCHED)
+        .limit(MAX_SEARCHED)
         .forEach(
             known ->
                 places.addAll(Occurrences.of(known.getValue(), known.getKey(), text, alsoAltered)));

@@ -97,7 +97,7 @@ final class TextSearch {
   private static final Pattern REST_OF_WORD =
       Pattern.compile("[;|)](?![\\w ]{1,40}=)\\w[^\\s'\"]{0,999}+");
 
-  private static final int LONGEST_VALUE = 8192;
+  private static final int MAX_VALUE_LENGTH = 8192;
 
   private TextSearch() {}
 
@@ -111,7 +111,7 @@ final class TextSearch {
       Matcher value =
           VALUE
               .matcher(text)
-              .region(name.end(), Math.min(text.length(), name.end() + LONGEST_VALUE));
+              .region(name.end(), Math.min(text.length(), name.end() + MAX_VALUE_LENGTH));
       if (value.lookingAt()) {
         int group = firstGroup(value);
         String secret = value.group(group);

@@ -10,7 +10,7 @@ import java.util.stream.IntStream;
  * full.
  */
 final class Downsampler<T> {
-  private static final int MOST_KEPT = 256;
+  private static final int MAX_KEPT = 256;
 
   private List<T> kept = new ArrayList<>();
   private long seen;
@@ -20,9 +20,9 @@ final class Downsampler<T> {
     if (seen++ % stride == 0) {
       kept.add(item);
     }
-    if (kept.size() == MOST_KEPT) {
+    if (kept.size() == MAX_KEPT) {
       kept =
-          IntStream.range(0, MOST_KEPT / 2)
+          IntStream.range(0, MAX_KEPT / 2)
               .mapToObj(i -> kept.get(2 * i))
               .collect(Collectors.toCollection(ArrayList::new));
       stride *= 2;

@@ -18,7 +18,7 @@ public record LikelyCause(Cause cause, String text) {
   private static final double BUSY = 0.8;
 
   /** Two servers may well sit side by side by chance. */
-  private static final int SHORTEST_BLOCK = 3;
+  private static final int MIN_BLOCK = 3;
 
   /** The likeliest, going by what was counted. */
   public enum Cause {
@@ -62,7 +62,7 @@ public record LikelyCause(Cause cause, String text) {
     }
     long block = ports.peak(PortField.BLOCK);
     boolean blockIsFull =
-        block >= SHORTEST_BLOCK && !fullest.isCrowded() && block < atOnce(header, result);
+        block >= MIN_BLOCK && !fullest.isCrowded() && block < atOnce(header, result);
     String row =
         "the " + block + " ports from " + ports.peak(PortField.BLOCK_START) + " were all listening";
     String remedy =

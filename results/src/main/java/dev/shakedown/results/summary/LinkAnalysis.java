@@ -20,12 +20,12 @@ import java.util.stream.Stream;
 /** Gathers the figures of each link between hosts, and finds the links and nodes that are slow. */
 public final class LinkAnalysis {
   /** Against the link at the upper quartile, which a slow node does not move even among four. */
-  private static final double LEAST_BANDWIDTH = 0.5;
+  private static final double MIN_BANDWIDTH = 0.5;
 
   /** More lenient, since each switch on the way adds latency to a healthy link. */
-  private static final double MOST_LATENCY = 3;
+  private static final double MAX_LATENCY = 3;
 
-  private static final int MOST_NAMED = 8;
+  private static final int MAX_NAMED = 8;
 
   private final Map<List<String>, Double> bandwidths = new LinkedHashMap<>();
   private final Map<List<String>, Double> latencies = new HashMap<>();
@@ -55,8 +55,8 @@ public final class LinkAnalysis {
                   ends.get(1),
                   bandwidth,
                   latency,
-                  bandwidth < LEAST_BANDWIDTH * goodBandwidth
-                      || latency > MOST_LATENCY * goodLatency));
+                  bandwidth < MIN_BANDWIDTH * goodBandwidth
+                      || latency > MAX_LATENCY * goodLatency));
         });
     return links;
   }
@@ -102,9 +102,9 @@ public final class LinkAnalysis {
             .filter(link -> link.slow() && nodes.keySet().stream().noneMatch(link::touches))
             .sorted(Comparator.comparingDouble(Link::bytesPerSecond))
             .toList();
-    others.stream().limit(MOST_NAMED).map(LinkAnalysis::complaint).forEach(findings::add);
-    if (others.size() > MOST_NAMED) {
-      String text = "and " + (others.size() - MOST_NAMED) + " more links are slow";
+    others.stream().limit(MAX_NAMED).map(LinkAnalysis::complaint).forEach(findings::add);
+    if (others.size() > MAX_NAMED) {
+      String text = "and " + (others.size() - MAX_NAMED) + " more links are slow";
       findings.add(Finding.warning(FindingKind.SLOW_NETWORK, "", text));
     }
     return findings;

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 /** Adds up the trials of one point as they are read. */
 final class PointAccumulator {
   /** Past this many, further signatures of one outcome are counted together. */
-  private static final int MOST_SIGNATURES = 100;
+  private static final int MAX_SIGNATURES = 100;
 
   private final RunFolder run;
   private final ScenarioInfo scenario;
@@ -92,7 +92,7 @@ final class PointAccumulator {
 
   private void addFailure(TrialRecord trial, Fault fault) {
     boolean room =
-        signatures.size() < MOST_SIGNATURES
+        signatures.size() < MAX_SIGNATURES
             || signatures.containsKey(fault.outcome() + fault.signature());
     String text = room ? fault.signature() : "other causes";
     signatures.compute(

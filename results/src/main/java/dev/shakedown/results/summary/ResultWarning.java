@@ -21,7 +21,7 @@ import java.util.function.BiConsumer;
  */
 public record ResultWarning(Kind kind, long trials, String text) {
   /** A link takes a moment to wake, so fewer samples than this cannot show that it is slow. */
-  private static final int FEWEST_UNDER_LOAD = 3;
+  private static final int MIN_UNDER_LOAD = 3;
 
   /** What was amiss. */
   public enum Kind {
@@ -102,7 +102,7 @@ public record ResultWarning(Kind kind, long trials, String text) {
     long best = GpuSample.values(samples, now).max().orElse(Long.MAX_VALUE);
     long possible = GpuSample.values(samples, most).max().orElse(0);
     return best < possible
-            && samples.stream().filter(GpuSample::underLoad).count() >= FEWEST_UNDER_LOAD
+            && samples.stream().filter(GpuSample::underLoad).count() >= MIN_UNDER_LOAD
         ? Optional.of(prefix + best + ", not " + prefix + possible)
         : Optional.empty();
   }

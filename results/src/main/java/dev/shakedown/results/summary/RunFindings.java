@@ -22,7 +22,7 @@ import java.util.stream.Collectors;
 /** All that a run's report opens with: its conditions, then what its points showed. */
 final class RunFindings {
   /** Of one point. Its scenario's table of failures has the rest. */
-  private static final int MOST_REASONS = 4;
+  private static final int MAX_REASONS = 4;
 
   private final Summary summary;
   private final Findings.Builder findings = new Findings.Builder();
@@ -51,14 +51,14 @@ final class RunFindings {
     String point =
         (result.scenario() + " " + section.scenario().label(result.params(), section.varying()))
             .strip();
-    String reasons = Formats.some(result.reasons(), MOST_REASONS, "; ");
+    String reasons = Formats.some(result.reasons(), MAX_REASONS, "; ");
     if (result.verdict() == Verdict.FAIL) {
 
       List<String> evidence =
           result.signatures().stream()
               .map(FailureGroup::evidence)
               .filter(folder -> folder != null && RunFolder.isEvidenceFolder(folder))
-              .limit(MOST_REASONS)
+              .limit(MAX_REASONS)
               .toList();
       findings.add(
           Finding.failure(PointResult.kindOfFailure(result.limits()), point, reasons)

@@ -30,7 +30,7 @@ public record ScenarioResults(
     List<ConcurrencyKnee> knees,
     List<AxisComparison> comparisons,
     RunHeader header) {
-  private static final int MOST_COMPARISONS = 12;
+  private static final int MAX_COMPARISONS = 12;
 
   public static List<ScenarioResults> of(Summary summary) {
     List<ScenarioResults> sections = new ArrayList<>();
@@ -124,7 +124,7 @@ public record ScenarioResults(
   /** Which settings fail more often. */
   public List<String> contrasts() {
     return comparisons.stream()
-        .limit(MOST_COMPARISONS)
+        .limit(MAX_COMPARISONS)
         .map(each -> each.sentence(scenario))
         .toList();
   }

@@ -50,7 +50,7 @@ final class SkippedPoints {
         settings.put(axis, String.join(",", values));
       }
     }
-    return (scenario + " " + Point.spell(settings)).strip();
+    return (scenario + " " + Point.format(settings)).strip();
   }
 
   private static List<String> valuesOf(String axis, List<PointResult> results) {

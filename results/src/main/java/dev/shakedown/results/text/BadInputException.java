@@ -12,8 +12,8 @@ public final class BadInputException extends RuntimeException {
   /** The hint where there are too many names to list. */
   public static final String SEE_LIST = "see 'shakedown list'";
 
-  private static final int LONGEST_QUOTE = 60;
-  private static final int MOST_LISTED = 16;
+  private static final int MAX_QUOTE_LENGTH = 60;
+  private static final int MAX_LISTED = 16;
 
   public BadInputException(String message) {
     super(message);
@@ -34,19 +34,20 @@ public final class BadInputException extends RuntimeException {
         nearest(name, known)
             .map(near -> "did you mean '" + near + "'?")
             .orElse(
-                known.size() <= MOST_LISTED ? "choose from " + String.join(", ", known) : SEE_LIST);
+                known.size() <= MAX_LISTED ? "choose from " + String.join(", ", known) : SEE_LIST);
     return new BadInputException("unknown " + what + " " + quote(name) + "; " + hint);
   }
 
   /** A user's text, short enough and clean enough for a one-line message. */
   public static String quote(String text) {
-    String shown = text.length() > LONGEST_QUOTE ? text.substring(0, LONGEST_QUOTE) + "..." : text;
+    String shown =
+        text.length() > MAX_QUOTE_LENGTH ? text.substring(0, MAX_QUOTE_LENGTH) + "..." : text;
     return "'" + Formats.line(shown) + "'";
   }
 
   private static Optional<String> nearest(String name, Collection<String> known) {
     String typed = name.toLowerCase(Locale.ROOT);
-    if (typed.length() > LONGEST_QUOTE) {
+    if (typed.length() > MAX_QUOTE_LENGTH) {
       return Optional.empty();
     }
     ToIntFunction<String> distance =

@@ -79,6 +79,6 @@ public record Change(
   }
 
   String cause() {
-    return Formats.some(coincides.stream().map(HostFacts.Change::spell).toList(), 4, "; ");
+    return Formats.some(coincides.stream().map(HostFacts.Change::format).toList(), 4, "; ");
   }
 }

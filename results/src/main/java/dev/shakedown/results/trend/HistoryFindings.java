@@ -119,16 +119,16 @@ final class HistoryFindings {
   /** What no history excuses. A few failures page only if their rate has risen. */
   private void examineNewest(PointKey pointKey, PointDigest point) {
     if (!point.ran() && point.signatures().isEmpty() && point.verdict() != null) {
-      doubt(pointKey.spell(), String.join("; ", point.reasons()));
+      doubt(pointKey.format(), String.join("; ", point.reasons()));
       return;
     }
     for (PointResult.LimitResult limit : point.limits()) {
       if (limit.verdict() == Verdict.FAIL) {
         findings.add(
-            Finding.failure(FindingKind.BROKEN_LIMIT, pointKey.spell(), limit.text())
+            Finding.failure(FindingKind.BROKEN_LIMIT, pointKey.format(), limit.text())
                 .about(pointKey.part()));
       } else if (limit.verdict() == Verdict.INCONCLUSIVE) {
-        doubt(pointKey.spell(), limit.text());
+        doubt(pointKey.format(), limit.text());
       }
     }
     boolean noneWorked =
@@ -137,12 +137,13 @@ final class HistoryFindings {
       String text =
           "in the newest run, " + each.count() + " " + each.outcome() + ": " + each.text();
       Finding failure =
-          Finding.failure(FindingKind.FAILED_TRIALS, pointKey.spell(), text).about(pointKey.part());
+          Finding.failure(FindingKind.FAILED_TRIALS, pointKey.format(), text)
+              .about(pointKey.part());
       // An imported log is one run of its tool, so a failure in it is not one trial of many.
       if (each.outcome() == Outcome.WRONG || newest.imported()) {
         findings.add(failure);
       } else if (each.outcome() == Outcome.ERROR || noneWorked) {
-        doubt(pointKey.spell(), text);
+        doubt(pointKey.format(), text);
       } else {
         findings.add(failure.asWarning());
       }
@@ -165,7 +166,7 @@ final class HistoryFindings {
             .toList();
     if (!lost.isEmpty()) {
       List<String> names =
-          lost.stream().map(each -> each.subject().spell() + " " + each.gauge().name()).toList();
+          lost.stream().map(each -> each.subject().format() + " " + each.gauge().name()).toList();
       Series first = lost.get(0);
       doubt(
           Formats.some(names, 3, "; "),
@@ -189,7 +190,7 @@ final class HistoryFindings {
                 + ChangePoints.SUSTAINED
                 + " in a row are";
         findings.add(
-            Finding.warning(FindingKind.REGRESSION, each.subject().spell(), text)
+            Finding.warning(FindingKind.REGRESSION, each.subject().format(), text)
                 .about(each.subject().part()));
       }
     }

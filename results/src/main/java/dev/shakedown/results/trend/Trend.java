@@ -33,9 +33,9 @@ public record Trend(
     List<Change> changes,
     @JsonIgnore List<Line> lines,
     @JsonIgnore int runs) {
-  private static final int MOST_IN_TEXT = 40;
-  private static final int MOST_CHARTS = 8;
-  private static final int MOST_SKETCHES = 1000;
+  private static final int MAX_IN_TEXT = 40;
+  private static final int MAX_CHARTS = 8;
+  private static final int MAX_SKETCHES = 1000;
 
   /** A series with its changes. */
   record Line(NodeHistory history, Series series, List<Change> changes) {
@@ -62,7 +62,7 @@ public record Trend(
             });
     List<Change> changes = lines.stream().flatMap(line -> line.changes().stream()).toList();
     for (Change change : changes) {
-      String point = change.subject().spell();
+      String point = change.subject().format();
       if (change.weight() == Verdict.FAIL) {
         findings.add(
             Finding.failure(FindingKind.REGRESSION, point, sentence(change))
@@ -98,13 +98,13 @@ public record Trend(
         worstFirst.stream()
             .filter(Change::isOpen)
             .map(Change::acknowledgement)
-            .limit(MOST_IN_TEXT)
+            .limit(MAX_IN_TEXT)
             .toList();
     List<ReportDocument.Part> parts =
         new ArrayList<>(
             List.of(
-                changesPart(ReportDocument.Place.TEXT, worstFirst, MOST_IN_TEXT, labels),
-                changesPart(ReportDocument.Place.PAGE, worstFirst, MOST_SKETCHES, labels)));
+                changesPart(ReportDocument.Place.TEXT, worstFirst, MAX_IN_TEXT, labels),
+                changesPart(ReportDocument.Place.PAGE, worstFirst, MAX_SKETCHES, labels)));
     if (!toAdd.isEmpty()) {
       parts.add(
           new ReportDocument.Part(
@@ -121,19 +121,19 @@ public record Trend(
               VerdictCharts charts = new VerdictCharts("trend");
               telling.stream()
                   .filter(line -> !line.changes().isEmpty())
-                  .limit(MOST_CHARTS)
+                  .limit(MAX_CHARTS)
                   .forEach(line -> charts.history(plot(line, labels)));
               return charts.draw(emulated, folder);
             }));
     parts.add(
         ReportDocument.Part.charts(
-            telling.size() > MOST_SKETCHES
-                ? "The first " + Formats.count(MOST_SKETCHES, "figure")
+            telling.size() > MAX_SKETCHES
+                ? "The first " + Formats.count(MAX_SKETCHES, "figure")
                 : "Every figure",
             folder ->
                 new ChartSet(
                     telling.stream()
-                        .limit(MOST_SKETCHES)
+                        .limit(MAX_SKETCHES)
                         .map(line -> plot(line, labels).sketch())
                         .toList(),
                     Set.of())));
@@ -156,7 +156,7 @@ public record Trend(
             line ->
                 JunitXml.Case.of(
                     line.history().node,
-                    line.series().subject().spell() + " " + line.series().gauge().name(),
+                    line.series().subject().format() + " " + line.series().gauge().name(),
                     0,
                     line.changes().stream().map(Change::weight).reduce(Verdict.PASS, Verdict::and),
                     line.changes().stream().filter(Change::isOpen).map(Trend::sentence).toList()))

@@ -114,7 +114,7 @@ class LinkResultsTest {
     assertThat(
             fleet.findings().stream()
                 .filter(each -> each.node() == null)
-                .map(each -> ReportLine.of(each).spell())
+                .map(each -> ReportLine.of(each).format())
                 .findFirst()
                 .orElse(""))
         .startsWith(finding);

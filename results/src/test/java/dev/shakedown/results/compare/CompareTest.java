@@ -232,7 +232,7 @@ class CompareTest {
             ComparisonResult.of(base, stored("fewer", new Runs().point(1, 200).okTimes(200)), USUAL)
                 .notChecked())
         .filteredOn(NotChecked::required)
-        .map(item -> ReportLine.of(item).spell())
+        .map(item -> ReportLine.of(item).format())
         .containsExactly("inconclusive: demo load=2 mode=plain: NEW lacks this result");
     Files.writeString(
         Files.createDirectories(folder.resolve("base-2")).resolve("run.json"), "{\"format\": 9}");

@@ -165,7 +165,7 @@ class FindingsAcrossRunsTest {
     findings.add(Finding.failure(FindingKind.OUTLIER, "last", "slow").on("n2"));
     findings.add(NotChecked.optional("mps.limit", "no MPS").on("n1"));
     assertThat(ReportLine.of(findings.build()))
-        .map(ReportLine::spell)
+        .map(ReportLine::format)
         .endsWith(
             "fail: n2: last: slow",
             "fail: summary.json has 96 more",

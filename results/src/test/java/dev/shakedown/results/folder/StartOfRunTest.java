@@ -19,7 +19,7 @@ class StartOfRunTest {
   void aFileTooLargeToReadWholeIsComparedByItsEnds() throws IOException {
     Path file = folder.resolve("large");
     try (RandomAccessFile large = new RandomAccessFile(file.toFile(), "rw")) {
-      large.setLength(InputFile.LARGEST_WHOLE + 12_345);
+      large.setLength(InputFile.MAX_WHOLE_SIZE + 12_345);
       String before = InputFile.read(file, InputFile.Kind.DATA).checksum();
       assertThat(InputFile.read(file, InputFile.Kind.DATA).checksum()).isEqualTo(before);
       large.seek(large.length() - 1);

@@ -280,7 +280,7 @@ class ImportTest {
                         .map(
                             point ->
                                 " "
-                                    + point.getKey().spell()
+                                    + point.getKey().format()
                                     + point.getValue().values().entrySet().stream()
                                         .map(
                                             value ->

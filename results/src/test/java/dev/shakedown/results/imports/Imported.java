@@ -59,12 +59,12 @@ record Imported(List<RunDigest> runs, List<String> messages) {
     for (RunDigest run : runs) {
       run.points()
           .forEach(
-              (pointKey, point) -> lines.add(run.node() + " " + pointKey.spell() + spell(point)));
+              (pointKey, point) -> lines.add(run.node() + " " + pointKey.format() + format(point)));
     }
     return lines;
   }
 
-  private static String spell(PointDigest point) {
+  private static String format(PointDigest point) {
     return point.values().entrySet().stream()
             .filter(value -> value.getKey().gates(false))
             .map(value -> " " + value.getKey().name() + ":" + Math.round(value.getValue()))

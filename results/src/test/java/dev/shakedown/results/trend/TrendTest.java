@@ -195,7 +195,7 @@ class TrendTest {
                             night,
                             noisy(random, night >= 9 ? 1 : 2, 1, metric -> 100, 0.01))));
     assertThat(Trend.of(lost, USUAL, Acknowledgements.NONE, NOW).notChecked())
-        .map(item -> ReportLine.of(item).spell())
+        .map(item -> ReportLine.of(item).format())
         .containsExactly(
             "inconclusive: demo m1: the newest run lacks it; if that is meant, acknowledge it like:"
                 + " 2027-01-10 n demo m1");

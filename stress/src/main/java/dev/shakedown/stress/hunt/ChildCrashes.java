@@ -41,7 +41,7 @@ final class ChildCrashes {
     if (CrashHandler.anyCrashIn(processes.folder())
         || isReportedByAShell()
         || isReportedByALauncher()) {
-      blame(account);
+      fail(account);
     }
   }
 
@@ -61,7 +61,7 @@ final class ChildCrashes {
         && fault.outcome().compareTo(Outcome.FAILED) <= 0) {
       return; // the diagnosis will call it the crash of that rank
     }
-    blame(
+    fail(
         switch (fault.outcome()) {
           case HUNG -> "command hung";
           case SLOW -> "command reached the timeout";
@@ -80,9 +80,9 @@ final class ChildCrashes {
   }
 
   /** The diagnosis adds which process crashed, and where. */
-  private void blame(String account) {
+  private void fail(String account) {
     String told = isReportedByAShell() ? account + ", after a child crashed" : account;
-    command.blame(new Fault(Outcome.CRASHED, told, told));
+    command.fail(new Fault(Outcome.CRASHED, told, told));
     command.advise(ADVICE);
   }
 }

@@ -39,7 +39,7 @@ final class HuntTrial {
   final TrialProcesses crew;
 
   private final Child child;
-  private final Runnable doorbell;
+  private final Runnable onEvent;
   private final PortMonitor ports;
 
   /** Null if the user allows such crashes. */
@@ -50,22 +50,22 @@ final class HuntTrial {
   private boolean stopping;
   private boolean abandoned;
 
-  /** The doorbell rings, on any thread, when {@link #advance} has something to do. */
+  /** The onEvent rings, on any thread, when {@link #advance} has something to do. */
   HuntTrial(
       Plan plan,
       TrialId id,
       StopTimeouts stopTimeouts,
       Supervisor supervisor,
       PortMonitor ports,
-      Consumer<HuntTrial> doorbell)
+      Consumer<HuntTrial> onEvent)
       throws IOException {
     Point point = plan.points().get(id.point());
     this.turn = id;
     this.ports = ports;
     HuntSpec hunt = requireNonNull(plan.hunt());
-    Launch launch = ports.equip(launch(hunt, point, id)).with(stopTimeouts);
-    this.doorbell = () -> doorbell.accept(this);
-    this.crew = new TrialProcesses(supervisor, Deadlines.of(point), () -> false, this.doorbell);
+    Launch launch = ports.configure(launch(hunt, point, id)).with(stopTimeouts);
+    this.onEvent = () -> onEvent.accept(this);
+    this.crew = new TrialProcesses(supervisor, Deadlines.of(point), () -> false, this.onEvent);
     Optional<Launch> preloaded =
         hunt.crashStacks() ? CrashHandler.preloaded(crew.folder(), launch) : Optional.empty();
     this.child = crew.startOneOfMany(CrashHandler.notedIn(crew.folder(), preloaded.orElse(launch)));
@@ -102,7 +102,7 @@ final class HuntTrial {
                       : inspector.inspect(keepers, crew.folder()));
             } finally {
               result.complete(ProcessTreeSnapshot.NONE);
-              doorbell.run();
+              onEvent.run();
             }
           });
       lookAtPorts();
@@ -129,7 +129,7 @@ final class HuntTrial {
   void stop() {
     stopping = true;
     crew.stop();
-    doorbell.run();
+    onEvent.run();
   }
 
   /** Ends a trial that has shown no fault so far. It will not count. */

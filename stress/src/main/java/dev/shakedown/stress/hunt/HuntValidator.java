@@ -41,10 +41,10 @@ final class HuntValidator {
           "the hunt's working folder " + hunt.directory() + " no longer exists");
     }
     for (Point point : plan.points()) {
-      Optional<String> obstacle = ResourceLimits.obstacleTo(plan.concurrencyOf(point));
-      if (obstacle.isPresent()) {
+      Optional<String> skipReason = ResourceLimits.obstacleTo(plan.concurrencyOf(point));
+      if (skipReason.isPresent()) {
         throw new BadInputException(
-            "--concurrency: " + obstacle.get() + "; lower it, or raise that limit");
+            "--concurrency: " + skipReason.get() + "; lower it, or raise that limit");
       }
       checkProgram(hunt, point);
     }

@@ -1,10 +1,10 @@
-#include "network/census.h"
+#include "network/socket_counts.h"
 
 #include <netinet/tcp.h>
 
 #include "network/table.h"
 
-struct census census;
+struct socket_counts socket_counts;
 
 static enum socket_kind kind_of(int state) {
   switch (state) {
@@ -28,23 +28,24 @@ static void count(const struct tcp_socket *socket) {
                       : socket->inode != 0 ? OPEN
                                            : CLOSING,
                       socket->inode, socket->user};
-  census.sockets[socket->ipv6][kind]++;
-  if (port.use > census.ports[socket->port].use) census.ports[socket->port] = port;
+  socket_counts.sockets[socket->ipv6][kind]++;
+  if (port.use > socket_counts.ports[socket->port].use) socket_counts.ports[socket->port] = port;
 }
 
-bool census_take(void) {
+bool count_sockets(void) {
   static bool counted_before, listened_at_first[PORTS];
-  memset(&census, 0, sizeof census);
-  census.range = file_port_range();
-  if (census.range.count == 0 || !table_visit(count)) return false;
+  memset(&socket_counts, 0, sizeof socket_counts);
+  socket_counts.range = file_port_range();
+  if (socket_counts.range.count == 0 || !table_visit(count)) return false;
   for (int port = 1, row = 0; port < PORTS; port++) {
-    bool listens = census.ports[port].use == LISTENING;
+    bool listens = socket_counts.ports[port].use == LISTENING;
     if (!counted_before) listened_at_first[port] = listens;
-    census.in_use += census.ports[port].use != FREE && census_is_ephemeral(port);
-    census.waiting += census.ports[port].use == WAITING && census_is_ephemeral(port);
-    census.listening += listens;
+    socket_counts.in_use += socket_counts.ports[port].use != FREE && is_ephemeral_port(port);
+    socket_counts.waiting += socket_counts.ports[port].use == WAITING && is_ephemeral_port(port);
+    socket_counts.listening += listens;
     row = listens && !listened_at_first[port] ? row + 1 : 0;
-    if (row > census.block) census.block = row, census.block_start = port - row + 1;
+    if (row > socket_counts.block)
+      socket_counts.block = row, socket_counts.block_start = port - row + 1;
   }
   return counted_before = true;
 }

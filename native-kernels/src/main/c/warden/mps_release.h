@@ -4,4 +4,4 @@
 #include <sys/types.h>
 
 /* Returns the program's pid, or 0. It exits with 0 or 1 if a signal is now safe. */
-pid_t release_start(const char *program, pid_t command);
+pid_t mps_release_start(const char *program, pid_t command);

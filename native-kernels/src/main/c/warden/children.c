@@ -1,4 +1,4 @@
-#include "warden/family.h"
+#include "warden/children.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -34,7 +34,7 @@ void pids_remove(struct pids *pids, pid_t pid) {
   }
 }
 
-int family_adopt_orphans(void) {
+int adopt_orphans(void) {
   sigset_t child;
   sigemptyset(&child);
   sigaddset(&child, SIGCHLD);
@@ -42,7 +42,7 @@ int family_adopt_orphans(void) {
   return signalfd(-1, &child, SFD_CLOEXEC | SFD_NONBLOCK);
 }
 
-void family_clear_notices(int fd) {
+void clear_child_notices(int fd) {
   struct signalfd_siginfo notice;
   while (read(fd, &notice, sizeof notice) > 0) continue;
 }
@@ -75,7 +75,7 @@ static void scan_proc(struct pids *children) {
   closedir(proc);
 }
 
-void family_list(struct pids *children) {
+void list_children(struct pids *children) {
   char path[64];
   snprintf(path, sizeof path, "/proc/self/task/%d/children", getpid());
   children->count = 0;
@@ -88,12 +88,12 @@ void family_list(struct pids *children) {
   fclose(list);
 }
 
-void family_signal(pid_t child, int signal) {
+void signal_child(pid_t child, int signal) {
   /* A refusal (a set-uid child) needs no handling here: it is reported as a survivor. */
   if (child > 1) kill(getpgid(child) == child ? -child : child, signal);
 }
 
-size_t family_name(pid_t pid, char *name, size_t size) {
+size_t process_name(pid_t pid, char *name, size_t size) {
   read_proc(pid, "comm", name, size);
   return strcspn(name, "\n");
 }

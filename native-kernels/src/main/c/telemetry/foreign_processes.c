@@ -1,4 +1,4 @@
-#include "telemetry/strangers.h"
+#include "telemetry/foreign_processes.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -44,7 +44,8 @@ static bool lists(const struct occupancy *occupancy, unsigned pid) {
   return false;
 }
 
-int strangers_identified(const struct occupancy *now, const struct expected_users *expected) {
+int foreign_processes_identified(const struct occupancy *now,
+                                 const struct expected_users *expected) {
   int strangers = 0;
   for (int i = 0; i < now->processes; i++) {
     if (expected->site_mps && is_mps_server(now->pids[i])) continue;
@@ -53,8 +54,8 @@ int strangers_identified(const struct occupancy *now, const struct expected_user
   return strangers;
 }
 
-int strangers_throughout(const struct occupancy *before, const struct occupancy *after,
-                         const struct expected_users *expected) {
+int foreign_processes_throughout(const struct occupancy *before, const struct occupancy *after,
+                                 const struct expected_users *expected) {
   if (expected->site_mps) return 0; /* in a container, its server is such a user */
   if (!expected->display && occupancy_shows_unlisted(before) && occupancy_shows_unlisted(after))
     return 1;

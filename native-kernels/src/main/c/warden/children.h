@@ -16,16 +16,16 @@ bool pids_contain(const struct pids *pids, pid_t pid);
 void pids_remove(struct pids *pids, pid_t pid);
 
 /* Makes this process adopt the orphans below it. Returns a descriptor that reads SIGCHLD. */
-int family_adopt_orphans(void);
+int adopt_orphans(void);
 
 /* Empties that descriptor. */
-void family_clear_notices(int fd);
+void clear_child_notices(int fd);
 
 /* Replaces the list's contents with this process's children. */
-void family_list(struct pids *children);
+void list_children(struct pids *children);
 
 /* Signals a child, and its whole process group if it leads one. */
-void family_signal(pid_t child, int signal);
+void signal_child(pid_t child, int signal);
 
 /* Reads a process's name and returns its length, which is 0 if the process has gone. */
-size_t family_name(pid_t pid, char *name, size_t size);
+size_t process_name(pid_t pid, char *name, size_t size);

@@ -15,18 +15,19 @@ struct port {
   uint32_t inode, user;
 };
 
-extern struct census {
+extern struct socket_counts {
   struct port_range range;
   int in_use, waiting; /* of that range: all, and those only in TIME_WAIT */
   int listening;
   int block, block_start; /* the longest row of ports that listen, and did not at the first count */
   int sockets[2][SOCKET_KINDS]; /* IPv4, then IPv6 */
   struct port ports[PORTS];
-} census;
+} socket_counts;
 
 /* False if the kernel shows no sockets. */
-bool census_take(void);
+bool count_sockets(void);
 
-static inline bool census_is_ephemeral(int port) {
-  return port >= census.range.first && port < census.range.first + census.range.count;
+static inline bool is_ephemeral_port(int port) {
+  return port >= socket_counts.range.first &&
+         port < socket_counts.range.first + socket_counts.range.count;
 }

@@ -1,4 +1,4 @@
-#include "network/account.h"
+#include "network/port_samples.h"
 
 #include <poll.h>
 #include <stdio.h>
@@ -6,14 +6,14 @@
 #include "common/announce.h"
 #include "common/clock.h"
 #include "common/options.h"
-#include "network/census.h"
 #include "network/descriptors.h"
 #include "network/holders.h"
+#include "network/socket_counts.h"
 #include "network/table.h"
 
 /* A budget is one part in so many of one core, of which a little may be saved up for a burst. */
 #define THRIFT 100
-#define MOST_SAVED (20 * MILLISECOND)
+#define MAX_SAVED (20 * MILLISECOND)
 
 /* As time goes on, only the fullest of several samples is announced: about 2,000 in a day. */
 #define THINNING 200
@@ -40,7 +40,7 @@ static int64_t cpu_time(void) {
 
 static bool affords(struct budget *budget) {
   int64_t now = clock_now(), saved = budget->saved + (now - budget->since) / THRIFT;
-  *budget = (struct budget){saved < MOST_SAVED ? saved : MOST_SAVED, now};
+  *budget = (struct budget){saved < MAX_SAVED ? saved : MAX_SAVED, now};
   return budget->saved > 0;
 }
 
@@ -51,21 +51,23 @@ static bool take(struct sample *sample, bool whole) {
   static const char *const kinds[SOCKET_KINDS] = {"established", "listen", "time_wait",
                                                   "close_wait", "other"};
   int64_t at = clock_now(), before = cpu_time();
-  if (!census_take()) return false;
+  if (!count_sockets()) return false;
   int64_t between = cpu_time();
-  bool crowded = 2 * census.in_use >= census.range.count, looks = whole || affords(&for_processes);
+  bool crowded = 2 * socket_counts.in_use >= socket_counts.range.count,
+       looks = whole || affords(&for_processes);
   if (looks) open = descriptors_count(warden);
   if (whole || !crowded || looks || most.ports == 0)
     most = whole ? holders_find() : crowded ? holders_first() : (struct holder){0};
   if (!whole) for_sockets.saved -= between - before, for_processes.saved -= cpu_time() - between;
-  *sample = (struct sample){.in_use = census.in_use, .listening = census.listening};
+  *sample = (struct sample){.in_use = socket_counts.in_use, .listening = socket_counts.listening};
   char *end = sample->text;
   end += sprintf(end, "taken=%lld range=%d in_use=%d listening=%d block=%d block_start=%d",
-                 (long long)at, census.range.count, census.in_use, census.listening, census.block,
-                 census.block_start);
+                 (long long)at, socket_counts.range.count, socket_counts.in_use,
+                 socket_counts.listening, socket_counts.block, socket_counts.block_start);
   for (int ipv6 = 0; ipv6 < 2; ipv6++) {
     for (int kind = 0; kind < SOCKET_KINDS; kind++)
-      end += sprintf(end, " %s_v%d=%d", kinds[kind], ipv6 ? 6 : 4, census.sockets[ipv6][kind]);
+      end +=
+          sprintf(end, " %s_v%d=%d", kinds[kind], ipv6 ? 6 : 4, socket_counts.sockets[ipv6][kind]);
   }
   sprintf(end, " descriptors=%ld fullest_descriptors=%ld fullest_limit=%ld held=%d holder=%s",
           open.total, open.fullest, open.limit, most.ports, most.name);
@@ -102,12 +104,12 @@ static void sample_if_due(int64_t longest_gap) {
   }
 }
 
-void account_keep(char **options) {
+void sample_ports(char **options) {
   int every = (int)(option_number(options, "every", 0) / MILLISECOND);
   warden = (pid_t)option_number(options, "warden", 0);
   setvbuf(stdin, NULL, _IONBF, 0); /* so that poll sees all that is unread */
   bool ends = option_number(options, "ends", 0) != 0;
-  if (ends) census_take(); /* of the ports that listened before the test */
+  if (ends) count_sockets(); /* of the ports that listened before the test */
   announce_text("looked", "never");
   announce_idle();
   for (char line[64], name[32];;) {

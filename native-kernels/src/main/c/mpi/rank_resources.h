@@ -4,23 +4,23 @@
 #include <stdint.h>
 
 /* Each text is a list with commas, cut to fit; or "-". */
-enum { HOLDINGS_TEXT = 400 };
+enum { RESOURCE_LIST_BYTES = 400 };
 
 /* Its host's, other than loopback. */
-void holdings_addresses(char text[HOLDINGS_TEXT]);
+void rank_addresses(char text[RESOURCE_LIST_BYTES]);
 
 /* The files in /dev/shm that it has mapped. A name may end in *, for the number of any rank. */
-void holdings_segments(char text[HOLDINGS_TEXT]);
+void rank_segments(char text[RESOURCE_LIST_BYTES]);
 
 /* The addresses to which TCP keeps sending again, with no answer. Takes no lock. */
-void holdings_unanswered(char text[HOLDINGS_TEXT]);
+void rank_unanswered(char text[RESOURCE_LIST_BYTES]);
 
 /* The bytes that it has written to its open TCP sockets. */
-int64_t holdings_tcp_bytes(void);
+int64_t rank_tcp_bytes(void);
 
 /* Its TCP sockets. Those that it accepted share the port of one that listens. */
 struct connections {
   int listening, accepted, made;
 };
 
-struct connections holdings_connections(void);
+struct connections rank_connections(void);

@@ -1,4 +1,4 @@
-#include "mpi/holdings.h"
+#include "mpi/rank_resources.h"
 
 #include <arpa/inet.h>
 #include <ifaddrs.h>
@@ -16,17 +16,17 @@
 
 enum { UNANSWERED_TRIES = 2 };
 
-static void append(char text[HOLDINGS_TEXT], const char *item) {
+static void append(char text[RESOURCE_LIST_BYTES], const char *item) {
   size_t length = strcmp(text, "-") == 0 ? 0 : strlen(text), more = strlen(item);
   for (const char *at = text; (at = strstr(at, item)) != NULL; at++) {
     if ((at == text || at[-1] == ',') && (at[more] == ',' || at[more] == '\0')) return;
   }
-  if (length + more + 2 > HOLDINGS_TEXT) return;
+  if (length + more + 2 > RESOURCE_LIST_BYTES) return;
   if (length > 0) text[length++] = ',';
   memcpy(text + length, item, more + 1);
 }
 
-static void append_address(char text[HOLDINGS_TEXT], const void *address) {
+static void append_address(char text[RESOURCE_LIST_BYTES], const void *address) {
   char spelled[INET6_ADDRSTRLEN];
   const struct sockaddr_in *four = address;
   const struct sockaddr_in6 *six = address;
@@ -34,7 +34,7 @@ static void append_address(char text[HOLDINGS_TEXT], const void *address) {
   if (inet_ntop(four->sin_family, bytes, spelled, sizeof spelled) != NULL) append(text, spelled);
 }
 
-void holdings_addresses(char text[HOLDINGS_TEXT]) {
+void rank_addresses(char text[RESOURCE_LIST_BYTES]) {
   struct ifaddrs *all;
   strcpy(text, "-");
   if (getifaddrs(&all) < 0) return;
@@ -57,7 +57,7 @@ static char *generalized(char *name) {
   return name;
 }
 
-void holdings_segments(char text[HOLDINGS_TEXT]) {
+void rank_segments(char text[RESOURCE_LIST_BYTES]) {
   char line[1024];
   FILE *maps = fopen("/proc/self/maps", "re");
   strcpy(text, "-");
@@ -83,7 +83,7 @@ static bool read_tcp(int socket, struct tcp_info *tcp) {
   return getsockopt(socket, IPPROTO_TCP, TCP_INFO, tcp, &(socklen_t){sizeof *tcp}) == 0;
 }
 
-void holdings_unanswered(char text[HOLDINGS_TEXT]) {
+void rank_unanswered(char text[RESOURCE_LIST_BYTES]) {
   strcpy(text, "-");
   for (int socket = descriptor_bound() - 1; socket >= 0; socket--) {
     struct tcp_info tcp;
@@ -99,7 +99,7 @@ void holdings_unanswered(char text[HOLDINGS_TEXT]) {
   }
 }
 
-int64_t holdings_tcp_bytes(void) {
+int64_t rank_tcp_bytes(void) {
   int64_t total = 0;
   for (int socket = descriptor_bound() - 1; socket >= 0; socket--) {
     struct tcp_info tcp;
@@ -122,7 +122,7 @@ static uint16_t tcp_port(int socket) {
              : 0;
 }
 
-struct connections holdings_connections(void) {
+struct connections rank_connections(void) {
   static bool listens[UINT16_MAX + 1];
   struct connections held = {0};
   int bound = descriptor_bound(), all = 0;

@@ -1,11 +1,11 @@
-#include "warden/release.h"
+#include "warden/mps_release.h"
 
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
 
-pid_t release_start(const char *program, pid_t command) {
+pid_t mps_release_start(const char *program, pid_t command) {
   char pid[16];
   sprintf(pid, "%d", command);
   pid_t helper = fork();

@@ -14,11 +14,12 @@ struct expected_users {
 };
 
 /* How many of the listed processes can be found here, and are not expected. */
-int strangers_identified(const struct occupancy *now, const struct expected_users *expected);
+int foreign_processes_identified(const struct occupancy *now,
+                                 const struct expected_users *expected);
 
 /*
  * How many users that cannot be identified were there both before any of Shakedown's processes
  * started and after all had gone. At any other time, such a user may be Shakedown's own.
  */
-int strangers_throughout(const struct occupancy *before, const struct occupancy *after,
-                         const struct expected_users *expected);
+int foreign_processes_throughout(const struct occupancy *before, const struct occupancy *after,
+                                 const struct expected_users *expected);

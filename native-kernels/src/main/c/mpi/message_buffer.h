@@ -4,18 +4,18 @@
 #include "mpi/job.h"
 #include "mpi/pattern.h"
 
-struct parcel {
+struct message_buffer {
   struct label label;
   size_t bytes;
-  size_t piece; /* 0 if it is contiguous; else a divisor of bytes, up to LONGEST_PIECE */
+  size_t piece; /* 0 if it is contiguous; else a divisor of bytes, up to MAX_PIECE_LENGTH */
   /* What MPI is given: */
   unsigned char *start;
   int count;
   MPI_Datatype type;
 };
 
-/* The first three fields must be set. An outgoing parcel gets its pattern. */
-void parcel_open(struct parcel *parcel, bool outgoing);
+/* The first three fields must be set. An outgoing buffer gets its pattern. */
+void buffer_open(struct message_buffer *buffer, bool outgoing);
 
 /* Checks its guards and the gaps between its pieces, then every byte; and frees it. */
-void parcel_close(struct parcel *parcel);
+void buffer_close(struct message_buffer *buffer);

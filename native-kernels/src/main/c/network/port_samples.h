@@ -6,4 +6,4 @@
  * ends=1 also first and last. It answers each line "look NAME" with a full count and then the value
  * "looked NAME".
  */
-void account_keep(char **options);
+void sample_ports(char **options);
