@@ -7,7 +7,7 @@ import dev.shakedown.cli.suite.Planner;
 import dev.shakedown.cli.suite.Suites;
 import dev.shakedown.harness.ScenarioCatalog;
 import dev.shakedown.harness.Spec;
-import dev.shakedown.harness.gpu.GpuInventory;
+import dev.shakedown.harness.nvidia.GpuInventory;
 import dev.shakedown.results.model.Latency;
 import dev.shakedown.results.model.Metric;
 import dev.shakedown.results.model.Point;

@@ -8,7 +8,7 @@ import dev.shakedown.harness.ScenarioCatalog;
 import dev.shakedown.harness.mpi.HeapCheck;
 import dev.shakedown.harness.mpi.HostList;
 import dev.shakedown.harness.mpi.MpiLaunchConfig;
-import dev.shakedown.harness.sanitizer.Sanitizer;
+import dev.shakedown.harness.nvidia.sanitizer.Sanitizer;
 import dev.shakedown.results.model.Plan;
 import dev.shakedown.results.text.BadInputException;
 import java.io.IOException;

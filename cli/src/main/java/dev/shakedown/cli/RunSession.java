@@ -1,9 +1,10 @@
 package dev.shakedown.cli;
 
 import dev.shakedown.cli.progress.Progress;
-import dev.shakedown.harness.Cancellation;
 import dev.shakedown.harness.ScenarioCatalog;
+import dev.shakedown.harness.hunt.HuntRunner;
 import dev.shakedown.harness.load.LoadMeter;
+import dev.shakedown.harness.process.Cancellation;
 import dev.shakedown.harness.process.StopTimeouts;
 import dev.shakedown.harness.process.Supervisor;
 import dev.shakedown.harness.run.RunProgress;
@@ -19,7 +20,6 @@ import dev.shakedown.results.model.RunState;
 import dev.shakedown.results.model.TrialRecord;
 import dev.shakedown.results.text.FileErrors;
 import dev.shakedown.results.text.Formats;
-import dev.shakedown.stress.hunt.HuntRunner;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

@@ -2,10 +2,10 @@ package dev.shakedown.cli;
 
 import dev.shakedown.cli.suite.DisruptiveGuard;
 import dev.shakedown.harness.ScenarioCatalog;
-import dev.shakedown.harness.gpu.GpuInventory;
 import dev.shakedown.harness.host.HostInventory;
 import dev.shakedown.harness.mpi.MpiInstallation;
-import dev.shakedown.harness.sanitizer.Sanitizer;
+import dev.shakedown.harness.nvidia.GpuInventory;
+import dev.shakedown.harness.nvidia.sanitizer.Sanitizer;
 import dev.shakedown.results.finding.Finding;
 import dev.shakedown.results.finding.Findings;
 import dev.shakedown.results.finding.GpuHealth;

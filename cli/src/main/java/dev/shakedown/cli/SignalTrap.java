@@ -2,7 +2,7 @@ package dev.shakedown.cli;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.shakedown.harness.Cancellation;
+import dev.shakedown.harness.process.Cancellation;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandleProxies;
 import java.lang.invoke.MethodHandles;

@@ -3,7 +3,7 @@ package dev.shakedown.harness;
 import static java.util.Objects.requireNonNull;
 
 import dev.shakedown.harness.evidence.CrashHandler;
-import dev.shakedown.harness.mps.Mps;
+import dev.shakedown.harness.nvidia.mps.Mps;
 import dev.shakedown.harness.ports.PortEvidence;
 import dev.shakedown.harness.process.Child;
 import dev.shakedown.harness.process.Launch;

@@ -7,6 +7,7 @@ import dev.shakedown.harness.evidence.ProcessInspector;
 import dev.shakedown.harness.evidence.ProcessTreeSnapshot;
 import dev.shakedown.harness.evidence.SharedMemoryFiles;
 import dev.shakedown.harness.ports.PortEvidence;
+import dev.shakedown.harness.process.Cancellation;
 import dev.shakedown.harness.process.Deadlines;
 import dev.shakedown.harness.process.Supervisor;
 import dev.shakedown.harness.process.TrialProcesses;

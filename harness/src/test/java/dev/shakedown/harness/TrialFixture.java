@@ -2,6 +2,7 @@ package dev.shakedown.harness;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.shakedown.harness.process.Cancellation;
 import dev.shakedown.harness.process.Deadlines;
 import dev.shakedown.harness.process.Launch;
 import dev.shakedown.harness.process.StopTimeouts;

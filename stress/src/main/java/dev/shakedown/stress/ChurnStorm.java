@@ -12,7 +12,7 @@ import dev.shakedown.harness.client.Clients;
 import dev.shakedown.harness.client.Sharing;
 import dev.shakedown.harness.client.StopMethod;
 import dev.shakedown.harness.host.ResourceLimits;
-import dev.shakedown.harness.mps.Mps;
+import dev.shakedown.harness.nvidia.mps.Mps;
 import dev.shakedown.harness.process.Child;
 import dev.shakedown.harness.process.Deadlines;
 import dev.shakedown.harness.process.Launch;

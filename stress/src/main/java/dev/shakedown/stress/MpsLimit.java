@@ -1,6 +1,6 @@
 package dev.shakedown.stress;
 
-import static dev.shakedown.harness.mps.Mps.SETTLING;
+import static dev.shakedown.harness.nvidia.mps.Mps.SETTLING;
 
 import com.google.auto.service.AutoService;
 import dev.shakedown.harness.Axis;
@@ -12,13 +12,13 @@ import dev.shakedown.harness.Trial;
 import dev.shakedown.harness.client.Clients;
 import dev.shakedown.harness.client.Sharing;
 import dev.shakedown.harness.client.StopMethod;
-import dev.shakedown.harness.gpu.GpuInventory;
 import dev.shakedown.harness.gpu.GpuUse;
 import dev.shakedown.harness.gpu.Gpus;
 import dev.shakedown.harness.host.ResourceLimits;
-import dev.shakedown.harness.mps.HostShortage;
-import dev.shakedown.harness.mps.MpsSupport;
-import dev.shakedown.harness.mps.ServerLog;
+import dev.shakedown.harness.nvidia.GpuInventory;
+import dev.shakedown.harness.nvidia.mps.HostShortage;
+import dev.shakedown.harness.nvidia.mps.MpsSupport;
+import dev.shakedown.harness.nvidia.mps.ServerLog;
 import dev.shakedown.harness.process.Child;
 import dev.shakedown.harness.process.Deadlines;
 import dev.shakedown.harness.process.Launch;

@@ -3,7 +3,7 @@ package dev.shakedown.cli.doctor;
 import static java.util.stream.Collectors.joining;
 
 import dev.shakedown.harness.gpu.Gpu;
-import dev.shakedown.harness.gpu.GpuInventory;
+import dev.shakedown.harness.nvidia.GpuInventory;
 import dev.shakedown.results.finding.Findings;
 import dev.shakedown.results.finding.ReportLine;
 import dev.shakedown.results.model.ClockReason;

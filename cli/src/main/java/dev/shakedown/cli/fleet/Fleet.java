@@ -2,8 +2,8 @@ package dev.shakedown.cli.fleet;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.shakedown.harness.Cancellation;
 import dev.shakedown.harness.mpi.HostList;
+import dev.shakedown.harness.process.Cancellation;
 import dev.shakedown.results.accept.Acceptance;
 import dev.shakedown.results.finding.Finding;
 import dev.shakedown.results.finding.FindingKind;

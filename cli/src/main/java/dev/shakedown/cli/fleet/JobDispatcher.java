@@ -1,6 +1,6 @@
 package dev.shakedown.cli.fleet;
 
-import dev.shakedown.harness.Cancellation;
+import dev.shakedown.harness.process.Cancellation;
 import dev.shakedown.results.folder.AtomicFile;
 import dev.shakedown.results.folder.FleetFolder;
 import dev.shakedown.results.folder.HuntMerger;

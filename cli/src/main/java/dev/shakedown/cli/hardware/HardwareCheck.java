@@ -3,14 +3,14 @@ package dev.shakedown.cli.hardware;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.shakedown.harness.Cancellation;
 import dev.shakedown.harness.ScenarioCatalog;
 import dev.shakedown.harness.gpu.Gpus;
 import dev.shakedown.harness.host.HostInventory;
 import dev.shakedown.harness.host.Tool;
+import dev.shakedown.harness.nvidia.sanitizer.Sanitizer;
+import dev.shakedown.harness.process.Cancellation;
 import dev.shakedown.harness.process.Exit;
 import dev.shakedown.harness.process.Supervisor;
-import dev.shakedown.harness.sanitizer.Sanitizer;
 import dev.shakedown.results.finding.NotChecked;
 import dev.shakedown.results.secret.ProcessSecrets;
 import dev.shakedown.results.summary.Verdict;

@@ -1,7 +1,7 @@
 package dev.shakedown.cli.hardware;
 
-import dev.shakedown.harness.Cancellation;
-import dev.shakedown.harness.mps.DriverLog;
+import dev.shakedown.harness.nvidia.mps.DriverLog;
+import dev.shakedown.harness.process.Cancellation;
 import dev.shakedown.harness.process.Child;
 import dev.shakedown.harness.process.Deadlines;
 import dev.shakedown.harness.process.Exit;

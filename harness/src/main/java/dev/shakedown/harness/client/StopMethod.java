@@ -2,7 +2,7 @@ package dev.shakedown.harness.client;
 
 import dev.shakedown.harness.Axis;
 import dev.shakedown.harness.Params;
-import dev.shakedown.harness.mps.MpsSupport;
+import dev.shakedown.harness.nvidia.mps.MpsSupport;
 import dev.shakedown.harness.process.Signal;
 import java.util.List;
 import java.util.Locale;

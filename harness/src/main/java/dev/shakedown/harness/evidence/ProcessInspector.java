@@ -1,6 +1,6 @@
 package dev.shakedown.harness.evidence;
 
-import dev.shakedown.harness.Cancellation;
+import dev.shakedown.harness.process.Cancellation;
 import dev.shakedown.harness.process.Supervisor;
 import dev.shakedown.nativekernels.NativeFile;
 import dev.shakedown.results.text.FileErrors;

@@ -1,6 +1,6 @@
 package dev.shakedown.harness.evidence;
 
-import dev.shakedown.harness.Cancellation;
+import dev.shakedown.harness.process.Cancellation;
 import dev.shakedown.harness.process.Child;
 import dev.shakedown.harness.process.Deadlines;
 import dev.shakedown.harness.process.Launch;

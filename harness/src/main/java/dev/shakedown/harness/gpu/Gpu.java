@@ -13,10 +13,10 @@ import java.util.OptionalLong;
  */
 public record Gpu(String index, boolean allotted, Map<String, String> facts) {
   /** The fact that holds an error of NVML's which shows a fault of this GPU. */
-  static final String NVML_ERROR = "nvml_error";
+  public static final String NVML_ERROR = "nvml_error";
 
   /** The fact that holds NVML's own number for a whole GPU. */
-  static final String NVML_INDEX = "nvml_index";
+  public static final String NVML_INDEX = "nvml_index";
 
   public Optional<String> fact(String name) {
     return Optional.ofNullable(facts.get(name));
@@ -61,17 +61,17 @@ public record Gpu(String index, boolean allotted, Map<String, String> facts) {
         || (facts.containsKey("other_users") && !drivesDisplay());
   }
 
-  boolean drivesDisplay() {
+  public boolean drivesDisplay() {
     return facts.containsKey("watchdog") || number("graphics_processes").orElse(0) > 0;
   }
 
   /** The index of the whole GPU, which is its own unless it is a MIG device. */
-  String parent() {
+  public String parent() {
     return index.replaceFirst(":.*", "");
   }
 
   /** CUDA takes any start of a UUID for the whole. */
-  boolean isNamed(String uuidOrItsStart) {
+  public boolean isNamed(String uuidOrItsStart) {
     return uuidOrItsStart.length() > "GPU-".length()
         && uuid()
             .filter(uuid -> uuid.regionMatches(true, 0, uuidOrItsStart, 0, uuidOrItsStart.length()))

@@ -4,7 +4,8 @@ import static java.util.stream.Collectors.joining;
 
 import dev.shakedown.harness.Axis;
 import dev.shakedown.harness.client.Sharing;
-import dev.shakedown.harness.mps.MpsSupport;
+import dev.shakedown.harness.nvidia.GpuInventory;
+import dev.shakedown.harness.nvidia.mps.MpsSupport;
 import dev.shakedown.harness.process.Supervisor;
 import dev.shakedown.results.model.RunHeader;
 import dev.shakedown.results.text.BadInputException;
@@ -61,7 +62,7 @@ public final class Gpus {
         .or(() -> MpsSupport.overcrowding(index, use));
   }
 
-  static Optional<String> skipReason(GpuInventory host, String index, GpuUse use) {
+  public static Optional<String> skipReason(GpuInventory host, String index, GpuUse use) {
     if (host.absence().isPresent()
         || (host.cuda().state().isBroken() && host.allotted().isEmpty())) {
       return host.absence();

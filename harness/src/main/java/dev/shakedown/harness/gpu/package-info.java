@@ -1,4 +1,4 @@
-/** Finds the GPUs, gives them to trials and watches them, always by way of child processes. */
+/** Decides whether a point can run on a GPU, and gives its trials the GPUs that they need. */
 @NullMarked
 package dev.shakedown.harness.gpu;
 

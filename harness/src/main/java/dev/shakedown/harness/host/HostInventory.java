@@ -2,9 +2,9 @@ package dev.shakedown.harness.host;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.shakedown.harness.gpu.GpuInventory;
 import dev.shakedown.harness.mpi.MpiInstallation;
-import dev.shakedown.harness.sanitizer.Sanitizer;
+import dev.shakedown.harness.nvidia.GpuInventory;
+import dev.shakedown.harness.nvidia.sanitizer.Sanitizer;
 import dev.shakedown.results.model.RunHeader;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -2,7 +2,7 @@ package dev.shakedown.harness.host;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import dev.shakedown.harness.evidence.ToolRun;
-import dev.shakedown.harness.mps.Mps;
+import dev.shakedown.harness.nvidia.mps.Mps;
 import dev.shakedown.harness.process.Launch;
 import java.io.File;
 import java.nio.file.Files;

@@ -1,8 +1,8 @@
 package dev.shakedown.harness.host;
 
-import dev.shakedown.harness.Cancellation;
 import dev.shakedown.harness.evidence.ErrorLine;
 import dev.shakedown.harness.evidence.ToolRun;
+import dev.shakedown.harness.process.Cancellation;
 import dev.shakedown.harness.process.Launch;
 import dev.shakedown.harness.process.Supervisor;
 import java.io.IOException;

@@ -1,6 +1,6 @@
 package dev.shakedown.harness.run;
 
-import dev.shakedown.harness.Cancellation;
+import dev.shakedown.harness.process.Cancellation;
 import dev.shakedown.harness.process.Supervisor;
 import dev.shakedown.results.model.Plan;
 import java.io.IOException;

@@ -1,10 +1,10 @@
 package dev.shakedown.harness.run;
 
-import dev.shakedown.harness.Cancellation;
 import dev.shakedown.harness.GpuBusyException;
 import dev.shakedown.harness.Params;
 import dev.shakedown.harness.ScenarioCatalog;
 import dev.shakedown.harness.TrialResult;
+import dev.shakedown.harness.process.Cancellation;
 import dev.shakedown.harness.process.Deadlines;
 import dev.shakedown.harness.process.Supervisor;
 import dev.shakedown.results.model.Point;

@@ -94,12 +94,7 @@ record Series(
       starts.add(1, (int) early);
     }
 
-    int since = starts.get(starts.size() - 2);
-    double usual = MedianAndMad.median(scaled, since, length);
-    long odd =
-        IntStream.range(Math.max(since, length - RECENT), length)
-            .filter(i -> drift.between(usual, scaled[i]) >= thresholds.margin())
-            .count();
+    long odd = countRecentOutliers(scaled, starts.get(starts.size() - 2), drift, thresholds);
     List<Double> levels =
         IntStream.range(1, starts.size())
             .mapToObj(i -> MedianAndMad.median(plain, starts.get(i - 1), starts.get(i)))
@@ -143,5 +138,13 @@ record Series(
 
   int lastRun() {
     return runs.get(runs.size() - 1);
+  }
+
+  private static long countRecentOutliers(
+      double[] scaled, int since, Drift drift, Thresholds thresholds) {
+    double usual = MedianAndMad.median(scaled, since, scaled.length);
+    return IntStream.range(Math.max(since, scaled.length - RECENT), scaled.length)
+        .filter(i -> drift.between(usual, scaled[i]) >= thresholds.margin())
+        .count();
   }
 }

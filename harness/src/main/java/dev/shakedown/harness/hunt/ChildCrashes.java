@@ -1,0 +1,88 @@
+package dev.shakedown.harness.hunt;
+
+import dev.shakedown.harness.evidence.CrashHandler;
+import dev.shakedown.harness.evidence.ProcessTreeSnapshot;
+import dev.shakedown.harness.evidence.RankCrash;
+import dev.shakedown.harness.process.Child;
+import dev.shakedown.harness.process.TrialProcesses;
+import dev.shakedown.results.model.Fault;
+import dev.shakedown.results.model.Outcome;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/** Makes a trial {@code crashed} when a process that its command started dies of a fault signal. */
+final class ChildCrashes {
+  private static final String ADVICE =
+      "if the command's children crash on purpose, add --children-may-crash";
+
+  private static final String FAULTS =
+      "Segmentation fault|Bus error|Illegal instruction|Floating point exception"
+          + "|Bad system call|Trace/breakpoint trap";
+
+  /** How dash and bash report a crash. Other programs also print the bare word "Aborted". */
+  private static final Pattern SHELLS_REPORT =
+      Pattern.compile(
+          "(?m)^(?:%1$s)$|^(?:%1$s|Aborted) \\(core dumped\\)$|: line \\d+: +\\d+ (?:%1$s|Aborted) "
+              .formatted(FAULTS));
+
+  private final TrialProcesses processes;
+  private final Child command;
+  private final boolean preloaded;
+
+  ChildCrashes(TrialProcesses processes, Child command, boolean preloaded) {
+    this.processes = processes;
+    this.command = command;
+    this.preloaded = preloaded;
+  }
+
+  /** For a trial whose processes have all gone without showing a fault. */
+  void checkCleanTrial() {
+    String account = "command " + command.awaitExit();
+    if (CrashHandler.anyCrashIn(processes.folder())
+        || isReportedByAShell()
+        || isReportedByALauncher()) {
+      fail(account);
+    }
+  }
+
+  /**
+   * For a trial with a fault. Only the crashes in the snapshot count, because a later one may be an
+   * answer to Shakedown's own signals.
+   */
+  void checkFailedTrial(Fault fault, ProcessTreeSnapshot snapshot) {
+    if (fault.outcome() == Outcome.CRASHED && command.hasCrashedOrphan()) {
+      command.advise(ADVICE);
+    }
+    boolean outranked = fault.outcome().compareTo(Outcome.CRASHED) > 0;
+    if (!outranked || !(snapshot.showsACrash() || isReportedByAShell())) {
+      return;
+    }
+    if (RankCrash.diagnose(fault, Optional.empty(), command.output(), snapshot).isPresent()
+        && fault.outcome().compareTo(Outcome.FAILED) <= 0) {
+      return; // the diagnosis will call it the crash of that rank
+    }
+    fail(
+        switch (fault.outcome()) {
+          case HUNG -> "command hung";
+          case SLOW -> "command reached the timeout";
+          default -> fault.signature();
+        });
+  }
+
+  /** The library is the better witness, since any program may print these words. */
+  private boolean isReportedByAShell() {
+    return !preloaded && SHELLS_REPORT.matcher(command.complaint()).find();
+  }
+
+  /** A script round an MPI launcher may have dropped its status. */
+  private boolean isReportedByALauncher() {
+    return command.awaitExit().status() == 0 && RankCrash.isReportedIn(command.output());
+  }
+
+  /** The diagnosis adds which process crashed, and where. */
+  private void fail(String account) {
+    String told = isReportedByAShell() ? account + ", after a child crashed" : account;
+    command.fail(new Fault(Outcome.CRASHED, told, told));
+    command.advise(ADVICE);
+  }
+}

@@ -1,0 +1,141 @@
+package dev.shakedown.harness.nvidia;
+
+import com.fasterxml.jackson.annotation.JsonIgnore;
+import com.fasterxml.jackson.annotation.JsonValue;
+import dev.shakedown.harness.gpu.Gpu;
+import dev.shakedown.results.model.Fault;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one of the driver's libraries told its probe, up to any crash or hang.
+ *
+ * @param detail why the state is not {@code ok}
+ * @param failedCalls the error of each call that cost a fact, unless the facts of a GPU hold it
+ * @param devices the facts of each, by the library's own number for it
+ * @param onlyGpusFailed whether the state is due only to GPUs whose own facts hold the error
+ */
+public record DriverProbeResult(
+    State state,
+    @Nullable String detail,
+    List<String> missingSymbols,
+    Map<String, String> failedCalls,
+    @Nullable String version,
+    @Nullable String path,
+    @JsonIgnore @Nullable String driver,
+    @JsonIgnore boolean emulated,
+    @JsonIgnore Map<String, Map<String, String>> devices,
+    @JsonIgnore boolean onlyGpusFailed) {
+
+  /** How the probe went. */
+  public enum State {
+    OK,
+    /** The library is not installed, or has no device to show. */
+    ABSENT,
+    ERROR,
+    CRASHED,
+    HUNG;
+
+    public boolean isBroken() {
+      return this != OK && this != ABSENT;
+    }
+
+    @JsonValue
+    @Override
+    public String toString() {
+      return name().toLowerCase(Locale.ROOT);
+    }
+  }
+
+  /** Reads the values that {@code shakedown-probe} announced. */
+  public static DriverProbeResult of(Map<String, String> values) {
+    Map<String, Map<String, String>> groups = new LinkedHashMap<>();
+    values.forEach(
+        (key, value) -> {
+          String[] parts = key.split("/", 2);
+          if (parts.length == 2) {
+            groups.computeIfAbsent(parts[0], group -> new LinkedHashMap<>()).put(parts[1], value);
+          }
+        });
+    Map<String, String> missing = Objects.requireNonNullElse(groups.remove("missing"), Map.of());
+    Map<String, String> failed = Objects.requireNonNullElse(groups.remove("trouble"), Map.of());
+    DriverProbeResult report =
+        new DriverProbeResult(
+            State.OK,
+            null,
+            List.copyOf(missing.keySet()),
+            failed,
+            values.get("version"),
+            values.get("library"),
+            values.get("driver"),
+            values.containsKey("emulated"),
+            groups,
+            false);
+    if (values.containsKey("error")) {
+      return report.in(State.ERROR, values.get("error"));
+    }
+    if (values.containsKey("absent")) {
+      return report.in(State.ABSENT, values.get("absent"));
+    }
+    for (Map<String, String> facts : groups.values()) {
+      if (facts.containsKey(Gpu.NVML_ERROR)) {
+        return report.with(State.ERROR, facts.get(Gpu.NVML_ERROR), true);
+      }
+    }
+    return report;
+  }
+
+  /** Whether its version is before one such as {@code 11.4}. An unknown one is not. */
+  public boolean isOlderThan(String other) {
+    Function<String, int[]> numbers =
+        text -> Stream.of(text.split("\\.")).mapToInt(Integer::parseInt).toArray();
+    return version != null && Arrays.compare(numbers.apply(version), numbers.apply(other)) < 0;
+  }
+
+  /** False if there is no library, or only the toolkit's stub. */
+  public boolean isInstalled() {
+    return path != null && !String.valueOf(detail).contains("STUB_LIBRARY");
+  }
+
+  /** Whether it gave its whole list of devices, even if it has failed on some of them. */
+  boolean isWhole() {
+    return state == State.OK || onlyGpusFailed;
+  }
+
+  DriverProbeResult endedBy(Fault fault) {
+    return in(stateAfter(fault), fault.detail());
+  }
+
+  /** For a crash or hang on one GPU, which leaves the answers about the others good. */
+  DriverProbeResult withGpuFault(Fault fault) {
+    return with(stateAfter(fault), fault.detail(), onlyGpusFailed);
+  }
+
+  DriverProbeResult explained(String why) {
+    return with(state, why, onlyGpusFailed);
+  }
+
+  DriverProbeResult in(State other, String why) {
+    return with(other, why, false);
+  }
+
+  private DriverProbeResult with(State other, String why, boolean ofGpus) {
+    return new DriverProbeResult(
+        other, why, missingSymbols, failedCalls, version, path, driver, emulated, devices, ofGpus);
+  }
+
+  private static State stateAfter(Fault fault) {
+    return switch (fault.outcome()) {
+      case CRASHED -> State.CRASHED;
+      case HUNG, SLOW -> State.HUNG;
+      default -> State.ERROR;
+    };
+  }
+}

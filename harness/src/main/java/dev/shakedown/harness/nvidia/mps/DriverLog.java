@@ -1,0 +1,40 @@
+package dev.shakedown.harness.nvidia.mps;
+
+import static java.nio.file.StandardOpenOption.APPEND;
+import static java.nio.file.StandardOpenOption.CREATE;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+
+/**
+ * The folder in which the raw answers of the driver and of MPS are kept, if the user names one. The
+ * native programs and {@code shakedown-mps} write their calls there by themselves.
+ */
+public final class DriverLog {
+  public static final String VARIABLE = "SHAKEDOWN_DRIVER_LOG";
+
+  private static final String FOLDER = System.getenv().getOrDefault(VARIABLE, "");
+
+  private DriverLog() {}
+
+  static boolean isKept() {
+    return !FOLDER.isEmpty();
+  }
+
+  /** Adds what one daemon and its server wrote to what earlier ones did. */
+  static void keepMpsLogs(Path logFolder) {
+    if (!isKept()) {
+      return;
+    }
+    for (String name : List.of("daemon.txt", "control.log", "server.log")) {
+      String text = MpsLog.read(logFolder.resolve(name), 0);
+      try {
+        Files.writeString(Path.of(FOLDER, "mps-" + name), text, CREATE, APPEND);
+      } catch (IOException e) {
+        return; // A log that cannot be kept must not change the trial's outcome.
+      }
+    }
+  }
+}

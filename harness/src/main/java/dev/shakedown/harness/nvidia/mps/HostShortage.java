@@ -1,0 +1,35 @@
+package dev.shakedown.harness.nvidia.mps;
+
+import dev.shakedown.harness.host.ResourceLimits;
+import java.io.File;
+import java.util.Optional;
+
+/** Tells whether the host really lacks what an MPS server says that it could not get. */
+public final class HostShortage {
+  private static final File SHARED_MEMORY = new File("/dev/shm");
+
+  /** With more than this free, a server that cannot make a segment has some other trouble. */
+  private static final long AMPLE_BYTES = 256 << 20;
+
+  /** As in {@code shakedown-mps}, which gives the daemon so many if it can. */
+  private static final int ADVISED_DESCRIPTORS = 16_384;
+
+  private HostShortage() {}
+
+  /** What the host is short of; empty unless the log and the host both show it. */
+  public static Optional<String> behind(ServerLog log) {
+    if (!log.lackedSharedMemory()) {
+      return Optional.empty();
+    }
+    if (!SHARED_MEMORY.canWrite()) {
+      return Optional.of("/dev/shm is missing or read-only");
+    }
+    if (SHARED_MEMORY.getUsableSpace() < AMPLE_BYTES) {
+      return Optional.of(
+          "/dev/shm has too little room; its size is "
+              + (SHARED_MEMORY.getTotalSpace() >> 20)
+              + " MiB");
+    }
+    return ResourceLimits.ceilingBelow(ADVISED_DESCRIPTORS).map(why -> "NVIDIA advises " + why);
+  }
+}

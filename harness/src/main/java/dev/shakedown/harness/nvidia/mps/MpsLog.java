@@ -1,0 +1,156 @@
+package dev.shakedown.harness.nvidia.mps;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.shakedown.harness.process.TimelineEntry;
+import dev.shakedown.results.model.Fault;
+import dev.shakedown.results.model.Outcome;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.file.Path;
+import java.time.DateTimeException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Reads control.log and server.log, in the wordings of drivers from 418 to 595. */
+final class MpsLog {
+  private static final int MAX_TAIL_LENGTH = 256 << 10;
+  private static final Pattern LINE =
+      Pattern.compile(
+          "\\[(\\d{4}-\\d\\d-\\d\\d) +(\\d\\d:\\d\\d:\\d\\d(?:\\.\\d+)?) +(\\w+) +(\\d+)] ?(.*)");
+
+  /** The daemon logs these around every command, and they would crowd out all else. */
+  private static final Set<String> CHATTER =
+      Set.of("Accepting connection...", "NEW UI", "UI closed");
+
+  private static final Pattern SERVER_DIED =
+      Pattern.compile("Server encountered a fatal exception|Server \\d+ exited with status [1-9]");
+  private static final Pattern SERVER_READY = Pattern.compile("NEW SERVER \\d+: Ready");
+  private static final String GPU_FAULT = "encountered a fatal GPU error";
+  private static final Pattern START_FAILED =
+      Pattern.compile("(?:[Ff]ailed to start|Driver initialization failed).*");
+  private static final Pattern FULL =
+      Pattern.compile(
+          "Maximum number of clients|maximum number of device connections|connections already in"
+              + " use");
+  private static final Pattern NO_SHARED_MEMORY =
+      Pattern.compile("create/open SHM segment|allocate shared memory region");
+
+  /** A known message, and what it means whatever its wording. */
+  private record Meaning(Pattern wording, String gist, boolean alarming) {
+    Meaning(String wording, String gist, boolean alarming) {
+      this(Pattern.compile(wording), gist, alarming);
+    }
+  }
+
+  private static final List<Meaning> MEANINGS =
+      List.of(
+          // Healthy runs have these two as well.
+          new Meaning("User did not send valid credentials", "harmless", false),
+          new Meaning("Receive command failed|Server failed to receive command", "harmless", false),
+          new Meaning("Received new client request", "request", false),
+          new Meaning("Status of client .* is ACTIVE", "attached", false),
+          new Meaning("Client (process )?(\\d+ )?disconnected", "gone", false),
+          new Meaning(GPU_FAULT, "GPU fault", true),
+          new Meaning("following devices will be reset", "reset", true),
+          new Meaning(FULL, "full", true),
+          new Meaning(NO_SHARED_MEMORY, "no shared memory", true),
+          new Meaning("Client termination succeeded", "terminated", false),
+          new Meaning("Client termination failed", "not terminated", true),
+          new Meaning(START_FAILED, "no server", true),
+          new Meaning(SERVER_DIED, "server died", true));
+
+  private MpsLog() {}
+
+  /** The end of what the file has gained since it was so long; empty if it cannot be read. */
+  static String read(Path file, long from) {
+    try (RandomAccessFile input = new RandomAccessFile(file.toFile(), "r")) {
+      long length = input.length();
+      input.seek(Math.max(from > length ? 0 : from, length - MAX_TAIL_LENGTH));
+      byte[] tail = new byte[(int) (length - input.getFilePointer())];
+      input.readFully(tail);
+      return new String(tail, UTF_8);
+    } catch (IOException absent) {
+      return "";
+    }
+  }
+
+  /**
+   * A line of any other shape is kept as it is, at the time of the one before.
+   *
+   * @param zone the daemon's, since the log names none
+   * @param began stands for the same moment as {@code beganAt}, which is on the clock of nanoTime
+   */
+  static List<TimelineEntry> parse(String text, ZoneId zone, Instant began, long beganAt) {
+    List<TimelineEntry> moments = new ArrayList<>();
+    long at = beganAt;
+    for (String line : text.lines().filter(each -> !each.isBlank()).toList()) {
+      Matcher parts = LINE.matcher(line);
+      OptionalLong since =
+          parts.matches()
+              ? nanosSince(began, parts.group(1) + "T" + parts.group(2), zone)
+              : OptionalLong.empty();
+      if (since.isEmpty()) {
+        moments.add(new TimelineEntry(at, "MPS", line, false));
+        continue;
+      }
+      at = beganAt + since.getAsLong();
+      String said = parts.group(5);
+      if (CHATTER.contains(said)) {
+        continue;
+      }
+      Optional<Meaning> meaning =
+          MEANINGS.stream().filter(each -> each.wording().matcher(said).find()).findFirst();
+      // A server may sign as "Other".
+      String who =
+          (parts.group(3).equals("Control") ? "MPS control " : "MPS server ") + parts.group(4);
+      moments.add(
+          new TimelineEntry(
+              at,
+              who,
+              said + meaning.map(known -> "  [" + known.gist() + "]").orElse(""),
+              meaning.filter(Meaning::alarming).isPresent()));
+    }
+    return moments;
+  }
+
+  /** What one daemon's logs show of a fault that its clients may never have noticed. */
+  static Optional<Fault> faultIn(String logs) {
+    if (SERVER_DIED.matcher(logs).find() || SERVER_READY.matcher(logs).results().count() > 1) {
+      return Optional.of(Fault.of(Outcome.CRASHED, "the MPS server died"));
+    }
+    return Optional.of(Fault.of(Outcome.FAILED, "the MPS server met a fatal GPU error"))
+        .filter(fault -> logs.contains(GPU_FAULT));
+  }
+
+  static ServerLog ofServer(String logs) {
+    Matcher failure = START_FAILED.matcher(logs);
+    String whyNotStarted = failure.find() ? failure.group().strip() : null;
+    boolean wasReady = SERVER_READY.matcher(logs).find();
+    return new ServerLog(
+        whyNotStarted,
+        whyNotStarted != null && whyNotStarted.contains("not supported"),
+        FULL.matcher(logs).find(),
+        NO_SHARED_MEMORY.matcher(logs).find(),
+        faultIn(logs).isPresent() && (wasReady || whyNotStarted == null));
+  }
+
+  private static OptionalLong nanosSince(Instant began, String localTime, ZoneId zone) {
+    try {
+      return OptionalLong.of(
+          Duration.between(began, LocalDateTime.parse(localTime).atZone(zone).toInstant())
+              .toNanos());
+    } catch (DateTimeException | ArithmeticException notATime) {
+      return OptionalLong.empty();
+    }
+  }
+}

@@ -1,0 +1,131 @@
+package dev.shakedown.harness.nvidia.mps;
+
+import dev.shakedown.harness.Params;
+import dev.shakedown.harness.SupportCheck.Failure;
+import dev.shakedown.harness.client.Clients;
+import dev.shakedown.harness.client.Sharing;
+import dev.shakedown.harness.gpu.Gpu;
+import dev.shakedown.harness.gpu.GpuUse;
+import dev.shakedown.harness.gpu.Gpus;
+import dev.shakedown.harness.host.Sandbox;
+import dev.shakedown.harness.nvidia.GpuInventory;
+import dev.shakedown.harness.process.Child;
+import dev.shakedown.harness.process.Deadlines;
+import dev.shakedown.harness.process.Launch;
+import dev.shakedown.harness.process.StopTimeouts;
+import dev.shakedown.harness.process.Supervisor;
+import dev.shakedown.harness.process.TrialEnded;
+import dev.shakedown.harness.process.TrialProcesses;
+import dev.shakedown.results.model.Outcome;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Attaches one client to a private daemon, once, to learn whether MPS can work on this host. The
+ * client launches no kernel.
+ */
+public final class MpsSupportCheck {
+  private static final Duration MAX_STALL = Duration.ofSeconds(20);
+
+  private static boolean tried;
+  private static @Nullable Failure found;
+
+  private MpsSupportCheck() {}
+
+  /** Why the point's private MPS cannot work here; empty if it can, or if it is simply broken. */
+  public static synchronized Optional<Failure> check(Params params, GpuUse use, Duration stall) {
+    if (use.sharing() != Sharing.MPS || GpuInventory.ofHost().cuda().state().isBroken()) {
+      return Optional.empty();
+    }
+    if (!tried) {
+      tried = true;
+      found =
+          tryOn(Gpus.of(params.value(Gpus.AXIS), use), Collections.min(List.of(stall, MAX_STALL)));
+    }
+    return Optional.ofNullable(found);
+  }
+
+  /** The client got an error from CUDA in place of a context, and the server logged this. */
+  static @Nullable Failure explain(ServerLog log, Optional<String> shortage, boolean sandboxed) {
+    if (log.broke()) {
+      return null;
+    }
+    if (shortage.isPresent()) {
+      return new Failure("the MPS server cannot make shared memory: " + shortage.get(), true);
+    }
+    String words = log.whyNotStarted() == null ? "" : " (" + log.whyNotStarted() + ")";
+    if (sandboxed) {
+      return new Failure(
+          "MPS does not work in this gVisor sandbox, though CUDA does" + words, true);
+    }
+    if (log.unsupported()) {
+      return new Failure(
+          "the driver says that it does not support MPS here, and Shakedown cannot tell why"
+              + words,
+          false);
+    }
+    return null;
+  }
+
+  private static @Nullable Failure tryOn(List<Gpu> gpus, Duration stall) {
+    Map<String, String> withoutMps = new HashMap<>(Gpus.variables(gpus));
+    Deadlines deadlines = new Deadlines(stall, stall.multipliedBy(2));
+    try (Supervisor supervisor = Supervisor.open()) {
+      withoutMps.putAll(Gpus.localCache(supervisor));
+      Failure failure = tryUnderMps(supervisor, withoutMps, deadlines);
+      // A GPU that gives no context even without MPS is at fault itself.
+      return failure != null && givesAContext(supervisor, withoutMps, deadlines) ? failure : null;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static @Nullable Failure tryUnderMps(
+      Supervisor supervisor, Map<String, String> variables, Deadlines deadlines)
+      throws IOException {
+    StopTimeouts stopTimeouts = StopTimeouts.forMpsClient(MAX_STALL);
+    try (Mps mps = new Mps(supervisor, false, variables, stopTimeouts.untilSignal())) {
+      mps.restart();
+      try (TrialProcesses processes = new TrialProcesses(supervisor, deadlines, () -> false)) {
+        Child client =
+            processes.start(
+                holdingAContext(Sharing.MPS).variables(mps.variables()).with(stopTimeouts));
+        client.expectFault(
+            fault -> fault.outcome() != Outcome.CRASHED && Clients.wasRefusedAContext(client));
+        if (!client.awaitIdleOrExit()) {
+          ServerLog log = mps.serverLog();
+          return explain(log, HostShortage.behind(log), Sandbox.isGvisor());
+        }
+        if (DriverLog.isKept()) {
+          mps.survey();
+        }
+        return null;
+      }
+    } catch (TrialEnded broken) {
+      return null;
+    }
+  }
+
+  private static boolean givesAContext(
+      Supervisor supervisor, Map<String, String> variables, Deadlines deadlines)
+      throws IOException {
+    try (TrialProcesses processes = new TrialProcesses(supervisor, deadlines, () -> false)) {
+      return processes
+          .start(holdingAContext(Sharing.TIME_SLICE).variables(variables))
+          .awaitIdleOrExit();
+    } catch (TrialEnded broken) {
+      return false;
+    }
+  }
+
+  private static Launch holdingAContext(Sharing sharing) {
+    return new Clients(sharing, 1).probe("first client").option("hold", "context");
+  }
+}

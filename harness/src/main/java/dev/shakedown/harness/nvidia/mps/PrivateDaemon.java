@@ -1,0 +1,87 @@
+package dev.shakedown.harness.nvidia.mps;
+
+import dev.shakedown.harness.evidence.ProcessInspector;
+import dev.shakedown.harness.evidence.ProcessTreeSnapshot;
+import dev.shakedown.harness.process.Child;
+import dev.shakedown.harness.process.Deadlines;
+import dev.shakedown.harness.process.Launch;
+import dev.shakedown.harness.process.StopTimeouts;
+import dev.shakedown.harness.process.Supervisor;
+import dev.shakedown.harness.process.TrialEnded;
+import dev.shakedown.harness.process.TrialProcesses;
+import dev.shakedown.nativekernels.NativeFile;
+import dev.shakedown.results.model.Outcome;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+
+/** One life of a daemon of Shakedown's own, which {@code shakedown-mps serve} starts and ends. */
+final class PrivateDaemon implements AutoCloseable {
+  /** Longer than any command may take, so that the one at fault is the one that is named. */
+  private static final Deadlines DEADLINES = new Deadlines(Duration.ofSeconds(30), Deadlines.NEVER);
+
+  /** For a server to release the GPU after quit. */
+  private static final Duration LINGER = Duration.ofSeconds(10);
+
+  private final TrialProcesses processes;
+  private final Child steward;
+
+  /** Should the JVM die, the daemon stays for as long as its clients may need to finish. */
+  PrivateDaemon(Supervisor supervisor, Map<String, String> variables, Duration forClients)
+      throws IOException {
+    processes = new TrialProcesses(supervisor, DEADLINES, () -> false);
+    StopTimeouts stopTimeouts =
+        new StopTimeouts(
+            LINGER,
+            forClients.plus(DEADLINES.stall()),
+            StopTimeouts.DEFAULT.grace(),
+            StopTimeouts.DEFAULT.afterKill());
+    steward =
+        processes.start(
+            Launch.announcing(
+                    "MPS daemon",
+                    List.of(
+                        NativeFile.MPS.path().toString(),
+                        "serve",
+                        Long.toString(forClients.toSeconds())))
+                .variables(variables)
+                .with(stopTimeouts));
+  }
+
+  /** Waits until it answers. */
+  String pipeFolder() {
+    return steward.awaitIdle().text("pipe");
+  }
+
+  Path logFolder() {
+    return processes.folder();
+  }
+
+  void killServer() {
+    steward.tell("kill");
+    if (!steward.awaitIdle().values().containsKey("killed")) {
+      throw new TrialEnded(Outcome.ERROR, "found no MPS server of Shakedown's own to kill");
+    }
+  }
+
+  ProcessTreeSnapshot inspect(ProcessInspector inspector) {
+    return inspector.inspect(processes.freeze(), processes.folder());
+  }
+
+  /** Its clients must have gone. Throws {@link TrialEnded} if it crashed, or does not end. */
+  void quit() {
+    steward.tell("quit");
+    steward.awaitSuccess();
+  }
+
+  boolean hasSurvivors() {
+    return processes.hasSurvivors();
+  }
+
+  @Override
+  public void close() {
+    processes.close();
+  }
+}

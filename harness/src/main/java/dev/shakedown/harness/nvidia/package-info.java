@@ -1,0 +1,5 @@
+/** What CUDA and NVML say of the GPUs of this host, before a run and during a trial. */
+@NullMarked
+package dev.shakedown.harness.nvidia;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,138 @@
+package dev.shakedown.harness.nvidia.sanitizer;
+
+import dev.shakedown.harness.Axis;
+import dev.shakedown.harness.Params;
+import dev.shakedown.harness.ShellTrial;
+import dev.shakedown.harness.Spec;
+import dev.shakedown.harness.client.Clients;
+import dev.shakedown.harness.client.Sharing;
+import dev.shakedown.harness.gpu.GpuUse;
+import dev.shakedown.harness.gpu.Gpus;
+import dev.shakedown.harness.host.ResourceLimits;
+import dev.shakedown.harness.nvidia.GpuInventory;
+import dev.shakedown.harness.process.Launch;
+import dev.shakedown.harness.process.StopTimeouts;
+import dev.shakedown.nativekernels.NativeFile;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.ToIntFunction;
+
+/** The axes, needs and command line that the sanitizer scenarios share. */
+public final class SanitizerAxes {
+  public static final Axis<String> TOOL =
+      Axis.choice(
+          "tool", "the checker, as for --tool", "memcheck", "racecheck", "initcheck", "synccheck");
+  public static final Axis<Duration> LAUNCH_TIMEOUT =
+      Axis.duration(
+              "launch_timeout", "as for --launch-timeout, in whole seconds; 0s is none", "0s", "1h")
+          .byDefault("10s");
+
+  private static final Axis<Sharing> SHARING =
+      Axis.choice(
+              Sharing.AXIS.name(),
+              "where the target computes; by default on a GPU, if there is one",
+              List.of(Sharing.CPU, Sharing.TIME_SLICE))
+          .byHost(
+              () ->
+                  List.of(
+                      (GpuInventory.ofHost().absence().isPresent()
+                              ? Sharing.CPU
+                              : Sharing.TIME_SLICE)
+                          .toString()));
+
+  /** The tool's helper follows it out, on a crowded host only after a while. */
+  private static final StopTimeouts PATIENCE =
+      new StopTimeouts(
+          Duration.ofSeconds(10),
+          StopTimeouts.DEFAULT.drain(),
+          StopTimeouts.DEFAULT.grace(),
+          StopTimeouts.DEFAULT.afterKill());
+
+  private SanitizerAxes() {}
+
+  /** The scenario adds its own axes, and then {@link #complete}. */
+  public static Spec spec(String name, String purpose) {
+    return Spec.named(name, purpose).axes(Sanitizer.AXIS, SHARING);
+  }
+
+  public static Spec complete(Spec spec, ToIntFunction<Params> targets) {
+    return spec.caveatWhen(
+            SanitizerAxes::isOnCpu,
+            "With sharing=cpu the target never reaches a GPU. So the tool never attaches and binds"
+                + " no port, and that part was not exercised; the launch timeout runs until the"
+                + " target ends.")
+        .invalidWhen(
+            params ->
+                Optional.of("launch_timeout must be whole seconds")
+                    .filter(why -> params.value(LAUNCH_TIMEOUT).toNanosPart() != 0))
+        .needs(Sanitizer::skipReason)
+        .checksSupport(SanitizerSupportCheck::check)
+        .needs(params -> ResourceLimits.obstacleTo(targets.applyAsInt(params), 16, 1))
+        .needs(
+            params ->
+                ResourceLimits.lackOfMemory(
+                    (isOnCpu(params) ? 32L << 20 : 512L << 20) * targets.applyAsInt(params)))
+        .onGpu(
+            params ->
+                isOnCpu(params)
+                    ? GpuUse.NONE
+                    : GpuUse.ofSystems(targets.applyAsInt(params), Clients.PROBE_BODIES, false));
+  }
+
+  public static boolean isOnCpu(Params params) {
+    return params.value(SHARING) == Sharing.CPU;
+  }
+
+  /** The longest that one of so many runs should be silent. It may wait out the launch timeout. */
+  public static Duration longestSilence(Params params, int targets) {
+    Duration startUp =
+        isOnCpu(params)
+            ? Duration.ofMillis(200L * targets)
+            : Gpus.START_UP.plusSeconds(2L * targets);
+    return startUp.plus(params.value(LAUNCH_TIMEOUT));
+  }
+
+  /** The smallest client under the tool, with these further options of the tool's. */
+  public static Launch launch(Params params, long seed, String... options) {
+    List<String> words =
+        new ArrayList<>(
+            List.of(
+                Sanitizer.named(params.value(Sanitizer.AXIS)).path(),
+                "--tool=" + params.value(TOOL),
+                "--launch-timeout=" + params.value(LAUNCH_TIMEOUT).toSeconds(),
+                "--error-exitcode=1",
+                "--report-api-errors=no")); // the client judges its own calls
+    if (isOnCpu(params)) {
+      words.add(SanitizedRun.WITHOUT_CUDA);
+    }
+    words.addAll(List.of(options));
+    return new Clients(params.value(SHARING), seed)
+        .probe(SanitizedRun.ROLE)
+        .under(words)
+        .variables(Gpus.WITHOUT_MPS)
+        .with(PATIENCE);
+  }
+
+  /**
+   * So many such runs at once as a script, judged as {@link SanitizedRun} does; empty without the
+   * tool.
+   */
+  public static Optional<ShellTrial> inShell(
+      Params params, int targets, Function<Params, Launch> launch) {
+    return Sanitizer.skipReason(params).isPresent()
+        ? Optional.empty()
+        : Optional.of(
+            ShellTrial.of(
+                ShellTrial.together(
+                    targets,
+                    "said=$("
+                        + ShellTrial.line(launch.apply(params))
+                        + " 2>&1); s=$?; echo \"$said\"; ((s == 0)) && [[ $said == *'@shakedown"
+                        + " done'* ]] && ! grep -qE '^=+ (Error|.*SUMMARY: .*\\b[1-9][0-9]* error)'"
+                        + " <<<\"$said\""),
+                NativeFile.CLIENT));
+  }
+}

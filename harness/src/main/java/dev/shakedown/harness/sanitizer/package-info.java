@@ -1,5 +1,0 @@
-/** Finds NVIDIA's compute-sanitizer, runs clients under it, and tells how each run went. */
-@NullMarked
-package dev.shakedown.harness.sanitizer;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,85 @@
+package dev.shakedown.harness.nvidia;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.shakedown.harness.gpu.Gpu;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class DeviceFilesTest {
+  private static final String ADDRESS = "0000:18:00.0";
+  private static final Gpu GPU =
+      new Gpu("0", true, Map.of("pci", ADDRESS, "pcie_width", "8", "pcie_generation", "1"));
+
+  @TempDir Path root;
+
+  /** Opening a named pipe blocks, as opening a GPU does whose start hangs. */
+  @Test
+  @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+  void aDeviceFileThatNeverOpensIsNamedAndHoldsNothingUp() throws Exception {
+    card();
+    Path dev = Files.createDirectories(root.resolve("dev"));
+    assertThat(new ProcessBuilder("mkfifo", dev + "/nvidia1").start().waitFor()).isZero();
+    DeviceFiles files = new DeviceFiles(root, Duration.ofSeconds(2));
+    assertThat(files.unlisted(List.of(GPU))).as("with a listed GPU for each file").isEmpty();
+
+    Files.createFile(dev.resolve("nvidia0"));
+    assertThat(files.unlisted(List.of(GPU)))
+        .singleElement()
+        .asString()
+        .contains("/dev/nvidia1 does not open", "no progress");
+  }
+
+  @Test
+  void eachFurtherGpuLengthensTheTimeThatACallMayTake() throws IOException {
+    Path dev = Files.createDirectories(root.resolve("dev"));
+    DeviceFiles files = new DeviceFiles(root, Duration.ZERO);
+    Files.createFile(dev.resolve("nvidia0"));
+    assertThat(GpuInventory.stallFor(files.count())).hasSeconds(24);
+    for (int gpu = 1; gpu < 8; gpu++) {
+      Files.createFile(dev.resolve("nvidia" + gpu));
+    }
+    assertThat(GpuInventory.stallFor(files.count())).hasSeconds(80);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "8,16.0 GT/s PCIe,8,4",
+    "16,8 GT/s,16,3",
+    "16,2.5 GT/s PCIe,16,1",
+    "16,Unknown,16,",
+    "1,2.5 GT/s PCIe,,",
+    "255,Unknown speed,,"
+  })
+  void theSlotIsThePortAboveTheCardUnlessThatCannotBeTrue(
+      String lanes, String speed, String width, String generation) throws IOException {
+    Path port = card();
+    Files.writeString(port.resolve("max_link_width"), lanes + "\n");
+    Files.writeString(port.resolve("max_link_speed"), speed + "\n");
+    Map<String, String> facts = new DeviceFiles(root, Duration.ZERO).withSlot(GPU).facts();
+    assertThat(facts.get("pcie_slot_max_width")).isEqualTo(width);
+    assertThat(facts.get("pcie_slot_max_generation")).isEqualTo(generation);
+  }
+
+  /** Makes a card as sysfs shows one, and returns the folder of the port above it. */
+  private Path card() throws IOException {
+    Path port = root.resolve("sys/devices/pci0000:17/0000:17:01.0");
+    Path card = Files.createDirectories(port.resolve(ADDRESS));
+    Files.writeString(card.resolve("vendor"), "0x10de\n");
+    Files.writeString(card.resolve("class"), "0x030200\n");
+    Files.writeString(card.resolve("max_link_width"), "16\n");
+    Files.createSymbolicLink(card.resolve("driver"), Path.of("../nvidia"));
+    Files.createSymbolicLink(
+        Files.createDirectories(root.resolve("sys/bus/pci/devices")).resolve(ADDRESS), card);
+    return port;
+  }
+}
