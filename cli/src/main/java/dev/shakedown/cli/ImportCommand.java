@@ -1,7 +1,7 @@
 package dev.shakedown.cli;
 
-import dev.shakedown.results.imports.ImportOptions;
 import dev.shakedown.results.imports.Importer;
+import dev.shakedown.results.imports.table.TableOptions;
 import dev.shakedown.results.model.Metric;
 import dev.shakedown.results.text.BadInputException;
 import dev.shakedown.results.text.Formats;
@@ -134,7 +134,7 @@ final class ImportCommand implements Callable<Integer> {
     }
     Importer importer =
         new Importer(
-            new ImportOptions(
+            new TableOptions(
                 directions,
                 ignored,
                 labelColumns,

@@ -4,6 +4,18 @@ import static java.util.Objects.requireNonNull;
 
 import dev.shakedown.results.folder.Folders;
 import dev.shakedown.results.folder.RunFolder;
+import dev.shakedown.results.imports.jmh.JmhCsvReader;
+import dev.shakedown.results.imports.jmh.JmhJsonReader;
+import dev.shakedown.results.imports.log.LogLine;
+import dev.shakedown.results.imports.log.LogLineReader;
+import dev.shakedown.results.imports.log.LogReader;
+import dev.shakedown.results.imports.log.LoggedTest;
+import dev.shakedown.results.imports.log.ToolLog;
+import dev.shakedown.results.imports.run.ImportedRun;
+import dev.shakedown.results.imports.table.CellTimes;
+import dev.shakedown.results.imports.table.CsvTable;
+import dev.shakedown.results.imports.table.TableOptions;
+import dev.shakedown.results.imports.table.TableReader;
 import dev.shakedown.results.model.RunHeader;
 import dev.shakedown.results.text.BadInputException;
 import dev.shakedown.results.text.Formats;
@@ -42,13 +54,13 @@ public final class Importer {
   /** Text that was copied from a ticket or a chat has these around it. */
   private static final Pattern CODE_FENCE = Pattern.compile("(?m)^```\\w{0,20}$");
 
-  private final ImportOptions options;
+  private final TableOptions options;
   private final Consumer<String> messages;
 
   /** By node. The empty name stands for the node of the files that name none. */
   private final Map<String, ImportedRun> ofTools = new LinkedHashMap<>();
 
-  private final LogRuns logs = new LogRuns();
+  private final LogReader logs = new LogReader();
   private final List<ImportedRun> ofTables = new ArrayList<>();
   private final Set<String> columns = new LinkedHashSet<>();
 
@@ -68,14 +80,14 @@ public final class Importer {
   /** What was written. */
   public record ImportSummary(String folder, boolean emulated, int runs, long trials) {}
 
-  public Importer(ImportOptions options, Consumer<String> messages) {
+  public Importer(TableOptions options, Consumer<String> messages) {
     this.options = options;
     this.messages = messages;
   }
 
   public void read(Path file) {
     String raw = TextFile.read(file, LARGEST);
-    String text = CODE_FENCE.matcher(LogLines.visible(raw)).replaceAll("");
+    String text = CODE_FENCE.matcher(LogLineReader.visible(raw)).replaceAll("");
     inputs.add(hashOf(text));
     try {
       if (text.isBlank()) {
@@ -90,10 +102,10 @@ public final class Importer {
         noteTimeOf(file);
       } else if (raw.contains("\0")) {
         throw new BadInputException("it is not text; save a workbook as CSV first");
-      } else if (JmhJson.recognises(text)) {
-        readTool(file, run -> JmhJson.read(file.toString(), text, run));
-      } else if (HistogramLog.recognises(text)) {
-        readTool(file, run -> HistogramLog.read(text, run));
+      } else if (JmhJsonReader.recognises(text)) {
+        readTool(file, run -> JmhJsonReader.read(file.toString(), text, run));
+      } else if (HistogramLogReader.recognises(text)) {
+        readTool(file, run -> HistogramLogReader.read(text, run));
       } else {
         readTable(file, text);
       }
@@ -114,14 +126,14 @@ public final class Importer {
 
   private void readTable(Path file, String text) {
     CsvTable table = sheetOf(text);
-    if (JmhCsv.recognises(table)) {
-      readTool(file, run -> JmhCsv.read(text, table, options.decimalMark(), run));
+    if (JmhCsvReader.recognises(table)) {
+      readTool(file, run -> JmhCsvReader.read(text, table, options.decimalMark(), run));
       messages.accept(
           file
               + ": JMH's CSV does not show its forks, so each row is one trial; with -rf json each"
               + " fork is one");
     } else {
-      if (JmhCsv.resembles(table)) {
+      if (JmhCsvReader.resembles(table)) {
         messages.accept(
             file
                 + ": it has columns that JMH does not write, so it is read as a table, in its own"
@@ -129,7 +141,7 @@ public final class Importer {
       }
       table.headings().forEach(heading -> columns.add(ImportedRun.nameOf(heading)));
       ofTables.addAll(
-          TableRuns.read(table, options, message -> messages.accept(file + ": " + message)));
+          TableReader.read(table, options, message -> messages.accept(file + ": " + message)));
     }
   }
 
@@ -178,16 +190,16 @@ public final class Importer {
     for (ImportedRun run : runs) {
       places.put(oneRun ? folder : placeFor(run, folder, places), run);
     }
-    Destination destination = new Destination(folder, fingerprint(folder, defaults));
-    if (!destination.wasBeingFilled()) {
-      if (oneRun && !destination.isEmpty()) {
+    OutputFolder outputFolder = new OutputFolder(folder, fingerprint(folder, defaults));
+    if (!outputFolder.wasBeingFilled()) {
+      if (oneRun && !outputFolder.isEmpty()) {
         throw new BadInputException(folder + " is not empty; choose another --out");
       }
       if (!oneRun) {
         refuseTaken(folder, places.keySet());
       }
     }
-    List<Destination.Part> parts = new ArrayList<>();
+    List<OutputFolder.Part> parts = new ArrayList<>();
     places.forEach(
         (place, run) -> {
           int order = parts.size();
@@ -195,7 +207,7 @@ public final class Importer {
           parts.add(
               root -> run.write(root.resolve(name), order, defaults.version(), defaults.command()));
         });
-    destination.fill(parts);
+    outputFolder.fill(parts);
     runs.stream()
         .flatMap(run -> run.whyIncomplete().stream())
         .limit(MAX_WARNINGS)
