@@ -3,7 +3,7 @@ package dev.shakedown.harness.load;
 import dev.shakedown.results.folder.LoadFile;
 import dev.shakedown.results.model.LoadSample;
 import dev.shakedown.results.model.Plan;
-import dev.shakedown.results.stats.TrialMean;
+import dev.shakedown.results.stats.RunningMean;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -34,8 +34,8 @@ public final class LoadMeter implements AutoCloseable {
   private final ControlTasks control = new ControlTasks();
   private final boolean timesMemory;
   private final long began = System.nanoTime();
-  private TrialMean computeLogs = new TrialMean();
-  private TrialMean memoryLogs = new TrialMean();
+  private RunningMean computeLogs = new RunningMean();
+  private RunningMean memoryLogs = new RunningMean();
   private long lastCompute = began - COMPUTE_INTERVAL;
   private long lastMemory = began - MEMORY_INTERVAL;
   private long nextSample;
@@ -115,11 +115,11 @@ public final class LoadMeter implements AutoCloseable {
     } catch (IOException diskFull) {
       // The next trial's record reports that. A run with too few samples counts as having none.
     }
-    computeLogs = new TrialMean();
-    memoryLogs = new TrialMean();
+    computeLogs = new RunningMean();
+    memoryLogs = new RunningMean();
   }
 
-  private static long geometricMean(TrialMean logs) {
+  private static long geometricMean(RunningMean logs) {
     return logs.count() == 0 ? 0 : Math.round(Math.exp(logs.mean()));
   }
 }

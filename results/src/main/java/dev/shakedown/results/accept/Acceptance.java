@@ -242,7 +242,9 @@ public record Acceptance(
     boolean bounded = measure.unit().equals(Metric.SHARE) || measure.unit().equals(Metric.INDEX);
     double bound =
         baseline.worst()
-            + measure.badSide() * margin * (baseline.worst() == 0 ? 1 : Math.abs(baseline.worst()));
+            + measure.worseSign()
+                * margin
+                * (baseline.worst() == 0 ? 1 : Math.abs(baseline.worst()));
     BigDecimal rounded =
         BigDecimal.valueOf(bounded ? Math.max(0, Math.min(1, bound)) : bound)
             .round(new MathContext(4));
@@ -255,7 +257,7 @@ public record Acceptance(
         + (params.isEmpty() ? "" : "\nparams = { " + params + " }")
         + "\nmetric = "
         + quoted(measure.name())
-        + (measure.badSide() > 0 ? "\nmax = " : "\nmin = ")
+        + (measure.worseSign() > 0 ? "\nmax = " : "\nmin = ")
         + (measure.name().contains(".")
             ? quoted(rounded.setScale(0, RoundingMode.CEILING) + "ns")
             : rounded.doubleValue())

@@ -52,13 +52,14 @@ final class LimitCheck {
             Measure measure = gauges.get(limit.metric());
             PointResult.LimitResult result =
                 limit.boundsRate()
-                    ? LimitJudge.judgeRate(limit, point.rates().get(limit.metric()), point.whole())
+                    ? LimitJudge.judgeRate(
+                        limit, point.rates().get(limit.metric()), point.runComplete())
                     : measure == null
                         ? LimitJudge.unmeasured(limit)
                         : LimitJudge.excusing(
                             LimitJudge.judgeFigure(
                                 limit, requireNonNull(point.values().get(measure)), measure.unit()),
-                            point.flags());
+                            point.warnings());
             node.record(
                 new MatrixColumn(pointKey, limit.metric()),
                 result.verdict(),
@@ -100,7 +101,7 @@ final class LimitCheck {
                             && applying.stream().anyMatch(limit -> limit.covers(each.outcome())));
     Verdict verdict = point.verdict();
 
-    if (verdict != null && !excused && (verdict != Verdict.PASS || point.stress())) {
+    if (verdict != null && !excused && (verdict != Verdict.PASS || point.stressTest())) {
       node.record(
           new MatrixColumn(pointKey, Limit.FAILURE_RATE),
           verdict,

@@ -3,9 +3,9 @@ package dev.shakedown.results.accept;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import dev.shakedown.results.digest.BackgroundLoad;
 import dev.shakedown.results.digest.HostFacts;
 import dev.shakedown.results.digest.Measure;
-import dev.shakedown.results.digest.OtherWork;
 import dev.shakedown.results.digest.PointDigest;
 import dev.shakedown.results.digest.PointKey;
 import dev.shakedown.results.digest.PointLabels;
@@ -92,7 +92,7 @@ final class OutlierCheck {
             node.points.forEach(
                 (pointKey, point) -> {
                   boolean worked = point.verdict() == Verdict.PASS || !point.values().isEmpty();
-                  if (point.ran() && worked && !pointKey.onlyCalibrates()) {
+                  if (point.ran() && worked && !pointKey.isCalibration()) {
                     point.values().keySet().stream()
                         .filter(measure -> measure.gates(withTails))
                         .forEach(
@@ -156,7 +156,7 @@ final class OutlierCheck {
         nodes.get(0).kind(),
         present.length,
         usual,
-        present[measure.badSide() > 0 ? present.length - 1 : 0]);
+        present[measure.worseSign() > 0 ? present.length - 1 : 0]);
   }
 
   private void compareAmongMany(
@@ -164,12 +164,12 @@ final class OutlierCheck {
     PointKey pointKey = check.subject();
     PointDigest point = requireNonNull(node.points.get(pointKey));
     double worse = measure.worsening(usual.median(), value);
-    boolean outlying = worse > margin && measure.badSide() * usual.z(value) > OUTLYING;
+    boolean outlying = worse > margin && measure.worseSign() * usual.zScore(value) > OUTLYING;
     boolean adrift = worse > ADRIFT * margin && !node.cells.containsKey(check);
     Verdict verdict = outlying || adrift ? Verdict.INCONCLUSIVE : Verdict.PASS;
     StringBuilder excuse = new StringBuilder();
-    if (outlying && !ResultWarning.showCrowding(point.flags())) {
-      OtherWork work = otherWorkOn(node, pointKey);
+    if (outlying && !ResultWarning.showCrowding(point.warnings())) {
+      BackgroundLoad work = otherWorkOn(node, pointKey);
       if (work.mayExplain(pointKey, measure, usual.median(), value, margin)) {
         excuse.append("; ").append(work.describe("the other nodes' runs", "this node's"));
       } else {
@@ -189,21 +189,21 @@ final class OutlierCheck {
                     + excuse));
   }
 
-  private OtherWork otherWorkOn(Node node, PointKey pointKey) {
+  private BackgroundLoad otherWorkOn(Node node, PointKey pointKey) {
     List<RunDigest> others =
         nodes.stream()
             .filter(other -> !other.equals(node))
             .map(other -> other.sources.get(pointKey))
             .filter(Objects::nonNull)
             .toList();
-    return new OtherWork(others, List.of(requireNonNull(node.sources.get(pointKey))));
+    return new BackgroundLoad(others, List.of(requireNonNull(node.sources.get(pointKey))));
   }
 
   /** So few nodes cannot show how much good ones differ, but the reader must see who is behind. */
   private void compareAmongFew(
       Node node, MatrixColumn check, Measure measure, double value, double[] all) {
     boolean pair = all.length == 2;
-    double standard = pair ? all[measure.badSide() > 0 ? 0 : 1] : MedianAndMad.of(all).median();
+    double standard = pair ? all[measure.worseSign() > 0 ? 0 : 1] : MedianAndMad.of(all).median();
     double worse = all.length == 1 ? Double.NaN : measure.worsening(standard, value);
     node.cells.put(check, new Node.Cell(Verdict.INCONCLUSIVE, worse));
     if (worse > margin) {
@@ -230,7 +230,7 @@ final class OutlierCheck {
   }
 
   private static String doubtsAbout(PointDigest point) {
-    return point.flags().stream()
+    return point.warnings().stream()
         .filter(warning -> warning.kind() != ResultWarning.Kind.UNWATCHED)
         .map(warning -> "; it " + warning.text())
         .collect(joining());
@@ -244,7 +244,7 @@ final class OutlierCheck {
     double unseen =
         baseline.usual().median() == 0
             ? 0
-            : OUTLYING * baseline.usual().spread() / Math.abs(baseline.usual().median());
+            : OUTLYING * baseline.usual().deviation() / Math.abs(baseline.usual().median());
     return baseline.count() >= FEWEST && unseen > 2 * margin
         ? OptionalDouble.of(unseen)
         : OptionalDouble.empty();

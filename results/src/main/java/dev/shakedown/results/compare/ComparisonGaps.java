@@ -35,7 +35,7 @@ final class ComparisonGaps {
     ComparisonGaps coverage = new ComparisonGaps(pointKey, before, after);
     coverage.addUnfinished("BASE", before);
     coverage.addUnfinished("NEW", after);
-    if (!pointKey.onlyCalibrates()) {
+    if (!pointKey.isCalibration()) {
       coverage.addWhatIsMissing(withTails);
     }
     return coverage.findings.build();
@@ -94,7 +94,7 @@ final class ComparisonGaps {
 
   private static List<String> nodesLacking(ComparisonSide side, ComparisonSide other) {
     return other.byNode().keySet().stream()
-        .filter(node -> !side.figuresOn(node).containsAll(other.figuresOn(node)))
+        .filter(node -> !side.requiredMetricsOn(node).containsAll(other.requiredMetricsOn(node)))
         .toList();
   }
 
@@ -108,7 +108,7 @@ final class ComparisonGaps {
     } else {
       String why = "every trial of BASE failed (" + cause + "), so there is no speed to compare";
       // A hunt before and after a fix is answered by its failure rate. A benchmark is not.
-      if (before.isStress()) {
+      if (before.isStressTest()) {
         list(why);
       } else {
         require(why);
@@ -117,10 +117,10 @@ final class ComparisonGaps {
   }
 
   private void addMissingFigures(boolean withTails) {
-    List<String> inBase = before.gauges().stream().map(Measure::name).toList();
-    List<String> inNew = after.gauges().stream().map(Measure::name).toList();
+    List<String> inBase = before.measures().stream().map(Measure::name).toList();
+    List<String> inNew = after.measures().stream().map(Measure::name).toList();
     List<String> onlyNew =
-        after.gauges().stream()
+        after.measures().stream()
             .filter(measure -> measure.gates(withTails) && !inBase.contains(measure.name()))
             .map(Measure::name)
             .toList();
@@ -128,7 +128,7 @@ final class ComparisonGaps {
       list("only NEW measured " + Formats.some(onlyNew, MAX_NAMED, ", "));
     }
     List<String> neither = new ArrayList<>();
-    before.all().map(PointDigest::unmeasured).forEach(neither::addAll);
+    before.all().map(PointDigest::missingMetrics).forEach(neither::addAll);
     if (withTails) {
       before
           .all()
@@ -140,8 +140,8 @@ final class ComparisonGaps {
     if (!neither.isEmpty()) {
       String names = Formats.some(neither.stream().distinct().toList(), MAX_NAMED, ", ");
       String why = "neither side has a value for " + names;
-      if (before.isStress()
-          || before.gauges().stream().anyMatch(measure -> measure.gates(withTails))) {
+      if (before.isStressTest()
+          || before.measures().stream().anyMatch(measure -> measure.gates(withTails))) {
         list(why);
       } else {
         require(why);

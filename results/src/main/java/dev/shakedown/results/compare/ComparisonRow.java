@@ -77,9 +77,9 @@ public record ComparisonRow(
     boolean canFail();
 
     /** One-sided; so is the next. */
-    double pWorse();
+    double pValueWorse();
 
-    double pBetter();
+    double pValueBetter();
 
     /** Those two are whether each p still holds, beside all the other rows'. */
     ComparisonRow judge(boolean worse, boolean better);

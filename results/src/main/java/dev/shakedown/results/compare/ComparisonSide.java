@@ -59,7 +59,7 @@ record ComparisonSide(Map<String, List<PointDigest>> byNode, List<PointDigest> i
    * The names of what must be there to judge the node: its headline figures, and its rates if it
    * ran.
    */
-  Set<String> figuresOn(String node) {
+  Set<String> requiredMetricsOn(String node) {
     return byNode.getOrDefault(node, List.of()).stream()
         .flatMap(
             run ->
@@ -72,14 +72,14 @@ record ComparisonSide(Map<String, List<PointDigest>> byNode, List<PointDigest> i
   }
 
   /** Each run's, for the nodes that have any. */
-  Map<String, List<TrialValues>> spreads(Measure measure) {
+  Map<String, List<TrialValues>> trialValues(Measure measure) {
     Map<String, List<TrialValues>> spreads = new LinkedHashMap<>();
     byNode.forEach(
         (node, runs) ->
             spreads.put(
                 node,
                 runs.stream()
-                    .map(run -> run.spreads().get(measure))
+                    .map(run -> run.trialValues().get(measure))
                     .filter(Objects::nonNull)
                     .toList()));
     spreads.values().removeIf(List::isEmpty);
@@ -96,12 +96,12 @@ record ComparisonSide(Map<String, List<PointDigest>> byNode, List<PointDigest> i
   }
 
   /** Those that any run has a value of. */
-  List<Measure> gauges() {
+  List<Measure> measures() {
     return all().flatMap(run -> run.values().keySet().stream()).distinct().toList();
   }
 
-  boolean isStress() {
-    return all().anyMatch(PointDigest::stress);
+  boolean isStressTest() {
+    return all().anyMatch(PointDigest::stressTest);
   }
 
   /** Whether it had trials, and all of them failed. */
@@ -119,7 +119,7 @@ record ComparisonSide(Map<String, List<PointDigest>> byNode, List<PointDigest> i
   /** Those of benchmarks that were read from a log. */
   List<FailureGroup> importedFailures() {
     return FailureGroup.merge(
-        imported.stream().filter(run -> !run.stress()).flatMap(run -> run.failures().stream()));
+        imported.stream().filter(run -> !run.stressTest()).flatMap(run -> run.failures().stream()));
   }
 
   List<PointResult.LimitResult> limits() {

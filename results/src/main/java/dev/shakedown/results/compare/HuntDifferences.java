@@ -28,7 +28,7 @@ final class HuntDifferences {
             .toList();
     List<String> changes =
         hunts.stream()
-            .flatMap(facts -> HostFacts.between(hunts.get(0), facts).stream())
+            .flatMap(facts -> HostFacts.changesBetween(hunts.get(0), facts).stream())
             .filter(change -> HuntFacts.defines(change.item()))
             .map(HostFacts.Change::format)
             .distinct()

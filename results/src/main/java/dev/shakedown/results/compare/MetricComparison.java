@@ -26,7 +26,7 @@ final class MetricComparison implements ComparisonRow.Draft {
   private final Measure measure;
   private final boolean gating;
   private final double margin;
-  private final @Nullable PairedValues contrast;
+  private final @Nullable ComparedMeans contrast;
   private final @Nullable Double baseValue;
   private final @Nullable Double nextValue;
   private final Allowance host;
@@ -44,24 +44,24 @@ final class MetricComparison implements ComparisonRow.Draft {
     this.pointKey = pointKey;
     this.measure = measure;
     this.gating = measure.gates(margins.tails());
-    this.margin = margins.figures();
+    this.margin = margins.metrics();
     this.baseError = base.reportedError();
     this.nextError = next.reportedError();
-    Map<String, List<TrialValues>> before = base.spreads(measure);
-    Map<String, List<TrialValues>> after = next.spreads(measure);
+    Map<String, List<TrialValues>> before = base.trialValues(measure);
+    Map<String, List<TrialValues>> after = next.trialValues(measure);
     if (before.isEmpty() || after.isEmpty()) {
       contrast = null;
-      baseValue = before.isEmpty() ? null : PairedValues.figureOf(before);
-      nextValue = after.isEmpty() ? null : PairedValues.figureOf(after);
+      baseValue = before.isEmpty() ? null : ComparedMeans.figureOf(before);
+      nextValue = after.isEmpty() ? null : ComparedMeans.figureOf(after);
       host = Allowance.NONE;
     } else {
-      contrast = PairedValues.of(before, after);
+      contrast = ComparedMeans.of(before, after);
       baseValue = contrast.base();
       nextValue = contrast.next();
       host =
           effect == null
               ? Allowance.NONE
-              : effect.on(pointKey, measure, Math.min(baseValue, nextValue));
+              : effect.allowanceFor(pointKey, measure, Math.min(baseValue, nextValue));
     }
   }
 
@@ -71,12 +71,12 @@ final class MetricComparison implements ComparisonRow.Draft {
   }
 
   @Override
-  public double pWorse() {
+  public double pValueWorse() {
     return contrast == null ? 1 : pBeyond(contrast, regressedFrom(contrast));
   }
 
   @Override
-  public double pBetter() {
+  public double pValueBetter() {
     return contrast == null ? 1 : pBeyond(contrast, improvedFrom(contrast));
   }
 
@@ -93,7 +93,7 @@ final class MetricComparison implements ComparisonRow.Draft {
       }
       return undecided(2L, "one trial gives no interval");
     }
-    double worsening = measure.badSide() * difference.value();
+    double worsening = measure.worseSign() * difference.value();
     double half = difference.halfWidth();
     double regressedFrom = regressedFrom(contrast);
     double safeUpTo = worseBy(contrast, margin) + hostsPart(contrast, -host.better());
@@ -122,15 +122,15 @@ final class MetricComparison implements ComparisonRow.Draft {
   }
 
   /** It is false if either side has no such error, or one as large as its figure. */
-  private boolean isFarBeyondReportedErrors(PairedValues sides) {
-    double worstBase = sides.base() * (1 + measure.badSide() * baseError);
-    double bestNext = sides.next() * (1 - measure.badSide() * nextError);
+  private boolean isFarBeyondReportedErrors(ComparedMeans sides) {
+    double worstBase = sides.base() * (1 + measure.worseSign() * baseError);
+    double bestNext = sides.next() * (1 - measure.worseSign() * nextError);
     return Math.max(baseError, nextError) < 1
         && measure.worsening(worstBase, bestNext) > Math.max(GROSS, margin);
   }
 
-  private ComparisonRow needingMore(PairedValues sides, double bound, boolean looksRegressed) {
-    double growth = sides.difference().growthToDecide(measure.badSide() * bound);
+  private ComparisonRow needingMore(ComparedMeans sides, double bound, boolean looksRegressed) {
+    double growth = sides.difference().sampleGrowthToDecide(measure.worseSign() * bound);
     double needed = Math.max((double) sides.size() + 2, Math.ceil((double) sides.size() * growth));
     if (needed > MAX_NEEDED || Double.isNaN(needed)) {
       return undecided(null, "too near the margin to decide");
@@ -141,30 +141,30 @@ final class MetricComparison implements ComparisonRow.Draft {
   }
 
   /** This bound and those below are differences, signed so that more is worse. */
-  private double regressedFrom(PairedValues sides) {
+  private double regressedFrom(ComparedMeans sides) {
     return worseBy(sides, margin) + hostsPart(sides, host.worse());
   }
 
-  private double improvedFrom(PairedValues sides) {
+  private double improvedFrom(ComparedMeans sides) {
     return worseBy(sides, -margin) + hostsPart(sides, -host.better());
   }
 
-  private double hostsPart(PairedValues sides, double logWorse) {
-    return measure.badSide() * sides.offsetOf(Math.expm1(measure.badSide() * logWorse));
+  private double hostsPart(ComparedMeans sides, double logWorse) {
+    return measure.worseSign() * sides.offsetOf(Math.expm1(measure.worseSign() * logWorse));
   }
 
-  private double worseBy(PairedValues sides, double share) {
-    return measure.badSide() * sides.offsetOf(measure.badSide() * share);
+  private double worseBy(ComparedMeans sides, double share) {
+    return measure.worseSign() * sides.offsetOf(measure.worseSign() * share);
   }
 
-  private double pBeyond(PairedValues sides, double bound) {
-    return sides.difference().pBeyond(measure.badSide() * bound);
+  private double pBeyond(ComparedMeans sides, double bound) {
+    return sides.difference().pValueBeyond(measure.worseSign() * bound);
   }
 
-  private List<String> stragglers(PairedValues sides) {
+  private List<String> stragglers(ComparedMeans sides) {
     double farWorse = STRAGGLING * worseBy(sides, margin);
     return sides.byNode().entrySet().stream()
-        .filter(node -> measure.badSide() * node.getValue() > farWorse)
+        .filter(node -> measure.worseSign() * node.getValue() > farWorse)
         .map(Map.Entry::getKey)
         .toList();
   }
@@ -182,8 +182,8 @@ final class MetricComparison implements ComparisonRow.Draft {
     } else if (contrast != null) {
       difference = contrast.plainDifference();
     }
-    double whenWorse = Math.exp(measure.badSide() * host.worse());
-    double whenBetter = Math.exp(-measure.badSide() * host.better());
+    double whenWorse = Math.exp(measure.worseSign() * host.worse());
+    double whenBetter = Math.exp(-measure.worseSign() * host.better());
     return new ComparisonRow(
         pointKey.scenario(),
         pointKey.params(),
@@ -191,7 +191,7 @@ final class MetricComparison implements ComparisonRow.Draft {
         verdict,
         gating,
         measure.unit(),
-        measure.badSide(),
+        measure.worseSign(),
         baseValue,
         nextValue,
         ratio == null ? null : ratio.value(),

@@ -19,13 +19,13 @@ import org.jspecify.annotations.Nullable;
  * @param next null if NEW ran no trial
  */
 record RateComparison(
-    PointKey subject,
+    PointKey pointKey,
     String name,
     Rate base,
     @Nullable Rate next,
     boolean gating,
     double margin,
-    List<FailureGroup> signatures)
+    List<FailureGroup> failureGroups)
     implements ComparisonRow.Draft {
   private static final long MAX_NEEDED = 1_000_000;
 
@@ -36,12 +36,12 @@ record RateComparison(
   }
 
   @Override
-  public double pWorse() {
+  public double pValueWorse() {
     return next == null || next.events() == 0 ? 1 : next.pAbove(base);
   }
 
   @Override
-  public double pBetter() {
+  public double pValueBetter() {
     return next == null || base.events() == 0 ? 1 : base.pAbove(next);
   }
 
@@ -59,7 +59,7 @@ record RateComparison(
           counts
               + ": "
               + Formats.some(
-                  signatures.stream().map(each -> each.outcome() + ": " + each.text()).toList(),
+                  failureGroups.stream().map(each -> each.outcome() + ": " + each.text()).toList(),
                   2,
                   "; "));
     }
@@ -101,8 +101,8 @@ record RateComparison(
 
   private ComparisonRow row(ComparisonRow.Judgement verdict, @Nullable Long needed, String note) {
     return new ComparisonRow(
-        subject.scenario(),
-        subject.params(),
+        pointKey.scenario(),
+        pointKey.params(),
         name,
         verdict,
         gating || verdict == ComparisonRow.Judgement.REGRESSED,

@@ -48,7 +48,7 @@ final class RunComparator {
   private record Point(PointKey subject, ComparisonSide before, ComparisonSide after) {}
 
   RunComparator(RunSet base, RunSet next, Margins margins) {
-    RunSet.requireAlike(List.of(base.runs().get(0), next.runs().get(0)));
+    RunSet.requireAllEmulatedOrAllReal(List.of(base.runs().get(0), next.runs().get(0)));
     this.base = base;
     this.next = next;
     this.margins = margins;
@@ -58,7 +58,7 @@ final class RunComparator {
 
   ComparisonResult conclude(boolean differentHunts) {
     List<HostFacts.Change> differences =
-        HostFacts.between(HostFacts.of(base.runs()), HostFacts.of(next.runs()));
+        HostFacts.changesBetween(HostFacts.of(base.runs()), HostFacts.of(next.runs()));
     findings.addAll(HuntDifferences.of(base, next, differentHunts));
     examineRuns(differences);
     Map<String, List<RunDigest>> before = base.byNode();
@@ -95,7 +95,7 @@ final class RunComparator {
     return new ComparisonResult(
         verdict,
         base.emulated(),
-        margins.figures(),
+        margins.metrics(),
         margins.rates(),
         differences,
         host == null || !host.isKnown() ? null : host.describe("BASE", "NEW"),
@@ -114,7 +114,7 @@ final class RunComparator {
   private void examineRuns(List<HostFacts.Change> differences) {
     findings.addAll(base.leftOut());
     findings.addAll(next.leftOut());
-    findings.addAll(SideConditions.of(base, next));
+    findings.addAll(SideFindings.of(base, next));
     List<String> kinds =
         differences.stream()
             .flatMap(change -> HostFacts.kindOf(change.item()).stream())
@@ -136,7 +136,7 @@ final class RunComparator {
   private void doubt(String side, RunSet runSet) {
     runSet.runs().stream()
         .flatMap(run -> run.points().values().stream())
-        .flatMap(point -> point.flags().stream())
+        .flatMap(point -> point.warnings().stream())
         .filter(warning -> warning.kind() == ResultWarning.Kind.NOISY)
         .collect(
             Collectors.groupingBy(
@@ -153,10 +153,10 @@ final class RunComparator {
   private void draftRows(Point point) {
     ComparisonSide before = point.before;
     ComparisonSide after = point.after;
-    if (!before.ran() || (point.subject.onlyCalibrates() && !after.ran())) {
+    if (!before.ran() || (point.subject.isCalibration() && !after.ran())) {
       return;
     }
-    for (Measure measure : before.gauges()) {
+    for (Measure measure : before.measures()) {
       if (measure.role() != Measure.Role.UNJUDGED) {
         drafts.add(new MetricComparison(point.subject, measure, before, after, margins, host));
       }
@@ -165,9 +165,9 @@ final class RunComparator {
     List<FailureGroup> hangs =
         failures.stream().filter(each -> each.outcome() == Outcome.HUNG).toList();
     // A benchmark has too few trials to be shown safe, but must not pass while it fails.
-    boolean gating = before.isStress() || !failures.isEmpty() || !after.ran();
+    boolean gating = before.isStressTest() || !failures.isEmpty() || !after.ran();
     draftRate(point, Limit.FAILURE_RATE, gating, failures);
-    if (before.isStress() || !hangs.isEmpty()) {
+    if (before.isStressTest() || !hangs.isEmpty()) {
       draftRate(point, Limit.HANG_RATE, false, hangs);
     }
   }
@@ -192,7 +192,7 @@ final class RunComparator {
               pointKey.scenario(), pointKey.params(), each.outcome(), each.text(), each.count()));
     }
     findings.addAll(ComparisonGaps.of(pointKey, point.before, point.after, margins.tails()));
-    findings.addAll(PointFaults.of(pointKey, point.before, point.after, host));
+    findings.addAll(PointFailures.of(pointKey, point.before, point.after, host));
     if (ComparisonGaps.explainsEveryRow(point.before, point.after)) {
       return;
     }
@@ -218,9 +218,9 @@ final class RunComparator {
             .collect(Collectors.partitioningBy(i -> drafts.get(i).canFail()))
             .values()) {
       double[] worse =
-          Holm.adjust(family.stream().mapToDouble(i -> drafts.get(i).pWorse()).toArray());
+          Holm.adjust(family.stream().mapToDouble(i -> drafts.get(i).pValueWorse()).toArray());
       double[] better =
-          Holm.adjust(family.stream().mapToDouble(i -> drafts.get(i).pBetter()).toArray());
+          Holm.adjust(family.stream().mapToDouble(i -> drafts.get(i).pValueBetter()).toArray());
       for (int i = 0; i < family.size(); i++) {
         rows[family.get(i)] = drafts.get(family.get(i)).judge(worse[i] < ALPHA, better[i] < ALPHA);
       }

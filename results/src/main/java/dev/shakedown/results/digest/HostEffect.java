@@ -72,7 +72,7 @@ public final class HostEffect {
             && hasSpeed(before)
             && hasSpeed(after)
             && nodes(earlier).equals(nodes(later))
-            && HostFacts.between(HostFacts.of(earlier), HostFacts.of(later)).stream()
+            && HostFacts.changesBetween(HostFacts.of(earlier), HostFacts.of(later)).stream()
                 .noneMatch(change -> MOVES_THE_CONTROL.matcher(change.item()).matches());
     if (before.isEmpty() || after.isEmpty()) {
       ownCpus = mean(before, HostLoad::ownCpus) + mean(after, HostLoad::ownCpus);
@@ -89,12 +89,12 @@ public final class HostEffect {
   }
 
   /** The same where the node itself is under test, so that its own speed excuses nothing. */
-  public static HostEffect ofOtherWork(List<RunDigest> earlier, List<RunDigest> later) {
+  public static HostEffect ofBackgroundLoad(List<RunDigest> earlier, List<RunDigest> later) {
     return new HostEffect(earlier, later, false);
   }
 
   /** The value is the smaller of the two that are compared, in the gauge's unit. */
-  public Allowance on(PointKey pointKey, Measure measure, double value) {
+  public Allowance allowanceFor(PointKey pointKey, Measure measure, double value) {
     if (UNITS_WITHOUT_TIME.contains(measure.unit())) {
       return Allowance.NONE;
     }

@@ -118,7 +118,7 @@ public final class HostFacts {
     return joined(items);
   }
 
-  public static List<Change> between(Map<String, String> before, Map<String, String> after) {
+  public static List<Change> changesBetween(Map<String, String> before, Map<String, String> after) {
     return Stream.concat(before.keySet().stream(), after.keySet().stream())
         .distinct()
         .sorted()

@@ -8,7 +8,7 @@ final class Interner {
   private final Map<Object, Object> known = new ConcurrentHashMap<>();
 
   @SuppressWarnings("unchecked") // a value is only ever mapped to an equal one
-  <T> T one(T value) {
+  <T> T intern(T value) {
     return (T) known.computeIfAbsent(value, first -> first);
   }
 }

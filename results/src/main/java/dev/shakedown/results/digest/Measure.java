@@ -13,9 +13,9 @@ public record Measure(String name, String unit, Metric.Better better, Role role)
   /** How much it counts in a verdict. */
   public enum Role {
     /** A metric that does not restate another, or a median. */
-    HEADLINE,
+    PRIMARY,
     TAIL,
-    MINOR,
+    SECONDARY,
     /** A mean or a maximum of a latency, or a reported error, which gets no row of its own. */
     UNJUDGED
   }
@@ -28,13 +28,13 @@ public record Measure(String name, String unit, Metric.Better better, Role role)
         metric.name(),
         metric.unit(),
         metric.better(),
-        metric.charted() ? Role.HEADLINE : Role.MINOR);
+        metric.charted() ? Role.PRIMARY : Role.SECONDARY);
   }
 
   static Measure of(String latency, Statistic statistic) {
     Role role =
         switch (statistic) {
-          case P50 -> Role.HEADLINE;
+          case P50 -> Role.PRIMARY;
           case P90, P99, P999 -> Role.TAIL;
           case MEAN, MAX -> Role.UNJUDGED;
         };
@@ -42,12 +42,12 @@ public record Measure(String name, String unit, Metric.Better better, Role role)
   }
 
   /** The same, shown and never decisive. */
-  Measure minor() {
-    return role == Role.UNJUDGED ? this : new Measure(name, unit, better, Role.MINOR);
+  Measure asSecondary() {
+    return role == Role.UNJUDGED ? this : new Measure(name, unit, better, Role.SECONDARY);
   }
 
   public boolean gates(boolean withTails) {
-    return role == Role.HEADLINE || (withTails && role == Role.TAIL);
+    return role == Role.PRIMARY || (withTails && role == Role.TAIL);
   }
 
   /**
@@ -55,11 +55,11 @@ public record Measure(String name, String unit, Metric.Better better, Role role)
    * difference.
    */
   public double worsening(double from, double to) {
-    return badSide() * (to - from) / (from == 0 ? 1 : Math.abs(from));
+    return worseSign() * (to - from) / (from == 0 ? 1 : Math.abs(from));
   }
 
   /** 1 if more is worse, and else -1. */
-  public int badSide() {
+  public int worseSign() {
     return better == Metric.Better.LOWER ? 1 : -1;
   }
 

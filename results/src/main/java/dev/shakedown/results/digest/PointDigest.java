@@ -15,25 +15,25 @@ import org.jspecify.annotations.Nullable;
  * One point of one run.
  *
  * @param values as the run's own report gives them
- * @param spreads of the trials' own values; kept only where a comparison needs them, and so is
+ * @param trialValues of the trials' own values; kept only where a comparison needs them, and so is
  *     {@code histograms}
- * @param stress whether its failure rate is what its scenario exists to measure
- * @param unmeasured the headline figures that its scenario has, and no trial gave
+ * @param stressTest whether its failure rate is what its scenario exists to measure
+ * @param missingMetrics the headline figures that its scenario has, and no trial gave
  * @param rates {@code failure_rate} and {@code hang_rate}; empty if no trial counted
  */
 public record PointDigest(
     Map<Measure, Double> values,
-    Map<Measure, TrialValues> spreads,
+    Map<Measure, TrialValues> trialValues,
     Map<String, Histogram> histograms,
-    boolean stress,
+    boolean stressTest,
     Map<String, Rate> rates,
     List<FailureGroup> signatures,
     @Nullable Verdict verdict,
     List<String> reasons,
     List<PointResult.LimitResult> limits,
-    List<ResultWarning> flags,
-    boolean whole,
-    List<String> unmeasured) {
+    List<ResultWarning> warnings,
+    boolean runComplete,
+    List<String> missingMetrics) {
 
   public boolean ran() {
     return !rates.isEmpty();

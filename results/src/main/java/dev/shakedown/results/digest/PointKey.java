@@ -16,7 +16,7 @@ public record PointKey(String scenario, Map<String, String> params) {
   }
 
   /** Its figures describe the harness and the moment, so no verdict weighs them or misses them. */
-  public boolean onlyCalibrates() {
+  public boolean isCalibration() {
     return scenario.equals(Calibration.SCENARIO);
   }
 

@@ -82,7 +82,7 @@ public record RunDigest(
     for (int i = 0; i < plan.points().size(); i++) {
       Point point = plan.points().get(i);
       PointResult result = summary.results().get(i);
-      PointKey pointKey = shared.one(new PointKey(point.scenario(), point.params()));
+      PointKey pointKey = shared.intern(new PointKey(point.scenario(), point.params()));
       points.put(
           pointKey,
           tally(
@@ -103,10 +103,10 @@ public record RunDigest(
         header.emulated(),
         header.isImported(),
         Objects.toString(plan.suite(), ""),
-        shared.one(HostFacts.of(summary)),
+        shared.intern(HostFacts.of(summary)),
         summary.reasons(),
-        shared.one(summary.conditions()),
-        shared.one(axes),
+        shared.intern(summary.conditions()),
+        shared.intern(axes),
         points,
         HostLoad.of(LoadFile.samplesOf(run), summary.elapsedNs()));
   }
@@ -182,7 +182,8 @@ public record RunDigest(
     Map<Measure, Double> values = new LinkedHashMap<>();
     for (Metric metric : scenario.metrics()) {
       Optional.ofNullable(result.metrics().get(metric.name()))
-          .ifPresent(found -> values.put(shared.one(Measure.of(metric)), found.estimate().value()));
+          .ifPresent(
+              found -> values.put(shared.intern(Measure.of(metric)), found.estimate().value()));
     }
     Map<Measure, TrialValues> spreads = new HashMap<>();
     Map<String, Histogram> histograms = new LinkedHashMap<>();
@@ -198,7 +199,8 @@ public record RunDigest(
                 if (nanos != null) {
                   Measure measure = Measure.of(name, statistic);
                   values.put(
-                      shared.one(pointKey.onlyCalibrates() ? measure.minor() : measure), nanos);
+                      shared.intern(pointKey.isCalibration() ? measure.asSecondary() : measure),
+                      nanos);
                 }
               }
               if (ofTrials != null) {
@@ -226,14 +228,14 @@ public record RunDigest(
         Map.copyOf(spreads),
         ofTrials == null ? Map.of() : histograms,
         scenario.countsHangs() || scenario.exhaustedBy() != null,
-        shared.one(rates),
+        shared.intern(rates),
         result.signatures(),
         result.verdict(),
         List.copyOf(result.reasons()),
         result.limits(),
         result.flags(),
         whole,
-        shared.one(unmeasured(scenario, result)));
+        shared.intern(unmeasured(scenario, result)));
   }
 
   private static List<String> unmeasured(ScenarioInfo scenario, PointResult result) {

@@ -26,9 +26,9 @@ import java.util.stream.Stream;
 /**
  * The runs that a user named, the oldest first.
  *
- * @param unread for each that is damaged, empty or too new, its file and the cause
+ * @param unreadable for each that is damaged, empty or too new, its file and the cause
  */
-public record RunSet(List<RunDigest> runs, List<String> unread) {
+public record RunSet(List<RunDigest> runs, List<String> unreadable) {
   private static final int DEEPEST = 4;
   private static final int MAX_RUNS = 100_000;
 
@@ -53,8 +53,8 @@ public record RunSet(List<RunDigest> runs, List<String> unread) {
     RunSet runSet = read(List.copyOf(folders.values()), inDetail);
     if (runSet.runs.isEmpty()) {
       throw new BadInputException(
-          runSet.unread.get(0)
-              + (runSet.unread.size() > 1 ? "; nor can any other run there be read" : ""));
+          runSet.unreadable.get(0)
+              + (runSet.unreadable.size() > 1 ? "; nor can any other run there be read" : ""));
     }
     return runSet;
   }
@@ -76,11 +76,11 @@ public record RunSet(List<RunDigest> runs, List<String> unread) {
             .sorted(Comparator.comparing(RunDigest::started).thenComparing(RunDigest::folder))
             .toList();
 
-    requireAlike(runs);
+    requireAllEmulatedOrAllReal(runs);
     return new RunSet(runs, unread.stream().sorted().toList());
   }
 
-  public static void requireAlike(List<RunDigest> runs) {
+  public static void requireAllEmulatedOrAllReal(List<RunDigest> runs) {
     runs.stream()
         .filter(run -> run.emulated() != runs.get(0).emulated())
         .findFirst()
@@ -98,14 +98,16 @@ public record RunSet(List<RunDigest> runs, List<String> unread) {
   public RunSet allowing(List<String> kinds) {
     return kinds.isEmpty()
         ? this
-        : new RunSet(runs.stream().map(run -> run.allowing(kinds)).toList(), unread);
+        : new RunSet(runs.stream().map(run -> run.allowing(kinds)).toList(), unreadable);
   }
 
   /** Each run that could not be read keeps a verdict from passing. */
   public Findings leftOut() {
     return new Findings(
         List.of(),
-        unread.stream().map(cause -> NotChecked.required("a run was left out", cause)).toList());
+        unreadable.stream()
+            .map(cause -> NotChecked.required("a run was left out", cause))
+            .toList());
   }
 
   public boolean emulated() {
@@ -144,7 +146,7 @@ public record RunSet(List<RunDigest> runs, List<String> unread) {
                   .toList())
           : BadInputException.unknown("value of " + axis, typed, values);
     }
-    return new RunSet(some, unread);
+    return new RunSet(some, unreadable);
   }
 
   /**

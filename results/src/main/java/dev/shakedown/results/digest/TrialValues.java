@@ -1,11 +1,11 @@
 package dev.shakedown.results.digest;
 
-import dev.shakedown.results.stats.TrialMean;
+import dev.shakedown.results.stats.RunningMean;
 
 /** One value from each trial, as it is and as its logarithm. */
 public final class TrialValues {
-  public final TrialMean plain = new TrialMean();
-  public final TrialMean logs = new TrialMean();
+  public final RunningMean plain = new RunningMean();
+  public final RunningMean logs = new RunningMean();
 
   void add(double value) {
     plain.add(value);

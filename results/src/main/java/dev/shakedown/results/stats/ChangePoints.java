@@ -16,7 +16,7 @@ import java.util.stream.IntStream;
  */
 public final class ChangePoints {
   /** So many values in a row make a level. Fewer are odd ones. */
-  public static final int SUSTAINED = 4;
+  public static final int MIN_LEVEL_LENGTH = 4;
 
   /** Of the smallest size, what a step must show among the values next to it. */
   private static final double ABRUPT = 0.75;
@@ -27,7 +27,7 @@ public final class ChangePoints {
    */
   private static final double SLIDE = 1.5;
 
-  private static final int WINDOW = 2 * SUSTAINED - 1;
+  private static final int WINDOW = 2 * MIN_LEVEL_LENGTH - 1;
 
   private final double[] values;
   private final double[] sums;
@@ -52,7 +52,7 @@ public final class ChangePoints {
    * @param size of the step between two medians; one below 1 is too small
    */
   public static List<Integer> find(double[] values, DoubleBinaryOperator size) {
-    if (values.length < 2 * SUSTAINED) {
+    if (values.length < 2 * MIN_LEVEL_LENGTH) {
       return List.of(0, values.length);
     }
     ChangePoints steps = new ChangePoints(values);
@@ -155,9 +155,9 @@ public final class ChangePoints {
 
   private boolean holds(int from, int to, double level, double other) {
     int row = 0;
-    for (int i = from; i < to && row < SUSTAINED; i++) {
+    for (int i = from; i < to && row < MIN_LEVEL_LENGTH; i++) {
       row = Math.abs(values[i] - level) < Math.abs(values[i] - other) ? row + 1 : 0;
     }
-    return row == SUSTAINED;
+    return row == MIN_LEVEL_LENGTH;
   }
 }

@@ -5,20 +5,21 @@ import org.apache.commons.statistics.distribution.TDistribution;
 /**
  * How far one mean lies above another, with Student's t distribution about that.
  *
- * @param error NaN if either side is too small to give one
- * @param degreesInTests with sides of one size, Student's own, since his test then holds for
+ * @param standardError NaN if either side is too small to give one
+ * @param testDegreesOfFreedom with sides of one size, Student's own, since his test then holds for
  *     unequal spreads nearly as well as Welch's, and has more power
  */
-public record Difference(double value, double error, double degrees, double degreesInTests) {
+public record Difference(
+    double value, double standardError, double degreesOfFreedom, double testDegreesOfFreedom) {
   /** Standard errors between a true value and a bound that four comparisons in five then clear. */
   private static final double TO_DECIDE = 2.8;
 
-  private Difference(double value, double error, double degrees) {
-    this(value, error, degrees, degrees);
+  private Difference(double value, double standardError, double degreesOfFreedom) {
+    this(value, standardError, degreesOfFreedom, degreesOfFreedom);
   }
 
   /** Welch's, of independent values. */
-  public static Difference between(TrialMean base, TrialMean other) {
+  public static Difference ofIndependent(RunningMean base, RunningMean other) {
     double first = base.variance() / (double) base.count();
     double second = other.variance() / (double) other.count();
     double degrees =
@@ -34,15 +35,15 @@ public record Difference(double value, double error, double degrees, double degr
   }
 
   /** Where one side has a single value, which is taken to vary as the other side's do. */
-  public static Difference borrowing(TrialMean base, TrialMean other) {
-    TrialMean several = base.count() > 1 ? base : other;
+  public static Difference withSingleValue(RunningMean base, RunningMean other) {
+    RunningMean several = base.count() > 1 ? base : other;
     return new Difference(
         other.mean() - base.mean(),
         Math.sqrt(several.variance() * (1 + 1.0 / (double) several.count())),
         (double) (several.count() - 1));
   }
 
-  public static Difference ofPairs(TrialMean differences) {
+  public static Difference ofPairs(RunningMean differences) {
     return new Difference(
         differences.mean(),
         Math.sqrt(differences.variance() / (double) differences.count()),
@@ -50,28 +51,28 @@ public record Difference(double value, double error, double degrees, double degr
   }
 
   public boolean hasInterval() {
-    return !Double.isNaN(error);
+    return !Double.isNaN(standardError);
   }
 
   /** Of the 95% interval. */
   public double halfWidth() {
-    return error * TDistribution.of(degrees).inverseCumulativeProbability(0.975);
+    return standardError * TDistribution.of(degreesOfFreedom).inverseCumulativeProbability(0.975);
   }
 
   /**
    * The one-sided p that the true difference lies further from 0 than the bound does, on its side.
    */
-  public double pBeyond(double bound) {
+  public double pValueBeyond(double bound) {
     double past = Math.signum(bound) * (value - bound);
     return !hasInterval()
         ? 1
-        : error == 0
+        : standardError == 0
             ? (past > 0 ? 0 : 1)
-            : TDistribution.of(degreesInTests).survivalProbability(past / error);
+            : TDistribution.of(testDegreesOfFreedom).survivalProbability(past / standardError);
   }
 
   /** About how many times as many values would put the interval on one side of the bound. */
-  public double growthToDecide(double bound) {
-    return Math.pow(TO_DECIDE * error / (value - bound), 2);
+  public double sampleGrowthToDecide(double bound) {
+    return Math.pow(TO_DECIDE * standardError / (value - bound), 2);
   }
 }

@@ -6,9 +6,10 @@ import org.apache.commons.statistics.descriptive.Median;
 /**
  * A centre and a spread that a minority of odd values does not move.
  *
- * @param spread the median absolute deviation, scaled to be the standard deviation of normal values
+ * @param deviation the median absolute deviation, scaled to be the standard deviation of normal
+ *     values
  */
-public record MedianAndMad(double median, double spread) {
+public record MedianAndMad(double median, double deviation) {
   public static MedianAndMad of(double... values) {
     double median = median(values, 0, values.length);
     return new MedianAndMad(
@@ -25,7 +26,7 @@ public record MedianAndMad(double median, double spread) {
   }
 
   /** With no spread at all, any other value is infinitely far. */
-  public double z(double value) {
-    return value == median ? 0 : (value - median) / spread;
+  public double zScore(double value) {
+    return value == median ? 0 : (value - median) / deviation;
   }
 }

@@ -10,7 +10,7 @@ import dev.shakedown.results.model.Point;
 import dev.shakedown.results.model.ScenarioInfo;
 import dev.shakedown.results.model.TrialRecord;
 import dev.shakedown.results.stats.Rate;
-import dev.shakedown.results.stats.TrialMean;
+import dev.shakedown.results.stats.RunningMean;
 import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.HashMap;
@@ -32,13 +32,13 @@ final class PointAccumulator {
   private final ScenarioInfo scenario;
   private final Map<Outcome, Long> outcomes = new TreeMap<>(Comparator.reverseOrder());
   private final Map<String, FailureGroup> signatures = new LinkedHashMap<>();
-  private final Map<String, TrialMean> metrics = new HashMap<>();
+  private final Map<String, RunningMean> metrics = new HashMap<>();
   private final Map<String, Histogram> histograms = new HashMap<>();
-  private final Map<String, TrialMean> latencyMeans = new HashMap<>();
+  private final Map<String, RunningMean> latencyMeans = new HashMap<>();
   private final Map<ResultWarning.Kind, ResultWarning> flags =
       new EnumMap<>(ResultWarning.Kind.class);
   private final Histogram recoveries = new Histogram(3);
-  private final TrialMean recoveryMean = new TrialMean();
+  private final RunningMean recoveryMean = new RunningMean();
   private final LinkAnalysis survey = new LinkAnalysis();
   private final boolean onGpu;
   private final PortUse.Builder ports;
@@ -77,7 +77,7 @@ final class PointAccumulator {
         .forEach(
             (name, value) -> {
               if (!survey.add(name, value)) {
-                metrics.computeIfAbsent(name, key -> new TrialMean()).add(value);
+                metrics.computeIfAbsent(name, key -> new RunningMean()).add(value);
               }
             });
     trial
@@ -86,7 +86,7 @@ final class PointAccumulator {
             (name, buckets) -> {
               double mean =
                   buckets.addTo(histograms.computeIfAbsent(name, key -> new Histogram(3)));
-              latencyMeans.computeIfAbsent(name, key -> new TrialMean()).add(mean);
+              latencyMeans.computeIfAbsent(name, key -> new RunningMean()).add(mean);
             });
   }
 
@@ -162,7 +162,7 @@ final class PointAccumulator {
   Map<String, PointResult.MetricResult> metrics() {
     Map<String, PointResult.MetricResult> results = new LinkedHashMap<>();
     for (Metric metric : scenario.metrics()) {
-      TrialMean mean = metrics.get(metric.name());
+      RunningMean mean = metrics.get(metric.name());
       if (mean != null) {
         results.put(
             metric.name(),
@@ -177,7 +177,7 @@ final class PointAccumulator {
     Map<String, LatencyResult> results = new LinkedHashMap<>();
     for (Latency latency : scenario.latencies()) {
       Histogram histogram = histograms.get(latency.name());
-      TrialMean mean = latencyMeans.get(latency.name());
+      RunningMean mean = latencyMeans.get(latency.name());
       if (histogram != null && mean != null) {
         results.put(
             latency.name(), new LatencyResult(histogram, mean.estimate(Double.POSITIVE_INFINITY)));

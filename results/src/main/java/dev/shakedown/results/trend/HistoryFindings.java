@@ -107,11 +107,12 @@ final class HistoryFindings {
               + Durations.format(maxAge)
               + " ago");
     }
-    if (history.series.stream().noneMatch(each -> each.values().size() > ChangePoints.SUSTAINED)) {
+    if (history.series.stream()
+        .noneMatch(each -> each.values().size() > ChangePoints.MIN_LEVEL_LENGTH)) {
       doubt(
           "changes over time",
           "no figure has more than "
-              + ChangePoints.SUSTAINED
+              + ChangePoints.MIN_LEVEL_LENGTH
               + " runs, which is too short a history");
     }
   }
@@ -187,7 +188,7 @@ final class HistoryFindings {
         String text =
             each.gauge().name()
                 + " was past the margin in several of its last runs, and is a step once "
-                + ChangePoints.SUSTAINED
+                + ChangePoints.MIN_LEVEL_LENGTH
                 + " in a row are";
         findings.add(
             Finding.warning(FindingKind.REGRESSION, each.subject().format(), text)

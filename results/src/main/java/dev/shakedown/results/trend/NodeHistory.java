@@ -2,9 +2,9 @@ package dev.shakedown.results.trend;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.shakedown.results.digest.BackgroundLoad;
 import dev.shakedown.results.digest.HostFacts;
 import dev.shakedown.results.digest.Measure;
-import dev.shakedown.results.digest.OtherWork;
 import dev.shakedown.results.digest.PointDigest;
 import dev.shakedown.results.digest.PointKey;
 import dev.shakedown.results.digest.RunDigest;
@@ -103,7 +103,8 @@ final class NodeHistory {
             .filter(
                 name ->
                     name.equals(Limit.HANG_RATE)
-                        ? seen.test(Outcome.HUNG) || points.stream().anyMatch(PointDigest::stress)
+                        ? seen.test(Outcome.HUNG)
+                            || points.stream().anyMatch(PointDigest::stressTest)
                         : Stream.of(Outcome.values())
                             .filter(outcome -> outcome != Outcome.HUNG)
                             .anyMatch(seen))
@@ -135,7 +136,7 @@ final class NodeHistory {
    */
   private @Nullable String loadSince(Series each, int level) {
     int present = each.levels().size() - 1;
-    OtherWork work = new OtherWork(runsAt(each, level - 1), runsAt(each, present));
+    BackgroundLoad work = new BackgroundLoad(runsAt(each, level - 1), runsAt(each, present));
     boolean explained =
         work.mayExplain(
             each.subject(),
@@ -178,10 +179,10 @@ final class NodeHistory {
         stands,
         acknowledgements.cover(whens, node, each, OptionalDouble.of(after)),
         stands ? loadSince(each, level) : null,
-        HostFacts.between(runs.get(each.runs().get(place - 1)).facts(), run.facts()),
+        HostFacts.changesBetween(runs.get(each.runs().get(place - 1)).facts(), run.facts()),
         Acknowledgements.lineFor(nameOf(index), node, each)
             + " "
             + Acknowledgements.bound(
-                after + each.gauge().badSide() * tolerance(each.gauge(), after)));
+                after + each.gauge().worseSign() * tolerance(each.gauge(), after)));
   }
 }

@@ -123,7 +123,7 @@ record Series(
     Rate present = levels.get(levels.size() - 1);
     return new Series(
         pointKey,
-        new Measure(name, Metric.SHARE, Metric.Better.LOWER, Measure.Role.HEADLINE),
+        new Measure(name, Metric.SHARE, Metric.Better.LOWER, Measure.Role.PRIMARY),
         runs,
         rates.stream().map(Rate::value).toList(),
         starts,

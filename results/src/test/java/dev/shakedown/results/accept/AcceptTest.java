@@ -1,8 +1,8 @@
 package dev.shakedown.results.accept;
 
-import static dev.shakedown.results.digest.Nights.noisy;
-import static dev.shakedown.results.digest.Nights.run;
-import static dev.shakedown.results.digest.Nights.shelf;
+import static dev.shakedown.results.digest.Digests.noisy;
+import static dev.shakedown.results.digest.Digests.run;
+import static dev.shakedown.results.digest.Digests.runSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.shakedown.results.Runs;
@@ -148,7 +148,7 @@ class AcceptTest {
                 run("mended", 1, fine, fine)));
     Acceptance fleet =
         Acceptance.of(
-            shelf(runs),
+            runSet(runs),
             new Acceptance.Settings(0.05, false, List.of(), List.of("n0", "absent")),
             new Acceptance.FleetContext(Findings.NONE, List.of()),
             hosts -> String.join(",", hosts));
@@ -182,7 +182,7 @@ class AcceptTest {
 
   private static Acceptance accept(Stream<RunDigest> runs, Limit... limits) {
     return Acceptance.of(
-        shelf(runs),
+        runSet(runs),
         new Acceptance.Settings(0.05, false, List.of(limits), List.of()),
         new Acceptance.FleetContext(Findings.NONE, List.of()),
         hosts -> String.join(",", hosts));

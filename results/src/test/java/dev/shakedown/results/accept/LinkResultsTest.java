@@ -1,6 +1,6 @@
 package dev.shakedown.results.accept;
 
-import static dev.shakedown.results.digest.Nights.run;
+import static dev.shakedown.results.digest.Digests.run;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.shakedown.results.Runs;

@@ -1,8 +1,8 @@
 package dev.shakedown.results.compare;
 
-import static dev.shakedown.results.digest.Nights.noisy;
-import static dev.shakedown.results.digest.Nights.run;
-import static dev.shakedown.results.digest.Nights.shelf;
+import static dev.shakedown.results.digest.Digests.noisy;
+import static dev.shakedown.results.digest.Digests.run;
+import static dev.shakedown.results.digest.Digests.runSet;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
@@ -87,8 +87,8 @@ class CompareTest {
                 Verdict.FAIL,
                 () ->
                     ComparisonResult.of(
-                        shelf(run("n", 0, noisy(random, 50, 5, metric -> 100, noise))),
-                        shelf(run("n", 1, noisy(random, 50, 5, metric -> mean, noise))),
+                        runSet(run("n", 0, noisy(random, 50, 5, metric -> 100, noise))),
+                        runSet(run("n", 1, noisy(random, 50, 5, metric -> mean, noise))),
                         USUAL)))
         .isLessThanOrEqualTo(mostOf400);
   }
@@ -103,8 +103,8 @@ class CompareTest {
                 Verdict.FAIL,
                 () ->
                     ComparisonResult.of(
-                        shelf(run("n", 0, noisy(random, 50, 5, metric -> 100, 0.01))),
-                        shelf(
+                        runSet(run("n", 0, noisy(random, 50, 5, metric -> 100, 0.01))),
+                        runSet(
                             run(
                                 "n",
                                 1,
@@ -124,12 +124,12 @@ class CompareTest {
                             "n" + node,
                             0,
                             noisy(random, 1, 3, metric -> share * 100 * (1 + node), 0.002)));
-    RunSet base = shelf(fleet.apply(1.0));
-    assertThat(ComparisonResult.of(base, shelf(fleet.apply(0.9)), USUAL).verdict())
+    RunSet base = runSet(fleet.apply(1.0));
+    assertThat(ComparisonResult.of(base, runSet(fleet.apply(0.9)), USUAL).verdict())
         .isEqualTo(Verdict.FAIL);
-    assertThat(ComparisonResult.of(base, shelf(fleet.apply(1.0)), USUAL).verdict())
+    assertThat(ComparisonResult.of(base, runSet(fleet.apply(1.0)), USUAL).verdict())
         .isEqualTo(Verdict.PASS);
-    ComparisonResult fewer = ComparisonResult.of(base, shelf(fleet.apply(1.0).limit(3)), USUAL);
+    ComparisonResult fewer = ComparisonResult.of(base, runSet(fleet.apply(1.0).limit(3)), USUAL);
     assertThat(fewer.verdict()).isEqualTo(Verdict.INCONCLUSIVE);
     assertThat(fewer.notChecked().get(0).why()).isEqualTo("NEW lacks this result on n3");
   }
@@ -138,7 +138,7 @@ class CompareTest {
   void oneNodeThatHalvedIsNotAveragedAway() {
     IntFunction<RunSet> fleet =
         slow ->
-            shelf(
+            runSet(
                 IntStream.range(0, 64)
                     .mapToObj(
                         node ->
@@ -168,13 +168,14 @@ class CompareTest {
   void differencesBetweenRunsAreNoise() {
     Function<Double, RunDigest> at =
         level -> run("n", 0, noisy(random, 1, 20, metric -> level, 0.001));
-    assertThat(ComparisonResult.of(shelf(at.apply(100.0)), shelf(at.apply(88.0)), USUAL).verdict())
+    assertThat(
+            ComparisonResult.of(runSet(at.apply(100.0)), runSet(at.apply(88.0)), USUAL).verdict())
         .isEqualTo(Verdict.FAIL);
-    RunSet unsteady = shelf(Stream.of(100.0, 85.0, 115.0).map(at));
-    assertThat(ComparisonResult.of(unsteady, shelf(at.apply(88.0)), USUAL).verdict())
+    RunSet unsteady = runSet(Stream.of(100.0, 85.0, 115.0).map(at));
+    assertThat(ComparisonResult.of(unsteady, runSet(at.apply(88.0)), USUAL).verdict())
         .isEqualTo(Verdict.INCONCLUSIVE);
     assertThat(
-            ComparisonResult.of(unsteady, shelf(Stream.of(88.0, 75.0, 100.0).map(at)), USUAL)
+            ComparisonResult.of(unsteady, runSet(Stream.of(88.0, 75.0, 100.0).map(at)), USUAL)
                 .verdict())
         .isEqualTo(Verdict.INCONCLUSIVE);
   }
@@ -192,8 +193,8 @@ class CompareTest {
       int before, int after, int trials, Verdict verdict) {
     ComparisonResult compared =
         ComparisonResult.of(
-            shelf(run("n", 0, Map.of(), Rate.of(before, trials))),
-            shelf(run("n", 1, Map.of(), Rate.of(after, trials))),
+            runSet(run("n", 0, Map.of(), Rate.of(before, trials))),
+            runSet(run("n", 1, Map.of(), Rate.of(after, trials))),
             USUAL);
     assertThat(compared.verdict()).isEqualTo(verdict);
     assertThat(compared.newSignatures()).hasSize(after > 0 ? 1 : 0);
@@ -203,8 +204,8 @@ class CompareTest {
   void aBenchmarkThatFailsInANewWayDoesNotPass() {
     assertThat(
             ComparisonResult.of(
-                    shelf(run("n", 0, FLAT)),
-                    shelf(run("n", 1, Map.of(), Rate.of(1, 4), FLAT)),
+                    runSet(run("n", 0, FLAT)),
+                    runSet(run("n", 1, Map.of(), Rate.of(1, 4), FLAT)),
                     USUAL)
                 .verdict())
         .isEqualTo(Verdict.INCONCLUSIVE);
@@ -268,14 +269,14 @@ class CompareTest {
     Rate clean = Rate.of(0, 3);
     ComparisonResult compared =
         ComparisonResult.of(
-            shelf(
+            runSet(
                 run(
                     "n",
                     0,
                     Map.of("driver.version", "570.10", "kernel.release", "6.1"),
                     clean,
                     FLAT)),
-            shelf(
+            runSet(
                 run(
                     "n",
                     1,
@@ -305,7 +306,7 @@ class CompareTest {
 
   private static ComparisonRow compare(double margin, double[] base, double[] next) {
     return ComparisonResult.of(
-            shelf(run("n", 0, base)), shelf(run("n", 1, next)), new Margins(margin, 0.02, false))
+            runSet(run("n", 0, base)), runSet(run("n", 1, next)), new Margins(margin, 0.02, false))
         .rows()
         .get(0);
   }

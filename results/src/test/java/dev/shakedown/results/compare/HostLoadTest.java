@@ -1,11 +1,11 @@
 package dev.shakedown.results.compare;
 
-import static dev.shakedown.results.digest.Nights.shelf;
+import static dev.shakedown.results.digest.Digests.runSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.shakedown.results.digest.Digests;
 import dev.shakedown.results.digest.HostEffect;
 import dev.shakedown.results.digest.HostLoad;
-import dev.shakedown.results.digest.Nights;
 import dev.shakedown.results.digest.PointKey;
 import dev.shakedown.results.digest.RunDigest;
 import dev.shakedown.results.digest.RunSet;
@@ -70,7 +70,7 @@ class HostLoadTest {
   @Test
   void theHeadlineDoesNotPromiseThatAQuietHostWouldSettleAnotherDoubt() {
     RunSet damaged = new RunSet(List.of(run(1.5, 1, 1)), List.of("a run is damaged"));
-    assertThat(ComparisonResult.of(shelf(run(1, 0.01, 1)), damaged, USUAL).brief().headline())
+    assertThat(ComparisonResult.of(runSet(run(1, 0.01, 1)), damaged, USUAL).brief().headline())
         .contains("partly because the host's load moved", "a run is damaged")
         .doesNotContain("Run both again on a quiet host");
   }
@@ -108,7 +108,7 @@ class HostLoadTest {
             HostEffect.between(
                     List.of(with(timed(1, Map.of()), new HostLoad(10, 2, before, 0, 0, 1000, 0))),
                     List.of(with(timed(1, Map.of()), new HostLoad(10, 2, after, 0, 0, 1400, 0))))
-                .on(hunt, Nights.gauge(0), 1)
+                .allowanceFor(hunt, Digests.measure(0), 1)
                 .worse();
     assertThat(allowed.apply(1.0, 1.0)).isGreaterThan(0.2);
     assertThat(allowed.apply(1.0, 1.7)).isZero();
@@ -131,8 +131,8 @@ class HostLoadTest {
     assertThat(compare(loaded.get(), loaded.get()).verdict()).isEqualTo(Verdict.INCONCLUSIVE);
     assertThat(
             ComparisonResult.of(
-                    shelf(Stream.generate(loaded).limit(4)),
-                    shelf(Stream.generate(loaded).limit(4)),
+                    runSet(Stream.generate(loaded).limit(4)),
+                    runSet(Stream.generate(loaded).limit(4)),
                     USUAL)
                 .verdict())
         .isEqualTo(Verdict.PASS);
@@ -164,8 +164,8 @@ class HostLoadTest {
   }
 
   private RunDigest timed(double slowdown, Map<String, String> facts) {
-    double[][] speeds = Nights.noisy(random, 1, 150, metric -> 100 / slowdown, 0.08);
-    return Nights.run("n", night++, facts, Rate.of(0, 150), speeds);
+    double[][] speeds = Digests.noisy(random, 1, 150, metric -> 100 / slowdown, 0.08);
+    return Digests.run("n", night++, facts, Rate.of(0, 150), speeds);
   }
 
   private static HostLoad load(double otherCpus, double controlSlowdown) {
@@ -191,7 +191,7 @@ class HostLoadTest {
   }
 
   private static ComparisonResult compare(RunDigest base, RunDigest next) {
-    return ComparisonResult.of(shelf(base), shelf(next), USUAL);
+    return ComparisonResult.of(runSet(base), runSet(next), USUAL);
   }
 
   private static long count(Verdict verdict, Supplier<ComparisonResult> comparison) {

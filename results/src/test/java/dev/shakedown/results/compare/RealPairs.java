@@ -65,7 +65,7 @@ public final class RealPairs {
     for (RunDigest base : quiet) {
       for (RunDigest next : quiet) {
         ComparisonRow row = ComparisonResult.of(alone(base), alone(next), USUAL).rows().get(0);
-        boolean regressed = 1.2 * row.low() > (1 + USUAL.figures()) * row.host().high();
+        boolean regressed = 1.2 * row.low() > (1 + USUAL.metrics()) * row.host().high();
         if (regressed && !base.folder().equals(next.folder())) {
           caught++;
         }

@@ -1,7 +1,7 @@
 package dev.shakedown.results.compare;
 
-import static dev.shakedown.results.digest.Nights.run;
-import static dev.shakedown.results.digest.Nights.shelf;
+import static dev.shakedown.results.digest.Digests.run;
+import static dev.shakedown.results.digest.Digests.runSet;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
@@ -61,8 +61,8 @@ class RowAgreementTest {
   void aFigureThatStartsAtZeroShowsItsDifference() {
     ComparisonResult comparison =
         ComparisonResult.of(
-            shelf(run("n", 0, new double[] {0, 0})),
-            shelf(run("n", 1, new double[] {3, 3})),
+            runSet(run("n", 0, new double[] {0, 0})),
+            runSet(run("n", 1, new double[] {3, 3})),
             USUAL);
     assertThat(comparison.brief().text()).containsPattern("m0 +0 +3.00/s +\\+3.00/s");
   }
@@ -102,6 +102,6 @@ class RowAgreementTest {
         runs.add(run("n" + node, left, trials));
       }
     }
-    return shelf(runs.stream());
+    return runSet(runs.stream());
   }
 }

@@ -30,7 +30,7 @@ class BusyHostTest {
       double speed, double otherCpus, Verdict verdict) {
     IntFunction<RunSet> runs =
         nodes ->
-            Nights.shelf(
+            Digests.runSet(
                 IntStream.range(0, 8)
                     .mapToObj(
                         i -> run("n" + i % nodes, i, i < 7 ? 100 : speed, i < 7 ? 0 : otherCpus)));
@@ -56,7 +56,7 @@ class BusyHostTest {
   }
 
   private static RunDigest run(String node, int night, double speed, double otherCpus) {
-    RunDigest plain = Nights.run(node, night, new double[] {speed});
+    RunDigest plain = Digests.run(node, night, new double[] {speed});
     return new RunDigest(
         plain.folder(),
         node,

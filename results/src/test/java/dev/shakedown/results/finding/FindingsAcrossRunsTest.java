@@ -6,7 +6,7 @@ import dev.shakedown.results.Runs;
 import dev.shakedown.results.accept.Acceptance;
 import dev.shakedown.results.compare.ComparisonResult;
 import dev.shakedown.results.compare.Margins;
-import dev.shakedown.results.digest.Nights;
+import dev.shakedown.results.digest.Digests;
 import dev.shakedown.results.digest.RunSet;
 import dev.shakedown.results.model.GpuField;
 import dev.shakedown.results.model.Limit;
@@ -144,10 +144,10 @@ class FindingsAcrossRunsTest {
   void amongTooFewNodesTheOneThatIsBehindIsStillNamed() {
     Acceptance few =
         accept(
-            Nights.shelf(
-                Nights.run("n1", 0, new double[] {17}),
-                Nights.run("n2", 0, new double[] {100}),
-                Nights.run("n3", 0, new double[] {100})));
+            Digests.runSet(
+                Digests.run("n1", 0, new double[] {17}),
+                Digests.run("n2", 0, new double[] {100}),
+                Digests.run("n3", 0, new double[] {100})));
     assertThat(few.verdict()).isEqualTo(Verdict.INCONCLUSIVE);
     assertThat(few.brief().openingLines())
         .map(ReportLine::sentence)

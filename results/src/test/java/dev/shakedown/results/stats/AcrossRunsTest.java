@@ -37,7 +37,7 @@ class AcrossRunsTest {
 
   @Test
   void theRobustScore() {
-    assertThat(MedianAndMad.of(100, 101, 99, 100.5, 99.5, 100.2, 99.8, 92).z(92))
+    assertThat(MedianAndMad.of(100, 101, 99, 100.5, 99.5, 100.2, 99.8, 92).zScore(92))
         .isCloseTo(-10.656954, within(1e-5));
   }
 
@@ -50,6 +50,6 @@ class AcrossRunsTest {
             (from, to) -> Math.abs(to - from));
     assertThat(starts).startsWith(0).endsWith(values.size());
     assertThat(IntStream.range(1, starts.size()).map(i -> starts.get(i) - starts.get(i - 1)))
-        .allMatch(length -> length >= ChangePoints.SUSTAINED || starts.size() == 2);
+        .allMatch(length -> length >= ChangePoints.MIN_LEVEL_LENGTH || starts.size() == 2);
   }
 }

@@ -92,7 +92,7 @@ class StatisticsTest {
   }
 
   private static Estimate meanOf(double... values) {
-    TrialMean mean = new TrialMean();
+    RunningMean mean = new RunningMean();
     Arrays.stream(values).forEach(mean::add);
     return mean.estimate(Double.POSITIVE_INFINITY);
   }

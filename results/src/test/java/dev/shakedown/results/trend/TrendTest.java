@@ -1,13 +1,13 @@
 package dev.shakedown.results.trend;
 
-import static dev.shakedown.results.digest.Nights.noisy;
-import static dev.shakedown.results.digest.Nights.run;
-import static dev.shakedown.results.digest.Nights.shelf;
+import static dev.shakedown.results.digest.Digests.noisy;
+import static dev.shakedown.results.digest.Digests.run;
+import static dev.shakedown.results.digest.Digests.runSet;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.shakedown.results.Runs;
-import dev.shakedown.results.digest.Nights;
+import dev.shakedown.results.digest.Digests;
 import dev.shakedown.results.digest.RunDigest;
 import dev.shakedown.results.digest.RunSet;
 import dev.shakedown.results.finding.Finding;
@@ -62,8 +62,8 @@ class TrendTest {
               .filter(
                   nights ->
                       Series.ofFigure(
-                              Nights.POINT,
-                              Nights.gauge(0),
+                              Digests.POINT,
+                              Digests.measure(0),
                               runs.subList(0, nights),
                               values.subList(0, nights),
                               USUAL)
@@ -123,7 +123,7 @@ class TrendTest {
   @CsvSource({"1, PASS", "6, FAIL"})
   void aRiseInHangsPagesOnItsFirstNight(int hangs, Verdict verdict) {
     RunSet runSet =
-        shelf(
+        runSet(
             IntStream.range(0, 30)
                 .mapToObj(
                     night ->
@@ -139,7 +139,7 @@ class TrendTest {
   void aChangeNamesItsCauseAndItsOwnLineAcknowledgesItAndNoLaterOne() throws IOException {
     IntFunction<RunSet> history =
         nights ->
-            shelf(
+            runSet(
                 IntStream.range(0, nights)
                     .mapToObj(
                         night ->
@@ -176,7 +176,7 @@ class TrendTest {
   @Test
   void aStaleOrShortHistoryOrALostFigureIsInconclusive() {
     RunSet steady =
-        shelf(IntStream.range(0, 10).mapToObj(night -> run("n", night, new double[] {100})));
+        runSet(IntStream.range(0, 10).mapToObj(night -> run("n", night, new double[] {100})));
     Thresholds fresh = new Thresholds(0.05, 0.2, false, Duration.ofDays(2));
     assertThat(
             Trend.of(steady, fresh, Acknowledgements.NONE, Instant.parse("2027-01-11T12:00:00Z"))
@@ -186,7 +186,7 @@ class TrendTest {
         .isEqualTo(Verdict.INCONCLUSIVE);
     assertThat(trend(3, night -> 100).verdict()).isEqualTo(Verdict.INCONCLUSIVE);
     RunSet lost =
-        shelf(
+        runSet(
             IntStream.range(0, 30)
                 .mapToObj(
                     night ->
@@ -224,7 +224,7 @@ class TrendTest {
   void anAcknowledgedFallDoesNotCoverACollapseJustAfterIt(int collapse, int nights) {
     String line = trend(21, night -> night < 20 ? 100 : 75).changes().get(0).acknowledgement();
     RunSet later =
-        shelf(
+        runSet(
             IntStream.range(0, nights)
                 .mapToObj(
                     night ->
@@ -257,7 +257,7 @@ class TrendTest {
               .get(0);
       assertThat(
               Trend.of(
-                      shelf(Collections.nCopies(6, run).stream()),
+                      runSet(Collections.nCopies(6, run).stream()),
                       USUAL,
                       Acknowledgements.NONE,
                       NOW)
@@ -268,7 +268,7 @@ class TrendTest {
 
   private Trend trend(int nights, IntToDoubleFunction level) {
     return Trend.of(
-        shelf(
+        runSet(
             IntStream.range(0, nights)
                 .mapToObj(
                     night ->

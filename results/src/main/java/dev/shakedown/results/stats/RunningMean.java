@@ -5,7 +5,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.apache.commons.statistics.distribution.TDistribution;
 
 /** Takes one value from each trial, in constant memory (Welford's method). */
-public final class TrialMean {
+public final class RunningMean {
   /** Each takes a search, and a thousand runs ask for the same few. */
   private static final Map<Long, Double> QUANTILES = new ConcurrentHashMap<>();
 

@@ -17,13 +17,13 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Judges the failed trials and the limits of one point, which no row of the table does. */
-final class PointFaults {
+final class PointFailures {
   private final PointKey pointKey;
   private final ComparisonSide before;
   private final ComparisonSide after;
   private final Findings.Builder findings = new Findings.Builder();
 
-  private PointFaults(PointKey pointKey, ComparisonSide before, ComparisonSide after) {
+  private PointFailures(PointKey pointKey, ComparisonSide before, ComparisonSide after) {
     this.pointKey = pointKey;
     this.before = before;
     this.after = after;
@@ -32,7 +32,7 @@ final class PointFaults {
   /** The host's effect is null where both sides come from the same runs. */
   static Findings of(
       PointKey pointKey, ComparisonSide before, ComparisonSide after, @Nullable HostEffect host) {
-    PointFaults faults = new PointFaults(pointKey, before, after);
+    PointFailures faults = new PointFailures(pointKey, before, after);
     faults.addFailures();
     faults.addLimits(host);
     return faults.findings.build();
@@ -98,11 +98,13 @@ final class PointFaults {
   /** Whether the figure would have met its limit, had the host done its worst. */
   private boolean couldExplain(HostEffect host, PointResult.LimitResult limit) {
     Double value = limit.value();
-    for (Measure measure : after.gauges()) {
+    for (Measure measure : after.measures()) {
       if (value != null && measure.name().equals(limit.metric())) {
         double best =
-            value * Math.exp(-measure.badSide() * host.on(pointKey, measure, value).worse());
-        Double bound = measure.badSide() > 0 ? limit.max() : limit.min();
+            value
+                * Math.exp(
+                    -measure.worseSign() * host.allowanceFor(pointKey, measure, value).worse());
+        Double bound = measure.worseSign() > 0 ? limit.max() : limit.min();
         return bound != null
             && measure.worsening(bound, value) > 0
             && measure.worsening(bound, best) <= 0;

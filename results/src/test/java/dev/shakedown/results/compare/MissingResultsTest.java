@@ -3,7 +3,7 @@ package dev.shakedown.results.compare;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.shakedown.results.Runs;
-import dev.shakedown.results.digest.Nights;
+import dev.shakedown.results.digest.Digests;
 import dev.shakedown.results.digest.RunDigest;
 import dev.shakedown.results.digest.RunSet;
 import dev.shakedown.results.finding.Finding;
@@ -22,7 +22,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** What was skipped, lacking or never worked is listed, and never passes unsaid. */
-class AbsenceTest {
+class MissingResultsTest {
   private static final String SECOND = "demo load=2 mode=plain";
 
   @TempDir Path folder;
@@ -125,10 +125,10 @@ class AbsenceTest {
   @Test
   void anImportedLogThatFailedNeedsNoTestOfRates() {
     double[] flat = {100, 100.1, 99.9};
-    RunSet good = Nights.shelf(Nights.run("n", 0, flat));
-    RunDigest run = Nights.run("n", 1, Map.of(), Rate.of(1, 1), flat);
+    RunSet good = Digests.runSet(Digests.run("n", 0, flat));
+    RunDigest run = Digests.run("n", 1, Map.of(), Rate.of(1, 1), flat);
     RunSet failed =
-        Nights.shelf(
+        Digests.runSet(
             new RunDigest(
                 run.folder(),
                 run.node(),
@@ -143,7 +143,7 @@ class AbsenceTest {
                 run.axes(),
                 run.points(),
                 null));
-    assertThat(ComparisonResult.of(good, Nights.shelf(run), margins).verdict())
+    assertThat(ComparisonResult.of(good, Digests.runSet(run), margins).verdict())
         .isEqualTo(Verdict.INCONCLUSIVE);
     assertThat(ComparisonResult.of(good, failed, margins).verdict()).isEqualTo(Verdict.FAIL);
     assertThat(ComparisonResult.of(failed, good, margins).notChecked())

@@ -6,8 +6,8 @@ import dev.shakedown.results.finding.Findings;
 import dev.shakedown.results.finding.NotChecked;
 
 /** What the runs of both sides showed of their GPUs, and what they left out. */
-final class SideConditions {
-  private SideConditions() {}
+final class SideFindings {
+  private SideFindings() {}
 
   /**
    * A bad GPU in NEW fails the comparison, even if it was bad before. One that was bad only in BASE

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.shakedown.results.digest.TrialValues;
 import dev.shakedown.results.stats.Difference;
-import dev.shakedown.results.stats.TrialMean;
+import dev.shakedown.results.stats.RunningMean;
 import dev.shakedown.results.text.Formats;
 import java.math.BigDecimal;
 import java.math.MathContext;
@@ -23,7 +23,7 @@ import java.util.stream.Stream;
  * @param size how many of the unit the smaller side has
  * @param byNode the difference on each node that both sides have, if BASE has several
  */
-record PairedValues(
+record ComparedMeans(
     boolean logarithmic,
     double baseMean,
     Difference difference,
@@ -41,11 +41,11 @@ record PairedValues(
   }
 
   /** Each side gives the trials of its runs by node, and has at least one node. */
-  static PairedValues of(
+  static ComparedMeans of(
       Map<String, List<TrialValues>> before, Map<String, List<TrialValues>> after) {
     boolean logarithmic = allPositive(before) && allPositive(after);
-    TrialMean pairedBase = new TrialMean();
-    TrialMean pairs = new TrialMean();
+    RunningMean pairedBase = new RunningMean();
+    RunningMean pairs = new RunningMean();
     Map<String, Double> byNode = new TreeMap<>(Formats.NATURALLY);
     for (String node : before.keySet().stream().filter(after::containsKey).toList()) {
       double earlier = overRuns(requireNonNull(before.get(node)), logarithmic).mean();
@@ -58,18 +58,18 @@ record PairedValues(
     }
     if (pairs.count() > 1) {
       Difference difference = Difference.ofPairs(pairs);
-      return new PairedValues(
+      return new ComparedMeans(
           logarithmic, pairedBase.mean(), difference, Unit.NODE, pairs.count(), byNode);
     }
     Unit unit = highestRepeated(before, after);
-    TrialMean one = over(unit, before, logarithmic);
-    TrialMean other = over(unit, after, logarithmic);
+    RunningMean one = over(unit, before, logarithmic);
+    RunningMean other = over(unit, after, logarithmic);
     long size = Math.min(one.count(), other.count());
     Difference difference =
         size == 1 && unit != Unit.TRIAL
-            ? Difference.borrowing(one, other)
-            : Difference.between(one, other);
-    return new PairedValues(logarithmic, one.mean(), difference, unit, size, byNode);
+            ? Difference.withSingleValue(one, other)
+            : Difference.ofIndependent(one, other);
+    return new ComparedMeans(logarithmic, one.mean(), difference, unit, size, byNode);
   }
 
   /** The figure of a side that has nothing to be set against. */
@@ -142,11 +142,11 @@ record PairedValues(
     return severalRuns ? Unit.RUN : Unit.TRIAL;
   }
 
-  private static TrialMean over(
+  private static RunningMean over(
       Unit unit, Map<String, List<TrialValues>> side, boolean logarithmic) {
     return switch (unit) {
       case NODE -> {
-        TrialMean mean = new TrialMean();
+        RunningMean mean = new RunningMean();
         side.values().forEach(runs -> mean.add(overRuns(runs, logarithmic).mean()));
         yield mean;
       }
@@ -159,13 +159,13 @@ record PairedValues(
     return side.values().iterator().next();
   }
 
-  private static TrialMean overRuns(List<TrialValues> runs, boolean logarithmic) {
-    TrialMean mean = new TrialMean();
+  private static RunningMean overRuns(List<TrialValues> runs, boolean logarithmic) {
+    RunningMean mean = new RunningMean();
     runs.forEach(run -> mean.add(overTrials(run, logarithmic).mean()));
     return mean;
   }
 
-  private static TrialMean overTrials(TrialValues run, boolean logarithmic) {
+  private static RunningMean overTrials(TrialValues run, boolean logarithmic) {
     return logarithmic ? run.logs : run.plain;
   }
 }

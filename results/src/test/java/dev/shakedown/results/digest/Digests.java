@@ -22,14 +22,13 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Makes digests in memory, so that a simulation can judge thousands. */
-public final class Nights {
+public final class Digests {
   public static final PointKey POINT = new PointKey("demo", Map.of());
 
-  private Nights() {}
+  private Digests() {}
 
-  public static Measure gauge(int number) {
-    return new Measure(
-        "m" + number, Metric.PER_SECOND, Metric.Better.HIGHER, Measure.Role.HEADLINE);
+  public static Measure measure(int number) {
+    return new Measure("m" + number, Metric.PER_SECOND, Metric.Better.HIGHER, Measure.Role.PRIMARY);
   }
 
   /** Each array is the trials of one metric, of which more is better. */
@@ -44,8 +43,8 @@ public final class Nights {
     for (int i = 0; i < metrics.length; i++) {
       TrialValues spread = new TrialValues();
       Arrays.stream(metrics[i]).forEach(spread::add);
-      values.put(gauge(i), spread.plain.mean());
-      spreads.put(gauge(i), spread);
+      values.put(measure(i), spread.plain.mean());
+      spreads.put(measure(i), spread);
     }
     List<FailureGroup> signatures =
         hangs.events() == 0
@@ -92,11 +91,11 @@ public final class Nights {
         null);
   }
 
-  public static RunSet shelf(RunDigest... runs) {
-    return shelf(Stream.of(runs));
+  public static RunSet runSet(RunDigest... runs) {
+    return runSet(Stream.of(runs));
   }
 
-  public static RunSet shelf(Stream<RunDigest> runs) {
+  public static RunSet runSet(Stream<RunDigest> runs) {
     return new RunSet(runs.toList(), List.of());
   }
 

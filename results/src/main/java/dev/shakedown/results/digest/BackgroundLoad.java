@@ -8,7 +8,7 @@ import java.util.List;
  * own speed explains nothing here, since in a history and in a fleet the node is what is being
  * tested.
  */
-public record OtherWork(List<RunDigest> usualRuns, List<RunDigest> worseRuns) {
+public record BackgroundLoad(List<RunDigest> usualRuns, List<RunDigest> worseRuns) {
   /**
    * Whether, without that work, the worse value might have been within the margin of the usual one.
    */
@@ -17,8 +17,8 @@ public record OtherWork(List<RunDigest> usualRuns, List<RunDigest> worseRuns) {
     if (usual <= 0 || worse <= 0 || Limit.isRate(measure.name())) {
       return false;
     }
-    double allowance = effect().on(pointKey, measure, Math.min(usual, worse)).worse();
-    double withoutIt = worse * Math.exp(-measure.badSide() * allowance);
+    double allowance = effect().allowanceFor(pointKey, measure, Math.min(usual, worse)).worse();
+    double withoutIt = worse * Math.exp(-measure.worseSign() * allowance);
     return allowance > 0 && measure.worsening(usual, withoutIt) < margin;
   }
 
@@ -30,6 +30,6 @@ public record OtherWork(List<RunDigest> usualRuns, List<RunDigest> worseRuns) {
   }
 
   private HostEffect effect() {
-    return HostEffect.ofOtherWork(usualRuns, worseRuns);
+    return HostEffect.ofBackgroundLoad(usualRuns, worseRuns);
   }
 }
