@@ -1,7 +1,6 @@
 package dev.shakedown.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.shakedown.results.folder.RunFolder;
 import dev.shakedown.results.folder.RunWriter;
@@ -50,13 +49,6 @@ class OlderTelemetryTest {
       writer.append(last);
     }
     assertThat(trials()).isEqualTo(trials);
-  }
-
-  @Test
-  void aHeadingThatShakedownNeverWroteIsDamage() throws IOException {
-    Path telemetry = run.resolve("telemetry.csv");
-    Files.writeString(telemetry, Files.readString(telemetry).replace("sm_mhz", "sm_ghz"));
-    assertThatThrownBy(this::trials).hasMessageContaining("telemetry.csv, line 1 is damaged");
   }
 
   private List<TrialRecord> trials() {

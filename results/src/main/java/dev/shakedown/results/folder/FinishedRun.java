@@ -26,12 +26,12 @@ public final class FinishedRun {
     RunHeader header = fields.hide(secrets);
     RunWriter.makeFolder(folder);
     for (RecordFile file : RecordFile.of(header)) {
-      StringBuilder text = new StringBuilder(file.heading + "\n");
+      StringBuilder text = new StringBuilder(file.firstLines());
       for (int row = 0; row < trials.size(); row++) {
         text.append(
-            RecordLines.write(file, secrets.hide(trials.get(row)), row + 1L, header.plan()));
+            file.linesOf(secrets.hide(trials.get(row)), row + 1L, header.plan(), file.heading));
       }
-      Files.writeString(folder.resolve(file.fileName), text, StandardOpenOption.CREATE_NEW);
+      Files.writeString(file.in(folder), text, StandardOpenOption.CREATE_NEW);
     }
     Files.writeString(
         folder.resolve(RunFolder.HEADER_FILE), Json.write(header), StandardOpenOption.CREATE_NEW);

@@ -1,7 +1,6 @@
 package dev.shakedown.results.folder;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import dev.shakedown.results.text.BadInputException;
 import dev.shakedown.results.text.Sizes;
@@ -12,15 +11,17 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a record file line by line, tells a torn end from damage, and knows its byte offset. */
+/**
+ * Reads a record file line by line, and keeps its byte offset. It tells a torn end, which a crash
+ * leaves, from damage.
+ */
 final class LineCursor implements Closeable {
-  static final String FOREIGN_HEADING = "it is not the heading that Shakedown wrote";
+  private static final int MAX_LINE_BYTES = 4 << 20;
+  private static final String BYTE_ORDER_MARK = "\uFEFF";
 
-  private static final int MAX_LINE_LENGTH = 4 << 20;
-
-  private final RecordFile file;
   private final Path path;
   private final InputStream input;
   private final byte[] buffer = new byte[1 << 16];
@@ -30,48 +31,66 @@ final class LineCursor implements Closeable {
   private long offset;
   private long lineNumber;
 
-  LineCursor(Path folder, RecordFile file) throws IOException {
-    this.file = file;
-    path = folder.resolve(file.fileName);
+  LineCursor(Path path) throws IOException {
+    this.path = path;
     input = Files.newInputStream(path);
   }
 
-  void skipHeading() throws IOException {
-    for (String expected : file.heading.lines().toList()) {
-      if (!readHeading().equals(expected)) {
-        throw damaged(FOREIGN_HEADING);
-      }
-    }
-  }
-
-  /** Reads one line of the heading. */
-  String readHeading() throws IOException {
-    String found = readLine();
-    if (found == null) {
-      throw damaged(FOREIGN_HEADING);
-    }
-    return found.replace("\uFEFF", "");
-  }
-
-  /** The next line, parsed; or null at the end. A last line that is cut short counts as the end. */
-  <T> @Nullable T next(Function<String, T> parser) throws IOException {
-    String text = readFilledLine();
+  /** Reads the first line of a CSV file, and returns the columns that the file really has. */
+  Heading readHeading(Heading expected) throws IOException {
     try {
-      return text == null ? null : parser.apply(text);
+      return expected.parseHeading(readHeadingLine());
     } catch (IllegalArgumentException e) {
-      BadInputException damage =
-          damaged(
-              e instanceof NumberFormatException
-                  ? "a number is malformed"
-                  : String.valueOf(e.getMessage()));
-      if (file.mayBeTorn(requireNonNull(text)) && readFilledLine() == null) {
+      throw damaged(e);
+    }
+  }
+
+  /** Reads one line of a heading, without the mark that a Windows editor may have put before it. */
+  String readHeadingLine() throws IOException {
+    String text = readLine();
+    if (text == null) {
+      throw damaged("its heading is missing or cut short");
+    }
+    return text.replace(BYTE_ORDER_MARK, "");
+  }
+
+  /** Parses the next line, or returns null at the end. A last line that does not parse is torn. */
+  <T> @Nullable T next(Function<String, T> parser) throws IOException {
+    return next(parser, lastLine -> true);
+  }
+
+  /**
+   * Parses the next line, or returns null at the end.
+   *
+   * @param parser throws {@link IllegalArgumentException} for a malformed line
+   * @param mayBeTorn whether a malformed last line counts as the end, and not as damage
+   */
+  <T> @Nullable T next(Function<String, T> parser, Predicate<String> mayBeTorn) throws IOException {
+    String text = nextLine();
+    if (text == null) {
+      return null;
+    }
+    try {
+      return parser.apply(text);
+    } catch (IllegalArgumentException e) {
+      BadInputException damage = damaged(e);
+      if (mayBeTorn.test(text) && nextLine() == null) {
         return null;
       }
       throw damage;
     }
   }
 
-  /** Where the last line that was read ends. */
+  /** Returns the next line that is not blank, or null if no complete line is left. */
+  @Nullable String nextLine() throws IOException {
+    String text = readLine();
+    while (text != null && text.isBlank()) {
+      text = readLine();
+    }
+    return text;
+  }
+
+  /** Returns where the last line that was read ends. */
   long offset() {
     return offset;
   }
@@ -86,15 +105,13 @@ final class LineCursor implements Closeable {
             + "; restore the file from a copy");
   }
 
-  private @Nullable String readFilledLine() throws IOException {
-    String text = readLine();
-    while (text != null && text.isBlank()) {
-      text = readLine();
-    }
-    return text;
+  private BadInputException damaged(IllegalArgumentException cause) {
+    return damaged(
+        cause instanceof NumberFormatException
+            ? "a number is malformed"
+            : String.valueOf(cause.getMessage()));
   }
 
-  /** Null when no whole line is left. */
   private @Nullable String readLine() throws IOException {
     line.reset();
     while (position < limit || refill()) {
@@ -103,9 +120,9 @@ final class LineCursor implements Closeable {
         position++;
       }
       line.write(buffer, start, position - start);
-      if (line.size() > MAX_LINE_LENGTH) {
+      if (line.size() > MAX_LINE_BYTES) {
         lineNumber++;
-        throw damaged("it is longer than " + Sizes.format(MAX_LINE_LENGTH));
+        throw damaged("it is longer than " + Sizes.format(MAX_LINE_BYTES));
       }
       if (position < limit) {
         position++;

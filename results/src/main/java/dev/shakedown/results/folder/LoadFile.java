@@ -11,107 +11,117 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import java.time.Instant;
-import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
 /**
- * A run's {@code load.csv}. Its rows are samples that belong to no trial, so a row that a crash has
- * torn is passed over, and a resumed run simply adds more.
+ * A run's {@code load.csv}. Its samples belong to no trial, and it is never synced, so a row that
+ * does not parse is passed over.
  */
 public final class LoadFile {
   public static final String NAME = "load.csv";
 
-  private static final String HEADING =
-      "duration_ns,cpus,busy_ns,own_ns,stolen_ns,compute_ns,memory_ns,ended\n";
-  private static final int COLUMNS = 8;
-  private static final long LARGEST = 16 << 20;
+  private static final Heading HEADING =
+      Heading.EMPTY
+          .required("duration_ns", "cpus", "busy_ns", "own_ns", "stolen_ns")
+          .required("compute_ns", "memory_ns", "ended");
+  private static final long MAX_BYTES = 16 << 20;
 
   private final Path file;
+  private final Heading heading;
 
-  private LoadFile(Path file) {
+  private LoadFile(Path file, Heading heading) {
     this.file = file;
+    this.heading = heading;
   }
 
-  /** Starts the file, or ends whatever line an earlier sitting left torn. */
+  /** Starts the file, or cuts off the torn line that an interrupted run may have left. */
   public static LoadFile openToAppend(Path folder) throws IOException {
-    LoadFile opened = new LoadFile(folder.resolve(NAME));
-    String earlier = Files.exists(opened.file) ? read(opened.file) : "";
-    if (earlier.isEmpty()) {
-      opened.write(HEADING);
-    } else if (!earlier.endsWith("\n")) {
-      opened.write("\n");
+    Path file = folder.resolve(NAME);
+    int intactBytes = intactBytes(file);
+    if (intactBytes == 0) {
+      Files.writeString(file, HEADING.line());
+    } else {
+      AppendableFile.truncate(file, intactBytes);
     }
-    return opened;
+    return new LoadFile(file, AppendableFile.addMissingColumns(file, HEADING));
   }
 
   public void append(LoadSample sample) throws IOException {
-    write(
-        Csv.row(
-            sample.durationNs(),
-            sample.cpus(),
-            sample.busyNs(),
-            sample.ownNs(),
-            sample.stolenNs(),
-            sample.computeNs(),
-            sample.memoryNs(),
-            sample.ended()));
+    String line =
+        heading
+            .newRow()
+            .put("duration_ns", sample.durationNs())
+            .put("cpus", sample.cpus())
+            .put("busy_ns", sample.busyNs())
+            .put("own_ns", sample.ownNs())
+            .put("stolen_ns", sample.stolenNs())
+            .put("compute_ns", sample.computeNs())
+            .put("memory_ns", sample.memoryNs())
+            .put("ended", sample.ended())
+            .line();
+    Files.writeString(file, line, StandardOpenOption.CREATE, StandardOpenOption.APPEND);
   }
 
-  /** Empty for a run without the file. A hunt that a fleet shared has those of all its nodes. */
+  /** Returns none for a run without the file, and those of all the nodes for a fleet's hunt. */
   public static List<LoadSample> samplesOf(RunFolder run) {
-    List<LoadSample> samples = new ArrayList<>(samplesIn(run.path()));
-    for (NodeShare share : run.header().shares()) {
-      samples.addAll(samplesIn(new FleetFolder(run.path()).runOf(share.node())));
+    List<LoadSample> samples = new ArrayList<>();
+    try {
+      addSamples(run.path().resolve(NAME), samples);
+      for (NodeShare share : run.header().shares()) {
+        addSamples(new FleetFolder(run.path()).runOf(share.node()).resolve(NAME), samples);
+      }
+    } catch (IOException e) {
+      throw new BadInputException("cannot read the run: " + FileErrors.explain(e), e);
     }
     return samples;
   }
 
-  private static List<LoadSample> samplesIn(Path folder) {
-    Path file = folder.resolve(NAME);
-    if (!Files.isRegularFile(file)) {
-      return List.of();
+  private static void addSamples(Path file, List<LoadSample> samples) throws IOException {
+    if (intactBytes(file) == 0) {
+      return;
     }
-    try {
-      return read(file).lines().skip(1).flatMap(line -> parse(line).stream()).toList();
-    } catch (IOException e) {
-      throw new BadInputException("cannot read the run: " + FileErrors.explain(e), e);
+    try (LineCursor rows = new LineCursor(file)) {
+      Heading heading = rows.readHeading(HEADING);
+      String line;
+      while ((line = rows.nextLine()) != null) {
+        parse(heading, line).ifPresent(samples::add);
+      }
     }
   }
 
-  /** The time comes last, since a time that is cut short does not parse, while a number does. */
-  private static Optional<LoadSample> parse(String line) {
-    String[] cells = line.split(",", -1);
-    if (cells.length != COLUMNS) {
-      return Optional.empty();
-    }
+  private static Optional<LoadSample> parse(Heading heading, String line) {
     try {
+      Heading.Row row = heading.parseRow(line);
       LoadSample sample =
           new LoadSample(
-              Long.parseLong(cells[0]),
-              Integer.parseInt(cells[1]),
-              Long.parseLong(cells[2]),
-              Long.parseLong(cells[3]),
-              Long.parseLong(cells[4]),
-              Long.parseLong(cells[5]),
-              Long.parseLong(cells[6]),
-              Instant.parse(cells[7]));
+              row.longValue("duration_ns"),
+              row.intValue("cpus"),
+              row.longValue("busy_ns"),
+              row.longValue("own_ns"),
+              row.longValue("stolen_ns"),
+              row.longValue("compute_ns"),
+              row.longValue("memory_ns"),
+              row.instant("ended"));
       return sample.durationNs() > 0 && sample.cpus() > 0 ? Optional.of(sample) : Optional.empty();
-    } catch (NumberFormatException | DateTimeParseException torn) {
+    } catch (IllegalArgumentException torn) {
       return Optional.empty();
     }
   }
 
-  private static String read(Path file) throws IOException {
-    if (Files.size(file) > LARGEST) {
-      throw new BadInputException(file + " is larger than " + Sizes.format(LARGEST));
+  /**
+   * Returns the length of the file's complete lines. That is 0 if it does not exist, or if a power
+   * cut has left zeros in place of its heading.
+   */
+  private static int intactBytes(Path file) throws IOException {
+    if (!Files.isRegularFile(file)) {
+      return 0;
     }
-    return Files.readString(file, ISO_8859_1);
-  }
-
-  private void write(String text) throws IOException {
-    Files.writeString(file, text, StandardOpenOption.CREATE, StandardOpenOption.APPEND);
+    if (Files.size(file) > MAX_BYTES) {
+      throw new BadInputException(file + " is larger than " + Sizes.format(MAX_BYTES));
+    }
+    String text = Files.readString(file, ISO_8859_1);
+    return text.startsWith("\0") ? 0 : text.lastIndexOf('\n') + 1;
   }
 }

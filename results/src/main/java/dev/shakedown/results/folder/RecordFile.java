@@ -1,38 +1,33 @@
 package dev.shakedown.results.folder;
 
+import dev.shakedown.results.model.Plan;
 import dev.shakedown.results.model.RunHeader;
+import dev.shakedown.results.model.TrialRecord;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** The files to which each trial is appended. */
+/** The files to which each trial is appended, in the order in which they are written. */
 enum RecordFile {
-  METRICS("metrics.csv", "trial,scenario,params,metric,value,unit"),
-  LATENCIES(
-      "latency.hlog",
-      """
-      #[Histogram log format version 1.3]
-      #[Values are nanoseconds. A tag is a trial's number and a latency's name.]
-      "StartTimestamp","Interval_Length","Interval_Max","Interval_Compressed_Histogram"
-      """
-          .strip()),
-
-  TELEMETRY("telemetry.csv", TelemetryLines.HEADING),
-  PORTS("ports.csv", PortLines.HEADING),
-  /** Written last: a trial is on record once its row here is whole. */
-  TRIALS(
-      "trials.csv",
-      "trial,point,round,scenario,params,seed,started,duration_ns,run_elapsed_ns,outcome,signature,"
-          + "detail,evidence,user_ns,system_ns,max_rss_bytes,metrics,latencies,row");
+  METRICS("metrics.csv", MetricRows.HEADING),
+  LATENCIES("latency.hlog", Heading.EMPTY),
+  TELEMETRY("telemetry.csv", TelemetryRows.HEADING),
+  PORTS("ports.csv", PortRows.HEADING),
+  /** This file is written last, so a trial is recorded once its row here is complete. */
+  TRIALS("trials.csv", TrialRows.HEADING);
 
   final String fileName;
-  final String heading;
 
-  RecordFile(String fileName, String heading) {
+  /** The columns that a new file gets. */
+  @SuppressWarnings("ImmutableEnumChecker") // A heading never changes once it is built.
+  final Heading heading;
+
+  RecordFile(String fileName, Heading heading) {
     this.fileName = fileName;
     this.heading = heading;
   }
 
-  /** Those that this run has, in the order in which they are written. */
+  /** Returns the files that this run has. */
   static List<RecordFile> of(RunHeader header) {
     return Stream.of(values())
         .filter(file -> file != TELEMETRY || header.usesGpus())
@@ -40,10 +35,27 @@ enum RecordFile {
         .toList();
   }
 
-  /** A whole row of trials.csv that does not parse is damage, and may have told of a failure. */
-  boolean mayBeTorn(String lastLine) {
-    return this != TRIALS
-        || lastLine.contains("\0")
-        || lastLine.split(",", -1).length < heading.split(",", -1).length;
+  Path in(Path folder) {
+    return folder.resolve(fileName);
+  }
+
+  boolean isCsv() {
+    return this != LATENCIES;
+  }
+
+  /** Returns what the file holds before any trial is recorded. */
+  String firstLines() {
+    return isCsv() ? heading.line() : LatencyLines.FIRST_LINES;
+  }
+
+  /** Returns the trial's lines, for a file that has the given columns. */
+  String linesOf(TrialRecord trial, long rowNumber, Plan plan, Heading columns) {
+    return switch (this) {
+      case METRICS -> MetricRows.write(columns, trial, plan);
+      case LATENCIES -> LatencyLines.write(trial);
+      case TELEMETRY -> TelemetryRows.write(columns, trial, rowNumber);
+      case PORTS -> PortRows.write(columns, trial, rowNumber);
+      case TRIALS -> TrialRows.write(columns, trial, rowNumber, plan);
+    };
   }
 }

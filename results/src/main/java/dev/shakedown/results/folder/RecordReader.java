@@ -1,101 +1,167 @@
 package dev.shakedown.results.folder;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.shakedown.results.model.GpuSample;
 import dev.shakedown.results.model.Plan;
 import dev.shakedown.results.model.PortSample;
 import dev.shakedown.results.model.RunHeader;
+import dev.shakedown.results.model.ScenarioInfo;
 import dev.shakedown.results.model.TrialRecord;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.EnumMap;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
-/** Streams the whole trials of a record, in bounded memory, and finds where they end. */
+/** Reads a run's complete trials in bounded memory, and finds where they end in each file. */
 final class RecordReader {
-  private RecordReader() {}
+  private final RunHeader header;
+  private final LineCursor trials;
+  private final LineCursor metrics;
+  private final LineCursor latencies;
+  private final Heading trialHeading;
+  private final Heading metricHeading;
+  private final @Nullable SampleReader<GpuSample> telemetry;
+  private final @Nullable SampleReader<PortSample> ports;
 
-  /** Returns, for each file, the length up to the end of the last whole trial. */
+  private RecordReader(RunHeader header, Map<RecordFile, LineCursor> files) throws IOException {
+    this.header = header;
+    trials = requireNonNull(files.get(RecordFile.TRIALS));
+    metrics = requireNonNull(files.get(RecordFile.METRICS));
+    latencies = requireNonNull(files.get(RecordFile.LATENCIES));
+    trialHeading = trials.readHeading(TrialRows.HEADING);
+    metricHeading = metrics.readHeading(MetricRows.HEADING);
+    LatencyLines.skipFirstLines(latencies);
+    telemetry =
+        samplesIn(files.get(RecordFile.TELEMETRY), TelemetryRows.HEADING, TelemetryRows::parse);
+    ports = samplesIn(files.get(RecordFile.PORTS), PortRows.HEADING, PortRows::parse);
+  }
+
+  /** Returns, for each file, its length up to the end of the last complete trial. */
   static Map<RecordFile, Long> read(Path folder, RunHeader header, Consumer<TrialRecord> each)
       throws IOException {
-    Plan plan = header.plan();
-    try (LineCursor trials = new LineCursor(folder, RecordFile.TRIALS);
-        LineCursor metrics = new LineCursor(folder, RecordFile.METRICS);
-        LineCursor latencies = new LineCursor(folder, RecordFile.LATENCIES);
-        SampleFile<GpuSample> telemetry = new SampleFile<>(folder, header, RecordFile.TELEMETRY);
-        SampleFile<PortSample> ports = new SampleFile<>(folder, header, RecordFile.PORTS)) {
-      trials.skipHeading();
-      metrics.skipHeading();
-      latencies.skipHeading();
-      telemetry.beginByHeading(TelemetryLines::parserFor);
-      ports.begin(PortLines::parse);
-      for (long place = 1; ; place++) {
-        Map<RecordFile, Long> ends =
-            Map.of(
-                RecordFile.TRIALS,
-                trials.offset(),
-                RecordFile.METRICS,
-                metrics.offset(),
-                RecordFile.LATENCIES,
-                latencies.offset(),
-                RecordFile.TELEMETRY,
-                telemetry.offset(),
-                RecordFile.PORTS,
-                ports.offset());
-        RecordLines.Row row = trials.next(line -> RecordLines.parseRow(line, plan));
-        if (row == null) {
-          return ends;
-        }
-        TrialRecord trial = row.trial();
-        int number = trial.number();
-        if (row.row() != place) {
-          throw trials.damaged("row " + row.row() + " stands where row " + place + " should");
-        }
-        if (!fill(trial.metrics(), row.metrics(), number, metrics, RecordLines::parseMetric)
-            || !fill(
-                trial.latencies(), row.latencies(), number, latencies, RecordLines::parseLatency)) {
-          refuseIfDamaged(trials, header);
-          return ends;
-        }
-        trial.telemetry().addAll(telemetry.take(place));
-        trial.ports().addAll(ports.take(place));
-        each.accept(trial);
+    Map<RecordFile, LineCursor> files = new EnumMap<>(RecordFile.class);
+    try {
+      for (RecordFile file : RecordFile.of(header)) {
+        files.put(file, new LineCursor(file.in(folder)));
+      }
+      return new RecordReader(header, files).readTrials(each);
+    } finally {
+      for (LineCursor file : files.values()) {
+        file.close();
       }
     }
   }
 
-  /** False if the file ends first. */
-  private static <T> boolean fill(
-      Map<String, T> values,
+  private static <T> @Nullable SampleReader<T> samplesIn(
+      @Nullable LineCursor file, Heading expected, Function<Heading.Row, T> parser)
+      throws IOException {
+    return file == null ? null : new SampleReader<>(file, expected, parser);
+  }
+
+  private Map<RecordFile, Long> readTrials(Consumer<TrialRecord> each) throws IOException {
+    for (long rowNumber = 1; ; rowNumber++) {
+      Map<RecordFile, Long> ends = offsets();
+      TrialRecord trial = readTrial(rowNumber);
+      if (trial == null) {
+        return ends;
+      }
+      each.accept(trial);
+    }
+  }
+
+  private Map<RecordFile, Long> offsets() {
+    Map<RecordFile, Long> offsets = new EnumMap<>(RecordFile.class);
+    offsets.put(RecordFile.TRIALS, trials.offset());
+    offsets.put(RecordFile.METRICS, metrics.offset());
+    offsets.put(RecordFile.LATENCIES, latencies.offset());
+    if (telemetry != null) {
+      offsets.put(RecordFile.TELEMETRY, telemetry.offset());
+    }
+    if (ports != null) {
+      offsets.put(RecordFile.PORTS, ports.offset());
+    }
+    return offsets;
+  }
+
+  /** Returns null if no complete trial is left. */
+  private @Nullable TrialRecord readTrial(long rowNumber) throws IOException {
+    TrialRows.Parsed row = nextRow();
+    if (row == null) {
+      return null;
+    }
+    if (row.rowNumber() != rowNumber) {
+      throw trials.damaged("row " + row.rowNumber() + " stands where row " + rowNumber + " should");
+    }
+    if (!readMeasurements(row)) {
+      refuseIfDamaged();
+      return null;
+    }
+    TrialRecord trial = row.trial();
+    if (telemetry != null) {
+      trial.telemetry().addAll(telemetry.take(rowNumber));
+    }
+    if (ports != null) {
+      trial.ports().addAll(ports.take(rowNumber));
+    }
+    return trial;
+  }
+
+  private TrialRows.@Nullable Parsed nextRow() throws IOException {
+    return trials.next(
+        line -> TrialRows.parse(trialHeading.parseRow(line), header.plan()), this::mayBeTorn);
+  }
+
+  /** A full row of trials.csv that does not parse is damage, since it may record a failure. */
+  private boolean mayBeTorn(String lastLine) {
+    return lastLine.contains("\0") || lastLine.split(",", -1).length < trialHeading.size();
+  }
+
+  /** Returns false if a file ends before the trial has all its measurements. */
+  private boolean readMeasurements(TrialRows.Parsed row) throws IOException {
+    TrialRecord trial = row.trial();
+    return fill(trial.metrics(), row.metricCount(), trial, metrics, this::parseMetric)
+        && fill(trial.latencies(), row.latencyCount(), trial, latencies, LatencyLines::parse);
+  }
+
+  private Measurement<String, Double> parseMetric(String line) {
+    return MetricRows.parse(metricHeading.parseRow(line));
+  }
+
+  private static <K, V> boolean fill(
+      Map<K, V> values,
       int count,
-      long trial,
+      TrialRecord trial,
       LineCursor file,
-      Function<String, RecordLines.Measurement<T>> parser)
+      Function<String, Measurement<K, V>> parser)
       throws IOException {
     for (int i = 0; i < count; i++) {
-      RecordLines.Measurement<T> measurement = file.next(parser);
+      Measurement<K, V> measurement = file.next(parser);
       if (measurement == null) {
         return false;
       }
-      if (measurement.trial() != trial
-          || values.put(measurement.name(), measurement.value()) != null) {
-        throw file.damaged("it should be the next measurement of trial " + trial);
+      if (measurement.trial() != trial.number() || values.containsKey(measurement.key())) {
+        throw file.damaged("it should be the next measurement of trial " + trial.number());
       }
+      values.put(measurement.key(), measurement.value());
     }
     return true;
   }
 
   /**
    * A power cut can leave rows whose measurements never reached the disk, and those trials are run
-   * again. But all files are synced at each failure and at the end, so then it is damage.
+   * again. But all files are synced at each failure and at the end of the run, so measurements that
+   * are missing before either are damage.
    */
-  private static void refuseIfDamaged(LineCursor trials, RunHeader header) throws IOException {
+  private void refuseIfDamaged() throws IOException {
     Plan plan = header.plan();
-    for (RecordLines.Row row;
-        (row = trials.next(line -> RecordLines.parseRow(line, plan))) != null; ) {
-      if (header.ended() != null
-          || !plan.scenarioOf(plan.points().get(row.trial().point()))
-              .expects(row.trial().outcome())) {
+    TrialRows.Parsed row;
+    while ((row = nextRow()) != null) {
+      ScenarioInfo scenario = plan.scenarioOf(plan.points().get(row.trial().point()));
+      if (header.ended() != null || !scenario.expects(row.trial().outcome())) {
         throw trials.damaged("metrics.csv or latency.hlog ends before this trial");
       }
     }

@@ -13,7 +13,6 @@ import dev.shakedown.results.text.FileErrors;
 import java.io.Closeable;
 import java.io.FileOutputStream;
 import java.io.IOException;
-import java.nio.channels.FileChannel;
 import java.nio.file.DirectoryStream;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
@@ -57,6 +56,7 @@ public final class RunWriter implements Closeable {
   private final Path folder;
   private final RunLock lock;
   private final Map<RecordFile, FileOutputStream> files = new EnumMap<>(RecordFile.class);
+  private final Map<RecordFile, Heading> headings = new EnumMap<>(RecordFile.class);
   private RunHeader header;
 
   /**
@@ -111,8 +111,7 @@ public final class RunWriter implements Closeable {
     removeFalseStart();
     try {
       for (RecordFile file : RecordFile.of(header)) {
-        Files.writeString(
-            folder.resolve(file.fileName), file.heading + "\n", StandardOpenOption.CREATE_NEW);
+        Files.writeString(file.in(folder), file.firstLines(), StandardOpenOption.CREATE_NEW);
       }
       begin();
     } catch (IOException e) {
@@ -170,15 +169,9 @@ public final class RunWriter implements Closeable {
     try {
       writer.stored = RunFolder.readHeader(folder.resolve(RunFolder.HEADER_FILE));
       Map<RecordFile, Long> ends = run.readRecord(recorded.andThen(trial -> writer.rows++));
-      for (RecordFile each : RecordFile.of(run.header())) {
-        long end = requireNonNull(ends.get(each));
-        try (FileChannel file =
-            FileChannel.open(folder.resolve(each.fileName), StandardOpenOption.WRITE)) {
-          writer.cutBytes += file.size() - end;
-          file.truncate(end);
-        }
+      for (Map.Entry<RecordFile, Long> end : ends.entrySet()) {
+        writer.cutBytes += AppendableFile.truncate(end.getKey().in(folder), end.getValue());
       }
-      TelemetryFile.addMissingColumns(folder, run.header());
       writer.begin();
       return writer;
     } catch (IOException | RuntimeException e) {
@@ -210,7 +203,8 @@ public final class RunWriter implements Closeable {
     boolean failed = !plan.scenarioOf(plan.points().get(trial.point())).expects(trial.outcome());
     boolean sync = failed || System.nanoTime() - lastSync > SYNC_INTERVAL;
     for (Map.Entry<RecordFile, FileOutputStream> file : files.entrySet()) {
-      file.getValue().write(RecordLines.write(file.getKey(), trial, rows, plan).getBytes(UTF_8));
+      Heading heading = requireNonNull(headings.get(file.getKey()));
+      file.getValue().write(file.getKey().linesOf(trial, rows, plan, heading).getBytes(UTF_8));
       if (sync) {
         file.getValue().getFD().sync();
         lastSync = System.nanoTime();
@@ -269,7 +263,10 @@ public final class RunWriter implements Closeable {
 
   private void begin() throws IOException {
     for (RecordFile file : RecordFile.of(header)) {
-      FileOutputStream output = new FileOutputStream(folder.resolve(file.fileName).toFile(), true);
+      Path path = file.in(folder);
+      headings.put(
+          file, file.isCsv() ? AppendableFile.addMissingColumns(path, file.heading) : file.heading);
+      FileOutputStream output = new FileOutputStream(path.toFile(), true);
       files.put(file, output);
       output.getFD().sync();
     }

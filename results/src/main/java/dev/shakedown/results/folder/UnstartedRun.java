@@ -22,8 +22,8 @@ final class UnstartedRun {
     if (Files.exists(folder.resolve(RunLock.FILE))
         && !Files.exists(folder.resolve(RunFolder.HEADER_FILE), LinkOption.NOFOLLOW_LINKS)) {
       for (RecordFile kind : RecordFile.values()) {
-        Path file = folder.resolve(kind.fileName);
-        if (holdsOnlyStartOf(kind.heading + "\n", file)) {
+        Path file = kind.in(folder);
+        if (holdsOnlyStartOf(kind.firstLines(), file)) {
           files.add(file);
         }
       }

@@ -46,4 +46,16 @@ class LoadFileTest {
         .containsExactly(200L, 900L);
     assertThat(HostLoad.of(List.of(FIRST, LATER), 5 * SECOND)).isNull();
   }
+
+  @Test
+  void aFileWhoseHeadingNeverReachedTheDiskHasNoSamplesAndStartsAgain(@TempDir Path folder)
+      throws IOException {
+    RunFolder run = new Runs().point(1, 1).okTimes(1).write(folder);
+    for (String left : List.of("", "duration_ns,cp", "\0\0\0,4,1\n")) {
+      Files.writeString(folder.resolve(LoadFile.NAME), left);
+      assertThat(LoadFile.samplesOf(run)).isEmpty();
+      LoadFile.openToAppend(folder).append(FIRST);
+      assertThat(LoadFile.samplesOf(run)).containsExactly(FIRST);
+    }
+  }
 }

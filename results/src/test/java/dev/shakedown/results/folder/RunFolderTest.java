@@ -64,13 +64,13 @@ class RunFolderTest {
     runs.write(folder);
     Path file = folder.resolve(torn.fileName);
     byte[] whole = Files.readAllBytes(file);
-    for (int length = torn.heading.length() + 1; length < whole.length; length++) {
+    for (int length = torn.firstLines().length(); length < whole.length; length++) {
       Files.write(file, Arrays.copyOf(whole, length));
       List<TrialRecord> kept = new ArrayList<>();
       try (RunWriter writer = RunWriter.resume(folder, kept::add)) {
         long wholeLines =
             new String(whole, 0, length, UTF_8).chars().filter(each -> each == '\n').count();
-        assertThat(kept).hasSize((int) (wholeLines - torn.heading.lines().count()));
+        assertThat(kept).hasSize((int) (wholeLines - torn.firstLines().lines().count()));
         for (TrialRecord trial : runs.trials().subList(kept.size(), 2)) {
           writer.append(trial);
         }

@@ -45,12 +45,12 @@ class StartOfRunTest {
     assertThatThrownBy(() -> RunWriter.create(folder, header)).hasMessageContaining("trials.csv");
 
     Files.createFile(folder.resolve(RunLock.FILE));
-    Files.writeString(folder.resolve("metrics.csv"), RecordFile.METRICS.heading + "\nmine\n");
+    Files.writeString(folder.resolve("metrics.csv"), RecordFile.METRICS.firstLines() + "mine\n");
     assertThatThrownBy(() -> RunWriter.create(folder, header)).hasMessageContaining("metrics.csv");
     assertThat(folder.resolve("metrics.csv")).content().endsWith("mine\n");
 
-    Files.writeString(folder.resolve("metrics.csv"), RecordFile.METRICS.heading + "\n");
+    Files.writeString(folder.resolve("metrics.csv"), RecordFile.METRICS.firstLines());
     RunWriter.create(folder, header).close();
-    assertThat(folder.resolve("trials.csv")).hasContent(RecordFile.TRIALS.heading);
+    assertThat(folder.resolve("trials.csv")).hasContent(RecordFile.TRIALS.firstLines());
   }
 }
