@@ -43,9 +43,10 @@ public final class ClientLifecycle implements Scenario {
             "Times a client from its start to its first result, from a signal to its exit, and"
                 + " through a restart.")
         .benchmark()
+        .requirements("a GPU unless sharing=cpu; MPS for sharing=mps or mps-site")
         .axes(Sharing.AXIS)
         .onGpu(params -> Clients.gpuUse(params, 1))
-        .axisWhen(SERVER, params -> params.value(Sharing.AXIS) == Sharing.MPS)
+        .axisWhen(SERVER, "with sharing=mps", params -> params.value(Sharing.AXIS) == Sharing.MPS)
         .axes(STOP, BODIES, SHOTS)
         .invalidWhen(Clients::stopMismatch)
         .needs(Clients::stopObstacle)

@@ -26,6 +26,7 @@ public final class GpuCopy implements Scenario {
       Axis.choice(
               "route", "host to device, device to host, within the device, or to another", ROUTES)
           .byHost(
+              "every route, but peer only if there are several GPUs",
               () ->
                   ROUTES.stream()
                       .filter(
@@ -47,6 +48,7 @@ public final class GpuCopy implements Scenario {
     return Spec.named(
             "gpu.copy", "Times copies to, from, within and between GPUs, and checks every byte.")
         .benchmark()
+        .requirements("a GPU; two with peer access for route=peer")
         .onGpu(params -> GpuUse.of(1, 2 * round(params)).withPeer(params.value(ROUTE).equals(PEER)))
         .axes(ROUTE, BYTES, GpuLoop.WINDOW)
         .invalidWhen(

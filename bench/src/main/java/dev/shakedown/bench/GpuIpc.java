@@ -26,6 +26,7 @@ public final class GpuIpc implements Scenario {
             "Bounces checked messages between two processes through a CUDA IPC buffer, and times"
                 + " each as half of its round trip.")
         .benchmark()
+        .requirements("a GPU")
         .onGpu(params -> GpuUse.of(2, params.value(BYTES)))
         .axes(BYTES, GpuLoop.WINDOW)
         .latencies(PingPongBenchmark.ONE_WAY)

@@ -22,6 +22,7 @@ public final class GpuLaunch implements Scenario {
             "gpu.launch",
             "Times a one-thread kernel from its launch until the host knows that it has ended.")
         .benchmark()
+        .requirements("a GPU")
         .onGpu(params -> GpuUse.of(1, 0))
         .axes(GpuLoop.WINDOW)
         .latencies(LAUNCH)

@@ -3,6 +3,7 @@ package dev.shakedown.bench;
 import dev.shakedown.harness.Axis;
 import dev.shakedown.harness.Params;
 import dev.shakedown.harness.host.Cpu;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -18,16 +19,16 @@ enum Isa {
               "isa",
               "the kernel's instruction set",
               Stream.of(values()).map(String::valueOf).toList())
-          .byDefault(
-              Stream.of(values())
-                  .filter(isa -> isa.skipReason().isEmpty())
-                  .findFirst()
-                  .orElseThrow());
+          .byHost("the widest that the CPU has", () -> List.of(widest().toString()));
 
   private final String flags;
 
   Isa(String flags) {
     this.flags = flags;
+  }
+
+  private static Isa widest() {
+    return Stream.of(values()).filter(isa -> isa.skipReason().isEmpty()).findFirst().orElseThrow();
   }
 
   /** Why this CPU cannot run the point's kernel; empty if it can. */

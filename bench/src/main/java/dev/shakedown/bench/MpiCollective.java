@@ -35,7 +35,10 @@ public final class MpiCollective implements Scenario {
                 "Times every call of an MPI collective on every rank, and checks its result.")
             .benchmark()
             .axes(OPERATION)
-            .axisWhen(BYTES, params -> !params.value(OPERATION).equals(BARRIER))
+            .axisWhen(
+                BYTES,
+                "with operations other than barrier",
+                params -> !params.value(OPERATION).equals(BARRIER))
             .invalidWhen(
                 params ->
                     Optional.of("each rank would need buffers of over 1GiB")

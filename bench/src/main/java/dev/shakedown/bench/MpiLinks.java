@@ -42,6 +42,7 @@ public final class MpiLinks implements Scenario {
                 "Measures latency and bandwidth between every two hosts, and names a slow link or"
                     + " node.")
             .benchmark()
+            .requirements("MPI, and two or more hosts")
             .axes(BYTES, WINDOW)
             .needs(
                 params ->

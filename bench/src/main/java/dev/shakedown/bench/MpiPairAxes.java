@@ -37,10 +37,13 @@ final class MpiPairAxes {
   static Spec spec(String name, String purpose, Object... usualBytes) {
     Spec spec =
         MpiAxes.spec(name, purpose)
+            .requirements("MPI; a GPU unless buffer=host; CUDA-aware MPI for buffer=device")
             .benchmark()
             .axes(MpiAxes.BYTES.byDefault(usualBytes), PAIRS, BUFFER, MpiAxes.WINDOW)
             .defaultBy(
-                PAIRS, params -> Math.max(1, (new MpiLaunchConfig(params).hosts().size() + 1) / 2))
+                PAIRS,
+                "1, or enough to give every host a rank",
+                params -> Math.max(1, (new MpiLaunchConfig(params).hosts().size() + 1) / 2))
             .needs(
                 params ->
                     params.value(BUFFER).equals(DEVICE)

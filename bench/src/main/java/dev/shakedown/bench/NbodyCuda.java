@@ -41,6 +41,7 @@ public final class NbodyCuda implements Scenario {
             "Times an all-pairs gravity step on a GPU, once its answer has been checked against"
                 + " FP64.")
         .benchmark()
+        .requirements("a GPU")
         .onGpu(params -> GpuUse.ofSystems(1, params.value(BODIES), NbodyAxes.isFp64(params)))
         .axes(BODIES, NbodyAxes.PRECISION, WINDOW)
         .metrics(Clients.INTERACTIONS, ON_DEVICE, NbodyAxes.GFLOPS)

@@ -41,10 +41,14 @@ public final class ShareNeighbour implements Scenario {
             "Times every step of a 256-body client, alone and beside a hog of so many bodies, which"
                 + " MPS may cap.")
         .benchmark()
+        .requirements("a GPU; MPS unless sharing=time-slice")
         .axes(SHARING)
         .onGpu(params -> Clients.gpuUse(params, hasHog(params) ? 2 : 1))
         .axes(NEIGHBOUR)
-        .axisWhen(CAP, params -> hasHog(params) && params.value(SHARING).isMps())
+        .axisWhen(
+            CAP,
+            "with neighbour=hog under MPS",
+            params -> hasHog(params) && params.value(SHARING).isMps())
         .axes(BODIES, WINDOW)
         .needs(MpsClientLimits::skipReason)
         .metrics(STEPS)

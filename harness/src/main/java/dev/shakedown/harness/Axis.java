@@ -25,6 +25,7 @@ public final class Axis<T> {
   private final Function<String, T> parser;
   private final Function<T, String> speller;
   private final Supplier<List<String>> defaults;
+  private final String defaultsInWords;
 
   private Axis(
       String name,
@@ -33,7 +34,8 @@ public final class Axis<T> {
       String allowed,
       Function<String, T> parser,
       Function<T, String> speller,
-      Supplier<List<String>> defaults) {
+      Supplier<List<String>> defaults,
+      String defaultsInWords) {
     this.name = name;
     this.kind = kind;
     this.meaning = meaning;
@@ -41,6 +43,7 @@ public final class Axis<T> {
     this.parser = parser;
     this.speller = speller;
     this.defaults = defaults;
+    this.defaultsInWords = defaultsInWords;
   }
 
   /** One of some words, in any letter case. All run by default. */
@@ -66,7 +69,8 @@ public final class Axis<T> {
         String.join(", ", words),
         parser,
         String::valueOf,
-        () -> words);
+        () -> words,
+        String.join(", ", words));
   }
 
   public static Axis<Integer> count(String name, String meaning, int least, int most) {
@@ -77,7 +81,8 @@ public final class Axis<T> {
         least + " to " + most,
         text -> (int) Numbers.whole(text, least, most),
         String::valueOf,
-        List::of);
+        List::of,
+        "");
   }
 
   /** A count that may be written like {@code 64k}, which is 65,536. */
@@ -97,13 +102,14 @@ public final class Axis<T> {
         least + " to " + most,
         text -> Durations.parse(text, least, most),
         Durations::format,
-        List::of);
+        List::of,
+        "");
   }
 
   /** A name of the host's, which the parser makes canonical. The word "all" is every default. */
   public static Axis<String> text(
       String name, String meaning, String allowed, UnaryOperator<String> parser) {
-    return new Axis<>(name, AxisKind.TEXT, meaning, allowed, parser, String::valueOf, List::of);
+    return new Axis<>(name, AxisKind.TEXT, meaning, allowed, parser, String::valueOf, List::of, "");
   }
 
   private static Axis<Integer> sized(
@@ -118,25 +124,33 @@ public final class Axis<T> {
           }
           return (int) size;
         };
-    return new Axis<>(name, kind, meaning, from + " to " + to, parser, String::valueOf, List::of);
+    return new Axis<>(
+        name, kind, meaning, from + " to " + to, parser, String::valueOf, List::of, "");
   }
 
   /** The same axis with other defaults, given as a user would type them. */
   public Axis<T> byDefault(Object... values) {
     List<String> fixed = canonical(Arrays.stream(values).map(String::valueOf).toList());
-    return byHost(() -> fixed);
+    String inWords = String.join(", ", fixed.stream().map(kind::display).toList());
+    return byHost(inWords, () -> fixed);
   }
 
-  /** The same axis with defaults that are found only when they are needed. */
-  public Axis<T> byHost(Supplier<List<String>> found) {
-    return new Axis<>(name, kind, meaning, allowed, parser, speller, found);
+  /**
+   * Returns the same axis with defaults that depend on the host, and are found when they are
+   * needed.
+   *
+   * @param inWords describes those defaults in a way that holds on every host
+   */
+  public Axis<T> byHost(String inWords, Supplier<List<String>> found) {
+    return new Axis<>(name, kind, meaning, allowed, parser, speller, found, inWords);
   }
 
   /** The same axis, where a word stands for a value that depends on the host. */
   public Axis<T> orWord(String word, T value) {
     Function<String, T> wider =
         text -> text.strip().equalsIgnoreCase(word) ? value : parser.apply(text);
-    return new Axis<>(name, kind, meaning, allowed + ", or " + word, wider, speller, defaults);
+    return new Axis<>(
+        name, kind, meaning, allowed + ", or " + word, wider, speller, defaults, defaultsInWords);
   }
 
   public String name() {
@@ -158,6 +172,11 @@ public final class Axis<T> {
 
   public List<String> defaults() {
     return defaults.get();
+  }
+
+  /** Describes the defaults without looking at the host. */
+  public String defaultsInWords() {
+    return defaultsInWords;
   }
 
   /**

@@ -40,6 +40,9 @@ public final class Spec {
   private final Map<Axis<?>, Predicate<Params>> conditions = new LinkedHashMap<>();
   private final List<OtherDefault> otherDefaults = new ArrayList<>();
   private final Map<String, String> plainValues = new HashMap<>();
+  private final Map<String, String> conditionsInWords = new HashMap<>();
+  private final Map<String, String> defaultsInWords = new HashMap<>();
+  private @Nullable String requirements;
   private Function<Params, GpuUse> gpuUse = params -> GpuUse.NONE;
   private Predicate<Params> disruptive = params -> false;
   private int trials = 5;
@@ -126,6 +129,17 @@ public final class Spec {
     return this;
   }
 
+  /** Says in words what the host must have, such as "a GPU and MPS". It checks nothing. */
+  public Spec requirements(String inWords) {
+    requirements = inWords;
+    return this;
+  }
+
+  /** Returns null if the scenario needs nothing that an ordinary Linux host lacks. */
+  public @Nullable String requirements() {
+    return requirements;
+  }
+
   public Spec needs(Need need) {
     needs.add(need);
     return this;
@@ -144,7 +158,7 @@ public final class Spec {
   public Spec onGpu(Function<Params, GpuUse> use) {
     gpuUse = use;
     checksSupport((params, stall) -> MpsSupportCheck.check(params, use.apply(params), stall));
-    return axisWhen(Gpus.AXIS, params -> !use.apply(params).equals(GpuUse.NONE))
+    return axisWhen(Gpus.AXIS, "on a GPU", params -> !use.apply(params).equals(GpuUse.NONE))
         .needs(
             params ->
                 params.has(Gpus.AXIS)
@@ -152,19 +166,26 @@ public final class Spec {
                     : Optional.empty());
   }
 
-  /** Adds an axis that only some points have, so that the others stay the points that they were. */
-  public Spec axisWhen(Axis<?> axis, Predicate<Params> applies) {
+  /** Adds an axis that only some points have. The words say which, such as "with MPS". */
+  public Spec axisWhen(Axis<?> axis, String inWords, Predicate<Params> applies) {
+    conditionsInWords.put(axis.name(), inWords);
     conditions.put(axis, applies);
     return axes(axis);
   }
 
-  /** At some points, gives an axis that the user leaves out another value than its default. */
-  public <T> Spec defaultWhen(Axis<T> axis, T value, Predicate<Params> applies) {
-    return defaultBy(axis, params -> applies.test(params) ? value : params.value(axis));
+  /** Gives an axis another default at some points. The words say which, such as "on a GPU". */
+  public <T> Spec defaultWhen(Axis<T> axis, T value, String inWords, Predicate<Params> applies) {
+    String usual = axis(axis.name()).orElse(axis).defaultsInWords();
+    String other = axis.kind().display(axis.format(value));
+    return defaultBy(
+        axis,
+        usual + "; " + other + " " + inWords,
+        params -> applies.test(params) ? value : params.value(axis));
   }
 
   /** Gives an axis that the user leaves out a value that depends on the rest of the point. */
-  public <T> Spec defaultBy(Axis<T> axis, Function<Params, T> value) {
+  public <T> Spec defaultBy(Axis<T> axis, String inWords, Function<Params, T> value) {
+    defaultsInWords.put(axis.name(), inWords);
     otherDefaults.add(
         new OtherDefault(
             axis.name(),
@@ -267,6 +288,16 @@ public final class Spec {
 
   public boolean isInvalid(Params params) {
     return validityChecks.stream().anyMatch(sense -> sense.skipReason(params).isPresent());
+  }
+
+  /** Describes the defaults of one of its axes in a way that holds on every host. */
+  public String defaultsInWords(Axis<?> axis) {
+    return defaultsInWords.getOrDefault(axis.name(), axis.defaultsInWords());
+  }
+
+  /** Says which points have the axis, or returns null if all have it. */
+  public @Nullable String conditionInWords(Axis<?> axis) {
+    return conditionsInWords.get(axis.name());
   }
 
   public boolean isOptional(String axisName) {

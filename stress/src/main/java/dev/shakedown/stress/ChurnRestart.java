@@ -47,7 +47,7 @@ public final class ChurnRestart implements Scenario {
 
   private static final Set<String> GPU_PHASES = Set.of("context", "module", "allocation");
   private static final Axis<Integer> BYSTANDERS =
-      Axis.count("bystanders", "on a GPU, clients that compute throughout", 0, 256).byDefault(0);
+      Axis.count("bystanders", "clients that compute throughout", 0, 256).byDefault(0);
 
   /**
    * The victim computes for up to this long, so that the signal finds it at any point of a step.
@@ -58,11 +58,16 @@ public final class ChurnRestart implements Scenario {
   public Spec spec() {
     return Spec.named(
             "churn.restart", "Stops a busy client, then checks that the next one still finishes.")
+        .requirements("a GPU unless sharing=cpu; MPS for sharing=mps or mps-site")
         .axes(Sharing.AXIS)
         .onGpu(params -> Clients.gpuUse(params, 1 + bystanders(params)))
         .axes(STOP, PHASE, BODIES)
-        .defaultWhen(BODIES, REPORTED_BODIES, params -> params.value(Sharing.AXIS) != Sharing.CPU)
-        .axisWhen(BYSTANDERS, params -> params.value(Sharing.AXIS) != Sharing.CPU)
+        .defaultWhen(
+            BODIES,
+            REPORTED_BODIES,
+            "on a GPU",
+            params -> params.value(Sharing.AXIS) != Sharing.CPU)
+        .axisWhen(BYSTANDERS, "on a GPU", params -> params.value(Sharing.AXIS) != Sharing.CPU)
         .invalidWhen(Clients::stopMismatch)
         .needs(Clients::stopObstacle)
         .disruptiveWhen(Clients::signalsUnderMps)

@@ -61,6 +61,7 @@ public final class ChurnStorm implements Scenario {
             "churn.storm",
             "Kills and restarts clients at random, while bystanders must keep working and stay"
                 + " correct.")
+        .requirements("a GPU unless sharing=cpu; MPS for sharing=mps or mps-site")
         .axes(Sharing.AXIS)
         .onGpu(params -> Clients.gpuUse(params, crowd(params)))
         .axes(CLIENTS, BYSTANDERS, STOP, RATE, BODIES, WINDOW)

@@ -49,6 +49,7 @@ public final class DiscoveryStorm implements Scenario {
     return Spec.named(
             "discovery.storm",
             "Runs many CUDA and NVML probes at once, and checks that they agree.")
+        .requirements("a GPU")
         .axes(CONCURRENCY)
         .needs(params -> GpuInventory.ofHost().absence())
         .needs(params -> ResourceLimits.obstacleTo(2 * params.value(CONCURRENCY)))

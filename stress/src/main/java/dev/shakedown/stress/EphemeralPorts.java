@@ -79,10 +79,12 @@ public final class EphemeralPorts implements Scenario {
                 "ports.ephemeral",
                 "Opens and closes connections until the ephemeral ports run out, and times their"
                     + " return.")
+            .requirements("a private network")
             .axes(CALL, Network.REUSE, RATE, CONCURRENCY, WINDOW, PATIENCE)
             .defaultWhen(
                 WINDOW,
                 TIME_WAIT.plusSeconds(10),
+                "with call=bind or reuse=off",
                 params ->
                     params.value(CALL).equals(BIND)
                         || params.value(Network.REUSE) == Network.Reuse.OFF)

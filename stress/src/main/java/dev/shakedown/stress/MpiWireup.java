@@ -78,6 +78,7 @@ public final class MpiWireup implements Scenario {
                     + " range of ports, with every rank here, or with one on each core of many such"
                     + " hosts. It gives each connection a port of its own, so where sockets share"
                     + " ports a job gets further.")
+            .requirements("MPI, and a private network")
             .axes(RANKS, JOBS)
             .inPrivateNetwork(200, params -> true)
             .metrics(FINISHED)

@@ -62,6 +62,7 @@ public final class MpsLimit implements Scenario {
             "mps.limit",
             "Adds MPS clients until one is refused, then checks that their slots and memory come"
                 + " back.")
+        .requirements("MPS, and a GPU that nothing else uses")
         .onGpu(params -> GpuUse.of(1, 0).by(Sharing.MPS).alone())
         .axes(MOST, STOP)
         .needs(params -> ResourceLimits.obstacleTo(params.value(MOST)))

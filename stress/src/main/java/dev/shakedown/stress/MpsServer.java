@@ -45,6 +45,7 @@ public final class MpsServer implements Scenario {
             "mps.server",
             "Has clients start an MPS server from cold; or kills it under them, which must end them"
                 + " with an error.")
+        .requirements("MPS, and a GPU")
         .onGpu(
             params ->
                 GpuUse.ofSystems(params.value(CLIENTS), params.value(BODIES), false)

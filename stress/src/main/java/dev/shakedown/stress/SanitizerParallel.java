@@ -56,16 +56,23 @@ public final class SanitizerParallel implements Scenario {
                 CONCURRENCY)
             // The tool never attaches to such a target, so any timeout would be one on its whole
             // run.
-            .defaultWhen(SanitizerAxes.LAUNCH_TIMEOUT, Duration.ZERO, SanitizerAxes::isOnCpu)
+            .defaultWhen(
+                SanitizerAxes.LAUNCH_TIMEOUT,
+                Duration.ZERO,
+                "with sharing=cpu",
+                SanitizerAxes::isOnCpu)
             .inPrivateNetwork(Network.DEFAULT_PORTS, params -> params.value(CONNECTION).equals(TCP))
             .defaultWhen(
                 Network.RANGE,
                 Point.HOST_NETWORK,
+                "if the host allows no private network and connection is not tcp",
                 params -> !params.value(CONNECTION).equals(TCP) && Network.refusal().isPresent())
             .invalidWhen(
                 params ->
                     Optional.of("port and max_connections reach past port 65535")
                         .filter(why -> params.value(PORT) + params.value(MAX_CONNECTIONS) > 65_536))
+            .requirements(
+                "compute-sanitizer; a GPU unless sharing=cpu; a private network for connection=tcp")
             .metrics(SLOWDOWN)
             .latencies(RUN)
             .countsHangs()

@@ -28,7 +28,7 @@ public final class Gpus {
               "the GPU or MIG device, as doctor lists it",
               "an index such as 2 or 2:0, a UUID or its start, or all",
               Gpus::indexOf)
-          .byHost(Gpus::all);
+          .byHost("every GPU that the process may use", Gpus::all);
 
   /** A client looks for an MPS daemon before it looks for a GPU, and joins one without a word. */
   public static final Map<String, String> WITHOUT_MPS =

@@ -22,8 +22,7 @@ import java.util.function.ToIntFunction;
 
 /** The axes, needs and deadlines that the MPI scenarios share. */
 public final class MpiAxes {
-  public static final Axis<Integer> RANKS =
-      Axis.count("ranks", "ranks in the job; by default at least one for each host", 2, 16_384);
+  public static final Axis<Integer> RANKS = Axis.count("ranks", "ranks in the job", 2, 16_384);
   public static final Axis<Integer> BYTES =
       Axis.bytes("bytes", "the size of a message", 1, 256 << 20);
   public static final Axis<Duration> WINDOW = Clients.WINDOW.byDefault("500ms");
@@ -47,7 +46,9 @@ public final class MpiAxes {
 
   /** The scenario adds its own axes, and then {@link #launchable}. */
   public static Spec spec(String name, String purpose) {
-    return Spec.named(name, purpose).axes(MpiLaunchConfig.MPI, MpiLaunchConfig.TRANSPORT);
+    return Spec.named(name, purpose)
+        .requirements("MPI")
+        .axes(MpiLaunchConfig.MPI, MpiLaunchConfig.TRANSPORT);
   }
 
   /** The same for a scenario that is about TCP on this host. */
@@ -59,7 +60,7 @@ public final class MpiAxes {
                 MpiLaunchConfig.TRANSPORT.name(),
                 MpiLaunchConfig.TRANSPORT.meaning(),
                 List.of(Transport.TCP)))
-        .defaultBy(MpiLaunchConfig.HOSTS, params -> MpiLaunchConfig.LOCAL);
+        .defaultBy(MpiLaunchConfig.HOSTS, MpiLaunchConfig.LOCAL, params -> MpiLaunchConfig.LOCAL);
   }
 
   /** So many ranks by default, or one for each host if that is more. */
@@ -68,6 +69,7 @@ public final class MpiAxes {
     return spec.axes(axis)
         .defaultBy(
             axis,
+            axis.defaultsInWords() + "; at least one for each host",
             params -> Math.max(params.value(axis), new MpiLaunchConfig(params).hosts().size()));
   }
 

@@ -34,10 +34,10 @@ public record MpiLaunchConfig(Params params) {
   public static final Axis<String> HOSTS =
       Axis.text(
               "hosts",
-              "where the ranks run; in a Slurm job, on its nodes",
+              "where the ranks run",
               "local, or names and ranges with spaces between",
               MpiLaunchConfig::canonicalHosts)
-          .byHost(() -> List.of(allocation()));
+          .byHost("local; in a Slurm job, the job's nodes", () -> List.of(allocation()));
   static final Axis<String> LAUNCHER =
       Axis.text(
               "launcher",

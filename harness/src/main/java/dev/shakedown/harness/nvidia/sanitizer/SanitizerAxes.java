@@ -33,9 +33,10 @@ public final class SanitizerAxes {
   private static final Axis<Sharing> SHARING =
       Axis.choice(
               Sharing.AXIS.name(),
-              "where the target computes; by default on a GPU, if there is one",
+              "where the target computes",
               List.of(Sharing.CPU, Sharing.TIME_SLICE))
           .byHost(
+              "time-slice if there is a GPU, otherwise cpu",
               () ->
                   List.of(
                       (GpuInventory.ofHost().absence().isPresent()
@@ -55,7 +56,9 @@ public final class SanitizerAxes {
 
   /** The scenario adds its own axes, and then {@link #complete}. */
   public static Spec spec(String name, String purpose) {
-    return Spec.named(name, purpose).axes(Sanitizer.AXIS, SHARING);
+    return Spec.named(name, purpose)
+        .requirements("compute-sanitizer; a GPU unless sharing=cpu")
+        .axes(Sanitizer.AXIS, SHARING);
   }
 
   public static Spec complete(Spec spec, ToIntFunction<Params> targets) {
