@@ -28,36 +28,47 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "accept",
-    description = "Hold each node to limits and to identical nodes, and name those to retest.",
-    sortOptions = false,
+    description = {
+      "Judge the runs of many nodes, and name the nodes to retest.",
+      "Each node is checked against your limits, and compared with identical nodes. Judging speed"
+          + " needs limits, or five identical nodes."
+    },
+    customSynopsis = "shakedown accept RUNS... [OPTIONS]",
     footerHeading = "%nExamples:%n",
     footer = {
-      "  shakedown accept runs/ --nodes 'gpu[01-64]' --limits h100.toml",
-      "  shakedown accept known-good/ --write-limits h100.toml"
+      "  # Make limits from nodes that are known to be good.",
+      "  shakedown accept known-good/ --write-limits h100.toml",
+      "  # Judge 64 new nodes by those limits.",
+      "  shakedown accept runs/ --nodes 'gpu[01-64]' --limits h100.toml"
     })
 final class AcceptCommand implements Callable<Integer> {
-  @Parameters(paramLabel = "RUNS", arity = "1..*", description = "Runs, or folders of runs.")
+  @Parameters(
+      paramLabel = "RUNS",
+      arity = "1..*",
+      description = "Run folders, folders of run folders, or a fleet's folder.")
   List<Path> runs = new ArrayList<>();
 
   @Option(
       names = "--limits",
       order = 2,
       paramLabel = "FILE",
-      description = "A TOML file of [[limit]] tables.")
+      description = "Check each node against the [[limit]] tables in this TOML file.")
   @Nullable Path limits;
 
   @Option(
       names = "--nodes",
       order = 3,
       paramLabel = "LIST",
-      description = "The nodes that must be there, such as gpu[01-64].")
+      description = "The nodes that must have a run, such as gpu[01-64].")
   @Nullable String nodes;
 
   @Option(
       names = "--write-limits",
       order = 4,
       paramLabel = "FILE",
-      description = "Write limits that these nodes meet with the margin to spare.")
+      description =
+          "Write a new limits file from the worst of these nodes' values, with the margin to"
+              + " spare.")
   @Nullable Path newLimits;
 
   @Mixin private VerdictOptions options;

@@ -14,8 +14,8 @@ final class AllowOption {
       split = ",",
       paramLabel = "KIND",
       description =
-          "Accept a condition of the GPUs that you know of, such as narrow-link. The report still"
-              + " shows it.")
+          "Do not fail on this kind of GPU finding, such as narrow-link. The report still shows"
+              + " it.")
   List<String> typed = new ArrayList<>();
 
   /** Their names, sorted. Throws {@link BadInputException} for one that cannot be allowed. */

@@ -33,13 +33,17 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "bundle",
-    description =
-        "Pack a run's failures for a vendor: a summary, the evidence and a reproducer, with host"
-            + " names, user names, home paths and secrets redacted.",
-    sortOptions = false,
+    description = {
+      "Pack a run's failures into an archive for a vendor.",
+      "The archive holds a summary, the evidence and a script that reproduces the failure. Host"
+          + " names, user names, home paths and secrets are redacted."
+    },
+    customSynopsis = "shakedown bundle RUN [OPTIONS]",
     footerHeading = "%nExamples:%n",
     footer = {
+      "  # Pack a run.",
       "  shakedown bundle runs/20270114-020000-node17",
+      "  # Add an input file, and redact a project's name.",
       "  shakedown bundle runs/hang --include input.nml --redact Project-X"
     })
 final class BundleCommand implements Callable<Integer> {
@@ -52,27 +56,23 @@ final class BundleCommand implements Callable<Integer> {
       names = "--out",
       order = 1,
       paramLabel = "FILE",
-      description = "The archive; by default bundle.tar.gz in the run folder.")
+      description = "The archive to write. Default: bundle.tar.gz in the run folder.")
   @Nullable Path out;
 
   @Option(
       names = "--include",
       order = 2,
       paramLabel = "FILE",
-      description = "A further file that the command needs.")
+      description = "Add a file that the hunted command needs.")
   List<Path> included = new ArrayList<>();
 
   @Option(
       names = "--no-files",
       order = 3,
-      description = "Leave out the command's own programs and scripts.")
+      description = "Leave out the hunted command's programs and scripts.")
   boolean noFiles;
 
-  @Option(
-      names = "--redact",
-      order = 4,
-      paramLabel = "WORD",
-      description = "A further word to redact.")
+  @Option(names = "--redact", order = 4, paramLabel = "WORD", description = "Redact this word too.")
   List<String> hidden = new ArrayList<>();
 
   @Mixin private OutputOptions output;

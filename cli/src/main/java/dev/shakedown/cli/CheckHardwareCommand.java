@@ -23,39 +23,45 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "check-hardware",
-    description =
-        "Try every safe GPU path once, and pack the reports and the driver's raw answers into one"
-            + " file.",
-    sortOptions = false,
+    description = {
+      "Try each safe GPU scenario once, and pack the results.",
+      "Run it first on a new kind of GPU or driver. It writes one archive, with the reports and the"
+          + " driver's raw answers."
+    },
+    customSynopsis = "shakedown check-hardware [SCENARIO...] [OPTIONS]",
     footerHeading = "%nExamples:%n",
     footer = {
+      "  # Run the whole check.",
       "  shakedown check-hardware",
+      "  # Repeat the steps of one scenario.",
       "  shakedown check-hardware mps.limit --out mps.tar.gz"
     })
 final class CheckHardwareCommand implements Callable<Integer> {
 
-  @Parameters(paramLabel = "SCENARIO", description = "Run only the steps of these scenarios.")
+  @Parameters(
+      paramLabel = "SCENARIO",
+      description = "Run only the steps of these scenarios. Default: all steps.")
   List<String> scenarios = new ArrayList<>();
 
   @Option(
       names = "--out",
       order = 1,
       paramLabel = "FILE",
-      description = "The file to write; by default a new .tar.gz in this folder.")
+      description = "The archive to write. Default: a new .tar.gz file in the current folder.")
   @Nullable Path out;
 
   @Option(
       names = "--within",
       order = 2,
-      paramLabel = "T",
-      description = "The longest that the whole check may take; 8m by default.")
+      paramLabel = "TIME",
+      description = "The time limit of the whole check. Default: 8m.")
   String within = "8m";
 
   @Option(
       names = "--sanitizer",
       order = 3,
       paramLabel = "PATH",
-      description = "The compute-sanitizer to test; by default the one on the PATH.")
+      description = "The compute-sanitizer to test. Default: the one on the PATH.")
   @Nullable Path sanitizer;
 
   @Mixin private AllowOption allow;

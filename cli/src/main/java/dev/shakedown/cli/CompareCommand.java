@@ -20,40 +20,50 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "compare",
-    description = "Say whether NEW is safe beside BASE, such as a new driver beside the old.",
-    sortOptions = false,
+    description = {
+      "Say whether new runs are slower or fail more than old ones.",
+      "Use it to judge a new driver, MPI or kernel. It passes only if the trials show that NEW is"
+          + " within the margins of BASE. With too few trials, it is inconclusive."
+    },
     customSynopsis = {
       "shakedown compare BASE NEW [OPTIONS]",
       "       shakedown compare RUN --axis NAME=A,B [OPTIONS]"
     },
     footerHeading = "%nExamples:%n",
     footer = {
+      "  # Compare two drivers.",
       "  shakedown compare runs/driver-570 runs/driver-580",
+      "  # Compare two folders of runs, strictly and with tail latencies.",
       "  shakedown compare before/ after/ --margin 3%% --tails",
+      "  # Compare two MPIs that one run has tested.",
       "  shakedown compare runs/both --axis mpi=openmpi,mpich"
     })
 final class CompareCommand implements Callable<Integer> {
-  @Parameters(paramLabel = "BASE NEW", description = "Each is a run, or a folder of runs.")
+  @Parameters(
+      paramLabel = "BASE NEW",
+      description =
+          "The old and the new results. Each is a run folder, or a folder of run folders.")
   List<Path> sides = new ArrayList<>();
 
   @Option(
       names = "--rate-margin",
       order = 2,
-      paramLabel = "SHARE",
-      description = "How far a failure rate may rise; 2%% by default.")
+      paramLabel = "PERCENT",
+      description = "How far a failure rate may rise, in percentage points. Default: 2%%.")
   String rateMargin = "2%";
 
   @Option(
       names = "--axis",
       order = 3,
       paramLabel = "NAME=A,B",
-      description = "Compare two values of an axis, of which A is BASE.")
+      description = "Compare two values of a parameter within one run. A is BASE, and B is NEW.")
   @Nullable String axis;
 
   @Option(
       names = ComparisonResult.DIFFERENT_HUNTS,
       order = 4,
-      description = "Let hunts pass whose commands, variables or criteria differ.")
+      description =
+          "Allow a pass although the hunts' commands, variables or success criteria differ.")
   boolean differentHunts;
 
   @Mixin private VerdictOptions options;

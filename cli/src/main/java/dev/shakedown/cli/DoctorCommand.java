@@ -16,16 +16,24 @@ import picocli.CommandLine.Option;
 
 @Command(
     name = "doctor",
-    description = "Show this host's GPUs, driver and tools, and whether they are healthy.",
-    sortOptions = false,
+    description = {
+      "Check this host's GPUs, driver and tools.",
+      "It reads what the driver reports, and puts no load on a GPU."
+    },
+    customSynopsis = "shakedown doctor [OPTIONS]",
     footerHeading = "%nExamples:%n",
-    footer = {"  shakedown doctor", "  shakedown doctor --json"})
+    footer = {
+      "  # Check this host.",
+      "  shakedown doctor",
+      "  # Accept a PCIe link that is known to be narrow, and print JSON.",
+      "  shakedown doctor --allow narrow-link --json"
+    })
 final class DoctorCommand implements Callable<Integer> {
   @Option(
       names = "--stall",
       order = 1,
-      paramLabel = "T",
-      description = "How long one call into the driver may take; 24s by default.")
+      paramLabel = "TIME",
+      description = "Count a call into the driver as hung after this long. Default: 24s.")
   @Nullable String stall;
 
   @Mixin private AllowOption allow;

@@ -38,20 +38,23 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "fleet",
     description = {
-      "Run a suite or share a hunt among the nodes of a Slurm cluster, and judge them.",
-      "Each node gets an exclusive job. 'run' ends with accept's verdict; a hunt's --trials are for"
-          + " the whole fleet."
+      "Run a suite or a hunt on many nodes, through Slurm.",
+      "Each node gets an exclusive job. 'fleet run' then measures the links between the nodes, and"
+          + " judges the nodes as 'accept' does. 'fleet hunt' divides its --trials among the nodes."
+          + " The options below may stand before or after 'run' or 'hunt'."
     },
-    sortOptions = false,
     customSynopsis = {
-      "shakedown fleet --nodes LIST [OPTIONS] run [run's arguments]",
-      "       shakedown fleet --nodes LIST [OPTIONS] hunt [hunt's arguments]",
+      "shakedown fleet --nodes LIST [OPTIONS] run [ARGUMENTS OF run]",
+      "       shakedown fleet --nodes LIST [OPTIONS] hunt [ARGUMENTS OF hunt]",
       "       shakedown fleet --resume DIR [OPTIONS]"
     },
     footerHeading = "%nExamples:%n",
     footer = {
+      "  # Test 64 nodes that have eight GPUs each.",
       "  shakedown fleet --nodes 'gpu[01-64]' --gres gpu:8 --time 1h run acceptance",
+      "  # Divide 30,000 trials of a job among them.",
       "  shakedown fleet --nodes 'gpu[01-64]' hunt --trials 30000 -- ./job.sh",
+      "  # Finish a fleet that was interrupted.",
       "  shakedown fleet --resume fleets/20270101-120000-run"
     })
 final class FleetCommand implements Callable<Integer> {
@@ -64,14 +67,16 @@ final class FleetCommand implements Callable<Integer> {
       names = "--out",
       order = 20,
       paramLabel = "DIR",
-      description = "A folder that the nodes see; by default a new one in fleets/.")
+      description = "The fleet's folder, which all nodes must see. Default: a new one in fleets/.")
   @Nullable Path out;
 
   @Option(
       names = "--resume",
       order = 21,
       paramLabel = "DIR",
-      description = "Pick up a fleet's jobs, and submit only what is missing.")
+      description =
+          "Finish the fleet in this folder: follow its jobs, and submit only those that are"
+              + " missing.")
   @Nullable Path resume;
 
   @Mixin private FleetOptions options;

@@ -54,49 +54,61 @@ final class FleetOptions {
       names = "--nodes",
       order = 1,
       paramLabel = "LIST",
-      description = "The nodes, such as gpu[01-64].")
+      description = "The nodes to test, such as gpu[01-64].")
   @Nullable String nodes;
 
   @Option(
       names = "--limits",
       order = 2,
       paramLabel = "FILE",
-      description = "A TOML file of [[limit]] tables.")
+      description = "Check each node against the [[limit]] tables in this TOML file.")
   @Nullable Path limits;
 
   @Option(
       names = "--margin",
       order = 3,
-      paramLabel = "SHARE",
-      description = "How much worse than identical nodes a node may be; 5%% by default.")
+      paramLabel = "PERCENT",
+      description = "How much worse than identical nodes a node may be. Default: 5%%.")
   @Nullable String margin;
 
   @Option(
       names = "--tails",
       order = 4,
-      description = "Let p90, p99 and p99.9 decide too, beside the medians.")
+      description = "Judge the p90, p99 and p99.9 latencies as well as the medians.")
   boolean tails;
 
-  @Option(names = "--partition", order = 5, paramLabel = "NAME", description = "As for sbatch.")
+  @Option(
+      names = "--partition",
+      order = 5,
+      paramLabel = "NAME",
+      description = "The Slurm partition for the jobs.")
   @Nullable String partition;
 
-  @Option(names = "--account", order = 6, paramLabel = "NAME", description = "As for sbatch.")
+  @Option(
+      names = "--account",
+      order = 6,
+      paramLabel = "NAME",
+      description = "The Slurm account for the jobs.")
   @Nullable String account;
 
-  @Option(names = "--reservation", order = 7, paramLabel = "NAME", description = "As for sbatch.")
+  @Option(
+      names = "--reservation",
+      order = 7,
+      paramLabel = "NAME",
+      description = "The Slurm reservation for the jobs.")
   @Nullable String reservation;
 
   @Option(
       names = "--gres",
       order = 8,
       paramLabel = "LIST",
-      description = "As for sbatch, such as gpu:8.")
+      description = "The generic resources that each job asks for, such as gpu:8.")
   @Nullable String gres;
 
   @Option(
       names = "--time",
       order = 9,
-      paramLabel = "T",
+      paramLabel = "TIME",
       description = "The time limit of each job, such as 90m or 1:30:00.")
   @Nullable String time;
 
@@ -104,31 +116,36 @@ final class FleetOptions {
       names = "--sbatch",
       order = 10,
       paramLabel = "NAME=VALUE",
-      description = "Another long option of sbatch, such as qos=high.")
+      description = "Pass another long option to sbatch, such as qos=high.")
   List<String> sbatch = new ArrayList<>();
 
   @Option(
       names = "--max-jobs",
       order = 11,
       paramLabel = "N",
-      description = "The most jobs to have in Slurm at once.")
+      description = "The most jobs to have queued or running at once. Default: no limit.")
   @Nullable String maxJobs;
 
   @Option(
       names = "--wait",
       order = 12,
-      paramLabel = "T",
-      description = "How long a job may take to start; 1h by default.")
+      paramLabel = "TIME",
+      description = "Give up on a job that has not started after this long. Default: 1h.")
   @Nullable String wait;
 
   @Option(
       names = "--links",
       order = 13,
-      paramLabel = "AXIS=V",
-      description = "A value for an axis of mpi.links, such as launcher=srun.")
+      paramLabel = "NAME=VALUE",
+      description =
+          "Set a parameter of mpi.links, the scenario that measures the links, such as"
+              + " launcher=srun.")
   List<String> links = new ArrayList<>();
 
-  @Option(names = "--no-links", order = 14, description = "Do not run mpi.links across the nodes.")
+  @Option(
+      names = "--no-links",
+      order = 14,
+      description = "Do not measure the links between the nodes.")
   boolean noLinks;
 
   @Option(

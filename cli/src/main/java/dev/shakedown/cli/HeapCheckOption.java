@@ -22,7 +22,8 @@ final class HeapCheckOption {
       paramLabel = "TOOL",
       preprocessor = GlibcByDefault.class,
       description =
-          "Run under a heap checker: glibc (the default), valgrind, or for MPI scenarios asan.")
+          "Run the MPI ranks or the hunted command under a heap checker: glibc, valgrind, or (not"
+              + " in a hunt) asan. Without a value, it means glibc.")
   @Nullable String tool;
 
   /** Keeps a bare option from taking the scenario or the command that follows it. */

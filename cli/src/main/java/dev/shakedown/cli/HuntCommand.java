@@ -13,24 +13,27 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "hunt",
     description = {
-      "Repeat your own command until it shows its intermittent hang or crash, and keep the"
-          + " evidence.",
-      "By default it gets 100 trials, a timeout of 10 minutes, and no stall. -p NAME=A,B fills"
-          + " {NAME} in the command and in --env."
+      "Repeat your own command to catch a rare hang or crash.",
+      "Each run of the command is a trial, and failed trials leave evidence, such as stacks, in the"
+          + " run folder. -p NAME=A,B tries each value in place of {NAME} in the command and in"
+          + " --env."
     },
-    sortOptions = false,
     customSynopsis = "shakedown hunt [OPTIONS] -- COMMAND...",
     footerHeading = "%nExamples:%n",
     footer = {
+      "  # Run a job 500 times, and give each trial 30 seconds.",
       "  shakedown hunt --trials 500 --timeout 30s -- ./job.sh",
-      "  shakedown hunt --below 1/200 --concurrency 8 --stall 10s -- ./job.sh",
+      "  # Find out whether the MPI transport matters.",
       "  shakedown hunt -p btl=vader,tcp -- mpirun --mca btl self,{btl} ./solver",
-      "  shakedown hunt --hold --stall 1m --duration 8h -- ./job.sh"
+      "  # Keep the first hang alive for a debugger.",
+      "  shakedown hunt --hold --stall 1m --duration 8h -- ./job.sh",
+      "  # Show that a fixed job fails less often than once in 200 trials.",
+      "  shakedown hunt --below 1/200 --concurrency 8 --stall 10s -- ./job.sh"
     })
 final class HuntCommand implements Callable<Integer> {
   @Parameters(
       paramLabel = "COMMAND",
-      description = "The program and its arguments, passed as typed, with no shell.")
+      description = "The program and its arguments. They are passed as typed, with no shell.")
   List<String> command = new ArrayList<>();
 
   @Mixin RunOptions options;

@@ -45,42 +45,44 @@ final class HuntOptions {
       names = "--concurrency",
       order = 11,
       paramLabel = "N1,N2",
-      description = "How many run at once; 1 by default.")
+      description = "The number of trials that run at once. Each value is a point. Default: 1.")
   List<String> concurrency = new ArrayList<>();
 
   @Option(
       names = "--below",
       order = 12,
       paramLabel = "RATE",
-      description = "Pass only if the failure rate is shown to be below this, such as 1/200.")
+      description =
+          "Pass only if the trials show a failure rate below this, such as 1/200. Without --trials,"
+              + " it runs as many as that takes.")
   @Nullable String below;
 
   @Option(
       names = "--env",
       order = 13,
-      paramLabel = "K=V",
-      description = "A variable for the command.")
+      paramLabel = "NAME=VALUE",
+      description = "Set an environment variable for the command.")
   List<String> variables = new ArrayList<>();
 
   @Option(
       names = "--fail-on",
       order = 14,
       paramLabel = "PATTERN",
-      description = "Output that means failure, as for grep -E.")
+      description = "Fail a trial whose output matches this pattern, as for grep -E.")
   List<String> failOn = new ArrayList<>();
 
   @Option(
       names = "--expect",
       order = 15,
       paramLabel = "PATTERN",
-      description = "Output that must appear.")
+      description = "Fail a trial unless its output matches this pattern.")
   List<String> expect = new ArrayList<>();
 
   @Option(
       names = "--ok-exit",
       order = 16,
       paramLabel = "N1,N2",
-      description = "The exit statuses that count as success; 0 by default.")
+      description = "The exit statuses that count as success. Default: 0.")
   List<String> okExits = new ArrayList<>();
 
   @Option(
@@ -98,20 +100,21 @@ final class HuntOptions {
   @Option(
       names = "--no-preload",
       order = 19,
-      description = "Do not preload the library that notes each crash and its stack.")
+      description = "Do not preload the library that records each crash and its stack.")
   boolean noPreload;
 
   @Option(
       names = "--children-may-crash",
       order = 20,
-      description = "Do not count the crash of a process that the command started.")
+      description = "Do not fail a trial when a child process of the command crashes.")
   boolean childrenMayCrash;
 
   @Option(
       names = "--first-trial",
       order = 21,
       paramLabel = "N",
-      description = "Count SHAKEDOWN_TRIAL from N, to go on where another hunt ended.")
+      description =
+          "Count SHAKEDOWN_TRIAL from N, to continue where another hunt ended. Default: 1.")
   @Nullable String firstTrial;
 
   boolean isEmpty() {

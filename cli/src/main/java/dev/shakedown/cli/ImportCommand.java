@@ -23,21 +23,27 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "import",
-    description =
-        "Make runs of JMH's JSON or CSV, histogram logs, the output of OSU, nccl-tests or nbody, or"
-            + " CSV tables.",
-    sortOptions = false,
+    description = {
+      "Turn other tools' results into run folders.",
+      "It reads JMH's JSON and CSV, HdrHistogram logs, CSV tables, and the output of the OSU"
+          + " benchmarks, nccl-tests and CUDA's nbody sample. compare, trend and accept can then"
+          + " judge them."
+    },
+    customSynopsis = "shakedown import FILE... --out DIR [OPTIONS]",
     footerHeading = "%nExamples:%n",
     footer = {
+      "  # Import JMH's results.",
       "  shakedown import jmh.json --out runs/before",
+      "  # Import one node's OSU results.",
       "  shakedown import osu-*.txt --node gpu07 --out runs/gpu07",
-      "  shakedown import history.csv --better higher --better latency=lower --out history"
+      "  # Import a table in which higher is better, except for latency.",
+      "  shakedown import history.csv --better higher,latency=lower --out history"
     })
 final class ImportCommand implements Callable<Integer> {
   @Parameters(
       paramLabel = "FILE",
       arity = "1..*",
-      description = "Each is recognised by its content.")
+      description = "The files to import. The format of each is recognised from its content.")
   List<Path> files = new ArrayList<>();
 
   @Option(
@@ -45,7 +51,8 @@ final class ImportCommand implements Callable<Integer> {
       order = 1,
       required = true,
       paramLabel = "DIR",
-      description = "The run; or for tables, the folder of their runs.")
+      description =
+          "The run folder to create. A table can hold many runs, which go into this folder.")
   Path out = Path.of("");
 
   @Option(
@@ -53,7 +60,7 @@ final class ImportCommand implements Callable<Integer> {
       order = 2,
       split = ",",
       paramLabel = "[COLUMN=]higher|lower",
-      description = "Which way is good, for one column of a table or for all.")
+      description = "Say which direction is better, for one column of a table or for all.")
   List<String> better = new ArrayList<>();
 
   @Option(
@@ -61,7 +68,7 @@ final class ImportCommand implements Callable<Integer> {
       order = 3,
       split = ",",
       paramLabel = "COLUMN",
-      description = "Leave a column out.")
+      description = "Leave out this column.")
   List<String> ignored = new ArrayList<>();
 
   @Option(
@@ -69,7 +76,7 @@ final class ImportCommand implements Callable<Integer> {
       order = 4,
       split = ",",
       paramLabel = "COLUMN",
-      description = "Keep a column of numbers, such as a version, as a label.")
+      description = "Treat this column of numbers, such as a version, as a label.")
   List<String> labelColumns = new ArrayList<>();
 
   @Option(
@@ -77,42 +84,44 @@ final class ImportCommand implements Callable<Integer> {
       order = 5,
       split = ",",
       paramLabel = "COLUMN",
-      description = "Keep the rows apart by a column, such as a slot or a size.")
+      description =
+          "Treat this column, such as a slot or a size, as a parameter, so that each of its values"
+              + " is a point.")
   List<String> axisColumns = new ArrayList<>();
 
   @Option(
       names = "--decimal",
       order = 6,
       paramLabel = "point|comma",
-      description = "The decimal mark, where the numbers do not show it.")
+      description = "The decimal mark, if the numbers are ambiguous.")
   @Nullable String decimal;
 
   @Option(
       names = "--dates",
       order = 7,
       paramLabel = "dmy|mdy",
-      description = "The order of a date's parts, where the dates do not show it.")
+      description = "The order of day and month, if the dates are ambiguous.")
   @Nullable String dates;
 
   @Option(
       names = "--node",
       order = 8,
       paramLabel = "NAME",
-      description = "The node, where the file names none.")
+      description = "The node's name, if the file gives none. Default: imported.")
   String node = "imported";
 
   @Option(
       names = "--time",
       order = 9,
       paramLabel = "DATE",
-      description = "When a tool ran; by default its file's time.")
+      description = "When the tool ran. Default: when its file was last modified.")
   @Nullable String time;
 
   @Option(
       names = "--label",
       order = 10,
-      paramLabel = "K=V",
-      description = "A note that the reports carry.")
+      paramLabel = "NAME=VALUE",
+      description = "Add a note to the reports, such as driver=570.10.")
   List<String> labels = new ArrayList<>();
 
   @Mixin private OutputOptions output;

@@ -32,21 +32,32 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "jmh",
-    description = "Run the benchmarks with the stock JMH runner, profilers included.",
+    description = {
+      "Run the Java benchmarks with JMH's own runner.",
+      "Use it for JMH's profilers. It writes no run folder."
+    },
+    customSynopsis = "shakedown jmh [--json] [JMH-OPTION...]",
     footerHeading = "%nExamples:%n",
     footer = {
-      "  shakedown jmh -l                     list the benchmarks",
-      "  shakedown jmh -h                     JMH's own options",
+      "  # List the benchmarks.",
+      "  shakedown jmh -l",
+      "  # Show JMH's own options.",
+      "  shakedown jmh -h",
+      "  # Profile the memory allocation of the n-body benchmark.",
       "  shakedown jmh Nbody -p bodies=16384 -f 1 -prof gc"
     })
 final class JmhCommand implements Callable<Integer> {
-  @Option(names = "--json", description = "Print JMH's JSON result, and its log on standard error.")
+  @Option(
+      names = "--json",
+      description = "Print JMH's result as JSON, and its log on standard error.")
   boolean json;
 
   @Option(names = "--help", usageHelp = true, description = "Show this help.")
   boolean help;
 
-  @Parameters(paramLabel = "JMH-OPTION")
+  @Parameters(
+      paramLabel = "JMH-OPTION",
+      description = "Passed to JMH: patterns that choose benchmarks, and JMH's options.")
   List<String> arguments = new ArrayList<>();
 
   static void passEverything(CommandLine command) {

@@ -60,6 +60,7 @@ final class NodeCommand {
   }
 
   String usage() {
+    Shakedown.layOutHelp(line);
     return line.getUsageMessage();
   }
 

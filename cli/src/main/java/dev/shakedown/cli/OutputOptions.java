@@ -16,7 +16,7 @@ final class OutputOptions {
   @Spec(Spec.Target.MIXEE)
   private CommandSpec command;
 
-  @Option(names = "--json", order = 98, description = "Print the result as one JSON document.")
+  @Option(names = "--json", order = 98, description = "Print the result as JSON.")
   boolean json;
 
   @Option(

@@ -9,10 +9,16 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "report",
-    description = "Write a run's reports again from its record. Exits by the run's verdict.",
+    description = {
+      "Write a run's reports again.",
+      "It judges the recorded trials again, and exits with the status of the run's verdict."
+    },
+    customSynopsis = "shakedown report RUN [OPTIONS]",
     footerHeading = "%nExamples:%n",
     footer = {
+      "  # Print the result, and rewrite report.html and the other reports.",
       "  shakedown report runs/20270114-020000-node17",
+      "  # Print the result as JSON.",
       "  shakedown report runs/20270114-020000-node17 --json"
     })
 final class ReportCommand implements Callable<Integer> {

@@ -27,15 +27,23 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "run",
-    description = "Run a suite or some scenarios, and leave a run folder with a report.",
-    sortOptions = false,
+    description = {
+      "Run a suite or some scenarios, and write a report.",
+      "Each combination of parameter values is a point, and each point gets several trials. The"
+          + " results and report.html go into a run folder. Options override the suite."
+    },
     customSynopsis = "shakedown run [SUITE | FILE.toml | SCENARIO...] [OPTIONS]",
     footerHeading = "%nExamples:%n",
     footer = {
+      "  # Run the quick suite.",
       "  shakedown run",
+      "  # Run the nightly suite, and note which driver it ran on.",
       "  shakedown run nightly --label driver=570.10 --out runs/tonight",
-      "  shakedown run churn.restart -p stop=sigint,sigkill --trials 200 --json",
+      "  # Run one scenario 200 times with each of two signals.",
+      "  shakedown run churn.restart -p stop=sigint,sigkill --trials 200",
+      "  # Send 10,000 messages a second over TCP for ten minutes.",
       "  shakedown run msg.pingpong -p transport=tcp -p rate=10000 --duration 10m",
+      "  # Finish a run that was interrupted.",
       "  shakedown run --resume runs/tonight"
     })
 final class RunCommand implements Callable<Integer> {
@@ -43,8 +51,8 @@ final class RunCommand implements Callable<Integer> {
   @Parameters(
       paramLabel = "WHAT",
       description =
-          "A built-in suite (quick, the default), a suite file, or scenarios. See 'shakedown"
-              + " list'.")
+          "A built-in suite, a suite file, or scenarios; 'shakedown list' names them. Default:"
+              + " quick.")
   List<String> names = new ArrayList<>();
 
   @Option(
@@ -52,21 +60,22 @@ final class RunCommand implements Callable<Integer> {
       order = 11,
       paramLabel = "LIST",
       description =
-          "The hosts of MPI scenarios, such as n1,n2 or gpu[01-04]; in a Slurm job, its nodes.")
+          "The hosts for MPI scenarios, such as n1,n2 or gpu[01-04]. Default: this host, or in a"
+              + " Slurm job, its nodes.")
   @Nullable String hosts;
 
   @Option(
       names = "--hostfile",
       order = 12,
       paramLabel = "FILE",
-      description = "The same, from a file.")
+      description = "Read the hosts for MPI scenarios from this file.")
   @Nullable Path hostfile;
 
   @Option(
       names = "--sanitizer",
       order = 13,
       paramLabel = "PATH",
-      description = "The compute-sanitizer to test; by default the one on the PATH.")
+      description = "The compute-sanitizer to test. Default: the one on the PATH.")
   @Nullable String sanitizer;
 
   @Mixin private HeapCheckOption heapCheck;

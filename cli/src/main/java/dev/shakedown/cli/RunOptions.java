@@ -24,73 +24,85 @@ final class RunOptions {
   @Option(
       names = {"-p", "--param"},
       order = 1,
-      paramLabel = "AXIS=V1,V2",
-      description = "The values of an axis.")
+      paramLabel = "NAME=V1,V2",
+      description = "Set a parameter to one or more values. Every combination of values runs.")
   List<String> params = new ArrayList<>();
 
-  @Option(names = "--trials", order = 2, paramLabel = "N", description = "Trials for each point.")
+  @Option(
+      names = "--trials",
+      order = 2,
+      paramLabel = "N",
+      description =
+          "The number of trials for each point. Default: set by the suite or scenario; 100 in a"
+              + " hunt.")
   @Nullable String trials;
 
   @Option(
       names = "--duration",
       order = 3,
-      paramLabel = "T",
-      description = "Instead, go on for this long in all, such as 10m.")
+      paramLabel = "TIME",
+      description =
+          "Run trials for this long in all, such as 10m, instead of a fixed number of them.")
   @Nullable String duration;
 
   @Option(
       names = "--timeout",
       order = 4,
-      paramLabel = "T",
-      description = "The longest that one trial may take.")
+      paramLabel = "TIME",
+      description =
+          "Stop a trial that takes longer than this. Default: depends on the point; 10m in a hunt.")
   @Nullable String timeout;
 
   @Option(
       names = "--stall",
       order = 5,
-      paramLabel = "T",
-      description = "How long without progress is a hang.")
+      paramLabel = "TIME",
+      description =
+          "Count a trial as hung after this long without progress. Default: depends on the point;"
+              + " never in a hunt.")
   @Nullable String stall;
 
   @Option(
       names = "--seed",
       order = 6,
       paramLabel = "N",
-      description = "The seed of every random choice.")
+      description =
+          "The seed for the order of the trials and every other random choice. Default: random.")
   @Nullable String seed;
 
   @Option(
       names = "--label",
       order = 7,
-      paramLabel = "K=V",
-      description = "A note that the reports carry.")
+      paramLabel = "NAME=VALUE",
+      description = "Add a note to the reports, such as driver=570.10.")
   List<String> labels = new ArrayList<>();
 
   @Option(
       names = "--port-range",
       order = 7,
       paramLabel = "N",
-      description = "Run in a private network that has only so many ephemeral ports.")
+      description = "Run in a private network that has only N ephemeral ports.")
   @Nullable String portRange;
 
   @Option(
       names = "--disruptive",
       order = 8,
-      description = "Allow points that can wedge a GPU, or take the host's own ports.")
+      description =
+          "Allow points that can hang a GPU until it is reset, or use up the host's ports.")
   boolean disruptive;
 
   @Option(
       names = "--out",
       order = 9,
       paramLabel = "DIR",
-      description = "The run folder; by default a new one in runs/.")
+      description = "The run folder to create. Default: a new one in runs/.")
   @Nullable Path out;
 
   @Option(
       names = "--resume",
       order = 10,
       paramLabel = "DIR",
-      description = "Finish an interrupted run.")
+      description = "Finish the interrupted run in this folder.")
   @Nullable Path resume;
 
   Overrides overrides() {

@@ -23,25 +23,34 @@ import picocli.CommandLine.UnmatchedArgumentException;
 /** The entry point. */
 @Command(
     name = "shakedown",
-    description =
-        "Benchmarks and stress-tests the paths by which processes share a device and exchange"
-            + " messages.",
-    synopsisSubcommandLabel = "COMMAND",
+    description = "Benchmarks and stress-tests GPU sharing and MPI messaging.",
+    customSynopsis = "shakedown COMMAND [OPTIONS]",
     mixinStandardHelpOptions = true,
     versionProvider = Shakedown.Version.class,
+    commandListHeading = "%nCommands:%n",
+    exitCodeListHeading = "%nExit status:%n",
+    exitCodeList = {
+      "0:The verdict is pass, or the command did its work.",
+      "1:The verdict is fail.",
+      "2:The command line or an input file is wrong.",
+      "3:The verdict is inconclusive.",
+      "4:Shakedown itself failed, which says nothing about the hardware.",
+      "128+N:Signal N interrupted the command."
+    },
     footerHeading = "%nExamples:%n",
     footer = {
-      "  shakedown run                        the quick suite, in about a minute",
-      "  shakedown doctor                     the GPUs, and the health of their driver",
-      "  shakedown list msg.pingpong          a scenario's axes and figures",
-      "  shakedown run msg.pingpong -p transport=shm,tcp -p bytes=8,64KiB",
-      "  shakedown hunt --trials 500 --timeout 30s -- ./job.sh",
-      "  shakedown compare runs/old runs/new  is the new driver safe?",
+      "  # Run the quick suite, which needs no GPU.",
+      "  shakedown run",
+      "  # Check the GPUs and their driver.",
+      "  shakedown doctor",
+      "  # Find out whether a new driver is safe.",
+      "  shakedown compare runs/old runs/new",
+      "  # Test 64 new nodes, and name the bad ones.",
       "  shakedown fleet --nodes 'gpu[01-64]' run acceptance",
-      "  shakedown run --help                 every option of a command",
-      "",
-      "Exit status: 0 pass, 1 fail, 2 bad usage or input, 3 inconclusive,",
-      "4 Shakedown's own fault, 128 plus the signal's number if interrupted."
+      "  # Catch a job that hangs now and then.",
+      "  shakedown hunt --trials 500 --timeout 30s -- ./job.sh",
+      "  # Show the options of a command.",
+      "  shakedown run --help"
     })
 public final class Shakedown {
   static final String VERSION =
@@ -123,10 +132,12 @@ public final class Shakedown {
   /** Reading a command's options takes tens of milliseconds, so one that is not named gets none. */
   private static CommandLine commandsFor(List<String> arguments) {
     CommandLine line = new CommandLine(new Shakedown());
+    layOutHelp(line);
     for (Class<?> type : COMMANDS) {
       Command about = type.getAnnotation(Command.class);
       if (arguments.contains(about.name())) {
         CommandLine command = new CommandLine(type);
+        layOutHelp(command);
         line.addSubcommand(
             command.setStopAtPositional(type == HuntCommand.class || type == FleetCommand.class));
         if (type == JmhCommand.class) {
@@ -139,6 +150,17 @@ public final class Shakedown {
       }
     }
     return line;
+  }
+
+  /** Gives every command's help the same layout. */
+  static void layOutHelp(CommandLine command) {
+    command
+        .getCommandSpec()
+        .usageMessage()
+        .sortOptions(false)
+        .descriptionHeading("%n")
+        .parameterListHeading("%nArguments:%n")
+        .optionListHeading("%nOptions:%n");
   }
 
   private static String explain(ParameterException e) {

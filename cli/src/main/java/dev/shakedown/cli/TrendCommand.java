@@ -17,38 +17,48 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "trend",
-    description =
-        "Find where each node's figures changed. Exits with 1 while a regression stands"
-            + " unacknowledged.",
-    sortOptions = false,
+    description = {
+      "Find regressions in the history of each node.",
+      "It fails for as long as a regression lasts, unless you acknowledge that regression."
+    },
+    customSynopsis = "shakedown trend RUNS... [OPTIONS]",
     footerHeading = "%nExamples:%n",
     footer = {
+      "  # Judge all nightly runs.",
       "  shakedown trend runs/",
+      "  # Also notice a node with no recent run, and accept known regressions.",
       "  shakedown trend runs/ --max-age 2d --acknowledged known.txt --out public"
     })
 final class TrendCommand implements Callable<Integer> {
-  @Parameters(paramLabel = "RUNS", arity = "1..*", description = "Runs, or folders of runs.")
+  @Parameters(
+      paramLabel = "RUNS",
+      arity = "1..*",
+      description = "Run folders, or folders of run folders.")
   List<Path> runs = new ArrayList<>();
 
   @Option(
       names = "--gross",
       order = 2,
-      paramLabel = "SHARE",
-      description = "The fall that pages on its first night; 20%% by default.")
+      paramLabel = "PERCENT",
+      description =
+          "Report a metric that gets this much worse at once, without waiting for more runs."
+              + " Default: 20%%.")
   String gross = "20%";
 
   @Option(
       names = "--max-age",
       order = 3,
-      paramLabel = "T",
-      description = "Exit with 3 if a node's newest run is older than this, such as 2d.")
+      paramLabel = "TIME",
+      description = "Be inconclusive if a node's newest run is older than this, such as 2d.")
   @Nullable String maxAge;
 
   @Option(
       names = "--acknowledged",
       order = 4,
       paramLabel = "FILE",
-      description = "The regressions that are known, one on each line.")
+      description =
+          "A file of known regressions, one on each line. The report prints the line to add for"
+              + " each.")
   @Nullable Path acknowledged;
 
   @Mixin private VerdictOptions options;

@@ -24,21 +24,21 @@ final class VerdictOptions {
   @Option(
       names = "--margin",
       order = 1,
-      paramLabel = "SHARE",
-      description = "How much worse a figure may be; 5%% by default.")
+      paramLabel = "PERCENT",
+      description = "How much worse a metric may be. Default: 5%%.")
   String margin = "5%";
 
   @Option(
       names = "--tails",
       order = 8,
-      description = "Let p90, p99 and p99.9 decide too, beside the medians.")
+      description = "Judge the p90, p99 and p99.9 latencies as well as the medians.")
   boolean tails;
 
   @Option(
       names = "--out",
       order = 9,
       paramLabel = "DIR",
-      description = "The folder of the reports; by default a new one in verdicts/.")
+      description = "The folder for the reports. Default: a new one in verdicts/.")
   @Nullable Path out;
 
   @Mixin private AllowOption allow;

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.shakedown.harness.ScenarioCatalog;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -111,7 +112,7 @@ class UsageTest {
       })
   void helpHasExamples(String command) {
     assertThat(execute(command.split(" "))).isZero();
-    assertThat(out.toString()).contains("Examples:\n  shakedown ");
+    assertThat(out.toString()).contains("Examples:\n  # ", "\n  shakedown ");
   }
 
   @Test
@@ -131,7 +132,15 @@ class UsageTest {
             "ports.scan");
     assertThat(scenarios.findValues("defaults")).isNotEmpty().noneMatch(JsonNode::isEmpty);
     assertThat(execute("list", "MSG.PingPong")).isZero();
-    assertThat(out.toString()).contains("(default 8,4KiB,64KiB)", "one_way");
+    assertThat(out.toString()).contains("default: 8, 4KiB, 64KiB", "one_way");
+  }
+
+  @Test
+  void listLeavesAGapAfterEveryName() {
+    assertThat(execute("list")).isZero();
+    for (String name : ScenarioCatalog.load().names()) {
+      assertThat(out.toString()).contains("\n  " + name + "  ");
+    }
   }
 
   @Test

@@ -1,0 +1,80 @@
+package dev.shakedown.cli.list;
+
+import dev.shakedown.cli.suite.Planner;
+import dev.shakedown.cli.suite.Suites;
+import dev.shakedown.harness.Axis;
+import dev.shakedown.harness.Params;
+import dev.shakedown.harness.ScenarioCatalog;
+import dev.shakedown.harness.Spec;
+import dev.shakedown.harness.nvidia.GpuInventory;
+import dev.shakedown.results.model.Latency;
+import dev.shakedown.results.model.Metric;
+import dev.shakedown.results.model.ScenarioInfo;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The result of {@code shakedown list}.
+ *
+ * @param suites the description of each built-in suite, by name
+ */
+public record ScenarioList(boolean emulated, List<Entry> scenarios, Map<String, String> suites) {
+
+  /**
+   * One scenario.
+   *
+   * @param unavailable why its default points cannot run on this host, or null if they can
+   */
+  public record Entry(
+      String name,
+      String purpose,
+      @Nullable String caveat,
+      @Nullable String unavailable,
+      int trials,
+      List<Parameter> axes,
+      List<Metric> metrics,
+      List<Latency> latencies) {}
+
+  /** One parameter of a scenario, with its defaults on this host. */
+  public record Parameter(String name, String meaning, String allowed, List<String> defaults) {}
+
+  public static ScenarioList of(List<String> names, ScenarioCatalog catalog) {
+    List<Entry> entries = names.stream().map(name -> entryOf(catalog.get(name).spec())).toList();
+    Map<String, String> suites = new LinkedHashMap<>();
+    for (String suite : Suites.BUILT_IN) {
+      suites.put(suite, Suites.builtIn(suite, catalog).description());
+    }
+    return new ScenarioList(GpuInventory.ofHost().emulated(), entries, suites);
+  }
+
+  private static Entry entryOf(Spec spec) {
+    List<Parameter> parameters = new ArrayList<>();
+    for (Axis<?> axis : spec.axes()) {
+      parameters.add(new Parameter(axis.name(), axis.meaning(), axis.allowed(), axis.defaults()));
+    }
+    ScenarioInfo info = spec.info();
+    return new Entry(
+        spec.name(),
+        info.purpose(),
+        info.caveat(),
+        firstSkipReason(spec),
+        spec.trials(),
+        parameters,
+        info.metrics(),
+        info.latencies());
+  }
+
+  private static @Nullable String firstSkipReason(Spec spec) {
+    for (Params params : Planner.combinations(spec, Map.of())) {
+      Optional<String> reason = spec.skipReason(params);
+      if (reason.isPresent()) {
+        return reason.get();
+      }
+    }
+    return null;
+  }
+}

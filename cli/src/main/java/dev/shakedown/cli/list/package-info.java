@@ -1,0 +1,5 @@
+/** The result of {@code shakedown list}, as JSON and as text. */
+@NullMarked
+package dev.shakedown.cli.list;
+
+import org.jspecify.annotations.NullMarked;
