@@ -136,7 +136,7 @@ int JNI_OnLoad(void *jvm, void *reserved) {
   return JNI_VERSION_8;
 }
 
-void Java_dev_shakedown_cli_JvmGuard_choose(void *environment, void *class, int status) {
+void Java_dev_shakedown_cli_exit_JvmGuard_choose(void *environment, void *class, int status) {
   (void)environment, (void)class;
   chosen_status = status;
 }

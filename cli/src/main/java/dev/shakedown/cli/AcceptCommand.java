@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.shakedown.cli.fleet.FleetPlan;
 import dev.shakedown.cli.fleet.LinkRuns;
+import dev.shakedown.cli.options.OutputOptions;
+import dev.shakedown.cli.options.RunOptions;
 import dev.shakedown.cli.suite.LimitsFile;
 import dev.shakedown.harness.mpi.HostList;
 import dev.shakedown.results.accept.Acceptance;

@@ -3,6 +3,8 @@ package dev.shakedown.cli;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import dev.shakedown.cli.exit.ExitStatus;
+import dev.shakedown.cli.options.OutputOptions;
 import dev.shakedown.harness.Params;
 import dev.shakedown.harness.ScenarioCatalog;
 import dev.shakedown.harness.gpu.Gpus;

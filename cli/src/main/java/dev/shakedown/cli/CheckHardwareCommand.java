@@ -1,7 +1,12 @@
 package dev.shakedown.cli;
 
+import dev.shakedown.cli.exit.ExitStatus;
+import dev.shakedown.cli.exit.SignalTrap;
 import dev.shakedown.cli.hardware.CheckResult;
 import dev.shakedown.cli.hardware.HardwareCheck;
+import dev.shakedown.cli.options.AllowOption;
+import dev.shakedown.cli.options.OutputOptions;
+import dev.shakedown.cli.options.RunOptions;
 import dev.shakedown.results.folder.Folders;
 import dev.shakedown.results.text.BadInputException;
 import dev.shakedown.results.text.Durations;

@@ -1,5 +1,7 @@
 package dev.shakedown.cli;
 
+import dev.shakedown.cli.options.OutputOptions;
+import dev.shakedown.cli.options.RunOptions;
 import dev.shakedown.results.compare.ComparisonResult;
 import dev.shakedown.results.compare.Margins;
 import dev.shakedown.results.digest.RunSet;

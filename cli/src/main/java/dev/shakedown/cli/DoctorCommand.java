@@ -2,6 +2,10 @@ package dev.shakedown.cli;
 
 import dev.shakedown.cli.doctor.DoctorReport;
 import dev.shakedown.cli.doctor.DoctorReportText;
+import dev.shakedown.cli.exit.ExitStatus;
+import dev.shakedown.cli.options.AllowOption;
+import dev.shakedown.cli.options.OutputOptions;
+import dev.shakedown.cli.options.RunOptions;
 import dev.shakedown.cli.suite.Overrides;
 import dev.shakedown.harness.host.Tool;
 import dev.shakedown.harness.nvidia.GpuInventory;

@@ -1,7 +1,14 @@
 package dev.shakedown.cli;
 
+import dev.shakedown.cli.exit.ExitStatus;
+import dev.shakedown.cli.exit.SignalTrap;
 import dev.shakedown.cli.fleet.Fleet;
+import dev.shakedown.cli.fleet.FleetConditions;
 import dev.shakedown.cli.fleet.FleetPlan;
+import dev.shakedown.cli.options.AllowOption;
+import dev.shakedown.cli.options.OutputOptions;
+import dev.shakedown.cli.options.Version;
+import dev.shakedown.cli.run.RunReporter;
 import dev.shakedown.results.accept.Acceptance;
 import dev.shakedown.results.folder.Conditions;
 import dev.shakedown.results.folder.FleetFolder;
@@ -233,7 +240,7 @@ final class FleetCommand implements Callable<Integer> {
     }
     return new FleetPlan(
         FleetPlan.FORMAT,
-        Shakedown.VERSION,
+        Version.NUMBER,
         UUID.randomUUID().toString().replace("-", "").substring(0, 12),
         Instant.now().truncatedTo(ChronoUnit.MILLIS).toString(),
         output.typedWithSecrets(),

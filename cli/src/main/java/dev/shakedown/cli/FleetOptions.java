@@ -1,6 +1,7 @@
 package dev.shakedown.cli;
 
 import dev.shakedown.cli.fleet.FleetPlan;
+import dev.shakedown.cli.options.RunOptions;
 import dev.shakedown.cli.suite.LimitsFile;
 import dev.shakedown.harness.Axis;
 import dev.shakedown.harness.ScenarioCatalog;

@@ -1,5 +1,9 @@
 package dev.shakedown.cli;
 
+import dev.shakedown.cli.options.HeapCheckOption;
+import dev.shakedown.cli.options.OutputOptions;
+import dev.shakedown.cli.options.RunOptions;
+import dev.shakedown.cli.run.RunStarter;
 import dev.shakedown.results.model.Plan;
 import java.io.IOException;
 import java.util.ArrayList;

@@ -2,6 +2,7 @@ package dev.shakedown.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.shakedown.cli.options.RunOptions;
 import dev.shakedown.cli.suite.DisruptiveGuard;
 import dev.shakedown.cli.suite.Overrides;
 import dev.shakedown.cli.suite.Planner;

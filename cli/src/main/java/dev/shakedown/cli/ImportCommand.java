@@ -1,5 +1,9 @@
 package dev.shakedown.cli;
 
+import dev.shakedown.cli.exit.ExitStatus;
+import dev.shakedown.cli.options.OutputOptions;
+import dev.shakedown.cli.options.RunOptions;
+import dev.shakedown.cli.options.Version;
 import dev.shakedown.results.imports.Importer;
 import dev.shakedown.results.imports.table.TableOptions;
 import dev.shakedown.results.model.Metric;
@@ -158,7 +162,7 @@ final class ImportCommand implements Callable<Integer> {
         importer.write(
             out,
             new Importer.Defaults(
-                node.strip(), time, RunOptions.labels(labels), Shakedown.VERSION, output.typed()));
+                node.strip(), time, RunOptions.labels(labels), Version.NUMBER, output.typed()));
     output.result(
         receipt,
         () ->

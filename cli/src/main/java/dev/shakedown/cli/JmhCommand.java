@@ -2,6 +2,7 @@ package dev.shakedown.cli;
 
 import dev.shakedown.bench.fork.JmhFork;
 import dev.shakedown.bench.jmh.CudaBenchmark;
+import dev.shakedown.cli.exit.ExitStatus;
 import dev.shakedown.harness.nvidia.GpuInventory;
 import dev.shakedown.results.model.Outcome;
 import dev.shakedown.results.text.BadInputException;

@@ -1,7 +1,9 @@
 package dev.shakedown.cli;
 
+import dev.shakedown.cli.exit.ExitStatus;
 import dev.shakedown.cli.list.ScenarioList;
 import dev.shakedown.cli.list.ScenarioListText;
+import dev.shakedown.cli.options.OutputOptions;
 import dev.shakedown.harness.ScenarioCatalog;
 import dev.shakedown.harness.Spec;
 import java.util.List;

@@ -3,6 +3,7 @@ package dev.shakedown.cli;
 import static java.util.Objects.requireNonNull;
 
 import dev.shakedown.cli.fleet.FleetPlan;
+import dev.shakedown.cli.options.RunOptions;
 import dev.shakedown.cli.suite.Suites;
 import dev.shakedown.results.model.Plan;
 import dev.shakedown.results.model.Point;

@@ -1,5 +1,8 @@
 package dev.shakedown.cli;
 
+import dev.shakedown.cli.options.AllowOption;
+import dev.shakedown.cli.options.OutputOptions;
+import dev.shakedown.cli.run.RunReporter;
 import dev.shakedown.results.folder.RunFolder;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;

@@ -1,5 +1,10 @@
 package dev.shakedown.cli;
 
+import dev.shakedown.cli.options.AllowOption;
+import dev.shakedown.cli.options.HeapCheckOption;
+import dev.shakedown.cli.options.OutputOptions;
+import dev.shakedown.cli.options.RunOptions;
+import dev.shakedown.cli.run.RunStarter;
 import dev.shakedown.cli.suite.Overrides;
 import dev.shakedown.cli.suite.Planner;
 import dev.shakedown.cli.suite.Suite;

@@ -2,6 +2,9 @@ package dev.shakedown.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.shakedown.cli.exit.ExitStatus;
+import dev.shakedown.cli.exit.JvmGuard;
+import dev.shakedown.cli.options.Version;
 import dev.shakedown.results.secret.ProcessSecrets;
 import dev.shakedown.results.text.BadInputException;
 import dev.shakedown.results.text.FileErrors;
@@ -11,11 +14,9 @@ import java.io.PrintWriter;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Locale;
-import java.util.Objects;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.HelpCommand;
-import picocli.CommandLine.IVersionProvider;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.UnmatchedArgumentException;
@@ -26,7 +27,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
     description = "Benchmarks and stress-tests GPU sharing and MPI messaging.",
     customSynopsis = "shakedown COMMAND [OPTIONS]",
     mixinStandardHelpOptions = true,
-    versionProvider = Shakedown.Version.class,
+    versionProvider = Version.class,
     commandListHeading = "%nCommands:%n",
     exitCodeListHeading = "%nExit status:%n",
     exitCodeList = {
@@ -53,22 +54,6 @@ import picocli.CommandLine.UnmatchedArgumentException;
       "  shakedown run --help"
     })
 public final class Shakedown {
-  static final String VERSION =
-      Objects.requireNonNullElse(
-          Shakedown.class.getPackage().getImplementationVersion(), "unpackaged");
-
-  static final class Version implements IVersionProvider {
-    @Override
-    public String[] getVersion() {
-      return new String[] {
-        "shakedown "
-            + VERSION
-            + " (commit "
-            + System.getProperty("shakedown.commit", "unknown")
-            + ")"
-      };
-    }
-  }
 
   private static final List<Class<?>> COMMANDS =
       List.of(

@@ -1,5 +1,7 @@
 package dev.shakedown.cli;
 
+import dev.shakedown.cli.options.OutputOptions;
+import dev.shakedown.cli.options.RunOptions;
 import dev.shakedown.results.text.Durations;
 import dev.shakedown.results.trend.Acknowledgements;
 import dev.shakedown.results.trend.Thresholds;

@@ -2,6 +2,11 @@ package dev.shakedown.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.shakedown.cli.exit.ExitStatus;
+import dev.shakedown.cli.options.AllowOption;
+import dev.shakedown.cli.options.OutputOptions;
+import dev.shakedown.cli.options.RunOptions;
+import dev.shakedown.cli.run.RunReporter;
 import dev.shakedown.results.brief.ReportDocument;
 import dev.shakedown.results.brief.VerdictFolder;
 import dev.shakedown.results.digest.RunSet;

@@ -2,6 +2,7 @@ package dev.shakedown.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.shakedown.cli.options.RunOptions;
 import dev.shakedown.cli.suite.Planner;
 import dev.shakedown.cli.suite.Suites;
 import dev.shakedown.harness.Scenario;

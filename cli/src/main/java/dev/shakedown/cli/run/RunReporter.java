@@ -1,5 +1,7 @@
-package dev.shakedown.cli;
+package dev.shakedown.cli.run;
 
+import dev.shakedown.cli.exit.ExitStatus;
+import dev.shakedown.cli.options.OutputOptions;
 import dev.shakedown.results.folder.RunFolder;
 import dev.shakedown.results.report.ConsoleReport;
 import dev.shakedown.results.report.Reports;
@@ -9,11 +11,11 @@ import java.io.IOException;
 import java.nio.file.Path;
 
 /** How every command that has a run folder ends: judge it, write its reports, print its result. */
-final class RunReporter {
+public final class RunReporter {
   private RunReporter() {}
 
   /** Returns the exit status. The result is printed even if the disk takes no report. */
-  static int of(RunFolder run, OutputOptions output, boolean ownFault) {
+  public static int of(RunFolder run, OutputOptions output, boolean ownFault) {
     Summary summary = Summary.of(run);
     boolean written = writeReports(summary, run.path(), output);
     String footer = written ? "Report: " + run.path().resolve(Reports.PAGE) + "\n" : "";
@@ -21,7 +23,7 @@ final class RunReporter {
     return ExitStatus.of(summary, ownFault || !written);
   }
 
-  static boolean drawsCharts() {
+  public static boolean drawsCharts() {
     return !"off".equalsIgnoreCase(System.getenv("SHAKEDOWN_CHARTS"));
   }
 

@@ -1,4 +1,4 @@
-package dev.shakedown.cli;
+package dev.shakedown.cli.run;
 
 import dev.shakedown.harness.host.TuningVariables;
 import dev.shakedown.results.folder.Conditions;
@@ -17,19 +17,19 @@ import java.util.Optional;
 import java.util.Set;
 
 /** Refuses to resume a run or a fleet whose variables, programs or input files have changed. */
-final class ChangedConditions {
+public final class ChangedConditions {
   private static final String VARIABLE_ITEM = "env.";
   private static final int MAX_NAMED = 10;
 
   private ChangedConditions() {}
 
   /** Returns the present conditions of a plan that has its real secrets. */
-  static Conditions now(Plan plan) {
+  public static Conditions now(Plan plan) {
     return new Conditions(plan, relevant(TuningVariables.in(System.getenv()), plan));
   }
 
   /** Returns the conditions with which the run goes on. */
-  static Conditions refuseIn(RunFolder run, Plan plan) {
+  public static Conditions refuseIn(RunFolder run, Plan plan) {
     Conditions now = now(plan);
     Optional<Conditions.Saved> earlier = Conditions.savedIn(run.path());
     if (earlier.isPresent()) {
@@ -56,7 +56,7 @@ final class ChangedConditions {
   }
 
   /** A node that has not begun would inherit this shell's variables, and could not tell. */
-  static void refuseIn(FleetFolder fleet, List<String> nodes, Plan plan) {
+  public static void refuseIn(FleetFolder fleet, List<String> nodes, Plan plan) {
     Optional<Conditions.Saved> earlier = Conditions.savedIn(fleet.jobs());
     if (earlier.isPresent()) {
       Set<String> rewritten = new HashSet<>();

@@ -1,7 +1,8 @@
-package dev.shakedown.cli;
+package dev.shakedown.cli.fleet;
 
-import dev.shakedown.cli.fleet.Fleet;
-import dev.shakedown.cli.fleet.FleetPlan;
+import dev.shakedown.cli.run.ChangedConditions;
+import dev.shakedown.cli.run.RecordedSecrets;
+import dev.shakedown.cli.run.ResumeCheck;
 import dev.shakedown.results.folder.Conditions;
 import dev.shakedown.results.folder.FleetFolder;
 import dev.shakedown.results.model.Plan;
@@ -13,13 +14,13 @@ import java.util.Objects;
 import java.util.Set;
 
 /** Checks the secrets, variables and files that a fleet's jobs take from the submitting shell. */
-final class FleetConditions {
+public final class FleetConditions {
   /** Each node of a fleet's run makes its own plan, and checks the files that it names. */
   private static final Plan NO_FILES = new Plan(null, null, List.of(), List.of(), List.of(), null);
 
   private FleetConditions() {}
 
-  static Conditions ofNew(FleetPlan fleetPlan) {
+  public static Conditions ofNew(FleetPlan fleetPlan) {
     return ChangedConditions.now(planWithSecrets(fleetPlan, RecordedSecrets.TYPE_THEM));
   }
 
@@ -27,7 +28,7 @@ final class FleetConditions {
    * A fleet with no job left needs nothing. The links may be measured under other variables, since
    * each try at them is a run of its own.
    */
-  static void checkResumed(FleetPlan fleetPlan, FleetFolder folder) {
+  public static void checkResumed(FleetPlan fleetPlan, FleetFolder folder) {
     Set<String> jobsLeft = new Fleet(fleetPlan, folder).scripts().keySet();
     if (jobsLeft.isEmpty()) {
       return;
@@ -39,7 +40,7 @@ final class FleetConditions {
   }
 
   /** Whether the work differs only in its secrets, which the jobs then take from the new one. */
-  static boolean isRepeatOf(FleetPlan.Workload recorded, FleetPlan.Workload asked) {
+  public static boolean isRepeatOf(FleetPlan.Workload recorded, FleetPlan.Workload asked) {
     Map<String, String> typed =
         RecordedSecrets.typedAgain(recorded, asked, FleetPlan.Workload.class);
     ProcessSecrets.learn(known -> known.withNamed(typed));

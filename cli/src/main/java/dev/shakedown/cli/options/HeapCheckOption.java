@@ -1,4 +1,4 @@
-package dev.shakedown.cli;
+package dev.shakedown.cli.options;
 
 import dev.shakedown.harness.Axis;
 import dev.shakedown.harness.Params;
@@ -14,7 +14,7 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 
 /** {@code --heap-check}, which {@code run} and {@code hunt} both take. */
-final class HeapCheckOption {
+public final class HeapCheckOption {
   @Option(
       names = "--heap-check",
       order = 20,
@@ -24,10 +24,10 @@ final class HeapCheckOption {
       description =
           "Run the MPI ranks or the hunted command under a heap checker: glibc, valgrind, or (not"
               + " in a hunt) asan. Without a value, it means glibc.")
-  @Nullable String tool;
+  public @Nullable String tool;
 
   /** Keeps a bare option from taking the scenario or the command that follows it. */
-  static final class GlibcByDefault implements IParameterPreprocessor {
+  public static final class GlibcByDefault implements IParameterPreprocessor {
     @Override
     @SuppressWarnings("JdkObsolete") // picocli's choice
     public boolean preprocess(
@@ -40,7 +40,7 @@ final class HeapCheckOption {
     }
   }
 
-  HeapCheck forHunt() {
+  public HeapCheck forHunt() {
     Axis<HeapCheck> axis = HeapCheck.AXIS;
     HeapCheck check =
         tool == null

@@ -1,4 +1,4 @@
-package dev.shakedown.cli;
+package dev.shakedown.cli.run;
 
 import dev.shakedown.results.model.Plan;
 import dev.shakedown.results.secret.Placeholder;
@@ -16,26 +16,28 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Finds the values of a record's placeholders again, so that no trial runs with a placeholder. */
-final class RecordedSecrets {
-  static final String TYPE_THEM = "put the values in the command";
-  static final String REPEAT_THE_COMMAND = "repeat the whole command with --resume for --out";
+public final class RecordedSecrets {
+  public static final String TYPE_THEM = "put the values in the command";
+  public static final String REPEAT_THE_COMMAND =
+      "repeat the whole command with --resume for --out";
 
   private RecordedSecrets() {}
 
   /** Returns the plan with its real secrets, or throws as {@link #require} does. */
-  static Plan filled(Plan plan, SecretValues known, String remedy) {
+  public static Plan filled(Plan plan, SecretValues known, String remedy) {
     SecretFields<Plan> fields = SecretFields.of(plan, Plan.class);
     return fields.fill(require(fields.placeholders(), known, remedy));
   }
 
   /** Such a plan may be compared, but not run. */
-  static Plan filledAsFarAsKnown(Plan plan, SecretValues known) {
+  public static Plan filledAsFarAsKnown(Plan plan, SecretValues known) {
     SecretFields<Plan> fields = SecretFields.of(plan, Plan.class);
     return fields.fill(known.valuesOf(fields.placeholders()));
   }
 
   /** Returns what a repeated command has in the places where the record has placeholders. */
-  static <T extends Record> Map<String, String> typedAgain(T record, T repetition, Class<T> type) {
+  public static <T extends Record> Map<String, String> typedAgain(
+      T record, T repetition, Class<T> type) {
     List<String> recorded = SecretFields.of(record, type).texts();
     List<String> repeated = SecretFields.of(repetition, type).texts();
     Map<String, String> values = new LinkedHashMap<>();
@@ -65,7 +67,8 @@ final class RecordedSecrets {
    * @param known the values that the command line or the record gives, before the environment's
    * @param remedy what else the user can do, as the end of a sentence
    */
-  static Map<String, String> require(Collection<String> names, SecretValues known, String remedy) {
+  public static Map<String, String> require(
+      Collection<String> names, SecretValues known, String remedy) {
     Map<String, String> values = known.valuesOf(names);
     List<String> missing = names.stream().filter(name -> !values.containsKey(name)).toList();
     if (!missing.isEmpty()) {

@@ -1,4 +1,4 @@
-package dev.shakedown.cli;
+package dev.shakedown.cli.options;
 
 import dev.shakedown.results.folder.Json;
 import dev.shakedown.results.secret.ProcessSecrets;
@@ -12,42 +12,42 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
 /** The options that commands share, and the streams that they choose between. */
-final class OutputOptions {
+public final class OutputOptions {
   @Spec(Spec.Target.MIXEE)
   private CommandSpec command;
 
   @Option(names = "--json", order = 98, description = "Print the result as JSON.")
-  boolean json;
+  public boolean json;
 
   @Option(
       names = {"-h", "--help"},
       order = 99,
       usageHelp = true,
       description = "Show this help.")
-  boolean help;
+  public boolean help;
 
   /** Prints the command's result on standard output, in the form that was asked for. */
-  void result(Object asJson, Supplier<String> asText) {
+  public void result(Object asJson, Supplier<String> asText) {
     command.commandLine().getOut().print(json ? Json.write(asJson) : asText.get());
     command.commandLine().getOut().flush();
   }
 
   /** Where progress and warnings go. */
-  PrintWriter err() {
+  public PrintWriter err() {
     return command.commandLine().getErr();
   }
 
-  void warn(String message) {
+  public void warn(String message) {
     err().println("shakedown: " + Formats.line(message));
   }
 
   /** The command line as it was typed, with a placeholder for each secret. */
-  List<String> typed() {
+  public List<String> typed() {
     return ProcessSecrets.get().hideArguments(typedWithSecrets());
   }
 
   /** Only for a record from which {@code SecretFields} takes the secrets before it is written. */
-  List<String> typedWithSecrets() {
+  public List<String> typedWithSecrets() {
     return Stream.concat(
             Stream.of("shakedown"),
             command.root().commandLine().getParseResult().originalArgs().stream())

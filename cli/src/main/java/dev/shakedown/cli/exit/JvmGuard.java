@@ -1,4 +1,4 @@
-package dev.shakedown.cli;
+package dev.shakedown.cli.exit;
 
 import org.jspecify.annotations.Nullable;
 
@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
  * Keeps a failure of Shakedown's own JVM from reading as a verdict. The launcher preloads {@code
  * jvm/guard.c}, which gives status 4 to every end that has not come through {@link #exit}.
  */
-final class JvmGuard {
+public final class JvmGuard {
   /** Null if the JVM was started without the launcher. */
   private static final @Nullable String LIBRARY = System.getProperty("shakedown.guard");
 
@@ -15,7 +15,7 @@ final class JvmGuard {
   private JvmGuard() {}
 
   /** Must come before anything is printed, and before the environment is read. */
-  static void start() {
+  public static void start() {
     if (LIBRARY != null) {
       System.load(LIBRARY);
       choose(NOT_CHOSEN); // the first call takes memory, which may be gone by the end
@@ -24,24 +24,24 @@ final class JvmGuard {
   }
 
   /** HotSpot suspends its threads with SIGUSR2, unless the launcher has given it another signal. */
-  static boolean hasFreedSigusr2() {
+  public static boolean hasFreedSigusr2() {
     return LIBRARY != null;
   }
 
-  static void exit(int status) {
+  public static void exit(int status) {
     announce(status);
     System.exit(status);
   }
 
   /** Whether the JVM has run out of something, or cannot load a part of Shakedown. */
-  static boolean isFailureOfTheJvm(Throwable problem) {
+  public static boolean isFailureOfTheJvm(Throwable problem) {
     return problem instanceof OutOfMemoryError
         || problem instanceof NoClassDefFoundError
         || problem instanceof UnsatisfiedLinkError;
   }
 
   /** This avoids the operator +, whose first use loads classes for which there may be no room. */
-  static String explain(Throwable problem) {
+  public static String explain(Throwable problem) {
     String advice =
         problem instanceof OutOfMemoryError
             ? "check ulimit -u, ulimit -v and the memory that is free"

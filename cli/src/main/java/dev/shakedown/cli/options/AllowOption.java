@@ -1,4 +1,4 @@
-package dev.shakedown.cli;
+package dev.shakedown.cli.options;
 
 import dev.shakedown.results.finding.FindingKind;
 import dev.shakedown.results.text.BadInputException;
@@ -7,7 +7,7 @@ import java.util.List;
 import picocli.CommandLine.Option;
 
 /** {@code --allow}, which every command takes that judges GPUs. */
-final class AllowOption {
+public final class AllowOption {
   @Option(
       names = "--allow",
       order = 10,
@@ -16,10 +16,10 @@ final class AllowOption {
       description =
           "Do not fail on this kind of GPU finding, such as narrow-link. The report still shows"
               + " it.")
-  List<String> typed = new ArrayList<>();
+  public List<String> typed = new ArrayList<>();
 
   /** Their names, sorted. Throws {@link BadInputException} for one that cannot be allowed. */
-  List<String> kinds() {
+  public List<String> kinds() {
     try {
       return typed.stream()
           .map(FindingKind::toAllow)

@@ -1,5 +1,8 @@
-package dev.shakedown.cli;
+package dev.shakedown.cli.run;
 
+import dev.shakedown.cli.options.OutputOptions;
+import dev.shakedown.cli.options.RunOptions;
+import dev.shakedown.cli.options.Version;
 import dev.shakedown.cli.suite.DisruptiveGuard;
 import dev.shakedown.harness.ScenarioCatalog;
 import dev.shakedown.harness.host.HostInventory;
@@ -34,20 +37,20 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Starts a new run or resumes an old one, for {@code run} and {@code hunt} alike. */
-final class RunStarter {
+public final class RunStarter {
 
   private final RunOptions options;
   private final List<String> allowed;
   private final OutputOptions output;
 
-  RunStarter(RunOptions options, List<String> allowed, OutputOptions output) {
+  public RunStarter(RunOptions options, List<String> allowed, OutputOptions output) {
     this.allowed = allowed;
     this.options = options;
     this.output = output;
   }
 
   /** Returns the exit status. {@code planGiven} is whether the command's own arguments say any. */
-  int run(boolean planGiven, Supplier<Plan> plan) throws IOException {
+  public int run(boolean planGiven, Supplier<Plan> plan) throws IOException {
     if (Stream.of(options.out, options.resume).anyMatch(Path.of("")::equals)) {
       throw new BadInputException("the run folder's name is empty; is a shell variable unset?");
     }
@@ -112,7 +115,7 @@ final class RunStarter {
     String now = Instant.now().truncatedTo(ChronoUnit.MILLIS).toString();
     return new RunHeader(
         RunHeader.FORMAT,
-        Shakedown.VERSION,
+        Version.NUMBER,
         output.typedWithSecrets(),
         options.seedOrRandom(),
         options.labels(),

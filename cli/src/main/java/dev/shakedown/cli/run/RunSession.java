@@ -1,5 +1,7 @@
-package dev.shakedown.cli;
+package dev.shakedown.cli.run;
 
+import dev.shakedown.cli.exit.SignalTrap;
+import dev.shakedown.cli.options.OutputOptions;
 import dev.shakedown.cli.progress.Progress;
 import dev.shakedown.harness.ScenarioCatalog;
 import dev.shakedown.harness.hunt.HuntRunner;

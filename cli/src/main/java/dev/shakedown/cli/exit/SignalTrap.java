@@ -1,4 +1,4 @@
-package dev.shakedown.cli;
+package dev.shakedown.cli.exit;
 
 import static java.util.Objects.requireNonNull;
 
@@ -15,7 +15,7 @@ import java.util.concurrent.TimeUnit;
  * Turns Ctrl-C, a hang-up and the signals that schedulers send into an orderly end. A second Ctrl-C
  * ends the JVM at once.
  */
-final class SignalTrap {
+public final class SignalTrap {
   private static final Map<String, Integer> TRAPPED =
       Map.of("HUP", 1, "INT", 2, "USR1", 10, "USR2", 12, "TERM", 15, "XCPU", 24);
 
@@ -32,7 +32,7 @@ final class SignalTrap {
    * A shutdown hook could not tell which signal came, so this uses {@code sun.misc.Signal}; by
    * reflection, since javac's warning about it cannot be suppressed.
    */
-  static SignalTrap trap() {
+  public static SignalTrap trap() {
     SignalTrap signals = new SignalTrap();
     try {
       Class<?> signal = Class.forName("sun.misc.Signal");
@@ -60,15 +60,15 @@ final class SignalTrap {
     return signals;
   }
 
-  Cancellation interruption() {
+  public Cancellation interruption() {
     return cancellation;
   }
 
-  synchronized OptionalInt exitStatus() {
+  public synchronized OptionalInt exitStatus() {
     return first == 0 ? OptionalInt.empty() : OptionalInt.of(128 + first);
   }
 
-  synchronized void receive(int number) {
+  public synchronized void receive(int number) {
     if (first == 0) {
       first = number;
       firstAt = System.nanoTime();

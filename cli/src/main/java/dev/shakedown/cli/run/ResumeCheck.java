@@ -1,4 +1,4 @@
-package dev.shakedown.cli;
+package dev.shakedown.cli.run;
 
 import dev.shakedown.cli.suite.Suites;
 import dev.shakedown.harness.ScenarioCatalog;
@@ -26,7 +26,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Whether more trials, run here and now, belong with those that a run already has. */
-final class ResumeCheck {
+public final class ResumeCheck {
   private static final List<String> SAME_HOST =
       List.of(RunHeader.HOST_NAME, "cpu.model", "cpu.usable", "kernel.release");
 
@@ -35,7 +35,7 @@ final class ResumeCheck {
 
   private ResumeCheck() {}
 
-  static void check(
+  public static void check(
       RunHeader recorded, ScenarioCatalog catalog, Map<String, String> host, boolean emulated) {
     if (emulated != recorded.emulated()) {
       throw new BadInputException(
@@ -100,7 +100,7 @@ final class ResumeCheck {
   }
 
   /** Kinds of point that a suite has gained since the run began make no difference. */
-  static boolean samePlan(Plan asked, Plan recorded) {
+  public static boolean samePlan(Plan asked, Plan recorded) {
     Set<List<Object>> kinds =
         recorded.points().stream().map(ResumeCheck::kind).collect(Collectors.toSet());
     boolean builtIn =

@@ -1,4 +1,4 @@
-package dev.shakedown.cli;
+package dev.shakedown.cli.options;
 
 import dev.shakedown.cli.suite.Overrides;
 import dev.shakedown.harness.ports.Network;
@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The options that shape a run, and their checks. */
-final class RunOptions {
+public final class RunOptions {
   private static final int MAX_LABELS = 64;
   private static final int MAX_LABEL_LENGTH = 1024;
 
@@ -26,7 +26,7 @@ final class RunOptions {
       order = 1,
       paramLabel = "NAME=V1,V2",
       description = "Set a parameter to one or more values. Every combination of values runs.")
-  List<String> params = new ArrayList<>();
+  public List<String> params = new ArrayList<>();
 
   @Option(
       names = "--trials",
@@ -35,7 +35,7 @@ final class RunOptions {
       description =
           "The number of trials for each point. Default: set by the suite or scenario; 100 in a"
               + " hunt.")
-  @Nullable String trials;
+  public @Nullable String trials;
 
   @Option(
       names = "--duration",
@@ -43,7 +43,7 @@ final class RunOptions {
       paramLabel = "TIME",
       description =
           "Run trials for this long in all, such as 10m, instead of a fixed number of them.")
-  @Nullable String duration;
+  public @Nullable String duration;
 
   @Option(
       names = "--timeout",
@@ -51,7 +51,7 @@ final class RunOptions {
       paramLabel = "TIME",
       description =
           "Stop a trial that takes longer than this. Default: depends on the point; 10m in a hunt.")
-  @Nullable String timeout;
+  public @Nullable String timeout;
 
   @Option(
       names = "--stall",
@@ -60,7 +60,7 @@ final class RunOptions {
       description =
           "Count a trial as hung after this long without progress. Default: depends on the point;"
               + " never in a hunt.")
-  @Nullable String stall;
+  public @Nullable String stall;
 
   @Option(
       names = "--seed",
@@ -68,44 +68,44 @@ final class RunOptions {
       paramLabel = "N",
       description =
           "The seed for the order of the trials and every other random choice. Default: random.")
-  @Nullable String seed;
+  public @Nullable String seed;
 
   @Option(
       names = "--label",
       order = 7,
       paramLabel = "NAME=VALUE",
       description = "Add a note to the reports, such as driver=570.10.")
-  List<String> labels = new ArrayList<>();
+  public List<String> labels = new ArrayList<>();
 
   @Option(
       names = "--port-range",
       order = 7,
       paramLabel = "N",
       description = "Run in a private network that has only N ephemeral ports.")
-  @Nullable String portRange;
+  public @Nullable String portRange;
 
   @Option(
       names = "--disruptive",
       order = 8,
       description =
           "Allow points that can hang a GPU until it is reset, or use up the host's ports.")
-  boolean disruptive;
+  public boolean disruptive;
 
   @Option(
       names = "--out",
       order = 9,
       paramLabel = "DIR",
       description = "The run folder to create. Default: a new one in runs/.")
-  @Nullable Path out;
+  public @Nullable Path out;
 
   @Option(
       names = "--resume",
       order = 10,
       paramLabel = "DIR",
       description = "Finish the interrupted run in this folder.")
-  @Nullable Path resume;
+  public @Nullable Path resume;
 
-  Overrides overrides() {
+  public Overrides overrides() {
     if (trials != null && duration != null) {
       throw new BadInputException("give --trials or --duration, not both");
     }
@@ -138,20 +138,20 @@ final class RunOptions {
     return Network.RANGE.canonical(List.of(typed.split(",", -1)));
   }
 
-  @Nullable Long seed() {
+  public @Nullable Long seed() {
     return parse("--seed", seed, text -> Numbers.whole(text, 0, RunHeader.MAX_SEED));
   }
 
-  long seedOrRandom() {
+  public long seedOrRandom() {
     Long given = seed();
     return given != null ? given : ThreadLocalRandom.current().nextLong(RunHeader.MAX_SEED + 1);
   }
 
-  Map<String, String> labels() {
+  public Map<String, String> labels() {
     return labels(labels);
   }
 
-  static Map<String, String> labels(List<String> labels) {
+  public static Map<String, String> labels(List<String> labels) {
     Map<String, String> parsed = new LinkedHashMap<>();
     for (String label : labels) {
       Map.Entry<String, String> pair = split("--label", label, "driver=570.10");
@@ -172,7 +172,7 @@ final class RunOptions {
   }
 
   /** Refuses a list in which a comma is more likely a thousands separator. */
-  static String numberList(String option, String text) {
+  public static String numberList(String option, String text) {
     if (text.matches("(.*[,=])?\\d{1,3},0\\d\\d(,.*)?")) {
       throw new BadInputException(
           option
@@ -183,7 +183,7 @@ final class RunOptions {
     return text;
   }
 
-  static Map.Entry<String, String> split(String option, String text, String example) {
+  public static Map.Entry<String, String> split(String option, String text, String example) {
     int equals = text.indexOf('=');
     if (equals < 0 || text.substring(0, equals).isBlank()) {
       throw new BadInputException(
@@ -196,7 +196,8 @@ final class RunOptions {
     return Map.entry(text.substring(0, equals).strip(), text.substring(equals + 1));
   }
 
-  static <T> @Nullable T parse(String option, @Nullable String text, Function<String, T> parser) {
+  public static <T> @Nullable T parse(
+      String option, @Nullable String text, Function<String, T> parser) {
     try {
       return text == null ? null : parser.apply(text);
     } catch (BadInputException e) {
