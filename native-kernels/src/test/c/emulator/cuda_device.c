@@ -81,7 +81,7 @@ CUresult cuInit(unsigned flags) {
 
 CUresult cuDriverGetVersion(int *version) {
   ENTER_ANY_TIME;
-  *version = node_setting("driver") == 418 ? 10010 : 13000;
+  *version = node_cuda_version();
   return CUDA_SUCCESS;
 }
 

@@ -75,7 +75,7 @@ CUresult cuModuleLoadDataEx(CUmodule *module, const void *image, unsigned count,
     return CUDA_ERROR_INVALID_PTX;
   }
   bool old = node_setting("driver") == 418; /* which had no error of its own for this */
-  if (loaded.ptx.version > (old ? 64 : 90)) {
+  if (loaded.ptx.version > node_ptx_version()) {
     ptx_free(&loaded.ptx);
     return old ? CUDA_ERROR_INVALID_PTX : CUDA_ERROR_UNSUPPORTED_PTX_VERSION;
   }

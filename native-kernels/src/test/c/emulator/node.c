@@ -49,6 +49,16 @@ int node_setting(const char *name) {
   return (int)option_number(settings, name, 0);
 }
 
+int node_cuda_version(void) {
+  if (node_setting("driver") == 418) return 10010;
+  return node_setting("driver") == 570 ? 12080 : 13000;
+}
+
+int node_ptx_version(void) {
+  if (node_setting("driver") == 418) return 64;
+  return node_setting("driver") == 570 ? 87 : 90;
+}
+
 int node_parts(int gpu) {
   return gpu == 0 ? node_setting("mig") : 0;
 }

@@ -21,6 +21,12 @@ struct unit {
 /* Such as "driver", "gpus" or "exclusive"; 0 if it is not set. */
 int node_setting(const char *name);
 
+/* Returns the CUDA version of the driver, such as 12080 for 12.8. */
+int node_cuda_version(void);
+
+/* Returns the newest PTX version that the driver accepts, such as 87 for 8.7. */
+int node_ptx_version(void);
+
 /* How many MIG devices the GPU is cut into. */
 int node_parts(int gpu);
 

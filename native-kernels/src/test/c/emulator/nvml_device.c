@@ -49,12 +49,16 @@ nvmlReturn_t nvmlShutdown(void) {
 
 nvmlReturn_t nvmlSystemGetDriverVersion(char *version, unsigned length) {
   ENTER;
-  return give_text(version, length, node_setting("driver") == 418 ? "418.00" : "580.00");
+  char text[32];
+  snprintf(text, sizeof text, "%d.00", node_setting("driver"));
+  return give_text(version, length, text);
 }
 
 nvmlReturn_t nvmlSystemGetNVMLVersion(char *version, unsigned length) {
   ENTER_ANY_TIME;
-  return give_text(version, length, node_setting("driver") == 418 ? "10.418.00" : "13.580.00");
+  char text[32];
+  snprintf(text, sizeof text, "%d.%d.00", node_cuda_version() / 1000, node_setting("driver"));
+  return give_text(version, length, text);
 }
 
 nvmlReturn_t nvmlDeviceGetCount_v2(unsigned *count) {

@@ -1,6 +1,7 @@
 package dev.shakedown.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
@@ -65,12 +66,24 @@ class EmulatorIT extends AsAUser {
         .contains("CUDA_ERROR_LAUNCH_TIMEOUT");
   }
 
+  @Test
+  void aCommandSeesTheNodeNameAndDriverThatWereAskedFor() throws Exception {
+    assumeTrue(user.shell("unshare --user --uts --mount true").status() == 0, "no user namespaces");
+
+    String probe = TARGET + "/native/shakedown-probe library=nvml";
+    String command = "sh -c 'uname -n; " + probe + "'";
+    assertThat(user.shell(User.emulated("--node gpu07 --driver 570", command)).expect(0).out())
+        .startsWith("gpu07\n")
+        .contains("value driver 570.00", "Emulated Hopper GPU");
+  }
+
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
       textBlock =
           """
-          --driver 460 true              | 418 or 580
+          --driver 460 true              | 418, 570 or 580
+          --node gpu_1/ true             | must be a host name
           --fault wrong true             | no fault named 'wrong'
           --fault xid=2 true             | from 0 to 1
           --fault crash:cuMemAlloc true  | no call named cuMemAlloc
