@@ -8,7 +8,7 @@ import dev.shakedown.harness.ScenarioCatalog;
 import dev.shakedown.results.folder.FinishedRun;
 import dev.shakedown.results.folder.RunFolder;
 import dev.shakedown.results.model.Latency;
-import dev.shakedown.results.model.Metric;
+import dev.shakedown.results.model.MetricKey;
 import dev.shakedown.results.model.Plan;
 import dev.shakedown.results.model.Point;
 import dev.shakedown.results.model.ResourceUsage;
@@ -64,7 +64,9 @@ class PrometheusTest {
                         null,
                         ResourceUsage.NONE,
                         scenarios.get(i).metrics().stream()
-                            .collect(Collectors.toMap(Metric::name, metric -> 1.0)),
+                            .collect(
+                                Collectors.toMap(
+                                    metric -> MetricKey.of(metric.name()), metric -> 1.0)),
                         scenarios.get(i).latencies().stream()
                             .collect(
                                 Collectors.toMap(

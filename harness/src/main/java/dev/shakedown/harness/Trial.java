@@ -9,11 +9,12 @@ import dev.shakedown.harness.process.Child;
 import dev.shakedown.harness.process.Launch;
 import dev.shakedown.harness.process.TrialProcesses;
 import dev.shakedown.results.model.Latency;
-import dev.shakedown.results.model.Link;
 import dev.shakedown.results.model.Metric;
+import dev.shakedown.results.model.MetricKey;
 import dev.shakedown.results.model.Outcome;
 import dev.shakedown.results.model.ScenarioInfo;
 import dev.shakedown.results.model.SparseHistogram;
+import dev.shakedown.results.model.Subject;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -108,12 +109,20 @@ public final class Trial {
   }
 
   public void record(Metric metric, double value) {
-    record(metric, metric.name(), value);
+    put(metric, null, value);
+  }
+
+  /**
+   * Records the value of one part, such as one of the trial's GPUs. Each subject gets its own
+   * result, and is held to the metric's limits.
+   */
+  public void record(Metric metric, Subject subject, double value) {
+    put(metric, subject, value);
   }
 
   /** The figure of one link between two hosts, beside the trial's own. */
   public void recordLink(Metric metric, String one, String other, double value) {
-    record(metric, Link.nameOf(metric, one, other), value);
+    record(metric, Subject.link(one, other), value);
   }
 
   public void record(Latency latency, Duration sample) {
@@ -149,11 +158,12 @@ public final class Trial {
     return filled;
   }
 
-  private void record(Metric metric, String name, double value) {
+  private void put(Metric metric, @Nullable Subject subject, double value) {
+    MetricKey key = new MetricKey(metric.name(), subject);
     if (!scenario.metrics().contains(metric) || !Double.isFinite(value)) {
-      throw new IllegalArgumentException("cannot record " + value + " as " + name);
+      throw new IllegalArgumentException("cannot record " + value + " as " + key);
     }
-    metrics.put(name, value);
+    metrics.put(key.toString(), value);
   }
 
   private Histogram histogram(Latency latency) {

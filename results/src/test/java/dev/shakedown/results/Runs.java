@@ -8,6 +8,7 @@ import dev.shakedown.results.model.GpuSample;
 import dev.shakedown.results.model.Latency;
 import dev.shakedown.results.model.Limit;
 import dev.shakedown.results.model.Metric;
+import dev.shakedown.results.model.MetricKey;
 import dev.shakedown.results.model.Outcome;
 import dev.shakedown.results.model.Plan;
 import dev.shakedown.results.model.Point;
@@ -18,6 +19,7 @@ import dev.shakedown.results.model.RunHeader;
 import dev.shakedown.results.model.RunState;
 import dev.shakedown.results.model.ScenarioInfo;
 import dev.shakedown.results.model.SparseHistogram;
+import dev.shakedown.results.model.Subject;
 import dev.shakedown.results.model.TrialId;
 import dev.shakedown.results.model.TrialRecord;
 import dev.shakedown.results.summary.Summary;
@@ -26,6 +28,7 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -106,6 +109,21 @@ public final class Runs {
   /** Puts the points that follow on GPU 0. */
   public Runs onGpu() {
     onGpu = true;
+    return this;
+  }
+
+  /** Adds a trial with a speed on each of several GPUs, and no other measurement. */
+  public Runs okOnEachGpu(double... speeds) {
+    add(null, Map.of(), Map.of());
+    for (int gpu = 0; gpu < speeds.length; gpu++) {
+      recorded(Subject.gpu(Integer.toString(gpu)), speeds[gpu]);
+    }
+    return this;
+  }
+
+  /** Gives the last trial a speed, of the subject or else of the whole trial. */
+  public Runs recorded(Subject subject, double speed) {
+    trials.get(trials.size() - 1).metrics().put(new MetricKey(SPEED.name(), subject), speed);
     return this;
   }
 
@@ -218,6 +236,8 @@ public final class Runs {
 
   private void add(
       Fault fault, Map<String, Double> metrics, Map<String, SparseHistogram> latencies) {
+    Map<MetricKey, Double> values = new LinkedHashMap<>();
+    metrics.forEach((key, value) -> values.put(MetricKey.parse(key), value));
     int number = trials.size() + 1;
     trials.add(
         new TrialRecord(
@@ -228,7 +248,7 @@ public final class Runs {
             fault,
             null,
             usage,
-            metrics,
+            values,
             latencies,
             new ArrayList<>(),
             new ArrayList<>()));

@@ -4,6 +4,7 @@ import dev.shakedown.harness.TrialResult;
 import dev.shakedown.harness.process.Supervisor;
 import dev.shakedown.results.folder.RunWriter;
 import dev.shakedown.results.model.Fault;
+import dev.shakedown.results.model.MetricKey;
 import dev.shakedown.results.model.Plan;
 import dev.shakedown.results.model.Point;
 import dev.shakedown.results.model.ReplayCommand;
@@ -79,7 +80,7 @@ public final class TrialRecorder {
             fault,
             fault == null ? null : keepEvidence(id, fault, result.evidence(), secrets),
             result.usage(),
-            result.metrics(),
+            keyed(result.metrics()),
             result.latencies(),
             result.telemetry(),
             result.ports().stream()
@@ -119,5 +120,11 @@ public final class TrialRecorder {
                 String.join(" ", files.keySet()));
     files.put("trial.txt", account);
     return writer.keepEvidence(id.number(), files);
+  }
+
+  private static Map<MetricKey, Double> keyed(Map<String, Double> metrics) {
+    Map<MetricKey, Double> keyed = new LinkedHashMap<>();
+    metrics.forEach((key, value) -> keyed.put(MetricKey.parse(key), value));
+    return keyed;
   }
 }

@@ -21,7 +21,9 @@ import dev.shakedown.results.text.Formats;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;
+import java.util.Collection;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -171,7 +173,7 @@ public record Acceptance(
         + " to spare."
         + (emulated ? " Emulated hardware." : "")
         + "\n"
-        + norms.stream().map(this::asLimit).collect(joining());
+        + worstOfEachMetric().stream().map(this::asLimit).collect(joining());
   }
 
   static PointLabels labelsOf(List<Node> nodes) {
@@ -237,6 +239,19 @@ public record Acceptance(
     return List.copyOf(all);
   }
 
+  /** A limit holds every subject of its metric, so it must suit the worst of them. */
+  private Collection<OutlierCheck.Baseline> worstOfEachMetric() {
+    Map<MatrixColumn, OutlierCheck.Baseline> worst = new LinkedHashMap<>();
+    for (OutlierCheck.Baseline baseline : norms) {
+      Measure measure = baseline.gauge();
+      worst.merge(
+          new MatrixColumn(baseline.check().subject(), measure.key().name()),
+          baseline,
+          (first, next) -> measure.worsening(first.worst(), next.worst()) > 0 ? next : first);
+    }
+    return worst.values();
+  }
+
   private String asLimit(OutlierCheck.Baseline baseline) {
     Measure measure = baseline.gauge();
     boolean bounded = measure.unit().equals(Metric.SHARE) || measure.unit().equals(Metric.INDEX);
@@ -256,9 +271,9 @@ public record Acceptance(
         + quoted(baseline.check().subject().scenario())
         + (params.isEmpty() ? "" : "\nparams = { " + params + " }")
         + "\nmetric = "
-        + quoted(measure.name())
+        + quoted(measure.key().name())
         + (measure.worseSign() > 0 ? "\nmax = " : "\nmin = ")
-        + (measure.name().contains(".")
+        + (measure.key().name().contains(".")
             ? quoted(rounded.setScale(0, RoundingMode.CEILING) + "ns")
             : rounded.doubleValue())
         + "\n";

@@ -1,8 +1,5 @@
 package dev.shakedown.results.accept;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.shakedown.results.digest.Measure;
 import dev.shakedown.results.digest.PointDigest;
 import dev.shakedown.results.digest.PointKey;
 import dev.shakedown.results.digest.PointLabels;
@@ -14,11 +11,10 @@ import dev.shakedown.results.summary.LimitJudge;
 import dev.shakedown.results.summary.PointResult;
 import dev.shakedown.results.summary.Verdict;
 import dev.shakedown.results.text.Formats;
+import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 
 /** Holds one node to the verdicts of its own runs, and to the fleet's limits. */
@@ -44,28 +40,16 @@ final class LimitCheck {
                   .toList();
           met.addAll(applying);
           judgeOwn(node, pointKey, point, applying);
-          Map<String, Measure> gauges = new HashMap<>();
-          if (!applying.isEmpty()) {
-            point.values().keySet().forEach(measure -> gauges.put(measure.name(), measure));
-          }
           for (Limit limit : applying) {
-            Measure measure = gauges.get(limit.metric());
-            PointResult.LimitResult result =
-                limit.boundsRate()
-                    ? LimitJudge.judgeRate(
-                        limit, point.rates().get(limit.metric()), point.runComplete())
-                    : measure == null
-                        ? LimitJudge.unmeasured(limit)
-                        : LimitJudge.excusing(
-                            LimitJudge.judgeFigure(
-                                limit, requireNonNull(point.values().get(measure)), measure.unit()),
-                            point.warnings());
-            node.record(
-                new MatrixColumn(pointKey, limit.metric()),
-                result.verdict(),
-                Double.NaN,
-                () ->
-                    Finding.failure(FindingKind.BROKEN_LIMIT, labels.of(pointKey), result.text()));
+            for (PointResult.LimitResult result : judge(limit, point)) {
+              node.record(
+                  new MatrixColumn(pointKey, result.metric()),
+                  result.verdict(),
+                  Double.NaN,
+                  () ->
+                      Finding.failure(FindingKind.BROKEN_LIMIT, labels.of(pointKey), result.text())
+                          .about(pointKey.part(result.subject())));
+            }
           }
         });
     List<String> unmet =
@@ -77,6 +61,26 @@ final class LimitCheck {
     if (!unmet.isEmpty()) {
       node.doubt("the limit on " + Formats.some(unmet, 3, "; "), "the node has no result for it");
     }
+  }
+
+  /** Returns one result for each subject that has the limit's metric, and at least one. */
+  private static List<PointResult.LimitResult> judge(Limit limit, PointDigest point) {
+    if (limit.boundsRate()) {
+      return List.of(
+          LimitJudge.judgeRate(limit, point.rates().get(limit.metric()), point.runComplete()));
+    }
+    List<PointResult.LimitResult> results = new ArrayList<>();
+    point
+        .values()
+        .forEach(
+            (measure, value) -> {
+              if (measure.key().name().equals(limit.metric())) {
+                PointResult.LimitResult result =
+                    LimitJudge.judgeValue(limit, measure.key().subject(), value, measure.unit());
+                results.add(LimitJudge.excusing(result, point.warnings()));
+              }
+            });
+    return results.isEmpty() ? List.of(LimitJudge.unmeasured(limit)) : results;
   }
 
   /**
@@ -108,9 +112,10 @@ final class LimitCheck {
           Double.NaN,
           () ->
               Finding.failure(
-                  PointResult.kindOfFailure(point.limits()),
-                  labels.of(pointKey),
-                  String.join("; ", point.reasons())));
+                      PointResult.kindOfFailure(point.limits()),
+                      labels.of(pointKey),
+                      String.join("; ", point.reasons()))
+                  .about(pointKey.part(PointResult.subjectThatBroke(point.limits()))));
     }
   }
 }

@@ -119,7 +119,7 @@ final class Node {
         (one, other) ->
             new Cell(one.verdict.and(other.verdict), Double.isNaN(worse) ? one.worse : worse));
     if (result == Verdict.FAIL) {
-      add(complaint.get().about(check.subject().part()));
+      add(complaint.get());
     } else if (result == Verdict.INCONCLUSIVE) {
       Finding undecided = complaint.get();
       doubt(undecided.point(), undecided.text());

@@ -182,11 +182,17 @@ final class OutlierCheck {
         worse,
         () ->
             Finding.failure(
-                FindingKind.OUTLIER,
-                labels.of(pointKey),
-                shortfall(pointKey, measure, value, "the median of identical nodes", usual.median())
-                    + doubtsAbout(point)
-                    + excuse));
+                    FindingKind.OUTLIER,
+                    labels.of(pointKey),
+                    shortfall(
+                            pointKey,
+                            measure,
+                            value,
+                            "the median of identical nodes",
+                            usual.median())
+                        + doubtsAbout(point)
+                        + excuse)
+                .about(pointKey.part(measure.key().subject())));
   }
 
   private BackgroundLoad otherWorkOn(Node node, PointKey pointKey) {
@@ -216,9 +222,12 @@ final class OutlierCheck {
   private static String shortfall(
       PointKey pointKey, Measure measure, double value, String others, double standard) {
     String gpu = pointKey.params().getOrDefault(RunHeader.GPU, "");
-    boolean namesGpu = gpu.matches("\\d+") && !pointKey.part().equals(Finding.WHOLE_NODE);
+    boolean namesGpu =
+        measure.key().subject() == null
+            && gpu.matches("\\d+")
+            && !pointKey.part().equals(Finding.WHOLE_NODE);
     return (namesGpu ? "on GPU " + gpu + ", " : "")
-        + measure.name()
+        + measure.key().describe()
         + " is "
         + measure.show(value)
         + ", "

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonValue;
 import dev.shakedown.results.digest.PointKey;
 import dev.shakedown.results.model.Limit;
+import dev.shakedown.results.model.Subject;
 import dev.shakedown.results.summary.Verdict;
 import java.util.Locale;
 import java.util.Map;
@@ -14,6 +15,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * One figure on both sides.
  *
+ * @param metric with its subject if it has one, as in {@code speed@gpu:3}; {@code part} is then
+ *     that subject
  * @param base the geometric mean, or the plain mean of a figure that is ever 0 or less; so is
  *     {@code next}, and either is null if its side lacks it
  * @param ratio exactly {@code next} over {@code base}, with its 95% interval; null unless BASE is
@@ -29,6 +32,7 @@ public record ComparisonRow(
     String scenario,
     Map<String, String> params,
     String metric,
+    @JsonProperty("subject") @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Subject part,
     Judgement verdict,
     boolean gating,
     String unit,

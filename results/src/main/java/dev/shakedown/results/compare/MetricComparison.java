@@ -188,6 +188,7 @@ final class MetricComparison implements ComparisonRow.Draft {
         pointKey.scenario(),
         pointKey.params(),
         measure.name(),
+        measure.key().subject(),
         verdict,
         gating,
         measure.unit(),

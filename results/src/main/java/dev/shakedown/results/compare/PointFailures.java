@@ -9,6 +9,7 @@ import dev.shakedown.results.finding.Findings;
 import dev.shakedown.results.finding.NotChecked;
 import dev.shakedown.results.model.Metric;
 import dev.shakedown.results.model.Outcome;
+import dev.shakedown.results.model.Subject;
 import dev.shakedown.results.summary.FailureGroup;
 import dev.shakedown.results.summary.PointResult;
 import dev.shakedown.results.summary.Verdict;
@@ -84,13 +85,21 @@ final class PointFailures {
       }
       String text = "in NEW, " + limit.text();
       if (limit.verdict() == Verdict.INCONCLUSIVE) {
-        add(Verdict.INCONCLUSIVE, FindingKind.BROKEN_LIMIT, text);
+        add(Verdict.INCONCLUSIVE, FindingKind.BROKEN_LIMIT, limit.subject(), text);
       } else if (baseBroke(limit)) {
-        add(Verdict.PASS, FindingKind.BROKEN_LIMIT, text + ", and BASE broke that limit too");
+        add(
+            Verdict.PASS,
+            FindingKind.BROKEN_LIMIT,
+            limit.subject(),
+            text + ", and BASE broke that limit too");
       } else if (host != null && couldExplain(host, limit)) {
-        add(Verdict.INCONCLUSIVE, FindingKind.BROKEN_LIMIT, text + ", but the host's load moved");
+        add(
+            Verdict.INCONCLUSIVE,
+            FindingKind.BROKEN_LIMIT,
+            limit.subject(),
+            text + ", but the host's load moved");
       } else {
-        add(Verdict.FAIL, FindingKind.BROKEN_LIMIT, text);
+        add(Verdict.FAIL, FindingKind.BROKEN_LIMIT, limit.subject(), text);
       }
     }
   }
@@ -123,12 +132,12 @@ final class PointFailures {
   }
 
   private void addFailure(Verdict weight, String text) {
-    add(weight, FindingKind.FAILED_TRIALS, text);
+    add(weight, FindingKind.FAILED_TRIALS, null, text);
   }
 
   /** What passes is still worth a warning. */
-  private void add(Verdict weight, FindingKind kind, String text) {
-    Finding failure = Finding.failure(kind, pointKey.format(), text).about(pointKey.part());
+  private void add(Verdict weight, FindingKind kind, @Nullable Subject subject, String text) {
+    Finding failure = Finding.failure(kind, pointKey.format(), text).about(pointKey.part(subject));
     switch (weight) {
       case FAIL -> findings.add(failure);
       case INCONCLUSIVE -> findings.add(NotChecked.required(pointKey.format(), text));

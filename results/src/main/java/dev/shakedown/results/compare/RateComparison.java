@@ -104,6 +104,7 @@ record RateComparison(
         pointKey.scenario(),
         pointKey.params(),
         name,
+        null,
         verdict,
         gating || verdict == ComparisonRow.Judgement.REGRESSED,
         Metric.SHARE,

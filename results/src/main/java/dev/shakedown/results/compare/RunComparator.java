@@ -201,7 +201,7 @@ final class RunComparator {
         String text = ComparisonReport.sentence(row);
         findings.add(
             Finding.failure(FindingKind.REGRESSION, pointKey.format(), text)
-                .about(pointKey.part()));
+                .about(pointKey.part(row.part())));
       } else if (row.gating()
           && row.verdict() == ComparisonRow.Judgement.INCONCLUSIVE
           && !row.hostMoved()) {

@@ -1,15 +1,18 @@
 package dev.shakedown.results.digest;
 
 import dev.shakedown.results.model.Metric;
+import dev.shakedown.results.model.MetricKey;
+import dev.shakedown.results.model.Subject;
 import dev.shakedown.results.stats.Statistic;
 import dev.shakedown.results.text.Formats;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Something that is measured at a point: a metric, or a statistic of a latency.
  *
- * @param name as a limit spells it, such as {@code one_way.p99}
+ * @param key its name is as a limit spells it, such as {@code one_way.p99}
  */
-public record Measure(String name, String unit, Metric.Better better, Role role) {
+public record Measure(MetricKey key, String unit, Metric.Better better, Role role) {
   /** How much it counts in a verdict. */
   public enum Role {
     /** A metric that does not restate another, or a median. */
@@ -21,14 +24,16 @@ public record Measure(String name, String unit, Metric.Better better, Role role)
   }
 
   public static Measure of(Metric metric) {
+    return of(metric, null);
+  }
+
+  static Measure of(Metric metric, @Nullable Subject subject) {
+    MetricKey key = new MetricKey(metric.name(), subject);
     if (metric.equals(Metric.REPORTED_ERROR)) {
-      return new Measure(metric.name(), metric.unit(), metric.better(), Role.UNJUDGED);
+      return new Measure(key, metric.unit(), metric.better(), Role.UNJUDGED);
     }
     return new Measure(
-        metric.name(),
-        metric.unit(),
-        metric.better(),
-        metric.charted() ? Role.PRIMARY : Role.SECONDARY);
+        key, metric.unit(), metric.better(), metric.charted() ? Role.PRIMARY : Role.SECONDARY);
   }
 
   static Measure of(String latency, Statistic statistic) {
@@ -38,12 +43,18 @@ public record Measure(String name, String unit, Metric.Better better, Role role)
           case P90, P99, P999 -> Role.TAIL;
           case MEAN, MAX -> Role.UNJUDGED;
         };
-    return new Measure(latency + "." + statistic.key(), Formats.NANOS, Metric.Better.LOWER, role);
+    return new Measure(
+        MetricKey.of(latency + "." + statistic.key()), Formats.NANOS, Metric.Better.LOWER, role);
   }
 
   /** The same, shown and never decisive. */
   Measure asSecondary() {
-    return role == Role.UNJUDGED ? this : new Measure(name, unit, better, Role.SECONDARY);
+    return role == Role.UNJUDGED ? this : new Measure(key, unit, better, Role.SECONDARY);
+  }
+
+  /** Returns a name that is unique at its point, such as {@code speed@gpu:3}. */
+  public String name() {
+    return key.toString();
   }
 
   public boolean gates(boolean withTails) {

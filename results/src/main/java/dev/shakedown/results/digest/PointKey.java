@@ -4,9 +4,11 @@ import dev.shakedown.results.finding.Finding;
 import dev.shakedown.results.model.HuntSpec;
 import dev.shakedown.results.model.Point;
 import dev.shakedown.results.model.RunHeader;
+import dev.shakedown.results.model.Subject;
 import dev.shakedown.results.summary.Calibration;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** A scenario at one point. Results match across runs and nodes by this. */
 public record PointKey(String scenario, Map<String, String> params) {
@@ -32,5 +34,10 @@ public record PointKey(String scenario, Map<String, String> params) {
     return gpu == null || scenario.equals(HuntSpec.SCENARIO)
         ? Finding.WHOLE_NODE
         : Finding.gpuSubject(gpu);
+  }
+
+  /** The same for a finding about a metric, which may have a subject of its own. */
+  public String part(@Nullable Subject ofMetric) {
+    return ofMetric == null ? part() : ofMetric.toString();
   }
 }

@@ -10,6 +10,7 @@ import dev.shakedown.results.folder.RunFolder;
 import dev.shakedown.results.model.AxisKind;
 import dev.shakedown.results.model.Limit;
 import dev.shakedown.results.model.Metric;
+import dev.shakedown.results.model.MetricKey;
 import dev.shakedown.results.model.Plan;
 import dev.shakedown.results.model.Point;
 import dev.shakedown.results.model.RunHeader;
@@ -28,6 +29,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.HdrHistogram.Histogram;
 import org.jspecify.annotations.Nullable;
@@ -180,11 +183,15 @@ public record RunDigest(
       boolean whole,
       Interner shared) {
     Map<Measure, Double> values = new LinkedHashMap<>();
-    for (Metric metric : scenario.metrics()) {
-      Optional.ofNullable(result.metrics().get(metric.name()))
-          .ifPresent(
-              found -> values.put(shared.intern(Measure.of(metric)), found.estimate().value()));
-    }
+    Map<String, Metric> declared = new HashMap<>();
+    scenario.metrics().forEach(metric -> declared.put(metric.name(), metric));
+    result
+        .allMetrics()
+        .forEach(
+            (key, found) -> {
+              Measure measure = Measure.of(requireNonNull(declared.get(key.name())), key.subject());
+              values.put(shared.intern(measure), found.estimate().value());
+            });
     Map<Measure, TrialValues> spreads = new HashMap<>();
     Map<String, Histogram> histograms = new LinkedHashMap<>();
     result
@@ -239,9 +246,11 @@ public record RunDigest(
   }
 
   private static List<String> unmeasured(ScenarioInfo scenario, PointResult result) {
+    Set<String> measured =
+        result.allMetrics().keySet().stream().map(MetricKey::name).collect(Collectors.toSet());
     Stream<String> metrics =
         scenario.metrics().stream()
-            .filter(metric -> metric.charted() && !result.metrics().containsKey(metric.name()))
+            .filter(metric -> metric.charted() && !measured.contains(metric.name()))
             .map(Metric::name);
     Stream<String> latencies =
         scenario.latencies().stream()

@@ -21,7 +21,7 @@ final class TrialValuesCollector {
   private final Map<String, List<SparseHistogram.Bucket>> pools = new HashMap<>();
 
   void add(TrialRecord trial) {
-    trial.metrics().forEach(this::add);
+    trial.metrics().forEach((key, value) -> add(key.toString(), value));
     trial
         .latencies()
         .forEach(

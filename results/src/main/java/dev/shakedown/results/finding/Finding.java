@@ -57,10 +57,6 @@ public record Finding(
     return "gpu:" + index;
   }
 
-  public static String linkSubject(String from, String to) {
-    return "link:" + from + "/" + to;
-  }
-
   public boolean fails() {
     return severity == Severity.FAIL;
   }

@@ -2,6 +2,7 @@ package dev.shakedown.results.folder;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.shakedown.results.model.MetricKey;
 import dev.shakedown.results.model.Plan;
 import dev.shakedown.results.model.Point;
 import dev.shakedown.results.model.TrialRecord;
@@ -25,26 +26,26 @@ final class MetricRows {
     plan.scenarioOf(point).metrics().forEach(metric -> units.put(metric.name(), metric.unit()));
     String params = Point.format(point.params());
     StringBuilder lines = new StringBuilder();
-    for (Map.Entry<String, Double> metric : trial.metrics().entrySet()) {
+    for (Map.Entry<MetricKey, Double> metric : trial.metrics().entrySet()) {
       lines.append(
           heading
               .newRow()
               .put("trial", trial.number())
               .put("scenario", point.scenario())
               .put("params", params)
-              .put("metric", metric.getKey())
+              .put("metric", metric.getKey().toString())
               .put("value", metric.getValue())
-              .put("unit", requireNonNull(units.get(metric.getKey().split("@", 2)[0])))
+              .put("unit", requireNonNull(units.get(metric.getKey().name())))
               .line());
     }
     return lines.toString();
   }
 
-  static Measurement<String, Double> parse(Heading.Row row) {
+  static Measurement<MetricKey, Double> parse(Heading.Row row) {
     double value = Double.parseDouble(row.text("value"));
     if (!Double.isFinite(value)) {
       throw new IllegalArgumentException("its value is not a number");
     }
-    return new Measurement<>(row.longValue("trial"), row.text("metric"), value);
+    return new Measurement<>(row.longValue("trial"), MetricKey.parse(row.text("metric")), value);
   }
 }

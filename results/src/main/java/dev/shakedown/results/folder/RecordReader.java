@@ -3,10 +3,10 @@ package dev.shakedown.results.folder;
 import static java.util.Objects.requireNonNull;
 
 import dev.shakedown.results.model.GpuSample;
+import dev.shakedown.results.model.MetricKey;
 import dev.shakedown.results.model.Plan;
 import dev.shakedown.results.model.PortSample;
 import dev.shakedown.results.model.RunHeader;
-import dev.shakedown.results.model.ScenarioInfo;
 import dev.shakedown.results.model.TrialRecord;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -97,7 +97,7 @@ final class RecordReader {
       throw trials.damaged("row " + row.rowNumber() + " stands where row " + rowNumber + " should");
     }
     if (!readMeasurements(row)) {
-      refuseIfDamaged();
+      refuseIfDamaged(row.trial());
       return null;
     }
     TrialRecord trial = row.trial();
@@ -127,7 +127,7 @@ final class RecordReader {
         && fill(trial.latencies(), row.latencyCount(), trial, latencies, LatencyLines::parse);
   }
 
-  private Measurement<String, Double> parseMetric(String line) {
+  private Measurement<MetricKey, Double> parseMetric(String line) {
     return MetricRows.parse(metricHeading.parseRow(line));
   }
 
@@ -156,14 +156,19 @@ final class RecordReader {
    * again. But all files are synced at each failure and at the end of the run, so measurements that
    * are missing before either are damage.
    */
-  private void refuseIfDamaged() throws IOException {
-    Plan plan = header.plan();
-    TrialRows.Parsed row;
-    while ((row = nextRow()) != null) {
-      ScenarioInfo scenario = plan.scenarioOf(plan.points().get(row.trial().point()));
-      if (header.ended() != null || !scenario.expects(row.trial().outcome())) {
-        throw trials.damaged("metrics.csv or latency.hlog ends before this trial");
-      }
+  private void refuseIfDamaged(TrialRecord incomplete) throws IOException {
+    boolean damaged = isFailure(incomplete);
+    TrialRows.Parsed later;
+    while (!damaged && (later = nextRow()) != null) {
+      damaged = header.ended() != null || isFailure(later.trial());
     }
+    if (damaged) {
+      throw trials.damaged("metrics.csv or latency.hlog ends before this trial");
+    }
+  }
+
+  private boolean isFailure(TrialRecord trial) {
+    Plan plan = header.plan();
+    return !plan.scenarioOf(plan.points().get(trial.point())).expects(trial.outcome());
   }
 }

@@ -1,7 +1,6 @@
 package dev.shakedown.results.model;
 
 import dev.shakedown.results.text.Formats;
-import java.util.regex.Pattern;
 
 /**
  * The path between two hosts, at its best in any trial: noise only ever slows a link.
@@ -16,13 +15,6 @@ public record Link(String from, String to, double bytesPerSecond, double oneWayN
       Metric.higher("slowest_bytes_per_second", "slowest link", Metric.BYTES_PER_SECOND);
   public static final Metric LATENCY =
       Metric.lower("link_latency_ns", "median latency", Formats.NANOS).uncharted();
-
-  /** A link's figure is on record as a metric with such a name. */
-  public static final Pattern NAME = Pattern.compile("(\\w+)@([^/]+)/(.+)");
-
-  public static String nameOf(Metric metric, String from, String to) {
-    return metric.name() + "@" + from + "/" + to;
-  }
 
   public boolean touches(String host) {
     return from.equals(host) || to.equals(host);

@@ -12,6 +12,8 @@ import org.jspecify.annotations.Nullable;
  *     interruption and its resumption
  * @param fault null if it was {@code ok}
  * @param evidence a folder, relative to the run's, if evidence was kept
+ * @param metrics a failed trial may have some too, which describe the failure and must stay out of
+ *     all statistics
  * @param ports in a hunt, those taken since the trial before it was recorded
  */
 public record TrialRecord(
@@ -22,7 +24,7 @@ public record TrialRecord(
     @Nullable Fault fault,
     @Nullable String evidence,
     ResourceUsage usage,
-    Map<String, Double> metrics,
+    Map<MetricKey, Double> metrics,
     Map<String, SparseHistogram> latencies,
     List<GpuSample> telemetry,
     List<PortSample> ports) {

@@ -1,12 +1,19 @@
 package dev.shakedown.results.summary;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.shakedown.results.folder.RunFolder;
 import dev.shakedown.results.model.Fault;
+import dev.shakedown.results.model.Metric;
+import dev.shakedown.results.model.MetricKey;
 import dev.shakedown.results.model.Outcome;
+import dev.shakedown.results.model.Plan;
 import dev.shakedown.results.model.ReplayCommand;
+import dev.shakedown.results.model.Subject;
 import dev.shakedown.results.model.TrialId;
 import dev.shakedown.results.model.TrialRecord;
+import dev.shakedown.results.text.Formats;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -18,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  * Trials that failed in the same way, with the first of them as the example.
  *
  * @param evidence the example's folder, relative to the run's
+ * @param metrics what the example recorded, such as a count of bad words
  * @param stack the example's most telling stack, if it gave one
  * @param replay the shell command that runs the example again; null if the run was imported
  */
@@ -28,10 +36,23 @@ public record FailureGroup(
     @Nullable String evidence,
     int trial,
     String detail,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<ExampleMetric> metrics,
     @Nullable String stack,
     @Nullable String replay,
     @JsonIgnore @Nullable String timeline,
     @JsonIgnore TrialId turn) {
+
+  /** A value that a failed trial recorded. It enters no statistics. */
+  public record ExampleMetric(
+      String metric,
+      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Subject subject,
+      double value,
+      String unit) {
+    /** Such as {@code bad_words of GPU 3: 12}. */
+    public String describe() {
+      return new MetricKey(metric, subject).describe() + ": " + Formats.round(value, unit);
+    }
+  }
 
   static FailureGroup of(RunFolder run, TrialRecord trial, Fault fault, String text) {
     String evidence = trial.evidence();
@@ -44,15 +65,41 @@ public record FailureGroup(
         evidence,
         trial.number(),
         fault.detail(),
+        metricsOf(run.header().plan(), trial),
         stack,
         run.header().isImported() ? null : ReplayCommand.of(run.header(), trial.turn()),
         evidence == null ? null : run.evidence(evidence, RunFolder.TIMELINE_FILE).orElse(null),
         trial.turn());
   }
 
+  private static List<ExampleMetric> metricsOf(Plan plan, TrialRecord trial) {
+    List<ExampleMetric> metrics = new ArrayList<>();
+    for (Metric metric : plan.scenarioOf(plan.points().get(trial.point())).metrics()) {
+      trial
+          .metrics()
+          .forEach(
+              (key, value) -> {
+                if (key.name().equals(metric.name())) {
+                  metrics.add(new ExampleMetric(key.name(), key.subject(), value, metric.unit()));
+                }
+              });
+    }
+    return metrics;
+  }
+
   FailureGroup plus(long more) {
     return new FailureGroup(
-        outcome, text, count + more, evidence, trial, detail, stack, replay, timeline, turn);
+        outcome,
+        text,
+        count + more,
+        evidence,
+        trial,
+        detail,
+        metrics,
+        stack,
+        replay,
+        timeline,
+        turn);
   }
 
   /** Merges those of several points. The commonest come first. */

@@ -2,12 +2,16 @@ package dev.shakedown.results.summary;
 
 import dev.shakedown.results.model.Limit;
 import dev.shakedown.results.model.Metric;
+import dev.shakedown.results.model.MetricKey;
+import dev.shakedown.results.model.Subject;
 import dev.shakedown.results.stats.Rate;
 import dev.shakedown.results.stats.RequiredTrials;
 import dev.shakedown.results.stats.Statistic;
 import dev.shakedown.results.text.Formats;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.StringJoiner;
 import org.HdrHistogram.Histogram;
@@ -17,17 +21,30 @@ import org.jspecify.annotations.Nullable;
 public final class LimitJudge {
   private LimitJudge() {}
 
-  /** {@code whole} is whether the point has had all its planned trials. */
-  static PointResult.LimitResult judge(Limit limit, PointAccumulator accumulator, boolean whole) {
+  /**
+   * Returns one result for each subject that has the limit's metric, and at least one.
+   *
+   * @param whole whether the point has had all its planned trials
+   */
+  static List<PointResult.LimitResult> judge(
+      Limit limit, PointAccumulator accumulator, boolean whole) {
     if (limit.boundsRate()) {
-      return judgeRate(
-          limit,
+      Rate rate =
           limit.metric().equals(Limit.HANG_RATE)
               ? accumulator.hangRate()
-              : accumulator.failureRate(),
-          whole);
+              : accumulator.failureRate();
+      return List.of(judgeRate(limit, rate, whole));
     }
-    return excusing(judgeMeasured(limit, accumulator), accumulator.flags());
+    List<PointResult.LimitResult> results = new ArrayList<>();
+    judgeMetric(limit, null, accumulator.metrics()).ifPresent(results::add);
+    accumulator
+        .subjects()
+        .forEach(
+            (subject, metrics) -> judgeMetric(limit, subject, metrics).ifPresent(results::add));
+    if (results.isEmpty()) {
+      results.add(judgeLatencies(limit, accumulator));
+    }
+    return results.stream().map(result -> excusing(result, accumulator.flags())).toList();
   }
 
   /** A figure that another's process may have spoiled fails nothing. */
@@ -36,6 +53,7 @@ public final class LimitJudge {
     return ResultWarning.showCrowding(flags) && result.verdict() == Verdict.FAIL
         ? new PointResult.LimitResult(
             result.metric(),
+            result.subject(),
             result.min(),
             result.max(),
             result.value(),
@@ -45,11 +63,13 @@ public final class LimitJudge {
         : result;
   }
 
-  private static PointResult.LimitResult judgeMeasured(Limit limit, PointAccumulator accumulator) {
-    PointResult.MetricResult metric = accumulator.metrics().get(limit.metric());
-    if (metric != null) {
-      return judgeFigure(limit, metric.estimate().value(), metric.unit());
-    }
+  private static Optional<PointResult.LimitResult> judgeMetric(
+      Limit limit, @Nullable Subject subject, Map<String, PointResult.MetricResult> metrics) {
+    return Optional.ofNullable(metrics.get(limit.metric()))
+        .map(metric -> judgeValue(limit, subject, metric.estimate().value(), metric.unit()));
+  }
+
+  private static PointResult.LimitResult judgeLatencies(Limit limit, PointAccumulator accumulator) {
     for (Map.Entry<String, LatencyResult> latency : accumulator.latencies().entrySet()) {
       for (Statistic statistic : Statistic.values()) {
         if (limit.metric().equals(latency.getKey() + "." + statistic.key())) {
@@ -74,14 +94,16 @@ public final class LimitJudge {
               + histogram.getTotalCount()
               + "; run more trials");
     }
-    return judgeFigure(limit, value, Formats.NANOS);
+    return judgeValue(limit, null, value, Formats.NANOS);
   }
 
-  public static PointResult.LimitResult judgeFigure(Limit limit, double value, String unit) {
+  public static PointResult.LimitResult judgeValue(
+      Limit limit, @Nullable Subject subject, double value, String unit) {
     String is = "is " + Formats.figure(value, unit);
     if (limit.max() != null && value > limit.max()) {
       return result(
           limit,
+          subject,
           value,
           Verdict.FAIL,
           is + ", above its limit of " + Formats.round(limit.max(), unit));
@@ -89,6 +111,7 @@ public final class LimitJudge {
     if (limit.min() != null && value < limit.min()) {
       return result(
           limit,
+          subject,
           value,
           Verdict.FAIL,
           is + ", below its limit of " + Formats.round(limit.min(), unit));
@@ -100,7 +123,7 @@ public final class LimitJudge {
     if (limit.max() != null) {
       bounds.add("at most " + Formats.round(limit.max(), unit));
     }
-    return result(limit, value, Verdict.PASS, bounds.toString());
+    return result(limit, subject, value, Verdict.PASS, bounds.toString());
   }
 
   /** A few clean trials prove little, and one unlucky hang no more, so the exact bounds decide. */
@@ -145,6 +168,7 @@ public final class LimitJudge {
     return new PointResult.LimitResult(
         limit.metric(),
         null,
+        null,
         max,
         rate.value(),
         above ? Verdict.FAIL : Verdict.INCONCLUSIVE,
@@ -158,13 +182,24 @@ public final class LimitJudge {
 
   private static PointResult.LimitResult result(
       Limit limit, @Nullable Double value, Verdict verdict, String text) {
+    return result(limit, null, value, verdict, text);
+  }
+
+  private static PointResult.LimitResult result(
+      Limit limit,
+      @Nullable Subject subject,
+      @Nullable Double value,
+      Verdict verdict,
+      String text) {
+    MetricKey key = new MetricKey(limit.metric(), subject);
     return new PointResult.LimitResult(
-        limit.metric(),
+        key.toString(),
+        subject,
         limit.min(),
         limit.max(),
         value,
         verdict,
         null,
-        limit.metric() + " " + text);
+        key.describe() + " " + text);
   }
 }

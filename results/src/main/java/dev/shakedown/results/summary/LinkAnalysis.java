@@ -4,6 +4,8 @@ import dev.shakedown.results.finding.Finding;
 import dev.shakedown.results.finding.FindingKind;
 import dev.shakedown.results.model.Link;
 import dev.shakedown.results.model.Metric;
+import dev.shakedown.results.model.MetricKey;
+import dev.shakedown.results.model.Subject;
 import dev.shakedown.results.text.Formats;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -14,7 +16,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.ToLongFunction;
-import java.util.regex.Matcher;
 import java.util.stream.Stream;
 
 /** Gathers the figures of each link between hosts, and finds the links and nodes that are slow. */
@@ -30,16 +31,21 @@ public final class LinkAnalysis {
   private final Map<List<String>, Double> bandwidths = new LinkedHashMap<>();
   private final Map<List<String>, Double> latencies = new HashMap<>();
 
-  /** False if the metric is no link's. */
-  boolean add(String metric, double value) {
-    Matcher name = metric.indexOf('@') < 0 ? null : Link.NAME.matcher(metric);
-    if (name == null || !name.matches()) {
+  /** Takes the value and returns true if it is the bandwidth or the latency of a link. */
+  boolean add(MetricKey key, double value) {
+    Subject subject = key.subject();
+    if (subject == null || subject.kind() != Subject.Kind.LINK) {
       return false;
     }
-    boolean bandwidth = name.group(1).equals(Link.BANDWIDTH.name());
-    (bandwidth ? bandwidths : latencies)
-        .merge(List.of(name.group(2), name.group(3)), value, bandwidth ? Math::max : Math::min);
-    return true;
+    if (key.name().equals(Link.BANDWIDTH.name())) {
+      bandwidths.merge(subject.ends(), value, Math::max);
+      return true;
+    }
+    if (key.name().equals(Link.LATENCY.name())) {
+      latencies.merge(subject.ends(), value, Math::min);
+      return true;
+    }
+    return false;
   }
 
   List<Link> links() {
@@ -121,7 +127,7 @@ public final class LinkAnalysis {
             + " and "
             + Formats.figure(link.oneWayNs(), Formats.NANOS);
     return Finding.warning(FindingKind.SLOW_NETWORK, "", text)
-        .about(Finding.linkSubject(link.from(), link.to()));
+        .about(Subject.link(link.from(), link.to()).toString());
   }
 
   private static double quartile(Collection<Double> values, Comparator<Double> bestFirst) {

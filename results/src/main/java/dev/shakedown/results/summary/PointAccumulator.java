@@ -5,9 +5,11 @@ import dev.shakedown.results.model.Fault;
 import dev.shakedown.results.model.Latency;
 import dev.shakedown.results.model.Link;
 import dev.shakedown.results.model.Metric;
+import dev.shakedown.results.model.MetricKey;
 import dev.shakedown.results.model.Outcome;
 import dev.shakedown.results.model.Point;
 import dev.shakedown.results.model.ScenarioInfo;
+import dev.shakedown.results.model.Subject;
 import dev.shakedown.results.model.TrialRecord;
 import dev.shakedown.results.stats.Rate;
 import dev.shakedown.results.stats.RunningMean;
@@ -32,7 +34,7 @@ final class PointAccumulator {
   private final ScenarioInfo scenario;
   private final Map<Outcome, Long> outcomes = new TreeMap<>(Comparator.reverseOrder());
   private final Map<String, FailureGroup> signatures = new LinkedHashMap<>();
-  private final Map<String, RunningMean> metrics = new HashMap<>();
+  private final Map<MetricKey, RunningMean> metrics = new HashMap<>();
   private final Map<String, Histogram> histograms = new HashMap<>();
   private final Map<String, RunningMean> latencyMeans = new HashMap<>();
   private final Map<ResultWarning.Kind, ResultWarning> flags =
@@ -75,9 +77,9 @@ final class PointAccumulator {
     trial
         .metrics()
         .forEach(
-            (name, value) -> {
-              if (!survey.add(name, value)) {
-                metrics.computeIfAbsent(name, key -> new RunningMean()).add(value);
+            (key, value) -> {
+              if (!survey.add(key, value)) {
+                metrics.computeIfAbsent(key, absent -> new RunningMean()).add(value);
               }
             });
     trial
@@ -159,10 +161,26 @@ final class PointAccumulator {
     return FailureGroup.merge(signatures.values().stream());
   }
 
+  /** Returns the metrics of the trials as a whole. */
   Map<String, PointResult.MetricResult> metrics() {
+    return metricsOf(null);
+  }
+
+  /** Returns the metrics of each subject that has any. */
+  Map<Subject, Map<String, PointResult.MetricResult>> subjects() {
+    Map<Subject, Map<String, PointResult.MetricResult>> subjects = new TreeMap<>();
+    for (MetricKey key : metrics.keySet()) {
+      if (key.subject() != null) {
+        subjects.computeIfAbsent(key.subject(), this::metricsOf);
+      }
+    }
+    return subjects;
+  }
+
+  private Map<String, PointResult.MetricResult> metricsOf(@Nullable Subject subject) {
     Map<String, PointResult.MetricResult> results = new LinkedHashMap<>();
     for (Metric metric : scenario.metrics()) {
-      RunningMean mean = metrics.get(metric.name());
+      RunningMean mean = metrics.get(new MetricKey(metric.name(), subject));
       if (mean != null) {
         results.put(
             metric.name(),

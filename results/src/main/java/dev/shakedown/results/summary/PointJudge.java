@@ -47,6 +47,7 @@ final class PointJudge {
         accumulator.failureRate(),
         accumulator.signatures(),
         accumulator.metrics(),
+        accumulator.subjects(),
         shareOfPeak,
         accumulator.latencies(),
         accumulator.recovery(),
@@ -87,7 +88,9 @@ final class PointJudge {
       }
     }
     List<PointResult.LimitResult> results =
-        limits.stream().map(limit -> LimitJudge.judge(limit, accumulator, whole)).toList();
+        limits.stream()
+            .flatMap(limit -> LimitJudge.judge(limit, accumulator, whole).stream())
+            .toList();
     results.stream()
         .filter(result -> result.verdict() != Verdict.PASS)
         .forEach(result -> object(result.verdict(), result.text()));

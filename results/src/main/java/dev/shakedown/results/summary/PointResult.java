@@ -5,11 +5,16 @@ import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.shakedown.results.finding.FindingKind;
 import dev.shakedown.results.model.Link;
 import dev.shakedown.results.model.Metric;
+import dev.shakedown.results.model.MetricKey;
 import dev.shakedown.results.model.Outcome;
+import dev.shakedown.results.model.Subject;
 import dev.shakedown.results.stats.Estimate;
 import dev.shakedown.results.stats.Rate;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +23,8 @@ import org.jspecify.annotations.Nullable;
  * @param verdict null for a skipped point that the run does not require
  * @param reasons why it did not pass
  * @param trials all on record, errors too; the rates leave errors out
+ * @param subjects the metrics that were measured on each part, such as each GPU of a trial that
+ *     uses several
  * @param shareOfPeak of the CPU kernel, in a run that was calibrated
  * @param recovery how long MPS took to work again after each hang; null if it never had to
  * @param ports null if none were counted, as in a benchmark
@@ -35,6 +42,7 @@ public record PointResult(
     @Nullable Rate failureRate,
     List<FailureGroup> signatures,
     Map<String, MetricResult> metrics,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<Subject, Map<String, MetricResult>> subjects,
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Double shareOfPeak,
     Map<String, LatencyResult> latencies,
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable LatencyResult recovery,
@@ -48,9 +56,15 @@ public record PointResult(
   /** A metric's mean over trials, and its 95% interval. */
   public record MetricResult(String unit, Metric.Better better, @JsonUnwrapped Estimate estimate) {}
 
-  /** How one limit came out. For a rate, {@code moreTrials} without a failure would meet it. */
+  /**
+   * How one limit came out.
+   *
+   * @param metric with its subject if it has one, as in {@code speed@gpu:3}
+   * @param moreTrials for a rate, how many more trials without a failure would meet the limit
+   */
   public record LimitResult(
       String metric,
+      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Subject subject,
       @Nullable Double min,
       @Nullable Double max,
       @Nullable Double value,
@@ -62,6 +76,27 @@ public record PointResult(
   public static FindingKind kindOfFailure(List<LimitResult> limits) {
     boolean brokeLimit = limits.stream().anyMatch(limit -> limit.verdict() == Verdict.FAIL);
     return brokeLimit ? FindingKind.BROKEN_LIMIT : FindingKind.FAILED_TRIALS;
+  }
+
+  /** Returns the one subject that broke limits, or null if there is none or there are several. */
+  public static @Nullable Subject subjectThatBroke(List<LimitResult> limits) {
+    Set<@Nullable Subject> subjects = new HashSet<>();
+    for (LimitResult limit : limits) {
+      if (limit.verdict() == Verdict.FAIL) {
+        subjects.add(limit.subject());
+      }
+    }
+    return subjects.size() == 1 ? subjects.iterator().next() : null;
+  }
+
+  /** Returns the metrics of the trials as a whole, then those of each subject. */
+  public Map<MetricKey, MetricResult> allMetrics() {
+    Map<MetricKey, MetricResult> all = new LinkedHashMap<>();
+    metrics.forEach((name, result) -> all.put(MetricKey.of(name), result));
+    subjects.forEach(
+        (subject, results) ->
+            results.forEach((name, result) -> all.put(new MetricKey(name, subject), result)));
+    return all;
   }
 
   public long count(Outcome outcome) {

@@ -11,6 +11,7 @@ import dev.shakedown.results.model.NodeShare;
 import dev.shakedown.results.model.Outcome;
 import dev.shakedown.results.model.RunHeader;
 import dev.shakedown.results.model.RunState;
+import dev.shakedown.results.model.Subject;
 import dev.shakedown.results.stats.Rate;
 import dev.shakedown.results.text.Formats;
 import java.util.LinkedHashMap;
@@ -143,6 +144,10 @@ final class RunFindings {
   }
 
   private static String subjectOf(PointResult result) {
+    Subject broken = PointResult.subjectThatBroke(result.limits());
+    if (broken != null) {
+      return broken.toString();
+    }
     String gpu = result.params().get(RunHeader.GPU);
     return gpu == null || result.gpuUuid() == null ? Finding.WHOLE_NODE : Finding.gpuSubject(gpu);
   }

@@ -1,8 +1,11 @@
 package dev.shakedown.results.trend;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonValue;
 import dev.shakedown.results.digest.HostFacts;
 import dev.shakedown.results.digest.PointKey;
+import dev.shakedown.results.model.Subject;
 import dev.shakedown.results.summary.Verdict;
 import dev.shakedown.results.text.Formats;
 import java.util.List;
@@ -13,6 +16,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A step in one figure of one node.
  *
+ * @param metric with its subject if it has one, as in {@code speed@gpu:3}; {@code part} is then
+ *     that subject
  * @param index among the node's runs, from 0, of the first after the change; {@code time} is that
  *     run's
  * @param ratio of the level after it to the one before; null if that was 0
@@ -26,6 +31,7 @@ public record Change(
     String scenario,
     Map<String, String> params,
     String metric,
+    @JsonProperty("subject") @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Subject part,
     int index,
     @Nullable String time,
     @Nullable Double ratio,

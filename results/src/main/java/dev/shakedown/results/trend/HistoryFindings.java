@@ -127,7 +127,7 @@ final class HistoryFindings {
       if (limit.verdict() == Verdict.FAIL) {
         findings.add(
             Finding.failure(FindingKind.BROKEN_LIMIT, pointKey.format(), limit.text())
-                .about(pointKey.part()));
+                .about(pointKey.part(limit.subject())));
       } else if (limit.verdict() == Verdict.INCONCLUSIVE) {
         doubt(pointKey.format(), limit.text());
       }
@@ -192,7 +192,7 @@ final class HistoryFindings {
                 + " in a row are";
         findings.add(
             Finding.warning(FindingKind.REGRESSION, each.subject().format(), text)
-                .about(each.subject().part()));
+                .about(each.subject().part(each.gauge().key().subject())));
       }
     }
   }

@@ -169,6 +169,7 @@ final class NodeHistory {
         each.subject().scenario(),
         each.subject().params(),
         each.gauge().name(),
+        each.gauge().key().subject(),
         index,
         run.dated() ? run.started().toString() : null,
         before == 0 ? null : after / before,

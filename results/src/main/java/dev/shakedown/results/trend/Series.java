@@ -3,6 +3,7 @@ package dev.shakedown.results.trend;
 import dev.shakedown.results.digest.Measure;
 import dev.shakedown.results.digest.PointKey;
 import dev.shakedown.results.model.Metric;
+import dev.shakedown.results.model.MetricKey;
 import dev.shakedown.results.stats.ChangePoints;
 import dev.shakedown.results.stats.MedianAndMad;
 import dev.shakedown.results.stats.Rate;
@@ -123,7 +124,7 @@ record Series(
     Rate present = levels.get(levels.size() - 1);
     return new Series(
         pointKey,
-        new Measure(name, Metric.SHARE, Metric.Better.LOWER, Measure.Role.PRIMARY),
+        new Measure(MetricKey.of(name), Metric.SHARE, Metric.Better.LOWER, Measure.Role.PRIMARY),
         runs,
         rates.stream().map(Rate::value).toList(),
         starts,

@@ -67,7 +67,7 @@ public record Trend(
         findings.add(
             Finding.failure(FindingKind.REGRESSION, point, sentence(change))
                 .on(change.node())
-                .about(change.subject().part()));
+                .about(change.subject().part(change.part())));
       } else if (change.weight() == Verdict.INCONCLUSIVE) {
         findings.add(NotChecked.required(point, sentence(change)).on(change.node()));
       }

@@ -10,8 +10,10 @@ import dev.shakedown.results.finding.ReportLine;
 import dev.shakedown.results.folder.FinishedRun;
 import dev.shakedown.results.model.Limit;
 import dev.shakedown.results.model.Link;
+import dev.shakedown.results.model.MetricKey;
 import dev.shakedown.results.model.RunState;
 import dev.shakedown.results.model.ScenarioInfo;
+import dev.shakedown.results.model.Subject;
 import dev.shakedown.results.model.TrialRecord;
 import dev.shakedown.results.summary.Verdict;
 import java.io.IOException;
@@ -68,15 +70,15 @@ class LinkResultsTest {
             .point(1, 1);
     runs.okTimes(1);
     TrialRecord trial = runs.trials().get(0);
-    Map<String, Double> metrics = new HashMap<>();
+    Map<MetricKey, Double> metrics = new HashMap<>();
     List<String> hostNames = List.of("n1", "n2", "ip-3", "n4");
     for (String high : hostNames) {
       for (String low : hostNames.subList(0, hostNames.indexOf(high))) {
-        String name = Link.nameOf(Link.BANDWIDTH, low, high);
-        metrics.put(name, name.contains(slow) ? 1e8 : 1e9);
+        MetricKey key = new MetricKey(Link.BANDWIDTH.name(), Subject.link(low, high));
+        metrics.put(key, key.toString().contains(slow) ? 1e8 : 1e9);
       }
     }
-    metrics.put(Link.SLOWEST.name(), Collections.min(metrics.values()));
+    metrics.put(MetricKey.of(Link.SLOWEST.name()), Collections.min(metrics.values()));
     FinishedRun.write(
         folder,
         runs.header().in(RunState.COMPLETE, "2027-01-01T00:00:01Z"),

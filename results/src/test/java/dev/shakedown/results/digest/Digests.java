@@ -3,6 +3,7 @@ package dev.shakedown.results.digest;
 import dev.shakedown.results.finding.Findings;
 import dev.shakedown.results.model.Limit;
 import dev.shakedown.results.model.Metric;
+import dev.shakedown.results.model.MetricKey;
 import dev.shakedown.results.model.Outcome;
 import dev.shakedown.results.stats.Rate;
 import dev.shakedown.results.summary.FailureGroup;
@@ -28,7 +29,8 @@ public final class Digests {
   private Digests() {}
 
   public static Measure measure(int number) {
-    return new Measure("m" + number, Metric.PER_SECOND, Metric.Better.HIGHER, Measure.Role.PRIMARY);
+    return new Measure(
+        MetricKey.of("m" + number), Metric.PER_SECOND, Metric.Better.HIGHER, Measure.Role.PRIMARY);
   }
 
   /** Each array is the trials of one metric, of which more is better. */
@@ -57,6 +59,7 @@ public final class Digests {
                     null,
                     1,
                     "",
+                    List.of(),
                     null,
                     "",
                     null,

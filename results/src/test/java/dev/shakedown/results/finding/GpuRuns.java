@@ -7,6 +7,7 @@ import dev.shakedown.results.model.AxisKind;
 import dev.shakedown.results.model.Fault;
 import dev.shakedown.results.model.GpuField;
 import dev.shakedown.results.model.GpuSample;
+import dev.shakedown.results.model.MetricKey;
 import dev.shakedown.results.model.Outcome;
 import dev.shakedown.results.model.Plan;
 import dev.shakedown.results.model.Point;
@@ -191,7 +192,7 @@ final class GpuRuns {
             fault,
             null,
             ResourceUsage.NONE,
-            fault == null ? Map.of("speed", 100.0) : Map.of(),
+            fault == null ? Map.of(MetricKey.of("speed"), 100.0) : Map.of(),
             Map.of(),
             IntStream.range(0, readings.size())
                 .mapToObj(poll -> new GpuSample(gpu, poll * POLL_NS, readings.get(poll)))

@@ -98,6 +98,7 @@ class AxisComparisonTest {
         rate,
         List.of(),
         Map.of(),
+        Map.of(),
         null,
         Map.of(),
         null,

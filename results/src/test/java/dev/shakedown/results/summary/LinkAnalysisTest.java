@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.shakedown.results.finding.Finding;
 import dev.shakedown.results.model.Link;
+import dev.shakedown.results.model.MetricKey;
+import dev.shakedown.results.model.Subject;
 import java.util.function.BiPredicate;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -44,10 +46,11 @@ class LinkAnalysisTest {
   private void addTrial(int hosts, BiPredicate<Integer, Integer> slow) {
     for (int high = 1; high < hosts; high++) {
       for (int low = 0; low < high; low++) {
+        Subject link = Subject.link("n" + low, "n" + high);
         survey.add(
-            Link.nameOf(Link.BANDWIDTH, "n" + low, "n" + high),
+            new MetricKey(Link.BANDWIDTH.name(), link),
             slow.test(low, high) ? 4e9 : 10e9 + low * 1e7);
-        survey.add(Link.nameOf(Link.LATENCY, "n" + low, "n" + high), 1500 + high);
+        survey.add(new MetricKey(Link.LATENCY.name(), link), 1500 + high);
       }
     }
   }

@@ -6,6 +6,7 @@ import dev.shakedown.results.model.AxisKind;
 import dev.shakedown.results.model.Fault;
 import dev.shakedown.results.model.Latency;
 import dev.shakedown.results.model.Metric;
+import dev.shakedown.results.model.MetricKey;
 import dev.shakedown.results.model.Plan;
 import dev.shakedown.results.model.Point;
 import dev.shakedown.results.model.ResourceUsage;
@@ -54,7 +55,9 @@ public final class ImportedRun {
       Set<String> latencies) {}
 
   private record Found(
-      Map<String, Double> metrics, Map<String, SparseHistogram> latencies, @Nullable Fault fault) {}
+      Map<MetricKey, Double> metrics,
+      Map<String, SparseHistogram> latencies,
+      @Nullable Fault fault) {}
 
   /** A name that is fit for a metric or an axis, whatever its letter case and spacing were. */
   public static String nameOf(String text) {
@@ -74,7 +77,7 @@ public final class ImportedRun {
       Map<Metric, Double> metrics,
       Map<String, SparseHistogram> latencies) {
     Kind kind = kindOf(source, pointKey);
-    Map<String, Double> values = new LinkedHashMap<>();
+    Map<MetricKey, Double> values = new LinkedHashMap<>();
     metrics.forEach(
         (metric, value) -> {
           if (!kind.metrics
@@ -87,7 +90,7 @@ public final class ImportedRun {
           if (!Double.isFinite(value)) {
             throw new BadInputException(pointKey.format() + " has no number for " + metric.name());
           }
-          values.put(metric.name(), value);
+          values.put(MetricKey.of(metric.name()), value);
         });
     kind.latencies.addAll(latencies.keySet());
     trialsOf(pointKey).add(new Found(values, latencies, null));
