@@ -26,6 +26,9 @@ void announce_latency(const char *name, const struct histogram *histogram);
 /* The last line of a program that succeeded. Exit status 0 without it is a failure. */
 void announce_done(void);
 
-/* Reports an outcome ("wrong", "failed", "exhausted" or "error") and exits. */
+/*
+ * Reports a fault and exits. The outcome is "wrong", "failed", "exhausted" or "error". Fields may
+ * follow it, as in "failed;call=cuInit;code=3".
+ */
 _Noreturn void announce_fault(const char *outcome, const char *format, ...)
     __attribute__((format(printf, 2, 3)));

@@ -60,11 +60,11 @@ static void check_allreduce(const struct operands *it) {
   for (int i = 0; i < terms(it); i++) {
     uint32_t found = ((uint32_t *)it->in)[i], expected = term(it, i) * multiple;
     if (found != expected)
-      report_fault("wrong",
-                   "sum %" PRId64
-                   " at rank %d, of %zu bytes, is corrupt at offset %d: expected %" PRIu32
-                   ", found %" PRIu32,
-                   it->number, job.rank, it->bytes, 4 * i, expected, found);
+      report_rank_fault("wrong",
+                        "sum %" PRId64
+                        " at rank %d, of %zu bytes, is corrupt at offset %d: expected %" PRIu32
+                        ", found %" PRIu32,
+                        it->number, job.rank, it->bytes, 4 * i, expected, found);
   }
 }
 

@@ -17,11 +17,12 @@ void job_failed(int error) {
   MPI_Error_class(error, &kind);
   MPI_Error_string(kind, text, &length);
   if (kind == MPI_ERR_TRUNCATE) {
-    report_fault("wrong", "rank %d got a repeated or overlong message in %s", job.rank, doing.call);
+    report_rank_fault("wrong", "rank %d got a repeated or overlong message in %s", job.rank,
+                      doing.call);
   }
   /* If a peer has crashed, this is only its echo, and must not be heard first. */
   clock_sleep_until(clock_now() + SECOND / 2);
-  report_fault("failed", "%s of rank %d: %s", doing.call, job.rank, text);
+  report_rank_fault("failed", "%s of rank %d: %s", doing.call, job.rank, text);
 }
 
 int64_t job_option(const char *name) {
@@ -30,7 +31,8 @@ int64_t job_option(const char *name) {
 
 void *job_allocate(size_t bytes) {
   void *memory = malloc(bytes);
-  if (memory == NULL) report_fault("error", "rank %d cannot allocate %zu bytes", job.rank, bytes);
+  if (memory == NULL)
+    report_rank_fault("error", "rank %d cannot allocate %zu bytes", job.rank, bytes);
   return memory;
 }
 

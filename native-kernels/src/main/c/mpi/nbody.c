@@ -86,11 +86,11 @@ static void check_against_serial(void) {
   for (int i = 0; i < 3 * ring.block; i++) {
     double serial = bodies_get(&ring.all, AX + i % 3, first + i / 3);
     if (!(fabs(ring.sums[i] - serial) <= tolerance * largest))
-      report_fault("wrong", "body %d of rank %d differs from the serial result", first + i / 3,
-                   job.rank);
+      report_rank_fault("wrong", "body %d of rank %d differs from the serial result", first + i / 3,
+                        job.rank);
   }
   if (!(reference_error(&ring.all, first, last, SAMPLES, &(uint64_t){pattern_seed}) <= tolerance))
-    report_fault("wrong", "the forces of rank %d differ from the FP64 reference", job.rank);
+    report_rank_fault("wrong", "the forces of rank %d differ from the FP64 reference", job.rank);
 }
 
 static void create_ring(void) {
@@ -101,7 +101,7 @@ static void create_ring(void) {
   ring.forces = kernels_select("best", fp64)->forces;
   if (!bodies_create(&ring.all, ring.block * job.ranks, fp64, pattern_seed) ||
       !bodies_create(&ring.meeting, 2 * ring.block, fp64, 0))
-    report_fault("error", "rank %d has no memory for its bodies", job.rank);
+    report_rank_fault("error", "rank %d has no memory for its bodies", job.rank);
   ring.meeting.count = ring.block;
   ring.own = ring.meeting;
   for (int field = 0; field < FIELDS; field++) {

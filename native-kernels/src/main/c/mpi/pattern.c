@@ -65,6 +65,8 @@ void pattern_reject(struct label label, size_t bytes, const char *format, ...) {
   if (label.to == ANYBODY)
     report_fault("wrong", "broadcast %" PRId64 ", of %zu bytes, %s", label.number, bytes,
                  complaint);
-  report_fault("wrong", "message %" PRId64 " from rank %d to rank %d, of %zu bytes, %s",
+  char heading[64];
+  snprintf(heading, sizeof heading, "wrong;ranks=%d,%d", label.from, label.to);
+  report_fault(heading, "message %" PRId64 " from rank %d to rank %d, of %zu bytes, %s",
                label.number, label.from, label.to, bytes, complaint);
 }

@@ -162,3 +162,13 @@ void report_fault(const char *outcome, const char *format, ...) {
   clock_sleep_until(clock_now() + 2 * SECOND);
   _exit(EXIT_FAILURE);
 }
+
+void report_rank_fault(const char *outcome, const char *format, ...) {
+  char heading[64], text[MAX_LINE_LENGTH];
+  snprintf(heading, sizeof heading, "%s;ranks=%d", outcome, own_rank);
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(text, sizeof text, format, arguments);
+  va_end(arguments);
+  report_fault(heading, "%s", text);
+}

@@ -32,3 +32,7 @@ void report_value(const char *name, const char *format, ...) __attribute__((form
 
 _Noreturn void report_fault(const char *outcome, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
+
+/* Reports a fault of this rank in particular, so that the harness names its host. */
+_Noreturn void report_rank_fault(const char *outcome, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));

@@ -50,7 +50,7 @@ static void *allocate_pages(size_t size) {
   size_t page = size < LARGE ? SMALL : LARGE;
   void *memory = NULL;
   if (posix_memalign(&memory, page, size) != 0)
-    report_fault("error", "rank %d cannot allocate %zu bytes", job.rank, size);
+    report_rank_fault("error", "rank %d cannot allocate %zu bytes", job.rank, size);
   if (page == LARGE) madvise(memory, size, MADV_HUGEPAGE); /* a host may have none */
   return memory;
 }

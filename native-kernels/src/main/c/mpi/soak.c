@@ -111,7 +111,8 @@ static void check_envelope(struct post *post, MPI_Status *status) {
 /* At once, so that a request which is reported before its bytes are there is caught. */
 static void finish(int index, MPI_Status *status) {
   if (index < 0 || index >= soak.count || soak.awaited[index] == NOBODY)
-    report_fault("wrong", "rank %d was told of a request that it was not waiting for", job.rank);
+    report_rank_fault("wrong", "rank %d was told of a request that it was not waiting for",
+                      job.rank);
   struct post *post = &soak.posts[index];
   soak.awaited[index] = NOBODY;
   if (!post->outgoing) check_envelope(post, status), doing.messages++;
@@ -209,7 +210,7 @@ static void end_soak(void) {
     int stray;
     CALL(NOBODY, MPI_Iprobe, MPI_ANY_SOURCE, MPI_ANY_TAG, soak.communicators[i], &stray,
          soak.statuses);
-    if (stray) report_fault("wrong", "rank %d was left with a repeated message", job.rank);
+    if (stray) report_rank_fault("wrong", "rank %d was left with a repeated message", job.rank);
     if (i > 0) CALL(NOBODY, MPI_Comm_free, &soak.communicators[i]);
   }
   stride_end();

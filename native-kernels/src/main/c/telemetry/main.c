@@ -52,10 +52,11 @@ static bool hear_xids(void) {
 
 /* Records the error, and any Xid that came with it, and ends the watch. */
 static _Noreturn void fail_gpu(const char *call) {
-  char *explanation = strdupa(nvml_explain());
+  char *explanation = strdupa(nvml_explain()), heading[128];
+  snprintf(heading, sizeof heading, "failed;call=%s;code=%u", call, nvml_result);
   announce_sample("nvml_error=%u", nvml_result);
   hear_xids();
-  announce_fault("failed", "%s: %s", call, explanation);
+  announce_fault(heading, "%s: %s", call, explanation);
 }
 
 /* The wait for events says that a GPU is lost when any is, so only the other calls accuse this one.

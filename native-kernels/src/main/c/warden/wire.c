@@ -72,9 +72,10 @@ void event_send_text(struct event event, const char *text, size_t length) {
 }
 
 void event_send_unstartable(uint32_t id, const char *call) {
+  struct event event = {.kind = EVENT_UNSTARTABLE, .id = id, .a = errno};
   char text[256];
   snprintf(text, sizeof text, "%s: %s", call, strerror(errno));
-  event_send_refusal(id, text);
+  event_send_text(event, text, strlen(text));
 }
 
 void event_send_refusal(uint32_t id, const char *why) {

@@ -21,7 +21,7 @@ void command_free(struct command *command);
 enum event_kind {
   EVENT_READY,          /* text: the scratch folder */
   EVENT_STARTED,        /* a: pid; b: its keeper's */
-  EVENT_UNSTARTABLE,    /* text: why */
+  EVENT_UNSTARTABLE,    /* a: errno, or 0; text: why */
   EVENT_ANNOUNCED,      /* text: the line, less its prefix */
   EVENT_PRINTED,        /* a program that makes no announcements wrote something */
   EVENT_SIGNALLED,      /* a: the signal, or 0 when standard input was closed */

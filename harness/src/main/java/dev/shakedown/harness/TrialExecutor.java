@@ -1,7 +1,6 @@
 package dev.shakedown.harness;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 import dev.shakedown.harness.client.Clients;
 import dev.shakedown.harness.client.StopMethod;
@@ -186,7 +185,7 @@ final class TrialExecutor {
             snapshot);
     Diagnosis diagnosis = ports.explain(plain, processes.culprit());
     if (info.expects(diagnosis.fault().outcome())) {
-      if (diagnosis.fault().signature().startsWith(ExhaustedResource.PORTS.lead())
+      if (diagnosis.fault().ranOutOf(ExhaustedResource.PORTS)
           && trial.takesAsExpected(ports, plain.fault().outcome())) {
         return measured(trial, diagnosis.fault(), diagnosis.files(), halt);
       }
@@ -209,9 +208,9 @@ final class TrialExecutor {
         environment.hasGpu() ? Timeline.print(moments, processes.faultAt()) : "");
     files.values().removeIf(String::isEmpty);
     Fault fault =
-        withBystanders(ofGpu.map(diagnosis.fault()::mentioning).orElse(diagnosis.fault()));
+        withBystanders(ofGpu.map(diagnosis.fault()::withAccompanying).orElse(diagnosis.fault()));
     if (halt == StopReason.WEDGED) {
-      fault = fault.mentioning(Fault.of(Outcome.HUNG, "MPS did not recover"));
+      fault = fault.withNote("MPS did not recover");
     }
     return new TrialResult(
         fault,
@@ -228,17 +227,9 @@ final class TrialExecutor {
 
   /** On the CPU, one client's fate says nothing of another's. */
   private Fault withBystanders(Fault fault) {
-    Map<String, Long> fates =
-        environment.hasGpu() ? processes.fatesOf(Clients.BYSTANDER) : Map.of();
-    return fates.isEmpty()
-        ? fault
-        : new Fault(
-            fault.outcome(),
-            fault.signature() + "; bystanders " + String.join(" or ", fates.keySet()),
-            fault.detail()
-                + fates.entrySet().stream()
-                    .map(fate -> fate.getValue() + " " + fate.getKey())
-                    .collect(joining(", ", "; bystanders: ", "")));
+    return environment.hasGpu()
+        ? fault.withBystanders(processes.fatesOf(Clients.BYSTANDER))
+        : fault;
   }
 
   /** After a client was cut off, a wedged GPU may give errors as well as hang. */

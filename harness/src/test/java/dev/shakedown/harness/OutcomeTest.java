@@ -8,6 +8,7 @@ import dev.shakedown.harness.process.Launch;
 import dev.shakedown.harness.process.Signal;
 import dev.shakedown.harness.process.StopTimeouts;
 import dev.shakedown.harness.process.TrialEnded;
+import dev.shakedown.results.model.Cause;
 import dev.shakedown.results.model.Fault;
 import dev.shakedown.results.model.Metric;
 import dev.shakedown.results.model.Outcome;
@@ -161,7 +162,12 @@ class OutcomeTest {
                     trial ->
                         trial.start(Launch.of("job", List.of("/no/such/program"))).awaitSuccess())
                 .fault())
-        .isEqualTo(Fault.of(Outcome.ERROR, "cannot start job: exec: No such file or directory"));
+        .extracting(Fault::outcome, Fault::cause, Fault::code, Fault::signature)
+        .containsExactly(
+            Outcome.ERROR,
+            Cause.CANNOT_START,
+            2,
+            "cannot start job: exec: No such file or directory");
     assertThat(
             rig.run(trial -> trial.start(TrialFixture.misbehave("exit=127")).awaitSuccess())
                 .outcome())

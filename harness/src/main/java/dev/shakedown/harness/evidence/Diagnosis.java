@@ -6,8 +6,11 @@ import dev.shakedown.harness.process.FailedProcess;
 import dev.shakedown.harness.process.ProcessOutput;
 import dev.shakedown.harness.process.TrialProcesses;
 import dev.shakedown.results.folder.RunFolder;
+import dev.shakedown.results.model.Cause;
 import dev.shakedown.results.model.Fault;
 import dev.shakedown.results.model.Outcome;
+import dev.shakedown.results.model.Quote;
+import dev.shakedown.results.model.Signals;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -20,6 +23,7 @@ import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A trial's fault with its final signature, and the evidence for it.
@@ -28,6 +32,7 @@ import java.util.stream.Stream;
  */
 public record Diagnosis(Fault fault, Map<String, String> files) {
   private static final int MAX_NAMED = 3;
+  private static final int SIGABRT = 6;
   private static final Pattern JVM_OUT_OF_MEMORY =
       Pattern.compile(
           "There is insufficient memory for the Java Runtime|java\\.lang\\.OutOfMemoryError");
@@ -70,11 +75,9 @@ public record Diagnosis(Fault fault, Map<String, String> files) {
             : ofRank(fault, failedProcess, snapshot)
                 .orElseGet(() -> refine(fault, failedProcess, stuck, crash));
     if (failedProcess.advice() != null) {
-      named =
-          new Fault(
-              named.outcome(), named.signature(), named.detail() + "; " + failedProcess.advice());
+      named = named.withNote(failedProcess.advice());
     }
-    return new Diagnosis(named, files);
+    return new Diagnosis(named.withSurvivor(fault.survivor()), files);
   }
 
   private static Optional<Fault> ofRank(
@@ -91,37 +94,29 @@ public record Diagnosis(Fault fault, Map<String, String> files) {
   private static Fault seenThroughJvm(Fault fault, FailedProcess failedProcess) {
     if (fault.outcome() != Outcome.WRONG
         && JVM_OUT_OF_MEMORY.matcher(failedProcess.output()).find()) {
-      return Fault.of(
-          Outcome.ERROR,
-          "the benchmark's JVM ran out of memory or threads; check ulimit -v and -u");
+      return Fault.of(Outcome.ERROR, Cause.JVM_OUT_OF_MEMORY);
     }
     Matcher report = JVM_CRASH.matcher(failedProcess.output());
-    if (fault.outcome() != Outcome.CRASHED || !report.find()) {
+    if (fault.outcome() != Outcome.CRASHED || fault.signal() != SIGABRT || !report.find()) {
       return fault;
     }
-    String cause =
-        report.group(1)
-            + " in "
-            + (report.group(3) == null ? "" : report.group(3) + " of ")
-            + report.group(2);
-    return new Fault(
-        fault.outcome(),
-        fault.signature().replace("SIGABRT", cause),
-        fault.detail().replace("SIGABRT", cause));
+    String function = report.group(3) == null ? "" : report.group(3) + " of ";
+    return fault
+        .withSignal(Signals.numberOf(report.group(1)))
+        .withPlace(function + report.group(2));
   }
 
   /** A timed loop announces none of its calls, so one that hangs is named by its stack. */
   private static Fault namingCall(
       Fault fault, FailedProcess failedProcess, ProcessTreeSnapshot snapshot) {
+    if (fault.outcome() != Outcome.HUNG || (fault.phase() != null && fault.call() != null)) {
+      return fault;
+    }
     return snapshot.processes.stream()
-        .filter(view -> view.pid == failedProcess.pid() && fault.outcome() == Outcome.HUNG)
+        .filter(view -> view.pid == failedProcess.pid())
         .flatMap(view -> HangLocation.apiCall(view).stream())
-        .filter(call -> !fault.signature().contains("("))
-        .map(call -> fault.signature() + " (" + call + ")")
-        .map(
-            named ->
-                new Fault(fault.outcome(), named, fault.detail().replace(fault.signature(), named)))
         .findAny()
+        .map(fault::withPlace)
         .orElse(fault);
   }
 
@@ -141,17 +136,16 @@ public record Diagnosis(Fault fault, Map<String, String> files) {
               .collect(joining("; "));
       Optional<String> line =
           stuck.get(0).weight() > 0 ? Optional.empty() : ErrorLine.last(failedProcess.output());
-      String rest = fault.detail().replaceFirst("^.*?: ", "; "); // how long, and any survivor
-      return new Fault(
-          fault.outcome(),
-          where + quoting(", after", line.map(ErrorLine::masked)),
-          where + quoting(", after", line.map(ErrorLine::shortened)) + rest);
+      return fault.withCause(Cause.STUCK).withPlace(where).withQuote(quote(line));
     }
     if (fault.outcome() == Outcome.CRASHED || fault.outcome() == Outcome.FAILED) {
-      String site = crash.map(note -> siteOf(note, failedProcess)).orElse("");
+      Fault located = crash.map(dump -> withCrashSite(fault, dump, failedProcess)).orElse(fault);
+      boolean hasSite =
+          located.place() != null
+              || crash.filter(dump -> dump.pid() != failedProcess.pid()).isPresent();
       // A program that exits has usually said why. One that crashes was cut off in mid-progress.
       String lastWords =
-          !site.isEmpty()
+          hasSite
               ? ""
               : fault.outcome() == Outcome.CRASHED
                   ? failedProcess.complaint()
@@ -160,17 +154,16 @@ public record Diagnosis(Fault fault, Map<String, String> files) {
           failedProcess.matchedLine() != null
               ? ErrorLine.last(failedProcess.matchedLine())
               : ErrorLine.likeAnError(failedProcess.output()).or(() -> ErrorLine.last(lastWords));
-      return new Fault(
-          fault.outcome(),
-          fault.signature() + site + quoting(":", line.map(ErrorLine::masked)),
-          fault.detail() + site + quoting(":", line.map(ErrorLine::shortened)));
+      return located.withQuote(quote(line));
     }
     return fault;
   }
 
-  private static String siteOf(CrashDump crash, FailedProcess failedProcess) {
-    String where = HangLocation.ofCrash(crash.frames());
-    return crash.pid() == failedProcess.pid() ? where : ", after " + crash.fate() + where;
+  private static Fault withCrashSite(Fault fault, CrashDump crash, FailedProcess failedProcess) {
+    Fault placed = fault.withPlace(HangLocation.ofCrash(crash.frames()));
+    return crash.pid() == failedProcess.pid()
+        ? placed
+        : placed.withCrashedChild(crash.name(), crash.signal());
   }
 
   /**
@@ -199,7 +192,11 @@ public record Diagnosis(Fault fault, Map<String, String> files) {
     return stuck;
   }
 
-  private static String quoting(String lead, Optional<String> line) {
-    return line.filter(text -> !text.isEmpty()).map(text -> lead + " \"" + text + "\"").orElse("");
+  private static @Nullable Quote quote(Optional<String> line) {
+    if (line.isEmpty()) {
+      return null;
+    }
+    String masked = ErrorLine.masked(line.get());
+    return new Quote(masked.isEmpty() ? null : masked, ErrorLine.shortened(line.get()));
   }
 }

@@ -1,6 +1,7 @@
 package dev.shakedown.harness.evidence;
 
 import dev.shakedown.harness.host.HostInventory;
+import dev.shakedown.results.model.Quote;
 import dev.shakedown.results.secret.ProcessSecrets;
 import dev.shakedown.results.text.Formats;
 import java.util.List;
@@ -117,6 +118,10 @@ public final class ErrorLine {
       text = text.replaceFirst(HELD, Matcher.quoteReplacement(word));
     }
     return shortened(text);
+  }
+
+  public static Quote quote(String line) {
+    return new Quote(masked(line), shortened(line));
   }
 
   public static String shortened(String printed) {

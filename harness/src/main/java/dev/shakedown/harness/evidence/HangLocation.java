@@ -78,17 +78,14 @@ record HangLocation(String text, int weight, String stack) {
         stack);
   }
 
-  /**
-   * Such as {@code " in parse < main"}; empty if a crash was in no code that tells of its cause.
-   */
+  /** Returns the place of a crash, such as {@code parse < main}, or "" if no frame names one. */
   static String ofCrash(List<Frame> frames) {
     List<Frame> compiled = frames.stream().takeWhile(frame -> !inInterpreter(frame)).toList();
     // A library's inner functions are mostly nameless, and differ with its version.
-    return chain(
-        "",
-        own(compiled.subList(Math.max(0, outermostApiCall(compiled)), compiled.size())).stream()
-            .map(name -> name.replaceFirst("^PMPI", "MPI"))
-            .limit(OWN_FRAMES));
+    return own(compiled.subList(Math.max(0, outermostApiCall(compiled)), compiled.size())).stream()
+        .map(name -> name.replaceFirst("^PMPI", "MPI"))
+        .limit(OWN_FRAMES)
+        .collect(joining(" < "));
   }
 
   /** The call into MPI or CUDA that it is in, if any. */

@@ -92,7 +92,7 @@ public final class ProcessTreeSnapshot {
                     new RankCrash(
                         crash.signal(),
                         nameOfRank(crash.pid()),
-                        HangLocation.ofCrash(crash.frames()).replaceFirst("^ in ", ""),
+                        HangLocation.ofCrash(crash.frames()),
                         false));
     return Stream.concat(handling, noted).findFirst();
   }

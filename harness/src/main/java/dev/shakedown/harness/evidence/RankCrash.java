@@ -3,6 +3,7 @@ package dev.shakedown.harness.evidence;
 import static java.util.Objects.requireNonNull;
 
 import dev.shakedown.harness.process.Signal;
+import dev.shakedown.results.model.Cause;
 import dev.shakedown.results.model.Fault;
 import dev.shakedown.results.model.Outcome;
 import dev.shakedown.results.text.Formats;
@@ -93,13 +94,13 @@ public record RankCrash(int signal, String who, String where, boolean inHandler)
     if (crash.isEmpty() && checker.isEmpty()) {
       return Optional.empty();
     }
-    String where =
+    String place =
         crash
             .map(RankCrash::where)
-            .filter(place -> !place.isEmpty())
+            .filter(known -> !known.isEmpty())
             .or(() -> first(CALL, text).map(call -> call.group(1)))
-            .map(place -> " in " + place)
             .orElse("");
+    String where = place.isEmpty() ? "" : " in " + place;
     Optional<String> heap =
         first(HEAP, output).map(line -> ErrorLine.shortened(Formats.line(line.group()).strip()));
     String ending =
@@ -117,9 +118,13 @@ public record RankCrash(int signal, String who, String where, boolean inHandler)
     String anyone = crash.isPresent() ? "a rank" : "a process";
     return Optional.of(
         new Fault(
-            Outcome.CRASHED,
-            anyone + what.replaceAll("0x\\p{XDigit}{6,}", "N"),
-            crash.map(RankCrash::who).filter(who -> !who.isEmpty()).orElse(anyone) + what));
+                Outcome.CRASHED,
+                anyone + what.replaceAll("0x\\p{XDigit}{6,}", "N"),
+                crash.map(RankCrash::who).filter(who -> !who.isEmpty()).orElse(anyone) + what)
+            .withCause(Cause.RANK_CRASHED)
+            .withRole("rank")
+            .withSignal(crash.map(RankCrash::signal).orElse(0))
+            .withPlace(place));
   }
 
   private static Optional<RankCrash> fromLauncher(String text, ProcessTreeSnapshot snapshot) {

@@ -8,10 +8,14 @@ import dev.shakedown.harness.process.StopTimeouts;
 import dev.shakedown.harness.process.Supervisor;
 import dev.shakedown.harness.process.TrialEnded;
 import dev.shakedown.harness.process.TrialProcesses;
+import dev.shakedown.results.model.Cause;
+import dev.shakedown.results.model.Fault;
+import dev.shakedown.results.model.Outcome;
 import dev.shakedown.results.text.Formats;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
 
@@ -21,12 +25,28 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ToolRun {
 
+  private static final Integer ENOENT = 2;
+
   private final TrialProcesses processes;
   private final Child child;
   private final Duration deadline;
 
-  /** What it printed, and why it did not succeed, if it did not. */
-  public record Result(String output, @Nullable String trouble) {}
+  /**
+   * What came of running the tool.
+   *
+   * @param trouble why it did not succeed, in words that follow its name; null if it succeeded
+   * @param fault the same as data; null if it succeeded or was interrupted
+   */
+  public record Result(String output, @Nullable String trouble, @Nullable Fault fault) {
+    public boolean exitedWith(int status) {
+      return fault != null && fault.cause() == Cause.EXITED && Objects.equals(fault.code(), status);
+    }
+
+    /** Whether it was still running at its deadline. */
+    public boolean timedOut() {
+      return fault != null && (fault.outcome() == Outcome.HUNG || fault.outcome() == Outcome.SLOW);
+    }
+  }
 
   public ToolRun(
       Supervisor supervisor, Cancellation cancellation, Duration deadline, String... command)
@@ -51,23 +71,28 @@ public final class ToolRun {
 
   public Result await() {
     String trouble = null;
+    Fault fault = null;
     try (processes) {
       try {
         child.awaitSuccess();
       } catch (CancellationException e) {
         trouble = "was interrupted";
       } catch (TrialEnded e) {
-        trouble =
-            switch (e.fault().outcome()) {
-              case HUNG, SLOW -> "gave no answer in " + Formats.elapsed(deadline);
-              case ERROR ->
-                  e.fault().detail().contains("No such file")
-                      ? "is not installed"
-                      : "could not run: " + e.fault().detail();
-              default -> "failed";
-            };
+        fault = e.fault();
+        trouble = describe(fault);
       }
     }
-    return new Result(child.output(), trouble);
+    return new Result(child.output(), trouble, fault);
+  }
+
+  private String describe(Fault fault) {
+    if (fault.cause() == Cause.CANNOT_START && ENOENT.equals(fault.code())) {
+      return "is not installed";
+    }
+    return switch (fault.outcome()) {
+      case HUNG, SLOW -> "gave no answer in " + Formats.elapsed(deadline);
+      case ERROR -> "could not run: " + fault.detail();
+      default -> "failed";
+    };
   }
 }

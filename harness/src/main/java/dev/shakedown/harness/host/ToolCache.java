@@ -45,7 +45,7 @@ public final class ToolCache {
               + ErrorLine.likeAnError(reading.output())
                   .or(() -> ErrorLine.last(reading.output()))
                   .map(
-                      line -> ErrorLine.shortened(line.replaceFirst("^@shakedown fault \\w+ ", "")))
+                      line -> ErrorLine.shortened(line.replaceFirst("^@shakedown fault \\S+ ", "")))
                   .orElse("it " + reading.trouble()));
     }
     return reading.output();

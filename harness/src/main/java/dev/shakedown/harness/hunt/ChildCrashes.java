@@ -5,7 +5,9 @@ import dev.shakedown.harness.evidence.ProcessTreeSnapshot;
 import dev.shakedown.harness.evidence.RankCrash;
 import dev.shakedown.harness.process.Child;
 import dev.shakedown.harness.process.TrialProcesses;
+import dev.shakedown.results.model.Cause;
 import dev.shakedown.results.model.Fault;
+import dev.shakedown.results.model.HuntSpec;
 import dev.shakedown.results.model.Outcome;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -37,11 +39,11 @@ final class ChildCrashes {
 
   /** For a trial whose processes have all gone without showing a fault. */
   void checkCleanTrial() {
-    String account = "command " + command.awaitExit();
+    Fault exit = command.awaitExit().toFault(HuntSpec.ROLE);
     if (CrashHandler.anyCrashIn(processes.folder())
         || isReportedByAShell()
         || isReportedByALauncher()) {
-      fail(account);
+      fail(exit);
     }
   }
 
@@ -61,12 +63,7 @@ final class ChildCrashes {
         && fault.outcome().compareTo(Outcome.FAILED) <= 0) {
       return; // the diagnosis will call it the crash of that rank
     }
-    fail(
-        switch (fault.outcome()) {
-          case HUNG -> "command hung";
-          case SLOW -> "command reached the timeout";
-          default -> fault.signature();
-        });
+    fail(fault);
   }
 
   /** The library is the better witness, since any program may print these words. */
@@ -80,9 +77,9 @@ final class ChildCrashes {
   }
 
   /** The diagnosis adds which process crashed, and where. */
-  private void fail(String account) {
-    String told = isReportedByAShell() ? account + ", after a child crashed" : account;
-    command.fail(new Fault(Outcome.CRASHED, told, told));
+  private void fail(Fault ofCommand) {
+    Cause cause = isReportedByAShell() ? Cause.SHELL_REPORTED_CRASH : Cause.CHILD_CRASHED;
+    command.fail(Fault.of(Outcome.CRASHED, cause).withRole(HuntSpec.ROLE).withEarlier(ofCommand));
     command.advise(ADVICE);
   }
 }

@@ -186,7 +186,9 @@ final class HuntTrial {
 
   private static Launch launch(HuntSpec hunt, Point point, TrialId id) {
     Launch launch =
-        Launch.of("command", hunt.commandAt(point)).in(hunt.directory()).judgedBy(hunt.criteria());
+        Launch.of(HuntSpec.ROLE, hunt.commandAt(point))
+            .in(hunt.directory())
+            .judgedBy(hunt.criteria());
     String usersLocale =
         System.getProperty("shakedown.lcAll"); // set if the script had to change it
     if (usersLocale != null) {

@@ -143,10 +143,7 @@ final class HuntValidator {
       processes.start(harmless).awaitExit();
     } catch (TrialEnded e) {
       throw new BadInputException(
-          refusal
-              + " is not one that grep -E takes: "
-              + e.fault().detail().replaceFirst("^.*?: ", ""),
-          e);
+          refusal + " is not one that grep -E takes: " + e.fault().message(), e);
     }
   }
 }

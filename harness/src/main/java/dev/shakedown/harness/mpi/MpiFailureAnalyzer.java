@@ -12,6 +12,7 @@ import dev.shakedown.harness.process.Child;
 import dev.shakedown.harness.process.Exit;
 import dev.shakedown.harness.process.FailedProcess;
 import dev.shakedown.results.folder.RunFolder;
+import dev.shakedown.results.model.Cause;
 import dev.shakedown.results.model.ExhaustedResource;
 import dev.shakedown.results.model.Fault;
 import dev.shakedown.results.model.Outcome;
@@ -40,8 +41,6 @@ final class MpiFailureAnalyzer implements FailureAnalyzer {
       Pattern.compile(
           "(?i)^(?!.*TMPDIR)(ssh: |srun: error: |.*(no such file|permission denied|unknown"
               + " option|unrecognized|could not access|not found))");
-
-  private static final Pattern RANK = Pattern.compile("\\brank (\\d{1,9})");
 
   private final MpiLaunchConfig config;
   private final Child launcher;
@@ -93,18 +92,13 @@ final class MpiFailureAnalyzer implements FailureAnalyzer {
             ? ""
             : lines.stream().limit(MAX_BESIDE_STACK).collect(joining())
                 + snapshot.stackOfRank(rankStates.byInterest().get(0).number()));
-    String progress =
-        "; after "
-            + Formats.elapsed(Duration.ofNanos(frozenAt - launcher.startedAt()))
-            + " and "
-            + Formats.count(rankStates.messages(), "message");
-    return new Diagnosis(
-        new Fault(
-            fault.outcome(),
-            fault.signature(),
-            fault.detail()
-                + (fault.outcome() == Outcome.ERROR || rankStates.messages() == 0 ? "" : progress)),
-        files);
+    if (fault.outcome() != Outcome.ERROR && rankStates.messages() > 0) {
+      String time = Formats.elapsed(Duration.ofNanos(frozenAt - launcher.startedAt()));
+      fault =
+          fault.withNote(
+              "after " + time + " and " + Formats.count(rankStates.messages(), "message"));
+    }
+    return new Diagnosis(fault.withSurvivor(plain.fault().survivor()), files);
   }
 
   Fault unfinished(RankStates rankStates, String how) {
@@ -113,37 +107,29 @@ final class MpiFailureAnalyzer implements FailureAnalyzer {
     List<String> missing =
         rankStates.all().stream().filter(rank -> !rank.ended()).map(rankStates::name).toList();
     return new Fault(
-        Outcome.FAILED,
-        signature,
-        "the launcher "
-            + how
-            + ", and there is no end record from "
-            + Formats.some(missing, MAX_LINKS, ", ")
-            + ", in "
-            + rankStates.phase());
+            Outcome.FAILED,
+            signature,
+            "the launcher "
+                + how
+                + ", and there is no end record from "
+                + Formats.some(missing, MAX_LINKS, ", ")
+                + ", in "
+                + rankStates.phase())
+        .withCause(Cause.JOB_UNFINISHED)
+        .withPhase(rankStates.phase());
   }
 
   private Fault cause(
       Fault seen, RankStates rankStates, String output, ProcessTreeSnapshot snapshot) {
-    String prefix = MpiJob.ROLE + ": ";
-    boolean announced = seen.signature().startsWith(prefix);
-    Fault told =
-        announced
-            ? new Fault(
-                seen.outcome(),
-                seen.signature().substring(prefix.length()),
-                seen.detail().substring(prefix.length()))
-            : seen;
+    boolean announced = seen.cause() == Cause.REPORTED && MpiJob.ROLE.equals(seen.role());
+    Fault told = announced ? seen.withCause(Cause.RANK_REPORTED).withRole("rank") : seen;
     boolean anyStarted = rankStates.all().stream().anyMatch(RankState::started);
     if (announced && seen.outcome() != Outcome.FAILED) {
       return placed(told, rankStates);
     }
     if (rankStates.hasDoomed()) {
       return seen.outcome() == Outcome.HUNG
-          ? new Fault(
-              Outcome.HUNG,
-              "the job did not end once it had lost a rank",
-              "the job did not end once it had lost a rank: " + waits(rankStates))
+          ? jobHung("the job did not end once it had lost a rank", rankStates)
           : told;
     }
     String said = output.replaceAll("@shakedown .*\n?", "");
@@ -158,7 +144,7 @@ final class MpiFailureAnalyzer implements FailureAnalyzer {
     if (exit.isEmpty()
         || exit.get().signal() != 0
         || seen.outcome() == Outcome.LEAKED
-        || seen.detail().startsWith("lost sight")) {
+        || seen.cause() == Cause.SUPERVISION_LOST) {
       return seen;
     }
     if (!anyStarted) {
@@ -166,7 +152,10 @@ final class MpiFailureAnalyzer implements FailureAnalyzer {
     }
     return quoting(
         rankStates.all().stream().allMatch(RankState::ended)
-            ? Fault.of(Outcome.FAILED, "every rank finished, but the launcher " + exit.get())
+            ? Fault.of(
+                Outcome.FAILED,
+                Cause.LAUNCHER_FAILED,
+                "every rank finished, but the launcher " + exit.get())
             : unfinished(rankStates, exit.get().toString()),
         said);
   }
@@ -176,32 +165,27 @@ final class MpiFailureAnalyzer implements FailureAnalyzer {
     Fault fault =
         quoting(
             new Fault(
-                PROVEN.contains(config) || ExhaustedResource.markedIn(said).isPresent()
-                    ? outcome
-                    : Outcome.ERROR,
-                "no rank started",
-                "no rank started, and the launcher " + how),
+                    PROVEN.contains(config) || ExhaustedResource.markedIn(said).isPresent()
+                        ? outcome
+                        : Outcome.ERROR,
+                    "no rank started",
+                    "no rank started, and the launcher " + how)
+                .withCause(Cause.NO_RANK_STARTED),
             said);
     return config.isLocal()
         ? fault
-        : fault.mentioning(
-            Fault.of(outcome, "every host must be reachable, and see " + config.cacheFolder()));
+        : fault.withNote("every host must be reachable, and see " + config.cacheFolder());
   }
 
   /** So that a host which keeps corrupting messages stands out in the table of failures. */
   private Fault placed(Fault wrong, RankStates rankStates) {
     String hosts =
-        RANK.matcher(wrong.detail())
-            .results()
-            .map(found -> Integer.parseInt(found.group(1)))
-            .filter(number -> number < rankStates.all().size())
+        wrong.ranks().stream()
+            .filter(number -> number >= 0 && number < rankStates.all().size())
             .map(number -> rankStates.all().get(number).host())
             .distinct()
             .collect(joining(" to "));
-    return config.isLocal() || hosts.isEmpty()
-        ? wrong
-        : new Fault(
-            wrong.outcome(), hosts + ": " + wrong.signature(), hosts + ": " + wrong.detail());
+    return config.isLocal() ? wrong : wrong.withPlace(hosts);
   }
 
   private static Fault hang(RankStates rankStates) {
@@ -222,7 +206,14 @@ final class MpiFailureAnalyzer implements FailureAnalyzer {
               + first.phase()
               + (first.call().isEmpty() ? "" : " (" + first.call() + ")");
     }
-    return new Fault(Outcome.HUNG, signature, signature + ": " + waits(rankStates));
+    return jobHung(signature, rankStates)
+        .withPhase(first.phase())
+        .withCall(first.call().isEmpty() ? null : first.call());
+  }
+
+  private static Fault jobHung(String signature, RankStates rankStates) {
+    return new Fault(Outcome.HUNG, signature, signature + ": " + waits(rankStates))
+        .withCause(Cause.JOB_HUNG);
   }
 
   private static String waits(RankStates rankStates) {
@@ -241,12 +232,6 @@ final class MpiFailureAnalyzer implements FailureAnalyzer {
             .findFirst()
             .or(() -> ErrorLine.likeAnError(output))
             .or(() -> lines.stream().findFirst());
-    return line.map(
-            text ->
-                new Fault(
-                    fault.outcome(),
-                    fault.signature() + ": \"" + ErrorLine.masked(text) + "\"",
-                    fault.detail() + ": \"" + ErrorLine.shortened(text) + "\""))
-        .orElse(fault);
+    return fault.withQuote(line.map(ErrorLine::quote).orElse(null));
   }
 }

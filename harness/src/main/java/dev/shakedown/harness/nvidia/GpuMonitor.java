@@ -14,6 +14,7 @@ import dev.shakedown.harness.process.TimelineEntry;
 import dev.shakedown.harness.process.TrialEnded;
 import dev.shakedown.harness.process.TrialProcesses;
 import dev.shakedown.nativekernels.NativeFile;
+import dev.shakedown.results.model.Cause;
 import dev.shakedown.results.model.Fault;
 import dev.shakedown.results.model.GpuField;
 import dev.shakedown.results.model.GpuSample;
@@ -30,6 +31,7 @@ import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Watches a trial's GPUs from children of its own, which no evidence or usage of the trial counts.
@@ -97,15 +99,18 @@ public final class GpuMonitor implements AutoCloseable {
 
   /** An Xid, an uncorrected ECC error, or NVML's own failure. */
   public Optional<Fault> fault(boolean clientsWereKilled) {
-    return GpuSample.byGpu(samples()).entrySet().stream()
-        .flatMap(
-            gpu ->
-                errorsOf(gpu.getValue(), clientsWereKilled)
-                    .map(
-                        error ->
-                            new Fault(Outcome.FAILED, error, error + " on GPU " + gpu.getKey())))
-        .findFirst()
-        .or(() -> Optional.ofNullable(processes.fault()));
+    for (Map.Entry<String, List<GpuSample>> gpu : GpuSample.byGpu(samples()).entrySet()) {
+      Fault error = errorOf(gpu.getKey(), gpu.getValue(), clientsWereKilled);
+      if (error != null) {
+        return Optional.of(error);
+      }
+    }
+    Fault ofWatcher = processes.fault();
+    // A watcher reports NVML's code only for an error that concerns its own GPU.
+    if (ofWatcher != null && ofWatcher.cause() == Cause.REPORTED && ofWatcher.code() != null) {
+      return Optional.of(ofWatcher.withCause(Cause.GPU_UNUSABLE));
+    }
+    return Optional.ofNullable(ofWatcher);
   }
 
   /** The Xids. Each is timed by when it was heard, up to a tenth of a second late. */
@@ -136,17 +141,26 @@ public final class GpuMonitor implements AutoCloseable {
     processes.close();
   }
 
-  private static Stream<String> errorsOf(List<GpuSample> samples, boolean clientsWereKilled) {
-    String xids =
+  private static @Nullable Fault errorOf(
+      String gpu, List<GpuSample> samples, boolean clientsWereKilled) {
+    List<Long> xids =
         GpuSample.values(samples, GpuField.XID)
             .filter(xid -> !(clientsWereKilled && XIDS_OF_A_STOP.contains(xid)))
             .distinct()
-            .mapToObj(Long::toString)
-            .collect(joining(", "));
-    return Stream.of(
-            xids.isEmpty() ? "" : "Xid " + xids,
-            GpuSample.rise(samples, GpuField.ECC_UNCORRECTED) > 0 ? "an uncorrected ECC error" : "")
-        .filter(error -> !error.isEmpty());
+            .boxed()
+            .toList();
+    if (!xids.isEmpty()) {
+      String error = xids.stream().map(String::valueOf).collect(joining(", ", "Xid ", ""));
+      return gpuError(Cause.XID, error, gpu).withCode(xids.get(0).intValue());
+    }
+    if (GpuSample.rise(samples, GpuField.ECC_UNCORRECTED) > 0) {
+      return gpuError(Cause.ECC_ERROR, "an uncorrected ECC error", gpu);
+    }
+    return null;
+  }
+
+  private static Fault gpuError(Cause cause, String error, String gpu) {
+    return new Fault(Outcome.FAILED, error, error + " on GPU " + gpu).withCause(cause);
   }
 
   private static Launch watcher(Gpu gpu) {

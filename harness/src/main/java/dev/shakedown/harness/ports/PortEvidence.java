@@ -3,11 +3,14 @@ package dev.shakedown.harness.ports;
 import dev.shakedown.harness.evidence.Diagnosis;
 import dev.shakedown.harness.evidence.ErrorLine;
 import dev.shakedown.harness.process.FailedProcess;
+import dev.shakedown.results.model.Cause;
 import dev.shakedown.results.model.ExhaustedResource;
+import dev.shakedown.results.model.Exhaustion;
 import dev.shakedown.results.model.Fault;
 import dev.shakedown.results.model.Outcome;
 import dev.shakedown.results.model.PortField;
 import dev.shakedown.results.model.PortSample;
+import dev.shakedown.results.model.Quote;
 import dev.shakedown.results.text.Formats;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -17,6 +20,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -37,7 +41,7 @@ public record PortEvidence(List<PortSample> samples, String holders) {
   private static final Pattern FAILED_START =
       Pattern.compile(
           "(?i)before MPI_INIT|in MPI_Init|(orte|mpi)_init failed|PMIX ERROR|PMIx server's"
-              + " listener|no rank started|the job ended in (launch|init) ");
+              + "  listener");
 
   private static final int MAX_ROWS = 100;
   private static final int MAX_LEAD = 100;
@@ -56,17 +60,16 @@ public record PortEvidence(List<PortSample> samples, String holders) {
                       + "\n"
                       + Objects.toString(failedProcess.matchedLine(), "")
                       + "\n")
-              + fault.signature()
-              + "\n"
-              + fault.detail();
+              + fault.externalText();
       Optional<ExhaustedResource> marked = ExhaustedResource.markedIn(said);
       // A full range alone is no mark: connect shares ports, and takes them back from TIME_WAIT.
       boolean full = fullest.filter(PortSample::isFull).isPresent();
-      if (marked.isPresent()
-          || (full && fault.outcome() == Outcome.FAILED && FAILED_START.matcher(said).find())) {
-        fault = exhausted(fault, marked.orElse(ExhaustedResource.PORTS), said, fullest);
+      if (marked.isPresent() || (full && failedToStart(fault, said))) {
+        fault =
+            fault.withExhaustion(
+                exhaustion(marked.orElse(ExhaustedResource.PORTS), said, fullest.orElse(null)));
       } else if (full) {
-        fault = fault.mentioning(Fault.of(fault.outcome(), fullest.orElseThrow().describe()));
+        fault = fault.withNote(fullest.orElseThrow().describe());
       }
     }
     Map<String, String> files = new LinkedHashMap<>(plain.files());
@@ -87,36 +90,31 @@ public record PortEvidence(List<PortSample> samples, String holders) {
         .anyMatch(sample -> sample.get(PortField.IN_USE) + ports >= sample.get(PortField.RANGE));
   }
 
-  private static Fault exhausted(
-      Fault plain, ExhaustedResource resource, String said, Optional<PortSample> fullest) {
-    Optional<String> line =
-        resource.marks().matcher(said).results().findFirst().map(mark -> around(mark, said));
-    Optional<PortSample> ofPorts = fullest.filter(sample -> resource == ExhaustedResource.PORTS);
-    String cause =
-        ofPorts
-                .filter(PortSample::isCrowded)
-                .map(sample -> ", most of them held by " + sample.holder())
-                .orElse("")
-            + (ofPorts.filter(PortSample::isFull).isPresent()
-                ? ""
-                : ": \"" + ErrorLine.masked(line.orElseThrow()) + "\"");
-    String sequel =
-        plain.outcome() == Outcome.FAILED
-            ? ""
-            : ExhaustedResource.then(plain.outcome()) + plain.signature();
-    String quoted =
-        line.map(ErrorLine::shortened)
-            .filter(text -> !plain.detail().contains(text))
-            .map(text -> ": \"" + text + "\"")
-            .orElse("");
-    return new Fault(
-        Outcome.EXHAUSTED,
-        resource.lead() + cause + sequel,
-        resource.lead()
-            + quoted
-            + ofPorts.map(sample -> "; " + sample.describe()).orElse("")
-            + "; "
-            + plain.detail());
+  /** Whether an MPI job failed before all its ranks were through MPI_Init. */
+  private static boolean failedToStart(Fault fault, String said) {
+    boolean endedEarly =
+        fault.cause() == Cause.JOB_UNFINISHED
+            && ("launch".equals(fault.phase()) || "init".equals(fault.phase()));
+    return fault.outcome() == Outcome.FAILED
+        && (fault.cause() == Cause.NO_RANK_STARTED
+            || endedEarly
+            || FAILED_START.matcher(said).find());
+  }
+
+  private static Exhaustion exhaustion(
+      ExhaustedResource resource, String said, @Nullable PortSample fullest) {
+    Matcher mark = resource.marks().matcher(said);
+    Quote line = mark.find() ? ErrorLine.quote(around(mark, said)) : null;
+    if (resource != ExhaustedResource.PORTS || fullest == null) {
+      return new Exhaustion(resource, line, null, null);
+    }
+    if (line != null && fullest.isFull()) {
+      // Any call may be the one that finds the range full, so its message is left out of the
+      // signature.
+      line = new Quote(null, line.inDetail());
+    }
+    return new Exhaustion(
+        resource, line, fullest.isCrowded() ? fullest.holder() : null, fullest.describe());
   }
 
   /** Without the tags before it, of which ranks that print at once make a long row. */

@@ -8,6 +8,7 @@ import dev.shakedown.harness.process.Launch;
 import dev.shakedown.harness.process.Supervisor;
 import dev.shakedown.harness.process.TrialEnded;
 import dev.shakedown.harness.process.TrialProcesses;
+import dev.shakedown.results.model.Fault;
 import dev.shakedown.results.model.Outcome;
 import dev.shakedown.results.model.PortField;
 import dev.shakedown.results.model.PortSample;
@@ -89,7 +90,8 @@ public final class PortMonitor implements AutoCloseable {
     try {
       return network.isPrivate() ? other.inNetworkOf(counter().pid()) : other;
     } catch (TrialEnded e) {
-      throw new TrialEnded(Outcome.ERROR, "the private network is lost: " + e.fault().detail());
+      Fault lost = Fault.of(Outcome.ERROR, "the private network is lost");
+      throw new TrialEnded(lost.withEarlier(e.fault()).withSignal(e.fault().signal()));
     }
   }
 

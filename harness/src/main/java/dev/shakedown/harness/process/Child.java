@@ -114,7 +114,8 @@ public final class Child {
   public Child awaitSuccess() {
     Exit exit = awaitExit();
     if (exit.signal() != 0 || !state.launch.criteria().okExits().contains(exit.status())) {
-      throw new TrialEnded(Outcome.FAILED, state.whereabouts() + " " + exit);
+      Fault fault = Fault.of(Outcome.FAILED, state.whereabouts() + " " + exit);
+      throw new TrialEnded(state.locate(fault).withSignal(exit.signal()));
     }
     return this;
   }
@@ -198,7 +199,8 @@ public final class Child {
   private Child await(BooleanSupplier reached, String what) {
     processes.await(() -> reached.getAsBoolean() || !state.running());
     if (!reached.getAsBoolean()) {
-      throw new TrialEnded(Outcome.FAILED, state.whereabouts() + " ended before " + what);
+      throw new TrialEnded(
+          state.locate(Fault.of(Outcome.FAILED, state.whereabouts() + " ended before " + what)));
     }
     return this;
   }

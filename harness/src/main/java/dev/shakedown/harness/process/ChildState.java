@@ -2,18 +2,17 @@ package dev.shakedown.harness.process;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.shakedown.results.model.Cause;
 import dev.shakedown.results.model.Fault;
 import dev.shakedown.results.model.Outcome;
 import dev.shakedown.results.model.ResourceUsage;
 import dev.shakedown.results.model.SuccessCriteria;
-import dev.shakedown.results.text.BadInputException;
 import java.io.ByteArrayOutputStream;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Predicate;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** All that is known of one child, built up from its events, and the faults that they show. */
@@ -69,7 +68,6 @@ final class ChildState {
 
   /** Returns the fault that the event shows, if any. */
   @Nullable Fault take(WardenEvent event) {
-    String role = launch.role();
     switch (event.kind()) {
       case STARTED -> {
         pid = event.a();
@@ -105,29 +103,30 @@ final class ChildState {
       }
       case ORPHANED -> {
         orphans++;
-        return naming(event, Outcome.LEAKED, role + " left " + event.text() + " running");
+        return fault(Outcome.LEAKED, Cause.LEFT_PROCESS, event.text()).withPid(event.a());
       }
       case ORPHAN_CRASHED -> {
         if (orphansMayCrash) {
           return null;
         }
         orphanCrashed = true;
-        return naming(
-            event,
-            Outcome.CRASHED,
-            "a process under " + role + " died of " + Signal.nameOf((int) event.b()));
+        return fault(Outcome.CRASHED, Cause.ORPHAN_CRASHED, "")
+            .withPid(event.a())
+            .withSignal((int) event.b());
       }
       case SURVIVED -> {
         survivor = event.text() + " (pid " + event.a() + ")";
-        return naming(event, Outcome.HUNG, event.text() + " survived SIGKILL");
+        return fault(Outcome.HUNG, Cause.SURVIVED_SIGKILL, event.text())
+            .withPid(event.a())
+            .withSurvivor(survivor);
       }
       case UNSTARTABLE -> {
-        return Fault.of(Outcome.ERROR, "cannot start " + role + ": " + event.text());
+        Integer errno = event.a() == 0 ? null : (int) event.a();
+        return fault(Outcome.ERROR, Cause.CANNOT_START, event.text()).withCode(errno);
       }
       case LOST, READY -> {
         gone = true;
-        return Fault.of(
-            Outcome.ERROR, "lost sight of " + role + ": its keeper or the warden was killed");
+        return fault(Outcome.ERROR, Cause.SUPERVISION_LOST, "");
       }
     }
     return null;
@@ -199,55 +198,52 @@ final class ChildState {
     return launch.role() + (place == null ? "" : " in " + place);
   }
 
+  /** Adds its role, and the phase and the call that it is in, to a fault. */
+  Fault locate(Fault fault) {
+    return fault.withRole(launch.role()).withPhase(announced.phase()).withCall(announced.call());
+  }
+
   private @Nullable Fault announce(String line, long at) {
     try {
       return announced.take(line, at, launch.role());
     } catch (RuntimeException malformed) {
-      return Fault.of(
-          Outcome.ERROR,
-          launch.role() + " made a malformed announcement: " + BadInputException.quote(line));
+      return fault(Outcome.ERROR, Cause.BAD_STATUS_LINE, line);
     }
   }
 
   private @Nullable Fault judge(Exit end) {
-    String account = whereabouts() + " " + end;
     if (end.signal() != 0) {
-      return signalsSent.contains(end.signal())
-          ? null
-          : new Fault(Outcome.CRASHED, account, account);
+      return signalsSent.contains(end.signal()) ? null : locate(end.toFault(launch.role()));
     }
     if (wasSignalled()) {
       return null;
     }
     if (launch.announces() && !announced.anything()) { // a broken installation, not a broken host
-      return Fault.of(Outcome.ERROR, launch.role() + " " + end + " as it started");
+      return fault(Outcome.ERROR, Cause.EXITED_AT_START, "").withCode(end.status());
     }
     if (!launch.criteria().okExits().contains(end.status())) {
-      return new Fault(Outcome.FAILED, account, account);
+      return locate(end.toFault(launch.role()));
     }
-    return !launch.announces() || announced.done()
-        ? null
-        : Fault.of(Outcome.FAILED, whereabouts() + " exited before it had finished");
+    if (launch.announces() && !announced.done()) {
+      return locate(Fault.of(Outcome.FAILED, Cause.EXITED_EARLY));
+    }
+    return null;
   }
 
   private @Nullable Fault judgeOutput() {
     SuccessCriteria criteria = launch.criteria();
     if (failingLine() != null) {
-      return Fault.of(Outcome.FAILED, launch.role() + " printed a sign of failure");
+      return fault(Outcome.FAILED, Cause.FAILURE_PATTERN, "");
     }
-    return IntStream.range(0, criteria.expect().size())
-        .filter(i -> !matches.containsKey(criteria.failOn().size() + i))
-        .mapToObj(
-            i ->
-                launch.role()
-                    + " never printed "
-                    + BadInputException.quote(criteria.expect().get(i)))
-        .map(account -> new Fault(Outcome.FAILED, account, account))
-        .findFirst()
-        .orElse(null);
+    for (int i = 0; i < criteria.expect().size(); i++) {
+      if (!matches.containsKey(criteria.failOn().size() + i)) {
+        return fault(Outcome.FAILED, Cause.MISSING_OUTPUT, criteria.expect().get(i));
+      }
+    }
+    return null;
   }
 
-  private static Fault naming(WardenEvent event, Outcome outcome, String signature) {
-    return new Fault(outcome, signature, signature + " (pid " + event.a() + ")");
+  private Fault fault(Outcome outcome, Cause cause, String message) {
+    return Fault.of(outcome, cause, message).withRole(launch.role());
   }
 }

@@ -1,6 +1,9 @@
 package dev.shakedown.harness.process;
 
-import java.util.Set;
+import dev.shakedown.results.model.Cause;
+import dev.shakedown.results.model.Fault;
+import dev.shakedown.results.model.Outcome;
+import dev.shakedown.results.model.Signals;
 
 /**
  * A process's true wait status.
@@ -9,12 +12,18 @@ import java.util.Set;
  * @param at on the clock of {@link System#nanoTime}
  */
 public record Exit(int status, int signal, long at) {
-  /** SIGHUP, SIGINT, SIGUSR1, SIGUSR2, SIGTERM and SIGXCPU. */
-  private static final Set<Integer> CANCELLING = Set.of(1, 2, 10, 12, 15, 24);
 
   /** Whether it ended as all processes do when a scheduler cancels their job. */
   boolean looksCancelled() {
-    return CANCELLING.contains(signal) || CANCELLING.contains(status - 128);
+    return Signals.cancelsAJob(signal) || Signals.cancelsAJob(status - 128);
+  }
+
+  /** Returns this exit as a fault: a crash if a signal caused it, and otherwise a failure. */
+  public Fault toFault(String role) {
+    if (signal != 0) {
+      return Fault.of(Outcome.CRASHED, Cause.KILLED).withRole(role).withSignal(signal);
+    }
+    return Fault.of(Outcome.FAILED, Cause.EXITED).withRole(role).withCode(status);
   }
 
   @Override

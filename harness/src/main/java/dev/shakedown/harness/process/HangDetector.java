@@ -1,8 +1,9 @@
 package dev.shakedown.harness.process;
 
+import dev.shakedown.results.model.Cause;
 import dev.shakedown.results.model.Fault;
 import dev.shakedown.results.model.Outcome;
-import dev.shakedown.results.text.Formats;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.Comparator;
 import org.jspecify.annotations.Nullable;
@@ -56,15 +57,8 @@ final class HangDetector {
     if (quietest != null && silence(quietest, now) >= timeout / 2) {
       return hung(quietest, now);
     }
-    String who = quietest == null ? "the trial" : quietest.whereabouts();
-    return new Alarm(
-        new Fault(
-            Outcome.SLOW,
-            who,
-            who
-                + " was still working at the timeout of "
-                + Formats.round((double) timeout, Formats.NANOS)),
-        quietest);
+    Fault slow = Fault.of(Outcome.SLOW, Cause.TIMEOUT).withWait(Duration.ofNanos(timeout));
+    return new Alarm(quietest == null ? slow : quietest.locate(slow), quietest);
   }
 
   private long silence(ChildState child, long now) {
@@ -72,15 +66,8 @@ final class HangDetector {
   }
 
   private Alarm hung(ChildState child, long now) {
-    String who =
-        child.whereabouts() + (child.signalledAt == 0 ? "" : ", after it was told to stop");
-    return new Alarm(
-        new Fault(
-            Outcome.HUNG,
-            who,
-            who
-                + ": no progress for "
-                + Formats.round((double) silence(child, now), Formats.NANOS)),
-        child);
+    Cause cause = child.signalledAt == 0 ? Cause.NO_PROGRESS : Cause.DID_NOT_STOP;
+    Fault hang = Fault.of(Outcome.HUNG, cause).withWait(Duration.ofNanos(silence(child, now)));
+    return new Alarm(child.locate(hang), child);
   }
 }

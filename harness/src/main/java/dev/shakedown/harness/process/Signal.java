@@ -1,6 +1,6 @@
 package dev.shakedown.harness.process;
 
-import java.util.List;
+import dev.shakedown.results.model.Signals;
 
 /** The signals that Shakedown sends, and names for those that it may see. */
 public enum Signal {
@@ -10,12 +10,6 @@ public enum Signal {
   SIGKILL(9),
   SIGTERM(15);
 
-  /** Linux numbers them alike on x86-64, Arm and POWER. */
-  private static final List<String> NAMES =
-      List.of(
-          "HUP INT QUIT ILL TRAP ABRT BUS FPE KILL USR1 SEGV USR2 PIPE ALRM TERM STKFLT CHLD CONT STOP TSTP TTIN TTOU URG XCPU XFSZ VTALRM PROF WINCH IO PWR SYS"
-              .split(" ", -1));
-
   final int number;
 
   Signal(int number) {
@@ -23,8 +17,6 @@ public enum Signal {
   }
 
   public static String nameOf(int number) {
-    return number >= 1 && number <= NAMES.size()
-        ? "SIG" + NAMES.get(number - 1)
-        : "signal " + number;
+    return Signals.nameOf(number);
   }
 }

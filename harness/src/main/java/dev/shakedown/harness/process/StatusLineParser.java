@@ -1,5 +1,6 @@
 package dev.shakedown.harness.process;
 
+import dev.shakedown.results.model.Cause;
 import dev.shakedown.results.model.Fault;
 import dev.shakedown.results.model.Outcome;
 import java.time.Duration;
@@ -9,6 +10,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.HdrHistogram.Histogram;
 import org.jspecify.annotations.Nullable;
 
@@ -54,13 +56,32 @@ final class StatusLineParser {
       case "latency" ->
           addBuckets(latencies.computeIfAbsent(words[1], name -> new Histogram(3)), words[2]);
       case "fault" -> {
-        return Fault.of(
-            Outcome.named(words[1]).filter(outcome -> outcome != Outcome.OK).orElseThrow(),
-            role + ": " + words[2]);
+        return parseFault(words[1], words[2]).withRole(role).withPhase(phase);
       }
       default -> throw new IllegalArgumentException(line);
     }
     return null;
+  }
+
+  /** The heading is an outcome and any fields, as in {@code failed;call=cuInit;code=3}. */
+  private static Fault parseFault(String heading, String message) {
+    List<String> parts = List.of(heading.split(";", -1));
+    Outcome outcome = Outcome.named(parts.get(0)).filter(each -> each != Outcome.OK).orElseThrow();
+    Fault fault = Fault.of(outcome, Cause.REPORTED, message);
+    for (String field : parts.subList(1, parts.size())) {
+      String[] pair = field.split("=", 2);
+      String value = pair[1];
+      fault =
+          switch (pair[0]) {
+            case "call" -> fault.withCall(value);
+            case "code" -> fault.withCode(Integer.parseInt(value));
+            case "signal" -> fault.withSignal(Integer.parseInt(value));
+            case "ranks" ->
+                fault.withRanks(Stream.of(value.split(",", -1)).map(Integer::valueOf).toList());
+            default -> throw new IllegalArgumentException(field);
+          };
+    }
+    return fault;
   }
 
   private static void addBuckets(Histogram histogram, String buckets) {

@@ -47,6 +47,7 @@ public final class StatusLineWriter {
     say(
         "fault "
             + fault.outcome()
+            + (fault.signal() == 0 ? "" : ";signal=" + fault.signal())
             + " "
             + message.substring(0, Math.min(message.length(), MAX_MESSAGE_LENGTH)));
   }

@@ -167,12 +167,10 @@ public final class TrialProcesses implements AutoCloseable {
   }
 
   void fail(Fault found, @Nullable ChildState child) {
-    Fault worse = Fault.worse(fault, found);
-    if (!worse.equals(fault)) {
-      fault = worse;
+    if (fault == null || found.outranks(fault)) {
+      fault = found;
       faultAt = System.nanoTime();
-      eventLog.add(
-          new TimelineEntry(faultAt, "Shakedown", worse.outcome() + ": " + worse.detail(), true));
+      eventLog.add(new TimelineEntry(faultAt, "Shakedown", found.toString(), true));
       culprit = child;
       silence = Duration.ofNanos(child == null ? 0 : System.nanoTime() - child.progressedAt);
     }
@@ -209,12 +207,7 @@ public final class TrialProcesses implements AutoCloseable {
 
   /** The worst fault so far. Final once the crew is closed. */
   public @Nullable Fault fault() {
-    return fault == null || survivor == null || fault.detail().contains("survived SIGKILL")
-        ? fault
-        : new Fault(
-            fault.outcome(),
-            fault.signature(),
-            fault.detail() + "; " + survivor + " survived SIGKILL");
+    return fault == null || survivor == null ? fault : fault.withSurvivor(survivor);
   }
 
   /** Null if the fault is the scenario's own finding. */
@@ -247,10 +240,8 @@ public final class TrialProcesses implements AutoCloseable {
 
   /** Whether the fault could be a scheduler cancelling the job, Shakedown and all. */
   public boolean looksCancelled() {
-    // A benchmark tells of its own children only in words.
-    boolean told =
-        fault != null && fault.signature().matches(".* died of SIG(HUP|INT|TERM|USR1|USR2|XCPU)");
-    return told
+    // A benchmark supervises its own children, so their exits are known only from its fault.
+    return (fault != null && fault.diedOfCancellingSignal())
         || (culprit != null
             && culprit.exit != null
             && !culprit.wasSignalled()

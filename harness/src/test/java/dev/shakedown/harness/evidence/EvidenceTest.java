@@ -123,7 +123,8 @@ class EvidenceTest {
                     "-c",
                     "echo so far; sleep 100")
                 .await())
-        .isEqualTo(new ToolRun.Result("so far\n", "gave no answer in 2 s"));
+        .extracting(ToolRun.Result::output, ToolRun.Result::trouble, ToolRun.Result::timedOut)
+        .containsExactly("so far\n", "gave no answer in 2 s", true);
   }
 
   @Test

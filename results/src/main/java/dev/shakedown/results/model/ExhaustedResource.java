@@ -45,4 +45,9 @@ public enum ExhaustedResource {
         .filter(resource -> resource.marks().matcher(text).find())
         .findFirst();
   }
+
+  @Override
+  public String toString() {
+    return name().toLowerCase(Locale.ROOT);
+  }
 }

@@ -31,6 +31,10 @@ public record HuntSpec(
     boolean childrenMayCrash,
     int trialsBefore) {
   public static final String SCENARIO = "hunt";
+
+  /** The role of the user's command among the processes of a trial. */
+  public static final String ROLE = "command";
+
   public static final String CONCURRENCY = "concurrency";
   public static final Latency DURATION = new Latency("duration", "duration");
 

@@ -51,6 +51,9 @@ public final class Mps implements AutoCloseable {
   /** Each command has a deadline of its own in the helper. This is for all that one order makes. */
   private static final Duration PATIENCE = Duration.ofMinutes(1);
 
+  /** The exit status of {@code shakedown-mps} when the daemon does not answer. */
+  private static final int NO_ANSWER = 3;
+
   private static final int MAX_LOG_LENGTH = 512 << 10;
 
   private final Supervisor supervisor;
@@ -159,7 +162,7 @@ public final class Mps implements AutoCloseable {
     String said = reading.output().strip();
     if (!said.isEmpty()) {
       throw new TrialEnded(
-          said.endsWith("no answer") ? Outcome.HUNG : Outcome.FAILED,
+          reading.exitedWith(NO_ANSWER) ? Outcome.HUNG : Outcome.FAILED,
           "MPS did not terminate a client: " + said);
     }
     return reading.trouble() == null;

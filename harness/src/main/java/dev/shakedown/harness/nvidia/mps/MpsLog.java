@@ -3,6 +3,7 @@ package dev.shakedown.harness.nvidia.mps;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.shakedown.harness.process.TimelineEntry;
+import dev.shakedown.results.model.Cause;
 import dev.shakedown.results.model.Fault;
 import dev.shakedown.results.model.Outcome;
 import java.io.IOException;
@@ -126,10 +127,13 @@ final class MpsLog {
   /** What one daemon's logs show of a fault that its clients may never have noticed. */
   static Optional<Fault> faultIn(String logs) {
     if (SERVER_DIED.matcher(logs).find() || SERVER_READY.matcher(logs).results().count() > 1) {
-      return Optional.of(Fault.of(Outcome.CRASHED, "the MPS server died"));
+      return Optional.of(Fault.of(Outcome.CRASHED, Cause.MPS_SERVER_DIED, "the MPS server died"));
     }
-    return Optional.of(Fault.of(Outcome.FAILED, "the MPS server met a fatal GPU error"))
-        .filter(fault -> logs.contains(GPU_FAULT));
+    if (logs.contains(GPU_FAULT)) {
+      return Optional.of(
+          Fault.of(Outcome.FAILED, Cause.MPS_GPU_ERROR, "the MPS server met a fatal GPU error"));
+    }
+    return Optional.empty();
   }
 
   static ServerLog ofServer(String logs) {

@@ -1,12 +1,16 @@
 package dev.shakedown.harness.nvidia.sanitizer;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.shakedown.harness.Trial;
 import dev.shakedown.harness.evidence.ErrorLine;
 import dev.shakedown.harness.process.Child;
 import dev.shakedown.harness.process.Exit;
 import dev.shakedown.harness.process.Launch;
+import dev.shakedown.results.model.Cause;
 import dev.shakedown.results.model.Fault;
 import dev.shakedown.results.model.Outcome;
+import dev.shakedown.results.model.Quote;
 import dev.shakedown.results.text.Formats;
 import java.time.Duration;
 import java.util.Collections;
@@ -27,6 +31,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record SanitizedRun(Child child, Ending ending, @Nullable Fault fault) {
   static final String ROLE = "target";
+  private static final String TOOL = "compute-sanitizer";
   static final String WITHOUT_CUDA = "--require-cuda-init=no";
   static final String TARGET_DIED = "process didn't terminate successfully";
 
@@ -70,15 +75,8 @@ public record SanitizedRun(Child child, Ending ending, @Nullable Fault fault) {
       return runs;
     }
     String tally =
-        "; of "
-            + runs.size()
-            + " at once, "
-            + Formats.tally(runs.stream().map(SanitizedRun::ending));
-    throw worst.child.fail(
-        new Fault(
-            worst.fault.outcome(),
-            worst.fault.signature(),
-            worst.fault.detail() + (runs.size() > 1 ? tally : "")));
+        "of " + runs.size() + " at once, " + Formats.tally(runs.stream().map(SanitizedRun::ending));
+    throw worst.child.fail(runs.size() > 1 ? worst.fault.withNote(tally) : worst.fault);
   }
 
   public Duration time() {
@@ -88,7 +86,7 @@ public record SanitizedRun(Child child, Ending ending, @Nullable Fault fault) {
   /** A target that dies before its first word is, here, no fault of Shakedown's. */
   private static boolean isJudgedHere(Fault fault) {
     return Set.of(Outcome.FAILED, Outcome.CRASHED, Outcome.LEAKED).contains(fault.outcome())
-        || (fault.outcome() == Outcome.ERROR && fault.detail().endsWith("as it started"));
+        || fault.cause() == Cause.EXITED_AT_START;
   }
 
   private static SanitizedRun await(Child child) {
@@ -102,50 +100,44 @@ public record SanitizedRun(Child child, Ending ending, @Nullable Fault fault) {
             .map(line -> line.substring(PREFIX.length()).strip())
             .toList();
     Optional<String> error = said.stream().filter(ERROR.asPredicate()).findFirst();
-    String account =
-        "compute-sanitizer "
-            + exit
-            + error.map(line -> ": \"" + ErrorLine.shortened(line) + "\"").orElse("");
-    Optional<Fault> seen = child.forgiven();
+    // The tool's messages are the same in every trial, so the signature quotes them unmasked.
+    Quote quote = error.map(ErrorLine::shortened).map(line -> new Quote(line, line)).orElse(null);
+    Fault ofTool = exit.toFault(TOOL).withQuote(quote);
+    Fault ofTarget = child.forgiven().orElse(null);
     if (exit.signal() != 0) {
-      return new SanitizedRun(child, Ending.CRASHED, new Fault(Outcome.CRASHED, account, account));
+      return new SanitizedRun(child, Ending.CRASHED, ofTool);
     }
     if (said.stream().anyMatch(line -> line.contains(TARGET_DIED))) {
-      return new SanitizedRun(
-          child,
-          Ending.CRASHED,
-          Fault.of(Outcome.CRASHED, "the target crashed, and compute-sanitizer " + exit));
+      Fault crash = Fault.of(Outcome.CRASHED, "the target crashed, and " + TOOL + " " + exit);
+      return new SanitizedRun(child, Ending.CRASHED, crash);
     }
     if (error.isPresent() || exit.status() != 0) {
-      Fault fault = new Fault(Outcome.FAILED, account, account);
+      boolean timedOut = error.isPresent() && error.get().contains(TIMED_OUT);
+      boolean targetReported = ofTarget != null && ofTarget.cause() == Cause.REPORTED;
       return new SanitizedRun(
           child,
-          account.contains(TIMED_OUT) ? Ending.TIMED_OUT : Ending.FAILED,
-          seen.filter(other -> other.detail().startsWith(ROLE + ": "))
-              .map(fault::mentioning)
-              .orElse(fault));
+          timedOut ? Ending.TIMED_OUT : Ending.FAILED,
+          targetReported ? ofTool.withAccompanying(requireNonNull(ofTarget)) : ofTool);
     }
-    if (seen.isEmpty()) {
-      return new SanitizedRun(child, Ending.FINISHED, null);
-    }
-    return switch (seen.get().outcome()) {
-      case LEAKED ->
-          new SanitizedRun(
-              child,
-              Ending.LEFT_PROCESSES,
-              Fault.of(
-                  Outcome.LEAKED,
-                  seen.get().signature().replaceFirst(ROLE, "compute-sanitizer")
-                      + (left > 1 ? ", and " + (left - 1) + " more" : "")));
-      case CRASHED -> new SanitizedRun(child, Ending.CRASHED, seen.get());
-      default ->
-          new SanitizedRun(
-              child,
-              Ending.FAILED,
-              new Fault(
-                  Outcome.FAILED,
-                  "the target gave no end record, though " + account,
-                  "the target gave no end record, though " + account + "; " + seen.get().detail()));
+    return ofTarget == null
+        ? new SanitizedRun(child, Ending.FINISHED, null)
+        : afterCleanExit(child, ofTarget, left);
+  }
+
+  /** Judges a run that had a fault, although the tool printed no error and exited with 0. */
+  private static SanitizedRun afterCleanExit(Child child, Fault seen, int leftProcesses) {
+    return switch (seen.outcome()) {
+      case LEAKED -> {
+        String more = leftProcesses > 1 ? ", and " + (leftProcesses - 1) + " more" : "";
+        String message = TOOL + " left " + seen.message() + " running" + more;
+        yield new SanitizedRun(child, Ending.LEFT_PROCESSES, Fault.of(Outcome.LEAKED, message));
+      }
+      case CRASHED -> new SanitizedRun(child, Ending.CRASHED, seen);
+      default -> {
+        String message = "the target gave no end record, though " + TOOL + " exited with status 0";
+        Fault fault = new Fault(Outcome.FAILED, message, message).withAccompanying(seen);
+        yield new SanitizedRun(child, Ending.FAILED, fault);
+      }
     };
   }
 }
