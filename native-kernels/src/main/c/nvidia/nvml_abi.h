@@ -26,6 +26,7 @@
   CALL(nvmlDeviceGetCurrentClocksThrottleReasons, nvmlDevice_t, unsigned long long *) \
   CALL(nvmlDeviceGetCurrentClocksEventReasons, nvmlDevice_t, unsigned long long *) \
   CALL(nvmlDeviceGetPowerUsage, nvmlDevice_t, unsigned *) \
+  CALL(nvmlDeviceGetTotalEnergyConsumption, nvmlDevice_t, unsigned long long *) \
   CALL(nvmlDeviceGetEnforcedPowerLimit, nvmlDevice_t, unsigned *) \
   CALL(nvmlDeviceGetTemperature, nvmlDevice_t, nvmlTemperatureSensors_t, unsigned *) \
   CALL(nvmlDeviceGetTemperatureV, nvmlDevice_t, nvmlTemperature_t *) \

@@ -12,6 +12,7 @@ const char *const reading_names[READINGS] = {
     [PCIE_MAX_WIDTH] = "pcie_max_width",
     [ECC_CORRECTED] = "ecc_corrected",
     [ECC_UNCORRECTED] = "ecc_uncorrected",
+    [ENERGY_MJ] = "energy_mj",
 };
 
 #define READ(into, call, ...) (NVML(call, __VA_ARGS__, &into) ? (int64_t)into : UNKNOWN)
@@ -66,7 +67,10 @@ int64_t reading_take(nvmlDevice_t device, enum reading reading) {
     case ECC_UNCORRECTED:
       return READ(large, nvmlDeviceGetTotalEccErrors, device, NVML_MEMORY_ERROR_TYPE_UNCORRECTED,
                   NVML_VOLATILE_ECC);
-    default:
-      return UNKNOWN;
+    case ENERGY_MJ:
+      return READ(large, nvmlDeviceGetTotalEnergyConsumption, device);
+    case READINGS: /* There is no default, so that the compiler finds a missing case. */
+      break;
   }
+  return UNKNOWN;
 }

@@ -1,4 +1,7 @@
-/* What NVML says of a GPU at one moment. Reading.java has the same names. */
+/*
+ * What NVML says of a GPU at one moment. GpuField.java has the same names: the harness refuses a
+ * name that it lacks, and a test fails if one of its fields never arrives.
+ */
 #pragma once
 
 #include <stdint.h>
@@ -17,6 +20,7 @@ enum reading {
   PCIE_MAX_WIDTH,
   ECC_CORRECTED,
   ECC_UNCORRECTED,
+  ENERGY_MJ,
   READINGS,
 };
 

@@ -67,6 +67,14 @@ nvmlReturn_t nvmlDeviceGetPowerUsage(nvmlDevice_t device, unsigned *milliwatts) 
        (in_use(device) ? LIMIT_MW * 4 / 5 : LIMIT_MW / 6) + (unsigned)(clock_now() % 9000));
 }
 
+/* The counter rises at the idle power. The weak card is older than Volta, and so has none. */
+nvmlReturn_t nvmlDeviceGetTotalEnergyConsumption(nvmlDevice_t device,
+                                                 unsigned long long *millijoules) {
+  ENTER_GPU(device);
+  REQUIRE(!has_fault(device, "weak-card"), NVML_ERROR_NOT_SUPPORTED);
+  GIVE(millijoules, (unsigned long long)(clock_now() / MILLISECOND) * (LIMIT_MW / 6) / 1000);
+}
+
 nvmlReturn_t nvmlDeviceGetEnforcedPowerLimit(nvmlDevice_t device, unsigned *milliwatts) {
   ENTER_GPU(device);
   GIVE(milliwatts, LIMIT_MW);

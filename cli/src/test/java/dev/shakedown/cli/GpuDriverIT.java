@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.shakedown.results.model.GpuField;
 import dev.shakedown.results.model.GpuSample;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 /** One bad GPU among good ones, and the ways in which real cards and drivers differ. */
@@ -81,15 +83,28 @@ class GpuDriverIT extends AsAUser {
         .isEqualTo("1\n");
   }
 
+  /** The C program has its own list of names, and this holds it to the enum. */
+  @Test
+  void everyFieldOfTelemetryReachesTheRunFolder() throws Exception {
+    user.emulate("--gpus 1", LAUNCH + ONCE).expect(0);
+    List<GpuSample> samples = trials().get(0).telemetry();
+    Set<GpuField> ofAHealthyGpu =
+        EnumSet.complementOf(EnumSet.of(GpuField.XID, GpuField.NVML_ERROR));
+    assertThat(samples.get(0).readings().keySet()).isEqualTo(ofAHealthyGpu);
+    assertThat(GpuSample.rise(samples, GpuField.ENERGY_MJ)).isPositive();
+  }
+
   @Test
   void neitherDroppedCallsNorAStuckHomeFolderCostARunAnything() throws Exception {
     String faults =
         "--fault stuck-home --fault missing:nvmlDeviceGetTemperature"
-            + " --fault missing:nvmlDeviceGetCurrentClocksThrottleReasons";
+            + " --fault missing:nvmlDeviceGetCurrentClocksThrottleReasons"
+            + " --fault missing:nvmlDeviceGetTotalEnergyConsumption";
     assertThat(user.emulate(faults, LAUNCH + ONCE).expect(0).result().get("flags")).isEmpty();
     assertThat(trials().get(0).telemetry())
         .allMatch(sample -> sample.get(GpuField.TEMPERATURE_C).orElse(0) >= 40)
-        .allMatch(sample -> sample.get(GpuField.CLOCK_REASONS).isPresent());
+        .allMatch(sample -> sample.get(GpuField.CLOCK_REASONS).isPresent())
+        .allMatch(sample -> sample.get(GpuField.ENERGY_MJ).isEmpty());
   }
 
   /** In one launch, this step would take the card longer than its watchdog allows. */
@@ -103,6 +118,9 @@ class GpuDriverIT extends AsAUser {
             .result();
     assertThat(result.at("/outcomes/ok").asInt()).isOne();
     assertThat(result.get("flags")).isEmpty();
+    assertThat(trials().get(0).telemetry())
+        .isNotEmpty()
+        .allMatch(sample -> sample.get(GpuField.ENERGY_MJ).isEmpty());
   }
 
   @Test

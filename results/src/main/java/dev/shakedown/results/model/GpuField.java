@@ -4,8 +4,8 @@ import com.fasterxml.jackson.annotation.JsonValue;
 import java.util.Locale;
 
 /**
- * Something that telemetry reads of a GPU. {@code telemetry/readings.c} has the same names. New
- * ones go last, as their columns do.
+ * A value that telemetry reads of a GPU. The program {@code shakedown-telemetry} reports each by
+ * the same name, which is also its column in {@code telemetry.csv}. New ones go last.
  */
 public enum GpuField {
   SM_MHZ,
@@ -18,14 +18,14 @@ public enum GpuField {
   PCIE_WIDTH,
   PCIE_MAX_GENERATION,
   PCIE_MAX_WIDTH,
-  /** Errors since the driver was loaded; so is the next. */
+  /** This and the next count errors since the driver was loaded. */
   ECC_CORRECTED,
   ECC_UNCORRECTED,
   PROCESSES,
   FOREIGN_PROCESSES,
-  /** 1 if an Xid would have been heard. */
+  /** It is 1 if an Xid would have been reported. */
   HEARS_XIDS,
-  /** A sample with this has nothing else. */
+  /** The number of an Xid error. A sample with this has nothing else. */
   XID,
   /**
    * The {@code nvmlReturn_t} of an error that shows a fault of the GPU, such as 15 for one that is
@@ -34,8 +34,12 @@ public enum GpuField {
   NVML_ERROR,
   /** The memory that processes hold, without what the driver reserves for itself. */
   MEMORY_USED_MIB,
-  /** 1 if NVML shows that no process at all uses the GPU, not even one that it does not list. */
-  VACANT;
+  /**
+   * It is 1 if NVML shows that no process at all uses the GPU, not even one that it does not list.
+   */
+  VACANT,
+  /** The energy used since the driver was loaded, in millijoules. GPUs before Volta lack it. */
+  ENERGY_MJ;
 
   @JsonValue
   @Override
