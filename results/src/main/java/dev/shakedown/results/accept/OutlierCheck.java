@@ -171,7 +171,7 @@ final class OutlierCheck {
     if (outlying && !ResultWarning.showCrowding(point.warnings())) {
       BackgroundLoad work = otherWorkOn(node, pointKey);
       if (work.mayExplain(pointKey, measure, usual.median(), value, margin)) {
-        excuse.append("; ").append(work.describe("the other nodes' runs", "this node's"));
+        excuse.append(". ").append(work.describe("the other nodes' runs", "this node's"));
       } else {
         verdict = Verdict.FAIL;
       }

@@ -1,7 +1,6 @@
 package dev.shakedown.results.compare;
 
 import dev.shakedown.results.digest.HostFacts;
-import dev.shakedown.results.digest.HuntFacts;
 import dev.shakedown.results.digest.RunDigest;
 import dev.shakedown.results.digest.RunSet;
 import dev.shakedown.results.finding.Finding;
@@ -24,12 +23,12 @@ final class HuntDifferences {
     List<Map<String, String>> hunts =
         Stream.concat(base.runs().stream(), next.runs().stream())
             .map(RunDigest::facts)
-            .filter(facts -> facts.keySet().stream().anyMatch(HuntFacts::defines))
+            .filter(facts -> facts.keySet().stream().anyMatch(HostFacts.Category.HUNT::includes))
             .toList();
     List<String> changes =
         hunts.stream()
             .flatMap(facts -> HostFacts.changesBetween(hunts.get(0), facts).stream())
-            .filter(change -> HuntFacts.defines(change.item()))
+            .filter(change -> HostFacts.Category.HUNT.includes(change.item()))
             .map(HostFacts.Change::format)
             .distinct()
             .toList();

@@ -117,7 +117,8 @@ final class RunComparator {
     findings.addAll(SideFindings.of(base, next));
     List<String> kinds =
         differences.stream()
-            .flatMap(change -> HostFacts.kindOf(change.item()).stream())
+            .flatMap(change -> HostFacts.Category.of(change.item()).stream())
+            .map(HostFacts.Category::title)
             .distinct()
             .toList();
     if (kinds.size() > 1) {

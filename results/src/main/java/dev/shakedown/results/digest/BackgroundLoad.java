@@ -4,13 +4,16 @@ import dev.shakedown.results.model.Limit;
 import java.util.List;
 
 /**
- * Whether other work on a host could explain a figure that is worse than it should be. The host's
- * own speed explains nothing here, since in a history and in a fleet the node is what is being
- * tested.
+ * Tells whether other processes on a host could explain a bad result. The host's own speed is no
+ * excuse here, because {@code trend} and {@code accept} test the node itself.
+ *
+ * @param usualRuns the runs that set the standard
+ * @param worseRuns the runs that had the bad result
  */
 public record BackgroundLoad(List<RunDigest> usualRuns, List<RunDigest> worseRuns) {
   /**
-   * Whether, without that work, the worse value might have been within the margin of the usual one.
+   * Returns whether the worse value might have been within the margin of the usual one on an idle
+   * host.
    */
   public boolean mayExplain(
       PointKey pointKey, Measure measure, double usual, double worse, double margin) {
@@ -18,15 +21,14 @@ public record BackgroundLoad(List<RunDigest> usualRuns, List<RunDigest> worseRun
       return false;
     }
     double allowance = effect().allowanceFor(pointKey, measure, Math.min(usual, worse)).worse();
-    double withoutIt = worse * Math.exp(-measure.worseSign() * allowance);
-    return allowance > 0 && measure.worsening(usual, withoutIt) < margin;
+    double onIdleHost = worse * Math.exp(-measure.worseSign() * allowance);
+    return allowance > 0 && measure.worsening(usual, onIdleHost) < margin;
   }
 
-  /** The end of a sentence, with these names for the two sets of runs. */
+  /** Returns sentences to follow the bad result, using the given names for the two sets of runs. */
   public String describe(String usualName, String worseName) {
-    return "the host's load could explain that, since "
-        + effect().describe(usualName, worseName)
-        + ". Test again on a quiet host";
+    return "Background load could explain this: %s. Test again on an idle host."
+        .formatted(effect().describe(usualName, worseName));
   }
 
   private HostEffect effect() {

@@ -11,38 +11,62 @@ import java.util.Set;
 import java.util.function.ToDoubleFunction;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
- * How much of a difference between two sets of runs the host could explain. It is a bound and no
- * correction: a figure may not depend on the host at all, so a verdict must hold either way.
+ * Estimates how much of a difference between two sets of runs the host could have caused, through
+ * background load or through a change in its own speed. The host's speed comes from the reference
+ * task, a fixed computation and memory copy that every run times between its trials.
+ *
+ * <p>The estimate is an upper bound and is never subtracted from a result. A metric may not depend
+ * on the host at all, so a verdict must hold both with and without it.
  */
 public final class HostEffect {
-  /** The kernel's own work for a run counts as another's, and takes up to so many CPUs. */
-  private static final double FREE_CPUS = 0.05;
+  /**
+   * The kernel's work on behalf of a run is counted as background load, and takes up to this many
+   * CPUs.
+   */
+  private static final double KERNEL_CPUS = 0.05;
 
-  /** The kernel rounds its times, by up to this much in a run. */
+  /** The kernel rounds its CPU times, by up to this much over a run. */
   private static final double ROUNDING_SECONDS = 0.04;
 
-  /** Two equal loads do not have equal effects, but can differ by this share of them. */
-  private static final double UNEQUAL_EFFECTS = 0.33;
+  /** The slowdowns that two equal loads cause can differ by this share. */
+  private static final double LOAD_EFFECT_VARIATION = 0.33;
 
-  /** How long a process may wait for a CPU that another has. */
+  /** A process may wait this long for a CPU that another process is using. */
   private static final double TIME_SLICE_NS = 3e6;
 
-  /** From this share of the free CPUs, others can delay the median as well as the tail. */
-  private static final double CROWDED = 0.25;
+  /**
+   * A tail is the slowest 1% of samples or so, which means that a load of 1% can delay all of it.
+   */
+  private static final double TAIL_SENSITIVITY = 100;
 
-  /** The copy's time differs by this much on a quiet host, as its pages fall in the caches. */
+  /** Once other processes take this share of the spare CPUs, they can delay the median too. */
+  private static final double CROWDED_SHARE = 0.25;
+
+  /**
+   * The memory copy's time varies by this much on an idle host, depending on how its pages fall in
+   * the caches.
+   */
   private static final double MEMORY_NOISE = 0.15;
 
-  /** A host that is faster by less than this does not keep a figure from passing. */
-  private static final double SLIGHTLY_FASTER = 0.07;
+  /**
+   * Runs on an idle host differ a little in speed, so a speed-up below this does not block a pass.
+   */
+  private static final double IGNORED_SPEED_UP = 0.07;
 
-  /** A hunt that uses this many times more CPU slows the control that runs beside it. */
-  private static final double HUNGRIER = 1.25;
+  /** A hunt that uses this many times more CPU can itself slow the reference task down. */
+  private static final double MAX_HUNT_CPU_RATIO = 1.25;
 
-  /** A change in one of these can slow the control itself, and must not be excused by that. */
-  private static final Pattern MOVES_THE_CONTROL =
+  /** Reports leave out a share of stolen time that is below this. */
+  private static final double MIN_STOLEN_SHARE_SHOWN = 0.005;
+
+  /**
+   * A change in these facts can slow the reference task too, and would then excuse its own
+   * regression.
+   */
+  private static final Pattern AFFECTS_REFERENCE_TASK =
       Pattern.compile("(cpu|kernel|os|memory|jvm|shakedown)\\..*");
 
   private static final Set<String> UNITS_WITHOUT_TIME = Set.of(Metric.COUNT, "clients", "B");
@@ -52,12 +76,15 @@ public final class HostEffect {
   private final boolean oneRunEach;
   private final boolean speedIsComparable;
 
-  /** The smaller of the two sides', so that a hungrier job does not widen its own allowance. */
+  /**
+   * This is the lower of the two sides' CPU use, so that a job cannot widen its own allowance by
+   * using more.
+   */
   private final double ownCpus;
 
   /**
-   * By how much the host may have made the later runs look worse, and better. Each is the logarithm
-   * of a ratio, which for a small one is about its share.
+   * How much worse, and how much better, the host may have made the later runs look. Each is the
+   * logarithm of a ratio, so 0.05 is about 5%.
    */
   public record Allowance(double worse, double better) {
     public static final Allowance NONE = new Allowance(0, 0);
@@ -68,155 +95,175 @@ public final class HostEffect {
     after = loads(later);
     oneRunEach = earlier.size() == 1 && later.size() == 1;
     speedIsComparable =
-        withSpeed
-            && hasSpeed(before)
-            && hasSpeed(after)
-            && nodes(earlier).equals(nodes(later))
-            && HostFacts.changesBetween(HostFacts.of(earlier), HostFacts.of(later)).stream()
-                .noneMatch(change -> MOVES_THE_CONTROL.matcher(change.item()).matches());
-    if (before.isEmpty() || after.isEmpty()) {
-      ownCpus = mean(before, HostLoad::ownCpus) + mean(after, HostLoad::ownCpus);
-    } else {
-      ownCpus = Math.min(mean(before, HostLoad::ownCpus), mean(after, HostLoad::ownCpus));
-    }
+        withSpeed && hasSpeed(before) && hasSpeed(after) && isSamePlatform(earlier, later);
+    double ownBefore = mean(before, HostLoad::ownCpus);
+    double ownAfter = mean(after, HostLoad::ownCpus);
+    boolean bothRecorded = !before.isEmpty() && !after.isEmpty();
+    ownCpus = bothRecorded ? Math.min(ownBefore, ownAfter) : ownBefore + ownAfter;
   }
 
   /**
-   * Runs that have no record of the load are left out, and a side of only those counts as quiet.
+   * Considers both background load and the host's speed. Runs that did not record their load are
+   * ignored, and a side with no record at all counts as idle.
    */
   public static HostEffect between(List<RunDigest> earlier, List<RunDigest> later) {
     return new HostEffect(earlier, later, true);
   }
 
-  /** The same where the node itself is under test, so that its own speed excuses nothing. */
-  public static HostEffect ofBackgroundLoad(List<RunDigest> earlier, List<RunDigest> later) {
+  /**
+   * Considers only background load. This is for testing the node itself, where being slow is no
+   * excuse.
+   */
+  static HostEffect ofBackgroundLoad(List<RunDigest> earlier, List<RunDigest> later) {
     return new HostEffect(earlier, later, false);
   }
 
-  /** The value is the smaller of the two that are compared, in the gauge's unit. */
+  /**
+   * Returns the allowance for one metric, given the smaller of the two values that are compared.
+   */
   public Allowance allowanceFor(PointKey pointKey, Measure measure, double value) {
     if (UNITS_WITHOUT_TIME.contains(measure.unit())) {
       return Allowance.NONE;
     }
-    double earlier = mean(before, load -> slowdown(load, measure, value));
-    double later = mean(after, load -> slowdown(load, measure, value));
-    // Load can also speed a figure up, by keeping a CPU awake, so this counts in both directions.
-    double load = Math.abs(later - earlier);
-    if (oneRunEach) { // several runs show for themselves how far equal loads differ
-      load += UNEQUAL_EFFECTS * Math.min(earlier, later);
+    double slowdownBefore = mean(before, load -> maxSlowdown(load, measure, value));
+    double slowdownAfter = mean(after, load -> maxSlowdown(load, measure, value));
+    // Load can also improve a result, by keeping a CPU awake, so this counts in both directions.
+    double fromLoad = Math.abs(slowdownAfter - slowdownBefore);
+    // With several runs, this variation is already part of the confidence interval.
+    if (oneRunEach) {
+      fromLoad += LOAD_EFFECT_VARIATION * Math.min(slowdownBefore, slowdownAfter);
     }
-    boolean ofHunt = pointKey.scenario().equals(HuntSpec.SCENARIO);
-    double slower = ofHunt ? slowerForAHunt() : slower();
-    return new Allowance(load + Math.max(0, slower), load + Math.max(0, -slower - SLIGHTLY_FASTER));
+    boolean isHunt = pointKey.scenario().equals(HuntSpec.SCENARIO);
+    double fromSpeed = isHunt ? referenceSlowdownForHunt() : referenceSlowdown();
+    return new Allowance(
+        fromLoad + Math.max(0, fromSpeed), fromLoad + Math.max(0, -fromSpeed - IGNORED_SPEED_UP));
   }
 
-  /** Whether any run on either side has a record of the load. */
+  /** Returns whether any run on either side recorded its load. */
   public boolean isKnown() {
     return !before.isEmpty() || !after.isEmpty();
   }
 
-  /** False across nodes, and if the processor, the kernel or the tools changed. */
+  /** Returns false if the nodes differ, or if the CPU, the kernel or the tools changed. */
   public boolean comparesSpeed() {
     return speedIsComparable;
   }
 
-  /** Says what was measured, with these names for the two sides. */
-  public String describe(String earlier, String later) {
+  /** Says in words what was measured, using the given names for the two sides. */
+  public String describe(String earlierName, String laterName) {
     List<String> clauses = new ArrayList<>();
-    if (before.stream().anyMatch(HostEffect::hasOthers)
-        || after.stream().anyMatch(HostEffect::hasOthers)) {
+    if (Stream.concat(before.stream(), after.stream()).anyMatch(load -> backgroundCpus(load) > 0)) {
       clauses.add(
-          "other processes used " + cpusIn(before, earlier) + " and " + cpusIn(after, later));
+          "other processes used %s during %s and %s during %s"
+              .formatted(describeCpus(before), earlierName, describeCpus(after), laterName));
     }
     double stolenBefore = mean(before, HostLoad::stolenShare);
     double stolenAfter = mean(after, HostLoad::stolenShare);
-    if (Math.max(stolenBefore, stolenAfter) >= 0.005) {
+    if (Math.max(stolenBefore, stolenAfter) >= MIN_STOLEN_SHARE_SHOWN) {
       clauses.add(
           String.format(
               Locale.ROOT,
               "the hypervisor took %.1f%% of the CPU time during %s and %.1f%% during %s",
               100 * stolenBefore,
-              earlier,
+              earlierName,
               100 * stolenAfter,
-              later));
+              laterName));
     }
     if (speedIsComparable) {
-      String change = Formats.change(Math.expm1(slower()));
+      String change = Formats.change(Math.expm1(referenceSlowdown()));
       clauses.add(
-          "the time of a fixed task changed by " + change + " from " + earlier + " to " + later);
+          "the time for a fixed reference task changed by %s from %s to %s"
+              .formatted(change, earlierName, laterName));
     }
-    return clauses.isEmpty() ? "other processes left the CPUs free" : String.join("; ", clauses);
+    return clauses.isEmpty() ? "other processes used almost no CPU" : String.join("; ", clauses);
   }
 
-  /** The most that the load of one run can have slowed this figure. */
-  private double slowdown(HostLoad load, Measure measure, double value) {
-    double others = othersIn(load);
-    // A job on every CPU waits for its slowest thread, so what counts is the room that it leaves.
-    double crowding = others / Math.max(1, load.cpus() - ownCpus);
-    double slowdown = Math.max(crowding, losing(others / load.cpus())) + losing(load.stolenShare());
+  /**
+   * Returns the most that one run's background load can have slowed this metric, as a log ratio.
+   */
+  private double maxSlowdown(HostLoad load, Measure measure, double value) {
+    double background = backgroundCpus(load);
+    // A job on every CPU waits for its slowest thread, so load counts against the spare CPUs only.
+    double crowding = background / Math.max(1, load.cpus() - ownCpus);
+    double slowdown =
+        Math.max(crowding, slowdownFromLosing(background / load.cpus()))
+            + slowdownFromLosing(load.stolenShare());
     if (measure.unit().equals(Formats.NANOS) && value > 0) {
-      double waits = measure.role() == Measure.Role.TAIL ? 100 * crowding : crowding - CROWDED;
-      slowdown += Math.max(0, Math.min(1, waits)) * Math.log1p(TIME_SLICE_NS / value);
+      // One wait for a CPU can be far longer than a short latency itself.
+      double chanceOfWaiting =
+          measure.role() == Measure.Role.TAIL
+              ? TAIL_SENSITIVITY * crowding
+              : crowding - CROWDED_SHARE;
+      slowdown += Math.max(0, Math.min(1, chanceOfWaiting)) * Math.log1p(TIME_SLICE_NS / value);
     }
     return slowdown;
   }
 
-  /** The slowdown from losing this share of the CPU time. */
-  private static double losing(double share) {
-    return -Math.log1p(-Math.min(share, 0.99));
+  /** The share is capped so that the result stays finite. */
+  private static double slowdownFromLosing(double shareOfCpuTime) {
+    return -Math.log1p(-Math.min(shareOfCpuTime, 0.99));
   }
 
-  /** By how much the control was slower in the later runs; negative if it was faster. */
-  private double slower() {
+  /**
+   * Returns how much slower the reference task was in the later runs, as a log ratio. Of its two
+   * parts, the one that changed more counts.
+   */
+  private double referenceSlowdown() {
     if (!speedIsComparable) {
       return 0;
     }
     double compute = logRatio(HostLoad::computeNs);
     double memory = logRatio(HostLoad::memoryNs);
-    memory = Math.signum(memory) * Math.max(0, Math.abs(memory) - MEMORY_NOISE);
-    return Math.abs(memory) > Math.abs(compute) ? memory : compute;
+    double memoryBeyondNoise = Math.signum(memory) * Math.max(0, Math.abs(memory) - MEMORY_NOISE);
+    return Math.abs(memoryBeyondNoise) > Math.abs(compute) ? memoryBeyondNoise : compute;
   }
 
-  /** The control runs beside a hunt's trials, so the side that uses more CPU may have slowed it. */
-  private double slowerForAHunt() {
-    double slower = slower();
-    double ownOfSlowerSide = mean(slower > 0 ? after : before, HostLoad::ownCpus);
-    if (ownOfSlowerSide > HUNGRIER * ownCpus) {
+  /**
+   * In a hunt the reference task runs beside the trials, so the side that uses more CPU may have
+   * slowed it.
+   */
+  private double referenceSlowdownForHunt() {
+    double slowdown = referenceSlowdown();
+    double ownCpusOfSlowerSide = mean(slowdown > 0 ? after : before, HostLoad::ownCpus);
+    if (ownCpusOfSlowerSide > MAX_HUNT_CPU_RATIO * ownCpus) {
       return 0;
     }
-    // Its figure is the whole trial, of which the CPU's speed moves only the part that computes.
-    return Math.min(1, ownCpus) * slower;
+    // A hunt times the whole trial, and the CPU's speed affects only the part that computes.
+    return Math.min(1, ownCpus) * slowdown;
   }
 
-  /** 0 if a side never timed it. */
+  /** Returns 0 if a side never timed this part of the reference task. */
   private double logRatio(ToDoubleFunction<HostLoad> time) {
-    ToDoubleFunction<HostLoad> log = load -> Math.log(time.applyAsDouble(load));
-    double ratio = mean(after, log) - mean(before, log);
-    return Double.isFinite(ratio) ? ratio : 0;
+    ToDoubleFunction<HostLoad> logTime = load -> Math.log(time.applyAsDouble(load));
+    double logRatio = mean(after, logTime) - mean(before, logTime);
+    return Double.isFinite(logRatio) ? logRatio : 0;
   }
 
-  private static double othersIn(HostLoad load) {
-    return Math.max(0, load.otherCpus() - FREE_CPUS - ROUNDING_SECONDS / load.seconds());
+  private static double backgroundCpus(HostLoad load) {
+    return Math.max(0, load.otherCpus() - KERNEL_CPUS - ROUNDING_SECONDS / load.seconds());
   }
 
-  private static boolean hasOthers(HostLoad load) {
-    return othersIn(load) > 0;
-  }
-
-  private static String cpusIn(List<HostLoad> loads, String side) {
+  private static String describeCpus(List<HostLoad> loads) {
     if (loads.isEmpty()) {
-      return "an unknown number during " + side;
+      return "an unknown number of CPUs";
     }
     return String.format(
         Locale.ROOT,
-        "%.2f of %.0f CPUs during %s",
+        "%.2f of %.0f CPUs",
         mean(loads, HostLoad::otherCpus),
-        mean(loads, HostLoad::cpus),
-        side);
+        mean(loads, HostLoad::cpus));
   }
 
   private static boolean hasSpeed(List<HostLoad> loads) {
     return !loads.isEmpty() && loads.stream().allMatch(load -> load.computeNs() > 0);
+  }
+
+  private static boolean isSamePlatform(List<RunDigest> earlier, List<RunDigest> later) {
+    List<HostFacts.Change> changes =
+        HostFacts.changesBetween(HostFacts.of(earlier), HostFacts.of(later));
+    return nodes(earlier).equals(nodes(later))
+        && changes.stream()
+            .noneMatch(change -> AFFECTS_REFERENCE_TASK.matcher(change.item()).matches());
   }
 
   private static List<HostLoad> loads(List<RunDigest> runs) {
@@ -227,7 +274,7 @@ public final class HostEffect {
     return runs.stream().map(RunDigest::node).collect(Collectors.toSet());
   }
 
-  private static double mean(List<HostLoad> loads, ToDoubleFunction<HostLoad> value) {
-    return loads.stream().mapToDouble(value).average().orElse(0);
+  private static double mean(List<HostLoad> loads, ToDoubleFunction<HostLoad> field) {
+    return loads.stream().mapToDouble(field).average().orElse(0);
   }
 }

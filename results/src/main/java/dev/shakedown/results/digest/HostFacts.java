@@ -12,132 +12,158 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.function.BiConsumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The part of an inventory that can explain a difference, without what changes from one minute to
- * the next.
+ * Picks out the facts about a run that can explain a change in its results, such as the driver's
+ * version or a power limit. Readings that change from minute to minute are left out.
+ *
+ * <p>Facts are a map from an item's name to its value. An item with several values, such as {@code
+ * gpu.vbios} on a node whose GPUs differ, has them as a list separated by commas.
  */
 public final class HostFacts {
   public static final String LABEL = "label.";
+  public static final String DRIVER_VERSION = "driver.version";
   public static final String GPU_COUNT = "gpu.count";
 
-  /** The widest that each link was during the trials. An idle link may be narrower. */
+  /** This is the widest that each PCIe link was during the trials. An idle link may be narrower. */
   public static final String LOADED_WIDTH = "gpu.pcie_width_under_load";
 
-  private static final Pattern OF_A_GPU = Pattern.compile("gpu\\.\\d+\\.(\\w+)");
+  private static final Pattern PER_GPU_ITEM = Pattern.compile("gpu\\.\\d+\\.(\\w+)");
 
-  /** Items of one kind change together, as a driver's three versions do. */
-  private static final Map<String, Pattern> KINDS =
-      new TreeMap<>(
-          Map.of(
-              "driver", Pattern.compile("(driver|cuda|nvml)\\.version"),
-              "firmware", Pattern.compile("gpu\\.vbios|cpu\\.microcode"),
-              "kernel",
-                  Pattern.compile("kernel\\.(release|clocksource)|memory\\.huge_pages|os\\.name"),
-              "clocks",
-                  Pattern.compile(
-                      "gpu\\.(sm_max_mhz|memory_max_mhz|power_limit_mw)|cpu\\.(governor|smt)"),
-              "MPI", Pattern.compile("mpi\\.(.+\\.)?version"),
-              "hardware",
-                  Pattern.compile(
-                      "cpu\\.(model|usable)|gpu\\.(count|name|pcie_(max_width|width_under_load|max_generation)|mig_mode|compute_mode)"),
-              "tools", Pattern.compile("(shakedown|jvm|sanitizer\\..+)\\.version"),
-              "the hunt", Pattern.compile("hunt\\..*"),
-              "environment", Pattern.compile("env\\..*")));
+  /** A group of items that change together, as the driver's three version numbers do. */
+  public enum Category {
+    DRIVER("driver", "(driver|cuda|nvml)\\.version"),
+    FIRMWARE("firmware", "gpu\\.vbios|cpu\\.microcode"),
+    KERNEL("kernel", "kernel\\.(release|clocksource)|memory\\.huge_pages|os\\.name"),
+    CLOCKS("clocks", "gpu\\.(sm_max_mhz|memory_max_mhz|power_limit_mw)|cpu\\.(governor|smt)"),
+    MPI("MPI", "mpi\\.(.+\\.)?version"),
+    HARDWARE(
+        "hardware",
+        "cpu\\.(model|usable)|gpu\\.(count|name|mig_mode|compute_mode)"
+            + "|gpu\\.pcie_(max_width|width_under_load|max_generation)"),
+    TOOLS("tools", "(shakedown|jvm|sanitizer\\..+)\\.version"),
+    HUNT("hunt settings", "hunt\\..*"),
+    ENVIRONMENT("environment", "env\\..*");
 
-  /** What an item was and is. Either is null if that side lacks it. */
+    private final String title;
+    private final Pattern items;
+
+    Category(String title, String items) {
+      this.title = title;
+      this.items = Pattern.compile(items);
+    }
+
+    /** Returns nothing for a label, or for a hunt's working folder and files. */
+    public static Optional<Category> of(String item) {
+      return Stream.of(values()).filter(category -> category.includes(item)).findFirst();
+    }
+
+    public boolean includes(String item) {
+      return items.matcher(item).matches();
+    }
+
+    public String title() {
+      return title;
+    }
+  }
+
+  /** An item's old and new value. A value is null if that side does not have the item. */
   public record Change(String item, @Nullable String from, @Nullable String to) {
     public String format() {
       return item + " " + Objects.toString(from, "none") + " → " + Objects.toString(to, "none");
     }
   }
 
+  private final Map<String, SortedSet<String>> valuesByItem = new TreeMap<>();
+
   private HostFacts() {}
 
-  /** The GPUs' facts are merged, as {@code gpu.vbios}, into a list of their distinct values. */
   static Map<String, String> of(Summary summary) {
     RunHeader header = summary.header();
-    Map<String, SortedSet<String>> items = new TreeMap<>();
-    BiConsumer<String, String> add =
-        (item, value) -> items.computeIfAbsent(item, key -> new TreeSet<>()).add(value);
-    header
-        .host()
-        .forEach(
-            (item, value) -> {
-              Matcher ofGpu = OF_A_GPU.matcher(item);
-              String merged = ofGpu.matches() ? "gpu." + ofGpu.group(1) : item;
-              if (!item.startsWith("env.") && kindOf(merged).isPresent()) {
-                add.accept(merged, value);
-              }
-            });
-    if (header.host().containsKey("cuda.state")) {
-      add.accept(
-          GPU_COUNT,
-          Long.toString(
-              header.host().keySet().stream()
-                  .filter(item -> item.matches("gpu\\.\\d+\\.uuid"))
-                  .count()));
+    HostFacts facts = new HostFacts();
+    facts.addInventory(header.host());
+    facts.addLinkWidths(summary.gpus());
+    facts.add("shakedown.version", header.version());
+    for (String setting : ReplayCommand.tuning(header).toList()) {
+      String[] nameAndValue = setting.split("=", 2);
+      facts.add("env." + nameAndValue[0], nameAndValue[1]);
     }
-    for (GpuHistory gpu : summary.gpus()) {
-      GpuHistory.Range width = gpu.ranges().get(GpuField.PCIE_WIDTH);
-      if (width != null) {
-        add.accept(LOADED_WIDTH, Long.toString(width.max()));
-      }
-    }
-    add.accept("shakedown.version", header.version());
-    ReplayCommand.tuning(header)
-        .map(setting -> setting.split("=", 2))
-        .forEach(setting -> add.accept("env." + setting[0], setting[1]));
     HuntSpec hunt = header.plan().hunt();
     if (hunt != null) {
-      HuntFacts.addAll(hunt, header.plan().points(), add);
+      HuntFacts.addSettings(hunt, header.plan().points(), facts);
       Conditions.savedIn(Path.of(summary.folder()))
-          .ifPresent(saved -> HuntFacts.addFiles(saved, add));
+          .ifPresent(saved -> HuntFacts.addChecksums(saved, facts));
     }
-    header.labels().forEach((name, value) -> add.accept(LABEL + name, value));
-    return joined(items);
+    header.labels().forEach((name, value) -> facts.add(LABEL + name, value));
+    return facts.toMap();
   }
 
-  /** Those of several runs as one, with every value that any has. */
+  /** Merges the facts of several runs, keeping every value that any of them has. */
   public static Map<String, String> of(List<RunDigest> runs) {
-    Map<String, SortedSet<String>> items = new TreeMap<>();
-    runs.forEach(
-        run ->
-            run.facts()
-                .forEach(
-                    (item, value) ->
-                        items.computeIfAbsent(item, key -> new TreeSet<>()).add(value)));
-    return joined(items);
+    HostFacts facts = new HostFacts();
+    for (RunDigest run : runs) {
+      run.facts().forEach(facts::add);
+    }
+    return facts.toMap();
   }
 
+  /** Returns the items that differ, in alphabetical order. */
   public static List<Change> changesBetween(Map<String, String> before, Map<String, String> after) {
-    return Stream.concat(before.keySet().stream(), after.keySet().stream())
-        .distinct()
-        .sorted()
-        .filter(item -> !Objects.equals(before.get(item), after.get(item)))
+    Set<String> items = new TreeSet<>(before.keySet());
+    items.addAll(after.keySet());
+    return items.stream()
         .map(item -> new Change(item, before.get(item), after.get(item)))
+        .filter(change -> !Objects.equals(change.from(), change.to()))
         .toList();
   }
 
-  /** Empty for a label, and for a hunt's folder and files. */
-  public static Optional<String> kindOf(String item) {
-    return KINDS.entrySet().stream()
-        .filter(kind -> kind.getValue().matcher(item).matches())
-        .map(Map.Entry::getKey)
-        .findFirst();
+  void add(String item, String value) {
+    valuesByItem.computeIfAbsent(item, key -> new TreeSet<>()).add(value);
   }
 
-  private static Map<String, String> joined(Map<String, SortedSet<String>> items) {
+  /**
+   * Merges the items of all GPUs, so that {@code gpu.3.vbios} becomes a value of {@code gpu.vbios}.
+   */
+  private void addInventory(Map<String, String> inventory) {
+    int gpuCount = 0;
+    for (Map.Entry<String, String> entry : inventory.entrySet()) {
+      Matcher perGpu = PER_GPU_ITEM.matcher(entry.getKey());
+      String item = perGpu.matches() ? "gpu." + perGpu.group(1) : entry.getKey();
+      // Of the environment, only the variables that tune a library count, and those are added
+      // separately.
+      if (Category.of(item).isPresent() && !Category.ENVIRONMENT.includes(item)) {
+        add(item, entry.getValue());
+      }
+      if (perGpu.matches() && perGpu.group(1).equals("uuid")) {
+        gpuCount++;
+      }
+    }
+    boolean lookedForGpus = inventory.containsKey("cuda.state");
+    if (lookedForGpus) {
+      add(GPU_COUNT, Integer.toString(gpuCount));
+    }
+  }
+
+  private void addLinkWidths(List<GpuHistory> gpus) {
+    for (GpuHistory gpu : gpus) {
+      GpuHistory.Range width = gpu.ranges().get(GpuField.PCIE_WIDTH);
+      if (width != null) {
+        add(LOADED_WIDTH, Long.toString(width.max()));
+      }
+    }
+  }
+
+  private Map<String, String> toMap() {
     Map<String, String> facts = new TreeMap<>();
-    items.forEach((item, values) -> facts.put(item, String.join(", ", values)));
+    valuesByItem.forEach((item, values) -> facts.put(item, String.join(", ", values)));
     return facts;
   }
 }

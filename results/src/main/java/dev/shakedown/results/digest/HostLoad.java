@@ -6,14 +6,15 @@ import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the host did over a whole run. Each point's trials are spread over the run, so it holds for
- * all of them.
+ * How busy and how fast the host was, averaged over a whole run. The average applies to every
+ * point, because the trials of all points are interleaved.
  *
- * @param ownCpus how many CPUs the run itself kept busy, on average
- * @param otherCpus how many everything else did
- * @param stolenShare of the time that the CPUs had work, the share that a hypervisor took
- * @param computeNs how long the control's computation took; 0 if it was never timed
- * @param memoryNs the same for its copy of memory
+ * @param cpus how many CPUs the run was allowed to use
+ * @param ownCpus how many CPUs the run itself kept busy
+ * @param otherCpus how many CPUs all other processes kept busy
+ * @param stolenShare the share of the CPUs' working time that a hypervisor took away
+ * @param computeNs how long the reference task's computation took, or 0 if it was never timed
+ * @param memoryNs how long its memory copy took, or 0 if it was never timed
  */
 public record HostLoad(
     double seconds,
@@ -24,7 +25,7 @@ public record HostLoad(
     double computeNs,
     double memoryNs) {
 
-  /** Null unless the samples cover at least half of the run. */
+  /** Returns null if the samples cover less than half of the run. */
   public static @Nullable HostLoad of(List<LoadSample> samples, long elapsedNs) {
     double duration = sum(samples, LoadSample::durationNs);
     if (samples.isEmpty() || 2 * duration < (double) elapsedNs) {
@@ -47,7 +48,7 @@ public record HostLoad(
     return samples.stream().mapToDouble(sample -> (double) field.applyAsLong(sample)).sum();
   }
 
-  /** Over time, and only of the samples that have a value. */
+  /** Weights each sample by its duration, and skips those in which the task was not timed. */
   private static double geometricMean(List<LoadSample> samples, ToLongFunction<LoadSample> field) {
     double logs = 0;
     double weights = 0;

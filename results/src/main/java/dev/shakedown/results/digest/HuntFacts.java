@@ -8,52 +8,47 @@ import dev.shakedown.results.text.Durations;
 import dev.shakedown.results.text.Formats;
 import java.time.Duration;
 import java.util.List;
-import java.util.function.BiConsumer;
+import java.util.Map;
 
-/** What a hunt ran and how it judged that, as items of {@link HostFacts}. */
-public final class HuntFacts {
+/** Adds what a hunt ran, and how it judged each trial, to a run's {@link HostFacts}. */
+final class HuntFacts {
+  /** Two hunts that differ in an item with this prefix do not test the same thing. */
   private static final String PREFIX = "hunt.";
 
   private HuntFacts() {}
 
-  /** Whether two hunts that differ in this item ask different questions. */
-  public static boolean defines(String item) {
-    return item.startsWith(PREFIX);
-  }
-
-  /** Running the same command on a rebuilt program is the usual test, so these are only shown. */
-  static void addFiles(Conditions.Saved saved, BiConsumer<String, String> add) {
-    saved
-        .checksums()
-        .forEach(
-            (word, checksum) -> {
-              if (!saved.rewritten().contains(word)) {
-                add.accept("checksum of " + word, checksum);
-              }
-            });
-  }
-
-  static void addAll(HuntSpec hunt, List<Point> points, BiConsumer<String, String> add) {
-    add.accept(PREFIX + "command", Placeholder.withoutNames(Formats.shellLine(hunt.command())));
-    hunt.variables()
-        .forEach(
-            (name, value) ->
-                add.accept(
-                    PREFIX + "env." + name, Placeholder.withoutNames(Formats.shellWord(value))));
-    hunt.criteria().okExits().forEach(status -> add.accept(PREFIX + "ok_exit", status.toString()));
-    hunt.criteria().failOn().forEach(text -> add.accept(PREFIX + "fail_on", text));
-    hunt.criteria().expect().forEach(text -> add.accept(PREFIX + "expect", text));
+  static void addSettings(HuntSpec hunt, List<Point> points, HostFacts facts) {
+    facts.add(PREFIX + "command", Placeholder.withoutNames(Formats.shellLine(hunt.command())));
+    for (Map.Entry<String, String> variable : hunt.variables().entrySet()) {
+      String value = Placeholder.withoutNames(Formats.shellWord(variable.getValue()));
+      facts.add(PREFIX + "env." + variable.getKey(), value);
+    }
+    hunt.criteria().okExits().forEach(status -> facts.add(PREFIX + "ok_exit", status.toString()));
+    hunt.criteria().failOn().forEach(pattern -> facts.add(PREFIX + "fail_on", pattern));
+    hunt.criteria().expect().forEach(pattern -> facts.add(PREFIX + "expect", pattern));
     for (Point point : points) {
-      add.accept(PREFIX + "stall", Durations.format(Duration.ofNanos(point.stallNs())));
-      add.accept(PREFIX + "timeout", Durations.format(Duration.ofNanos(point.timeoutNs())));
+      facts.add(PREFIX + "stall", Durations.format(Duration.ofNanos(point.stallNs())));
+      facts.add(PREFIX + "timeout", Durations.format(Duration.ofNanos(point.timeoutNs())));
     }
     if (!hunt.crashStacks()) {
-      add.accept(PREFIX + "no_preload", "yes");
+      facts.add(PREFIX + "no_preload", "yes");
     }
     if (hunt.childrenMayCrash()) {
-      add.accept(PREFIX + "children_may_crash", "yes");
+      facts.add(PREFIX + "children_may_crash", "yes");
     }
-    // CI gives each build a folder of its own, so this is shown and decides nothing.
-    add.accept("directory", hunt.directory());
+    // This has no prefix, because CI gives each build a folder of its own.
+    facts.add("directory", hunt.directory());
+  }
+
+  /**
+   * These items have no prefix, because running the same command on a rebuilt program is the usual
+   * test.
+   */
+  static void addChecksums(Conditions.Saved saved, HostFacts facts) {
+    for (Map.Entry<String, String> file : saved.checksums().entrySet()) {
+      if (!saved.rewritten().contains(file.getKey())) {
+        facts.add("checksum of " + file.getKey(), file.getValue());
+      }
+    }
   }
 }

@@ -8,18 +8,21 @@ import dev.shakedown.results.text.Formats;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Something that is measured at a point: a metric, or a statistic of a latency.
+ * Something that is measured at a point: a scenario's metric, or a statistic of one of its
+ * latencies. Reports call both kinds metrics.
  *
- * @param key its name is as a limit spells it, such as {@code one_way.p99}
+ * @param key has the name that limits use, such as {@code one_way.p99}
  */
 public record Measure(MetricKey key, String unit, Metric.Better better, Role role) {
-  /** How much it counts in a verdict. */
+  /** How much a measure counts in a verdict. */
   public enum Role {
-    /** A metric that does not restate another, or a median. */
+    /** A latency's median, or a metric that does not restate another. These decide the verdict. */
     PRIMARY,
+    /** A latency's p90, p99 or p99.9. These decide the verdict only with {@code --tails}. */
     TAIL,
+    /** A value that is compared and shown, but never decides the verdict. */
     SECONDARY,
-    /** A mean or a maximum of a latency, or a reported error, which gets no row of its own. */
+    /** A latency's mean or maximum, or another tool's error estimate. These are not compared. */
     UNJUDGED
   }
 
@@ -47,7 +50,7 @@ public record Measure(MetricKey key, String unit, Metric.Better better, Role rol
         MetricKey.of(latency + "." + statistic.key()), Formats.NANOS, Metric.Better.LOWER, role);
   }
 
-  /** The same, shown and never decisive. */
+  /** Returns a copy that never decides a verdict. */
   Measure asSecondary() {
     return role == Role.UNJUDGED ? this : new Measure(key, unit, better, Role.SECONDARY);
   }
@@ -62,14 +65,14 @@ public record Measure(MetricKey key, String unit, Metric.Better better, Role rol
   }
 
   /**
-   * By what share a value is worse than another; negative if it is better. From 0 it is the plain
-   * difference.
+   * Returns the share by which {@code to} is worse than {@code from}, which is negative if it is
+   * better. If {@code from} is 0, this is the plain difference.
    */
   public double worsening(double from, double to) {
     return worseSign() * (to - from) / (from == 0 ? 1 : Math.abs(from));
   }
 
-  /** 1 if more is worse, and else -1. */
+  /** Returns 1 if a higher value is worse, and -1 if a lower value is. */
   public int worseSign() {
     return better == Metric.Better.LOWER ? 1 : -1;
   }

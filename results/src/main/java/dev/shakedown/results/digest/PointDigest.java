@@ -12,14 +12,17 @@ import org.HdrHistogram.Histogram;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One point of one run.
+ * The results of one point in one run.
  *
- * @param values as the run's own report gives them
- * @param trialValues of the trials' own values; kept only where a comparison needs them, and so is
- *     {@code histograms}
- * @param stressTest whether its failure rate is what its scenario exists to measure
- * @param missingMetrics the headline figures that its scenario has, and no trial gave
- * @param rates {@code failure_rate} and {@code hang_rate}; empty if no trial counted
+ * @param values each metric's value, as the run's own report shows it
+ * @param trialValues each metric's values trial by trial; empty unless the run was read in detail
+ * @param histograms each latency's histogram; empty unless the run was read in detail
+ * @param stressTest whether the scenario exists to measure a failure rate, as opposed to a speed
+ * @param rates {@code failure_rate} and {@code hang_rate}; empty if no trial could be judged
+ * @param verdict null if the point was skipped and the run did not require it
+ * @param reasons why the point did not pass
+ * @param runComplete whether the run got to its end
+ * @param missingMetrics the scenario's primary metrics that no trial reported
  */
 public record PointDigest(
     Map<Measure, Double> values,
@@ -35,10 +38,12 @@ public record PointDigest(
     boolean runComplete,
     List<String> missingMetrics) {
 
+  /** Returns whether any trial could be judged. One that ended in Shakedown's own error cannot. */
   public boolean ran() {
     return !rates.isEmpty();
   }
 
+  /** Returns the failures of the system under test, without Shakedown's own errors. */
   public List<FailureGroup> failures() {
     return signatures.stream().filter(each -> each.outcome() != Outcome.ERROR).toList();
   }

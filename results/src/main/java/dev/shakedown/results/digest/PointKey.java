@@ -1,5 +1,7 @@
 package dev.shakedown.results.digest;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.shakedown.results.finding.Finding;
 import dev.shakedown.results.model.HuntSpec;
 import dev.shakedown.results.model.Point;
@@ -10,14 +12,20 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A scenario at one point. Results match across runs and nodes by this. */
+/**
+ * Identifies a point by its scenario and parameters, so that its results can be matched across runs
+ * and nodes.
+ */
 public record PointKey(String scenario, Map<String, String> params) {
-  /** Such as {@code msg.pingpong transport=shm bytes=8}. */
+  /** Returns a name such as {@code msg.pingpong transport=shm bytes=8}. */
   public String format() {
     return (scenario + " " + Point.format(params)).strip();
   }
 
-  /** Its figures describe the harness and the moment, so no verdict weighs them or misses them. */
+  /**
+   * Calibration measures the harness, not the node, so its results neither decide a verdict nor
+   * count as missing.
+   */
   public boolean isCalibration() {
     return scenario.equals(Calibration.SCENARIO);
   }
@@ -28,15 +36,25 @@ public record PointKey(String scenario, Map<String, String> params) {
     return new PointKey(scenario, fewer);
   }
 
-  /** The part of its node that a finding about it names. */
-  public String part() {
-    String gpu = params.get(RunHeader.GPU);
-    return gpu == null || scenario.equals(HuntSpec.SCENARIO)
-        ? Finding.WHOLE_NODE
-        : Finding.gpuSubject(gpu);
+  /**
+   * Returns whether the point runs on one GPU. In a hunt, a parameter named {@code gpu} is the
+   * user's own.
+   */
+  public boolean isOnGpu() {
+    return params.containsKey(RunHeader.GPU) && !scenario.equals(HuntSpec.SCENARIO);
   }
 
-  /** The same for a finding about a metric, which may have a subject of its own. */
+  /** Returns the subject of a finding about this point: its GPU, or else the whole node. */
+  public String part() {
+    return isOnGpu()
+        ? Finding.gpuSubject(requireNonNull(params.get(RunHeader.GPU)))
+        : Finding.WHOLE_NODE;
+  }
+
+  /**
+   * Returns the subject of a finding about one metric: the metric's own if it has one, or else the
+   * point's.
+   */
   public String part(@Nullable Subject ofMetric) {
     return ofMetric == null ? part() : ofMetric.toString();
   }

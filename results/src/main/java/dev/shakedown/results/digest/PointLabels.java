@@ -7,26 +7,29 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.stream.Stream;
 
-/** Names points by the axes that tell them from the other points of their scenario. */
+/**
+ * Gives points short names, by leaving out the parameters that are the same at every point of a
+ * scenario.
+ */
 public final class PointLabels {
-  private final Map<String, Set<String>> varying = new HashMap<>();
+  private final Map<String, Set<String>> varyingByScenario = new HashMap<>();
 
-  public PointLabels(Collection<PointKey> subjects) {
-    Map<String, PointKey> firsts = new HashMap<>();
-    for (PointKey pointKey : subjects) {
-      Map<String, String> first =
-          firsts.computeIfAbsent(pointKey.scenario(), scenario -> pointKey).params();
-      Stream.concat(first.keySet().stream(), pointKey.params().keySet().stream())
-          .filter(axis -> !Objects.equals(first.get(axis), pointKey.params().get(axis)))
-          .forEach(varying.computeIfAbsent(pointKey.scenario(), scenario -> new HashSet<>())::add);
+  public PointLabels(Collection<PointKey> points) {
+    Map<String, PointKey> firstByScenario = new HashMap<>();
+    for (PointKey point : points) {
+      PointKey first = firstByScenario.computeIfAbsent(point.scenario(), key -> point);
+      Set<String> differing = new HashSet<>(first.params().keySet());
+      differing.addAll(point.params().keySet());
+      differing.removeIf(
+          name -> Objects.equals(first.params().get(name), point.params().get(name)));
+      varyingByScenario.computeIfAbsent(point.scenario(), key -> new HashSet<>()).addAll(differing);
     }
   }
 
-  public String of(PointKey pointKey) {
-    Map<String, String> shown = new LinkedHashMap<>(pointKey.params());
-    shown.keySet().retainAll(varying.getOrDefault(pointKey.scenario(), Set.of()));
-    return new PointKey(pointKey.scenario(), shown).format();
+  public String of(PointKey point) {
+    Map<String, String> shown = new LinkedHashMap<>(point.params());
+    shown.keySet().retainAll(varyingByScenario.getOrDefault(point.scenario(), Set.of()));
+    return new PointKey(point.scenario(), shown).format();
   }
 }

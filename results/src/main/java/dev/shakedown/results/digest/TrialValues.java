@@ -2,7 +2,10 @@ package dev.shakedown.results.digest;
 
 import dev.shakedown.results.stats.RunningMean;
 
-/** One value from each trial, as it is and as its logarithm. */
+/**
+ * The mean and variance of one metric over the trials of a run, both of the values and of their
+ * logarithms.
+ */
 public final class TrialValues {
   public final RunningMean plain = new RunningMean();
   public final RunningMean logs = new RunningMean();
@@ -14,6 +17,7 @@ public final class TrialValues {
     }
   }
 
+  /** Returns whether every value was above 0, so that {@link #logs} covers them all. */
   public boolean isPositive() {
     return logs.count() == plain.count();
   }

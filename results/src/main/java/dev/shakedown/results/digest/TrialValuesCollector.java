@@ -10,24 +10,26 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Gathers each trial's own value of every gauge at one point. */
+/** Collects each trial's value of every metric and percentile at one point. */
 final class TrialValuesCollector {
   private static final List<Statistic> PERCENTILES =
       List.of(Statistic.P50, Statistic.P90, Statistic.P99, Statistic.P999);
 
   private final Map<String, TrialValues> byName = new HashMap<>();
 
-  /** Trials that are too small for a tail are pooled, in turn, until together they have one. */
+  /**
+   * A trial with too few samples for a percentile is pooled with the next trials, until there are
+   * enough.
+   */
   private final Map<String, List<SparseHistogram.Bucket>> pools = new HashMap<>();
 
   void add(TrialRecord trial) {
     trial.metrics().forEach((key, value) -> add(key.toString(), value));
-    trial
-        .latencies()
-        .forEach(
-            (latency, buckets) ->
-                PERCENTILES.forEach(
-                    statistic -> pool(Measure.of(latency, statistic).name(), statistic, buckets)));
+    for (Map.Entry<String, SparseHistogram> latency : trial.latencies().entrySet()) {
+      for (Statistic percentile : PERCENTILES) {
+        pool(Measure.of(latency.getKey(), percentile).name(), percentile, latency.getValue());
+      }
+    }
   }
 
   @Nullable TrialValues of(Measure measure) {

@@ -1,4 +1,6 @@
-/** Runs reduced to the figures that verdicts across runs need. */
+/**
+ * Short summaries of runs, which hold what {@code compare}, {@code trend} and {@code accept} need.
+ */
 @NullMarked
 package dev.shakedown.results.digest;
 

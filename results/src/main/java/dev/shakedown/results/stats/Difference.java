@@ -3,50 +3,61 @@ package dev.shakedown.results.stats;
 import org.apache.commons.statistics.distribution.TDistribution;
 
 /**
- * How far one mean lies above another, with Student's t distribution about that.
+ * The difference between two means, whose uncertainty follows Student's t distribution.
  *
- * @param standardError NaN if either side is too small to give one
- * @param testDegreesOfFreedom with sides of one size, Student's own, since his test then holds for
- *     unequal spreads nearly as well as Welch's, and has more power
+ * @param standardError NaN if there are too few values to estimate it
+ * @param degreesOfFreedom used for the confidence interval
+ * @param testDegreesOfFreedom used for p-values. Two samples of the same size get Student's degrees
+ *     of freedom instead of Welch's: his test then copes nearly as well with unequal variances, and
+ *     has more power.
  */
 public record Difference(
     double value, double standardError, double degreesOfFreedom, double testDegreesOfFreedom) {
-  /** Standard errors between a true value and a bound that four comparisons in five then clear. */
-  private static final double TO_DECIDE = 2.8;
+  /**
+   * A 95% interval excludes a bound 80% of the time if the true value is 1.96 + 0.84 standard
+   * errors from it.
+   */
+  private static final double STANDARD_ERRORS_TO_DECIDE = 2.8;
 
   private Difference(double value, double standardError, double degreesOfFreedom) {
     this(value, standardError, degreesOfFreedom, degreesOfFreedom);
   }
 
-  /** Welch's, of independent values. */
+  /** Returns {@code other} minus {@code base} for two independent samples, by Welch's method. */
   public static Difference ofIndependent(RunningMean base, RunningMean other) {
-    double first = base.variance() / (double) base.count();
-    double second = other.variance() / (double) other.count();
-    double degrees =
-        (first + second)
-            * (first + second)
-            / (first * first / (double) (base.count() - 1)
-                + second * second / (double) (other.count() - 1));
+    double baseVariance = base.varianceOfMean();
+    double otherVariance = other.varianceOfMean();
+    double variance = baseVariance + otherVariance;
+    double welchDegrees =
+        variance
+            * variance
+            / (baseVariance * baseVariance / (double) (base.count() - 1)
+                + otherVariance * otherVariance / (double) (other.count() - 1));
+    double studentDegrees = (double) (base.count() + other.count() - 2);
     return new Difference(
         other.mean() - base.mean(),
-        Math.sqrt(first + second),
-        first + second == 0 ? 1 : degrees,
-        base.count() == other.count() ? (double) (2 * base.count() - 2) : degrees);
+        Math.sqrt(variance),
+        variance == 0 ? 1 : welchDegrees,
+        base.count() == other.count() ? studentDegrees : welchDegrees);
   }
 
-  /** Where one side has a single value, which is taken to vary as the other side's do. */
+  /**
+   * Returns {@code other} minus {@code base} where one of them is a single value. That value is
+   * assumed to vary as much as the values of the larger sample do.
+   */
   public static Difference withSingleValue(RunningMean base, RunningMean other) {
-    RunningMean several = base.count() > 1 ? base : other;
+    RunningMean larger = base.count() > 1 ? base : other;
     return new Difference(
         other.mean() - base.mean(),
-        Math.sqrt(several.variance() * (1 + 1.0 / (double) several.count())),
-        (double) (several.count() - 1));
+        Math.sqrt(larger.variance() * (1 + 1.0 / (double) larger.count())),
+        (double) (larger.count() - 1));
   }
 
+  /** Returns the mean difference within pairs, such as one node before and after a change. */
   public static Difference ofPairs(RunningMean differences) {
     return new Difference(
         differences.mean(),
-        Math.sqrt(differences.variance() / (double) differences.count()),
+        Math.sqrt(differences.varianceOfMean()),
         (double) (differences.count() - 1));
   }
 
@@ -54,25 +65,28 @@ public record Difference(
     return !Double.isNaN(standardError);
   }
 
-  /** Of the 95% interval. */
+  /** Returns half the width of the 95% confidence interval. */
   public double halfWidth() {
     return standardError * TDistribution.of(degreesOfFreedom).inverseCumulativeProbability(0.975);
   }
 
   /**
-   * The one-sided p that the true difference lies further from 0 than the bound does, on its side.
+   * Returns the one-sided p-value for the claim that the true difference is above a positive bound,
+   * or below a negative one.
    */
   public double pValueBeyond(double bound) {
-    double past = Math.signum(bound) * (value - bound);
-    return !hasInterval()
-        ? 1
-        : standardError == 0
-            ? (past > 0 ? 0 : 1)
-            : TDistribution.of(testDegreesOfFreedom).survivalProbability(past / standardError);
+    if (!hasInterval()) {
+      return 1;
+    }
+    double excess = Math.signum(bound) * (value - bound);
+    if (standardError == 0) {
+      return excess > 0 ? 0 : 1;
+    }
+    return TDistribution.of(testDegreesOfFreedom).survivalProbability(excess / standardError);
   }
 
-  /** About how many times as many values would put the interval on one side of the bound. */
+  /** Estimates the factor by which the samples must grow for the interval to exclude the bound. */
   public double sampleGrowthToDecide(double bound) {
-    return Math.pow(TO_DECIDE * standardError / (value - bound), 2);
+    return Math.pow(STANDARD_ERRORS_TO_DECIDE * standardError / (value - bound), 2);
   }
 }

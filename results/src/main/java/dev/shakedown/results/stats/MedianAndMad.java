@@ -4,28 +4,32 @@ import java.util.Arrays;
 import org.apache.commons.statistics.descriptive.Median;
 
 /**
- * A centre and a spread that a minority of odd values does not move.
+ * The median of some values and their median absolute deviation (MAD). Unlike the mean and the
+ * standard deviation, these are hardly moved by a few outliers.
  *
- * @param deviation the median absolute deviation, scaled to be the standard deviation of normal
- *     values
+ * @param deviation the MAD, scaled so that it estimates the standard deviation
  */
 public record MedianAndMad(double median, double deviation) {
+  /** The standard deviation of a normal distribution is this many times its MAD. */
+  static final double MAD_TO_DEVIATION = 1.4826;
+
   public static MedianAndMad of(double... values) {
     double median = median(values, 0, values.length);
-    return new MedianAndMad(
-        median,
-        1.4826
-            * median(
-                Arrays.stream(values).map(value -> Math.abs(value - median)).toArray(),
-                0,
-                values.length));
+    double[] distances = Arrays.stream(values).map(value -> Math.abs(value - median)).toArray();
+    return new MedianAndMad(median, MAD_TO_DEVIATION * median(distances, 0, distances.length));
   }
 
+  /**
+   * Returns the median of the values from index {@code from} up to, but not including, {@code to}.
+   */
   public static double median(double[] values, int from, int to) {
     return Median.withDefaults().evaluate(Arrays.copyOfRange(values, from, to));
   }
 
-  /** With no spread at all, any other value is infinitely far. */
+  /**
+   * Returns how many deviations the value is above the median. If the deviation is 0, that is
+   * infinite for any value but the median.
+   */
   public double zScore(double value) {
     return value == median ? 0 : (value - median) / deviation;
   }

@@ -8,20 +8,29 @@ import org.apache.commons.statistics.interval.BinomialConfidenceInterval;
 import org.apache.commons.statistics.interval.Interval;
 import org.jspecify.annotations.Nullable;
 
-/** How often something happened, with its exact (Clopper-Pearson) 95% interval. */
+/** How often something happened, with its exact (Clopper-Pearson) 95% confidence interval. */
 public record Rate(double value, double low, double high, long events, long trials) {
-  /** Each takes a search, and a thousand runs ask for the same few. */
-  private static final Map<Long, Interval> WITH_NONE = new ConcurrentHashMap<>();
+  private static final double TWO_SIDED_ALPHA = 0.05;
 
-  /** Null if there were no trials. */
+  /** Each end of a 90% interval is a one-sided 95% bound. */
+  private static final double ONE_SIDED_ALPHA = 0.10;
+
+  /**
+   * These are cached by the number of trials, because they are slow to compute and most runs have
+   * no failure.
+   */
+  private static final Map<Long, Interval> ZERO_EVENT_INTERVALS = new ConcurrentHashMap<>();
+
+  /** Returns null if there were no trials. */
   public static @Nullable Rate of(long events, long trials) {
     if (trials == 0) {
       return null;
     }
     Interval interval =
         events == 0
-            ? WITH_NONE.computeIfAbsent(trials, key -> interval(0, trials, 0.05))
-            : interval(events, trials, 0.05);
+            ? ZERO_EVENT_INTERVALS.computeIfAbsent(
+                trials, key -> interval(0, trials, TWO_SIDED_ALPHA))
+            : interval(events, trials, TWO_SIDED_ALPHA);
     return new Rate(
         (double) events / trials,
         interval.getLowerBound(),
@@ -30,33 +39,36 @@ public record Rate(double value, double low, double high, long events, long tria
         trials);
   }
 
-  /** The one-sided 95% bound: the true rate is below this. */
+  /** Returns the value that the true rate is below, with 95% confidence. */
   public double upperBound() {
-    return interval(events, trials, 0.10).getUpperBound();
+    return interval(events, trials, ONE_SIDED_ALPHA).getUpperBound();
   }
 
-  /** The one-sided 95% bound: the true rate is above this. */
+  /** Returns the value that the true rate is above, with 95% confidence. */
   public double lowerBound() {
-    return interval(events, trials, 0.10).getLowerBound();
+    return interval(events, trials, ONE_SIDED_ALPHA).getLowerBound();
   }
 
-  /** By Fisher's exact test, the one-sided p that this rate is above the other. */
+  /**
+   * Returns the one-sided p-value of Fisher's exact test for the claim that this rate is above
+   * {@code base}.
+   */
   public double pAbove(Rate base) {
     return FisherExactTest.withDefaults()
         .with(AlternativeHypothesis.LESS_THAN)
-        .test(new int[][] {base.row(), row()})
+        .test(new int[][] {base.tableRow(), tableRow()})
         .getPValue();
   }
 
   /**
-   * The one-sided 95% bound on how far this rate is above the other, from their exact bounds
-   * (Newcombe's method).
+   * Returns the most by which the true rate exceeds that of {@code base}, with 95% confidence. It
+   * combines the exact bounds of the two rates by Newcombe's method.
    */
   public double riseBound(Rate base) {
     return value - base.value + Math.hypot(upperBound() - value, base.value - base.lowerBound());
   }
 
-  private int[] row() {
+  private int[] tableRow() {
     return new int[] {Math.toIntExact(events), Math.toIntExact(trials - events)};
   }
 

@@ -4,29 +4,35 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.OptionalLong;
 
-/** How many trials it takes to show that a rate is below a bound. */
+/** Works out how many trials it takes to show that a failure rate is below a bound. */
 public final class RequiredTrials {
+  /** The exact interval takes its counts as {@code int}s. */
   private static final long MAX_TRIALS = 2_000_000_000;
 
   private RequiredTrials() {}
 
-  /** The fewest trials, with these failures among them, whose one-sided 95% bound is under it. */
+  /**
+   * Returns the fewest trials that, with this many failures among them, put the rate below the
+   * bound with 95% confidence. It returns nothing if no practical number would.
+   */
   public static OptionalLong trialsFor(double bound, long failures) {
-    if (!holds(bound, failures, MAX_TRIALS)) {
+    if (!isEnough(MAX_TRIALS, bound, failures)) {
       return OptionalLong.empty();
     }
     long tooFew = failures;
     long enough = MAX_TRIALS;
     while (enough - tooFew > 1) {
       long middle = (tooFew + enough) / 2;
-      boolean holds = holds(bound, failures, middle);
-      enough = holds ? middle : enough;
-      tooFew = holds ? tooFew : middle;
+      if (isEnough(middle, bound, failures)) {
+        enough = middle;
+      } else {
+        tooFew = middle;
+      }
     }
     return OptionalLong.of(enough);
   }
 
-  private static boolean holds(double bound, long failures, long trials) {
+  private static boolean isEnough(long trials, double bound, long failures) {
     return requireNonNull(Rate.of(failures, trials)).upperBound() <= bound;
   }
 }

@@ -4,19 +4,23 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.commons.statistics.distribution.TDistribution;
 
-/** Takes one value from each trial, in constant memory (Welford's method). */
+/** Computes the mean and variance of a stream of values in constant memory, by Welford's method. */
 public final class RunningMean {
-  /** Each takes a search, and a thousand runs ask for the same few. */
-  private static final Map<Long, Double> QUANTILES = new ConcurrentHashMap<>();
+  /**
+   * These are cached by the number of values, because they are slow to compute and most runs need
+   * the same few.
+   */
+  private static final Map<Long, Double> T_QUANTILES = new ConcurrentHashMap<>();
 
   private long count;
   private double mean;
-  private double squares;
+  private double sumOfSquaredDeviations;
 
   public void add(double value) {
-    double step = value - mean;
-    mean += step / (double) ++count;
-    squares += step * (value - mean);
+    count++;
+    double deviation = value - mean;
+    mean += deviation / (double) count;
+    sumOfSquaredDeviations += deviation * (value - mean);
   }
 
   public long count() {
@@ -27,21 +31,31 @@ public final class RunningMean {
     return mean;
   }
 
-  /** Of one value; NaN with fewer than two. */
+  /** Returns the sample variance, or NaN if there are fewer than two values. */
   public double variance() {
-    return count < 2 ? Double.NaN : squares / (double) (count - 1);
+    return count < 2 ? Double.NaN : sumOfSquaredDeviations / (double) (count - 1);
   }
 
-  /** Student's t interval, cut to the values that can occur: from 0 to the ceiling. */
+  /** Returns the square of the mean's standard error, or NaN if there are fewer than two values. */
+  double varianceOfMean() {
+    return variance() / (double) count;
+  }
+
+  /**
+   * Returns the mean with Student's 95% interval, which is clipped to the possible values: from 0
+   * to the ceiling.
+   */
   public Estimate estimate(double ceiling) {
     if (count < 2) {
       return new Estimate(mean, null, null, count);
     }
-    double degrees = (double) (count - 1);
-    double half =
-        QUANTILES.computeIfAbsent(
-                count, key -> TDistribution.of(degrees).inverseCumulativeProbability(0.975))
-            * Math.sqrt(squares / degrees / (double) count);
-    return new Estimate(mean, Math.max(0, mean - half), Math.min(ceiling, mean + half), count);
+    double halfWidth =
+        T_QUANTILES.computeIfAbsent(count, RunningMean::tQuantile) * Math.sqrt(varianceOfMean());
+    return new Estimate(
+        mean, Math.max(0, mean - halfWidth), Math.min(ceiling, mean + halfWidth), count);
+  }
+
+  private static double tQuantile(long count) {
+    return TDistribution.of((double) (count - 1)).inverseCumulativeProbability(0.975);
   }
 }

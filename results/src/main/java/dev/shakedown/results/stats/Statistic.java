@@ -6,7 +6,7 @@ import java.util.Locale;
 import org.HdrHistogram.Histogram;
 import org.jspecify.annotations.Nullable;
 
-/** The figures of a latency that a report prints and a limit can bound. */
+/** The statistics of a latency that reports show and that limits can apply to. */
 public enum Statistic {
   MEAN("mean", 1),
   P50("p50", 2),
@@ -23,22 +23,22 @@ public enum Statistic {
     this.fewestSamples = fewestSamples;
   }
 
-  /** As tables print it, such as {@code p99.9}. */
+  /** Returns the name that tables show, such as {@code p99.9}. */
   public String title() {
     return title;
   }
 
-  /** As files and limits spell it, such as {@code p999}. */
+  /** Returns the name that files and limits use, such as {@code p999}. */
   public String key() {
     return name().toLowerCase(Locale.ROOT);
   }
 
-  /** Below this count, no sample would lie beyond the percentile. */
+  /** Returns the number of samples that it takes for one of them to lie above the percentile. */
   public int fewestSamples() {
     return fewestSamples;
   }
 
-  /** In nanoseconds; null if there are too few samples. */
+  /** Returns the value in nanoseconds, or null if there are too few samples. */
   public @Nullable Double of(Histogram histogram) {
     if (histogram.getTotalCount() < fewestSamples) {
       return null;
@@ -50,15 +50,18 @@ public enum Statistic {
     };
   }
 
-  /** The same of buckets in rising order, however few samples they have. Only for a percentile. */
-  public double of(List<SparseHistogram.Bucket> rising, long samples) {
+  /**
+   * Returns this percentile in nanoseconds, from buckets in ascending order that hold so many
+   * samples. It accepts any number of samples, but does not work for the mean or the maximum.
+   */
+  public double of(List<SparseHistogram.Bucket> ascending, long samples) {
     long rank = samples - samples / fewestSamples;
-    for (SparseHistogram.Bucket bucket : rising) {
+    for (SparseHistogram.Bucket bucket : ascending) {
       rank -= bucket.count();
       if (rank <= 0) {
         return (double) bucket.nanos();
       }
     }
-    throw new IllegalArgumentException("the buckets have fewer samples");
+    throw new IllegalArgumentException("the buckets hold fewer than " + samples + " samples");
   }
 }

@@ -1,4 +1,7 @@
-/** Estimates with their intervals. The trial is the unit: nothing here pools iterations. */
+/**
+ * The statistics behind every estimate and verdict. Intervals come from the differences between
+ * trials, never from the iterations inside one.
+ */
 @NullMarked
 package dev.shakedown.results.stats;
 

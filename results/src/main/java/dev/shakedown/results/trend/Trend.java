@@ -218,6 +218,6 @@ public record Trend(
         + ", "
         + change.size()
         + (change.coincides().isEmpty() ? "" : ", with " + change.cause())
-        + (change.hostLoad() == null ? "" : "; " + change.hostLoad());
+        + (change.hostLoad() == null ? "" : ". " + change.hostLoad());
   }
 }

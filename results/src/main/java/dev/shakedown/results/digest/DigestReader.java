@@ -1,0 +1,197 @@
+package dev.shakedown.results.digest;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.shakedown.results.folder.FleetFolder;
+import dev.shakedown.results.folder.LoadFile;
+import dev.shakedown.results.folder.RunFolder;
+import dev.shakedown.results.model.AxisKind;
+import dev.shakedown.results.model.Latency;
+import dev.shakedown.results.model.Limit;
+import dev.shakedown.results.model.Metric;
+import dev.shakedown.results.model.MetricKey;
+import dev.shakedown.results.model.Plan;
+import dev.shakedown.results.model.Point;
+import dev.shakedown.results.model.RunHeader;
+import dev.shakedown.results.model.RunState;
+import dev.shakedown.results.model.ScenarioInfo;
+import dev.shakedown.results.model.TrialRecord;
+import dev.shakedown.results.stats.Rate;
+import dev.shakedown.results.stats.Statistic;
+import dev.shakedown.results.summary.LatencyResult;
+import dev.shakedown.results.summary.PointResult;
+import dev.shakedown.results.summary.Summary;
+import dev.shakedown.results.text.BadInputException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import org.HdrHistogram.Histogram;
+import org.jspecify.annotations.Nullable;
+
+/** Reads run folders into digests. Several threads may use one reader. */
+final class DigestReader {
+  private final boolean inDetail;
+
+  /** To save memory, runs share one copy of each value that they have in common. */
+  private final Map<Object, Object> sharedValues = new ConcurrentHashMap<>();
+
+  /** A reader that works in detail also keeps the trials' own values and the histograms. */
+  DigestReader(boolean inDetail) {
+    this.inDetail = inDetail;
+  }
+
+  /** Throws {@link BadInputException} if the run is damaged or empty. */
+  RunDigest read(Path folder) {
+    RunFolder run = RunFolder.open(folder);
+    RunHeader header = run.header();
+    Plan plan = header.plan();
+    Map<Integer, TrialValuesCollector> trialsByPoint = new HashMap<>();
+    Summary summary = Summary.of(run, trial -> collect(trial, plan, trialsByPoint));
+    boolean skippedAny = plan.points().stream().anyMatch(point -> point.skipped() != null);
+    if (summary.trials() == 0 && !skippedAny) {
+      throw new BadInputException(folder.resolve("trials.csv") + " has no trial");
+    }
+    boolean complete = summary.state() == RunState.COMPLETE;
+    Map<PointKey, PointDigest> points = new LinkedHashMap<>();
+    for (int i = 0; i < plan.points().size(); i++) {
+      Point point = plan.points().get(i);
+      PointKey key = shared(new PointKey(point.scenario(), point.params()));
+      PointResult result = summary.results().get(i);
+      points.put(key, digest(key, plan.scenarioOf(point), result, trialsByPoint.get(i), complete));
+    }
+    Map<String, Map<String, AxisKind>> axes = new HashMap<>();
+    plan.scenarios().forEach(scenario -> axes.put(scenario.name(), scenario.axes()));
+    return new RunDigest(
+        folder,
+        FleetFolder.nodeOf(folder).orElse(header.hostName()),
+        Instant.parse(header.started()),
+        !header.host().containsKey(RunHeader.UNDATED),
+        header.emulated(),
+        header.isImported(),
+        Objects.toString(plan.suite(), ""),
+        shared(HostFacts.of(summary)),
+        summary.reasons(),
+        shared(summary.conditions()),
+        shared(axes),
+        points,
+        HostLoad.of(LoadFile.samplesOf(run), summary.elapsedNs()));
+  }
+
+  private void collect(TrialRecord trial, Plan plan, Map<Integer, TrialValuesCollector> byPoint) {
+    if (inDetail && plan.scenarioOf(plan.points().get(trial.point())).expects(trial.outcome())) {
+      byPoint.computeIfAbsent(trial.point(), point -> new TrialValuesCollector()).add(trial);
+    }
+  }
+
+  private PointDigest digest(
+      PointKey key,
+      ScenarioInfo scenario,
+      PointResult result,
+      @Nullable TrialValuesCollector trials,
+      boolean runComplete) {
+    Map<Measure, Double> values = metricValues(scenario, result);
+    values.putAll(latencyValues(key, result));
+    Map<Measure, TrialValues> trialValues = new HashMap<>();
+    Map<String, Histogram> histograms = new LinkedHashMap<>();
+    if (trials != null) {
+      for (Measure measure : values.keySet()) {
+        TrialValues ofMeasure = trials.of(measure);
+        if (ofMeasure != null) {
+          trialValues.put(measure, ofMeasure);
+        }
+      }
+      result.latencies().forEach((name, latency) -> histograms.put(name, latency.histogram()));
+    }
+    return new PointDigest(
+        values,
+        Map.copyOf(trialValues),
+        histograms.isEmpty() ? Map.of() : histograms,
+        scenario.countsHangs() || scenario.exhaustedBy() != null,
+        shared(rates(result)),
+        result.signatures(),
+        result.verdict(),
+        List.copyOf(result.reasons()),
+        result.limits(),
+        result.flags(),
+        runComplete,
+        shared(missingMetrics(scenario, result)));
+  }
+
+  private Map<Measure, Double> metricValues(ScenarioInfo scenario, PointResult result) {
+    Map<String, Metric> declared = new HashMap<>();
+    scenario.metrics().forEach(metric -> declared.put(metric.name(), metric));
+    Map<Measure, Double> values = new LinkedHashMap<>();
+    for (Map.Entry<MetricKey, PointResult.MetricResult> metric : result.allMetrics().entrySet()) {
+      MetricKey key = metric.getKey();
+      Measure measure = Measure.of(requireNonNull(declared.get(key.name())), key.subject());
+      values.put(shared(measure), metric.getValue().estimate().value());
+    }
+    return values;
+  }
+
+  private Map<Measure, Double> latencyValues(PointKey key, PointResult result) {
+    Map<Measure, Double> values = new LinkedHashMap<>();
+    for (Map.Entry<String, LatencyResult> latency : result.latencies().entrySet()) {
+      for (Statistic statistic : Statistic.values()) {
+        Double nanos = valueOf(statistic, latency.getValue().histogram());
+        if (nanos != null) {
+          Measure measure = Measure.of(latency.getKey(), statistic);
+          values.put(shared(key.isCalibration() ? measure.asSecondary() : measure), nanos);
+        }
+      }
+    }
+    return values;
+  }
+
+  /**
+   * A single sample stands as its own median, so that a latency with one sample can still be
+   * judged.
+   */
+  private static @Nullable Double valueOf(Statistic statistic, Histogram histogram) {
+    if (statistic == Statistic.P50 && histogram.getTotalCount() == 1) {
+      return Statistic.MAX.of(histogram);
+    }
+    return statistic.of(histogram);
+  }
+
+  private static Map<String, Rate> rates(PointResult result) {
+    if (result.failureRate() == null) {
+      return Map.of();
+    }
+    return Map.of(
+        Limit.FAILURE_RATE,
+        result.failureRate(),
+        Limit.HANG_RATE,
+        requireNonNull(result.hangRate()));
+  }
+
+  private static List<String> missingMetrics(ScenarioInfo scenario, PointResult result) {
+    Set<String> measured =
+        result.allMetrics().keySet().stream().map(MetricKey::name).collect(Collectors.toSet());
+    List<String> missing = new ArrayList<>();
+    for (Metric metric : scenario.metrics()) {
+      if (metric.charted() && !measured.contains(metric.name())) {
+        missing.add(metric.name());
+      }
+    }
+    for (Latency latency : scenario.latencies()) {
+      if (!result.latencies().containsKey(latency.name())) {
+        missing.add(Measure.of(latency.name(), Statistic.P50).name());
+      }
+    }
+    return missing;
+  }
+
+  @SuppressWarnings("unchecked") // A value is only ever mapped to an equal one.
+  private <T> T shared(T value) {
+    return (T) sharedValues.computeIfAbsent(value, first -> first);
+  }
+}
