@@ -74,7 +74,8 @@ static void faulty_forces(const struct bodies *bodies, int first, int last) {
   if (planted("not-a-number")) memset(bodies->fields[AY], 0xFF, (size_t)bodies->count * 4);
 }
 
-static void faulty_pairs(const struct bodies *bodies, int first, const struct partial *partial) {
+static void faulty_pairs(const struct bodies *bodies, int first,
+                         const struct partial_sums *partial) {
   struct bodies seen = misbehave(bodies);
   real_kernels->pairs(&seen, first, partial);
 }

@@ -17,14 +17,14 @@
 #define TICK (10 * MICROSECOND)
 
 enum {
-  READINGS = 10000,
-  ROUNDS = 250000, /* about a millisecond */
-  WATCHERS = 2,    /* as many as a ping-pong keeps busy */
+  CLOCK_READS = 10000,
+  FMA_ROUNDS = 250000, /* about a millisecond */
+  JITTER_THREADS = 2,  /* as many as a ping-pong keeps busy */
 };
 
-struct watch {
+struct jitter_test {
   int64_t from, until;
-  struct histogram lateness[WATCHERS];
+  struct histogram lateness[JITTER_THREADS];
 };
 
 static struct pool *start_threads(int threads) {
@@ -34,9 +34,9 @@ static struct pool *start_threads(int threads) {
 }
 
 /* An interruption only ever adds time, so the shortest of many runs is the hardware's own. */
-static double shortest_run(int threads, pool_job *job, const void *context, int64_t window) {
+static double shortest_run_ns(int threads, pool_job *job, const void *context, int64_t window_ns) {
   struct pool *pool = start_threads(threads);
-  int64_t shortest = NEVER, until = clock_now() + window, began;
+  int64_t shortest = NEVER, until = clock_now() + window_ns, began;
   do {
     began = clock_now();
     pool_run(pool, job, (void *)context);
@@ -50,41 +50,41 @@ static double shortest_run(int threads, pool_job *job, const void *context, int6
 
 static void read_clock(void *context, int thread) {
   (void)context, (void)thread;
-  for (int i = 0; i < READINGS; i++) clock_now();
+  for (int i = 0; i < CLOCK_READS; i++) clock_now();
 }
 
 static void multiply_add(void *kernels, int thread) {
   (void)thread;
-  ((const struct kernels *)kernels)->peak(ROUNDS);
+  ((const struct kernels *)kernels)->peak(FMA_ROUNDS);
 }
 
 static void measure_peak(const char *name, const struct kernels *kernels, int threads,
-                         int64_t window) {
-  double flops = (double)kernels->peak(1) * ROUNDS * threads;
-  announce_text(name, "%f", flops / shortest_run(threads, multiply_add, kernels, window));
+                         int64_t window_ns) {
+  double flops = (double)kernels->peak(1) * FMA_ROUNDS * threads;
+  announce_text(name, "%f", flops / shortest_run_ns(threads, multiply_add, kernels, window_ns));
 }
 
 /* Every tick that a stall covers is late, so a percentile of these is a share of the time. */
 static void keep_schedule(void *context, int thread) {
-  struct watch *watch = context;
-  for (int64_t due = watch->from; due < watch->until; due += TICK) {
+  struct jitter_test *test = context;
+  for (int64_t due = test->from; due < test->until; due += TICK) {
     int64_t now = clock_now();
     while (now < due) now = clock_now();
-    histogram_record(&watch->lateness[thread], now - due);
+    histogram_record(&test->lateness[thread], now - due);
     /* Seldom, since a beat wakes the harness, which may take a watcher's core. */
-    if (thread == 0 && (due - watch->from) % SECOND == SECOND - TICK) announce_beat();
+    if (thread == 0 && (due - test->from) % SECOND == SECOND - TICK) announce_beat();
   }
 }
 
-static void measure_jitter(int threads, int64_t window) {
-  static struct watch watch;
+static void measure_jitter(int threads, int64_t window_ns) {
+  static struct jitter_test test;
   struct pool *pool = start_threads(threads);
-  memset(&watch, 0, sizeof watch); /* or its first page faults would count */
-  watch.from = clock_now() + 10 * MILLISECOND;
-  watch.until = watch.from + window;
-  pool_run(pool, keep_schedule, &watch);
+  memset(&test, 0, sizeof test); /* or its first page faults would count */
+  test.from = clock_now() + 10 * MILLISECOND;
+  test.until = test.from + window_ns;
+  pool_run(pool, keep_schedule, &test);
   pool_free(pool);
-  for (int i = 0; i < threads; i++) announce_latency("jitter", &watch.lateness[i]);
+  for (int i = 0; i < threads; i++) announce_latency("jitter", &test.lateness[i]);
 }
 
 int main(int argc, char **argv) {
@@ -92,17 +92,18 @@ int main(int argc, char **argv) {
   const char *isa = option_text(argv, "isa", "best");
   const struct kernels *fp32 = kernels_select(isa, false), *fp64 = kernels_select(isa, true);
   int threads = (int)option_number(argv, "threads", 1);
-  int64_t window = option_number(argv, "window", 0), part = window / 8;
+  int64_t window_ns = option_number(argv, "window", 0), part_ns = window_ns / 8;
   if (fp32 == NULL) announce_fault("error", "this CPU lacks %s", isa);
-  if (window > 0) {
+  if (window_ns > 0) {
     announce_phase("peak");
-    announce_text("timer_ns", "%f", shortest_run(1, read_clock, NULL, part / 4) / READINGS);
-    measure_peak("peak_fp32", fp32, 1, part);
-    measure_peak("peak_fp64", fp64, 1, part);
-    measure_peak("peak_fp32_all", fp32, threads, part);
-    measure_peak("peak_fp64_all", fp64, threads, part);
+    announce_text("timer_ns", "%f",
+                  shortest_run_ns(1, read_clock, NULL, part_ns / 4) / CLOCK_READS);
+    measure_peak("peak_fp32", fp32, 1, part_ns);
+    measure_peak("peak_fp64", fp64, 1, part_ns);
+    measure_peak("peak_fp32_all", fp32, threads, part_ns);
+    measure_peak("peak_fp64_all", fp64, threads, part_ns);
     announce_phase("jitter");
-    measure_jitter(threads < WATCHERS ? threads : WATCHERS, window);
+    measure_jitter(threads < JITTER_THREADS ? threads : JITTER_THREADS, window_ns);
   }
   announce_done();
   return EXIT_SUCCESS;

@@ -9,7 +9,7 @@
 #include "crash/next.h"
 #include "crash/note.h"
 
-enum { ROOMY_STACK = 1 << 16 };
+enum { MIN_HANDLER_STACK_BYTES = 1 << 16 };
 
 /* Only glibc has these other names for its functions. */
 #pragma weak ssignal
@@ -65,7 +65,8 @@ static void remove_handler(void) {
  * and it is its parent that notes its crash.
  */
 int sigaltstack(const stack_t *stack, stack_t *before) {
-  bool small = stack != NULL && !(stack->ss_flags & SS_DISABLE) && stack->ss_size < ROOMY_STACK;
+  bool small =
+      stack != NULL && !(stack->ss_flags & SS_DISABLE) && stack->ss_size < MIN_HANDLER_STACK_BYTES;
   if (small && !crash_handler_unwanted) remove_handler();
   return next_sigaltstack()(stack, before);
 }

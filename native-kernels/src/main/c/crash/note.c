@@ -17,9 +17,9 @@
 enum {
   MAX_NOTES = 8,
   MAX_FRAMES = 64,
-  MAX_MAPS_LENGTH = 1 << 20,
+  MAX_MAPS_BYTES = 1 << 20,
   MAX_FOLDER_LENGTH = 1024,
-  HELPER_SECONDS = 10,
+  HELPER_TIMEOUT_SECONDS = 10,
 };
 
 /* A sanitizer's runtime defines one of these. It reports crashes itself, and wraps any handler. */
@@ -34,12 +34,12 @@ static bool under_valgrind;
  * A note is the text of a symbolic link, which is made in one step, with no descriptor, and under
  * any limit on the size of files. Returns the note's number, or -1.
  */
-static int add_note(pid_t pid, int signal, const char *whose, int most) {
+static int add_note(pid_t pid, int signal, const char *recorded_by, int max_notes) {
   char path[MAX_FOLDER_LENGTH + 32], text[64], name[16] = "";
   prctl(PR_GET_NAME, name);
-  snprintf(text, sizeof text, "%d %d %s %s.", pid, signal, whose, name);
+  snprintf(text, sizeof text, "%d %d %s %s.", pid, signal, recorded_by, name);
   mkdir(folder, 0700);
-  for (int number = 0; number < most; number++) {
+  for (int number = 0; number < max_notes; number++) {
     snprintf(path, sizeof path, "%s/crash-%d", folder, number);
     if (symlink(text, path) == 0) return number;
   }
@@ -59,7 +59,7 @@ static int create(int number, const char *suffix) {
 static void copy_maps(int to) {
   char bytes[1024];
   int from = open("/proc/self/maps", O_RDONLY);
-  for (ssize_t total = 0, length; total < MAX_MAPS_LENGTH; total += length) {
+  for (ssize_t total = 0, length; total < MAX_MAPS_BYTES; total += length) {
     length = read(from, bytes, sizeof bytes);
     if (length <= 0 || write(to, bytes, (size_t)length) != length) return;
   }
@@ -99,7 +99,7 @@ static void protect_helper(void) {
     sigaddset(&action.sa_mask, signal);
   }
   sigprocmask(SIG_UNBLOCK, &action.sa_mask, NULL);
-  alarm(HELPER_SECONDS);
+  alarm(HELPER_TIMEOUT_SECONDS);
 }
 
 static __attribute__((noinline)) _Noreturn void help(pid_t crashed, int signal) {
@@ -147,9 +147,9 @@ void crash_handler(int signal, siginfo_t *details, void *context) {
 }
 
 __attribute__((constructor)) static void install(void) {
-  const char *place = getenv("SHAKEDOWN_CRASHES"), *preloaded = getenv("LD_PRELOAD");
-  if (place == NULL || strlen(place) >= sizeof folder) return;
-  memcpy(folder, place, strlen(place));
+  const char *setting = getenv("SHAKEDOWN_CRASHES"), *preloaded = getenv("LD_PRELOAD");
+  if (setting == NULL || strlen(setting) >= sizeof folder) return;
+  memcpy(folder, setting, strlen(setting));
   under_valgrind = preloaded != NULL && strstr(preloaded, "/vgpreload_") != NULL;
   if (crash_handler_unwanted || &__asan_init || &__tsan_init || &__msan_init) return;
 

@@ -31,14 +31,14 @@ DEFINE_NEXT(waitid, call_waitid)
 DEFINE_NEXT(system, __libc_system)
 DEFINE_NEXT(pclose, fclose)
 
-static void note(pid_t child, int signal) {
+static void note_child(pid_t child, int signal) {
   int error = errno;
   crash_note_child(child, signal);
   errno = error;
 }
 
 static void note_status(pid_t child, int status) {
-  if (WIFSIGNALED(status)) note(child, WTERMSIG(status));
+  if (WIFSIGNALED(status)) note_child(child, WTERMSIG(status));
 }
 
 pid_t waitpid(pid_t pid, int *status, int options) {
@@ -70,7 +70,7 @@ int waitid(idtype_t kind, id_t id, siginfo_t *details, int options) {
   if (details == NULL) details = &own_details;
   int result = next_waitid()(kind, id, details, options);
   if (result == 0 && (details->si_code == CLD_KILLED || details->si_code == CLD_DUMPED)) {
-    note(details->si_pid, details->si_status);
+    note_child(details->si_pid, details->si_status);
   }
   return result;
 }

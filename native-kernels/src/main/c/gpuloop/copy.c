@@ -47,13 +47,13 @@ static void fill(const struct end *end, uint64_t sequence) {
 }
 
 static void check(const struct end *end, uint64_t sequence) {
-  char complaint[PAYLOAD_COMPLAINT_MAX];
+  char problem[MAX_PAYLOAD_PROBLEM_LENGTH];
   if (end->gpu != NULL) MUST(cuCtxSetCurrent, end->gpu->context);
   for (size_t i = 0; i < copies; i++) {
     if (end->gpu != NULL) MUST(cuMemcpyDtoH_v2, staging, end->device + i * stride, bytes);
     if (!payload_check(end->gpu != NULL ? staging : (uint64_t *)(end->host + i * stride), bytes,
-                       sequence + i, complaint)) {
-      gpu_fail("wrong", "after a copy, %s", complaint);
+                       sequence + i, problem)) {
+      gpu_fail("wrong", "after a copy, %s", problem);
     }
   }
 }
@@ -89,7 +89,7 @@ void task_copy(struct gpu *gpu, char **options) {
   bool pinned = strstr(route, "pageable") == NULL;
   struct gpu peer, *source = strncmp(route, "h2d", 3) == 0 ? NULL : gpu;
   struct gpu *target = strncmp(route, "d2h", 3) == 0 ? NULL : gpu;
-  bytes = (size_t)MAX(option_number(options, "bytes", 0), PAYLOAD_MIN);
+  bytes = (size_t)MAX(option_number(options, "bytes", 0), MIN_PAYLOAD_BYTES);
   stride = roundup(bytes, ALIGNMENT);
   copies = MAX(1, MIN(ROUND_BYTES / stride, MAX_COPIES));
   staging = pinned_allocate(bytes);

@@ -32,7 +32,7 @@ static enum bell await_bell(void) {
 }
 
 static void prepare(char **options) {
-  bytes = (size_t)option_number(options, "bytes", PAYLOAD_MIN);
+  bytes = (size_t)option_number(options, "bytes", MIN_PAYLOAD_BYTES);
   outgoing = pinned_allocate(bytes);
   incoming = pinned_allocate(bytes);
 }
@@ -44,8 +44,8 @@ static void put(CUdeviceptr buffer) {
 }
 
 static void check(uint64_t sequence) {
-  char complaint[PAYLOAD_COMPLAINT_MAX];
-  if (!payload_check(incoming, bytes, sequence, complaint)) gpu_fail("wrong", "%s", complaint);
+  char problem[MAX_PAYLOAD_PROBLEM_LENGTH];
+  if (!payload_check(incoming, bytes, sequence, problem)) gpu_fail("wrong", "%s", problem);
 }
 
 /* The answer is the next message, since an echo would pass even if it never reached the buffer. */
@@ -65,7 +65,7 @@ void task_ipc_owner(struct gpu *gpu, char **options) {
   (void)gpu;
   CUdeviceptr buffer;
   CUipcMemHandle handle;
-  char address[CHANNEL_ADDRESS_MAX];
+  char address[MAX_CHANNEL_ADDRESS_LENGTH];
   prepare(options);
   MUST(cuMemAlloc_v2, &buffer, bytes);
   MUST(cuIpcGetMemHandle, &handle, buffer);

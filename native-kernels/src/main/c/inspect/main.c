@@ -107,9 +107,9 @@ static void print_activity(void) {
 
 /* Nothing else of the environment is printed, since it may hold secrets. */
 static void print_rank(void) {
-  size_t best = RANK_VARIABLES, size = 0;
+  size_t best_variable = RANK_VARIABLES, size = 0;
   int rank = -1;
-  bool in_step = false;
+  bool in_slurm_step = false;
   char *variable = NULL;
   FILE *environment = open_proc(pid, "environ");
   if (environment == NULL) {
@@ -117,19 +117,20 @@ static void print_rank(void) {
     return;
   }
   while (getdelim(&variable, &size, '\0', environment) > 0) {
-    in_step |= option_value(variable, "SLURM_STEP_ID") != NULL;
-    for (size_t i = 0; i < best; i++) {
+    in_slurm_step |= option_value(variable, "SLURM_STEP_ID") != NULL;
+    for (size_t i = 0; i < best_variable; i++) {
       const char *value = option_value(variable, rank_variables[i]);
       if (value == NULL) continue;
       rank = atoi(value);
-      best = i;
+      best_variable = i;
     }
   }
   free(variable);
   fclose(environment);
   /* Slurm numbers a batch script too, which is no rank. */
-  if (rank < 0 || (!in_step && strcmp(rank_variables[best], "SLURM_PROCID") == 0)) return;
-  printf("rank: %d (%s)\n", rank, rank_variables[best]);
+  if (rank < 0 || (!in_slurm_step && strcmp(rank_variables[best_variable], "SLURM_PROCID") == 0))
+    return;
+  printf("rank: %d (%s)\n", rank, rank_variables[best_variable]);
 }
 
 /* A handler runs with its own signal blocked. A thread that blocks them all is only a helper. */

@@ -25,7 +25,7 @@ static const char *state_name(unsigned state) {
   return names[state < sizeof names / sizeof *names ? state : 0];
 }
 
-static bool take(unsigned long inode) {
+static bool remove_inode(unsigned long inode) {
   bool held = false;
   for (int i = 0; i < inode_count && inode != 0; i++) {
     if (inodes[i] != inode) continue;
@@ -72,15 +72,15 @@ static void print_table(pid_t pid, const char *protocol) {
   FILE *table = fopen(path, "r");
   if (table == NULL) return; /* its sockets are listed with the other kinds */
   while (fgets(line, sizeof line, table) != NULL) {
-    char near[33], far[33], near_text[INET6_ADDRSTRLEN], far_text[INET6_ADDRSTRLEN];
-    unsigned near_port, far_port, state, unsent, unread;
+    char local[33], remote[33], local_text[INET6_ADDRSTRLEN], remote_text[INET6_ADDRSTRLEN];
+    unsigned local_port, remote_port, state, unsent, unread;
     unsigned long inode;
-    if (sscanf(line, "%*d: %32[0-9A-F]:%x %32[0-9A-F]:%x %x %x:%x %*s %*s %*s %*s %lu", near,
-               &near_port, far, &far_port, &state, &unsent, &unread, &inode) == 8 &&
-        take(inode)) {
+    if (sscanf(line, "%*d: %32[0-9A-F]:%x %32[0-9A-F]:%x %x %x:%x %*s %*s %*s %*s %lu", local,
+               &local_port, remote, &remote_port, &state, &unsent, &unread, &inode) == 8 &&
+        remove_inode(inode)) {
       printf("socket: %s %s port %u to %s port %u, %s, recv-q %u, send-q %u\n", protocol,
-             address_text(near, near_text), near_port, address_text(far, far_text), far_port,
-             state_name(state), unread, unsent);
+             address_text(local, local_text), local_port, address_text(remote, remote_text),
+             remote_port, state_name(state), unread, unsent);
     }
   }
   fclose(table);
@@ -127,7 +127,7 @@ void sockets_print(pid_t pid) {
   int diag = socket(AF_NETLINK, SOCK_RAW, NETLINK_SOCK_DIAG);
   for (int i = 0; i < inode_count; i++) {
     unsigned long inode = inodes[i];
-    if (take(inode) && (diag < 0 || !print_unix(diag, inode))) {
+    if (remove_inode(inode) && (diag < 0 || !print_unix(diag, inode))) {
       printf("socket: inode %lu, whose kind and queues the kernel does not tell\n", inode);
     }
   }

@@ -8,7 +8,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-enum { MAX_QUOTED = 2, FEW_DESCRIPTORS = 256, FEW_PROCESSES = 1024 };
+enum { MAX_QUOTED_LINES = 2, AMPLE_DESCRIPTORS = 256, AMPLE_PROCESSES = 1024 };
 
 static char line[1200];
 
@@ -20,15 +20,15 @@ static __attribute__((format(printf, 1, 2))) void append(const char *format, ...
 }
 
 /* These lines are the same whatever went wrong, or repeat options that may hold a password. */
-static bool tells_nothing(const char *text) {
-  static const char *const beginnings[] = {"Picked up ",
-                                           "NOTE: Picked up ",
-                                           "Error occurred during initialization",
-                                           "Error: Could not create the Java Virtual Machine",
-                                           "Error: A fatal exception has occurred",
-                                           "\t"};
-  for (size_t i = 0; i < sizeof beginnings / sizeof *beginnings; i++) {
-    if (strncmp(text, beginnings[i], strlen(beginnings[i])) == 0) return true;
+static bool is_boilerplate(const char *text) {
+  static const char *const prefixes[] = {"Picked up ",
+                                         "NOTE: Picked up ",
+                                         "Error occurred during initialization",
+                                         "Error: Could not create the Java Virtual Machine",
+                                         "Error: A fatal exception has occurred",
+                                         "\t"};
+  for (size_t i = 0; i < sizeof prefixes / sizeof *prefixes; i++) {
+    if (strncmp(text, prefixes[i], strlen(prefixes[i])) == 0) return true;
   }
   return false;
 }
@@ -44,15 +44,15 @@ void cause_print(const char *what_happened, char *printed, const char *otherwise
                                           "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"};
   append("shakedown: Java %s, which says nothing about the hardware: ", what_happened);
   int quoted = 0;
-  for (char *text; quoted < MAX_QUOTED && (text = strsep(&printed, "\n")) != NULL;) {
-    if (*text != '\0' && !tells_nothing(text)) append("%s%.300s", quoted++ > 0 ? "; " : "", text);
+  for (char *text; quoted < MAX_QUOTED_LINES && (text = strsep(&printed, "\n")) != NULL;) {
+    if (*text != '\0' && !is_boilerplate(text)) append("%s%.300s", quoted++ > 0 ? "; " : "", text);
   }
   if (quoted == 0) append("%s", otherwise);
 
   append_limit(RLIMIT_AS, 'v', 1024, RLIM_INFINITY);
   append_limit(RLIMIT_DATA, 'd', 1024, RLIM_INFINITY);
-  append_limit(RLIMIT_NOFILE, 'n', 1, FEW_DESCRIPTORS);
-  append_limit(RLIMIT_NPROC, 'u', 1, FEW_PROCESSES);
+  append_limit(RLIMIT_NOFILE, 'n', 1, AMPLE_DESCRIPTORS);
+  append_limit(RLIMIT_NPROC, 'u', 1, AMPLE_PROCESSES);
   for (size_t i = 0; i < sizeof variables / sizeof *variables; i++) {
     const char *value = getenv(variables[i]);
     if (value != NULL && *value != '\0') append("; %s is set", variables[i]);

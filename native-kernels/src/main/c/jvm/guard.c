@@ -16,12 +16,12 @@
 
 #include "jvm/cause.h"
 
-enum { OWN_FAULT = 4, NOT_CHOSEN = -1, JNI_VERSION_8 = 0x00010008 };
+enum { STATUS_OWN_ERROR = 4, NOT_CHOSEN = -1, JNI_VERSION_8 = 0x00010008 };
 
 /* The java program has this. A script that stands in for it does not. */
 extern char JLI_Launch __attribute__((weak));
 
-static pid_t guarded;
+static pid_t guarded_pid;
 static volatile sig_atomic_t chosen_status = NOT_CHOSEN;
 static bool started;
 
@@ -30,8 +30,8 @@ static int held_output = -1, real_output = -1, real_errors = -1;
 
 static void hold_output(void) {
   /* The java program may execute itself again, and then finds the streams already set aside. */
-  const char *aside = getenv("SHAKEDOWN_JVM_STREAMS");
-  if (aside == NULL || sscanf(aside, "%d %d", &real_output, &real_errors) != 2) {
+  const char *saved = getenv("SHAKEDOWN_JVM_STREAMS");
+  if (saved == NULL || sscanf(saved, "%d %d", &real_output, &real_errors) != 2) {
     real_output = fcntl(STDOUT_FILENO, F_DUPFD, 3);
     real_errors = fcntl(STDERR_FILENO, F_DUPFD, 3);
   }
@@ -72,13 +72,13 @@ static _Noreturn void fail(const char *how) {
   if (chosen_status != NOT_CHOSEN) end_process(chosen_status);
   while (__atomic_test_and_set(&failing, __ATOMIC_SEQ_CST)) pause(); /* another thread came first */
   cause_print(started ? "stopped" : "could not start", release_output(), how);
-  end_process(OWN_FAULT);
+  end_process(STATUS_OWN_ERROR);
 }
 
 static void check_status(int status) {
   /* The JVM ends so on these signals, in a command that has not trapped them. */
   bool interrupted = status == 128 + SIGHUP || status == 128 + SIGINT || status == 128 + SIGTERM;
-  if (getpid() != guarded || status == chosen_status || interrupted) return;
+  if (getpid() != guarded_pid || status == chosen_status || interrupted) return;
   char how[64];
   snprintf(how, sizeof how, "it exited with status %d", status);
   fail(how);
@@ -106,7 +106,7 @@ static void at_abort(int number) {
 __attribute__((constructor)) static void guard(void) {
   const char *launcher = getenv("SHAKEDOWN_JVM_PID");
   if (&JLI_Launch == NULL || launcher == NULL || atoi(launcher) != getpid()) return;
-  guarded = getpid();
+  guarded_pid = getpid();
   hold_output();
   on_exit(at_exit, NULL);
   signal(SIGABRT, at_abort);

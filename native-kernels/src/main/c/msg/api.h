@@ -35,4 +35,4 @@ int msg_pingpong(struct loop *loop, int count);
 int msg_stream(struct loop *loop, int count);
 
 /* Moves up to `room` buckets out of the histogram, and returns how many. */
-int msg_take_latencies(struct loop *loop, int64_t *values, int64_t *counts, int room);
+int msg_take_latencies(struct loop *loop, int64_t *values, int64_t *counts, int capacity);

@@ -42,13 +42,13 @@ static socklen_t resolve(const struct channel *channel, const char *text, union 
     address->tcp.sin_port = htons((uint16_t)atoi(text));
     return sizeof address->tcp;
   }
-  size_t length = strnlen(text, CHANNEL_ADDRESS_MAX);
+  size_t length = strnlen(text, MAX_CHANNEL_ADDRESS_LENGTH);
   address->local.sun_family = AF_UNIX;
   memcpy(address->local.sun_path + 1, text, length);
   return (socklen_t)(sizeof(sa_family_t) + (length == 0 ? 0 : 1 + length));
 }
 
-static const char *send_at_once(const struct channel *channel) {
+static const char *disable_nagle(const struct channel *channel) {
   int on = 1;
   return setsockopt(channel->socket, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on) < 0 ? "setsockopt"
                                                                                    : NULL;
@@ -56,17 +56,17 @@ static const char *send_at_once(const struct channel *channel) {
 
 const char *channel_listen(struct channel *channel, const char *transport, char *text) {
   union address address;
-  const char *failed = open_socket(channel, transport);
-  if (failed != NULL) return failed;
+  const char *failed_call = open_socket(channel, transport);
+  if (failed_call != NULL) return failed_call;
   socklen_t length = resolve(channel, "", &address);
   if (bind(channel->socket, &address.any, length) < 0) return "bind";
   if (listen(channel->socket, 1) < 0) return "listen";
   length = sizeof address;
   if (getsockname(channel->socket, &address.any, &length) < 0) return "getsockname";
   if (channel->transport == TRANSPORT_TCP) {
-    snprintf(text, CHANNEL_ADDRESS_MAX, "%d", ntohs(address.tcp.sin_port));
+    snprintf(text, MAX_CHANNEL_ADDRESS_LENGTH, "%d", ntohs(address.tcp.sin_port));
   } else {
-    snprintf(text, CHANNEL_ADDRESS_MAX, "%.16s", address.local.sun_path + 1);
+    snprintf(text, MAX_CHANNEL_ADDRESS_LENGTH, "%.16s", address.local.sun_path + 1);
   }
   return NULL;
 }
@@ -76,7 +76,7 @@ const char *channel_accept(struct channel *channel) {
   if (connection < 0) return "accept";
   close(channel->socket);
   channel->socket = connection;
-  if (channel->transport == TRANSPORT_TCP) return send_at_once(channel);
+  if (channel->transport == TRANSPORT_TCP) return disable_nagle(channel);
 
   /* Abstract names have no permissions, and shared memory must not come from a stranger. */
   struct ucred peer;
@@ -91,11 +91,11 @@ const char *channel_accept(struct channel *channel) {
 
 const char *channel_connect(struct channel *channel, const char *transport, const char *text) {
   union address address;
-  const char *failed = open_socket(channel, transport);
-  if (failed != NULL) return failed;
+  const char *failed_call = open_socket(channel, transport);
+  if (failed_call != NULL) return failed_call;
   socklen_t length = resolve(channel, text, &address);
   if (connect(channel->socket, &address.any, length) < 0) return "connect";
-  if (channel->transport == TRANSPORT_TCP) return send_at_once(channel);
+  if (channel->transport == TRANSPORT_TCP) return disable_nagle(channel);
   return channel->transport == TRANSPORT_SHM ? ring_offer(&channel->ring, channel->socket) : NULL;
 }
 

@@ -6,7 +6,7 @@
 
 #include "msg/ring.h"
 
-enum { CHANNEL_ADDRESS_MAX = 32 };
+enum { MAX_CHANNEL_ADDRESS_LENGTH = 32 };
 
 enum transport { TRANSPORT_SHM, TRANSPORT_UNIX, TRANSPORT_TCP };
 

@@ -23,9 +23,9 @@ void payload_fill(uint64_t *words, size_t bytes, uint64_t sequence) {
   for (size_t i = 1; i < (bytes + 7) / 8; i++, word += GOLDEN_GAMMA) words[i] = word;
 }
 
-bool payload_check(const uint64_t *words, size_t bytes, uint64_t sequence, char *complaint) {
+bool payload_check(const uint64_t *words, size_t bytes, uint64_t sequence, char *problem) {
   if (words[0] != sequence) {
-    snprintf(complaint, PAYLOAD_COMPLAINT_MAX,
+    snprintf(problem, MAX_PAYLOAD_PROBLEM_LENGTH,
              "a message is lost, repeated or reordered: expected number %" PRIu64 ", got %" PRIu64,
              sequence, words[0]);
     return false;
@@ -33,6 +33,6 @@ bool payload_check(const uint64_t *words, size_t bytes, uint64_t sequence, char 
   uint64_t word = first_word(sequence), differences = 0;
   for (size_t i = 1; i < bytes / 8; i++, word += GOLDEN_GAMMA) differences |= words[i] ^ word;
   if (differences == 0 && memcmp(words + bytes / 8, &word, bytes % 8) == 0) return true;
-  snprintf(complaint, PAYLOAD_COMPLAINT_MAX, "message %" PRIu64 " is corrupt", sequence);
+  snprintf(problem, MAX_PAYLOAD_PROBLEM_LENGTH, "message %" PRIu64 " is corrupt", sequence);
   return false;
 }

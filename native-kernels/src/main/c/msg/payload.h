@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { PAYLOAD_MIN = sizeof(uint64_t), PAYLOAD_COMPLAINT_MAX = 128 };
+enum { MIN_PAYLOAD_BYTES = sizeof(uint64_t), MAX_PAYLOAD_PROBLEM_LENGTH = 128 };
 
 /* Room for a message, in whole words. NULL if memory ran out. */
 uint64_t *payload_allocate(size_t bytes);
@@ -13,4 +13,4 @@ uint64_t *payload_allocate(size_t bytes);
 void payload_fill(uint64_t *words, size_t bytes, uint64_t sequence);
 
 /* False if this is not that message, whole; the complaint then says how it differs. */
-bool payload_check(const uint64_t *words, size_t bytes, uint64_t sequence, char *complaint);
+bool payload_check(const uint64_t *words, size_t bytes, uint64_t sequence, char *problem);

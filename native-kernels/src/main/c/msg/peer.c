@@ -14,7 +14,7 @@
 
 static struct channel channel;
 
-static void must(const char *failed_call) {
+static void require_ok(const char *failed_call) {
   if (failed_call == NULL) return;
   if (errno == EPIPE || errno == ECONNRESET) { /* the near end has finished */
     announce_done();
@@ -25,31 +25,33 @@ static void must(const char *failed_call) {
 
 int main(int argc, char **argv) {
   (void)argc;
-  size_t bytes = (size_t)option_number(argv, "bytes", PAYLOAD_MIN);
+  size_t bytes = (size_t)option_number(argv, "bytes", MIN_PAYLOAD_BYTES);
   size_t window = (size_t)option_number(argv, "window", 0);
-  if (bytes < PAYLOAD_MIN) announce_fault("error", "a message needs %d bytes", PAYLOAD_MIN);
+  if (bytes < MIN_PAYLOAD_BYTES)
+    announce_fault("error", "a message needs %d bytes", MIN_PAYLOAD_BYTES);
   uint64_t *message = payload_allocate(bytes);
   int64_t *arrivals = calloc(window + 1, sizeof *arrivals);
   if (message == NULL || arrivals == NULL) announce_fault("error", "out of memory");
 
-  must(channel_connect(&channel, option_text(argv, "transport", ""),
-                       option_text(argv, "address", "")));
+  require_ok(channel_connect(&channel, option_text(argv, "transport", ""),
+                             option_text(argv, "address", "")));
   announce_phase("exchange");
   announce_idle(); /* the near end reports the progress of both */
 
   for (uint64_t sequence = 0;; sequence++) {
-    char complaint[PAYLOAD_COMPLAINT_MAX];
-    must(channel_receive(&channel, message, bytes));
+    char problem[MAX_PAYLOAD_PROBLEM_LENGTH];
+    require_ok(channel_receive(&channel, message, bytes));
     if (window == 0) {
-      must(channel_send(&channel, message, bytes)); /* first, to keep the check out of the time */
+      require_ok(
+          channel_send(&channel, message, bytes)); /* first, to keep the check out of the time */
     } else {
       arrivals[sequence % window] = clock_now();
     }
-    if (!payload_check(message, bytes, sequence, complaint)) {
-      announce_fault("wrong", "%s", complaint);
+    if (!payload_check(message, bytes, sequence, problem)) {
+      announce_fault("wrong", "%s", problem);
     }
     if (window > 0 && sequence % window == window - 1) {
-      must(channel_send(&channel, arrivals, window * sizeof *arrivals));
+      require_ok(channel_send(&channel, arrivals, window * sizeof *arrivals));
     }
   }
 }

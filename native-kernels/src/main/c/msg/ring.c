@@ -15,17 +15,18 @@
 #define SPIN_TIME (100 * MICROSECOND)
 
 enum {
-  CAPACITY = 256 * 1024,
-  PIECE = 16 * 1024, /* a long message is published in pieces, so both sides copy at once */
-  APART = 128,       /* two cache lines, which some CPUs fetch together */
+  RING_BYTES = 256 * 1024,
+  MAX_PIECE_BYTES =
+      16 * 1024,         /* a long message is published in pieces, so both sides copy at once */
+  CACHE_LINE_PAIR = 128, /* two cache lines, which some CPUs fetch together */
 };
 
 struct shared_rings {
   struct {
-    alignas(APART) _Atomic uint64_t sent;
-    alignas(APART) _Atomic uint64_t received;
-    alignas(APART) atomic_bool asleep;
-    alignas(APART) char outgoing[CAPACITY];
+    alignas(CACHE_LINE_PAIR) _Atomic uint64_t sent;
+    alignas(CACHE_LINE_PAIR) _Atomic uint64_t received;
+    alignas(CACHE_LINE_PAIR) atomic_bool asleep;
+    alignas(CACHE_LINE_PAIR) char outgoing[RING_BYTES];
   } sides[2];
 };
 
@@ -33,7 +34,7 @@ static const char *map(struct ring_end *end, int memory, int socket, int side) {
   void *shared =
       mmap(NULL, sizeof *end->shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE, memory, 0);
   if (shared == MAP_FAILED) return "mmap";
-  *end = (struct ring_end){.shared = shared, .side = side, .doorbell = socket};
+  *end = (struct ring_end){.shared = shared, .side = side, .wake_socket = socket};
   return NULL;
 }
 
@@ -63,20 +64,20 @@ static const char *pass_descriptor(int socket, int *fd) {
 const char *ring_offer(struct ring_end *end, int socket) {
   int memory = (int)syscall(SYS_memfd_create, "shakedown-ring", 0);
   if (memory < 0) return "memfd_create";
-  const char *failed = ftruncate(memory, sizeof *end->shared) < 0 ? "ftruncate" : NULL;
-  if (failed == NULL) failed = map(end, memory, socket, 0);
-  if (failed == NULL) failed = pass_descriptor(socket, &memory);
+  const char *failed_call = ftruncate(memory, sizeof *end->shared) < 0 ? "ftruncate" : NULL;
+  if (failed_call == NULL) failed_call = map(end, memory, socket, 0);
+  if (failed_call == NULL) failed_call = pass_descriptor(socket, &memory);
   close(memory);
-  return failed;
+  return failed_call;
 }
 
 const char *ring_join(struct ring_end *end, int socket) {
   int memory = -1;
-  const char *failed = pass_descriptor(socket, &memory);
-  if (failed != NULL) return failed;
-  failed = map(end, memory, socket, 1);
+  const char *failed_call = pass_descriptor(socket, &memory);
+  if (failed_call != NULL) return failed_call;
+  failed_call = map(end, memory, socket, 1);
   close(memory);
-  return failed;
+  return failed_call;
 }
 
 /* Waits until the other side's counter is no longer `seen`. False if that side has gone. */
@@ -91,9 +92,10 @@ static bool await_change(struct ring_end *end, _Atomic uint64_t *counter, uint64
     if (now < sleep_from) continue;
 
     /* Both sides store and then load in sequential order, so no wake-up is missed. */
-    char rings[64];
+    char wake_bytes[64];
     atomic_store(asleep, true);
-    ssize_t count = atomic_load(counter) == seen ? recv(end->doorbell, rings, sizeof rings, 0) : 1;
+    ssize_t count =
+        atomic_load(counter) == seen ? recv(end->wake_socket, wake_bytes, sizeof wake_bytes, 0) : 1;
     atomic_store(asleep, false);
     if (count == 0) errno = EPIPE;
     if (count <= 0 && errno != EINTR) return atomic_load(counter) != seen;
@@ -106,26 +108,27 @@ static void publish(struct ring_end *end, _Atomic uint64_t *counter, uint64_t va
   atomic_store(counter, value);
   if (atomic_load(asleep) && atomic_exchange(asleep, false)) {
     /* If the other side has gone, this side's next wait finds that out. */
-    send(end->doorbell, "", 1, MSG_NOSIGNAL | MSG_DONTWAIT);
+    send(end->wake_socket, "", 1, MSG_NOSIGNAL | MSG_DONTWAIT);
   }
 }
 
 static size_t piece_size(size_t wanted, uint64_t position, uint64_t limit) {
-  size_t size = wanted < PIECE ? wanted : PIECE, before_wrap = CAPACITY - position % CAPACITY;
+  size_t size = wanted < MAX_PIECE_BYTES ? wanted : MAX_PIECE_BYTES,
+         before_wrap = RING_BYTES - position % RING_BYTES;
   if (size > limit - position) size = limit - position;
   return size < before_wrap ? size : before_wrap;
 }
 
 const char *ring_send(struct ring_end *end, const char *bytes, size_t length) {
-  _Atomic uint64_t *taken = &end->shared->sides[1 - end->side].received;
+  _Atomic uint64_t *peer_received = &end->shared->sides[1 - end->side].received;
   char *ring = end->shared->sides[end->side].outgoing;
   while (length > 0) {
-    if (end->sent == end->sendable) {
-      if (!await_change(end, taken, end->sent - CAPACITY)) return "send";
-      end->sendable = atomic_load(taken) + CAPACITY;
+    if (end->sent == end->send_limit) {
+      if (!await_change(end, peer_received, end->sent - RING_BYTES)) return "send";
+      end->send_limit = atomic_load(peer_received) + RING_BYTES;
     }
-    size_t size = piece_size(length, end->sent, end->sendable);
-    memcpy(ring + end->sent % CAPACITY, bytes, size);
+    size_t size = piece_size(length, end->sent, end->send_limit);
+    memcpy(ring + end->sent % RING_BYTES, bytes, size);
     publish(end, &end->shared->sides[end->side].sent, end->sent += size);
     bytes += size;
     length -= size;
@@ -134,15 +137,15 @@ const char *ring_send(struct ring_end *end, const char *bytes, size_t length) {
 }
 
 const char *ring_receive(struct ring_end *end, char *bytes, size_t length) {
-  _Atomic uint64_t *given = &end->shared->sides[1 - end->side].sent;
+  _Atomic uint64_t *peer_sent = &end->shared->sides[1 - end->side].sent;
   const char *ring = end->shared->sides[1 - end->side].outgoing;
   while (length > 0) {
-    if (end->received == end->arrived) {
-      if (!await_change(end, given, end->received)) return "recv";
-      end->arrived = atomic_load(given);
+    if (end->received == end->receive_limit) {
+      if (!await_change(end, peer_sent, end->received)) return "recv";
+      end->receive_limit = atomic_load(peer_sent);
     }
-    size_t size = piece_size(length, end->received, end->arrived);
-    memcpy(bytes, ring + end->received % CAPACITY, size);
+    size_t size = piece_size(length, end->received, end->receive_limit);
+    memcpy(bytes, ring + end->received % RING_BYTES, size);
     publish(end, &end->shared->sides[end->side].received, end->received += size);
     bytes += size;
     length -= size;

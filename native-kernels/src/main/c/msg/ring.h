@@ -10,9 +10,9 @@
 struct ring_end {
   struct shared_rings *shared;
   int side;
-  int doorbell;
-  uint64_t sent, received;    /* this side's own counts of bytes */
-  uint64_t sendable, arrived; /* how far they may go, as last read from shared memory */
+  int wake_socket;
+  uint64_t sent, received;            /* this side's own counts of bytes */
+  uint64_t send_limit, receive_limit; /* how far they may go, as last read from shared memory */
 };
 
 /* Each of these returns NULL, or the name of the call that failed, with errno set. */

@@ -9,8 +9,8 @@
 enum { ALIGNMENT = BODIES_BLOCK * sizeof(double) };
 
 /* Sets three fields to a vector of the given length that points anywhere. */
-static void scatter(struct bodies *bodies, enum field first, int body, double length,
-                    uint64_t *random) {
+static void set_random_vector(struct bodies *bodies, enum field first, int body, double length,
+                              uint64_t *random) {
   double z = 2 * random_unit(random) - 1, angle = 2 * M_PI * random_unit(random);
   double across = length * sqrt(1 - z * z);
   bodies_set(bodies, first, body, across * cos(angle));
@@ -35,8 +35,8 @@ bool bodies_create(struct bodies *bodies, int count, bool fp64, uint64_t seed) {
   for (int body = 0; body < count; body++) {
     double enclosed = 0.999 * random_unit(&seed); /* the last thousandth reaches to infinity */
     double radius = 1 / sqrt(pow(enclosed, -2.0 / 3) - 1);
-    scatter(bodies, X, body, radius, &seed);
-    scatter(bodies, VX, body, sqrt(0.5 / sqrt(1 + radius * radius)), &seed);
+    set_random_vector(bodies, X, body, radius, &seed);
+    set_random_vector(bodies, VX, body, sqrt(0.5 / sqrt(1 + radius * radius)), &seed);
     bodies_set(bodies, MASS, body, (0.5 + random_unit(&seed)) / count);
   }
   return true;
@@ -46,15 +46,15 @@ void bodies_free(struct bodies *bodies) {
   free(bodies->fields[0]);
 }
 
-#define KICK_AND_DRIFT(real)                              \
-  for (int axis = 0; axis < 3; axis++) {                  \
-    real *restrict position = bodies->fields[X + axis];   \
-    real *restrict velocity = bodies->fields[VX + axis];  \
-    real *restrict pull = bodies->fields[AX + axis];      \
-    for (int body = 0; body < bodies->count; body++) {    \
-      velocity[body] += (real)TIME_STEP * pull[body];     \
-      position[body] += (real)TIME_STEP * velocity[body]; \
-    }                                                     \
+#define KICK_AND_DRIFT(real)                                  \
+  for (int axis = 0; axis < 3; axis++) {                      \
+    real *restrict position = bodies->fields[X + axis];       \
+    real *restrict velocity = bodies->fields[VX + axis];      \
+    real *restrict acceleration = bodies->fields[AX + axis];  \
+    for (int body = 0; body < bodies->count; body++) {        \
+      velocity[body] += (real)TIME_STEP * acceleration[body]; \
+      position[body] += (real)TIME_STEP * velocity[body];     \
+    }                                                         \
   }
 
 void bodies_advance(struct bodies *bodies) {

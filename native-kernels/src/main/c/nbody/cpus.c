@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-static bool has(const struct cpus *cpus, int cpu) {
+static bool contains(const struct cpus *cpus, int cpu) {
   return CPU_ISSET_S((size_t)cpu, sizeof *cpus, cpus->sets);
 }
 
@@ -27,17 +27,17 @@ bool cpus_of(pid_t thread, struct cpus *cpus) {
   return sched_getaffinity(thread, sizeof *cpus, cpus->sets) == 0;
 }
 
-int cpus_by_preference(int order[CPUS_MAX]) {
+int cpus_by_preference(int order[MAX_CPUS]) {
   struct cpus allowed, listed = {0};
   int count = 0, here = sched_getcpu();
   if (here < 0 || !cpus_of(getpid(), &allowed)) return 0;
   while (count < CPU_COUNT_S(sizeof allowed, allowed.sets)) {
     struct cpus cores = {0};
-    for (int i = 0; i < CPUS_MAX; i++) {
-      int cpu = (here + i) % CPUS_MAX;
-      if (!has(&allowed, cpu) || has(&listed, cpu)) continue;
+    for (int i = 0; i < MAX_CPUS; i++) {
+      int cpu = (here + i) % MAX_CPUS;
+      if (!contains(&allowed, cpu) || contains(&listed, cpu)) continue;
       int core = core_of(cpu);
-      if (has(&cores, core)) continue;
+      if (contains(&cores, core)) continue;
       add(&cores, core);
       add(&listed, order[count++] = cpu);
     }

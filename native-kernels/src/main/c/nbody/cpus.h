@@ -6,10 +6,10 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-enum { CPUS_MAX = 8192 }; /* the most that Linux can be built for */
+enum { MAX_CPUS = 8192 }; /* the most that Linux can be built for */
 
 struct cpus {
-  cpu_set_t sets[CPUS_MAX / CPU_SETSIZE];
+  cpu_set_t sets[MAX_CPUS / CPU_SETSIZE];
 };
 
 /* The mask of a thread; 0 is the caller. */
@@ -19,7 +19,7 @@ bool cpus_of(pid_t thread, struct cpus *cpus);
  * Lists the CPUs of this process and returns their count: one of each core, and then their
  * siblings. The caller's own is first, so that runs which share a host do not all take CPU 0.
  */
-int cpus_by_preference(int order[CPUS_MAX]);
+int cpus_by_preference(int order[MAX_CPUS]);
 
 bool cpus_pin(pthread_t thread, int cpu);
 

@@ -3,10 +3,11 @@
 #include "nbody/lanes.h"
 
 enum {
-  TILE = 4096 / sizeof(lanes), /* vectors of sources: 16 KiB in all, which stays in the L1 cache */
-  PAIRS_TILE = 2048 / sizeof(lanes), /* fewer, since their sums must stay there too */
-  ROWS = WIDTH == 512 ? 2 : 1,       /* targets at once: as many as the registers hold */
-  CHAINS = 12, /* independent multiply-adds: at least latency times pipes on current CPUs */
+  TILE_VECTORS =
+      4096 / sizeof(lanes), /* vectors of sources: 16 KiB in all, which stays in the L1 cache */
+  PAIRS_TILE_VECTORS = 2048 / sizeof(lanes), /* fewer, since their sums must stay there too */
+  ROWS = WIDTH == 512 ? 2 : 1,               /* targets at once: as many as the registers hold */
+  FMA_CHAINS = 12, /* independent multiply-adds: at least latency times pipes on current CPUs */
 };
 
 _Static_assert(BODIES_BLOCK % LANES == 0, "the padding must fill the last vector");
@@ -16,7 +17,7 @@ struct body {
 };
 
 /* From each of a vector of sources to one target, and the softened square of that. */
-struct apart {
+struct separation {
   lanes x, y, z, r2;
 };
 
@@ -26,10 +27,12 @@ static inline struct body body_at(const struct bodies *bodies, int index) {
   return (struct body){x[index], y[index], z[index], mass[index]};
 }
 
-static inline struct apart apart(struct body target, const struct bodies *bodies, long source) {
+static inline struct separation separation_of(struct body target, const struct bodies *bodies,
+                                              long source) {
   const lanes *x = bodies->fields[X], *y = bodies->fields[Y], *z = bodies->fields[Z];
   lanes dx = target.x - x[source], dy = target.y - y[source], dz = target.z - z[source];
-  return (struct apart){dx, dy, dz, (real)(SOFTENING * SOFTENING) + dx * dx + dy * dy + dz * dz};
+  return (struct separation){dx, dy, dz,
+                             (real)(SOFTENING * SOFTENING) + dx * dx + dy * dy + dz * dz};
 }
 
 /*
@@ -44,8 +47,8 @@ static inline void add_tile(const struct bodies *bodies, int target, long from, 
   lanes ax = {0}, ay = {0}, az = {0};
 #pragma GCC unroll 2
   for (long source = from; source < to; source++) {
-    struct apart d = apart(body, bodies, source);
-    lanes strength = pull(mass[source], d.r2);
+    struct separation d = separation_of(body, bodies, source);
+    lanes strength = over_r_cubed(mass[source], d.r2);
     ax -= strength * d.x, ay -= strength * d.y, az -= strength * d.z;
   }
   sums[0] += ax, sums[1] += ay, sums[2] += az;
@@ -55,13 +58,13 @@ static void forces(const struct bodies *bodies, int first, int last) {
   long vectors = (bodies->count + LANES - 1) / LANES;
   for (; first < last; first += BODIES_BLOCK) {
     lanes sums[BODIES_BLOCK][3] = {{{0}}};
-    for (long from = 0; from < vectors; from += TILE) {
-      long to = from + TILE < vectors ? from + TILE : vectors;
+    for (long from = 0; from < vectors; from += TILE_VECTORS) {
+      long to = from + TILE_VECTORS < vectors ? from + TILE_VECTORS : vectors;
       for (int i = 0; i < BODIES_BLOCK; i++) add_tile(bodies, first + i, from, to, sums[i]);
     }
     for (int axis = 0; axis < 3; axis++) {
       real *out = bodies->fields[AX + axis];
-      for (int i = 0; i < BODIES_BLOCK; i++) out[first + i] = PULL_SCALE * sum_of(sums[i][axis]);
+      for (int i = 0; i < BODIES_BLOCK; i++) out[first + i] = RESULT_SCALE * sum_of(sums[i][axis]);
     }
   }
 }
@@ -73,24 +76,24 @@ static void forces(const struct bodies *bodies, int first, int last) {
  * not used.
  */
 static inline void add_pairs(const struct bodies *bodies, int target, long from, long to,
-                             real weight, const struct partial *partial, lanes sums[ROWS][3]) {
+                             real weight, const struct partial_sums *partial, lanes sums[ROWS][3]) {
   const lanes *mass = bodies->fields[MASS];
-  lanes *x = partial->along[0], *y = partial->along[1], *z = partial->along[2];
+  lanes *x = partial->per_axis[0], *y = partial->per_axis[1], *z = partial->per_axis[2];
   struct body rows[ROWS];
   lanes scale = (lanes){0} + weight, unit[ROWS], next_r2[ROWS];
   lanes ax[ROWS] = {0}, ay[ROWS] = {0}, az[ROWS] = {0};
   for (int row = 0; row < ROWS; row++) {
     rows[row] = body_at(bodies, target + row);
-    unit[row] = pull(scale, apart(rows[row], bodies, from).r2);
-    next_r2[row] = apart(rows[row], bodies, from + 1).r2;
+    unit[row] = over_r_cubed(scale, separation_of(rows[row], bodies, from).r2);
+    next_r2[row] = separation_of(rows[row], bodies, from + 1).r2;
   }
   for (long source = from; source < to; source++) {
     lanes sx = x[source], sy = y[source], sz = z[source];
     for (int row = 0; row < ROWS; row++) {
       lanes on_target = unit[row] * mass[source], on_sources = unit[row] * rows[row].mass;
-      unit[row] = pull(scale, next_r2[row]);
-      next_r2[row] = apart(rows[row], bodies, source + 2).r2;
-      struct apart d = apart(rows[row], bodies, source);
+      unit[row] = over_r_cubed(scale, next_r2[row]);
+      next_r2[row] = separation_of(rows[row], bodies, source + 2).r2;
+      struct separation d = separation_of(rows[row], bodies, source);
       ax[row] -= on_target * d.x, ay[row] -= on_target * d.y, az[row] -= on_target * d.z;
       sx += on_sources * d.x, sy += on_sources * d.y, sz += on_sources * d.z;
     }
@@ -101,7 +104,7 @@ static inline void add_pairs(const struct bodies *bodies, int target, long from,
   }
 }
 
-static void pairs(const struct bodies *given, int first, const struct partial *partial) {
+static void pairs(const struct bodies *given, int first, const struct partial_sums *partial) {
   const struct bodies bodies = *given; /* a copy, which no store to a sum can alias */
   long vectors = (bodies.count + LANES - 1) / LANES, beyond = (first + BODIES_BLOCK) / LANES;
   lanes sums[BODIES_BLOCK][3] = {{{0}}};
@@ -109,44 +112,44 @@ static void pairs(const struct bodies *given, int first, const struct partial *p
   for (int i = 0; i < BODIES_BLOCK; i += ROWS) {
     add_pairs(&bodies, first + i, first / LANES, beyond, (real)0.5, partial, sums + i);
   }
-  for (long from = beyond; from < vectors; from += PAIRS_TILE) {
-    long to = from + PAIRS_TILE < vectors ? from + PAIRS_TILE : vectors;
+  for (long from = beyond; from < vectors; from += PAIRS_TILE_VECTORS) {
+    long to = from + PAIRS_TILE_VECTORS < vectors ? from + PAIRS_TILE_VECTORS : vectors;
     for (int i = 0; i < BODIES_BLOCK; i += ROWS) {
       add_pairs(&bodies, first + i, from, to, 1, partial, sums + i);
     }
   }
   for (int axis = 0; axis < 3; axis++) {
-    real *out = partial->along[axis];
+    real *out = partial->per_axis[axis];
     for (int i = 0; i < BODIES_BLOCK; i++) out[first + i] += sum_of(sums[i][axis]);
   }
 }
 
-static void gather(const struct bodies *bodies, int first, int last, const struct partial *partials,
-                   int threads) {
+static void gather(const struct bodies *bodies, int first, int last,
+                   const struct partial_sums *partials, int threads) {
   for (int axis = 0; axis < 3; axis++) {
     lanes *out = bodies->fields[AX + axis];
     for (long vector = first / LANES; vector * LANES < last; vector++) {
       lanes sum = {0};
       for (int thread = 0; thread < threads; thread++) {
-        sum += ((const lanes *)partials[thread].along[axis])[vector];
+        sum += ((const lanes *)partials[thread].per_axis[axis])[vector];
       }
-      out[vector] = PULL_SCALE * sum;
+      out[vector] = RESULT_SCALE * sum;
     }
   }
 }
 
 static int64_t peak(int64_t rounds) {
   volatile real opaque = (real)0.5;
-  lanes half = (lanes){0} + opaque, chains[CHAINS];
-  for (int chain = 0; chain < CHAINS; chain++) chains[chain] = half * opaque + (real)chain;
+  lanes half = (lanes){0} + opaque, chains[FMA_CHAINS];
+  for (int chain = 0; chain < FMA_CHAINS; chain++) chains[chain] = half * opaque + (real)chain;
   for (int64_t round = 0; round < rounds; round++) {
-    for (int chain = 0; chain < CHAINS; chain++) chains[chain] = chains[chain] * half + half;
+    for (int chain = 0; chain < FMA_CHAINS; chain++) chains[chain] = chains[chain] * half + half;
   }
-  for (int chain = 0; chain < CHAINS; chain++) {
+  for (int chain = 0; chain < FMA_CHAINS; chain++) {
     volatile lanes kept = chains[chain];
     (void)kept;
   }
-  return rounds * CHAINS * LANES * 2;
+  return rounds * FMA_CHAINS * LANES * 2;
 }
 
 const struct kernels NAME = {forces, pairs, gather, peak};

@@ -8,16 +8,17 @@ typedef void forces_kernel(const struct bodies *bodies, int first, int last);
 
 /* What one thread has summed of the acceleration of each body, in arrays like those of the bodies.
  */
-struct partial {
-  void *along[3];
+struct partial_sums {
+  void *per_axis[3];
 };
 
 /* Adds both pulls of each pair whose earlier body is in the block that starts at `first`. */
-typedef void pairs_kernel(const struct bodies *bodies, int first, const struct partial *partial);
+typedef void pairs_kernel(const struct bodies *bodies, int first,
+                          const struct partial_sums *partial);
 
 /* Sets the accelerations of bodies [first, last) from the partial sums of all threads. */
 typedef void gather_kernel(const struct bodies *bodies, int first, int last,
-                           const struct partial *partials, int threads);
+                           const struct partial_sums *partials, int threads);
 
 /* Runs multiply-adds that wait for nothing, and returns how many flops that was. */
 typedef int64_t peak_kernel(int64_t rounds);

@@ -27,7 +27,7 @@ static inline real sum_of(lanes values) {
 /* pull() gives mass / r^3 divided by PULL_SCALE, which the caller applies once to the sum. */
 #if WIDTH > 128 && BITS == 32
 
-#define PULL_SCALE 1.5f
+#define RESULT_SCALE 1.5f
 
 #if WIDTH == 512
 #define estimate_root _mm512_rsqrt14_ps
@@ -36,26 +36,26 @@ static inline real sum_of(lanes values) {
 #endif
 
 /* With y an estimate of 1/r to 12 bits or more, 1.5 y^3 (5/3 - r^2 y^2) is 1/r^3 to about 21. */
-static inline lanes pull(lanes mass, lanes r2) {
+static inline lanes over_r_cubed(lanes mass, lanes r2) {
   lanes y = estimate_root(r2), y2 = y * y;
   return (mass * y * y2) * (5.0f / 3 - r2 * y2);
 }
 
 #elif WIDTH == 512
 
-#define PULL_SCALE 1.0
+#define RESULT_SCALE 1.0
 
 /* 1/r^3 is y^3 (1 - e)^(-3/2), where e is under 2^-13. So four terms of the series give 50 bits. */
-static inline lanes pull(lanes mass, lanes r2) {
+static inline lanes over_r_cubed(lanes mass, lanes r2) {
   lanes y = _mm512_rsqrt14_pd(r2), y2 = y * y, e = 1 - r2 * y2;
   return (mass * y * y2) * (1 + e * (3.0 / 2 + e * (15.0 / 8 + e * (35.0 / 16))));
 }
 
 #else
 
-#define PULL_SCALE ((real)1)
+#define RESULT_SCALE ((real)1)
 
-static inline lanes pull(lanes mass, lanes r2) {
+static inline lanes over_r_cubed(lanes mass, lanes r2) {
   lanes r;
   for (int lane = 0; lane < LANES; lane++) r[lane] = real_sqrt(r2[lane]);
   return mass / (r2 * r);

@@ -4,7 +4,7 @@
 #include <stdbool.h>
 
 /* Two cache lines, which some CPUs fetch together. What two threads write lies this far apart. */
-enum { POOL_APART = 128 };
+enum { CACHE_LINE_PAIR = 128 };
 
 struct pool;
 

@@ -8,16 +8,16 @@
 static double error_of(const struct bodies *bodies, int body) {
   double sum[3] = {0}, carry[3] = {0}, magnitudes = 0;
   for (int other = 0; other < bodies->count; other++) {
-    double apart[3], squared = 0;
+    double delta[3], squared = 0;
     for (int axis = 0; axis < 3; axis++) {
-      apart[axis] = bodies_get(bodies, X + axis, other) - bodies_get(bodies, X + axis, body);
-      squared += apart[axis] * apart[axis];
+      delta[axis] = bodies_get(bodies, X + axis, other) - bodies_get(bodies, X + axis, body);
+      squared += delta[axis] * delta[axis];
     }
     double softened = squared + SOFTENING * SOFTENING;
     double strength = bodies_get(bodies, MASS, other) / (softened * sqrt(softened));
     magnitudes += strength * sqrt(squared);
     for (int axis = 0; axis < 3; axis++) { /* Kahan's sum, to be better than an FP64 kernel */
-      double term = strength * apart[axis] - carry[axis], next = sum[axis] + term;
+      double term = strength * delta[axis] - carry[axis], next = sum[axis] + term;
       carry[axis] = (next - sum[axis]) - term;
       sum[axis] = next;
     }

@@ -8,21 +8,21 @@
 
 #include "nbody/pool.h"
 
-enum { CHUNK_INTERACTIONS = 1 << 17, PAGE = 4096 };
+enum { CHUNK_INTERACTIONS = 1 << 17, PAGE_BYTES = 4096 };
 
 /* Threads take bodies in multiples of this, so that no two write to one pair of cache lines. */
-enum { GRAIN = POOL_APART / sizeof(float) };
+enum { GRAIN_BODIES = CACHE_LINE_PAIR / sizeof(float) };
 
-_Static_assert(GRAIN % BODIES_BLOCK == 0, "kernels take whole blocks");
+_Static_assert(GRAIN_BODIES % BODIES_BLOCK == 0, "kernels take whole blocks");
 
 struct solver {
   const struct bodies *bodies;
   const struct kernels *kernels;
   struct pool *pool;
   int threads;
-  int chunk;
-  struct partial *partials; /* one for each thread; NULL unless it is symmetric */
-  alignas(POOL_APART) atomic_int next;
+  int chunk_bodies;
+  struct partial_sums *partials; /* one for each thread; NULL unless it is symmetric */
+  alignas(CACHE_LINE_PAIR) atomic_int next_body;
 };
 
 /* Each target has one writer and a fixed order of terms, so who takes a chunk changes no bit. */
@@ -30,8 +30,8 @@ static void take_chunks(void *context, int thread) {
   struct solver *solver = context;
   int count = solver->bodies->count;
   (void)thread;
-  for (int first; (first = atomic_fetch_add(&solver->next, solver->chunk)) < count;) {
-    int last = first + solver->chunk < count ? first + solver->chunk : count;
+  for (int first; (first = atomic_fetch_add(&solver->next_body, solver->chunk_bodies)) < count;) {
+    int last = first + solver->chunk_bodies < count ? first + solver->chunk_bodies : count;
     if (solver->partials == NULL) {
       solver->kernels->forces(solver->bodies, first, last);
     } else {
@@ -46,11 +46,11 @@ static void take_chunks(void *context, int thread) {
  */
 static void sum_pairs(void *context, int thread) {
   const struct solver *solver = context;
-  const struct partial *partial = &solver->partials[thread];
-  memset(partial->along[0], 0, 3 * bodies_stride(solver->bodies));
+  const struct partial_sums *partial = &solver->partials[thread];
+  memset(partial->per_axis[0], 0, 3 * bodies_stride(solver->bodies));
   for (int round = 0;; round++) {
-    int seat = round % 2 == 0 ? thread : solver->threads - 1 - thread;
-    int first = (round * solver->threads + seat) * BODIES_BLOCK;
+    int position = round % 2 == 0 ? thread : solver->threads - 1 - thread;
+    int first = (round * solver->threads + position) * BODIES_BLOCK;
     if (first >= solver->bodies->count) return;
     solver->kernels->pairs(solver->bodies, first, partial);
   }
@@ -61,23 +61,24 @@ static bool allocate_partials(struct solver *solver) {
   size_t stride = bodies_stride(solver->bodies);
   solver->partials = calloc((size_t)solver->threads, sizeof *solver->partials);
   for (int thread = 0; solver->partials != NULL && thread < solver->threads; thread++) {
-    char *memory = aligned_alloc(PAGE, (3 * stride / PAGE + 1) * PAGE);
+    char *memory = aligned_alloc(PAGE_BYTES, (3 * stride / PAGE_BYTES + 1) * PAGE_BYTES);
     if (memory == NULL) return false;
-    solver->partials[thread] = (struct partial){{memory, memory + stride, memory + 2 * stride}};
+    solver->partials[thread] =
+        (struct partial_sums){{memory, memory + stride, memory + 2 * stride}};
   }
   return solver->partials != NULL;
 }
 
 struct solver *solver_create(const struct bodies *bodies, const struct kernels *kernels,
                              bool symmetric, int threads, bool pinned) {
-  struct solver *solver = aligned_alloc(POOL_APART, sizeof *solver);
+  struct solver *solver = aligned_alloc(CACHE_LINE_PAIR, sizeof *solver);
   if (solver == NULL) return NULL;
   int wanted = CHUNK_INTERACTIONS / (symmetric ? threads : bodies->count);
-  int fair = bodies->count / threads / 4, grains = (wanted < fair ? wanted : fair) / GRAIN;
+  int fair = bodies->count / threads / 4, grains = (wanted < fair ? wanted : fair) / GRAIN_BODIES;
   *solver = (struct solver){.bodies = bodies,
                             .kernels = kernels,
                             .threads = threads,
-                            .chunk = GRAIN * (grains > 1 ? grains : 1)};
+                            .chunk_bodies = GRAIN_BODIES * (grains > 1 ? grains : 1)};
   if (!symmetric || allocate_partials(solver)) solver->pool = pool_create(threads, pinned);
   if (solver->pool != NULL) return solver;
   int error = errno;
@@ -88,14 +89,14 @@ struct solver *solver_create(const struct bodies *bodies, const struct kernels *
 
 void solver_accelerate(struct solver *solver) {
   if (solver->partials != NULL) pool_run(solver->pool, sum_pairs, solver);
-  atomic_store(&solver->next, 0);
+  atomic_store(&solver->next_body, 0);
   pool_run(solver->pool, take_chunks, solver);
 }
 
 void solver_free(struct solver *solver) {
   if (solver->pool != NULL) pool_free(solver->pool);
   for (int thread = 0; solver->partials != NULL && thread < solver->threads; thread++) {
-    free(solver->partials[thread].along[0]);
+    free(solver->partials[thread].per_axis[0]);
   }
   free(solver->partials);
   free(solver);

@@ -5,7 +5,7 @@
 
 struct descriptors {
   long total;
-  long fullest, limit; /* of the process that is nearest to its limit */
+  long nearest_count, nearest_limit; /* of the process that is nearest to its limit */
 };
 
 /* Of everything below the warden's keepers, except this process. */

@@ -11,13 +11,13 @@ enum { MAX_HOLDERS = 256, MAX_LISTED = 32 };
 
 static struct holder holders[MAX_HOLDERS];
 static int holder_count;
-static struct holder *holder_of[PORTS];
+static struct holder *holder_of[PORT_COUNT];
 
 /* The ports that some process has open, by inode. */
 static struct open_port {
   uint32_t inode;
   int port;
-} open_ports[PORTS];
+} open_ports[PORT_COUNT];
 static size_t open_count;
 
 static int by_inode(const void *one, const void *other) {
@@ -25,92 +25,95 @@ static int by_inode(const void *one, const void *other) {
   return (a > b) - (a < b);
 }
 
-static struct holder *named(const char *name) {
+static struct holder *holder_named(const char *name) {
   if (holder_count >= MAX_HOLDERS - 1) name = "others";
   for (int i = 0; i < holder_count; i++) {
     if (strcmp(holders[i].name, name) == 0) return &holders[i];
   }
-  struct holder *fresh = &holders[holder_count++];
-  snprintf(fresh->name, sizeof fresh->name, "%s", name);
-  fresh->ports = 0;
-  return fresh;
+  struct holder *holder = &holders[holder_count++];
+  snprintf(holder->name, sizeof holder->name, "%s", name);
+  holder->ports = 0;
+  return holder;
 }
 
-static struct holder *process(int pid) {
+static struct holder *holder_of_process(int pid) {
   char path[64], name[32];
   snprintf(path, sizeof path, "/proc/%d/comm", pid);
   file_read(path, name, sizeof name);
   name[strcspn(name, "\n")] = '\0';
-  for (char *each = name; *each != '\0'; each++)
-    *each = isprint((unsigned char)*each) ? *each : '?';
-  return named(name[0] == '\0' ? "a process that has ended" : name);
+  for (char *entry = name; *entry != '\0'; entry++)
+    *entry = isprint((unsigned char)*entry) ? *entry : '?';
+  return holder_named(name[0] == '\0' ? "a process that has ended" : name);
 }
 
-static void search(int pid) {
+static void search_process(int pid) {
   char path[64], target[64];
-  struct holder *own = NULL;
+  struct holder *holder = NULL;
   snprintf(path, sizeof path, "/proc/%d/fd", pid);
   DIR *descriptors = opendir(path);
-  for (struct dirent *each; descriptors != NULL && (each = readdir(descriptors)) != NULL;) {
+  for (struct dirent *entry; descriptors != NULL && (entry = readdir(descriptors)) != NULL;) {
     struct open_port wanted, *found;
-    ssize_t length = readlinkat(dirfd(descriptors), each->d_name, target, sizeof target - 1);
+    ssize_t length = readlinkat(dirfd(descriptors), entry->d_name, target, sizeof target - 1);
     target[length < 0 ? 0 : length] = '\0';
     if (sscanf(target, "socket:[%u]", &wanted.inode) == 1 &&
         (found = bsearch(&wanted, open_ports, open_count, sizeof wanted, by_inode)) != NULL)
-      holder_of[found->port] = own != NULL ? own : (own = process(pid));
+      holder_of[found->port] = holder != NULL ? holder : (holder = holder_of_process(pid));
   }
   if (descriptors != NULL) closedir(descriptors);
 }
 
 static void search_processes(void) {
   open_count = 0;
-  for (int port = 1; port < PORTS; port++) {
-    if (socket_counts.ports[port].use >= OPEN)
+  for (int port = 1; port < PORT_COUNT; port++) {
+    if (socket_counts.ports[port].state >= PORT_OPEN)
       open_ports[open_count++] = (struct open_port){socket_counts.ports[port].inode, port};
   }
   qsort(open_ports, open_count, sizeof *open_ports, by_inode);
   DIR *processes = open_count == 0 ? NULL : opendir("/proc");
-  for (struct dirent *each; processes != NULL && (each = readdir(processes)) != NULL;) {
-    if (atoi(each->d_name) > 0) search(atoi(each->d_name));
+  for (struct dirent *entry; processes != NULL && (entry = readdir(processes)) != NULL;) {
+    if (atoi(entry->d_name) > 0) search_process(atoi(entry->d_name));
   }
   if (processes != NULL) closedir(processes);
 }
 
 /* Another user's descriptors cannot be read. */
-static struct holder *without_process(const struct port *port) {
+static struct holder *holder_without_process(const struct port *port) {
   char user[32];
-  if (port->use < OPEN) return named(port->use == WAITING ? "TIME_WAIT" : "closing connections");
+  if (port->state < PORT_OPEN)
+    return holder_named(port->state == PORT_TIME_WAIT ? "TIME_WAIT" : "closing connections");
   snprintf(user, sizeof user, "processes of uid %u", port->user);
-  return named(user);
+  return holder_named(user);
 }
 
 struct holder holders_find(void) {
-  struct holder most = {0};
+  struct holder largest = {0};
   holder_count = 0;
   memset(holder_of, 0, sizeof holder_of);
   search_processes();
-  for (int port = 1; port < PORTS; port++) {
-    if (socket_counts.ports[port].use == FREE) continue;
-    if (holder_of[port] == NULL) holder_of[port] = without_process(&socket_counts.ports[port]);
+  for (int port = 1; port < PORT_COUNT; port++) {
+    if (socket_counts.ports[port].state == PORT_FREE) continue;
+    if (holder_of[port] == NULL)
+      holder_of[port] = holder_without_process(&socket_counts.ports[port]);
     holder_of[port]->ports += is_ephemeral_port(port);
-    if (holder_of[port]->ports > most.ports) most = *holder_of[port];
+    if (holder_of[port]->ports > largest.ports) largest = *holder_of[port];
   }
-  return most;
+  return largest;
 }
 
-struct holder holders_first(void) {
-  return 2 * socket_counts.waiting > socket_counts.in_use
-             ? (struct holder){"TIME_WAIT", socket_counts.waiting}
+struct holder holders_find_quickly(void) {
+  return 2 * socket_counts.time_wait_only > socket_counts.in_use
+             ? (struct holder){"TIME_WAIT", socket_counts.time_wait_only}
              : holders_find();
 }
 
-static int most_first(const void *one, const void *other) {
+static int by_ports_descending(const void *one, const void *other) {
   return ((const struct holder *)other)->ports - ((const struct holder *)one)->ports;
 }
 
 void holders_announce(void) {
   struct holder ranked[MAX_HOLDERS];
-  qsort(memcpy(ranked, holders, sizeof ranked), (size_t)holder_count, sizeof *ranked, most_first);
+  qsort(memcpy(ranked, holders, sizeof ranked), (size_t)holder_count, sizeof *ranked,
+        by_ports_descending);
   announce_sample("text=%d of the ports from %d to %d are in use:", socket_counts.in_use,
                   socket_counts.range.first,
                   socket_counts.range.first + socket_counts.range.count - 1);
@@ -120,8 +123,8 @@ void holders_announce(void) {
                   socket_counts.listening == 0           ? ""
                   : socket_counts.listening > MAX_LISTED ? ", of which the lowest:"
                                                          : ":");
-  for (int port = 1, listed = 0; port < PORTS && listed < MAX_LISTED; port++) {
-    if (socket_counts.ports[port].use == LISTENING)
+  for (int port = 1, listed = 0; port < PORT_COUNT && listed < MAX_LISTED; port++) {
+    if (socket_counts.ports[port].state == PORT_LISTENING)
       listed++, announce_sample("text=%7d for %s", port, holder_of[port]->name);
   }
 }

@@ -11,7 +11,7 @@ struct holder {
 struct holder holders_find(void);
 
 /* The same one, without that look where it can change nothing. */
-struct holder holders_first(void);
+struct holder holders_find_quickly(void);
 
 /* Announces, as lines of text, those that were found and the ports that listen. */
 void holders_announce(void);

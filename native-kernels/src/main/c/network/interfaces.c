@@ -8,7 +8,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-static bool control(const char *name, unsigned long call, struct ifreq *request) {
+static bool interface_ioctl(const char *name, unsigned long call, struct ifreq *request) {
   int handle = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
   snprintf(request->ifr_name, IFNAMSIZ, "%s", name);
   bool done = handle >= 0 && ioctl(handle, call, request) == 0;
@@ -16,15 +16,15 @@ static bool control(const char *name, unsigned long call, struct ifreq *request)
   return done;
 }
 
-bool interfaces_raise(const char *name) {
+bool interfaces_bring_up(const char *name) {
   struct ifreq request = {0};
-  if (!control(name, SIOCGIFFLAGS, &request)) return false;
+  if (!interface_ioctl(name, SIOCGIFFLAGS, &request)) return false;
   request.ifr_flags |= IFF_UP;
-  return control(name, SIOCSIFFLAGS, &request);
+  return interface_ioctl(name, SIOCSIFFLAGS, &request);
 }
 
 /* The kernel has acted by the time that send returns. */
-static void create(const char *name, const char *kind) {
+static void create_interface(const char *name, const char *kind) {
   struct {
     struct nlmsghdr header;
     struct ifinfomsg link;
@@ -46,22 +46,23 @@ static void create(const char *name, const char *kind) {
   close(route);
 }
 
-void interfaces_imitate(const struct ifaddrs *hosts) {
+void interfaces_mirror(const struct ifaddrs *host_interfaces) {
   static const char *const kinds[] = {"dummy", "bridge"};
-  for (const struct ifaddrs *each = hosts; each != NULL; each = each->ifa_next) {
-    if (each->ifa_addr == NULL || each->ifa_addr->sa_family != AF_INET ||
-        (each->ifa_flags & (IFF_UP | IFF_LOOPBACK)) != IFF_UP ||
-        if_nametoindex(each->ifa_name) != 0)
+  for (const struct ifaddrs *entry = host_interfaces; entry != NULL; entry = entry->ifa_next) {
+    if (entry->ifa_addr == NULL || entry->ifa_addr->sa_family != AF_INET ||
+        (entry->ifa_flags & (IFF_UP | IFF_LOOPBACK)) != IFF_UP ||
+        if_nametoindex(entry->ifa_name) != 0)
       continue;
-    for (size_t i = 0; i < sizeof kinds / sizeof *kinds && if_nametoindex(each->ifa_name) == 0; i++)
-      create(each->ifa_name, kinds[i]);
+    for (size_t i = 0; i < sizeof kinds / sizeof *kinds && if_nametoindex(entry->ifa_name) == 0;
+         i++)
+      create_interface(entry->ifa_name, kinds[i]);
 
     /* With no subnet, a connection to another host fails at once, and does not hang. */
-    struct sockaddr_in alone = {.sin_family = AF_INET, .sin_addr = {INADDR_BROADCAST}};
-    struct ifreq address = {.ifr_addr = *each->ifa_addr}, mask = {0};
-    memcpy(&mask.ifr_netmask, &alone, sizeof alone);
-    if (control(each->ifa_name, SIOCSIFADDR, &address) &&
-        control(each->ifa_name, SIOCSIFNETMASK, &mask))
-      interfaces_raise(each->ifa_name);
+    struct sockaddr_in no_subnet = {.sin_family = AF_INET, .sin_addr = {INADDR_BROADCAST}};
+    struct ifreq address = {.ifr_addr = *entry->ifa_addr}, mask = {0};
+    memcpy(&mask.ifr_netmask, &no_subnet, sizeof no_subnet);
+    if (interface_ioctl(entry->ifa_name, SIOCSIFADDR, &address) &&
+        interface_ioctl(entry->ifa_name, SIOCSIFNETMASK, &mask))
+      interfaces_bring_up(entry->ifa_name);
   }
 }

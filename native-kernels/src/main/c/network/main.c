@@ -19,7 +19,7 @@ int main(int argc, char **argv) {
     if (strcmp(argv[i], "--") == 0) argv[i] = NULL, command = argv + i + 1;
   }
   int ports = (int)option_number(argv, "ports", 0);
-  if (ports > 0) private_enter(ports, option_text(argv, "reuse", NULL));
+  if (ports > 0) private_network_enter(ports, option_text(argv, "reuse", NULL));
   if (command != NULL) {
     execvp(command[0], command);
     announce_fault("error", "cannot run %s: %s", command[0], strerror(errno));

@@ -12,23 +12,23 @@
 #include "network/table.h"
 
 /* A budget is one part in so many of one core, of which a little may be saved up for a burst. */
-#define THRIFT 100
-#define MAX_SAVED (20 * MILLISECOND)
+#define CPU_SHARE_DIVISOR 100
+#define MAX_SAVED_CPU_TIME (20 * MILLISECOND)
 
 /* As time goes on, only the fullest of several samples is announced: about 2,000 in a day. */
-#define THINNING 200
+#define GAP_DIVISOR 200
 
 struct sample {
   int in_use, listening;
   char text[512]; /* empty for none */
 };
 
-struct budget {
-  int64_t saved, since;
+struct cpu_budget {
+  int64_t saved_ns, updated_at;
 };
 
 /* Apart, so that walking a thousand processes does not keep their sockets from being counted. */
-static struct budget for_sockets, for_processes;
+static struct cpu_budget socket_budget, process_budget;
 static pid_t warden;
 static struct sample pending;
 
@@ -38,39 +38,44 @@ static int64_t cpu_time(void) {
   return used.tv_sec * SECOND + used.tv_nsec;
 }
 
-static bool affords(struct budget *budget) {
-  int64_t now = clock_now(), saved = budget->saved + (now - budget->since) / THRIFT;
-  *budget = (struct budget){saved < MAX_SAVED ? saved : MAX_SAVED, now};
-  return budget->saved > 0;
+static bool has_time_left(struct cpu_budget *budget) {
+  int64_t now = clock_now(),
+          saved_ns = budget->saved_ns + (now - budget->updated_at) / CPU_SHARE_DIVISOR;
+  *budget = (struct cpu_budget){saved_ns < MAX_SAVED_CPU_TIME ? saved_ns : MAX_SAVED_CPU_TIME, now};
+  return budget->saved_ns > 0;
 }
 
 /* Unless it is to be whole, what takes a look at processes may be that of an earlier sample. */
-static bool take(struct sample *sample, bool whole) {
-  static struct descriptors open;
-  static struct holder most;
+static bool take_sample(struct sample *sample, bool full) {
+  static struct descriptors descriptors;
+  static struct holder top_holder;
   static const char *const kinds[SOCKET_KINDS] = {"established", "listen", "time_wait",
                                                   "close_wait", "other"};
   int64_t at = clock_now(), before = cpu_time();
   if (!count_sockets()) return false;
-  int64_t between = cpu_time();
+  int64_t after_sockets = cpu_time();
   bool crowded = 2 * socket_counts.in_use >= socket_counts.range.count,
-       looks = whole || affords(&for_processes);
-  if (looks) open = descriptors_count(warden);
-  if (whole || !crowded || looks || most.ports == 0)
-    most = whole ? holders_find() : crowded ? holders_first() : (struct holder){0};
-  if (!whole) for_sockets.saved -= between - before, for_processes.saved -= cpu_time() - between;
+       reads_processes = full || has_time_left(&process_budget);
+  if (reads_processes) descriptors = descriptors_count(warden);
+  if (full || !crowded || reads_processes || top_holder.ports == 0)
+    top_holder = full ? holders_find() : crowded ? holders_find_quickly() : (struct holder){0};
+  if (!full)
+    socket_budget.saved_ns -= after_sockets - before,
+        process_budget.saved_ns -= cpu_time() - after_sockets;
   *sample = (struct sample){.in_use = socket_counts.in_use, .listening = socket_counts.listening};
   char *end = sample->text;
-  end += sprintf(end, "taken=%lld range=%d in_use=%d listening=%d block=%d block_start=%d",
-                 (long long)at, socket_counts.range.count, socket_counts.in_use,
-                 socket_counts.listening, socket_counts.block, socket_counts.block_start);
+  end +=
+      sprintf(end, "taken=%lld range=%d in_use=%d listening=%d block=%d block_start=%d",
+              (long long)at, socket_counts.range.count, socket_counts.in_use,
+              socket_counts.listening, socket_counts.longest_run, socket_counts.longest_run_start);
   for (int ipv6 = 0; ipv6 < 2; ipv6++) {
     for (int kind = 0; kind < SOCKET_KINDS; kind++)
       end +=
           sprintf(end, " %s_v%d=%d", kinds[kind], ipv6 ? 6 : 4, socket_counts.sockets[ipv6][kind]);
   }
   sprintf(end, " descriptors=%ld fullest_descriptors=%ld fullest_limit=%ld held=%d holder=%s",
-          open.total, open.fullest, open.limit, most.ports, most.name);
+          descriptors.total, descriptors.nearest_count, descriptors.nearest_limit, top_holder.ports,
+          top_holder.name);
   return true;
 }
 
@@ -79,25 +84,25 @@ static void announce_pending(void) {
   pending = (struct sample){0};
 }
 
-static void look(const char *name) {
+static void answer_look(const char *name) {
   announce_pending();
-  if (take(&pending, true)) announce_pending(), holders_announce();
+  if (take_sample(&pending, true)) announce_pending(), holders_announce();
   announce_text("looked", "%s", name);
   announce_idle();
 }
 
-static void sample_if_due(int64_t longest_gap) {
+static void sample_if_due(int64_t max_gap_ns) {
   static int64_t began, last_sample, last_announced;
   int64_t now = clock_now();
   if (began == 0) began = now;
   struct sample fresh;
-  if (affords(&for_sockets) && (table_changed() || now - last_sample >= SECOND) &&
-      take(&fresh, false)) {
+  if (has_time_left(&socket_budget) && (tcp_table_changed() || now - last_sample >= SECOND) &&
+      take_sample(&fresh, false)) {
     last_sample = now;
     if (fresh.in_use + fresh.listening >= pending.in_use + pending.listening) pending = fresh;
   }
-  int64_t gap = (now - began) / THINNING;
-  if (pending.text[0] != '\0' && now - last_announced >= (gap < longest_gap ? gap : longest_gap)) {
+  int64_t gap = (now - began) / GAP_DIVISOR;
+  if (pending.text[0] != '\0' && now - last_announced >= (gap < max_gap_ns ? gap : max_gap_ns)) {
     last_announced = now;
     announce_pending();
     announce_idle();
@@ -105,21 +110,21 @@ static void sample_if_due(int64_t longest_gap) {
 }
 
 void sample_ports(char **options) {
-  int every = (int)(option_number(options, "every", 0) / MILLISECOND);
+  int interval_ms = (int)(option_number(options, "every", 0) / MILLISECOND);
   warden = (pid_t)option_number(options, "warden", 0);
   setvbuf(stdin, NULL, _IONBF, 0); /* so that poll sees all that is unread */
-  bool ends = option_number(options, "ends", 0) != 0;
-  if (ends) count_sockets(); /* of the ports that listened before the test */
+  bool samples_ends = option_number(options, "ends", 0) != 0;
+  if (samples_ends) count_sockets(); /* of the ports that listened before the test */
   announce_text("looked", "never");
   announce_idle();
   for (char line[64], name[32];;) {
-    int ready =
-        poll(&(struct pollfd){.fd = STDIN_FILENO, .events = POLLIN}, 1, every > 0 ? every : -1);
+    int ready = poll(&(struct pollfd){.fd = STDIN_FILENO, .events = POLLIN}, 1,
+                     interval_ms > 0 ? interval_ms : -1);
     if (ready == 0) sample_if_due(option_number(options, "gap", NEVER));
     if (ready <= 0) continue;
     if (fgets(line, sizeof line, stdin) == NULL) break;
-    if (sscanf(line, "look %31s", name) == 1) look(name);
+    if (sscanf(line, "look %31s", name) == 1) answer_look(name);
   }
   announce_pending();
-  if (ends && take(&pending, false)) announce_pending();
+  if (samples_ends && take_sample(&pending, false)) announce_pending();
 }

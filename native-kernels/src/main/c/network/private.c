@@ -10,15 +10,15 @@
 #include "common/files.h"
 #include "network/interfaces.h"
 
-enum { DEFAULT_FIRST_PORT = 32768, LAST_PORT = 65535, INHERITED = 4 };
+enum { DEFAULT_FIRST_PORT = 32768, LAST_PORT = 65535, INHERITED_COUNT = 4 };
 
 /* These decide how long a closed connection keeps its port. A new network would get the defaults.
  */
-static const char *const inherited[INHERITED] = {
+static const char *const inherited[INHERITED_COUNT] = {
     IPV4_SETTING "tcp_tw_reuse", IPV4_SETTING "tcp_timestamps", IPV4_SETTING "tcp_fin_timeout",
     IPV4_SETTING "tcp_max_tw_buckets"};
 
-static void demand(bool done, const char *what) {
+static void require(bool done, const char *what) {
   if (!done) announce_fault("error", "cannot %s: %s", what, strerror(errno));
 }
 
@@ -35,26 +35,27 @@ static void unshare_as_user(void) {
   }
   file_write("/proc/self/setgroups",
              "deny"); /* kernels before 3.19 have no such file, and no need */
-  demand(file_write("/proc/self/uid_map", user) && file_write("/proc/self/gid_map", group),
-         "map the user's ids");
+  require(file_write("/proc/self/uid_map", user) && file_write("/proc/self/gid_map", group),
+          "map the user's ids");
 }
 
-void private_enter(int ports, const char *reuse) {
-  char settings[INHERITED][32], range[32];
-  struct ifaddrs *hosts = NULL;
-  for (int i = 0; i < INHERITED; i++) file_read(inherited[i], settings[i], sizeof settings[i]);
-  demand(getifaddrs(&hosts) == 0, "list the host's interfaces");
+void private_network_enter(int ports, const char *reuse) {
+  char settings[INHERITED_COUNT][32], range[32];
+  struct ifaddrs *host_interfaces = NULL;
+  for (int i = 0; i < INHERITED_COUNT; i++)
+    file_read(inherited[i], settings[i], sizeof settings[i]);
+  require(getifaddrs(&host_interfaces) == 0, "list the host's interfaces");
 
   if (unshare(CLONE_NEWNET) < 0) unshare_as_user();
-  demand(interfaces_raise("lo"), "bring up loopback");
-  interfaces_imitate(hosts);
-  freeifaddrs(hosts);
+  require(interfaces_bring_up("lo"), "bring up loopback");
+  interfaces_mirror(host_interfaces);
+  freeifaddrs(host_interfaces);
 
   /* In an old kernel some belong to the whole host; they are then missing here, and still hold. */
-  for (int i = 0; i < INHERITED; i++) file_write(inherited[i], settings[i]);
-  demand(reuse == NULL || file_write(IPV4_SETTING "tcp_tw_reuse", reuse), "set tcp_tw_reuse");
+  for (int i = 0; i < INHERITED_COUNT; i++) file_write(inherited[i], settings[i]);
+  require(reuse == NULL || file_write(IPV4_SETTING "tcp_tw_reuse", reuse), "set tcp_tw_reuse");
   int first =
       DEFAULT_FIRST_PORT + ports - 1 <= LAST_PORT ? DEFAULT_FIRST_PORT : LAST_PORT - ports + 1;
   snprintf(range, sizeof range, "%d %d", first, first + ports - 1);
-  demand(file_write(PORT_RANGE_SETTING, range), "set ip_local_port_range");
+  require(file_write(PORT_RANGE_SETTING, range), "set ip_local_port_range");
 }

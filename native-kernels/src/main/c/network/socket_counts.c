@@ -21,31 +21,33 @@ static enum socket_kind kind_of(int state) {
   }
 }
 
-static void count(const struct tcp_socket *socket) {
+static void count_socket(const struct tcp_socket *socket) {
   enum socket_kind kind = kind_of(socket->state);
-  struct port port = {kind == LISTEN       ? LISTENING
-                      : kind == TIME_WAIT  ? WAITING
-                      : socket->inode != 0 ? OPEN
-                                           : CLOSING,
+  struct port port = {kind == LISTEN       ? PORT_LISTENING
+                      : kind == TIME_WAIT  ? PORT_TIME_WAIT
+                      : socket->inode != 0 ? PORT_OPEN
+                                           : PORT_CLOSING,
                       socket->inode, socket->user};
   socket_counts.sockets[socket->ipv6][kind]++;
-  if (port.use > socket_counts.ports[socket->port].use) socket_counts.ports[socket->port] = port;
+  if (port.state > socket_counts.ports[socket->port].state)
+    socket_counts.ports[socket->port] = port;
 }
 
 bool count_sockets(void) {
-  static bool counted_before, listened_at_first[PORTS];
+  static bool counted_before, listened_at_first[PORT_COUNT];
   memset(&socket_counts, 0, sizeof socket_counts);
   socket_counts.range = file_port_range();
-  if (socket_counts.range.count == 0 || !table_visit(count)) return false;
-  for (int port = 1, row = 0; port < PORTS; port++) {
-    bool listens = socket_counts.ports[port].use == LISTENING;
+  if (socket_counts.range.count == 0 || !tcp_table_visit(count_socket)) return false;
+  for (int port = 1, run = 0; port < PORT_COUNT; port++) {
+    bool listens = socket_counts.ports[port].state == PORT_LISTENING;
     if (!counted_before) listened_at_first[port] = listens;
-    socket_counts.in_use += socket_counts.ports[port].use != FREE && is_ephemeral_port(port);
-    socket_counts.waiting += socket_counts.ports[port].use == WAITING && is_ephemeral_port(port);
+    socket_counts.in_use += socket_counts.ports[port].state != PORT_FREE && is_ephemeral_port(port);
+    socket_counts.time_wait_only +=
+        socket_counts.ports[port].state == PORT_TIME_WAIT && is_ephemeral_port(port);
     socket_counts.listening += listens;
-    row = listens && !listened_at_first[port] ? row + 1 : 0;
-    if (row > socket_counts.block)
-      socket_counts.block = row, socket_counts.block_start = port - row + 1;
+    run = listens && !listened_at_first[port] ? run + 1 : 0;
+    if (run > socket_counts.longest_run)
+      socket_counts.longest_run = run, socket_counts.longest_run_start = port - run + 1;
   }
   return counted_before = true;
 }

@@ -25,11 +25,11 @@ static bool visit_by_netlink(void (*visit)(const struct tcp_socket *)) {
   if (diag < 0) return false;
   bool more = send(diag, &request, sizeof request, 0) > 0, answered = false;
   for (ssize_t left; more && (left = recv(diag, &reply, sizeof reply, 0)) > 0;) {
-    for (struct nlmsghdr *each = &reply.first; more && NLMSG_OK(each, left);
-         each = NLMSG_NEXT(each, left)) {
-      const struct inet_diag_msg *found = NLMSG_DATA(each);
-      more = each->nlmsg_type == TCPDIAG_GETSOCK;
-      answered |= more || (each->nlmsg_type == NLMSG_DONE && *(int *)NLMSG_DATA(each) == 0);
+    for (struct nlmsghdr *entry = &reply.first; more && NLMSG_OK(entry, left);
+         entry = NLMSG_NEXT(entry, left)) {
+      const struct inet_diag_msg *found = NLMSG_DATA(entry);
+      more = entry->nlmsg_type == TCPDIAG_GETSOCK;
+      answered |= more || (entry->nlmsg_type == NLMSG_DONE && *(int *)NLMSG_DATA(entry) == 0);
       if (more)
         visit(&(struct tcp_socket){found->idiag_family == AF_INET6, found->idiag_state,
                                    ntohs(found->id.idiag_sport), found->idiag_uid,
@@ -54,7 +54,7 @@ static bool visit_by_proc(bool ipv6, void (*visit)(const struct tcp_socket *)) {
   return true;
 }
 
-bool table_visit(void (*visit)(const struct tcp_socket *)) {
+bool tcp_table_visit(void (*visit)(const struct tcp_socket *)) {
   if (visit_by_netlink(visit)) return true;
   visit_by_proc(true, visit); /* a host may have no IPv6 */
   return visit_by_proc(false, visit);
@@ -65,13 +65,13 @@ static long count_after(const char *text, const char *label) {
   return found == NULL ? 0 : atol(found + strlen(label));
 }
 
-bool table_changed(void) {
+bool tcp_table_changed(void) {
   static long before[3];
-  char four[512], six[512];
-  file_read("/proc/net/sockstat", four, sizeof four);
-  file_read("/proc/net/sockstat6", six, sizeof six);
-  long now[] = {count_after(four, "TCP: inuse "), count_after(four, " tw "),
-                count_after(six, "TCP6: inuse ")};
+  char ipv4[512], ipv6[512];
+  file_read("/proc/net/sockstat", ipv4, sizeof ipv4);
+  file_read("/proc/net/sockstat6", ipv6, sizeof ipv6);
+  long now[] = {count_after(ipv4, "TCP: inuse "), count_after(ipv4, " tw "),
+                count_after(ipv6, "TCP6: inuse ")};
   bool changed = memcmp(before, now, sizeof now) != 0;
   memcpy(before, now, sizeof now);
   return changed;

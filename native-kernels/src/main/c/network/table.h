@@ -13,7 +13,7 @@ struct tcp_socket {
 };
 
 /* False if the kernel shows no table. */
-bool table_visit(void (*visit)(const struct tcp_socket *));
+bool tcp_table_visit(void (*visit)(const struct tcp_socket *));
 
 /* Whether the number of sockets has changed since the last call. It costs far less than a visit. */
-bool table_changed(void);
+bool tcp_table_changed(void);

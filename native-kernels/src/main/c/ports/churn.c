@@ -16,89 +16,90 @@
 #include "common/files.h"
 #include "common/options.h"
 
-#define RETRY (2 * MILLISECOND)
-#define CATCH_UP (50 * MILLISECOND)
+#define RETRY_INTERVAL (2 * MILLISECOND)
+#define MAX_CATCH_UP (50 * MILLISECOND)
 enum { QUARTERS = 4, STACK_BYTES = 256 << 10 };
 
 static struct sockaddr_in server = {.sin_family = AF_INET};
-static int listener, range;
+static int listener, range_size;
 static bool binds_first;
-static int64_t began, period, patience, ends;
+static int64_t began, period_ns, patience_ns, deadline;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct {
   int64_t next_due, connections;
   int64_t filled; /* the connections that had a port before the first was refused */
-  int64_t exhausted, recovered, turned_over; /* times; 0 until then */
+  int64_t exhausted_at, recovered_at, turned_over_at; /* times; 0 until then */
   int error;
   struct histogram connect[QUARTERS];
 } churn;
 
-static void demand(bool done, const char *call) {
+static void require(bool done, const char *call) {
   if (!done) announce_fault("failed", "%s: %s", call, strerror(errno));
 }
 
-static void *serve(void *unused) {
+static void *run_server(void *unused) {
   for (;;) {
     int64_t number;
     int peer = accept(listener, NULL, NULL);
-    demand(peer >= 0, "accept");
-    demand(recv(peer, &number, sizeof number, MSG_WAITALL) >= 0, "recv");
+    require(peer >= 0, "accept");
+    require(recv(peer, &number, sizeof number, MSG_WAITALL) >= 0, "recv");
     number = ~number;
-    demand(send(peer, &number, sizeof number, MSG_NOSIGNAL) >= 0, "send");
-    demand(recv(peer, &number, 1, 0) >= 0 && close(peer) == 0,
-           "close"); /* second, so TIME_WAIT is the client's */
+    require(send(peer, &number, sizeof number, MSG_NOSIGNAL) >= 0, "send");
+    require(recv(peer, &number, 1, 0) >= 0 && close(peer) == 0,
+            "close"); /* second, so TIME_WAIT is the client's */
   }
   return unused;
 }
 
-static void converse(int peer, int64_t number) {
+static void exchange_message(int peer, int64_t number) {
   int64_t answer = 0;
-  demand(send(peer, &number, sizeof number, MSG_NOSIGNAL) >= 0, "send");
-  demand(recv(peer, &answer, sizeof answer, MSG_WAITALL) >= 0, "recv");
+  require(send(peer, &number, sizeof number, MSG_NOSIGNAL) >= 0, "send");
+  require(recv(peer, &answer, sizeof answer, MSG_WAITALL) >= 0, "recv");
   if (answer != ~number)
     announce_fault("wrong", "a connection gave the answer %" PRIx64 ", not %" PRIx64, answer,
                    ~number);
-  demand(shutdown(peer, SHUT_WR) == 0 && recv(peer, &answer, 1, 0) >= 0, "shutdown");
+  require(shutdown(peer, SHUT_WR) == 0 && recv(peer, &answer, 1, 0) >= 0, "shutdown");
 }
 
 /* Returns 0, or the error by which the kernel said that it has no port. */
-static int dial(int peer) {
+static int try_connect(int peer) {
   struct sockaddr_in any = {.sin_family = AF_INET, .sin_addr = server.sin_addr};
   bool bound = !binds_first || bind(peer, (struct sockaddr *)&any, sizeof any) == 0;
   if (bound && connect(peer, (struct sockaddr *)&server, sizeof server) == 0) return 0;
-  demand(errno == EADDRINUSE || errno == EADDRNOTAVAIL, bound ? "connect" : "bind");
+  require(errno == EADDRINUSE || errno == EADDRNOTAVAIL, bound ? "connect" : "bind");
   return errno;
 }
 
 static void note_refusal(int error, int64_t at) {
-  churn.next_due = at + RETRY;
-  if (churn.exhausted != 0) return;
-  churn.exhausted = at, churn.error = error;
-  ends = at + patience;
+  churn.next_due = at + RETRY_INTERVAL;
+  if (churn.exhausted_at != 0) return;
+  churn.exhausted_at = at, churn.error = error;
+  deadline = at + patience_ns;
   announce_phase("recovery");
 }
 
 /* A call that began before the first refusal still belongs to the filling, however late it is
  * noted. */
 static void note_connection(int64_t from, int64_t until) {
-  if (churn.exhausted == 0 || from < churn.exhausted) {
-    int64_t quarter = QUARTERS * churn.filled++ / range;
+  if (churn.exhausted_at == 0 || from < churn.exhausted_at) {
+    int64_t quarter = QUARTERS * churn.filled++ / range_size;
     histogram_record(&churn.connect[quarter < QUARTERS ? quarter : QUARTERS - 1], until - from);
-  } else if (churn.recovered == 0) {
-    churn.recovered = until;
+  } else if (churn.recovered_at == 0) {
+    churn.recovered_at = until;
     announce_phase("turnover");
   }
-  if (++churn.connections > 2 * churn.filled && churn.turned_over == 0) churn.turned_over = until;
+  if (++churn.connections > 2 * churn.filled && churn.turned_over_at == 0)
+    churn.turned_over_at = until;
 }
 
 /* Turns that were missed are made up for, if they are recent. False when the test is over. */
 static bool await_turn(void) {
   pthread_mutex_lock(&lock);
-  int64_t earliest = clock_now() - CATCH_UP,
+  int64_t earliest = clock_now() - MAX_CATCH_UP,
           due = churn.next_due > earliest ? churn.next_due : earliest;
-  bool more = churn.turned_over == 0 && due < ends && !control_finishing();
-  churn.next_due = due + period;
+  bool more = churn.turned_over_at == 0 && due < deadline && !control_finishing();
+  churn.next_due = due + period_ns;
   pthread_mutex_unlock(&lock);
   if (more) clock_sleep_until(due);
   return more;
@@ -107,28 +108,28 @@ static bool await_turn(void) {
 static void *call(void *unused) {
   while (await_turn()) {
     int peer = socket(AF_INET, SOCK_STREAM, 0);
-    demand(peer >= 0, "socket");
+    require(peer >= 0, "socket");
     int64_t from = clock_now();
-    int error = dial(peer);
+    int error = try_connect(peer);
     int64_t until = clock_now();
     pthread_mutex_lock(&lock);
     error == 0 ? note_connection(from, until) : note_refusal(error, until);
     announce_beat();
     pthread_mutex_unlock(&lock);
-    if (error == 0) converse(peer, from);
-    demand(close(peer) == 0, "close");
+    if (error == 0) exchange_message(peer, from);
+    require(close(peer) == 0, "close");
   }
   return unused;
 }
 
-static pthread_t start(void *(*work)(void *)) {
+static pthread_t start_thread(void *(*work)(void *)) {
   pthread_t thread;
-  pthread_attr_t small;
-  pthread_attr_init(&small);
-  pthread_attr_setstacksize(&small, STACK_BYTES);
-  int error = pthread_create(&thread, &small, work, NULL);
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, STACK_BYTES);
+  int error = pthread_create(&thread, &attributes, work, NULL);
   if (error != 0) announce_fault("error", "cannot start a thread: %s", strerror(error));
-  pthread_attr_destroy(&small);
+  pthread_attr_destroy(&attributes);
   return thread;
 }
 
@@ -136,7 +137,7 @@ static pthread_t start(void *(*work)(void *)) {
 static void announce_settings(void) {
   bool reuses = file_number(IPV4_SETTING "tcp_tw_reuse", 0) != 0 &&
                 file_number(IPV4_SETTING "tcp_timestamps", 1) != 0;
-  announce_value("range", range);
+  announce_value("range", range_size);
   announce_value("reuse_delay",
                  reuses ? file_number(IPV4_SETTING "tcp_tw_reuse_delay", 1000) * MILLISECOND : 0);
   announce_value("most_waiting", file_number(IPV4_SETTING "tcp_max_tw_buckets", INT32_MAX));
@@ -146,9 +147,10 @@ static void announce_results(void) {
   announce_value("connections", churn.connections);
   announce_value("elapsed", clock_now() - began);
   announce_value("filled", churn.filled);
-  announce_value("exhausted", churn.exhausted == 0 ? 0 : churn.exhausted - began);
-  announce_value("recovery", churn.recovered == 0 ? 0 : churn.recovered - churn.exhausted);
-  announce_value("turnover", churn.turned_over == 0 ? 0 : churn.turned_over - churn.recovered);
+  announce_value("exhausted", churn.exhausted_at == 0 ? 0 : churn.exhausted_at - began);
+  announce_value("recovery", churn.recovered_at == 0 ? 0 : churn.recovered_at - churn.exhausted_at);
+  announce_value("turnover",
+                 churn.turned_over_at == 0 ? 0 : churn.turned_over_at - churn.recovered_at);
   announce_text("refusal", "%s", churn.error == EADDRINUSE ? "EADDRINUSE" : "EADDRNOTAVAIL");
   for (int quarter = 0; quarter < QUARTERS; quarter++) {
     char name[16];
@@ -161,29 +163,29 @@ int main(int argc, char **argv) {
   (void)argc;
   int concurrency = (int)option_number(argv, "concurrency", 1);
   binds_first = strcmp(option_text(argv, "call", ""), "bind") == 0;
-  patience = option_number(argv, "patience", 0);
-  period = SECOND / option_number(argv, "rate", 1);
-  if ((range = file_port_range().count) == 0)
+  patience_ns = option_number(argv, "patience", 0);
+  period_ns = SECOND / option_number(argv, "rate", 1);
+  if ((range_size = file_port_range().count) == 0)
     announce_fault("error", "cannot read " PORT_RANGE_SETTING);
   announce_settings();
 
   server.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
-  demand((listener = socket(AF_INET, SOCK_STREAM, 0)) >= 0, "socket");
-  demand(bind(listener, (struct sockaddr *)&server, sizeof server) == 0, "bind");
-  demand(listen(listener, concurrency) == 0, "listen");
-  demand(getsockname(listener, (struct sockaddr *)&server, &(socklen_t){sizeof server}) == 0,
-         "getsockname");
+  require((listener = socket(AF_INET, SOCK_STREAM, 0)) >= 0, "socket");
+  require(bind(listener, (struct sockaddr *)&server, sizeof server) == 0, "bind");
+  require(listen(listener, concurrency) == 0, "listen");
+  require(getsockname(listener, (struct sockaddr *)&server, &(socklen_t){sizeof server}) == 0,
+          "getsockname");
 
-  pthread_t *callers = calloc((size_t)concurrency, sizeof *callers);
-  demand(callers != NULL, "calloc");
+  pthread_t *clients = calloc((size_t)concurrency, sizeof *clients);
+  require(clients != NULL, "calloc");
   pthread_mutex_lock(&lock); /* holds the callers back until all are there */
-  for (int i = 0; i < concurrency; i++) start(serve), callers[i] = start(call);
+  for (int i = 0; i < concurrency; i++) start_thread(run_server), clients[i] = start_thread(call);
   announce_phase("filling");
   churn.next_due = began = clock_now();
-  ends = began + option_number(argv, "window", 0);
+  deadline = began + option_number(argv, "window", 0);
   pthread_mutex_unlock(&lock);
-  for (int i = 0; i < concurrency; i++) pthread_join(callers[i], NULL);
-  free(callers);
+  for (int i = 0; i < concurrency; i++) pthread_join(clients[i], NULL);
+  free(clients);
   announce_results();
   announce_done();
   return EXIT_SUCCESS;

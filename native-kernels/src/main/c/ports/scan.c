@@ -19,7 +19,7 @@
 
 enum { NO_PORT_NEEDED = -1 };
 
-static bool binds(int fd, const void *address, socklen_t length) {
+static bool try_bind(int fd, const void *address, socklen_t length) {
   if (bind(fd, (const struct sockaddr *)address, length) == 0) return true;
   if (errno != EADDRINUSE) announce_fault("failed", "bind: %s", strerror(errno));
   return false;
@@ -28,10 +28,10 @@ static bool binds(int fd, const void *address, socklen_t length) {
 /* Returns the port that the socket is now bound to, or 0 if all are taken. */
 static int search(int fd, struct sockaddr_in address, int base, int ports) {
   if (address.sin_family == AF_UNIX)
-    return binds(fd, &address, sizeof(sa_family_t)) ? NO_PORT_NEEDED : 0;
+    return try_bind(fd, &address, sizeof(sa_family_t)) ? NO_PORT_NEEDED : 0;
   for (int port = base; port < base + ports; port++) {
     address.sin_port = htons((uint16_t)port);
-    if (!binds(fd, &address, sizeof address)) continue;
+    if (!try_bind(fd, &address, sizeof address)) continue;
     if (port == 0 && getsockname(fd, (struct sockaddr *)&address, &(socklen_t){sizeof address}) < 0)
       announce_fault("failed", "getsockname: %s", strerror(errno));
     return ntohs(address.sin_port);
@@ -40,7 +40,7 @@ static int search(int fd, struct sockaddr_in address, int base, int ports) {
 }
 
 /* However long it is, a planned wait is no hang. */
-static void rest_until(int64_t time) {
+static void idle_until(int64_t time) {
   announce_idle();
   clock_sleep_until(time);
   announce_beat();
@@ -49,7 +49,8 @@ static void rest_until(int64_t time) {
 int main(int argc, char **argv) {
   (void)argc;
   int base = (int)option_number(argv, "base", 0), ports = (int)option_number(argv, "ports", 0);
-  int64_t retry = option_number(argv, "retry", 0), patience = option_number(argv, "patience", 0);
+  int64_t retry_ns = option_number(argv, "retry", 0),
+          patience_ns = option_number(argv, "patience", 0);
   struct sockaddr_in address = {.sin_family = AF_INET};
   if (inet_pton(AF_INET, option_text(argv, "address", ""), &address.sin_addr) != 1 ||
       ntohl(address.sin_addr.s_addr) >> 24 != IN_LOOPBACKNET) {
@@ -66,9 +67,9 @@ int main(int argc, char **argv) {
     announce_phase("search");
     int64_t began = clock_now();
     int port = search(fd, address, base, ports);
-    for (int64_t waited = 0; port == 0 && waited < patience && !control_finishing();) {
-      waited = waited + retry < patience ? waited + retry : patience;
-      rest_until(began + waited);
+    for (int64_t waited_ns = 0; port == 0 && waited_ns < patience_ns && !control_finishing();) {
+      waited_ns = waited_ns + retry_ns < patience_ns ? waited_ns + retry_ns : patience_ns;
+      idle_until(began + waited_ns);
       port = search(fd, address, base, ports);
     }
     int64_t ended = clock_now();
@@ -79,7 +80,7 @@ int main(int argc, char **argv) {
       if (listen(fd, 1) < 0) announce_fault("failed", "listen: %s", strerror(errno));
       announce_phase("hold");
       option_number(argv, "stays", 0) != 0 ? control_hold()
-                                           : rest_until(ended + option_number(argv, "hold", 0));
+                                           : idle_until(ended + option_number(argv, "hold", 0));
       announce_value("held_until", clock_now());
     }
   }

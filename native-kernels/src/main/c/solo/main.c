@@ -17,7 +17,7 @@
 #include "msg/api.h"
 #include "nbody/api.h"
 
-enum { CHECKED_BODIES = 64, BATCH = 8 };
+enum { CHECKED_BODIES = 64, STREAM_WINDOW = 8 };
 
 static void check(struct simulation *simulation) {
   double error = nbody_error(simulation, CHECKED_BODIES);
@@ -59,16 +59,16 @@ static void exchange(char **options, int64_t until, int window) {
     announce_fault("failed", "%s", msg_fault(loop));
   }
   pid_t peer = start_peer(options, msg_address(loop), window);
-  int broken = msg_accept(loop), status;
+  int failed = msg_accept(loop), status;
   msg_pace(loop, (int)option_number(options, "rate", 0));
-  for (; broken == 0 && clock_now() < until; announce_beat()) {
-    broken = window == 0 ? msg_pingpong(loop, 1) : msg_stream(loop, window);
+  for (; failed == 0 && clock_now() < until; announce_beat()) {
+    failed = window == 0 ? msg_pingpong(loop, 1) : msg_stream(loop, window);
   }
-  if (broken != 0) fprintf(stderr, "%s\n", msg_fault(loop));
+  if (failed != 0) fprintf(stderr, "%s\n", msg_fault(loop));
   msg_free(loop);
   if (waitpid(peer, &status, 0) < 0) announce_fault("error", "waitpid: %s", strerror(errno));
   if (WIFSIGNALED(status)) exit(128 + WTERMSIG(status));
-  if (broken != 0 || status != 0) exit(EXIT_FAILURE);
+  if (failed != 0 || status != 0) exit(EXIT_FAILURE);
 }
 
 int main(int argc, char **argv) {
@@ -78,7 +78,7 @@ int main(int argc, char **argv) {
   if (strcmp(task, "nbody") == 0) {
     simulate(argv, until);
   } else {
-    exchange(argv, until, strcmp(task, "stream") == 0 ? BATCH : 0);
+    exchange(argv, until, strcmp(task, "stream") == 0 ? STREAM_WINDOW : 0);
   }
   announce_done();
   return EXIT_SUCCESS;
