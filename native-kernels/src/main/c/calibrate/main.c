@@ -1,9 +1,9 @@
 /*
  * shakedown-calibrate isa=I threads=N window=NS
  *
- * Measures what other figures are read against: the cost of the clock, the peak rate of
- * multiply-adds, and how late a thread is that does nothing but keep to a schedule. With no window
- * it ends at once, so that its launch can be timed.
+ * This program measures the baselines that other metrics are compared with: the cost of reading the
+ * clock, the peak rate of multiply-adds, and how late a thread is when it does nothing but keep to
+ * a schedule. With no window it ends at once, so that its launch can be timed.
  */
 #include <stdlib.h>
 #include <string.h>
@@ -18,8 +18,8 @@
 
 enum {
   CLOCK_READS = 10000,
-  FMA_ROUNDS = 250000, /* about a millisecond */
-  JITTER_THREADS = 2,  /* as many as a ping-pong keeps busy */
+  FMA_ROUNDS = 250000, /* This takes about a millisecond. */
+  JITTER_THREADS = 2,  /* A ping-pong keeps this many threads busy. */
 };
 
 struct jitter_test {
@@ -33,7 +33,7 @@ static struct pool *start_threads(int threads) {
   return pool;
 }
 
-/* An interruption only ever adds time, so the shortest of many runs is the hardware's own. */
+/* An interruption can only add time, so the shortest of many runs shows the hardware's speed. */
 static double shortest_run_ns(int threads, pool_job *job, const void *context, int64_t window_ns) {
   struct pool *pool = start_threads(threads);
   int64_t shortest = NEVER, until = clock_now() + window_ns, began;
@@ -71,7 +71,7 @@ static void keep_schedule(void *context, int thread) {
     int64_t now = clock_now();
     while (now < due) now = clock_now();
     histogram_record(&test->lateness[thread], now - due);
-    /* Seldom, since a beat wakes the harness, which may take a watcher's core. */
+    /* Heartbeats are rare, since each wakes the harness, which may take this thread's core. */
     if (thread == 0 && (due - test->from) % SECOND == SECOND - TICK) announce_beat();
   }
 }
@@ -79,7 +79,7 @@ static void keep_schedule(void *context, int thread) {
 static void measure_jitter(int threads, int64_t window_ns) {
   static struct jitter_test test;
   struct pool *pool = start_threads(threads);
-  memset(&test, 0, sizeof test); /* or its first page faults would count */
+  memset(&test, 0, sizeof test); /* Otherwise the first page faults would count as jitter. */
   test.from = clock_now() + 10 * MILLISECOND;
   test.until = test.from + window_ns;
   pool_run(pool, keep_schedule, &test);

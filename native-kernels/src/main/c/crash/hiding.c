@@ -62,7 +62,7 @@ static void remove_handler(void) {
 /*
  * Rust reports a stack overflow from a small alternate stack, and then aborts. A second handler
  * would overflow that stack too, and turn SIGABRT into SIGSEGV. So such a program gets no handler,
- * and it is its parent that notes its crash.
+ * and its parent records its crash.
  */
 int sigaltstack(const stack_t *stack, stack_t *before) {
   bool small =

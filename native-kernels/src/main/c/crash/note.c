@@ -1,4 +1,7 @@
-/* Nothing here may allocate or take a lock after a crash, since the heap may be what broke. */
+/*
+ * Records a crash from inside the signal handler. Nothing here may allocate or take a lock after a
+ * crash, since the heap may be what broke.
+ */
 #include "crash/note.h"
 
 #include <fcntl.h>
@@ -75,7 +78,7 @@ static _Unwind_Reason_Code note_frame(struct _Unwind_Context *frame, void *argum
   uintptr_t address = _Unwind_GetIPInfo(frame, &interrupted);
   char line[32];
   if (address == 0 || walk->depth == MAX_FRAMES) return _URC_END_OF_STACK;
-  if (walk->depth == 0 && !interrupted) return _URC_NO_REASON; /* the handler's own frames */
+  if (walk->depth == 0 && !interrupted) return _URC_NO_REASON; /* These are the handler's frames. */
   walk->depth++;
   /* A return address lies past its call, and so perhaps in the next function. */
   int length = snprintf(line, sizeof line, "%#lx\n", address - !interrupted);
@@ -107,7 +110,7 @@ static __attribute__((noinline)) _Noreturn void help(pid_t crashed, int signal) 
   /* The command itself leads its session, and gets a note however many of its children crashed. */
   int number = add_note(crashed, signal, "self", MAX_NOTES + (getsid(0) == crashed));
   if (number < 0) _exit(0);
-  for (int fd = 0; fd < 3; fd++) close(fd); /* the program may have used up its descriptors */
+  for (int fd = 0; fd < 3; fd++) close(fd); /* The program may have used up its descriptors. */
   copy_maps(create(number, "maps"));
   _Unwind_Backtrace(note_frame, &(struct walk){.file = create(number, "stack")});
   _exit(0);

@@ -1,6 +1,6 @@
 /*
- * Notes each process that dies of a fault signal in the folder that SHAKEDOWN_CRASHES names.
- * CrashNote.java reads the notes. Without that variable, nothing is installed or written.
+ * Writes a note for each process that dies of a fault signal, in the folder that SHAKEDOWN_CRASHES
+ * names. CrashDump.java reads the notes. Without that variable, nothing is installed or written.
  */
 #pragma once
 
@@ -10,13 +10,16 @@
 
 #pragma GCC visibility push(hidden)
 
-/* Installed at start-up. It notes the stack, and the process still dies of the signal. */
+/*
+ * This handler is installed at start-up. It records the stack, and the process still dies of the
+ * signal.
+ */
 void crash_handler(int signal, siginfo_t *details, void *context);
 
 /* Notes that a child of this process died of a fault signal. The pid is 0 if it is not known. */
 void crash_note_child(pid_t child, int signal);
 
-/* Keeps the handler from being installed, if it has not been yet. */
+/* Setting this keeps the handler from being installed, if it has not been yet. */
 extern bool crash_handler_unwanted;
 
 #pragma GCC visibility pop

@@ -1,4 +1,4 @@
-/* What the library that a hunt preloads needs beside its handler. */
+/* Holds what the crash library needs only when a hunt preloads it into a user's command. */
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -16,8 +16,7 @@ int __wrap__dl_find_object(void *address, void *result) {
   return __real__dl_find_object == NULL ? -1 : __real__dl_find_object(address, result);
 }
 
-/* Hydra names a rank that has crashed only by its pid, so each rank leaves its number beforehand.
- */
+/* Hydra identifies a crashed rank only by its pid, so each rank records its number at start-up. */
 __attribute__((constructor)) static void note_rank(void) {
   char path[PATH_MAX];
   const char *folder = getenv("SHAKEDOWN_CRASHES");

@@ -1,9 +1,10 @@
 /*
  * shakedown-inspect PID
  *
- * Prints what /proc says of a process, as "key: value" lines, without disturbing it. It is a
- * program of its own because some of those reads block for as long as the process is stuck in a
- * driver. They come last, and every line is flushed, so a probe that is cut off still tells much.
+ * This program prints what /proc says about a process, as "key: value" lines, without disturbing
+ * it. It is a separate program because some of those reads block for as long as the process is
+ * stuck in a driver. Those reads come last and every line is flushed, so the output is still useful
+ * if the program is killed.
  */
 #include <dirent.h>
 #include <signal.h>
@@ -28,7 +29,7 @@ struct stat_line {
   char name[64];
   char state;
   pid_t parent;
-  unsigned long long started; /* in clock ticks since boot */
+  unsigned long long started; /* It counts clock ticks since boot. */
 };
 
 static FILE *open_proc(pid_t thread, const char *file) {
@@ -37,7 +38,7 @@ static FILE *open_proc(pid_t thread, const char *file) {
   return fopen(path, "r");
 }
 
-/* Gives the file as one line. Returns NULL, or why it cannot. */
+/* Reads the file as one line. Returns NULL, or the reason why it cannot. */
 static const char *read_proc(pid_t thread, const char *file, char *text, size_t size) {
   FILE *input = open_proc(thread, file);
   if (input == NULL) return strerror(errno);
@@ -77,8 +78,10 @@ static void print_age(const struct stat_line *stat) {
   printf("age: %.2f s\n", (double)now.tv_sec + (double)now.tv_nsec / 1e9 - started);
 }
 
-/* By how often a thread is runnable, not by CPU time, of which a spinner on a busy host gets
- * little. */
+/*
+ * Judges activity by how often a thread is runnable. CPU time would mislead, since a spinning
+ * thread gets little of it on a busy host.
+ */
 static void print_activity(void) {
   static pid_t threads[MAX_THREADS];
   static int runnable[MAX_THREADS];
@@ -105,7 +108,7 @@ static void print_activity(void) {
   if (spins) printf("spinning thread: %d\n", threads[busiest]);
 }
 
-/* Nothing else of the environment is printed, since it may hold secrets. */
+/* Prints the MPI rank. Nothing else of the environment is printed, since it may hold secrets. */
 static void print_rank(void) {
   size_t best_variable = RANK_VARIABLES, size = 0;
   int rank = -1;
@@ -127,13 +130,15 @@ static void print_rank(void) {
   }
   free(variable);
   fclose(environment);
-  /* Slurm numbers a batch script too, which is no rank. */
+  /* Slurm also numbers a batch script, which is not a rank. */
   if (rank < 0 || (!in_slurm_step && strcmp(rank_variables[best_variable], "SLURM_PROCID") == 0))
     return;
   printf("rank: %d (%s)\n", rank, rank_variables[best_variable]);
 }
 
-/* A handler runs with its own signal blocked. A thread that blocks them all is only a helper. */
+/*
+ * A handler runs with only its own signal blocked. A thread that blocks more is not in a handler.
+ */
 static void print_handled_signal(void) {
   static const int faults[] = {SIGSEGV, SIGBUS, SIGABRT};
   char status[4096];

@@ -1,3 +1,6 @@
+/*
+ * Finds a process's sockets in /proc, and asks sock_diag about those that /proc does not describe.
+ */
 #include "inspect/sockets.h"
 
 #include <arpa/inet.h>
@@ -15,7 +18,7 @@
 
 enum { MAX_SOCKETS = 256 };
 
-static unsigned long inodes[MAX_SOCKETS]; /* 0 once printed */
+static unsigned long inodes[MAX_SOCKETS]; /* An entry becomes 0 once it is printed. */
 static int inode_count;
 
 static const char *state_name(unsigned state) {
@@ -70,7 +73,7 @@ static void print_table(pid_t pid, const char *protocol) {
   char path[64], line[512];
   snprintf(path, sizeof path, "/proc/%d/net/%s", pid, protocol);
   FILE *table = fopen(path, "r");
-  if (table == NULL) return; /* its sockets are listed with the other kinds */
+  if (table == NULL) return; /* Its sockets are then printed as being of unknown kind. */
   while (fgets(line, sizeof line, table) != NULL) {
     char local[33], remote[33], local_text[INET6_ADDRSTRLEN], remote_text[INET6_ADDRSTRLEN];
     unsigned local_port, remote_port, state, unsent, unread;
@@ -86,7 +89,10 @@ static void print_table(pid_t pid, const char *protocol) {
   fclose(table);
 }
 
-/* Only sock_diag knows the queues of a Unix socket. False if this is none, or it will not say. */
+/*
+ * Only sock_diag knows the queues of a Unix socket. Returns false if the socket is of another kind,
+ * or the kernel does not answer.
+ */
 static bool print_unix(int diag, unsigned long inode) {
   struct {
     struct nlmsghdr header;

@@ -1,3 +1,4 @@
+/* Builds the message about a failed JVM from its output, its ulimits and its option variables. */
 #include "jvm/cause.h"
 
 #include <stdarg.h>
@@ -58,5 +59,5 @@ void cause_print(const char *what_happened, char *printed, const char *otherwise
     if (value != NULL && *value != '\0') append("; %s is set", variables[i]);
   }
   append("\n");
-  if (write(STDERR_FILENO, line, strlen(line)) < 0) return; /* the status still tells */
+  if (write(STDERR_FILENO, line, strlen(line)) < 0) return; /* The exit status still shows it. */
 }

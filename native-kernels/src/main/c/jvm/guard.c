@@ -1,9 +1,10 @@
 /*
- * The launcher preloads this into Shakedown's own JVM. A JVM that cannot start, or that fails
- * later, exits with 1, which would blame the host. This turns every end whose status Shakedown did
- * not choose into status 4 and one line. JvmGuard.java is the other side.
+ * The launcher preloads this library into Shakedown's own JVM. A JVM that cannot start, or that
+ * fails later, exits with 1, which would blame the host. This library turns every exit whose status
+ * Shakedown did not choose into status 4 and one line of explanation. JvmGuard.java is the Java
+ * side.
  *
- * It works inside the JVM, and not as its parent, so that the launcher's pid stays the JVM's.
+ * It works inside the JVM, and not as its parent, so that the JVM keeps the launcher's pid.
  */
 #include <fcntl.h>
 #include <signal.h>
@@ -18,7 +19,7 @@
 
 enum { STATUS_OWN_ERROR = 4, NOT_CHOSEN = -1, JNI_VERSION_8 = 0x00010008 };
 
-/* The java program has this. A script that stands in for it does not. */
+/* The java program defines this symbol. A wrapper script does not. */
 extern char JLI_Launch __attribute__((weak));
 
 static pid_t guarded_pid;
@@ -70,13 +71,14 @@ static _Noreturn void end_process(int status) {
 static _Noreturn void fail(const char *how) {
   static bool failing;
   if (chosen_status != NOT_CHOSEN) end_process(chosen_status);
-  while (__atomic_test_and_set(&failing, __ATOMIC_SEQ_CST)) pause(); /* another thread came first */
+  /* If another thread is already failing, this one waits for it to end the process. */
+  while (__atomic_test_and_set(&failing, __ATOMIC_SEQ_CST)) pause();
   cause_print(started ? "stopped" : "could not start", release_output(), how);
   end_process(STATUS_OWN_ERROR);
 }
 
 static void check_status(int status) {
-  /* The JVM ends so on these signals, in a command that has not trapped them. */
+  /* The JVM exits with these statuses on a signal that the command has not trapped. */
   bool interrupted = status == 128 + SIGHUP || status == 128 + SIGINT || status == 128 + SIGTERM;
   if (getpid() != guarded_pid || status == chosen_status || interrupted) return;
   char how[64];

@@ -1,3 +1,4 @@
+/* Sends messages to shakedown-peer, checks the answers and records their latency. */
 #include "msg/api.h"
 
 #include <stdio.h>
@@ -9,7 +10,7 @@
 #include "msg/channel.h"
 #include "msg/payload.h"
 
-/* A sleep can overrun by about this much, so the last stretch before a due time is spun. */
+/* A sleep can overrun by about this much, so the loop spins for the last part of a wait. */
 #define SPIN_BEFORE_DUE (300 * MICROSECOND)
 
 enum { MAX_WINDOW_MESSAGES = 64 };
@@ -19,7 +20,7 @@ struct loop {
   size_t bytes;
   uint64_t *outgoing, *incoming;
   uint64_t sequence;
-  double interval_ns; /* nanoseconds between due times, or 0 to send at once */
+  double interval_ns; /* It is the time between due times, or 0 to send at once. */
   int64_t paced_since;
   int64_t paced_count;
   char address[MAX_CHANNEL_ADDRESS_LENGTH];
@@ -77,7 +78,7 @@ int msg_accept(struct loop *loop) {
 void msg_pace(struct loop *loop, int rate) {
   loop->interval_ns = rate == 0 ? 0 : (double)SECOND / rate;
   loop->paced_since = clock_now();
-  loop->paced_count = 1; /* so that n messages take n intervals */
+  loop->paced_count = 1; /* This makes n messages take n intervals. */
 }
 
 int64_t msg_next_due(const struct loop *loop) {

@@ -1,3 +1,4 @@
+/* Opens a channel over one of the three transports, and moves bytes through it. */
 #include "msg/channel.h"
 
 #include <errno.h>
@@ -32,7 +33,7 @@ static const char *open_socket(struct channel *channel, const char *transport) {
 
 /*
  * The text is a loopback port or an abstract socket name, so a killed trial leaves no file. If it
- * is empty, bind lets the kernel choose.
+ * is empty, the kernel chooses the address.
  */
 static socklen_t resolve(const struct channel *channel, const char *text, union address *address) {
   memset(address, 0, sizeof *address);
@@ -78,7 +79,7 @@ const char *channel_accept(struct channel *channel) {
   channel->socket = connection;
   if (channel->transport == TRANSPORT_TCP) return disable_nagle(channel);
 
-  /* Abstract names have no permissions, and shared memory must not come from a stranger. */
+  /* Abstract names have no permissions, so this refuses a peer that belongs to another user. */
   struct ucred peer;
   socklen_t length = sizeof peer;
   if (getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &length) < 0) return "getsockopt";

@@ -1,4 +1,4 @@
-/* A two-way byte stream between two processes on this host, over shm, unix or tcp. */
+/* Provides a two-way byte stream between two processes on this host, over shm, unix or tcp. */
 #pragma once
 
 #include <stdbool.h>
@@ -12,7 +12,7 @@ enum transport { TRANSPORT_SHM, TRANSPORT_UNIX, TRANSPORT_TCP };
 
 struct channel {
   enum transport transport;
-  int socket; /* first the listener, then the connection */
+  int socket; /* It is first the listening socket, and later the connection. */
   struct ring_end ring;
 };
 
@@ -28,5 +28,5 @@ const char *channel_receive(struct channel *channel, void *bytes, size_t length)
 
 void channel_close(struct channel *channel);
 
-/* The outcome of a trial in which one of those calls set this errno. */
+/* Returns the outcome of a trial in which one of those calls set this errno. */
 const char *channel_outcome(int error);

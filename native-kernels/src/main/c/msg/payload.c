@@ -1,3 +1,4 @@
+/* Generates the words of each message from its sequence number, and compares them on arrival. */
 #include "msg/payload.h"
 
 #include <inttypes.h>

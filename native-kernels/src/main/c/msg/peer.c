@@ -1,8 +1,9 @@
 /*
  * shakedown-peer transport=NAME address=TEXT bytes=N [window=N]
  *
- * The far end of a message loop; api.c is the near end. It echoes each message or, given a window,
- * answers that many messages with the times at which they arrived. It checks every one.
+ * This program is the answering end of a message loop; api.c is the measuring end. It checks and
+ * echoes each message. With a window, it instead answers that many messages with their arrival
+ * times.
  */
 #include <stdio.h>
 
@@ -16,7 +17,7 @@ static struct channel channel;
 
 static void require_ok(const char *failed_call) {
   if (failed_call == NULL) return;
-  if (errno == EPIPE || errno == ECONNRESET) { /* the near end has finished */
+  if (errno == EPIPE || errno == ECONNRESET) { /* The measuring end has finished. */
     announce_done();
     exit(EXIT_SUCCESS);
   }
@@ -36,14 +37,14 @@ int main(int argc, char **argv) {
   require_ok(channel_connect(&channel, option_text(argv, "transport", ""),
                              option_text(argv, "address", "")));
   announce_phase("exchange");
-  announce_idle(); /* the near end reports the progress of both */
+  announce_idle(); /* The measuring end reports the progress of both. */
 
   for (uint64_t sequence = 0;; sequence++) {
     char problem[MAX_PAYLOAD_PROBLEM_LENGTH];
     require_ok(channel_receive(&channel, message, bytes));
     if (window == 0) {
-      require_ok(
-          channel_send(&channel, message, bytes)); /* first, to keep the check out of the time */
+      /* The echo goes out before the check, which keeps the check out of the measured time. */
+      require_ok(channel_send(&channel, message, bytes));
     } else {
       arrivals[sequence % window] = clock_now();
     }

@@ -1,3 +1,4 @@
+/* Implements the shared-memory transport, with one writer and one reader per ring and no locks. */
 #include "msg/ring.h"
 
 #include <stdalign.h>
@@ -11,14 +12,13 @@
 
 #include "common/clock.h"
 
-/* Longer than a wake-up takes, or two sides that once slept would keep each other sleeping. */
+/* This must be longer than a wake-up takes, or two sides that slept once would keep sleeping. */
 #define SPIN_TIME (100 * MICROSECOND)
 
 enum {
   RING_BYTES = 256 * 1024,
-  MAX_PIECE_BYTES =
-      16 * 1024,         /* a long message is published in pieces, so both sides copy at once */
-  CACHE_LINE_PAIR = 128, /* two cache lines, which some CPUs fetch together */
+  MAX_PIECE_BYTES = 16 * 1024, /* With a long message in pieces, both sides copy at once. */
+  CACHE_LINE_PAIR = 128,       /* Some CPUs fetch two cache lines together. */
 };
 
 struct shared_rings {
@@ -80,7 +80,7 @@ const char *ring_join(struct ring_end *end, int socket) {
   return failed_call;
 }
 
-/* Waits until the other side's counter is no longer `seen`. False if that side has gone. */
+/* Waits until the other side's counter is no longer `seen`. Returns false if that side has gone. */
 static bool await_change(struct ring_end *end, _Atomic uint64_t *counter, uint64_t seen) {
   atomic_bool *asleep = &end->shared->sides[end->side].asleep;
   int64_t sleep_from = 0;

@@ -1,6 +1,6 @@
 /*
- * Two byte rings in shared memory, one for each direction. A side that has to wait spins briefly
- * and then sleeps on a socket, which also tells it when the other side has died.
+ * Provides two byte rings in shared memory, one for each direction. A side that has to wait spins
+ * briefly and then sleeps on a socket, which also tells it when the other side has died.
  */
 #pragma once
 
@@ -11,8 +11,9 @@ struct ring_end {
   struct shared_rings *shared;
   int side;
   int wake_socket;
-  uint64_t sent, received;            /* this side's own counts of bytes */
-  uint64_t send_limit, receive_limit; /* how far they may go, as last read from shared memory */
+  uint64_t sent, received; /* These count this side's bytes. */
+  /* The counts may go this far, as last read from shared memory. */
+  uint64_t send_limit, receive_limit;
 };
 
 /* Each of these returns NULL, or the name of the call that failed, with errno set. */

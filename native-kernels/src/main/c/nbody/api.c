@@ -1,3 +1,4 @@
+/* Joins the bodies, a solver and the reference check into one simulation on the CPU. */
 #include "nbody/api.h"
 
 #include <errno.h>

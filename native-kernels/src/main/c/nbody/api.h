@@ -1,11 +1,11 @@
-/* The n-body functions that Simulation.java binds. */
+/* Declares the n-body functions that Simulation.java binds. */
 #pragma once
 
 #include <stdint.h>
 
 struct simulation;
 
-/* NULL, with errno set, on failure. */
+/* Returns NULL, with errno set, on failure. */
 struct simulation *nbody_create(int count, int fp64, const char *isa, int symmetric, int threads,
                                 int pinned, int64_t seed);
 
@@ -22,5 +22,8 @@ void nbody_write(struct simulation *simulation, int field, const double *values)
 
 void nbody_free(struct simulation *simulation);
 
-/* The flops done, or -1 if this CPU lacks the instruction set. */
+/*
+ * Runs multiply-adds and returns how many flops it did, or -1 if this CPU lacks the instruction
+ * set.
+ */
 int64_t nbody_peak(const char *isa, int fp64, int64_t rounds);

@@ -1,3 +1,4 @@
+/* Creates the bodies of a simulation, and moves them. */
 #include "nbody/bodies.h"
 
 #include <math.h>
@@ -8,7 +9,7 @@
 
 enum { ALIGNMENT = BODIES_BLOCK * sizeof(double) };
 
-/* Sets three fields to a vector of the given length that points anywhere. */
+/* Sets three fields to a vector of the given length and a random direction. */
 static void set_random_vector(struct bodies *bodies, enum field first, int body, double length,
                               uint64_t *random) {
   double z = 2 * random_unit(random) - 1, angle = 2 * M_PI * random_unit(random);
@@ -20,7 +21,9 @@ static void set_random_vector(struct bodies *bodies, enum field first, int body,
 
 size_t bodies_stride(const struct bodies *bodies) {
   size_t bytes = (size_t)bodies->count * (bodies->fp64 ? sizeof(double) : sizeof(float));
-  /* The extra lines keep the arrays of a power-of-two system out of each other's cache sets. */
+  /*
+   * The extra cache lines keep the arrays of a power-of-two system out of each other's cache sets.
+   */
   return ((bytes + ALIGNMENT - 1) / ALIGNMENT + 1) * ALIGNMENT;
 }
 
@@ -33,7 +36,8 @@ bool bodies_create(struct bodies *bodies, int count, bool fp64, uint64_t seed) {
   for (int field = 0; field < FIELDS; field++) bodies->fields[field] = memory + field * stride;
 
   for (int body = 0; body < count; body++) {
-    double enclosed = 0.999 * random_unit(&seed); /* the last thousandth reaches to infinity */
+    /* The last thousandth of the mass reaches to infinity, so it is left out. */
+    double enclosed = 0.999 * random_unit(&seed);
     double radius = 1 / sqrt(pow(enclosed, -2.0 / 3) - 1);
     set_random_vector(bodies, X, body, radius, &seed);
     set_random_vector(bodies, VX, body, sqrt(0.5 / sqrt(1 + radius * radius)), &seed);

@@ -1,4 +1,4 @@
-/* A system of point masses in host memory, one array for each coordinate. */
+/* Holds a system of point masses in host memory, with one array for each coordinate. */
 #pragma once
 
 #include <stdbool.h>
@@ -7,7 +7,7 @@
 
 #include "nbody/physics.h"
 
-/* Kernels work on whole blocks of targets. The arrays are padded to one with massless bodies. */
+/* Kernels work on whole blocks of bodies, so massless bodies pad the arrays to a whole block. */
 enum { BODIES_BLOCK = 16 };
 
 enum field { X, Y, Z, MASS, VX, VY, VZ, AX, AY, AZ, FIELDS };
@@ -15,17 +15,17 @@ enum field { X, Y, Z, MASS, VX, VY, VZ, AX, AY, AZ, FIELDS };
 struct bodies {
   int count;
   bool fp64;
-  void *fields[FIELDS]; /* arrays of float or of double */
+  void *fields[FIELDS]; /* Each is an array of float or of double. */
 };
 
-/* A Plummer sphere of unequal masses. False if memory ran out. */
+/* Creates a Plummer sphere of unequal masses. Returns false if memory ran out. */
 bool bodies_create(struct bodies *bodies, int count, bool fp64, uint64_t seed);
 void bodies_free(struct bodies *bodies);
 
-/* The bytes from one of its arrays to the next, which leave room to read two vectors more. */
+/* Returns the bytes from one array to the next. That leaves room to read two extra vectors. */
 size_t bodies_stride(const struct bodies *bodies);
 
-/* Moves every body by one time step, using the accelerations as they stand. */
+/* Moves every body by one time step, using the current accelerations. */
 void bodies_advance(struct bodies *bodies);
 
 static inline double bodies_get(const struct bodies *bodies, enum field field, int body) {

@@ -1,3 +1,4 @@
+/* Reads the host's topology and sets affinity masks. */
 #include "nbody/cpus.h"
 
 #include <stdio.h>
@@ -11,7 +12,7 @@ static void add(struct cpus *cpus, int cpu) {
   CPU_SET_S((size_t)cpu, sizeof *cpus, cpus->sets);
 }
 
-/* A core goes by the lowest of its CPUs. */
+/* Identifies a core by the lowest of its CPUs. */
 static int core_of(int cpu) {
   char path[96];
   int lowest = cpu;

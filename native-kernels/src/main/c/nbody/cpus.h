@@ -1,4 +1,7 @@
-/* Which CPUs to pin threads to. The affinity mask already reflects a cpuset and Slurm's binding. */
+/*
+ * Chooses the CPUs to pin threads to. The affinity mask already reflects any cpuset and Slurm's
+ * binding.
+ */
 #pragma once
 
 #include <pthread.h>
@@ -6,22 +9,23 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-enum { MAX_CPUS = 8192 }; /* the most that Linux can be built for */
+enum { MAX_CPUS = 8192 }; /* Linux cannot be built for more. */
 
 struct cpus {
   cpu_set_t sets[MAX_CPUS / CPU_SETSIZE];
 };
 
-/* The mask of a thread; 0 is the caller. */
+/* Reads the affinity mask of a thread; 0 means the caller. */
 bool cpus_of(pid_t thread, struct cpus *cpus);
 
 /*
- * Lists the CPUs of this process and returns their count: one of each core, and then their
- * siblings. The caller's own is first, so that runs which share a host do not all take CPU 0.
+ * Lists the CPUs of this process and returns their count. One CPU of each core comes first, and
+ * their siblings follow. The list starts at the caller's CPU, so that runs which share a host do
+ * not all take CPU 0.
  */
 int cpus_by_preference(int order[MAX_CPUS]);
 
 bool cpus_pin(pthread_t thread, int cpu);
 
-/* Gives the caller this mask. */
+/* Sets the caller's affinity mask. */
 void cpus_restore(const struct cpus *cpus);

@@ -1,13 +1,20 @@
-/* Softened gravity, by both methods. Compiled once for each precision and instruction set. */
+/*
+ * Computes softened gravity, by the all-pairs method and by the symmetric method. A target is a
+ * body whose acceleration is being computed, and a source is a body that attracts it. The Makefile
+ * compiles this file once for each precision and instruction set.
+ */
 #include "nbody/kernels.h"
 #include "nbody/lanes.h"
 
 enum {
-  TILE_VECTORS =
-      4096 / sizeof(lanes), /* vectors of sources: 16 KiB in all, which stays in the L1 cache */
-  PAIRS_TILE_VECTORS = 2048 / sizeof(lanes), /* fewer, since their sums must stay there too */
-  ROWS = WIDTH == 512 ? 2 : 1,               /* targets at once: as many as the registers hold */
-  FMA_CHAINS = 12, /* independent multiply-adds: at least latency times pipes on current CPUs */
+  /* A tile of sources takes 16 KiB in all, which stays in the L1 cache. */
+  /* The symmetric method has smaller tiles, since their sums must stay there too. */
+  TILE_VECTORS = 4096 / sizeof(lanes),
+  PAIRS_TILE_VECTORS = 2048 / sizeof(lanes),
+  /* The registers hold this many targets at once. */
+  ROWS = WIDTH == 512 ? 2 : 1,
+  /* This many independent multiply-adds cover latency times pipes on current CPUs. */
+  FMA_CHAINS = 12,
 };
 
 _Static_assert(BODIES_BLOCK % LANES == 0, "the padding must fill the last vector");
@@ -16,7 +23,7 @@ struct body {
   real x, y, z, mass;
 };
 
-/* From each of a vector of sources to one target, and the softened square of that. */
+/* These are the offsets from a vector of sources to one target, and their softened squares. */
 struct separation {
   lanes x, y, z, r2;
 };
@@ -36,9 +43,9 @@ static inline struct separation separation_of(struct body target, const struct b
 }
 
 /*
- * Adds the pull of source vectors [from, to) on one target. With the target in registers and the
- * sources as memory operands, the loop issues little but arithmetic. Summing each lane of each tile
- * apart also keeps the rounding error nearly flat as N grows.
+ * Adds the acceleration that source vectors [from, to) give one target. With the target in
+ * registers and the sources as memory operands, the loop issues little but arithmetic. Summing each
+ * lane of each tile separately also keeps the rounding error nearly flat as N grows.
  */
 static inline void add_tile(const struct bodies *bodies, int target, long from, long to,
                             lanes sums[3]) {
@@ -70,10 +77,10 @@ static void forces(const struct bodies *bodies, int first, int last) {
 }
 
 /*
- * Adds the pulls between ROWS targets and the source vectors [from, to), both ways. The weight
- * scales them. Each distance is taken two rounds early and each pull one, so that three short
- * chains overlap in place of one long one. The last two fall in the gap after the array, and are
- * not used.
+ * Adds the forces between ROWS targets and the source vectors [from, to) in both directions, scaled
+ * by the weight. Each distance is computed two iterations early and each inverse cube one iteration
+ * early, so that three short dependency chains overlap instead of one long one. The last two reads
+ * fall in the gap after the array, and are not used.
  */
 static inline void add_pairs(const struct bodies *bodies, int target, long from, long to,
                              real weight, const struct partial_sums *partial, lanes sums[ROWS][3]) {
@@ -105,10 +112,10 @@ static inline void add_pairs(const struct bodies *bodies, int target, long from,
 }
 
 static void pairs(const struct bodies *given, int first, const struct partial_sums *partial) {
-  const struct bodies bodies = *given; /* a copy, which no store to a sum can alias */
+  const struct bodies bodies = *given; /* No store to a sum can alias this copy. */
   long vectors = (bodies.count + LANES - 1) / LANES, beyond = (first + BODIES_BLOCK) / LANES;
   lanes sums[BODIES_BLOCK][3] = {{{0}}};
-  /* A pair within the block is met from both sides, so each meeting counts half. */
+  /* A pair within the block is visited from both sides, so each visit counts half. */
   for (int i = 0; i < BODIES_BLOCK; i += ROWS) {
     add_pairs(&bodies, first + i, first / LANES, beyond, (real)0.5, partial, sums + i);
   }

@@ -1,3 +1,4 @@
+/* Picks the build of the force kernels that was asked for, if this CPU can run it. */
 #include "nbody/kernels.h"
 
 #include <string.h>

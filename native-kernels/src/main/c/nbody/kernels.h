@@ -1,4 +1,4 @@
-/* The force kernels, and the choice among their builds at run time. */
+/* Declares the force kernels, and chooses among their builds at run time. */
 #pragma once
 
 #include "nbody/bodies.h"
@@ -6,13 +6,14 @@
 /* Sets the accelerations of bodies [first, last). The first is a multiple of BODIES_BLOCK. */
 typedef void forces_kernel(const struct bodies *bodies, int first, int last);
 
-/* What one thread has summed of the acceleration of each body, in arrays like those of the bodies.
- */
+/* These are one thread's sums for each body's acceleration, laid out like the bodies' arrays. */
 struct partial_sums {
   void *per_axis[3];
 };
 
-/* Adds both pulls of each pair whose earlier body is in the block that starts at `first`. */
+/*
+ * Adds the forces, in both directions, of each pair whose earlier body is in the block at `first`.
+ */
 typedef void pairs_kernel(const struct bodies *bodies, int first,
                           const struct partial_sums *partial);
 
@@ -20,7 +21,7 @@ typedef void pairs_kernel(const struct bodies *bodies, int first,
 typedef void gather_kernel(const struct bodies *bodies, int first, int last,
                            const struct partial_sums *partials, int threads);
 
-/* Runs multiply-adds that wait for nothing, and returns how many flops that was. */
+/* Runs independent multiply-adds, and returns how many flops it did. */
 typedef int64_t peak_kernel(int64_t rounds);
 
 struct kernels {
@@ -30,5 +31,5 @@ struct kernels {
   peak_kernel *peak;
 };
 
-/* The instruction set is "avx512", "avx2", "portable" or "best". NULL if this CPU lacks it. */
+/* `isa` is "avx512", "avx2", "portable" or "best". Returns NULL if this CPU lacks it. */
 const struct kernels *kernels_select(const char *isa, bool fp64);

@@ -1,4 +1,4 @@
-/* The vector type and the inverse cube for one build of the kernels, chosen by BITS and WIDTH. */
+/* Defines the vector type and the inverse cube for the build that BITS and WIDTH choose. */
 #pragma once
 
 #include <math.h>
@@ -24,7 +24,10 @@ static inline real sum_of(lanes values) {
   return sum;
 }
 
-/* pull() gives mass / r^3 divided by PULL_SCALE, which the caller applies once to the sum. */
+/*
+ * over_r_cubed() returns mass / r^3 divided by RESULT_SCALE. The caller applies that scale once, to
+ * the sum.
+ */
 #if WIDTH > 128 && BITS == 32
 
 #define RESULT_SCALE 1.5f
@@ -35,7 +38,7 @@ static inline real sum_of(lanes values) {
 #define estimate_root _mm256_rsqrt_ps
 #endif
 
-/* With y an estimate of 1/r to 12 bits or more, 1.5 y^3 (5/3 - r^2 y^2) is 1/r^3 to about 21. */
+/* If y estimates 1/r to 12 bits or more, 1.5 y^3 (5/3 - r^2 y^2) is 1/r^3 to about 21 bits. */
 static inline lanes over_r_cubed(lanes mass, lanes r2) {
   lanes y = estimate_root(r2), y2 = y * y;
   return (mass * y * y2) * (5.0f / 3 - r2 * y2);

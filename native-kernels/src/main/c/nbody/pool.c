@@ -1,3 +1,4 @@
+/* Starts, wakes and pins the threads of a pool. */
 #include "nbody/pool.h"
 
 #include <limits.h>
@@ -13,7 +14,9 @@
 #include "common/clock.h"
 #include "nbody/cpus.h"
 
-/* Waking a sleeping thread can cost several percent of a step, so a thread first waits awake. */
+/*
+ * Waking a sleeping thread can cost several percent of a step, so a thread first yields in a loop.
+ */
 #define YIELD_BEFORE_SLEEP (200 * MICROSECOND)
 
 struct worker {
@@ -23,14 +26,14 @@ struct worker {
 };
 
 struct pool {
-  alignas(CACHE_LINE_PAIR) atomic_uint jobs_begun; /* jobs */
-  pool_job *job;                                   /* NULL when the pool closes */
+  alignas(CACHE_LINE_PAIR) atomic_uint jobs_begun;
+  pool_job *job; /* It is NULL when the pool closes. */
   void *context;
-  alignas(CACHE_LINE_PAIR) atomic_int busy_workers; /* workers */
+  alignas(CACHE_LINE_PAIR) atomic_int busy_workers;
   alignas(CACHE_LINE_PAIR) atomic_uint jobs_ended;
   alignas(CACHE_LINE_PAIR) int worker_count;
   struct worker *workers;
-  struct cpus caller_mask; /* as they were before it was pinned */
+  struct cpus caller_mask; /* This was the caller's mask before it was pinned. */
   bool pinned;
 };
 
@@ -61,7 +64,7 @@ static void *work(void *argument) {
   }
 }
 
-/* Where there are too few CPUs, or the kernel refuses one, the scheduler places the thread. */
+/* If there are too few CPUs, or the kernel refuses one, the scheduler places the thread. */
 static void pin(struct pool *pool) {
   int order[MAX_CPUS];
   if (!cpus_of(0, &pool->caller_mask) || cpus_by_preference(order) <= pool->worker_count) return;

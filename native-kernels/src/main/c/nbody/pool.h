@@ -1,17 +1,19 @@
-/* Threads that stay for many jobs, and do each together. The caller is one of them. */
+/* Provides a pool of threads that all run each job together. The caller is one of them. */
 #pragma once
 
 #include <stdbool.h>
 
-/* Two cache lines, which some CPUs fetch together. What two threads write lies this far apart. */
+/* Some CPUs fetch two cache lines together, so data that two threads write lies this far apart. */
 enum { CACHE_LINE_PAIR = 128 };
 
 struct pool;
 
-/* Runs once on each thread. The caller's number is 0. */
+/* A job runs once on each thread. The caller is thread 0. */
 typedef void pool_job(void *context, int thread);
 
-/* NULL, with errno set, if the threads could not be started. One thread creates, uses and frees it.
+/*
+ * Returns NULL, with errno set, if the threads could not be started. The same thread must create,
+ * use and free the pool.
  */
 struct pool *pool_create(int threads, bool pinned);
 

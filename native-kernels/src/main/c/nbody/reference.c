@@ -1,3 +1,4 @@
+/* Computes reference accelerations in FP64, one body at a time. */
 #include "nbody/reference.h"
 
 #include <float.h>
@@ -16,7 +17,7 @@ static double error_of(const struct bodies *bodies, int body) {
     double softened = squared + SOFTENING * SOFTENING;
     double strength = bodies_get(bodies, MASS, other) / (softened * sqrt(softened));
     magnitudes += strength * sqrt(squared);
-    for (int axis = 0; axis < 3; axis++) { /* Kahan's sum, to be better than an FP64 kernel */
+    for (int axis = 0; axis < 3; axis++) { /* Kahan's sum is more exact than an FP64 kernel. */
       double term = strength * delta[axis] - carry[axis], next = sum[axis] + term;
       carry[axis] = (next - sum[axis]) - term;
       sum[axis] = next;
@@ -46,7 +47,9 @@ double reference_error(const struct bodies *bodies, int first, int last, int sam
 }
 
 double reference_tolerance(const struct bodies *bodies) {
-  /* A few dozen roundings in each term, then a random walk of one rounding for each addition. */
+  /*
+   * Each term has a few dozen roundings, and the additions add a random walk of one rounding each.
+   */
   double rounding = (bodies->fp64 ? DBL_EPSILON : (double)FLT_EPSILON) / 2;
   return rounding * (64 + 8 * sqrt(bodies->count));
 }

@@ -1,3 +1,4 @@
+/* Hands out chunks of bodies to the threads of a pool, and gathers their sums. */
 #include "nbody/solver.h"
 
 #include <errno.h>
@@ -21,11 +22,12 @@ struct solver {
   struct pool *pool;
   int threads;
   int chunk_bodies;
-  struct partial_sums *partials; /* one for each thread; NULL unless it is symmetric */
+  /* Each thread has one. It is NULL unless the method is symmetric. */
+  struct partial_sums *partials;
   alignas(CACHE_LINE_PAIR) atomic_int next_body;
 };
 
-/* Each target has one writer and a fixed order of terms, so who takes a chunk changes no bit. */
+/* Each body has one writer and a fixed order of terms, so any thread gives the same bits. */
 static void take_chunks(void *context, int thread) {
   struct solver *solver = context;
   int count = solver->bodies->count;
@@ -41,8 +43,9 @@ static void take_chunks(void *context, int thread) {
 }
 
 /*
- * Rounding depends on which thread sums a pair, so the blocks are dealt out in a fixed order. An
- * early block has more pairs than a late one, and dealing to and fro evens that out.
+ * Rounding depends on which thread sums a pair, so the blocks are assigned in a fixed order. An
+ * early block has more pairs than a late one, and reversing the order in every second round evens
+ * that out.
  */
 static void sum_pairs(void *context, int thread) {
   const struct solver *solver = context;

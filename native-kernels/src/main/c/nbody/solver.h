@@ -1,15 +1,15 @@
-/* Shares the evaluation of all forces among threads, by either method. */
+/* Divides the force computation among threads, by the all-pairs or the symmetric method. */
 #pragma once
 
 #include "nbody/kernels.h"
 
 struct solver;
 
-/* NULL, with errno set, on failure. */
+/* Returns NULL, with errno set, on failure. */
 struct solver *solver_create(const struct bodies *bodies, const struct kernels *kernels,
                              bool symmetric, int threads, bool pinned);
 
-/* Sets every acceleration. One method and one count of threads always give the same bits. */
+/* Sets every acceleration. The same method and thread count always give the same bits. */
 void solver_accelerate(struct solver *solver);
 
 void solver_free(struct solver *solver);

@@ -1,3 +1,4 @@
+/* Walks the process tree in /proc, and counts each process's descriptors. */
 #include "network/descriptors.h"
 
 #include <dirent.h>

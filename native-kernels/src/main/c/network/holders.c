@@ -1,3 +1,4 @@
+/* Matches the sockets in use to the processes that have them open. */
 #include "network/holders.h"
 
 #include <ctype.h>
@@ -13,7 +14,7 @@ static struct holder holders[MAX_HOLDERS];
 static int holder_count;
 static struct holder *holder_of[PORT_COUNT];
 
-/* The ports that some process has open, by inode. */
+/* These are the ports that some process has open, sorted by inode. */
 static struct open_port {
   uint32_t inode;
   int port;
@@ -76,7 +77,7 @@ static void search_processes(void) {
   if (processes != NULL) closedir(processes);
 }
 
-/* Another user's descriptors cannot be read. */
+/* Names the holder of a port that no readable process has open, such as another user's port. */
 static struct holder *holder_without_process(const struct port *port) {
   char user[32];
   if (port->state < PORT_OPEN)

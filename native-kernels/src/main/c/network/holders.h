@@ -1,17 +1,17 @@
-/* Who has the ports of the latest socket_counts. */
+/* Finds out who holds the ports that count_sockets last counted. */
 #pragma once
 
-/* TIME_WAIT, or all the processes of one name. */
+/* A holder is TIME_WAIT, or all the processes of one name. */
 struct holder {
   char name[32];
-  int ports; /* of the ephemeral range */
+  int ports; /* Only ports in the ephemeral range count. */
 };
 
-/* Returns the one with most. It may look at every process's descriptors. */
+/* Returns the holder with the most ports. It may read the descriptors of every process. */
 struct holder holders_find(void);
 
-/* The same one, without that look where it can change nothing. */
+/* Returns the same holder, but skips the processes if TIME_WAIT has over half of the used ports. */
 struct holder holders_find_quickly(void);
 
-/* Announces, as lines of text, those that were found and the ports that listen. */
+/* Announces the holders that holders_find found, and the listening ports, as lines of text. */
 void holders_announce(void);

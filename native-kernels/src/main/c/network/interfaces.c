@@ -1,3 +1,4 @@
+/* Creates and configures network interfaces with netlink and ioctl. */
 #include "network/interfaces.h"
 
 #include <linux/rtnetlink.h>
@@ -23,7 +24,7 @@ bool interfaces_bring_up(const char *name) {
   return interface_ioctl(name, SIOCSIFFLAGS, &request);
 }
 
-/* The kernel has acted by the time that send returns. */
+/* The kernel has made the interface by the time that send returns, so no reply is read. */
 static void create_interface(const char *name, const char *kind) {
   struct {
     struct nlmsghdr header;

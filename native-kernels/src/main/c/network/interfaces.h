@@ -1,4 +1,4 @@
-/* The interfaces of a private network. */
+/* Sets up the interfaces of a private network. */
 #pragma once
 
 #include <ifaddrs.h>
@@ -7,8 +7,8 @@
 bool interfaces_bring_up(const char *name);
 
 /*
- * Makes a stand-in, which leads nowhere, for each of these that is up and has an IPv4 address. So
- * the host's name still reaches the host, and an MPI that shuns loopback has an interface to use.
- * One that the kernel cannot make is left out.
+ * Makes a dummy copy of each host interface that is up and has an IPv4 address. The host's name
+ * then still reaches the host, and an MPI that avoids loopback has an interface to use. An
+ * interface that the kernel cannot make is left out.
  */
 void interfaces_mirror(const struct ifaddrs *host_interfaces);

@@ -2,8 +2,9 @@
  * shakedown-network [ports=N [reuse=N]] [warden=PID every=NS gap=NS ends=1]
  * shakedown-network ports=N [reuse=N] -- COMMAND...
  *
- * Keeps account of a network's ports. With ports=, that is a private network, which lasts while
- * this process does and which keepers join. With a command, it runs that there instead.
+ * This program counts the ports in use in a network. With ports=, it makes a private network, which
+ * keepers can join and which lasts as long as this process. With a command, it runs the command in
+ * that network instead of counting.
  */
 #include <errno.h>
 #include <unistd.h>

@@ -1,3 +1,4 @@
+/* Samples the ports in use, within a small budget of CPU time. */
 #include "network/port_samples.h"
 
 #include <poll.h>
@@ -11,23 +12,28 @@
 #include "network/socket_counts.h"
 #include "network/table.h"
 
-/* A budget is one part in so many of one core, of which a little may be saved up for a burst. */
+/* Each budget is 1% of one core. A little of it can be saved up for a burst. */
 #define CPU_SHARE_DIVISOR 100
 #define MAX_SAVED_CPU_TIME (20 * MILLISECOND)
 
-/* As time goes on, only the fullest of several samples is announced: about 2,000 in a day. */
+/*
+ * The gap between announcements is this fraction of the time so far, which makes about 2,000 in a
+ * day. Of the samples within one gap, the one with the most ports is announced.
+ */
 #define GAP_DIVISOR 200
 
 struct sample {
   int in_use, listening;
-  char text[512]; /* empty for none */
+  char text[512]; /* It is empty if there is no sample. */
 };
 
 struct cpu_budget {
   int64_t saved_ns, updated_at;
 };
 
-/* Apart, so that walking a thousand processes does not keep their sockets from being counted. */
+/*
+ * The budgets are separate, so that walking a thousand processes does not stop the socket counts.
+ */
 static struct cpu_budget socket_budget, process_budget;
 static pid_t warden;
 static struct sample pending;
@@ -45,7 +51,7 @@ static bool has_time_left(struct cpu_budget *budget) {
   return budget->saved_ns > 0;
 }
 
-/* Unless it is to be whole, what takes a look at processes may be that of an earlier sample. */
+/* Unless the sample is full, it may reuse the descriptors and the holder of an earlier one. */
 static bool take_sample(struct sample *sample, bool full) {
   static struct descriptors descriptors;
   static struct holder top_holder;
@@ -112,9 +118,9 @@ static void sample_if_due(int64_t max_gap_ns) {
 void sample_ports(char **options) {
   int interval_ms = (int)(option_number(options, "every", 0) / MILLISECOND);
   warden = (pid_t)option_number(options, "warden", 0);
-  setvbuf(stdin, NULL, _IONBF, 0); /* so that poll sees all that is unread */
+  setvbuf(stdin, NULL, _IONBF, 0); /* With no buffer, poll sees all unread input. */
   bool samples_ends = option_number(options, "ends", 0) != 0;
-  if (samples_ends) count_sockets(); /* of the ports that listened before the test */
+  if (samples_ends) count_sockets(); /* This notes the ports that listened before the test. */
   announce_text("looked", "never");
   announce_idle();
   for (char line[64], name[32];;) {

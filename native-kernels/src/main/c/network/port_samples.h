@@ -1,9 +1,9 @@
-/* Samples of the ports in use, which PortMonitor.java reads. */
+/* Announces samples of the ports in use, which PortMonitor.java reads. */
 #pragma once
 
 /*
- * Runs until its input ends. It samples as often as every= allows, if that is not 0, and with
- * ends=1 also first and last. It answers each line "look NAME" with a full count and then the value
- * "looked NAME".
+ * Runs until standard input ends. It samples at the interval every=, unless that is 0. With ends=1
+ * it also counts at the start and at the end. It answers each line "look NAME" with a full count,
+ * followed by the value "looked NAME".
  */
 void sample_ports(char **options);

@@ -1,3 +1,4 @@
+/* Enters a new network namespace, and gives it interfaces, TCP settings and a port range. */
 #include "network/private.h"
 
 #include <errno.h>
@@ -22,7 +23,7 @@ static void require(bool done, const char *what) {
   if (!done) announce_fault("error", "cannot %s: %s", what, strerror(errno));
 }
 
-/* The user keeps the same ids, so that programs do not take themselves for root's. */
+/* The user keeps the same ids, so that programs do not think that they run as root. */
 static void unshare_as_user(void) {
   char user[64], group[64];
   snprintf(user, sizeof user, "%1$u %1$u 1", geteuid());
@@ -33,8 +34,8 @@ static void unshare_as_user(void) {
                        ? "user.max_user_namespaces or user.max_net_namespaces is too low"
                        : strerror(errno));
   }
-  file_write("/proc/self/setgroups",
-             "deny"); /* kernels before 3.19 have no such file, and no need */
+  /* Kernels before 3.19 lack this file, and do not need it. */
+  file_write("/proc/self/setgroups", "deny");
   require(file_write("/proc/self/uid_map", user) && file_write("/proc/self/gid_map", group),
           "map the user's ids");
 }
@@ -51,7 +52,7 @@ void private_network_enter(int ports, const char *reuse) {
   interfaces_mirror(host_interfaces);
   freeifaddrs(host_interfaces);
 
-  /* In an old kernel some belong to the whole host; they are then missing here, and still hold. */
+  /* In an old kernel some settings are host-wide. They are then missing here, but still apply. */
   for (int i = 0; i < INHERITED_COUNT; i++) file_write(inherited[i], settings[i]);
   require(reuse == NULL || file_write(IPV4_SETTING "tcp_tw_reuse", reuse), "set tcp_tw_reuse");
   int first =

@@ -1,3 +1,4 @@
+/* Adds up the kernel's table of TCP sockets, by state and by port. */
 #include "network/socket_counts.h"
 
 #include <netinet/tcp.h>

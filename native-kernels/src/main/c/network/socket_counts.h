@@ -1,4 +1,4 @@
-/* One count of the sockets and ports of this process's network. */
+/* Counts the TCP sockets and ports of this process's network. */
 #pragma once
 
 #include <stdbool.h>
@@ -9,7 +9,7 @@
 enum { PORT_COUNT = 65536 };
 enum socket_kind { ESTABLISHED, LISTEN, TIME_WAIT, CLOSE_WAIT, OTHER, SOCKET_KINDS };
 
-/* Of the sockets on one port, the one that would keep it longest. */
+/* A port is described by whichever of its sockets would keep it longest. */
 struct port {
   enum { PORT_FREE, PORT_CLOSING, PORT_TIME_WAIT, PORT_OPEN, PORT_LISTENING } state;
   uint32_t inode, user;
@@ -17,15 +17,15 @@ struct port {
 
 extern struct socket_counts {
   struct port_range range;
-  int in_use, time_wait_only; /* of that range: all, and those only in TIME_WAIT */
+  int in_use, time_wait_only; /* These count ports in that range. */
   int listening;
-  int longest_run,
-      longest_run_start; /* the longest row of ports that listen, and did not at the first count */
-  int sockets[2][SOCKET_KINDS]; /* IPv4, then IPv6 */
+  /* This is the longest run of consecutive ports that began to listen after the first count. */
+  int longest_run, longest_run_start;
+  int sockets[2][SOCKET_KINDS]; /* The first row is for IPv4, and the second for IPv6. */
   struct port ports[PORT_COUNT];
 } socket_counts;
 
-/* False if the kernel shows no sockets. */
+/* Fills socket_counts. Returns false if the kernel does not show its sockets. */
 bool count_sockets(void);
 
 static inline bool is_ephemeral_port(int port) {

@@ -1,3 +1,4 @@
+/* Lists TCP sockets through netlink, or through /proc where netlink gives no answer. */
 #include "network/table.h"
 
 #include <linux/inet_diag.h>
@@ -8,8 +9,8 @@
 #include "common/files.h"
 
 /*
- * Cheaper than the text in /proc, and from Linux 6.8 it shows sockets that are only bound. The
- * older form of the request gives both families in one walk of the kernel's table.
+ * Netlink is cheaper than the text in /proc, and from Linux 6.8 it shows sockets that are only
+ * bound. The older form of the request returns both families in one walk of the kernel's table.
  */
 static bool visit_by_netlink(void (*visit)(const struct tcp_socket *)) {
   static union {
@@ -56,7 +57,7 @@ static bool visit_by_proc(bool ipv6, void (*visit)(const struct tcp_socket *)) {
 
 bool tcp_table_visit(void (*visit)(const struct tcp_socket *)) {
   if (visit_by_netlink(visit)) return true;
-  visit_by_proc(true, visit); /* a host may have no IPv6 */
+  visit_by_proc(true, visit); /* The result is ignored, since a host may have no IPv6. */
   return visit_by_proc(false, visit);
 }
 

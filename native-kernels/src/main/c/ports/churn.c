@@ -1,9 +1,9 @@
 /*
  * shakedown-churn call=connect|bind rate=N concurrency=N window=NS patience=NS
  *
- * Opens and closes loopback connections at a steady rate, each with a checked message, until the
- * kernel has no port left or the window is over. After a refusal it goes on trying, for as long as
- * its patience, until it has turned as many ports over once more.
+ * This program opens and closes loopback connections at a steady rate, each with a checked message,
+ * until the kernel has no port left or the window is over. After the first refusal it keeps trying
+ * for up to patience=, until it has made as many connections again.
  */
 #include <arpa/inet.h>
 #include <inttypes.h>
@@ -28,8 +28,8 @@ static int64_t began, period_ns, patience_ns, deadline;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct {
   int64_t next_due, connections;
-  int64_t filled; /* the connections that had a port before the first was refused */
-  int64_t exhausted_at, recovered_at, turned_over_at; /* times; 0 until then */
+  int64_t filled; /* This many connections got a port before the first refusal. */
+  int64_t exhausted_at, recovered_at, turned_over_at; /* Each is 0 until it happens. */
   int error;
   struct histogram connect[QUARTERS];
 } churn;
@@ -46,8 +46,8 @@ static void *run_server(void *unused) {
     require(recv(peer, &number, sizeof number, MSG_WAITALL) >= 0, "recv");
     number = ~number;
     require(send(peer, &number, sizeof number, MSG_NOSIGNAL) >= 0, "send");
-    require(recv(peer, &number, 1, 0) >= 0 && close(peer) == 0,
-            "close"); /* second, so TIME_WAIT is the client's */
+    /* The server closes second, so that TIME_WAIT falls on the client's port. */
+    require(recv(peer, &number, 1, 0) >= 0 && close(peer) == 0, "close");
   }
   return unused;
 }
@@ -79,8 +79,7 @@ static void note_refusal(int error, int64_t at) {
   announce_phase("recovery");
 }
 
-/* A call that began before the first refusal still belongs to the filling, however late it is
- * noted. */
+/* A call that began before the first refusal counts as filling the range, even if it ends later. */
 static void note_connection(int64_t from, int64_t until) {
   if (churn.exhausted_at == 0 || from < churn.exhausted_at) {
     int64_t quarter = QUARTERS * churn.filled++ / range_size;
@@ -93,7 +92,10 @@ static void note_connection(int64_t from, int64_t until) {
     churn.turned_over_at = until;
 }
 
-/* Turns that were missed are made up for, if they are recent. False when the test is over. */
+/*
+ * Waits until the next connection is due, and catches up on recently missed ones. Returns false
+ * when the test is over.
+ */
 static bool await_turn(void) {
   pthread_mutex_lock(&lock);
   int64_t earliest = clock_now() - MAX_CATCH_UP,
@@ -133,7 +135,7 @@ static pthread_t start_thread(void *(*work)(void *)) {
   return thread;
 }
 
-/* The settings from which the harness makes its prediction. They are this network's. */
+/* Announces this network's settings, from which the harness predicts when the ports run out. */
 static void announce_settings(void) {
   bool reuses = file_number(IPV4_SETTING "tcp_tw_reuse", 0) != 0 &&
                 file_number(IPV4_SETTING "tcp_timestamps", 1) != 0;
@@ -178,7 +180,7 @@ int main(int argc, char **argv) {
 
   pthread_t *clients = calloc((size_t)concurrency, sizeof *clients);
   require(clients != NULL, "calloc");
-  pthread_mutex_lock(&lock); /* holds the callers back until all are there */
+  pthread_mutex_lock(&lock); /* This holds the clients back until all have started. */
   for (int i = 0; i < concurrency; i++) start_thread(run_server), clients[i] = start_thread(call);
   announce_phase("filling");
   churn.next_due = began = clock_now();

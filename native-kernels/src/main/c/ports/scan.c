@@ -2,10 +2,10 @@
  * shakedown-scan address=127.x.y.z base=PORT ports=N retry=NS hold=NS patience=NS
  *                [strategy=scan|port0|unix] [stays=1]
  *
- * A model of a debugging tool's documented search for a port: try each port from the base upward,
- * hold the first that is free, and wait and search again when all are taken. The other
- * strategies let the kernel choose a port, or a name for a Unix socket. With stays=1 it keeps what
- * it got until it is asked to finish.
+ * This program models the way that a debugging tool searches for a port. It tries each port from
+ * the base upward and holds the first free one. If all are taken, it waits and searches again. The
+ * other strategies let the kernel choose a port, or a name for a Unix socket. With stays=1 it keeps
+ * the port until it is asked to finish.
  */
 #include <arpa/inet.h>
 #include <netinet/in.h>
@@ -39,7 +39,7 @@ static int search(int fd, struct sockaddr_in address, int base, int ports) {
   return 0;
 }
 
-/* However long it is, a planned wait is no hang. */
+/* Announces a planned wait, so that it is not taken for a hang however long it lasts. */
 static void idle_until(int64_t time) {
   announce_idle();
   clock_sleep_until(time);

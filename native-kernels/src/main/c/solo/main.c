@@ -2,8 +2,8 @@
  * shakedown-solo task=nbody bodies=N precision=P method=M isa=I threads=N [pin=off] window=NS
  * shakedown-solo task=pingpong|stream peer=PROGRAM transport=T bytes=N rate=N window=NS
  *
- * Drives a benchmark's native loop as JMH would, with the same checks, so that the reproducer in a
- * bundle needs no Java. It measures nothing.
+ * This program runs a benchmark's native loop as JMH would, with the same checks, so that the
+ * reproducer in a bundle needs no Java. It measures nothing.
  */
 #include <signal.h>
 #include <spawn.h>
