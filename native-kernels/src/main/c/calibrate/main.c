@@ -36,7 +36,9 @@ static struct pool *start_threads(int threads) {
 /* An interruption can only add time, so the shortest of many runs shows the hardware's speed. */
 static double shortest_run_ns(int threads, pool_job *job, const void *context, int64_t window_ns) {
   struct pool *pool = start_threads(threads);
-  int64_t shortest = NEVER, until = clock_now() + window_ns, began;
+  int64_t shortest = NEVER;
+  int64_t until = clock_now() + window_ns;
+  int64_t began;
   do {
     began = clock_now();
     pool_run(pool, job, (void *)context);
@@ -49,7 +51,8 @@ static double shortest_run_ns(int threads, pool_job *job, const void *context, i
 }
 
 static void read_clock(void *context, int thread) {
-  (void)context, (void)thread;
+  (void)context;
+  (void)thread;
   for (int i = 0; i < CLOCK_READS; i++) clock_now();
 }
 
@@ -90,9 +93,11 @@ static void measure_jitter(int threads, int64_t window_ns) {
 int main(int argc, char **argv) {
   (void)argc;
   const char *isa = option_text(argv, "isa", "best");
-  const struct kernels *fp32 = kernels_select(isa, false), *fp64 = kernels_select(isa, true);
+  const struct kernels *fp32 = kernels_select(isa, false);
+  const struct kernels *fp64 = kernels_select(isa, true);
   int threads = (int)option_number(argv, "threads", 1);
-  int64_t window_ns = option_number(argv, "window", 0), part_ns = window_ns / 8;
+  int64_t window_ns = option_number(argv, "window", 0);
+  int64_t part_ns = window_ns / 8;
   if (fp32 == NULL) announce_fault("error", "this CPU lacks %s", isa);
   if (window_ns > 0) {
     announce_phase("peak");

@@ -38,7 +38,8 @@ sighandler_t signal(int number, sighandler_t handler) {
 
 /* A program that is compiled as strict ISO C calls this for signal. */
 sighandler_t __sysv_signal(int number, sighandler_t handler) {
-  struct sigaction before, action = {.sa_handler = handler, .sa_flags = SA_RESETHAND | SA_NODEFER};
+  struct sigaction before;
+  struct sigaction action = {.sa_handler = handler, .sa_flags = SA_RESETHAND | SA_NODEFER};
   return sigaction(number, &action, &before) < 0 ? SIG_ERR : before.sa_handler;
 }
 

@@ -150,13 +150,15 @@ void crash_handler(int signal, siginfo_t *details, void *context) {
 }
 
 __attribute__((constructor)) static void install(void) {
-  const char *setting = getenv("SHAKEDOWN_CRASHES"), *preloaded = getenv("LD_PRELOAD");
+  const char *setting = getenv("SHAKEDOWN_CRASHES");
+  const char *preloaded = getenv("LD_PRELOAD");
   if (setting == NULL || strlen(setting) >= sizeof folder) return;
   memcpy(folder, setting, strlen(setting));
   under_valgrind = preloaded != NULL && strstr(preloaded, "/vgpreload_") != NULL;
   if (crash_handler_unwanted || &__asan_init || &__tsan_init || &__msan_init) return;
 
-  struct sigaction before, action = {.sa_sigaction = crash_handler, .sa_flags = SA_SIGINFO};
+  struct sigaction before;
+  struct sigaction action = {.sa_sigaction = crash_handler, .sa_flags = SA_SIGINFO};
   for (int signal = 1; signal <= SIGSYS; signal++) {
     if (!signal_is_fault(signal) || sigaction(signal, NULL, &before) < 0) continue;
     if (before.sa_handler == SIG_DFL) sigaction(signal, &action, NULL);

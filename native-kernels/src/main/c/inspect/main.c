@@ -45,7 +45,9 @@ static const char *read_proc(pid_t thread, const char *file, char *text, size_t 
   size_t length = fread(text, 1, size - 1, input);
   const char *failure = ferror(input) ? strerror(errno) : NULL;
   fclose(input);
-  for (size_t i = 0; i < length; i++) text[i] = (unsigned char)text[i] < ' ' ? ' ' : text[i];
+  for (size_t i = 0; i < length; i++) {
+    if ((unsigned char)text[i] < ' ') text[i] = ' ';
+  }
   text[length] = '\0';
   return failure;
 }
@@ -53,7 +55,8 @@ static const char *read_proc(pid_t thread, const char *file, char *text, size_t 
 static bool read_stat(pid_t thread, struct stat_line *stat) {
   char text[1024];
   if (read_proc(thread, "stat", text, sizeof text) != NULL) return false;
-  char *open = strchr(text, '('), *close = strrchr(text, ')');
+  char *open = strchr(text, '(');
+  char *close = strrchr(text, ')');
   if (open == NULL || close == NULL) return false;
   snprintf(stat->name, sizeof stat->name, "%.*s", (int)(close - open - 1), open + 1);
   return sscanf(close,
@@ -110,7 +113,8 @@ static void print_activity(void) {
 
 /* Prints the MPI rank. Nothing else of the environment is printed, since it may hold secrets. */
 static void print_rank(void) {
-  size_t best_variable = RANK_VARIABLES, size = 0;
+  size_t best_variable = RANK_VARIABLES;
+  size_t size = 0;
   int rank = -1;
   bool in_slurm_step = false;
   char *variable = NULL;
@@ -131,8 +135,9 @@ static void print_rank(void) {
   free(variable);
   fclose(environment);
   /* Slurm also numbers a batch script, which is not a rank. */
-  if (rank < 0 || (!in_slurm_step && strcmp(rank_variables[best_variable], "SLURM_PROCID") == 0))
+  if (rank < 0 || (!in_slurm_step && strcmp(rank_variables[best_variable], "SLURM_PROCID") == 0)) {
     return;
+  }
   printf("rank: %d (%s)\n", rank, rank_variables[best_variable]);
 }
 
@@ -142,9 +147,10 @@ static void print_rank(void) {
 static void print_handled_signal(void) {
   static const int faults[] = {SIGSEGV, SIGBUS, SIGABRT};
   char status[4096];
-  const char *field =
-      read_proc(pid, "status", status, sizeof status) ? NULL : strstr(status, "SigBlk:");
-  unsigned long long blocked = field == NULL ? 0 : strtoull(field + strlen("SigBlk:"), NULL, 16);
+  if (read_proc(pid, "status", status, sizeof status) != NULL) return;
+  const char *field = strstr(status, "SigBlk:");
+  if (field == NULL) return;
+  unsigned long long blocked = strtoull(field + strlen("SigBlk:"), NULL, 16);
   for (size_t i = 0; i < sizeof faults / sizeof *faults; i++) {
     if (blocked == 1ULL << (faults[i] - 1)) printf("handling signal: %d\n", faults[i]);
   }
@@ -155,8 +161,10 @@ static void print_segments(void) {
   FILE *maps = open_proc(pid, "maps");
   for (int count = 0; maps != NULL && count < MAX_SEGMENTS && fgets(line, sizeof line, maps);) {
     const char *path = strstr(line, " /dev/shm/");
-    if (path != NULL && !strstr(path, "(deleted)") && sscanf(path, " /dev/shm/%255s", name) == 1)
-      printf("segment: %s\n", name), count++;
+    if (path != NULL && !strstr(path, "(deleted)") && sscanf(path, " /dev/shm/%255s", name) == 1) {
+      printf("segment: %s\n", name);
+      count++;
+    }
   }
   if (maps != NULL) fclose(maps);
 }

@@ -126,7 +126,8 @@ static void restore_variable(const char *name, const char *saved_as) {
 
 /* The JVM calls this when Shakedown's first line of Java loads the library. */
 int JNI_OnLoad(void *jvm, void *reserved) {
-  (void)jvm, (void)reserved;
+  (void)jvm;
+  (void)reserved;
   started = true;
   fflush(NULL);
   fputs(release_output(), stderr);
@@ -139,6 +140,7 @@ int JNI_OnLoad(void *jvm, void *reserved) {
 }
 
 void Java_dev_shakedown_cli_exit_JvmGuard_choose(void *environment, void *class, int status) {
-  (void)environment, (void)class;
+  (void)environment;
+  (void)class;
   chosen_status = status;
 }

@@ -100,7 +100,8 @@ static int64_t prepare(struct loop *loop, int64_t *due) {
 int msg_pingpong(struct loop *loop, int count) {
   for (int i = 0; i < count; i++) {
     char problem[MAX_PAYLOAD_PROBLEM_LENGTH];
-    int64_t due, sent = prepare(loop, &due);
+    int64_t due;
+    int64_t sent = prepare(loop, &due);
     if (fail_if(loop, channel_send(&loop->channel, loop->outgoing, loop->bytes))) return -1;
     if (fail_if(loop, channel_receive(&loop->channel, loop->incoming, loop->bytes))) return -1;
     histogram_record(&loop->latencies, sent - due + (clock_now() - sent) / 2);

@@ -51,8 +51,8 @@ static socklen_t resolve(const struct channel *channel, const char *text, union 
 
 static const char *disable_nagle(const struct channel *channel) {
   int on = 1;
-  return setsockopt(channel->socket, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on) < 0 ? "setsockopt"
-                                                                                   : NULL;
+  int result = setsockopt(channel->socket, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
+  return result < 0 ? "setsockopt" : NULL;
 }
 
 const char *channel_listen(struct channel *channel, const char *transport, char *text) {

@@ -31,7 +31,8 @@ bool payload_check(const uint64_t *words, size_t bytes, uint64_t sequence, char 
              sequence, words[0]);
     return false;
   }
-  uint64_t word = first_word(sequence), differences = 0;
+  uint64_t word = first_word(sequence);
+  uint64_t differences = 0;
   for (size_t i = 1; i < bytes / 8; i++, word += GOLDEN_GAMMA) differences |= words[i] ^ word;
   if (differences == 0 && memcmp(words + bytes / 8, &word, bytes % 8) == 0) return true;
   snprintf(problem, MAX_PAYLOAD_PROBLEM_LENGTH, "message %" PRIu64 " is corrupt", sequence);

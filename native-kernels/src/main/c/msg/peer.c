@@ -28,8 +28,9 @@ int main(int argc, char **argv) {
   (void)argc;
   size_t bytes = (size_t)option_number(argv, "bytes", MIN_PAYLOAD_BYTES);
   size_t window = (size_t)option_number(argv, "window", 0);
-  if (bytes < MIN_PAYLOAD_BYTES)
+  if (bytes < MIN_PAYLOAD_BYTES) {
     announce_fault("error", "a message needs %d bytes", MIN_PAYLOAD_BYTES);
+  }
   uint64_t *message = payload_allocate(bytes);
   int64_t *arrivals = calloc(window + 1, sizeof *arrivals);
   if (message == NULL || arrivals == NULL) announce_fault("error", "out of memory");

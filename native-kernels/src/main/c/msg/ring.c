@@ -113,8 +113,8 @@ static void publish(struct ring_end *end, _Atomic uint64_t *counter, uint64_t va
 }
 
 static size_t piece_size(size_t wanted, uint64_t position, uint64_t limit) {
-  size_t size = wanted < MAX_PIECE_BYTES ? wanted : MAX_PIECE_BYTES,
-         before_wrap = RING_BYTES - position % RING_BYTES;
+  size_t size = wanted < MAX_PIECE_BYTES ? wanted : MAX_PIECE_BYTES;
+  size_t before_wrap = RING_BYTES - position % RING_BYTES;
   if (size > limit - position) size = limit - position;
   return size < before_wrap ? size : before_wrap;
 }
@@ -129,7 +129,8 @@ const char *ring_send(struct ring_end *end, const char *bytes, size_t length) {
     }
     size_t size = piece_size(length, end->sent, end->send_limit);
     memcpy(ring + end->sent % RING_BYTES, bytes, size);
-    publish(end, &end->shared->sides[end->side].sent, end->sent += size);
+    end->sent += size;
+    publish(end, &end->shared->sides[end->side].sent, end->sent);
     bytes += size;
     length -= size;
   }
@@ -146,7 +147,8 @@ const char *ring_receive(struct ring_end *end, char *bytes, size_t length) {
     }
     size_t size = piece_size(length, end->received, end->receive_limit);
     memcpy(bytes, ring + end->received % RING_BYTES, size);
-    publish(end, &end->shared->sides[end->side].received, end->received += size);
+    end->received += size;
+    publish(end, &end->shared->sides[end->side].received, end->received);
     bytes += size;
     length -= size;
   }

@@ -12,7 +12,8 @@ enum { ALIGNMENT = BODIES_BLOCK * sizeof(double) };
 /* Sets three fields to a vector of the given length and a random direction. */
 static void set_random_vector(struct bodies *bodies, enum field first, int body, double length,
                               uint64_t *random) {
-  double z = 2 * random_unit(random) - 1, angle = 2 * M_PI * random_unit(random);
+  double z = 2 * random_unit(random) - 1;
+  double angle = 2 * M_PI * random_unit(random);
   double across = length * sqrt(1 - z * z);
   bodies_set(bodies, first, body, across * cos(angle));
   bodies_set(bodies, first + 1, body, across * sin(angle));

@@ -30,7 +30,8 @@ bool cpus_of(pid_t thread, struct cpus *cpus) {
 
 int cpus_by_preference(int order[MAX_CPUS]) {
   struct cpus allowed, listed = {0};
-  int count = 0, here = sched_getcpu();
+  int count = 0;
+  int here = sched_getcpu();
   if (here < 0 || !cpus_of(getpid(), &allowed)) return 0;
   while (count < CPU_COUNT_S(sizeof allowed, allowed.sets)) {
     struct cpus cores = {0};
@@ -40,7 +41,8 @@ int cpus_by_preference(int order[MAX_CPUS]) {
       int core = core_of(cpu);
       if (contains(&cores, core)) continue;
       add(&cores, core);
-      add(&listed, order[count++] = cpu);
+      order[count++] = cpu;
+      add(&listed, cpu);
     }
   }
   return count;

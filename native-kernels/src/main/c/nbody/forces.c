@@ -56,9 +56,13 @@ static inline void add_tile(const struct bodies *bodies, int target, long from, 
   for (long source = from; source < to; source++) {
     struct separation d = separation_of(body, bodies, source);
     lanes strength = over_r_cubed(mass[source], d.r2);
-    ax -= strength * d.x, ay -= strength * d.y, az -= strength * d.z;
+    ax -= strength * d.x;
+    ay -= strength * d.y;
+    az -= strength * d.z;
   }
-  sums[0] += ax, sums[1] += ay, sums[2] += az;
+  sums[0] += ax;
+  sums[1] += ay;
+  sums[2] += az;
 }
 
 static void forces(const struct bodies *bodies, int first, int last) {
@@ -101,19 +105,28 @@ static inline void add_pairs(const struct bodies *bodies, int target, long from,
       unit[row] = over_r_cubed(scale, next_r2[row]);
       next_r2[row] = separation_of(rows[row], bodies, source + 2).r2;
       struct separation d = separation_of(rows[row], bodies, source);
-      ax[row] -= on_target * d.x, ay[row] -= on_target * d.y, az[row] -= on_target * d.z;
-      sx += on_sources * d.x, sy += on_sources * d.y, sz += on_sources * d.z;
+      ax[row] -= on_target * d.x;
+      ay[row] -= on_target * d.y;
+      az[row] -= on_target * d.z;
+      sx += on_sources * d.x;
+      sy += on_sources * d.y;
+      sz += on_sources * d.z;
     }
-    x[source] = sx, y[source] = sy, z[source] = sz;
+    x[source] = sx;
+    y[source] = sy;
+    z[source] = sz;
   }
   for (int row = 0; row < ROWS; row++) {
-    sums[row][0] += ax[row], sums[row][1] += ay[row], sums[row][2] += az[row];
+    sums[row][0] += ax[row];
+    sums[row][1] += ay[row];
+    sums[row][2] += az[row];
   }
 }
 
 static void pairs(const struct bodies *given, int first, const struct partial_sums *partial) {
   const struct bodies bodies = *given; /* No store to a sum can alias this copy. */
-  long vectors = (bodies.count + LANES - 1) / LANES, beyond = (first + BODIES_BLOCK) / LANES;
+  long vectors = (bodies.count + LANES - 1) / LANES;
+  long beyond = (first + BODIES_BLOCK) / LANES;
   lanes sums[BODIES_BLOCK][3] = {{{0}}};
   /* A pair within the block is visited from both sides, so each visit counts half. */
   for (int i = 0; i < BODIES_BLOCK; i += ROWS) {

@@ -18,7 +18,8 @@ static double error_of(const struct bodies *bodies, int body) {
     double strength = bodies_get(bodies, MASS, other) / (softened * sqrt(softened));
     magnitudes += strength * sqrt(squared);
     for (int axis = 0; axis < 3; axis++) { /* Kahan's sum is more exact than an FP64 kernel. */
-      double term = strength * delta[axis] - carry[axis], next = sum[axis] + term;
+      double term = strength * delta[axis] - carry[axis];
+      double next = sum[axis] + term;
       carry[axis] = (next - sum[axis]) - term;
       sum[axis] = next;
     }

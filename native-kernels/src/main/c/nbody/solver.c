@@ -77,7 +77,8 @@ struct solver *solver_create(const struct bodies *bodies, const struct kernels *
   struct solver *solver = aligned_alloc(CACHE_LINE_PAIR, sizeof *solver);
   if (solver == NULL) return NULL;
   int wanted = CHUNK_INTERACTIONS / (symmetric ? threads : bodies->count);
-  int fair = bodies->count / threads / 4, grains = (wanted < fair ? wanted : fair) / GRAIN_BODIES;
+  int fair = bodies->count / threads / 4;
+  int grains = (wanted < fair ? wanted : fair) / GRAIN_BODIES;
   *solver = (struct solver){.bodies = bodies,
                             .kernels = kernels,
                             .threads = threads,

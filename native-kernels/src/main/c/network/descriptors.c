@@ -20,8 +20,10 @@ static void add_process(pid_t pid, struct descriptors *sum) {
   closedir(folder);
   sum->total += count;
   if (prlimit(pid, RLIMIT_NOFILE, NULL, &limit) == 0 &&
-      count * sum->nearest_limit >= sum->nearest_count * (long)limit.rlim_cur)
-    sum->nearest_count = count, sum->nearest_limit = (long)limit.rlim_cur;
+      count * sum->nearest_limit >= sum->nearest_count * (long)limit.rlim_cur) {
+    sum->nearest_count = count;
+    sum->nearest_limit = (long)limit.rlim_cur;
+  }
 }
 
 /* The kernel lists a child under the thread that started it. */
@@ -34,8 +36,9 @@ static void add_tree(pid_t pid, int depth, struct descriptors *sum) {
   for (struct dirent *entry; threads != NULL && (entry = readdir(threads)) != NULL;) {
     snprintf(path, sizeof path, "/proc/%d/task/%d/children", pid, atoi(entry->d_name));
     FILE *children = entry->d_name[0] == '.' ? NULL : fopen(path, "re");
-    for (pid_t child; children != NULL && fscanf(children, "%d", &child) == 1;)
+    for (pid_t child; children != NULL && fscanf(children, "%d", &child) == 1;) {
       add_tree(child, depth + 1, sum);
+    }
     if (children != NULL) fclose(children);
   }
   if (threads != NULL) closedir(threads);

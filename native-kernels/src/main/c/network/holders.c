@@ -22,7 +22,8 @@ static struct open_port {
 static size_t open_count;
 
 static int by_inode(const void *one, const void *other) {
-  uint32_t a = ((const struct open_port *)one)->inode, b = ((const struct open_port *)other)->inode;
+  uint32_t a = ((const struct open_port *)one)->inode;
+  uint32_t b = ((const struct open_port *)other)->inode;
   return (a > b) - (a < b);
 }
 
@@ -42,8 +43,9 @@ static struct holder *holder_of_process(int pid) {
   snprintf(path, sizeof path, "/proc/%d/comm", pid);
   file_read(path, name, sizeof name);
   name[strcspn(name, "\n")] = '\0';
-  for (char *entry = name; *entry != '\0'; entry++)
-    *entry = isprint((unsigned char)*entry) ? *entry : '?';
+  for (char *at = name; *at != '\0'; at++) {
+    if (!isprint((unsigned char)*at)) *at = '?';
+  }
   return holder_named(name[0] == '\0' ? "a process that has ended" : name);
 }
 
@@ -53,12 +55,14 @@ static void search_process(int pid) {
   snprintf(path, sizeof path, "/proc/%d/fd", pid);
   DIR *descriptors = opendir(path);
   for (struct dirent *entry; descriptors != NULL && (entry = readdir(descriptors)) != NULL;) {
-    struct open_port wanted, *found;
+    struct open_port wanted;
     ssize_t length = readlinkat(dirfd(descriptors), entry->d_name, target, sizeof target - 1);
     target[length < 0 ? 0 : length] = '\0';
-    if (sscanf(target, "socket:[%u]", &wanted.inode) == 1 &&
-        (found = bsearch(&wanted, open_ports, open_count, sizeof wanted, by_inode)) != NULL)
-      holder_of[found->port] = holder != NULL ? holder : (holder = holder_of_process(pid));
+    if (sscanf(target, "socket:[%u]", &wanted.inode) != 1) continue;
+    struct open_port *found = bsearch(&wanted, open_ports, open_count, sizeof wanted, by_inode);
+    if (found == NULL) continue;
+    if (holder == NULL) holder = holder_of_process(pid);
+    holder_of[found->port] = holder;
   }
   if (descriptors != NULL) closedir(descriptors);
 }
@@ -66,8 +70,9 @@ static void search_process(int pid) {
 static void search_processes(void) {
   open_count = 0;
   for (int port = 1; port < PORT_COUNT; port++) {
-    if (socket_counts.ports[port].state >= PORT_OPEN)
+    if (socket_counts.ports[port].state >= PORT_OPEN) {
       open_ports[open_count++] = (struct open_port){socket_counts.ports[port].inode, port};
+    }
   }
   qsort(open_ports, open_count, sizeof *open_ports, by_inode);
   DIR *processes = open_count == 0 ? NULL : opendir("/proc");
@@ -80,8 +85,9 @@ static void search_processes(void) {
 /* Names the holder of a port that no readable process has open, such as another user's port. */
 static struct holder *holder_without_process(const struct port *port) {
   char user[32];
-  if (port->state < PORT_OPEN)
+  if (port->state < PORT_OPEN) {
     return holder_named(port->state == PORT_TIME_WAIT ? "TIME_WAIT" : "closing connections");
+  }
   snprintf(user, sizeof user, "processes of uid %u", port->user);
   return holder_named(user);
 }
@@ -93,8 +99,9 @@ struct holder holders_find(void) {
   search_processes();
   for (int port = 1; port < PORT_COUNT; port++) {
     if (socket_counts.ports[port].state == PORT_FREE) continue;
-    if (holder_of[port] == NULL)
+    if (holder_of[port] == NULL) {
       holder_of[port] = holder_without_process(&socket_counts.ports[port]);
+    }
     holder_of[port]->ports += is_ephemeral_port(port);
     if (holder_of[port]->ports > largest.ports) largest = *holder_of[port];
   }
@@ -102,9 +109,8 @@ struct holder holders_find(void) {
 }
 
 struct holder holders_find_quickly(void) {
-  return 2 * socket_counts.time_wait_only > socket_counts.in_use
-             ? (struct holder){"TIME_WAIT", socket_counts.time_wait_only}
-             : holders_find();
+  if (2 * socket_counts.time_wait_only <= socket_counts.in_use) return holders_find();
+  return (struct holder){"TIME_WAIT", socket_counts.time_wait_only};
 }
 
 static int by_ports_descending(const void *one, const void *other) {
@@ -113,19 +119,21 @@ static int by_ports_descending(const void *one, const void *other) {
 
 void holders_announce(void) {
   struct holder ranked[MAX_HOLDERS];
-  qsort(memcpy(ranked, holders, sizeof ranked), (size_t)holder_count, sizeof *ranked,
-        by_ports_descending);
+  memcpy(ranked, holders, sizeof ranked);
+  qsort(ranked, (size_t)holder_count, sizeof *ranked, by_ports_descending);
   announce_sample("text=%d of the ports from %d to %d are in use:", socket_counts.in_use,
                   socket_counts.range.first,
                   socket_counts.range.first + socket_counts.range.count - 1);
-  for (int i = 0; i < holder_count && i < MAX_LISTED && ranked[i].ports > 0; i++)
+  for (int i = 0; i < holder_count && i < MAX_LISTED && ranked[i].ports > 0; i++) {
     announce_sample("text=%7d by %s", ranked[i].ports, ranked[i].name);
-  announce_sample("text=%d ports listen%s", socket_counts.listening,
-                  socket_counts.listening == 0           ? ""
-                  : socket_counts.listening > MAX_LISTED ? ", of which the lowest:"
-                                                         : ":");
+  }
+  const char *ending = socket_counts.listening > MAX_LISTED ? ", of which the lowest:" : ":";
+  if (socket_counts.listening == 0) ending = "";
+  announce_sample("text=%d ports listen%s", socket_counts.listening, ending);
   for (int port = 1, listed = 0; port < PORT_COUNT && listed < MAX_LISTED; port++) {
-    if (socket_counts.ports[port].state == PORT_LISTENING)
-      listed++, announce_sample("text=%7d for %s", port, holder_of[port]->name);
+    if (socket_counts.ports[port].state == PORT_LISTENING) {
+      listed++;
+      announce_sample("text=%7d for %s", port, holder_of[port]->name);
+    }
   }
 }

@@ -52,18 +52,22 @@ void interfaces_mirror(const struct ifaddrs *host_interfaces) {
   for (const struct ifaddrs *entry = host_interfaces; entry != NULL; entry = entry->ifa_next) {
     if (entry->ifa_addr == NULL || entry->ifa_addr->sa_family != AF_INET ||
         (entry->ifa_flags & (IFF_UP | IFF_LOOPBACK)) != IFF_UP ||
-        if_nametoindex(entry->ifa_name) != 0)
+        if_nametoindex(entry->ifa_name) != 0) {
       continue;
+    }
     for (size_t i = 0; i < sizeof kinds / sizeof *kinds && if_nametoindex(entry->ifa_name) == 0;
-         i++)
+         i++) {
       create_interface(entry->ifa_name, kinds[i]);
+    }
 
     /* With no subnet, a connection to another host fails at once, and does not hang. */
     struct sockaddr_in no_subnet = {.sin_family = AF_INET, .sin_addr = {INADDR_BROADCAST}};
-    struct ifreq address = {.ifr_addr = *entry->ifa_addr}, mask = {0};
+    struct ifreq address = {.ifr_addr = *entry->ifa_addr};
+    struct ifreq mask = {0};
     memcpy(&mask.ifr_netmask, &no_subnet, sizeof no_subnet);
     if (interface_ioctl(entry->ifa_name, SIOCSIFADDR, &address) &&
-        interface_ioctl(entry->ifa_name, SIOCSIFNETMASK, &mask))
+        interface_ioctl(entry->ifa_name, SIOCSIFNETMASK, &mask)) {
       interfaces_bring_up(entry->ifa_name);
+    }
   }
 }

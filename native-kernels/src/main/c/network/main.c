@@ -17,7 +17,10 @@
 int main(int argc, char **argv) {
   char **command = NULL;
   for (int i = 1; i < argc - 1 && command == NULL; i++) {
-    if (strcmp(argv[i], "--") == 0) argv[i] = NULL, command = argv + i + 1;
+    if (strcmp(argv[i], "--") == 0) {
+      argv[i] = NULL;
+      command = argv + i + 1;
+    }
   }
   int ports = (int)option_number(argv, "ports", 0);
   if (ports > 0) private_network_enter(ports, option_text(argv, "reuse", NULL));

@@ -45,8 +45,8 @@ static int64_t cpu_time(void) {
 }
 
 static bool has_time_left(struct cpu_budget *budget) {
-  int64_t now = clock_now(),
-          saved_ns = budget->saved_ns + (now - budget->updated_at) / CPU_SHARE_DIVISOR;
+  int64_t now = clock_now();
+  int64_t saved_ns = budget->saved_ns + (now - budget->updated_at) / CPU_SHARE_DIVISOR;
   *budget = (struct cpu_budget){saved_ns < MAX_SAVED_CPU_TIME ? saved_ns : MAX_SAVED_CPU_TIME, now};
   return budget->saved_ns > 0;
 }
@@ -57,17 +57,24 @@ static bool take_sample(struct sample *sample, bool full) {
   static struct holder top_holder;
   static const char *const kinds[SOCKET_KINDS] = {"established", "listen", "time_wait",
                                                   "close_wait", "other"};
-  int64_t at = clock_now(), before = cpu_time();
+  int64_t at = clock_now();
+  int64_t before = cpu_time();
   if (!count_sockets()) return false;
   int64_t after_sockets = cpu_time();
-  bool crowded = 2 * socket_counts.in_use >= socket_counts.range.count,
-       reads_processes = full || has_time_left(&process_budget);
+  bool crowded = 2 * socket_counts.in_use >= socket_counts.range.count;
+  bool reads_processes = full || has_time_left(&process_budget);
   if (reads_processes) descriptors = descriptors_count(warden);
-  if (full || !crowded || reads_processes || top_holder.ports == 0)
-    top_holder = full ? holders_find() : crowded ? holders_find_quickly() : (struct holder){0};
-  if (!full)
-    socket_budget.saved_ns -= after_sockets - before,
-        process_budget.saved_ns -= cpu_time() - after_sockets;
+  if (full) {
+    top_holder = holders_find();
+  } else if (!crowded) {
+    top_holder = (struct holder){0};
+  } else if (reads_processes || top_holder.ports == 0) {
+    top_holder = holders_find_quickly();
+  }
+  if (!full) {
+    socket_budget.saved_ns -= after_sockets - before;
+    process_budget.saved_ns -= cpu_time() - after_sockets;
+  }
   *sample = (struct sample){.in_use = socket_counts.in_use, .listening = socket_counts.listening};
   char *end = sample->text;
   end +=
@@ -75,9 +82,10 @@ static bool take_sample(struct sample *sample, bool full) {
               (long long)at, socket_counts.range.count, socket_counts.in_use,
               socket_counts.listening, socket_counts.longest_run, socket_counts.longest_run_start);
   for (int ipv6 = 0; ipv6 < 2; ipv6++) {
-    for (int kind = 0; kind < SOCKET_KINDS; kind++)
+    for (int kind = 0; kind < SOCKET_KINDS; kind++) {
       end +=
           sprintf(end, " %s_v%d=%d", kinds[kind], ipv6 ? 6 : 4, socket_counts.sockets[ipv6][kind]);
+    }
   }
   sprintf(end, " descriptors=%ld fullest_descriptors=%ld fullest_limit=%ld held=%d holder=%s",
           descriptors.total, descriptors.nearest_count, descriptors.nearest_limit, top_holder.ports,
@@ -92,7 +100,10 @@ static void announce_pending(void) {
 
 static void answer_look(const char *name) {
   announce_pending();
-  if (take_sample(&pending, true)) announce_pending(), holders_announce();
+  if (take_sample(&pending, true)) {
+    announce_pending();
+    holders_announce();
+  }
   announce_text("looked", "%s", name);
   announce_idle();
 }
@@ -123,9 +134,10 @@ void sample_ports(char **options) {
   if (samples_ends) count_sockets(); /* This notes the ports that listened before the test. */
   announce_text("looked", "never");
   announce_idle();
-  for (char line[64], name[32];;) {
-    int ready = poll(&(struct pollfd){.fd = STDIN_FILENO, .events = POLLIN}, 1,
-                     interval_ms > 0 ? interval_ms : -1);
+  for (;;) {
+    char line[64], name[32];
+    struct pollfd input = {.fd = STDIN_FILENO, .events = POLLIN};
+    int ready = poll(&input, 1, interval_ms > 0 ? interval_ms : -1);
     if (ready == 0) sample_if_due(option_number(options, "gap", NEVER));
     if (ready <= 0) continue;
     if (fgets(line, sizeof line, stdin) == NULL) break;

@@ -29,10 +29,9 @@ static void unshare_as_user(void) {
   snprintf(user, sizeof user, "%1$u %1$u 1", geteuid());
   snprintf(group, sizeof group, "%1$u %1$u 1", getegid());
   if (unshare(CLONE_NEWUSER | CLONE_NEWNET) < 0) {
-    announce_fault("error", "cannot make a user namespace: %s",
-                   errno == ENOSPC
-                       ? "user.max_user_namespaces or user.max_net_namespaces is too low"
-                       : strerror(errno));
+    const char *reason = strerror(errno);
+    if (errno == ENOSPC) reason = "user.max_user_namespaces or user.max_net_namespaces is too low";
+    announce_fault("error", "cannot make a user namespace: %s", reason);
   }
   /* Kernels before 3.19 lack this file, and do not need it. */
   file_write("/proc/self/setgroups", "deny");
@@ -43,8 +42,9 @@ static void unshare_as_user(void) {
 void private_network_enter(int ports, const char *reuse) {
   char settings[INHERITED_COUNT][32], range[32];
   struct ifaddrs *host_interfaces = NULL;
-  for (int i = 0; i < INHERITED_COUNT; i++)
+  for (int i = 0; i < INHERITED_COUNT; i++) {
     file_read(inherited[i], settings[i], sizeof settings[i]);
+  }
   require(getifaddrs(&host_interfaces) == 0, "list the host's interfaces");
 
   if (unshare(CLONE_NEWNET) < 0) unshare_as_user();

@@ -24,14 +24,13 @@ static enum socket_kind kind_of(int state) {
 
 static void count_socket(const struct tcp_socket *socket) {
   enum socket_kind kind = kind_of(socket->state);
-  struct port port = {kind == LISTEN       ? PORT_LISTENING
-                      : kind == TIME_WAIT  ? PORT_TIME_WAIT
-                      : socket->inode != 0 ? PORT_OPEN
-                                           : PORT_CLOSING,
-                      socket->inode, socket->user};
+  struct port port = {socket->inode != 0 ? PORT_OPEN : PORT_CLOSING, socket->inode, socket->user};
+  if (kind == LISTEN) port.state = PORT_LISTENING;
+  if (kind == TIME_WAIT) port.state = PORT_TIME_WAIT;
   socket_counts.sockets[socket->ipv6][kind]++;
-  if (port.state > socket_counts.ports[socket->port].state)
+  if (port.state > socket_counts.ports[socket->port].state) {
     socket_counts.ports[socket->port] = port;
+  }
 }
 
 bool count_sockets(void) {
@@ -47,8 +46,11 @@ bool count_sockets(void) {
         socket_counts.ports[port].state == PORT_TIME_WAIT && is_ephemeral_port(port);
     socket_counts.listening += listens;
     run = listens && !listened_at_first[port] ? run + 1 : 0;
-    if (run > socket_counts.longest_run)
-      socket_counts.longest_run = run, socket_counts.longest_run_start = port - run + 1;
+    if (run > socket_counts.longest_run) {
+      socket_counts.longest_run = run;
+      socket_counts.longest_run_start = port - run + 1;
+    }
   }
-  return counted_before = true;
+  counted_before = true;
+  return true;
 }

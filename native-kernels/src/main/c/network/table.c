@@ -24,17 +24,21 @@ static bool visit_by_netlink(void (*visit)(const struct tcp_socket *)) {
                {.idiag_states = ~0U}};
   int diag = socket(AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC, NETLINK_SOCK_DIAG);
   if (diag < 0) return false;
-  bool more = send(diag, &request, sizeof request, 0) > 0, answered = false;
-  for (ssize_t left; more && (left = recv(diag, &reply, sizeof reply, 0)) > 0;) {
+  bool more = send(diag, &request, sizeof request, 0) > 0;
+  bool answered = false;
+  while (more) {
+    ssize_t left = recv(diag, &reply, sizeof reply, 0);
+    if (left <= 0) break;
     for (struct nlmsghdr *entry = &reply.first; more && NLMSG_OK(entry, left);
          entry = NLMSG_NEXT(entry, left)) {
       const struct inet_diag_msg *found = NLMSG_DATA(entry);
       more = entry->nlmsg_type == TCPDIAG_GETSOCK;
       answered |= more || (entry->nlmsg_type == NLMSG_DONE && *(int *)NLMSG_DATA(entry) == 0);
-      if (more)
+      if (more) {
         visit(&(struct tcp_socket){found->idiag_family == AF_INET6, found->idiag_state,
                                    ntohs(found->id.idiag_sport), found->idiag_uid,
                                    found->idiag_inode});
+      }
     }
   }
   close(diag);
@@ -48,8 +52,9 @@ static bool visit_by_proc(bool ipv6, void (*visit)(const struct tcp_socket *)) {
   while (fgets(line, sizeof line, table) != NULL) {
     unsigned port, state, user, inode;
     if (sscanf(line, "%*d: %*[0-9A-F]:%x %*s %x %*s %*s %*s %u %*s %u", &port, &state, &user,
-               &inode) == 4)
+               &inode) == 4) {
       visit(&(struct tcp_socket){ipv6, (int)state, (uint16_t)port, user, inode});
+    }
   }
   fclose(table);
   return true;

@@ -56,9 +56,10 @@ static void exchange_message(int peer, int64_t number) {
   int64_t answer = 0;
   require(send(peer, &number, sizeof number, MSG_NOSIGNAL) >= 0, "send");
   require(recv(peer, &answer, sizeof answer, MSG_WAITALL) >= 0, "recv");
-  if (answer != ~number)
+  if (answer != ~number) {
     announce_fault("wrong", "a connection gave the answer %" PRIx64 ", not %" PRIx64, answer,
                    ~number);
+  }
   require(shutdown(peer, SHUT_WR) == 0 && recv(peer, &answer, 1, 0) >= 0, "shutdown");
 }
 
@@ -74,7 +75,8 @@ static int try_connect(int peer) {
 static void note_refusal(int error, int64_t at) {
   churn.next_due = at + RETRY_INTERVAL;
   if (churn.exhausted_at != 0) return;
-  churn.exhausted_at = at, churn.error = error;
+  churn.exhausted_at = at;
+  churn.error = error;
   deadline = at + patience_ns;
   announce_phase("recovery");
 }
@@ -88,8 +90,9 @@ static void note_connection(int64_t from, int64_t until) {
     churn.recovered_at = until;
     announce_phase("turnover");
   }
-  if (++churn.connections > 2 * churn.filled && churn.turned_over_at == 0)
+  if (++churn.connections > 2 * churn.filled && churn.turned_over_at == 0) {
     churn.turned_over_at = until;
+  }
 }
 
 /*
@@ -98,8 +101,8 @@ static void note_connection(int64_t from, int64_t until) {
  */
 static bool await_turn(void) {
   pthread_mutex_lock(&lock);
-  int64_t earliest = clock_now() - MAX_CATCH_UP,
-          due = churn.next_due > earliest ? churn.next_due : earliest;
+  int64_t earliest = clock_now() - MAX_CATCH_UP;
+  int64_t due = churn.next_due > earliest ? churn.next_due : earliest;
   bool more = churn.turned_over_at == 0 && due < deadline && !control_finishing();
   churn.next_due = due + period_ns;
   pthread_mutex_unlock(&lock);
@@ -107,7 +110,7 @@ static bool await_turn(void) {
   return more;
 }
 
-static void *call(void *unused) {
+static void *run_client(void *unused) {
   while (await_turn()) {
     int peer = socket(AF_INET, SOCK_STREAM, 0);
     require(peer >= 0, "socket");
@@ -115,7 +118,11 @@ static void *call(void *unused) {
     int error = try_connect(peer);
     int64_t until = clock_now();
     pthread_mutex_lock(&lock);
-    error == 0 ? note_connection(from, until) : note_refusal(error, until);
+    if (error == 0) {
+      note_connection(from, until);
+    } else {
+      note_refusal(error, until);
+    }
     announce_beat();
     pthread_mutex_unlock(&lock);
     if (error == 0) exchange_message(peer, from);
@@ -167,12 +174,13 @@ int main(int argc, char **argv) {
   binds_first = strcmp(option_text(argv, "call", ""), "bind") == 0;
   patience_ns = option_number(argv, "patience", 0);
   period_ns = SECOND / option_number(argv, "rate", 1);
-  if ((range_size = file_port_range().count) == 0)
-    announce_fault("error", "cannot read " PORT_RANGE_SETTING);
+  range_size = file_port_range().count;
+  if (range_size == 0) announce_fault("error", "cannot read " PORT_RANGE_SETTING);
   announce_settings();
 
   server.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
-  require((listener = socket(AF_INET, SOCK_STREAM, 0)) >= 0, "socket");
+  listener = socket(AF_INET, SOCK_STREAM, 0);
+  require(listener >= 0, "socket");
   require(bind(listener, (struct sockaddr *)&server, sizeof server) == 0, "bind");
   require(listen(listener, concurrency) == 0, "listen");
   require(getsockname(listener, (struct sockaddr *)&server, &(socklen_t){sizeof server}) == 0,
@@ -181,9 +189,13 @@ int main(int argc, char **argv) {
   pthread_t *clients = calloc((size_t)concurrency, sizeof *clients);
   require(clients != NULL, "calloc");
   pthread_mutex_lock(&lock); /* This holds the clients back until all have started. */
-  for (int i = 0; i < concurrency; i++) start_thread(run_server), clients[i] = start_thread(call);
+  for (int i = 0; i < concurrency; i++) {
+    start_thread(run_server);
+    clients[i] = start_thread(run_client);
+  }
   announce_phase("filling");
-  churn.next_due = began = clock_now();
+  began = clock_now();
+  churn.next_due = began;
   deadline = began + option_number(argv, "window", 0);
   pthread_mutex_unlock(&lock);
   for (int i = 0; i < concurrency; i++) pthread_join(clients[i], NULL);

@@ -27,13 +27,16 @@ static bool try_bind(int fd, const void *address, socklen_t length) {
 
 /* Returns the port that the socket is now bound to, or 0 if all are taken. */
 static int search(int fd, struct sockaddr_in address, int base, int ports) {
-  if (address.sin_family == AF_UNIX)
+  if (address.sin_family == AF_UNIX) {
     return try_bind(fd, &address, sizeof(sa_family_t)) ? NO_PORT_NEEDED : 0;
+  }
   for (int port = base; port < base + ports; port++) {
     address.sin_port = htons((uint16_t)port);
     if (!try_bind(fd, &address, sizeof address)) continue;
-    if (port == 0 && getsockname(fd, (struct sockaddr *)&address, &(socklen_t){sizeof address}) < 0)
+    if (port == 0 &&
+        getsockname(fd, (struct sockaddr *)&address, &(socklen_t){sizeof address}) < 0) {
       announce_fault("failed", "getsockname: %s", strerror(errno));
+    }
     return ntohs(address.sin_port);
   }
   return 0;
@@ -48,16 +51,20 @@ static void idle_until(int64_t time) {
 
 int main(int argc, char **argv) {
   (void)argc;
-  int base = (int)option_number(argv, "base", 0), ports = (int)option_number(argv, "ports", 0);
-  int64_t retry_ns = option_number(argv, "retry", 0),
-          patience_ns = option_number(argv, "patience", 0);
+  int base = (int)option_number(argv, "base", 0);
+  int ports = (int)option_number(argv, "ports", 0);
+  int64_t retry_ns = option_number(argv, "retry", 0);
+  int64_t patience_ns = option_number(argv, "patience", 0);
   struct sockaddr_in address = {.sin_family = AF_INET};
   if (inet_pton(AF_INET, option_text(argv, "address", ""), &address.sin_addr) != 1 ||
       ntohl(address.sin_addr.s_addr) >> 24 != IN_LOOPBACKNET) {
     announce_fault("error", "the address must be a loopback one");
   }
   const char *strategy = option_text(argv, "strategy", "scan");
-  if (strcmp(strategy, "port0") == 0) base = 0, ports = 1;
+  if (strcmp(strategy, "port0") == 0) {
+    base = 0;
+    ports = 1;
+  }
   if (strcmp(strategy, "unix") == 0) address.sin_family = AF_UNIX;
   int fd = socket(address.sin_family, SOCK_STREAM, 0);
   if (fd < 0) announce_fault("failed", "socket: %s", strerror(errno));
@@ -79,8 +86,11 @@ int main(int argc, char **argv) {
     if (port != 0) {
       if (listen(fd, 1) < 0) announce_fault("failed", "listen: %s", strerror(errno));
       announce_phase("hold");
-      option_number(argv, "stays", 0) != 0 ? control_hold()
-                                           : idle_until(ended + option_number(argv, "hold", 0));
+      if (option_number(argv, "stays", 0) != 0) {
+        control_hold();
+      } else {
+        idle_until(ended + option_number(argv, "hold", 0));
+      }
       announce_value("held_until", clock_now());
     }
   }

@@ -7,6 +7,7 @@
  */
 #include <signal.h>
 #include <spawn.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -27,15 +28,19 @@ static void check(struct simulation *simulation) {
 }
 
 static void simulate(char **options, int64_t until) {
-  struct simulation *simulation =
-      nbody_create((int)option_number(options, "bodies", 256),
-                   strcmp(option_text(options, "precision", ""), "fp64") == 0,
-                   option_text(options, "isa", "best"),
-                   strcmp(option_text(options, "method", ""), "symmetric") == 0,
-                   (int)option_number(options, "threads", 1),
-                   strcmp(option_text(options, "pin", ""), "off") != 0, 1);
+  int bodies = (int)option_number(options, "bodies", 256);
+  int threads = (int)option_number(options, "threads", 1);
+  const char *isa = option_text(options, "isa", "best");
+  bool fp64 = strcmp(option_text(options, "precision", ""), "fp64") == 0;
+  bool symmetric = strcmp(option_text(options, "method", ""), "symmetric") == 0;
+  bool pinned = strcmp(option_text(options, "pin", ""), "off") != 0;
+  struct simulation *simulation = nbody_create(bodies, fp64, isa, symmetric, threads, pinned, 1);
   if (simulation == NULL) announce_fault("error", "cannot set up: %s", strerror(errno));
-  for (check(simulation); clock_now() < until; announce_beat()) nbody_step(simulation);
+  check(simulation);
+  while (clock_now() < until) {
+    nbody_step(simulation);
+    announce_beat();
+  }
   check(simulation);
 }
 
@@ -59,10 +64,12 @@ static void exchange(char **options, int64_t until, int window) {
     announce_fault("failed", "%s", msg_fault(loop));
   }
   pid_t peer = start_peer(options, msg_address(loop), window);
-  int failed = msg_accept(loop), status;
+  int failed = msg_accept(loop);
+  int status;
   msg_pace(loop, (int)option_number(options, "rate", 0));
-  for (; failed == 0 && clock_now() < until; announce_beat()) {
+  while (failed == 0 && clock_now() < until) {
     failed = window == 0 ? msg_pingpong(loop, 1) : msg_stream(loop, window);
+    announce_beat();
   }
   if (failed != 0) fprintf(stderr, "%s\n", msg_fault(loop));
   msg_free(loop);
