@@ -8,7 +8,7 @@ import dev.shakedown.harness.gpu.Gpus;
 import dev.shakedown.harness.nvidia.GpuMonitor;
 import dev.shakedown.harness.nvidia.mps.Mps;
 import dev.shakedown.harness.ports.Network;
-import dev.shakedown.harness.ports.PortMonitor;
+import dev.shakedown.harness.ports.PortCounter;
 import dev.shakedown.harness.process.Cancellation;
 import dev.shakedown.harness.process.Child;
 import dev.shakedown.harness.process.Deadlines;
@@ -39,7 +39,7 @@ final class TrialEnvironment implements AutoCloseable {
 
   final GpuMonitor telemetry;
   final @Nullable Mps mps;
-  final PortMonitor ports;
+  final PortCounter ports;
 
   /** Why the trial has failed before it may start; null if it may start. */
   final @Nullable Fault earlyFault;
@@ -87,7 +87,7 @@ final class TrialEnvironment implements AutoCloseable {
                 variables,
                 clientPatience.untilSignal())
             : null;
-    ports = new PortMonitor(Network.of(params), spanOf(spec, params), supervisor);
+    ports = new PortCounter(Network.of(params), spanOf(spec, params), supervisor);
   }
 
   boolean hasGpu() {
@@ -139,12 +139,12 @@ final class TrialEnvironment implements AutoCloseable {
     }
   }
 
-  private static PortMonitor.Span spanOf(Spec spec, Params params) {
+  private static PortCounter.Span spanOf(Spec spec, Params params) {
     boolean aboutPorts =
         params.has(Network.RANGE) || params.canonical().containsKey(HuntSpec.CONCURRENCY);
     return spec.isBenchmark()
-        ? PortMonitor.Span.NEVER
-        : aboutPorts ? PortMonitor.Span.FOR_A_TRIAL : PortMonitor.Span.IF_IT_LASTS;
+        ? PortCounter.Span.NEVER
+        : aboutPorts ? PortCounter.Span.FOR_A_TRIAL : PortCounter.Span.IF_IT_LASTS;
   }
 
   private GpuMonitor watch(List<Gpu> gpus) throws IOException {

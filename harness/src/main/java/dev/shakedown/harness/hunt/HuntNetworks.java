@@ -1,7 +1,7 @@
 package dev.shakedown.harness.hunt;
 
 import dev.shakedown.harness.ports.Network;
-import dev.shakedown.harness.ports.PortMonitor;
+import dev.shakedown.harness.ports.PortCounter;
 import dev.shakedown.harness.process.Supervisor;
 import dev.shakedown.results.model.HuntSpec;
 import dev.shakedown.results.model.Point;
@@ -14,7 +14,7 @@ import java.util.Map;
  * TIME_WAIT builds up.
  */
 final class HuntNetworks implements AutoCloseable {
-  private final Map<Network, PortMonitor> accounts = new HashMap<>();
+  private final Map<Network, PortCounter> accounts = new HashMap<>();
   private final HuntSpec hunt;
   private final Supervisor supervisor;
 
@@ -23,11 +23,11 @@ final class HuntNetworks implements AutoCloseable {
     this.supervisor = supervisor;
   }
 
-  PortMonitor at(Point point) throws IOException {
+  PortCounter at(Point point) throws IOException {
     Network network = new Network(hunt.portRangeAt(point).orElse(0), Network.Reuse.HOST);
-    PortMonitor account = accounts.get(network);
+    PortCounter account = accounts.get(network);
     if (account == null) {
-      account = new PortMonitor(network, PortMonitor.Span.FOR_A_HUNT, supervisor);
+      account = new PortCounter(network, PortCounter.Span.FOR_A_HUNT, supervisor);
       accounts.put(network, account);
     }
     return account;
@@ -35,6 +35,6 @@ final class HuntNetworks implements AutoCloseable {
 
   @Override
   public void close() {
-    accounts.values().forEach(PortMonitor::close);
+    accounts.values().forEach(PortCounter::close);
   }
 }

@@ -4,14 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import dev.shakedown.harness.TrialResult;
 import dev.shakedown.harness.evidence.ProcessInspector;
-import dev.shakedown.harness.ports.PortMonitor;
+import dev.shakedown.harness.monitor.StopReason;
+import dev.shakedown.harness.ports.PortCounter;
 import dev.shakedown.harness.process.Cancellation;
 import dev.shakedown.harness.process.StopTimeouts;
 import dev.shakedown.harness.process.Supervisor;
 import dev.shakedown.harness.process.TrialEnded;
 import dev.shakedown.harness.process.TrialProcesses;
 import dev.shakedown.harness.run.Runner;
-import dev.shakedown.harness.run.StopReason;
 import dev.shakedown.harness.run.TrialRecorder;
 import dev.shakedown.results.model.HuntSpec;
 import dev.shakedown.results.model.Outcome;
@@ -165,7 +165,7 @@ public final class HuntRunner implements Runner {
       }
       for (TrialId id;
           stopReason == null && (id = slots.next(flights.size()).orElse(null)) != null; ) {
-        PortMonitor ports = networks.at(recorder.plan().points().get(id.point()));
+        PortCounter ports = networks.at(recorder.plan().points().get(id.point()));
         try {
           flights.add(
               new HuntTrial(recorder.plan(), id, stopTimeouts, supervisor, ports, ringing::add));

@@ -6,8 +6,8 @@ import dev.shakedown.harness.TrialResult;
 import dev.shakedown.harness.evidence.CrashHandler;
 import dev.shakedown.harness.evidence.ProcessInspector;
 import dev.shakedown.harness.evidence.ProcessTreeSnapshot;
+import dev.shakedown.harness.ports.PortCounter;
 import dev.shakedown.harness.ports.PortEvidence;
-import dev.shakedown.harness.ports.PortMonitor;
 import dev.shakedown.harness.process.Child;
 import dev.shakedown.harness.process.Deadlines;
 import dev.shakedown.harness.process.Launch;
@@ -40,7 +40,7 @@ final class HuntTrial {
 
   private final Child child;
   private final Runnable onEvent;
-  private final PortMonitor ports;
+  private final PortCounter ports;
 
   /** Null if the user allows such crashes. */
   private final @Nullable ChildCrashes childCrashes;
@@ -56,7 +56,7 @@ final class HuntTrial {
       TrialId id,
       StopTimeouts stopTimeouts,
       Supervisor supervisor,
-      PortMonitor ports,
+      PortCounter ports,
       Consumer<HuntTrial> onEvent)
       throws IOException {
     Point point = plan.points().get(id.point());

@@ -1,5 +1,6 @@
 package dev.shakedown.harness.run;
 
+import dev.shakedown.harness.monitor.StopReason;
 import dev.shakedown.harness.process.Cancellation;
 import dev.shakedown.harness.process.Supervisor;
 import dev.shakedown.results.model.Plan;

@@ -4,6 +4,7 @@ import dev.shakedown.harness.GpuBusyException;
 import dev.shakedown.harness.Params;
 import dev.shakedown.harness.ScenarioCatalog;
 import dev.shakedown.harness.TrialResult;
+import dev.shakedown.harness.monitor.StopReason;
 import dev.shakedown.harness.process.Cancellation;
 import dev.shakedown.harness.process.Deadlines;
 import dev.shakedown.harness.process.Supervisor;

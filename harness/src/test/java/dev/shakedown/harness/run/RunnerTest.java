@@ -8,6 +8,7 @@ import dev.shakedown.harness.Spec;
 import dev.shakedown.harness.Trial;
 import dev.shakedown.harness.TrialFixture;
 import dev.shakedown.harness.host.HostInventory;
+import dev.shakedown.harness.monitor.StopReason;
 import dev.shakedown.results.folder.RunFolder;
 import dev.shakedown.results.folder.RunWriter;
 import dev.shakedown.results.model.Plan;

@@ -34,7 +34,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Counts real sockets, and judges real failures. */
-class PortMonitorTest {
+class PortCounterTest {
   private final TrialFixture rig = new TrialFixture();
 
   @AfterEach
@@ -45,9 +45,9 @@ class PortMonitorTest {
   @Test
   void aPrivateNetworkHasOnlyItsOwnSocketsAndNamesTheirHolder() throws IOException {
     assumeTrue(Network.refusal().isEmpty(), "this host allows no private network");
-    try (PortMonitor account =
-            new PortMonitor(
-                new Network(6, Network.Reuse.HOST), PortMonitor.Span.FOR_A_TRIAL, rig.supervisor);
+    try (PortCounter account =
+            new PortCounter(
+                new Network(6, Network.Reuse.HOST), PortCounter.Span.FOR_A_TRIAL, rig.supervisor);
         TrialProcesses processes =
             new TrialProcesses(rig.supervisor, TrialFixture.ROOMY, () -> false)) {
       Launch holder =

@@ -1,4 +1,4 @@
-package dev.shakedown.harness.run;
+package dev.shakedown.harness.monitor;
 
 /** Why a run's trials stopped. */
 public enum StopReason {

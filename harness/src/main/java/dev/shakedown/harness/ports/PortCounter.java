@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * Holds a network, and counts its ports from a child of its own, which no evidence or usage of a
  * trial includes. If the counting fails, there are no samples. One thread uses it.
  */
-public final class PortMonitor implements AutoCloseable {
+public final class PortCounter implements AutoCloseable {
   private static final Deadlines DEADLINES = new Deadlines(Duration.ofSeconds(30), Deadlines.NEVER);
 
   /** A narrow range fills and empties within a job's start. */
@@ -65,7 +65,7 @@ public final class PortMonitor implements AutoCloseable {
     FOR_A_HUNT
   }
 
-  public PortMonitor(Network network, Span span, Supervisor supervisor) throws IOException {
+  public PortCounter(Network network, Span span, Supervisor supervisor) throws IOException {
     this.network = network;
     this.processes = new TrialProcesses(supervisor, DEADLINES, () -> false);
     Launch counting =
