@@ -1,67 +1,64 @@
-@import dev.shakedown.results.report.Headline
-@import dev.shakedown.results.report.HtmlModel
-@import dev.shakedown.results.report.Table
-@param HtmlModel page
-!{var summary = page.summary();}
+@import dev.shakedown.results.document.HtmlWriter
+@param HtmlWriter page
+!{var document = page.document();}
+!{var sections = page.sections();}
 <!DOCTYPE html>
 <html lang="en">
-@template.head(summary.verdict().name() + ": Shakedown on " + summary.host())
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<title>${document.verdict().name()}: ${document.title()}</title>
+@template.style()
+</head>
 <body>
-<header class="${summary.verdict().toString()}">
-  <p class="kicker">Shakedown on ${summary.host()}</p>
-  <h1>${summary.verdict().name()}</h1>
-  <p class="headline">${Headline.of(summary)}</p>
-  @template.findings(summary.openingLines())
+<header class="${document.verdict().toString()}">
+  <p class="title">${document.title()}</p>
+  <h1>${document.verdict().name()}</h1>
+  @for(var banner : document.banners())
+    <p class="banner"><b>${banner.title()}.</b> ${banner.text()}</p>
+  @endfor
+  <p class="headline">${document.headline()}</p>
+  @if(!document.findings().isEmpty())
+    <ul class="findings">
+      @for(var line : document.findings())
+        <li>
+          <span class="tag ${line.tag().style()}">${line.tag().toString()}</span>
+          <span>
+            <b>${line.heading()}</b> ${line.text()}
+            @for(String folder : line.evidence())
+              <a href="${folder}/trial.txt">${folder}</a>
+            @endfor
+          </span>
+        </li>
+      @endfor
+    </ul>
+  @endif
   <dl class="facts">
-    @for(var fact : page.facts().entrySet())
-      <div><dt>${fact.getKey()}</dt><dd>${fact.getValue()}</dd></div>
-    @endfor
-    @for(var label : summary.labels().entrySet())
-      <div><dt>${label.getKey()}</dt><dd>${label.getValue()}</dd></div>
+    @for(var fact : document.facts())
+      <div><dt>${fact.name()}</dt><dd>${fact.value()}</dd></div>
     @endfor
   </dl>
 </header>
 <nav>
-    @if(!summary.gpus().isEmpty())
-      <a href="#telemetry">GPU health <span class="tag ${page.gpuHealth().toString()}">${page.gpuHealth().toString()}</span></a>
+  @for(var section : sections)
+    @if(section.verdict() != null)
+      <a href="#${section.anchor()}">${section.title()} @template.tag(section.verdict())</a>
     @endif
-  @for(HtmlModel.Part part : page.parts())
-    <a href="#${part.section().scenario().name()}">${part.section().scenario().name()}
-      <span class="tag ${part.section().verdict().toString()}">${part.section().verdict().toString()}</span></a>
   @endfor
 </nav>
 <main>
-  @for(HtmlModel.Part part : page.parts())
-    @template.scenario(part)
-  @endfor
-  !{var nodes = page.nodeTable();}
-  @if(nodes != null)
-    <section id="nodes">
-      <h2>Nodes</h2>
-      <p>${summary.survey().sentence()}</p>
-      @template.table(nodes)
-    </section>
-  @endif
-  !{var gpus = page.gpuTable();}
-  @if(gpus != null)
-    <section id="telemetry">
-      <h2>GPU telemetry</h2>
-      <p>What NVML saw during the trials. The ranges are of the samples under load.</p>
-      @template.table(gpus)
-      @template.gallery(page.telemetry())
-    </section>
-  @endif
-  <section id="host">
-    <h2>This run</h2>
-    <p>${Table.KEY}</p>
-    <dl class="inventory">
-      <div><dt>command</dt><dd>${page.command()}</dd></div>
-      <div><dt>shakedown.version</dt><dd>${summary.version()}</dd></div>
-      @for(var item : summary.header().host().entrySet())
-        <div><dt>${item.getKey()}</dt><dd>${item.getValue()}</dd></div>
+  @for(var section : sections)
+    <section id="${section.anchor()}">
+      <h2>${section.title()} @template.tag(section.verdict())</h2>
+      @if(!section.description().isEmpty() || !section.parameters().isEmpty())
+        <p>${section.description()} <span class="parameters">${section.parameters()}</span></p>
+      @endif
+      @for(var block : section.blocks())
+        @template.block(page, block)
       @endfor
-    </dl>
-  </section>
+    </section>
+  @endfor
 </main>
 </body>
 </html>

@@ -12,7 +12,9 @@
   h2 { margin: 0; font-size: 22px; }
   p { margin: 4px 0 10px; }
   a { color: #005a8d; }
-  .kicker { margin: 0; color: var(--muted); }
+  .title { margin: 0; color: var(--muted); }
+  .banner { margin: 8px 0; padding: 8px 14px; border: 2px solid #7a5600; border-radius: 6px;
+            background: #fdf4dc; font-size: 17px; }
   .headline { font-size: 17px; }
   .tag { padding: 1px 8px; border-radius: 10px; background: var(--wash); color: var(--tone);
          font-size: 12px; font-weight: 600; vertical-align: middle; white-space: nowrap; }
@@ -24,8 +26,9 @@
   .facts dt { font-size: 12px; }
   nav { display: flex; flex-wrap: wrap; gap: 6px 20px; margin: 16px 0; }
   nav a { text-decoration: none; }
+  nav:not(:has(a)), nav:not(:has(a)) + main > :first-child { margin: 0; border-top: 0; }
   section { padding: 22px 0; border-top: 1px solid var(--rule); }
-  .fixed { color: var(--muted); font: 13px ui-monospace, "DejaVu Sans Mono", monospace; }
+  .parameters { color: var(--muted); font: 13px ui-monospace, "DejaVu Sans Mono", monospace; }
   .scroll { overflow-x: auto; }
   table { width: 100%; border-collapse: collapse; font-size: 14px; font-variant-numeric: tabular-nums; }
   th, td { padding: 4px 10px; border-bottom: 1px solid var(--rule); text-align: right; white-space: nowrap; }
@@ -33,14 +36,11 @@
   .words { text-align: left; }
   .failed { background: var(--wash); color: var(--tone); font-weight: 600; }
   .toned { background: var(--wash); color: var(--tone); font-weight: 600; }
-  .brief td.words { white-space: normal; }
-  .brief section:first-child { border-top: 0; }
-  .signatures { margin-top: 14px; }
-  .signatures td { vertical-align: top; }
-  .cause { width: 100%; white-space: normal; }
+  .long { min-width: 16em; white-space: normal; }
+  .failure { margin-top: 14px; padding: 2px 0 2px 14px; border-left: 3px solid #b03f00; font-size: 14px; }
   pre, code { font: 12.5px/1.45 ui-monospace, "DejaVu Sans Mono", monospace; }
   pre { max-height: 16em; margin: 6px 0; padding: 8px 12px; overflow: auto; border-radius: 6px; background: #f6f8fa; white-space: pre-wrap; }
-  .timeline { max-height: 48em; }
+  details pre { max-height: 48em; }
   summary { cursor: pointer; color: var(--muted); }
   .note { margin: 8px 0 0; font-size: 14px; }
   .charts { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(460px, 100%), 1fr));

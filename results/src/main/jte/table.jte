@@ -1,4 +1,5 @@
-@import dev.shakedown.results.report.Table
+@import dev.shakedown.results.document.HtmlWriter
+@import dev.shakedown.results.document.Table
 @param Table table
 <div class="scroll">
   <table>
@@ -13,7 +14,8 @@
       @for(Table.Row row : table.rows())
         <tr class="${row.failed() ? "failed" : null}">
           @for(int column = 0; column < row.cells().size(); column++)
-            <td class="${table.styleOf(row, column)}">${row.cells().get(column)}</td>
+            !{var cell = row.cells().get(column);}
+            <td class="${HtmlWriter.classesOf(table, cell, column)}">${cell.text()}</td>
           @endfor
         </tr>
       @endfor

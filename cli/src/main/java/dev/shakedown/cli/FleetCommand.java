@@ -179,7 +179,7 @@ final class FleetCommand implements Callable<Integer> {
       Acceptance acceptance = fleet.accept();
       status =
           VerdictOptions.conclude(
-              acceptance, acceptance.brief().of("fleet"), folder.path(), output);
+              "fleet", acceptance, acceptance.brief("fleet"), folder.path(), output);
     } else {
       status = RunReporter.of(fleet.merge(), output, false);
     }

@@ -7,12 +7,12 @@ import dev.shakedown.cli.options.AllowOption;
 import dev.shakedown.cli.options.OutputOptions;
 import dev.shakedown.cli.options.RunOptions;
 import dev.shakedown.cli.run.RunReporter;
-import dev.shakedown.results.brief.ReportDocument;
-import dev.shakedown.results.brief.VerdictFolder;
 import dev.shakedown.results.digest.RunSet;
+import dev.shakedown.results.document.ReportDocument;
 import dev.shakedown.results.folder.Folders;
 import dev.shakedown.results.folder.RunWriter;
 import dev.shakedown.results.report.Reports;
+import dev.shakedown.results.report.VerdictFolder;
 import dev.shakedown.results.text.BadInputException;
 import dev.shakedown.results.text.FileErrors;
 import dev.shakedown.results.text.Numbers;
@@ -22,7 +22,9 @@ import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
 
 /** What the verdicts across runs share: their margin, their reports and their exit status. */
 final class VerdictOptions {
@@ -47,6 +49,9 @@ final class VerdictOptions {
   @Nullable Path out;
 
   @Mixin private AllowOption allow;
+
+  @Spec(Spec.Target.MIXEE)
+  private CommandSpec command;
 
   /** Reads the runs, once it is clear that the reports can be written without loss. */
   RunSet read(List<Path> runs, boolean inDetail) {
@@ -78,21 +83,25 @@ final class VerdictOptions {
   }
 
   int conclude(Object result, ReportDocument document, OutputOptions output) {
-    return conclude(result, document, out, output);
+    return conclude(command.name(), result, document, out, output);
   }
 
   /** Returns the exit status. The result is printed even if the disk takes no report. */
   static int conclude(
-      Object result, ReportDocument document, @Nullable Path out, OutputOptions output) {
+      String command,
+      Object result,
+      ReportDocument document,
+      @Nullable Path out,
+      OutputOptions output) {
     if (out != null) {
       new VerdictFolder(out).refuseIfTaken();
     }
     String footer = "";
     try {
-      Path folder =
-          out == null ? Folders.fresh(Path.of("verdicts"), Instant.now(), document.command()) : out;
+      Path folder = out == null ? Folders.fresh(Path.of("verdicts"), Instant.now(), command) : out;
       RunWriter.makeFolder(folder);
-      document.write(result, folder, RunReporter.drawsCharts()).forEach(output::warn);
+      Reports.writeVerdict(result, document, folder, RunReporter.drawsCharts())
+          .forEach(output::warn);
       footer = "Report: " + folder.resolve(Reports.PAGE) + "\n";
     } catch (IOException e) {
       output.warn("cannot write the reports: " + FileErrors.explain(e));

@@ -3,8 +3,8 @@ package dev.shakedown.cli.run;
 import dev.shakedown.cli.exit.ExitStatus;
 import dev.shakedown.cli.options.OutputOptions;
 import dev.shakedown.results.folder.RunFolder;
-import dev.shakedown.results.report.ConsoleReport;
 import dev.shakedown.results.report.Reports;
+import dev.shakedown.results.report.RunReport;
 import dev.shakedown.results.summary.Summary;
 import dev.shakedown.results.text.FileErrors;
 import java.io.IOException;
@@ -19,7 +19,7 @@ public final class RunReporter {
     Summary summary = Summary.of(run);
     boolean written = writeReports(summary, run.path(), output);
     String footer = written ? "Report: " + run.path().resolve(Reports.PAGE) + "\n" : "";
-    output.result(summary, () -> ConsoleReport.of(summary) + footer);
+    output.result(summary, () -> "\n" + RunReport.of(summary).text() + footer);
     return ExitStatus.of(summary, ownFault || !written);
   }
 

@@ -4,11 +4,11 @@ import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonInclude;
-import dev.shakedown.results.brief.ReportDocument;
 import dev.shakedown.results.digest.Measure;
 import dev.shakedown.results.digest.PointLabels;
 import dev.shakedown.results.digest.RunDigest;
 import dev.shakedown.results.digest.RunSet;
+import dev.shakedown.results.document.ReportDocument;
 import dev.shakedown.results.finding.Finding;
 import dev.shakedown.results.finding.FindingKind;
 import dev.shakedown.results.finding.Findings;
@@ -139,7 +139,12 @@ public record Acceptance(
   }
 
   public ReportDocument brief() {
-    return new AcceptanceReport(this).write();
+    return brief("accept");
+  }
+
+  /** Returns the report under the name of the command that asked for it. */
+  public ReportDocument brief(String command) {
+    return new AcceptanceReport(this).write(command);
   }
 
   /**

@@ -2,16 +2,20 @@ package dev.shakedown.results.accept;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.shakedown.results.brief.ReportDocument;
 import dev.shakedown.results.chart.ChartSet;
 import dev.shakedown.results.chart.VerdictCharts;
 import dev.shakedown.results.digest.PointLabels;
+import dev.shakedown.results.document.Block;
+import dev.shakedown.results.document.ReportDocument;
+import dev.shakedown.results.document.Section;
+import dev.shakedown.results.document.Table;
+import dev.shakedown.results.document.TestCase;
 import dev.shakedown.results.finding.Findings;
-import dev.shakedown.results.report.JunitXml;
-import dev.shakedown.results.report.Table;
+import dev.shakedown.results.report.VerdictReport;
 import dev.shakedown.results.summary.Verdict;
 import dev.shakedown.results.text.Formats;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -27,6 +31,9 @@ final class AcceptanceReport {
   private static final int CHECKS_IN_TEXT = 12;
   private static final int NODES_ON_PAGE = 256;
   private static final int CHECKS_ON_PAGE = 200;
+
+  private static final String FAILED_MARK = "✗";
+  private static final String INCONCLUSIVE_MARK = "?";
 
   private final Acceptance fleet;
   private final PointLabels labels;
@@ -50,18 +57,18 @@ final class AcceptanceReport {
             .toList();
   }
 
-  ReportDocument write() {
-    List<ReportDocument.Part> parts =
+  ReportDocument write(String command) {
+    List<Section> sections =
         List.of(
-            matrix(ReportDocument.Place.TEXT, NODES_IN_TEXT, CHECKS_IN_TEXT),
-            legend(ReportDocument.Place.TEXT, CHECKS_IN_TEXT),
-            LinkResults.part(fleet.links()),
-            ReportDocument.Part.charts("The spread of the fleet", this::chart),
-            matrix(ReportDocument.Place.PAGE, NODES_ON_PAGE, CHECKS_ON_PAGE),
-            legend(ReportDocument.Place.PAGE, CHECKS_ON_PAGE));
+            matrix(Section.ShownIn.TEXT, NODES_IN_TEXT, CHECKS_IN_TEXT),
+            legend(Section.ShownIn.TEXT, CHECKS_IN_TEXT),
+            LinkResults.section(fleet.links()),
+            Section.of("The spread of the fleet", new Block.Charts(this::chart)),
+            matrix(Section.ShownIn.PAGE, NODES_ON_PAGE, CHECKS_ON_PAGE),
+            legend(Section.ShownIn.PAGE, CHECKS_ON_PAGE));
     String tally = Formats.tally(nodes.stream().map(Node::verdict));
-    return new ReportDocument(
-        "accept",
+    return VerdictReport.of(
+        command,
         fleet.verdict(),
         fleet.emulated(),
         "Of "
@@ -71,56 +78,57 @@ final class AcceptanceReport {
             + "."
             + (fleet.retest().isEmpty() ? "" : " Retest: " + fleet.retest()),
         new Findings(fleet.findings(), fleet.notChecked()),
-        parts,
+        sections,
         fleet.nodes().stream()
-            .map(node -> JunitXml.Case.of("nodes", node.node(), 0, node.verdict(), node.reasons()))
+            .map(node -> TestCase.of("nodes", node.node(), node.verdict(), node.reasons()))
             .toList());
   }
 
-  private ReportDocument.Part matrix(ReportDocument.Place place, int mostNodes, int mostChecks) {
+  private Section matrix(Section.ShownIn place, int mostNodes, int mostChecks) {
     List<MatrixColumn> shown = checks.stream().limit(mostChecks).toList();
     List<String> headings =
         Stream.concat(
                 Stream.of("node", "verdict"),
                 IntStream.rangeClosed(1, shown.size()).mapToObj(Integer::toString))
             .toList();
-    List<Table.Row> rows =
-        nodes.stream()
-            .limit(mostNodes)
-            .map(
-                node ->
-                    new Table.Row(
-                        Stream.concat(
-                                Stream.of(node.name, node.verdict().toString()),
-                                shown.stream().map(check -> show(node.cells.get(check))))
-                            .toList(),
-                        false))
-            .toList();
+    List<Table.Row> rows = nodes.stream().limit(mostNodes).map(node -> row(node, shown)).toList();
     boolean whole = rows.size() == nodes.size() && shown.size() == checks.size();
-    return ReportDocument.Part.of(
-        "Nodes by check",
-        place,
-        new Table(headings, 2, rows),
-        "A figure is how much worse (+) or better (-) the node is than the median of identical"
-            + " nodes.  "
-            + Table.FAILED
-            + " failed, "
-            + Table.OPEN
-            + " is inconclusive."
-            + (whole
-                ? ""
-                : " These are "
-                    + rows.size()
-                    + " of "
-                    + nodes.size()
-                    + " nodes and "
-                    + shown.size()
-                    + " of "
-                    + checks.size()
-                    + " checks; summary.json has all."));
+    return Section.of(
+            "Nodes by check",
+            new Table(headings, 2, rows),
+            new Block.Paragraph(
+                "A figure is how much worse (+) or better (-) the node is than the median of"
+                    + " identical nodes.  "
+                    + FAILED_MARK
+                    + " failed, "
+                    + INCONCLUSIVE_MARK
+                    + " is inconclusive."
+                    + (whole
+                        ? ""
+                        : " These are "
+                            + rows.size()
+                            + " of "
+                            + nodes.size()
+                            + " nodes and "
+                            + shown.size()
+                            + " of "
+                            + checks.size()
+                            + " checks; summary.json has all.")))
+        .onlyIn(place);
   }
 
-  private ReportDocument.Part legend(ReportDocument.Place place, int most) {
+  private static Table.Row row(Node node, List<MatrixColumn> columns) {
+    List<Table.Cell> cells = new ArrayList<>();
+    cells.add(new Table.Cell(node.name, null));
+    cells.add(Table.Cell.judged(node.verdict().toString(), node.verdict()));
+    for (MatrixColumn column : columns) {
+      Node.Cell cell = node.cells.get(column);
+      cells.add(Table.Cell.judged(show(cell), cell == null ? Verdict.PASS : cell.verdict()));
+    }
+    return new Table.Row(cells, false);
+  }
+
+  private Section legend(Section.ShownIn place, int most) {
     Map<MatrixColumn, String> medians =
         fleet.norms().stream()
             .collect(
@@ -129,22 +137,20 @@ final class AcceptanceReport {
                     Collectors.mapping(
                         baseline -> baseline.gauge().show(baseline.usual().median()),
                         joining(", "))));
-    return ReportDocument.Part.of(
-        "Checks",
-        place,
-        new Table(
-            List.of("", "check", "median"),
-            2,
-            IntStream.range(0, Math.min(most, checks.size()))
-                .mapToObj(
-                    i ->
-                        new Table.Row(
-                            List.of(
+    return Section.of(
+            "Checks",
+            new Table(
+                List.of("", "check", "median"),
+                2,
+                IntStream.range(0, Math.min(most, checks.size()))
+                    .mapToObj(
+                        i ->
+                            Table.Row.of(
                                 Integer.toString(i + 1),
                                 nameOf(checks.get(i)),
-                                medians.getOrDefault(checks.get(i), "")),
-                            false))
-                .toList()));
+                                medians.getOrDefault(checks.get(i), "")))
+                    .toList()))
+        .onlyIn(place);
   }
 
   /** Dots that would lie on each other are drawn once. */
@@ -191,8 +197,8 @@ final class AcceptanceReport {
     return figure
         + switch (cell.verdict()) {
           case PASS -> "";
-          case FAIL -> " " + Table.FAILED;
-          case INCONCLUSIVE -> " " + Table.OPEN;
+          case FAIL -> " " + FAILED_MARK;
+          case INCONCLUSIVE -> " " + INCONCLUSIVE_MARK;
         };
   }
 }

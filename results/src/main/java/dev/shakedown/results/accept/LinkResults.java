@@ -1,8 +1,10 @@
 package dev.shakedown.results.accept;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
-import dev.shakedown.results.brief.ReportDocument;
 import dev.shakedown.results.digest.RunDigest;
+import dev.shakedown.results.document.Block;
+import dev.shakedown.results.document.Section;
+import dev.shakedown.results.document.Table;
 import dev.shakedown.results.finding.Finding;
 import dev.shakedown.results.finding.FindingKind;
 import dev.shakedown.results.finding.Findings;
@@ -11,12 +13,12 @@ import dev.shakedown.results.folder.RunFolder;
 import dev.shakedown.results.model.Limit;
 import dev.shakedown.results.model.Link;
 import dev.shakedown.results.model.Metric;
-import dev.shakedown.results.report.Table;
 import dev.shakedown.results.summary.LinkAnalysis;
 import dev.shakedown.results.summary.PointResult;
 import dev.shakedown.results.summary.Summary;
 import dev.shakedown.results.summary.Verdict;
 import dev.shakedown.results.text.Formats;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -78,28 +80,23 @@ public record LinkResults(
     return new LinkResults(hosts, folder, Verdict.of(all), metrics, all);
   }
 
-  static ReportDocument.Part part(List<LinkResults> fabrics) {
-    return ReportDocument.Part.of(
-        "Links between nodes",
-        ReportDocument.Place.EVERYWHERE,
+  static Section section(List<LinkResults> all) {
+    List<Block> blocks = new ArrayList<>();
+    blocks.add(
         new Table(
             List.of("nodes", "verdict", "median link", "slowest link", "median latency"),
             2,
-            fabrics.stream().map(LinkResults::row).toList()),
-        fabrics.stream()
-            .map(each -> "Every link of " + each.hosts + ": " + each.folder)
-            .toArray(String[]::new));
+            all.stream().map(LinkResults::row).toList()));
+    all.forEach(
+        each ->
+            blocks.add(new Block.Paragraph("Every link of " + each.hosts + ": " + each.folder)));
+    return Section.of("Links between nodes", blocks);
   }
 
   private Table.Row row() {
-    return new Table.Row(
-        List.of(
-            hosts,
-            verdict.toString(),
-            show(Link.BANDWIDTH),
-            show(Link.SLOWEST),
-            show(Link.LATENCY)),
-        false);
+    return Table.Row.of(
+            hosts, verdict.toString(), show(Link.BANDWIDTH), show(Link.SLOWEST), show(Link.LATENCY))
+        .withTone(1, verdict == Verdict.PASS ? null : verdict);
   }
 
   private String show(Metric metric) {

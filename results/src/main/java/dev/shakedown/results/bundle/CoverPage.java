@@ -1,15 +1,15 @@
 package dev.shakedown.results.bundle;
 
-import static dev.shakedown.results.report.Markdown.code;
-import static dev.shakedown.results.report.Markdown.row;
-import static dev.shakedown.results.report.Markdown.text;
+import static dev.shakedown.results.document.Markdown.code;
+import static dev.shakedown.results.document.Markdown.row;
+import static dev.shakedown.results.document.Markdown.text;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.shakedown.results.finding.Finding;
 import dev.shakedown.results.model.Point;
 import dev.shakedown.results.model.ReplayCommand;
-import dev.shakedown.results.report.Table;
+import dev.shakedown.results.report.ScenarioTables;
 import dev.shakedown.results.summary.FailureGroup;
 import dev.shakedown.results.summary.ScenarioResults;
 import dev.shakedown.results.summary.Summary;
@@ -128,7 +128,7 @@ final class CoverPage {
                         List.of(
                             clean.apply(result.scenario() + " " + Point.format(result.params())),
                             Formats.tally(result.outcomes()),
-                            Table.rate(result.failureRate())))));
+                            ScenarioTables.rate(result.failureRate())))));
     blocks.add("## Rate");
     blocks.add(String.join("\n", rows));
     failing.forEach(section -> section.contrasts().forEach(sentence -> blocks.add(say(sentence))));

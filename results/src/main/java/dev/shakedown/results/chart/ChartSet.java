@@ -24,7 +24,7 @@ import javax.xml.parsers.ParserConfigurationException;
  *
  * @param problems why any are missing
  */
-public record ChartSet(List<RenderedChart> pictures, Set<String> problems) {
+public record ChartSet(List<RenderedChart> charts, Set<String> problems) {
   public static final ChartSet NONE = new ChartSet(List.of(), Set.of());
 
   /**
@@ -46,7 +46,7 @@ public record ChartSet(List<RenderedChart> pictures, Set<String> problems) {
   }
 
   static ChartSet draw(Supplier<List<Supplier<Chart>>> figures, boolean emulated, Path folder) {
-    List<RenderedChart> pictures = new ArrayList<>();
+    List<RenderedChart> charts = new ArrayList<>();
     Set<String> problems = new LinkedHashSet<>();
     attempt(
         problems,
@@ -56,12 +56,12 @@ public record ChartSet(List<RenderedChart> pictures, Set<String> problems) {
             attempt(
                 problems,
                 () ->
-                    pictures.add(
+                    charts.add(
                         save(emulated ? figure.get().markedEmulated() : figure.get(), folder)));
           }
-          return pictures;
+          return charts;
         });
-    return new ChartSet(pictures, problems);
+    return new ChartSet(charts, problems);
   }
 
   private static RenderedChart save(Chart chart, Path folder)

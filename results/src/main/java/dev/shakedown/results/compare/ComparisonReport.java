@@ -2,17 +2,21 @@ package dev.shakedown.results.compare;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.shakedown.results.brief.ReportDocument;
 import dev.shakedown.results.chart.VerdictCharts;
 import dev.shakedown.results.digest.PointLabels;
 import dev.shakedown.results.digest.RunDigest;
 import dev.shakedown.results.digest.RunSet;
+import dev.shakedown.results.document.Block;
+import dev.shakedown.results.document.ReportDocument;
+import dev.shakedown.results.document.Section;
+import dev.shakedown.results.document.Table;
+import dev.shakedown.results.document.TestCase;
 import dev.shakedown.results.finding.Findings;
 import dev.shakedown.results.model.Limit;
 import dev.shakedown.results.model.Point;
-import dev.shakedown.results.report.JunitXml;
-import dev.shakedown.results.report.Table;
+import dev.shakedown.results.report.VerdictReport;
 import dev.shakedown.results.stats.Rate;
+import dev.shakedown.results.summary.Verdict;
 import dev.shakedown.results.text.Formats;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -55,36 +59,38 @@ final class ComparisonReport {
             .limit(MAX_IN_TEXT)
             .toList();
     int others = worstFirst.size() - telling.size();
-    List<ReportDocument.Part> parts =
+    List<Section> sections =
         List.of(
             differences(),
-            ReportDocument.Part.of(
-                "Figures",
-                ReportDocument.Place.TEXT,
-                table(telling),
-                KEY + (others == 0 ? "" : " The page has " + others + " more.")),
-            ReportDocument.Part.charts(
-                "Charts", folder -> charts(worstFirst).draw(comparison.emulated(), folder)),
-            ReportDocument.Part.of("Figures", ReportDocument.Place.PAGE, table(worstFirst), KEY));
-    List<JunitXml.Case> cases =
+            Section.of(
+                    "Figures",
+                    table(telling),
+                    new Block.Paragraph(
+                        KEY + (others == 0 ? "" : " The page has " + others + " more.")))
+                .onlyIn(Section.ShownIn.TEXT),
+            Section.of(
+                "Charts",
+                new Block.Charts(folder -> charts(worstFirst).draw(comparison.emulated(), folder))),
+            Section.of("Figures", table(worstFirst), new Block.Paragraph(KEY))
+                .onlyIn(Section.ShownIn.PAGE));
+    List<TestCase> cases =
         comparison.rows().stream()
             .filter(ComparisonRow::gating)
             .map(
                 row ->
-                    JunitXml.Case.of(
+                    TestCase.of(
                         row.scenario(),
                         (Point.format(row.params()) + " " + row.metric()).strip(),
-                        0,
                         row.verdict().weight,
                         List.of(sentence(row))))
             .toList();
-    return new ReportDocument(
+    return VerdictReport.of(
         "compare",
         comparison.verdict(),
         comparison.emulated(),
         new ComparisonHeadline(comparison).write(),
         new Findings(comparison.findings(), comparison.notChecked()),
-        parts,
+        sections,
         cases);
   }
 
@@ -99,34 +105,27 @@ final class ComparisonReport {
         + (row.note().isEmpty() ? "" : ": " + row.note());
   }
 
-  private ReportDocument.Part differences() {
-    List<Table.Row> rows =
-        new ArrayList<>(
-            List.of(
-                new Table.Row(
-                    List.of("runs", describe(comparison.base()), describe(comparison.next())),
-                    false)));
+  private Section differences() {
+    List<Table.Row> rows = new ArrayList<>();
+    rows.add(Table.Row.of("runs", describe(comparison.base()), describe(comparison.next())));
     comparison
         .differences()
         .forEach(
             change ->
                 rows.add(
-                    new Table.Row(
-                        List.of(
-                            change.item(),
-                            Objects.toString(change.from(), "-"),
-                            Objects.toString(change.to(), "-")),
-                        false)));
-    Table table = new Table(List.of("", "BASE", "NEW"), 3, rows);
-    List<String> notes = new ArrayList<>();
+                    Table.Row.of(
+                        change.item(),
+                        Objects.toString(change.from(), "-"),
+                        Objects.toString(change.to(), "-"))));
+    List<Block> blocks = new ArrayList<>();
+    blocks.add(new Table(List.of("", "BASE", "NEW"), 3, rows));
     if (comparison.differences().isEmpty()) {
-      notes.add("Nothing in the inventories or the labels.");
+      blocks.add(new Block.Paragraph("Nothing in the inventories or the labels."));
     }
     if (comparison.hostLoad() != null) {
-      notes.add("The host's load: " + comparison.hostLoad() + ".");
+      blocks.add(new Block.Paragraph("The host's load: " + comparison.hostLoad() + "."));
     }
-    return ReportDocument.Part.of(
-        "What differs", ReportDocument.Place.EVERYWHERE, table, notes.toArray(String[]::new));
+    return Section.of("What differs", blocks);
   }
 
   private static String describe(RunSet side) {
@@ -140,8 +139,7 @@ final class ComparisonReport {
         rows.stream()
             .map(
                 row ->
-                    new Table.Row(
-                        List.of(
+                    Table.Row.of(
                             row.gating() ? row.verdict().toString() : "(" + row.verdict() + ")",
                             labels.of(row.subject()),
                             row.metric(),
@@ -149,9 +147,14 @@ final class ComparisonReport {
                             show(row.next(), row),
                             change(row),
                             hostRange(row),
-                            Objects.toString(row.needed(), "")),
-                        false))
+                            Objects.toString(row.needed(), ""))
+                        .withTone(0, toneOf(row)))
             .toList());
+  }
+
+  private static @Nullable Verdict toneOf(ComparisonRow row) {
+    boolean standsOut = row.gating() && row.verdict() != ComparisonRow.Judgement.SAFE;
+    return standsOut ? row.verdict().weight : null;
   }
 
   private static String show(@Nullable Double value, ComparisonRow row) {

@@ -1,9 +1,9 @@
 package dev.shakedown.results.compare;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
-import dev.shakedown.results.brief.ReportDocument;
 import dev.shakedown.results.digest.HostFacts;
 import dev.shakedown.results.digest.RunSet;
+import dev.shakedown.results.document.ReportDocument;
 import dev.shakedown.results.finding.Finding;
 import dev.shakedown.results.finding.NotChecked;
 import dev.shakedown.results.model.Outcome;

@@ -1,6 +1,9 @@
 package dev.shakedown.results.report;
 
-import dev.shakedown.results.chart.ChartSet;
+import dev.shakedown.results.document.HtmlWriter;
+import dev.shakedown.results.document.JunitWriter;
+import dev.shakedown.results.document.MarkdownWriter;
+import dev.shakedown.results.document.ReportDocument;
 import dev.shakedown.results.folder.AtomicFile;
 import dev.shakedown.results.folder.Json;
 import dev.shakedown.results.summary.ScenarioResults;
@@ -9,50 +12,65 @@ import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.LinkedHashSet;
-import java.util.List;
 import java.util.Set;
 
-/** Writes every file that is derived from a run's record. */
+/**
+ * Writes the files of a report. The data files come before any chart, so that a chart that cannot
+ * be drawn costs no data. Each method returns a warning for every reason that a chart is missing.
+ */
 public final class Reports {
   public static final String PAGE = "report.html";
+  static final String JSON = "summary.json";
+  static final String MARKDOWN = "summary.md";
+  static final String JUNIT = "junit.xml";
+  static final String CHARTS = "charts";
 
   private Reports() {}
 
-  /** Writes the data before any chart, and returns a warning for whatever could not be drawn. */
+  /** Writes the reports of a run. */
   public static Set<String> write(Summary summary, Path folder, boolean withCharts)
       throws IOException {
-    AtomicFile.write(folder.resolve("summary.json"), Json.write(summary));
+    AtomicFile.write(folder.resolve(JSON), Json.write(summary));
     AtomicFile.write(folder.resolve("summary.csv"), CsvReport.of(summary));
-    AtomicFile.write(folder.resolve("summary.md"), MarkdownReport.of(summary));
-    AtomicFile.write(folder.resolve("junit.xml"), JunitReport.of(summary));
+    ReportDocument document = RunReport.of(summary);
+    writeTextFiles(document, folder);
     AtomicFile.write(folder.resolve("metrics.prom"), PrometheusReport.of(summary));
-
-    Path charts = folder.resolve("charts");
-    List<HtmlModel.Part> parts = new ArrayList<>();
-    Set<String> warnings = new LinkedHashSet<>();
-    for (ScenarioResults section : ScenarioResults.of(summary)) {
-      removeCharts(charts, section.scenario().name() + "-");
-      ChartSet chartSet =
-          withCharts ? ChartSet.draw(section, summary.emulated(), charts) : ChartSet.NONE;
-      warnings.addAll(chartSet.problems());
-      parts.add(new HtmlModel.Part(section, Table.of(section), chartSet));
+    for (ScenarioResults scenario : ScenarioResults.of(summary)) {
+      removeCharts(folder.resolve(CHARTS), scenario.scenario().name() + "-");
     }
-    ChartSet telemetry = withCharts ? ChartSet.drawTelemetry(summary, charts) : ChartSet.NONE;
-    warnings.addAll(telemetry.problems());
-    AtomicFile.write(folder.resolve(PAGE), new HtmlModel(summary, parts, telemetry).render());
-    return warnings;
+    return writePage(document, folder, withCharts);
   }
 
-  /** A resumed run can call for other charts than its first part did. */
-  private static void removeCharts(Path charts, String prefix) throws IOException {
-    if (Files.isDirectory(charts)) {
-      try (DirectoryStream<Path> pictures = Files.newDirectoryStream(charts, "*.{png,svg}")) {
-        for (Path picture : pictures) {
-          if (picture.getFileName().toString().startsWith(prefix)) {
-            Files.delete(picture);
-          }
+  /** Writes the reports of a verdict across runs. The result itself becomes the JSON file. */
+  public static Set<String> writeVerdict(
+      Object result, ReportDocument document, Path folder, boolean withCharts) throws IOException {
+    AtomicFile.write(folder.resolve(JSON), Json.write(result));
+    writeTextFiles(document, folder);
+    new VerdictFolder(folder).removeEarlierCharts();
+    return writePage(document, folder, withCharts);
+  }
+
+  private static void writeTextFiles(ReportDocument document, Path folder) throws IOException {
+    AtomicFile.write(folder.resolve(MARKDOWN), MarkdownWriter.write(document));
+    AtomicFile.write(folder.resolve(JUNIT), JunitWriter.write(document));
+  }
+
+  private static Set<String> writePage(ReportDocument document, Path folder, boolean withCharts)
+      throws IOException {
+    HtmlWriter page = new HtmlWriter(document, withCharts ? folder.resolve(CHARTS) : null);
+    AtomicFile.write(folder.resolve(PAGE), page.write());
+    return page.chartProblems();
+  }
+
+  /** A resumed run may need other charts than its first part did. */
+  private static void removeCharts(Path folder, String prefix) throws IOException {
+    if (!Files.isDirectory(folder)) {
+      return;
+    }
+    try (DirectoryStream<Path> charts = Files.newDirectoryStream(folder, "*.{png,svg}")) {
+      for (Path chart : charts) {
+        if (chart.getFileName().toString().startsWith(prefix)) {
+          Files.delete(chart);
         }
       }
     }

@@ -3,7 +3,7 @@ package dev.shakedown.results.digest;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.shakedown.results.accept.Acceptance;
-import dev.shakedown.results.brief.ReportDocument;
+import dev.shakedown.results.document.ReportDocument;
 import dev.shakedown.results.finding.Findings;
 import dev.shakedown.results.summary.Verdict;
 import dev.shakedown.results.trend.Acknowledgements;

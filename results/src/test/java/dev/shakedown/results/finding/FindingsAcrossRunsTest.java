@@ -149,7 +149,7 @@ class FindingsAcrossRunsTest {
                 Digests.run("n2", 0, new double[] {100}),
                 Digests.run("n3", 0, new double[] {100})));
     assertThat(few.verdict()).isEqualTo(Verdict.INCONCLUSIVE);
-    assertThat(few.brief().openingLines())
+    assertThat(few.brief().findings())
         .map(ReportLine::sentence)
         .hasSize(2)
         .first()

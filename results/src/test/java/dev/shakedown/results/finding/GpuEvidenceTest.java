@@ -7,8 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.shakedown.results.folder.Json;
 import dev.shakedown.results.model.GpuField;
-import dev.shakedown.results.report.ConsoleReport;
 import dev.shakedown.results.report.Reports;
+import dev.shakedown.results.report.RunReport;
 import dev.shakedown.results.summary.Summary;
 import dev.shakedown.results.summary.Verdict;
 import java.io.IOException;
@@ -190,7 +190,7 @@ class GpuEvidenceTest {
     assertThat(summary.verdict()).isEqualTo(Verdict.FAIL);
 
     Reports.write(summary, folder, false);
-    assertThat(ConsoleReport.of(summary))
+    assertThat(RunReport.of(summary).text())
         .contains("fail: GPU 0 has a bad row", "allowed: GPU 1 kept its PCIe link at x8");
     for (String file :
         List.of(

@@ -133,7 +133,7 @@ class ReportsTest {
     assertThat(read("summary.md").replaceAll("(?s)\n```\n.*?\n```\n", ""))
         .doesNotContainPattern("(?<!\\\\)<")
         .doesNotContain("[a](b)", "\u001b");
-    assertThat(ConsoleReport.of(summary)).doesNotContain("\u001b");
+    assertThat(RunReport.of(summary).text()).doesNotContain("\u001b");
     for (String file : List.of("summary.csv", "trials.csv")) {
       assertThat(CSVParser.parse(read(file), CSVFormat.RFC4180).stream().flatMap(CSVRecord::stream))
           .noneMatch(cell -> cell.startsWith("="));

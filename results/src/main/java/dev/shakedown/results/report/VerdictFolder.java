@@ -1,9 +1,8 @@
-package dev.shakedown.results.brief;
+package dev.shakedown.results.report;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.shakedown.results.folder.RunFolder;
-import dev.shakedown.results.report.Reports;
 import dev.shakedown.results.text.BadInputException;
 import java.io.File;
 import java.io.IOException;

@@ -1,8 +1,7 @@
-package dev.shakedown.results.report;
+package dev.shakedown.results.document;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.shakedown.results.finding.ReportLine;
 import dev.shakedown.results.text.Formats;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,6 +11,7 @@ import java.util.regex.Pattern;
 public final class Markdown {
   private static final Pattern MARKUP =
       Pattern.compile("[\\\\`*\\[\\]<>|&~#$]|(?<![A-Za-z0-9])_|_(?![A-Za-z0-9])");
+  private static final int MIN_FENCE_LENGTH = 3;
 
   private Markdown() {}
 
@@ -19,40 +19,29 @@ public final class Markdown {
     return MARKUP.matcher(Formats.line(text)).replaceAll("\\\\$0");
   }
 
-  /** Fenced by more backticks than it holds in a row. */
+  /** Returns a code block whose fence is longer than any run of backticks in the code. */
   public static String code(String code) {
-    int longest =
+    int longestRun =
         Pattern.compile("`+")
             .matcher(code)
             .results()
             .mapToInt(run -> run.group().length())
             .max()
             .orElse(0);
-    String fence = "`".repeat(Math.max(3, longest + 1));
+    String fence = "`".repeat(Math.max(MIN_FENCE_LENGTH, longestRun + 1));
     return code.lines().map(Formats::line).collect(joining("\n", fence + "\n", "\n" + fence));
   }
 
   public static String table(Table table) {
+    int numberColumns = table.headings().size() - table.wordColumns();
     List<String> lines = new ArrayList<>();
     lines.add(row(table.headings()));
-    lines.add(
-        "|"
-            + " --- |".repeat(table.wordColumns())
-            + " ---: |".repeat(table.headings().size() - table.wordColumns()));
-    table.rows().forEach(row -> lines.add(row(row.cells())));
+    lines.add("|" + " --- |".repeat(table.wordColumns()) + " ---: |".repeat(numberColumns));
+    table.rows().forEach(row -> lines.add(row(row.texts())));
     return String.join("\n", lines);
   }
 
   public static String row(List<String> cells) {
     return cells.stream().map(Markdown::text).collect(joining(" | ", "| ", " |"));
-  }
-
-  public static String item(ReportLine line) {
-    return "- **"
-        + line.tag()
-        + "** "
-        + text(line.heading().isEmpty() ? "" : line.heading() + ": ")
-        + text(line.text())
-        + line.evidence().stream().map(folder -> " `" + folder + "`").collect(joining());
   }
 }

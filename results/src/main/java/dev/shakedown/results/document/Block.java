@@ -1,0 +1,77 @@
+package dev.shakedown.results.document;
+
+import dev.shakedown.results.chart.ChartSet;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One piece of a section. A new kind of block needs a record here, and a branch in {@link
+ * TerminalWriter}, {@link MarkdownWriter} and {@code block.jte}.
+ */
+public sealed interface Block
+    permits Block.Paragraph,
+        Block.Code,
+        Block.Command,
+        Block.Failure,
+        Block.Details,
+        Block.Facts,
+        Block.Charts,
+        Table {
+
+  /** Returns false if only the page can show this block. */
+  default boolean hasText() {
+    return true;
+  }
+
+  /** Plain sentences. */
+  record Paragraph(String text) implements Block {}
+
+  /**
+   * Lines that are shown as they are, such as a stack.
+   *
+   * @param maxTerminalLines a terminal shows no more than these; the files show all
+   */
+  record Code(String text, int maxTerminalLines) implements Block {
+    public static Code whole(String text) {
+      return new Code(text, Integer.MAX_VALUE);
+    }
+  }
+
+  /** A command line to copy, after a label that says what it does. */
+  record Command(String label, String line) implements Block {}
+
+  /**
+   * Trials that failed in the same way.
+   *
+   * @param folder holds the evidence of one of them, relative to the report; null if there is none
+   * @param evidence what the report shows of that trial
+   */
+  record Failure(
+      long trials, String outcome, String signature, @Nullable String folder, List<Block> evidence)
+      implements Block {}
+
+  /** Blocks that the page folds away under a title. The text formats cannot, and omit them. */
+  record Details(String title, boolean open, List<Block> blocks) implements Block {
+    @Override
+    public boolean hasText() {
+      return false;
+    }
+  }
+
+  /** A list of names and values. */
+  record Facts(List<ReportDocument.Fact> facts) implements Block {}
+
+  /**
+   * Charts, which take long to draw and so are drawn only when the page is written.
+   *
+   * @param draw draws them, and saves them in the folder that it is given
+   */
+  record Charts(Function<Path, ChartSet> draw) implements Block {
+    @Override
+    public boolean hasText() {
+      return false;
+    }
+  }
+}

@@ -1,0 +1,53 @@
+package dev.shakedown.results.document;
+
+import dev.shakedown.results.finding.ReportLine;
+import dev.shakedown.results.summary.Verdict;
+import java.util.List;
+
+/**
+ * The content of a report, in no particular format.
+ *
+ * @param title such as {@code Shakedown on node1} or {@code Shakedown compare}
+ * @param headline the sentences that stand beside the verdict
+ * @param findings what was found, and what was not checked
+ * @param facts what identifies the run, for a file that is read away from its host
+ * @param tests the same verdict as test cases, for JUnit XML
+ */
+public record ReportDocument(
+    String title,
+    Verdict verdict,
+    String headline,
+    List<Banner> banners,
+    List<ReportLine> findings,
+    List<Fact> facts,
+    List<Section> sections,
+    TestSuite tests) {
+
+  /**
+   * A limit on what the verdict means. Every format shows it next to the verdict.
+   *
+   * @param title a few words with no full stop, such as {@code No GPU was tested}
+   * @param text whole sentences that explain the title
+   */
+  public record Banner(String title, String text) {
+    public String sentences() {
+      return title + ". " + text;
+    }
+  }
+
+  /** A name and its value. */
+  public record Fact(String name, String value) {}
+
+  /** Returns the report as a terminal shows it. */
+  public String text() {
+    return TerminalWriter.write(this);
+  }
+
+  /** Returns the sections that have something to show in a terminal or in Markdown. */
+  List<Section> textSections() {
+    return sections.stream()
+        .filter(section -> section.shownIn() != Section.ShownIn.PAGE)
+        .filter(section -> section.blocks().stream().anyMatch(Block::hasText))
+        .toList();
+  }
+}

@@ -1,0 +1,83 @@
+package dev.shakedown.results.document;
+
+import dev.shakedown.results.text.Formats;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.StringJoiner;
+
+/** Writes a report for a terminal. The verdict comes last, so that it is on screen at the end. */
+final class TerminalWriter {
+  private static final String INDENT = "  ";
+  private static final int MAX_FAILURES_IN_A_SECTION = 10;
+
+  private final List<String> lines = new ArrayList<>();
+
+  private TerminalWriter() {}
+
+  static String write(ReportDocument document) {
+    TerminalWriter writer = new TerminalWriter();
+    document.textSections().forEach(writer::addSection);
+    writer.addVerdict(document);
+    return Formats.lines(writer.lines);
+  }
+
+  private void addSection(Section section) {
+    lines.add(section.title() + "  " + section.parameters());
+    int failures = 0;
+    for (Block block : section.blocks()) {
+      if (block instanceof Block.Failure && ++failures > MAX_FAILURES_IN_A_SECTION) {
+        continue;
+      }
+      addBlock(block, INDENT);
+    }
+    int omitted = failures - MAX_FAILURES_IN_A_SECTION;
+    if (omitted > 0) {
+      lines.add("");
+      lines.add(INDENT + "The report has " + Formats.count(omitted, "more signature") + ".");
+    }
+    lines.add("");
+  }
+
+  private void addVerdict(ReportDocument document) {
+    lines.add(document.verdict().name() + "  " + document.headline());
+    document.banners().forEach(banner -> lines.add(INDENT + banner.sentences()));
+    document.findings().forEach(line -> lines.add(INDENT + line.format()));
+  }
+
+  private void addBlock(Block block, String indent) {
+    if (block instanceof Block.Paragraph paragraph) {
+      lines.add(indent + paragraph.text());
+    } else if (block instanceof Table table) {
+      addTable(table, indent);
+    } else if (block instanceof Block.Code code) {
+      code.text().lines().limit(code.maxTerminalLines()).forEach(line -> lines.add(indent + line));
+    } else if (block instanceof Block.Command command) {
+      lines.add(indent + command.label() + ": " + command.line());
+    } else if (block instanceof Block.Facts list) {
+      list.facts().forEach(fact -> lines.add(indent + fact.name() + ": " + fact.value()));
+    } else if (block instanceof Block.Failure failure) {
+      lines.add("");
+      lines.add(indent + failure.trials() + " " + failure.outcome() + ": " + failure.signature());
+      failure.evidence().forEach(part -> addBlock(part, indent + INDENT));
+    }
+  }
+
+  private void addTable(Table table, String indent) {
+    List<List<String>> rows = new ArrayList<>();
+    rows.add(table.headings());
+    table.rows().forEach(row -> rows.add(row.texts()));
+
+    StringJoiner format = new StringJoiner("  ", indent, "");
+    for (int column = 0; column < table.headings().size(); column++) {
+      int width = 1;
+      for (List<String> row : rows) {
+        width = Math.max(width, row.get(column).length());
+      }
+      format.add((column < table.wordColumns() ? "%-" : "%") + width + "s");
+    }
+    for (List<String> row : rows) {
+      lines.add(String.format(Locale.ROOT, format.toString(), row.toArray()));
+    }
+  }
+}

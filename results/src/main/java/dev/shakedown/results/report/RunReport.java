@@ -1,0 +1,143 @@
+package dev.shakedown.results.report;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.shakedown.results.chart.ChartSet;
+import dev.shakedown.results.document.Block;
+import dev.shakedown.results.document.ReportDocument;
+import dev.shakedown.results.document.ReportDocument.Fact;
+import dev.shakedown.results.document.Section;
+import dev.shakedown.results.folder.RunFolder;
+import dev.shakedown.results.model.RunHeader;
+import dev.shakedown.results.summary.FailureGroup;
+import dev.shakedown.results.summary.ScenarioResults;
+import dev.shakedown.results.summary.Summary;
+import dev.shakedown.results.text.Formats;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** Builds the report of a run or a hunt. */
+public final class RunReport {
+  private static final int MAX_STACK_LINES_IN_TERMINAL = 9;
+  private static final String KEY =
+      "A value with ± is a mean over trials, with its 95% confidence interval. A rate has its exact"
+          + " 95% interval in brackets. Percentiles are of the samples of all trials, and a dash"
+          + " means that there are too few.";
+
+  private final Summary summary;
+  private final RunHeader header;
+
+  private RunReport(Summary summary) {
+    this.summary = summary;
+    this.header = summary.header();
+  }
+
+  public static ReportDocument of(Summary summary) {
+    RunReport report = new RunReport(summary);
+    return new ReportDocument(
+        "Shakedown on " + summary.host(),
+        summary.verdict(),
+        Headline.of(summary),
+        List.of(),
+        summary.openingLines(),
+        report.facts(),
+        report.sections(),
+        RunTestSuite.of(summary));
+  }
+
+  private List<Section> sections() {
+    List<Section> sections = new ArrayList<>();
+    ScenarioResults.of(summary).forEach(scenario -> sections.add(scenarioSection(scenario)));
+    if (!summary.nodes().isEmpty()) {
+      sections.add(NodeSection.of(summary));
+    }
+    if (!summary.gpus().isEmpty()) {
+      sections.add(GpuSection.of(summary));
+    }
+    if (!sections.isEmpty()) {
+      sections.add(Section.of("Reading the tables", new Block.Paragraph(KEY)));
+    }
+    sections.add(Section.of("This run", inventory()).onlyIn(Section.ShownIn.PAGE));
+    return sections;
+  }
+
+  private Section scenarioSection(ScenarioResults results) {
+    List<Block> blocks = new ArrayList<>(ScenarioTables.of(results));
+    results.notes().forEach(note -> blocks.add(new Block.Paragraph(note)));
+    List<FailureGroup> failures = results.signatures();
+    for (int i = 0; i < failures.size(); i++) {
+      blocks.add(failureBlock(failures.get(i), i == 0));
+    }
+    blocks.add(new Block.Charts(folder -> ChartSet.draw(results, summary.emulated(), folder)));
+    return Section.of(results.scenario().name(), blocks)
+        .judged(results.verdict())
+        .described(results.scenario().purpose(), results.fixed());
+  }
+
+  private static Block failureBlock(FailureGroup failure, boolean unfoldTimeline) {
+    List<Block> evidence = new ArrayList<>();
+    if (failure.stack() != null && !failure.stack().isEmpty()) {
+      evidence.add(new Block.Code(failure.stack(), MAX_STACK_LINES_IN_TERMINAL));
+    }
+    if (failure.timeline() != null) {
+      String title = "Timeline of trial " + failure.trial() + ", from when the fault was found";
+      evidence.add(
+          new Block.Details(title, unfoldTimeline, List.of(Block.Code.whole(failure.timeline()))));
+    }
+    if (failure.replay() != null) {
+      evidence.add(new Block.Command("replay trial " + failure.trial(), failure.replay()));
+    }
+    // The record could name any path, and the page must link only into the run's own folder.
+    String folder = failure.evidence();
+    boolean canLink = folder != null && RunFolder.isEvidenceFolder(folder);
+    return new Block.Failure(
+        failure.count(),
+        failure.outcome().toString(),
+        failure.text(),
+        canLink ? folder : null,
+        evidence);
+  }
+
+  private List<Fact> facts() {
+    Map<String, String> host = header.host();
+    List<Fact> facts = new ArrayList<>();
+    facts.add(new Fact("Started", header.started().replaceFirst("T([\\d:]+).*", " $1 UTC")));
+    if (header.plan().suite() != null) {
+      facts.add(new Fact("Suite", header.plan().suite()));
+    }
+    String cpus = host.getOrDefault("cpu.usable", "?");
+    facts.add(new Fact("CPU", host.getOrDefault("cpu.model", "unknown") + " × " + cpus));
+    facts.add(new Fact("Kernel", host.getOrDefault("kernel.release", "unknown")));
+    String gpus = gpuModels();
+    if (!gpus.isEmpty()) {
+      facts.add(new Fact("GPU", gpus));
+      facts.add(new Fact("Driver", host.getOrDefault("driver.version", "unknown")));
+    }
+    facts.add(new Fact("Seed", Long.toString(header.seed())));
+    summary.labels().forEach((name, value) -> facts.add(new Fact(name, value)));
+    return facts;
+  }
+
+  /** Returns each model of GPU in the inventory with its count, such as {@code H100 × 8}. */
+  private String gpuModels() {
+    Map<String, Integer> counts = new TreeMap<>();
+    for (Map.Entry<String, String> item : header.host().entrySet()) {
+      if (item.getKey().matches("gpu\\.\\d+\\.name")) {
+        counts.merge(item.getValue(), 1, Integer::sum);
+      }
+    }
+    return counts.entrySet().stream()
+        .map(model -> model.getKey() + " × " + model.getValue())
+        .collect(joining(", "));
+  }
+
+  private Block inventory() {
+    List<Fact> facts = new ArrayList<>();
+    facts.add(new Fact("command", Formats.shellLine(header.command())));
+    facts.add(new Fact("shakedown.version", summary.version()));
+    header.host().forEach((name, value) -> facts.add(new Fact(name, value)));
+    return new Block.Facts(facts);
+  }
+}

@@ -1,0 +1,49 @@
+package dev.shakedown.results.report;
+
+import dev.shakedown.results.document.TestCase;
+import dev.shakedown.results.document.TestSuite;
+import dev.shakedown.results.finding.ReportLine;
+import dev.shakedown.results.model.Point;
+import dev.shakedown.results.summary.PointResult;
+import dev.shakedown.results.summary.Summary;
+import dev.shakedown.results.summary.Verdict;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Builds the test cases of a run: one for each point, and some for what belongs to no point. */
+final class RunTestSuite {
+  private static final String GROUP = "shakedown";
+
+  private RunTestSuite() {}
+
+  static TestSuite of(Summary summary) {
+    List<TestCase> cases = new ArrayList<>();
+    Verdict complete = summary.reasons().isEmpty() ? Verdict.PASS : Verdict.INCONCLUSIVE;
+    cases.add(TestCase.of(GROUP, "the run is complete", complete, summary.reasons()));
+
+    Verdict conditions = Verdict.of(summary.conditions());
+    List<String> reasons =
+        ReportLine.of(summary.conditions()).stream().map(ReportLine::format).toList();
+    if (summary.header().usesGpus()) {
+      cases.add(TestCase.of(GROUP, "the GPUs and their driver are healthy", conditions, reasons));
+    } else if (conditions != Verdict.PASS) {
+      cases.add(TestCase.of(GROUP, "every limit was measured", conditions, reasons));
+    }
+
+    summary.results().forEach(result -> cases.add(caseOf(result)));
+    return new TestSuite(
+        TestSuite.name("shakedown", summary.emulated()),
+        summary.host(),
+        summary.started(),
+        summary.elapsedNs(),
+        summary.labels(),
+        cases);
+  }
+
+  private static TestCase caseOf(PointResult result) {
+    String name = result.params().isEmpty() ? result.scenario() : Point.format(result.params());
+    List<String> reasons =
+        result.verdict() == null ? List.of(String.valueOf(result.skipped())) : result.reasons();
+    return new TestCase(result.scenario(), name, result.durationNs(), result.verdict(), reasons);
+  }
+}
