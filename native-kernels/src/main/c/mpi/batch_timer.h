@@ -7,24 +7,25 @@
 #include "mpi/job.h"
 
 struct batch_timer {
-  int with; /* the peer, or ANYBODY, that must do as many */
-  int most;
-  int64_t window;
+  int partner; /* the peer, or ANYBODY, that must do as many */
+  int max_size;
+  int64_t window_ns;
   int size;      /* of this batch */
   bool measured; /* whether this batch counts */
   int64_t began, batch_began;
 };
 
 /* Agrees on the next batch. False once the window is over and at least one batch has counted. */
-static inline bool next_batch(struct batch_timer *timer) {
+static inline bool batch_timer_next(struct batch_timer *timer) {
   enum { GROW, KEEP, MEASURE, END }; /* the largest wish wins */
   int64_t now = clock_now();
-  int wish = timer->size == 0 || now - timer->batch_began > 5 * MILLISECOND ? KEEP : GROW;
+  int vote = timer->size == 0 || now - timer->batch_began > 5 * MILLISECOND ? KEEP : GROW;
   if (timer->size == 0) timer->began = now, timer->size = 1;
-  if (now - timer->began > (timer->measured ? timer->window : timer->window / 10))
-    wish = timer->measured ? END : MEASURE;
-  int64_t agreed = job_agree(timer->with, wish);
-  if (agreed == GROW) timer->size = 2 * timer->size < timer->most ? 2 * timer->size : timer->most;
+  if (now - timer->began > (timer->measured ? timer->window_ns : timer->window_ns / 10))
+    vote = timer->measured ? END : MEASURE;
+  int64_t agreed = job_sync_max(timer->partner, vote);
+  if (agreed == GROW)
+    timer->size = 2 * timer->size < timer->max_size ? 2 * timer->size : timer->max_size;
   timer->batch_began = clock_now();
   if (agreed == MEASURE) timer->measured = true, timer->began = timer->batch_began;
   return agreed != END;

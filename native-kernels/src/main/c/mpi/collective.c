@@ -14,73 +14,79 @@ struct operands {
   int64_t number;
 };
 
-static void nothing(const struct operands *operands) {
+static void do_nothing(const struct operands *operands) {
   (void)operands;
 }
 
 static void barrier(const struct operands *operands) {
   (void)operands;
-  CALL(NOBODY, MPI_Barrier, MPI_COMM_WORLD);
+  CALL(NO_PEER, MPI_Barrier, MPI_COMM_WORLD);
 }
 
 /* A broadcast is the same for every receiver, so its pattern cannot depend on which. */
-static void fill_bcast(const struct operands *it) {
-  if (job.rank == 0) pattern_fill(it->in, it->bytes, (struct label){0, ANYBODY, it->number});
+static void fill_bcast(const struct operands *operands) {
+  if (job.rank == 0)
+    pattern_fill(operands->in, operands->bytes, (struct message_id){0, ANY_PEER, operands->number});
 }
 
-static void bcast(const struct operands *it) {
-  CALL(job.rank == 0 ? NOBODY : 0, MPI_Bcast, it->in, (int)it->bytes, MPI_BYTE, 0, MPI_COMM_WORLD);
+static void bcast(const struct operands *operands) {
+  CALL(job.rank == 0 ? NO_PEER : 0, MPI_Bcast, operands->in, (int)operands->bytes, MPI_BYTE, 0,
+       MPI_COMM_WORLD);
 }
 
-static void check_bcast(const struct operands *it) {
-  pattern_check(it->in, it->bytes, (struct label){0, ANYBODY, it->number});
+static void check_bcast(const struct operands *operands) {
+  pattern_check(operands->in, operands->bytes, (struct message_id){0, ANY_PEER, operands->number});
 }
 
-static int terms(const struct operands *it) {
-  return (int)(it->bytes + 3) / 4;
+static int term_count(const struct operands *operands) {
+  return (int)(operands->bytes + 3) / 4;
 }
 
 /* Each rank gives a multiple of this. Whole numbers sum to the same in any order. */
-static uint32_t term(const struct operands *it, int index) {
-  return (uint32_t)((pattern_seed + (uint64_t)it->number * 0x10001 + (uint64_t)index) *
+static uint32_t term(const struct operands *operands, int index) {
+  return (uint32_t)((pattern_seed + (uint64_t)operands->number * 0x10001 + (uint64_t)index) *
                         GOLDEN_GAMMA >>
                     32);
 }
 
-static void fill_allreduce(const struct operands *it) {
-  for (int i = 0; i < terms(it); i++) ((uint32_t *)it->out)[i] = term(it, i) * (job.rank + 1u);
+static void fill_allreduce(const struct operands *operands) {
+  for (int i = 0; i < term_count(operands); i++)
+    ((uint32_t *)operands->out)[i] = term(operands, i) * (job.rank + 1u);
 }
 
-static void allreduce(const struct operands *it) {
-  CALL(NOBODY, MPI_Allreduce, it->out, it->in, terms(it), MPI_UINT32_T, MPI_SUM, MPI_COMM_WORLD);
+static void allreduce(const struct operands *operands) {
+  CALL(NO_PEER, MPI_Allreduce, operands->out, operands->in, term_count(operands), MPI_UINT32_T,
+       MPI_SUM, MPI_COMM_WORLD);
 }
 
-static void check_allreduce(const struct operands *it) {
+static void check_allreduce(const struct operands *operands) {
   uint32_t multiple = (uint32_t)((int64_t)job.ranks * (job.ranks + 1) / 2);
-  for (int i = 0; i < terms(it); i++) {
-    uint32_t found = ((uint32_t *)it->in)[i], expected = term(it, i) * multiple;
+  for (int i = 0; i < term_count(operands); i++) {
+    uint32_t found = ((uint32_t *)operands->in)[i], expected = term(operands, i) * multiple;
     if (found != expected)
       report_rank_fault("wrong",
                         "sum %" PRId64
                         " at rank %d, of %zu bytes, is corrupt at offset %d: expected %" PRIu32
                         ", found %" PRIu32,
-                        it->number, job.rank, it->bytes, 4 * i, expected, found);
+                        operands->number, job.rank, operands->bytes, 4 * i, expected, found);
   }
 }
 
-static void fill_alltoall(const struct operands *it) {
+static void fill_alltoall(const struct operands *operands) {
   for (int to = 0; to < job.ranks; to++)
-    pattern_fill(it->out + to * it->bytes, it->bytes, (struct label){job.rank, to, it->number});
+    pattern_fill(operands->out + to * operands->bytes, operands->bytes,
+                 (struct message_id){job.rank, to, operands->number});
 }
 
-static void alltoall(const struct operands *it) {
-  CALL(NOBODY, MPI_Alltoall, it->out, (int)it->bytes, MPI_BYTE, it->in, (int)it->bytes, MPI_BYTE,
-       MPI_COMM_WORLD);
+static void alltoall(const struct operands *operands) {
+  CALL(NO_PEER, MPI_Alltoall, operands->out, (int)operands->bytes, MPI_BYTE, operands->in,
+       (int)operands->bytes, MPI_BYTE, MPI_COMM_WORLD);
 }
 
-static void check_alltoall(const struct operands *it) {
+static void check_alltoall(const struct operands *operands) {
   for (int from = 0; from < job.ranks; from++)
-    pattern_check(it->in + from * it->bytes, it->bytes, (struct label){from, job.rank, it->number});
+    pattern_check(operands->in + from * operands->bytes, operands->bytes,
+                  (struct message_id){from, job.rank, operands->number});
 }
 
 static const struct collective {
@@ -88,7 +94,7 @@ static const struct collective {
   void (*fill)(const struct operands *), (*run)(const struct operands *),
       (*check)(const struct operands *);
 } collectives[] = {
-    {"barrier", nothing, barrier, nothing},
+    {"barrier", do_nothing, barrier, do_nothing},
     {"bcast", fill_bcast, bcast, check_bcast},
     {"allreduce", fill_allreduce, allreduce, check_allreduce},
     {"alltoall", fill_alltoall, alltoall, check_alltoall},
@@ -103,19 +109,20 @@ void task_collective(void) {
   }
   size_t bytes = (size_t)job_option("bytes");
   size_t size = (bytes + 4) * (chosen->run == alltoall ? (size_t)job.ranks : 1);
-  struct operands it = {job_allocate(size), memset(job_allocate(size), 0, size), bytes, 0};
-  struct batch_timer timer = {.with = ANYBODY, .most = 1024, .window = job_option("window")};
-  while (next_batch(&timer)) {
-    for (int i = 0; i < timer.size; i++, it.number++, doing.messages++) {
-      chosen->fill(&it);
-      barrier(&it);
+  struct operands operands = {job_allocate(size), memset(job_allocate(size), 0, size), bytes, 0};
+  struct batch_timer timer = {
+      .partner = ANY_PEER, .max_size = 1024, .window_ns = job_option("window")};
+  while (batch_timer_next(&timer)) {
+    for (int i = 0; i < timer.size; i++, operands.number++, activity.messages++) {
+      chosen->fill(&operands);
+      barrier(&operands);
       int64_t began = clock_now();
-      chosen->run(&it);
+      chosen->run(&operands);
       if (timer.measured) histogram_record(&latency, clock_now() - began);
-      chosen->check(&it);
+      chosen->check(&operands);
     }
   }
-  free(it.out);
-  free(it.in);
-  job_announce("call", &latency);
+  free(operands.out);
+  free(operands.in);
+  job_announce_latency("call", &latency);
 }

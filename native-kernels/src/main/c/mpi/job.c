@@ -13,16 +13,16 @@ struct job job;
 
 void job_failed(int error) {
   char text[MPI_MAX_ERROR_STRING + 1] = "";
-  int length, kind = MPI_ERR_UNKNOWN;
-  MPI_Error_class(error, &kind);
-  MPI_Error_string(kind, text, &length);
-  if (kind == MPI_ERR_TRUNCATE) {
+  int length, error_class = MPI_ERR_UNKNOWN;
+  MPI_Error_class(error, &error_class);
+  MPI_Error_string(error_class, text, &length);
+  if (error_class == MPI_ERR_TRUNCATE) {
     report_rank_fault("wrong", "rank %d got a repeated or overlong message in %s", job.rank,
-                      doing.call);
+                      activity.call);
   }
   /* If a peer has crashed, this is only its echo, and must not be heard first. */
   clock_sleep_until(clock_now() + SECOND / 2);
-  report_rank_fault("failed", "%s of rank %d: %s", doing.call, job.rank, text);
+  report_rank_fault("failed", "%s of rank %d: %s", activity.call, job.rank, text);
 }
 
 int64_t job_option(const char *name) {
@@ -37,10 +37,10 @@ void *job_allocate(size_t bytes) {
 }
 
 void job_await(int peer, int count, MPI_Request *requests) {
-  const char *started = doing.call;
+  const char *outer_call = activity.call;
   for (int i = 0, tries = 0; i < count;) {
     int done;
-    doing.peer = peer, doing.call = started != NULL ? started : "MPI_Test";
+    activity.peer = peer, activity.call = outer_call != NULL ? outer_call : "MPI_Test";
     int result = MPI_Test(&requests[i], &done, MPI_STATUS_IGNORE);
     if (result != MPI_SUCCESS) job_failed(result);
     if (done) {
@@ -51,17 +51,18 @@ void job_await(int peer, int count, MPI_Request *requests) {
       clock_sleep_until(clock_now() + 100 * MICROSECOND);
     }
   }
-  doing.call = NULL;
-  doing.chores++;
+  activity.call = NULL;
+  activity.other_work++;
 }
 
-int64_t job_agree(int peer, int64_t value) {
+int64_t job_sync_max(int peer, int64_t value) {
   int64_t other;
   MPI_Request requests[2];
-  if (peer == ANYBODY) {
-    CALL(NOBODY, MPI_Iallreduce, &value, &other, 1, MPI_INT64_T, MPI_MAX, MPI_COMM_WORLD, requests);
-    doing.call = "MPI_Iallreduce";
-    job_await(NOBODY, 1, requests);
+  if (peer == ANY_PEER) {
+    CALL(NO_PEER, MPI_Iallreduce, &value, &other, 1, MPI_INT64_T, MPI_MAX, MPI_COMM_WORLD,
+         requests);
+    activity.call = "MPI_Iallreduce";
+    job_await(NO_PEER, 1, requests);
   } else {
     CALL(peer, MPI_Irecv, &other, 1, MPI_INT64_T, peer, TAG_AGREE, MPI_COMM_WORLD, &requests[0]);
     CALL(peer, MPI_Isend, &value, 1, MPI_INT64_T, peer, TAG_AGREE, MPI_COMM_WORLD, &requests[1]);
@@ -70,15 +71,15 @@ int64_t job_agree(int peer, int64_t value) {
   return other > value ? other : value;
 }
 
-void job_announce(const char *name, struct histogram *histogram) {
+void job_announce_latency(const char *name, struct histogram *histogram) {
   MPI_Request request;
   int last = HISTOGRAM_BUCKETS;
   while (last > 1 && histogram->counts[last - 1] == 0) last--;
-  last = (int)job_agree(ANYBODY, last);
-  CALL(NOBODY, MPI_Ireduce, job.rank == 0 ? MPI_IN_PLACE : histogram->counts,
+  last = (int)job_sync_max(ANY_PEER, last);
+  CALL(NO_PEER, MPI_Ireduce, job.rank == 0 ? MPI_IN_PLACE : histogram->counts,
        job.rank == 0 ? histogram->counts : NULL, last, MPI_INT64_T, MPI_SUM, 0, MPI_COMM_WORLD,
        &request);
-  doing.call = "MPI_Ireduce";
-  job_await(NOBODY, 1, &request);
+  activity.call = "MPI_Ireduce";
+  job_await(NO_PEER, 1, &request);
   if (job.rank == 0) announce_latency(name, histogram);
 }

@@ -18,12 +18,12 @@ extern struct job {
 } job;
 
 /* Makes an MPI call that waits for this peer, or for NOBODY in particular. */
-#define CALL(awaited, function, ...)                         \
-  do {                                                       \
-    doing.peer = (awaited), doing.call = #function;          \
-    int call_result = function(__VA_ARGS__);                 \
-    if (call_result != MPI_SUCCESS) job_failed(call_result); \
-    doing.call = NULL;                                       \
+#define CALL(awaited_peer, function, ...)                      \
+  do {                                                         \
+    activity.peer = (awaited_peer), activity.call = #function; \
+    int call_result = function(__VA_ARGS__);                   \
+    if (call_result != MPI_SUCCESS) job_failed(call_result);   \
+    activity.call = NULL;                                      \
   } while (0)
 
 /* Reports the error of the call that is under way. */
@@ -36,7 +36,7 @@ void *job_allocate(size_t bytes);
 void job_await(int peer, int count, MPI_Request *requests);
 
 /* The larger of this rank's value and its peer's; with ANYBODY, the largest of all ranks'. */
-int64_t job_agree(int peer, int64_t value);
+int64_t job_sync_max(int peer, int64_t value);
 
 /* Merges the histograms of all ranks, and announces the result. */
-void job_announce(const char *name, struct histogram *histogram);
+void job_announce_latency(const char *name, struct histogram *histogram);

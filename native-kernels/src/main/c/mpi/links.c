@@ -5,22 +5,22 @@
 #include "mpi/tasks.h"
 
 /* The last seat stays put while the others turn. With an odd number of ranks it is empty. */
-static int opponent(int round, int seats) {
-  int turning = seats - 1;
-  if (job.rank == turning) return round;
-  return job.rank == round ? turning : (2 * round - job.rank + turning) % turning;
+static int peer_in_round(int round, int positions) {
+  int rotating = positions - 1;
+  if (job.rank == rotating) return round;
+  return job.rank == round ? rotating : (2 * round - job.rank + rotating) % rotating;
 }
 
 void task_links(void) {
   static struct histogram one_way, delivery;
   size_t bytes = (size_t)job_option("bytes");
-  int seats = (job.ranks + 1) / 2 * 2;
-  for (int round = 0; round < seats - 1; round++) {
-    int peer = opponent(round, seats);
-    job_agree(ANYBODY, 0);
+  int positions = (job.ranks + 1) / 2 * 2;
+  for (int round = 0; round < positions - 1; round++) {
+    int peer = peer_in_round(round, positions);
+    job_sync_max(ANY_PEER, 0);
     if (peer == job.ranks) continue;
     int low = peer < job.rank ? peer : job.rank, high = peer + job.rank - low;
-    double latency = pingpong_with(peer, 8, &one_way);
+    double latency = pingpong_with_peer(peer, 8, &one_way);
     double out = stream_between(low, high, peer, bytes, &delivery);
     double back = stream_between(high, low, peer, bytes, &delivery);
     char name[32];
@@ -28,5 +28,5 @@ void task_links(void) {
     if (job.rank == low)
       report_value(name, "%f %f", latency, (out < back ? out : back) * (double)bytes);
   }
-  job_announce("one_way", &one_way);
+  job_announce_latency("one_way", &one_way);
 }

@@ -20,7 +20,7 @@
  * MPICH 4.0 over UCX's TCP hangs in MPI_Finalize if one rank gets there while another still polls.
  * Showing that is the lifecycle task's job, and it must not cost the others their figures.
  */
-#define SETTLING (100 * MILLISECOND)
+#define PAUSE_BEFORE_FINALIZE (100 * MILLISECOND)
 
 enum { PROBE_BYTES = 16 << 10 };
 
@@ -46,9 +46,9 @@ static const char *checked_version(void) {
 #elif defined(MPICH_VERSION)
   snprintf(compiled, sizeof compiled, "%s", MPICH_VERSION);
 #endif
-  bool plain =
+  bool is_upstream =
       strstr(version, "Open MPI v") == version || strstr(version, "MPICH Version") == version;
-  if (plain && strstr(version, compiled) == NULL)
+  if (is_upstream && strstr(version, compiled) == NULL)
     announce_fault("error", "ranks compiled for %s have loaded %.*s; see to LD_LIBRARY_PATH",
                    compiled, (int)strcspn(version, ",\n"), version);
   return version;
@@ -64,13 +64,13 @@ static void print_cuda_support(void) {
 }
 
 /* Plain MPI_Init, as in OSU: any other level costs locks, and the reporter makes no MPI call. */
-static void join(void) {
+static void initialize_mpi(void) {
   checked_version();
-  CALL(NOBODY, MPI_Init, NULL, NULL);
-  CALL(NOBODY, MPI_Comm_set_errhandler, MPI_COMM_WORLD, MPI_ERRORS_RETURN);
-  CALL(NOBODY, MPI_Comm_rank, MPI_COMM_WORLD, &job.rank);
-  CALL(NOBODY, MPI_Comm_size, MPI_COMM_WORLD, &job.ranks);
-  report_joined(job.rank);
+  CALL(NO_PEER, MPI_Init, NULL, NULL);
+  CALL(NO_PEER, MPI_Comm_set_errhandler, MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+  CALL(NO_PEER, MPI_Comm_rank, MPI_COMM_WORLD, &job.rank);
+  CALL(NO_PEER, MPI_Comm_size, MPI_COMM_WORLD, &job.ranks);
+  report_initialized(job.rank);
   if (job.ranks != job_option("ranks"))
     report_fault("error",
                  "a rank found %d in its job and not %" PRId64
@@ -86,29 +86,29 @@ static bool next_rank_is_reached_by_tcp(void) {
          PROBE_BYTES / 2; /* a spare connection may close meanwhile, and take its bytes along */
 }
 
-static void take_part(const struct task *task) {
+static void run_task(const struct task *task) {
   report_start((int)job_option("ranks"));
   slots_open_gpu();
   int64_t began = clock_now();
-  join();
-  int64_t init = clock_now() - began;
+  initialize_mpi();
+  int64_t init_ns = clock_now() - began;
   report_phase("traffic");
   report_value("tcp", "%d", next_rank_is_reached_by_tcp());
   task->run();
-  job_agree(ANYBODY, 0);
+  job_sync_max(ANY_PEER, 0);
 
-  clock_sleep_until(clock_now() + (task->run == task_lifecycle ? 0 : SETTLING));
+  clock_sleep_until(clock_now() + (task->run == task_lifecycle ? 0 : PAUSE_BEFORE_FINALIZE));
 
   report_phase("finalize");
   began = clock_now();
-  doing.peer = NOBODY, doing.call = "MPI_Finalize";
+  activity.peer = NO_PEER, activity.call = "MPI_Finalize";
   int result = MPI_Finalize();
   if (result != MPI_SUCCESS) report_fault("failed", "MPI_Finalize gave error %d", result);
-  int64_t finalize = clock_now() - began;
+  int64_t finalize_ns = clock_now() - began;
   slots_close_gpu();
-  doing.call = NULL;
+  activity.call = NULL;
   report_phase("exit");
-  report_value("end", "%" PRId64 " %" PRId64, init, finalize);
+  report_value("end", "%" PRId64 " %" PRId64, init_ns, finalize_ns);
   if (job.rank == 0) announce_done();
 }
 
@@ -122,13 +122,13 @@ int main(int argc, char **argv) {
   const struct task *task = tasks;
   while (task->name != NULL && strcmp(task->name, name) != 0) task++;
   if (task->name != NULL) {
-    take_part(task);
+    run_task(task);
   } else if (strcmp(name, "version") == 0) {
     puts(checked_version());
   } else if (strcmp(name, "cuda") == 0) {
     print_cuda_support();
   } else if (strcmp(name, "sweep") == 0) {
-    sweep_host(argv);
+    clean_up_host(argv);
   } else {
     announce_fault("error", "there is no task named '%s'", name);
   }

@@ -5,7 +5,7 @@
 
 #include "mpi/stride.h"
 
-enum { GAP = STRIDE_GAP, UNTOUCHED = 0xA5 };
+enum { GAP = STRIDE_GAP_BYTES, UNTOUCHED = 0xA5 };
 
 /* Under a heap checker there are none, so that an overrun reaches the checker's own. */
 static size_t guard_bytes(void) {
@@ -13,25 +13,26 @@ static size_t guard_bytes(void) {
   return (size_t)(bytes < 0 ? bytes = job_option("guard") : bytes);
 }
 
-static size_t extent(const struct message_buffer *buffer) {
-  return buffer->bytes + (buffer->piece == 0 ? 0 : (buffer->bytes / buffer->piece - 1) * GAP);
+static size_t extent_bytes(const struct message_buffer *buffer) {
+  return buffer->bytes +
+         (buffer->piece_bytes == 0 ? 0 : (buffer->bytes / buffer->piece_bytes - 1) * GAP);
 }
 
-static void demand_untouched(const struct message_buffer *buffer, long from, size_t length) {
+static void require_untouched(const struct message_buffer *buffer, long from, size_t length) {
   for (long offset = from; offset < from + (long)length; offset++) {
     if (buffer->start[offset] != UNTOUCHED)
-      pattern_reject(buffer->label, buffer->bytes,
-                     "overran its buffer at offset %ld: expected %d, found %d", offset, UNTOUCHED,
-                     buffer->start[offset]);
+      pattern_fail(buffer->message_id, buffer->bytes,
+                   "overran its buffer at offset %ld: expected %d, found %d", offset, UNTOUCHED,
+                   buffer->start[offset]);
   }
 }
 
-void buffer_open(struct message_buffer *buffer, bool outgoing) {
-  size_t size = extent(buffer) + 2 * guard_bytes(), piece = buffer->piece;
+void message_buffer_open(struct message_buffer *buffer, bool outgoing) {
+  size_t size = extent_bytes(buffer) + 2 * guard_bytes(), piece = buffer->piece_bytes;
   buffer->start = (unsigned char *)memset(job_allocate(size), UNTOUCHED, size) + guard_bytes();
   buffer->count = piece == 0 ? (int)buffer->bytes : 1;
   buffer->type = MPI_BYTE;
-  if (outgoing) pattern_fill(buffer->start, buffer->bytes, buffer->label);
+  if (outgoing) pattern_fill(buffer->start, buffer->bytes, buffer->message_id);
   if (piece == 0) return;
   for (size_t i = buffer->bytes / piece - 1; outgoing && i > 0; i--) {
     unsigned char *place = buffer->start + i * (piece + GAP);
@@ -41,17 +42,17 @@ void buffer_open(struct message_buffer *buffer, bool outgoing) {
   buffer->type = stride_open((int)(buffer->bytes / piece), (int)piece, &buffer->count);
 }
 
-void buffer_close(struct message_buffer *buffer) {
-  size_t piece = buffer->piece;
-  demand_untouched(buffer, -(long)guard_bytes(), guard_bytes());
-  demand_untouched(buffer, (long)extent(buffer), guard_bytes());
+void message_buffer_close(struct message_buffer *buffer) {
+  size_t piece = buffer->piece_bytes;
+  require_untouched(buffer, -(long)guard_bytes(), guard_bytes());
+  require_untouched(buffer, (long)extent_bytes(buffer), guard_bytes());
   if (piece != 0) {
     stride_close(&buffer->type, buffer->count);
     for (size_t i = 1; i < buffer->bytes / piece; i++) {
-      demand_untouched(buffer, (long)(i * (piece + GAP) - GAP), GAP);
+      require_untouched(buffer, (long)(i * (piece + GAP) - GAP), GAP);
       memmove(buffer->start + i * piece, buffer->start + i * (piece + GAP), piece);
     }
   }
-  pattern_check(buffer->start, buffer->bytes, buffer->label);
+  pattern_check(buffer->start, buffer->bytes, buffer->message_id);
   free(buffer->start - guard_bytes());
 }

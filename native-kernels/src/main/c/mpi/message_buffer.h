@@ -5,9 +5,9 @@
 #include "mpi/pattern.h"
 
 struct message_buffer {
-  struct label label;
+  struct message_id message_id;
   size_t bytes;
-  size_t piece; /* 0 if it is contiguous; else a divisor of bytes, up to MAX_PIECE_LENGTH */
+  size_t piece_bytes; /* 0 if it is contiguous; else a divisor of bytes, up to MAX_PIECE_LENGTH */
   /* What MPI is given: */
   unsigned char *start;
   int count;
@@ -15,7 +15,7 @@ struct message_buffer {
 };
 
 /* The first three fields must be set. An outgoing buffer gets its pattern. */
-void buffer_open(struct message_buffer *buffer, bool outgoing);
+void message_buffer_open(struct message_buffer *buffer, bool outgoing);
 
 /* Checks its guards and the gaps between its pieces, then every byte; and frees it. */
-void buffer_close(struct message_buffer *buffer);
+void message_buffer_close(struct message_buffer *buffer);

@@ -11,15 +11,15 @@
 #include "nbody/kernels.h"
 #include "nbody/reference.h"
 
-enum { SOURCE_FIELDS = MASS + 1, CHORE_INTERACTIONS = 1 << 23, SAMPLES = 64 };
+enum { SOURCE_FIELDS = MASS + 1, INTERACTIONS_PER_CHUNK = 1 << 23, CHECKED_BODIES = 64 };
 
 static struct system {
   forces_kernel *forces;
   int block;
   size_t block_bytes; /* of one field */
   struct bodies all;
-  struct bodies meeting; /* the visiting block, then this rank's; only the first are sources */
-  struct bodies own;     /* a view of the second */
+  struct bodies pair; /* the visiting block, then this rank's; only the first are sources */
+  struct bodies own;  /* a view of the second */
   double *sums;
   uint64_t *out, *in; /* a block's source fields, then their checksum */
   int64_t passes;
@@ -27,9 +27,9 @@ static struct system {
 
 static struct histogram step_times, exchange_times;
 
-static void pull_on(const struct bodies *bodies, int first, int last) {
-  int chunk = (CHORE_INTERACTIONS / bodies->count / BODIES_BLOCK + 1) * BODIES_BLOCK;
-  for (; first < last; first += chunk, doing.chores++)
+static void compute_forces(const struct bodies *bodies, int first, int last) {
+  int chunk = (INTERACTIONS_PER_CHUNK / bodies->count / BODIES_BLOCK + 1) * BODIES_BLOCK;
+  for (; first < last; first += chunk, activity.other_work++)
     ring.forces(bodies, first, first + chunk < last ? first + chunk : last);
 }
 
@@ -43,28 +43,26 @@ static void pass_block_on(bool measured) {
   int next = (job.rank + 1) % job.ranks, last = (job.rank + job.ranks - 1) % job.ranks;
   size_t words = SOURCE_FIELDS * ring.block_bytes / 8, bytes = 8 * (words + 1);
   for (int field = 0; field < SOURCE_FIELDS; field++)
-    memcpy((char *)ring.out + field * ring.block_bytes, ring.meeting.fields[field],
-           ring.block_bytes);
+    memcpy((char *)ring.out + field * ring.block_bytes, ring.pair.fields[field], ring.block_bytes);
   ring.out[words] = checksum(ring.out, job.rank);
   int64_t began = clock_now();
   CALL(last, MPI_Sendrecv, ring.out, (int)bytes, MPI_BYTE, next, TAG_DATA, ring.in, (int)bytes,
        MPI_BYTE, last, TAG_DATA, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
   if (measured) histogram_record(&exchange_times, clock_now() - began);
   if (ring.in[words] != checksum(ring.in, last))
-    pattern_reject((struct label){last, job.rank, ring.passes}, bytes, "fails its checksum");
+    pattern_fail((struct message_id){last, job.rank, ring.passes}, bytes, "fails its checksum");
   for (int field = 0; field < SOURCE_FIELDS; field++)
-    memcpy(ring.meeting.fields[field], (char *)ring.in + field * ring.block_bytes,
-           ring.block_bytes);
-  ring.passes++, doing.messages++;
+    memcpy(ring.pair.fields[field], (char *)ring.in + field * ring.block_bytes, ring.block_bytes);
+  ring.passes++, activity.messages++;
 }
 
 static void accelerate(bool measured) {
   memset(ring.sums, 0, 3 * (size_t)ring.block * sizeof *ring.sums);
   for (int field = 0; field < SOURCE_FIELDS; field++)
-    memcpy(ring.meeting.fields[field], ring.own.fields[field], ring.block_bytes);
+    memcpy(ring.pair.fields[field], ring.own.fields[field], ring.block_bytes);
   for (int hop = 0; hop < job.ranks; hop++) {
     if (hop > 0) pass_block_on(measured);
-    pull_on(&ring.meeting, ring.block, 2 * ring.block);
+    compute_forces(&ring.pair, ring.block, 2 * ring.block);
     for (int i = 0; i < 3 * ring.block; i++)
       ring.sums[i] += bodies_get(&ring.own, AX + i % 3, i / 3);
   }
@@ -77,10 +75,10 @@ static void check_against_serial(void) {
   double tolerance = reference_tolerance(&ring.all), largest = 0;
   accelerate(false);
   for (int field = 0; field < SOURCE_FIELDS; field++) {
-    CALL(NOBODY, MPI_Allgather, ring.own.fields[field], (int)ring.block_bytes, MPI_BYTE,
+    CALL(NO_PEER, MPI_Allgather, ring.own.fields[field], (int)ring.block_bytes, MPI_BYTE,
          ring.all.fields[field], (int)ring.block_bytes, MPI_BYTE, MPI_COMM_WORLD);
   }
-  pull_on(&ring.all, first, last);
+  compute_forces(&ring.all, first, last);
   for (int i = 0; i < 3 * ring.block; i++)
     largest = fmax(largest, fabs(bodies_get(&ring.all, AX + i % 3, first + i / 3)));
   for (int i = 0; i < 3 * ring.block; i++) {
@@ -89,7 +87,8 @@ static void check_against_serial(void) {
       report_rank_fault("wrong", "body %d of rank %d differs from the serial result", first + i / 3,
                         job.rank);
   }
-  if (!(reference_error(&ring.all, first, last, SAMPLES, &(uint64_t){pattern_seed}) <= tolerance))
+  if (!(reference_error(&ring.all, first, last, CHECKED_BODIES, &(uint64_t){pattern_seed}) <=
+        tolerance))
     report_rank_fault("wrong", "the forces of rank %d differ from the FP64 reference", job.rank);
 }
 
@@ -100,12 +99,12 @@ static void create_ring(void) {
   ring.block_bytes = (size_t)ring.block * (fp64 ? sizeof(double) : sizeof(float));
   ring.forces = kernels_select("best", fp64)->forces;
   if (!bodies_create(&ring.all, ring.block * job.ranks, fp64, pattern_seed) ||
-      !bodies_create(&ring.meeting, 2 * ring.block, fp64, 0))
+      !bodies_create(&ring.pair, 2 * ring.block, fp64, 0))
     report_rank_fault("error", "rank %d has no memory for its bodies", job.rank);
-  ring.meeting.count = ring.block;
-  ring.own = ring.meeting;
+  ring.pair.count = ring.block;
+  ring.own = ring.pair;
   for (int field = 0; field < FIELDS; field++) {
-    ring.own.fields[field] = (char *)ring.meeting.fields[field] + ring.block_bytes;
+    ring.own.fields[field] = (char *)ring.pair.fields[field] + ring.block_bytes;
     memcpy(ring.own.fields[field], (char *)ring.all.fields[field] + job.rank * ring.block_bytes,
            ring.block_bytes);
   }
@@ -118,7 +117,7 @@ static void create_ring(void) {
 static double serial_rate(void) {
   int64_t began = clock_now(), blocks = 0;
   do {
-    pull_on(&ring.all, 0, ring.block), blocks++;
+    compute_forces(&ring.all, 0, ring.block), blocks++;
   } while (clock_now() - began < job_option("window") / 4);
   return (double)blocks * ring.block * ring.all.count * SECOND / (double)(clock_now() - began);
 }
@@ -127,10 +126,11 @@ void task_nbody(void) {
   create_ring();
   check_against_serial();
   double serial = job.rank == 0 ? serial_rate() : 0;
-  job_agree(ANYBODY, 0);
-  struct batch_timer timer = {.with = ANYBODY, .most = 1024, .window = job_option("window")};
+  job_sync_max(ANY_PEER, 0);
+  struct batch_timer timer = {
+      .partner = ANY_PEER, .max_size = 1024, .window_ns = job_option("window")};
   int64_t steps = 0, elapsed = 0;
-  while (next_batch(&timer)) {
+  while (batch_timer_next(&timer)) {
     for (int i = 0; i < timer.size; i++) {
       int64_t began = clock_now();
       accelerate(timer.measured);
@@ -140,12 +140,12 @@ void task_nbody(void) {
     }
   }
   check_against_serial();
-  elapsed = job_agree(ANYBODY, elapsed);
+  elapsed = job_sync_max(ANY_PEER, elapsed);
   if (job.rank == 0) {
     report_value("rate", "%f",
                  (double)steps * ring.all.count * ring.all.count * SECOND / (double)elapsed);
     report_value("serial_rate", "%f", serial);
   }
-  job_announce("step", &step_times);
-  job_announce("exchange", &exchange_times);
+  job_announce_latency("step", &step_times);
+  job_announce_latency("exchange", &exchange_times);
 }

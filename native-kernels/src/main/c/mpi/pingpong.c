@@ -4,18 +4,18 @@
 #include "mpi/tasks.h"
 
 /* Each batch opens with an untimed round trip, and closes with a message that gets no answer. */
-enum { UNTIMED = 2, MAX_TRIPS = 1024, TRIPS_BYTES = 1 << 20 };
+enum { UNTIMED_MESSAGES = 2, MAX_BATCH_TRIPS = 1024, MAX_PINGPONG_BATCH_BYTES = 1 << 20 };
 
 static inline void send_slot(const struct slots *out, int slot, int peer) {
-  void *message = slots_outgoing(out, slot);
+  void *message = slots_prepare_send(out, slot);
   CALL(peer, MPI_Send, message, (int)out->bytes, MPI_BYTE, peer, TAG_DATA, MPI_COMM_WORLD);
 }
 
 static inline void receive_slot(const struct slots *in, int slot, int peer) {
   CALL(peer, MPI_Recv, slots_at(in, slot), (int)in->bytes, MPI_BYTE, peer, TAG_DATA, MPI_COMM_WORLD,
        MPI_STATUS_IGNORE);
-  slots_arrived(in, slot);
-  doing.messages++;
+  slots_finish_receive(in, slot);
+  activity.messages++;
 }
 
 /*
@@ -40,23 +40,27 @@ static void follow(const struct slots *out, const struct slots *in, int trips, i
   }
 }
 
-double pingpong_with(int peer, size_t bytes, struct histogram *one_way) {
-  size_t fitting = TRIPS_BYTES / bytes;
-  int most = fitting > MAX_TRIPS ? MAX_TRIPS : fitting < 1 ? 1 : (int)fitting;
-  struct batch_timer timer = {.with = peer, .most = most, .window = job_option("window")};
+double pingpong_with_peer(int peer, size_t bytes, struct histogram *one_way) {
+  size_t trips_that_fit = MAX_PINGPONG_BATCH_BYTES / bytes;
+  int max_trips = trips_that_fit > MAX_BATCH_TRIPS ? MAX_BATCH_TRIPS
+                  : trips_that_fit < 1             ? 1
+                                                   : (int)trips_that_fit;
+  struct batch_timer timer = {
+      .partner = peer, .max_size = max_trips, .window_ns = job_option("window")};
   struct slots out, in;
-  int64_t times[MAX_TRIPS + 1], number = 0, total = 0, trips = 0;
+  int64_t times[MAX_BATCH_TRIPS + 1], number = 0, total = 0, trips = 0;
   bool leads = job.rank < peer;
-  slots_create(&out, bytes, most + UNTIMED);
-  slots_create(&in, bytes, most + UNTIMED);
-  for (; next_batch(&timer); number += timer.size + UNTIMED) {
-    slots_fill(&out, timer.size + UNTIMED, (struct label){job.rank, peer, number});
+  slots_create(&out, bytes, max_trips + UNTIMED_MESSAGES);
+  slots_create(&in, bytes, max_trips + UNTIMED_MESSAGES);
+  for (; batch_timer_next(&timer); number += timer.size + UNTIMED_MESSAGES) {
+    slots_fill(&out, timer.size + UNTIMED_MESSAGES, (struct message_id){job.rank, peer, number});
     if (leads) {
       lead(&out, &in, timer.size, peer, times);
     } else {
       follow(&out, &in, timer.size, peer);
     }
-    slots_check(&in, timer.size + UNTIMED - leads, (struct label){peer, job.rank, number});
+    slots_check(&in, timer.size + UNTIMED_MESSAGES - leads,
+                (struct message_id){peer, job.rank, number});
     for (int i = 0; i < timer.size && leads && timer.measured; i++, trips++) {
       histogram_record(one_way, (times[i + 1] - times[i] + 1) / 2);
       total += times[i + 1] - times[i];
@@ -69,6 +73,6 @@ double pingpong_with(int peer, size_t bytes, struct histogram *one_way) {
 
 void task_pingpong(void) {
   static struct histogram one_way;
-  pingpong_with(job.rank ^ 1, (size_t)job_option("bytes"), &one_way);
-  job_announce("one_way", &one_way);
+  pingpong_with_peer(job.rank ^ 1, (size_t)job_option("bytes"), &one_way);
+  job_announce_latency("one_way", &one_way);
 }

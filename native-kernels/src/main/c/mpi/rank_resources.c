@@ -14,24 +14,27 @@
 
 #include "common/files.h"
 
-enum { UNANSWERED_TRIES = 2 };
+enum { MIN_RETRANSMITS = 2 };
 
-static void append(char text[RESOURCE_LIST_BYTES], const char *item) {
-  size_t length = strcmp(text, "-") == 0 ? 0 : strlen(text), more = strlen(item);
+static void list_add(char text[RESOURCE_LIST_BYTES], const char *item) {
+  size_t length = strcmp(text, "-") == 0 ? 0 : strlen(text), item_length = strlen(item);
   for (const char *at = text; (at = strstr(at, item)) != NULL; at++) {
-    if ((at == text || at[-1] == ',') && (at[more] == ',' || at[more] == '\0')) return;
+    if ((at == text || at[-1] == ',') && (at[item_length] == ',' || at[item_length] == '\0'))
+      return;
   }
-  if (length + more + 2 > RESOURCE_LIST_BYTES) return;
+  if (length + item_length + 2 > RESOURCE_LIST_BYTES) return;
   if (length > 0) text[length++] = ',';
-  memcpy(text + length, item, more + 1);
+  memcpy(text + length, item, item_length + 1);
 }
 
-static void append_address(char text[RESOURCE_LIST_BYTES], const void *address) {
-  char spelled[INET6_ADDRSTRLEN];
-  const struct sockaddr_in *four = address;
-  const struct sockaddr_in6 *six = address;
-  const void *bytes = four->sin_family == AF_INET ? (const void *)&four->sin_addr : &six->sin6_addr;
-  if (inet_ntop(four->sin_family, bytes, spelled, sizeof spelled) != NULL) append(text, spelled);
+static void list_add_address(char text[RESOURCE_LIST_BYTES], const void *address) {
+  char formatted[INET6_ADDRSTRLEN];
+  const struct sockaddr_in *ipv4 = address;
+  const struct sockaddr_in6 *ipv6 = address;
+  const void *bytes =
+      ipv4->sin_family == AF_INET ? (const void *)&ipv4->sin_addr : &ipv6->sin6_addr;
+  if (inet_ntop(ipv4->sin_family, bytes, formatted, sizeof formatted) != NULL)
+    list_add(text, formatted);
 }
 
 void rank_addresses(char text[RESOURCE_LIST_BYTES]) {
@@ -40,18 +43,18 @@ void rank_addresses(char text[RESOURCE_LIST_BYTES]) {
   if (getifaddrs(&all) < 0) return;
   for (struct ifaddrs *each = all; each != NULL; each = each->ifa_next) {
     if (each->ifa_addr != NULL && !(each->ifa_flags & IFF_LOOPBACK))
-      append_address(text, each->ifa_addr);
+      list_add_address(text, each->ifa_addr);
   }
   freeifaddrs(all);
 }
 
 /* These have a name for the job and a number for each rank, which would make too long a list. */
-static char *generalized(char *name) {
-  static const char *const numbered[] = {"vader_segment.", "sm_segment.", "mpich_shm_"};
-  for (size_t i = 0; i < sizeof numbered / sizeof *numbered; i++) {
-    size_t length = strlen(numbered[i]);
+static char *with_wildcard(char *name) {
+  static const char *const prefixes[] = {"vader_segment.", "sm_segment.", "mpich_shm_"};
+  for (size_t i = 0; i < sizeof prefixes / sizeof *prefixes; i++) {
+    size_t length = strlen(prefixes[i]);
     char *last =
-        strncmp(name, numbered[i], length) == 0 ? strrchr(name + length, name[length - 1]) : NULL;
+        strncmp(name, prefixes[i], length) == 0 ? strrchr(name + length, name[length - 1]) : NULL;
     if (last != NULL && last[1] != '\0') strcpy(last + 1, "*");
   }
   return name;
@@ -66,7 +69,7 @@ void rank_segments(char text[RESOURCE_LIST_BYTES]) {
     if (name == NULL) continue;
     name += strlen(" /dev/shm/");
     name[strcspn(name, "\n")] = '\0';
-    if (strpbrk(name, " ,/*") == NULL) append(text, generalized(name));
+    if (strpbrk(name, " ,/*") == NULL) list_add(text, with_wildcard(name));
   }
   if (maps != NULL) fclose(maps);
 }
@@ -83,18 +86,18 @@ static bool read_tcp(int socket, struct tcp_info *tcp) {
   return getsockopt(socket, IPPROTO_TCP, TCP_INFO, tcp, &(socklen_t){sizeof *tcp}) == 0;
 }
 
-void rank_unanswered(char text[RESOURCE_LIST_BYTES]) {
+void rank_unanswered_addresses(char text[RESOURCE_LIST_BYTES]) {
   strcpy(text, "-");
   for (int socket = descriptor_bound() - 1; socket >= 0; socket--) {
     struct tcp_info tcp;
     struct sockaddr_in6 peer;
-    if (!read_tcp(socket, &tcp) || tcp.tcpi_retransmits < UNANSWERED_TRIES) continue;
+    if (!read_tcp(socket, &tcp) || tcp.tcpi_retransmits < MIN_RETRANSMITS) continue;
     /* Unlike getpeername, this answers for a socket that is still connecting, given its very size.
      */
     if (getsockopt(socket, SOL_SOCKET, SO_PEERNAME, &peer, &(socklen_t){sizeof peer}) == 0 ||
         getsockopt(socket, SOL_SOCKET, SO_PEERNAME, &peer,
                    &(socklen_t){sizeof(struct sockaddr_in)}) == 0) {
-      append_address(text, &peer);
+      list_add_address(text, &peer);
     }
   }
 }
@@ -124,20 +127,20 @@ static uint16_t tcp_port(int socket) {
 
 struct connections rank_connections(void) {
   static bool listens[UINT16_MAX + 1];
-  struct connections held = {0};
+  struct connections counts = {0};
   int bound = descriptor_bound(), all = 0;
   for (int socket = 0, accepts; socket < bound; socket++) {
     if (tcp_port(socket) != 0 &&
         getsockopt(socket, SOL_SOCKET, SO_ACCEPTCONN, &accepts, &(socklen_t){sizeof accepts}) ==
             0 &&
         accepts)
-      held.listening++, listens[tcp_port(socket)] = true;
+      counts.listening++, listens[tcp_port(socket)] = true;
   }
   for (int socket = 0; socket < bound; socket++) {
     uint16_t port = tcp_port(socket);
     all += port != 0;
-    held.made += port != 0 && !listens[port];
+    counts.connected += port != 0 && !listens[port];
   }
-  held.accepted = all - held.made - held.listening;
-  return held;
+  counts.accepted = all - counts.connected - counts.listening;
+  return counts;
 }

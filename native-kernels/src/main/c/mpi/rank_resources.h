@@ -13,14 +13,14 @@ void rank_addresses(char text[RESOURCE_LIST_BYTES]);
 void rank_segments(char text[RESOURCE_LIST_BYTES]);
 
 /* The addresses to which TCP keeps sending again, with no answer. Takes no lock. */
-void rank_unanswered(char text[RESOURCE_LIST_BYTES]);
+void rank_unanswered_addresses(char text[RESOURCE_LIST_BYTES]);
 
 /* The bytes that it has written to its open TCP sockets. */
 int64_t rank_tcp_bytes(void);
 
 /* Its TCP sockets. Those that it accepted share the port of one that listens. */
 struct connections {
-  int listening, accepted, made;
+  int listening, accepted, connected;
 };
 
 struct connections rank_connections(void);

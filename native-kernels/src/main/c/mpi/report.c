@@ -16,18 +16,18 @@
 #include "common/rank.h"
 #include "mpi/rank_resources.h"
 
-enum { MAX_LINE_LENGTH = 1000, MAX_PEERS_NAMED = 8, RANKS_AT_FULL_PULSE = 128 };
+enum { MAX_LINE_LENGTH = 1000, MAX_LISTED_PEERS = 8, MAX_RANKS_FOR_FAST_REPORTS = 128 };
 
-volatile struct doing doing = {.peer = NOBODY};
+volatile struct activity activity = {.peer = NO_PEER};
 
-static volatile int own_rank = NOBODY;
+static volatile int own_rank = NO_PEER;
 static const char *volatile own_phase = "init";
 static volatile sig_atomic_t crashed;
 static struct sigaction library_handlers[NSIG];
-static int64_t pulse;
+static int64_t report_interval_ns;
 
 /* In one write, so that the launcher does not mix it with another rank's line. */
-__attribute__((format(printf, 1, 2))) static void say(const char *format, ...) {
+__attribute__((format(printf, 1, 2))) static void print_status(const char *format, ...) {
   char line[MAX_LINE_LENGTH] = ANNOUNCE_PREFIX;
   va_list arguments;
   va_start(arguments, format);
@@ -38,46 +38,47 @@ __attribute__((format(printf, 1, 2))) static void say(const char *format, ...) {
   while (write(STDOUT_FILENO, line, length) < 0 && errno == EINTR) continue;
 }
 
-static void beat(void) {
-  say("beat rank.%d %s %" PRId64, own_rank, own_phase, doing.messages);
+static void print_heartbeat(void) {
+  print_status("beat rank.%d %s %" PRId64, own_rank, own_phase, activity.messages);
 }
 
 static void list_peers(char *text) {
-  const volatile int *peers = doing.peers != NULL ? doing.peers : &doing.peer;
-  int count = peers == &doing.peer ? 1 : doing.peer_count, named[MAX_PEERS_NAMED], found = 0;
+  const volatile int *peers = activity.peers != NULL ? activity.peers : &activity.peer;
+  int count = peers == &activity.peer ? 1 : activity.peer_count, listed[MAX_LISTED_PEERS],
+      found = 0;
   strcpy(text, "-");
-  for (int i = 0; i < count && found < MAX_PEERS_NAMED; i++) {
+  for (int i = 0; i < count && found < MAX_LISTED_PEERS; i++) {
     int peer = peers[i];
-    bool known = peer == NOBODY;
-    for (int earlier = 0; earlier < found; earlier++) known |= named[earlier] == peer;
-    if (known) continue;
+    bool skip = peer == NO_PEER;
+    for (int earlier = 0; earlier < found; earlier++) skip |= listed[earlier] == peer;
+    if (skip) continue;
     if (found > 0) *text++ = ',';
-    text += peer == ANYBODY ? sprintf(text, "any") : sprintf(text, "%d", peer);
-    named[found++] = peer;
+    text += peer == ANY_PEER ? sprintf(text, "any") : sprintf(text, "%d", peer);
+    listed[found++] = peer;
   }
 }
 
 static void describe_wait(char text[MAX_LINE_LENGTH]) {
-  char peers[12 * MAX_PEERS_NAMED], unanswered[RESOURCE_LIST_BYTES];
-  const char *call = crashed ? "handler" : doing.call;
+  char peers[12 * MAX_LISTED_PEERS], unanswered[RESOURCE_LIST_BYTES];
+  const char *call = crashed ? "handler" : activity.call;
   list_peers(peers);
-  rank_unanswered(unanswered);
-  snprintf(text, MAX_LINE_LENGTH, "%s %" PRId64 " %s %s %s", own_phase, doing.messages,
+  rank_unanswered_addresses(unanswered);
+  snprintf(text, MAX_LINE_LENGTH, "%s %" PRId64 " %s %s %s", own_phase, activity.messages,
            call == NULL ? "-" : call, peers, unanswered);
 }
 
 /* A beat goes out only for work that was done. A note is no progress. */
-static void *keep_reporting(void *unused) {
-  char noted[MAX_LINE_LENGTH] = "", wait[MAX_LINE_LENGTH];
+static void *run_reporter(void *unused) {
+  char last_wait[MAX_LINE_LENGTH] = "", wait[MAX_LINE_LENGTH];
   for (int64_t seen = 0;;) {
-    clock_sleep_until(clock_now() + pulse);
-    int64_t work = doing.messages + doing.chores;
+    clock_sleep_until(clock_now() + report_interval_ns);
+    int64_t work = activity.messages + activity.other_work;
     if (work != seen) {
       seen = work;
-      noted[0] = '\0';
-      beat();
-    } else if (describe_wait(wait), strcmp(wait, noted) != 0) {
-      say("note rank.%d %s", own_rank, strcpy(noted, wait));
+      last_wait[0] = '\0';
+      print_heartbeat();
+    } else if (describe_wait(wait), strcmp(wait, last_wait) != 0) {
+      print_status("note rank.%d %s", own_rank, strcpy(last_wait, wait));
     }
   }
   return unused;
@@ -85,9 +86,10 @@ static void *keep_reporting(void *unused) {
 
 static void on_crash(int signal, siginfo_t *information, void *context) {
   const struct sigaction *next = &library_handlers[signal];
-  const char *call = doing.call;
+  const char *call = activity.call;
   if (!crashed)
-    beat(), say("note signal.%d %d %s %s", own_rank, signal, own_phase, call ? call : "-");
+    print_heartbeat(),
+        print_status("note signal.%d %d %s %s", own_rank, signal, own_phase, call ? call : "-");
   crashed = true;
   if (next->sa_handler == SIG_DFL || next->sa_handler == SIG_IGN) {
     raise(signal);
@@ -98,30 +100,30 @@ static void on_crash(int signal, siginfo_t *information, void *context) {
   }
 }
 
-static void introduce(void) {
+static void report_host(void) {
   char host[256] = "", addresses[RESOURCE_LIST_BYTES];
   gethostname(host, sizeof host - 1);
   rank_addresses(addresses);
   report_value("host", "%s %s", host, addresses);
   if (getenv("PMIX_SERVER_TMPDIR") != NULL)
     report_value("session", "%s", getenv("PMIX_SERVER_TMPDIR"));
-  beat();
+  print_heartbeat();
 }
 
 void report_start(int ranks) {
   pthread_t reporter;
   sigset_t all, before;
   own_rank = rank_from_launcher();
-  if (own_rank != NOBODY) introduce();
-  pulse = (ranks <= RANKS_AT_FULL_PULSE ? 250 : 1000) * MILLISECOND;
+  if (own_rank != NO_PEER) report_host();
+  report_interval_ns = (ranks <= MAX_RANKS_FOR_FAST_REPORTS ? 250 : 1000) * MILLISECOND;
   sigfillset(&all);
   pthread_sigmask(SIG_BLOCK, &all, &before);
-  int error = pthread_create(&reporter, NULL, keep_reporting, NULL);
+  int error = pthread_create(&reporter, NULL, run_reporter, NULL);
   pthread_sigmask(SIG_SETMASK, &before, NULL);
   if (error != 0) report_fault("error", "cannot start a thread: %s", strerror(error));
 }
 
-void report_joined(int rank) {
+void report_initialized(int rank) {
   static const int faults[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT};
   struct sigaction ours = {.sa_sigaction = on_crash,
                            .sa_flags = (int)(SA_SIGINFO | SA_RESETHAND | SA_ONSTACK)};
@@ -129,15 +131,15 @@ void report_joined(int rank) {
     sigaction(faults[i], &ours, &library_handlers[faults[i]]);
   }
   char segments[RESOURCE_LIST_BYTES];
-  if (own_rank != rank) own_rank = rank, introduce();
+  if (own_rank != rank) own_rank = rank, report_host();
   rank_segments(segments);
   report_value("segments", "%s", segments);
 }
 
 void report_phase(const char *phase) {
   own_phase = phase;
-  doing.chores++;
-  beat();
+  activity.other_work++;
+  print_heartbeat();
 }
 
 void report_value(const char *name, const char *format, ...) {
@@ -146,7 +148,7 @@ void report_value(const char *name, const char *format, ...) {
   va_start(arguments, format);
   vsnprintf(text, sizeof text, format, arguments);
   va_end(arguments);
-  say("value %s.%d %s", name, own_rank, text);
+  print_status("value %s.%d %s", name, own_rank, text);
 }
 
 void report_fault(const char *outcome, const char *format, ...) {
@@ -156,8 +158,8 @@ void report_fault(const char *outcome, const char *format, ...) {
   vsnprintf(text, sizeof text, format, arguments);
   va_end(arguments);
   for (char *end; (end = strchr(text, '\n')) != NULL;) *end = ' ';
-  beat();
-  say("fault %s %s", outcome, text);
+  print_heartbeat();
+  print_status("fault %s %s", outcome, text);
   /* A launcher that is taking a job down may drop its output, so Shakedown gets to act first. */
   clock_sleep_until(clock_now() + 2 * SECOND);
   _exit(EXIT_FAILURE);

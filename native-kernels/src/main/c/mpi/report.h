@@ -6,24 +6,24 @@
 
 #include <stdint.h>
 
-enum { NOBODY = -1, ANYBODY = -2 };
+enum { NO_PEER = -1, ANY_PEER = -2 };
 
 /* The main thread writes this as it goes, at a few stores a message. The reporter reads it. */
-extern volatile struct doing {
+extern volatile struct activity {
   const char *call; /* NULL in Shakedown's own code */
   int peer;
   const volatile int
       *peers; /* of several requests, in place of peer; NOBODY for each that is done */
   int peer_count;
-  int64_t messages; /* received */
-  int64_t chores;   /* any other work that is complete */
-} doing;
+  int64_t messages;   /* received */
+  int64_t other_work; /* any other work that is complete */
+} activity;
 
 /* Starts the reporter's thread, and introduces the rank if its launcher has numbered it. */
 void report_start(int ranks);
 
 /* After MPI_Init, so that the library has installed its own crash handler, which stays in force. */
-void report_joined(int rank);
+void report_initialized(int rank);
 
 void report_phase(const char *phase);
 

@@ -6,23 +6,24 @@
 #include "mpi/tasks.h"
 
 /* For the launcher to pass on the victim's last words. MpiKill.java counts from its end. */
-#define REPRIEVE (100 * MILLISECOND)
+#define PAUSE_BEFORE_SIGNAL (100 * MILLISECOND)
 
 void ring_pass_across(int distance, size_t bytes, int64_t number) {
   int next = (job.rank + distance) % job.ranks,
-      last = (job.rank + job.ranks - distance) % job.ranks;
-  struct message_buffer out = {.label = {job.rank, next, number}, .bytes = bytes};
-  struct message_buffer in = {.label = {last, job.rank, number}, .bytes = bytes};
+      previous = (job.rank + job.ranks - distance) % job.ranks;
+  struct message_buffer out = {.message_id = {job.rank, next, number}, .bytes = bytes};
+  struct message_buffer in = {.message_id = {previous, job.rank, number}, .bytes = bytes};
   MPI_Request sent, received;
-  buffer_open(&out, true);
-  buffer_open(&in, false);
-  CALL(last, MPI_Irecv, in.start, in.count, in.type, last, TAG_DATA, MPI_COMM_WORLD, &received);
+  message_buffer_open(&out, true);
+  message_buffer_open(&in, false);
+  CALL(previous, MPI_Irecv, in.start, in.count, in.type, previous, TAG_DATA, MPI_COMM_WORLD,
+       &received);
   CALL(next, MPI_Issend, out.start, out.count, out.type, next, TAG_DATA, MPI_COMM_WORLD, &sent);
-  job_await(last, 1, &received);
-  buffer_close(&in);
-  doing.messages++;
+  job_await(previous, 1, &received);
+  message_buffer_close(&in);
+  activity.messages++;
   job_await(next, 1, &sent);
-  buffer_close(&out);
+  message_buffer_close(&out);
 }
 
 void ring_pass(size_t bytes, int64_t number) {
@@ -36,13 +37,13 @@ void task_lifecycle(void) {
 
 /* The victim signals itself, since it may be on any host. */
 void task_kill(void) {
-  job_agree(ANYBODY, 0);
+  job_sync_max(ANY_PEER, 0);
   int64_t due = clock_now() + job_option("delay");
   for (int64_t number = 1; job.rank != job_option("victim") || clock_now() < due; number++)
     ring_pass(number % 2 == 0 ? 200 : 100001, number);
   int number = (int)job_option("signal");
   report_value("doomed", "%d", number);
-  clock_sleep_until(clock_now() + REPRIEVE);
+  clock_sleep_until(clock_now() + PAUSE_BEFORE_SIGNAL);
   signal(number, SIG_DFL);
   raise(number);
   clock_sleep_until(NEVER); /* a launcher may wake a stopped rank in order to end it */

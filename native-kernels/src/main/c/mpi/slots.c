@@ -11,7 +11,7 @@
 
 static struct gpu gpu;
 
-static enum buffer chosen_buffer(void) {
+static enum buffer_kind chosen_buffer_kind(void) {
   const char *name = option_text(job.options, "buffer", "host");
   return strcmp(name, "host") == 0     ? BUFFER_HOST
          : strcmp(name, "staged") == 0 ? BUFFER_STAGED
@@ -27,14 +27,14 @@ void gpu_fail(const char *outcome, const char *format, ...) {
   report_fault(outcome, "%s", text);
 }
 
-static void narrate(const char *call) {
-  doing.peer = NOBODY, doing.call = call;
+static void note_gpu_call(const char *call) {
+  activity.peer = NO_PEER, activity.call = call;
 }
 
 void slots_open_gpu(void) {
   int gpus, hosts = (int)job_option("hosts"), rank = rank_from_launcher();
-  if (chosen_buffer() == BUFFER_HOST) return;
-  library_narrator = narrate;
+  if (chosen_buffer_kind() == BUFFER_HOST) return;
+  library_narrator = note_gpu_call;
   gpu_init();
   MUST(cuDeviceGetCount, &gpus);
   gpu_attach(&gpu, rank < 0 || hosts < 1 || gpus < 1 ? 0 : rank / hosts % gpus, CU_CTX_SCHED_SPIN);
@@ -46,30 +46,30 @@ void slots_close_gpu(void) {
 
 /* A copy between processes pins each page, and with small ones that takes as long as the copy. */
 static void *allocate_pages(size_t size) {
-  enum { SMALL = 4096, LARGE = 2 << 20 };
-  size_t page = size < LARGE ? SMALL : LARGE;
+  enum { SMALL_PAGE = 4096, HUGE_PAGE = 2 << 20 };
+  size_t page = size < HUGE_PAGE ? SMALL_PAGE : HUGE_PAGE;
   void *memory = NULL;
   if (posix_memalign(&memory, page, size) != 0)
     report_rank_fault("error", "rank %d cannot allocate %zu bytes", job.rank, size);
-  if (page == LARGE) madvise(memory, size, MADV_HUGEPAGE); /* a host may have none */
+  if (page == HUGE_PAGE) madvise(memory, size, MADV_HUGEPAGE); /* a host may have none */
   return memory;
 }
 
 void slots_create(struct slots *slots, size_t bytes, int count) {
-  *slots = (struct slots){chosen_buffer(), bytes, (bytes + 7) / 8 * 8, count, NULL, 0};
+  *slots = (struct slots){chosen_buffer_kind(), bytes, (bytes + 7) / 8 * 8, count, NULL, 0};
   size_t size = slots->stride * (size_t)count;
-  if (slots->buffer == BUFFER_HOST) {
+  if (slots->kind == BUFFER_HOST) {
     slots->host = allocate_pages(size);
   } else {
     MUST(cuMemAllocHost_v2, (void **)&slots->host, size);
     MUST(cuMemAlloc_v2, &slots->device, size);
   }
   memset(slots->host, 0, size);
-  if (slots->buffer != BUFFER_HOST) MUST(cuMemcpyHtoD_v2, slots->device, slots->host, size);
+  if (slots->kind != BUFFER_HOST) MUST(cuMemcpyHtoD_v2, slots->device, slots->host, size);
 }
 
 void slots_free(struct slots *slots) {
-  if (slots->buffer == BUFFER_HOST) {
+  if (slots->kind == BUFFER_HOST) {
     free(slots->host);
   } else {
     MUST(cuMemFreeHost, slots->host);
@@ -77,23 +77,23 @@ void slots_free(struct slots *slots) {
   }
 }
 
-void slots_fill(struct slots *slots, int count, struct label label) {
+void slots_fill(struct slots *slots, int count, struct message_id message_id) {
   size_t size = slots->stride * (size_t)count;
-  for (size_t at = 0; at < size; at += slots->stride, label.number++)
-    pattern_fill(slots->host + at, slots->bytes, label);
-  if (slots->buffer == BUFFER_HOST) return;
+  for (size_t at = 0; at < size; at += slots->stride, message_id.number++)
+    pattern_fill(slots->host + at, slots->bytes, message_id);
+  if (slots->kind == BUFFER_HOST) return;
   MUST(cuMemcpyHtoD_v2, slots->device, slots->host, size);
   memset(slots->host, 0, size); /* or a copy from the device could be lost unseen */
 }
 
-void slots_check(struct slots *slots, int count, struct label label) {
+void slots_check(struct slots *slots, int count, struct message_id message_id) {
   size_t size = slots->stride * (size_t)count;
-  if (slots->buffer != BUFFER_HOST) {
+  if (slots->kind != BUFFER_HOST) {
     memset(slots->host, 0, size);
     MUST(cuMemcpyDtoH_v2, slots->host, slots->device, size);
   }
-  for (size_t at = 0; at < size; at += slots->stride, label.number++)
-    pattern_check(slots->host + at, slots->bytes, label);
+  for (size_t at = 0; at < size; at += slots->stride, message_id.number++)
+    pattern_check(slots->host + at, slots->bytes, message_id);
 }
 
 void slots_copy(const struct slots *slots, int slot, bool to_device) {

@@ -9,10 +9,10 @@
 #include "gpu/device.h"
 #include "mpi/pattern.h"
 
-enum buffer { BUFFER_HOST, BUFFER_STAGED, BUFFER_DEVICE };
+enum buffer_kind { BUFFER_HOST, BUFFER_STAGED, BUFFER_DEVICE };
 
 struct slots {
-  enum buffer buffer;
+  enum buffer_kind kind;
   size_t bytes, stride;
   int count;
   char *host;
@@ -24,25 +24,25 @@ void slots_create(struct slots *slots, size_t bytes, int count);
 void slots_free(struct slots *slots);
 
 /* The first so many get, or must have, the labels from this one on. */
-void slots_fill(struct slots *slots, int count, struct label first);
-void slots_check(struct slots *slots, int count, struct label first);
+void slots_fill(struct slots *slots, int count, struct message_id first);
+void slots_check(struct slots *slots, int count, struct message_id first);
 
 /* The address to give MPI. */
 static inline void *slots_at(const struct slots *slots, int slot) {
-  char *base = slots->buffer == BUFFER_DEVICE ? (char *)(uintptr_t)slots->device : slots->host;
+  char *base = slots->kind == BUFFER_DEVICE ? (char *)(uintptr_t)slots->device : slots->host;
   return base + (size_t)slot * slots->stride;
 }
 
 void slots_copy(const struct slots *slots, int slot, bool to_device);
 
 /* For a staged buffer, these are part of sending and of receiving. */
-static inline void *slots_outgoing(const struct slots *slots, int slot) {
-  if (slots->buffer == BUFFER_STAGED) slots_copy(slots, slot, false);
+static inline void *slots_prepare_send(const struct slots *slots, int slot) {
+  if (slots->kind == BUFFER_STAGED) slots_copy(slots, slot, false);
   return slots_at(slots, slot);
 }
 
-static inline void slots_arrived(const struct slots *slots, int slot) {
-  if (slots->buffer == BUFFER_STAGED) slots_copy(slots, slot, true);
+static inline void slots_finish_receive(const struct slots *slots, int slot) {
+  if (slots->kind == BUFFER_STAGED) slots_copy(slots, slot, true);
 }
 
 /* Makes a context if the options ask for GPU memory. A CUDA-aware MPI wants it before MPI_Init. */

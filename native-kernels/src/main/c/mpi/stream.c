@@ -4,14 +4,19 @@
 #include "mpi/tasks.h"
 
 /* Each message has a buffer of its own, so a burst of many large ones would time main memory. */
-enum { MAX_BURST = 64, BURST_BYTES = 8 << 20, MAX_BURSTS = 16, BURSTS_BYTES = 1 << 20 };
+enum {
+  MAX_BURST_MESSAGES = 64,
+  MAX_BURST_BYTES = 8 << 20,
+  MAX_BATCH_BURSTS = 16,
+  MAX_STREAM_BATCH_BYTES = 1 << 20
+};
 
 static void send_burst(const struct slots *slots, int first, int burst, int peer) {
-  MPI_Request requests[MAX_BURST];
-  MPI_Status statuses[MAX_BURST];
+  MPI_Request requests[MAX_BURST_MESSAGES];
+  MPI_Status statuses[MAX_BURST_MESSAGES];
   char ack;
   for (int i = 0; i < burst; i++) {
-    void *message = slots_outgoing(slots, first + i);
+    void *message = slots_prepare_send(slots, first + i);
     CALL(peer, MPI_Isend, message, (int)slots->bytes, MPI_BYTE, peer, TAG_DATA, MPI_COMM_WORLD,
          &requests[i]);
   }
@@ -22,41 +27,42 @@ static void send_burst(const struct slots *slots, int first, int burst, int peer
 /* Notes for each message how long after the burst's start it had arrived. */
 static void receive_burst(const struct slots *slots, int first, int burst, int peer,
                           int64_t *delays) {
-  MPI_Request requests[MAX_BURST];
-  MPI_Status statuses[MAX_BURST];
+  MPI_Request requests[MAX_BURST_MESSAGES];
+  MPI_Status statuses[MAX_BURST_MESSAGES];
   int64_t began = clock_now();
   for (int i = 0; i < burst; i++) {
     CALL(peer, MPI_Irecv, slots_at(slots, first + i), (int)slots->bytes, MPI_BYTE, peer, TAG_DATA,
          MPI_COMM_WORLD, &requests[i]);
   }
-  for (int left = burst, count, which[MAX_BURST]; left > 0; left -= count) {
+  for (int left = burst, count, which[MAX_BURST_MESSAGES]; left > 0; left -= count) {
     CALL(peer, MPI_Waitsome, burst, requests, &count, which, statuses);
-    for (int i = 0; i < count; i++) slots_arrived(slots, first + which[i]);
+    for (int i = 0; i < count; i++) slots_finish_receive(slots, first + which[i]);
     int64_t delay = clock_now() - began;
     for (int i = 0; i < count; i++) delays[first + which[i]] = delay;
-    doing.messages += count;
+    activity.messages += count;
   }
   CALL(peer, MPI_Send, "", 1, MPI_BYTE, peer, TAG_ACK, MPI_COMM_WORLD);
 }
 
-static int fitting(size_t room, size_t each, int most) {
+static int slots_that_fit(size_t room, size_t each, int most) {
   return room / each > (size_t)most ? most : room < each ? 1 : (int)(room / each);
 }
 
-double stream_between(int from, int to, int with, size_t bytes, struct histogram *delivery) {
-  int burst = fitting(BURST_BYTES, bytes, MAX_BURST);
-  struct batch_timer timer = {.with = with,
-                              .most = fitting(BURSTS_BYTES, bytes * (size_t)burst, MAX_BURSTS),
-                              .window = job_option("window")};
+double stream_between(int from, int to, int partner, size_t bytes, struct histogram *delivery) {
+  int burst = slots_that_fit(MAX_BURST_BYTES, bytes, MAX_BURST_MESSAGES);
+  struct batch_timer timer = {
+      .partner = partner,
+      .max_size = slots_that_fit(MAX_STREAM_BATCH_BYTES, bytes * (size_t)burst, MAX_BATCH_BURSTS),
+      .window_ns = job_option("window")};
   struct slots slots;
-  struct label label = {from, to, 0};
-  int64_t delays[MAX_BURST * MAX_BURSTS], messages = 0, elapsed = 0;
+  struct message_id message_id = {from, to, 0};
+  int64_t delays[MAX_BURST_MESSAGES * MAX_BATCH_BURSTS], messages = 0, elapsed = 0;
   bool sends = job.rank == from;
-  slots_create(&slots, bytes, burst * timer.most);
-  while (next_batch(&timer)) {
+  slots_create(&slots, bytes, burst * timer.max_size);
+  while (batch_timer_next(&timer)) {
     int count = timer.size * burst;
-    if (sends) slots_fill(&slots, count, label);
-    job_agree(with, 0);
+    if (sends) slots_fill(&slots, count, message_id);
+    job_sync_max(partner, 0);
     int64_t began = clock_now();
     for (int first = 0; first < count; first += burst) {
       if (sends) {
@@ -66,9 +72,9 @@ double stream_between(int from, int to, int with, size_t bytes, struct histogram
       }
     }
     /* Pairs that run together are as fast as the slowest, and none checks while another sends. */
-    int64_t took = job_agree(with, sends ? clock_now() - began : 0);
-    if (!sends) slots_check(&slots, count, label);
-    label.number += count;
+    int64_t took = job_sync_max(partner, sends ? clock_now() - began : 0);
+    if (!sends) slots_check(&slots, count, message_id);
+    message_id.number += count;
     if (!timer.measured) continue;
     messages += count, elapsed += took;
     for (int i = 0; i < count && !sends; i++) histogram_record(delivery, delays[i]);
@@ -80,7 +86,7 @@ double stream_between(int from, int to, int with, size_t bytes, struct histogram
 void task_stream(void) {
   static struct histogram delivery;
   double rate =
-      stream_between(job.rank & ~1, job.rank | 1, ANYBODY, (size_t)job_option("bytes"), &delivery);
+      stream_between(job.rank & ~1, job.rank | 1, ANY_PEER, (size_t)job_option("bytes"), &delivery);
   if (job.rank == 0) report_value("rate", "%f", rate * job.ranks / 2);
-  job_announce("delivery", &delivery);
+  job_announce_latency("delivery", &delivery);
 }

@@ -1,55 +1,56 @@
 #include "mpi/stride.h"
 
 /* With this, a billion messages have about a thousand vectors of their own. */
-enum { THINNING = 64 };
+enum { NEW_TYPE_SLOWDOWN = 64 };
 
 /* Of one piece, and of two: libraries pack a type with a gap inside it by other code. */
-static struct kept {
-  bool made;
+static struct cached_type {
+  bool is_made;
   MPI_Datatype type;
-} kept[2][MAX_PIECE_LENGTH];
+} type_cache[2][MAX_PIECE_BYTES];
 
-static MPI_Datatype vector(int pieces, int piece) {
+static MPI_Datatype make_vector(int pieces, int piece) {
   MPI_Datatype type;
-  CALL(NOBODY, MPI_Type_vector, pieces, piece, piece + STRIDE_GAP, MPI_BYTE, &type);
+  CALL(NO_PEER, MPI_Type_vector, pieces, piece, piece + STRIDE_GAP_BYTES, MPI_BYTE, &type);
   return type;
 }
 
-static MPI_Datatype repeatable(int pieces, int piece) {
-  struct kept *place = &kept[pieces - 1][piece - 1];
-  if (!place->made) {
-    MPI_Datatype inner = vector(pieces, piece);
-    CALL(NOBODY, MPI_Type_create_resized, inner, 0, pieces * (piece + STRIDE_GAP), &place->type);
-    CALL(NOBODY, MPI_Type_commit, &place->type);
-    CALL(NOBODY, MPI_Type_free, &inner);
-    place->made = true;
+static MPI_Datatype cached_vector(int pieces, int piece) {
+  struct cached_type *cached = &type_cache[pieces - 1][piece - 1];
+  if (!cached->is_made) {
+    MPI_Datatype inner = make_vector(pieces, piece);
+    CALL(NO_PEER, MPI_Type_create_resized, inner, 0, pieces * (piece + STRIDE_GAP_BYTES),
+         &cached->type);
+    CALL(NO_PEER, MPI_Type_commit, &cached->type);
+    CALL(NO_PEER, MPI_Type_free, &inner);
+    cached->is_made = true;
   }
-  return place->type;
+  return cached->type;
 }
 
 /* A kept type is always repeated, so a count of one tells a message's own from it. */
 MPI_Datatype stride_open(int pieces, int piece, int *count) {
-  static int64_t opened, next_own;
-  if (opened++ < next_own) {
-    int together = pieces > 2 && pieces % 2 == 0 ? 2 : 1;
-    *count = pieces / together;
-    return repeatable(together, piece);
+  static int64_t opened, next_new_type;
+  if (opened++ < next_new_type) {
+    int pieces_per_type = pieces > 2 && pieces % 2 == 0 ? 2 : 1;
+    *count = pieces / pieces_per_type;
+    return cached_vector(pieces_per_type, piece);
   }
-  next_own = opened + 1 + opened / THINNING;
-  MPI_Datatype own = vector(pieces, piece);
-  CALL(NOBODY, MPI_Type_commit, &own);
+  next_new_type = opened + 1 + opened / NEW_TYPE_SLOWDOWN;
+  MPI_Datatype type = make_vector(pieces, piece);
+  CALL(NO_PEER, MPI_Type_commit, &type);
   *count = 1;
-  return own;
+  return type;
 }
 
 void stride_close(MPI_Datatype *type, int count) {
-  if (count == 1) CALL(NOBODY, MPI_Type_free, type);
+  if (count == 1) CALL(NO_PEER, MPI_Type_free, type);
 }
 
-void stride_end(void) {
-  for (int i = 0; i < 2 * MAX_PIECE_LENGTH; i++) {
-    struct kept *place = &kept[i % 2][i / 2];
-    if (place->made) CALL(NOBODY, MPI_Type_free, &place->type);
-    place->made = false;
+void stride_free_cache(void) {
+  for (int i = 0; i < 2 * MAX_PIECE_BYTES; i++) {
+    struct cached_type *cached = &type_cache[i % 2][i / 2];
+    if (cached->is_made) CALL(NO_PEER, MPI_Type_free, &cached->type);
+    cached->is_made = false;
   }
 }

@@ -6,7 +6,7 @@
 
 #include "mpi/job.h"
 
-enum { STRIDE_GAP = 3, MAX_PIECE_LENGTH = 200 };
+enum { STRIDE_GAP_BYTES = 3, MAX_PIECE_BYTES = 200 };
 
 /*
  * Gives the type and the count for two pieces or more. Every other type at first, and ever fewer
@@ -17,4 +17,4 @@ MPI_Datatype stride_open(int pieces, int piece, int *count);
 void stride_close(MPI_Datatype *type, int count);
 
 /* Frees the types that were kept. */
-void stride_end(void);
+void stride_free_cache(void);

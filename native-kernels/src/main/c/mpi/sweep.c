@@ -13,27 +13,28 @@
 
 /* A rank is this same program, with the job's random name as its first argument. */
 static bool is_rank_of(const char *name, const char *pid) {
-  char path[300], command[4096] = "", own[4096] = "", theirs[4096] = "";
+  char path[300], command[4096] = "", own_program[4096] = "", their_program[4096] = "";
   snprintf(path, sizeof path, "/proc/%s/exe", pid);
-  if (readlink("/proc/self/exe", own, sizeof own - 1) < 0 ||
-      readlink(path, theirs, sizeof theirs - 1) < 0 || strcmp(own, theirs) != 0)
+  if (readlink("/proc/self/exe", own_program, sizeof own_program - 1) < 0 ||
+      readlink(path, their_program, sizeof their_program - 1) < 0 ||
+      strcmp(own_program, their_program) != 0)
     return false;
   snprintf(path, sizeof path, "/proc/%s/cmdline", pid);
   FILE *file = fopen(path, "re");
   if (file == NULL) return false;
   size_t length = fread(command, 1, sizeof command - 2, file);
   fclose(file);
-  const char *theirs_name = length == 0 ? NULL : option_value(strchr(command, '\0') + 1, "job");
-  return theirs_name != NULL && strcmp(theirs_name, name) == 0;
+  const char *their_job = length == 0 ? NULL : option_value(strchr(command, '\0') + 1, "job");
+  return their_job != NULL && strcmp(their_job, name) == 0;
 }
 
 /* Returns how many there are. */
 static int signal_ranks(const char *name, int signal) {
   int count = 0;
   DIR *processes = opendir("/proc");
-  for (struct dirent *each; processes != NULL && (each = readdir(processes)) != NULL;) {
-    if (atoi(each->d_name) > 0 && is_rank_of(name, each->d_name))
-      count += kill(atoi(each->d_name), signal) == 0;
+  for (struct dirent *entry; processes != NULL && (entry = readdir(processes)) != NULL;) {
+    if (atoi(entry->d_name) > 0 && is_rank_of(name, entry->d_name))
+      count += kill(atoi(entry->d_name), signal) == 0;
   }
   if (processes != NULL) closedir(processes);
   return count;
@@ -73,7 +74,7 @@ static void announce_mount(const char *path) {
   announce_text("mounted", "%s %s", host, path);
 }
 
-void sweep_host(char **options) {
+void clean_up_host(char **options) {
   char host[256] = "";
   const char *job_name = option_text(options, "after", "");
   gethostname(host, sizeof host - 1);

@@ -24,10 +24,10 @@ void ring_pass(size_t bytes, int64_t number);
 void ring_pass_across(int distance, size_t bytes, int64_t number);
 
 /* The lower rank records, and gets the mean one-way time in nanoseconds. */
-double pingpong_with(int peer, size_t bytes, struct histogram *one_way);
+double pingpong_with_peer(int peer, size_t bytes, struct histogram *one_way);
 
 /* Messages a second from one rank to another. `with` is who keeps in step: the peer, or ANYBODY. */
-double stream_between(int from, int to, int with, size_t bytes, struct histogram *delivery);
+double stream_between(int from, int to, int partner, size_t bytes, struct histogram *delivery);
 
 /* Needs no MPI_Init: removes from this host what a job that has ended left there. */
-void sweep_host(char **options);
+void clean_up_host(char **options);

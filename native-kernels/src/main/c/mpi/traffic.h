@@ -9,14 +9,19 @@ enum shape { HALO, GRAPH, FAN_IN, SHAPES };
 enum completion { WAITANY, TESTSOME, WAITALL, COMPLETIONS };
 
 /* A rank has so many edges out in a round, and each carries up to so many messages. */
-enum { EDGES = 4, EDGE_MESSAGES = 4, COMMUNICATORS = 3, CYCLE = SHAPES * COMPLETIONS };
+enum {
+  EDGES_PER_RANK = 4,
+  MAX_EDGE_MESSAGES = 4,
+  COMMUNICATORS = 3,
+  ROUNDS_PER_CYCLE = SHAPES * COMPLETIONS
+};
 
 struct round {
   int64_t number;
   enum shape shape;
   enum completion completion;
   bool any_source, any_tag;
-  uint64_t dice;
+  uint64_t random;
 };
 
 struct edge {
@@ -25,7 +30,7 @@ struct edge {
   int communicator;
   bool synchronous;
   size_t bytes;
-  size_t piece_out, piece_in; /* see message_buffer.h */
+  size_t send_piece_bytes, receive_piece_bytes; /* see message_buffer.h */
 };
 
 /* Each cycle of rounds has every shape with every completion. */

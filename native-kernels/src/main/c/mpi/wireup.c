@@ -9,7 +9,7 @@ void task_wireup(void) {
   /* One way only, or two ranks that call each other at once would make two connections. */
   for (int distance = 1; 2 * distance <= job.ranks; distance++)
     ring_pass_across(distance, GREETING_BYTES, distance);
-  job_agree(ANYBODY, 0);
-  struct connections held = rank_connections();
-  report_value("sockets", "%d %d %d", held.listening, held.accepted, held.made);
+  job_sync_max(ANY_PEER, 0);
+  struct connections counts = rank_connections();
+  report_value("sockets", "%d %d %d", counts.listening, counts.accepted, counts.connected);
 }
