@@ -1,4 +1,7 @@
-/* Cuts a timed task into batches of a few milliseconds, of which the first tenth only warm up. */
+/*
+ * Splits a timed task into batches of a few milliseconds each. The batches of the first tenth of
+ * the window's length are a warm-up, and are not measured.
+ */
 #pragma once
 
 #include <stdbool.h>
@@ -7,17 +10,20 @@
 #include "mpi/job.h"
 
 struct batch_timer {
-  int partner; /* the peer, or ANYBODY, that must do as many */
+  int partner; /* This rank, or with ANY_PEER every rank, must run the same batches. */
   int max_size;
   int64_t window_ns;
-  int size;      /* of this batch */
-  bool measured; /* whether this batch counts */
+  int size;      /* The current batch has this many iterations. */
+  bool measured; /* It is false during the warm-up. */
   int64_t began, batch_began;
 };
 
-/* Agrees on the next batch. False once the window is over and at least one batch has counted. */
+/*
+ * Agrees with the partner on the next batch. Returns false once the window is over and at least one
+ * batch has been measured.
+ */
 static inline bool batch_timer_next(struct batch_timer *timer) {
-  enum { GROW, KEEP, MEASURE, END }; /* the largest wish wins */
+  enum { GROW, KEEP, MEASURE, END }; /* The highest vote wins. */
   int64_t now = clock_now();
   int vote = timer->size == 0 || now - timer->batch_began > 5 * MILLISECOND ? KEEP : GROW;
   if (timer->size == 0) timer->began = now, timer->size = 1;

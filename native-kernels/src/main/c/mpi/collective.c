@@ -10,7 +10,7 @@
 
 struct operands {
   char *out, *in;
-  size_t bytes; /* for each rank */
+  size_t bytes; /* Each rank sends or receives this many bytes. */
   int64_t number;
 };
 
@@ -42,7 +42,7 @@ static int term_count(const struct operands *operands) {
   return (int)(operands->bytes + 3) / 4;
 }
 
-/* Each rank gives a multiple of this. Whole numbers sum to the same in any order. */
+/* Each rank contributes a multiple of this term. Integers give the same sum in any order. */
 static uint32_t term(const struct operands *operands, int index) {
   return (uint32_t)((pattern_seed + (uint64_t)operands->number * 0x10001 + (uint64_t)index) *
                         GOLDEN_GAMMA >>

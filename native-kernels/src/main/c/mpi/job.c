@@ -1,3 +1,4 @@
+/* Checks MPI's results, waits for requests and keeps ranks in step. */
 #include "mpi/job.h"
 
 #include <sched.h>
@@ -20,7 +21,7 @@ void job_failed(int error) {
     report_rank_fault("wrong", "rank %d got a repeated or overlong message in %s", job.rank,
                       activity.call);
   }
-  /* If a peer has crashed, this is only its echo, and must not be heard first. */
+  /* This error may only be the result of a peer's crash, which must be reported first. */
   clock_sleep_until(clock_now() + SECOND / 2);
   report_rank_fault("failed", "%s of rank %d: %s", activity.call, job.rank, text);
 }

@@ -1,10 +1,10 @@
-/* Every rank meets every other, one at a time, as in a round-robin tournament. */
+/* Measures the link between every pair of ranks, pairing them as in a round-robin tournament. */
 #include <stdio.h>
 
 #include "mpi/job.h"
 #include "mpi/tasks.h"
 
-/* The last seat stays put while the others turn. With an odd number of ranks it is empty. */
+/* The last position is fixed while the others rotate. With an odd number of ranks it is empty. */
 static int peer_in_round(int round, int positions) {
   int rotating = positions - 1;
   if (job.rank == rotating) return round;

@@ -1,8 +1,8 @@
 /*
  * shakedown-rank job=NAME task=TASK ranks=N seed=N [the task's options]
  *
- * One rank of an MPI job. It is compiled on the user's host, with the site's mpicc. The tasks
- * "version", "cuda" and "sweep" need no job around them.
+ * This program is one rank of an MPI job. It is compiled on the user's host with the site's mpicc.
+ * The tasks "version", "cuda" and "sweep" run without an MPI job.
  */
 #include <dlfcn.h>
 #include <inttypes.h>
@@ -18,7 +18,8 @@
 
 /*
  * MPICH 4.0 over UCX's TCP hangs in MPI_Finalize if one rank gets there while another still polls.
- * Showing that is the lifecycle task's job, and it must not cost the others their figures.
+ * The lifecycle task exists to show that. The other tasks pause first, so that they keep their
+ * measurements.
  */
 #define PAUSE_BEFORE_FINALIZE (100 * MILLISECOND)
 
@@ -35,7 +36,7 @@ static const struct task {
     {"wireup", task_wireup},       {NULL, NULL},
 };
 
-/* The loader may have found another MPI than the one that was asked for. */
+/* Returns the library's version, and fails if the loader found a different MPI than mpicc used. */
 static const char *checked_version(void) {
   static char version[MPI_MAX_LIBRARY_VERSION_STRING + 1];
   char compiled[64] = "";
@@ -63,7 +64,10 @@ static void print_cuda_support(void) {
   MPI_Finalize();
 }
 
-/* Plain MPI_Init, as in OSU: any other level costs locks, and the reporter makes no MPI call. */
+/*
+ * This uses plain MPI_Init, as the OSU benchmarks do. A higher thread level would cost locks, and
+ * the reporter thread makes no MPI calls.
+ */
 static void initialize_mpi(void) {
   checked_version();
   CALL(NO_PEER, MPI_Init, NULL, NULL);
@@ -78,12 +82,12 @@ static void initialize_mpi(void) {
                  job.ranks, job_option("ranks"));
 }
 
-/* Whatever a library says of its transport, this is what the kernel saw of one message. */
+/* Asks the kernel whether one message went over TCP, whatever the library says of its transport. */
 static bool next_rank_is_reached_by_tcp(void) {
   int64_t before = rank_tcp_bytes();
   ring_pass(PROBE_BYTES, 0);
-  return rank_tcp_bytes() - before >=
-         PROBE_BYTES / 2; /* a spare connection may close meanwhile, and take its bytes along */
+  /* Half is enough, because a spare connection may close meanwhile and lower the total. */
+  return rank_tcp_bytes() - before >= PROBE_BYTES / 2;
 }
 
 static void run_task(const struct task *task) {
@@ -113,7 +117,7 @@ static void run_task(const struct task *task) {
 }
 
 int main(int argc, char **argv) {
-  static char line[BUFSIZ]; /* longer than any, so that each is one write */
+  static char line[BUFSIZ]; /* It holds any whole line, so that each line is one write. */
   (void)argc;
   setvbuf(stdout, line, _IOFBF, sizeof line);
   job.options = argv;

@@ -1,3 +1,4 @@
+/* Lays a message out between guard zones, and checks that MPI wrote nowhere else. */
 #include "mpi/message_buffer.h"
 
 #include <stdlib.h>
@@ -7,7 +8,7 @@
 
 enum { GAP = STRIDE_GAP_BYTES, UNTOUCHED = 0xA5 };
 
-/* Under a heap checker there are none, so that an overrun reaches the checker's own. */
+/* Under a heap checker the guard zones are empty, so that an overrun reaches the checker's own. */
 static size_t guard_bytes(void) {
   static int64_t bytes = -1;
   return (size_t)(bytes < 0 ? bytes = job_option("guard") : bytes);

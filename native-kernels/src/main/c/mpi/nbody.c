@@ -1,4 +1,7 @@
-/* The native kernel, with each rank's block of bodies passed round a ring in every step. */
+/*
+ * Runs the n-body kernel across ranks. In every step, each rank's block of bodies is passed around
+ * a ring.
+ */
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
@@ -16,12 +19,13 @@ enum { SOURCE_FIELDS = MASS + 1, INTERACTIONS_PER_CHUNK = 1 << 23, CHECKED_BODIE
 static struct system {
   forces_kernel *forces;
   int block;
-  size_t block_bytes; /* of one field */
+  size_t block_bytes; /* One field of a block has this size. */
   struct bodies all;
-  struct bodies pair; /* the visiting block, then this rank's; only the first are sources */
-  struct bodies own;  /* a view of the second */
+  /* It holds the visiting block and then this rank's block. Only the visitors are sources. */
+  struct bodies pair;
+  struct bodies own; /* It is a view of this rank's block inside the pair. */
   double *sums;
-  uint64_t *out, *in; /* a block's source fields, then their checksum */
+  uint64_t *out, *in; /* Each holds a block's source fields and then their checksum. */
   int64_t passes;
 } ring;
 
@@ -69,7 +73,10 @@ static void accelerate(bool measured) {
   for (int i = 0; i < 3 * ring.block; i++) bodies_set(&ring.own, AX + i % 3, i / 3, ring.sums[i]);
 }
 
-/* Every body of this rank against the serial kernel, and a sample against the FP64 reference. */
+/*
+ * Checks all of this rank's bodies against the serial kernel, and a sample against the FP64
+ * reference.
+ */
 static void check_against_serial(void) {
   int first = job.rank * ring.block, last = first + ring.block;
   double tolerance = reference_tolerance(&ring.all), largest = 0;
@@ -113,7 +120,7 @@ static void create_ring(void) {
   ring.in = job_allocate(SOURCE_FIELDS * ring.block_bytes + 8);
 }
 
-/* Interactions a second of the serial kernel, while the other ranks rest. */
+/* Returns the serial kernel's interactions per second, measured while the other ranks wait. */
 static double serial_rate(void) {
   int64_t began = clock_now(), blocks = 0;
   do {

@@ -1,3 +1,4 @@
+/* Generates the bytes of each message, and works out how a wrong message differs. */
 #include "mpi/pattern.h"
 
 #include <inttypes.h>
@@ -9,7 +10,10 @@
 #include "common/random.h"
 #include "mpi/report.h"
 
-/* How far to look for the message that came instead, and the fewest bytes that can tell. */
+/*
+ * A wrong message may be another one whole. The check tries numbers up to MAX_NUMBER_SHIFT away, if
+ * the message is long enough to identify.
+ */
 enum { MAX_NUMBER_SHIFT = 1024, MIN_IDENTIFIABLE_BYTES = 4 };
 
 uint64_t pattern_seed;

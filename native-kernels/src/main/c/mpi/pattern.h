@@ -1,4 +1,7 @@
-/* The bytes of a message follow from its ends and its number, so the receiver can check each. */
+/*
+ * Fills and checks messages. A message's bytes follow from its sender, its receiver and its number,
+ * so the receiver can check every byte.
+ */
 #pragma once
 
 #include <stddef.h>
@@ -13,9 +16,9 @@ extern uint64_t pattern_seed;
 
 void pattern_fill(void *message, size_t bytes, struct message_id message_id);
 
-/* Returns only if every byte is right. */
+/* Ends the trial as wrong unless every byte is right. */
 void pattern_check(const void *message, size_t bytes, struct message_id message_id);
 
-/* Ends the trial as wrong, with the message's name in front of the complaint. */
+/* Ends the trial as wrong. The report names the message, and then gives the formatted text. */
 _Noreturn void pattern_fail(struct message_id message_id, size_t bytes, const char *format, ...)
     __attribute__((format(printf, 3, 4)));

@@ -1,3 +1,4 @@
+/* Reads this rank's addresses, sockets and shared memory from /proc and the socket options. */
 #include "mpi/rank_resources.h"
 
 #include <arpa/inet.h>
@@ -48,7 +49,7 @@ void rank_addresses(char text[RESOURCE_LIST_BYTES]) {
   freeifaddrs(all);
 }
 
-/* These have a name for the job and a number for each rank, which would make too long a list. */
+/* MPI libraries make one such file per rank, so a wildcard for the rank keeps the list short. */
 static char *with_wildcard(char *name) {
   static const char *const prefixes[] = {"vader_segment.", "sm_segment.", "mpich_shm_"};
   for (size_t i = 0; i < sizeof prefixes / sizeof *prefixes; i++) {
@@ -74,7 +75,7 @@ void rank_segments(char text[RESOURCE_LIST_BYTES]) {
   if (maps != NULL) fclose(maps);
 }
 
-/* One past its highest descriptor, or more. */
+/* Returns a number that is higher than every open descriptor. */
 static int descriptor_bound(void) {
   char status[2048];
   const char *size = strstr(file_read("/proc/self/status", status, sizeof status), "FDSize:");
@@ -92,7 +93,8 @@ void rank_unanswered_addresses(char text[RESOURCE_LIST_BYTES]) {
     struct tcp_info tcp;
     struct sockaddr_in6 peer;
     if (!read_tcp(socket, &tcp) || tcp.tcpi_retransmits < MIN_RETRANSMITS) continue;
-    /* Unlike getpeername, this answers for a socket that is still connecting, given its very size.
+    /*
+     * Unlike getpeername, this works on a socket that is still connecting. It needs the exact size.
      */
     if (getsockopt(socket, SOL_SOCKET, SO_PEERNAME, &peer, &(socklen_t){sizeof peer}) == 0 ||
         getsockopt(socket, SOL_SOCKET, SO_PEERNAME, &peer,
@@ -107,7 +109,9 @@ int64_t rank_tcp_bytes(void) {
   for (int socket = descriptor_bound() - 1; socket >= 0; socket--) {
     struct tcp_info tcp;
     int queued = 0;
-    /* The queue first: what is acknowledged between the two is then counted twice, and not never.
+    /*
+     * The queue is read first. Bytes that are acknowledged between the two reads are then counted
+     * twice, which is better than not at all.
      */
     if (!read_tcp(socket, &tcp) || ioctl(socket, SIOCOUTQ, &queued) < 0) continue;
     if (read_tcp(socket, &tcp)) total += (int64_t)tcp.tcpi_bytes_acked + queued;
@@ -115,7 +119,10 @@ int64_t rank_tcp_bytes(void) {
   return total;
 }
 
-/* 0 if it is no TCP socket, or has no port. The port lies alike in both families' addresses. */
+/*
+ * Returns 0 if this is not a TCP socket or has no port. The port is at the same offset in IPv4 and
+ * IPv6 addresses.
+ */
 static uint16_t tcp_port(int socket) {
   struct tcp_info tcp;
   struct sockaddr_in6 own;

@@ -1,24 +1,24 @@
-/* What the kernel says of a rank's addresses, sockets and shared memory. */
+/* Asks the kernel about this rank's addresses, sockets and shared memory. */
 #pragma once
 
 #include <stdint.h>
 
-/* Each text is a list with commas, cut to fit; or "-". */
+/* Each list is separated by commas and cut to this size. An empty list is "-". */
 enum { RESOURCE_LIST_BYTES = 400 };
 
-/* Its host's, other than loopback. */
+/* Lists the host's addresses, except loopback. */
 void rank_addresses(char text[RESOURCE_LIST_BYTES]);
 
-/* The files in /dev/shm that it has mapped. A name may end in *, for the number of any rank. */
+/* Lists the mapped files in /dev/shm. A name may end in *, which stands for any rank's number. */
 void rank_segments(char text[RESOURCE_LIST_BYTES]);
 
-/* The addresses to which TCP keeps sending again, with no answer. Takes no lock. */
+/* Lists the addresses to which TCP keeps retransmitting without an answer. It takes no lock. */
 void rank_unanswered_addresses(char text[RESOURCE_LIST_BYTES]);
 
-/* The bytes that it has written to its open TCP sockets. */
+/* Returns how many bytes the rank has written to its open TCP sockets. */
 int64_t rank_tcp_bytes(void);
 
-/* Its TCP sockets. Those that it accepted share the port of one that listens. */
+/* These count a rank's TCP sockets. An accepted socket shares the port of a listening one. */
 struct connections {
   int listening, accepted, connected;
 };

@@ -1,4 +1,7 @@
-/* The reporter goes on while the rank hangs, perhaps inside malloc, so it takes no lock. */
+/*
+ * Prints a rank's status lines. The reporter thread must keep working while the rank hangs, perhaps
+ * inside malloc, so it takes no lock.
+ */
 #include "mpi/report.h"
 
 #include <inttypes.h>
@@ -26,7 +29,7 @@ static volatile sig_atomic_t crashed;
 static struct sigaction library_handlers[NSIG];
 static int64_t report_interval_ns;
 
-/* In one write, so that the launcher does not mix it with another rank's line. */
+/* The line goes out in one write, so that the launcher does not mix it with another rank's. */
 __attribute__((format(printf, 1, 2))) static void print_status(const char *format, ...) {
   char line[MAX_LINE_LENGTH] = ANNOUNCE_PREFIX;
   va_list arguments;
@@ -67,7 +70,7 @@ static void describe_wait(char text[MAX_LINE_LENGTH]) {
            call == NULL ? "-" : call, peers, unanswered);
 }
 
-/* A beat goes out only for work that was done. A note is no progress. */
+/* Prints a heartbeat only if work was done. Otherwise it prints a note, which is not progress. */
 static void *run_reporter(void *unused) {
   char last_wait[MAX_LINE_LENGTH] = "", wait[MAX_LINE_LENGTH];
   for (int64_t seen = 0;;) {

@@ -1,6 +1,6 @@
 /*
- * How a rank tells Shakedown what it is doing: by announcements on standard output, which every
- * launcher carries home from every host. Roster.java reads them.
+ * Tells Shakedown what a rank is doing. A rank prints status lines on standard output, which every
+ * launcher forwards from every host. RankStates.java reads them.
  */
 #pragma once
 
@@ -8,21 +8,21 @@
 
 enum { NO_PEER = -1, ANY_PEER = -2 };
 
-/* The main thread writes this as it goes, at a few stores a message. The reporter reads it. */
+/* The main thread updates this with a few stores per message, and the reporter thread reads it. */
 extern volatile struct activity {
-  const char *call; /* NULL in Shakedown's own code */
+  const char *call; /* It is NULL outside MPI and CUDA calls. */
   int peer;
-  const volatile int
-      *peers; /* of several requests, in place of peer; NOBODY for each that is done */
+  /* In a wait for several requests, this replaces peer. A completed request has NO_PEER. */
+  const volatile int *peers;
   int peer_count;
-  int64_t messages;   /* received */
-  int64_t other_work; /* any other work that is complete */
+  int64_t messages;   /* It counts the messages received. */
+  int64_t other_work; /* It counts all other completed work. */
 } activity;
 
-/* Starts the reporter's thread, and introduces the rank if its launcher has numbered it. */
+/* Starts the reporter thread, and reports the host if the launcher has given this rank a number. */
 void report_start(int ranks);
 
-/* After MPI_Init, so that the library has installed its own crash handler, which stays in force. */
+/* Installs the crash handler. Call it after MPI_Init, so that it can chain to the library's own. */
 void report_initialized(int rank);
 
 void report_phase(const char *phase);

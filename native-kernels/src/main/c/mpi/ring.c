@@ -1,11 +1,11 @@
-/* The tasks that need only a little traffic, round a ring of all ranks. */
+/* Runs the tasks that need only a little traffic, which they pass around a ring of all ranks. */
 #include <signal.h>
 
 #include "common/clock.h"
 #include "mpi/message_buffer.h"
 #include "mpi/tasks.h"
 
-/* For the launcher to pass on the victim's last words. MpiKill.java counts from its end. */
+/* This gives the launcher time to forward the victim's last line. MpiKill.java subtracts it. */
 #define PAUSE_BEFORE_SIGNAL (100 * MILLISECOND)
 
 void ring_pass_across(int distance, size_t bytes, int64_t number) {
@@ -46,5 +46,5 @@ void task_kill(void) {
   clock_sleep_until(clock_now() + PAUSE_BEFORE_SIGNAL);
   signal(number, SIG_DFL);
   raise(number);
-  clock_sleep_until(NEVER); /* a launcher may wake a stopped rank in order to end it */
+  clock_sleep_until(NEVER); /* A launcher may wake a stopped rank in order to end it. */
 }

@@ -1,3 +1,4 @@
+/* Allocates, fills and checks batches of messages, and manages a rank's GPU context. */
 #include "mpi/slots.h"
 
 #include <stdarg.h>
@@ -44,14 +45,18 @@ void slots_close_gpu(void) {
   if (gpu.context != NULL) gpu_detach(&gpu);
 }
 
-/* A copy between processes pins each page, and with small ones that takes as long as the copy. */
+/*
+ * Large buffers get huge pages. A copy between processes pins each page, and with small pages that
+ * takes as long as the copy itself.
+ */
 static void *allocate_pages(size_t size) {
   enum { SMALL_PAGE = 4096, HUGE_PAGE = 2 << 20 };
   size_t page = size < HUGE_PAGE ? SMALL_PAGE : HUGE_PAGE;
   void *memory = NULL;
   if (posix_memalign(&memory, page, size) != 0)
     report_rank_fault("error", "rank %d cannot allocate %zu bytes", job.rank, size);
-  if (page == HUGE_PAGE) madvise(memory, size, MADV_HUGEPAGE); /* a host may have none */
+  /* This may fail, since a host may have no huge pages. */
+  if (page == HUGE_PAGE) madvise(memory, size, MADV_HUGEPAGE);
   return memory;
 }
 
@@ -83,7 +88,7 @@ void slots_fill(struct slots *slots, int count, struct message_id message_id) {
     pattern_fill(slots->host + at, slots->bytes, message_id);
   if (slots->kind == BUFFER_HOST) return;
   MUST(cuMemcpyHtoD_v2, slots->device, slots->host, size);
-  memset(slots->host, 0, size); /* or a copy from the device could be lost unseen */
+  memset(slots->host, 0, size); /* Stale bytes would hide a lost copy from the device. */
 }
 
 void slots_check(struct slots *slots, int count, struct message_id message_id) {

@@ -1,6 +1,6 @@
 /*
- * Room for a batch of messages, on the host or on a GPU. A batch is filled before it is timed and
- * checked afterwards, so every byte is checked and none of that is in the figures.
+ * Holds a batch of messages in host or GPU memory, one per slot. A batch is filled before it is
+ * timed and checked afterwards, so every byte is checked without affecting the measurement.
  */
 #pragma once
 
@@ -19,15 +19,15 @@ struct slots {
   CUdeviceptr device;
 };
 
-/* Takes the kind of buffer from the options. */
+/* Allocates the slots in the kind of memory that the buffer= option names. */
 void slots_create(struct slots *slots, size_t bytes, int count);
 void slots_free(struct slots *slots);
 
-/* The first so many get, or must have, the labels from this one on. */
+/* These fill or check the first `count` slots, whose messages are numbered upward from `first`. */
 void slots_fill(struct slots *slots, int count, struct message_id first);
 void slots_check(struct slots *slots, int count, struct message_id first);
 
-/* The address to give MPI. */
+/* Returns the address to pass to MPI. */
 static inline void *slots_at(const struct slots *slots, int slot) {
   char *base = slots->kind == BUFFER_DEVICE ? (char *)(uintptr_t)slots->device : slots->host;
   return base + (size_t)slot * slots->stride;
@@ -35,7 +35,7 @@ static inline void *slots_at(const struct slots *slots, int slot) {
 
 void slots_copy(const struct slots *slots, int slot, bool to_device);
 
-/* For a staged buffer, these are part of sending and of receiving. */
+/* With a staged buffer, these two copy the message from and to the GPU as part of the transfer. */
 static inline void *slots_prepare_send(const struct slots *slots, int slot) {
   if (slots->kind == BUFFER_STAGED) slots_copy(slots, slot, false);
   return slots_at(slots, slot);
@@ -45,6 +45,8 @@ static inline void slots_finish_receive(const struct slots *slots, int slot) {
   if (slots->kind == BUFFER_STAGED) slots_copy(slots, slot, true);
 }
 
-/* Makes a context if the options ask for GPU memory. A CUDA-aware MPI wants it before MPI_Init. */
+/*
+ * Creates a context if the options ask for GPU memory. A CUDA-aware MPI needs it before MPI_Init.
+ */
 void slots_open_gpu(void);
 void slots_close_gpu(void);

@@ -1,6 +1,7 @@
 /*
- * Plays the rounds of traffic.h with nonblocking calls. An empty message closes each edge, so that
- * one which is lost shows as a wrong message in its place, and not as a wait without end.
+ * Runs the soak test, which sends the rounds of traffic.h with nonblocking calls. An empty end
+ * marker follows the messages of each edge. A lost message then shows as a wrong message in its
+ * place, and not as an endless wait.
  */
 #include <sched.h>
 #include <stdlib.h>
@@ -13,8 +14,8 @@
 #include "mpi/traffic.h"
 
 enum {
-  ROUND_TAGS = 2048,      /* MPI promises tags only up to 32,767 */
-  FLOOD_MESSAGES = 70000, /* past a 16-bit sequence number */
+  ROUND_TAGS = 2048,      /* MPI guarantees tags only up to 32,767. */
+  FLOOD_MESSAGES = 70000, /* This many wrap a 16-bit sequence number. */
   FLOOD_BURST = 250,
   CYCLES_PER_FLOOD = 256,
 };
@@ -26,14 +27,14 @@ struct transfer {
 };
 
 static struct soak {
-  MPI_Comm communicators[COMMUNICATORS]; /* the last has the ranks in reverse */
+  MPI_Comm communicators[COMMUNICATORS]; /* The last one has the ranks in reverse order. */
   struct round round;
   int count, end_marker_count;
   struct transfer *transfers;
   MPI_Request *requests, *end_markers;
   MPI_Status *statuses;
   int *awaited, *end_marker_peers, *finished;
-  bool *received_from; /* by rank, in a round that receives from any source */
+  bool *received_from; /* It is indexed by rank, and used in rounds that receive from any source. */
 } soak;
 
 static int rank_in_communicator(const struct edge *edge, int rank) {
@@ -109,7 +110,7 @@ static void check_envelope(struct transfer *transfer, MPI_Status *status) {
                  tag_of(&transfer->edge));
 }
 
-/* At once, so that a request which is reported before its bytes are there is caught. */
+/* Checks a message at once, to catch a request that completes before its bytes have arrived. */
 static void finish_transfer(int index, MPI_Status *status) {
   if (index < 0 || index >= soak.count || soak.awaited[index] == NO_PEER)
     report_rank_fault("wrong", "rank %d was told of a request that it was not waiting for",
@@ -121,7 +122,7 @@ static void finish_transfer(int index, MPI_Status *status) {
   activity.other_work++;
 }
 
-/* A call on several requests gives its errors in their statuses. */
+/* A call on several requests returns its errors in their statuses. */
 static void require_success(int result, int statuses) {
   for (int i = 0; result == MPI_ERR_IN_STATUS && i < statuses; i++) {
     int error = soak.statuses[i].MPI_ERROR;
@@ -156,7 +157,7 @@ static void run_round(int64_t number) {
   soak.round = traffic_round(number);
   soak.count = soak.end_marker_count = 0;
   memset(soak.received_from, 0, (size_t)job.ranks);
-  /* Sending first leaves messages in the queue of those that nobody expects yet. */
+  /* A rank that sends first puts messages in the library's queue of unexpected messages. */
   bool sends_first = (soak.round.random >> (job.rank % 32)) & 1;
   post_side(sends_first);
   post_side(!sends_first);
@@ -167,7 +168,7 @@ static void run_round(int64_t number) {
     job_await(soak.end_marker_peers[i], 1, &soak.end_markers[i]);
 }
 
-/* Between one pair of ranks, on one communicator. */
+/* Sends many small messages between one pair of ranks, on one communicator. */
 static void flood(int64_t cycle) {
   uint64_t words[FLOOD_BURST];
   MPI_Request requests[FLOOD_BURST];
@@ -230,7 +231,7 @@ void task_waitany(void) {
       histogram_record(&round_times, clock_now() - round_began);
     }
     if (cycle % CYCLES_PER_FLOOD == 1) flood(cycle);
-    /* The third cycle runs with sequence numbers that have wrapped. */
+    /* At least three cycles run, since the third has sequence numbers that have wrapped. */
   } while (job_sync_max(ANY_PEER, ++cycle < 3 || clock_now() - began < job_option("window")));
   end_soak();
   job_announce_latency("round", &round_times);

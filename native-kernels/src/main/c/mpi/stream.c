@@ -3,7 +3,7 @@
 #include "mpi/slots.h"
 #include "mpi/tasks.h"
 
-/* Each message has a buffer of its own, so a burst of many large ones would time main memory. */
+/* Each message has its own buffer, so a burst of many large messages would measure main memory. */
 enum {
   MAX_BURST_MESSAGES = 64,
   MAX_BURST_BYTES = 8 << 20,
@@ -24,7 +24,7 @@ static void send_burst(const struct slots *slots, int first, int burst, int peer
   CALL(peer, MPI_Recv, &ack, 1, MPI_BYTE, peer, TAG_ACK, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
 }
 
-/* Notes for each message how long after the burst's start it had arrived. */
+/* Records how long after the start of the burst each message arrived. */
 static void receive_burst(const struct slots *slots, int first, int burst, int peer,
                           int64_t *delays) {
   MPI_Request requests[MAX_BURST_MESSAGES];
@@ -71,7 +71,7 @@ double stream_between(int from, int to, int partner, size_t bytes, struct histog
         receive_burst(&slots, first, burst, from, delays);
       }
     }
-    /* Pairs that run together are as fast as the slowest, and none checks while another sends. */
+    /* Concurrent pairs take the slowest pair's time, and no pair checks while another sends. */
     int64_t took = job_sync_max(partner, sends ? clock_now() - began : 0);
     if (!sends) slots_check(&slots, count, message_id);
     message_id.number += count;

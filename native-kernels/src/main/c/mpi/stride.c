@@ -1,9 +1,13 @@
+/* Makes and caches the datatypes of strided messages. */
 #include "mpi/stride.h"
 
-/* With this, a billion messages have about a thousand vectors of their own. */
+/* With this value, a billion messages make about a thousand new types. */
 enum { NEW_TYPE_SLOWDOWN = 64 };
 
-/* Of one piece, and of two: libraries pack a type with a gap inside it by other code. */
+/*
+ * It holds types of one piece and of two, since libraries pack a type with an inner gap
+ * differently.
+ */
 static struct cached_type {
   bool is_made;
   MPI_Datatype type;
@@ -28,7 +32,7 @@ static MPI_Datatype cached_vector(int pieces, int piece) {
   return cached->type;
 }
 
-/* A kept type is always repeated, so a count of one tells a message's own from it. */
+/* A cached type is always repeated, so a count of 1 tells stride_close that the type is new. */
 MPI_Datatype stride_open(int pieces, int piece, int *count) {
   static int64_t opened, next_new_type;
   if (opened++ < next_new_type) {

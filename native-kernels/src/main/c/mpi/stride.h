@@ -1,6 +1,7 @@
 /*
- * Datatypes for bytes that lie in equal pieces, a gap apart. A rank makes only so many: MPICH over
- * UCX may never free a part of each, which would fill the memory of a long soak.
+ * Makes MPI datatypes for a message that lies in equal pieces with gaps between them. A rank limits
+ * how many types it makes. MPICH over UCX may leak part of each one, which would fill the memory in
+ * a long soak test.
  */
 #pragma once
 
@@ -9,12 +10,11 @@
 enum { STRIDE_GAP_BYTES = 3, MAX_PIECE_BYTES = 200 };
 
 /*
- * Gives the type and the count for two pieces or more. Every other type at first, and ever fewer
- * later, is a vector of its own; the rest repeat a type that is kept.
+ * Returns the type, and sets the count, for a message of two or more pieces. At first every second
+ * message gets a new vector type, and later fewer do. The others repeat a cached type.
  */
 MPI_Datatype stride_open(int pieces, int piece, int *count);
 
 void stride_close(MPI_Datatype *type, int count);
 
-/* Frees the types that were kept. */
 void stride_free_cache(void);

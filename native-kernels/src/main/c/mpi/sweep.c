@@ -1,3 +1,4 @@
+/* Removes the ranks, shared memory and session folder that an MPI job has left on this host. */
 #include <dirent.h>
 #include <glob.h>
 #include <signal.h>
@@ -28,7 +29,7 @@ static bool is_rank_of(const char *name, const char *pid) {
   return their_job != NULL && strcmp(their_job, name) == 0;
 }
 
-/* Returns how many there are. */
+/* Returns how many ranks got the signal. */
 static int signal_ranks(const char *name, int signal) {
   int count = 0;
   DIR *processes = opendir("/proc");
@@ -55,7 +56,10 @@ static int remove_segments(char **options) {
   return count;
 }
 
-/* From session=HOST:PATH, if it is still there. On another host, that path may be another job's. */
+/*
+ * Returns the path from this host's session=HOST:PATH option, or NULL if the folder is gone. On
+ * another host, the same path may belong to another job.
+ */
 static const char *session_on(const char *host, char **options) {
   for (struct stat status; *options != NULL; options++) {
     const char *value = option_value(*options, "session");

@@ -1,4 +1,7 @@
-/* The tasks of the rank program. Each runs on every rank, between MPI_Init and MPI_Finalize. */
+/*
+ * Declares the tasks of the rank program. Each runs on every rank, between MPI_Init and
+ * MPI_Finalize.
+ */
 #pragma once
 
 #include <stdbool.h>
@@ -17,17 +20,20 @@ void task_lifecycle(void);
 void task_kill(void);
 void task_wireup(void);
 
-/* Sends a checked message to the next rank, and takes one from the last. */
+/* Sends a checked message to the next rank, and receives one from the previous rank. */
 void ring_pass(size_t bytes, int64_t number);
 
-/* The same, with the ranks that are so far away. */
+/* Does the same with the ranks that are `distance` ahead and behind. */
 void ring_pass_across(int distance, size_t bytes, int64_t number);
 
-/* The lower rank records, and gets the mean one-way time in nanoseconds. */
+/* On the lower rank, this records each one-way time and returns their mean in nanoseconds. */
 double pingpong_with_peer(int peer, size_t bytes, struct histogram *one_way);
 
-/* Messages a second from one rank to another. `with` is who keeps in step: the peer, or ANYBODY. */
+/*
+ * Returns the messages per second from one rank to another. This rank keeps in step with `partner`,
+ * which is the peer or ANY_PEER.
+ */
 double stream_between(int from, int to, int partner, size_t bytes, struct histogram *delivery);
 
-/* Needs no MPI_Init: removes from this host what a job that has ended left there. */
+/* Removes what an ended job has left on this host. It runs without MPI_Init. */
 void clean_up_host(char **options);

@@ -1,3 +1,4 @@
+/* Draws the shape, the sizes and the options of the soak test's messages. */
 #include "mpi/traffic.h"
 
 #include "common/random.h"
@@ -7,7 +8,7 @@
 
 enum { MAX_FAN_IN = 32, MAX_COMMON_BYTES = 256 << 10, MAX_HEADER_BYTES = 96 };
 
-/* Where Open MPI, MPICH and UCX change from one protocol to the next. */
+/* Open MPI, MPICH and UCX change from one protocol to the next at these sizes. */
 static const size_t protocol_limits[] = {128,   256,   1024,  2048,  4096,  8192,
                                          12288, 16384, 32768, 65536, 131072};
 
@@ -19,7 +20,7 @@ static size_t random_size(uint64_t *random, size_t largest) {
   size_t kind = random_below(random, 100), bytes;
   if (kind < 45) {
     bytes = 1 + random_below(random, 256);
-  } else if (kind < 85) { /* a limit may count the library's header */
+  } else if (kind < 85) { /* A limit may include the library's header. */
     bytes =
         protocol_limits[random_below(random, sizeof protocol_limits / sizeof *protocol_limits)] + 8;
     bytes -= random_below(random, kind < 65 ? 16 : MAX_HEADER_BYTES + 8);
@@ -42,7 +43,7 @@ struct round traffic_round(int64_t number) {
   return round;
 }
 
-/* How many ranks further on the receiver is; 0 if there is no edge. */
+/* Returns how many ranks ahead of the sender the receiver is, or 0 if there is no edge. */
 static int distance_to_receiver(const struct round *round, int from, int slot, uint64_t *random) {
   int others = job.ranks - 1, common = (int)(round->random >> 40);
   if (round->shape == GRAPH) return 1 + (int)random_below(random, (size_t)others);
@@ -57,7 +58,7 @@ static int distance_to_receiver(const struct round *round, int from, int slot, u
 struct edge traffic_edge(const struct round *round, int from, int slot) {
   static size_t max_bytes;
   if (max_bytes == 0) max_bytes = (size_t)job_option("bytes");
-  /* A receive from any source must fit whichever message comes, so then all are alike. */
+  /* A receive from any source must fit whichever message comes, so all edges then draw the same. */
   uint64_t random =
       round->random + (round->any_source ? 0 : (uint64_t)(from * EDGES_PER_RANK + slot));
   int distance = distance_to_receiver(round, from, slot, &random);

@@ -1,4 +1,7 @@
-/* Who sends what in each round of the soak. Every rank works out the same from the seed. */
+/*
+ * Decides who sends what in each round of the soak test. Every rank works out the same traffic from
+ * the seed.
+ */
 #pragma once
 
 #include <stdbool.h>
@@ -8,7 +11,7 @@
 enum shape { HALO, GRAPH, FAN_IN, SHAPES };
 enum completion { WAITANY, TESTSOME, WAITALL, COMPLETIONS };
 
-/* A rank has so many edges out in a round, and each carries up to so many messages. */
+/* An edge is the messages that one rank sends to one other rank in a round. */
 enum {
   EDGES_PER_RANK = 4,
   MAX_EDGE_MESSAGES = 4,
@@ -26,11 +29,11 @@ struct round {
 
 struct edge {
   int from, to, slot;
-  int messages; /* 0 if there is no such edge */
+  int messages; /* It is 0 if the edge does not exist. */
   int communicator;
   bool synchronous;
   size_t bytes;
-  size_t send_piece_bytes, receive_piece_bytes; /* see message_buffer.h */
+  size_t send_piece_bytes, receive_piece_bytes; /* message_buffer.h explains pieces. */
 };
 
 /* Each cycle of rounds has every shape with every completion. */

@@ -1,4 +1,4 @@
-/* Every rank makes first contact with every other, which a library over TCP pays for in ports. */
+/* Connects every rank to every other rank, which costs ports if the library uses TCP. */
 #include "mpi/job.h"
 #include "mpi/rank_resources.h"
 #include "mpi/tasks.h"
@@ -6,7 +6,7 @@
 enum { GREETING_BYTES = 64 };
 
 void task_wireup(void) {
-  /* One way only, or two ranks that call each other at once would make two connections. */
+  /* Each pair talks in one direction, since two ranks that dial at once make two connections. */
   for (int distance = 1; 2 * distance <= job.ranks; distance++)
     ring_pass_across(distance, GREETING_BYTES, distance);
   job_sync_max(ANY_PEER, 0);
