@@ -26,13 +26,21 @@ static inline bool batch_timer_next(struct batch_timer *timer) {
   enum { GROW, KEEP, MEASURE, END }; /* The highest vote wins. */
   int64_t now = clock_now();
   int vote = timer->size == 0 || now - timer->batch_began > 5 * MILLISECOND ? KEEP : GROW;
-  if (timer->size == 0) timer->began = now, timer->size = 1;
-  if (now - timer->began > (timer->measured ? timer->window_ns : timer->window_ns / 10))
+  if (timer->size == 0) {
+    timer->began = now;
+    timer->size = 1;
+  }
+  if (now - timer->began > (timer->measured ? timer->window_ns : timer->window_ns / 10)) {
     vote = timer->measured ? END : MEASURE;
+  }
   int64_t agreed = job_sync_max(timer->partner, vote);
-  if (agreed == GROW)
+  if (agreed == GROW) {
     timer->size = 2 * timer->size < timer->max_size ? 2 * timer->size : timer->max_size;
+  }
   timer->batch_began = clock_now();
-  if (agreed == MEASURE) timer->measured = true, timer->began = timer->batch_began;
+  if (agreed == MEASURE) {
+    timer->measured = true;
+    timer->began = timer->batch_began;
+  }
   return agreed != END;
 }

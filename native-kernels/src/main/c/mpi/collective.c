@@ -25,8 +25,9 @@ static void barrier(const struct operands *operands) {
 
 /* A broadcast is the same for every receiver, so its pattern cannot depend on which. */
 static void fill_bcast(const struct operands *operands) {
-  if (job.rank == 0)
+  if (job.rank == 0) {
     pattern_fill(operands->in, operands->bytes, (struct message_id){0, ANY_PEER, operands->number});
+  }
 }
 
 static void bcast(const struct operands *operands) {
@@ -44,14 +45,14 @@ static int term_count(const struct operands *operands) {
 
 /* Each rank contributes a multiple of this term. Integers give the same sum in any order. */
 static uint32_t term(const struct operands *operands, int index) {
-  return (uint32_t)((pattern_seed + (uint64_t)operands->number * 0x10001 + (uint64_t)index) *
-                        GOLDEN_GAMMA >>
-                    32);
+  uint64_t key = pattern_seed + (uint64_t)operands->number * 0x10001 + (uint64_t)index;
+  return (uint32_t)(key * GOLDEN_GAMMA >> 32);
 }
 
 static void fill_allreduce(const struct operands *operands) {
-  for (int i = 0; i < term_count(operands); i++)
+  for (int i = 0; i < term_count(operands); i++) {
     ((uint32_t *)operands->out)[i] = term(operands, i) * (job.rank + 1u);
+  }
 }
 
 static void allreduce(const struct operands *operands) {
@@ -62,20 +63,23 @@ static void allreduce(const struct operands *operands) {
 static void check_allreduce(const struct operands *operands) {
   uint32_t multiple = (uint32_t)((int64_t)job.ranks * (job.ranks + 1) / 2);
   for (int i = 0; i < term_count(operands); i++) {
-    uint32_t found = ((uint32_t *)operands->in)[i], expected = term(operands, i) * multiple;
-    if (found != expected)
+    uint32_t found = ((uint32_t *)operands->in)[i];
+    uint32_t expected = term(operands, i) * multiple;
+    if (found != expected) {
       report_rank_fault("wrong",
                         "sum %" PRId64
                         " at rank %d, of %zu bytes, is corrupt at offset %d: expected %" PRIu32
                         ", found %" PRIu32,
                         operands->number, job.rank, operands->bytes, 4 * i, expected, found);
+    }
   }
 }
 
 static void fill_alltoall(const struct operands *operands) {
-  for (int to = 0; to < job.ranks; to++)
+  for (int to = 0; to < job.ranks; to++) {
     pattern_fill(operands->out + to * operands->bytes, operands->bytes,
                  (struct message_id){job.rank, to, operands->number});
+  }
 }
 
 static void alltoall(const struct operands *operands) {
@@ -84,15 +88,17 @@ static void alltoall(const struct operands *operands) {
 }
 
 static void check_alltoall(const struct operands *operands) {
-  for (int from = 0; from < job.ranks; from++)
+  for (int from = 0; from < job.ranks; from++) {
     pattern_check(operands->in + from * operands->bytes, operands->bytes,
                   (struct message_id){from, job.rank, operands->number});
+  }
 }
 
 static const struct collective {
   const char *name;
-  void (*fill)(const struct operands *), (*run)(const struct operands *),
-      (*check)(const struct operands *);
+  void (*fill)(const struct operands *);
+  void (*run)(const struct operands *);
+  void (*check)(const struct operands *);
 } collectives[] = {
     {"barrier", do_nothing, barrier, do_nothing},
     {"bcast", fill_bcast, bcast, check_bcast},
@@ -104,8 +110,9 @@ void task_collective(void) {
   static struct histogram latency;
   const struct collective *chosen = collectives;
   for (size_t i = 0; i < sizeof collectives / sizeof *collectives; i++) {
-    if (strcmp(collectives[i].name, option_text(job.options, "operation", "")) == 0)
+    if (strcmp(collectives[i].name, option_text(job.options, "operation", "")) == 0) {
       chosen = &collectives[i];
+    }
   }
   size_t bytes = (size_t)job_option("bytes");
   size_t size = (bytes + 4) * (chosen->run == alltoall ? (size_t)job.ranks : 1);

@@ -14,7 +14,8 @@ struct job job;
 
 void job_failed(int error) {
   char text[MPI_MAX_ERROR_STRING + 1] = "";
-  int length, error_class = MPI_ERR_UNKNOWN;
+  int length;
+  int error_class = MPI_ERR_UNKNOWN;
   MPI_Error_class(error, &error_class);
   MPI_Error_string(error_class, text, &length);
   if (error_class == MPI_ERR_TRUNCATE) {
@@ -32,8 +33,9 @@ int64_t job_option(const char *name) {
 
 void *job_allocate(size_t bytes) {
   void *memory = malloc(bytes);
-  if (memory == NULL)
+  if (memory == NULL) {
     report_rank_fault("error", "rank %d cannot allocate %zu bytes", job.rank, bytes);
+  }
   return memory;
 }
 
@@ -41,13 +43,16 @@ void job_await(int peer, int count, MPI_Request *requests) {
   const char *outer_call = activity.call;
   for (int i = 0, tries = 0; i < count;) {
     int done;
-    activity.peer = peer, activity.call = outer_call != NULL ? outer_call : "MPI_Test";
+    activity.peer = peer;
+    activity.call = outer_call != NULL ? outer_call : "MPI_Test";
     int result = MPI_Test(&requests[i], &done, MPI_STATUS_IGNORE);
     if (result != MPI_SUCCESS) job_failed(result);
     if (done) {
-      i++, tries = 0;
+      i++;
+      tries = 0;
     } else if (tries < YIELDS_BEFORE_SLEEP) {
-      tries++, sched_yield();
+      tries++;
+      sched_yield();
     } else {
       clock_sleep_until(clock_now() + 100 * MICROSECOND);
     }

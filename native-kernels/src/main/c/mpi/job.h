@@ -23,12 +23,13 @@ extern struct job {
 /*
  * Makes an MPI call and checks its result. The call waits for awaited_peer, which may be NO_PEER.
  */
-#define CALL(awaited_peer, function, ...)                      \
-  do {                                                         \
-    activity.peer = (awaited_peer), activity.call = #function; \
-    int call_result = function(__VA_ARGS__);                   \
-    if (call_result != MPI_SUCCESS) job_failed(call_result);   \
-    activity.call = NULL;                                      \
+#define CALL(awaited_peer, function, ...)                    \
+  do {                                                       \
+    activity.peer = (awaited_peer);                          \
+    activity.call = #function;                               \
+    int call_result = function(__VA_ARGS__);                 \
+    if (call_result != MPI_SUCCESS) job_failed(call_result); \
+    activity.call = NULL;                                    \
   } while (0)
 
 /* Reports that the current MPI call failed with this error, and exits. */

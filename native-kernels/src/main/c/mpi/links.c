@@ -19,14 +19,16 @@ void task_links(void) {
     int peer = peer_in_round(round, positions);
     job_sync_max(ANY_PEER, 0);
     if (peer == job.ranks) continue;
-    int low = peer < job.rank ? peer : job.rank, high = peer + job.rank - low;
+    int low = peer < job.rank ? peer : job.rank;
+    int high = peer + job.rank - low;
     double latency = pingpong_with_peer(peer, 8, &one_way);
     double out = stream_between(low, high, peer, bytes, &delivery);
     double back = stream_between(high, low, peer, bytes, &delivery);
     char name[32];
     snprintf(name, sizeof name, "link.%d", high);
-    if (job.rank == low)
+    if (job.rank == low) {
       report_value(name, "%f %f", latency, (out < back ? out : back) * (double)bytes);
+    }
   }
   job_announce_latency("one_way", &one_way);
 }

@@ -49,9 +49,10 @@ static const char *checked_version(void) {
 #endif
   bool is_upstream =
       strstr(version, "Open MPI v") == version || strstr(version, "MPICH Version") == version;
-  if (is_upstream && strstr(version, compiled) == NULL)
+  if (is_upstream && strstr(version, compiled) == NULL) {
     announce_fault("error", "ranks compiled for %s have loaded %.*s; see to LD_LIBRARY_PATH",
                    compiled, (int)strcspn(version, ",\n"), version);
+  }
   return version;
 }
 
@@ -75,11 +76,12 @@ static void initialize_mpi(void) {
   CALL(NO_PEER, MPI_Comm_rank, MPI_COMM_WORLD, &job.rank);
   CALL(NO_PEER, MPI_Comm_size, MPI_COMM_WORLD, &job.ranks);
   report_initialized(job.rank);
-  if (job.ranks != job_option("ranks"))
+  if (job.ranks != job_option("ranks")) {
     report_fault("error",
                  "a rank found %d in its job and not %" PRId64
                  "; the launcher or its arguments do not suit this MPI",
                  job.ranks, job_option("ranks"));
+  }
 }
 
 /* Asks the kernel whether one message went over TCP, whatever the library says of its transport. */
@@ -105,7 +107,8 @@ static void run_task(const struct task *task) {
 
   report_phase("finalize");
   began = clock_now();
-  activity.peer = NO_PEER, activity.call = "MPI_Finalize";
+  activity.peer = NO_PEER;
+  activity.call = "MPI_Finalize";
   int result = MPI_Finalize();
   if (result != MPI_SUCCESS) report_fault("failed", "MPI_Finalize gave error %d", result);
   int64_t finalize_ns = clock_now() - began;

@@ -21,15 +21,17 @@ static size_t extent_bytes(const struct message_buffer *buffer) {
 
 static void require_untouched(const struct message_buffer *buffer, long from, size_t length) {
   for (long offset = from; offset < from + (long)length; offset++) {
-    if (buffer->start[offset] != UNTOUCHED)
+    if (buffer->start[offset] != UNTOUCHED) {
       pattern_fail(buffer->message_id, buffer->bytes,
                    "overran its buffer at offset %ld: expected %d, found %d", offset, UNTOUCHED,
                    buffer->start[offset]);
+    }
   }
 }
 
 void message_buffer_open(struct message_buffer *buffer, bool outgoing) {
-  size_t size = extent_bytes(buffer) + 2 * guard_bytes(), piece = buffer->piece_bytes;
+  size_t size = extent_bytes(buffer) + 2 * guard_bytes();
+  size_t piece = buffer->piece_bytes;
   buffer->start = (unsigned char *)memset(job_allocate(size), UNTOUCHED, size) + guard_bytes();
   buffer->count = piece == 0 ? (int)buffer->bytes : 1;
   buffer->type = MPI_BYTE;

@@ -33,8 +33,9 @@ static struct histogram step_times, exchange_times;
 
 static void compute_forces(const struct bodies *bodies, int first, int last) {
   int chunk = (INTERACTIONS_PER_CHUNK / bodies->count / BODIES_BLOCK + 1) * BODIES_BLOCK;
-  for (; first < last; first += chunk, activity.other_work++)
+  for (; first < last; first += chunk, activity.other_work++) {
     ring.forces(bodies, first, first + chunk < last ? first + chunk : last);
+  }
 }
 
 static uint64_t checksum(const uint64_t *words, int sender) {
@@ -44,31 +45,39 @@ static uint64_t checksum(const uint64_t *words, int sender) {
 }
 
 static void pass_block_on(bool measured) {
-  int next = (job.rank + 1) % job.ranks, last = (job.rank + job.ranks - 1) % job.ranks;
-  size_t words = SOURCE_FIELDS * ring.block_bytes / 8, bytes = 8 * (words + 1);
-  for (int field = 0; field < SOURCE_FIELDS; field++)
+  int next = (job.rank + 1) % job.ranks;
+  int previous = (job.rank + job.ranks - 1) % job.ranks;
+  size_t words = SOURCE_FIELDS * ring.block_bytes / 8;
+  size_t bytes = 8 * (words + 1);
+  for (int field = 0; field < SOURCE_FIELDS; field++) {
     memcpy((char *)ring.out + field * ring.block_bytes, ring.pair.fields[field], ring.block_bytes);
+  }
   ring.out[words] = checksum(ring.out, job.rank);
   int64_t began = clock_now();
-  CALL(last, MPI_Sendrecv, ring.out, (int)bytes, MPI_BYTE, next, TAG_DATA, ring.in, (int)bytes,
-       MPI_BYTE, last, TAG_DATA, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+  CALL(previous, MPI_Sendrecv, ring.out, (int)bytes, MPI_BYTE, next, TAG_DATA, ring.in, (int)bytes,
+       MPI_BYTE, previous, TAG_DATA, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
   if (measured) histogram_record(&exchange_times, clock_now() - began);
-  if (ring.in[words] != checksum(ring.in, last))
-    pattern_fail((struct message_id){last, job.rank, ring.passes}, bytes, "fails its checksum");
-  for (int field = 0; field < SOURCE_FIELDS; field++)
+  if (ring.in[words] != checksum(ring.in, previous)) {
+    pattern_fail((struct message_id){previous, job.rank, ring.passes}, bytes, "fails its checksum");
+  }
+  for (int field = 0; field < SOURCE_FIELDS; field++) {
     memcpy(ring.pair.fields[field], (char *)ring.in + field * ring.block_bytes, ring.block_bytes);
-  ring.passes++, activity.messages++;
+  }
+  ring.passes++;
+  activity.messages++;
 }
 
 static void accelerate(bool measured) {
   memset(ring.sums, 0, 3 * (size_t)ring.block * sizeof *ring.sums);
-  for (int field = 0; field < SOURCE_FIELDS; field++)
+  for (int field = 0; field < SOURCE_FIELDS; field++) {
     memcpy(ring.pair.fields[field], ring.own.fields[field], ring.block_bytes);
+  }
   for (int hop = 0; hop < job.ranks; hop++) {
     if (hop > 0) pass_block_on(measured);
     compute_forces(&ring.pair, ring.block, 2 * ring.block);
-    for (int i = 0; i < 3 * ring.block; i++)
+    for (int i = 0; i < 3 * ring.block; i++) {
       ring.sums[i] += bodies_get(&ring.own, AX + i % 3, i / 3);
+    }
   }
   for (int i = 0; i < 3 * ring.block; i++) bodies_set(&ring.own, AX + i % 3, i / 3, ring.sums[i]);
 }
@@ -78,25 +87,30 @@ static void accelerate(bool measured) {
  * reference.
  */
 static void check_against_serial(void) {
-  int first = job.rank * ring.block, last = first + ring.block;
-  double tolerance = reference_tolerance(&ring.all), largest = 0;
+  int first = job.rank * ring.block;
+  int last = first + ring.block;
+  double tolerance = reference_tolerance(&ring.all);
+  double largest = 0;
   accelerate(false);
   for (int field = 0; field < SOURCE_FIELDS; field++) {
     CALL(NO_PEER, MPI_Allgather, ring.own.fields[field], (int)ring.block_bytes, MPI_BYTE,
          ring.all.fields[field], (int)ring.block_bytes, MPI_BYTE, MPI_COMM_WORLD);
   }
   compute_forces(&ring.all, first, last);
-  for (int i = 0; i < 3 * ring.block; i++)
+  for (int i = 0; i < 3 * ring.block; i++) {
     largest = fmax(largest, fabs(bodies_get(&ring.all, AX + i % 3, first + i / 3)));
+  }
   for (int i = 0; i < 3 * ring.block; i++) {
     double serial = bodies_get(&ring.all, AX + i % 3, first + i / 3);
-    if (!(fabs(ring.sums[i] - serial) <= tolerance * largest))
+    if (!(fabs(ring.sums[i] - serial) <= tolerance * largest)) {
       report_rank_fault("wrong", "body %d of rank %d differs from the serial result", first + i / 3,
                         job.rank);
+    }
   }
   if (!(reference_error(&ring.all, first, last, CHECKED_BODIES, &(uint64_t){pattern_seed}) <=
-        tolerance))
+        tolerance)) {
     report_rank_fault("wrong", "the forces of rank %d differ from the FP64 reference", job.rank);
+  }
 }
 
 static void create_ring(void) {
@@ -106,8 +120,9 @@ static void create_ring(void) {
   ring.block_bytes = (size_t)ring.block * (fp64 ? sizeof(double) : sizeof(float));
   ring.forces = kernels_select("best", fp64)->forces;
   if (!bodies_create(&ring.all, ring.block * job.ranks, fp64, pattern_seed) ||
-      !bodies_create(&ring.pair, 2 * ring.block, fp64, 0))
+      !bodies_create(&ring.pair, 2 * ring.block, fp64, 0)) {
     report_rank_fault("error", "rank %d has no memory for its bodies", job.rank);
+  }
   ring.pair.count = ring.block;
   ring.own = ring.pair;
   for (int field = 0; field < FIELDS; field++) {
@@ -122,9 +137,11 @@ static void create_ring(void) {
 
 /* Returns the serial kernel's interactions per second, measured while the other ranks wait. */
 static double serial_rate(void) {
-  int64_t began = clock_now(), blocks = 0;
+  int64_t began = clock_now();
+  int64_t blocks = 0;
   do {
-    compute_forces(&ring.all, 0, ring.block), blocks++;
+    compute_forces(&ring.all, 0, ring.block);
+    blocks++;
   } while (clock_now() - began < job_option("window") / 4);
   return (double)blocks * ring.block * ring.all.count * SECOND / (double)(clock_now() - began);
 }
@@ -143,7 +160,11 @@ void task_nbody(void) {
       accelerate(timer.measured);
       bodies_advance(&ring.own);
       int64_t took = clock_now() - began;
-      if (timer.measured) histogram_record(&step_times, took), steps++, elapsed += took;
+      if (timer.measured) {
+        histogram_record(&step_times, took);
+        steps++;
+        elapsed += took;
+      }
     }
   }
   check_against_serial();

@@ -42,9 +42,8 @@ static void follow(const struct slots *out, const struct slots *in, int trips, i
 
 double pingpong_with_peer(int peer, size_t bytes, struct histogram *one_way) {
   size_t trips_that_fit = MAX_PINGPONG_BATCH_BYTES / bytes;
-  int max_trips = trips_that_fit > MAX_BATCH_TRIPS ? MAX_BATCH_TRIPS
-                  : trips_that_fit < 1             ? 1
-                                                   : (int)trips_that_fit;
+  int max_trips = MAX_BATCH_TRIPS;
+  if (trips_that_fit <= MAX_BATCH_TRIPS) max_trips = trips_that_fit < 1 ? 1 : (int)trips_that_fit;
   struct batch_timer timer = {
       .partner = peer, .max_size = max_trips, .window_ns = job_option("window")};
   struct slots out, in;

@@ -18,10 +18,12 @@
 enum { MIN_RETRANSMITS = 2 };
 
 static void list_add(char text[RESOURCE_LIST_BYTES], const char *item) {
-  size_t length = strcmp(text, "-") == 0 ? 0 : strlen(text), item_length = strlen(item);
+  size_t length = strcmp(text, "-") == 0 ? 0 : strlen(text);
+  size_t item_length = strlen(item);
   for (const char *at = text; (at = strstr(at, item)) != NULL; at++) {
-    if ((at == text || at[-1] == ',') && (at[item_length] == ',' || at[item_length] == '\0'))
+    if ((at == text || at[-1] == ',') && (at[item_length] == ',' || at[item_length] == '\0')) {
       return;
+    }
   }
   if (length + item_length + 2 > RESOURCE_LIST_BYTES) return;
   if (length > 0) text[length++] = ',';
@@ -34,8 +36,9 @@ static void list_add_address(char text[RESOURCE_LIST_BYTES], const void *address
   const struct sockaddr_in6 *ipv6 = address;
   const void *bytes =
       ipv4->sin_family == AF_INET ? (const void *)&ipv4->sin_addr : &ipv6->sin6_addr;
-  if (inet_ntop(ipv4->sin_family, bytes, formatted, sizeof formatted) != NULL)
+  if (inet_ntop(ipv4->sin_family, bytes, formatted, sizeof formatted) != NULL) {
     list_add(text, formatted);
+  }
 }
 
 void rank_addresses(char text[RESOURCE_LIST_BYTES]) {
@@ -43,8 +46,9 @@ void rank_addresses(char text[RESOURCE_LIST_BYTES]) {
   strcpy(text, "-");
   if (getifaddrs(&all) < 0) return;
   for (struct ifaddrs *each = all; each != NULL; each = each->ifa_next) {
-    if (each->ifa_addr != NULL && !(each->ifa_flags & IFF_LOOPBACK))
+    if (each->ifa_addr != NULL && !(each->ifa_flags & IFF_LOOPBACK)) {
       list_add_address(text, each->ifa_addr);
+    }
   }
   freeifaddrs(all);
 }
@@ -54,8 +58,8 @@ static char *with_wildcard(char *name) {
   static const char *const prefixes[] = {"vader_segment.", "sm_segment.", "mpich_shm_"};
   for (size_t i = 0; i < sizeof prefixes / sizeof *prefixes; i++) {
     size_t length = strlen(prefixes[i]);
-    char *last =
-        strncmp(name, prefixes[i], length) == 0 ? strrchr(name + length, name[length - 1]) : NULL;
+    if (strncmp(name, prefixes[i], length) != 0) continue;
+    char *last = strrchr(name + length, name[length - 1]);
     if (last != NULL && last[1] != '\0') strcpy(last + 1, "*");
   }
   return name;
@@ -126,22 +130,27 @@ int64_t rank_tcp_bytes(void) {
 static uint16_t tcp_port(int socket) {
   struct tcp_info tcp;
   struct sockaddr_in6 own;
-  return read_tcp(socket, &tcp) &&
-                 getsockname(socket, (struct sockaddr *)&own, &(socklen_t){sizeof own}) == 0
-             ? own.sin6_port
-             : 0;
+  if (!read_tcp(socket, &tcp)) return 0;
+  if (getsockname(socket, (struct sockaddr *)&own, &(socklen_t){sizeof own}) != 0) return 0;
+  return own.sin6_port;
+}
+
+static bool is_listening(int socket) {
+  int accepts;
+  socklen_t length = sizeof accepts;
+  return getsockopt(socket, SOL_SOCKET, SO_ACCEPTCONN, &accepts, &length) == 0 && accepts;
 }
 
 struct connections rank_connections(void) {
   static bool listens[UINT16_MAX + 1];
   struct connections counts = {0};
-  int bound = descriptor_bound(), all = 0;
-  for (int socket = 0, accepts; socket < bound; socket++) {
-    if (tcp_port(socket) != 0 &&
-        getsockopt(socket, SOL_SOCKET, SO_ACCEPTCONN, &accepts, &(socklen_t){sizeof accepts}) ==
-            0 &&
-        accepts)
-      counts.listening++, listens[tcp_port(socket)] = true;
+  int bound = descriptor_bound();
+  int all = 0;
+  for (int socket = 0; socket < bound; socket++) {
+    if (tcp_port(socket) != 0 && is_listening(socket)) {
+      counts.listening++;
+      listens[tcp_port(socket)] = true;
+    }
   }
   for (int socket = 0; socket < bound; socket++) {
     uint16_t port = tcp_port(socket);

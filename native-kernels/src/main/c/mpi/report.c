@@ -47,8 +47,8 @@ static void print_heartbeat(void) {
 
 static void list_peers(char *text) {
   const volatile int *peers = activity.peers != NULL ? activity.peers : &activity.peer;
-  int count = peers == &activity.peer ? 1 : activity.peer_count, listed[MAX_LISTED_PEERS],
-      found = 0;
+  int count = peers == &activity.peer ? 1 : activity.peer_count;
+  int listed[MAX_LISTED_PEERS], found = 0;
   strcpy(text, "-");
   for (int i = 0; i < count && found < MAX_LISTED_PEERS; i++) {
     int peer = peers[i];
@@ -80,8 +80,11 @@ static void *run_reporter(void *unused) {
       seen = work;
       last_wait[0] = '\0';
       print_heartbeat();
-    } else if (describe_wait(wait), strcmp(wait, last_wait) != 0) {
-      print_status("note rank.%d %s", own_rank, strcpy(last_wait, wait));
+    } else {
+      describe_wait(wait);
+      if (strcmp(wait, last_wait) != 0) {
+        print_status("note rank.%d %s", own_rank, strcpy(last_wait, wait));
+      }
     }
   }
   return unused;
@@ -90,9 +93,10 @@ static void *run_reporter(void *unused) {
 static void on_crash(int signal, siginfo_t *information, void *context) {
   const struct sigaction *next = &library_handlers[signal];
   const char *call = activity.call;
-  if (!crashed)
-    print_heartbeat(),
-        print_status("note signal.%d %d %s %s", own_rank, signal, own_phase, call ? call : "-");
+  if (!crashed) {
+    print_heartbeat();
+    print_status("note signal.%d %d %s %s", own_rank, signal, own_phase, call ? call : "-");
+  }
   crashed = true;
   if (next->sa_handler == SIG_DFL || next->sa_handler == SIG_IGN) {
     raise(signal);
@@ -108,8 +112,9 @@ static void report_host(void) {
   gethostname(host, sizeof host - 1);
   rank_addresses(addresses);
   report_value("host", "%s %s", host, addresses);
-  if (getenv("PMIX_SERVER_TMPDIR") != NULL)
+  if (getenv("PMIX_SERVER_TMPDIR") != NULL) {
     report_value("session", "%s", getenv("PMIX_SERVER_TMPDIR"));
+  }
   print_heartbeat();
 }
 
@@ -134,7 +139,10 @@ void report_initialized(int rank) {
     sigaction(faults[i], &ours, &library_handlers[faults[i]]);
   }
   char segments[RESOURCE_LIST_BYTES];
-  if (own_rank != rank) own_rank = rank, report_host();
+  if (own_rank != rank) {
+    own_rank = rank;
+    report_host();
+  }
   rank_segments(segments);
   report_value("segments", "%s", segments);
 }

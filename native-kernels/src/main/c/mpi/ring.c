@@ -9,8 +9,8 @@
 #define PAUSE_BEFORE_SIGNAL (100 * MILLISECOND)
 
 void ring_pass_across(int distance, size_t bytes, int64_t number) {
-  int next = (job.rank + distance) % job.ranks,
-      previous = (job.rank + job.ranks - distance) % job.ranks;
+  int next = (job.rank + distance) % job.ranks;
+  int previous = (job.rank + job.ranks - distance) % job.ranks;
   struct message_buffer out = {.message_id = {job.rank, next, number}, .bytes = bytes};
   struct message_buffer in = {.message_id = {previous, job.rank, number}, .bytes = bytes};
   MPI_Request sent, received;
@@ -39,8 +39,9 @@ void task_lifecycle(void) {
 void task_kill(void) {
   job_sync_max(ANY_PEER, 0);
   int64_t due = clock_now() + job_option("delay");
-  for (int64_t number = 1; job.rank != job_option("victim") || clock_now() < due; number++)
+  for (int64_t number = 1; job.rank != job_option("victim") || clock_now() < due; number++) {
     ring_pass(number % 2 == 0 ? 200 : 100001, number);
+  }
   int number = (int)job_option("signal");
   report_value("doomed", "%d", number);
   clock_sleep_until(clock_now() + PAUSE_BEFORE_SIGNAL);

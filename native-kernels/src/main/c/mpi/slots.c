@@ -14,9 +14,8 @@ static struct gpu gpu;
 
 static enum buffer_kind chosen_buffer_kind(void) {
   const char *name = option_text(job.options, "buffer", "host");
-  return strcmp(name, "host") == 0     ? BUFFER_HOST
-         : strcmp(name, "staged") == 0 ? BUFFER_STAGED
-                                       : BUFFER_DEVICE;
+  if (strcmp(name, "host") == 0) return BUFFER_HOST;
+  return strcmp(name, "staged") == 0 ? BUFFER_STAGED : BUFFER_DEVICE;
 }
 
 void gpu_fail(const char *outcome, const char *format, ...) {
@@ -29,11 +28,14 @@ void gpu_fail(const char *outcome, const char *format, ...) {
 }
 
 static void note_gpu_call(const char *call) {
-  activity.peer = NO_PEER, activity.call = call;
+  activity.peer = NO_PEER;
+  activity.call = call;
 }
 
 void slots_open_gpu(void) {
-  int gpus, hosts = (int)job_option("hosts"), rank = rank_from_launcher();
+  int gpus;
+  int hosts = (int)job_option("hosts");
+  int rank = rank_from_launcher();
   if (chosen_buffer_kind() == BUFFER_HOST) return;
   library_narrator = note_gpu_call;
   gpu_init();
@@ -53,8 +55,9 @@ static void *allocate_pages(size_t size) {
   enum { SMALL_PAGE = 4096, HUGE_PAGE = 2 << 20 };
   size_t page = size < HUGE_PAGE ? SMALL_PAGE : HUGE_PAGE;
   void *memory = NULL;
-  if (posix_memalign(&memory, page, size) != 0)
+  if (posix_memalign(&memory, page, size) != 0) {
     report_rank_fault("error", "rank %d cannot allocate %zu bytes", job.rank, size);
+  }
   /* This may fail, since a host may have no huge pages. */
   if (page == HUGE_PAGE) madvise(memory, size, MADV_HUGEPAGE);
   return memory;
@@ -84,8 +87,9 @@ void slots_free(struct slots *slots) {
 
 void slots_fill(struct slots *slots, int count, struct message_id message_id) {
   size_t size = slots->stride * (size_t)count;
-  for (size_t at = 0; at < size; at += slots->stride, message_id.number++)
+  for (size_t at = 0; at < size; at += slots->stride, message_id.number++) {
     pattern_fill(slots->host + at, slots->bytes, message_id);
+  }
   if (slots->kind == BUFFER_HOST) return;
   MUST(cuMemcpyHtoD_v2, slots->device, slots->host, size);
   memset(slots->host, 0, size); /* Stale bytes would hide a lost copy from the device. */
@@ -97,8 +101,9 @@ void slots_check(struct slots *slots, int count, struct message_id message_id) {
     memset(slots->host, 0, size);
     MUST(cuMemcpyDtoH_v2, slots->host, slots->device, size);
   }
-  for (size_t at = 0; at < size; at += slots->stride, message_id.number++)
+  for (size_t at = 0; at < size; at += slots->stride, message_id.number++) {
     pattern_check(slots->host + at, slots->bytes, message_id);
+  }
 }
 
 void slots_copy(const struct slots *slots, int slot, bool to_device) {

@@ -63,7 +63,7 @@ static void start_request(const struct edge *edge, bool outgoing,
 }
 
 static void post_edge(struct edge edge, bool outgoing) {
-  int peer = outgoing ? edge.to : soak.round.any_source ? ANY_PEER : edge.from;
+  int peer = outgoing ? edge.to : (soak.round.any_source ? ANY_PEER : edge.from);
   int64_t number = (soak.round.number * EDGES_PER_RANK + edge.slot) * MAX_EDGE_MESSAGES;
   for (int i = 0; i < edge.messages; i++, soak.count++) {
     struct transfer *transfer = &soak.transfers[soak.count];
@@ -95,7 +95,8 @@ static void post_side(bool outgoing) {
 
 static void check_envelope(struct transfer *transfer, MPI_Status *status) {
   struct message_buffer *buffer = &transfer->buffer;
-  int bytes, from = rank_in_communicator(&transfer->edge, status->MPI_SOURCE);
+  int bytes;
+  int from = rank_in_communicator(&transfer->edge, status->MPI_SOURCE);
   if (soak.round.any_source && from >= 0 && from < job.ranks) {
     buffer->message_id.from = from;
     if (soak.received_from[from]) pattern_fail(buffer->message_id, buffer->bytes, "is repeated");
@@ -104,20 +105,25 @@ static void check_envelope(struct transfer *transfer, MPI_Status *status) {
   CALL(NO_PEER, MPI_Get_elements, status, buffer->type, &bytes);
   if (bytes == 0) pattern_fail(buffer->message_id, buffer->bytes, "is lost");
   if ((size_t)bytes != buffer->bytes || from != buffer->message_id.from ||
-      status->MPI_TAG != tag_of(&transfer->edge))
+      status->MPI_TAG != tag_of(&transfer->edge)) {
     pattern_fail(buffer->message_id, buffer->bytes,
                  "came as %d bytes from rank %d with tag %d, not %d", bytes, from, status->MPI_TAG,
                  tag_of(&transfer->edge));
+  }
 }
 
 /* Checks a message at once, to catch a request that completes before its bytes have arrived. */
 static void finish_transfer(int index, MPI_Status *status) {
-  if (index < 0 || index >= soak.count || soak.awaited[index] == NO_PEER)
+  if (index < 0 || index >= soak.count || soak.awaited[index] == NO_PEER) {
     report_rank_fault("wrong", "rank %d was told of a request that it was not waiting for",
                       job.rank);
+  }
   struct transfer *transfer = &soak.transfers[index];
   soak.awaited[index] = NO_PEER;
-  if (!transfer->outgoing) check_envelope(transfer, status), activity.messages++;
+  if (!transfer->outgoing) {
+    check_envelope(transfer, status);
+    activity.messages++;
+  }
   message_buffer_close(&transfer->buffer);
   activity.other_work++;
 }
@@ -138,10 +144,13 @@ static int complete_some(void) {
     CALL(NO_PEER, MPI_Waitany, soak.count, soak.requests, soak.finished, soak.statuses);
   } else if (soak.round.completion == WAITALL) {
     activity.call = "MPI_Waitall";
-    require_success(MPI_Waitall(count = soak.count, soak.requests, soak.statuses), soak.count);
+    count = soak.count;
+    require_success(MPI_Waitall(count, soak.requests, soak.statuses), soak.count);
     for (int i = 0; i < count; i++) soak.finished[i] = i;
   } else {
-    for (activity.call = "MPI_Testsome"; sched_yield(), true;) {
+    activity.call = "MPI_Testsome";
+    for (;;) {
+      sched_yield();
       int result = MPI_Testsome(soak.count, soak.requests, &count, soak.finished, soak.statuses);
       require_success(result, count);
       if (count == MPI_UNDEFINED) finish_transfer(-1, NULL);
@@ -161,18 +170,21 @@ static void run_round(int64_t number) {
   bool sends_first = (soak.round.random >> (job.rank % 32)) & 1;
   post_side(sends_first);
   post_side(!sends_first);
-  activity.peer_count = soak.count, activity.peers = soak.awaited;
+  activity.peer_count = soak.count;
+  activity.peers = soak.awaited;
   for (int left = soak.count; left > 0;) left -= complete_some();
   activity.peers = NULL;
-  for (int i = 0; i < soak.end_marker_count; i++)
+  for (int i = 0; i < soak.end_marker_count; i++) {
     job_await(soak.end_marker_peers[i], 1, &soak.end_markers[i]);
+  }
 }
 
 /* Sends many small messages between one pair of ranks, on one communicator. */
 static void flood(int64_t cycle) {
   uint64_t words[FLOOD_BURST];
   MPI_Request requests[FLOOD_BURST];
-  int from = (int)(traffic_round(cycle).random % (uint64_t)job.ranks), to = (from + 1) % job.ranks;
+  int from = (int)(traffic_round(cycle).random % (uint64_t)job.ranks);
+  int to = (from + 1) % job.ranks;
   for (int first = 0; first < FLOOD_MESSAGES && (job.rank == from || job.rank == to);
        first += FLOOD_BURST) {
     for (int i = 0; i < FLOOD_BURST; i++) {
@@ -213,8 +225,9 @@ static void end_soak(void) {
     int has_message;
     CALL(NO_PEER, MPI_Iprobe, MPI_ANY_SOURCE, MPI_ANY_TAG, soak.communicators[i], &has_message,
          soak.statuses);
-    if (has_message)
+    if (has_message) {
       report_rank_fault("wrong", "rank %d was left with a repeated message", job.rank);
+    }
     if (i > 0) CALL(NO_PEER, MPI_Comm_free, &soak.communicators[i]);
   }
   stride_free_cache();
@@ -223,7 +236,8 @@ static void end_soak(void) {
 void task_waitany(void) {
   static struct histogram round_times;
   create_soak();
-  int64_t began = clock_now(), cycle = 0;
+  int64_t began = clock_now();
+  int64_t cycle = 0;
   do {
     for (int i = 0; i < ROUNDS_PER_CYCLE; i++) {
       int64_t round_began = clock_now();
@@ -231,8 +245,9 @@ void task_waitany(void) {
       histogram_record(&round_times, clock_now() - round_began);
     }
     if (cycle % CYCLES_PER_FLOOD == 1) flood(cycle);
+    cycle++;
     /* At least three cycles run, since the third has sequence numbers that have wrapped. */
-  } while (job_sync_max(ANY_PEER, ++cycle < 3 || clock_now() - began < job_option("window")));
+  } while (job_sync_max(ANY_PEER, cycle < 3 || clock_now() - began < job_option("window")));
   end_soak();
   job_announce_latency("round", &round_times);
 }

@@ -44,15 +44,20 @@ static void receive_burst(const struct slots *slots, int first, int burst, int p
   CALL(peer, MPI_Send, "", 1, MPI_BYTE, peer, TAG_ACK, MPI_COMM_WORLD);
 }
 
-static int slots_that_fit(size_t room, size_t each, int most) {
-  return room / each > (size_t)most ? most : room < each ? 1 : (int)(room / each);
+/* Returns how many items fit in `room` bytes, but at least 1 and at most `max_count`. */
+static int count_that_fits(size_t room, size_t item_bytes, int max_count) {
+  int count = max_count;
+  if (room / item_bytes <= (size_t)max_count) {
+    count = room < item_bytes ? 1 : (int)(room / item_bytes);
+  }
+  return count;
 }
 
 double stream_between(int from, int to, int partner, size_t bytes, struct histogram *delivery) {
-  int burst = slots_that_fit(MAX_BURST_BYTES, bytes, MAX_BURST_MESSAGES);
+  int burst = count_that_fits(MAX_BURST_BYTES, bytes, MAX_BURST_MESSAGES);
   struct batch_timer timer = {
       .partner = partner,
-      .max_size = slots_that_fit(MAX_STREAM_BATCH_BYTES, bytes * (size_t)burst, MAX_BATCH_BURSTS),
+      .max_size = count_that_fits(MAX_STREAM_BATCH_BYTES, bytes * (size_t)burst, MAX_BATCH_BURSTS),
       .window_ns = job_option("window")};
   struct slots slots;
   struct message_id message_id = {from, to, 0};
@@ -76,7 +81,8 @@ double stream_between(int from, int to, int partner, size_t bytes, struct histog
     if (!sends) slots_check(&slots, count, message_id);
     message_id.number += count;
     if (!timer.measured) continue;
-    messages += count, elapsed += took;
+    messages += count;
+    elapsed += took;
     for (int i = 0; i < count && !sends; i++) histogram_record(delivery, delays[i]);
   }
   slots_free(&slots);

@@ -18,14 +18,16 @@ static bool is_rank_of(const char *name, const char *pid) {
   snprintf(path, sizeof path, "/proc/%s/exe", pid);
   if (readlink("/proc/self/exe", own_program, sizeof own_program - 1) < 0 ||
       readlink(path, their_program, sizeof their_program - 1) < 0 ||
-      strcmp(own_program, their_program) != 0)
+      strcmp(own_program, their_program) != 0) {
     return false;
+  }
   snprintf(path, sizeof path, "/proc/%s/cmdline", pid);
   FILE *file = fopen(path, "re");
   if (file == NULL) return false;
   size_t length = fread(command, 1, sizeof command - 2, file);
   fclose(file);
-  const char *their_job = length == 0 ? NULL : option_value(strchr(command, '\0') + 1, "job");
+  if (length == 0) return false;
+  const char *their_job = option_value(strchr(command, '\0') + 1, "job");
   return their_job != NULL && strcmp(their_job, name) == 0;
 }
 
@@ -34,8 +36,9 @@ static int signal_ranks(const char *name, int signal) {
   int count = 0;
   DIR *processes = opendir("/proc");
   for (struct dirent *entry; processes != NULL && (entry = readdir(processes)) != NULL;) {
-    if (atoi(entry->d_name) > 0 && is_rank_of(name, entry->d_name))
+    if (atoi(entry->d_name) > 0 && is_rank_of(name, entry->d_name)) {
       count += kill(atoi(entry->d_name), signal) == 0;
+    }
   }
   if (processes != NULL) closedir(processes);
   return count;
@@ -61,13 +64,16 @@ static int remove_segments(char **options) {
  * another host, the same path may belong to another job.
  */
 static const char *session_on(const char *host, char **options) {
-  for (struct stat status; *options != NULL; options++) {
+  for (; *options != NULL; options++) {
+    struct stat status;
     const char *value = option_value(*options, "session");
-    if (value == NULL || strncmp(value, host, strlen(host)) != 0 || value[strlen(host)] != ':')
+    if (value == NULL || strncmp(value, host, strlen(host)) != 0 || value[strlen(host)] != ':') {
       continue;
+    }
     const char *path = value + strlen(host) + 1;
-    if (lstat(path, &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == geteuid())
+    if (lstat(path, &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == geteuid()) {
       return path;
+    }
   }
   return NULL;
 }
@@ -83,10 +89,12 @@ void clean_up_host(char **options) {
   const char *job_name = option_text(options, "after", "");
   gethostname(host, sizeof host - 1);
   /* A launcher may end before its last daemon has. */
-  for (int tries = 30;
-       tries > 0 && (signal_ranks(job_name, 0) > 0 || session_on(host, options) != NULL); tries--)
+  for (int tries = 30; tries > 0; tries--) {
+    if (signal_ranks(job_name, 0) == 0 && session_on(host, options) == NULL) break;
     clock_sleep_until(clock_now() + 100 * MILLISECOND);
-  int ranks = signal_ranks(job_name, SIGKILL), segments = remove_segments(options);
+  }
+  int ranks = signal_ranks(job_name, SIGKILL);
+  int segments = remove_segments(options);
   const char *session = session_on(host, options);
   if (session != NULL) tree_remove(session, announce_mount);
   announce_text("swept", "%s %d %d %d", host, ranks, segments, session != NULL);

@@ -12,12 +12,13 @@ enum { MAX_FAN_IN = 32, MAX_COMMON_BYTES = 256 << 10, MAX_HEADER_BYTES = 96 };
 static const size_t protocol_limits[] = {128,   256,   1024,  2048,  4096,  8192,
                                          12288, 16384, 32768, 65536, 131072};
 
-static size_t random_below(uint64_t *random, size_t sides) {
-  return random_next(random) % sides;
+static size_t random_below(uint64_t *random, size_t bound) {
+  return random_next(random) % bound;
 }
 
 static size_t random_size(uint64_t *random, size_t largest) {
-  size_t kind = random_below(random, 100), bytes;
+  size_t kind = random_below(random, 100);
+  size_t bytes;
   if (kind < 45) {
     bytes = 1 + random_below(random, 256);
   } else if (kind < 85) { /* A limit may include the library's header. */
@@ -45,7 +46,8 @@ struct round traffic_round(int64_t number) {
 
 /* Returns how many ranks ahead of the sender the receiver is, or 0 if there is no edge. */
 static int distance_to_receiver(const struct round *round, int from, int slot, uint64_t *random) {
-  int others = job.ranks - 1, common = (int)(round->random >> 40);
+  int others = job.ranks - 1;
+  int common = (int)(round->random >> 40);
   if (round->shape == GRAPH) return 1 + (int)random_below(random, (size_t)others);
   if (round->shape == HALO) {
     int distance = slot < 2 ? 1 : 1 + common % others;
@@ -71,7 +73,8 @@ struct edge traffic_edge(const struct round *round, int from, int slot) {
                       : 1 + (int)random_below(&random, MAX_EDGE_MESSAGES);
   edge.communicator = (int)random_below(&random, COMMUNICATORS);
   edge.synchronous = random_below(&random, 4) == 0;
-  size_t piece = 1 + random_below(&random, MAX_PIECE_BYTES), sides = random_below(&random, 12);
+  size_t piece = 1 + random_below(&random, MAX_PIECE_BYTES);
+  size_t sides = random_below(&random, 12);
   if (sides < 3 && edge.bytes >= 2 * piece) {
     edge.bytes -= edge.bytes % piece;
     edge.send_piece_bytes = sides != 0 ? piece : 0;
