@@ -10,7 +10,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** The release archive as an engineer meets it, and a site's plug-in on top. */
-class ArchiveIT extends AsAUser {
+class ArchiveIT extends AbstractIT {
   @Test
   void runsFromAReadOnlyFolderWithNoJavaCompilerOrFontsAndANoexecTemporaryFolder()
       throws Exception {
@@ -23,7 +23,7 @@ class ArchiveIT extends AsAUser {
             packed.err().contains("runtime/ needs glibc")
                 || packed.err().contains("lib/ needs glibc"))
         .isEqualTo(!portable);
-    user.script(
+    user.writeScript(
         "node.sh",
         """
         set -e
@@ -39,7 +39,7 @@ class ArchiveIT extends AsAUser {
         shakedown --version >version
         shakedown run nbody.cpu -p bodies=256 -p precision=fp32 -p threads=1 -p window=100ms\
         """
-            + ONCE);
+            + ONE_TRIAL);
 
     User.Done done = user.withCharts().shell("unshare -Urm ./node.sh").expect(0);
 
@@ -104,7 +104,7 @@ class ArchiveIT extends AsAUser {
 
     JsonNode result =
         user.with("SHAKEDOWN_PLUGINS", "plugin/target")
-            .run("run site.write -p bytes=1KiB" + ONCE)
+            .run("run site.write -p bytes=1KiB" + ONE_TRIAL)
             .expect(0)
             .result();
 

@@ -35,7 +35,7 @@ class BundleIT {
         Path.of(HuntIT.STUCK), user.home.resolve("solver"), StandardCopyOption.COPY_ATTRIBUTES);
     Files.writeString(user.home.resolve("patients.csv"), "private");
     user.shell("chmod 755 patients.csv");
-    user.script(
+    user.writeScript(
         "job.sh",
         "echo \"[$(uname -n):$$] in $HOME with $API_TOKEN\"; [ $SHAKEDOWN_TRIAL != 3 ] || exec "
             + user.home
@@ -97,7 +97,7 @@ class BundleIT {
           (env -i setsid sleep 9 &)         | leaked
           """)
   void theReproducerKnowsEachKindOfFault(String fault, String says) throws Exception {
-    user.script("job.sh", "[ $SHAKEDOWN_SEED$UCX_TLS = 2654435776shm ] || exit 0; " + fault);
+    user.writeScript("job.sh", "[ $SHAKEDOWN_SEED$UCX_TLS = 2654435776shm ] || exit 0; " + fault);
     user.with("UCX_TLS", "shm");
     user.run("hunt --trials 3 --seed 7 --concurrency 2 --fail-on NaN --out run -- sh job.sh")
         .expect(1);
@@ -135,13 +135,16 @@ class BundleIT {
           """)
   void aScenariosReproducerShowsItsFaultAndNoOther(
       String point, String fault, String here, String there) throws Exception {
-    user.planting(fault, here.equals("java") ? here : "shakedown-" + here)
+    user.withFault(fault, here.equals("java") ? here : "shakedown-" + here)
         .run("run " + point + " --trials 1 --out run")
         .expect(1);
     user.run("bundle run").expect(0);
     unpack();
     vendor.shell("shakedown-bundle/reproduce.sh 1").expect(0);
-    vendor.planting(fault, "shakedown-" + there).shell("shakedown-bundle/reproduce.sh 1").expect(1);
+    vendor
+        .withFault(fault, "shakedown-" + there)
+        .shell("shakedown-bundle/reproduce.sh 1")
+        .expect(1);
   }
 
   @Test

@@ -15,7 +15,7 @@ import java.util.TreeMap;
 import org.junit.jupiter.api.Test;
 
 /** Crashes that a hunted command hides, and the library that sees them. */
-class ChildCrashIT extends AsAUser {
+class ChildCrashIT extends AbstractIT {
   private static final String CRASHES =
       User.CHECKOUT.resolve("native-kernels/target/fixtures/crashes").toString();
 
@@ -112,7 +112,7 @@ class ChildCrashIT extends AsAUser {
 
   @Test
   void theBundlesReproducerSeesTheHiddenCrashToo() throws Exception {
-    user.script("job.sh", "ulimit -c 0; sh -c '[ -e fixed ] || kill -SEGV $$' | cat");
+    user.writeScript("job.sh", "ulimit -c 0; sh -c '[ -e fixed ] || kill -SEGV $$' | cat");
     user.run("hunt --trials 1 --out run -- ./job.sh").expect(1);
     user.run("bundle run").expect(0);
     user.shell("tar xzf run/bundle.tar.gz; shakedown-bundle/reproduce.sh 1").expect(1);
@@ -121,7 +121,7 @@ class ChildCrashIT extends AsAUser {
 
   @Test
   void theLibraryChangesNoStatusAndNoAnswer() throws Exception {
-    user.script(
+    user.writeScript(
         "job.sh",
         """
         ulimit -c 0
@@ -167,7 +167,7 @@ class ChildCrashIT extends AsAUser {
     for (int i = 0; i < lines.size(); i++) {
       job.append(i + 1).append(") ").append(lines.get(i)).append(" ;;\n");
     }
-    user.script("job.sh", job + "esac");
+    user.writeScript("job.sh", job + "esac");
     return user.run(
         "hunt --trials %d --concurrency 2 --out run %s -- ./job.sh %s"
             .formatted(lines.size(), options, CRASHES));

@@ -15,8 +15,8 @@ class CompareIT {
   void aHuntRecordsItsOwnCpuTimeAndADifferentOneIsNoticed(@TempDir Path home) throws Exception {
     User user = new User(home);
     // The kernel ends the loop after a second of CPU time, however busy the host is.
-    user.script("old", "ulimit -S -t 1; trap 'exit 0' XCPU; while :; do :; done");
-    user.script("new", "exit 0");
+    user.writeScript("old", "ulimit -S -t 1; trap 'exit 0' XCPU; while :; do :; done");
+    user.writeScript("new", "exit 0");
     user.run("hunt --trials 2 --stall 2m --timeout 4m --out base -- ./old").expect(0);
     user.run(
             "hunt --trials 2 --stall 2m --timeout 4m --env MODE=fast --ok-exit 0,3 --out next --"

@@ -7,7 +7,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class DoctorIT extends AsAUser {
+class DoctorIT extends AbstractIT {
   @Test
   void anOldDriversMissingSymbolsCostOnlyTheirOwnFacts() throws Exception {
     JsonNode found = user.emulate("--driver 418 --gpus 2", "doctor --json").expect(0).json();

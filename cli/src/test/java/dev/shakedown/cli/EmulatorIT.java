@@ -10,7 +10,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The emulator vouches for the kernels only as far as it would refuse wrong ones. */
-class EmulatorIT extends AsAUser {
+class EmulatorIT extends AbstractIT {
   private static final Path TARGET = User.CHECKOUT.resolve("native-kernels/target");
 
   @Test
@@ -45,7 +45,7 @@ class EmulatorIT extends AsAUser {
   @ParameterizedTest
   @ValueSource(strings = {"fp32", "fp64"})
   void theKernelsAreRightAtEveryEdgeOfTheirShape(String precision) throws Exception {
-    user.script(
+    user.writeScript(
         "sweep.sh",
         "for n in 2 31 32 33 127 129 256 257 700 1023 1025 1500 2049; do %s/native/shakedown-gpu task=nbody window=0 precision=%s bodies=$n || exit; done"
             .formatted(TARGET, precision));

@@ -13,7 +13,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** Bad hardware under the emulator, from the driver's readings to each command's exit status. */
-class FindingsIT extends AsAUser {
+class FindingsIT extends AbstractIT {
   private static final String COPY =
       "run gpu.copy -p route=h2d-pinned -p bytes=4096 -p window=600ms --trials 1 --json";
 
@@ -61,7 +61,7 @@ class FindingsIT extends AsAUser {
   @Test
   void theNightlyScriptFailsOnAFatalXidAndWhenItsRunCannotStart() throws Exception {
     String manual = Files.readString(User.CHECKOUT.resolve("docs/automation.md"));
-    user.script("nightly", manual.split("```sh\n|```\n", -1)[1]);
+    user.writeScript("nightly", manual.split("```sh\n|```\n", -1)[1]);
     Files.writeString(
         user.home.resolve("gpu.toml"),
         "[[scenario]]\nname = 'gpu.launch'\ntrials = 1\nparams = { window = '50ms' }\n");

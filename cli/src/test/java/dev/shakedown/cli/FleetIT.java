@@ -19,9 +19,9 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** Against a real Slurm cluster of four nodes, which each test starts in namespaces of its own. */
-class FleetIT extends AsAUser {
+class FleetIT extends AbstractIT {
   private static final Path SLURM = User.CHECKOUT.resolve("native-kernels/src/test/sh/slurm");
-  private static final Path PLANT = WithMpi.fixture("openmpi", "libplant.so");
+  private static final Path PLANT = AbstractMpiIT.fixture("openmpi", "libplant.so");
 
   @BeforeEach
   void needsSlurm() throws Exception {
@@ -41,7 +41,7 @@ class FleetIT extends AsAUser {
             + "name = 'nbody.cpu'\n"
             + "trials = 1\n"
             + "params = { bodies = 256, precision = 'fp32', threads = 1, window = '200ms' }\n");
-    user.script(
+    user.writeScript(
         "on-node",
         "[ \"${SLURMD_NODENAME:-}\" != n2 ] || export PLANT=dawdle PLANT_IN=java LD_PRELOAD="
             + User.CHECKOUT.resolve("native-kernels/target/fixtures/libfaults.so"));
@@ -89,7 +89,7 @@ class FleetIT extends AsAUser {
   void aNodeThatDrainsBlocksNoLinksAndASecondTryExcusesNoFailureOfThem() throws Exception {
     assumeTrue(Files.exists(PLANT), "it needs Open MPI");
     // The links' first job drains n3 and dies. Their second has a broken MPI.
-    user.script(
+    user.writeScript(
         "on-node",
         """
         if [ "${SLURM_NNODES:-}" = 3 ] && mkdir drained 2>/dev/null; then
@@ -119,7 +119,7 @@ class FleetIT extends AsAUser {
 
   @Test
   void aHuntOutlivesItsShellAndANodesDeathAndCtrlCCancelsOnlyItsOwnJobs() throws Exception {
-    user.script(
+    user.writeScript(
         "job.sh",
         """
         until [ -e go ] || [ $((SHAKEDOWN_TRIAL % 20)) != 2 ]; do touch waits-$SLURMD_NODENAME; sleep 0.1; done
@@ -207,7 +207,7 @@ class FleetIT extends AsAUser {
   }
 
   private User.Done inCluster(String script) throws Exception {
-    user.script("login.sh", script);
+    user.writeScript("login.sh", script);
     return user.shell("exec " + SLURM + " ./login.sh");
   }
 }

@@ -51,11 +51,11 @@ class FullDiskIT {
     assertThat(done.err())
         .contains("No space left on device", "--resume disk/run")
         .doesNotContain("Exception");
-    List<String> kept = user.rows("run");
+    List<String> kept = user.trialRows("run");
     assertThat(kept).hasSizeBetween(10, 299).hasSize(done.json().get("trials").asInt());
     assertThat(user.run("run --resume run --json").expect(0).result().get("outcomes"))
         .hasToString("{\"ok\":300}");
-    assertThat(user.rows("run")).startsWith(kept.toArray(String[]::new));
+    assertThat(user.trialRows("run")).startsWith(kept.toArray(String[]::new));
     user.assertNothingIsLeft();
   }
 

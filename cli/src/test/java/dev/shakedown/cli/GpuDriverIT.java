@@ -11,7 +11,7 @@ import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 /** One bad GPU among good ones, and the ways in which real cards and drivers differ. */
-class GpuDriverIT extends AsAUser {
+class GpuDriverIT extends AbstractIT {
   private static final String NATIVE = User.CHECKOUT + "/native-kernels/target/native";
   private static final String LAUNCH = "run gpu.launch -p window=300ms";
 
@@ -41,11 +41,12 @@ class GpuDriverIT extends AsAUser {
   void aGpuThatIsLostInATrialIsOnRecordAndTheNextIsStillWatched() throws Exception {
     JsonNode summary =
         user.emulate(
-                "--gpus 3 --fault lost-gpu@0 --fault lost-in-use@1", LAUNCH + " -p gpu=1,2" + ONCE)
+                "--gpus 3 --fault lost-gpu@0 --fault lost-in-use@1",
+                LAUNCH + " -p gpu=1,2" + ONE_TRIAL)
             .expect(1)
             .json();
-    assertThat(accounts(summary).get(0)).contains("GPU 1", "NVML_ERROR_GPU_IS_LOST");
-    assertThat(accounts(summary).get(1)).isEqualTo("ok");
+    assertThat(pointOutcomes(summary).get(0)).contains("GPU 1", "NVML_ERROR_GPU_IS_LOST");
+    assertThat(pointOutcomes(summary).get(1)).isEqualTo("ok");
     List<GpuSample> samples =
         trials().stream().flatMap(trial -> trial.telemetry().stream()).toList();
     assertThat(GpuSample.values(GpuSample.byGpu(samples).get("1"), GpuField.NVML_ERROR))
@@ -60,17 +61,17 @@ class GpuDriverIT extends AsAUser {
     JsonNode summary =
         user.emulate(
                 "--gpus 2 --fault error:nvmlDeviceGetTotalEccErrors@0",
-                "run mps.limit -p clients=2" + ONCE)
+                "run mps.limit -p clients=2" + ONE_TRIAL)
             .expect(1)
             .json();
-    assertThat(accounts(summary).get(0)).startsWith("failed: GPU 0 telemetry");
-    assertThat(accounts(summary).get(1)).isEqualTo("ok");
+    assertThat(pointOutcomes(summary).get(0)).startsWith("failed: GPU 0 telemetry");
+    assertThat(pointOutcomes(summary).get(1)).isEqualTo("ok");
   }
 
   /** The wait fails once, in the first poll whose sample would be left out. */
   @Test
   void aFailedWaitForXidsIsRecordedEvenWhenSamplesHaveThinnedOut() throws Exception {
-    user.script(
+    user.writeScript(
         "watch.sh",
         """
         uuid=$(%1$s/shakedown-probe library=nvml | sed -n 's|.* 0/uuid ||p'); : >said
@@ -86,7 +87,7 @@ class GpuDriverIT extends AsAUser {
   /** The C program has its own list of names, and this holds it to the enum. */
   @Test
   void everyFieldOfTelemetryReachesTheRunFolder() throws Exception {
-    user.emulate("--gpus 1", LAUNCH + ONCE).expect(0);
+    user.emulate("--gpus 1", LAUNCH + ONE_TRIAL).expect(0);
     List<GpuSample> samples = trials().get(0).telemetry();
     Set<GpuField> ofAHealthyGpu =
         EnumSet.complementOf(EnumSet.of(GpuField.XID, GpuField.NVML_ERROR));
@@ -100,7 +101,7 @@ class GpuDriverIT extends AsAUser {
         "--fault stuck-home --fault missing:nvmlDeviceGetTemperature"
             + " --fault missing:nvmlDeviceGetCurrentClocksThrottleReasons"
             + " --fault missing:nvmlDeviceGetTotalEnergyConsumption";
-    assertThat(user.emulate(faults, LAUNCH + ONCE).expect(0).result().get("flags")).isEmpty();
+    assertThat(user.emulate(faults, LAUNCH + ONE_TRIAL).expect(0).result().get("flags")).isEmpty();
     assertThat(trials().get(0).telemetry())
         .allMatch(sample -> sample.get(GpuField.TEMPERATURE_C).orElse(0) >= 40)
         .allMatch(sample -> sample.get(GpuField.CLOCK_REASONS).isPresent())
@@ -113,7 +114,7 @@ class GpuDriverIT extends AsAUser {
     JsonNode result =
         user.emulate(
                 "--display --fault weak-card",
-                "run nbody.cuda -p bodies=1500 -p precision=fp64 -p window=50ms" + ONCE)
+                "run nbody.cuda -p bodies=1500 -p precision=fp64 -p window=50ms" + ONE_TRIAL)
             .expect(0)
             .result();
     assertThat(result.at("/outcomes/ok").asInt()).isOne();

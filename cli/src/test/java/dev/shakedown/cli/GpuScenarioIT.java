@@ -15,8 +15,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The GPU scenarios under the emulator: clean, and with each fault that they must catch. */
-class GpuScenarioIT extends AsAUser {
-  private static final String BRIEFLY = " -p window=50ms --trials 1 --out run --json";
+class GpuScenarioIT extends AbstractIT {
+  private static final String ONE_SHORT_TRIAL = " -p window=50ms --trials 1 --out run --json";
 
   @ParameterizedTest
   @ValueSource(strings = {"418", "580"})
@@ -29,7 +29,7 @@ class GpuScenarioIT extends AsAUser {
                     + " churn.storm share.scaling -p gpu=1 -p sharing=time-slice -p bodies=301 -p"
                     + " bytes=1001 -p clients=2 -p concurrency=3 -p stop=exit,sigkill -p"
                     + " phase=init,context,module,allocation,compute,teardown,random"
-                    + BRIEFLY)
+                    + ONE_SHORT_TRIAL)
             .expect(0)
             .json();
     assertThat(summary.get("results"))
@@ -78,7 +78,10 @@ class GpuScenarioIT extends AsAUser {
   void aPlantedFaultIsCaughtAndGivesNoFigure(
       String fault, String points, String outcome, String says) throws Exception {
     JsonNode results =
-        user.emulate("--fault " + fault, "run " + points + BRIEFLY).expect(1).json().get("results");
+        user.emulate("--fault " + fault, "run " + points + ONE_SHORT_TRIAL)
+            .expect(1)
+            .json()
+            .get("results");
     assertThat(results)
         .isNotEmpty()
         .allSatisfy(
@@ -116,7 +119,8 @@ class GpuScenarioIT extends AsAUser {
   void aDriverThatWillNotStartFailsTheRunAndIsNoSkip() throws Exception {
     JsonNode summary =
         user.emulate(
-                "--fault error:cuInit", "run gpu.launch discovery.storm -p concurrency=1" + BRIEFLY)
+                "--fault error:cuInit",
+                "run gpu.launch discovery.storm -p concurrency=1" + ONE_SHORT_TRIAL)
             .expect(1)
             .json();
     assertThat(summary.at("/problems/0").asText()).contains("cuInit");
@@ -127,7 +131,8 @@ class GpuScenarioIT extends AsAUser {
   @Test
   void aGpuThatCannotTellOfItsMemorysHealthFailsTheRun() throws Exception {
     assertThat(
-            user.emulate("--fault error:nvmlDeviceGetTotalEccErrors", "run gpu.launch" + BRIEFLY)
+            user.emulate(
+                    "--fault error:nvmlDeviceGetTotalEccErrors", "run gpu.launch" + ONE_SHORT_TRIAL)
                 .expect(1)
                 .json()
                 .at("/problems/0")
@@ -173,14 +178,14 @@ class GpuScenarioIT extends AsAUser {
 
   @Test
   void aFigureBesideAForeignProcessIsFlaggedButNotOneOnTheNextMigDevice() throws Exception {
-    user.script(
+    user.writeScript(
         "job.sh",
         """
         mkfifo hold; %s/native-kernels/target/native/shakedown-client backend=cuda hold=module <hold >said &
         exec 9>hold; until grep -q idle said; do sleep 0.01; done
         "$SHAKEDOWN" run gpu.launch %s; exec 9>&-; wait\
         """
-            .formatted(User.CHECKOUT, BRIEFLY));
+            .formatted(User.CHECKOUT, ONE_SHORT_TRIAL));
     assertThat(user.shell(User.emulated("--mig 2", "./job.sh")).json().get("results"))
         .map(
             result ->
@@ -197,7 +202,7 @@ class GpuScenarioIT extends AsAUser {
                     "--exclusive",
                     "run gpu.ipc share.scaling churn.restart -p bytes=8 -p sharing=time-slice -p"
                         + " clients=1,2 -p bodies=64"
-                        + BRIEFLY)
+                        + ONE_SHORT_TRIAL)
                 .expect(3)
                 .json()
                 .get("results"))
@@ -215,7 +220,8 @@ class GpuScenarioIT extends AsAUser {
     String last = gpus.at("/2/uuid").asText();
     user.with("CUDA_VISIBLE_DEVICES", last + "," + gpus.at("/0/uuid").asText());
     JsonNode results =
-        user.emulate("--gpus 3", "run gpu.launch -p gpu=1," + last.substring(0, 10) + BRIEFLY)
+        user.emulate(
+                "--gpus 3", "run gpu.launch -p gpu=1," + last.substring(0, 10) + ONE_SHORT_TRIAL)
             .expect(3)
             .json()
             .get("results");
@@ -231,7 +237,7 @@ class GpuScenarioIT extends AsAUser {
         user.startShell(
             User.emulated(
                 "", "\"$SHAKEDOWN\" run gpu.launch -p window=200ms --trials 6 --out run"))) {
-      User.await("a trial", () -> !user.rows("run").isEmpty());
+      User.await("a trial", () -> !user.trialRows("run").isEmpty());
       running.signal("INT");
       running.finish().expect(130);
     }

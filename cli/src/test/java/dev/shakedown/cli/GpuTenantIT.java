@@ -10,7 +10,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Other users of a GPU must be noticed wherever NVML hides them, and none may be imagined. */
-class GpuTenantIT extends AsAUser {
+class GpuTenantIT extends AbstractIT {
   private static final String NATIVE = User.CHECKOUT + "/native-kernels/target/native";
   private static final String CONTAINER = "unshare -Urpf --mount-proc";
   private static final String LAUNCH = "gpu.launch window = '300ms'";
@@ -21,13 +21,13 @@ class GpuTenantIT extends AsAUser {
   @Test
   void aTenantOutsideTheContainerKeepsHarmfulPointsOffItsGpuAlone() throws Exception {
     assumeTrue(user.shell(CONTAINER + " true").status() == 0, "this host allows no namespace");
-    String run = "run " + suite(LAUNCH, KILL, LIMIT) + " --disruptive";
+    String run = "run " + writeSuite(LAUNCH, KILL, LIMIT) + " --disruptive";
     JsonNode summary = besideATenant("", CONTAINER + " \"$SHAKEDOWN\" " + run);
     assertThat(flags(summary)).startsWith("[]", "[foreign-process]");
-    List<String> accounts = accounts(summary);
-    assertThat(List.of(accounts.get(2), accounts.get(4))).containsOnly("ok");
-    assertThat(List.of(accounts.get(3), accounts.get(5)))
-        .allMatch(account -> account.matches("skipped: .*another process uses GPU 1: 304 MiB.*"));
+    List<String> outcomes = pointOutcomes(summary);
+    assertThat(List.of(outcomes.get(2), outcomes.get(4))).containsOnly("ok");
+    assertThat(List.of(outcomes.get(3), outcomes.get(5)))
+        .allMatch(outcome -> outcome.matches("skipped: .*another process uses GPU 1: 304 MiB.*"));
   }
 
   /** The probe before the run and the watcher before each trial must give the same answer. */
@@ -47,7 +47,7 @@ class GpuTenantIT extends AsAUser {
           --fault error:nvmlDeviceGetComputeRunningProcesses_v2 | 0 | 0
           """)
   void aGpuIsVacantOnlyIfNvmlShowsThat(String options, String device, int vacant) throws Exception {
-    user.script(
+    user.writeScript(
         "ask.sh",
         """
         %1$s/shakedown-probe library=nvml | tee facts
@@ -63,7 +63,7 @@ class GpuTenantIT extends AsAUser {
   /** The emulator reads its settings anew in each process, so the tenant comes after the plan. */
   @Test
   void aTenantThatComesAfterThePlanStopsTheRunBeforeMpsIsFilled() throws Exception {
-    user.script(
+    user.writeScript(
         "job.sh",
         """
         "$SHAKEDOWN" run %s --trials 30 --out run & run=$!
@@ -71,7 +71,7 @@ class GpuTenantIT extends AsAUser {
         echo hidden-tenant=1000000 >>"${LD_LIBRARY_PATH%%%%:*}/settings"
         wait $run\
         """
-            .formatted(suite("gpu.launch window = '50ms'", LIMIT)));
+            .formatted(writeSuite("gpu.launch window = '50ms'", LIMIT)));
     assertThat(user.shell(User.emulated("", "./job.sh")).expect(3).err())
         .contains("not known to be free of other processes");
   }
@@ -80,30 +80,32 @@ class GpuTenantIT extends AsAUser {
   void inExclusiveModeAHiddenMpsServerMeansASkipAndNoFailure() throws Exception {
     JsonNode summary =
         user.emulate(
-                "--exclusive --gpus 2 --fault hidden-mps-server@1", "run " + suite(LAUNCH) + ONCE)
+                "--exclusive --gpus 2 --fault hidden-mps-server@1",
+                "run " + writeSuite(LAUNCH) + ONE_TRIAL)
             .expect(3)
             .json();
-    assertThat(accounts(summary).get(0)).isEqualTo("ok");
-    assertThat(accounts(summary).get(1)).contains("skipped: GPU 1 is in exclusive-process mode");
+    assertThat(pointOutcomes(summary).get(0)).isEqualTo("ok");
+    assertThat(pointOutcomes(summary).get(1))
+        .contains("skipped: GPU 1 is in exclusive-process mode");
   }
 
   /** The tenant is inside the sandbox, so it too is listed as pid 1. */
   @Test
   void inASandboxThatGivesEveryProcessPidOneOnlyAnotherUserIsForeign() throws Exception {
-    assertThat(flags(besideATenant("--sandbox", "\"$SHAKEDOWN\" run " + suite(LAUNCH))))
+    assertThat(flags(besideATenant("--sandbox", "\"$SHAKEDOWN\" run " + writeSuite(LAUNCH))))
         .containsExactly("[]", "[foreign-process]");
   }
 
   /** Runs one trial of each point on two GPUs, while a tenant has GPU 1, which CUDA calls 0. */
   private JsonNode besideATenant(String options, String command) throws Exception {
-    user.script(
+    user.writeScript(
         "job.sh",
         """
         mkfifo hold; %s/shakedown-client backend=cuda hold=module <hold >said &
         exec 9>hold; until grep -qs idle said; do sleep 0.01; done
         %s; exec 9>&-; wait\
         """
-            .formatted(NATIVE, command + ONCE));
+            .formatted(NATIVE, command + ONE_TRIAL));
     return user.shell(User.emulated("--gpus 2 " + options, "./job.sh")).json();
   }
 

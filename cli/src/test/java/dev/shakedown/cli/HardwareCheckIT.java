@@ -9,12 +9,12 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The hardware check under the emulator. */
-class HardwareCheckIT extends AsAUser {
+class HardwareCheckIT extends AbstractIT {
   private static final String CHECK = "check-hardware --out check.tar.gz --json ";
 
   @Test
   void aFailedStepStopsNoOtherAndTheFileHasTheRawAnswersButNoSecret() throws Exception {
-    user.script("nvidia-smi", "echo \"Driver Version: 580, with $HF_TOKEN\"");
+    user.writeScript("nvidia-smi", "echo \"Driver Version: 580, with $HF_TOKEN\"");
     user.with("HF_TOKEN", "hf_Zq81kkLm0PwX77aa")
         .with("PATH", user.home + ":" + System.getenv("PATH"));
 
@@ -83,7 +83,7 @@ class HardwareCheckIT extends AsAUser {
   @Test
   void theWholeCheckPassesFromTheArchiveWithNoJava() throws Exception {
     user.shell(User.CHECKOUT.resolve("scripts/package") + " --out .").expect(0);
-    user.script(
+    user.writeScript(
         "node.sh",
         """
         set -e

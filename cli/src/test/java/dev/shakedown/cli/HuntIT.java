@@ -15,13 +15,13 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class HuntIT extends AsAUser {
+class HuntIT extends AbstractIT {
   static final String STUCK =
       User.CHECKOUT.resolve("native-kernels/target/fixtures/stuck").toString();
 
   @Test
   void plantedFaultsAreClassifiedTrialByTrialAtEachConcurrency() throws Exception {
-    user.script(
+    user.writeScript(
         "job.sh",
         "case $SHAKEDOWN_TRIAL in 3|29) sleep 1000;; 7) kill -SEGV $$;; 11) exit 139;; 20) (setsid"
             + " sleep 1000 >/dev/null 2>&1 &);; esac");
@@ -49,7 +49,7 @@ class HuntIT extends AsAUser {
 
   @Test
   void eachConcurrencyIsReachedAndNeverPassed() throws Exception {
-    user.script(
+    user.writeScript(
         "job.sh",
         "mkdir -p live; touch live/$$; until [ -e full ]; do [ $(ls live | wc -l) -lt 3 ] || touch"
             + " full; done; ls live | wc -l >seen.$1.$$; sleep 0.1; rm live/$$");
@@ -60,7 +60,7 @@ class HuntIT extends AsAUser {
 
   @Test
   void manyFailuresWithTwoCausesAreTwoSignaturesThatReplay() throws Exception {
-    user.script(
+    user.writeScript(
         "job.sh",
         """
         echo "[$(hostname):$$] $(date) starting in $TMPDIR"
@@ -87,7 +87,8 @@ class HuntIT extends AsAUser {
 
   @Test
   void argumentsPassAsTypedAndOnlyAxesAreFilled() throws Exception {
-    user.script("job.sh", "printf '<%s>' \"$@\" \"$MODE\" \"$LC_ALL\" >>seen; echo >>seen; cat");
+    user.writeScript(
+        "job.sh", "printf '<%s>' \"$@\" \"$MODE\" \"$LC_ALL\" >>seen; echo >>seen; cat");
     user.with("LC_ALL", "C")
         .run(
             "hunt --trials 1 -p 'Flag=,--fast $x' --env 'MODE=m{Flag}' -- ./job.sh {Flag} '' '{}"
@@ -101,7 +102,7 @@ class HuntIT extends AsAUser {
 
   @Test
   void theReportSaysWhichSettingMatters() throws Exception {
-    user.script("job.sh", "[ $1 != vader ] || [ $((SHAKEDOWN_TRIAL % 3)) != 0 ]");
+    user.writeScript("job.sh", "[ $1 != vader ] || [ $((SHAKEDOWN_TRIAL % 3)) != 0 ]");
     User.Done done =
         user.run(
                 "hunt --trials 30 -p btl=vader,tcp -p outcome=a,b --env O={outcome} --out run --"
@@ -129,7 +130,8 @@ class HuntIT extends AsAUser {
           """)
   void aClaimStatesItsCostAndIsJudgedAtThePlannedCount(
       int every, String more, int status, int trials, String says) throws Exception {
-    user.script("job.sh", every == 0 ? "true" : "[ $((SHAKEDOWN_TRIAL % " + every + ")) != 0 ]");
+    user.writeScript(
+        "job.sh", every == 0 ? "true" : "[ $((SHAKEDOWN_TRIAL % " + every + ")) != 0 ]");
     User.Done done =
         user.run(
                 "hunt --below 1/50 --concurrency 2 --out run "
@@ -145,13 +147,13 @@ class HuntIT extends AsAUser {
 
   @Test
   void aClaimThatWasCutShortByItsOwnFailureCannotPass() throws Exception {
-    user.script("job.sh", "[ $SHAKEDOWN_TRIAL != 40 ]");
+    user.writeScript("job.sh", "[ $SHAKEDOWN_TRIAL != 40 ]");
     user.run("hunt --below 1/5 --duration 10m --stop-at-first -- ./job.sh").expect(3);
   }
 
   @Test
   void aCrashIsNamedByItsComplaintAndNotByItsProgress() throws Exception {
-    user.script(
+    user.writeScript(
         "job.sh",
         "echo loading $(echo $SHAKEDOWN_SEED | tr 0-9 a-j); [ $SHAKEDOWN_TRIAL -le 3 ] || echo ring"
             + " is full >&2; kill -SEGV $$");
@@ -167,7 +169,7 @@ class HuntIT extends AsAUser {
   @Test
   void silentCrashesAreToldApartByTheirStacks() throws Exception {
     assumeTrue(user.shell("command -v eu-addr2line").status() == 0, "elfutils is not installed");
-    user.script(
+    user.writeScript(
         "job.sh",
         """
         ulimit -c 0
@@ -216,7 +218,7 @@ class HuntIT extends AsAUser {
 
   @Test
   void itCanStopAtTheFirstFailure() throws Exception {
-    user.script("job.sh", "[ $SHAKEDOWN_TRIAL != 4 ]");
+    user.writeScript("job.sh", "[ $SHAKEDOWN_TRIAL != 4 ]");
     JsonNode summary = user.run("hunt --stop-at-first --json -- ./job.sh").expect(1).json();
     assertThat(summary.get("state").asText()).isEqualTo("complete");
     assertThat(summary.at("/results/0/outcomes")).hasToString("{\"ok\":3,\"failed\":1}");
@@ -237,10 +239,10 @@ class HuntIT extends AsAUser {
 
   @Test
   void aKilledHuntResumesFromElsewhereAndFillsExactlyItsGaps() throws Exception {
-    user.script("job.sh", "[ -e go ] || [ $((SHAKEDOWN_TRIAL % 5)) != 2 ] || sleep 1000");
+    user.writeScript("job.sh", "[ -e go ] || [ $((SHAKEDOWN_TRIAL % 5)) != 2 ] || sleep 1000");
     try (User.Running running =
         user.start("hunt --trials 40 --concurrency 4 --out run -- ./job.sh")) {
-      User.await("every lane is stuck", () -> user.rows("run").size() == 13);
+      User.await("every lane is stuck", () -> user.trialRows("run").size() == 13);
       running.signal("KILL");
       running.finish();
     }
@@ -254,9 +256,9 @@ class HuntIT extends AsAUser {
 
   @Test
   void ctrlCDropsOnlyTheTrialsInFlight() throws Exception {
-    user.script("job.sh", "[ $SHAKEDOWN_TRIAL -le 5 ] || sleep 1000");
+    user.writeScript("job.sh", "[ $SHAKEDOWN_TRIAL -le 5 ] || sleep 1000");
     try (User.Running running = user.start("hunt --concurrency 3 --out run --json -- ./job.sh")) {
-      User.await("five trials", () -> user.rows("run").size() == 5);
+      User.await("five trials", () -> user.trialRows("run").size() == 5);
       running.signal("INT");
       assertThat(running.finish().expect(130).result().get("outcomes")).hasToString("{\"ok\":5}");
     }
@@ -264,7 +266,7 @@ class HuntIT extends AsAUser {
 
   @Test
   void unrulyCommandsCostBoundedDisk() throws Exception {
-    user.script(
+    user.writeScript(
         "job.sh",
         """
         case $SHAKEDOWN_TRIAL in
@@ -289,7 +291,7 @@ class HuntIT extends AsAUser {
   @Test
   void gdbStandsInWhereEuStackIsRefused() throws Exception {
     assumeTrue(user.shell("command -v gdb").status() == 0, "gdb is not installed");
-    user.script("eu-stack", "echo 'eu-stack: Operation not permitted' >&2; exit 2");
+    user.writeScript("eu-stack", "echo 'eu-stack: Operation not permitted' >&2; exit 2");
     User.Done done =
         user.shell(
                 "PATH=$PWD:$PATH \"$SHAKEDOWN\" hunt --trials 1 --stall 1s --out run --json -- "
@@ -319,7 +321,7 @@ class HuntIT extends AsAUser {
               --expect '\\d+' -- true     | Perl's syntax
           """)
   void whatCannotWorkIsRefusedBeforeAnyTrial(String arguments, String message) throws Exception {
-    user.script("job.sh", "true");
+    user.writeScript("job.sh", "true");
     User.Done done =
         user.shell(
                 "touch data; echo '#!/usr/bin/env nosuchpy' >env.sh; chmod +x env.sh; printf"

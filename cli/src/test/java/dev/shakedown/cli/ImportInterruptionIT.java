@@ -13,7 +13,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** An import that does not finish leaves nothing that stands in the way of the next try. */
-class ImportInterruptionIT extends AsAUser {
+class ImportInterruptionIT extends AbstractIT {
   private static final int RUNS = 2000;
   private static final String IMPORT = "import table.csv --better higher --out disk/runs";
 
@@ -49,7 +49,7 @@ class ImportInterruptionIT extends AsAUser {
     assumeTrue(
         user.shell(unshare + "'mount -t tmpfs none disk'").status() == 0,
         "this host allows no user namespace");
-    user.script(
+    user.writeScript(
         "full.sh",
         "mount -t tmpfs -o size=64k none disk; mkdir disk/runs; echo mine >disk/runs/notes\n"
             + ("\"$SHAKEDOWN\" " + IMPORT + "; status=$?; find disk -mindepth 2; exit $status"));

@@ -32,13 +32,13 @@ class InterruptionIT {
   @CsvSource({"INT,130", "TERM,143", "HUP,129"})
   void aSignalSavesAndReportsTheRunSoFar(String signal, int status) throws Exception {
     try (User.Running running = user.start("run churn.restart --duration 1h --out run --json")) {
-      User.await("some trials", () -> user.rows("run").size() >= 5);
+      User.await("some trials", () -> user.trialRows("run").size() >= 5);
       running.signal(signal);
       JsonNode summary = running.finish().expect(status).json();
       assertThat(summary.get("state").asText()).isEqualTo("interrupted");
       assertThat(summary.get("verdict").asText()).isEqualTo("inconclusive");
       assertThat(summary.at("/results/0/outcomes"))
-          .hasToString("{\"ok\":" + user.rows("run").size() + "}");
+          .hasToString("{\"ok\":" + user.trialRows("run").size() + "}");
     }
     assertThat(user.home.resolve("run/report.html")).content().contains("was interrupted");
     user.assertNothingIsLeft();
@@ -47,13 +47,13 @@ class InterruptionIT {
   @Test
   void afterSigkillAndATornLineResumeNeitherRepeatsNorLosesATrial() throws Exception {
     try (User.Running running = user.start(CHURN + "--out run")) {
-      User.await("some trials", () -> user.rows("run").size() >= 5);
+      User.await("some trials", () -> user.trialRows("run").size() >= 5);
       running.signal("KILL");
       running.finish();
     }
     User.await("no process is left", () -> user.processes().isEmpty());
     user.assertNothingIsLeft();
-    List<String> before = user.rows("run");
+    List<String> before = user.trialRows("run");
     Files.writeString(
         user.home.resolve("run/trials.csv"), "999,0,1,churn.res", StandardOpenOption.APPEND);
     Files.writeString(
@@ -68,14 +68,14 @@ class InterruptionIT {
     assertThat(summary.get("state").asText()).isEqualTo("complete");
     assertThat(summary.get("results"))
         .allMatch(result -> result.at("/latencies/restart/count").asInt() == 60);
-    assertThat(user.rows("run")).hasSize(120).startsWith(before.toArray(String[]::new));
-    assertThat(user.rows("run"))
+    assertThat(user.trialRows("run")).hasSize(120).startsWith(before.toArray(String[]::new));
+    assertThat(user.trialRows("run"))
         .map(row -> List.of(row.split(",")).subList(1, 3))
         .doesNotHaveDuplicates();
 
     assertThat(user.run(CHURN + "--resume run").expect(0).err()).contains("already complete");
     assertThat(user.run(CHURN + "--out run").expect(2).err()).contains("already holds a run");
-    assertThat(user.rows("run")).hasSize(120);
+    assertThat(user.trialRows("run")).hasSize(120);
   }
 
   @ParameterizedTest
@@ -131,7 +131,7 @@ class InterruptionIT {
   @ParameterizedTest
   @CsvSource({"--trials 1", "--trials 9 --stop-at-first"})
   void aCommandThatCatchesTheSchedulersSignalAndFailsIsNoFailure(String options) throws Exception {
-    user.script("job.sh", "trap 'exit 1' TERM\nsleep 600 &\ntouch began\nwait");
+    user.writeScript("job.sh", "trap 'exit 1' TERM\nsleep 600 &\ntouch began\nwait");
     try (User.Running running = user.start("hunt --json " + options + " -- ./job.sh")) {
       User.await("the command", () -> Files.exists(user.home.resolve("began")));
       running.process().descendants().forEach(ProcessHandle::destroy);
@@ -147,7 +147,7 @@ class InterruptionIT {
   @CsvSource({"USR1,138", "USR2,140", "XCPU,152"})
   void slurmsOtherSignalsToEveryProcessEndTheRunInOrder(String signal, int status)
       throws Exception {
-    user.script(
+    user.writeScript(
         "job.sh", "ulimit -c 0; [ $SHAKEDOWN_TRIAL -le 2 ] || { touch began; exec sleep 600; }");
     try (User.Running running = user.start("hunt --out run --json -- ./job.sh")) {
       User.await("the third trial", () -> Files.exists(user.home.resolve("began")));
@@ -164,7 +164,7 @@ class InterruptionIT {
   @Test
   void aSuspensionGetsIntoNeitherTheFiguresNorTheDuration() throws Exception {
     try (User.Running running = user.start("run churn.restart --duration 3s --out run --json")) {
-      User.await("some trials", () -> user.rows("run").size() >= 2);
+      User.await("some trials", () -> user.trialRows("run").size() >= 2);
       running.signal("STOP");
       Thread.sleep(5000);
       running.signal("CONT");

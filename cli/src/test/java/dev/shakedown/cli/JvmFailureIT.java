@@ -8,7 +8,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Shakedown's own JVM fails, which must never read as a verdict on the host. */
-class JvmFailureIT extends AsAUser {
+class JvmFailureIT extends AbstractIT {
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
@@ -66,8 +66,9 @@ class JvmFailureIT extends AsAUser {
     user.with("JAVA_TOOL_OPTIONS", "-XX:MaxMetaspaceSize=2m")
         .with("SHAKEDOWN_JAVA_OPTIONS", "-XX:MaxMetaspaceSize=1g");
     User.Done done =
-        user.run("run msg.pingpong -p transport=unix -p bytes=8 -p pairs=1 -p window=50ms" + ONCE);
-    assertThat(accounts(done.expect(4).json()))
+        user.run(
+            "run msg.pingpong -p transport=unix -p bytes=8 -p pairs=1 -p window=50ms" + ONE_TRIAL);
+    assertThat(pointOutcomes(done.expect(4).json()))
         .singleElement()
         .asString()
         .startsWith("error: the benchmark's JVM ran out of memory");

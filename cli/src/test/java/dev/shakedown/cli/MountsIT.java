@@ -39,9 +39,9 @@ class MountsIT {
       throws IOException, InterruptedException {
     User user = new User(home);
     assumeTrue(user.shell("unshare -Urm true").status() == 0, "this host allows no namespace");
-    user.script("job.sh", JOB + ending);
+    user.writeScript("job.sh", JOB + ending);
     // The pipe stays open until the warden has exited.
-    user.script(
+    user.writeScript(
         "host.sh",
         """
         mkdir -p data/inner && touch data/single data/inner/precious && chmod 751 data

@@ -10,8 +10,8 @@ import java.util.List;
 import org.HdrHistogram.Histogram;
 import org.junit.jupiter.api.Test;
 
-/** Each fault, planted from outside in both libraries, must get its outcome and its account. */
-class MpiFaultIT extends WithMpi {
+/** Each fault, planted from outside in both libraries, must get its outcome and its outcome. */
+class MpiFaultIT extends AbstractMpiIT {
   private static final String SOAK = "ranks = 2, window = '50ms'";
 
   @Test
@@ -23,7 +23,7 @@ class MpiFaultIT extends WithMpi {
                     + planted(
                         "mpi.waitany", SOAK, "flip", "drop", "repeat", "overrun", "gap", "delay")
                     + " --seed 7"
-                    + ONCE)
+                    + ONE_TRIAL)
             .expect(1)
             .json(),
         message + "is corrupt at offset 5: expected \\d+, found \\d+; after .* and \\d+ message",
@@ -49,7 +49,7 @@ class MpiFaultIT extends WithMpi {
   void theSoakOutlastsALibraryThatLeaksItsDatatypes() throws Exception {
     String suite = planted("mpi.waitany", SOAK + ", bytes = 256", "leak-types");
 
-    assertOnBoth(user.run("run " + suite + ONCE).expect(0).json(), "^ok$");
+    assertOnBoth(user.run("run " + suite + ONE_TRIAL).expect(0).json(), "^ok$");
   }
 
   @Test
@@ -61,13 +61,13 @@ class MpiFaultIT extends WithMpi {
         planted(
             "mpi.collective", "bytes = 64, operation = ['bcast', 'allreduce', 'alltoall']", "flip");
 
-    JsonNode summary = user.run("run " + suite + ONCE).expect(1).json();
+    JsonNode summary = user.run("run " + suite + ONE_TRIAL).expect(1).json();
 
-    assertThat(accounts(summary))
+    assertThat(pointOutcomes(summary))
         .hasSize(12)
         .allMatch(
-            account ->
-                account.matches("wrong: .*(is corrupt at offset [45]|fails its checksum).*"));
+            outcome ->
+                outcome.matches("wrong: .*(is corrupt at offset [45]|fails its checksum).*"));
     assertThat(summary.get("results")).allMatch(result -> result.get("latencies").isEmpty());
   }
 
@@ -78,7 +78,7 @@ class MpiFaultIT extends WithMpi {
                 "run "
                     + planted("mpi.lifecycle", "ranks = 2", "segv", "heap", "quit")
                     + " --stall 6s"
-                    + ONCE)
+                    + ONE_TRIAL)
             .expect(1)
             .json(),
         "^crashed: rank 1 died of SIGSEGV in traffic \\(MPI_Issend\\); after",
@@ -94,7 +94,7 @@ class MpiFaultIT extends WithMpi {
                 "run "
                     + planted("mpi.lifecycle", "ranks = 2", "hang", "stop", "finalize", "handler")
                     + " --stall 4s"
-                    + ONCE)
+                    + ONE_TRIAL)
             .expect(1)
             .json(),
         "^hung: ranks wait in traffic .*rank 0 waits in \\w+ for rank 1; rank 1 waits in MPI_Issend"
@@ -120,30 +120,31 @@ class MpiFaultIT extends WithMpi {
     String suite =
         plantedIn("mpich", "mpi.lifecycle", "ranks = 2, heap_check = 'valgrind'", "overrun");
     String byGlibc = "^crashed: rank 1 died of SIGABRT.*its heap is corrupt";
-    assertThat(accounts(user.run("run " + suite + ONCE).expect(1).json()))
+    assertThat(pointOutcomes(user.run("run " + suite + ONE_TRIAL).expect(1).json()))
         .zipSatisfy(
             List.of(
                 byGlibc,
                 byGlibc,
                 "^crashed: .*heap-buffer-overflow",
                 "^crashed: .*Invalid write of size"),
-            (account, pattern) -> assertThat(account).containsPattern(pattern));
-    user.run("run --heap-check mpi.lifecycle -p ranks=2 --trials 1" + BOTH).expect(0);
+            (outcome, pattern) -> assertThat(outcome).containsPattern(pattern));
+    user.run("run --heap-check mpi.lifecycle -p ranks=2 --trials 1" + BOTH_MPIS).expect(0);
   }
 
   @Test
   void aJobThatOutlivesItsRankOrHidesItsDeathFails() throws Exception {
-    user.script("deaf", "[ $1 = --version ] && exec echo HYDRA; mpiexec.mpich \"$@\"; sleep 60");
-    user.script(
+    user.writeScript(
+        "deaf", "[ $1 = --version ] && exec echo HYDRA; mpiexec.mpich \"$@\"; sleep 60");
+    user.writeScript(
         "frail", "[ $1 = --version ] && exec echo HYDRA; mpiexec.mpich \"$@\"; kill -SEGV $$");
-    user.script("cheerful", "mpiexec.mpich \"$@\"; exit 0");
+    user.writeScript("cheerful", "mpiexec.mpich \"$@\"; exit 0");
 
     assertThat(
-            accounts(
+            pointOutcomes(
                 user.run(
                         "run mpi.kill -p mpi=mpich -p ranks=2 -p stop=sigkill -p"
                             + " launcher=./deaf,./cheerful,./frail --stall 4s"
-                            + ONCE)
+                            + ONE_TRIAL)
                     .expect(1)
                     .json()))
         .satisfiesExactly(

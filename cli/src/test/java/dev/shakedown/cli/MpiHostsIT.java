@@ -8,7 +8,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** Jobs across four hosts, which are network namespaces. */
-class MpiHostsIT extends WithMpi {
+class MpiHostsIT extends AbstractMpiIT {
   private static final String CLUSTER =
       User.CHECKOUT.resolve("native-kernels/src/test/sh/cluster").toString();
   private static final String FOUR = " --hosts 'n[1-4]' -p transport=tcp";
@@ -29,12 +29,12 @@ class MpiHostsIT extends WithMpi {
                 "",
                 "run mpi.pingpong mpi.waitany mpi.links mpi.kill -p bytes=70001 -p window=50ms -p"
                     + " stop=sigkill"
-                    + BOTH
+                    + BOTH_MPIS
                     + FOUR
-                    + ONCE)
+                    + ONE_TRIAL)
             .json();
 
-    assertThat(accounts(summary)).hasSize(8).containsOnly("ok");
+    assertThat(pointOutcomes(summary)).hasSize(8).containsOnly("ok");
     assertThat(summary.at("/results/4/links")).hasSize(6);
   }
 
@@ -65,14 +65,14 @@ class MpiHostsIT extends WithMpi {
             + " input priority 0; }; add rule ip cut in ip saddr 10.77.0.3 ip length > 400 drop'";
 
     assertOnBoth(
-        onCluster(drop, "run mpi.waitany --stall 6s" + BOTH + FOUR + ONCE).json(),
+        onCluster(drop, "run mpi.waitany --stall 6s" + BOTH_MPIS + FOUR + ONE_TRIAL).json(),
         "^hung: TCP gets no answer between n2 and n3: rank 2 on n3 waits in \\w+ for rank");
   }
 
   @Test
   void anUnreachableHostIsNamedAndNeverPasses() throws Exception {
     // Open MPI prints this by chance, and before the cause.
-    user.script(
+    user.writeScript(
         "ssh",
         "echo '[head:114] plm:rsh: Warning: setpgid(119,119) failed in parent with errno=Permission"
             + " denied(13)' >&2\n"
@@ -81,7 +81,7 @@ class MpiHostsIT extends WithMpi {
     assertOnBoth(
         onCluster(
                 "PATH=$PWD:$PATH",
-                "run mpi.lifecycle -p ranks=2 --hosts n1,absent --stall 4s" + BOTH + ONCE)
+                "run mpi.lifecycle -p ranks=2 --hosts n1,absent --stall 4s" + BOTH_MPIS + ONE_TRIAL)
             .json(),
         "^(error|hung): .*absent");
   }
@@ -97,11 +97,11 @@ class MpiHostsIT extends WithMpi {
             "run "
                 + suite
                 + " --hosts n1,n2"
-                + ONCE
+                + ONE_TRIAL
                 + "; find /run/n?/shm /run/n?/tmp -mindepth 1 >left");
 
-    assertThat(accounts(done.json()))
-        .map(account -> account.replaceFirst("(;|(?<=^failed):).*", ""))
+    assertThat(pointOutcomes(done.json()))
+        .map(outcome -> outcome.replaceFirst("(;|(?<=^failed):).*", ""))
         .containsExactly(
             "leaked: the job left files in /dev/shm",
             "leaked: the job left files in /dev/shm",
@@ -113,8 +113,8 @@ class MpiHostsIT extends WithMpi {
   @Test
   void noHostThatIsNamedGoesUntested() throws Exception {
     assertThat(
-            accounts(
-                onCluster("", "run mpi.pingpong -p bytes=8 -p pairs=1" + FOUR + ONCE)
+            pointOutcomes(
+                onCluster("", "run mpi.pingpong -p bytes=8 -p pairs=1" + FOUR + ONE_TRIAL)
                     .expect(3)
                     .json()))
         .singleElement()
@@ -123,7 +123,7 @@ class MpiHostsIT extends WithMpi {
   }
 
   private User.Done onCluster(String first, String arguments) throws Exception {
-    user.script("job.sh", first + "\n\"$SHAKEDOWN\" " + arguments);
+    user.writeScript("job.sh", first + "\n\"$SHAKEDOWN\" " + arguments);
     return user.shell(CLUSTER + " 4 ./job.sh");
   }
 }

@@ -7,12 +7,12 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A hunt round a user's own launcher, whose ranks announce nothing. */
-class MpiHuntIT extends WithMpi {
+class MpiHuntIT extends AbstractMpiIT {
   @ParameterizedTest
   @ValueSource(strings = {"openmpi", "mpich"})
   void aRanksCrashIsNamedWhateverTheLauncherDoes(String mpi) throws Exception {
     assertThat(
-            accounts(
+            pointOutcomes(
                 hunt(mpi, "-p fault=none,segv,heap,handler,hang --stall 6s", "exit $?")
                     .expect(1)
                     .json()))
@@ -32,7 +32,7 @@ class MpiHuntIT extends WithMpi {
 
   @Test
   void notEvenAScriptThatDropsTheStatusHidesIt() throws Exception {
-    assertThat(accounts(hunt("openmpi", "-p fault=segv", "exit 0").expect(1).json()))
+    assertThat(pointOutcomes(hunt("openmpi", "-p fault=segv", "exit 0").expect(1).json()))
         .singleElement()
         .asString()
         .contains("crashed: rank 1", "SIGSEGV");
@@ -43,14 +43,15 @@ class MpiHuntIT extends WithMpi {
     hunt("openmpi", "-p fault=overrun", "exit $?").expect(0);
 
     assertThat(
-            accounts(hunt("openmpi", "-p fault=overrun --heap-check", "exit $?").expect(1).json()))
+            pointOutcomes(
+                hunt("openmpi", "-p fault=overrun --heap-check", "exit $?").expect(1).json()))
         .singleElement()
         .asString()
         .contains("crashed: rank 1", "its heap is corrupt");
   }
 
   private User.Done hunt(String mpi, String options, String ending) throws Exception {
-    user.script(
+    user.writeScript(
         "job.sh",
         "mpiexec.%s -n 2 sh -c 'LD_PRELOAD=$LD_PRELOAD:%s exec %s'; %s"
             .formatted(mpi, fixture(mpi, "libplant.so"), fixture(mpi, "solver"), ending));

@@ -9,7 +9,7 @@ import java.nio.file.StandardOpenOption;
 import org.junit.jupiter.api.Test;
 
 /** Real MPI jobs over TCP, in networks too small for them. */
-class MpiPortsIT extends WithMpi {
+class MpiPortsIT extends AbstractMpiIT {
   @Test
   void aHuntRunsOutThroughTimeWaitWhereAWideRangeStaysCleanAndItsBundleShowsIt() throws Exception {
     user.with("OMPI_ALLOW_RUN_AS_ROOT", "1")
@@ -17,7 +17,7 @@ class MpiPortsIT extends WithMpi {
         .withCharts();
     // The host has an address of its own, so the job need not be told to use loopback.
     JsonNode summary =
-        user.onEmptyHost(
+        user.shellInEmptyNetwork(
                 "ip link add eth0 up type bridge; ip address add 10.77.0.1/24 dev eth0;"
                     + " \"$SHAKEDOWN\" hunt -p port_range=18,5000 --trials 10 --timeout 30s --out"
                     + " run --json -- mpiexec.openmpi --oversubscribe -n 4 --mca btl self,tcp "
@@ -40,7 +40,7 @@ class MpiPortsIT extends WithMpi {
     assertThat(user.home.resolve("run/charts/hunt-sockets.svg")).content().contains("TIME_WAIT");
 
     assertThat(
-            user.onEmptyHost(
+            user.shellInEmptyNetwork(
                     "ip link add eth0 up type bridge; ip address add 10.77.0.1/24 dev eth0;"
                         + " \"$SHAKEDOWN\" bundle run && tar xzf run/bundle.tar.gz &&"
                         + " shakedown-bundle/reproduce.sh")
@@ -51,22 +51,22 @@ class MpiPortsIT extends WithMpi {
 
   @Test
   void wireUpRunsOutPastTheSizeThatItExtrapolatesAndTellsACleanFailureFromAHang() throws Exception {
-    user.script(
+    user.writeScript(
         "complains",
         "[ $1 = --version ] && exec echo HYDRA; echo 'bind: Address already in use'; sleep 60");
 
     String suite =
-        suite(
+        writeSuite(
             "mpi.wireup mpi = 'openmpi', ranks = [4, 10], jobs = 1",
             "mpi.wireup mpi = 'mpich', ranks = 3, jobs = 2",
             "mpi.wireup mpi = 'mpich', ranks = [6, 2], launcher = './complains'");
     Files.writeString(Path.of(suite), "stall = '2s'\n", StandardOpenOption.APPEND);
     JsonNode summary =
-        user.onEmptyHost(
+        user.shellInEmptyNetwork(
                 "echo 40000 40039 >/proc/sys/net/ipv4/ip_local_port_range; \"$SHAKEDOWN\" run "
                     + suite
                     + " --port-range 40"
-                    + ONCE)
+                    + ONE_TRIAL)
             .expect(1)
             .json();
 

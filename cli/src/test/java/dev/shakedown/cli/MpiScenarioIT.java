@@ -8,7 +8,7 @@ import java.nio.file.Files;
 import org.junit.jupiter.api.Test;
 
 /** The MPI scenarios on healthy libraries, and on hosts where they cannot run. */
-class MpiScenarioIT extends WithMpi {
+class MpiScenarioIT extends AbstractMpiIT {
   @Test
   void bothLibrariesPassOnBothTransportsAndTheKernelConfirmsEach() throws Exception {
     JsonNode summary =
@@ -16,8 +16,8 @@ class MpiScenarioIT extends WithMpi {
             .run(
                 "run mpi.pingpong mpi.waitany -p transport=shm,tcp -p bytes=70001 -p ranks=3 -p"
                     + " window=50ms"
-                    + BOTH
-                    + ONCE)
+                    + BOTH_MPIS
+                    + ONE_TRIAL)
             .expect(0)
             .json();
 
@@ -41,11 +41,11 @@ class MpiScenarioIT extends WithMpi {
         user.run(
                 "run mpi.stream mpi.collective mpi.nbody mpi.lifecycle mpi.kill -p bytes=1001 -p"
                     + " ranks=3 -p pairs=2 -p bodies=301 -p window=50ms"
-                    + BOTH
-                    + ONCE)
+                    + BOTH_MPIS
+                    + ONE_TRIAL)
             .json();
 
-    assertThat(accounts(summary)).hasSize(18).containsOnly("ok");
+    assertThat(pointOutcomes(summary)).hasSize(18).containsOnly("ok");
     JsonNode collective = summary.at("/results/2/latencies/call/count");
     assertThat(collective.asLong() % 3).as("each call, of each rank").isZero();
     assertThat(collective.asLong()).isPositive();
@@ -66,7 +66,7 @@ class MpiScenarioIT extends WithMpi {
   @Test
   void aLaunchThatHasNeverWorkedIsNoFailureOfTheHost() throws Exception {
     assertOnBoth(
-        user.run("run mpi.lifecycle -p ranks=2 -p launch_args=--bogus" + BOTH + ONCE)
+        user.run("run mpi.lifecycle -p ranks=2 -p launch_args=--bogus" + BOTH_MPIS + ONE_TRIAL)
             .expect(4)
             .json(),
         "^error: no rank started.*bogus");
@@ -78,26 +78,26 @@ class MpiScenarioIT extends WithMpi {
         "run mpi.pingpong mpi.stream -p mpi=mpich -p bytes=1001 -p window=50ms --trials 1 --json -p"
             + " buffer=staged";
 
-    assertThat(accounts(user.emulate("", staged + ",device").expect(3).json()))
-        .map(account -> account.replaceAll("MPICH.* does", "does"))
+    assertThat(pointOutcomes(user.emulate("", staged + ",device").expect(3).json()))
+        .map(outcome -> outcome.replaceAll("MPICH.* does", "does"))
         .containsExactly(
             "ok",
             "skipped: does not report support for CUDA",
             "ok",
             "skipped: does not report support for CUDA");
-    assertThat(accounts(user.emulate("--fault wrong-copy", staged).expect(1).json()))
+    assertThat(pointOutcomes(user.emulate("--fault wrong-copy", staged).expect(1).json()))
         .hasSize(2)
-        .allMatch(account -> account.startsWith("wrong: message"));
+        .allMatch(outcome -> outcome.startsWith("wrong: message"));
   }
 
   @Test
   void aTransportThatWasNotUsedIsNoResult() throws Exception {
     assertThat(
-            accounts(
+            pointOutcomes(
                 user.run(
                         "run mpi.pingpong -p mpi=openmpi -p bytes=8 -p window=50ms -p transport=shm"
                             + " -p 'env=OMPI_MCA_btl=self\\,tcp OMPI_MCA_btl_tcp_if_include=lo'"
-                            + ONCE)
+                            + ONE_TRIAL)
                     .expect(4)
                     .json()))
         .containsExactly("error: messages went by TCP, so this is no result for transport=shm");
@@ -106,11 +106,11 @@ class MpiScenarioIT extends WithMpi {
   @Test
   void anMpiThatIsMissingOrWillNotCompileIsASkipThatSaysWhy() throws Exception {
     Files.createDirectories(user.home.resolve("broken/bin"));
-    user.script("broken/bin/mpicc", "echo 'fatal error: mpi.h: No such file' >&2; exit 1");
+    user.writeScript("broken/bin/mpicc", "echo 'fatal error: mpi.h: No such file' >&2; exit 1");
 
     assertThat(
-            accounts(
-                user.run("run mpi.lifecycle -p ranks=2 -p mpi=./broken,/nowhere" + ONCE)
+            pointOutcomes(
+                user.run("run mpi.lifecycle -p ranks=2 -p mpi=./broken,/nowhere" + ONE_TRIAL)
                     .expect(3)
                     .json()))
         .satisfiesExactly(
@@ -123,15 +123,15 @@ class MpiScenarioIT extends WithMpi {
   /** The second says the right thing of itself, and so is found out only by the ranks. */
   @Test
   void aLauncherFromAnotherMpiNeverPasses() throws Exception {
-    user.script("other", "exec mpiexec.openmpi \"$@\"");
-    user.script(
+    user.writeScript("other", "exec mpiexec.openmpi \"$@\"");
+    user.writeScript(
         "disguised", "[ $1 = --version ] && exec echo HYDRA; shift 8; \"$@\" & \"$@\"; wait");
 
     assertThat(
-            accounts(
+            pointOutcomes(
                 user.run(
                         "run mpi.lifecycle -p ranks=2 -p mpi=mpich -p launcher=./other,./disguised"
-                            + ONCE)
+                            + ONE_TRIAL)
                     .expect(4)
                     .json()))
         .satisfiesExactly(

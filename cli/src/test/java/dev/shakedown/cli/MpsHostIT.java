@@ -11,7 +11,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** A host on which MPS cannot work is told apart from an MPS that is broken. */
-class MpsHostIT extends AsAUser {
+class MpsHostIT extends AbstractIT {
   private static final String SANDBOX =
       "echo 'Linux version 4.4.0 #1 SMP Sun Jan 10 15:06:54 PST 2016' >version;"
           + " mount --bind version /proc/version";
@@ -29,20 +29,20 @@ class MpsHostIT extends AsAUser {
   void aSandboxThatLacksMpsSkipsAnOptionalPoint() throws Exception {
     JsonNode summary = runSuite(SANDBOX, "--fault server-fails", "").expect(0).json();
 
-    assertThat(accounts(summary).get(1)).contains("skipped", "gVisor", "unknown error");
+    assertThat(pointOutcomes(summary).get(1)).contains("skipped", "gVisor", "unknown error");
   }
 
   @Test
   void theSameFailureOutsideASandboxFails() throws Exception {
     JsonNode summary = runSuite("true", "--fault server-fails", "").expect(1).json();
 
-    assertThat(accounts(summary).get(1)).startsWith("failed");
+    assertThat(pointOutcomes(summary).get(1)).startsWith("failed");
   }
 
   @Test
   void tooSmallASharedMemoryLeavesARequiredPointInconclusive() throws Exception {
     JsonNode result =
-        onHost(sharedMemoryOf("1m"), "--fault needs-shm", "run mps.server" + ONCE)
+        onHost(sharedMemoryOf("1m"), "--fault needs-shm", "run mps.server" + ONE_TRIAL)
             .expect(3)
             .result();
 
@@ -52,7 +52,10 @@ class MpsHostIT extends AsAUser {
   @Test
   void theDaemonGetsMoreDescriptorsThanTheUsersSoftLimit() throws Exception {
     JsonNode result =
-        onHost("ulimit -Sn 256", "--fault needs-descriptors", "run mps.limit -p clients=6" + ONCE)
+        onHost(
+                "ulimit -Sn 256",
+                "--fault needs-descriptors",
+                "run mps.limit -p clients=6" + ONE_TRIAL)
             .expect(0)
             .result();
 
@@ -61,7 +64,8 @@ class MpsHostIT extends AsAUser {
 
   @Test
   void outOfMemoryWithMemoryFreeIsAFailureAndNoLimit() throws Exception {
-    JsonNode result = user.emulate("--fault early-oom", "run mps.limit" + ONCE).expect(1).result();
+    JsonNode result =
+        user.emulate("--fault early-oom", "run mps.limit" + ONE_TRIAL).expect(1).result();
 
     assertThat(result.at("/signatures/0/detail").asText())
         .contains("client 5 was refused, though", "OUT_OF_MEMORY");
@@ -85,11 +89,11 @@ class MpsHostIT extends AsAUser {
           false | --fault needs-shm                                 | 0 | ok
           """)
   void onlyARefusalThatTheHostExplainsCanPass(
-      boolean sandboxed, String faults, int status, String account) throws Exception {
+      boolean sandboxed, String faults, int status, String outcome) throws Exception {
     JsonNode summary =
         runSuite(sandboxed ? SANDBOX : "true", faults, " --stall 3s").expect(status).json();
 
-    assertThat(accounts(summary).get(1)).startsWith(account);
+    assertThat(pointOutcomes(summary).get(1)).startsWith(outcome);
   }
 
   @Tag("slow")
@@ -107,7 +111,7 @@ class MpsHostIT extends AsAUser {
           """)
   void onlyAFullServerGivesAClientLimit(
       String setUp, String faults, int status, int admitted, int limit) throws Exception {
-    JsonNode result = onHost(setUp, faults, "run mps.limit" + ONCE).expect(status).result();
+    JsonNode result = onHost(setUp, faults, "run mps.limit" + ONE_TRIAL).expect(status).result();
 
     assertThat(result.at("/metrics/clients_admitted/value").asInt()).isEqualTo(admitted);
     assertThat(result.at("/metrics/client_limit/value").asInt()).isEqualTo(limit);
@@ -118,7 +122,7 @@ class MpsHostIT extends AsAUser {
   @CsvSource({"true, 0", "false, 3"})
   void aSanitizerThatRefusesTheDeviceIsNoFaultOfTheGpu(boolean sandboxed, int status)
       throws Exception {
-    user.script(
+    user.writeScript(
         "compute-sanitizer",
         """
         [ "$1" != --version ] || exec echo 'NVIDIA (R) Compute Sanitizer Version 2025.3.1'
@@ -129,11 +133,11 @@ class MpsHostIT extends AsAUser {
         SUITE.replaceFirst("(?s)mps.server.*", "sanitizer.attach\"\nparams = { delay = '0s' }"));
 
     JsonNode summary =
-        onHost(sandboxed ? SANDBOX : "true", "", "run suite.toml --sanitizer ." + ONCE)
+        onHost(sandboxed ? SANDBOX : "true", "", "run suite.toml --sanitizer ." + ONE_TRIAL)
             .expect(status)
             .json();
 
-    assertThat(accounts(summary).get(1)).contains("skipped", "Device not supported");
+    assertThat(pointOutcomes(summary).get(1)).contains("skipped", "Device not supported");
   }
 
   private static String sharedMemoryOf(String size) {
@@ -142,13 +146,13 @@ class MpsHostIT extends AsAUser {
 
   private User.Done runSuite(String setUp, String faults, String options) throws Exception {
     Files.writeString(user.home.resolve("suite.toml"), SUITE);
-    return onHost(setUp, faults, "run suite.toml" + ONCE + options);
+    return onHost(setUp, faults, "run suite.toml" + ONE_TRIAL + options);
   }
 
   /** Runs Shakedown under the emulator, in a mount namespace that the script has set up. */
   private User.Done onHost(String setUp, String faults, String arguments) throws Exception {
     assumeTrue(user.shell("unshare -Urm true").status() == 0, "it needs a user namespace");
-    user.script("host.sh", "set -e\n" + setUp + "\nexec \"$SHAKEDOWN\" " + arguments);
+    user.writeScript("host.sh", "set -e\n" + setUp + "\nexec \"$SHAKEDOWN\" " + arguments);
     return user.shell(User.emulated(faults, "unshare -Urm ./host.sh"));
   }
 }

@@ -8,7 +8,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** That Shakedown wedges no GPU by accident, and leaves alone what is not its own. */
-class MpsSafetyIT extends AsAUser {
+class MpsSafetyIT extends AbstractIT {
   private static final Path NATIVE = User.CHECKOUT.resolve("native-kernels/target/native");
   private static final String CHURN = "run churn.restart -p bodies=64 --trials 1 -p sharing=";
 
@@ -21,7 +21,7 @@ class MpsSafetyIT extends AsAUser {
 
   @Test
   void notEvenTheFlagAllowsItBesideAnothersProcess() throws Exception {
-    user.script(
+    user.writeScript(
         "job.sh",
         """
         mkfifo hold; %s/shakedown-client backend=cuda hold=module <hold >said &
@@ -59,7 +59,7 @@ class MpsSafetyIT extends AsAUser {
 
   @Test
   void theSitesDaemonServesItsPointsIsKeptFromOthersAndOutlivesTheRun() throws Exception {
-    user.script(
+    user.writeScript(
         "job.sh",
         """
         clients() { grep -c 'NEW CLIENT' "$CUDA_MPS_LOG_DIRECTORY/control.log"; }
@@ -126,13 +126,13 @@ class MpsSafetyIT extends AsAUser {
   /** The stand-in lists pid 0 for every client, as a daemon in another pid namespace does. */
   @Test
   void terminateClientNeverPassesWithoutHavingBeenCalled() throws Exception {
-    user.script(
+    user.writeScript(
         "nvidia-cuda-mps-control",
         """
         PATH=${PATH#*:}; [ $# = 0 ] || exec nvidia-cuda-mps-control "$@"
         read -r line; case $line in get_client_list*) echo 0 ;; *) echo "$line" | nvidia-cuda-mps-control ;; esac\
         """);
-    user.script(
+    user.writeScript(
         "job.sh", "PATH=$PWD:$PATH exec \"$SHAKEDOWN\" " + CHURN + "mps -p stop=terminate-client");
 
     assertThat(user.shell(User.emulated("", "./job.sh")).expect(4).out())

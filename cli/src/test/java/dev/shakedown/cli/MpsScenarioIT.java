@@ -13,7 +13,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The MPS scenarios under the emulator: clean, and with each fault that they must catch. */
-class MpsScenarioIT extends AsAUser {
+class MpsScenarioIT extends AbstractIT {
 
   @ParameterizedTest
   @CsvSource({"418, exit", "580, 'exit,sigkill,terminate-client'"})
@@ -26,7 +26,7 @@ class MpsScenarioIT extends AsAUser {
                     + " window=50ms -p thread_percent=50 -p phase=context,compute,teardown -p"
                     + " action=cold-start,kill --disruptive -p stop="
                     + stops
-                    + ONCE)
+                    + ONE_TRIAL)
             .expect(0)
             .json()
             .get("results");
@@ -67,7 +67,7 @@ class MpsScenarioIT extends AsAUser {
                 wedging,
                 "run churn.restart -p sharing=mps -p bodies=2048 -p bystanders=1 --stall 2s"
                     + " --disruptive"
-                    + ONCE)
+                    + ONE_TRIAL)
             .expect(1)
             .result();
 
@@ -104,7 +104,7 @@ class MpsScenarioIT extends AsAUser {
   @CsvSource({"418, exit", "580, sigkill"})
   void theLimitIsMeasuredAndACleanRefusalPasses(String driver, String stop) throws Exception {
     JsonNode result =
-        user.emulate("--driver " + driver, "run mps.limit --disruptive -p stop=" + stop + ONCE)
+        user.emulate("--driver " + driver, "run mps.limit --disruptive -p stop=" + stop + ONE_TRIAL)
             .expect(0)
             .result();
 
@@ -131,7 +131,7 @@ class MpsScenarioIT extends AsAUser {
   void aPlantedFaultIsCaughtAndGivesNoFigure(
       String fault, String point, int status, String outcome, String says) throws Exception {
     JsonNode result =
-        user.emulate("--fault " + fault, "run " + point + ONCE).expect(status).result();
+        user.emulate("--fault " + fault, "run " + point + ONE_TRIAL).expect(status).result();
 
     assertThat(result.get("outcomes")).hasToString("{\"" + outcome + "\":1}");
     assertThat(result.at("/signatures/0/text").asText()).contains(says);
@@ -145,7 +145,7 @@ class MpsScenarioIT extends AsAUser {
                     "--driver 418",
                     "run churn.restart share.scaling -p sharing=mps -p stop=terminate-client -p"
                         + " clients=1 -p memory_limit=1GiB"
-                        + ONCE)
+                        + ONE_TRIAL)
                 .expect(3)
                 .json()
                 .get("results"))

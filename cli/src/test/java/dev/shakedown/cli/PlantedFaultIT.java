@@ -10,7 +10,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /**
  * Each detector, against its fault planted in the real programs. {@link RunIT} has the controls.
  */
-class PlantedFaultIT extends AsAUser {
+class PlantedFaultIT extends AbstractIT {
 
   @ParameterizedTest
   @CsvSource(
@@ -38,7 +38,7 @@ class PlantedFaultIT extends AsAUser {
       String fault, String program, String arguments, String outcome, String signature)
       throws Exception {
     JsonNode result =
-        user.planting(fault, program)
+        user.withFault(fault, program)
             .run("run " + arguments + " --trials 1 --out run --json")
             .expect(1)
             .result();
@@ -56,7 +56,7 @@ class PlantedFaultIT extends AsAUser {
 
   @Test
   void aProbeThatHangsAfterTheVictimIsCounted() throws Exception {
-    user.planting("hang", "shakedown-client")
+    user.withFault("hang", "shakedown-client")
         .with("PLANT_COUNTER", user.home.resolve("clients").toString())
         .with("PLANT_AFTER", "11");
     JsonNode result = user.run("run churn.restart --trials 4 --stall 2s --json").expect(1).result();
@@ -75,7 +75,7 @@ class PlantedFaultIT extends AsAUser {
   void aStormWatchesBystandersAndReplacements(
       String fault, String argument, String spared, String outcome, String signature)
       throws Exception {
-    user.planting(fault, "shakedown-client")
+    user.withFault(fault, "shakedown-client")
         .with("PLANT_WITH", argument)
         .with("PLANT_AFTER", spared);
     JsonNode found =
@@ -89,7 +89,7 @@ class PlantedFaultIT extends AsAUser {
 
   @Test
   void aBystanderThatPausesForLessThanTheStallIsCaughtBesideAHealthyOne() throws Exception {
-    user.planting("pause", "shakedown-client")
+    user.withFault("pause", "shakedown-client")
         .with("PLANT_WITH", "timed=1")
         .with("PLANT_AFTER", "1");
     assertThat(
@@ -103,7 +103,7 @@ class PlantedFaultIT extends AsAUser {
 
   @Test
   void theEvidenceOfABenchmarkHoldsItsPeersOutput() throws Exception {
-    user.planting("crash", "shakedown-peer")
+    user.withFault("crash", "shakedown-peer")
         .run("run msg.pingpong -p transport=unix -p bytes=8 --trials 1 --out run")
         .expect(1);
     assertThat(user.home.resolve("run/evidence/1/1-benchmark.txt"))
@@ -114,7 +114,7 @@ class PlantedFaultIT extends AsAUser {
   @Test
   void aStarvedClientLowersFairness() throws Exception {
     JsonNode result =
-        user.planting("dawdle", "shakedown-client")
+        user.withFault("dawdle", "shakedown-client")
             .with("PLANT_AFTER", "1")
             .run("run share.scaling -p clients=2 -p bodies=256 --trials 1 --json")
             .expect(0)
@@ -126,7 +126,7 @@ class PlantedFaultIT extends AsAUser {
   @Test
   void aStallShowsInTheTailOnlyWhenMessagesArePaced() throws Exception {
     JsonNode results =
-        user.planting("stall", "shakedown-peer")
+        user.withFault("stall", "shakedown-peer")
             .run(
                 "run msg.pingpong -p transport=unix -p bytes=8 -p rate=0,2000 -p window=1s --trials"
                     + " 1 --json")
@@ -163,7 +163,7 @@ class PlantedFaultIT extends AsAUser {
   @Test
   void aRangeThatOthersHoldIsAnErrorAndNotTheExpectedExhaustion() throws Exception {
     User.Done done =
-        user.planting("no-port", "shakedown-scan")
+        user.withFault("no-port", "shakedown-scan")
             .run("run ports.scan -p concurrency=2 -p patience=10ms --trials 1 --json")
             .expect(4);
     assertThat(done.json().get("verdict").asText()).isEqualTo("inconclusive");
@@ -172,7 +172,7 @@ class PlantedFaultIT extends AsAUser {
   @Test
   void aWrongAnswerFailsTheStockJmhRunnerToo() throws Exception {
     assertThat(
-            user.planting("dropped-source", "java")
+            user.withFault("dropped-source", "java")
                 .jmh("Nbody -f 1 -wi 0 -i 1 -r 10ms")
                 .expect(1)
                 .out())

@@ -9,7 +9,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The port scenarios, each on a host of its own, whose ports nothing else touches. */
-class PortsIT extends AsAUser {
+class PortsIT extends AbstractIT {
   private static final String STATE =
       "cat /proc/net/tcp /proc/net/tcp6 /proc/sys/net/ipv4/ip_local_port_range"
           + " /proc/sys/net/ipv4/tcp_tw_reuse";
@@ -18,15 +18,15 @@ class PortsIT extends AsAUser {
   @ValueSource(strings = {"", "unshare --map-user=1000 --map-group=1000"})
   void theRangeRunsOutWherePredictedAndTheHostIsUntouched(String asWhom) throws Exception {
     String suite =
-        suite(
+        writeSuite(
             "ports.ephemeral call = 'bind', patience = '50ms'",
             "ports.ephemeral reuse = 'off', patience = '50ms'",
             "ports.ephemeral reuse = 'on'",
             "ports.ephemeral reuse = 'on', rate = 20, window = '1200ms'");
     JsonNode results =
-        user.onEmptyHost(
+        user.shellInEmptyNetwork(
                 "%s >before; %s \"$SHAKEDOWN\" run %s --port-range 100 %s && %s | cmp - before"
-                    .formatted(STATE, asWhom, suite, ONCE, STATE))
+                    .formatted(STATE, asWhom, suite, ONE_TRIAL, STATE))
             .expect(0)
             .json()
             .get("results");
@@ -61,13 +61,13 @@ class PortsIT extends AsAUser {
   @Test
   void aKernelThatRefusesEarlyOrNeverGivesPortsBackFails() throws Exception {
     String suite =
-        suite(
+        writeSuite(
             "ports.ephemeral port_range = 500, patience = '50ms'",
             "ports.ephemeral port_range = 100, reuse = 'on', patience = '16100ms'");
     assertThat(
-            accounts(
-                user.planting("few-ports", "shakedown-churn")
-                    .onEmptyHost("\"$SHAKEDOWN\" run " + suite + ONCE)
+            pointOutcomes(
+                user.withFault("few-ports", "shakedown-churn")
+                    .shellInEmptyNetwork("\"$SHAKEDOWN\" run " + suite + ONE_TRIAL)
                     .expect(1)
                     .json()))
         .containsExactly(
@@ -75,8 +75,8 @@ class PortsIT extends AsAUser {
                 + " ports for them",
             "failed: connect gave EADDRNOTAVAIL after 60 connections, and no port came back");
     assertThat(
-            user.planting("garble", "shakedown-churn")
-                .onEmptyHost(
+            user.withFault("garble", "shakedown-churn")
+                .shellInEmptyNetwork(
                     User.CHECKOUT
                         + "/native-kernels/target/native/shakedown-churn rate=5000"
                         + " window=9000000000 </dev/null")
@@ -91,12 +91,12 @@ class PortsIT extends AsAUser {
         "echo 0 >/proc/sys/user/max_net_namespaces; echo 40000 40049"
             + " >/proc/sys/net/ipv4/ip_local_port_range; \"$SHAKEDOWN\" ";
     String run = "run ports.ephemeral -p call=bind -p patience=50ms --trials 1 --json";
-    assertThat(user.onEmptyHost(host + run).expect(3).result().get("skipped").asText())
+    assertThat(user.shellInEmptyNetwork(host + run).expect(3).result().get("skipped").asText())
         .contains("allows no private network", "max_net_namespaces", "--disruptive");
-    assertThat(user.onEmptyHost(host + "hunt --port-range 200 -- true").expect(3).out())
+    assertThat(user.shellInEmptyNetwork(host + "hunt --port-range 200 -- true").expect(3).out())
         .contains("allows no private network");
 
-    JsonNode allowed = user.onEmptyHost(host + run + " --disruptive").expect(0).result();
+    JsonNode allowed = user.shellInEmptyNetwork(host + run + " --disruptive").expect(0).result();
     assertThat(allowed.at("/params/port_range").asText()).isEqualTo("host");
     assertThat(metric(allowed, "connections_to_exhaustion")).isEqualTo(49);
   }
@@ -106,14 +106,17 @@ class PortsIT extends AsAUser {
     String scan = "ports.scan ports = 4, concurrency = 4, retry = '20ms', ";
     String crowded = scan + "hold = '1s', patience = '20ms', ";
     String suite =
-        suite(
+        writeSuite(
             crowded + "strangers = 4",
             crowded + "idle = 4",
             scan + "killed = 4, hold = '20ms', patience = '1m'",
             crowded + "strangers = 4, strategy = ['port0', 'unix']",
             crowded + "strategy = 'port0', idle = 2, port_range = 2");
     assertThat(
-            user.onEmptyHost("\"$SHAKEDOWN\" run " + suite + ONCE).expect(0).json().get("results"))
+            user.shellInEmptyNetwork("\"$SHAKEDOWN\" run " + suite + ONE_TRIAL)
+                .expect(0)
+                .json()
+                .get("results"))
         .map(result -> metric(result, "exhausted_share"))
         .containsExactly(1.0, 1.0, 0.0, 0.0, 0.0, 1.0);
   }

@@ -12,7 +12,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Against NVIDIA's own MPS daemon, which runs without a GPU, though its server does not. */
-class RealMpsIT extends AsAUser {
+class RealMpsIT extends AbstractIT {
   private static final Path NATIVE = User.CHECKOUT.resolve("native-kernels/target");
   private static final String CLIENT = NATIVE + "/native/shakedown-client backend=cuda steps=1";
 
@@ -26,7 +26,7 @@ class RealMpsIT extends AsAUser {
    */
   @Test
   void itIsStartedProbedExaminedAndShutDownAndAClientThatMissesItIsNoResult() throws Exception {
-    user.script(
+    user.writeScript(
         "job.sh",
         "PATH=%s/usr/bin:$PATH exec \"$SHAKEDOWN\" run churn.restart -p sharing=mps -p stop=terminate-client -p bodies=64 --trials 1 --out run --json"
             .formatted(User.nvidia("mps")));
@@ -52,7 +52,7 @@ class RealMpsIT extends AsAUser {
     Path mps = User.nvidia("mps");
     int padding = pipeFolderLength - (user.home + "//shakedown-mps.XXXXXX").length();
     Path folder = Files.createDirectory(user.home.resolve("x".repeat(Math.max(1, padding))));
-    user.script("job.sh", CLIENT + "; cat \"$CUDA_MPS_LOG_DIRECTORY/server.log\"");
+    user.writeScript("job.sh", CLIENT + "; cat \"$CUDA_MPS_LOG_DIRECTORY/server.log\"");
 
     User.Done done =
         user.with("TMPDIR", folder.toString())

@@ -13,7 +13,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Against NVIDIA's own libraries, headers and tools, on a host with no GPU. */
-class RealNvidiaIT extends AsAUser {
+class RealNvidiaIT extends AbstractIT {
   private static final Path NATIVE = User.CHECKOUT.resolve("native-kernels");
   private static final String STUBS = "targets/x86_64-linux/lib/stubs/";
 

@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import org.junit.jupiter.api.Test;
 
-class ResumeIT extends AsAUser {
+class ResumeIT extends AbstractIT {
   @Test
   void aChangedVariableScriptOrInputIsNamedButTheJobsOwnFilesMayChange() throws Exception {
-    user.script("job.sh", "./step.sh; echo $SHAKEDOWN_TRIAL >>\"$2\"");
-    user.script(
+    user.writeScript("job.sh", "./step.sh; echo $SHAKEDOWN_TRIAL >>\"$2\"");
+    user.writeScript(
         "step.sh",
         """
         if [ $SHAKEDOWN_TRIAL = 2 ] && mkdir killed; then
@@ -42,6 +42,6 @@ class ResumeIT extends AsAUser {
         .doesNotContain("history");
 
     user.shell("cp kept/* .; SLURM_JOB_ID=7 \"$SHAKEDOWN\" hunt --resume run").expect(0);
-    assertThat(user.rows("run")).hasSize(3);
+    assertThat(user.trialRows("run")).hasSize(3);
   }
 }

@@ -14,7 +14,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** The clean controls: what a healthy host gives. */
-class RunIT extends AsAUser {
+class RunIT extends AbstractIT {
 
   @Test
   void theQuickSuitePassesAndLeavesAWholeRunFolder() throws Exception {

@@ -14,7 +14,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** NVIDIA's real compute-sanitizer, old and new, with the real driver library and no GPU. */
-class SanitizerIT extends AsAUser {
+class SanitizerIT extends AbstractIT {
   private static final String TIMED_OUT =
       "failed: compute-sanitizer exited with status 255: \"Error: No attachable process found";
 
@@ -34,12 +34,13 @@ class SanitizerIT extends AsAUser {
     JsonNode summary =
         user.run(
                 "run "
-                    + suite("sanitizer.attach delay = '2s', launch_timeout = ['1s', '1m'], " + both)
-                    + ONCE)
+                    + writeSuite(
+                        "sanitizer.attach delay = '2s', launch_timeout = ['1s', '1m'], " + both)
+                    + ONE_TRIAL)
             .expect(1)
             .json();
-    assertThat(accounts(summary))
-        .map(account -> account.replaceFirst("\\. compute.*", ""))
+    assertThat(pointOutcomes(summary))
+        .map(outcome -> outcome.replaceFirst("\\. compute.*", ""))
         .containsExactly(TIMED_OUT, "ok", TIMED_OUT, "ok");
     assertThat(RunFolder.open(user.home.resolve("run")).header().host().values())
         .contains("2023.1.1", "2026.1.0.0");
@@ -52,12 +53,13 @@ class SanitizerIT extends AsAUser {
   @Test
   void everyToolPassesInParallelAndTheReportSaysThatNoPortWasBound() throws Exception {
     String suite =
-        suite(
+        writeSuite(
             "sanitizer.parallel concurrency = 2, connection = 'default', " + both,
             "sanitizer.parallel tool = 'memcheck', connection = 'tcp', concurrency = [1, 11], "
                 + both);
-    JsonNode summary = user.onEmptyHost("\"$SHAKEDOWN\" run " + suite + ONCE).expect(0).json();
-    assertThat(accounts(summary)).hasSize(12).containsOnly("ok");
+    JsonNode summary =
+        user.shellInEmptyNetwork("\"$SHAKEDOWN\" run " + suite + ONE_TRIAL).expect(0).json();
+    assertThat(pointOutcomes(summary)).hasSize(12).containsOnly("ok");
     assertThat(summary.at("/results/9/latencies/run/count").asInt()).isEqualTo(11);
     assertThat(summary.get("knees").findValuesAsText("last_clean")).containsExactly("11", "11");
     assertThat(user.home.resolve("run/summary.md"))
@@ -80,7 +82,7 @@ class SanitizerIT extends AsAUser {
         "echo '========= Error: Failed to create TCP socket session due to lack of ports'; exit"
             + " 255");
     for (Map.Entry<String, String> fault : faults.entrySet()) {
-      user.script(
+      user.writeScript(
           fault.getKey(),
           "tool=%s/bin/compute-sanitizer\nfor turn in 1 2 3; do mkdir $TMPDIR/$turn 2>/dev/null && break; turn=; done\nif [ \"$turn\" = 3 ]; then %s; fi\nexec $tool \"$@\""
               .formatted(User.nvidia("sanitizer-13"), fault.getValue()));
@@ -90,10 +92,10 @@ class SanitizerIT extends AsAUser {
                 "run sanitizer.parallel -p tool=memcheck -p connection=default -p concurrency=3 -p"
                     + " sanitizer="
                     + String.join(",", faults.keySet())
-                    + ONCE)
+                    + ONE_TRIAL)
             .expect(1)
             .json();
-    assertThat(accounts(summary))
+    assertThat(pointOutcomes(summary))
         .zipSatisfy(
             List.of(
                 "crashed: the target crashed, and compute-sanitizer exited with status 0.*2"
@@ -105,13 +107,13 @@ class SanitizerIT extends AsAUser {
                 "crashed: compute-sanitizer died of SIGSEGV.*",
                 "leaked: compute-sanitizer left sleep running.*2 finished, 1 left processes",
                 "exhausted: ran out of ports.*"),
-            (account, pattern) -> assertThat(account).matches(pattern));
+            (outcome, pattern) -> assertThat(outcome).matches(pattern));
   }
 
   /** The real tool needs the real driver, so under the emulator a stand-in starts the target. */
   @Test
   void onAGpuTheTargetIsTheCudaClientAndWithoutNvidiasLibraryTheToolIsSkipped() throws Exception {
-    user.script(
+    user.writeScript(
         "plain",
         "[ $1 = --version ] && exec echo Compute Sanitizer Version 1; while [ ${1#--} != $1 ]; do"
             + " shift; done; exec \"$@\"");
@@ -120,10 +122,10 @@ class SanitizerIT extends AsAUser {
                 "--fault wrong-result",
                 "run sanitizer.attach -p delay=0s -p sanitizer=plain,absent,"
                     + User.nvidia("sanitizer-13")
-                    + ONCE)
+                    + ONE_TRIAL)
             .expect(1)
             .json();
-    assertThat(accounts(summary))
+    assertThat(pointOutcomes(summary))
         .satisfiesExactly(
             plain -> assertThat(plain).startsWith("wrong: target"),
             absent -> assertThat(absent).startsWith("skipped: there is no compute-sanitizer at"),

@@ -9,7 +9,7 @@ import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 
 /** Every secret here has "plum" in it, so one search shows whether any has leaked, even in part. */
-class SecretsIT extends AsAUser {
+class SecretsIT extends AbstractIT {
   /** It fails after printing its secrets, and its second trial interrupts Shakedown once. */
   private static final String JOB =
       """
@@ -29,7 +29,7 @@ class SecretsIT extends AsAUser {
 
   @Test
   void aHuntRecordsNoSecretAndItsTrialsGetTheRealOnesAlsoWhenResumed() throws Exception {
-    user.script("job.sh", JOB);
+    user.writeScript("job.sh", JOB);
     user.with("HF_TOKEN", "plumtree.and.more.words.0123456789")
         .with("SLURM_EXPORT_ENV", "ALL,MY_TOKEN=plum-slurm");
     User.Done first =
@@ -60,7 +60,8 @@ class SecretsIT extends AsAUser {
 
   @Test
   void aRunThatWasRecordedInClearLeaksIntoNoReportOrBundleAndStillResumes() throws Exception {
-    user.script("job.sh", "echo \"$API_TOKEN\" >>seen; echo \"error: refused $API_TOKEN\"; exit 1");
+    user.writeScript(
+        "job.sh", "echo \"$API_TOKEN\" >>seen; echo \"error: refused $API_TOKEN\"; exit 1");
     user.run("hunt --trials 2 --env API_TOKEN=plumtree --out run -- ./job.sh").expect(1);
     user.shell(
             """
@@ -87,8 +88,8 @@ class SecretsIT extends AsAUser {
   void aFleetKeepsNoSecretOnDiskAndResumesOnlyUnderTheSameConditions() throws Exception {
     Path slurm = User.CHECKOUT.resolve("native-kernels/src/test/sh/slurm");
     assumeTrue(user.shell(slurm + " true").status() == 0, "Slurm needs root, and scripts/test");
-    user.script("job.sh", "echo \"$API_TOKEN $2\" | tee -a seen; exit 1");
-    user.script(
+    user.writeScript("job.sh", "echo \"$API_TOKEN $2\" | tee -a seen; exit 1");
+    user.writeScript(
         "login.sh",
         """
         scontrol update nodename=n2 state=drain reason=dimm

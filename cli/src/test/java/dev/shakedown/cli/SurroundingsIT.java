@@ -8,7 +8,7 @@ import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 
 /** Hosts that are not a developer's desktop. */
-class SurroundingsIT extends AsAUser {
+class SurroundingsIT extends AbstractIT {
 
   @Test
   void chartsAreDrawnOnANodeWithNoFonts() throws Exception {

@@ -98,7 +98,7 @@ final class User {
   }
 
   /** See {@code faults.c}. */
-  User planting(String fault, String program) {
+  User withFault(String fault, String program) {
     return with(
             "LD_PRELOAD",
             CHECKOUT.resolve("native-kernels/target/fixtures/libfaults.so").toString())
@@ -106,7 +106,7 @@ final class User {
         .with("PLANT_IN", program);
   }
 
-  void script(String name, String body) throws IOException {
+  void writeScript(String name, String body) throws IOException {
     assertThat(
             Files.writeString(home.resolve(name), "#!/bin/sh\n" + body + "\n")
                 .toFile()
@@ -171,15 +171,15 @@ final class User {
    * Runs a script on a "host" of its own, which is a network with nothing in it. Without one, the
    * test is skipped.
    */
-  Done onEmptyHost(String script) throws IOException, InterruptedException {
+  Done shellInEmptyNetwork(String script) throws IOException, InterruptedException {
     assumeTrue(
         shell("unshare -Urn ip link").status() == 0, "this host allows no namespace, or lacks ip");
-    script("host.sh", "ip link set lo up\n" + script);
+    writeScript("host.sh", "ip link set lo up\n" + script);
     return shell("unshare -Urn ./host.sh");
   }
 
   /** The whole rows of a run's trials.csv, without the heading. */
-  List<String> rows(String run) throws IOException {
+  List<String> trialRows(String run) throws IOException {
     Path file = home.resolve(run).resolve("trials.csv");
     String text = Files.exists(file) ? Files.readString(file) : "";
     return text.substring(0, text.lastIndexOf('\n') + 1).lines().skip(1).toList();

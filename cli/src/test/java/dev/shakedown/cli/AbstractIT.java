@@ -18,8 +18,8 @@ import org.junit.jupiter.api.io.TempDir;
 /**
  * Gives each test a {@link User} in a fresh folder, and checks that it leaves no process behind.
  */
-abstract class AsAUser {
-  static final String ONCE = " --trials 1 --out run --json";
+abstract class AbstractIT {
+  static final String ONE_TRIAL = " --trials 1 --out run --json";
 
   User user;
 
@@ -40,13 +40,13 @@ abstract class AsAUser {
   }
 
   /** Such as {@code hung: ranks wait ...}, or {@code ok}; one for each point. */
-  static List<String> accounts(JsonNode summary) {
-    List<String> accounts = new ArrayList<>();
+  static List<String> pointOutcomes(JsonNode summary) {
+    List<String> outcomes = new ArrayList<>();
     summary
         .get("results")
         .forEach(
             result ->
-                accounts.add(
+                outcomes.add(
                     result.get("signatures").isEmpty()
                         ? result.get("outcomes").fieldNames().hasNext()
                             ? "ok"
@@ -54,11 +54,11 @@ abstract class AsAUser {
                         : result.at("/signatures/0/outcome").asText()
                             + ": "
                             + result.at("/signatures/0/detail").asText()));
-    return accounts;
+    return outcomes;
   }
 
   /** Writes a suite of these entries, each a scenario's name and then its params. */
-  String suite(String... entries) throws IOException {
+  String writeSuite(String... entries) throws IOException {
     return Files.writeString(
             user.home.resolve("suite.toml"),
             Stream.of(entries)

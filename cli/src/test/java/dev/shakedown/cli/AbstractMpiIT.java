@@ -13,8 +13,8 @@ import org.assertj.core.api.SoftAssertions;
 import org.junit.jupiter.api.BeforeEach;
 
 /** A user who has Open MPI and MPICH. Without either, the test is skipped. */
-abstract class WithMpi extends AsAUser {
-  static final String BOTH = " -p mpi=openmpi,mpich";
+abstract class AbstractMpiIT extends AbstractIT {
+  static final String BOTH_MPIS = " -p mpi=openmpi,mpich";
 
   private final StringBuilder suite = new StringBuilder();
 
@@ -58,15 +58,15 @@ abstract class WithMpi extends AsAUser {
    * Each pattern must be found, in turn, in the accounts of the first library and of the second.
    */
   static void assertOnBoth(JsonNode summary, String... patterns) {
-    List<String> accounts = accounts(summary);
-    assertThat(accounts).hasSize(2 * patterns.length);
+    List<String> outcomes = pointOutcomes(summary);
+    assertThat(outcomes).hasSize(2 * patterns.length);
     SoftAssertions.assertSoftly(
         softly ->
-            IntStream.range(0, accounts.size())
+            IntStream.range(0, outcomes.size())
                 .forEach(
                     i ->
                         softly
-                            .assertThat(accounts.get(i))
+                            .assertThat(outcomes.get(i))
                             .containsPattern(patterns[i % patterns.length])));
   }
 }
