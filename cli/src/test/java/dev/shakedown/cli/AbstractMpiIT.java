@@ -1,72 +1,59 @@
 package dev.shakedown.cli;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.stream.IntStream;
-import org.assertj.core.api.SoftAssertions;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 
-/** A user who has Open MPI and MPICH. Without either, the test is skipped. */
+/**
+ * The base of the tests that need both Open MPI and MPICH.
+ *
+ * <p>Ranks spin while they wait, which makes these tests expensive. So most faults are planted in
+ * one MPI by default, and in the other by a test that is tagged as slow.
+ */
 abstract class AbstractMpiIT extends AbstractIT {
+  static final String OPEN_MPI = "openmpi";
+  static final String MPICH = "mpich";
   static final String BOTH_MPIS = " -p mpi=openmpi,mpich";
 
-  private final StringBuilder suite = new StringBuilder();
-
   @BeforeEach
-  void needBoth() {
-    assumeTrue(
-        Files.exists(fixture("openmpi", "solver")) && Files.exists(fixture("mpich", "solver")),
-        "scripts/test installs both");
-  }
-
-  static Path fixture(String mpi, String name) {
-    return User.CHECKOUT.resolve(".build/mpi/" + mpi + "/" + name);
-  }
-
-  /**
-   * Adds to the test's suite the scenario on each library, under each of these faults of {@code
-   * plant.c}.
-   */
-  String planted(String scenario, String params, String... faults) throws IOException {
-
-    plantedIn("openmpi", scenario, params, faults);
-    return plantedIn("mpich", scenario, params, faults);
-  }
-
-  String plantedIn(String mpi, String scenario, String params, String... faults)
-      throws IOException {
-    for (String fault : faults) {
-      suite.append(
-          "[[scenario]]\nname = '%s'\nrequired = true\nparams = { mpi = '%s', env = 'PLANT=%s LD_PRELOAD=%s'%s }\n"
-              .formatted(
-                  scenario,
-                  mpi,
-                  fault,
-                  fixture(mpi, "libplant.so"),
-                  params.isEmpty() ? "" : ", " + params));
+  void assumeBothMpis() {
+    for (String mpi : List.of(OPEN_MPI, MPICH)) {
+      assumeTrue(
+          Files.exists(Checkout.mpiFixture(mpi, "solver")),
+          mpi + " is missing; scripts/test installs it");
     }
-    return Files.writeString(user.home.resolve("planted.toml"), suite).toString();
   }
 
-  /**
-   * Each pattern must be found, in turn, in the accounts of the first library and of the second.
-   */
-  static void assertOnBoth(JsonNode summary, String... patterns) {
-    List<String> outcomes = pointOutcomes(summary);
-    assertThat(outcomes).hasSize(2 * patterns.length);
-    SoftAssertions.assertSoftly(
-        softly ->
-            IntStream.range(0, outcomes.size())
-                .forEach(
-                    i ->
-                        softly
-                            .assertThat(outcomes.get(i))
-                            .containsPattern(patterns[i % patterns.length])));
+  /** Returns the library that plants the fault that {@code $PLANT} names. See {@code plant.c}. */
+  static Path plantLibrary(String mpi) {
+    return Checkout.mpiFixture(mpi, "libplant.so");
+  }
+
+  /** Returns an entry for {@link #writeSuite} that has a point for each of the faults. */
+  static String planted(String mpi, String scenario, String params, String... faults) {
+    String environments =
+        Stream.of(faults)
+            .map(fault -> "'PLANT=%s LD_PRELOAD=%s'".formatted(fault, plantLibrary(mpi)))
+            .collect(joining(", "));
+    return "%s mpi = '%s', env = [%s], %s".formatted(scenario, mpi, environments, params);
+  }
+
+  /** Runs one trial of each point of these suite entries. */
+  User.Done runSuite(String options, String... entries) throws Exception {
+    return user.run("run " + writeSuite(entries) + " " + options + ONE_TRIAL);
+  }
+
+  /** Asserts that each point's outcome contains the pattern in the same position. */
+  static void assertOutcomes(JsonNode summary, String... patterns) {
+    assertThat(pointOutcomes(summary))
+        .zipSatisfy(
+            List.of(patterns), (outcome, pattern) -> assertThat(outcome).containsPattern(pattern));
   }
 }

@@ -9,20 +9,18 @@ import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-/** The release archive as an engineer meets it, and a site's plug-in on top. */
+/** Tests the release archive on a bare node, and a site's plug-in. */
 class ArchiveIT extends AbstractIT {
   @Test
   void runsFromAReadOnlyFolderWithNoJavaCompilerOrFontsAndANoexecTemporaryFolder()
       throws Exception {
-    assumeTrue(
-        user.shell("command -v unzip && unshare -Urm true").status() == 0,
-        "it needs unzip and a user namespace");
-    User.Done packed = user.shell(User.CHECKOUT.resolve("scripts/package") + " --out .").expect(0);
+    user.assumeInstalled("unzip");
+    user.assumeUserNamespaces();
+    User.Done packed = user.shell(Checkout.file("scripts/package") + " --out .").expect(0);
     boolean portable = packed.out().contains("for glibc 2.17 ");
-    assertThat(
-            packed.err().contains("runtime/ needs glibc")
-                || packed.err().contains("lib/ needs glibc"))
-        .isEqualTo(!portable);
+    boolean warned =
+        packed.err().contains("runtime/ needs glibc") || packed.err().contains("lib/ needs glibc");
+    assertThat(warned).isEqualTo(!portable);
     user.writeScript(
         "node.sh",
         """
@@ -48,7 +46,7 @@ class ArchiveIT extends AbstractIT {
         .isDirectoryContaining("glob:**.svg")
         .isDirectoryContaining("glob:**.png");
     String commit =
-        user.shell("git -C '" + User.CHECKOUT + "' rev-parse --short=12 HEAD || echo unknown")
+        user.shell("git -C '" + Checkout.ROOT + "' rev-parse --short=12 HEAD || echo unknown")
             .out()
             .strip();
     assertThat(user.home.resolve("version")).content().contains("(commit " + commit);
@@ -66,8 +64,8 @@ class ArchiveIT extends AbstractIT {
   }
 
   @Test
-  void theCheckOfTheArchiveSeesWhatAnOldHostLacks() throws Exception {
-    String said =
+  void thePortabilityCheckNamesWhatAnOldHostLacks() throws Exception {
+    String output =
         user.shell(
                 """
                 mkdir -p kit/lib kit/runtime
@@ -77,11 +75,11 @@ class ArchiveIT extends AbstractIT {
                 cc -shared -xc /dev/null -o kit/runtime/needy.so -Wl,--no-as-needed -L. -lelsewhere
                 root=. java=java bash -c '. %s/scripts/portable.sh; beyond_old_hosts kit'
                 """
-                    .formatted(User.CHECKOUT))
+                    .formatted(Checkout.ROOT))
             .expect(0)
             .out();
 
-    assertThat(said).contains("lib/ needs glibc 2.", "runtime/ needs libelsewhere.so");
+    assertThat(output).contains("lib/ needs glibc 2.", "runtime/ needs libelsewhere.so");
   }
 
   @Test
@@ -89,17 +87,17 @@ class ArchiveIT extends AbstractIT {
     String repository = System.getProperty("shakedown.repository");
     Path installed =
         Path.of(repository, "dev/shakedown/shakedown-harness/0.1.0/shakedown-harness-0.1.0.jar");
-    Path built = User.CHECKOUT.resolve("harness/target").resolve(installed.getFileName());
+    Path built = Checkout.file("harness/target").resolve(installed.getFileName());
     assumeTrue(
         Files.exists(installed) && Files.mismatch(installed, built) < 0,
-        "scripts/test installs them");
+        "this build is not in the local Maven repository; scripts/test installs it");
     user.with("REPOSITORY", repository)
         .with("MAVEN_OPTS", "-XX:TieredStopAtLevel=1")
         .shell(
-            "cp -r '"
-                + User.CHECKOUT
-                + "/docs/examples/plugin' . && cd plugin && mvn -B -q"
-                + " \"-Dmaven.repo.local=$REPOSITORY\" package")
+            """
+            cp -r '%s' . && cd plugin && mvn -B -q "-Dmaven.repo.local=$REPOSITORY" package
+            """
+                .formatted(Checkout.file("docs/examples/plugin")))
         .expect(0);
 
     JsonNode result =
@@ -113,11 +111,11 @@ class ArchiveIT extends AbstractIT {
             """
             echo text >text.jar
             mkdir -p META-INF/services && echo org.example.Absent >META-INF/services/dev.shakedown.harness.Scenario
-            jar cf hollow.jar META-INF\
+            jar cf empty.jar META-INF\
             """)
         .expect(0);
     assertThat(refusalOf("text.jar")).contains("text.jar is not a readable jar");
-    assertThat(refusalOf("hollow.jar")).contains("org.example.Absent not found");
+    assertThat(refusalOf("empty.jar")).contains("org.example.Absent not found");
     assertThat(refusalOf("absent.jar")).contains("absent.jar, which is missing");
   }
 

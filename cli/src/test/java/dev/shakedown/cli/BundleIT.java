@@ -12,28 +12,29 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class BundleIT {
+/** Tests bundles: what they leave out, and that their reproducers work for the vendor. */
+class BundleIT extends AbstractIT {
   private static final String SECRET = "tiger-lily-4711";
 
-  private User user;
   private User vendor;
 
   @BeforeEach
-  void arrive(@TempDir Path home, @TempDir Path elsewhere) throws IOException {
-    user = new User(home).with("HOME", home.toString());
+  void createVendor(@TempDir Path elsewhere) throws IOException {
+    user.with("HOME", user.home);
     vendor = new User(elsewhere);
   }
 
   @Test
   void aBundleIsRedactedAndItsReproducerShowsTheHangElsewhere() throws Exception {
     Files.copy(
-        Path.of(HuntIT.STUCK), user.home.resolve("solver"), StandardCopyOption.COPY_ATTRIBUTES);
-    Files.writeString(user.home.resolve("patients.csv"), "private");
+        Checkout.fixture("stuck"), user.home.resolve("solver"), StandardCopyOption.COPY_ATTRIBUTES);
+    user.write("patients.csv", "private");
     user.shell("chmod 755 patients.csv");
     user.writeScript(
         "job.sh",
@@ -55,7 +56,7 @@ class BundleIT {
     assertThat(bundled.out())
         .contains("host name", "home path", "user name", "secret-looking value", "not patients.csv")
         .doesNotContain(SECRET);
-    Path bundle = unpack();
+    Path bundle = unpackAtVendor();
     user.shell("rm job.sh solver");
 
     assertThat(bundle.resolve("SUMMARY.md"))
@@ -94,17 +95,17 @@ class BundleIT {
           """
           kill -SEGV $$                | SIGSEGV
           echo NaN                     | it printed 'NaN'
-          (env -i setsid sleep 9 &)         | leaked
+          (env -i setsid sleep 9 &)    | leaked
           """)
-  void theReproducerKnowsEachKindOfFault(String fault, String says) throws Exception {
+  void theReproducerKnowsEachKindOfFault(String fault, String message) throws Exception {
     user.writeScript("job.sh", "[ $SHAKEDOWN_SEED$UCX_TLS = 2654435776shm ] || exit 0; " + fault);
     user.with("UCX_TLS", "shm");
     user.run("hunt --trials 3 --seed 7 --concurrency 2 --fail-on NaN --out run -- sh job.sh")
         .expect(1);
     user.run("bundle run").expect(0);
-    unpack();
+    unpackAtVendor();
     assertThat(vendor.shell("shakedown-bundle/reproduce.sh").expect(1).out())
-        .contains("trial 2 ", says);
+        .contains("trial 2 ", message);
     vendor.assertNothingIsLeft();
   }
 
@@ -112,7 +113,7 @@ class BundleIT {
   void everyScenarioHasAReproducerThatNeedsNoJava() {
     ScenarioCatalog catalog = ScenarioCatalog.load();
     assertThat(catalog.names())
-        .filteredOn(name -> !name.startsWith("sanitizer.")) // SanitizerIT has the tool for those
+        .filteredOn(name -> !name.startsWith("sanitizer.")) // SanitizerIT tests those.
         .filteredOn(name -> !name.startsWith("mpi.") || Tool.find("mpicc").isPresent())
         .map(catalog::get)
         .allMatch(
@@ -127,24 +128,31 @@ class BundleIT {
       delimiter = '|',
       textBlock =
           """
-          churn.restart                                                  | crash          | client | client
-          churn.storm -p window=100ms                                    | dropped-source | client | client
-          nbody.cpu -p threads=2 -p precision=fp64 -p window=50ms        | dropped-source | java   | solo
-          msg.stream -p transport=unix -p bytes=8 -p window=100ms        | corrupt        | java   | solo
-          ports.scan -p concurrency=3 -p patience=50ms                   | shared-port    | scan   | scan
+          churn.restart                                           | crash   | shakedown-client | shakedown-client
+          msg.stream -p transport=unix -p bytes=8 -p window=100ms | corrupt | java             | shakedown-solo
           """)
   void aScenariosReproducerShowsItsFaultAndNoOther(
-      String point, String fault, String here, String there) throws Exception {
-    user.withFault(fault, here.equals("java") ? here : "shakedown-" + here)
-        .run("run " + point + " --trials 1 --out run")
-        .expect(1);
+      String point, String fault, String runProgram, String reproducerProgram) throws Exception {
+    user.withFault(fault, runProgram).run("run " + point + " --trials 1 --out run").expect(1);
     user.run("bundle run").expect(0);
-    unpack();
+    unpackAtVendor();
     vendor.shell("shakedown-bundle/reproduce.sh 1").expect(0);
-    vendor
-        .withFault(fault, "shakedown-" + there)
-        .shell("shakedown-bundle/reproduce.sh 1")
-        .expect(1);
+    vendor.withFault(fault, reproducerProgram).shell("shakedown-bundle/reproduce.sh 1").expect(1);
+  }
+
+  @Tag("slow")
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          churn.storm -p window=100ms                             | dropped-source | shakedown-client | shakedown-client
+          nbody.cpu -p threads=2 -p precision=fp64 -p window=50ms | dropped-source | java             | shakedown-solo
+          ports.scan -p concurrency=3 -p patience=50ms            | shared-port    | shakedown-scan   | shakedown-scan
+          """)
+  void theReproducersOfTheOtherScenariosDoToo(
+      String point, String fault, String runProgram, String reproducerProgram) throws Exception {
+    aScenariosReproducerShowsItsFaultAndNoOther(point, fault, runProgram, reproducerProgram);
   }
 
   @Test
@@ -157,7 +165,7 @@ class BundleIT {
         .expect(1);
     assertThat(user.run("bundle run --include in.dat").expect(0).out())
         .doesNotContain("not in.dat");
-    assertThat(unpack().resolve("files/in.dat")).hasBinaryContent(latin1);
+    assertThat(unpackAtVendor().resolve("files/in.dat")).hasBinaryContent(latin1);
     vendor.shell("grep -r Secret9 shakedown-bundle").expect(1);
     vendor.shell("shakedown-bundle/reproduce.sh").expect(1);
   }
@@ -167,7 +175,7 @@ class BundleIT {
     user.emulate("--fault remap-pending", "run gpu.launch -p window=50ms --trials 1 --out run")
         .expect(1);
     user.run("bundle run").expect(0);
-    assertThat(unpack().resolve("SUMMARY.md"))
+    assertThat(unpackAtVendor().resolve("SUMMARY.md"))
         .content()
         .contains("reported a fault", "**remap-pending**: GPU 0", "shakedown run gpu.launch");
   }
@@ -178,7 +186,7 @@ class BundleIT {
     assertThat(user.run("bundle run").expect(2).err()).contains("no failed trial");
   }
 
-  private Path unpack() throws Exception {
+  private Path unpackAtVendor() throws Exception {
     vendor.shell("tar xzf " + user.home.resolve("run/bundle.tar.gz")).expect(0);
     return vendor.home.resolve("shakedown-bundle");
   }

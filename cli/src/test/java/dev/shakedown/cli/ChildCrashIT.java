@@ -1,23 +1,20 @@
 package dev.shakedown.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.shakedown.results.model.Fault;
 import dev.shakedown.results.model.Outcome;
 import dev.shakedown.results.model.TrialRecord;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.junit.jupiter.api.Test;
 
-/** Crashes that a hunted command hides, and the library that sees them. */
+/** Tests that a hunt sees crashes that its command hides. */
 class ChildCrashIT extends AbstractIT {
-  private static final String CRASHES =
-      User.CHECKOUT.resolve("native-kernels/target/fixtures/crashes").toString();
+  private static final String CRASHES = Checkout.fixture("crashes").toString();
 
   private static final List<String> HIDDEN_CRASHES =
       List.of(
@@ -57,7 +54,7 @@ class ChildCrashIT extends AbstractIT {
 
     User.Done done = hunt("", lines).expect(1);
 
-    assertThat(outcomes(lines))
+    assertThat(outcomeByLine(lines))
         .allSatisfy(
             (line, outcome) ->
                 assertThat(outcome)
@@ -74,10 +71,10 @@ class ChildCrashIT extends AbstractIT {
   }
 
   @Test
-  void aCrashBeforeAHangCountsAndOneThatAnswersSigtermDoesNot() throws Exception {
+  void aCrashBeforeAHangCountsButOneThatSigtermCausesDoesNot() throws Exception {
     List<String> lines = List.of("$c segv; sleep 99", "trap '$c segv; exit' TERM; sleep 99 & wait");
     hunt("--stall 2s", lines).expect(1);
-    assertThat(outcomes(lines))
+    assertThat(outcomeByLine(lines))
         .isEqualTo(Map.of(lines.get(0), Outcome.CRASHED, lines.get(1), Outcome.HUNG));
   }
 
@@ -86,7 +83,7 @@ class ChildCrashIT extends AbstractIT {
     List<String> lines = new ArrayList<>(HIDDEN_CRASHES);
     lines.add("exec $c segv");
     hunt("--children-may-crash", lines).expect(1);
-    assertThat(outcomes(lines))
+    assertThat(outcomeByLine(lines))
         .allSatisfy(
             (line, outcome) ->
                 assertThat(outcome)
@@ -99,7 +96,7 @@ class ChildCrashIT extends AbstractIT {
     List<String> lines =
         List.of("$c segv; true", "bash -c \"$c rust; true\"", "echo Segmentation fault");
     hunt("--no-preload", lines).expect(1);
-    assertThat(outcomes(lines))
+    assertThat(outcomeByLine(lines))
         .isEqualTo(
             Map.of(
                 lines.get(0),
@@ -120,7 +117,7 @@ class ChildCrashIT extends AbstractIT {
   }
 
   @Test
-  void theLibraryChangesNoStatusAndNoAnswer() throws Exception {
+  void thePreloadedLibraryChangesNoExitStatusAndNoOutput() throws Exception {
     user.writeScript(
         "job.sh",
         """
@@ -139,13 +136,12 @@ class ChildCrashIT extends AbstractIT {
 
   @Test
   void addressSanitizerStartsWhateverItsOptions() throws Exception {
-    Files.writeString(
-        user.home.resolve("ok.c"),
+    user.write(
+        "ok.c",
         "const char *__asan_default_options(void) { return \"\"; }\n"
             + "int main(void) { return 0; }\n");
-    assumeTrue(
-        user.shell("cc -fsanitize=address -o ok ok.c && ASAN_OPTIONS=detect_leaks=0 ./ok").status()
-            == 0,
+    user.assumeSucceeds(
+        "cc -fsanitize=address -o ok ok.c && ASAN_OPTIONS=detect_leaks=0 ./ok",
         "AddressSanitizer does not work here");
     user.run("hunt --trials 1 -- sh -c 'ASAN_OPTIONS=detect_leaks=0 ./ok'").expect(0);
   }
@@ -156,11 +152,11 @@ class ChildCrashIT extends AbstractIT {
     String warns = "LD_PRELOAD=/absent/libshakedown-crash.so /bin/true";
     List<String> lines = List.of(warns, warns + "; echo ERROR of its own >&2");
     hunt("--fail-on ERROR", lines).expect(1);
-    assertThat(outcomes(lines))
+    assertThat(outcomeByLine(lines))
         .isEqualTo(Map.of(lines.get(0), Outcome.OK, lines.get(1), Outcome.FAILED));
   }
 
-  /** Each line is one trial, in which {@code $c} is the program that crashes. */
+  /** Hunts a script that runs one line in each trial. There, {@code $c} is {@code crashes.c}. */
   private User.Done hunt(String options, List<String> lines)
       throws IOException, InterruptedException {
     StringBuilder job = new StringBuilder("ulimit -c 0; c=$1\ncase $SHAKEDOWN_TRIAL in\n");
@@ -173,7 +169,7 @@ class ChildCrashIT extends AbstractIT {
             .formatted(lines.size(), options, CRASHES));
   }
 
-  private Map<String, Outcome> outcomes(List<String> lines) {
+  private Map<String, Outcome> outcomeByLine(List<String> lines) {
     Map<String, Outcome> outcomes = new TreeMap<>();
     trials().forEach(trial -> outcomes.put(lines.get(trial.turn().round() - 1), trial.outcome()));
     assertThat(outcomes).hasSameSizeAs(lines);

@@ -5,15 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.shakedown.results.folder.LoadFile;
 import dev.shakedown.results.folder.RunFolder;
 import dev.shakedown.results.model.LoadSample;
-import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
-class CompareIT {
+/** Tests that real hunts record what {@code compare} needs to tell them apart. */
+class CompareIT extends AbstractIT {
   @Test
-  void aHuntRecordsItsOwnCpuTimeAndADifferentOneIsNoticed(@TempDir Path home) throws Exception {
-    User user = new User(home);
+  void aHuntRecordsItsOwnCpuTimeAndADifferentOneIsNoticed() throws Exception {
+
     // The kernel ends the loop after a second of CPU time, however busy the host is.
     user.writeScript("old", "ulimit -S -t 1; trap 'exit 0' XCPU; while :; do :; done");
     user.writeScript("new", "exit 0");
@@ -23,7 +22,7 @@ class CompareIT {
                 + " ./new")
         .expect(0);
 
-    List<LoadSample> samples = LoadFile.samplesOf(RunFolder.open(home.resolve("base")));
+    List<LoadSample> samples = LoadFile.samplesOf(RunFolder.open(user.home.resolve("base")));
     long ownNs = samples.stream().mapToLong(LoadSample::ownNs).sum();
     assertThat(ownNs).isGreaterThan(1_500_000_000);
     assertThat(samples.stream().mapToLong(LoadSample::busyNs).sum()).isGreaterThan(ownNs / 2);

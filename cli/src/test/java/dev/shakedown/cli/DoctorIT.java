@@ -7,18 +7,19 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
+/** Tests {@code doctor} on emulated GPUs, with healthy and broken drivers. */
 class DoctorIT extends AbstractIT {
   @Test
   void anOldDriversMissingSymbolsCostOnlyTheirOwnFacts() throws Exception {
-    JsonNode found = user.emulate("--driver 418 --gpus 2", "doctor --json").expect(0).json();
-    assertThat(found.at("/nvml/missing_symbols"))
+    JsonNode report = user.emulate("--driver 418 --gpus 2", "doctor --json").expect(0).json();
+    assertThat(report.at("/nvml/missing_symbols"))
         .map(JsonNode::asText)
         .contains("nvmlDeviceGetMaxMigDeviceCount");
-    assertThat(found.get("gpus"))
+    assertThat(report.get("gpus"))
         .hasSize(2)
         .allMatch(gpu -> gpu.has("sm_mhz") && gpu.has("capability") && !gpu.has("mig_mode"));
-    assertThat(found.get("emulated").asBoolean()).isTrue();
-    assertThat(found.get("libraries_agree").asBoolean()).isTrue();
+    assertThat(report.get("emulated").asBoolean()).isTrue();
+    assertThat(report.get("libraries_agree").asBoolean()).isTrue();
   }
 
   @ParameterizedTest
@@ -36,13 +37,13 @@ class DoctorIT extends AbstractIT {
           """)
   void aBrokenLibraryIsNamedWithItsCallAndTheGpuIsStillListed(
       String fault, String library, String state, String detail) throws Exception {
-    JsonNode found = user.emulate("--fault " + fault, "doctor --json --stall 2s").expect(1).json();
-    assertThat(found.at("/" + library + "/state").asText()).isEqualTo(state);
-    assertThat(found.at("/" + library + "/detail").asText()).contains(detail);
-    assertThat(found.at("/" + library + "/version").isTextual())
-        .as("what it learnt before")
+    JsonNode report = user.emulate("--fault " + fault, "doctor --json --stall 2s").expect(1).json();
+    assertThat(report.at("/" + library + "/state").asText()).isEqualTo(state);
+    assertThat(report.at("/" + library + "/detail").asText()).contains(detail);
+    assertThat(report.at("/" + library + "/version").isTextual())
+        .as("what the probe read before the fault")
         .isTrue();
-    assertThat(found.at("/gpus/0/uuid").asText()).startsWith("GPU-");
+    assertThat(report.at("/gpus/0/uuid").asText()).startsWith("GPU-");
   }
 
   @ParameterizedTest
@@ -59,12 +60,12 @@ class DoctorIT extends AbstractIT {
           --fault wrong-uuid                 |     | 1 | which NVML does not list
           --gpus 2 --fault hidden-gpu        |     | 1 | CUDA sees 1 of the 2 GPUs
           """)
-  void theVerdictAllowsForWhatIsAllotted(String options, String visible, int status, String says)
-      throws Exception {
+  void theVerdictCoversTheGpusThatThisProcessMayUse(
+      String options, String visible, int status, String message) throws Exception {
     if (visible != null) {
       user.with("CUDA_VISIBLE_DEVICES", visible);
     }
     assertThat(user.emulate(options, "doctor").expect(status).out())
-        .contains(says, "Emulated hardware");
+        .contains(message, "Emulated hardware");
   }
 }

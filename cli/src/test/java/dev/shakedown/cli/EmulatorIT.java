@@ -9,14 +9,15 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The emulator vouches for the kernels only as far as it would refuse wrong ones. */
+/** Tests that the emulator rejects wrong programs, so that a pass on it means something. */
 class EmulatorIT extends AbstractIT {
-  private static final Path TARGET = User.CHECKOUT.resolve("native-kernels/target");
+  private static final Path TARGET = Checkout.file("native-kernels/target");
 
   @Test
   void itRefusesWhatTheRealDriverDocumentsAsAnError() throws Exception {
-    assertThat(
-            user.shell(User.emulated("--driver 418", TARGET + "/fixtures/misuse")).expect(0).out())
+    User.Done done =
+        user.shell(User.emulated("--driver 418", TARGET + "/fixtures/misuse")).expect(0);
+    assertThat(done.out())
         .isEqualTo(
             """
             nothing amiss: 0
@@ -49,21 +50,17 @@ class EmulatorIT extends AbstractIT {
         "sweep.sh",
         "for n in 2 31 32 33 127 129 256 257 700 1023 1025 1500 2049; do %s/native/shakedown-gpu task=nbody window=0 precision=%s bodies=$n || exit; done"
             .formatted(TARGET, precision));
-    assertThat(
-            user.shell(User.emulated("--mig 1", "./sweep.sh </dev/null")).expect(0).out().lines())
-        .filteredOn("@shakedown done"::equals)
-        .hasSize(13);
+    User.Done done = user.shell(User.emulated("--mig 1", "./sweep.sh </dev/null")).expect(0);
+    assertThat(done.out().lines()).filteredOn("@shakedown done"::equals).hasSize(13);
   }
 
   /** The card is given a step that no launch of whole blocks can fit into its watchdog's time. */
   @Test
   void aDisplaysWatchdogEndsALongKernel() throws Exception {
     String step = TARGET + "/native/shakedown-gpu task=nbody window=0 precision=fp64 bodies=4000";
-    assertThat(
-            user.shell(User.emulated("--display --fault weak-card", step + " </dev/null"))
-                .expect(1)
-                .out())
-        .contains("CUDA_ERROR_LAUNCH_TIMEOUT");
+    User.Done done =
+        user.shell(User.emulated("--display --fault weak-card", step + " </dev/null")).expect(1);
+    assertThat(done.out()).contains("CUDA_ERROR_LAUNCH_TIMEOUT");
   }
 
   @Test

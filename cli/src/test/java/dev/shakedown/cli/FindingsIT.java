@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
-/** Bad hardware under the emulator, from the driver's readings to each command's exit status. */
+/** Follows emulated hardware faults from the driver's readings to each command's exit status. */
 class FindingsIT extends AbstractIT {
   private static final String COPY =
       "run gpu.copy -p route=h2d-pinned -p bytes=4096 -p window=600ms --trials 1 --json";
@@ -32,10 +32,9 @@ class FindingsIT extends AbstractIT {
         List.of("gpu:0 thermal-slowdown", "gpu:1 slow-link", "gpu:2 narrow-link");
     assertThat(failures(summary)).isEqualTo(expected);
     assertThat(failures(user.run("accept run --json").expect(1).json())).isEqualTo(expected);
-    assertThat(
-            user.run("report run --allow thermal-slowdown,slow-link --allow narrow-link")
-                .expect(0)
-                .out())
+    User.Done done =
+        user.run("report run --allow thermal-slowdown,slow-link --allow narrow-link").expect(0);
+    assertThat(done.out())
         .contains("allowed: GPU 0 ran under a thermal slowdown", "750 of 1500 MHz, at up to 92 °C");
   }
 
@@ -46,32 +45,31 @@ class FindingsIT extends AbstractIT {
         .containsExactly("gpu:1 remap-pending");
     assertThat(user.emulate(fault, "doctor --allow remap-pending").expect(0).out())
         .contains("allowed: GPU 1", "not checked: slowdowns");
-    assertThat(
-            user.shell(
-                    User.emulated(
-                        "",
-                        "sh -c 'rm ${LD_LIBRARY_PATH%%:*}/libnvidia-ml.so.1; \"$SHAKEDOWN\""
-                            + " doctor'"))
-                .expect(3)
-                .out())
-        .contains("inconclusive: the health of the GPUs");
+    User.Done done =
+        user.shell(
+                User.emulated(
+                    "",
+                    "sh -c 'rm ${LD_LIBRARY_PATH%%:*}/libnvidia-ml.so.1; \"$SHAKEDOWN\""
+                        + " doctor'"))
+            .expect(3);
+    assertThat(done.out()).contains("inconclusive: the health of the GPUs");
   }
 
-  /** The script is the one in the manual. */
+  /** Runs the script that the manual prints. */
   @Test
   void theNightlyScriptFailsOnAFatalXidAndWhenItsRunCannotStart() throws Exception {
-    String manual = Files.readString(User.CHECKOUT.resolve("docs/automation.md"));
+    String manual = Files.readString(Checkout.file("docs/automation.md"));
     user.writeScript("nightly", manual.split("```sh\n|```\n", -1)[1]);
-    Files.writeString(
-        user.home.resolve("gpu.toml"),
+    user.write(
+        "gpu.toml",
         "[[scenario]]\nname = 'gpu.launch'\ntrials = 1\nparams = { window = '50ms' }\n");
     user.with("HISTORY", "history").with("SUITE", "gpu.toml");
 
     assertThat(user.shell(User.emulated("--fault xid:79", "./nightly verdict")).expect(1).out())
         .contains("GPU 0 fell off the bus (Xid 79)");
 
-    Files.writeString(
-        user.home.resolve("nights.csv"),
+    user.write(
+        "nights.csv",
         "date,speed\n"
             + IntStream.range(0, 6)
                 .mapToObj(back -> LocalDate.now(ZoneOffset.UTC).minusDays(back) + ",5\n")

@@ -16,40 +16,42 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.HdrHistogram.Histogram;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** Against a real Slurm cluster of four nodes, which each test starts in namespaces of its own. */
+/** Tests {@code fleet} on a real Slurm cluster of four nodes, which each test starts. */
 class FleetIT extends AbstractIT {
-  private static final Path SLURM = User.CHECKOUT.resolve("native-kernels/src/test/sh/slurm");
-  private static final Path PLANT = AbstractMpiIT.fixture("openmpi", "libplant.so");
+
+  private static final Path PLANT = AbstractMpiIT.plantLibrary(AbstractMpiIT.OPEN_MPI);
 
   @BeforeEach
-  void needsSlurm() throws Exception {
-    assumeTrue(user.shell(SLURM + " true").status() == 0, "Slurm needs root, and scripts/test");
+  void makeLinksEquallyFast() {
     // The nodes share this host's cores, so a healthy one could measure as slow on all its links.
     user.with("EVEN_LINKS", "PLANT=even-links LD_PRELOAD=" + PLANT);
   }
 
   @Test
   void namesTheDeadNodeAndTheSlowOneAndRepeatsNoNodeAfterSigkill() throws Exception {
-    Files.writeString(
-        user.home.resolve("limits.toml"),
+    user.write(
+        "limits.toml",
         "[[limit]]\nscenario = 'nbody.cpu'\nmetric = 'interactions_per_second'\nmin = '10M'\n");
-    Files.writeString(
-        user.home.resolve("my suite.toml"),
-        "[[scenario]]\n"
-            + "name = 'nbody.cpu'\n"
-            + "trials = 1\n"
-            + "params = { bodies = 256, precision = 'fp32', threads = 1, window = '200ms' }\n");
+    user.write(
+        "my suite.toml",
+        """
+        [[scenario]]
+        name = 'nbody.cpu'
+        trials = 1
+        params = { bodies = 256, precision = 'fp32', threads = 1, window = '200ms' }
+        """);
     user.writeScript(
         "on-node",
         "[ \"${SLURMD_NODENAME:-}\" != n2 ] || export PLANT=dawdle PLANT_IN=java LD_PRELOAD="
-            + User.CHECKOUT.resolve("native-kernels/target/fixtures/libfaults.so"));
+            + Checkout.fixture("libfaults.so"));
     String label = "it's $(touch planted)\r\n#PBS -l nodes=9";
     user.with("LABEL", label);
 
     JsonNode verdict =
-        inCluster(
+        user.shellInSlurmCluster(
                 """
                 kill $(cat /run/slurm/n3.pid)
                 export BASH_ENV=$PWD/on-node SQUEUE_PARTITION=shut SBATCH_JOB_NAME=other
@@ -85,10 +87,11 @@ class FleetIT extends AbstractIT {
     assertThat(later.at("/links/0/hosts").asText()).isEqualTo("n[1-2],n4");
   }
 
+  @Tag("slow")
   @Test
-  void aNodeThatDrainsBlocksNoLinksAndASecondTryExcusesNoFailureOfThem() throws Exception {
-    assumeTrue(Files.exists(PLANT), "it needs Open MPI");
-    // The links' first job drains n3 and dies. Their second has a broken MPI.
+  void aDrainedNodeDoesNotBlockTheOtherLinksAndARetryDoesNotHideTheirFailure() throws Exception {
+    assumeTrue(Files.exists(PLANT), "Open MPI is missing; scripts/test installs it");
+    // The first job that measures links drains n3 and dies. The second has a broken MPI.
     user.writeScript(
         "on-node",
         """
@@ -99,7 +102,7 @@ class FleetIT extends AbstractIT {
         [ "${SLURM_NNODES:-}" != 2 ] || export OMPI_MCA_pml=absent\
         """);
 
-    inCluster(
+    user.shellInSlurmCluster(
             """
             BASH_ENV=$PWD/on-node "$SHAKEDOWN" fleet --nodes 'n[1-3]' --out run --json \\
               --links window=20ms --links bytes=64 --links mpi=openmpi --links "env=$EVEN_LINKS" \\
@@ -127,7 +130,7 @@ class FleetIT extends AbstractIT {
         """);
 
     JsonNode summary =
-        inCluster(
+        user.shellInSlurmCluster(
                 """
                 await() { until eval "$1"; do kill -0 $! && sleep 0.1 || exit 9; done; }
                 sbatch -Q -w n4 -J bystander -o /dev/null --wrap 'sleep 600'
@@ -176,8 +179,8 @@ class FleetIT extends AbstractIT {
 
   @Test
   void aCommandThatNoNodeCanRunIsBadInputAndAJobThatNeverStartsIsNoPass() throws Exception {
-    String said =
-        inCluster(
+    String output =
+        user.shellInSlurmCluster(
                 """
                 try() { "$SHAKEDOWN" fleet "$@" hunt -- true 2>&1; echo "status $?"; }
                 try --nodes 'n[3-6]'
@@ -189,7 +192,7 @@ class FleetIT extends AbstractIT {
             .expect(0)
             .out();
 
-    assertThat(said)
+    assertThat(output)
         .containsSubsequence(
             "Slurm has no node 'n[5-6]'", "status 2",
             "no node could start; n1: it cannot see or write to /run/private/fleet", "status 2",
@@ -204,10 +207,5 @@ class FleetIT extends AbstractIT {
         .latencies()
         .get("duration")
         .histogram();
-  }
-
-  private User.Done inCluster(String script) throws Exception {
-    user.writeScript("login.sh", script);
-    return user.shell("exec " + SLURM + " ./login.sh");
   }
 }

@@ -1,24 +1,23 @@
 package dev.shakedown.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class FullDiskIT {
+/** Tests runs on a small disk, which is a tmpfs in a private mount namespace. */
+class FullDiskIT extends AbstractIT {
   private static final String UNSHARE = "unshare --user --map-root-user --mount sh -c ";
 
   /** The larger disk has room for the run's files, and none for the evidence of its first trial. */
   @ParameterizedTest
   @ValueSource(strings = {"8k", "64k"})
-  void aDiskThatIsFullAtTheStartBlocksNoRetry(String size, @TempDir Path home) throws Exception {
-    User user = withDisk(home).with("SIZE", size);
+  void aDiskThatIsFullAtTheStartBlocksNoRetry(String size) throws Exception {
+    user.with("SIZE", size);
 
     User.Done done =
         user.shell(
@@ -35,15 +34,14 @@ class FullDiskIT {
   }
 
   @Test
-  void aFullDiskIsExitFourAndTheRunResumesOnceThereIsRoom(@TempDir Path home) throws Exception {
-    User user = withDisk(home);
+  void aFullDiskIsExitFourAndTheRunResumesOnceThereIsRoom() throws Exception {
 
     User.Done done =
         user.shell(
                 UNSHARE
                     + """
                     'mount -t tmpfs -o size=40k none disk
-                    "$SHAKEDOWN" run churn.restart --trials 300 --out disk/run --json
+                    "$SHAKEDOWN" run churn.restart --trials 150 --out disk/run --json
                     status=$?; cp -r disk/run run; exit $status'\
                     """)
             .expect(4);
@@ -52,19 +50,15 @@ class FullDiskIT {
         .contains("No space left on device", "--resume disk/run")
         .doesNotContain("Exception");
     List<String> kept = user.trialRows("run");
-    assertThat(kept).hasSizeBetween(10, 299).hasSize(done.json().get("trials").asInt());
+    assertThat(kept).hasSizeBetween(10, 149).hasSize(done.json().get("trials").asInt());
     assertThat(user.run("run --resume run --json").expect(0).result().get("outcomes"))
-        .hasToString("{\"ok\":300}");
+        .hasToString("{\"ok\":150}");
     assertThat(user.trialRows("run")).startsWith(kept.toArray(String[]::new));
-    user.assertNothingIsLeft();
   }
 
-  private static User withDisk(Path home) throws Exception {
-    User user = new User(home);
-    Files.createDirectory(home.resolve("disk"));
-    assumeTrue(
-        user.shell(UNSHARE + "'mount -t tmpfs none disk'").status() == 0,
-        "this host allows no user namespace");
-    return user;
+  @BeforeEach
+  void makeMountPoint() throws Exception {
+    user.assumeUserNamespaces();
+    Files.createDirectory(user.home.resolve("disk"));
   }
 }

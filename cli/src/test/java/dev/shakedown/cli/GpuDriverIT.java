@@ -7,12 +7,12 @@ import dev.shakedown.results.model.GpuField;
 import dev.shakedown.results.model.GpuSample;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 
-/** One bad GPU among good ones, and the ways in which real cards and drivers differ. */
+/** Tests one bad GPU among good ones, and the ways in which real cards and drivers differ. */
 class GpuDriverIT extends AbstractIT {
-  private static final String NATIVE = User.CHECKOUT + "/native-kernels/target/native";
   private static final String LAUNCH = "run gpu.launch -p window=300ms";
 
   @Test
@@ -21,8 +21,8 @@ class GpuDriverIT extends AbstractIT {
         "--gpus 8 --fault no-handle@0 --fault error:nvmlDeviceGetHandleByIndex_v2@2 --fault"
             + " crash:nvmlDeviceGetUUID@3 --fault hang:nvmlDeviceGetPowerUsage@4 --fault"
             + " error:nvmlDeviceGetTotalEccErrors@5 --fault error:nvmlDeviceGetTemperature@6";
-    JsonNode found = user.emulate(faults, "doctor --json --stall 3s").expect(1).json();
-    JsonNode gpus = found.get("gpus");
+    JsonNode report = user.emulate(faults, "doctor --json --stall 3s").expect(1).json();
+    JsonNode gpus = report.get("gpus");
     assertThat(gpus)
         .map(gpu -> gpu.path("pci").asText().replaceAll("0000:|:00.0", ""))
         .containsExactly("", "20", "28", "30", "38", "40", "48", "50");
@@ -32,9 +32,11 @@ class GpuDriverIT extends AbstractIT {
     assertThat(gpus.at("/4/nvml_error").asText()).contains("nvmlDeviceGetPowerUsage: no progress");
     assertThat(gpus.at("/6/nvml_warning").asText()).contains("nvmlDeviceGetTemperature");
     assertThat(gpus.at("/7/persistence_mode").asText()).isEqualTo("enabled");
-    assertThat(found.at("/nvml/state").asText()).isEqualTo("crashed");
-    assertThat(found.at("/nvml/detail").asText()).contains("GPU 0: ", "GPU 5: ");
-    assertThat(found.get("problems").toString()).contains("GPU 5").doesNotContain("GPU 1", "GPU 7");
+    assertThat(report.at("/nvml/state").asText()).isEqualTo("crashed");
+    assertThat(report.at("/nvml/detail").asText()).contains("GPU 0: ", "GPU 5: ");
+    assertThat(report.get("problems").toString())
+        .contains("GPU 5")
+        .doesNotContain("GPU 1", "GPU 7");
   }
 
   @Test
@@ -47,17 +49,15 @@ class GpuDriverIT extends AbstractIT {
             .json();
     assertThat(pointOutcomes(summary).get(0)).contains("GPU 1", "NVML_ERROR_GPU_IS_LOST");
     assertThat(pointOutcomes(summary).get(1)).isEqualTo("ok");
-    List<GpuSample> samples =
-        trials().stream().flatMap(trial -> trial.telemetry().stream()).toList();
-    assertThat(GpuSample.values(GpuSample.byGpu(samples).get("1"), GpuField.NVML_ERROR))
-        .containsExactly(15L);
-    assertThat(GpuSample.values(GpuSample.byGpu(samples).get("2"), GpuField.NVML_ERROR)).isEmpty();
-    assertThat(GpuSample.values(GpuSample.byGpu(samples).get("2"), GpuField.TEMPERATURE_C))
-        .isNotEmpty();
+    Map<String, List<GpuSample>> samples =
+        GpuSample.byGpu(trials().stream().flatMap(trial -> trial.telemetry().stream()).toList());
+    assertThat(GpuSample.values(samples.get("1"), GpuField.NVML_ERROR)).containsExactly(15L);
+    assertThat(GpuSample.values(samples.get("2"), GpuField.NVML_ERROR)).isEmpty();
+    assertThat(GpuSample.values(samples.get("2"), GpuField.TEMPERATURE_C)).isNotEmpty();
   }
 
   @Test
-  void aGpuThatFailsBeforeItCanBeShownVacantDoesNotStopTheRun() throws Exception {
+  void aGpuThatFailsTheCheckForOtherUsersDoesNotStopTheRun() throws Exception {
     JsonNode summary =
         user.emulate(
                 "--gpus 2 --fault error:nvmlDeviceGetTotalEccErrors@0",
@@ -79,7 +79,7 @@ class GpuDriverIT extends AbstractIT {
           %1$s/shakedown-telemetry index=0 uuid=$uuid >said
         grep -c hears_xids=0 said\
         """
-            .formatted(NATIVE));
+            .formatted(Checkout.PROGRAMS));
     assertThat(user.shell(User.emulated("--fault late-wait-error", "./watch.sh")).out())
         .isEqualTo("1\n");
   }
@@ -96,11 +96,11 @@ class GpuDriverIT extends AbstractIT {
   }
 
   @Test
-  void neitherDroppedCallsNorAStuckHomeFolderCostARunAnything() throws Exception {
+  void missingNvmlCallsAndAStuckHomeFolderDoNotAffectARun() throws Exception {
     String faults =
-        "--fault stuck-home --fault missing:nvmlDeviceGetTemperature"
-            + " --fault missing:nvmlDeviceGetCurrentClocksThrottleReasons"
-            + " --fault missing:nvmlDeviceGetTotalEnergyConsumption";
+        "--fault stuck-home --fault missing:nvmlDeviceGetTemperature --fault"
+            + " missing:nvmlDeviceGetCurrentClocksThrottleReasons --fault"
+            + " missing:nvmlDeviceGetTotalEnergyConsumption";
     assertThat(user.emulate(faults, LAUNCH + ONE_TRIAL).expect(0).result().get("flags")).isEmpty();
     assertThat(trials().get(0).telemetry())
         .allMatch(sample -> sample.get(GpuField.TEMPERATURE_C).orElse(0) >= 40)
@@ -126,10 +126,10 @@ class GpuDriverIT extends AbstractIT {
 
   @Test
   void aFullTableOfRetiredPagesIsAFailedRetirement() throws Exception {
-    String probe = NATIVE + "/shakedown-probe library=nvml";
-    assertThat(
-            user.shell(User.emulated("--driver 418 --gpus 2 --fault retirement-failure@1", probe))
-                .out())
+    String probe = Checkout.PROGRAMS + "/shakedown-probe library=nvml";
+    User.Done done =
+        user.shell(User.emulated("--driver 418 --gpus 2 --fault retirement-failure@1", probe));
+    assertThat(done.out())
         .contains("0/retirement_failed 0", "1/retirement_failed 1", "0/ecc_mode enabled");
   }
 }

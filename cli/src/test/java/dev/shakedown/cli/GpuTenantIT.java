@@ -1,17 +1,16 @@
 package dev.shakedown.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
+import java.util.Objects;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Other users of a GPU must be noticed wherever NVML hides them, and none may be imagined. */
+/** Tests that other users of a GPU are noticed, even where NVML hides their processes. */
 class GpuTenantIT extends AbstractIT {
-  private static final String NATIVE = User.CHECKOUT + "/native-kernels/target/native";
   private static final String CONTAINER = "unshare -Urpf --mount-proc";
   private static final String LAUNCH = "gpu.launch window = '300ms'";
   private static final String KILL = "churn.restart sharing = 'mps', stop = 'sigkill', bodies = 64";
@@ -20,17 +19,17 @@ class GpuTenantIT extends AbstractIT {
   /** GPU 0 has no tenant, and is the control. */
   @Test
   void aTenantOutsideTheContainerKeepsHarmfulPointsOffItsGpuAlone() throws Exception {
-    assumeTrue(user.shell(CONTAINER + " true").status() == 0, "this host allows no namespace");
+    user.assumeUserNamespaces();
     String run = "run " + writeSuite(LAUNCH, KILL, LIMIT) + " --disruptive";
     JsonNode summary = besideATenant("", CONTAINER + " \"$SHAKEDOWN\" " + run);
-    assertThat(flags(summary)).startsWith("[]", "[foreign-process]");
+    assertThat(warningKinds(summary)).startsWith("[]", "[foreign-process]");
     List<String> outcomes = pointOutcomes(summary);
     assertThat(List.of(outcomes.get(2), outcomes.get(4))).containsOnly("ok");
     assertThat(List.of(outcomes.get(3), outcomes.get(5)))
         .allMatch(outcome -> outcome.matches("skipped: .*another process uses GPU 1: 304 MiB.*"));
   }
 
-  /** The probe before the run and the watcher before each trial must give the same answer. */
+  /** The probe before the run and the telemetry before each trial must give the same answer. */
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
@@ -46,18 +45,19 @@ class GpuTenantIT extends AbstractIT {
           --fault error:nvmlDeviceGetMemoryInfo_v2 --fault error:nvmlDeviceGetMemoryInfo | 0 | 0
           --fault error:nvmlDeviceGetComputeRunningProcesses_v2 | 0 | 0
           """)
-  void aGpuIsVacantOnlyIfNvmlShowsThat(String options, String device, int vacant) throws Exception {
+  void aGpuCountsAsUnusedOnlyIfNvmlShowsThat(String options, String device, int unused)
+      throws Exception {
     user.writeScript(
         "ask.sh",
         """
         %1$s/shakedown-probe library=nvml | tee facts
         : | %1$s/shakedown-telemetry index=0 %2$s uuid=$(sed -n 's|.* 0/uuid ||p' facts)\
         """
-            .formatted(NATIVE, device.contains(":") ? "mig=0" : ""));
-    assertThat(
-            user.shell(User.emulated(options == null ? "" : options, "./ask.sh")).expect(0).out())
-        .contains(device + "/vacant " + vacant, "vacant=" + vacant)
-        .doesNotContain("vacant=" + (1 - vacant));
+            .formatted(Checkout.PROGRAMS, device.contains(":") ? "mig=0" : ""));
+    User.Done done = user.shell(User.emulated(Objects.toString(options, ""), "./ask.sh")).expect(0);
+    assertThat(done.out())
+        .contains(device + "/vacant " + unused, "vacant=" + unused)
+        .doesNotContain("vacant=" + (1 - unused));
   }
 
   /** The emulator reads its settings anew in each process, so the tenant comes after the plan. */
@@ -92,7 +92,7 @@ class GpuTenantIT extends AbstractIT {
   /** The tenant is inside the sandbox, so it too is listed as pid 1. */
   @Test
   void inASandboxThatGivesEveryProcessPidOneOnlyAnotherUserIsForeign() throws Exception {
-    assertThat(flags(besideATenant("--sandbox", "\"$SHAKEDOWN\" run " + writeSuite(LAUNCH))))
+    assertThat(warningKinds(besideATenant("--sandbox", "\"$SHAKEDOWN\" run " + writeSuite(LAUNCH))))
         .containsExactly("[]", "[foreign-process]");
   }
 
@@ -105,13 +105,7 @@ class GpuTenantIT extends AbstractIT {
         exec 9>hold; until grep -qs idle said; do sleep 0.01; done
         %s; exec 9>&-; wait\
         """
-            .formatted(NATIVE, command + ONE_TRIAL));
+            .formatted(Checkout.PROGRAMS, command + ONE_TRIAL));
     return user.shell(User.emulated("--gpus 2 " + options, "./job.sh")).json();
-  }
-
-  private static List<String> flags(JsonNode summary) {
-    return summary.get("results").findValues("flags").stream()
-        .map(flags -> flags.findValuesAsText("kind").toString())
-        .toList();
   }
 }

@@ -8,7 +8,7 @@ import java.nio.file.Path;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** The hardware check under the emulator. */
+/** Tests {@code check-hardware} on emulated GPUs. */
 class HardwareCheckIT extends AbstractIT {
   private static final String CHECK = "check-hardware --out check.tar.gz --json ";
 
@@ -45,14 +45,14 @@ class HardwareCheckIT extends AbstractIT {
   }
 
   @Test
-  void aDriverThatHangsUsesUpOnlyEachStepsOwnTurn() throws Exception {
+  void aDriverThatHangsUsesUpOnlyEachStepsShareOfTheTime() throws Exception {
     JsonNode result =
         user.emulate("--fault hang-init", CHECK + "gpu.launch --within 15s").expect(3).json();
 
     assertThat(result.get("steps").findValuesAsText("state"))
         .containsExactly("recorded", "inconclusive", "inconclusive", "recorded");
     assertThat(result.get("not_checked").toString()).contains("did not finish in its turn");
-    User.await("every process's end", () -> user.processes().isEmpty());
+    user.awaitNoProcesses();
   }
 
   @Test
@@ -62,7 +62,7 @@ class HardwareCheckIT extends AbstractIT {
 
   @Tag("slow")
   @Test
-  void anInterruptionWedgesNothingAndStillLeavesTheFile() throws Exception {
+  void anInterruptionLeavesMpsWorkingAndStillWritesTheFile() throws Exception {
     try (User.Running running =
         user.startShell(
             User.emulated(
@@ -73,7 +73,7 @@ class HardwareCheckIT extends AbstractIT {
       assertThat(running.finish().expect(130).json().get("verdict").asText())
           .isEqualTo("inconclusive");
     }
-    User.await("every process's end", () -> user.processes().isEmpty());
+    user.awaitNoProcesses();
 
     assertThat(unpack().resolve("summary.txt")).content().contains("interrupted", "mps.limit");
     assertThat(user.home.resolve("planted")).isEmptyFile();
@@ -82,7 +82,7 @@ class HardwareCheckIT extends AbstractIT {
   @Tag("slow")
   @Test
   void theWholeCheckPassesFromTheArchiveWithNoJava() throws Exception {
-    user.shell(User.CHECKOUT.resolve("scripts/package") + " --out .").expect(0);
+    user.shell(Checkout.file("scripts/package") + " --out .").expect(0);
     user.writeScript(
         "node.sh",
         """

@@ -1,7 +1,6 @@
 package dev.shakedown.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.shakedown.results.model.Outcome;
@@ -15,30 +14,31 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
+/** Tests {@code hunt} on commands that fail in known ways. */
 class HuntIT extends AbstractIT {
-  static final String STUCK =
-      User.CHECKOUT.resolve("native-kernels/target/fixtures/stuck").toString();
+  private static final String STUCK = Checkout.fixture("stuck").toString();
 
   @Test
   void plantedFaultsAreClassifiedTrialByTrialAtEachConcurrency() throws Exception {
     user.writeScript(
         "job.sh",
-        "case $SHAKEDOWN_TRIAL in 3|29) sleep 1000;; 7) kill -SEGV $$;; 11) exit 139;; 20) (setsid"
-            + " sleep 1000 >/dev/null 2>&1 &);; esac");
+        """
+        case $SHAKEDOWN_TRIAL in
+          3|29) sleep 1000;;
+          7) kill -SEGV $$;;
+          11) exit 139;;
+          20) (setsid sleep 1000 >/dev/null 2>&1 &);;
+        esac
+        """);
     user.run("hunt --trials 32 --concurrency 1,16 --stall 2s --out run -- ./job.sh").expect(1);
 
     Map<Integer, Outcome> planted =
-        Map.of(
-            3,
-            Outcome.HUNG,
-            29,
-            Outcome.HUNG,
-            7,
-            Outcome.CRASHED,
-            11,
-            Outcome.FAILED,
-            20,
-            Outcome.LEAKED);
+        Map.ofEntries(
+            Map.entry(3, Outcome.HUNG),
+            Map.entry(7, Outcome.CRASHED),
+            Map.entry(11, Outcome.FAILED),
+            Map.entry(20, Outcome.LEAKED),
+            Map.entry(29, Outcome.HUNG));
     assertThat(trials())
         .hasSize(64)
         .allSatisfy(
@@ -51,8 +51,12 @@ class HuntIT extends AbstractIT {
   void eachConcurrencyIsReachedAndNeverPassed() throws Exception {
     user.writeScript(
         "job.sh",
-        "mkdir -p live; touch live/$$; until [ -e full ]; do [ $(ls live | wc -l) -lt 3 ] || touch"
-            + " full; done; ls live | wc -l >seen.$1.$$; sleep 0.1; rm live/$$");
+        """
+        mkdir -p live; touch live/$$
+        until [ -e full ]; do [ $(ls live | wc -l) -lt 3 ] || touch full; done
+        ls live | wc -l >seen.$1.$$
+        sleep 0.1; rm live/$$
+        """);
     user.run("hunt --trials 6 --concurrency 3 -- ./job.sh three").expect(0);
     assertThat(Integer.parseInt(user.shell("sort -n seen.three.* | tail -1").out().strip()))
         .isBetween(1, 3);
@@ -128,47 +132,46 @@ class HuntIT extends AbstractIT {
           0   | --trials 100 | 3 | 100 | needs 49 more trials
           0   | --trials 160 | 0 | 160 | 0 in 160
           """)
-  void aClaimStatesItsCostAndIsJudgedAtThePlannedCount(
-      int every, String more, int status, int trials, String says) throws Exception {
+  void aRateTargetStatesItsCostAndIsJudgedAtThePlannedCount(
+      int failEvery, String options, int status, int trials, String message) throws Exception {
     user.writeScript(
-        "job.sh", every == 0 ? "true" : "[ $((SHAKEDOWN_TRIAL % " + every + ")) != 0 ]");
+        "job.sh", failEvery == 0 ? "true" : "[ $((SHAKEDOWN_TRIAL % " + failEvery + ")) != 0 ]");
     User.Done done =
         user.run(
                 "hunt --below 1/50 --concurrency 2 --out run "
-                    + Objects.toString(more, "")
+                    + Objects.toString(options, "")
                     + " -- ./job.sh")
             .expect(status);
     assertThat(done.err())
         .startsWith("shakedown: to show a failure rate below 1/50 takes 149 trials")
         .contains("At this pace");
-    assertThat(done.out()).contains(says);
+    assertThat(done.out()).contains(message);
     assertThat(trials()).hasSize(trials);
   }
 
   @Test
-  void aClaimThatWasCutShortByItsOwnFailureCannotPass() throws Exception {
+  void aRateTargetCannotPassIfAFailureStoppedTheHuntEarly() throws Exception {
     user.writeScript("job.sh", "[ $SHAKEDOWN_TRIAL != 40 ]");
     user.run("hunt --below 1/5 --duration 10m --stop-at-first -- ./job.sh").expect(3);
   }
 
   @Test
-  void aCrashIsNamedByItsComplaintAndNotByItsProgress() throws Exception {
+  void aCrashIsNamedByItsErrorMessageAndNotByItsProgressOutput() throws Exception {
     user.writeScript(
         "job.sh",
-        "echo loading $(echo $SHAKEDOWN_SEED | tr 0-9 a-j); [ $SHAKEDOWN_TRIAL -le 3 ] || echo ring"
-            + " is full >&2; kill -SEGV $$");
-    assertThat(
-            user.run("hunt --trials 5 --json -- ./job.sh")
-                .expect(1)
-                .result()
-                .get("signatures")
-                .findValuesAsText("text"))
+        """
+        echo loading $(echo $SHAKEDOWN_SEED | tr 0-9 a-j)
+        [ $SHAKEDOWN_TRIAL -le 3 ] || echo ring is full >&2
+        kill -SEGV $$
+        """);
+    JsonNode result = user.run("hunt --trials 5 --json -- ./job.sh").expect(1).result();
+    assertThat(result.get("signatures").findValuesAsText("text"))
         .containsExactly("command died of SIGSEGV", "command died of SIGSEGV: \"ring is full\"");
   }
 
   @Test
   void silentCrashesAreToldApartByTheirStacks() throws Exception {
-    assumeTrue(user.shell("command -v eu-addr2line").status() == 0, "elfutils is not installed");
+    user.assumeInstalled("eu-addr2line");
     user.writeScript(
         "job.sh",
         """
@@ -195,14 +198,13 @@ class HuntIT extends AbstractIT {
   @Test
   void crashesInAStrippedProgramAreToldApartByTheirOffsets() throws Exception {
     user.shell("strip -o bare " + STUCK).expect(0);
-    assertThat(
-            user.shell(
-                    "ulimit -c 0; \"$SHAKEDOWN\" hunt --trials 3 -p how=parse,write --json --"
-                        + " ./bare {how}")
-                .expect(1)
-                .json()
-                .get("results")
-                .findValuesAsText("text"))
+    JsonNode summary =
+        user.shell(
+                "ulimit -c 0; \"$SHAKEDOWN\" hunt --trials 3 -p how=parse,write --json -- ./bare"
+                    + " {how}")
+            .expect(1)
+            .json();
+    assertThat(summary.get("results").findValuesAsText("text"))
         .hasSize(2)
         .doesNotHaveDuplicates()
         .allMatch(text -> text.contains("SIGSEGV in bare+0x"));
@@ -242,11 +244,11 @@ class HuntIT extends AbstractIT {
     user.writeScript("job.sh", "[ -e go ] || [ $((SHAKEDOWN_TRIAL % 5)) != 2 ] || sleep 1000");
     try (User.Running running =
         user.start("hunt --trials 40 --concurrency 4 --out run -- ./job.sh")) {
-      User.await("every lane is stuck", () -> user.trialRows("run").size() == 13);
+      User.await("four stuck trials", () -> user.trialRows("run").size() == 13);
       running.signal("KILL");
       running.finish();
     }
-    User.await("no process is left", () -> user.processes().isEmpty());
+    user.awaitNoProcesses();
     user.shell("touch go; cd /; \"$SHAKEDOWN\" hunt --resume \"$OLDPWD/run\"").expect(0);
     assertThat(trials())
         .allMatch(trial -> trial.number() == trial.turn().round())
@@ -255,7 +257,7 @@ class HuntIT extends AbstractIT {
   }
 
   @Test
-  void ctrlCDropsOnlyTheTrialsInFlight() throws Exception {
+  void ctrlCDropsOnlyTheRunningTrials() throws Exception {
     user.writeScript("job.sh", "[ $SHAKEDOWN_TRIAL -le 5 ] || sleep 1000");
     try (User.Running running = user.start("hunt --concurrency 3 --out run --json -- ./job.sh")) {
       User.await("five trials", () -> user.trialRows("run").size() == 5);
@@ -265,7 +267,7 @@ class HuntIT extends AbstractIT {
   }
 
   @Test
-  void unrulyCommandsCostBoundedDisk() throws Exception {
+  void misbehavingCommandsUseBoundedDiskSpace() throws Exception {
     user.writeScript(
         "job.sh",
         """
@@ -289,8 +291,8 @@ class HuntIT extends AbstractIT {
   }
 
   @Test
-  void gdbStandsInWhereEuStackIsRefused() throws Exception {
-    assumeTrue(user.shell("command -v gdb").status() == 0, "gdb is not installed");
+  void gdbTakesTheStacksWhereEuStackIsRefused() throws Exception {
+    user.assumeInstalled("gdb");
     user.writeScript("eu-stack", "echo 'eu-stack: Operation not permitted' >&2; exit 2");
     User.Done done =
         user.shell(
@@ -304,32 +306,13 @@ class HuntIT extends AbstractIT {
         .contains("note: eu-stack failed: eu-stack: Operation not permitted");
   }
 
+  /** {@link HuntRefusalTest} has the refusals that need no process of their own. */
   @ParameterizedTest
-  @CsvSource(
-      delimiter = '|',
-      quoteCharacter = '"',
-      textBlock =
-          """
-              -- ./absent                 | no program './absent' exists
-              -- job.sh                   | write ./job.sh
-              -- ./data                   | is not executable
-              -- ./env.sh                 | needs the interpreter 'nosuchpy'
-          -- ./dos.sh                   | Windows line endings
-              -p a=true,absent -- {a}     | no program 'absent' is on the PATH
-              --concurrency 500 -- true   | ulimit -Hn is 400
-              --fail-on 'a[' -- true      | is not one that grep -E takes
-              --expect '\\d+' -- true     | Perl's syntax
-          """)
+  @CsvSource({"-- job.sh, write ./job.sh", "--concurrency 500 -- true, ulimit -Hn is 400"})
   void whatCannotWorkIsRefusedBeforeAnyTrial(String arguments, String message) throws Exception {
     user.writeScript("job.sh", "true");
     User.Done done =
-        user.shell(
-                "touch data; echo '#!/usr/bin/env nosuchpy' >env.sh; chmod +x env.sh; printf"
-                    + " '#!/bin/sh\\r"
-                    + "\\n"
-                    + "' >dos.sh; chmod +x dos.sh; ulimit -n 400; \"$SHAKEDOWN\" hunt --out run "
-                    + arguments)
-            .expect(2);
+        user.shell("ulimit -n 400; \"$SHAKEDOWN\" hunt --out run " + arguments).expect(2);
     assertThat(done.err()).contains(message).hasLineCount(1);
     assertThat(user.home.resolve("run")).doesNotExist();
   }

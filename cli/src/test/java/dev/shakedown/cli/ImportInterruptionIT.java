@@ -1,7 +1,7 @@
 package dev.shakedown.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
+import static org.assertj.core.api.Assertions.fail;
 
 import java.io.File;
 import java.io.IOException;
@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** An import that does not finish leaves nothing that stands in the way of the next try. */
+/** Tests that an unfinished import leaves nothing in the way of the next one. */
 class ImportInterruptionIT extends AbstractIT {
   private static final int RUNS = 2000;
   private static final String IMPORT = "import table.csv --better higher --out disk/runs";
@@ -22,39 +22,51 @@ class ImportInterruptionIT extends AbstractIT {
   @BeforeEach
   void writeTable() throws IOException {
     disk = Files.createDirectory(user.home.resolve("disk"));
-    Files.writeString(user.home.resolve("table.csv"), "speed\n" + "1\n".repeat(RUNS));
+    user.write("table.csv", "speed\n" + "1\n".repeat(RUNS));
   }
 
   @Test
   void afterCtrlCOrAKillTheSameCommandWorks() throws Exception {
-    Path runs = disk.resolve("runs");
-    for (String signal : new String[] {"INT", "KILL"}) {
-      try (User.Running running = user.start(IMPORT)) {
-        User.await("the import writes", () -> isWriting() || !running.process().isAlive());
-        running.signal(signal);
-        running.finish();
-      }
-      assumeTrue(!Files.exists(runs), "the import finished before the signal came");
-      assertThat(disk.toFile().list()).hasSize(signal.equals("INT") ? 0 : 1);
-    }
+    interruptAnImport("INT");
+    assertThat(disk).isEmptyDirectory();
+
+    interruptAnImport("KILL");
+    assertThat(disk.toFile().list()).as("the draft, which SIGKILL leaves behind").hasSize(1);
 
     user.run(IMPORT).expect(0);
     assertThat(disk.toFile().list()).containsExactly("runs");
-    assertThat(runs.toFile().list()).hasSize(RUNS);
+    assertThat(disk.resolve("runs").toFile().list()).hasSize(RUNS);
+  }
+
+  /** Signals an import while it writes. If the import was quicker than the test, tries again. */
+  private void interruptAnImport(String signal) throws Exception {
+    for (int attempt = 0; attempt < 5; attempt++) {
+      try (User.Running running = user.start(IMPORT)) {
+        User.await("the import to write", () -> isWriting() || !running.process().isAlive());
+        user.shell("kill -" + signal + " " + running.process().pid());
+        running.finish();
+      }
+      if (!Files.exists(disk.resolve("runs"))) {
+        return;
+      }
+      user.shell("rm -r disk/runs").expect(0);
+    }
+    fail("every import finished in spite of SIG" + signal);
   }
 
   @Test
   void aFullDiskIsLeftAsItWas() throws Exception {
-    String unshare = "unshare --user --map-root-user --mount sh -c ";
-    assumeTrue(
-        user.shell(unshare + "'mount -t tmpfs none disk'").status() == 0,
-        "this host allows no user namespace");
+    user.assumeUserNamespaces();
     user.writeScript(
         "full.sh",
-        "mount -t tmpfs -o size=64k none disk; mkdir disk/runs; echo mine >disk/runs/notes\n"
-            + ("\"$SHAKEDOWN\" " + IMPORT + "; status=$?; find disk -mindepth 2; exit $status"));
+        """
+        mount -t tmpfs -o size=64k none disk; mkdir disk/runs; echo mine >disk/runs/notes
+        "$SHAKEDOWN" %s
+        status=$?; find disk -mindepth 2; exit $status
+        """
+            .formatted(IMPORT));
 
-    User.Done done = user.shell(unshare + "./full.sh").expect(4);
+    User.Done done = user.shell("unshare -Urm ./full.sh").expect(4);
     assertThat(done.err()).contains("No space left on device").doesNotContain("Exception");
     assertThat(done.out()).isEqualTo("disk/runs/notes\n");
   }

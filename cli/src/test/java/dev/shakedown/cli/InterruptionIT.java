@@ -4,29 +4,20 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.Comparator;
 import java.util.List;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class InterruptionIT {
+/** Tests runs that are signalled, suspended, killed and resumed. */
+class InterruptionIT extends AbstractIT {
   private static final String CHURN =
       "run churn.restart -p stop=sigint,sigkill --trials 60 --seed 9 --json ";
   private static final String ENDLESS = " -p window=1h --trials 1 --out run --json";
-
-  private User user;
-
-  @BeforeEach
-  void arrive(@TempDir Path home) throws IOException {
-    user = new User(home);
-  }
 
   @ParameterizedTest
   @CsvSource({"INT,130", "TERM,143", "HUP,129"})
@@ -41,7 +32,6 @@ class InterruptionIT {
           .hasToString("{\"ok\":" + user.trialRows("run").size() + "}");
     }
     assertThat(user.home.resolve("run/report.html")).content().contains("was interrupted");
-    user.assertNothingIsLeft();
   }
 
   @Test
@@ -51,7 +41,7 @@ class InterruptionIT {
       running.signal("KILL");
       running.finish();
     }
-    User.await("no process is left", () -> user.processes().isEmpty());
+    user.awaitNoProcesses();
     user.assertNothingIsLeft();
     List<String> before = user.trialRows("run");
     Files.writeString(
@@ -89,8 +79,7 @@ class InterruptionIT {
       running.signal("KILL");
       running.finish();
     }
-    User.await("no process is left", () -> user.processes().isEmpty());
-    user.assertNothingIsLeft();
+    user.awaitNoProcesses();
   }
 
   @Test
@@ -118,14 +107,13 @@ class InterruptionIT {
       throws Exception {
     try (User.Running running = user.start("run " + scenario + ENDLESS)) {
       User.await("the children", () -> user.processesOf(program).size() == 2);
-      List<ProcessHandle> all = user.processes();
-      all.stream()
+      // Shakedown gets its signal last, so that it sees its children die first.
+      user.processes().stream()
           .sorted(Comparator.comparing(process -> process.pid() == running.process().pid()))
           .forEach(ProcessHandle::destroy);
       assertThat(running.finish().expect(143).json().get("verdict").asText())
           .isEqualTo("inconclusive");
     }
-    user.assertNothingIsLeft();
   }
 
   @ParameterizedTest
@@ -158,11 +146,10 @@ class InterruptionIT {
           .hasToString("{\"ok\":2}");
     }
     assertThat(user.home.resolve("run/report.html")).exists();
-    user.assertNothingIsLeft();
   }
 
   @Test
-  void aSuspensionGetsIntoNeitherTheFiguresNorTheDuration() throws Exception {
+  void timeSpentSuspendedCountsInNoLatencyAndNoDuration() throws Exception {
     try (User.Running running = user.start("run churn.restart --duration 3s --out run --json")) {
       User.await("some trials", () -> user.trialRows("run").size() >= 2);
       running.signal("STOP");

@@ -7,7 +7,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Shakedown's own JVM fails, which must never read as a verdict on the host. */
+/** Tests that a failure of Shakedown's own JVM never reads as a verdict on the host. */
 class JvmFailureIT extends AbstractIT {
   @ParameterizedTest
   @CsvSource(
@@ -28,8 +28,8 @@ class JvmFailureIT extends AbstractIT {
   }
 
   @Test
-  void theArchivesLauncherDoesSoForAMissingJarInAPathWithASpace() throws Exception {
-    user.with("CHECKOUT", User.CHECKOUT.toString())
+  void theArchivesLauncherWorksInAPathWithASpaceAndNamesAMissingJar() throws Exception {
+    user.with("CHECKOUT", Checkout.ROOT)
         .with("RUNTIME", System.getProperty("java.home"))
         .shell(
             """
@@ -49,14 +49,14 @@ class JvmFailureIT extends AbstractIT {
   }
 
   @Test
-  void aCrashInMidRunGivesStatusFourAndLeavesNoReportOfTheJvms() throws Exception {
+  void aCrashInMidRunGivesStatusFourAndLeavesNoJvmCrashFile() throws Exception {
     try (User.Running running =
         user.start("hunt --trials 1 --out run -- sh -c 'touch began; sleep 99'")) {
       User.await("the command", () -> Files.exists(user.home.resolve("began")));
       running.signal("ILL");
       assertThat(running.finish().expect(4).err()).containsOnlyOnce("shakedown: Java stopped");
     }
-    User.await("no process is left", () -> user.processes().isEmpty());
+    user.awaitNoProcesses();
     assertThat(user.home).isDirectoryNotContaining("glob:**/{hs_err,core}*");
   }
 
@@ -78,8 +78,8 @@ class JvmFailureIT extends AbstractIT {
   void aHuntedCommandInheritsNothingThatWasMeantForTheJvm() throws Exception {
     user.with("_JAVA_SR_SIGNUM", "40")
         .run(
-            "hunt --trials 1 --no-preload --expect '^_JAVA_SR_SIGNUM=40$'"
-                + " --fail-on '^(LD_PRELOAD|SHAKEDOWN_JVM|SHAKEDOWN_USERS)' -- env")
+            "hunt --trials 1 --no-preload --expect '^_JAVA_SR_SIGNUM=40$' --fail-on"
+                + " '^(LD_PRELOAD|SHAKEDOWN_JVM|SHAKEDOWN_USERS)' -- env")
         .expect(0);
   }
 }

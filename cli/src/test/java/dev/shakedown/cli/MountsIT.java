@@ -1,7 +1,6 @@
 package dev.shakedown.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
 import java.nio.file.Path;
@@ -9,7 +8,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Clean-up in a private mount namespace, where a trial has mounted the user's data. */
+/** Tests that clean-up leaves the user's data alone when a trial has mounted it. */
 class MountsIT {
   private static final String JOB =
       """
@@ -35,10 +34,10 @@ class MountsIT {
     "the JVM alone, kill -KILL $warden; sleep 99, 4"
   })
   void mountsStayAndAreNamedWhoeverCleansUp(
-      String who, String ending, int status, @TempDir Path home)
+      String cleaner, String ending, int status, @TempDir Path home)
       throws IOException, InterruptedException {
     User user = new User(home);
-    assumeTrue(user.shell("unshare -Urm true").status() == 0, "this host allows no namespace");
+    user.assumeUserNamespaces();
     user.writeScript("job.sh", JOB + ending);
     // The pipe stays open until the warden has exited.
     user.writeScript(
@@ -52,12 +51,10 @@ class MountsIT {
 
     User.Done done = user.shell("unshare -Urm ./host.sh").expect(0);
 
-    assertThat(done.out().strip().split("\\s+"))
-        .as(who)
-        .containsExactly(
-            ("data data/inner data/inner/precious data/single 751"
-                    + " .: deep file memory memory: kept")
-                .split(" ", -1));
+    assertThat(done.out().strip().replaceAll("\\s+", " "))
+        .as(cleaner)
+        .isEqualTo(
+            "data data/inner data/inner/precious data/single 751 .: deep file memory memory: kept");
     assertThat(done.err()).contains("status " + status);
     assertThat(done.err().lines().filter(line -> line.contains("something is mounted there")))
         .hasSize(3);

@@ -1,25 +1,23 @@
 package dev.shakedown.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** Jobs across four hosts, which are network namespaces. */
+/** Tests MPI jobs across four hosts, which are network namespaces. */
 class MpiHostsIT extends AbstractMpiIT {
-  private static final String CLUSTER =
-      User.CHECKOUT.resolve("native-kernels/src/test/sh/cluster").toString();
-  private static final String FOUR = " --hosts 'n[1-4]' -p transport=tcp";
+  private static final String CLUSTER = Checkout.shellFixture("cluster").toString();
+  private static final String FOUR_HOSTS = " --hosts 'n[1-4]' -p transport=tcp";
 
   @BeforeEach
-  void needNamespaces() throws Exception {
-    assumeTrue(
-        user.shell(CLUSTER + " 1 nft --version").status() == 0,
-        "this host allows none, or lacks ip or nft");
-    user.with(
-        "OMPI_MCA_mpi_yield_when_idle", "1"); // each host believes that it has the cores to itself
+  void assumeACluster() throws Exception {
+    user.assumeSucceeds(
+        CLUSTER + " 1 nft --version", "this host allows no namespace, or lacks ip or nft");
+    // Each host believes that it has the cores to itself.
+    user.with("OMPI_MCA_mpi_yield_when_idle", "1");
   }
 
   @Test
@@ -30,7 +28,7 @@ class MpiHostsIT extends AbstractMpiIT {
                 "run mpi.pingpong mpi.waitany mpi.links mpi.kill -p bytes=70001 -p window=50ms -p"
                     + " stop=sigkill"
                     + BOTH_MPIS
-                    + FOUR
+                    + FOUR_HOSTS
                     + ONE_TRIAL)
             .json();
 
@@ -40,17 +38,17 @@ class MpiHostsIT extends AbstractMpiIT {
 
   @Test
   void aSlowLinkIsNamedAndDrawn() throws Exception {
-    String plant = " -p 'env=PLANT=slow-link LD_PRELOAD=" + fixture("openmpi", "libplant.so") + "'";
+    String plant = " -p 'env=PLANT=slow-link LD_PRELOAD=" + plantLibrary(OPEN_MPI) + "'";
     user.withCharts();
 
-    assertThat(
-            onCluster(
-                    "",
-                    "run mpi.links -p mpi=openmpi -p bytes=4KiB -p window=50ms --trials 1 --out run"
-                        + plant
-                        + FOUR)
-                .expect(0)
-                .out())
+    User.Done done =
+        onCluster(
+                "",
+                "run mpi.links -p mpi=openmpi -p bytes=4KiB -p window=50ms --trials 1 --out run"
+                    + plant
+                    + FOUR_HOSTS)
+            .expect(0);
+    assertThat(done.out())
         .containsPattern(
             "warning: (n[24]: )?mpi.links: (the link between n2 and n4|node n[24]) is slow");
     assertThat(user.home.resolve("run/charts/mpi.links-links-bytes_per_second.svg"))
@@ -59,13 +57,28 @@ class MpiHostsIT extends AbstractMpiIT {
   }
 
   @Test
-  void aDropBetweenTwoHostsIsAHangThatNamesThem() throws Exception {
-    String drop =
-        "nsenter --net=/run/netns/n2 nft 'add table ip cut; add chain ip cut in { type filter hook"
-            + " input priority 0; }; add rule ip cut in ip saddr 10.77.0.3 ip length > 400 drop'";
+  void droppedPacketsBetweenTwoHostsAreAHangThatNamesThem() throws Exception {
+    assertDroppedPacketsAreLocated(MPICH);
+  }
 
-    assertOnBoth(
-        onCluster(drop, "run mpi.waitany --stall 6s" + BOTH_MPIS + FOUR + ONE_TRIAL).json(),
+  @Tag("slow")
+  @Test
+  void droppedPacketsAreLocatedOnOpenMpi() throws Exception {
+    assertDroppedPacketsAreLocated(OPEN_MPI);
+  }
+
+  private void assertDroppedPacketsAreLocated(String mpi) throws Exception {
+    String dropLargePackets =
+        """
+        nsenter --net=/run/netns/n2 nft 'add table ip cut
+          add chain ip cut in { type filter hook input priority 0; }
+          add rule ip cut in ip saddr 10.77.0.3 ip length > 400 drop'
+        """;
+    assertOutcomes(
+        onCluster(
+                dropLargePackets,
+                "run mpi.waitany --stall 6s -p mpi=" + mpi + FOUR_HOSTS + ONE_TRIAL)
+            .json(),
         "^hung: TCP gets no answer between n2 and n3: rank 2 on n3 waits in \\w+ for rank");
   }
 
@@ -78,19 +91,23 @@ class MpiHostsIT extends AbstractMpiIT {
             + " denied(13)' >&2\n"
             + "exec /run/bin/ssh \"$@\"");
 
-    assertOnBoth(
+    assertOutcomes(
         onCluster(
                 "PATH=$PWD:$PATH",
                 "run mpi.lifecycle -p ranks=2 --hosts n1,absent --stall 4s" + BOTH_MPIS + ONE_TRIAL)
             .json(),
+        "^(error|hung): .*absent",
         "^(error|hung): .*absent");
   }
 
   @Test
   void whatAKilledJobLeavesOnAnotherHostIsFoundAndRemoved() throws Exception {
-    planted("mpi.kill", "ranks = 2, stop = 'sigkill'", "segment");
-    plantedIn("openmpi", "mpi.kill", "ranks = 2, stop = 'sigkill'", "litter");
-    String suite = plantedIn("openmpi", "mpi.lifecycle", "ranks = 2", "daemon");
+    String kill = "ranks = 2, stop = 'sigkill'";
+    String suite =
+        writeSuite(
+            planted(MPICH, "mpi.kill", kill, "segment"),
+            planted(OPEN_MPI, "mpi.kill", kill, "segment", "litter"),
+            planted(OPEN_MPI, "mpi.lifecycle", "ranks = 2", "daemon"));
     User.Done done =
         onCluster(
             "",
@@ -112,18 +129,19 @@ class MpiHostsIT extends AbstractMpiIT {
 
   @Test
   void noHostThatIsNamedGoesUntested() throws Exception {
-    assertThat(
-            pointOutcomes(
-                onCluster("", "run mpi.pingpong -p bytes=8 -p pairs=1" + FOUR + ONE_TRIAL)
-                    .expect(3)
-                    .json()))
+    JsonNode summary =
+        onCluster("", "run mpi.pingpong -p bytes=8 -p pairs=1" + FOUR_HOSTS + ONE_TRIAL)
+            .expect(3)
+            .json();
+    assertThat(pointOutcomes(summary))
         .singleElement()
         .asString()
         .contains("some hosts would get no rank");
   }
 
-  private User.Done onCluster(String first, String arguments) throws Exception {
-    user.writeScript("job.sh", first + "\n\"$SHAKEDOWN\" " + arguments);
+  /** Runs a shell command, and then Shakedown, on the head node of the cluster. */
+  private User.Done onCluster(String setUp, String arguments) throws Exception {
+    user.writeScript("job.sh", setUp + "\n\"$SHAKEDOWN\" " + arguments);
     return user.shell(CLUSTER + " 4 ./job.sh");
   }
 }

@@ -1,61 +1,65 @@
 package dev.shakedown.cli;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
+import com.fasterxml.jackson.databind.JsonNode;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** A hunt round a user's own launcher, whose ranks announce nothing. */
+/** Tests hunts of a user's own MPI job, whose ranks print no status lines. */
 class MpiHuntIT extends AbstractMpiIT {
+  private static final String HUNG_IN_HANDLER =
+      "^crashed: rank 1 died of SIGSEGV in MPI_Send, then hung in its crash handler$";
+
+  /** The overrun of one byte does no harm without a heap check. */
   @ParameterizedTest
-  @ValueSource(strings = {"openmpi", "mpich"})
+  @ValueSource(strings = {OPEN_MPI, MPICH})
   void aRanksCrashIsNamedWhateverTheLauncherDoes(String mpi) throws Exception {
-    assertThat(
-            pointOutcomes(
-                hunt(mpi, "-p fault=none,segv,heap,handler,hang --stall 6s", "exit $?")
-                    .expect(1)
-                    .json()))
-        .satisfiesExactly(
-            none -> assertThat(none).isEqualTo("ok"),
-            segv -> assertThat(segv).matches("crashed: rank 1.* died of SIGSEGV in MPI_Send.*"),
-            heap ->
-                assertThat(heap)
-                    .matches("crashed: rank 1.* died of SIGABRT.*its heap is corrupt.*"),
-            handler ->
-                assertThat(handler)
-                    .matches(
-                        "crashed: rank 1 died of SIGSEGV in MPI_Send, then hung in its crash"
-                            + " handler"),
-            hang -> assertThat(hang).startsWith("hung: solver waits in MPI_"));
+    assertOutcomes(
+        hunt(mpi, "-p fault=none,overrun,segv,heap", "exit $?"),
+        "^ok$",
+        "^ok$",
+        "^crashed: rank 1.* died of SIGSEGV in MPI_Send",
+        "^crashed: rank 1.* died of SIGABRT.*its heap is corrupt");
   }
 
   @Test
-  void notEvenAScriptThatDropsTheStatusHidesIt() throws Exception {
-    assertThat(pointOutcomes(hunt("openmpi", "-p fault=segv", "exit 0").expect(1).json()))
-        .singleElement()
-        .asString()
-        .contains("crashed: rank 1", "SIGSEGV");
+  void aRankThatHangsInItsCrashHandlerHasCrashed() throws Exception {
+    assertOutcomes(hunt(OPEN_MPI, "-p fault=handler --stall 6s", "exit $?"), HUNG_IN_HANDLER);
+  }
+
+  /** {@link WalkThroughIT} has a deadlock on Open MPI. */
+  @Tag("slow")
+  @ParameterizedTest
+  @ValueSource(strings = {OPEN_MPI, MPICH})
+  void aDeadlockIsToldFromAHangInACrashHandler(String mpi) throws Exception {
+    assertOutcomes(
+        hunt(mpi, "-p fault=handler,hang --stall 6s", "exit $?"),
+        HUNG_IN_HANDLER,
+        "^hung: solver waits in MPI_");
+  }
+
+  @Test
+  void aScriptThatDropsTheExitStatusDoesNotHideACrash() throws Exception {
+    assertOutcomes(hunt(OPEN_MPI, "-p fault=segv", "exit 0"), "crashed: rank 1.*SIGSEGV");
   }
 
   @Test
   void theHeapCheckTurnsAHarmlessOverrunIntoACrash() throws Exception {
-    hunt("openmpi", "-p fault=overrun", "exit $?").expect(0);
-
-    assertThat(
-            pointOutcomes(
-                hunt("openmpi", "-p fault=overrun --heap-check", "exit $?").expect(1).json()))
-        .singleElement()
-        .asString()
-        .contains("crashed: rank 1", "its heap is corrupt");
+    assertOutcomes(
+        hunt(OPEN_MPI, "-p fault=overrun --heap-check", "exit $?"),
+        "crashed: rank 1.*its heap is corrupt");
   }
 
-  private User.Done hunt(String mpi, String options, String ending) throws Exception {
+  /** Hunts a script that runs {@code solver.c} and then its last line, and expects a failure. */
+  private JsonNode hunt(String mpi, String options, String lastLine) throws Exception {
     user.writeScript(
         "job.sh",
         "mpiexec.%s -n 2 sh -c 'LD_PRELOAD=$LD_PRELOAD:%s exec %s'; %s"
-            .formatted(mpi, fixture(mpi, "libplant.so"), fixture(mpi, "solver"), ending));
-    return WalkThroughIT.allowingMpi(user)
-        .run("hunt --trials 1 --json --env 'PLANT={fault}' " + options + " -- ./job.sh");
+            .formatted(mpi, plantLibrary(mpi), Checkout.mpiFixture(mpi, "solver"), lastLine));
+    return user.withOpenMpiSettings()
+        .run("hunt --trials 1 --json --env 'PLANT={fault}' " + options + " -- ./job.sh")
+        .expect(1)
+        .json();
   }
 }

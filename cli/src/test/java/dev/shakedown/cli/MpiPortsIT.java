@@ -8,23 +8,23 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import org.junit.jupiter.api.Test;
 
-/** Real MPI jobs over TCP, in networks too small for them. */
+/** Tests real MPI jobs over TCP, in networks that have too few ports for them. */
 class MpiPortsIT extends AbstractMpiIT {
+  /** Gives the host an address, so that a job need not be told to use loopback. */
+  private static final String ADD_ADDRESS =
+      "ip link add eth0 up type bridge; ip address add 10.77.0.1/24 dev eth0\n";
+
   @Test
   void aHuntRunsOutThroughTimeWaitWhereAWideRangeStaysCleanAndItsBundleShowsIt() throws Exception {
     user.with("OMPI_ALLOW_RUN_AS_ROOT", "1")
         .with("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1")
         .withCharts();
-    // The host has an address of its own, so the job need not be told to use loopback.
+    String job =
+        "mpiexec.openmpi --oversubscribe -n 4 --mca btl self,tcp %s job=x task=wireup ranks=4 guard=64"
+            .formatted(Checkout.mpiFixture(OPEN_MPI, "rank"));
+    String hunt = "hunt -p port_range=18,5000 --trials 10 --timeout 30s --out run --json -- ";
     JsonNode summary =
-        user.shellInEmptyNetwork(
-                "ip link add eth0 up type bridge; ip address add 10.77.0.1/24 dev eth0;"
-                    + " \"$SHAKEDOWN\" hunt -p port_range=18,5000 --trials 10 --timeout 30s --out"
-                    + " run --json -- mpiexec.openmpi --oversubscribe -n 4 --mca btl self,tcp "
-                    + fixture("openmpi", "rank")
-                    + " job=x task=wireup ranks=4 guard=64")
-            .expect(1)
-            .json();
+        user.shellInEmptyNetwork(ADD_ADDRESS + "\"$SHAKEDOWN\" " + hunt + job).expect(1).json();
 
     JsonNode narrow = summary.at("/results/0");
     assertThat(narrow.get("outcomes").fieldNames()).toIterable().contains("ok", "exhausted");
@@ -39,14 +39,9 @@ class MpiPortsIT extends AbstractMpiIT {
     assertThat(summary.at("/results/1/outcomes")).hasToString("{\"ok\":10}");
     assertThat(user.home.resolve("run/charts/hunt-sockets.svg")).content().contains("TIME_WAIT");
 
-    assertThat(
-            user.shellInEmptyNetwork(
-                    "ip link add eth0 up type bridge; ip address add 10.77.0.1/24 dev eth0;"
-                        + " \"$SHAKEDOWN\" bundle run && tar xzf run/bundle.tar.gz &&"
-                        + " shakedown-bundle/reproduce.sh")
-                .expect(1)
-                .out())
-        .contains("Reproduced.");
+    user.unpackBundle();
+    User.Done reproduced = user.shellInEmptyNetwork(ADD_ADDRESS + "shakedown-bundle/reproduce.sh");
+    assertThat(reproduced.expect(1).out()).contains("Reproduced.");
   }
 
   @Test
@@ -70,18 +65,18 @@ class MpiPortsIT extends AbstractMpiIT {
             .expect(1)
             .json();
 
+    // The last point is a hang, since two ranks cannot have used 40 ports.
     assertThat(summary.findValues("outcomes"))
         .map(outcomes -> outcomes.fieldNames().next())
-        .containsExactly(
-            "ok", "exhausted", "ok", "exhausted", "hung"); // two ranks cannot have used 40 ports
+        .containsExactly("ok", "exhausted", "ok", "exhausted", "hung");
     JsonNode results = summary.get("results");
-    assertThat(PortsIT.metric(results.get(0), "sockets_per_rank"))
+    assertThat(metric(results.get(0), "sockets_per_rank"))
         .as("three peers, a listener and the launcher")
         .isBetween(5.0, 7.0);
-    assertThat(PortsIT.metric(results.get(0), "extrapolated_ranks")).isBetween(4.0, 9.0);
-    assertThat(PortsIT.metric(results.get(1), "jobs_finished")).isZero();
-    assertThat(PortsIT.metric(results.get(2), "jobs_finished")).isEqualTo(2);
-    assertThat(PortsIT.metric(results.get(3), "hung_share")).isEqualTo(1);
+    assertThat(metric(results.get(0), "extrapolated_ranks")).isBetween(4.0, 9.0);
+    assertThat(metric(results.get(1), "jobs_finished")).isZero();
+    assertThat(metric(results.get(2), "jobs_finished")).isEqualTo(2);
+    assertThat(metric(results.get(3), "hung_share")).isEqualTo(1);
     assertThat(summary.at("/onsets/0/first_exhausted").asInt()).isEqualTo(10);
     assertThat(summary.at("/caveats/mpi.wireup").asText()).contains("extrapolation");
   }

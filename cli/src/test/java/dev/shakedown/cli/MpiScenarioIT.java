@@ -5,9 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.shakedown.results.folder.RunFolder;
 import java.nio.file.Files;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** The MPI scenarios on healthy libraries, and on hosts where they cannot run. */
+/** Tests the MPI scenarios on healthy libraries, and on hosts where they cannot run. */
 class MpiScenarioIT extends AbstractMpiIT {
   @Test
   void bothLibrariesPassOnBothTransportsAndTheKernelConfirmsEach() throws Exception {
@@ -37,38 +38,44 @@ class MpiScenarioIT extends AbstractMpiIT {
 
   @Test
   void everyOtherScenarioPasses() throws Exception {
-    JsonNode summary =
-        user.run(
-                "run mpi.stream mpi.collective mpi.nbody mpi.lifecycle mpi.kill -p bytes=1001 -p"
-                    + " ranks=3 -p pairs=2 -p bodies=301 -p window=50ms"
-                    + BOTH_MPIS
-                    + ONE_TRIAL)
-            .json();
+    assertOtherScenariosPass(MPICH);
+  }
 
-    assertThat(pointOutcomes(summary)).hasSize(18).containsOnly("ok");
-    JsonNode collective = summary.at("/results/2/latencies/call/count");
-    assertThat(collective.asLong() % 3).as("each call, of each rank").isZero();
-    assertThat(collective.asLong()).isPositive();
+  @Tag("slow")
+  @Test
+  void everyOtherScenarioPassesOnOpenMpi() throws Exception {
+    assertOtherScenariosPass(OPEN_MPI);
+  }
+
+  private void assertOtherScenariosPass(String mpi) throws Exception {
+    String scenarios = "mpi.stream mpi.collective mpi.nbody mpi.lifecycle mpi.kill";
+    String params =
+        " -p bytes=1001 -p ranks=3 -p pairs=2 -p bodies=301 -p window=50ms -p mpi=" + mpi;
+    JsonNode summary = user.run("run " + scenarios + params + ONE_TRIAL).json();
+    assertThat(pointOutcomes(summary)).hasSize(9).containsOnly("ok");
+    long calls = summary.at("/results/1/latencies/call/count").asLong();
+    assertThat(calls % 3).as("each call counts once for each rank").isZero();
+    assertThat(calls).isPositive();
   }
 
   @Test
   void aBarrierWithNoSizeIsReportedBesideSeveralSizes() throws Exception {
-    assertThat(
-            user.withCharts()
-                .run(
-                    "run mpi.collective -p operation=barrier,bcast -p mpi=mpich -p window=20ms"
-                        + " --trials 1")
-                .expect(0)
-                .out())
-        .containsPattern("barrier +- +1 ok");
+    User.Done done =
+        user.withCharts()
+            .run(
+                "run mpi.collective -p operation=barrier,bcast -p mpi=mpich -p window=20ms --trials"
+                    + " 1")
+            .expect(0);
+    assertThat(done.out()).containsPattern("barrier +- +1 ok");
   }
 
   @Test
   void aLaunchThatHasNeverWorkedIsNoFailureOfTheHost() throws Exception {
-    assertOnBoth(
+    assertOutcomes(
         user.run("run mpi.lifecycle -p ranks=2 -p launch_args=--bogus" + BOTH_MPIS + ONE_TRIAL)
             .expect(4)
             .json(),
+        "^error: no rank started.*bogus",
         "^error: no rank started.*bogus");
   }
 
@@ -92,14 +99,14 @@ class MpiScenarioIT extends AbstractMpiIT {
 
   @Test
   void aTransportThatWasNotUsedIsNoResult() throws Exception {
-    assertThat(
-            pointOutcomes(
-                user.run(
-                        "run mpi.pingpong -p mpi=openmpi -p bytes=8 -p window=50ms -p transport=shm"
-                            + " -p 'env=OMPI_MCA_btl=self\\,tcp OMPI_MCA_btl_tcp_if_include=lo'"
-                            + ONE_TRIAL)
-                    .expect(4)
-                    .json()))
+    JsonNode summary =
+        user.run(
+                "run mpi.pingpong -p mpi=openmpi -p bytes=8 -p window=50ms -p transport=shm -p"
+                    + " 'env=OMPI_MCA_btl=self\\,tcp OMPI_MCA_btl_tcp_if_include=lo'"
+                    + ONE_TRIAL)
+            .expect(4)
+            .json();
+    assertThat(pointOutcomes(summary))
         .containsExactly("error: messages went by TCP, so this is no result for transport=shm");
   }
 
@@ -108,11 +115,11 @@ class MpiScenarioIT extends AbstractMpiIT {
     Files.createDirectories(user.home.resolve("broken/bin"));
     user.writeScript("broken/bin/mpicc", "echo 'fatal error: mpi.h: No such file' >&2; exit 1");
 
-    assertThat(
-            pointOutcomes(
-                user.run("run mpi.lifecycle -p ranks=2 -p mpi=./broken,/nowhere" + ONE_TRIAL)
-                    .expect(3)
-                    .json()))
+    JsonNode summary =
+        user.run("run mpi.lifecycle -p ranks=2 -p mpi=./broken,/nowhere" + ONE_TRIAL)
+            .expect(3)
+            .json();
+    assertThat(pointOutcomes(summary))
         .satisfiesExactly(
             broken ->
                 assertThat(broken)
@@ -120,20 +127,20 @@ class MpiScenarioIT extends AbstractMpiIT {
             absent -> assertThat(absent).endsWith("there is no /nowhere/bin/mpicc"));
   }
 
-  /** The second says the right thing of itself, and so is found out only by the ranks. */
+  /** The second launcher claims to be MPICH's, so only the ranks can notice that it is not. */
   @Test
   void aLauncherFromAnotherMpiNeverPasses() throws Exception {
     user.writeScript("other", "exec mpiexec.openmpi \"$@\"");
     user.writeScript(
         "disguised", "[ $1 = --version ] && exec echo HYDRA; shift 8; \"$@\" & \"$@\"; wait");
 
-    assertThat(
-            pointOutcomes(
-                user.run(
-                        "run mpi.lifecycle -p ranks=2 -p mpi=mpich -p launcher=./other,./disguised"
-                            + ONE_TRIAL)
-                    .expect(4)
-                    .json()))
+    JsonNode summary =
+        user.run(
+                "run mpi.lifecycle -p ranks=2 -p mpi=mpich -p launcher=./other,./disguised"
+                    + ONE_TRIAL)
+            .expect(4)
+            .json();
+    assertThat(pointOutcomes(summary))
         .satisfiesExactly(
             other -> assertThat(other).contains("skipped", "is not a launcher for MPICH"),
             disguised ->
@@ -142,7 +149,7 @@ class MpiScenarioIT extends AbstractMpiIT {
 
   @Test
   void runsThatStartAtOnceShareOneCompiledProgram() throws Exception {
-    user.with("XDG_CACHE_HOME", user.home.resolve("cache").toString())
+    user.with("XDG_CACHE_HOME", user.home.resolve("cache"))
         .shell(
             "for i in 1 2; do \"$SHAKEDOWN\" run mpi.lifecycle -p mpi=mpich -p ranks=2 --trials 1 &"
                 + " all=\"$all $!\"; done; for job in $all; do wait $job || exit; done")

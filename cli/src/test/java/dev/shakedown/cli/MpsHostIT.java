@@ -1,20 +1,18 @@
 package dev.shakedown.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import java.nio.file.Files;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** A host on which MPS cannot work is told apart from an MPS that is broken. */
+/** Tests that a host on which MPS cannot work is told apart from a broken MPS. */
 class MpsHostIT extends AbstractIT {
   private static final String SANDBOX =
-      "echo 'Linux version 4.4.0 #1 SMP Sun Jan 10 15:06:54 PST 2016' >version;"
-          + " mount --bind version /proc/version";
+      "echo 'Linux version 4.4.0 #1 SMP Sun Jan 10 15:06:54 PST 2016' >version; mount --bind"
+          + " version /proc/version";
   private static final String SUITE =
       """
       [[scenario]]
@@ -128,8 +126,8 @@ class MpsHostIT extends AbstractIT {
         [ "$1" != --version ] || exec echo 'NVIDIA (R) Compute Sanitizer Version 2025.3.1'
         echo '========= Error: Device not supported'; exit 1\
         """);
-    Files.writeString(
-        user.home.resolve("suite.toml"),
+    user.write(
+        "suite.toml",
         SUITE.replaceFirst("(?s)mps.server.*", "sanitizer.attach\"\nparams = { delay = '0s' }"));
 
     JsonNode summary =
@@ -145,13 +143,13 @@ class MpsHostIT extends AbstractIT {
   }
 
   private User.Done runSuite(String setUp, String faults, String options) throws Exception {
-    Files.writeString(user.home.resolve("suite.toml"), SUITE);
+    user.write("suite.toml", SUITE);
     return onHost(setUp, faults, "run suite.toml" + ONE_TRIAL + options);
   }
 
   /** Runs Shakedown under the emulator, in a mount namespace that the script has set up. */
   private User.Done onHost(String setUp, String faults, String arguments) throws Exception {
-    assumeTrue(user.shell("unshare -Urm true").status() == 0, "it needs a user namespace");
+    user.assumeUserNamespaces();
     user.writeScript("host.sh", "set -e\n" + setUp + "\nexec \"$SHAKEDOWN\" " + arguments);
     return user.shell(User.emulated(faults, "unshare -Urm ./host.sh"));
   }

@@ -2,14 +2,13 @@ package dev.shakedown.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.nio.file.Path;
+import java.time.Duration;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** That Shakedown wedges no GPU by accident, and leaves alone what is not its own. */
+/** Tests that Shakedown never hangs an MPS server by accident, and leaves the site's alone. */
 class MpsSafetyIT extends AbstractIT {
-  private static final Path NATIVE = User.CHECKOUT.resolve("native-kernels/target/native");
   private static final String CHURN = "run churn.restart -p bodies=64 --trials 1 -p sharing=";
 
   @Test
@@ -20,7 +19,7 @@ class MpsSafetyIT extends AbstractIT {
   }
 
   @Test
-  void notEvenTheFlagAllowsItBesideAnothersProcess() throws Exception {
+  void notEvenTheFlagAllowsThatWhileAnotherProcessUsesTheGpu() throws Exception {
     user.writeScript(
         "job.sh",
         """
@@ -28,27 +27,27 @@ class MpsSafetyIT extends AbstractIT {
         exec 9>hold; until grep -q idle said; do sleep 0.01; done
         "$SHAKEDOWN" %smps --disruptive; status=$?; exec 9>&-; wait; exit $status\
         """
-            .formatted(NATIVE, CHURN));
+            .formatted(Checkout.PROGRAMS, CHURN));
 
     assertThat(user.shell(User.emulated("", "./job.sh")).expect(2).err())
         .contains("another process uses GPU 0");
   }
 
-  /** The control is that the same signal to the clients themselves does wedge it. */
+  /** The next test is the control: the server does hang if the clients themselves are killed. */
   @ParameterizedTest
   @CsvSource({"INT, 130", "KILL, 137"})
-  void endingARunWedgesNothingAndLeavesNoDaemon(String signal, int status) throws Exception {
+  void endingARunLeavesMpsWorkingAndNoDaemonBehind(String signal, int status) throws Exception {
     try (User.Running running = startBusyClients()) {
       running.signal(signal);
       running.finish().expect(status);
     }
-    User.await("every process's end", () -> user.processes().isEmpty());
+    user.awaitNoProcesses();
 
     assertThat(user.home.resolve("planted")).isEmptyFile();
   }
 
   @Test
-  void theSameClientsDoWedgeItWhenAnotherKillsThem() throws Exception {
+  void mpsHangsIfSomeoneElseKillsTheSameClients() throws Exception {
     try (User.Running running = startBusyClients()) {
       user.processesOf("shakedown-client").forEach(ProcessHandle::destroyForcibly);
       running.finish().expect(1);
@@ -58,7 +57,7 @@ class MpsSafetyIT extends AbstractIT {
   }
 
   @Test
-  void theSitesDaemonServesItsPointsIsKeptFromOthersAndOutlivesTheRun() throws Exception {
+  void theSitesDaemonServesOnlyItsOwnPointsAndOutlivesTheRun() throws Exception {
     user.writeScript(
         "job.sh",
         """
@@ -70,26 +69,26 @@ class MpsSafetyIT extends AbstractIT {
         """
             .formatted(CHURN));
 
-    User.Done done = user.shell(User.emulated("", NATIVE + "/shakedown-mps around ./job.sh"));
+    User.Done done =
+        user.shell(User.emulated("", Checkout.PROGRAMS + "/shakedown-mps around ./job.sh"));
 
     assertThat(done.expect(0).out().lines())
         .as(done.err())
         .containsExactly("others 0 0", "site 0 3", "disruptive 2 3", "100.0");
     assertThat(done.err()).contains("could wedge the site's MPS server");
-    User.await("the daemon's end", () -> user.processes().isEmpty());
+    user.awaitNoProcesses();
   }
 
   @Test
   void aSiteWithNoDaemonIsInconclusive() throws Exception {
-    assertThat(
-            user.with("CUDA_MPS_PIPE_DIRECTORY", user.home.toString())
-                .emulate("", CHURN + "mps-site -p stop=exit")
-                .expect(3)
-                .out())
-        .contains("the site runs no MPS daemon");
+    User.Done done =
+        user.with("CUDA_MPS_PIPE_DIRECTORY", user.home)
+            .emulate("", CHURN + "mps-site -p stop=exit")
+            .expect(3);
+    assertThat(done.out()).contains("the site runs no MPS daemon");
   }
 
-  /** Each spends nearly all its time with a kernel in flight. */
+  /** Starts a run whose three clients spend nearly all their time in a kernel. */
   private User.Running startBusyClients() throws Exception {
     User.Running running =
         user.startShell(
@@ -100,17 +99,12 @@ class MpsSafetyIT extends AbstractIT {
     User.await(
         "busy clients",
         () ->
-            user.processesOf("shakedown-client").stream()
-                    .filter(
-                        client ->
-                            client
-                                .info()
-                                .totalCpuDuration()
-                                .map(time -> time.toMillis() > 500)
-                                .orElse(false))
-                    .count()
-                == 3);
+            user.processesOf("shakedown-client").stream().filter(MpsSafetyIT::isBusy).count() == 3);
     return running;
+  }
+
+  private static boolean isBusy(ProcessHandle client) {
+    return client.info().totalCpuDuration().orElse(Duration.ZERO).toMillis() > 500;
   }
 
   @Test

@@ -7,24 +7,35 @@ import dev.shakedown.results.model.Outcome;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The MPS scenarios under the emulator: clean, and with each fault that they must catch. */
+/** Tests the MPS scenarios on emulated GPUs, clean and with each fault that they must catch. */
 class MpsScenarioIT extends AbstractIT {
 
-  @ParameterizedTest
-  @CsvSource({"418, exit", "580, 'exit,sigkill,terminate-client'"})
-  void everyScenarioPassesOnEitherDriver(String driver, String stops) throws Exception {
+  @Test
+  void everyScenarioPasses() throws Exception {
+    assertEveryScenarioPasses(580, "exit,sigkill,terminate-client");
+  }
+
+  @Tag("slow")
+  @Test
+  void everyScenarioPassesOnAnOldDriver() throws Exception {
+    assertEveryScenarioPasses(418, "exit");
+  }
+
+  private void assertEveryScenarioPasses(int driver, String stops) throws Exception {
     JsonNode results =
         user.emulate(
                 "--driver " + driver,
-                "run churn.restart churn.storm share.scaling share.neighbour client.lifecycle"
-                    + " mps.server -p sharing=mps -p bodies=64 -p clients=2 -p shots=1 -p"
-                    + " window=50ms -p thread_percent=50 -p phase=context,compute,teardown -p"
-                    + " action=cold-start,kill --disruptive -p stop="
+                """
+                run churn.restart churn.storm share.scaling share.neighbour client.lifecycle mps.server \
+                --disruptive -p sharing=mps -p bodies=64 -p clients=2 -p shots=1 -p window=50ms \
+                -p thread_percent=50 -p phase=context,compute,teardown -p action=cold-start,kill -p stop=\
+                """
                     + stops
                     + ONE_TRIAL)
             .expect(0)
@@ -81,7 +92,7 @@ class MpsScenarioIT extends AbstractIT {
         .containsSubsequence("victim", "compute", "SIGINT", "[gone]", "recovery probe")
         .doesNotContainPattern("!.*harmless");
 
-    user.shell("\"$SHAKEDOWN\" bundle run && tar xzf run/bundle.tar.gz").expect(0);
+    user.unpackBundle();
     user.shell(User.emulated("", "shakedown-bundle/reproduce.sh 1")).expect(0);
     user.shell(User.emulated(wedging, "shakedown-bundle/reproduce.sh 1")).expect(1);
   }
@@ -128,46 +139,48 @@ class MpsScenarioIT extends AbstractIT {
           crash-on-kill                | churn.restart -p sharing=mps -p bodies=2048 --disruptive   | 1 | crashed | the MPS server died
           no-daemon                    | mps.server                                                 | 1 | failed | did not start
           """)
-  void aPlantedFaultIsCaughtAndGivesNoFigure(
-      String fault, String point, int status, String outcome, String says) throws Exception {
+  void aPlantedFaultIsCaughtAndGivesNoMeasurement(
+      String fault, String point, int status, String outcome, String signature) throws Exception {
     JsonNode result =
         user.emulate("--fault " + fault, "run " + point + ONE_TRIAL).expect(status).result();
 
     assertThat(result.get("outcomes")).hasToString("{\"" + outcome + "\":1}");
-    assertThat(result.at("/signatures/0/text").asText()).contains(says);
+    assertThat(result.at("/signatures/0/text").asText()).contains(signature);
     assertThat(result.get("metrics")).isEmpty();
   }
 
   @Test
   void whatNeedsACommandThatTheDriverLacksIsSkippedWithTheReason() throws Exception {
-    assertThat(
-            user.emulate(
-                    "--driver 418",
-                    "run churn.restart share.scaling -p sharing=mps -p stop=terminate-client -p"
-                        + " clients=1 -p memory_limit=1GiB"
-                        + ONE_TRIAL)
-                .expect(3)
-                .json()
-                .get("results"))
+    JsonNode summary =
+        user.emulate(
+                "--driver 418",
+                "run churn.restart share.scaling -p sharing=mps -p stop=terminate-client -p"
+                    + " clients=1 -p memory_limit=1GiB"
+                    + ONE_TRIAL)
+            .expect(3)
+            .json();
+    assertThat(summary.get("results"))
         .map(result -> result.get("skipped").asText())
         .containsExactly(
             "this driver's MPS has no terminate_client command",
             "this driver's MPS has no get_default_device_pinned_mem_limit command");
   }
 
-  @ParameterizedTest
-  @CsvSource({
-    "clients=49, 100, at most 48 clients",
-    "clients=1 -p memory_limit=1MiB, 100, a client needs a memory_limit",
-    "clients=1, 10, PERCENTAGE is set"
-  })
-  void aPointThatCouldNotBeWhatItSaysIsSkippedAndNoFailure(
-      String point, String inherited, String why) throws Exception {
-    assertThat(
-            user.with("CUDA_MPS_ACTIVE_THREAD_PERCENTAGE", inherited)
-                .emulate("", "run share.scaling -p sharing=mps -p " + point)
-                .expect(3)
-                .out())
-        .contains(why);
+  @Test
+  void aPointThatMpsCannotProvideIsSkippedAndIsNoFailure() throws Exception {
+    String suite =
+        writeSuite(
+            "share.scaling sharing = 'mps', clients = 49",
+            "share.scaling sharing = 'mps', clients = 1, memory_limit = '1MiB'");
+    user.with("CUDA_MPS_ACTIVE_THREAD_PERCENTAGE", 100);
+    assertThat(user.emulate("", "run " + suite).expect(3).out())
+        .contains("at most 48 clients", "a client needs a memory_limit");
+  }
+
+  @Test
+  void aPointIsSkippedIfAnInheritedThreadLimitWouldChangeIt() throws Exception {
+    user.with("CUDA_MPS_ACTIVE_THREAD_PERCENTAGE", 10);
+    User.Done done = user.emulate("", "run share.scaling -p sharing=mps -p clients=1");
+    assertThat(done.expect(3).out()).contains("PERCENTAGE is set");
   }
 }

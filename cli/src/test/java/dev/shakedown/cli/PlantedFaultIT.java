@@ -3,12 +3,14 @@ package dev.shakedown.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /**
- * Each detector, against its fault planted in the real programs. {@link RunIT} has the controls.
+ * Plants faults in the real CPU, message and port programs. {@link RunIT} has the clean controls.
  */
 class PlantedFaultIT extends AbstractIT {
 
@@ -27,8 +29,6 @@ class PlantedFaultIT extends AbstractIT {
           deaf                | shakedown-client | churn.restart --timeout 3s                              | slow    | victim in compute
           corrupt             | shakedown-peer   | msg.pingpong -p transport=shm -p bytes=13               | wrong   | message N is corrupt
           repeat              | shakedown-peer   | msg.pingpong -p transport=unix -p bytes=8               | wrong   | lost, repeated or reordered
-          crash               | shakedown-peer   | msg.pingpong -p transport=shm -p bytes=8                | crashed | peer in exchange died of SIGSEGV
-          lose                | shakedown-peer   | msg.pingpong -p transport=tcp -p bytes=8 --stall 5s     | hung    | benchmark in
           corrupt             | java             | msg.stream -p transport=tcp -p bytes=64k                | wrong   | peer: message N is corrupt
           lose                | java             | msg.stream -p transport=shm -p bytes=8                  | wrong   | lost, repeated or reordered
           no-port             | java             | msg.stream -p transport=tcp -p bytes=8                  | exhausted | Address already in use
@@ -45,19 +45,14 @@ class PlantedFaultIT extends AbstractIT {
     assertThat(result.get("outcomes").fieldNames()).toIterable().containsExactly(outcome);
     assertThat(result.at("/signatures/0/text").asText()).contains(signature);
     assertThat(result.get("metrics")).isEmpty();
-    assertThat(
-            user.home
-                .resolve("run")
-                .resolve(result.at("/signatures/0/evidence").asText())
-                .resolve("trial.txt"))
-        .content()
-        .contains("outcome: " + outcome);
+    Path evidence = user.home.resolve("run").resolve(result.at("/signatures/0/evidence").asText());
+    assertThat(evidence.resolve("trial.txt")).content().contains("outcome: " + outcome);
   }
 
   @Test
   void aProbeThatHangsAfterTheVictimIsCounted() throws Exception {
     user.withFault("hang", "shakedown-client")
-        .with("PLANT_COUNTER", user.home.resolve("clients").toString())
+        .with("PLANT_COUNTER", user.home.resolve("clients"))
         .with("PLANT_AFTER", "11");
     JsonNode result = user.run("run churn.restart --trials 4 --stall 2s --json").expect(1).result();
     assertThat(result.get("outcomes")).hasToString("{\"ok\":3,\"hung\":1}");
@@ -92,23 +87,35 @@ class PlantedFaultIT extends AbstractIT {
     user.withFault("pause", "shakedown-client")
         .with("PLANT_WITH", "timed=1")
         .with("PLANT_AFTER", "1");
-    assertThat(
-            user.run("run churn.storm -p bystanders=2 --trials 1 --json")
-                .expect(1)
-                .result()
-                .at("/signatures/0/text")
-                .asText())
+    JsonNode result =
+        user.run("run churn.storm -p bystanders=2 --trials 1 --json").expect(1).result();
+    assertThat(result.at("/signatures/0/text").asText())
         .isEqualTo("bystander paused during the storm");
   }
 
   @Test
-  void theEvidenceOfABenchmarkHoldsItsPeersOutput() throws Exception {
-    user.withFault("crash", "shakedown-peer")
-        .run("run msg.pingpong -p transport=unix -p bytes=8 --trials 1 --out run")
-        .expect(1);
+  void aPeerThatCrashesFailsTheRunAndItsOutputIsEvidence() throws Exception {
+    aFaultFailsTheRunWithItsOutcome(
+        "crash",
+        "shakedown-peer",
+        "msg.pingpong -p transport=shm -p bytes=8",
+        "crashed",
+        "peer in exchange died of SIGSEGV");
     assertThat(user.home.resolve("run/evidence/1/1-benchmark.txt"))
         .content()
-        .contains("shakedown-peer transport=unix", "end: died of SIGSEGV");
+        .contains("shakedown-peer transport=shm", "end: died of SIGSEGV");
+  }
+
+  /** The fault {@code late-hang} proves the same hang detector in the default run. */
+  @Tag("slow")
+  @Test
+  void aLostReplyIsAHang() throws Exception {
+    aFaultFailsTheRunWithItsOutcome(
+        "lose",
+        "shakedown-peer",
+        "msg.pingpong -p transport=tcp -p bytes=8 --stall 5s",
+        "hung",
+        "benchmark in");
   }
 
   @Test
@@ -143,7 +150,7 @@ class PlantedFaultIT extends AbstractIT {
 
   /** {@code CalibrationTest} has the control, since no test's host is sure to be quiet. */
   @Test
-  void aHogOnTheSameCpuIsReportedAsNoiseAndGatesNoComparison() throws Exception {
+  void aHogOnTheSameCpuIsReportedAsNoiseAndDecidesNoComparison() throws Exception {
     User.Done done =
         user.shell(
                 """
@@ -171,11 +178,8 @@ class PlantedFaultIT extends AbstractIT {
 
   @Test
   void aWrongAnswerFailsTheStockJmhRunnerToo() throws Exception {
-    assertThat(
-            user.withFault("dropped-source", "java")
-                .jmh("Nbody -f 1 -wi 0 -i 1 -r 10ms")
-                .expect(1)
-                .out())
-        .contains("differ from the FP64 reference");
+    User.Done done =
+        user.withFault("dropped-source", "java").jmh("Nbody -f 1 -wi 0 -i 1 -r 10ms").expect(1);
+    assertThat(done.out()).contains("differ from the FP64 reference");
   }
 }

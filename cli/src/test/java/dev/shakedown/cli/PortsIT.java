@@ -4,19 +4,27 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
-/** The port scenarios, each on a host of its own, whose ports nothing else touches. */
+/** Tests the port scenarios, each in a network whose ports no other process uses. */
 class PortsIT extends AbstractIT {
-  private static final String STATE =
+  private static final String NETWORK_STATE =
       "cat /proc/net/tcp /proc/net/tcp6 /proc/sys/net/ipv4/ip_local_port_range"
           + " /proc/sys/net/ipv4/tcp_tw_reuse";
 
-  @ParameterizedTest
-  @ValueSource(strings = {"", "unshare --map-user=1000 --map-group=1000"})
-  void theRangeRunsOutWherePredictedAndTheHostIsUntouched(String asWhom) throws Exception {
+  @Test
+  void theRangeRunsOutWherePredictedAndTheHostIsUntouched() throws Exception {
+    assertRangeRunsOut("unshare --map-user=1000 --map-group=1000");
+  }
+
+  @Tag("slow")
+  @Test
+  void theRangeRunsOutWherePredictedForRoot() throws Exception {
+    assertRangeRunsOut("");
+  }
+
+  private void assertRangeRunsOut(String switchUser) throws Exception {
     String suite =
         writeSuite(
             "ports.ephemeral call = 'bind', patience = '50ms'",
@@ -26,7 +34,7 @@ class PortsIT extends AbstractIT {
     JsonNode results =
         user.shellInEmptyNetwork(
                 "%s >before; %s \"$SHAKEDOWN\" run %s --port-range 100 %s && %s | cmp - before"
-                    .formatted(STATE, asWhom, suite, ONE_TRIAL, STATE))
+                    .formatted(NETWORK_STATE, switchUser, suite, ONE_TRIAL, NETWORK_STATE))
             .expect(0)
             .json()
             .get("results");
@@ -64,25 +72,22 @@ class PortsIT extends AbstractIT {
         writeSuite(
             "ports.ephemeral port_range = 500, patience = '50ms'",
             "ports.ephemeral port_range = 100, reuse = 'on', patience = '16100ms'");
-    assertThat(
-            pointOutcomes(
-                user.withFault("few-ports", "shakedown-churn")
-                    .shellInEmptyNetwork("\"$SHAKEDOWN\" run " + suite + ONE_TRIAL)
-                    .expect(1)
-                    .json()))
+    JsonNode summary =
+        user.withFault("few-ports", "shakedown-churn")
+            .shellInEmptyNetwork("\"$SHAKEDOWN\" run " + suite + ONE_TRIAL)
+            .expect(1)
+            .json();
+    assertThat(pointOutcomes(summary))
         .containsExactly(
             "failed: connect gave EADDRNOTAVAIL after 60 connections, though the range has 499"
                 + " ports for them",
             "failed: connect gave EADDRNOTAVAIL after 60 connections, and no port came back");
-    assertThat(
-            user.withFault("garble", "shakedown-churn")
-                .shellInEmptyNetwork(
-                    User.CHECKOUT
-                        + "/native-kernels/target/native/shakedown-churn rate=5000"
-                        + " window=9000000000 </dev/null")
-                .expect(1)
-                .out())
-        .contains("fault wrong");
+    User.Done done =
+        user.withFault("garble", "shakedown-churn")
+            .shellInEmptyNetwork(
+                Checkout.PROGRAMS + "/shakedown-churn rate=5000 window=9000000000 </dev/null")
+            .expect(1);
+    assertThat(done.out()).contains("fault wrong");
   }
 
   @Test
@@ -102,7 +107,7 @@ class PortsIT extends AbstractIT {
   }
 
   @Test
-  void strangersAndIdleHoldersCostPortsAndKilledOnesDoNot() throws Exception {
+  void foreignAndIdleProcessesHoldPortsButKilledOnesDoNot() throws Exception {
     String scan = "ports.scan ports = 4, concurrency = 4, retry = '20ms', ";
     String crowded = scan + "hold = '1s', patience = '20ms', ";
     String suite =
@@ -112,27 +117,18 @@ class PortsIT extends AbstractIT {
             scan + "killed = 4, hold = '20ms', patience = '1m'",
             crowded + "strangers = 4, strategy = ['port0', 'unix']",
             crowded + "strategy = 'port0', idle = 2, port_range = 2");
-    assertThat(
-            user.shellInEmptyNetwork("\"$SHAKEDOWN\" run " + suite + ONE_TRIAL)
-                .expect(0)
-                .json()
-                .get("results"))
+    JsonNode summary =
+        user.shellInEmptyNetwork("\"$SHAKEDOWN\" run " + suite + ONE_TRIAL).expect(0).json();
+    assertThat(summary.get("results"))
         .map(result -> metric(result, "exhausted_share"))
         .containsExactly(1.0, 1.0, 0.0, 0.0, 0.0, 1.0);
   }
 
-  static double metric(JsonNode result, String name) {
-    return result.at("/metrics/" + name + "/value").asDouble(Double.NaN);
-  }
-
   @Test
   void aHuntsKneeNamesOnlyLevelsThatRan() throws Exception {
-    assertThat(
-            user.run("hunt --concurrency 1,2,64 --trials 2 --json -- true")
-                .expect(0)
-                .json()
-                .at("/knees/0/text")
-                .asText())
+    JsonNode summary =
+        user.run("hunt --concurrency 1,2,64 --trials 2 --json -- true").expect(0).json();
+    assertThat(summary.at("/knees/0/text").asText())
         .isEqualTo(
             "The highest clean level is concurrency 2 (2 trials); concurrency 64 had too few trials"
                 + " to run so many at once.");

@@ -1,7 +1,6 @@
 package dev.shakedown.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.nio.file.Files;
@@ -11,25 +10,23 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Against NVIDIA's own MPS daemon, which runs without a GPU, though its server does not. */
+/** Tests with NVIDIA's own MPS daemon, which runs without a GPU, though its server does not. */
 class RealMpsIT extends AbstractIT {
-  private static final Path NATIVE = User.CHECKOUT.resolve("native-kernels/target");
-  private static final String CLIENT = NATIVE + "/native/shakedown-client backend=cuda steps=1";
+
+  private static final String CLIENT = Checkout.PROGRAMS + "/shakedown-client backend=cuda steps=1";
 
   @BeforeEach
-  void needNoGpu() {
-    assumeTrue(!Files.exists(Path.of("/proc/driver/nvidia")), "this host has a driver");
+  void hideGpus() throws Exception {
+    user.withoutGpu();
   }
 
-  /**
-   * The GPU is the emulator's, whose clients cannot speak to the real daemon, and so run without.
-   */
+  /** The emulator's clients cannot talk to the real daemon, so they run without MPS. */
   @Test
-  void itIsStartedProbedExaminedAndShutDownAndAClientThatMissesItIsNoResult() throws Exception {
+  void theDaemonIsStartedQueriedAndShutDownAndAClientThatBypassesItIsAnError() throws Exception {
     user.writeScript(
         "job.sh",
         "PATH=%s/usr/bin:$PATH exec \"$SHAKEDOWN\" run churn.restart -p sharing=mps -p stop=terminate-client -p bodies=64 --trials 1 --out run --json"
-            .formatted(User.nvidia("mps")));
+            .formatted(Checkout.nvidiaPackage("mps")));
 
     JsonNode result =
         user.shell(User.emulated("--fault silent-fallback", "./job.sh")).expect(4).result();
@@ -45,37 +42,37 @@ class RealMpsIT extends AbstractIT {
         .doesNotContain("NEW UI");
   }
 
-  /** With the first folder, the pipe folder would be one byte too long for the daemon. */
+  /** A pipe folder of 88 bytes is one byte too long for the daemon. */
   @ParameterizedTest
   @ValueSource(ints = {88, 87})
-  void aRealClientReachesItAndItFindsItsServer(int pipeFolderLength) throws Exception {
-    Path mps = User.nvidia("mps");
+  void aRealClientReachesTheDaemonWhichFindsItsServer(int pipeFolderLength) throws Exception {
+    Path mps = Checkout.nvidiaPackage("mps");
     int padding = pipeFolderLength - (user.home + "//shakedown-mps.XXXXXX").length();
     Path folder = Files.createDirectory(user.home.resolve("x".repeat(Math.max(1, padding))));
     user.writeScript("job.sh", CLIENT + "; cat \"$CUDA_MPS_LOG_DIRECTORY/server.log\"");
 
     User.Done done =
-        user.with("TMPDIR", folder.toString())
+        user.with("TMPDIR", folder)
             .with("PATH", mps + "/usr/bin:/usr/bin:/bin")
             .with("LD_LIBRARY_PATH", mps + "/usr/lib/x86_64-linux-gnu/nvidia/current")
-            .shell(NATIVE + "/native/shakedown-mps around ./job.sh");
+            .shell(Checkout.PROGRAMS + "/shakedown-mps around ./job.sh");
 
     assertThat(done.expect(0).out())
         .contains("cuInit: CUDA_ERROR_MPS_CONNECTION_FAILED", "no CUDA-capable device");
     assertThat(folder).isEmptyDirectory();
-    User.await("the daemon's end", () -> user.processes().isEmpty());
+    user.awaitNoProcesses();
   }
 
   @Test
   void aHangInTheRealCuInitIsNamed() throws Exception {
-    user.with("LD_LIBRARY_PATH", User.nvidia("driver-595").resolve("cuda-compat").toString())
-        .with("CUDA_MPS_PIPE_DIRECTORY", user.home.toString());
+    user.with("LD_LIBRARY_PATH", Checkout.realDriver(595))
+        .with("CUDA_MPS_PIPE_DIRECTORY", user.home);
     String hunt = "hunt --trials 1 --stall 2s --json -- " + CLIENT;
     assertThat(user.run(hunt).expect(1).result().at("/signatures/0/text").asText())
         .as("the control, with no daemon")
         .contains("CUDA_ERROR_NO_DEVICE");
     try (User.Running daemon =
-        user.startShell("exec " + NATIVE + "/fixtures/misbehave mute-mps=. say=ready hang")) {
+        user.startShell("exec " + Checkout.fixture("misbehave") + " mute-mps=. say=ready hang")) {
       User.await("its socket", () -> Files.readString(daemon.out()).contains("ready"));
 
       JsonNode result = user.run(hunt).expect(1).result();

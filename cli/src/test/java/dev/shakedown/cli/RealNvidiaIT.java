@@ -1,7 +1,6 @@
 package dev.shakedown.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.nio.file.Files;
@@ -12,19 +11,19 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Against NVIDIA's own libraries, headers and tools, on a host with no GPU. */
+/** Tests with NVIDIA's own libraries, headers and tools, but without a GPU. */
 class RealNvidiaIT extends AbstractIT {
-  private static final Path NATIVE = User.CHECKOUT.resolve("native-kernels");
+  private static final Path NATIVE = Checkout.file("native-kernels");
   private static final String STUBS = "targets/x86_64-linux/lib/stubs/";
 
   @BeforeEach
-  void needNoGpu() {
-    assumeTrue(!Files.exists(Path.of("/proc/driver/nvidia")), "this host has a driver");
+  void hideGpus() throws Exception {
+    user.withoutGpu();
   }
 
   @ParameterizedTest
-  @CsvSource({"driver-575,12.9", "driver-595,13.2"})
-  void theRealDriverLoadsAndFindsNoDevice(String driver, String version) throws Exception {
+  @CsvSource({"575,12.9", "595,13.2"})
+  void theRealDriverLoadsAndFindsNoDevice(int driver, String version) throws Exception {
     JsonNode cuda = withDriver(driver).run("doctor --json").expect(0).json().get("cuda");
     assertThat(cuda.get("state").asText()).isEqualTo("absent");
     assertThat(cuda.get("detail").asText()).isEqualTo("cuInit: CUDA_ERROR_NO_DEVICE (100)");
@@ -36,36 +35,33 @@ class RealNvidiaIT extends AbstractIT {
   @ValueSource(strings = {"nvml", "nvml-12"})
   void theStubsAndTheirBannerAreTakenForNoDriver(String nvml) throws Exception {
     Files.createSymbolicLink(
-        user.home.resolve("libcuda.so.1"), User.nvidia("cuda-stub").resolve(STUBS + "libcuda.so"));
+        user.home.resolve("libcuda.so.1"),
+        Checkout.nvidiaPackage("cuda-stub").resolve(STUBS + "libcuda.so"));
     Files.createSymbolicLink(
         user.home.resolve("libnvidia-ml.so.1"),
-        User.nvidia(nvml).resolve(STUBS + "libnvidia-ml.so"));
-    JsonNode found =
-        user.with("LD_LIBRARY_PATH", user.home.toString()).run("doctor --json").expect(0).json();
-    assertThat(found.at("/cuda/detail").asText()).contains("CUDA_ERROR_STUB_LIBRARY");
-    assertThat(found.at("/nvml/detail").asText()).contains("NVML_ERROR_DRIVER_NOT_LOADED");
-    assertThat(found.get("gpus")).isEmpty();
-    assertThat(found.at("/nvml/missing_symbols")).isEmpty();
+        Checkout.nvidiaPackage(nvml).resolve(STUBS + "libnvidia-ml.so"));
+    JsonNode report = user.with("LD_LIBRARY_PATH", user.home).run("doctor --json").expect(0).json();
+    assertThat(report.at("/cuda/detail").asText()).contains("CUDA_ERROR_STUB_LIBRARY");
+    assertThat(report.at("/nvml/detail").asText()).contains("NVML_ERROR_DRIVER_NOT_LOADED");
+    assertThat(report.get("gpus")).isEmpty();
+    assertThat(report.at("/nvml/missing_symbols")).isEmpty();
   }
 
   @Test
   void withNoDeviceAGpuScenarioIsInconclusiveAndSaysWhy() throws Exception {
-    assertThat(withDriver("driver-595").run("run nbody.cuda").expect(3).out())
+    assertThat(withDriver(595).run("run nbody.cuda").expect(3).out())
         .contains("no NVIDIA GPU is allotted", "CUDA_ERROR_NO_DEVICE");
     assertThat(user.jmh("Cuda").expect(3).err()).contains("no NVIDIA GPU is allotted");
   }
 
   @Test
   void aSitesMpsDaemonIsLeftAlone() throws Exception {
-    withDriver("driver-595").with("CUDA_MPS_PIPE_DIRECTORY", ".");
+    withDriver(595).with("CUDA_MPS_PIPE_DIRECTORY", ".");
     try (User.Running daemon =
-        user.startShell(
-            "exec " + NATIVE + "/target/fixtures/misbehave mute-mps=. say=ready hang")) {
+        user.startShell("exec " + Checkout.fixture("misbehave") + " mute-mps=. say=ready hang")) {
       User.await("its socket", () -> Files.readString(daemon.out()).contains("ready"));
       assertThat(
-              user.shell("timeout 2 " + NATIVE + "/target/native/shakedown-probe")
-                  .expect(124)
-                  .out())
+              user.shell("timeout 2 " + Checkout.PROGRAMS + "/shakedown-probe").expect(124).out())
           .as("the control, which finds the daemon")
           .endsWith("call cuInit\n");
       user.run("doctor").expect(0);
@@ -85,11 +81,11 @@ class RealNvidiaIT extends AbstractIT {
           """)
   void theCheckAgainstTheHeadersCatchesAMistake(String header, String edit, String named)
       throws Exception {
-    User.nvidia("nvml");
+    Checkout.nvidiaPackage("nvml");
     User.Done done =
         user.shell(
             "cp -r %s/src/main/c . && sed -i '%s' c/nvidia/%s && root=%s bash -c '. $root/scripts/nvidia.sh; make_emulator MAIN=$PWD/c OUT=$PWD/out check-abi' 2>&1"
-                .formatted(NATIVE, edit, header, User.CHECKOUT));
+                .formatted(NATIVE, edit, header, Checkout.ROOT));
     assertThat(done.expect(2).out()).contains(named);
   }
 
@@ -103,15 +99,15 @@ class RealNvidiaIT extends AbstractIT {
 
   @Test
   void aSlowerInnerLoopMissesItsTarget() throws Exception {
-    User.nvidia("nvdisasm");
+    Checkout.nvidiaPackage("nvdisasm");
     User.Done done =
         user.shell(
             "sed s/approx.ftz.f32/approx.f32/ %s/src/main/cuda/kernels.ptx >slow.ptx; %s/scripts/count-sass slow.ptx"
-                .formatted(NATIVE, User.CHECKOUT));
+                .formatted(NATIVE, Checkout.ROOT));
     assertThat(done.expect(1).out()).containsPattern("pull_fp32: .* 1[4-9]\\.\\d+ each");
   }
 
-  private User withDriver(String driver) {
-    return user.with("LD_LIBRARY_PATH", User.nvidia(driver).resolve("cuda-compat").toString());
+  private User withDriver(int version) {
+    return user.with("LD_LIBRARY_PATH", Checkout.realDriver(version));
   }
 }

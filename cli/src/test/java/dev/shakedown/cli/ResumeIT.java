@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import org.junit.jupiter.api.Test;
 
+/** Tests that a hunt resumes only under the conditions in which it began. */
 class ResumeIT extends AbstractIT {
   @Test
   void aChangedVariableScriptOrInputIsNamedButTheJobsOwnFilesMayChange() throws Exception {
@@ -22,7 +23,7 @@ class ResumeIT extends AbstractIT {
         """
         echo $$ >pid; exec "$SHAKEDOWN" hunt --trials 3 --out run -- ./job.sh in.dat history
         """);
-    User.await("no process is left", () -> user.processes().isEmpty());
+    user.awaitNoProcesses();
 
     String refusal =
         user.shell(

@@ -1,73 +1,81 @@
 package dev.shakedown.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.shakedown.results.folder.RunFolder;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** NVIDIA's real compute-sanitizer, old and new, with the real driver library and no GPU. */
+/** Tests with NVIDIA's real compute-sanitizer and driver library, but without a GPU. */
 class SanitizerIT extends AbstractIT {
   private static final String TIMED_OUT =
       "failed: compute-sanitizer exited with status 255: \"Error: No attachable process found";
 
-  private String both;
-
   @BeforeEach
-  void needTheTool() {
-    assumeTrue(!Files.exists(Path.of("/proc/driver/nvidia")), "this host has a driver");
-    both =
-        "sanitizer = ['%s', '%s']"
-            .formatted(User.nvidia("sanitizer-12"), User.nvidia("sanitizer-13"));
-    user.with("LD_LIBRARY_PATH", User.nvidia("driver-575").resolve("cuda-compat").toString());
+  void useTheRealDriverWithoutAGpu() throws Exception {
+    user.withoutGpu();
+
+    user.with("LD_LIBRARY_PATH", Checkout.realDriver(575));
   }
 
   @Test
-  void aLateTargetTripsTheLaunchTimeoutAndARoomyOneLetsItPass() throws Exception {
-    JsonNode summary =
-        user.run(
-                "run "
-                    + writeSuite(
-                        "sanitizer.attach delay = '2s', launch_timeout = ['1s', '1m'], " + both)
-                    + ONE_TRIAL)
-            .expect(1)
-            .json();
+  void aLateTargetTripsAShortLaunchTimeoutButNotALongOne() throws Exception {
+    assertLaunchTimeout("sanitizer-13", "2026.1.0.0");
+    user.unpackBundle();
+    assertThat(user.shell("shakedown-bundle/reproduce.sh 1").out()).contains("Reproduced.");
+  }
+
+  @Tag("slow")
+  @Test
+  void aLateTargetTripsTheLaunchTimeoutOfAnOldSanitizer() throws Exception {
+    assertLaunchTimeout("sanitizer-12", "2023.1.1");
+  }
+
+  private void assertLaunchTimeout(String sanitizer, String version) throws Exception {
+    String run =
+        "run sanitizer.attach -p delay=2s -p launch_timeout=1s,1m -p sanitizer="
+            + Checkout.nvidiaPackage(sanitizer);
+    JsonNode summary = user.run(run + ONE_TRIAL).expect(1).json();
     assertThat(pointOutcomes(summary))
-        .map(outcome -> outcome.replaceFirst("\\. compute.*", ""))
-        .containsExactly(TIMED_OUT, "ok", TIMED_OUT, "ok");
-    assertThat(RunFolder.open(user.home.resolve("run")).header().host().values())
-        .contains("2023.1.1", "2026.1.0.0");
-    user.shell(
-            "\"$SHAKEDOWN\" bundle run && tar xzf run/bundle.tar.gz &&"
-                + " shakedown-bundle/reproduce.sh 1 | grep Reproduced.")
-        .expect(0);
+        .map(line -> line.replaceFirst("\\. compute.*", ""))
+        .containsExactly(TIMED_OUT, "ok");
+    assertThat(RunFolder.open(user.home.resolve("run")).header().host()).containsValue(version);
   }
 
   @Test
   void everyToolPassesInParallelAndTheReportSaysThatNoPortWasBound() throws Exception {
+    assertEveryToolPasses("sanitizer-13");
+  }
+
+  @Tag("slow")
+  @Test
+  void everyToolOfAnOldSanitizerPassesInParallel() throws Exception {
+    assertEveryToolPasses("sanitizer-12");
+  }
+
+  private void assertEveryToolPasses(String sanitizer) throws Exception {
+    String scenario =
+        "sanitizer.parallel sanitizer = '%s', ".formatted(Checkout.nvidiaPackage(sanitizer));
     String suite =
         writeSuite(
-            "sanitizer.parallel concurrency = 2, connection = 'default', " + both,
-            "sanitizer.parallel tool = 'memcheck', connection = 'tcp', concurrency = [1, 11], "
-                + both);
+            scenario + "concurrency = 2, connection = 'default'",
+            scenario + "tool = 'memcheck', connection = 'tcp', concurrency = [1, 11]");
     JsonNode summary =
         user.shellInEmptyNetwork("\"$SHAKEDOWN\" run " + suite + ONE_TRIAL).expect(0).json();
-    assertThat(pointOutcomes(summary)).hasSize(12).containsOnly("ok");
-    assertThat(summary.at("/results/9/latencies/run/count").asInt()).isEqualTo(11);
-    assertThat(summary.get("knees").findValuesAsText("last_clean")).containsExactly("11", "11");
+    assertThat(pointOutcomes(summary)).hasSize(6).containsOnly("ok");
+    assertThat(summary.at("/results/5/latencies/run/count").asInt()).isEqualTo(11);
+    assertThat(summary.get("knees").findValuesAsText("last_clean")).containsExactly("11");
     assertThat(user.home.resolve("run/summary.md"))
         .content()
         .contains("binds no port", "not exercised");
   }
 
-  /** Each wrapper spares the runs that are alone, and all but one of the others. */
+  /** Each wrapper misbehaves in one of the three parallel runs, and in no run that is alone. */
   @Test
   void noExitStatusIsTrusted() throws Exception {
     Map<String, String> faults = new LinkedHashMap<>();
@@ -84,8 +92,13 @@ class SanitizerIT extends AbstractIT {
     for (Map.Entry<String, String> fault : faults.entrySet()) {
       user.writeScript(
           fault.getKey(),
-          "tool=%s/bin/compute-sanitizer\nfor turn in 1 2 3; do mkdir $TMPDIR/$turn 2>/dev/null && break; turn=; done\nif [ \"$turn\" = 3 ]; then %s; fi\nexec $tool \"$@\""
-              .formatted(User.nvidia("sanitizer-13"), fault.getValue()));
+          """
+          tool=%s/bin/compute-sanitizer
+          for turn in 1 2 3; do mkdir $TMPDIR/$turn 2>/dev/null && break; turn=; done
+          if [ "$turn" = 3 ]; then %s; fi
+          exec $tool "$@"
+          """
+              .formatted(Checkout.nvidiaPackage("sanitizer-13"), fault.getValue()));
     }
     JsonNode summary =
         user.run(
@@ -115,13 +128,16 @@ class SanitizerIT extends AbstractIT {
   void onAGpuTheTargetIsTheCudaClientAndWithoutNvidiasLibraryTheToolIsSkipped() throws Exception {
     user.writeScript(
         "plain",
-        "[ $1 = --version ] && exec echo Compute Sanitizer Version 1; while [ ${1#--} != $1 ]; do"
-            + " shift; done; exec \"$@\"");
+        """
+        [ $1 = --version ] && exec echo Compute Sanitizer Version 1
+        while [ ${1#--} != $1 ]; do shift; done
+        exec "$@"
+        """);
     JsonNode summary =
         user.emulate(
                 "--fault wrong-result",
                 "run sanitizer.attach -p delay=0s -p sanitizer=plain,absent,"
-                    + User.nvidia("sanitizer-13")
+                    + Checkout.nvidiaPackage("sanitizer-13")
                     + ONE_TRIAL)
             .expect(1)
             .json();

@@ -1,16 +1,14 @@
 package dev.shakedown.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 
-/** Every secret here has "plum" in it, so one search shows whether any has leaked, even in part. */
+/** Tests that secrets stay off the disk. Each contains "plum", so one search finds any leak. */
 class SecretsIT extends AbstractIT {
-  /** It fails after printing its secrets, and its second trial interrupts Shakedown once. */
+  /** This job fails after printing its secrets, and its second trial interrupts Shakedown once. */
   private static final String JOB =
       """
       echo "$API_TOKEN $2 $HF_TOKEN" >>seen
@@ -86,11 +84,9 @@ class SecretsIT extends AbstractIT {
 
   @Test
   void aFleetKeepsNoSecretOnDiskAndResumesOnlyUnderTheSameConditions() throws Exception {
-    Path slurm = User.CHECKOUT.resolve("native-kernels/src/test/sh/slurm");
-    assumeTrue(user.shell(slurm + " true").status() == 0, "Slurm needs root, and scripts/test");
+
     user.writeScript("job.sh", "echo \"$API_TOKEN $2\" | tee -a seen; exit 1");
-    user.writeScript(
-        "login.sh",
+    String login =
         """
         scontrol update nodename=n2 state=drain reason=dimm
         "$SHAKEDOWN" fleet --nodes 'n[1-2]' --out run hunt --trials 2 --env API_TOKEN=plum-a1 -- ./job.sh --password plum-b2
@@ -98,10 +94,10 @@ class SecretsIT extends AbstractIT {
         "$SHAKEDOWN" fleet --resume run
         export API_TOKEN=plum-a1 PASSWORD=plum-b2
         NCCL_P2P_DISABLE=1 "$SHAKEDOWN" fleet --resume run
-        "$SHAKEDOWN" fleet --resume run\
-        """);
+        "$SHAKEDOWN" fleet --resume run
+        """;
 
-    User.Done done = user.shell("exec " + slurm + " ./login.sh").expect(1);
+    User.Done done = user.shellInSlurmCluster(login).expect(1);
 
     assertThat(done.err())
         .containsSubsequence("export API_TOKEN=VALUE PASSWORD=VALUE", "NCCL_P2P_DISABLE was unset");

@@ -1,20 +1,19 @@
 package dev.shakedown.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import java.nio.file.Files;
+import com.fasterxml.jackson.databind.JsonNode;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 
-/** Hosts that are not a developer's desktop. */
+/** Tests hosts that are unlike a developer's desktop. */
 class SurroundingsIT extends AbstractIT {
 
   @Test
   void chartsAreDrawnOnANodeWithNoFonts() throws Exception {
     user.withCharts();
-    Path nothing = Files.writeString(user.home.resolve("fonts.conf"), "<fontconfig></fontconfig>");
-    user.with("FONTCONFIG_FILE", nothing.toString())
+    Path nothing = user.write("fonts.conf", "<fontconfig></fontconfig>");
+    user.with("FONTCONFIG_FILE", nothing)
         .with("JAVA_TOOL_OPTIONS", "-Duser.home=" + user.home)
         .with("DISPLAY", ":99");
     assertThat(user.run("run churn.restart --trials 3 --out run").expect(0).err())
@@ -27,22 +26,20 @@ class SurroundingsIT extends AbstractIT {
   void cronsLocaleAndAGermanJvmChangeNothing() throws Exception {
     user.with("LC_ALL", "C").with("JAVA_TOOL_OPTIONS", "-Duser.language=de -Duser.country=DE");
     String word = "\"$(printf 'gr\\303\\274n')\"";
-    assertThat(
-            user.run("run churn.restart --trials 3 --json --out run --label colour=" + word)
-                .expect(0)
-                .json()
-                .at("/labels/colour")
-                .asText())
-        .isEqualTo("grün");
+    JsonNode summary =
+        user.run("run churn.restart --trials 3 --json --out run --label colour=" + word)
+            .expect(0)
+            .json();
+    assertThat(summary.at("/labels/colour").asText()).isEqualTo("grün");
     assertThat(user.run("report run").expect(0).out()).contains("[0%, 70.8%]");
   }
 
   @Test
-  void aTerminalGetsABarWithATally() throws Exception {
-    assumeTrue(user.shell("command -v script").status() == 0, "script(1) is not installed");
+  void aTerminalGetsAProgressBarWithCounts() throws Exception {
+    user.assumeInstalled("script");
     User.Done done =
         user.with("TERM", "xterm")
-            .shell("script -qec '\"$SHAKEDOWN\" run churn.restart --duration 4s' /dev/null")
+            .shell("script -qec '\"$SHAKEDOWN\" hunt --duration 4s -- sleep 0.1' /dev/null")
             .expect(0);
     assertThat(done.out()).containsPattern("\r\033\\[K *\\d+% \\[=*>? *] .* \\d+ ok");
   }
@@ -65,12 +62,9 @@ class SurroundingsIT extends AbstractIT {
 
   @Test
   void anUnusableTemporaryFolderIsRefusedBeforeTheRunFolderIsMade() throws Exception {
-    assertThat(
-            user.with("TMPDIR", "/no/such/folder")
-                .run("run churn.restart --out run")
-                .expect(2)
-                .err())
-        .contains("set TMPDIR");
+    User.Done done =
+        user.with("TMPDIR", "/no/such/folder").run("run churn.restart --out run").expect(2);
+    assertThat(done.err()).contains("set TMPDIR");
     assertThat(user.home.resolve("run")).doesNotExist();
   }
 }

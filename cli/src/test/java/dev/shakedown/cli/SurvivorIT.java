@@ -22,7 +22,6 @@ import dev.shakedown.harness.run.RunProgress;
 import dev.shakedown.harness.run.Runner;
 import dev.shakedown.harness.run.ScenarioRunner;
 import dev.shakedown.harness.run.TrialRecorder;
-import dev.shakedown.nativekernels.NativeFile;
 import dev.shakedown.results.folder.RunWriter;
 import dev.shakedown.results.model.Plan;
 import dev.shakedown.results.model.RunHeader;
@@ -39,12 +38,13 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Until its tracer lets go, a killed process stays, like one that is stuck in a driver. */
+/**
+ * Tests a process that survives SIGKILL. A traced one does, just as one that is stuck in a driver.
+ */
 class SurvivorIT {
-  private static final Duration BRIEF = Duration.ofMillis(200);
-  private static final StopTimeouts HASTY = new StopTimeouts(BRIEF, BRIEF, BRIEF, BRIEF);
-  private static final String MISBEHAVE =
-      NativeFile.WARDEN.path().getParent().resolveSibling("fixtures/misbehave").toString();
+  private static final Duration SHORT = Duration.ofMillis(200);
+  private static final StopTimeouts SHORT_TIMEOUTS = new StopTimeouts(SHORT, SHORT, SHORT, SHORT);
+  private static final String MISBEHAVE = Checkout.fixture("misbehave").toString();
 
   @TempDir Path folder;
 
@@ -60,7 +60,7 @@ class SurvivorIT {
     RunOptions options = new RunOptions();
     options.trials = "3";
     options.stall = "1s";
-    Scenario scenario = running(job);
+    Scenario scenario = scenarioThatRuns(job);
     Plan plan =
         hunted
             ? new HuntOptions().plan(job, HeapCheck.NONE, options, message -> {})
@@ -68,7 +68,9 @@ class SurvivorIT {
                 Suites.choose(List.of("job"), new ScenarioCatalog(List.of(scenario))),
                 options.overrides());
     Runner runner =
-        hunted ? new HuntRunner(HASTY) : new ScenarioRunner(new ScenarioCatalog(List.of(scenario)));
+        hunted
+            ? new HuntRunner(SHORT_TIMEOUTS)
+            : new ScenarioRunner(new ScenarioCatalog(List.of(scenario)));
     RunHeader header =
         new RunHeader(
             1,
@@ -109,7 +111,7 @@ class SurvivorIT {
         .satisfies(trial -> assertThat(trial.fault().detail()).contains("survived SIGKILL"));
   }
 
-  private static Scenario running(List<String> job) {
+  private static Scenario scenarioThatRuns(List<String> job) {
     return new Scenario() {
       @Override
       public Spec spec() {
@@ -118,7 +120,7 @@ class SurvivorIT {
 
       @Override
       public void run(Trial trial) {
-        trial.start(Launch.of("job", job).with(HASTY)).awaitSuccess();
+        trial.start(Launch.of("job", job).with(SHORT_TIMEOUTS)).awaitSuccess();
       }
     };
   }
