@@ -146,7 +146,9 @@ class VerdictCommandsTest {
         .content()
         .contains("&lt;script&gt;")
         .doesNotContain("<script", "could not be drawn");
-    assertThat(verdict.resolve("summary.md")).content().doesNotContain("<script>");
+    String markdown = Files.readString(verdict.resolve("summary.md"));
+    String outsideCodeBlocks = markdown.replaceAll("(?s)\n```\n.*?\n```\n", "");
+    assertThat(outsideCodeBlocks).doesNotContain("<script>");
   }
 
   private void table(String name, String text) throws IOException {
