@@ -28,7 +28,7 @@ static void burn(int64_t millis) {
 }
 
 /* Leaves a daemon: two forks, a session of its own, no streams, and deaf to TERM. */
-static void daemonize(const char *fate) {
+static void daemonize(const char *behaviour) {
   int ready[2];
   if (pipe(ready) < 0) abort();
   if (fork() != 0) {
@@ -44,8 +44,8 @@ static void daemonize(const char *fate) {
   signal(SIGTERM, SIG_IGN);
   for (int fd = 0; fd < 3; fd++) close(fd);
   if (write(ready[1], &(pid_t){getpid()}, sizeof(pid_t)) < 0) abort();
-  if (strcmp(fate, "crashes") == 0) raise(SIGSEGV);
-  if (strcmp(fate, "stays") == 0) hang();
+  if (strcmp(behaviour, "crashes") == 0) raise(SIGSEGV);
+  if (strcmp(behaviour, "stays") == 0) hang();
   usleep(50 * 1000);
   _exit(0);
 }
@@ -65,7 +65,7 @@ static void on_term(int number) {
   _exit(write(STDERR_FILENO, words, sizeof words - 1) < 0 ? 1 : 143);
 }
 
-static void take(char *step) {
+static void run_step(char *step) {
   const char *value;
   if ((value = option_value(step, "phase"))) {
     announce_phase(value);
@@ -108,7 +108,7 @@ static void take(char *step) {
 
 int main(int argc, char **argv) {
   prctl(PR_SET_DUMPABLE, 0); /* no core files */
-  for (int i = 1; i < argc; i++) take(argv[i]);
+  for (int i = 1; i < argc; i++) run_step(argv[i]);
   announce_done();
   return EXIT_SUCCESS;
 }

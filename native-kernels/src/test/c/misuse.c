@@ -67,7 +67,7 @@ static CUresult time_unfinished_work(void) {
 }
 
 /* Each deed gets a process of its own, since a kernel's error stays with its context. */
-#define DEED(name, ...)                                      \
+#define TRY_MISUSE(name, ...)                                \
   if (fork() == 0) {                                         \
     gpu_init();                                              \
     gpu_attach(&gpu, 0, 0);                                  \
@@ -82,27 +82,28 @@ int main(void) {
   char byte;
   CUdeviceptr pointer;
   if (!bodies_create(&bodies, BODIES, false, 1)) abort();
-  DEED("nothing amiss", step_edited("sub.f32", 1, "sub.f32"));
-  DEED("unknown opcode", load_edited("sub.f32", 1, "sin.f32"));
-  DEED("unknown modifier", load_edited("fma.rn", 1, "fma.rz"));
-  DEED("undeclared register", load_edited("%f1,", 1, "%g1,"));
-  DEED("newer PTX", load_edited(".version 6.0", 1, ".version 7.0"));
-  DEED("no barrier before writing", step_without_barrier(1));
-  DEED("no barrier before reading", step_without_barrier(2));
-  DEED("a source too many", on_gpu.shape.sources += 32, on_gpu.shape.span = on_gpu.shape.sources,
-       pull_as_shaped());
-  DEED("a tile too large", on_gpu.shape.columns = 1, on_gpu.bodies = on_gpu.sums, pull(1, 256));
-  DEED("misaligned", on_gpu.bodies += 4, pull_as_shaped());
-  DEED("kernel on freed memory", CUDA(cuMemFree_v2, on_gpu.bodies), pull_as_shaped());
-  DEED("a call after that", CUDA(cuMemFree_v2, on_gpu.bodies), pull_as_shaped(),
-       CUDA(cuMemAlloc_v2, &pointer, 8));
-  DEED("copy from freed memory", CUDA(cuMemFree_v2, on_gpu.sums),
-       CUDA(cuMemcpyDtoH_v2, &byte, on_gpu.sums, 1));
-  DEED("freed twice", CUDA(cuMemFree_v2, on_gpu.sums), CUDA(cuMemFree_v2, on_gpu.sums));
-  DEED("no context", CUDA(cuCtxSetCurrent, NULL), CUDA(cuMemAlloc_v2, &pointer, 8));
-  DEED("empty grid", pull(0, 32));
-  DEED("block too large", pull(1, 1025));
-  DEED("unloaded module", CUDA(cuModuleUnload, gpu.module), pull_as_shaped());
-  DEED("timing unfinished work", time_unfinished_work());
+  TRY_MISUSE("nothing amiss", step_edited("sub.f32", 1, "sub.f32"));
+  TRY_MISUSE("unknown opcode", load_edited("sub.f32", 1, "sin.f32"));
+  TRY_MISUSE("unknown modifier", load_edited("fma.rn", 1, "fma.rz"));
+  TRY_MISUSE("undeclared register", load_edited("%f1,", 1, "%g1,"));
+  TRY_MISUSE("newer PTX", load_edited(".version 6.0", 1, ".version 7.0"));
+  TRY_MISUSE("no barrier before writing", step_without_barrier(1));
+  TRY_MISUSE("no barrier before reading", step_without_barrier(2));
+  TRY_MISUSE("a source too many", on_gpu.shape.sources += 32,
+             on_gpu.shape.span = on_gpu.shape.sources, pull_as_shaped());
+  TRY_MISUSE("a tile too large", on_gpu.shape.columns = 1, on_gpu.bodies = on_gpu.sums,
+             pull(1, 256));
+  TRY_MISUSE("misaligned", on_gpu.bodies += 4, pull_as_shaped());
+  TRY_MISUSE("kernel on freed memory", CUDA(cuMemFree_v2, on_gpu.bodies), pull_as_shaped());
+  TRY_MISUSE("a call after that", CUDA(cuMemFree_v2, on_gpu.bodies), pull_as_shaped(),
+             CUDA(cuMemAlloc_v2, &pointer, 8));
+  TRY_MISUSE("copy from freed memory", CUDA(cuMemFree_v2, on_gpu.sums),
+             CUDA(cuMemcpyDtoH_v2, &byte, on_gpu.sums, 1));
+  TRY_MISUSE("freed twice", CUDA(cuMemFree_v2, on_gpu.sums), CUDA(cuMemFree_v2, on_gpu.sums));
+  TRY_MISUSE("no context", CUDA(cuCtxSetCurrent, NULL), CUDA(cuMemAlloc_v2, &pointer, 8));
+  TRY_MISUSE("empty grid", pull(0, 32));
+  TRY_MISUSE("block too large", pull(1, 1025));
+  TRY_MISUSE("unloaded module", CUDA(cuModuleUnload, gpu.module), pull_as_shaped());
+  TRY_MISUSE("timing unfinished work", time_unfinished_work());
   return 0;
 }

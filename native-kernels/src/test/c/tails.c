@@ -18,7 +18,7 @@
 
 enum { STALLED_ECHO = 100 };
 
-static int64_t now = SECOND, trip, stall;
+static int64_t now = SECOND, trip_ns, stall_ns;
 static uint64_t in_flight;
 static struct histogram histogram;
 
@@ -44,14 +44,14 @@ const char *channel_send(struct channel *channel, const void *bytes, size_t leng
 const char *channel_receive(struct channel *channel, void *bytes, size_t length) {
   (void)channel;
   memcpy(bytes, &in_flight, length);
-  now += trip + (in_flight == STALLED_ECHO ? stall : 0);
+  now += trip_ns + (in_flight == STALLED_ECHO ? stall_ns : 0);
   return NULL;
 }
 
 static void exchange(char **options) {
   struct loop *loop = msg_create(sizeof in_flight);
-  trip = option_number(options, "trip", 0);
-  stall = option_number(options, "stall", 0);
+  trip_ns = option_number(options, "trip", 0);
+  stall_ns = option_number(options, "stall", 0);
   msg_pace(loop, (int)option_number(options, "rate", 0));
   if (msg_pingpong(loop, (int)option_number(options, "count", 0)) != 0) abort();
   for (int64_t value, count; msg_take_latencies(loop, &value, &count, 1) == 1;) {

@@ -5,25 +5,25 @@
 #include "emulator/cuda_state.h"
 #include "emulator/mps.h"
 
-enum { USUAL_XID = 31, MAX_XID = 200 };
+enum { DEFAULT_XID = 31, MAX_XID = 200 };
 
 static _Thread_local CUcontext current;
 
-static void get_busy(CUcontext context) {
+static void mark_busy(CUcontext context) {
   if (cuda_under_mps) {
     mps_send(context->attachment, "busy");
   } else {
-    driver_mark(context->attachment, true);
+    driver_set_busy(context->attachment, true);
   }
 }
 
-static CUresult rest(CUcontext context) {
-  if (cuda_under_mps) return mps_rest(context->attachment);
-  driver_mark(context->attachment, false);
+static CUresult mark_idle(CUcontext context) {
+  if (cuda_under_mps) return mps_finish_work(context->attachment);
+  driver_set_busy(context->attachment, false);
   return CUDA_SUCCESS;
 }
 
-static void *work(void *argument) {
+static void *run_jobs(void *argument) {
   CUcontext context = argument;
   pthread_mutex_lock(&context->lock);
   while (context->alive) {
@@ -39,8 +39,8 @@ static void *work(void *argument) {
     context->error = error;
     if ((context->first = job->next) == NULL) {
       context->last = &context->first;
-      CUresult verdict = rest(context);
-      if (context->error == CUDA_SUCCESS) context->error = verdict;
+      CUresult idle_result = mark_idle(context);
+      if (context->error == CUDA_SUCCESS) context->error = idle_result;
       pthread_cond_broadcast(&context->changed);
     }
     free(job);
@@ -54,7 +54,7 @@ void context_submit(CUcontext context, const struct job *job, size_t size) {
   if (copy == NULL) abort();
   memcpy(copy, job, size);
   pthread_mutex_lock(&context->lock);
-  if (context->first == NULL) get_busy(context);
+  if (context->first == NULL) mark_busy(context);
   *context->last = copy;
   context->last = &copy->next;
   pthread_cond_broadcast(&context->changed);
@@ -77,39 +77,39 @@ CUresult context_current(CUcontext *context) {
   return error;
 }
 
-static void raise_planted_events(struct unit unit) {
+static void raise_planted_events(struct device_id id) {
   char fault[16];
-  if (node_planted_on(unit.gpu, "ecc")) driver_raise(unit, EVENT_ECC);
-  if (node_planted_on(unit.gpu, "lost-in-use")) driver_raise(unit, EVENT_LOST);
-  if (node_planted_on(unit.gpu, "xid")) driver_raise(unit, USUAL_XID);
+  if (node_gpu_has_fault(id.gpu, "ecc")) driver_raise(id, EVENT_ECC);
+  if (node_gpu_has_fault(id.gpu, "lost-in-use")) driver_raise(id, EVENT_LOST);
+  if (node_gpu_has_fault(id.gpu, "xid")) driver_raise(id, DEFAULT_XID);
   for (int xid = 1; xid <= MAX_XID; xid++) {
     snprintf(fault, sizeof fault, "xid:%d", xid);
-    if (node_planted_on(unit.gpu, fault)) driver_raise(unit, xid);
+    if (node_gpu_has_fault(id.gpu, fault)) driver_raise(id, xid);
   }
 }
 
-CUresult cuCtxCreate_v2(CUcontext *made, unsigned flags, CUdevice device) {
+CUresult cuCtxCreate_v2(CUcontext *created, unsigned flags, CUdevice device) {
   ENTER;
-  struct unit unit;
-  REQUIRE(device_unit(device, &unit), CUDA_ERROR_INVALID_DEVICE);
+  struct device_id id;
+  REQUIRE(device_id_of(device, &id), CUDA_ERROR_INVALID_DEVICE);
   REQUIRE((flags & ~CU_CTX_SCHED_MASK) == 0 && (flags & (flags - 1)) == 0,
           CUDA_ERROR_INVALID_VALUE);
-  int attachment = cuda_under_mps ? -1 : driver_attach(unit);
-  CUresult admission = cuda_under_mps ? mps_attach(unit, &attachment) : CUDA_SUCCESS;
+  int attachment = cuda_under_mps ? -1 : driver_attach(id);
+  CUresult admission = cuda_under_mps ? mps_attach(id, &attachment) : CUDA_SUCCESS;
   REQUIRE(admission == CUDA_SUCCESS, admission);
   REQUIRE(attachment >= 0, CUDA_ERROR_DEVICE_UNAVAILABLE);
   CUcontext context = malloc(sizeof *context);
   if (context == NULL) abort();
   *context = (struct CUctx_st){.alive = true,
                                .device = device,
-                               .unit = unit,
+                               .id = id,
                                .attachment = attachment,
                                .lock = PTHREAD_MUTEX_INITIALIZER,
                                .changed = PTHREAD_COND_INITIALIZER,
                                .last = &context->first};
-  if (pthread_create(&context->worker, NULL, work, context) != 0) abort();
-  raise_planted_events(unit);
-  *made = current = context;
+  if (pthread_create(&context->worker, NULL, run_jobs, context) != 0) abort();
+  raise_planted_events(id);
+  *created = current = context;
   return CUDA_SUCCESS;
 }
 

@@ -10,20 +10,20 @@ struct copy {
   char *to;
   const char *from; /* NULL to fill */
   size_t bytes;
-  unsigned char filling;
+  unsigned char fill_byte;
 };
 
 static CUresult run_copy(struct job *job, CUcontext context) {
   static _Atomic int copies;
   struct copy *copy = (struct copy *)job;
   if (copy->from == NULL) {
-    memset(copy->to, copy->filling, copy->bytes);
+    memset(copy->to, copy->fill_byte, copy->bytes);
     return CUDA_SUCCESS;
   }
   bool faulty = ++copies == FAULTY_COPY;
-  if (!(faulty && node_planted_on(context->unit.gpu, "lost-copy")))
+  if (!(faulty && node_gpu_has_fault(context->id.gpu, "lost-copy")))
     memcpy(copy->to, copy->from, copy->bytes);
-  if (faulty && node_planted_on(context->unit.gpu, "wrong-copy")) copy->to[copy->bytes - 1]++;
+  if (faulty && node_gpu_has_fault(context->id.gpu, "wrong-copy")) copy->to[copy->bytes - 1]++;
   return CUDA_SUCCESS;
 }
 
@@ -36,9 +36,9 @@ static CUresult submit(CUcontext context, void *to, const void *from, size_t byt
   return waits ? context_drain(context) : CUDA_SUCCESS;
 }
 
-CUresult cuMemsetD8_v2(CUdeviceptr to, unsigned char filling, size_t bytes) {
+CUresult cuMemsetD8_v2(CUdeviceptr to, unsigned char fill_byte, size_t bytes) {
   ENTER_CONTEXT(context);
-  struct copy fill = {{.run = run_copy}, memory_locate(context, to, bytes), NULL, bytes, filling};
+  struct copy fill = {{.run = run_copy}, memory_locate(context, to, bytes), NULL, bytes, fill_byte};
   REQUIRE(fill.to != NULL, CUDA_ERROR_INVALID_VALUE);
   context_submit(context, &fill.job, sizeof fill);
   return CUDA_SUCCESS;

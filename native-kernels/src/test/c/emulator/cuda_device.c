@@ -5,40 +5,40 @@
 #include "emulator/cuda_state.h"
 
 bool cuda_initialized;
-static struct unit visible[NODE_MOST_GPUS];
+static struct device_id visible[NODE_MAX_GPUS];
 static int visible_count;
 
-bool device_unit(CUdevice device, struct unit *unit) {
+bool device_id_of(CUdevice device, struct device_id *id) {
   if (device < 0 || device >= visible_count) return false;
-  *unit = visible[device];
+  *id = visible[device];
   return true;
 }
 
-#define ENTER_DEVICE(unit, device) \
-  ENTER;                           \
-  struct unit unit;                \
-  REQUIRE(device_unit(device, &unit), CUDA_ERROR_INVALID_DEVICE)
+#define ENTER_DEVICE(id, device) \
+  ENTER;                         \
+  struct device_id id;           \
+  REQUIRE(device_id_of(device, &id), CUDA_ERROR_INVALID_DEVICE)
 
 /* CUDA's own order is by speed and need not be PCI's, so here it is the reverse. */
-static struct unit by_ordinal(int ordinal) {
+static struct device_id by_ordinal(int ordinal) {
   const char *order = getenv("CUDA_DEVICE_ORDER");
   bool by_bus = order != NULL && strcmp(order, "PCI_BUS_ID") == 0;
   int gpu = by_bus ? ordinal : node_setting("gpus") - 1 - ordinal;
-  return (struct unit){gpu, node_parts(gpu) > 0 ? 0 : WHOLE};
+  return (struct device_id){gpu, node_mig_count(gpu) > 0 ? 0 : WHOLE_GPU};
 }
 
-static bool by_name(const char *name, struct unit *unit) {
+static bool by_name(const char *name, struct device_id *id) {
   char *end, uuid[48];
   long ordinal = strtol(name, &end, 10);
   if (end > name && ordinal >= 0 && ordinal < node_setting("gpus")) {
-    *unit = by_ordinal((int)ordinal);
+    *id = by_ordinal((int)ordinal);
     return true;
   }
-  for (unit->gpu = 0; unit->gpu < node_setting("gpus"); unit->gpu++) {
-    for (unit->part = WHOLE; unit->part < node_parts(unit->gpu); unit->part++) {
-      node_uuid_text(*unit, uuid);
+  for (id->gpu = 0; id->gpu < node_setting("gpus"); id->gpu++) {
+    for (id->mig = WHOLE_GPU; id->mig < node_mig_count(id->gpu); id->mig++) {
+      node_uuid_text(*id, uuid);
       if (strlen(name) <= strlen("GPU-") || strncmp(uuid, name, strlen(name)) != 0) continue;
-      if (unit->part == WHOLE && node_parts(unit->gpu) > 0) unit->part = 0;
+      if (id->mig == WHOLE_GPU && node_mig_count(id->gpu) > 0) id->mig = 0;
       return true;
     }
   }
@@ -58,20 +58,20 @@ static void choose_visible(void) {
   }
   int kept = 0;
   for (int i = 0; i < visible_count; i++) {
-    if (!node_planted_on(visible[i].gpu, "no-handle")) visible[kept++] = visible[i];
+    if (!node_gpu_has_fault(visible[i].gpu, "no-handle")) visible[kept++] = visible[i];
   }
   visible_count = kept;
-  if (node_planted("hidden-gpu") && visible_count > 0) visible_count--;
+  if (node_has_fault("hidden-gpu") && visible_count > 0) visible_count--;
   for (int i = 0; i < visible_count; i++) {
-    if (visible[i].part == WHOLE) continue;
+    if (visible[i].mig == WHOLE_GPU) continue;
     visible[0] = visible[i];
     visible_count = 1;
   }
 }
 
 CUresult cuInit(unsigned flags) {
-  ENTER_ANY_TIME;
-  while (node_planted("hang-init")) pause();
+  ENTER_BEFORE_INIT;
+  while (node_has_fault("hang-init")) pause();
   REQUIRE(flags == 0, CUDA_ERROR_INVALID_VALUE);
   if (!cuda_initialized) mps_look_for_daemon();
   if (!cuda_initialized) choose_visible();
@@ -80,7 +80,7 @@ CUresult cuInit(unsigned flags) {
 }
 
 CUresult cuDriverGetVersion(int *version) {
-  ENTER_ANY_TIME;
+  ENTER_BEFORE_INIT;
   *version = node_cuda_version();
   return CUDA_SUCCESS;
 }
@@ -91,7 +91,7 @@ CUresult cuDriverGetVersion(int *version) {
     return CUDA_SUCCESS
 
 CUresult cuGetErrorName(CUresult error, const char **name) {
-  ENTER_ANY_TIME;
+  ENTER_BEFORE_INIT;
   switch (error) {
     NAME(INVALID_VALUE);
     NAME(OUT_OF_MEMORY);
@@ -131,45 +131,45 @@ CUresult cuDeviceGetCount(int *count) {
 }
 
 CUresult cuDeviceGet(CUdevice *device, int ordinal) {
-  ENTER_DEVICE(unit, ordinal);
+  ENTER_DEVICE(id, ordinal);
   *device = ordinal;
   return CUDA_SUCCESS;
 }
 
 CUresult cuDeviceGetName(char *name, int length, CUdevice device) {
-  ENTER_DEVICE(unit, device);
-  snprintf(name, (size_t)length, "%s%s", node_gpu_name(), unit.part == WHOLE ? "" : " MIG");
+  ENTER_DEVICE(id, device);
+  snprintf(name, (size_t)length, "%s%s", node_gpu_name(), id.mig == WHOLE_GPU ? "" : " MIG");
   return CUDA_SUCCESS;
 }
 
-static CUresult give_uuid(CUuuid *uuid, struct unit unit) {
-  node_uuid(unit, (unsigned char *)uuid->bytes);
-  uuid->bytes[0] ^= node_planted_on(unit.gpu, "wrong-uuid");
+static CUresult return_uuid(CUuuid *uuid, struct device_id id) {
+  node_uuid(id, (unsigned char *)uuid->bytes);
+  uuid->bytes[0] ^= node_gpu_has_fault(id.gpu, "wrong-uuid");
   return CUDA_SUCCESS;
 }
 
 CUresult cuDeviceGetUuid(CUuuid *uuid, CUdevice device) {
-  ENTER_DEVICE(unit, device);
-  return give_uuid(uuid, (struct unit){unit.gpu, WHOLE});
+  ENTER_DEVICE(id, device);
+  return return_uuid(uuid, (struct device_id){id.gpu, WHOLE_GPU});
 }
 
 CUresult cuDeviceGetUuid_v2(CUuuid *uuid, CUdevice device) {
-  ENTER_DEVICE(unit, device);
-  return give_uuid(uuid, unit);
+  ENTER_DEVICE(id, device);
+  return return_uuid(uuid, id);
 }
 
 CUresult cuDeviceGetPCIBusId(char *text, int length, CUdevice device) {
-  ENTER_DEVICE(unit, device);
-  snprintf(text, (size_t)length, "0000:%02X:00.0", node_bus(unit.gpu));
+  ENTER_DEVICE(id, device);
+  snprintf(text, (size_t)length, "0000:%02X:00.0", node_pci_bus(id.gpu));
   return CUDA_SUCCESS;
 }
 
 CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice device) {
-  ENTER_DEVICE(unit, device);
+  ENTER_DEVICE(id, device);
   bool volta = node_setting("driver") == 418;
   switch (attribute) {
     case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT:
-      *value = mps_share_of(node_multiprocessors(unit));
+      *value = mps_limit_multiprocessors(node_multiprocessors(id));
       return CUDA_SUCCESS;
     case CU_DEVICE_ATTRIBUTE_MPS_ENABLED:
       *value = cuda_under_mps;
@@ -182,7 +182,7 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice
       *value = volta ? 7 : 9;
       return CUDA_SUCCESS;
     case CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO:
-      *value = node_fp64_ratio(unit.gpu);
+      *value = node_fp64_ratio(id.gpu);
       return CUDA_SUCCESS;
     case CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT:
       *value = node_setting("display");
@@ -196,14 +196,14 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice
 }
 
 CUresult cuDeviceTotalMem_v2(size_t *bytes, CUdevice device) {
-  ENTER_DEVICE(unit, device);
-  *bytes = NODE_MEMORY;
+  ENTER_DEVICE(id, device);
+  *bytes = GPU_MEMORY_BYTES;
   return CUDA_SUCCESS;
 }
 
-CUresult cuDeviceCanAccessPeer(int *reaches, CUdevice device, CUdevice peer) {
-  ENTER_DEVICE(unit, device);
-  REQUIRE(device_unit(peer, &unit), CUDA_ERROR_INVALID_DEVICE);
-  *reaches = device != peer;
+CUresult cuDeviceCanAccessPeer(int *can_access, CUdevice device, CUdevice peer) {
+  ENTER_DEVICE(id, device);
+  REQUIRE(device_id_of(peer, &id), CUDA_ERROR_INVALID_DEVICE);
+  *can_access = device != peer;
   return CUDA_SUCCESS;
 }

@@ -46,7 +46,7 @@ struct event_job {
   CUevent event;
 };
 
-static void *kept(const void *value, size_t size) {
+static void *heap_copy(const void *value, size_t size) {
   void *copy = malloc(size);
   if (copy == NULL) abort();
   return memcpy(copy, value, size);
@@ -67,19 +67,19 @@ CUresult cuModuleLoadDataEx(CUmodule *module, const void *image, unsigned count,
                             CUjit_option *options, void **values) {
   ENTER_CONTEXT(context);
   struct CUmod_st loaded = {.context = context};
-  char complaint[PTX_COMPLAINT];
+  char error_text[PTX_MAX_ERROR_LENGTH];
   /* The driver keeps compiled PTX in the home folder, unless it is given another place. */
-  while (getenv("CUDA_CACHE_PATH") == NULL && node_planted("stuck-home")) pause();
-  if (!ptx_parse(image, &loaded.ptx, complaint)) {
-    write_log(complaint, count, options, values);
+  while (getenv("CUDA_CACHE_PATH") == NULL && node_has_fault("stuck-home")) pause();
+  if (!ptx_parse(image, &loaded.ptx, error_text)) {
+    write_log(error_text, count, options, values);
     return CUDA_ERROR_INVALID_PTX;
   }
-  bool old = node_setting("driver") == 418; /* which had no error of its own for this */
+  bool is_418 = node_setting("driver") == 418; /* which had no error of its own for this */
   if (loaded.ptx.version > node_ptx_version()) {
     ptx_free(&loaded.ptx);
-    return old ? CUDA_ERROR_INVALID_PTX : CUDA_ERROR_UNSUPPORTED_PTX_VERSION;
+    return is_418 ? CUDA_ERROR_INVALID_PTX : CUDA_ERROR_UNSUPPORTED_PTX_VERSION;
   }
-  *module = kept(&loaded, sizeof loaded);
+  *module = heap_copy(&loaded, sizeof loaded);
   return CUDA_SUCCESS;
 }
 
@@ -90,7 +90,7 @@ CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *
   while (found.kernel != NULL && strcmp(found.kernel->name, name) != 0)
     found.kernel = found.kernel->next;
   REQUIRE(found.kernel != NULL, CUDA_ERROR_NOT_FOUND);
-  *function = kept(&found, sizeof found);
+  *function = heap_copy(&found, sizeof found);
   return CUDA_SUCCESS;
 }
 
@@ -104,10 +104,10 @@ CUresult cuModuleUnload(CUmodule module) {
 }
 
 /* How long a card would have taken, whose multiprocessors each get whole blocks. */
-static double seconds_on_card(const struct launch *launch, struct work work, struct unit unit) {
+static double seconds_on_card(const struct launch *launch, struct work work, struct device_id id) {
   unsigned blocks = launch->columns * launch->rows;
-  unsigned rounds = howmany(blocks, (unsigned)node_multiprocessors(unit));
-  double cost = (double)work.other + (double)work.fp64 * node_fp64_ratio(unit.gpu);
+  unsigned rounds = howmany(blocks, (unsigned)node_multiprocessors(id));
+  double cost = (double)work.other + (double)work.fp64 * node_fp64_ratio(id.gpu);
   return cost / blocks * rounds / MULTIPROCESSOR_RATE;
 }
 
@@ -119,13 +119,13 @@ static CUresult run_kernel(struct job *job, CUcontext context) {
   const struct launch *launch = &((struct kernel_job *)job)->launch;
   struct work work = {0};
   bool timed = node_setting("display");
-  enum ptx_fate fate = ptx_run(launch, timed ? &work : NULL);
-  if (timed && seconds_on_card(launch, work, context->unit) > WATCHDOG_SECONDS) {
-    driver_raise(context->unit, XID_WATCHDOG);
+  enum ptx_result result = ptx_run(launch, timed ? &work : NULL);
+  if (timed && seconds_on_card(launch, work, context->id) > WATCHDOG_SECONDS) {
+    driver_raise(context->id, XID_WATCHDOG);
     return CUDA_ERROR_LAUNCH_TIMEOUT;
   }
-  if (fate != PTX_DONE) driver_raise(context->unit, XID_EXCEPTION);
-  return errors[fate];
+  if (result != PTX_DONE) driver_raise(context->id, XID_EXCEPTION);
+  return errors[result];
 }
 
 CUresult cuLaunchKernel(CUfunction function, unsigned columns, unsigned rows, unsigned layers,
@@ -137,7 +137,7 @@ CUresult cuLaunchKernel(CUfunction function, unsigned columns, unsigned rows, un
           CUDA_ERROR_INVALID_HANDLE);
   REQUIRE(columns >= 1 && columns <= INT32_MAX && rows >= 1 && rows <= MAX_ROWS && layers >= 1,
           CUDA_ERROR_INVALID_VALUE);
-  REQUIRE(threads >= 1 && threads <= PTX_MOST_THREADS && block_y >= 1 && block_z >= 1,
+  REQUIRE(threads >= 1 && threads <= PTX_MAX_THREADS && block_y >= 1 && block_z >= 1,
           CUDA_ERROR_INVALID_VALUE);
   REQUIRE(layers == 1 && block_y == 1 && block_z == 1 && shared_bytes == 0 && extra == NULL,
           CUDA_ERROR_NOT_SUPPORTED);
@@ -151,12 +151,12 @@ CUresult cuLaunchKernel(CUfunction function, unsigned columns, unsigned rows, un
        .threads = threads,
        .locate = memory_locate,
        .owner = context,
-       .skew = node_planted_on(context->unit.gpu, "wrong-result") ? 1e-3 : 0,
-       .first_block_skew = node_planted_on(context->unit.gpu, "wrong-block") ? 1e-6 : 0}};
+       .skew = node_gpu_has_fault(context->id.gpu, "wrong-result") ? 1e-3 : 0,
+       .first_block_skew = node_gpu_has_fault(context->id.gpu, "wrong-block") ? 1e-6 : 0}};
   for (int i = 0; i < kernel->parameters; i++) {
     memcpy(&job.launch.arguments[i], arguments[i], kernel->parameter_sizes[i]);
   }
-  if (++launches != FAULTY_LAUNCH || !node_planted_on(context->unit.gpu, "lost-launch"))
+  if (++launches != FAULTY_LAUNCH || !node_gpu_has_fault(context->id.gpu, "lost-launch"))
     context_submit(context, &job.job, sizeof job);
   return CUDA_SUCCESS;
 }
@@ -164,11 +164,11 @@ CUresult cuLaunchKernel(CUfunction function, unsigned columns, unsigned rows, un
 CUresult cuEventCreate(CUevent *event, unsigned flags) {
   ENTER_CONTEXT(context);
   REQUIRE(flags == CU_EVENT_DEFAULT, CUDA_ERROR_NOT_SUPPORTED);
-  *event = kept(&(struct CUevent_st){.context = context}, sizeof **event);
+  *event = heap_copy(&(struct CUevent_st){.context = context}, sizeof **event);
   return CUDA_SUCCESS;
 }
 
-static CUresult stamp(struct job *job, CUcontext context) {
+static CUresult record_time(struct job *job, CUcontext context) {
   CUevent event = ((struct event_job *)job)->event;
   (void)context;
   event->time = clock_now();
@@ -179,7 +179,7 @@ static CUresult stamp(struct job *job, CUcontext context) {
 CUresult cuEventRecord(CUevent event, CUstream stream) {
   ENTER_CONTEXT(context);
   REQUIRE(event != NULL && event->context == context && stream == NULL, CUDA_ERROR_INVALID_HANDLE);
-  struct event_job job = {{.run = stamp}, event};
+  struct event_job job = {{.run = record_time}, event};
   event->recorded = true;
   event->pending++;
   context_submit(context, &job.job, sizeof job);

@@ -8,7 +8,7 @@
 
 #include "emulator/cuda_state.h"
 
-enum { GUARD = 1 << 20, SCRIBBLED = 1 << 24, MAX_ALLOCATIONS = 256 };
+enum { GUARD_BYTES = 1 << 20, MAX_SCRIBBLED_BYTES = 1 << 24, MAX_ALLOCATIONS = 256 };
 
 static struct allocation {
   enum kind { FREE, DEVICE, IMPORTED, PINNED } kind;
@@ -41,17 +41,17 @@ static struct allocation *add(enum kind kind, CUcontext context, size_t bytes, i
   *slot = (struct allocation){kind,  context, kind == PINNED ? (uintptr_t)host : next_address,
                               bytes, host,    file};
   pthread_mutex_unlock(&lock);
-  next_address += roundup(bytes, GUARD) + GUARD;
+  next_address += roundup(bytes, GUARD_BYTES) + GUARD_BYTES;
   in_use += kind == DEVICE ? bytes : 0;
   return slot;
 }
 
-static struct allocation *make(enum kind kind, CUcontext context, size_t bytes) {
+static struct allocation *allocate(enum kind kind, CUcontext context, size_t bytes) {
   int file = memfd_create("emulated", MFD_CLOEXEC);
   if (file < 0 || ftruncate(file, (off_t)bytes) < 0) abort();
-  struct allocation *made = add(kind, context, bytes, file);
-  memset(made->host, 0xFE, MIN(bytes, SCRIBBLED)); /* new memory is not cleared */
-  return made;
+  struct allocation *allocation = add(kind, context, bytes, file);
+  memset(allocation->host, 0xFE, MIN(bytes, MAX_SCRIBBLED_BYTES)); /* new memory is not cleared */
+  return allocation;
 }
 
 static void release(struct allocation *allocation) {
@@ -63,7 +63,7 @@ static void release(struct allocation *allocation) {
   close(allocation->file);
 }
 
-static struct allocation *holding(uint64_t address, size_t bytes) {
+static struct allocation *allocation_containing(uint64_t address, size_t bytes) {
   struct allocation *each = allocations;
   pthread_mutex_lock(&lock);
   for (; each < allocations + MAX_ALLOCATIONS; each++) {
@@ -74,13 +74,13 @@ static struct allocation *holding(uint64_t address, size_t bytes) {
   return each < allocations + MAX_ALLOCATIONS ? each : NULL;
 }
 
-static struct allocation *starting_at(enum kind kind, uint64_t address) {
-  struct allocation *found = holding(address, 1);
+static struct allocation *allocation_starting_at(enum kind kind, uint64_t address) {
+  struct allocation *found = allocation_containing(address, 1);
   return found != NULL && found->kind == kind && found->address == address ? found : NULL;
 }
 
-static CUresult give_back(CUcontext context, enum kind kind, uint64_t address) {
-  struct allocation *found = starting_at(kind, address);
+static CUresult free_allocation(CUcontext context, enum kind kind, uint64_t address) {
+  struct allocation *found = allocation_starting_at(kind, address);
   REQUIRE(found != NULL, CUDA_ERROR_INVALID_VALUE);
   context_drain(found->context);
   CUresult error = context_drain(context);
@@ -89,13 +89,13 @@ static CUresult give_back(CUcontext context, enum kind kind, uint64_t address) {
 }
 
 void *memory_locate(void *context, uint64_t address, size_t bytes) {
-  struct allocation *found = holding(address, bytes);
+  struct allocation *found = allocation_containing(address, bytes);
   if (found == NULL || found->kind == PINNED || found->context != context) return NULL;
   return found->host + (address - found->address);
 }
 
 bool memory_is_pinned(const void *host, size_t bytes) {
-  return holding((uintptr_t)host, bytes) != NULL;
+  return allocation_containing((uintptr_t)host, bytes) != NULL;
 }
 
 void memory_release_all(CUcontext context) {
@@ -108,39 +108,39 @@ CUresult cuMemAlloc_v2(CUdeviceptr *address, size_t bytes) {
   ENTER_CONTEXT(context);
   REQUIRE(bytes > 0, CUDA_ERROR_INVALID_VALUE);
   REQUIRE(bytes <= mps_memory_limit() - in_use, CUDA_ERROR_OUT_OF_MEMORY);
-  *address = make(DEVICE, context, bytes)->address;
+  *address = allocate(DEVICE, context, bytes)->address;
   return CUDA_SUCCESS;
 }
 
 CUresult cuMemFree_v2(CUdeviceptr address) {
   ENTER_CONTEXT(context);
-  return give_back(context, DEVICE, address);
+  return free_allocation(context, DEVICE, address);
 }
 
 CUresult cuMemGetInfo_v2(size_t *free_bytes, size_t *total_bytes) {
   ENTER_CONTEXT(context);
-  *total_bytes = NODE_MEMORY;
-  *free_bytes = MIN(mps_memory_limit(), NODE_MEMORY - cuda_leaked_bytes) - in_use;
+  *total_bytes = GPU_MEMORY_BYTES;
+  *free_bytes = MIN(mps_memory_limit(), GPU_MEMORY_BYTES - cuda_leaked_bytes) - in_use;
   return CUDA_SUCCESS;
 }
 
 CUresult cuMemAllocHost_v2(void **host, size_t bytes) {
   ENTER_CONTEXT(context);
   REQUIRE(bytes > 0, CUDA_ERROR_INVALID_VALUE);
-  *host = make(PINNED, context, bytes)->host;
+  *host = allocate(PINNED, context, bytes)->host;
   return CUDA_SUCCESS;
 }
 
 CUresult cuMemFreeHost(void *host) {
   ENTER_CONTEXT(context);
-  return give_back(context, PINNED, (uintptr_t)host);
+  return free_allocation(context, PINNED, (uintptr_t)host);
 }
 
 CUresult cuIpcGetMemHandle(CUipcMemHandle *handle, CUdeviceptr address) {
   ENTER_CONTEXT(context);
-  struct allocation *found = starting_at(DEVICE, address);
+  struct allocation *found = allocation_starting_at(DEVICE, address);
   REQUIRE(found != NULL, CUDA_ERROR_INVALID_VALUE);
-  struct handle contents = {MAGIC, getpid(), found->file, context->unit.gpu, found->bytes};
+  struct handle contents = {MAGIC, getpid(), found->file, context->id.gpu, found->bytes};
   memcpy(memset(handle, 0, sizeof *handle), &contents, sizeof contents);
   return CUDA_SUCCESS;
 }
@@ -151,7 +151,7 @@ CUresult cuIpcOpenMemHandle(CUdeviceptr *address, CUipcMemHandle handle, unsigne
   char path[64];
   memcpy(&contents, &handle, sizeof contents);
   REQUIRE(flags == CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS, CUDA_ERROR_INVALID_VALUE);
-  REQUIRE(contents.magic == MAGIC && contents.gpu == context->unit.gpu, CUDA_ERROR_INVALID_HANDLE);
+  REQUIRE(contents.magic == MAGIC && contents.gpu == context->id.gpu, CUDA_ERROR_INVALID_HANDLE);
   REQUIRE(contents.owner != getpid(), CUDA_ERROR_INVALID_CONTEXT);
   snprintf(path, sizeof path, "/proc/%d/fd/%d", contents.owner, contents.file);
   int file = open(path, O_RDWR | O_CLOEXEC);
@@ -162,5 +162,5 @@ CUresult cuIpcOpenMemHandle(CUdeviceptr *address, CUipcMemHandle handle, unsigne
 
 CUresult cuIpcCloseMemHandle(CUdeviceptr address) {
   ENTER_CONTEXT(context);
-  return give_back(context, IMPORTED, address);
+  return free_allocation(context, IMPORTED, address);
 }

@@ -14,23 +14,23 @@ static bool server_failed;
 
 /* Driver 418 has none of the errors of MPS. */
 static CUresult server_lost(void) {
-  while (node_planted("hang-without-server")) pause();
+  while (node_has_fault("hang-without-server")) pause();
   return node_setting("driver") == 418 ? CUDA_ERROR_UNKNOWN : CUDA_ERROR_MPS_RPC_FAILURE;
 }
 
 /* As the real one does, it carries on without MPS if no daemon takes it. */
 void mps_look_for_daemon(void) {
-  char reply[MPS_PACKET];
+  char reply[MPS_PACKET_BYTES];
   int daemon = mps_connect("control");
   if (daemon < 0) return;
   cuda_under_mps =
-      !node_planted("silent-fallback") && mps_send(daemon, "hello") && mps_receive(daemon, reply);
+      !node_has_fault("silent-fallback") && mps_send(daemon, "hello") && mps_receive(daemon, reply);
   server_failed = cuda_under_mps && strcmp(reply, "failed") == 0;
   close(daemon);
 }
 
-CUresult mps_attach(struct unit unit, int *socket) {
-  char reply[MPS_PACKET], command[256] = "";
+CUresult mps_attach(struct device_id id, int *socket) {
+  char reply[MPS_PACKET_BYTES], command[256] = "";
   if (server_failed) {
     return node_setting("driver") == 418 ? CUDA_ERROR_UNKNOWN : CUDA_ERROR_MPS_CONNECTION_FAILED;
   }
@@ -42,7 +42,7 @@ CUresult mps_attach(struct unit unit, int *socket) {
   const char *name = strrchr(strndupa(command, strcspn(command, " ")), '/');
   const char *shortened = name == NULL ? command : strstr(command, name) + 1;
   *socket = mps_connect("server");
-  if (!mps_send(*socket, "attach %d %d %d %s", unit.gpu, unit.part, getpid(), shortened) ||
+  if (!mps_send(*socket, "attach %d %d %d %s", id.gpu, id.mig, getpid(), shortened) ||
       !mps_receive(*socket, reply) || sscanf(reply, "%d %d", &result, &leaked_mib) < 1) {
     return server_lost();
   }
@@ -50,15 +50,16 @@ CUresult mps_attach(struct unit unit, int *socket) {
   return (CUresult)result;
 }
 
-CUresult mps_rest(int socket) {
-  char reply[MPS_PACKET];
+CUresult mps_finish_work(int socket) {
+  char reply[MPS_PACKET_BYTES];
   return mps_send(socket, "rest") && mps_receive(socket, reply) ? (CUresult)atoi(reply)
                                                                 : server_lost();
 }
 
-int mps_share_of(int multiprocessors) {
+int mps_limit_multiprocessors(int multiprocessors) {
   const char *percentage = getenv("CUDA_MPS_ACTIVE_THREAD_PERCENTAGE");
-  if (!cuda_under_mps || percentage == NULL || node_planted("ignored-cap")) return multiprocessors;
+  if (!cuda_under_mps || percentage == NULL || node_has_fault("ignored-cap"))
+    return multiprocessors;
   return MAX(1, multiprocessors * MIN(100, atoi(percentage)) / 100);
 }
 
@@ -67,5 +68,5 @@ uint64_t mps_memory_limit(void) {
   unsigned long long mib;
   bool limited = cuda_under_mps && node_setting("driver") != 418 && limit != NULL &&
                  sscanf(limit, "0=%lluM", &mib) == 1;
-  return limited ? MIN(mib << 20, NODE_MEMORY) : NODE_MEMORY;
+  return limited ? MIN(mib << 20, GPU_MEMORY_BYTES) : GPU_MEMORY_BYTES;
 }

@@ -16,7 +16,7 @@ struct job {
 struct CUctx_st {
   bool alive; /* handles are never freed, so that a stale one is known for what it is */
   CUdevice device;
-  struct unit unit;
+  struct device_id id;
   int attachment; /* under MPS, the socket to the server */
   CUcontext peer;
   pthread_t worker;
@@ -32,9 +32,9 @@ extern uint64_t cuda_leaked_bytes;
 #define REQUIRE(condition, error) \
   if (!(condition)) return error
 
-#define ENTER_ANY_TIME REQUIRE(!node_call_fails(__func__), CUDA_ERROR_UNKNOWN)
-#define ENTER     \
-  ENTER_ANY_TIME; \
+#define ENTER_BEFORE_INIT REQUIRE(!node_call_fails(__func__), CUDA_ERROR_UNKNOWN)
+#define ENTER        \
+  ENTER_BEFORE_INIT; \
   REQUIRE(cuda_initialized, CUDA_ERROR_NOT_INITIALIZED)
 #define ENTER_CONTEXT(context)                          \
   ENTER;                                                \
@@ -43,7 +43,7 @@ extern uint64_t cuda_leaked_bytes;
   REQUIRE(context##_state == CUDA_SUCCESS, context##_state)
 
 /* False for an ordinal that CUDA_VISIBLE_DEVICES does not give. */
-bool device_unit(CUdevice device, struct unit *unit);
+bool device_id_of(CUdevice device, struct device_id *id);
 
 CUresult context_current(CUcontext *context);
 
@@ -61,11 +61,11 @@ bool memory_is_pinned(const void *host, size_t bytes);
 void memory_release_all(CUcontext context);
 
 void mps_look_for_daemon(void);
-CUresult mps_attach(struct unit unit, int *socket);
+CUresult mps_attach(struct device_id id, int *socket);
 
 /* Waits for the server's word that the work in flight is done. */
-CUresult mps_rest(int socket);
+CUresult mps_finish_work(int socket);
 
 /* What the client's own caps leave it. */
-int mps_share_of(int multiprocessors);
+int mps_limit_multiprocessors(int multiprocessors);
 uint64_t mps_memory_limit(void);

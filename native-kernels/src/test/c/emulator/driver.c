@@ -31,12 +31,12 @@ static int lock_node(void) {
 }
 
 /* Clears it away if not. */
-static bool is_held(int folder, const char *name, struct unit unit) {
+static bool is_held(int folder, const char *name, struct device_id id) {
   char busy = 0;
   int context = node_open(name, O_RDONLY);
   bool held = flock(context, LOCK_SH | LOCK_NB) < 0;
   if (!held) {
-    if (read(context, &busy, 1) == 1 && busy) driver_raise(unit, XID_PREEMPTIVE_CLEANUP);
+    if (read(context, &busy, 1) == 1 && busy) driver_raise(id, XID_PREEMPTIVE_CLEANUP);
     unlinkat(folder, name, 0);
   }
   close(context);
@@ -57,41 +57,41 @@ static void add_user(struct users *users, struct context context, unsigned *pids
   users->listed++;
 }
 
-static struct users list(struct unit unit, unsigned *pids, unsigned room) {
+static struct users list_users(struct device_id id, unsigned *pids, unsigned room) {
   struct users users = {0};
   struct context context;
-  struct unit on;
+  struct device_id owner_device;
   DIR *folder = fdopendir(node_open(".", O_RDONLY));
   for (struct dirent *entry; (entry = readdir(folder)) != NULL;) {
-    if (sscanf(entry->d_name, "context.%d.%d.%u.%lu.%u", &on.gpu, &on.part, &context.pid,
-               &context.namespace, &context.mib) != 5)
+    if (sscanf(entry->d_name, "context.%d.%d.%u.%lu.%u", &owner_device.gpu, &owner_device.mig,
+               &context.pid, &context.namespace, &context.mib) != 5)
       continue;
-    if (!is_held(dirfd(folder), entry->d_name, on)) continue;
-    if (on.gpu != unit.gpu || (unit.part != WHOLE && on.part != unit.part)) continue;
+    if (!is_held(dirfd(folder), entry->d_name, owner_device)) continue;
+    if (owner_device.gpu != id.gpu || (id.mig != WHOLE_GPU && owner_device.mig != id.mig)) continue;
     add_user(&users, context, pids, room);
   }
   closedir(folder);
-  if (node_planted_on(unit.gpu, "hidden-tenant"))
+  if (node_gpu_has_fault(id.gpu, "hidden-tenant"))
     add_user(&users, (struct context){PID_FROM_OUTSIDE, 0, CONTEXT_MIB}, pids, room);
-  if (node_planted_on(unit.gpu, "hidden-mps-server"))
+  if (node_gpu_has_fault(id.gpu, "hidden-mps-server"))
     add_user(&users, (struct context){PID_FROM_OUTSIDE, 0, MPS_SERVER_MIB}, pids, room);
   return users;
 }
 
-struct users driver_users(struct unit unit, unsigned *pids, unsigned room) {
+struct users driver_users(struct device_id id, unsigned *pids, unsigned room) {
   int lock = lock_node();
-  struct users users = list(unit, pids, room);
+  struct users users = list_users(id, pids, room);
   close(lock);
   return users;
 }
 
-int driver_attach(struct unit unit) {
+int driver_attach(struct device_id id) {
   static int serial;
   char name[96];
   bool is_server = strcmp(program_invocation_short_name, "nvidia-cuda-mps-server") == 0;
   int lock = lock_node(), attachment = -1;
-  if (list(unit, NULL, 0).contexts == 0 || !node_setting("exclusive")) {
-    snprintf(name, sizeof name, "context.%d.%d.%d.%lu.%d.%d", unit.gpu, unit.part, getpid(),
+  if (list_users(id, NULL, 0).contexts == 0 || !node_setting("exclusive")) {
+    snprintf(name, sizeof name, "context.%d.%d.%d.%lu.%d.%d", id.gpu, id.mig, getpid(),
              own_namespace(), is_server ? MPS_SERVER_MIB : CONTEXT_MIB, serial++);
     attachment = node_open(name, O_WRONLY | O_CREAT);
     if (flock(attachment, LOCK_EX) < 0) abort();
@@ -100,12 +100,12 @@ int driver_attach(struct unit unit) {
   return attachment;
 }
 
-void driver_mark(int attachment, bool busy) {
+void driver_set_busy(int attachment, bool busy) {
   if (pwrite(attachment, &(char){busy}, 1, 0) != 1) abort();
 }
 
-void driver_raise(struct unit unit, int xid) {
-  struct event event = {unit, xid};
+void driver_raise(struct device_id id, int xid) {
+  struct event event = {id, xid};
   int log = node_open("events", O_WRONLY | O_CREAT | O_APPEND);
   if (write(log, &event, sizeof event) != sizeof event) abort();
   close(log);

@@ -6,15 +6,15 @@
 enum { EVENT_LOST = -1, EVENT_ECC = 0 }; /* any other event is an Xid */
 
 struct event {
-  struct unit unit;
+  struct device_id id;
   int xid;
 };
 
 /* Registers a context until the returned descriptor closes. Negative if the GPU is taken. */
-int driver_attach(struct unit unit);
+int driver_attach(struct device_id id);
 
 /* A process that dies while it is busy causes Xid 45. */
-void driver_mark(int attachment, bool busy);
+void driver_set_busy(int attachment, bool busy);
 
 /* Who has a context on a unit, or on any part of it. */
 struct users {
@@ -24,9 +24,9 @@ struct users {
 };
 
 /* Also gives the pids of those that are listed, as far as there is room. */
-struct users driver_users(struct unit unit, unsigned *pids, unsigned room);
+struct users driver_users(struct device_id id, unsigned *pids, unsigned room);
 
-void driver_raise(struct unit unit, int xid);
+void driver_raise(struct device_id id, int xid);
 
 /* Reads the event with this number, counted from 0. False if there is none yet. */
 bool driver_event(long number, struct event *event);

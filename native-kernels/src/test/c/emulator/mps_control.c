@@ -24,7 +24,7 @@ static void reap_server(int options) {
 }
 
 /* False if there is no server, or it died before it answered. */
-static bool ask_server(const char *question, char reply[MPS_PACKET]) {
+static bool ask_server(const char *question, char reply[MPS_PACKET_BYTES]) {
   int socket = server == 0 ? -1 : mps_connect("server");
   bool answered = socket >= 0 && mps_send(socket, "%s", question) && mps_receive(socket, reply);
   if (socket >= 0) close(socket);
@@ -47,15 +47,16 @@ static void start_server(void) {
   mps_log("Control", "Starting new server %d for user %d", server, getuid());
 }
 
-static void greet(int client) {
-  char reply[MPS_PACKET];
+static void admit_client(int client) {
+  char reply[MPS_PACKET_BYTES];
   struct ucred peer;
   getsockopt(client, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer});
   mps_log("Control", "User did not send valid credentials");
-  bool warm = ask_server("status", reply);
-  mps_log("Control", "NEW CLIENT %d from user %d: %s", peer.pid, peer.uid,
-          warm ? "Server already exists" : "Server is not ready, push client to pending list");
-  if (!warm) {
+  bool has_server = ask_server("status", reply);
+  mps_log(
+      "Control", "NEW CLIENT %d from user %d: %s", peer.pid, peer.uid,
+      has_server ? "Server already exists" : "Server is not ready, push client to pending list");
+  if (!has_server) {
     start_server();
     if (!ask_server("status", reply)) {
       mps_send(client, "failed");
@@ -67,17 +68,17 @@ static void greet(int client) {
 }
 
 /* False for quit. */
-static bool obey(int socket, const char *command) {
-  char verb[64] = "", question[64] = "", reply[MPS_PACKET] = "";
-  int named = 0, client = 0;
+static bool handle_command(int socket, const char *command) {
+  char verb[64] = "", question[64] = "", reply[MPS_PACKET_BYTES] = "";
+  int named_server = 0, client = 0;
   bool recent = node_setting("driver") != 418;
-  sscanf(command, "%63s %d %d", verb, &named, &client);
+  sscanf(command, "%63s %d %d", verb, &named_server, &client);
   if (strcmp(verb, "quit") == 0) {
     if (ask_server("quit", reply)) reap_server(0);
     return false;
   }
   if (strcmp(verb, "get_server_list") == 0) {
-    if (ask_server("status", (char[MPS_PACKET]){0})) sprintf(reply, "%d\n", server);
+    if (ask_server("status", (char[MPS_PACKET_BYTES]){0})) sprintf(reply, "%d\n", server);
   } else if (strcmp(verb, "get_default_active_thread_percentage") == 0) {
     strcpy(reply, "100.0\n");
   } else if (recent && strcmp(verb, "get_default_device_pinned_mem_limit") == 0) {
@@ -91,18 +92,18 @@ static bool obey(int socket, const char *command) {
   } else {
     sprintf(reply, "Unknown command \"%s\"\n", verb);
   }
-  if (question[0] != '\0' && (named != server || !ask_server(question, reply)))
-    sprintf(reply, "Server %d not found\n", named);
+  if (question[0] != '\0' && (named_server != server || !ask_server(question, reply)))
+    sprintf(reply, "Server %d not found\n", named_server);
   mps_send(socket, "%s", reply);
   return true;
 }
 
 static int serve(void) {
-  char text[MPS_PACKET];
+  char text[MPS_PACKET_BYTES];
   if (mps_connect("control") >= 0)
     return fputs("An instance of this daemon is already running\n", stderr), 1;
   int listener = mps_listen("control");
-  if (listener < 0 || node_planted("no-daemon"))
+  if (listener < 0 || node_has_fault("no-daemon"))
     return fputs("Failed to start the daemon\n", stderr), 1;
   if (daemon(1, 0) < 0) return 1;
   snprintf(text, sizeof text, "%s/" PID_FILE, mps_folder());
@@ -112,8 +113,8 @@ static int serve(void) {
   for (;;) {
     int socket = accept4(listener, NULL, NULL, SOCK_CLOEXEC);
     if (mps_receive(socket, text) && strcmp(text, "hello") == 0) {
-      greet(socket);
-    } else if (!obey(socket, text)) {
+      admit_client(socket);
+    } else if (!handle_command(socket, text)) {
       break;
     }
     close(socket);
@@ -125,7 +126,7 @@ static int serve(void) {
 }
 
 int main(int argc, char **argv) {
-  char line[256], reply[MPS_PACKET];
+  char line[256], reply[MPS_PACKET_BYTES];
   if (argc > 1) return strcmp(argv[1], "-d") == 0 ? serve() : 2;
   while (fgets(line, sizeof line, stdin) != NULL) {
     int socket = mps_connect("control");

@@ -16,26 +16,31 @@
 enum { SLOTS = 48, MAX_CONNECTIONS = 1024, LEAK_MIB = 16, XID_PREEMPTIVE_CLEANUP = 45 };
 
 /* For the faults that make a client cost the server something, or refuse one early. */
-enum { SHM_BYTES = 8 << 20, DESCRIPTORS = 64, BIG_CONTEXT_MIB = 1024, ADMITTED_EARLY = 4 };
+enum {
+  SHM_BYTES_PER_CLIENT = 8 << 20,
+  DESCRIPTORS_PER_CLIENT = 64,
+  BIG_CONTEXT_MIB = 1024,
+  CLIENTS_BEFORE_EARLY_FAULT = 4
+};
 
 static struct client {
   int pid; /* 0 until it has a slot */
   bool busy, terminated;
   char command[256];
-  int files[DESCRIPTORS + 1], file_count;
+  int files[DESCRIPTORS_PER_CLIENT + 1], file_count;
 } clients[MAX_CONNECTIONS];
 
 static struct pollfd sockets[MAX_CONNECTIONS] = {{.fd = STDIN_FILENO, .events = POLLIN}};
 static int connections = 1, attached, leaked_slots, leaked_mib;
-static bool old, wedged, refusing, quitting;
-static struct unit unit;
+static bool is_418, wedged, refusing, quitting;
+static struct device_id id;
 
-#define LOG(...) mps_log(old ? "Other" : "Server", __VA_ARGS__)
+#define LOG(...) mps_log(is_418 ? "Other" : "Server", __VA_ARGS__)
 
 /* Such a wedge is the GPU's, and so outlasts this server. */
-static bool node_holds(const char *wedge, bool from_now) {
-  int file = node_open(wedge, O_RDWR | O_CREAT);
-  bool stuck = from_now ? write(file, "", 1) == 1 : lseek(file, 0, SEEK_END) > 0;
+static bool lasting_fault(const char *name, bool set_now) {
+  int file = node_open(name, O_RDWR | O_CREAT);
+  bool stuck = set_now ? write(file, "", 1) == 1 : lseek(file, 0, SEEK_END) > 0;
   close(file);
   return stuck;
 }
@@ -52,11 +57,12 @@ static bool keep_file(struct client *client, int file) {
 /* Takes what the client costs the host. False, with nothing taken, if the host lacks that. */
 static bool open_files(struct client *client) {
   bool opened = true;
-  if (node_planted("needs-shm")) {
+  if (node_has_fault("needs-shm")) {
     opened = keep_file(client, open("/dev/shm", O_TMPFILE | O_RDWR, 0600)) &&
-             posix_fallocate(client->files[0], 0, SHM_BYTES) == 0;
+             posix_fallocate(client->files[0], 0, SHM_BYTES_PER_CLIENT) == 0;
   }
-  for (int i = 0; opened && node_planted("needs-descriptors") && i < DESCRIPTORS; i++) {
+  for (int i = 0; opened && node_has_fault("needs-descriptors") && i < DESCRIPTORS_PER_CLIENT;
+       i++) {
     opened = keep_file(client, dup(STDIN_FILENO));
   }
   if (!opened) {
@@ -67,74 +73,75 @@ static bool open_files(struct client *client) {
 }
 
 static int used_mib(void) {
-  return leaked_mib + (node_planted("big-contexts") ? attached * BIG_CONTEXT_MIB : 0);
+  return leaked_mib + (node_has_fault("big-contexts") ? attached * BIG_CONTEXT_MIB : 0);
 }
 
 static CUresult error_when_full(void) {
-  if (node_planted("other-refusal")) return CUDA_ERROR_DEVICE_UNAVAILABLE;
-  return old ? CUDA_ERROR_UNKNOWN : CUDA_ERROR_MPS_MAX_CLIENTS_REACHED;
+  if (node_has_fault("other-refusal")) return CUDA_ERROR_DEVICE_UNAVAILABLE;
+  return is_418 ? CUDA_ERROR_UNKNOWN : CUDA_ERROR_MPS_MAX_CLIENTS_REACHED;
 }
 
 static void attach(struct client *client, int socket, const char *request) {
-  int gpu, part, pid;
-  LOG("%sReceived new client request", old ? "Volta MPS Server: " : "");
+  int gpu, mig, pid;
+  LOG("%sReceived new client request", is_418 ? "Volta MPS Server: " : "");
   if (wedged ||
-      sscanf(request, "attach %d %d %d %255[^\n]", &gpu, &part, &pid, client->command) != 4)
+      sscanf(request, "attach %d %d %d %255[^\n]", &gpu, &mig, &pid, client->command) != 4)
     return;
   static int attachment = -1; /* NVML lists the server, and not its clients */
-  if (attachment < 0) attachment = driver_attach(unit = (struct unit){gpu, part});
+  if (attachment < 0) attachment = driver_attach(id = (struct device_id){gpu, mig});
   if (refusing) {
     mps_send(socket, "%d", CUDA_ERROR_MPS_SERVER_NOT_READY);
   } else if (attachment < 0) {
     mps_send(socket, "%d", CUDA_ERROR_DEVICE_UNAVAILABLE);
   } else if (attached + leaked_slots >= SLOTS) {
-    if (!old) LOG("Failed to accept new client. Maximum number of clients (%d) reached.", SLOTS);
-    if (!node_planted("hang-when-full")) mps_send(socket, "%d", error_when_full());
-  } else if (attached == ADMITTED_EARLY && node_planted("early-error")) {
+    if (!is_418) LOG("Failed to accept new client. Maximum number of clients (%d) reached.", SLOTS);
+    if (!node_has_fault("hang-when-full")) mps_send(socket, "%d", error_when_full());
+  } else if (attached == CLIENTS_BEFORE_EARLY_FAULT && node_has_fault("early-error")) {
     mps_send(socket, "%d", CUDA_ERROR_UNKNOWN);
-  } else if ((attached == ADMITTED_EARLY && node_planted("early-oom")) ||
-             (uint64_t)(used_mib() + BIG_CONTEXT_MIB) << 20 >= NODE_MEMORY || !open_files(client)) {
+  } else if ((attached == CLIENTS_BEFORE_EARLY_FAULT && node_has_fault("early-oom")) ||
+             (uint64_t)(used_mib() + BIG_CONTEXT_MIB) << 20 >= GPU_MEMORY_BYTES ||
+             !open_files(client)) {
     mps_send(socket, "%d", CUDA_ERROR_OUT_OF_MEMORY);
   } else {
     client->pid = pid;
     attached++;
-    if (!old) LOG("Status of client {%d, 1} is ACTIVE", pid);
+    if (!is_418) LOG("Status of client {%d, 1} is ACTIVE", pid);
     mps_send(socket, "0 %d", used_mib());
   }
 }
 
-static void depart(struct client *client) {
+static void remove_client(struct client *client) {
   if (client->pid == 0) return;
   attached--;
   close_files(client);
   LOG("Receive command failed, assuming client exit");
-  LOG(old ? "Volta MPS: Client disconnected" : "Client process disconnected");
+  LOG(is_418 ? "Volta MPS: Client disconnected" : "Client process disconnected");
   if (client->busy && !client->terminated && !wedged) {
-    driver_raise(unit, XID_PREEMPTIVE_CLEANUP);
-    if (node_strikes("crash-on-kill", client->pid, client->command)) abort();
-    if (node_strikes("refuse-on-kill", client->pid, client->command))
-      refusing = node_holds("refusing", true);
-    wedged =
-        node_strikes("wedge-on-kill", client->pid, client->command) ||
-        (node_strikes("stuck-on-kill", client->pid, client->command) && node_holds("stuck", true));
+    driver_raise(id, XID_PREEMPTIVE_CLEANUP);
+    if (node_draw_fault("crash-on-kill", client->pid, client->command)) abort();
+    if (node_draw_fault("refuse-on-kill", client->pid, client->command))
+      refusing = lasting_fault("refusing", true);
+    wedged = node_draw_fault("wedge-on-kill", client->pid, client->command) ||
+             (node_draw_fault("stuck-on-kill", client->pid, client->command) &&
+              lasting_fault("stuck", true));
   }
-  leaked_slots += node_strikes("slot-leak", client->pid, client->command);
-  leaked_mib += LEAK_MIB * node_strikes("memory-leak", client->pid, client->command);
+  leaked_slots += node_draw_fault("slot-leak", client->pid, client->command);
+  leaked_mib += LEAK_MIB * node_draw_fault("memory-leak", client->pid, client->command);
   *client = (struct client){0};
 }
 
 static void terminate(int socket, int pid) {
   int i = 1;
   while (i < connections && clients[i].pid != pid) i++;
-  bool done = i < connections && pid != 0 && !wedged && !node_planted("terminate-fails");
+  bool done = i < connections && pid != 0 && !wedged && !node_has_fault("terminate-fails");
   if (done) clients[i].terminated = true;
   LOG(done ? "Client termination succeeded."
            : "Client termination failed with CUDA_ERROR_UNKNOWN.");
   mps_send(socket, "%d\n", done ? CUDA_SUCCESS : CUDA_ERROR_UNKNOWN);
 }
 
-static void list(int socket) {
-  char text[MPS_PACKET] = "", *end = text;
+static void send_client_list(int socket) {
+  char text[MPS_PACKET_BYTES] = "", *end = text;
   for (int i = 1; i < connections; i++) {
     if (clients[i].pid != 0) end += sprintf(end, "%d\n", clients[i].pid);
   }
@@ -152,7 +159,7 @@ static void answer(struct client *client, int socket, const char *request) {
     client->busy = false;
     mps_send(socket, "%d", client->terminated ? CUDA_ERROR_MPS_CLIENT_TERMINATED : CUDA_SUCCESS);
   } else if (strcmp(request, "list") == 0) {
-    list(socket);
+    send_client_list(socket);
   } else if (sscanf(request, "terminate %d", &pid) == 1) {
     terminate(socket, pid);
   } else if (strcmp(request, "status") == 0 || strcmp(request, "quit") == 0) {
@@ -164,10 +171,10 @@ static void answer(struct client *client, int socket, const char *request) {
 /* Reads all that is waiting, so that a client which has gone frees its slot before the next asks.
  */
 static void serve(int i) {
-  char request[MPS_PACKET];
+  char request[MPS_PACKET_BYTES];
   do {
     if (!mps_receive(sockets[i].fd, request)) {
-      depart(&clients[i]);
+      remove_client(&clients[i]);
       close(sockets[i].fd);
       sockets[i].fd = -1;
       return;
@@ -177,15 +184,15 @@ static void serve(int i) {
 }
 
 int main(void) {
-  old = node_setting("driver") == 418;
-  if (node_planted("server-crashes")) abort();
-  if (node_planted("server-unsupported") || node_planted("server-fails")) {
+  is_418 = node_setting("driver") == 418;
+  if (node_has_fault("server-crashes")) abort();
+  if (node_has_fault("server-unsupported") || node_has_fault("server-fails")) {
     LOG("Failed to start : %s",
-        node_planted("server-fails") ? "unknown error" : "operation not supported");
+        node_has_fault("server-fails") ? "unknown error" : "operation not supported");
     return 1;
   }
-  wedged = node_holds("stuck", false) || node_planted("server-hangs");
-  refusing = node_holds("refusing", false);
+  wedged = lasting_fault("stuck", false) || node_has_fault("server-hangs");
+  refusing = lasting_fault("refusing", false);
   LOG("Start");
   while (!(quitting && attached == 0) && poll(sockets, (nfds_t)connections, -1) > 0) {
     int kept = 1;

@@ -50,7 +50,7 @@ void mps_unlink(const char *name) {
 }
 
 bool mps_send(int socket, const char *format, ...) {
-  char text[MPS_PACKET];
+  char text[MPS_PACKET_BYTES];
   va_list arguments;
   va_start(arguments, format);
   vsnprintf(text, sizeof text, format, arguments);
@@ -58,14 +58,14 @@ bool mps_send(int socket, const char *format, ...) {
   return send(socket, text, strlen(text) + 1, MSG_NOSIGNAL) > 0;
 }
 
-bool mps_receive(int socket, char text[MPS_PACKET]) {
-  ssize_t length = TEMP_FAILURE_RETRY(recv(socket, text, MPS_PACKET - 1, 0));
+bool mps_receive(int socket, char text[MPS_PACKET_BYTES]) {
+  ssize_t length = TEMP_FAILURE_RETRY(recv(socket, text, MPS_PACKET_BYTES - 1, 0));
   text[length > 0 ? length : 0] = '\0';
   return length > 0;
 }
 
 void mps_log(const char *tag, const char *format, ...) {
-  char text[MPS_PACKET];
+  char text[MPS_PACKET_BYTES];
   struct timespec now;
   va_list arguments;
   const char *folder = getenv("CUDA_MPS_LOG_DIRECTORY");

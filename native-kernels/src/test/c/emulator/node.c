@@ -59,20 +59,20 @@ int node_ptx_version(void) {
   return node_setting("driver") == 570 ? 87 : 90;
 }
 
-int node_parts(int gpu) {
+int node_mig_count(int gpu) {
   return gpu == 0 ? node_setting("mig") : 0;
 }
 
-int node_multiprocessors(struct unit unit) {
-  if (node_planted_on(unit.gpu, "weak-card")) return 2;
-  if (unit.part != WHOLE) return 16;
+int node_multiprocessors(struct device_id id) {
+  if (node_gpu_has_fault(id.gpu, "weak-card")) return 2;
+  if (id.mig != WHOLE_GPU) return 16;
   if (node_setting("display")) return 28;
   return node_setting("driver") == 418 ? 80 : 132;
 }
 
 /* A weak card reaches its watchdog at sizes that the interpreter can finish. */
 int node_fp64_ratio(int gpu) {
-  if (node_planted_on(gpu, "weak-card")) return 1 << 16;
+  if (node_gpu_has_fault(gpu, "weak-card")) return 1 << 16;
   return node_setting("display") ? 64 : 2;
 }
 
@@ -85,22 +85,22 @@ const char *node_gpu_name(void) {
   return node_setting("driver") == 418 ? "Emulated Volta GPU" : "Emulated Hopper GPU";
 }
 
-void node_uuid(struct unit unit, unsigned char bytes[16]) {
-  uint64_t seed = (uint64_t)(100 * unit.gpu + unit.part + 1);
+void node_uuid(struct device_id id, unsigned char bytes[16]) {
+  uint64_t seed = (uint64_t)(100 * id.gpu + id.mig + 1);
   for (int i = 0; i < 16; i++) bytes[i] = (unsigned char)random_next(&seed);
 }
 
-void node_uuid_text(struct unit unit, char text[48]) {
+void node_uuid_text(struct device_id id, char text[48]) {
   unsigned char bytes[16];
-  node_uuid(unit, bytes);
-  text += sprintf(text, unit.part == WHOLE ? "GPU" : "MIG");
+  node_uuid(id, bytes);
+  text += sprintf(text, id.mig == WHOLE_GPU ? "GPU" : "MIG");
   for (int i = 0; i < 16; i++) {
     text += sprintf(text, "%s%02x", i <= 10 && i % 2 == 0 && i != 2 ? "-" : "", bytes[i]);
   }
 }
 
 /* Rates are in millionths, since a JVM may have set a locale with a decimal comma. */
-bool node_strikes(const char *fault, pid_t client, const char *command) {
+bool node_draw_fault(const char *fault, pid_t client, const char *command) {
   double rate = node_setting(fault) / 1e6;
   uint64_t seed;
   if (getrandom(&seed, sizeof seed, 0) != sizeof seed) abort();
@@ -111,32 +111,33 @@ bool node_strikes(const char *fault, pid_t client, const char *command) {
   return true;
 }
 
-bool node_planted(const char *fault) {
+bool node_has_fault(const char *fault) {
   static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-  static enum { UNDRAWN, SPARED, PLANTED } fates[MAX_SETTINGS];
+  static enum { NOT_DRAWN, NOT_PLANTED, PLANTED } draws[MAX_SETTINGS];
   for (int i = 0; settings[i] != NULL; i++) {
     if (option_value(settings[i], fault) == NULL) continue;
     pthread_mutex_lock(&lock);
 
-    if (fates[i] == UNDRAWN)
-      fates[i] = node_strikes(fault, getpid(), program_invocation_short_name) ? PLANTED : SPARED;
-    bool planted = fates[i] == PLANTED;
+    if (draws[i] == NOT_DRAWN)
+      draws[i] =
+          node_draw_fault(fault, getpid(), program_invocation_short_name) ? PLANTED : NOT_PLANTED;
+    bool planted = draws[i] == PLANTED;
     pthread_mutex_unlock(&lock);
     return planted;
   }
   return false;
 }
 
-bool node_planted_on(int gpu, const char *fault) {
+bool node_gpu_has_fault(int gpu, const char *fault) {
   char on_this_gpu[128];
   snprintf(on_this_gpu, sizeof on_this_gpu, "%s@%d", fault, gpu);
-  return node_planted(fault) || node_planted(on_this_gpu);
+  return node_has_fault(fault) || node_has_fault(on_this_gpu);
 }
 
 static bool planted_in(const char *kind, const char *call) {
   char fault[128];
   snprintf(fault, sizeof fault, "%s:%s", kind, call);
-  return node_planted(fault);
+  return node_has_fault(fault);
 }
 
 bool node_call_fails(const char *call) {

@@ -8,14 +8,14 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-enum { NODE_MOST_GPUS = 16, NODE_MOST_PARTS = 7, WHOLE = -1 };
+enum { NODE_MAX_GPUS = 16, NODE_MAX_MIG_DEVICES = 7, WHOLE_GPU = -1 };
 
-#define NODE_MEMORY (UINT64_C(32) << 30)
+#define GPU_MEMORY_BYTES (UINT64_C(32) << 30)
 
 /* A GPU by its place in PCI order, or one MIG device of it. */
-struct unit {
+struct device_id {
   int gpu;
-  int part; /* or WHOLE */
+  int mig; /* or WHOLE */
 };
 
 /* Such as "driver", "gpus" or "exclusive"; 0 if it is not set. */
@@ -28,10 +28,10 @@ int node_cuda_version(void);
 int node_ptx_version(void);
 
 /* How many MIG devices the GPU is cut into. */
-int node_parts(int gpu);
+int node_mig_count(int gpu);
 
 const char *node_gpu_name(void);
-int node_multiprocessors(struct unit unit);
+int node_multiprocessors(struct device_id id);
 
 /* How many times slower FP64 is than FP32. */
 int node_fp64_ratio(int gpu);
@@ -39,21 +39,21 @@ int node_fp64_ratio(int gpu);
 /* Takes as long as starting so many GPUs does, which is no time in persistence mode. */
 void node_start_gpus(int count);
 
-void node_uuid(struct unit unit, unsigned char bytes[16]);
-void node_uuid_text(struct unit unit, char text[48]);
+void node_uuid(struct device_id id, unsigned char bytes[16]);
+void node_uuid_text(struct device_id id, char text[48]);
 
-static inline unsigned node_bus(int gpu) {
+static inline unsigned node_pci_bus(int gpu) {
   return 0x18 + 8 * (unsigned)gpu;
 }
 
 /* Whether this process has the fault. It is drawn once, when first asked for, and logged. */
-bool node_planted(const char *fault);
+bool node_has_fault(const char *fault);
 
 /* The same for a fault that may have been planted on this GPU alone, as NAME@GPU. */
-bool node_planted_on(int gpu, const char *fault);
+bool node_gpu_has_fault(int gpu, const char *fault);
 
 /* Draws the fault afresh for something that a client did, and logs it with that client. */
-bool node_strikes(const char *fault, pid_t client, const char *command);
+bool node_draw_fault(const char *fault, pid_t client, const char *command);
 
 /* Crashes or hangs if that is planted in the call. True if the call is to return an error. */
 bool node_call_fails(const char *call);

@@ -4,14 +4,14 @@
 
 #include "emulator/nvml_state.h"
 
-int nvml_users;
+int nvml_init_count;
 
 bool nvml_is_lost(int gpu) {
   struct event event;
   for (long i = 0; driver_event(i, &event); i++) {
-    if (event.unit.gpu == gpu && event.xid == EVENT_LOST) return true;
+    if (event.id.gpu == gpu && event.xid == EVENT_LOST) return true;
   }
-  return node_planted_on(gpu, "lost-gpu") || node_planted_on(gpu, "no-handle");
+  return node_gpu_has_fault(gpu, "lost-gpu") || node_gpu_has_fault(gpu, "no-handle");
 }
 
 bool nvml_any_is_lost(void) {
@@ -21,29 +21,29 @@ bool nvml_any_is_lost(void) {
   return false;
 }
 
-static nvmlDevice_t handle_of(int gpu, int part) {
-  static struct nvmlDevice_st handles[NODE_MOST_GPUS][1 + NODE_MOST_PARTS];
-  handles[gpu][1 + part].unit = (struct unit){gpu, part};
-  return &handles[gpu][1 + part];
+static nvmlDevice_t handle_of(int gpu, int mig) {
+  static struct nvmlDevice_st handles[NODE_MAX_GPUS][1 + NODE_MAX_MIG_DEVICES];
+  handles[gpu][1 + mig].id = (struct device_id){gpu, mig};
+  return &handles[gpu][1 + mig];
 }
 
-static nvmlReturn_t give_text(char *place, unsigned length, const char *text) {
-  REQUIRE(place != NULL, NVML_ERROR_INVALID_ARGUMENT);
+static nvmlReturn_t return_text(char *output, unsigned length, const char *text) {
+  REQUIRE(output != NULL, NVML_ERROR_INVALID_ARGUMENT);
   REQUIRE(strlen(text) < length, NVML_ERROR_INSUFFICIENT_SIZE);
-  strcpy(place, text);
+  strcpy(output, text);
   return NVML_SUCCESS;
 }
 
 nvmlReturn_t nvmlInit_v2(void) {
-  ENTER_ANY_TIME;
+  ENTER_BEFORE_INIT;
   node_start_gpus(node_setting("gpus"));
-  nvml_users++;
+  nvml_init_count++;
   return NVML_SUCCESS;
 }
 
 nvmlReturn_t nvmlShutdown(void) {
   ENTER;
-  nvml_users--;
+  nvml_init_count--;
   return NVML_SUCCESS;
 }
 
@@ -51,27 +51,27 @@ nvmlReturn_t nvmlSystemGetDriverVersion(char *version, unsigned length) {
   ENTER;
   char text[32];
   snprintf(text, sizeof text, "%d.00", node_setting("driver"));
-  return give_text(version, length, text);
+  return return_text(version, length, text);
 }
 
 nvmlReturn_t nvmlSystemGetNVMLVersion(char *version, unsigned length) {
-  ENTER_ANY_TIME;
+  ENTER_BEFORE_INIT;
   char text[32];
   snprintf(text, sizeof text, "%d.%d.00", node_cuda_version() / 1000, node_setting("driver"));
-  return give_text(version, length, text);
+  return return_text(version, length, text);
 }
 
 nvmlReturn_t nvmlDeviceGetCount_v2(unsigned *count) {
   ENTER;
-  GIVE(count, (unsigned)node_setting("gpus"));
+  RETURN_VALUE(count, (unsigned)node_setting("gpus"));
 }
 
 nvmlReturn_t nvmlDeviceGetHandleByIndex_v2(unsigned index, nvmlDevice_t *device) {
   ENTER;
   REQUIRE(index < (unsigned)node_setting("gpus"), NVML_ERROR_INVALID_ARGUMENT);
   REQUIRE(!node_call_fails_on((int)index, __func__), NVML_ERROR_UNKNOWN);
-  REQUIRE(!node_planted_on((int)index, "no-handle"), NVML_ERROR_GPU_IS_LOST);
-  GIVE(device, handle_of((int)index, WHOLE));
+  REQUIRE(!node_gpu_has_fault((int)index, "no-handle"), NVML_ERROR_GPU_IS_LOST);
+  RETURN_VALUE(device, handle_of((int)index, WHOLE_GPU));
 }
 
 nvmlReturn_t nvmlDeviceGetHandleByUUID(const char *uuid, nvmlDevice_t *device) {
@@ -79,11 +79,11 @@ nvmlReturn_t nvmlDeviceGetHandleByUUID(const char *uuid, nvmlDevice_t *device) {
   REQUIRE(!nvml_any_is_lost(), NVML_ERROR_GPU_IS_LOST); /* whichever it is, as nvml.h says */
   char text[48];
   for (int gpu = 0; gpu < node_setting("gpus"); gpu++) {
-    for (int part = WHOLE; part < node_parts(gpu); part++) {
-      node_uuid_text((struct unit){gpu, part}, text);
+    for (int mig = WHOLE_GPU; mig < node_mig_count(gpu); mig++) {
+      node_uuid_text((struct device_id){gpu, mig}, text);
       if (strcmp(text, uuid) != 0) continue;
       REQUIRE(!node_call_fails_on(gpu, __func__), NVML_ERROR_UNKNOWN);
-      GIVE(device, handle_of(gpu, part));
+      RETURN_VALUE(device, handle_of(gpu, mig));
     }
   }
   return NVML_ERROR_NOT_FOUND;
@@ -92,63 +92,63 @@ nvmlReturn_t nvmlDeviceGetHandleByUUID(const char *uuid, nvmlDevice_t *device) {
 nvmlReturn_t nvmlDeviceGetUUID(nvmlDevice_t device, char *uuid, unsigned length) {
   ENTER_DEVICE(device);
   char text[48];
-  node_uuid_text(device->unit, text);
-  return give_text(uuid, length, text);
+  node_uuid_text(device->id, text);
+  return return_text(uuid, length, text);
 }
 
 nvmlReturn_t nvmlDeviceGetName(nvmlDevice_t device, char *name, unsigned length) {
   ENTER_DEVICE(device);
   char text[NVML_DEVICE_NAME_V2_BUFFER_SIZE];
-  snprintf(text, sizeof text, "%s%s", node_gpu_name(), device->unit.part == WHOLE ? "" : " MIG");
-  return give_text(name, length, text);
+  snprintf(text, sizeof text, "%s%s", node_gpu_name(), device->id.mig == WHOLE_GPU ? "" : " MIG");
+  return return_text(name, length, text);
 }
 
 nvmlReturn_t nvmlDeviceGetVbiosVersion(nvmlDevice_t device, char *version, unsigned length) {
   ENTER_GPU(device);
-  return give_text(version, length, "00.00.00.00.00");
+  return return_text(version, length, "00.00.00.00.00");
 }
 
 nvmlReturn_t nvmlDeviceGetPciInfo_v3(nvmlDevice_t device, nvmlPciInfo_t *pci) {
   ENTER_GPU(device);
-  nvmlPciInfo_t info = {.bus = node_bus(device->unit.gpu)};
+  nvmlPciInfo_t info = {.bus = node_pci_bus(device->id.gpu)};
   snprintf(info.busId, sizeof info.busId, NVML_DEVICE_PCI_BUS_ID_FMT, info.domain, info.bus,
            info.device);
-  GIVE(pci, info);
+  RETURN_VALUE(pci, info);
 }
 
 nvmlReturn_t nvmlDeviceGetPersistenceMode(nvmlDevice_t device, nvmlEnableState_t *mode) {
   ENTER_GPU(device);
-  GIVE(mode, node_setting("no-persistence") ? NVML_FEATURE_DISABLED : NVML_FEATURE_ENABLED);
+  RETURN_VALUE(mode, node_setting("no-persistence") ? NVML_FEATURE_DISABLED : NVML_FEATURE_ENABLED);
 }
 
 nvmlReturn_t nvmlDeviceGetComputeMode(nvmlDevice_t device, nvmlComputeMode_t *mode) {
   ENTER_GPU(device);
-  GIVE(mode,
-       node_setting("exclusive") ? NVML_COMPUTEMODE_EXCLUSIVE_PROCESS : NVML_COMPUTEMODE_DEFAULT);
+  RETURN_VALUE(mode, node_setting("exclusive") ? NVML_COMPUTEMODE_EXCLUSIVE_PROCESS
+                                               : NVML_COMPUTEMODE_DEFAULT);
 }
 
 nvmlReturn_t nvmlDeviceGetMigMode(nvmlDevice_t device, unsigned *current, unsigned *pending) {
   ENTER_GPU(device);
   REQUIRE(!node_setting("display"), NVML_ERROR_NOT_SUPPORTED);
   REQUIRE(pending != NULL, NVML_ERROR_INVALID_ARGUMENT);
-  GIVE(current, *pending = node_parts(device->unit.gpu) > 0);
+  RETURN_VALUE(current, *pending = node_mig_count(device->id.gpu) > 0);
 }
 
 nvmlReturn_t nvmlDeviceGetMaxMigDeviceCount(nvmlDevice_t device, unsigned *count) {
   ENTER_GPU(device);
-  GIVE(count, NODE_MOST_PARTS);
+  RETURN_VALUE(count, NODE_MAX_MIG_DEVICES);
 }
 
 nvmlReturn_t nvmlDeviceGetMigDeviceHandleByIndex(nvmlDevice_t device, unsigned index,
-                                                 nvmlDevice_t *part) {
+                                                 nvmlDevice_t *mig) {
   ENTER_GPU(device);
-  REQUIRE(index < NODE_MOST_PARTS, NVML_ERROR_INVALID_ARGUMENT);
-  REQUIRE((int)index < node_parts(device->unit.gpu), NVML_ERROR_NOT_FOUND);
-  GIVE(part, handle_of(device->unit.gpu, (int)index));
+  REQUIRE(index < NODE_MAX_MIG_DEVICES, NVML_ERROR_INVALID_ARGUMENT);
+  REQUIRE((int)index < node_mig_count(device->id.gpu), NVML_ERROR_NOT_FOUND);
+  RETURN_VALUE(mig, handle_of(device->id.gpu, (int)index));
 }
 
 nvmlReturn_t nvmlDeviceGetGpuInstanceId(nvmlDevice_t device, unsigned *id) {
   ENTER_DEVICE(device);
-  REQUIRE(device->unit.part != WHOLE, NVML_ERROR_NOT_SUPPORTED);
-  GIVE(id, (unsigned)device->unit.part);
+  REQUIRE(device->id.mig != WHOLE_GPU, NVML_ERROR_NOT_SUPPORTED);
+  RETURN_VALUE(id, (unsigned)device->id.mig);
 }

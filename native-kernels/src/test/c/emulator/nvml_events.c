@@ -14,11 +14,11 @@ struct nvmlEventSet_st {
 
 /* Listing the users raises the Xid of each that has died with work in flight. */
 static void notice_deaths(nvmlDevice_t device) {
-  driver_users(device->unit, NULL, 0);
+  driver_users(device->id, NULL, 0);
 }
 
 static bool wait_fails(nvmlEventSet_t set) {
-  return ++set->waits == FAILING_WAIT && node_planted("late-wait-error");
+  return ++set->waits == FAILING_WAIT && node_has_fault("late-wait-error");
 }
 
 /* nvml.h has the wait fail when "a GPU" is lost, which need not be the one that it listens to. */
@@ -30,7 +30,7 @@ static bool reports_loss(nvmlEventSet_t set) {
 
 nvmlReturn_t nvmlEventSetCreate(nvmlEventSet_t *set) {
   ENTER;
-  GIVE(set, calloc(1, sizeof **set));
+  RETURN_VALUE(set, calloc(1, sizeof **set));
 }
 
 nvmlReturn_t nvmlDeviceRegisterEvents(nvmlDevice_t device, unsigned long long types,
@@ -53,7 +53,7 @@ static nvmlReturn_t await_xid(nvmlEventSet_t set, nvmlEventData_t *data, unsigne
     if (set->device != NULL) notice_deaths(set->device);
     while (set->device != NULL && driver_event(set->next, event)) {
       set->next++;
-      if (event->unit.gpu != set->device->unit.gpu || event->xid <= EVENT_ECC) continue;
+      if (event->id.gpu != set->device->id.gpu || event->xid <= EVENT_ECC) continue;
       data->device = set->device;
       data->eventType = nvmlEventTypeXidCriticalError;
       data->eventData = (unsigned)event->xid;
@@ -74,6 +74,6 @@ nvmlReturn_t nvmlEventSetWait_v2(nvmlEventSet_t set, nvmlEventData_t *data, unsi
   struct event event;
   nvmlReturn_t result = await_xid(set, data, milliseconds, &event);
   if (result == NVML_SUCCESS)
-    data->gpuInstanceId = data->computeInstanceId = (unsigned)event.unit.part;
+    data->gpuInstanceId = data->computeInstanceId = (unsigned)event.id.mig;
   return result;
 }

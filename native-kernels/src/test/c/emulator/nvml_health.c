@@ -7,12 +7,12 @@ enum {
   MEMORY_MHZ = 1200,
   IDLE_MHZ = 300,
   LIMIT_MW = 300000,
-  GENERATION = 4,
-  LANES = 16
+  PCIE_GENERATION = 4,
+  PCIE_LANES = 16
 };
 
 static bool in_use(nvmlDevice_t device) {
-  return driver_users(device->unit, NULL, 0).contexts > 0;
+  return driver_users(device->id, NULL, 0).contexts > 0;
 }
 
 static unsigned long long reasons(nvmlDevice_t device) {
@@ -38,33 +38,33 @@ static bool is_hot(nvmlDevice_t device) {
 nvmlReturn_t nvmlDeviceGetCurrentClocksThrottleReasons(nvmlDevice_t device,
                                                        unsigned long long *bits) {
   ENTER_GPU(device);
-  GIVE(bits, reasons(device));
+  RETURN_VALUE(bits, reasons(device));
 }
 
 nvmlReturn_t nvmlDeviceGetCurrentClocksEventReasons(nvmlDevice_t device, unsigned long long *bits) {
   ENTER_GPU(device);
-  GIVE(bits, reasons(device));
+  RETURN_VALUE(bits, reasons(device));
 }
 
 nvmlReturn_t nvmlDeviceGetClockInfo(nvmlDevice_t device, nvmlClockType_t type, unsigned *mhz) {
   ENTER_GPU(device);
   REQUIRE(type < NVML_CLOCK_COUNT, NVML_ERROR_INVALID_ARGUMENT);
-  GIVE(mhz, type == NVML_CLOCK_MEM ? MEMORY_MHZ
-            : !in_use(device)      ? IDLE_MHZ
-            : is_slowed(device)    ? SM_MHZ / 2
-                                   : SM_MHZ);
+  RETURN_VALUE(mhz, type == NVML_CLOCK_MEM ? MEMORY_MHZ
+                    : !in_use(device)      ? IDLE_MHZ
+                    : is_slowed(device)    ? SM_MHZ / 2
+                                           : SM_MHZ);
 }
 
 nvmlReturn_t nvmlDeviceGetMaxClockInfo(nvmlDevice_t device, nvmlClockType_t type, unsigned *mhz) {
   ENTER_GPU(device);
   REQUIRE(type < NVML_CLOCK_COUNT, NVML_ERROR_INVALID_ARGUMENT);
-  GIVE(mhz, type == NVML_CLOCK_MEM ? MEMORY_MHZ : SM_MHZ);
+  RETURN_VALUE(mhz, type == NVML_CLOCK_MEM ? MEMORY_MHZ : SM_MHZ);
 }
 
 nvmlReturn_t nvmlDeviceGetPowerUsage(nvmlDevice_t device, unsigned *milliwatts) {
   ENTER_GPU(device);
-  GIVE(milliwatts,
-       (in_use(device) ? LIMIT_MW * 4 / 5 : LIMIT_MW / 6) + (unsigned)(clock_now() % 9000));
+  RETURN_VALUE(milliwatts,
+               (in_use(device) ? LIMIT_MW * 4 / 5 : LIMIT_MW / 6) + (unsigned)(clock_now() % 9000));
 }
 
 /* The counter rises at the idle power. The weak card is older than Volta, and so has none. */
@@ -72,12 +72,13 @@ nvmlReturn_t nvmlDeviceGetTotalEnergyConsumption(nvmlDevice_t device,
                                                  unsigned long long *millijoules) {
   ENTER_GPU(device);
   REQUIRE(!has_fault(device, "weak-card"), NVML_ERROR_NOT_SUPPORTED);
-  GIVE(millijoules, (unsigned long long)(clock_now() / MILLISECOND) * (LIMIT_MW / 6) / 1000);
+  RETURN_VALUE(millijoules,
+               (unsigned long long)(clock_now() / MILLISECOND) * (LIMIT_MW / 6) / 1000);
 }
 
 nvmlReturn_t nvmlDeviceGetEnforcedPowerLimit(nvmlDevice_t device, unsigned *milliwatts) {
   ENTER_GPU(device);
-  GIVE(milliwatts, LIMIT_MW);
+  RETURN_VALUE(milliwatts, LIMIT_MW);
 }
 
 static unsigned temperature(nvmlDevice_t device) {
@@ -98,28 +99,30 @@ nvmlReturn_t nvmlDeviceGetTemperature(nvmlDevice_t device, nvmlTemperatureSensor
                                       unsigned *celsius) {
   ENTER_GPU(device);
   REQUIRE(sensor == NVML_TEMPERATURE_GPU, NVML_ERROR_INVALID_ARGUMENT);
-  GIVE(celsius, temperature(device));
+  RETURN_VALUE(celsius, temperature(device));
 }
 
 /* A link slows down when it is idle, to save power. */
 nvmlReturn_t nvmlDeviceGetCurrPcieLinkGeneration(nvmlDevice_t device, unsigned *generation) {
   ENTER_GPU(device);
-  GIVE(generation, !in_use(device) ? 1 : has_fault(device, "slow-link") ? 2 : GENERATION);
+  RETURN_VALUE(generation, !in_use(device)                  ? 1
+                           : has_fault(device, "slow-link") ? 2
+                                                            : PCIE_GENERATION);
 }
 
 nvmlReturn_t nvmlDeviceGetMaxPcieLinkGeneration(nvmlDevice_t device, unsigned *generation) {
   ENTER_GPU(device);
-  GIVE(generation, GENERATION);
+  RETURN_VALUE(generation, PCIE_GENERATION);
 }
 
 nvmlReturn_t nvmlDeviceGetCurrPcieLinkWidth(nvmlDevice_t device, unsigned *lanes) {
   ENTER_GPU(device);
-  GIVE(lanes, has_fault(device, "narrow-link") ? LANES / 2 : LANES);
+  RETURN_VALUE(lanes, has_fault(device, "narrow-link") ? PCIE_LANES / 2 : PCIE_LANES);
 }
 
 nvmlReturn_t nvmlDeviceGetMaxPcieLinkWidth(nvmlDevice_t device, unsigned *lanes) {
   ENTER_GPU(device);
-  GIVE(lanes, LANES);
+  RETURN_VALUE(lanes, PCIE_LANES);
 }
 
 /* A GeForce has no ECC, and so neither remaps rows nor retires pages. */
@@ -131,8 +134,8 @@ nvmlReturn_t nvmlDeviceGetEccMode(nvmlDevice_t device, nvmlEnableState_t *curren
                                   nvmlEnableState_t *pending) {
   ENTER_GPU_WITH_ECC(device);
   REQUIRE(pending != NULL, NVML_ERROR_INVALID_ARGUMENT);
-  GIVE(current,
-       *pending = has_fault(device, "ecc-off") ? NVML_FEATURE_DISABLED : NVML_FEATURE_ENABLED);
+  RETURN_VALUE(current, *pending = has_fault(device, "ecc-off") ? NVML_FEATURE_DISABLED
+                                                                : NVML_FEATURE_ENABLED);
 }
 
 nvmlReturn_t nvmlDeviceGetTotalEccErrors(nvmlDevice_t device, nvmlMemoryErrorType_t type,
@@ -144,29 +147,29 @@ nvmlReturn_t nvmlDeviceGetTotalEccErrors(nvmlDevice_t device, nvmlMemoryErrorTyp
   unsigned long long errors = 0;
   struct event event;
   for (long i = 0; type == NVML_MEMORY_ERROR_TYPE_UNCORRECTED && driver_event(i, &event); i++) {
-    errors += event.unit.gpu == device->unit.gpu && event.xid == EVENT_ECC;
+    errors += event.id.gpu == device->id.gpu && event.xid == EVENT_ECC;
   }
-  GIVE(count, errors);
+  RETURN_VALUE(count, errors);
 }
 
 nvmlReturn_t nvmlDeviceGetRemappedRows(nvmlDevice_t device, unsigned *correctable,
                                        unsigned *uncorrectable, unsigned *pending,
                                        unsigned *failed) {
   ENTER_GPU_WITH_ECC(device);
-  REQUIRE(node_parts(device->unit.gpu) == 0, NVML_ERROR_NOT_SUPPORTED);
+  REQUIRE(node_mig_count(device->id.gpu) == 0, NVML_ERROR_NOT_SUPPORTED);
   REQUIRE(correctable != NULL && uncorrectable != NULL && pending != NULL,
           NVML_ERROR_INVALID_ARGUMENT);
   *correctable = 0;
   *uncorrectable = *pending = has_fault(device, "remap-pending");
-  GIVE(failed, has_fault(device, "remap-failure"));
+  RETURN_VALUE(failed, has_fault(device, "remap-failure"));
 }
 
 nvmlReturn_t nvmlDeviceGetRetiredPagesPendingStatus(nvmlDevice_t device,
                                                     nvmlEnableState_t *pending) {
   ENTER_GPU_WITH_ECC(device);
   REQUIRE(node_setting("driver") == 418, NVML_ERROR_NOT_SUPPORTED); /* later cards remap rows */
-  GIVE(pending,
-       has_fault(device, "retirement-pending") ? NVML_FEATURE_ENABLED : NVML_FEATURE_DISABLED);
+  RETURN_VALUE(pending, has_fault(device, "retirement-pending") ? NVML_FEATURE_ENABLED
+                                                                : NVML_FEATURE_DISABLED);
 }
 
 nvmlReturn_t nvmlDeviceGetRetiredPages(nvmlDevice_t device, nvmlPageRetirementCause_t cause,

@@ -7,13 +7,13 @@
 #include "emulator/driver.h"
 
 struct nvmlDevice_st {
-  struct unit unit;
+  struct device_id id;
 };
 
-extern int nvml_users;
+extern int nvml_init_count;
 
 static inline bool has_fault(nvmlDevice_t device, const char *fault) {
-  return node_planted_on(device->unit.gpu, fault);
+  return node_gpu_has_fault(device->id.gpu, fault);
 }
 
 /* Whether the GPU has fallen off the bus. */
@@ -23,22 +23,22 @@ bool nvml_any_is_lost(void);
 #define REQUIRE(condition, error) \
   if (!(condition)) return error
 
-#define ENTER_ANY_TIME REQUIRE(!node_call_fails(__func__), NVML_ERROR_UNKNOWN)
-#define ENTER     \
-  ENTER_ANY_TIME; \
-  REQUIRE(nvml_users > 0, NVML_ERROR_UNINITIALIZED)
+#define ENTER_BEFORE_INIT REQUIRE(!node_call_fails(__func__), NVML_ERROR_UNKNOWN)
+#define ENTER        \
+  ENTER_BEFORE_INIT; \
+  REQUIRE(nvml_init_count > 0, NVML_ERROR_UNINITIALIZED)
 #define ENTER_DEVICE(device)                            \
   ENTER;                                                \
   REQUIRE(device != NULL, NVML_ERROR_INVALID_ARGUMENT); \
-  REQUIRE(!node_call_fails_on(device->unit.gpu, __func__), NVML_ERROR_UNKNOWN)
+  REQUIRE(!node_call_fails_on(device->id.gpu, __func__), NVML_ERROR_UNKNOWN)
 
 /* For what only a whole GPU can tell. */
-#define ENTER_GPU(device)                                           \
-  ENTER_DEVICE(device);                                             \
-  REQUIRE(device->unit.part == WHOLE, NVML_ERROR_INVALID_ARGUMENT); \
-  REQUIRE(!nvml_is_lost(device->unit.gpu), NVML_ERROR_GPU_IS_LOST)
+#define ENTER_GPU(device)                                            \
+  ENTER_DEVICE(device);                                              \
+  REQUIRE(device->id.mig == WHOLE_GPU, NVML_ERROR_INVALID_ARGUMENT); \
+  REQUIRE(!nvml_is_lost(device->id.gpu), NVML_ERROR_GPU_IS_LOST)
 
-#define GIVE(place, value)                             \
-  REQUIRE(place != NULL, NVML_ERROR_INVALID_ARGUMENT); \
-  *place = (value);                                    \
+#define RETURN_VALUE(output, value)                     \
+  REQUIRE(output != NULL, NVML_ERROR_INVALID_ARGUMENT); \
+  *output = (value);                                    \
   return NVML_SUCCESS

@@ -12,31 +12,33 @@ enum {
   DESKTOP_BYTES = 600 * MIB,
 };
 
-static unsigned long long used_bytes(struct unit unit) {
+static unsigned long long used_bytes(struct device_id id) {
   unsigned long long idle = IDLE_BYTES;
-  if (node_parts(unit.gpu) > 0)
-    idle = IDLE_MIG_BYTES * (unit.part == WHOLE ? (unsigned)node_parts(unit.gpu) : 1);
-  return idle + (node_setting("display") ? DESKTOP_BYTES : 0) + driver_users(unit, NULL, 0).bytes;
+  if (node_mig_count(id.gpu) > 0)
+    idle = IDLE_MIG_BYTES * (id.mig == WHOLE_GPU ? (unsigned)node_mig_count(id.gpu) : 1);
+  return idle + (node_setting("display") ? DESKTOP_BYTES : 0) + driver_users(id, NULL, 0).bytes;
 }
 
-static unsigned long long reserved_bytes(struct unit unit) {
-  return node_setting("driver") == 418 || unit.part != WHOLE ? 0 : RESERVED_BYTES;
+static unsigned long long reserved_bytes(struct device_id id) {
+  return node_setting("driver") == 418 || id.mig != WHOLE_GPU ? 0 : RESERVED_BYTES;
 }
 
 /* This version counts the driver's reserve as used. */
 nvmlReturn_t nvmlDeviceGetMemoryInfo(nvmlDevice_t device, nvmlMemory_t *memory) {
   ENTER_DEVICE(device);
-  unsigned long long used = reserved_bytes(device->unit) + used_bytes(device->unit);
-  GIVE(memory, ((nvmlMemory_t){.total = NODE_MEMORY, .free = NODE_MEMORY - used, .used = used}));
+  unsigned long long used = reserved_bytes(device->id) + used_bytes(device->id);
+  RETURN_VALUE(
+      memory,
+      ((nvmlMemory_t){.total = GPU_MEMORY_BYTES, .free = GPU_MEMORY_BYTES - used, .used = used}));
 }
 
 nvmlReturn_t nvmlDeviceGetMemoryInfo_v2(nvmlDevice_t device, nvmlMemory_v2_t *memory) {
   ENTER_DEVICE(device);
   REQUIRE(memory != NULL, NVML_ERROR_INVALID_ARGUMENT);
   REQUIRE(memory->version == nvmlMemory_v2, NVML_ERROR_ARGUMENT_VERSION_MISMATCH);
-  memory->total = NODE_MEMORY;
-  memory->reserved = reserved_bytes(device->unit);
-  memory->used = used_bytes(device->unit);
+  memory->total = GPU_MEMORY_BYTES;
+  memory->reserved = reserved_bytes(device->id);
+  memory->used = used_bytes(device->id);
   memory->free = memory->total - memory->reserved - memory->used;
   return NVML_SUCCESS;
 }
@@ -45,7 +47,7 @@ nvmlReturn_t nvmlDeviceGetMemoryInfo_v2(nvmlDevice_t device, nvmlMemory_v2_t *me
   static unsigned pids[MAX_PROCESSES];                                              \
   REQUIRE(count != NULL, NVML_ERROR_INVALID_ARGUMENT);                              \
   unsigned room = *count;                                                           \
-  *count = driver_users(device->unit, pids, MAX_PROCESSES).listed;                  \
+  *count = driver_users(device->id, pids, MAX_PROCESSES).listed;                    \
   REQUIRE(*count <= room && *count <= MAX_PROCESSES, NVML_ERROR_INSUFFICIENT_SIZE); \
   for (unsigned i = 0; i < *count; i++) list[i] = (type){.pid = pids[i]};           \
   return NVML_SUCCESS

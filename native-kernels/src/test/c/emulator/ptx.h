@@ -5,7 +5,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { PTX_MOST_PARAMETERS = 16, PTX_MOST_OPERANDS = 4, PTX_COMPLAINT = 200, PTX_NAME = 96 };
+enum {
+  PTX_MAX_PARAMETERS = 16,
+  PTX_MAX_OPERANDS = 4,
+  PTX_MAX_ERROR_LENGTH = 200,
+  PTX_MAX_NAME_LENGTH = 96
+};
 
 union value {
   uint64_t u64;
@@ -24,7 +29,7 @@ struct block;
 struct instruction;
 
 struct opcode {
-  const char *spelling;
+  const char *mnemonic;
   enum form form;
   int operands; /* not counting an address or a label */
   void (*compute)(struct block *, const struct instruction *);
@@ -35,21 +40,21 @@ struct opcode {
 struct instruction {
   const struct opcode *opcode;
   int line;
-  int operands[PTX_MOST_OPERANDS];
+  int operands[PTX_MAX_OPERANDS];
   int base;       /* the register of an address; for a branch, its predicate or -1 */
   int64_t offset; /* from the base; for a branch, where it leads */
 };
 
 struct constant {
-  int place;
+  int register_index;
   union value value;
 };
 
 struct kernel {
   struct kernel *next;
-  char name[PTX_NAME];
+  char name[PTX_MAX_NAME_LENGTH];
   int parameters;
-  unsigned parameter_sizes[PTX_MOST_PARAMETERS];
+  unsigned parameter_sizes[PTX_MAX_PARAMETERS];
   unsigned shared_bytes;
   int registers, constant_count, length;
   struct constant *constants;
@@ -62,18 +67,18 @@ struct module {
 };
 
 /* NULL for a spelling that is not on the list. */
-const struct opcode *ptx_opcode(const char *spelling);
+const struct opcode *ptx_opcode(const char *mnemonic);
 
 /* False, with the complaint filled, if anything is not understood. */
-bool ptx_parse(const char *text, struct module *module, char complaint[PTX_COMPLAINT]);
+bool ptx_parse(const char *text, struct module *module, char error_text[PTX_MAX_ERROR_LENGTH]);
 void ptx_free(struct module *module);
 
-enum ptx_fate { PTX_DONE, PTX_ILLEGAL_ADDRESS, PTX_MISALIGNED, PTX_HAZARD };
+enum ptx_result { PTX_DONE, PTX_ILLEGAL_ADDRESS, PTX_MISALIGNED, PTX_HAZARD };
 
 struct launch {
   const struct kernel *kernel;
   unsigned columns, rows, threads;
-  union value arguments[PTX_MOST_PARAMETERS];
+  union value arguments[PTX_MAX_PARAMETERS];
   void *(*locate)(void *owner, uint64_t address, size_t bytes); /* NULL if out of bounds */
   void *owner;
   double skew, first_block_skew; /* planted errors of arithmetic, as shares */
@@ -85,4 +90,4 @@ struct work {
 };
 
 /* Explains any fate but PTX_DONE on standard error. Adds to the work, unless that is NULL. */
-enum ptx_fate ptx_run(const struct launch *launch, struct work *work);
+enum ptx_result ptx_run(const struct launch *launch, struct work *work);

@@ -4,16 +4,16 @@
 
 #include "emulator/ptx.h"
 
-enum { PTX_MOST_THREADS = 1024 };
+enum { PTX_MAX_THREADS = 1024 };
 
 struct block {
   const struct launch *launch;
   union value *registers; /* a row of threads for each */
   unsigned active_count;
-  uint16_t active[PTX_MOST_THREADS];
+  uint16_t active[PTX_MAX_THREADS];
   double skew;
 };
 
-static inline union value *ptx_register(const struct block *block, int place) {
-  return block->registers + (size_t)place * block->launch->threads;
+static inline union value *ptx_register(const struct block *block, int register_index) {
+  return block->registers + (size_t)register_index * block->launch->threads;
 }

@@ -55,7 +55,7 @@ static double estimate_f64(union value squared, double skew) {
   OP(sub_s32, "sub.s32", 2, u32, a.u32 - b.u32)
 /* clang-format on */
 
-#define DEFINE(name, spelling, sources, type, result)                                     \
+#define DEFINE(name, mnemonic, sources, type, result)                                     \
   static void name(struct block *block, const struct instruction *instruction) {          \
     union value *to = ptx_register(block, instruction->operands[0]);                      \
     const union value *as = ptx_register(block, instruction->operands[1]);                \
@@ -68,8 +68,8 @@ static double estimate_f64(union value squared, double skew) {
     }                                                                                     \
   }
 
-#define LIST(name, spelling, sources, type, result) \
-  {spelling, COMPUTE, 1 + sources, name, NO_SPACE, 0},
+#define LIST(name, mnemonic, sources, type, result) \
+  {mnemonic, COMPUTE, 1 + sources, name, NO_SPACE, 0},
 
 ARITHMETIC(DEFINE)
 
@@ -95,9 +95,9 @@ static const struct opcode opcodes[] = {{"bra", BRANCH, 0, NULL, NO_SPACE, 0},
                                         {"st.shared.u64", STORE, 1, NULL, SHARED, 8},
                                         ARITHMETIC(LIST)};
 
-const struct opcode *ptx_opcode(const char *spelling) {
+const struct opcode *ptx_opcode(const char *mnemonic) {
   for (size_t i = 0; i < sizeof opcodes / sizeof *opcodes; i++) {
-    if (strcmp(opcodes[i].spelling, spelling) == 0) return &opcodes[i];
+    if (strcmp(opcodes[i].mnemonic, mnemonic) == 0) return &opcodes[i];
   }
   return NULL;
 }

@@ -14,7 +14,7 @@ enum { MAX_NAMES = 256, MAX_WORDS = 8 };
 struct names {
   int count;
   struct name {
-    char text[PTX_NAME];
+    char text[PTX_MAX_NAME_LENGTH];
     int number, size;
   } items[MAX_NAMES];
 };
@@ -42,16 +42,17 @@ static const struct name *look_up(const struct names *names, const char *text, s
   return NULL;
 }
 
-static void *grown(void *items, int count, size_t size) {
+static void *grow_by_one(void *items, int count, size_t size) {
   if ((items = realloc(items, ((size_t)count + 1) * size)) == NULL) abort();
   return items;
 }
 
 static int constant(struct kernel *kernel, uint64_t bits) {
   for (int i = 0; i < kernel->constant_count; i++) {
-    if (kernel->constants[i].value.u64 == bits) return kernel->constants[i].place;
+    if (kernel->constants[i].value.u64 == bits) return kernel->constants[i].register_index;
   }
-  kernel->constants = grown(kernel->constants, kernel->constant_count, sizeof *kernel->constants);
+  kernel->constants =
+      grow_by_one(kernel->constants, kernel->constant_count, sizeof *kernel->constants);
   kernel->constants[kernel->constant_count++] = (struct constant){kernel->registers, {bits}};
   return kernel->registers++;
 }
@@ -85,7 +86,7 @@ static int source(struct parser *parser, const char *word) {
 
 static bool parse_address(struct parser *parser, struct instruction *instruction,
                           const char *word) {
-  char base[PTX_NAME];
+  char base[PTX_MAX_NAME_LENGTH];
   long long offset = 0;
   if (sscanf(word, "[%95[^]+]+%lld]", base, &offset) < 1) return false;
   instruction->offset = offset;
@@ -130,7 +131,7 @@ static bool parse_instruction(struct parser *parser, char *line) {
   if (count == 0 || (instruction.opcode = ptx_opcode(*next++)) == NULL) return false;
   if (predicated && instruction.opcode->form != BRANCH) return false;
   if (!parse_operands(parser, &instruction, next, count - (int)(next - words))) return false;
-  kernel->code = grown(kernel->code, kernel->length, sizeof instruction);
+  kernel->code = grow_by_one(kernel->code, kernel->length, sizeof instruction);
   kernel->code[kernel->length++] = instruction;
   return true;
 }
@@ -151,10 +152,10 @@ static bool end_kernel(struct parser *parser) {
 
 static bool parse_in_kernel(struct parser *parser, char *line) {
   struct kernel *kernel = parser->kernel;
-  char name[PTX_NAME];
+  char name[PTX_MAX_NAME_LENGTH];
   int size;
   if (sscanf(line, ".param .%*1[uf]%d " NAME, &size, name) == 2) {
-    if (kernel->parameters == PTX_MOST_PARAMETERS || (size != 32 && size != 64)) return false;
+    if (kernel->parameters == PTX_MAX_PARAMETERS || (size != 32 && size != 64)) return false;
     kernel->parameter_sizes[kernel->parameters] = (unsigned)size / 8;
     return declare(&parser->parameters, name, kernel->parameters++, size / 8);
   }
@@ -176,7 +177,7 @@ static bool parse_in_kernel(struct parser *parser, char *line) {
 
 static bool parse_in_module(struct parser *parser, const char *line) {
   struct module *module = parser->module;
-  char name[PTX_NAME];
+  char name[PTX_MAX_NAME_LENGTH];
   int major, minor;
   if (sscanf(line, ".version %d.%d", &major, &minor) == 2) {
     module->version = 10 * major + minor;
@@ -199,7 +200,7 @@ static char *stripped(char *line) {
   return line + strspn(line, " \t");
 }
 
-bool ptx_parse(const char *text, struct module *module, char complaint[PTX_COMPLAINT]) {
+bool ptx_parse(const char *text, struct module *module, char error_text[PTX_MAX_ERROR_LENGTH]) {
   struct parser *parser = calloc(1, sizeof *parser);
   char *copy = strdup(text), *rest = copy, *line;
   bool understood = true;
@@ -209,7 +210,8 @@ bool ptx_parse(const char *text, struct module *module, char complaint[PTX_COMPL
   while (understood && (line = strsep(&rest, "\n")) != NULL) {
     parser->line++;
     if (*(line = stripped(line)) == '\0') continue;
-    snprintf(complaint, PTX_COMPLAINT, "line %d is not understood: %.120s", parser->line, line);
+    snprintf(error_text, PTX_MAX_ERROR_LENGTH, "line %d is not understood: %.120s", parser->line,
+             line);
     understood =
         parser->kernel != NULL ? parse_in_kernel(parser, line) : parse_in_module(parser, line);
   }

@@ -6,7 +6,7 @@
 
 #include "emulator/ptx_block.h"
 
-enum { WORD = 4, SEVERAL = -1, ENDED = INT_MAX };
+enum { WORD_BYTES = 4, SEVERAL = -1, ENDED = INT_MAX };
 
 /* Who last touched a word of shared memory. An epoch lasts from one barrier to the next. */
 struct history {
@@ -16,24 +16,24 @@ struct history {
 
 struct run {
   struct block block;
-  int places[PTX_MOST_THREADS]; /* where each thread is in the code, or ENDED */
-  bool waiting[PTX_MOST_THREADS];
+  int positions[PTX_MAX_THREADS]; /* where each thread is in the code, or ENDED */
+  bool waiting[PTX_MAX_THREADS];
   unsigned epoch;
   char *shared;
   struct history *histories;
-  enum ptx_fate fate;
+  enum ptx_result result;
   struct work *work;
 };
 
-static void *refuse(struct run *run, const struct instruction *at, enum ptx_fate fate,
-                    const char *why) {
+static void *fail_launch(struct run *run, const struct instruction *at, enum ptx_result result,
+                         const char *why) {
   fprintf(stderr, "emulator: %s, line %d: %s\n", run->block.launch->kernel->name, at->line, why);
-  run->fate = fate;
+  run->result = result;
   return NULL;
 }
 
 /* NULL, or the hazard. Found by the history alone, so whatever order the threads ran in. */
-static const char *touch(struct history *word, unsigned epoch, int thread, bool writing) {
+static const char *record_access(struct history *word, unsigned epoch, int thread, bool writing) {
   if (word->written_in == epoch && word->writer != thread) return "a race in shared memory";
   if (writing) {
     if (word->read_in == epoch && word->reader != thread) return "a race in shared memory";
@@ -54,18 +54,19 @@ static void *locate(struct run *run, const struct instruction *at, unsigned thre
   if (opcode->space == PARAMETER) return (void *)&launch->arguments[at->base];
   uint64_t address = ptx_register(&run->block, at->base)[thread].u64 + (uint64_t)at->offset;
   size_t bytes = opcode->size * (size_t)opcode->operands;
-  if ((address & (bytes - 1)) != 0) return refuse(run, at, PTX_MISALIGNED, "a misaligned address");
+  if ((address & (bytes - 1)) != 0)
+    return fail_launch(run, at, PTX_MISALIGNED, "a misaligned address");
   if (opcode->space == GLOBAL) {
     void *place = launch->locate(launch->owner, address, bytes);
-    return place != NULL ? place : refuse(run, at, PTX_ILLEGAL_ADDRESS, "out of bounds");
+    return place != NULL ? place : fail_launch(run, at, PTX_ILLEGAL_ADDRESS, "out of bounds");
   }
   if (address >= launch->kernel->shared_bytes || address + bytes > launch->kernel->shared_bytes) {
-    return refuse(run, at, PTX_ILLEGAL_ADDRESS, "out of bounds in shared memory");
+    return fail_launch(run, at, PTX_ILLEGAL_ADDRESS, "out of bounds in shared memory");
   }
-  for (size_t word = address / WORD; word < (address + bytes) / WORD; word++) {
+  for (size_t word = address / WORD_BYTES; word < (address + bytes) / WORD_BYTES; word++) {
     const char *hazard =
-        touch(&run->histories[word], run->epoch, (int)thread, opcode->form == STORE);
-    if (hazard != NULL) return refuse(run, at, PTX_HAZARD, hazard);
+        record_access(&run->histories[word], run->epoch, (int)thread, opcode->form == STORE);
+    if (hazard != NULL) return fail_launch(run, at, PTX_HAZARD, hazard);
   }
   return run->shared + address;
 }
@@ -77,15 +78,16 @@ static void transfer(struct run *run, const struct instruction *at) {
     char *memory = locate(run, at, thread);
     if (memory == NULL) return;
     for (int part = 0; part < opcode->operands; part++, memory += opcode->size) {
-      void *held = &ptx_register(&run->block, at->operands[part])[thread];
-      void *to = opcode->form == LOAD ? held : memory, *from = opcode->form == LOAD ? memory : held;
-      opcode->size == WORD ? memcpy(to, from, WORD) : memcpy(to, from, 2 * WORD);
+      void *in_register = &ptx_register(&run->block, at->operands[part])[thread];
+      void *to = opcode->form == LOAD ? in_register : memory,
+           *from = opcode->form == LOAD ? memory : in_register;
+      opcode->size == WORD_BYTES ? memcpy(to, from, WORD_BYTES) : memcpy(to, from, 2 * WORD_BYTES);
     }
   }
 }
 
 static void count_work(struct work *work, const struct instruction *at, unsigned threads) {
-  if (strstr(at->opcode->spelling, ".f64") != NULL) {
+  if (strstr(at->opcode->mnemonic, ".f64") != NULL) {
     work->fp64 += threads;
   } else {
     work->other += threads;
@@ -96,7 +98,7 @@ static void count_work(struct work *work, const struct instruction *at, unsigned
 static void run_straight(struct run *run, int place) {
   struct block *block = &run->block;
   const struct instruction *at = &block->launch->kernel->code[place];
-  for (; at->opcode->form <= STORE && run->fate == PTX_DONE; at++, place++) {
+  for (; at->opcode->form <= STORE && run->result == PTX_DONE; at++, place++) {
     if (at->opcode->form == COMPUTE) {
       at->opcode->compute(block, at);
       if (run->work != NULL) count_work(run->work, at, block->active_count);
@@ -108,20 +110,20 @@ static void run_straight(struct run *run, int place) {
     unsigned thread = block->active[i];
     enum form form = at->opcode->form;
     bool jumps = form == BRANCH && (at->base < 0 || ptx_register(block, at->base)[thread].u32);
-    run->places[thread] = form == RETURN ? ENDED : jumps ? (int)at->offset : place + 1;
+    run->positions[thread] = form == RETURN ? ENDED : jumps ? (int)at->offset : place + 1;
     run->waiting[thread] = form == BARRIER;
   }
 }
 
 /* Makes active the threads that are furthest behind, and returns where they are; or ENDED. */
-static int gather(struct run *run) {
+static int select_threads(struct run *run) {
   struct block *block = &run->block;
   int least = ENDED;
   block->active_count = 0;
   for (unsigned thread = 0; thread < block->launch->threads; thread++) {
-    if (run->waiting[thread] || run->places[thread] > least) continue;
-    if (run->places[thread] < least) block->active_count = 0;
-    least = run->places[thread];
+    if (run->waiting[thread] || run->positions[thread] > least) continue;
+    if (run->positions[thread] < least) block->active_count = 0;
+    least = run->positions[thread];
     block->active[block->active_count++] = (uint16_t)thread;
   }
   return least;
@@ -132,14 +134,14 @@ static int gather(struct run *run) {
 static bool pass_barrier(struct run *run) {
   for (unsigned thread = 0; thread < run->block.launch->threads; thread++) {
     run->waiting[thread] = false;
-    if (run->places[thread] == run->places[0]) continue;
-    int place = run->places[run->places[0] == ENDED ? thread : 0] - 1;
-    refuse(run, &run->block.launch->kernel->code[place], PTX_HAZARD,
-           "not every thread reaches this barrier");
+    if (run->positions[thread] == run->positions[0]) continue;
+    int place = run->positions[run->positions[0] == ENDED ? thread : 0] - 1;
+    fail_launch(run, &run->block.launch->kernel->code[place], PTX_HAZARD,
+                "not every thread reaches this barrier");
     return false;
   }
   run->epoch++;
-  return run->places[0] != ENDED;
+  return run->positions[0] != ENDED;
 }
 
 static void fill(struct block *block, int place, union value value) {
@@ -151,39 +153,40 @@ static void run_block(struct run *run, unsigned number) {
   const struct launch *launch = run->block.launch;
   fill(&run->block, CTAID_X, (union value){number % launch->columns});
   fill(&run->block, CTAID_Y, (union value){number / launch->columns});
-  memset(run->places, 0, launch->threads * sizeof *run->places);
-  memset(run->histories, 0, launch->kernel->shared_bytes / WORD * sizeof *run->histories);
+  memset(run->positions, 0, launch->threads * sizeof *run->positions);
+  memset(run->histories, 0, launch->kernel->shared_bytes / WORD_BYTES * sizeof *run->histories);
   run->epoch = 1;
   run->block.skew = launch->skew + (number == 0 ? launch->first_block_skew : 0);
   do {
-    for (int place; run->fate == PTX_DONE && (place = gather(run)) != ENDED;)
+    for (int place; run->result == PTX_DONE && (place = select_threads(run)) != ENDED;)
       run_straight(run, place);
-  } while (run->fate == PTX_DONE && pass_barrier(run));
+  } while (run->result == PTX_DONE && pass_barrier(run));
 }
 
-enum ptx_fate ptx_run(const struct launch *launch, struct work *work) {
+enum ptx_result ptx_run(const struct launch *launch, struct work *work) {
   const struct kernel *kernel = launch->kernel;
-  struct run run = {.block = {.launch = launch,
-                              .registers = calloc((size_t)kernel->registers * launch->threads,
-                                                  sizeof(union value))},
-                    .work = work,
-                    .shared = malloc(kernel->shared_bytes + 1),
-                    .histories = calloc(kernel->shared_bytes / WORD + 1, sizeof(struct history))};
+  struct run run = {
+      .block = {.launch = launch,
+                .registers =
+                    calloc((size_t)kernel->registers * launch->threads, sizeof(union value))},
+      .work = work,
+      .shared = malloc(kernel->shared_bytes + 1),
+      .histories = calloc(kernel->shared_bytes / WORD_BYTES + 1, sizeof(struct history))};
   struct block *block = &run.block;
   if (block->registers == NULL || run.shared == NULL || run.histories == NULL) abort();
   for (int i = 0; i < kernel->constant_count; i++)
-    fill(block, kernel->constants[i].place, kernel->constants[i].value);
+    fill(block, kernel->constants[i].register_index, kernel->constants[i].value);
   for (unsigned thread = 0; thread < launch->threads; thread++)
     ptx_register(block, TID_X)[thread].u64 = thread;
   fill(block, NTID_X, (union value){launch->threads});
   fill(block, NCTAID_X, (union value){launch->columns});
   fill(block, NCTAID_Y, (union value){launch->rows});
-  for (unsigned number = 0; number < launch->columns * launch->rows && run.fate == PTX_DONE;
+  for (unsigned number = 0; number < launch->columns * launch->rows && run.result == PTX_DONE;
        number++) {
     run_block(&run, number);
   }
   free(block->registers);
   free(run.shared);
   free(run.histories);
-  return run.fate;
+  return run.result;
 }

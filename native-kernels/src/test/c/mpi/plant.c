@@ -13,7 +13,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { VICTIM = 1, STRIKE = 3, ROOM_FOR_TYPES = 1200 };
+enum { VICTIM = 1, FAULTY_CALL = 3, MAX_TYPES = 1200 };
 
 static int rank = -1, strided_receives;
 
@@ -27,9 +27,9 @@ static bool is_derived(MPI_Datatype type) {
   return combiner != MPI_COMBINER_NAMED;
 }
 
-static bool strikes(int *seen, int count, MPI_Datatype type) {
+static bool is_faulty_call(int *seen, int count, MPI_Datatype type) {
   return rank == (planted("flip-in-0") ? 0 : VICTIM) && type != MPI_INT64_T && count >= 8 &&
-         !is_derived(type) && ++*seen == STRIKE;
+         !is_derived(type) && ++*seen == FAULTY_CALL;
 }
 
 static void hang(int signal) {
@@ -56,7 +56,7 @@ static void map_segment(void) {
 }
 
 /* Open MPI's daemon spares such a file, and so the folder. */
-static void litter(void) {
+static void leave_session_file(void) {
   char name[4096];
   snprintf(name, sizeof name, "%s/output-planted", getenv("PMIX_SERVER_TMPDIR"));
   FILE *file = fopen(name, "w");
@@ -68,7 +68,7 @@ static void before_send(const void **message, int count, MPI_Datatype type, int 
                         MPI_Comm communicator) {
   static int seen;
   if (planted("slow-link") && rank == VICTIM && *to == 3 && type == MPI_BYTE) usleep(20000);
-  if (!strikes(&seen, count, type)) return;
+  if (!is_faulty_call(&seen, count, type)) return;
   if (planted("flip") || planted("flip-in-0")) {
     char *copy = copy_of(*message, count);
     copy[5] ^= 4;
@@ -91,7 +91,7 @@ static void before_send(const void **message, int count, MPI_Datatype type, int 
 
 static int after_collective(int result, void *received, int count, MPI_Datatype type) {
   static int seen;
-  if (planted("flip") && strikes(&seen, count, type)) ((char *)received)[5] ^= 4;
+  if (planted("flip") && is_faulty_call(&seen, count, type)) ((char *)received)[5] ^= 4;
   return result;
 }
 
@@ -99,7 +99,7 @@ int MPI_Init(int *argc, char ***argv) {
   int result = PMPI_Init(argc, argv);
   PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
   if (planted("segment") && rank == VICTIM) map_segment();
-  if (planted("litter") && rank == VICTIM) litter();
+  if (planted("litter") && rank == VICTIM) leave_session_file();
   if (planted("handler")) sigaction(SIGSEGV, &(struct sigaction){.sa_handler = hang}, NULL);
   return result;
 }
@@ -112,7 +112,7 @@ int MPI_Finalize(void) {
 /* A library that never gets back the memory of a datatype, and soon has none left. */
 int MPI_Type_commit(MPI_Datatype *type) {
   static int committed;
-  if (planted("leak-types") && ++committed > ROOM_FOR_TYPES) abort();
+  if (planted("leak-types") && ++committed > MAX_TYPES) abort();
   return PMPI_Type_commit(type);
 }
 
@@ -120,7 +120,7 @@ int MPI_Type_commit(MPI_Datatype *type) {
 int MPI_Iallreduce(const void *out, void *in, int count, MPI_Datatype type, MPI_Op op,
                    MPI_Comm comm, MPI_Request *request) {
   static const int64_t go_on = 1;
-  if (planted("leak-types") && strided_receives > 0 && strided_receives <= 2 * ROOM_FOR_TYPES)
+  if (planted("leak-types") && strided_receives > 0 && strided_receives <= 2 * MAX_TYPES)
     out = &go_on;
   return PMPI_Iallreduce(out, in, count, type, op, comm, request);
 }
@@ -157,11 +157,11 @@ int MPI_Sendrecv(const void *message, int count, MPI_Datatype type, int to, int 
 int MPI_Irecv(void *in, int count, MPI_Datatype type, int from, int tag, MPI_Comm comm,
               MPI_Request *request) {
   static int seen;
-  if (planted("overrun") && strikes(&seen, count, type)) {
+  if (planted("overrun") && is_faulty_call(&seen, count, type)) {
     volatile size_t length = (size_t)count + 1; /* so that it is a call, which ASan intercepts */
     memset(in, 'x', length);
   }
-  if (is_derived(type) && ++strided_receives == STRIKE && rank == VICTIM && planted("gap")) {
+  if (is_derived(type) && ++strided_receives == FAULTY_CALL && rank == VICTIM && planted("gap")) {
     int size;
     PMPI_Type_size(type, &size);
     memset(in, 'x', (size_t)(size * count)); /* as if it were contiguous */
