@@ -1,7 +1,7 @@
 /*
- * Prints the layout of every structure that Shakedown passes to the driver. It is built twice, and
- * both builds must print the same. The one that has NVIDIA's headers also compiles only if every
- * call and constant agrees with them.
+ * Prints the layout of every structure that Shakedown passes to the driver. It is built with and
+ * without NVIDIA's headers, and both builds must print the same. The build with the headers
+ * compiles only if every call and constant agrees with them.
  */
 #ifdef WITH_REAL_HEADERS
 #define __CUDA_API_VERSION_INTERNAL
@@ -15,7 +15,7 @@
 #include "nvidia/nvml_abi.h"
 
 #ifdef WITH_REAL_HEADERS
-#pragma GCC diagnostic ignored "-Wdeprecated-declarations" /* old drivers have no other */
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations" /* Old drivers have only these. */
 #define SAME(name, result, ...) \
   _Static_assert(__builtin_types_compatible_p(__typeof__(name), result(__VA_ARGS__)), #name);
 #define SAME_CUDA_CALL(name, ...) SAME(name, CUresult, __VA_ARGS__)

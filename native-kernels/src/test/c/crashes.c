@@ -1,4 +1,8 @@
-/* crashes WAY [PROGRAM...]: crashes, or avoids it, in the ways that language runtimes do. */
+/*
+ * crashes WAY [PROGRAM...]
+ *
+ * This program crashes, or avoids a crash, in the ways that language runtimes do.
+ */
 #include <setjmp.h>
 #include <signal.h>
 #include <stdint.h>
@@ -39,7 +43,7 @@ static void abort_near_the_end(int number) {
   abort();
 }
 
-/* Rust does this: it takes SIGSEGV only if nobody has, and aborts from a small stack. */
+/* Like Rust, this handles SIGSEGV only if nothing else does, and aborts from a small stack. */
 static void overflow_like_rust(void) {
   enum { PAGE = 65536, SIZE = 32768 };
   struct sigaction before, action = {.sa_handler = abort_near_the_end, .sa_flags = SA_ONSTACK};

@@ -1,9 +1,9 @@
 /*
- * An LD_PRELOAD library that plants one fault in the real programs.
+ * This LD_PRELOAD library plants one fault in the real programs.
  *
  * PLANT names the fault and PLANT_IN the program. With PLANT_WITH, only a process that has that
- * argument is affected. With PLANT_AFTER, the first that many such processes are spared; they are
- * counted in a file in the trial's TMPDIR, or in PLANT_COUNTER.
+ * argument is affected. With PLANT_AFTER=N, the first N such processes get no fault. They are
+ * counted in a file in the trial's TMPDIR, or in the file that PLANT_COUNTER names.
  */
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -59,7 +59,8 @@ static struct bodies misbehave(const struct bodies *bodies) {
   struct bodies seen = *bodies;
   calls++;
   if (planted("dropped-source") || (planted("late-dropped-source") && calls > 20)) {
-    seen.count = (seen.count - 1) / BODIES_BLOCK * BODIES_BLOCK; /* the sources of the last block */
+    /* This drops the sources of the last block. */
+    seen.count = (seen.count - 1) / BODIES_BLOCK * BODIES_BLOCK;
   }
   while (planted("hang") || (planted("late-hang") && calls > 20)) pause();
   if (planted("crash")) raise(SIGSEGV);
@@ -89,7 +90,7 @@ const struct kernels *kernels_select(const char *isa, bool fp64) {
   return &faulty;
 }
 
-/* Sits above all three transports. */
+/* A fault that is planted here reaches all three transports. */
 const char *channel_send(void *channel, void *bytes, size_t length) {
   static const char *(*send_bytes)(void *, void *, size_t);
   static int sends;
@@ -104,7 +105,7 @@ const char *channel_send(void *channel, void *bytes, size_t length) {
     if (planted("lose")) return NULL;
     if (planted("crash")) raise(SIGSEGV);
   }
-  if (planted("stall") && clock_now() >= next_stall) { /* for a quarter of the time */
+  if (planted("stall") && clock_now() >= next_stall) { /* It stalls for a quarter of the time. */
     usleep(50 * 1000);
     next_stall = clock_now() + 150 * MILLISECOND;
   }

@@ -1,4 +1,8 @@
-/* misbehave STEP...: a program that goes wrong on request, one step after another. */
+/*
+ * misbehave STEP...
+ *
+ * This program goes wrong on request, one step after another.
+ */
 #include <signal.h>
 #include <stdio.h>
 #include <sys/prctl.h>
@@ -27,7 +31,10 @@ static void burn(int64_t millis) {
   while (clock() < millis * (CLOCKS_PER_SEC / 1000)) continue;
 }
 
-/* Leaves a daemon: two forks, a session of its own, no streams, and deaf to TERM. */
+/*
+ * Leaves a daemon behind, which has forked twice, has its own session and no streams, and ignores
+ * TERM.
+ */
 static void daemonize(const char *behaviour) {
   int ready[2];
   if (pipe(ready) < 0) abort();
@@ -107,7 +114,7 @@ static void run_step(char *step) {
 }
 
 int main(int argc, char **argv) {
-  prctl(PR_SET_DUMPABLE, 0); /* no core files */
+  prctl(PR_SET_DUMPABLE, 0); /* This prevents core files. */
   for (int i = 1; i < argc; i++) run_step(argv[i]);
   announce_done();
   return EXIT_SUCCESS;

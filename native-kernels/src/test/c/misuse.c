@@ -1,4 +1,4 @@
-/* misuse: does to libcuda what no program should, and prints the error that each deed gets. */
+/* This program misuses libcuda in many ways, and prints the error that each misuse gets. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -34,7 +34,7 @@ static CUresult step_edited(const char *word, int nth, const char *replacement) 
   return step();
 }
 
-/* Gives the launch's own error, or else the kernel's. */
+/* Returns the launch's own error, or else the kernel's. */
 static CUresult pull(unsigned rows, unsigned threads) {
   struct shape *shape = &on_gpu.shape;
   void *arguments[] = {&on_gpu.bodies, &on_gpu.sums,   &shape->padded, &shape->sources,
@@ -48,7 +48,7 @@ static CUresult pull_as_shaped(void) {
   return pull(on_gpu.shape.splits, on_gpu.shape.threads);
 }
 
-/* One long span in each block, so that it loads several tiles. */
+/* Each block gets one long span, so that it loads several tiles. */
 static CUresult step_without_barrier(int nth) {
   on_gpu.shape.span = on_gpu.shape.sources;
   gpu_must("load_edited", true, load_edited("bar.sync", nth, "//"));
@@ -66,7 +66,7 @@ static CUresult time_unfinished_work(void) {
   return CUDA(cuEventElapsedTime, &time, event, event);
 }
 
-/* Each deed gets a process of its own, since a kernel's error stays with its context. */
+/* Each misuse runs in its own process, since a kernel's error stays with its context. */
 #define TRY_MISUSE(name, ...)                                \
   if (fork() == 0) {                                         \
     gpu_init();                                              \

@@ -1,5 +1,5 @@
 /*
- * A preloaded library for scripts/measure-compare. It delays the start of the program that SLOW_IN
+ * scripts/measure-compare preloads this library. It delays the start of the program that SLOW_IN
  * names by SLOW_NS nanoseconds. SLOW_BY says how: "spin" computes, "sleep" waits, and "hungry"
  * computes while a second thread fills memory until the program ends.
  */

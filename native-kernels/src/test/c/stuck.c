@@ -1,4 +1,8 @@
-/* stuck HOW: a user's program that hangs or crashes in a function with a telling name. */
+/*
+ * stuck HOW
+ *
+ * This stands for a user's program that hangs or crashes in a function with a known name.
+ */
 #include <arpa/inet.h>
 #include <pthread.h>
 #include <signal.h>

@@ -2,8 +2,8 @@
  * tails record < NANOSECONDS...
  * tails stall rate=N count=N trip=NS stall=NS
  *
- * Announces a native histogram: of the numbers that it reads, or of the real message loop, in which
- * one echo is late. The clock and the channel are this file's, so every time is exact.
+ * This program announces a native histogram, either of the numbers that it reads or of the real
+ * message loop with one late echo. It replaces the clock and the channel, so every time is exact.
  */
 #include <inttypes.h>
 #include <stdio.h>

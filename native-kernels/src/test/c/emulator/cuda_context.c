@@ -1,3 +1,4 @@
+/* Emulates CUDA contexts. Each has one stream, whose jobs a worker thread runs in order. */
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>

@@ -1,4 +1,7 @@
-/* As on a GPU, a copy that involves pageable memory waits even when it is called asynchronous. */
+/*
+ * Emulates copies. As on a GPU, a copy that involves pageable memory waits even if it is
+ * asynchronous.
+ */
 #include <string.h>
 
 #include "emulator/cuda_state.h"
@@ -8,7 +11,7 @@ enum { FAULTY_COPY = 12 };
 struct copy {
   struct job job;
   char *to;
-  const char *from; /* NULL to fill */
+  const char *from; /* It is NULL for a memset. */
   size_t bytes;
   unsigned char fill_byte;
 };

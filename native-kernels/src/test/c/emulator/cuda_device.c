@@ -1,3 +1,4 @@
+/* Emulates libcuda's start-up, its error names and its queries about devices. */
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -19,7 +20,7 @@ bool device_id_of(CUdevice device, struct device_id *id) {
   struct device_id id;           \
   REQUIRE(device_id_of(device, &id), CUDA_ERROR_INVALID_DEVICE)
 
-/* CUDA's own order is by speed and need not be PCI's, so here it is the reverse. */
+/* CUDA orders GPUs by speed, which need not be PCI order. The emulator reverses that order. */
 static struct device_id by_ordinal(int ordinal) {
   const char *order = getenv("CUDA_DEVICE_ORDER");
   bool by_bus = order != NULL && strcmp(order, "PCI_BUS_ID") == 0;

@@ -1,4 +1,4 @@
-/* Modules, launches, and the events that time them. */
+/* Emulates modules, kernel launches, and the events that time them. */
 #include <stdio.h>
 #include <string.h>
 #include <sys/param.h>
@@ -16,11 +16,11 @@ enum {
   WATCHDOG_SECONDS = 5
 };
 
-/* The FP32 instructions that one multiprocessor runs in a second: 128 lanes at 1.5 GHz. */
+/* One multiprocessor runs this many FP32 instructions a second, with 128 lanes at 1.5 GHz. */
 #define MULTIPROCESSOR_RATE 1.92e11
 
 struct CUmod_st {
-  CUcontext context; /* NULL once it is unloaded */
+  CUcontext context; /* It is NULL once the module is unloaded. */
   struct module ptx;
 };
 
@@ -30,7 +30,7 @@ struct CUfunc_st {
 };
 
 struct CUevent_st {
-  CUcontext context; /* NULL once it is destroyed */
+  CUcontext context; /* It is NULL once the event is destroyed. */
   bool recorded;
   _Atomic int pending;
   int64_t time;
@@ -74,7 +74,7 @@ CUresult cuModuleLoadDataEx(CUmodule *module, const void *image, unsigned count,
     write_log(error_text, count, options, values);
     return CUDA_ERROR_INVALID_PTX;
   }
-  bool is_418 = node_setting("driver") == 418; /* which had no error of its own for this */
+  bool is_418 = node_setting("driver") == 418; /* That driver has no specific error for this. */
   if (loaded.ptx.version > node_ptx_version()) {
     ptx_free(&loaded.ptx);
     return is_418 ? CUDA_ERROR_INVALID_PTX : CUDA_ERROR_UNSUPPORTED_PTX_VERSION;
@@ -103,7 +103,7 @@ CUresult cuModuleUnload(CUmodule module) {
   return error;
 }
 
-/* How long a card would have taken, whose multiprocessors each get whole blocks. */
+/* Returns how long a real GPU would have taken, if each multiprocessor gets whole blocks. */
 static double seconds_on_card(const struct launch *launch, struct work work, struct device_id id) {
   unsigned blocks = launch->columns * launch->rows;
   unsigned rounds = howmany(blocks, (unsigned)node_multiprocessors(id));

@@ -1,4 +1,7 @@
-/* Device addresses are not the host's, and none is used twice, so a mix-up cannot work by luck. */
+/*
+ * Emulates device memory, pinned memory and IPC handles. Device addresses differ from the host's,
+ * and none is used twice, so a mix-up cannot work by luck.
+ */
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
@@ -31,7 +34,7 @@ struct handle {
 
 #define MAGIC UINT64_C(0x5AFE1BC5AFE1BC)
 
-/* Takes over the file. */
+/* Maps the file as a new allocation, which then owns the descriptor. */
 static struct allocation *add(enum kind kind, CUcontext context, size_t bytes, int file) {
   struct allocation *slot = allocations;
   while (slot < allocations + MAX_ALLOCATIONS && slot->kind != FREE) slot++;
@@ -50,7 +53,7 @@ static struct allocation *allocate(enum kind kind, CUcontext context, size_t byt
   int file = memfd_create("emulated", MFD_CLOEXEC);
   if (file < 0 || ftruncate(file, (off_t)bytes) < 0) abort();
   struct allocation *allocation = add(kind, context, bytes, file);
-  memset(allocation->host, 0xFE, MIN(bytes, MAX_SCRIBBLED_BYTES)); /* new memory is not cleared */
+  memset(allocation->host, 0xFE, MIN(bytes, MAX_SCRIBBLED_BYTES)); /* New memory is not cleared. */
   return allocation;
 }
 

@@ -1,4 +1,4 @@
-/* A client's side of the emulated MPS. */
+/* Implements the client's side of the emulated MPS. */
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
@@ -18,7 +18,7 @@ static CUresult server_lost(void) {
   return node_setting("driver") == 418 ? CUDA_ERROR_UNKNOWN : CUDA_ERROR_MPS_RPC_FAILURE;
 }
 
-/* As the real one does, it carries on without MPS if no daemon takes it. */
+/* Like the real driver, this continues without MPS if no daemon accepts the client. */
 void mps_look_for_daemon(void) {
   char reply[MPS_PACKET_BYTES];
   int daemon = mps_connect("control");

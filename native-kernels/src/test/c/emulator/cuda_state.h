@@ -1,29 +1,32 @@
-/* What the files of the emulated libcuda share. Its host side is for one thread at a time. */
+/*
+ * Declares what the files of the emulated libcuda share. Only one host thread may call that library
+ * at a time.
+ */
 #pragma once
 
-#define __CUDA_API_VERSION_INTERNAL /* declares every version of a call under its exact name */
+#define __CUDA_API_VERSION_INTERNAL /* It declares every version of a call by its exact name. */
 #include <cuda.h>
 #include <pthread.h>
 
 #include "emulator/driver.h"
 
-/* A piece of work on a context's one stream. It is freed once it has run. */
+/* A job is a piece of work on a context's one stream. It is freed once it has run. */
 struct job {
   struct job *next;
   CUresult (*run)(struct job *job, CUcontext context);
 };
 
 struct CUctx_st {
-  bool alive; /* handles are never freed, so that a stale one is known for what it is */
+  bool alive; /* Handles are never freed, so that a stale one can be recognized. */
   CUdevice device;
   struct device_id id;
-  int attachment; /* under MPS, the socket to the server */
+  int attachment; /* Under MPS, it is the socket to the server. */
   CUcontext peer;
   pthread_t worker;
   pthread_mutex_t lock;
   pthread_cond_t changed;
   struct job *first, **last;
-  CUresult error; /* a kernel's, which every later call returns */
+  CUresult error; /* Every later call returns a kernel's error. */
 };
 
 extern bool cuda_initialized, cuda_under_mps;
@@ -42,7 +45,7 @@ extern uint64_t cuda_leaked_bytes;
   CUresult context##_state = context_current(&context); \
   REQUIRE(context##_state == CUDA_SUCCESS, context##_state)
 
-/* False for an ordinal that CUDA_VISIBLE_DEVICES does not give. */
+/* Returns false for an ordinal that CUDA_VISIBLE_DEVICES does not include. */
 bool device_id_of(CUdevice device, struct device_id *id);
 
 CUresult context_current(CUcontext *context);
@@ -53,7 +56,10 @@ void context_submit(CUcontext context, const struct job *job, size_t size);
 /* Waits for every job, and returns the context's error. */
 CUresult context_drain(CUcontext context);
 
-/* Where a span of device memory really is; NULL unless it lies in one allocation of the context. */
+/*
+ * Returns the host address of a span of device memory, or NULL unless the span lies in one
+ * allocation of the context.
+ */
 void *memory_locate(void *context, uint64_t address, size_t bytes);
 
 bool memory_is_pinned(const void *host, size_t bytes);
@@ -63,9 +69,9 @@ void memory_release_all(CUcontext context);
 void mps_look_for_daemon(void);
 CUresult mps_attach(struct device_id id, int *socket);
 
-/* Waits for the server's word that the work in flight is done. */
+/* Waits for the server to confirm that the work in flight is done. */
 CUresult mps_finish_work(int socket);
 
-/* What the client's own caps leave it. */
+/* These return what the client's own MPS limits leave it. */
 int mps_limit_multiprocessors(int multiprocessors);
 uint64_t mps_memory_limit(void);

@@ -1,4 +1,7 @@
-/* A context is a locked file, so that it ends with its process however that dies. */
+/*
+ * Keeps the driver's state in files. A context is a locked file, so that it ends with its process
+ * however that dies.
+ */
 #include "emulator/driver.h"
 
 #include <dirent.h>
@@ -15,7 +18,7 @@ enum {
   XID_PREEMPTIVE_CLEANUP = 45,
   CONTEXT_MIB = 300,
   MPS_SERVER_MIB = 26,
-  PID_FROM_OUTSIDE = 1 << 22, /* no process here can have it */
+  PID_FROM_OUTSIDE = 1 << 22, /* No process here can have this pid. */
 };
 
 struct context {
@@ -30,7 +33,7 @@ static int lock_node(void) {
   return lock;
 }
 
-/* Clears it away if not. */
+/* Returns whether a live process holds the context. If not, it removes the context's file. */
 static bool is_held(int folder, const char *name, struct device_id id) {
   char busy = 0;
   int context = node_open(name, O_RDONLY);
@@ -48,7 +51,7 @@ static unsigned long own_namespace(void) {
   return stat("/proc/self/ns/pid", &link) == 0 ? link.st_ino : 0;
 }
 
-/* A sandbox makes the calls of all its processes itself, and is pid 1 where the driver sees it. */
+/* A sandbox makes the calls of all its processes itself, so the driver sees only its pid 1. */
 static void add_user(struct users *users, struct context context, unsigned *pids, unsigned room) {
   users->contexts++;
   users->bytes += (uint64_t)context.mib << 20;

@@ -1,4 +1,7 @@
-/* nvidia-cuda-mps-control: with -d the daemon, and otherwise the program that talks to it. */
+/*
+ * Emulates nvidia-cuda-mps-control. With -d it is the daemon, and otherwise the program that talks
+ * to the daemon.
+ */
 #include <fcntl.h>
 #include <libgen.h>
 #include <stdio.h>
@@ -23,7 +26,7 @@ static void reap_server(int options) {
   server = 0;
 }
 
-/* False if there is no server, or it died before it answered. */
+/* Returns false if there is no server, or it died before it answered. */
 static bool ask_server(const char *question, char reply[MPS_PACKET_BYTES]) {
   int socket = server == 0 ? -1 : mps_connect("server");
   bool answered = socket >= 0 && mps_send(socket, "%s", question) && mps_receive(socket, reply);
@@ -67,7 +70,7 @@ static void admit_client(int client) {
   mps_send(client, "ready");
 }
 
-/* False for quit. */
+/* Returns false for quit. */
 static bool handle_command(int socket, const char *command) {
   char verb[64] = "", question[64] = "", reply[MPS_PACKET_BYTES] = "";
   int named_server = 0, client = 0;

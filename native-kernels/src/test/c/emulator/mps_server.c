@@ -1,6 +1,6 @@
 /*
- * nvidia-cuda-mps-server. Clients compute for themselves, but ask here for a slot, say when they
- * have work in flight, and wait for its word that the work is done.
+ * Emulates nvidia-cuda-mps-server. Clients run their kernels themselves. They ask the server for a
+ * slot, tell it when they have work in flight, and wait for it to confirm that the work is done.
  */
 #include <cuda.h>
 #include <fcntl.h>
@@ -15,7 +15,9 @@
 
 enum { SLOTS = 48, MAX_CONNECTIONS = 1024, LEAK_MIB = 16, XID_PREEMPTIVE_CLEANUP = 45 };
 
-/* For the faults that make a client cost the server something, or refuse one early. */
+/*
+ * These are for the faults that make each client use up a resource, or that refuse a client early.
+ */
 enum {
   SHM_BYTES_PER_CLIENT = 8 << 20,
   DESCRIPTORS_PER_CLIENT = 64,
@@ -24,7 +26,7 @@ enum {
 };
 
 static struct client {
-  int pid; /* 0 until it has a slot */
+  int pid; /* It is 0 until the client has a slot. */
   bool busy, terminated;
   char command[256];
   int files[DESCRIPTORS_PER_CLIENT + 1], file_count;
@@ -37,7 +39,9 @@ static struct device_id id;
 
 #define LOG(...) mps_log(is_418 ? "Other" : "Server", __VA_ARGS__)
 
-/* Such a wedge is the GPU's, and so outlasts this server. */
+/*
+ * Sets or reads a fault of the GPU itself, which is kept in a file so that it outlasts this server.
+ */
 static bool lasting_fault(const char *name, bool set_now) {
   int file = node_open(name, O_RDWR | O_CREAT);
   bool stuck = set_now ? write(file, "", 1) == 1 : lseek(file, 0, SEEK_END) > 0;
@@ -54,7 +58,9 @@ static bool keep_file(struct client *client, int file) {
   return file >= 0;
 }
 
-/* Takes what the client costs the host. False, with nothing taken, if the host lacks that. */
+/*
+ * Takes the host resources for a client. Returns false, with nothing taken, if they have run out.
+ */
 static bool open_files(struct client *client) {
   bool opened = true;
   if (node_has_fault("needs-shm")) {
@@ -87,7 +93,7 @@ static void attach(struct client *client, int socket, const char *request) {
   if (wedged ||
       sscanf(request, "attach %d %d %d %255[^\n]", &gpu, &mig, &pid, client->command) != 4)
     return;
-  static int attachment = -1; /* NVML lists the server, and not its clients */
+  static int attachment = -1; /* NVML lists the server, and not its clients. */
   if (attachment < 0) attachment = driver_attach(id = (struct device_id){gpu, mig});
   if (refusing) {
     mps_send(socket, "%d", CUDA_ERROR_MPS_SERVER_NOT_READY);
@@ -168,7 +174,8 @@ static void answer(struct client *client, int socket, const char *request) {
   }
 }
 
-/* Reads all that is waiting, so that a client which has gone frees its slot before the next asks.
+/*
+ * Reads all waiting requests, so that a client that has gone frees its slot before the next asks.
  */
 static void serve(int i) {
   char request[MPS_PACKET_BYTES];

@@ -1,3 +1,4 @@
+/* Implements the sockets and the log of the emulated MPS. */
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>

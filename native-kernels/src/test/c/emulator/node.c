@@ -1,3 +1,4 @@
+/* Reads the node's settings, and decides which planted faults each process gets. */
 #include "emulator/node.h"
 
 #include <dlfcn.h>
@@ -143,7 +144,7 @@ static bool planted_in(const char *kind, const char *call) {
 bool node_call_fails(const char *call) {
   if (!any_call_faults) return false;
   if (planted_in("crash", call)) {
-    prctl(PR_SET_DUMPABLE, 0); /* no core file */
+    prctl(PR_SET_DUMPABLE, 0); /* This prevents a core file. */
     raise(SIGSEGV);
   }
   while (planted_in("hang", call)) pause();

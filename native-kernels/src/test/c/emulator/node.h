@@ -1,6 +1,6 @@
 /*
- * The emulated node, which all processes share through the folder that holds these libraries.
- * scripts/emulate makes that folder, and writes its settings.
+ * Describes the emulated node. All processes share it through the folder that holds these
+ * libraries. scripts/emulate makes that folder and writes its settings.
  */
 #pragma once
 
@@ -12,13 +12,13 @@ enum { NODE_MAX_GPUS = 16, NODE_MAX_MIG_DEVICES = 7, WHOLE_GPU = -1 };
 
 #define GPU_MEMORY_BYTES (UINT64_C(32) << 30)
 
-/* A GPU by its place in PCI order, or one MIG device of it. */
+/* This identifies a GPU by its place in PCI order, or one MIG device of that GPU. */
 struct device_id {
   int gpu;
-  int mig; /* or WHOLE */
+  int mig; /* It is WHOLE_GPU or the index of a MIG device. */
 };
 
-/* Such as "driver", "gpus" or "exclusive"; 0 if it is not set. */
+/* Returns a setting such as "driver", "gpus" or "exclusive", or 0 if it is not set. */
 int node_setting(const char *name);
 
 /* Returns the CUDA version of the driver, such as 12080 for 12.8. */
@@ -27,16 +27,16 @@ int node_cuda_version(void);
 /* Returns the newest PTX version that the driver accepts, such as 87 for 8.7. */
 int node_ptx_version(void);
 
-/* How many MIG devices the GPU is cut into. */
+/* Returns how many MIG devices the GPU is split into. */
 int node_mig_count(int gpu);
 
 const char *node_gpu_name(void);
 int node_multiprocessors(struct device_id id);
 
-/* How many times slower FP64 is than FP32. */
+/* Returns how many times slower FP64 is than FP32. */
 int node_fp64_ratio(int gpu);
 
-/* Takes as long as starting so many GPUs does, which is no time in persistence mode. */
+/* Sleeps for as long as starting that many GPUs takes, which is no time in persistence mode. */
 void node_start_gpus(int count);
 
 void node_uuid(struct device_id id, unsigned char bytes[16]);
@@ -46,20 +46,22 @@ static inline unsigned node_pci_bus(int gpu) {
   return 0x18 + 8 * (unsigned)gpu;
 }
 
-/* Whether this process has the fault. It is drawn once, when first asked for, and logged. */
+/* Returns whether this process has the fault. The first call draws it at random and logs it. */
 bool node_has_fault(const char *fault);
 
-/* The same for a fault that may have been planted on this GPU alone, as NAME@GPU. */
+/* Does the same for a fault that may have been planted on this GPU alone, as NAME@GPU. */
 bool node_gpu_has_fault(int gpu, const char *fault);
 
-/* Draws the fault afresh for something that a client did, and logs it with that client. */
+/* Draws the fault anew for something that a client did, and logs it with that client. */
 bool node_draw_fault(const char *fault, pid_t client, const char *command);
 
-/* Crashes or hangs if that is planted in the call. True if the call is to return an error. */
+/*
+ * Crashes or hangs if that is planted in the call. Returns true if the call must return an error.
+ */
 bool node_call_fails(const char *call);
 
-/* The same for what is planted in the call only when it asks about this GPU. */
+/* Does the same for a fault that is planted in the call only when it asks about this GPU. */
 bool node_call_fails_on(int gpu, const char *call);
 
-/* Opens a file of the node's. */
+/* Opens a file in the node's folder. */
 int node_open(const char *name, int flags);

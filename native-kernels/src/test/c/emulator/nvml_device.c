@@ -1,4 +1,4 @@
-/* Which devices there are, and their modes. */
+/* Emulates NVML's start-up, and its queries about which devices exist and their modes. */
 #include <stdio.h>
 #include <string.h>
 
@@ -76,7 +76,8 @@ nvmlReturn_t nvmlDeviceGetHandleByIndex_v2(unsigned index, nvmlDevice_t *device)
 
 nvmlReturn_t nvmlDeviceGetHandleByUUID(const char *uuid, nvmlDevice_t *device) {
   ENTER;
-  REQUIRE(!nvml_any_is_lost(), NVML_ERROR_GPU_IS_LOST); /* whichever it is, as nvml.h says */
+  /* As nvml.h says, this fails if any GPU is lost. */
+  REQUIRE(!nvml_any_is_lost(), NVML_ERROR_GPU_IS_LOST);
   char text[48];
   for (int gpu = 0; gpu < node_setting("gpus"); gpu++) {
     for (int mig = WHOLE_GPU; mig < node_mig_count(gpu); mig++) {

@@ -1,13 +1,14 @@
-/* Listening for Xids. */
+/* Emulates NVML's event sets, through which a program receives Xids. */
 #include <stdlib.h>
 
 #include "common/clock.h"
 #include "emulator/nvml_state.h"
 
-enum { FAILING_WAIT = 202 }; /* the first poll whose sample the telemetry would leave out */
+/* This is the first poll whose sample the telemetry would leave out. */
+enum { FAILING_WAIT = 202 };
 
 struct nvmlEventSet_st {
-  nvmlDevice_t device; /* one is enough here */
+  nvmlDevice_t device; /* The emulator supports one device per set. */
   long next, waits;
   bool reported_loss;
 };
@@ -21,7 +22,9 @@ static bool wait_fails(nvmlEventSet_t set) {
   return ++set->waits == FAILING_WAIT && node_has_fault("late-wait-error");
 }
 
-/* nvml.h has the wait fail when "a GPU" is lost, which need not be the one that it listens to. */
+/*
+ * According to nvml.h, the wait fails when "a GPU" is lost, which need not be the one in the set.
+ */
 static bool reports_loss(nvmlEventSet_t set) {
   bool first_time = !set->reported_loss && nvml_any_is_lost();
   set->reported_loss |= first_time;

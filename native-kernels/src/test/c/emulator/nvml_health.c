@@ -1,4 +1,7 @@
-/* Made-up readings, which tell only whether a GPU is in use, and the errors that have happened. */
+/*
+ * Emulates NVML's sensors and error counts. The readings are made up, and depend only on whether a
+ * GPU is in use and on the planted faults.
+ */
 #include "common/clock.h"
 #include "emulator/nvml_state.h"
 
@@ -167,7 +170,8 @@ nvmlReturn_t nvmlDeviceGetRemappedRows(nvmlDevice_t device, unsigned *correctabl
 nvmlReturn_t nvmlDeviceGetRetiredPagesPendingStatus(nvmlDevice_t device,
                                                     nvmlEnableState_t *pending) {
   ENTER_GPU_WITH_ECC(device);
-  REQUIRE(node_setting("driver") == 418, NVML_ERROR_NOT_SUPPORTED); /* later cards remap rows */
+  /* Later GPUs remap rows instead. */
+  REQUIRE(node_setting("driver") == 418, NVML_ERROR_NOT_SUPPORTED);
   RETURN_VALUE(pending, has_fault(device, "retirement-pending") ? NVML_FEATURE_ENABLED
                                                                 : NVML_FEATURE_DISABLED);
 }
@@ -178,7 +182,8 @@ nvmlReturn_t nvmlDeviceGetRetiredPages(nvmlDevice_t device, nvmlPageRetirementCa
   REQUIRE(node_setting("driver") == 418, NVML_ERROR_NOT_SUPPORTED);
   REQUIRE(count != NULL && cause < NVML_PAGE_RETIREMENT_CAUSE_COUNT, NVML_ERROR_INVALID_ARGUMENT);
   unsigned room = *count;
-  *count = has_fault(device, "retirement-failure") ? 32 : 1; /* for each of the two causes */
+  /* This many pages are retired for each of the two causes. */
+  *count = has_fault(device, "retirement-failure") ? 32 : 1;
   REQUIRE(*count <= room, NVML_ERROR_INSUFFICIENT_SIZE);
   for (unsigned i = 0; i < *count; i++) addresses[i] = 2 * i + cause;
   return NVML_SUCCESS;

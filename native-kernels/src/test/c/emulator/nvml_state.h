@@ -1,7 +1,7 @@
-/* What the files of the emulated NVML share. */
+/* Declares what the files of the emulated NVML share. */
 #pragma once
 
-#define NVML_NO_UNVERSIONED_FUNC_DEFS /* declares every version of a call under its exact name */
+#define NVML_NO_UNVERSIONED_FUNC_DEFS /* It declares every version of a call by its exact name. */
 #include <nvml.h>
 
 #include "emulator/driver.h"
@@ -16,7 +16,7 @@ static inline bool has_fault(nvmlDevice_t device, const char *fault) {
   return node_gpu_has_fault(device->id.gpu, fault);
 }
 
-/* Whether the GPU has fallen off the bus. */
+/* Returns whether the GPU has fallen off the bus. */
 bool nvml_is_lost(int gpu);
 bool nvml_any_is_lost(void);
 
@@ -32,7 +32,7 @@ bool nvml_any_is_lost(void);
   REQUIRE(device != NULL, NVML_ERROR_INVALID_ARGUMENT); \
   REQUIRE(!node_call_fails_on(device->id.gpu, __func__), NVML_ERROR_UNKNOWN)
 
-/* For what only a whole GPU can tell. */
+/* This begins a call that works on a whole GPU, and not on a MIG device. */
 #define ENTER_GPU(device)                                            \
   ENTER_DEVICE(device);                                              \
   REQUIRE(device->id.mig == WHOLE_GPU, NVML_ERROR_INVALID_ARGUMENT); \

@@ -1,4 +1,4 @@
-/* Who uses a device, and how much of its memory they hold. */
+/* Emulates NVML's queries about who uses a device, and how much of its memory they hold. */
 #include <stddef.h>
 
 #include "emulator/nvml_state.h"

@@ -1,4 +1,4 @@
-/* Reads and runs the PTX that clang makes of Shakedown's kernels, and refuses any other. */
+/* Parses and runs the PTX that clang makes of Shakedown's kernels, and refuses any other PTX. */
 #pragma once
 
 #include <stdbool.h>
@@ -19,7 +19,7 @@ union value {
   double f64;
 };
 
-/* The first registers of every kernel. Each constant has a register too. */
+/* These are the first registers of every kernel. Each constant has a register too. */
 enum { TID_X, NTID_X, CTAID_X, CTAID_Y, NCTAID_X, NCTAID_Y, SPECIAL_REGISTERS };
 
 enum form { COMPUTE, LOAD, STORE, BRANCH, BARRIER, RETURN };
@@ -31,18 +31,18 @@ struct instruction;
 struct opcode {
   const char *mnemonic;
   enum form form;
-  int operands; /* not counting an address or a label */
+  int operands; /* It does not count an address or a label. */
   void (*compute)(struct block *, const struct instruction *);
   enum space space;
-  unsigned size; /* of each operand in memory */
+  unsigned size; /* Each operand has this many bytes in memory. */
 };
 
 struct instruction {
   const struct opcode *opcode;
   int line;
   int operands[PTX_MAX_OPERANDS];
-  int base;       /* the register of an address; for a branch, its predicate or -1 */
-  int64_t offset; /* from the base; for a branch, where it leads */
+  int base;       /* It is the register of an address, or a branch's predicate, or -1. */
+  int64_t offset; /* It is the offset from the base, or a branch's target. */
 };
 
 struct constant {
@@ -62,14 +62,14 @@ struct kernel {
 };
 
 struct module {
-  int version; /* such as 60 */
+  int version; /* Version 6.0 is 60. */
   struct kernel *kernels;
 };
 
-/* NULL for a spelling that is not on the list. */
+/* Returns NULL for a mnemonic that the emulator does not know. */
 const struct opcode *ptx_opcode(const char *mnemonic);
 
-/* False, with the complaint filled, if anything is not understood. */
+/* Returns false, and fills `error_text`, if anything is not understood. */
 bool ptx_parse(const char *text, struct module *module, char error_text[PTX_MAX_ERROR_LENGTH]);
 void ptx_free(struct module *module);
 
@@ -79,15 +79,18 @@ struct launch {
   const struct kernel *kernel;
   unsigned columns, rows, threads;
   union value arguments[PTX_MAX_PARAMETERS];
-  void *(*locate)(void *owner, uint64_t address, size_t bytes); /* NULL if out of bounds */
+  /* It returns NULL for an address that is out of bounds. */
+  void *(*locate)(void *owner, uint64_t address, size_t bytes);
   void *owner;
-  double skew, first_block_skew; /* planted errors of arithmetic, as shares */
+  double skew, first_block_skew; /* These are planted relative errors of arithmetic. */
 };
 
-/* How many instructions of arithmetic all the threads of a launch ran. */
+/* These count the arithmetic instructions that all the threads of a launch ran. */
 struct work {
   uint64_t fp64, other;
 };
 
-/* Explains any fate but PTX_DONE on standard error. Adds to the work, unless that is NULL. */
+/*
+ * Runs the launch, and explains any error on standard error. Adds to `work`, unless that is NULL.
+ */
 enum ptx_result ptx_run(const struct launch *launch, struct work *work);

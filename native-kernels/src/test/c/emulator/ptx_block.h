@@ -1,4 +1,6 @@
-/* One block of a launch, as its instructions see it. Threads at one place in the code go together.
+/*
+ * Defines one block of a launch, as its instructions see it. Threads that are at the same
+ * instruction run together.
  */
 #pragma once
 
@@ -8,7 +10,7 @@ enum { PTX_MAX_THREADS = 1024 };
 
 struct block {
   const struct launch *launch;
-  union value *registers; /* a row of threads for each */
+  union value *registers; /* Each register has one value per thread. */
   unsigned active_count;
   uint16_t active[PTX_MAX_THREADS];
   double skew;

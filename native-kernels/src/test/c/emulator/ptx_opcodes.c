@@ -1,4 +1,4 @@
-/* Every instruction that is understood, by its exact spelling. */
+/* Lists every instruction that the emulator understands, by its exact mnemonic. */
 #include <math.h>
 #include <string.h>
 
@@ -11,7 +11,7 @@ static float estimate_f32(float squared, double skew) {
   return root.f32;
 }
 
-/* The FP64 one reads and writes only the upper word, which has 20 bits of the fraction. */
+/* The FP64 estimate reads and writes only the upper word, which has 20 bits of the fraction. */
 static double estimate_f64(union value squared, double skew) {
   squared.u64 &= ~UINT64_C(0xFFFFFFFF);
   union value root = {.f64 = (1 + skew) / sqrt(squared.f64)};

@@ -1,4 +1,4 @@
-/* clang writes one statement a line, and this relies on it. */
+/* Parses PTX text. It relies on clang writing one statement per line. */
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,7 +10,10 @@ enum { MAX_NAMES = 256, MAX_WORDS = 8 };
 
 #define NAME "%95[A-Za-z0-9_$]"
 
-/* The names that one kernel declares, each with a number. A bank of registers also has a size. */
+/*
+ * These are the names that one kernel declares, each with a number. A register bank also has a
+ * size.
+ */
 struct names {
   int count;
   struct name {
@@ -57,7 +60,7 @@ static int constant(struct kernel *kernel, uint64_t bits) {
   return kernel->registers++;
 }
 
-/* Negative unless it was declared. */
+/* Returns the register's index, or -1 if it was not declared. */
 static int declared_register(const struct parser *parser, const char *word) {
   char *end;
   size_t letters = strcspn(word, "0123456789");
@@ -68,7 +71,7 @@ static int declared_register(const struct parser *parser, const char *word) {
              : -1;
 }
 
-/* The register that holds a source operand, or a negative number. */
+/* Returns the register that holds a source operand, or -1. */
 static int source(struct parser *parser, const char *word) {
   static const char *const specials[SPECIAL_REGISTERS] = {"%tid.x",   "%ntid.x",   "%ctaid.x",
                                                           "%ctaid.y", "%nctaid.x", "%nctaid.y"};

@@ -1,4 +1,7 @@
-/* Runs a launch a block at a time, and holds every access to the rules of the programming guide. */
+/*
+ * Runs a launch one block at a time, and checks every access against the rules of CUDA's
+ * programming guide.
+ */
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,15 +11,17 @@
 
 enum { WORD_BYTES = 4, SEVERAL = -1, ENDED = INT_MAX };
 
-/* Who last touched a word of shared memory. An epoch lasts from one barrier to the next. */
+/*
+ * This records who last used a word of shared memory. An epoch lasts from one barrier to the next.
+ */
 struct history {
-  unsigned written_in, read_in; /* 0 for never */
+  unsigned written_in, read_in; /* Each is an epoch, or 0 for never. */
   int writer, reader;
 };
 
 struct run {
   struct block block;
-  int positions[PTX_MAX_THREADS]; /* where each thread is in the code, or ENDED */
+  int positions[PTX_MAX_THREADS]; /* Each is an instruction's index, or ENDED. */
   bool waiting[PTX_MAX_THREADS];
   unsigned epoch;
   char *shared;
@@ -32,7 +37,10 @@ static void *fail_launch(struct run *run, const struct instruction *at, enum ptx
   return NULL;
 }
 
-/* NULL, or the hazard. Found by the history alone, so whatever order the threads ran in. */
+/*
+ * Returns the hazard, or NULL. The history alone decides, so the order of the threads does not
+ * matter.
+ */
 static const char *record_access(struct history *word, unsigned epoch, int thread, bool writing) {
   if (word->written_in == epoch && word->writer != thread) return "a race in shared memory";
   if (writing) {
@@ -47,7 +55,7 @@ static const char *record_access(struct history *word, unsigned epoch, int threa
   return NULL;
 }
 
-/* NULL once the run's fate is sealed. */
+/* Returns the host address of the access, or NULL after it has failed the launch. */
 static void *locate(struct run *run, const struct instruction *at, unsigned thread) {
   const struct launch *launch = run->block.launch;
   const struct opcode *opcode = at->opcode;
@@ -115,7 +123,7 @@ static void run_straight(struct run *run, int place) {
   }
 }
 
-/* Makes active the threads that are furthest behind, and returns where they are; or ENDED. */
+/* Activates the threads that are furthest behind, and returns their position or ENDED. */
 static int select_threads(struct run *run) {
   struct block *block = &run->block;
   int least = ENDED;
@@ -129,7 +137,9 @@ static int select_threads(struct run *run) {
   return least;
 }
 
-/* With no thread left to run, all must have ended or be at one barrier. False if they have ended.
+/*
+ * When no thread can run, all must have ended or be at the same barrier. Returns true if they can
+ * continue.
  */
 static bool pass_barrier(struct run *run) {
   for (unsigned thread = 0; thread < run->block.launch->threads; thread++) {

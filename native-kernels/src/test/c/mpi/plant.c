@@ -1,6 +1,6 @@
 /*
- * A PMPI library that plants the fault named by PLANT in rank 1, at its third contiguous message of
- * eight bytes or more, or in its third collective. Preload it into any MPI program.
+ * This PMPI library plants the fault that PLANT names in rank 1, at its third contiguous message of
+ * eight bytes or more, or in its third collective. It can be preloaded into any MPI program.
  */
 #include <fcntl.h>
 #include <mpi.h>
@@ -55,7 +55,7 @@ static void map_segment(void) {
     abort();
 }
 
-/* Open MPI's daemon spares such a file, and so the folder. */
+/* Open MPI's daemon does not remove such a file, so the session folder stays too. */
 static void leave_session_file(void) {
   char name[4096];
   snprintf(name, sizeof name, "%s/output-planted", getenv("PMIX_SERVER_TMPDIR"));
@@ -63,7 +63,7 @@ static void leave_session_file(void) {
   if (file == NULL || fputs("litter", file) < 0 || fclose(file) != 0) abort();
 }
 
-/* May change what is sent, and where to. */
+/* Plants a fault before a send, which may change the message or its receiver. */
 static void before_send(const void **message, int count, MPI_Datatype type, int *to, int tag,
                         MPI_Comm communicator) {
   static int seen;
@@ -109,14 +109,17 @@ int MPI_Finalize(void) {
   return PMPI_Finalize();
 }
 
-/* A library that never gets back the memory of a datatype, and soon has none left. */
+/* This imitates a library that leaks the memory of each datatype, and soon runs out. */
 int MPI_Type_commit(MPI_Datatype *type) {
   static int committed;
   if (planted("leak-types") && ++committed > MAX_TYPES) abort();
   return PMPI_Type_commit(type);
 }
 
-/* Votes for the soak to go on, however slow the host, until a type each would be too many. */
+/*
+ * Keeps the soak test running, however slow the host, until one type per message would exceed the
+ * limit.
+ */
 int MPI_Iallreduce(const void *out, void *in, int count, MPI_Datatype type, MPI_Op op,
                    MPI_Comm comm, MPI_Request *request) {
   static const int64_t go_on = 1;
@@ -126,11 +129,11 @@ int MPI_Iallreduce(const void *out, void *in, int count, MPI_Datatype type, MPI_
 }
 
 int MPI_Send(const void *message, int count, MPI_Datatype type, int to, int tag, MPI_Comm comm) {
-  /* In every rank, and far longer than a wait for a core, so that all links measure alike. */
+  /* Every rank sleeps far longer than any wait for a core, so that all links measure the same. */
   if (planted("even-links")) usleep(40000);
   before_send(&message, count, type, &to, tag, comm);
   int result = PMPI_Send(message, count, type, to, tag, comm);
-  __asm__ volatile(""); /* keeps this frame on the stack */
+  __asm__ volatile(""); /* This keeps the frame on the stack. */
   return result;
 }
 
@@ -158,13 +161,14 @@ int MPI_Irecv(void *in, int count, MPI_Datatype type, int from, int tag, MPI_Com
               MPI_Request *request) {
   static int seen;
   if (planted("overrun") && is_faulty_call(&seen, count, type)) {
-    volatile size_t length = (size_t)count + 1; /* so that it is a call, which ASan intercepts */
+    /* A volatile length forces a real call, which ASan intercepts. */
+    volatile size_t length = (size_t)count + 1;
     memset(in, 'x', length);
   }
   if (is_derived(type) && ++strided_receives == FAULTY_CALL && rank == VICTIM && planted("gap")) {
     int size;
     PMPI_Type_size(type, &size);
-    memset(in, 'x', (size_t)(size * count)); /* as if it were contiguous */
+    memset(in, 'x', (size_t)(size * count)); /* This writes as if the type were contiguous. */
   }
   return PMPI_Irecv(in, count, type, from, tag, comm, request);
 }

@@ -1,4 +1,4 @@
-/* A user's own MPI program, which checks nothing: two ranks swap a few messages. */
+/* This stands for a user's own MPI program. Two ranks swap a few messages, and check nothing. */
 #include <mpi.h>
 #include <stdlib.h>
 

@@ -1,6 +1,7 @@
 /*
- * The two AVX-512 instructions that the kernels name, for any CPU; the compiler splits the rest of
- * the wide arithmetic itself. Each estimate is nearly as far off as Intel allows, which is 2^-14.
+ * Emulates, on any CPU, the two AVX-512 instructions that the kernels name. The compiler splits the
+ * rest of the wide arithmetic itself. Each estimate is nearly as far off as Intel allows, which is
+ * 2^-14.
  */
 #pragma once
 
