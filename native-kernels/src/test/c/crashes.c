@@ -46,7 +46,8 @@ static void abort_near_the_end(int number) {
 /* Like Rust, this handles SIGSEGV only if nothing else does, and aborts from a small stack. */
 static void overflow_like_rust(void) {
   enum { PAGE = 65536, SIZE = 32768 };
-  struct sigaction before, action = {.sa_handler = abort_near_the_end, .sa_flags = SA_ONSTACK};
+  struct sigaction before;
+  struct sigaction action = {.sa_handler = abort_near_the_end, .sa_flags = SA_ONSTACK};
   sigaction(SIGSEGV, NULL, &before);
   if (before.sa_handler == SIG_DFL) sigaction(SIGSEGV, &action, NULL);
   char *region = mmap(NULL, 2 * PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);

@@ -29,7 +29,8 @@ static bool planted(const char *name) {
 
 static bool spared(void) {
   char path[4096];
-  const char *after = getenv("PLANT_AFTER"), *counter = getenv("PLANT_COUNTER");
+  const char *after = getenv("PLANT_AFTER");
+  const char *counter = getenv("PLANT_COUNTER");
   if (after == NULL) return false;
   snprintf(path, sizeof path, "%s/planted", getenv("TMPDIR"));
   int fd = open(counter != NULL ? counter : path, O_WRONLY | O_CREAT | O_APPEND, 0600);
@@ -40,11 +41,14 @@ static bool spared(void) {
 }
 
 __attribute__((constructor)) static void choose(int argc, char **argv) {
-  const char *name = getenv("PLANT"), *program = getenv("PLANT_IN"), *with = getenv("PLANT_WITH");
+  const char *name = getenv("PLANT");
+  const char *program = getenv("PLANT_IN");
+  const char *with = getenv("PLANT_WITH");
   bool chosen = with == NULL;
   for (int i = 1; i < argc && !chosen; i++) chosen = strcmp(argv[i], with) == 0;
-  if (name == NULL || program == NULL || strcmp(program_invocation_short_name, program) != 0)
+  if (name == NULL || program == NULL || strcmp(program_invocation_short_name, program) != 0) {
     return;
+  }
   if (!chosen || spared()) return;
   fault = name;
   prctl(PR_SET_DUMPABLE, 0);
@@ -85,7 +89,8 @@ const struct kernels *kernels_select(const char *isa, bool fp64) {
   static struct kernels faulty;
   const struct kernels *(*select)(const char *, bool);
   *(void **)&select = dlsym(dlopen("libshakedown.so", RTLD_NOW | RTLD_NOLOAD), "kernels_select");
-  if ((real_kernels = select(isa, fp64)) == NULL || planted("")) return real_kernels;
+  real_kernels = select(isa, fp64);
+  if (real_kernels == NULL || planted("")) return real_kernels;
   faulty = (struct kernels){faulty_forces, faulty_pairs, real_kernels->gather, real_kernels->peak};
   return &faulty;
 }

@@ -62,8 +62,9 @@ static void listen_as_mps(const char *folder) {
   struct sockaddr_un address = {.sun_family = AF_UNIX};
   int control = socket(AF_UNIX, SOCK_SEQPACKET, 0);
   snprintf(address.sun_path, sizeof address.sun_path, "%s/control", folder);
-  if (bind(control, (struct sockaddr *)&address, sizeof address) < 0 || listen(control, 8) < 0)
+  if (bind(control, (struct sockaddr *)&address, sizeof address) < 0 || listen(control, 8) < 0) {
     abort();
+  }
 }
 
 static void on_term(int number) {
@@ -98,8 +99,9 @@ static void run_step(char *step) {
     signal(atoi(value), SIG_IGN);
   } else if ((value = option_value(step, "trace"))) {
     /* Until its tracer lets go, a killed process cannot be reaped, like one stuck in a driver. */
-    if (ptrace(PTRACE_SEIZE, atoi(value), 0, PTRACE_O_TRACEEXIT) < 0)
+    if (ptrace(PTRACE_SEIZE, atoi(value), 0, PTRACE_O_TRACEEXIT) < 0) {
       announce_fault("error", "ptrace");
+    }
   } else if ((value = option_value(step, "mute-mps"))) {
     listen_as_mps(value);
   } else if (strcmp(step, "handle-term") == 0) {

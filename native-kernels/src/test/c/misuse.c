@@ -17,7 +17,8 @@ static struct system on_gpu;
 
 /* Loads the shipped PTX with one word changed, where it comes for the nth time. */
 static CUresult load_edited(const char *word, int nth, const char *replacement) {
-  char *text = strdup(gpu_ptx), *place = text;
+  char *text = strdup(gpu_ptx);
+  char *place = text;
   while (nth-- > 0) place = strstr(place + 1, word);
   memcpy(place, replacement, strlen(replacement));
   return CUDA(cuModuleLoadDataEx, &gpu.module, text, 0, NULL, NULL);

@@ -28,7 +28,9 @@ static void *fill_memory(void *unused) {
 }
 
 __attribute__((constructor)) static void slow_down(void) {
-  const char *program = getenv("SLOW_IN"), *way = getenv("SLOW_BY"), *delay = getenv("SLOW_NS");
+  const char *program = getenv("SLOW_IN");
+  const char *way = getenv("SLOW_BY");
+  const char *delay = getenv("SLOW_NS");
   if (program == NULL || way == NULL || delay == NULL) return;
   if (strcmp(program, program_invocation_short_name) != 0) return;
   long long end = now_ns() + atoll(delay);

@@ -46,7 +46,9 @@ FRAME void write_block(void) {
 static void fill_sockets(void) {
   struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
   socklen_t length = sizeof address;
-  int pair[2], server = socket(AF_INET, SOCK_STREAM, 0), client = socket(AF_INET, SOCK_STREAM, 0);
+  int pair[2];
+  int server = socket(AF_INET, SOCK_STREAM, 0);
+  int client = socket(AF_INET, SOCK_STREAM, 0);
   if (bind(server, (struct sockaddr *)&address, length) < 0 || listen(server, 1) < 0 ||
       getsockname(server, (struct sockaddr *)&address, &length) < 0 ||
       connect(client, (struct sockaddr *)&address, length) < 0 || accept(server, NULL, NULL) < 0 ||
@@ -60,8 +62,9 @@ int main(int argc, char **argv) {
   const char *how = argc > 1 ? argv[1] : "";
   pthread_t thread;
   struct sigaction found;
-  if (strcmp(how, "look") == 0)
+  if (strcmp(how, "look") == 0) {
     return sigaction(SIGSEGV, NULL, &found) < 0 || found.sa_handler != SIG_DFL;
+  }
   if (strcmp(how, "parse") == 0) parse_header();
   if (strcmp(how, "free") == 0) free_twice();
   if (strcmp(how, "write") == 0) write_block();

@@ -24,13 +24,16 @@ static struct histogram histogram;
 
 int clock_gettime(clockid_t clock, struct timespec *time) {
   (void)clock;
-  *time = clock_timespec(now += 100);
+  now += 100;
+  *time = clock_timespec(now);
   return 0;
 }
 
 int clock_nanosleep(clockid_t clock, int flags, const struct timespec *until,
                     struct timespec *left) {
-  (void)clock, (void)flags, (void)left;
+  (void)clock;
+  (void)flags;
+  (void)left;
   now = until->tv_sec * SECOND + until->tv_nsec;
   return 0;
 }

@@ -38,7 +38,8 @@ static void *run_jobs(void *argument) {
     if (error == CUDA_SUCCESS) error = job->run(job, context);
     pthread_mutex_lock(&context->lock);
     context->error = error;
-    if ((context->first = job->next) == NULL) {
+    context->first = job->next;
+    if (context->first == NULL) {
       context->last = &context->first;
       CUresult idle_result = mark_idle(context);
       if (context->error == CUDA_SUCCESS) context->error = idle_result;
@@ -70,7 +71,8 @@ CUresult context_drain(CUcontext context) {
 }
 
 CUresult context_current(CUcontext *context) {
-  REQUIRE((*context = current) != NULL, CUDA_ERROR_INVALID_CONTEXT);
+  *context = current;
+  REQUIRE(current != NULL, CUDA_ERROR_INVALID_CONTEXT);
   REQUIRE(current->alive, CUDA_ERROR_CONTEXT_IS_DESTROYED);
   pthread_mutex_lock(&current->lock);
   CUresult error = current->error;
@@ -110,7 +112,8 @@ CUresult cuCtxCreate_v2(CUcontext *created, unsigned flags, CUdevice device) {
                                .last = &context->first};
   if (pthread_create(&context->worker, NULL, run_jobs, context) != 0) abort();
   raise_planted_events(id);
-  *created = current = context;
+  current = context;
+  *created = context;
   return CUDA_SUCCESS;
 }
 

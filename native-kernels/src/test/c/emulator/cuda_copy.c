@@ -24,8 +24,9 @@ static CUresult run_copy(struct job *job, CUcontext context) {
     return CUDA_SUCCESS;
   }
   bool faulty = ++copies == FAULTY_COPY;
-  if (!(faulty && node_gpu_has_fault(context->id.gpu, "lost-copy")))
+  if (!(faulty && node_gpu_has_fault(context->id.gpu, "lost-copy"))) {
     memcpy(copy->to, copy->from, copy->bytes);
+  }
   if (faulty && node_gpu_has_fault(context->id.gpu, "wrong-copy")) copy->to[copy->bytes - 1]++;
   return CUDA_SUCCESS;
 }

@@ -49,12 +49,13 @@ static bool by_name(const char *name, struct device_id *id) {
 /* The list ends at its first bad entry. A process that can see a MIG device sees nothing else. */
 static void choose_visible(void) {
   const char *chosen = getenv("CUDA_VISIBLE_DEVICES");
-  char *names = chosen == NULL ? NULL : strdupa(chosen), *name;
+  char *names = chosen == NULL ? NULL : strdupa(chosen);
   for (visible_count = 0; visible_count < node_setting("gpus"); visible_count++) {
     if (chosen == NULL) {
       visible[visible_count] = by_ordinal(visible_count);
-    } else if ((name = strsep(&names, ",")) == NULL || !by_name(name, &visible[visible_count])) {
-      break;
+    } else {
+      const char *name = strsep(&names, ",");
+      if (name == NULL || !by_name(name, &visible[visible_count])) break;
     }
   }
   int kept = 0;
@@ -74,8 +75,10 @@ CUresult cuInit(unsigned flags) {
   ENTER_BEFORE_INIT;
   while (node_has_fault("hang-init")) pause();
   REQUIRE(flags == 0, CUDA_ERROR_INVALID_VALUE);
-  if (!cuda_initialized) mps_look_for_daemon();
-  if (!cuda_initialized) choose_visible();
+  if (!cuda_initialized) {
+    mps_look_for_daemon();
+    choose_visible();
+  }
   cuda_initialized = visible_count > 0;
   return cuda_initialized ? CUDA_SUCCESS : CUDA_ERROR_NO_DEVICE;
 }

@@ -87,8 +87,9 @@ CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *
   ENTER_CONTEXT(context);
   REQUIRE(module != NULL && module->context == context, CUDA_ERROR_INVALID_HANDLE);
   struct CUfunc_st found = {module, module->ptx.kernels};
-  while (found.kernel != NULL && strcmp(found.kernel->name, name) != 0)
+  while (found.kernel != NULL && strcmp(found.kernel->name, name) != 0) {
     found.kernel = found.kernel->next;
+  }
   REQUIRE(found.kernel != NULL, CUDA_ERROR_NOT_FOUND);
   *function = heap_copy(&found, sizeof found);
   return CUDA_SUCCESS;
@@ -156,8 +157,9 @@ CUresult cuLaunchKernel(CUfunction function, unsigned columns, unsigned rows, un
   for (int i = 0; i < kernel->parameters; i++) {
     memcpy(&job.launch.arguments[i], arguments[i], kernel->parameter_sizes[i]);
   }
-  if (++launches != FAULTY_LAUNCH || !node_gpu_has_fault(context->id.gpu, "lost-launch"))
+  if (++launches != FAULTY_LAUNCH || !node_gpu_has_fault(context->id.gpu, "lost-launch")) {
     context_submit(context, &job.job, sizeof job);
+  }
   return CUDA_SUCCESS;
 }
 

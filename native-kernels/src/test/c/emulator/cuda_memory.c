@@ -41,8 +41,8 @@ static struct allocation *add(enum kind kind, CUcontext context, size_t bytes, i
   char *host = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
   if (slot == allocations + MAX_ALLOCATIONS || host == MAP_FAILED) abort();
   pthread_mutex_lock(&lock);
-  *slot = (struct allocation){kind,  context, kind == PINNED ? (uintptr_t)host : next_address,
-                              bytes, host,    file};
+  uint64_t address = kind == PINNED ? (uintptr_t)host : next_address;
+  *slot = (struct allocation){kind, context, address, bytes, host, file};
   pthread_mutex_unlock(&lock);
   next_address += roundup(bytes, GUARD_BYTES) + GUARD_BYTES;
   in_use += kind == DEVICE ? bytes : 0;
@@ -144,7 +144,8 @@ CUresult cuIpcGetMemHandle(CUipcMemHandle *handle, CUdeviceptr address) {
   struct allocation *found = allocation_starting_at(DEVICE, address);
   REQUIRE(found != NULL, CUDA_ERROR_INVALID_VALUE);
   struct handle contents = {MAGIC, getpid(), found->file, context->id.gpu, found->bytes};
-  memcpy(memset(handle, 0, sizeof *handle), &contents, sizeof contents);
+  memset(handle, 0, sizeof *handle);
+  memcpy(handle, &contents, sizeof contents);
   return CUDA_SUCCESS;
 }
 

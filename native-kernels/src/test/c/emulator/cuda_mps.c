@@ -34,7 +34,8 @@ CUresult mps_attach(struct device_id id, int *socket) {
   if (server_failed) {
     return node_setting("driver") == 418 ? CUDA_ERROR_UNKNOWN : CUDA_ERROR_MPS_CONNECTION_FAILED;
   }
-  int result, leaked_mib = 0, self = open("/proc/self/cmdline", O_RDONLY);
+  int result, leaked_mib = 0;
+  int self = open("/proc/self/cmdline", O_RDONLY);
   for (ssize_t i = read(self, command, sizeof command - 1) - 2; i >= 0; i--) {
     if (command[i] == '\0') command[i] = ' ';
   }
@@ -52,14 +53,15 @@ CUresult mps_attach(struct device_id id, int *socket) {
 
 CUresult mps_finish_work(int socket) {
   char reply[MPS_PACKET_BYTES];
-  return mps_send(socket, "rest") && mps_receive(socket, reply) ? (CUresult)atoi(reply)
-                                                                : server_lost();
+  if (!mps_send(socket, "rest") || !mps_receive(socket, reply)) return server_lost();
+  return (CUresult)atoi(reply);
 }
 
 int mps_limit_multiprocessors(int multiprocessors) {
   const char *percentage = getenv("CUDA_MPS_ACTIVE_THREAD_PERCENTAGE");
-  if (!cuda_under_mps || percentage == NULL || node_has_fault("ignored-cap"))
+  if (!cuda_under_mps || percentage == NULL || node_has_fault("ignored-cap")) {
     return multiprocessors;
+  }
   return MAX(1, multiprocessors * MIN(100, atoi(percentage)) / 100);
 }
 

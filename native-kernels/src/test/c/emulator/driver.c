@@ -67,17 +67,20 @@ static struct users list_users(struct device_id id, unsigned *pids, unsigned roo
   DIR *folder = fdopendir(node_open(".", O_RDONLY));
   for (struct dirent *entry; (entry = readdir(folder)) != NULL;) {
     if (sscanf(entry->d_name, "context.%d.%d.%u.%lu.%u", &owner_device.gpu, &owner_device.mig,
-               &context.pid, &context.namespace, &context.mib) != 5)
+               &context.pid, &context.namespace, &context.mib) != 5) {
       continue;
+    }
     if (!is_held(dirfd(folder), entry->d_name, owner_device)) continue;
     if (owner_device.gpu != id.gpu || (id.mig != WHOLE_GPU && owner_device.mig != id.mig)) continue;
     add_user(&users, context, pids, room);
   }
   closedir(folder);
-  if (node_gpu_has_fault(id.gpu, "hidden-tenant"))
+  if (node_gpu_has_fault(id.gpu, "hidden-tenant")) {
     add_user(&users, (struct context){PID_FROM_OUTSIDE, 0, CONTEXT_MIB}, pids, room);
-  if (node_gpu_has_fault(id.gpu, "hidden-mps-server"))
+  }
+  if (node_gpu_has_fault(id.gpu, "hidden-mps-server")) {
     add_user(&users, (struct context){PID_FROM_OUTSIDE, 0, MPS_SERVER_MIB}, pids, room);
+  }
   return users;
 }
 
@@ -92,7 +95,8 @@ int driver_attach(struct device_id id) {
   static int serial;
   char name[96];
   bool is_server = strcmp(program_invocation_short_name, "nvidia-cuda-mps-server") == 0;
-  int lock = lock_node(), attachment = -1;
+  int lock = lock_node();
+  int attachment = -1;
   if (list_users(id, NULL, 0).contexts == 0 || !node_setting("exclusive")) {
     snprintf(name, sizeof name, "context.%d.%d.%d.%lu.%d.%d", id.gpu, id.mig, getpid(),
              own_namespace(), is_server ? MPS_SERVER_MIB : CONTEXT_MIB, serial++);

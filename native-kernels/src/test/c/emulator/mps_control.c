@@ -41,7 +41,8 @@ static void start_server(void) {
   int listener = mps_listen("server");
   snprintf(program, sizeof program, "%s/nvidia-cuda-mps-server",
            dirname(realpath("/proc/self/exe", (char[4096]){0})));
-  if ((server = fork()) == 0) {
+  server = fork();
+  if (server == 0) {
     dup2(listener, STDIN_FILENO);
     execl(program, "nvidia-cuda-mps-server", (char *)NULL);
     _exit(127);
@@ -95,19 +96,23 @@ static bool handle_command(int socket, const char *command) {
   } else {
     sprintf(reply, "Unknown command \"%s\"\n", verb);
   }
-  if (question[0] != '\0' && (named_server != server || !ask_server(question, reply)))
+  if (question[0] != '\0' && (named_server != server || !ask_server(question, reply))) {
     sprintf(reply, "Server %d not found\n", named_server);
+  }
   mps_send(socket, "%s", reply);
   return true;
 }
 
+static int fail(const char *message) {
+  fputs(message, stderr);
+  return 1;
+}
+
 static int serve(void) {
   char text[MPS_PACKET_BYTES];
-  if (mps_connect("control") >= 0)
-    return fputs("An instance of this daemon is already running\n", stderr), 1;
+  if (mps_connect("control") >= 0) return fail("An instance of this daemon is already running\n");
   int listener = mps_listen("control");
-  if (listener < 0 || node_has_fault("no-daemon"))
-    return fputs("Failed to start the daemon\n", stderr), 1;
+  if (listener < 0 || node_has_fault("no-daemon")) return fail("Failed to start the daemon\n");
   if (daemon(1, 0) < 0) return 1;
   snprintf(text, sizeof text, "%s/" PID_FILE, mps_folder());
   int pid_file = open(text, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0644);
@@ -133,7 +138,7 @@ int main(int argc, char **argv) {
   if (argc > 1) return strcmp(argv[1], "-d") == 0 ? serve() : 2;
   while (fgets(line, sizeof line, stdin) != NULL) {
     int socket = mps_connect("control");
-    if (socket < 0) return fputs("Cannot find MPS control daemon process\n", stderr), 1;
+    if (socket < 0) return fail("Cannot find MPS control daemon process\n");
     if (mps_send(socket, "%s", line) && mps_receive(socket, reply)) fputs(reply, stdout);
     close(socket);
   }

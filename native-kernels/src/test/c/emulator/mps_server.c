@@ -91,10 +91,14 @@ static void attach(struct client *client, int socket, const char *request) {
   int gpu, mig, pid;
   LOG("%sReceived new client request", is_418 ? "Volta MPS Server: " : "");
   if (wedged ||
-      sscanf(request, "attach %d %d %d %255[^\n]", &gpu, &mig, &pid, client->command) != 4)
+      sscanf(request, "attach %d %d %d %255[^\n]", &gpu, &mig, &pid, client->command) != 4) {
     return;
+  }
   static int attachment = -1; /* NVML lists the server, and not its clients. */
-  if (attachment < 0) attachment = driver_attach(id = (struct device_id){gpu, mig});
+  if (attachment < 0) {
+    id = (struct device_id){gpu, mig};
+    attachment = driver_attach(id);
+  }
   if (refusing) {
     mps_send(socket, "%d", CUDA_ERROR_MPS_SERVER_NOT_READY);
   } else if (attachment < 0) {
@@ -125,8 +129,9 @@ static void remove_client(struct client *client) {
   if (client->busy && !client->terminated && !wedged) {
     driver_raise(id, XID_PREEMPTIVE_CLEANUP);
     if (node_draw_fault("crash-on-kill", client->pid, client->command)) abort();
-    if (node_draw_fault("refuse-on-kill", client->pid, client->command))
+    if (node_draw_fault("refuse-on-kill", client->pid, client->command)) {
       refusing = lasting_fault("refusing", true);
+    }
     wedged = node_draw_fault("wedge-on-kill", client->pid, client->command) ||
              (node_draw_fault("stuck-on-kill", client->pid, client->command) &&
               lasting_fault("stuck", true));
@@ -147,7 +152,8 @@ static void terminate(int socket, int pid) {
 }
 
 static void send_client_list(int socket) {
-  char text[MPS_PACKET_BYTES] = "", *end = text;
+  char text[MPS_PACKET_BYTES] = "";
+  char *end = text;
   for (int i = 1; i < connections; i++) {
     if (clients[i].pid != 0) end += sprintf(end, "%d\n", clients[i].pid);
   }

@@ -29,9 +29,8 @@ static int open_socket(const char *name, bool listens) {
   struct sockaddr *place = (struct sockaddr *)&address;
   if (!address_of(name, &address)) return -1;
   int fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
-  if (listens ? bind(fd, place, sizeof address) == 0 && listen(fd, SOMAXCONN) == 0
-              : connect(fd, place, sizeof address) == 0)
-    return fd;
+  if (listens && bind(fd, place, sizeof address) == 0 && listen(fd, SOMAXCONN) == 0) return fd;
+  if (!listens && connect(fd, place, sizeof address) == 0) return fd;
   close(fd);
   return -1;
 }

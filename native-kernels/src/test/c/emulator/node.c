@@ -119,9 +119,10 @@ bool node_has_fault(const char *fault) {
     if (option_value(settings[i], fault) == NULL) continue;
     pthread_mutex_lock(&lock);
 
-    if (draws[i] == NOT_DRAWN)
+    if (draws[i] == NOT_DRAWN) {
       draws[i] =
           node_draw_fault(fault, getpid(), program_invocation_short_name) ? PLANTED : NOT_PLANTED;
+    }
     bool planted = draws[i] == PLANTED;
     pthread_mutex_unlock(&lock);
     return planted;

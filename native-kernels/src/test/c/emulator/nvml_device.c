@@ -132,7 +132,8 @@ nvmlReturn_t nvmlDeviceGetMigMode(nvmlDevice_t device, unsigned *current, unsign
   ENTER_GPU(device);
   REQUIRE(!node_setting("display"), NVML_ERROR_NOT_SUPPORTED);
   REQUIRE(pending != NULL, NVML_ERROR_INVALID_ARGUMENT);
-  RETURN_VALUE(current, *pending = node_mig_count(device->id.gpu) > 0);
+  *pending = node_mig_count(device->id.gpu) > 0;
+  RETURN_VALUE(current, *pending);
 }
 
 nvmlReturn_t nvmlDeviceGetMaxMigDeviceCount(nvmlDevice_t device, unsigned *count) {

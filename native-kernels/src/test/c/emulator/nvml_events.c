@@ -43,7 +43,8 @@ nvmlReturn_t nvmlDeviceRegisterEvents(nvmlDevice_t device, unsigned long long ty
   REQUIRE(types == nvmlEventTypeXidCriticalError && set->device == NULL, NVML_ERROR_NOT_SUPPORTED);
   struct event event;
   notice_deaths(device);
-  for (set->device = device; driver_event(set->next, &event);) set->next++;
+  set->device = device;
+  while (driver_event(set->next, &event)) set->next++;
   return NVML_SUCCESS;
 }
 
@@ -51,8 +52,8 @@ static nvmlReturn_t await_xid(nvmlEventSet_t set, nvmlEventData_t *data, unsigne
                               struct event *event) {
   REQUIRE(set != NULL && data != NULL, NVML_ERROR_INVALID_ARGUMENT);
   REQUIRE(!wait_fails(set), NVML_ERROR_UNKNOWN);
-  for (int64_t end = clock_now() + milliseconds * MILLISECOND;;
-       clock_sleep_until(clock_now() + MILLISECOND)) {
+  int64_t end = clock_now() + milliseconds * MILLISECOND;
+  for (;;) {
     if (set->device != NULL) notice_deaths(set->device);
     while (set->device != NULL && driver_event(set->next, event)) {
       set->next++;
@@ -64,6 +65,7 @@ static nvmlReturn_t await_xid(nvmlEventSet_t set, nvmlEventData_t *data, unsigne
     }
     REQUIRE(!reports_loss(set), NVML_ERROR_GPU_IS_LOST);
     REQUIRE(clock_now() < end, NVML_ERROR_TIMEOUT);
+    clock_sleep_until(clock_now() + MILLISECOND);
   }
 }
 
@@ -76,7 +78,8 @@ nvmlReturn_t nvmlEventSetWait_v2(nvmlEventSet_t set, nvmlEventData_t *data, unsi
   ENTER;
   struct event event;
   nvmlReturn_t result = await_xid(set, data, milliseconds, &event);
-  if (result == NVML_SUCCESS)
+  if (result == NVML_SUCCESS) {
     data->gpuInstanceId = data->computeInstanceId = (unsigned)event.id.mig;
+  }
   return result;
 }

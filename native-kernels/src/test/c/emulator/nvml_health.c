@@ -21,12 +21,15 @@ static bool in_use(nvmlDevice_t device) {
 static unsigned long long reasons(nvmlDevice_t device) {
   if (!in_use(device)) return nvmlClocksEventReasonGpuIdle;
   unsigned long long bits = 0;
-  if (has_fault(device, "throttle"))
+  if (has_fault(device, "throttle")) {
     bits |= nvmlClocksThrottleReasonHwSlowdown | nvmlClocksThrottleReasonHwThermalSlowdown;
-  if (has_fault(device, "power-brake"))
+  }
+  if (has_fault(device, "power-brake")) {
     bits |= nvmlClocksThrottleReasonHwSlowdown | nvmlClocksThrottleReasonHwPowerBrakeSlowdown;
-  if (has_fault(device, "power-cap"))
+  }
+  if (has_fault(device, "power-cap")) {
     bits |= nvmlClocksEventReasonSwPowerCap | nvmlClocksEventReasonApplicationsClocksSetting;
+  }
   return bits;
 }
 
@@ -49,13 +52,15 @@ nvmlReturn_t nvmlDeviceGetCurrentClocksEventReasons(nvmlDevice_t device, unsigne
   RETURN_VALUE(bits, reasons(device));
 }
 
+static unsigned sm_mhz(nvmlDevice_t device) {
+  if (!in_use(device)) return IDLE_MHZ;
+  return is_slowed(device) ? SM_MHZ / 2 : SM_MHZ;
+}
+
 nvmlReturn_t nvmlDeviceGetClockInfo(nvmlDevice_t device, nvmlClockType_t type, unsigned *mhz) {
   ENTER_GPU(device);
   REQUIRE(type < NVML_CLOCK_COUNT, NVML_ERROR_INVALID_ARGUMENT);
-  RETURN_VALUE(mhz, type == NVML_CLOCK_MEM ? MEMORY_MHZ
-                    : !in_use(device)      ? IDLE_MHZ
-                    : is_slowed(device)    ? SM_MHZ / 2
-                                           : SM_MHZ);
+  RETURN_VALUE(mhz, type == NVML_CLOCK_MEM ? MEMORY_MHZ : sm_mhz(device));
 }
 
 nvmlReturn_t nvmlDeviceGetMaxClockInfo(nvmlDevice_t device, nvmlClockType_t type, unsigned *mhz) {
@@ -106,11 +111,14 @@ nvmlReturn_t nvmlDeviceGetTemperature(nvmlDevice_t device, nvmlTemperatureSensor
 }
 
 /* A link slows down when it is idle, to save power. */
+static unsigned link_generation(nvmlDevice_t device) {
+  if (!in_use(device)) return 1;
+  return has_fault(device, "slow-link") ? 2 : PCIE_GENERATION;
+}
+
 nvmlReturn_t nvmlDeviceGetCurrPcieLinkGeneration(nvmlDevice_t device, unsigned *generation) {
   ENTER_GPU(device);
-  RETURN_VALUE(generation, !in_use(device)                  ? 1
-                           : has_fault(device, "slow-link") ? 2
-                                                            : PCIE_GENERATION);
+  RETURN_VALUE(generation, link_generation(device));
 }
 
 nvmlReturn_t nvmlDeviceGetMaxPcieLinkGeneration(nvmlDevice_t device, unsigned *generation) {
@@ -137,8 +145,8 @@ nvmlReturn_t nvmlDeviceGetEccMode(nvmlDevice_t device, nvmlEnableState_t *curren
                                   nvmlEnableState_t *pending) {
   ENTER_GPU_WITH_ECC(device);
   REQUIRE(pending != NULL, NVML_ERROR_INVALID_ARGUMENT);
-  RETURN_VALUE(current, *pending = has_fault(device, "ecc-off") ? NVML_FEATURE_DISABLED
-                                                                : NVML_FEATURE_ENABLED);
+  *pending = has_fault(device, "ecc-off") ? NVML_FEATURE_DISABLED : NVML_FEATURE_ENABLED;
+  RETURN_VALUE(current, *pending);
 }
 
 nvmlReturn_t nvmlDeviceGetTotalEccErrors(nvmlDevice_t device, nvmlMemoryErrorType_t type,

@@ -14,8 +14,9 @@ enum {
 
 static unsigned long long used_bytes(struct device_id id) {
   unsigned long long idle = IDLE_BYTES;
-  if (node_mig_count(id.gpu) > 0)
+  if (node_mig_count(id.gpu) > 0) {
     idle = IDLE_MIG_BYTES * (id.mig == WHOLE_GPU ? (unsigned)node_mig_count(id.gpu) : 1);
+  }
   return idle + (node_setting("display") ? DESKTOP_BYTES : 0) + driver_users(id, NULL, 0).bytes;
 }
 

@@ -46,7 +46,8 @@ static const struct name *look_up(const struct names *names, const char *text, s
 }
 
 static void *grow_by_one(void *items, int count, size_t size) {
-  if ((items = realloc(items, ((size_t)count + 1) * size)) == NULL) abort();
+  items = realloc(items, ((size_t)count + 1) * size);
+  if (items == NULL) abort();
   return items;
 }
 
@@ -66,9 +67,8 @@ static int declared_register(const struct parser *parser, const char *word) {
   size_t letters = strcspn(word, "0123456789");
   const struct name *bank = look_up(&parser->banks, word, letters);
   long number = strtol(word + letters, &end, 10);
-  return bank != NULL && end > word + letters && *end == '\0' && number < bank->size
-             ? bank->number + (int)number
-             : -1;
+  if (bank == NULL || end == word + letters || *end != '\0' || number >= bank->size) return -1;
+  return bank->number + (int)number;
 }
 
 /* Returns the register that holds a source operand, or -1. */
@@ -93,8 +93,10 @@ static bool parse_address(struct parser *parser, struct instruction *instruction
   long long offset = 0;
   if (sscanf(word, "[%95[^]+]+%lld]", base, &offset) < 1) return false;
   instruction->offset = offset;
-  if (instruction->opcode->space != PARAMETER)
-    return (instruction->base = source(parser, base)) >= 0;
+  if (instruction->opcode->space != PARAMETER) {
+    instruction->base = source(parser, base);
+    return instruction->base >= 0;
+  }
   const struct name *parameter = look_up(&parser->parameters, base, strlen(base));
   if (parameter == NULL) return false;
   instruction->base = parameter->number;
@@ -122,7 +124,9 @@ static bool parse_operands(struct parser *parser, struct instruction *instructio
 static bool parse_instruction(struct parser *parser, char *line) {
   struct kernel *kernel = parser->kernel;
   struct instruction instruction = {.line = parser->line, .base = -1};
-  char *words[MAX_WORDS], **next = words, *word, *rest;
+  char *words[MAX_WORDS];
+  char **next = words;
+  char *word, *rest;
   int count = 0;
   if (line[strlen(line) - 1] != ';') return false;
   while ((word = strtok_r(count == 0 ? line : NULL, " \t,;{}", &rest)) != NULL) {
@@ -130,8 +134,13 @@ static bool parse_instruction(struct parser *parser, char *line) {
     words[count++] = word;
   }
   bool predicated = count > 1 && words[0][0] == '@';
-  if (predicated && (instruction.base = declared_register(parser, *next++ + 1)) < 0) return false;
-  if (count == 0 || (instruction.opcode = ptx_opcode(*next++)) == NULL) return false;
+  if (predicated) {
+    instruction.base = declared_register(parser, *next++ + 1);
+    if (instruction.base < 0) return false;
+  }
+  if (count == 0) return false;
+  instruction.opcode = ptx_opcode(*next++);
+  if (instruction.opcode == NULL) return false;
   if (predicated && instruction.opcode->form != BRANCH) return false;
   if (!parse_operands(parser, &instruction, next, count - (int)(next - words))) return false;
   kernel->code = grow_by_one(kernel->code, kernel->length, sizeof instruction);
@@ -187,7 +196,8 @@ static bool parse_in_module(struct parser *parser, const char *line) {
     return true;
   }
   if (sscanf(line, ".visible .entry " NAME "(", name) == 1) {
-    if ((parser->kernel = malloc(sizeof *parser->kernel)) == NULL) abort();
+    parser->kernel = malloc(sizeof *parser->kernel);
+    if (parser->kernel == NULL) abort();
     *parser->kernel = (struct kernel){.next = module->kernels, .registers = SPECIAL_REGISTERS};
     strcpy(parser->kernel->name, name);
     module->kernels = parser->kernel;
@@ -197,7 +207,8 @@ static bool parse_in_module(struct parser *parser, const char *line) {
 }
 
 static char *stripped(char *line) {
-  char *comment = strstr(line, "//"), *end = comment != NULL ? comment : line + strlen(line);
+  char *comment = strstr(line, "//");
+  char *end = comment != NULL ? comment : line + strlen(line);
   while (end > line && isspace((unsigned char)end[-1])) end--;
   *end = '\0';
   return line + strspn(line, " \t");
@@ -205,14 +216,17 @@ static char *stripped(char *line) {
 
 bool ptx_parse(const char *text, struct module *module, char error_text[PTX_MAX_ERROR_LENGTH]) {
   struct parser *parser = calloc(1, sizeof *parser);
-  char *copy = strdup(text), *rest = copy, *line;
+  char *copy = strdup(text);
+  char *rest = copy;
+  char *line;
   bool understood = true;
   if (parser == NULL || copy == NULL) abort();
   *module = (struct module){0};
   parser->module = module;
   while (understood && (line = strsep(&rest, "\n")) != NULL) {
     parser->line++;
-    if (*(line = stripped(line)) == '\0') continue;
+    line = stripped(line);
+    if (*line == '\0') continue;
     snprintf(error_text, PTX_MAX_ERROR_LENGTH, "line %d is not understood: %.120s", parser->line,
              line);
     understood =
@@ -226,9 +240,11 @@ bool ptx_parse(const char *text, struct module *module, char error_text[PTX_MAX_
 }
 
 void ptx_free(struct module *module) {
-  for (struct kernel *kernel; (kernel = module->kernels) != NULL; free(kernel)) {
+  while (module->kernels != NULL) {
+    struct kernel *kernel = module->kernels;
     module->kernels = kernel->next;
     free(kernel->constants);
     free(kernel->code);
+    free(kernel);
   }
 }

@@ -62,8 +62,9 @@ static void *locate(struct run *run, const struct instruction *at, unsigned thre
   if (opcode->space == PARAMETER) return (void *)&launch->arguments[at->base];
   uint64_t address = ptx_register(&run->block, at->base)[thread].u64 + (uint64_t)at->offset;
   size_t bytes = opcode->size * (size_t)opcode->operands;
-  if ((address & (bytes - 1)) != 0)
+  if ((address & (bytes - 1)) != 0) {
     return fail_launch(run, at, PTX_MISALIGNED, "a misaligned address");
+  }
   if (opcode->space == GLOBAL) {
     void *place = launch->locate(launch->owner, address, bytes);
     return place != NULL ? place : fail_launch(run, at, PTX_ILLEGAL_ADDRESS, "out of bounds");
@@ -87,9 +88,14 @@ static void transfer(struct run *run, const struct instruction *at) {
     if (memory == NULL) return;
     for (int part = 0; part < opcode->operands; part++, memory += opcode->size) {
       void *in_register = &ptx_register(&run->block, at->operands[part])[thread];
-      void *to = opcode->form == LOAD ? in_register : memory,
-           *from = opcode->form == LOAD ? memory : in_register;
-      opcode->size == WORD_BYTES ? memcpy(to, from, WORD_BYTES) : memcpy(to, from, 2 * WORD_BYTES);
+      void *to = opcode->form == LOAD ? in_register : memory;
+      void *from = opcode->form == LOAD ? memory : in_register;
+      /* With a constant size, each copy compiles to one move. */
+      if (opcode->size == WORD_BYTES) {
+        memcpy(to, from, WORD_BYTES);
+      } else {
+        memcpy(to, from, 2 * WORD_BYTES);
+      }
     }
   }
 }
@@ -118,7 +124,8 @@ static void run_straight(struct run *run, int place) {
     unsigned thread = block->active[i];
     enum form form = at->opcode->form;
     bool jumps = form == BRANCH && (at->base < 0 || ptx_register(block, at->base)[thread].u32);
-    run->positions[thread] = form == RETURN ? ENDED : jumps ? (int)at->offset : place + 1;
+    int next = jumps ? (int)at->offset : place + 1;
+    run->positions[thread] = form == RETURN ? ENDED : next;
     run->waiting[thread] = form == BARRIER;
   }
 }
@@ -155,8 +162,9 @@ static bool pass_barrier(struct run *run) {
 }
 
 static void fill(struct block *block, int place, union value value) {
-  for (unsigned thread = 0; thread < block->launch->threads; thread++)
+  for (unsigned thread = 0; thread < block->launch->threads; thread++) {
     ptx_register(block, place)[thread] = value;
+  }
 }
 
 static void run_block(struct run *run, unsigned number) {
@@ -168,8 +176,11 @@ static void run_block(struct run *run, unsigned number) {
   run->epoch = 1;
   run->block.skew = launch->skew + (number == 0 ? launch->first_block_skew : 0);
   do {
-    for (int place; run->result == PTX_DONE && (place = select_threads(run)) != ENDED;)
+    while (run->result == PTX_DONE) {
+      int place = select_threads(run);
+      if (place == ENDED) break;
       run_straight(run, place);
+    }
   } while (run->result == PTX_DONE && pass_barrier(run));
 }
 
@@ -184,10 +195,12 @@ enum ptx_result ptx_run(const struct launch *launch, struct work *work) {
       .histories = calloc(kernel->shared_bytes / WORD_BYTES + 1, sizeof(struct history))};
   struct block *block = &run.block;
   if (block->registers == NULL || run.shared == NULL || run.histories == NULL) abort();
-  for (int i = 0; i < kernel->constant_count; i++)
+  for (int i = 0; i < kernel->constant_count; i++) {
     fill(block, kernel->constants[i].register_index, kernel->constants[i].value);
-  for (unsigned thread = 0; thread < launch->threads; thread++)
+  }
+  for (unsigned thread = 0; thread < launch->threads; thread++) {
     ptx_register(block, TID_X)[thread].u64 = thread;
+  }
   fill(block, NTID_X, (union value){launch->threads});
   fill(block, NCTAID_X, (union value){launch->columns});
   fill(block, NCTAID_Y, (union value){launch->rows});

@@ -41,7 +41,8 @@ static void *copy_of(const void *message, int count) {
 }
 
 static void corrupt_heap(void) {
-  char *volatile first = malloc(2000), *volatile second = malloc(2000);
+  char *volatile first = malloc(2000);
+  char *volatile second = malloc(2000);
   for (int i = 0; i < 2032; i++) ((volatile char *)first)[i] = 0;
   free(first);
   free(second);
@@ -51,8 +52,9 @@ static void map_segment(void) {
   char name[64];
   sprintf(name, "/dev/shm/mpich_shm_planted%d_1", getpid());
   int file = open(name, O_RDWR | O_CREAT, 0600);
-  if (ftruncate(file, 4096) < 0 || mmap(NULL, 4096, PROT_READ, MAP_SHARED, file, 0) == MAP_FAILED)
+  if (ftruncate(file, 4096) < 0 || mmap(NULL, 4096, PROT_READ, MAP_SHARED, file, 0) == MAP_FAILED) {
     abort();
+  }
 }
 
 /* Open MPI's daemon does not remove such a file, so the session folder stays too. */
@@ -123,8 +125,9 @@ int MPI_Type_commit(MPI_Datatype *type) {
 int MPI_Iallreduce(const void *out, void *in, int count, MPI_Datatype type, MPI_Op op,
                    MPI_Comm comm, MPI_Request *request) {
   static const int64_t go_on = 1;
-  if (planted("leak-types") && strided_receives > 0 && strided_receives <= 2 * MAX_TYPES)
+  if (planted("leak-types") && strided_receives > 0 && strided_receives <= 2 * MAX_TYPES) {
     out = &go_on;
+  }
   return PMPI_Iallreduce(out, in, count, type, op, comm, request);
 }
 

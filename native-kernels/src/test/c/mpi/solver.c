@@ -9,7 +9,8 @@ int main(int argc, char **argv) {
   MPI_Init(&argc, &argv);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   for (int step = 0; step < 5; step++) {
-    char *out = calloc(1, BYTES), *in = malloc(BYTES);
+    char *out = calloc(1, BYTES);
+    char *in = malloc(BYTES);
     MPI_Request request;
     MPI_Irecv(in, BYTES, MPI_BYTE, 1 - rank, 0, MPI_COMM_WORLD, &request);
     MPI_Send(out, BYTES, MPI_BYTE, 1 - rank, 0, MPI_COMM_WORLD);

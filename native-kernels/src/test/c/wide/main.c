@@ -19,7 +19,8 @@ const struct kernels *kernels_select(const char *isa, bool fp64) {
 
 int main(int argc, char **argv) {
   (void)argc;
-  int bodies = (int)option_number(argv, "bodies", 0), fp64 = (int)option_number(argv, "fp64", 0);
+  int bodies = (int)option_number(argv, "bodies", 0);
+  int fp64 = (int)option_number(argv, "fp64", 0);
   struct simulation *simulation =
       nbody_create(bodies, fp64, "wide", (int)option_number(argv, "symmetric", 0), 3, false, 1);
   printf("%g\n", nbody_error(simulation, bodies));
