@@ -13,11 +13,13 @@ __asm__(
     ".byte 0\n"
     ".popsection");
 
+const char *gpu_failed_call;
 CUresult gpu_error;
 
 void gpu_must(const char *call, bool present, CUresult result) {
   if (result == CUDA_SUCCESS) return;
   if (!present) gpu_fail("failed", "libcuda.so.1 lacks %s", call);
+  gpu_failed_call = call;
   gpu_error = result;
   bool exhausted = result == CUDA_ERROR_OUT_OF_MEMORY ||
                    result == CUDA_ERROR_MPS_MAX_CLIENTS_REACHED ||

@@ -17,7 +17,8 @@ _Noreturn void gpu_fail(const char *outcome, const char *format, ...)
 
 void gpu_must(const char *call, bool present, CUresult result);
 
-/* The result of the call that gpu_must found to have failed; CUDA_SUCCESS if there is none. */
+/* The call that gpu_must found to have failed, and its result. CUDA_SUCCESS means none has. */
+extern const char *gpu_failed_call;
 extern CUresult gpu_error;
 
 void gpu_init(void);

@@ -11,6 +11,8 @@ void gpu_fail(const char *outcome, const char *format, ...) {
   va_start(arguments, format);
   vsnprintf(text, sizeof text, format, arguments);
   va_end(arguments);
-  if (gpu_error != CUDA_SUCCESS) announce_value("cuda_error", gpu_error);
-  announce_fault(outcome, "%s", text);
+  if (gpu_error == CUDA_SUCCESS) announce_fault(outcome, "%s", text);
+  char heading[128];
+  snprintf(heading, sizeof heading, "%s;call=%s;code=%u", outcome, gpu_failed_call, gpu_error);
+  announce_fault(heading, "%s", text);
 }

@@ -23,6 +23,7 @@ static bool started(const char *call, bool present, CUresult result) {
   if (!present) {
     announce_text("error", "the library lacks %s", call);
   } else if (result != CUDA_SUCCESS) {
+    if (result == CUDA_ERROR_STUB_LIBRARY) announce_value("stub", 1);
     bool absent = result == CUDA_ERROR_NO_DEVICE || result == CUDA_ERROR_STUB_LIBRARY;
     announce_text(absent ? "absent" : "error", "%s: %s%s", call, cuda_explain(result),
                   result == CUDA_ERROR_OUT_OF_MEMORY ? probe_limit_note() : "");

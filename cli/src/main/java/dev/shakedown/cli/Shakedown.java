@@ -159,9 +159,8 @@ public final class Shakedown {
                 .map(option -> option.longestName())
                 .toList();
         return String.valueOf(
-                BadInputException.unknown("option", typed.replaceFirst("=.*", ""), options)
-                    .getMessage())
-            .replace(BadInputException.SEE_LIST, help);
+            BadInputException.unknown("option", typed.replaceFirst("=.*", ""), options, help)
+                .getMessage());
       }
       if (!command.getSubcommands().isEmpty()) {
         return String.valueOf(

@@ -2,12 +2,6 @@ package dev.shakedown.nativekernels;
 
 /** An n-body system on the first GPU that CUDA shows, through {@code gpu/api.c}. One at a time. */
 public final class GpuSimulation implements AutoCloseable {
-  /** A CUDA call failed, or an answer was wrong. */
-  public static final class GpuFaultException extends RuntimeException {
-    GpuFaultException(String outcomeAndMessage) {
-      super(outcomeAndMessage);
-    }
-  }
 
   static {
     Binding.register(GpuSimulation.class, NativeFile.GPU_LIBRARY);
@@ -35,7 +29,7 @@ public final class GpuSimulation implements AutoCloseable {
 
   private static long checked(long result) {
     if (result < 0) {
-      throw new GpuFaultException(gpuFault());
+      throw NativeFaultException.parse(gpuFault());
     }
     return result;
   }

@@ -11,13 +11,6 @@ public final class MessageLoop implements AutoCloseable {
   /** The most messages in one call of {@link #stream}. */
   public static final int MAX_WINDOW_SIZE = 64;
 
-  /** A call failed or a message was wrong. The message is an outcome, a space and the cause. */
-  public static final class LoopFaultException extends RuntimeException {
-    LoopFaultException(String fault) {
-      super(fault);
-    }
-  }
-
   /** Takes one bucket of a histogram. */
   public interface Buckets {
     void accept(long nanos, long count);
@@ -32,7 +25,7 @@ public final class MessageLoop implements AutoCloseable {
   public MessageLoop(int bytes) {
     Pointer created = msgCreate(bytes);
     if (created == null) {
-      throw new LoopFaultException("error out of memory");
+      throw new NativeFaultException("error", "out of memory");
     }
     handle = created;
   }
@@ -84,7 +77,7 @@ public final class MessageLoop implements AutoCloseable {
 
   private void check(int status) {
     if (status != 0) {
-      throw new LoopFaultException(msgFault(handle));
+      throw NativeFaultException.parse(msgFault(handle));
     }
   }
 

@@ -170,8 +170,12 @@ public final class Runs {
   }
 
   public Runs faulty(int count, Outcome outcome, String message) {
+    return faulty(count, Fault.of(outcome, message));
+  }
+
+  public Runs faulty(int count, Fault fault) {
     for (int i = 0; i < count; i++) {
-      add(Fault.of(outcome, message), Map.of(), Map.of());
+      add(fault, Map.of(), Map.of());
     }
     return this;
   }

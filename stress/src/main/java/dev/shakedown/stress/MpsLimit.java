@@ -109,10 +109,10 @@ public final class MpsLimit implements Scenario {
     }
     Child refused = first.refused();
     if (refused != null) {
-      String how = shortage ? " was refused before the server was full: " : " was refused: ";
+      String how = shortage ? " was refused before the server was full" : " was refused";
       throw new TrialEnded(
-          Outcome.EXHAUSTED,
-          "client " + (limit + 1) + how + refused.forgiven().orElseThrow().detail());
+          Fault.of(Outcome.EXHAUSTED, "client " + (limit + 1) + how)
+              .withEarlier(refused.forgiven().orElseThrow()));
     }
   }
 
@@ -123,10 +123,11 @@ public final class MpsLimit implements Scenario {
       return false;
     }
     List<Child> clients = batch.clients();
+    Fault error = refused.forgiven().orElseThrow();
     ServerLog log = trial.mps().serverLog();
     MpsRefusal refusal =
         new MpsRefusal(
-            Clients.cudaError(refused).orElseThrow(),
+            Clients.cudaError(error).orElseThrow(),
             clients.size(),
             expectedClients(trial.value(Gpus.AXIS)),
             log.wasFull(),
@@ -136,12 +137,12 @@ public final class MpsLimit implements Scenario {
     if (refusal.cause() == MpsRefusal.Cause.UNEXPLAINED) {
       throw refused.fail(
           Fault.of(
-              Outcome.FAILED,
-              "client "
-                  + (clients.size() + 1)
-                  + " was refused, though the server was not full and no memory was seen to run"
-                  + " out: "
-                  + refused.forgiven().orElseThrow().detail()));
+                  Outcome.FAILED,
+                  "client "
+                      + (clients.size() + 1)
+                      + " was refused, though the server was not full and no memory was seen to run"
+                      + " out")
+              .withEarlier(error));
     }
     return refusal.cause() == MpsRefusal.Cause.SHORTAGE;
   }
@@ -230,9 +231,8 @@ public final class MpsLimit implements Scenario {
     Child client = trial.start(launch);
     return client.expectFault(
         fault ->
-            (fault.outcome() == Outcome.FAILED || fault.outcome() == Outcome.EXHAUSTED)
-                && (Clients.wasRefusedAContext(client)
-                    || Clients.cudaError(client).orElse(0) == MpsRefusal.OUT_OF_MEMORY));
+            Clients.wasRefusedAContext(client, fault)
+                || Clients.cudaError(fault).orElse(0) == MpsRefusal.OUT_OF_MEMORY);
   }
 
   /** It proves its slot with one step, and then keeps it. */

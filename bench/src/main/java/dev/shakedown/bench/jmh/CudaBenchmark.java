@@ -5,6 +5,7 @@ import dev.shakedown.bench.fork.Latencies;
 import dev.shakedown.harness.client.Clients;
 import dev.shakedown.harness.process.TrialEnded;
 import dev.shakedown.nativekernels.GpuSimulation;
+import dev.shakedown.nativekernels.NativeFaultException;
 import dev.shakedown.results.model.Latency;
 import java.time.Duration;
 import org.HdrHistogram.Histogram;
@@ -74,7 +75,7 @@ public class CudaBenchmark {
       simulation.check();
       Heartbeat.workDone();
       batch = simulation.steps(1) < LONG_STEP.toNanos() ? BATCH : 1;
-    } catch (GpuSimulation.GpuFaultException e) {
+    } catch (NativeFaultException e) {
       throw new TrialEnded(NativeFaults.of(e));
     }
   }
@@ -86,7 +87,7 @@ public class CudaBenchmark {
     long onDevice;
     try {
       onDevice = simulation.steps(batch);
-    } catch (GpuSimulation.GpuFaultException e) {
+    } catch (NativeFaultException e) {
       throw new TrialEnded(NativeFaults.of(e));
     }
     if (timed) {
@@ -112,7 +113,7 @@ public class CudaBenchmark {
     try {
       simulation.check();
       simulation.close();
-    } catch (GpuSimulation.GpuFaultException e) {
+    } catch (NativeFaultException e) {
       throw new TrialEnded(NativeFaults.of(e));
     }
   }

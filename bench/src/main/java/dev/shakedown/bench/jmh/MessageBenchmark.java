@@ -7,6 +7,7 @@ import dev.shakedown.harness.process.Launch;
 import dev.shakedown.harness.process.TrialEnded;
 import dev.shakedown.harness.process.TrialProcesses;
 import dev.shakedown.nativekernels.MessageLoop;
+import dev.shakedown.nativekernels.NativeFaultException;
 import dev.shakedown.nativekernels.NativeFile;
 import dev.shakedown.results.model.Fault;
 import dev.shakedown.results.model.Latency;
@@ -93,7 +94,7 @@ public abstract class MessageBenchmark {
               .option("bytes", bytes);
       peer = crew.start(peer(launch, batch)).awaitPhase("exchange");
       loop.accept();
-    } catch (MessageLoop.LoopFaultException e) {
+    } catch (NativeFaultException e) {
       throw new TrialEnded(NativeFaults.of(e));
     }
   }
@@ -139,7 +140,7 @@ public abstract class MessageBenchmark {
   private void exchangeBatch() {
     try {
       exchange(loop, batch);
-    } catch (MessageLoop.LoopFaultException e) {
+    } catch (NativeFaultException e) {
       throw new TrialEnded(explain(NativeFaults.of(e)));
     }
   }

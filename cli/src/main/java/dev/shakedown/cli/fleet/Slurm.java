@@ -39,15 +39,21 @@ final class Slurm {
   private static final Pattern JOB =
       Pattern.compile("(\\d+)\\s+(\\w+)\\s+(\\d+)(?::(\\d+))?\\s+(\\S+)\\s*(.*)");
 
+  /** Slurm's messages for a full queue, and for a controller that is busy or out of reach. */
+  private static final Pattern PASSING_ERROR =
+      Pattern.compile("(?i)Max\\w*Submit|GrpSubmit|timed out|temporarily|Unable to contact");
+
   private Slurm() {}
 
   /** A command gave no answer, or an error. */
   static final class SlurmException extends Exception {
     private final String text;
+    private final boolean passing;
 
-    SlurmException(String text) {
+    SlurmException(String text, boolean passing) {
       super(text);
       this.text = text;
+      this.passing = passing;
     }
 
     String text() {
@@ -56,9 +62,7 @@ final class Slurm {
 
     /** Whether the same request may succeed later. */
     boolean isPassing() {
-      return text.matches(
-          "(?i).*(Max\\w*Submit|GrpSubmit|timed out|gave no answer|temporarily|Unable to"
-              + " contact).*");
+      return passing;
     }
   }
 
@@ -160,7 +164,7 @@ final class Slurm {
         .filter(line -> line.matches("\\d{1,18}"))
         .map(Long::parseLong)
         .findFirst()
-        .orElseThrow(() -> new SlurmException("sbatch gave no answer"));
+        .orElseThrow(() -> new SlurmException("sbatch gave no answer", true));
   }
 
   static void cancel(Collection<Long> ids) throws SlurmException {
@@ -209,11 +213,12 @@ final class Slurm {
                   .distinct()
                   .limit(4)
                   .collect(joining("; "));
+          if (said.isBlank()) {
+            throw new SlurmException(command.get(0) + " " + reading.trouble(), reading.timedOut());
+          }
           throw new SlurmException(
-              command.get(0)
-                  + (said.isBlank()
-                      ? " " + reading.trouble()
-                      : ": " + ProcessSecrets.hideIn(said)));
+              command.get(0) + ": " + ProcessSecrets.hideIn(said),
+              PASSING_ERROR.matcher(said).find());
         }
         return new String(Files.readAllBytes(answer), UTF_8).lines().toList();
       } finally {

@@ -13,6 +13,8 @@ import dev.shakedown.harness.process.Launch;
 import dev.shakedown.harness.process.Signal;
 import dev.shakedown.harness.process.TrialEnded;
 import dev.shakedown.nativekernels.NativeFile;
+import dev.shakedown.results.model.Cause;
+import dev.shakedown.results.model.Fault;
 import dev.shakedown.results.model.Latency;
 import dev.shakedown.results.model.Metric;
 import dev.shakedown.results.model.Outcome;
@@ -152,14 +154,16 @@ public record Clients(Sharing sharing, long seed) {
   }
 
   /** The code of the CUDA error that the client has failed with, if it has. */
-  public static OptionalLong cudaError(Child client) {
-    String code = client.values().get("cuda_error");
-    return code == null ? OptionalLong.empty() : OptionalLong.of(Long.parseLong(code));
+  public static OptionalLong cudaError(Fault fault) {
+    Integer code = fault.code();
+    return fault.cause() == Cause.REPORTED && code != null
+        ? OptionalLong.of(code)
+        : OptionalLong.empty();
   }
 
-  /** Whether CUDA gave the client an error in place of a context. */
-  public static boolean wasRefusedAContext(Child client) {
-    return cudaError(client).isPresent() && !client.values().containsKey("multiprocessors");
+  /** Whether the client's fault is that CUDA gave it an error in place of a context. */
+  public static boolean wasRefusedAContext(Child client, Fault fault) {
+    return cudaError(fault).isPresent() && !client.values().containsKey("multiprocessors");
   }
 
   /** Waits for a timed client to finish, records its steps, and returns its rate of work. */

@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param detail why the state is not {@code ok}
  * @param failedCalls the error of each call that cost a fact, unless the facts of a GPU hold it
+ * @param stub whether the library is only the toolkit's stub, which has no driver behind it
  * @param devices the facts of each, by the library's own number for it
  * @param onlyGpusFailed whether the state is due only to GPUs whose own facts hold the error
  */
@@ -31,6 +32,7 @@ public record DriverProbeResult(
     @Nullable String path,
     @JsonIgnore @Nullable String driver,
     @JsonIgnore boolean emulated,
+    @JsonIgnore boolean stub,
     @JsonIgnore Map<String, Map<String, String>> devices,
     @JsonIgnore boolean onlyGpusFailed) {
 
@@ -76,6 +78,7 @@ public record DriverProbeResult(
             values.get("library"),
             values.get("driver"),
             values.containsKey("emulated"),
+            values.containsKey("stub"),
             groups,
             false);
     if (values.containsKey("error")) {
@@ -101,7 +104,7 @@ public record DriverProbeResult(
 
   /** False if there is no library, or only the toolkit's stub. */
   public boolean isInstalled() {
-    return path != null && !String.valueOf(detail).contains("STUB_LIBRARY");
+    return path != null && !stub;
   }
 
   /** Whether it gave its whole list of devices, even if it has failed on some of them. */
@@ -128,7 +131,17 @@ public record DriverProbeResult(
 
   private DriverProbeResult with(State other, String why, boolean ofGpus) {
     return new DriverProbeResult(
-        other, why, missingSymbols, failedCalls, version, path, driver, emulated, devices, ofGpus);
+        other,
+        why,
+        missingSymbols,
+        failedCalls,
+        version,
+        path,
+        driver,
+        emulated,
+        stub,
+        devices,
+        ofGpus);
   }
 
   private static State stateAfter(Fault fault) {

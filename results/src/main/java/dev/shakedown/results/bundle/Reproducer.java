@@ -3,7 +3,8 @@ package dev.shakedown.results.bundle;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.shakedown.results.model.ExhaustedResource;
+import dev.shakedown.results.model.Cause;
+import dev.shakedown.results.model.FaultFields;
 import dev.shakedown.results.model.HuntSpec;
 import dev.shakedown.results.model.Outcome;
 import dev.shakedown.results.model.Plan;
@@ -23,15 +24,13 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.function.UnaryOperator;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Writes {@code reproduce.sh}: the settings of the points that failed, then a fixed loop. */
 final class Reproducer {
   private static final String MARKER = "# @SETTINGS@\n";
-  private static final Pattern STATUS = Pattern.compile("command exited with status (\\d+)");
+
   private static final int MAX_SYMPTOMS = 3;
   private static final int MIN_TRIALS = 20;
 
@@ -112,23 +111,25 @@ final class Reproducer {
   }
 
   /** A shell pattern for how the script's own account of this fault begins. */
-  private static String kind(FailureGroup signature) {
-    Matcher status = STATUS.matcher(signature.text());
-    return switch (signature.outcome()) {
+  private static String kind(FailureGroup group) {
+    FaultFields fault = group.fault();
+    return switch (group.outcome()) {
       case CRASHED -> "failed: signal";
-      case FAILED ->
-          status.lookingAt()
-              ? "failed: *status " + status.group(1) + "."
-              : signature.text().startsWith("command ") ? "failed: it" : "failed";
+      case FAILED -> kindOfFailure(fault);
       case WRONG -> "failed: status 1.";
       case EXHAUSTED ->
-          Stream.of(Outcome.HUNG, Outcome.SLOW)
-              .filter(end -> signature.text().contains(ExhaustedResource.then(end)))
-              .findAny()
-              .orElse(Outcome.FAILED)
-              .toString();
-      default -> signature.outcome().toString();
+          fault.endedAs() == Outcome.HUNG || fault.endedAs() == Outcome.SLOW
+              ? fault.endedAs().toString()
+              : "failed";
+      default -> group.outcome().toString();
     };
+  }
+
+  private static String kindOfFailure(FaultFields fault) {
+    if (!HuntSpec.ROLE.equals(fault.role())) {
+      return "failed";
+    }
+    return fault.cause() == Cause.EXITED ? "failed: *status " + fault.code() + "." : "failed: it";
   }
 
   private static String array(String name, Stream<String> words) {

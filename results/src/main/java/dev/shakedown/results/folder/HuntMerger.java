@@ -151,7 +151,8 @@ public final class HuntMerger {
         elapsedNs,
         fault == null
             ? null
-            : new Fault(fault.outcome(), fault.signature(), fault.detail() + " (on " + node + ")"),
+            : Fault.recorded(
+                fault.fields(), fault.signature(), fault.detail() + " (on " + node + ")"),
         trial.evidence() == null
             ? null
             : writer.keepEvidence(trials, evidence(run, trial.evidence())),

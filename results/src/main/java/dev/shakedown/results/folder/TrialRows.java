@@ -1,7 +1,5 @@
 package dev.shakedown.results.folder;
 
-import dev.shakedown.results.model.Fault;
-import dev.shakedown.results.model.Outcome;
 import dev.shakedown.results.model.Plan;
 import dev.shakedown.results.model.Point;
 import dev.shakedown.results.model.ResourceUsage;
@@ -9,18 +7,18 @@ import dev.shakedown.results.model.TrialId;
 import dev.shakedown.results.model.TrialRecord;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
-import org.jspecify.annotations.Nullable;
 
 /** Writes and parses the rows of {@code trials.csv}. */
 final class TrialRows {
   static final Heading HEADING =
-      Heading.EMPTY
-          .required("trial", "point", "round", "scenario")
-          .optional("params")
-          .required("seed", "started", "duration_ns", "run_elapsed_ns")
-          .required("outcome", "signature", "detail", "evidence")
-          .required("user_ns", "system_ns", "max_rss_bytes")
-          .required("metrics", "latencies", "row");
+      FaultColumns.addTo(
+          Heading.EMPTY
+              .required("trial", "point", "round", "scenario")
+              .optional("params")
+              .required("seed", "started", "duration_ns", "run_elapsed_ns")
+              .required("outcome", "signature", "detail", "evidence")
+              .required("user_ns", "system_ns", "max_rss_bytes")
+              .required("metrics", "latencies", "row"));
 
   /**
    * A trial whose measurements and samples are still to be read from the other files.
@@ -55,13 +53,9 @@ final class TrialRows {
             .put("latencies", trial.latencies().size())
             .put("row", rowNumber);
     if (trial.fault() != null) {
-      writeFault(row, trial.fault());
+      FaultColumns.write(row, trial.fault());
     }
     return row.line();
-  }
-
-  private static void writeFault(Heading.RowBuilder row, Fault fault) {
-    row.put("signature", fault.signature()).put("detail", fault.detail());
   }
 
   static Parsed parse(Heading.Row row, Plan plan) {
@@ -71,7 +65,7 @@ final class TrialRows {
             row.instant("started"),
             row.longValue("duration_ns"),
             row.longValue("run_elapsed_ns"),
-            parseFault(row),
+            FaultColumns.parse(row),
             row.textOrNull("evidence"),
             new ResourceUsage(
                 row.longValue("user_ns"),
@@ -100,15 +94,5 @@ final class TrialRows {
       throw new IllegalArgumentException("it is not a trial of the plan in run.json");
     }
     return id;
-  }
-
-  private static @Nullable Fault parseFault(Heading.Row row) {
-    Outcome outcome =
-        Outcome.named(row.text("outcome"))
-            .orElseThrow(() -> new IllegalArgumentException("its outcome is unknown"));
-    if (outcome == Outcome.OK) {
-      return null;
-    }
-    return new Fault(outcome, row.text("signature"), row.text("detail"));
   }
 }

@@ -5,7 +5,7 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** What a trial that is {@link Outcome#EXHAUSTED} ran out of, going by its own words. */
+/** A resource of the host that a trial can run out of. */
 public enum ExhaustedResource {
   DESCRIPTORS(
       "too many open files|\\bE[MN]FILE\\b|limit on number of (files|pipes|network connections)"),
@@ -20,26 +20,16 @@ public enum ExhaustedResource {
     this.marks = Pattern.compile(marks, Pattern.CASE_INSENSITIVE);
   }
 
-  /** The words of the C libraries, the MPI libraries and compute-sanitizer. */
+  /** Matches the error messages by which libc, MPI libraries and compute-sanitizer report it. */
   public Pattern marks() {
     return marks;
   }
 
-  /** How the signature of such a trial begins. */
-  public String lead() {
-    return "ran out of " + name().toLowerCase(Locale.ROOT);
+  public static Optional<ExhaustedResource> named(String word) {
+    return Stream.of(values()).filter(resource -> resource.toString().equals(word)).findFirst();
   }
 
-  /** What a signature has next, if the trial went on to do worse than fail. */
-  public static String then(Outcome outcome) {
-    return ", then " + outcome + ": ";
-  }
-
-  /** Whether a trial ended so, even if its outcome is {@code exhausted} since that came first. */
-  public static boolean endedAs(Outcome wanted, Outcome outcome, String signature) {
-    return outcome == wanted || (outcome == Outcome.EXHAUSTED && signature.contains(then(wanted)));
-  }
-
+  /** Returns the resource that an error message in the text says has run out. */
   public static Optional<ExhaustedResource> markedIn(String text) {
     return Stream.of(values())
         .filter(resource -> resource.marks().matcher(text).find())

@@ -80,7 +80,7 @@ public record HuntSpec(
   /** Whether a trial with this fault, or with none, is the hunt's last. */
   public boolean endsWith(@Nullable Fault fault) {
     return fault != null
-        && ((hold && ExhaustedResource.endedAs(Outcome.HUNG, fault.outcome(), fault.signature()))
+        && ((hold && fault.endedAs() == Outcome.HUNG)
             || (stopAtFirst && fault.outcome() != Outcome.ERROR));
   }
 

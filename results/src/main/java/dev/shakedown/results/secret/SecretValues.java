@@ -125,7 +125,8 @@ public final class SecretValues {
   /** Hides the known secrets in a fault, and any other that the fault itself gives away. */
   public Fault hide(Fault fault) {
     SecretValues all = withThoseInTexts(List.of(fault.detail(), fault.signature()));
-    return new Fault(fault.outcome(), all.hide(fault.signature()), all.hide(fault.detail()));
+    return Fault.recorded(
+        fault.fields().mapTexts(all::hide), all.hide(fault.signature()), all.hide(fault.detail()));
   }
 
   public TrialRecord hide(TrialRecord trial) {

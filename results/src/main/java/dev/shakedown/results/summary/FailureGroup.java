@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.shakedown.results.folder.RunFolder;
 import dev.shakedown.results.model.Fault;
+import dev.shakedown.results.model.FaultFields;
 import dev.shakedown.results.model.Metric;
 import dev.shakedown.results.model.MetricKey;
 import dev.shakedown.results.model.Outcome;
@@ -28,6 +29,7 @@ import org.jspecify.annotations.Nullable;
  * @param metrics what the example recorded, such as a count of bad words
  * @param stack the example's most telling stack, if it gave one
  * @param replay the shell command that runs the example again; null if the run was imported
+ * @param fault the typed fields of the example's fault
  */
 public record FailureGroup(
     Outcome outcome,
@@ -40,7 +42,8 @@ public record FailureGroup(
     @Nullable String stack,
     @Nullable String replay,
     @JsonIgnore @Nullable String timeline,
-    @JsonIgnore TrialId turn) {
+    @JsonIgnore TrialId turn,
+    @JsonIgnore FaultFields fault) {
 
   /** A value that a failed trial recorded. It enters no statistics. */
   public record ExampleMetric(
@@ -54,13 +57,13 @@ public record FailureGroup(
     }
   }
 
-  static FailureGroup of(RunFolder run, TrialRecord trial, Fault fault, String text) {
+  static FailureGroup of(RunFolder run, TrialRecord trial, Fault fault) {
     String evidence = trial.evidence();
     String stack =
         evidence == null ? null : run.evidence(evidence, RunFolder.STACK_FILE).orElse(null);
     return new FailureGroup(
         fault.outcome(),
-        text,
+        fault.signature(),
         1,
         evidence,
         trial.number(),
@@ -69,7 +72,8 @@ public record FailureGroup(
         stack,
         run.header().isImported() ? null : ReplayCommand.of(run.header(), trial.turn()),
         evidence == null ? null : run.evidence(evidence, RunFolder.TIMELINE_FILE).orElse(null),
-        trial.turn());
+        trial.turn(),
+        fault.fields());
   }
 
   private static List<ExampleMetric> metricsOf(Plan plan, TrialRecord trial) {
@@ -99,7 +103,8 @@ public record FailureGroup(
         stack,
         replay,
         timeline,
-        turn);
+        turn,
+        fault);
   }
 
   /** Merges those of several points. The commonest come first. */

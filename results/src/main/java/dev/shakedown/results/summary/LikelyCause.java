@@ -130,13 +130,11 @@ public record LikelyCause(Cause cause, String text) {
 
   private static boolean timedOut(PointResult result) {
     return result.count(Outcome.HUNG) + result.count(Outcome.SLOW) > 0
-        || result.signatures().stream()
-            .anyMatch(signature -> signature.text().matches("(?i).*\\btimed?[ -]?out\\b.*"));
+        || result.signatures().stream().anyMatch(group -> group.fault().timedOut());
   }
 
   private static boolean lacked(PointResult result, ExhaustedResource resource) {
-    return result.signatures().stream()
-        .anyMatch(signature -> signature.text().startsWith(resource.lead()));
+    return result.signatures().stream().anyMatch(group -> group.fault().resource() == resource);
   }
 
   /**

@@ -96,10 +96,10 @@ final class PointAccumulator {
     boolean room =
         signatures.size() < MAX_SIGNATURES
             || signatures.containsKey(fault.outcome() + fault.signature());
-    String text = room ? fault.signature() : "other causes";
+    Fault grouped = room ? fault : new Fault(fault.outcome(), "other causes", fault.detail());
     signatures.compute(
-        fault.outcome() + text,
-        (key, first) -> first == null ? FailureGroup.of(run, trial, fault, text) : first.plus(1));
+        grouped.outcome() + grouped.signature(),
+        (key, first) -> first == null ? FailureGroup.of(run, trial, grouped) : first.plus(1));
   }
 
   ScenarioInfo scenario() {

@@ -9,8 +9,6 @@ import org.apache.commons.text.similarity.LevenshteinDistance;
 
 /** Something that the user gave is unusable. The message names the cause and, if it can, a fix. */
 public final class BadInputException extends RuntimeException {
-  /** The hint where there are too many names to list. */
-  public static final String SEE_LIST = "see 'shakedown list'";
 
   private static final int MAX_QUOTE_LENGTH = 60;
   private static final int MAX_LISTED = 16;
@@ -30,11 +28,19 @@ public final class BadInputException extends RuntimeException {
 
   /** Refuses a name, and suggests the nearest known one. */
   public static BadInputException unknown(String what, String name, Collection<String> known) {
+    return unknown(what, name, known, "see 'shakedown list'");
+  }
+
+  /** The last argument says where to find the known names, if they are too many to list. */
+  public static BadInputException unknown(
+      String what, String name, Collection<String> known, String whereToLook) {
     String hint =
         nearest(name, known)
             .map(near -> "did you mean '" + near + "'?")
             .orElse(
-                known.size() <= MAX_LISTED ? "choose from " + String.join(", ", known) : SEE_LIST);
+                known.size() <= MAX_LISTED
+                    ? "choose from " + String.join(", ", known)
+                    : whereToLook);
     return new BadInputException("unknown " + what + " " + quote(name) + "; " + hint);
   }
 

@@ -1,6 +1,8 @@
 package dev.shakedown.results.digest;
 
 import dev.shakedown.results.finding.Findings;
+import dev.shakedown.results.model.Cause;
+import dev.shakedown.results.model.Fault;
 import dev.shakedown.results.model.Limit;
 import dev.shakedown.results.model.Metric;
 import dev.shakedown.results.model.MetricKey;
@@ -63,7 +65,8 @@ public final class Digests {
                     null,
                     "",
                     null,
-                    null));
+                    null,
+                    Fault.of(Outcome.HUNG, Cause.NO_PROGRESS).fields()));
     PointDigest point =
         new PointDigest(
             values,

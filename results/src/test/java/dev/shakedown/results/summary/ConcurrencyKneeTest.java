@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.shakedown.results.Runs;
 import dev.shakedown.results.model.ExhaustedResource;
+import dev.shakedown.results.model.Exhaustion;
 import dev.shakedown.results.model.Fault;
 import dev.shakedown.results.model.HuntSpec;
 import dev.shakedown.results.model.Outcome;
@@ -49,13 +50,10 @@ class ConcurrencyKneeTest {
     HuntSpec holding =
         new HuntSpec(
             List.of(), Map.of(), "", SuccessCriteria.EXIT_ZERO, false, true, false, false, 0);
-    assertThat(
-            holding.endsWith(
-                Fault.of(
-                    Outcome.EXHAUSTED,
-                    "ran out of ports" + ExhaustedResource.then(Outcome.HUNG) + "sh sleeps")))
-        .isTrue();
-    assertThat(holding.endsWith(Fault.of(Outcome.EXHAUSTED, "ran out of ports"))).isFalse();
+    Exhaustion ports = new Exhaustion(ExhaustedResource.PORTS, null, null, null);
+    assertThat(holding.endsWith(Fault.of(Outcome.HUNG, "stuck").withExhaustion(ports))).isTrue();
+    assertThat(holding.endsWith(Fault.of(Outcome.FAILED, "refused").withExhaustion(ports)))
+        .isFalse();
   }
 
   @Test
@@ -65,10 +63,10 @@ class ConcurrencyKneeTest {
 
   @ParameterizedTest
   @CsvSource({
-    "EXHAUSTED, ran out of ports, 990, TIME_WAIT, 0, 0, TIME_WAIT, 990 of them by TIME_WAIT",
-    "EXHAUSTED, ran out of ports, 990, =solver, 0, 0, EPHEMERAL_PORTS, by =solver",
-    "EXHAUSTED, ran out of ports, 3, '', 0, 0, FIXED_PORTS, found room",
-    "EXHAUSTED, ran out of descriptors, 990, TIME_WAIT, 0, 0, DESCRIPTORS, ulimit -n",
+    "EXHAUSTED, ports, 990, TIME_WAIT, 0, 0, TIME_WAIT, 990 of them by TIME_WAIT",
+    "EXHAUSTED, ports, 990, =solver, 0, 0, EPHEMERAL_PORTS, by =solver",
+    "EXHAUSTED, ports, 3, '', 0, 0, FIXED_PORTS, found room",
+    "EXHAUSTED, descriptors, 990, TIME_WAIT, 0, 0, DESCRIPTORS, ulimit -n",
     "HUNG, stuck, 10, '', 10, 2, FIXED_PORTS, the 10 ports from 49152",
     "HUNG, stuck, 20, '', 20, 2, CORES, Nothing points to ports",
     "FAILED, it timed out, 0, '', 0, 2, CORES, 2.0 of 2 cores",
@@ -85,13 +83,20 @@ class ConcurrencyKneeTest {
       LikelyCause.Cause cause,
       String says)
       throws IOException {
+    Fault fault = Fault.of(outcome, message);
+    if (outcome == Outcome.EXHAUSTED) {
+      ExhaustedResource resource = ExhaustedResource.named(message).orElseThrow();
+      fault =
+          Fault.of(Outcome.FAILED, "refused")
+              .withExhaustion(new Exhaustion(resource, null, null, null));
+    }
     Summary summary =
         new Runs()
             .atConcurrency(5, 1)
             .okTimes(1)
             .atConcurrency(20, 1)
             .busy(cores)
-            .faulty(1, outcome, message)
+            .faulty(1, fault)
             .counted(
                 holder,
                 Map.of(

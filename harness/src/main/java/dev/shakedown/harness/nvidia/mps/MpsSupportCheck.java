@@ -16,7 +16,6 @@ import dev.shakedown.harness.process.StopTimeouts;
 import dev.shakedown.harness.process.Supervisor;
 import dev.shakedown.harness.process.TrialEnded;
 import dev.shakedown.harness.process.TrialProcesses;
-import dev.shakedown.results.model.Outcome;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -97,8 +96,7 @@ public final class MpsSupportCheck {
         Child client =
             processes.start(
                 holdingAContext(Sharing.MPS).variables(mps.variables()).with(stopTimeouts));
-        client.expectFault(
-            fault -> fault.outcome() != Outcome.CRASHED && Clients.wasRefusedAContext(client));
+        client.expectFault(fault -> Clients.wasRefusedAContext(client, fault));
         if (!client.awaitIdleOrExit()) {
           ServerLog log = mps.serverLog();
           return explain(log, HostShortage.behind(log), Sandbox.isGvisor());

@@ -1,0 +1,68 @@
+package dev.shakedown.results.folder;
+
+import dev.shakedown.results.model.Cause;
+import dev.shakedown.results.model.ExhaustedResource;
+import dev.shakedown.results.model.Fault;
+import dev.shakedown.results.model.FaultFields;
+import dev.shakedown.results.model.Outcome;
+import org.jspecify.annotations.Nullable;
+
+/** Writes and parses the columns of {@code trials.csv} that hold a fault. */
+final class FaultColumns {
+  private FaultColumns() {}
+
+  /** Adds the columns of a fault's typed fields. */
+  static Heading addTo(Heading heading) {
+    return heading
+        .optional("cause", "role", "phase", "call", "signal", "code", "place")
+        .optional("resource", "ended_as", "timed_out");
+  }
+
+  static void write(Heading.RowBuilder row, Fault fault) {
+    row.put("signature", fault.signature())
+        .put("detail", fault.detail())
+        .put("cause", fault.cause())
+        .put("role", fault.role())
+        .put("phase", fault.phase())
+        .put("call", fault.call())
+        .put("signal", fault.signal() == 0 ? null : fault.signal())
+        .put("code", fault.code())
+        .put("place", fault.place())
+        .put("resource", fault.resource())
+        .put("ended_as", fault.resource() == null ? null : fault.endedAs())
+        .put("timed_out", fault.timedOut());
+  }
+
+  /** Returns null for a trial that was {@code ok}. */
+  static @Nullable Fault parse(Heading.Row row) {
+    Outcome outcome = outcomeIn(row, "outcome");
+    if (outcome == Outcome.OK) {
+      return null;
+    }
+    if (row.text("cause").isEmpty()) {
+      return OldFaultRows.parse(outcome, row.text("signature"), row.text("detail"));
+    }
+    ExhaustedResource resource =
+        outcome == Outcome.EXHAUSTED
+            ? ExhaustedResource.named(row.text("resource")).orElse(null)
+            : null;
+    FaultFields fields =
+        new FaultFields(
+            Cause.named(row.text("cause")),
+            row.textOrNull("role"),
+            row.textOrNull("phase"),
+            row.textOrNull("call"),
+            row.text("signal").isEmpty() ? 0 : row.intValue("signal"),
+            row.text("code").isEmpty() ? null : row.intValue("code"),
+            row.textOrNull("place"),
+            resource,
+            resource == null ? outcome : outcomeIn(row, "ended_as"),
+            Boolean.parseBoolean(row.text("timed_out")));
+    return Fault.recorded(fields, row.text("signature"), row.text("detail"));
+  }
+
+  private static Outcome outcomeIn(Heading.Row row, String column) {
+    return Outcome.named(row.text(column))
+        .orElseThrow(() -> new IllegalArgumentException("its " + column + " is unknown"));
+  }
+}
