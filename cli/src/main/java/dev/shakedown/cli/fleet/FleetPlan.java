@@ -2,8 +2,8 @@ package dev.shakedown.cli.fleet;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.shakedown.results.folder.FleetFolder;
+import dev.shakedown.results.folder.HeaderFile;
 import dev.shakedown.results.folder.Json;
 import dev.shakedown.results.model.Limit;
 import dev.shakedown.results.model.Plan;
@@ -100,10 +100,7 @@ public record FleetPlan(
           || !tree.path("id").asText().matches("\\w{8,}")) {
         throw new BadInputException(folder.order() + " was not written by Shakedown");
       }
-      if (tree.at("/work/hunt/hunt") instanceof ObjectNode hunt
-          && !hunt.has("children_may_crash")) {
-        hunt.put("children_may_crash", false); // a fleet of format 1 may lack it
-      }
+      HeaderFile.addPlanDefaults(tree.at("/work/hunt"));
       return Json.mapper().treeToValue(tree, FleetPlan.class);
     } catch (JsonProcessingException e) {
       throw new BadInputException(folder.order() + " is damaged: " + e.getOriginalMessage(), e);

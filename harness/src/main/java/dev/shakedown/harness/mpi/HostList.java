@@ -64,11 +64,10 @@ public final class HostList {
 
   /** The first word of each line of an MPI hostfile, whose other words are about slots. */
   public static List<String> read(Path file) {
-    String text = TextFile.read(file, MAX_TEXT_LENGTH);
+    String text = TextFile.readVisible(file, MAX_TEXT_LENGTH);
     try {
       return expand(
-          text.replace('\u00A0', ' ')
-              .lines()
+          text.lines()
               .map(
                   line ->
                       line.replaceFirst("#.*", "")

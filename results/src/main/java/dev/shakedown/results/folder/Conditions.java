@@ -49,7 +49,7 @@ public final class Conditions {
     saved = new Saved(hidden, checksums, new TreeSet<>());
   }
 
-  /** Empty if the folder has none, as that of an early release has not. */
+  /** Returns empty if the folder has no such file. */
   public static Optional<Saved> savedIn(Path folder) {
     Path file = folder.resolve(FILE);
     if (!Files.exists(file)) {
@@ -72,7 +72,7 @@ public final class Conditions {
     return saved.variables;
   }
 
-  /** Says of each file that is not as it was what has become of it. */
+  /** Returns a sentence for each file that has changed or gone. */
   public List<String> changedFiles(Saved earlier, Collection<String> alsoRewritten) {
     List<String> changes = new ArrayList<>();
     earlier.checksums.forEach(
@@ -90,7 +90,10 @@ public final class Conditions {
     return changes;
   }
 
-  /** Keeps what the first sitting recorded, so that a file which the job made is never an input. */
+  /**
+   * Keeps what the run recorded when it first started, so that a file which the job has made never
+   * counts as an input.
+   */
   public void continueFrom(Saved earlier) {
     files.keySet().retainAll(earlier.checksums.keySet());
     saved = new Saved(earlier.variables, earlier.checksums, new TreeSet<>(earlier.rewritten));
@@ -105,16 +108,16 @@ public final class Conditions {
    * trial, so any later change to one is the user's.
    */
   void noteRewrittenFiles(Path folder, boolean firstTrial) throws IOException {
-    boolean more = false;
+    boolean noted = false;
     for (Map.Entry<String, InputFile> entry : files.entrySet()) {
       InputFile.Kind kind = entry.getValue().kind();
-      boolean mayBeJobs =
+      boolean jobMayWriteIt =
           kind == InputFile.Kind.DATA || (firstTrial && kind == InputFile.Kind.NAMED_PROGRAM);
-      if (mayBeJobs && entry.getValue().wasWrittenSince()) {
-        more |= saved.rewritten.add(entry.getKey());
+      if (jobMayWriteIt && entry.getValue().wasWrittenSince()) {
+        noted |= saved.rewritten.add(entry.getKey());
       }
     }
-    if (more) {
+    if (noted) {
       save(folder);
     }
   }

@@ -12,14 +12,16 @@ import org.apache.commons.csv.CSVParser;
 import org.apache.commons.csv.CSVRecord;
 import org.jspecify.annotations.Nullable;
 
-/** CSV rows of one line each, in which no text can be taken for a formula. */
+/**
+ * Writes and splits CSV rows. Each row is one line, and a spreadsheet takes no cell for a formula.
+ */
 public final class Csv {
   private static final CSVFormat FORMAT = CSVFormat.RFC4180;
   private static final String NEEDS_GUARD = "=+-@'";
 
   private Csv() {}
 
-  /** A row with its newline. A null is an empty cell. */
+  /** Returns a row with its newline. A null becomes an empty cell. */
   public static String row(@Nullable Object... cells) {
     Object[] safe =
         Arrays.stream(cells)
@@ -28,10 +30,9 @@ public final class Csv {
     return FORMAT.format(safe) + "\n";
   }
 
-  /** The cells that {@link #row} was given, as text. */
+  /** Returns the cells that {@link #row} was given, as text. */
   static List<String> cells(String line) {
-    // Nearly every row has no quote, and making a parser for each would take most of a report's
-    // time.
+    // Few rows have a quote, and a parser for each row would take most of a report's time.
     List<String> cells = line.indexOf('"') < 0 ? Arrays.asList(line.split(",", -1)) : parse(line);
     cells.replaceAll(cell -> cell.startsWith("'") ? cell.substring(1) : cell);
     return cells;

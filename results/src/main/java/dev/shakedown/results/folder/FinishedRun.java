@@ -12,8 +12,8 @@ import java.nio.file.StandardOpenOption;
 import java.util.List;
 
 /**
- * Writes a whole run at once. Unlike {@link RunWriter} it waits for no disk, since its source is
- * still there.
+ * Writes a whole run at once. Unlike {@link RunWriter} it does not sync, because the source of the
+ * run still exists.
  */
 public final class FinishedRun {
   private FinishedRun() {}

@@ -6,27 +6,31 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Where a fleet keeps what. Its reports lie at the top, as does a hunt's merged record. */
+/**
+ * The layout of a fleet's folder. Its reports are at the top, and so is the merged record of a
+ * hunt.
+ */
 public record FleetFolder(Path path) {
-  private static final String ORDER_FILE = "fleet.json";
+  private static final String PLAN_FILE = "fleet.json";
 
   public static boolean isOne(Path path) {
-    return Files.isRegularFile(path.resolve(ORDER_FILE));
+    return Files.isRegularFile(path.resolve(PLAN_FILE));
   }
 
-  /**
-   * The name by which a fleet knows the node of this run, which may not be the node's host name.
-   */
+  /** Returns the fleet's name for the node of this run, which may differ from its host name. */
   public static Optional<String> nodeOf(Path run) {
-    Path whole = run.toAbsolutePath().normalize();
-    FleetFolder fleet = new FleetFolder(whole.resolve("../..").normalize());
-    String node = String.valueOf(whole.getFileName());
-    return Optional.of(node).filter(name -> fleet.runOf(name).equals(whole) && isOne(fleet.path));
+    Path absolute = run.toAbsolutePath().normalize();
+    FleetFolder fleet = new FleetFolder(absolute.resolve("../..").normalize());
+    String node = String.valueOf(absolute.getFileName());
+    if (fleet.runOf(node).equals(absolute) && isOne(fleet.path)) {
+      return Optional.of(node);
+    }
+    return Optional.empty();
   }
 
   /**
-   * Whether a fleet stopped here before it wrote a job's script, as it does before it submits one.
-   * Nothing is lost if another takes its place.
+   * Returns whether a fleet stopped here before it wrote any job's script, and so before it
+   * submitted a job. Another fleet may then take its place.
    */
   public boolean isFalseStart() {
     String[] names = jobs().toFile().list();
@@ -36,7 +40,7 @@ public record FleetFolder(Path path) {
   }
 
   public Path order() {
-    return path.resolve(ORDER_FILE);
+    return path.resolve(PLAN_FILE);
   }
 
   public Path runs() {
@@ -47,12 +51,12 @@ public record FleetFolder(Path path) {
     return runs().resolve(node);
   }
 
-  /** The runs of {@code mpi.links}. */
+  /** Returns the folder that holds the runs of {@code mpi.links}. */
   public Path links() {
     return path.resolve("links");
   }
 
-  /** The script and the log of each job. */
+  /** Returns the folder that holds the script and the log of each job. */
   public Path jobs() {
     return path.resolve("jobs");
   }

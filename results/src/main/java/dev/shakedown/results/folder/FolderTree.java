@@ -23,7 +23,7 @@ import java.util.Set;
  * is entered only after Linux has refused it as "not empty". {@code common/tree.h} does the same.
  */
 public final class FolderTree {
-  private static final Set<PosixFilePermission> OWNERS_RIGHTS =
+  private static final Set<PosixFilePermission> OWNER_PERMISSIONS =
       Set.of(
           PosixFilePermission.OWNER_READ,
           PosixFilePermission.OWNER_WRITE,
@@ -59,7 +59,7 @@ public final class FolderTree {
 
   private static void remove(Path path, List<Left> left) {
     try {
-      if (!removeUnlessFilled(path)) {
+      if (!removeUnlessItHasContents(path)) {
         int before = left.size();
         removeContents(path, left);
         if (left.size() == before) {
@@ -73,18 +73,18 @@ public final class FolderTree {
     }
   }
 
-  private static boolean removeUnlessFilled(Path path) throws IOException {
+  private static boolean removeUnlessItHasContents(Path path) throws IOException {
     try {
       Files.delete(path);
       return true;
-    } catch (DirectoryNotEmptyException filled) {
+    } catch (DirectoryNotEmptyException notEmpty) {
       return false;
     }
   }
 
   private static void removeContents(Path folder, List<Left> left) throws IOException {
-    if (!Files.getPosixFilePermissions(folder, NOFOLLOW_LINKS).containsAll(OWNERS_RIGHTS)) {
-      Files.setPosixFilePermissions(folder, OWNERS_RIGHTS);
+    if (!Files.getPosixFilePermissions(folder, NOFOLLOW_LINKS).containsAll(OWNER_PERMISSIONS)) {
+      Files.setPosixFilePermissions(folder, OWNER_PERMISSIONS);
     }
     // The folder is closed before the next is opened, so a deep tree needs only one descriptor.
     List<Path> entries = new ArrayList<>();

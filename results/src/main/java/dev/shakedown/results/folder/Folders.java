@@ -19,18 +19,18 @@ public final class Folders {
     return stamp(time) + "-" + ending;
   }
 
-  /** Such as {@code 20270114-020000}. */
+  /** Returns a time such as {@code 20270114-020000}. */
   public static String stamp(Instant time) {
     return TIME.format(time);
   }
 
-  /** Makes it at once, so that commands which start in the same second get one each. */
+  /** Makes the folder at once, so that commands which start in the same second get one each. */
   public static Path fresh(Path parent, Instant time, String ending) throws IOException {
     RunWriter.makeFolder(parent);
     for (int attempt = 1; ; attempt++) {
       Path folder = parent.resolve(name(time, attempt == 1 ? ending : ending + "-" + attempt));
       if (folder.toFile().mkdir() || !Files.exists(folder, LinkOption.NOFOLLOW_LINKS)) {
-        return folder; // if it could not be made, whatever writes there says why
+        return folder; // If it could not be made, the first write reports why.
       }
     }
   }

@@ -13,18 +13,23 @@ import java.util.zip.DataFormatException;
 import java.util.zip.Deflater;
 import java.util.zip.Inflater;
 
-/** HdrHistogram's compressed V2 encoding, straight from and into {@link SparseHistogram}. */
+/**
+ * Converts between {@link SparseHistogram} and HdrHistogram's compressed V2 encoding. The library's
+ * decoder builds a full histogram for each line, which makes the report of a long hunt several
+ * times slower.
+ */
 final class HistogramCodec {
   private static final int COMPRESSED_COOKIE = 0x1c849314;
   private static final int COOKIE = 0x1c849313;
+  private static final int SIGNIFICANT_DIGITS = 3;
   private static final int HEADER_BYTES = 40;
-  private static final int MAX_NUMBER_LENGTH = 9;
-  private static final int MAX_PAYLOAD_LENGTH = 1 << 20;
+  private static final int MAX_NUMBER_BYTES = 9;
+  private static final int MAX_PAYLOAD_BYTES = 1 << 20;
 
   /** With three digits, the first 2,048 buckets are 1 wide; then the width doubles every 1,024. */
-  private static final int HALF = 1024;
+  private static final int BUCKETS_PER_DOUBLING = 1024;
 
-  private static final int BUCKETS = 53 * HALF;
+  private static final int BUCKETS = 53 * BUCKETS_PER_DOUBLING;
 
   private HistogramCodec() {}
 
@@ -35,9 +40,14 @@ final class HistogramCodec {
         .forEach(bucket -> counts.merge(indexOf(bucket.nanos()), bucket.count(), Long::sum));
     long highest =
         buckets.filled().stream().mapToLong(SparseHistogram.Bucket::nanos).max().orElse(0);
-    ByteBuffer plain = ByteBuffer.allocate(HEADER_BYTES + 2 * MAX_NUMBER_LENGTH * counts.size());
-    plain.putInt(COOKIE).putInt(0).putInt(0).putInt(3);
-    plain.putLong(1).putLong(Math.max(2, highest)).putDouble(1);
+    ByteBuffer plain = ByteBuffer.allocate(HEADER_BYTES + 2 * MAX_NUMBER_BYTES * counts.size());
+    plain.putInt(COOKIE);
+    plain.putInt(0); // the length of the payload, which is filled in below
+    plain.putInt(0); // the normalizing index offset
+    plain.putInt(SIGNIFICANT_DIGITS);
+    plain.putLong(1); // the lowest discernible value
+    plain.putLong(Math.max(2, highest));
+    plain.putDouble(1); // the ratio of integers to doubles
     int next = 0;
     for (Map.Entry<Integer, Long> count : counts.entrySet()) {
       if (count.getKey() > next) {
@@ -72,11 +82,12 @@ final class HistogramCodec {
       require(
           header.getInt(0) == COOKIE
               && header.getInt(8) == 0
-              && header.getInt(12) == 3
+              && header.getInt(12) == SIGNIFICANT_DIGITS
               && header.getLong(16) == 1);
-      require(length > 0 && length <= MAX_PAYLOAD_LENGTH);
+      require(length > 0 && length <= MAX_PAYLOAD_BYTES);
       SparseHistogram buckets = buckets(inflate(inflater, length));
-      require(inflater.inflate(new byte[1]) == 0 && inflater.finished()); // which checks the sum
+      // Inflating to the end verifies the checksum.
+      require(inflater.inflate(new byte[1]) == 0 && inflater.finished());
       return buckets;
     } catch (DataFormatException | BufferUnderflowException | IllegalArgumentException e) {
       throw new IllegalArgumentException("its histogram does not decode", e);
@@ -88,12 +99,14 @@ final class HistogramCodec {
   /** A negative number is a run of empty buckets. */
   private static SparseHistogram buckets(ByteBuffer counts) {
     List<SparseHistogram.Bucket> filled = new ArrayList<>();
-    for (long index = 0; counts.hasRemaining(); ) {
-      long count = zigZag(counts);
+    long index = 0;
+    while (counts.hasRemaining()) {
+      long count = getZigZag(counts);
       require(index >= 0 && index < BUCKETS);
       if (count > 0) {
-        long shift = Math.max(0, index / HALF - 1);
-        filled.add(new SparseHistogram.Bucket((index - shift * HALF) << shift, count));
+        long shift = Math.max(0, index / BUCKETS_PER_DOUBLING - 1);
+        filled.add(
+            new SparseHistogram.Bucket((index - shift * BUCKETS_PER_DOUBLING) << shift, count));
       }
       index += count < 0 ? -count : 1;
     }
@@ -101,28 +114,32 @@ final class HistogramCodec {
     return new SparseHistogram(filled);
   }
 
-  /** Seven bits to a byte, lowest first, except that a ninth byte has all eight. */
-  private static long zigZag(ByteBuffer bytes) {
+  /** Reads a number that has seven bits in each byte, lowest first. A ninth byte has all eight. */
+  private static long getZigZag(ByteBuffer bytes) {
     long value = 0;
-    for (int shift = 0, next = 0x80; (next & 0x80) != 0 && shift <= 56; shift += 7) {
-      next = bytes.get() & 0xFF;
+    for (int shift = 0; shift <= 56; shift += 7) {
+      int next = bytes.get() & 0xFF;
       value |= (long) (shift == 56 ? next : next & 0x7F) << shift;
+      if ((next & 0x80) == 0) {
+        break;
+      }
     }
     return (value >>> 1) ^ -(value & 1);
   }
 
   private static void putZigZag(ByteBuffer bytes, long number) {
     long value = (number << 1) ^ (number >> 63);
-    for (int length = 1; length < MAX_NUMBER_LENGTH && value >>> 7 != 0; length++, value >>>= 7) {
+    for (int length = 1; length < MAX_NUMBER_BYTES && value >>> 7 != 0; length++) {
       bytes.put((byte) (value | 0x80));
+      value >>>= 7;
     }
     bytes.put((byte) value);
   }
 
   private static int indexOf(long nanos) {
     require(nanos >= 0);
-    int shift = 53 - Long.numberOfLeadingZeros(nanos | (2 * HALF - 1));
-    return shift * HALF + (int) (nanos >> shift);
+    int shift = 53 - Long.numberOfLeadingZeros(nanos | (2 * BUCKETS_PER_DOUBLING - 1));
+    return shift * BUCKETS_PER_DOUBLING + (int) (nanos >> shift);
   }
 
   private static ByteBuffer inflate(Inflater inflater, int length) throws DataFormatException {

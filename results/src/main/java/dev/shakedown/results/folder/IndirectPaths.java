@@ -16,15 +16,16 @@ import java.util.regex.Pattern;
  */
 final class IndirectPaths {
   private static final int MAX_FOLDERS = 10;
-  private static final String REST = "([\\w.+@/-]{1,999}+)";
+  private static final String LITERAL_PATH = "([\\w.+@/-]{1,999}+)";
 
   private static final Pattern CHANGE_OF_FOLDER =
       Pattern.compile("\\b(?:cd|pushd) ++['\"]?([^\\s'\";&|)]++)");
   private static final Pattern BEHIND_VARIABLE =
-      Pattern.compile("(?:\\$\\{?(\\w++)}?|(?<![\\w/])~)\"?/" + REST);
+      Pattern.compile("(?:\\$\\{?(\\w++)}?|(?<![\\w/])~)\"?/" + LITERAL_PATH);
 
   /** The start is known only when the script runs, as in {@code $(dirname "$0")/lib.sh}. */
-  private static final Pattern BEHIND_EXPANSION = Pattern.compile("(?:\\$\\w++|[)}`])\"?/" + REST);
+  private static final Pattern BEHIND_EXPANSION =
+      Pattern.compile("(?:\\$\\w++|[)}`])\"?/" + LITERAL_PATH);
 
   private static final Pattern MODULE =
       Pattern.compile("\\bpython[\\d.]*+ (?:-[a-ln-zA-Z]++ )*+-m ++([\\w.]++)");
@@ -39,7 +40,7 @@ final class IndirectPaths {
   }
 
   /**
-   * Returns their absolute paths, by names that stay the same from one shell to the next.
+   * Returns the absolute paths, under names that stay the same from one shell to the next.
    *
    * @param home the folder of the script that holds the text, or else the command's directory
    */
@@ -84,7 +85,7 @@ final class IndirectPaths {
             .toList();
     for (String target : targets) {
       // A script that computes where to go mostly goes to its own folder.
-      folders.add(target.matches(REST) ? directory.resolve(target) : home);
+      folders.add(target.matches(LITERAL_PATH) ? directory.resolve(target) : home);
     }
     return folders;
   }

@@ -25,8 +25,8 @@ import org.jspecify.annotations.Nullable;
 /** Finds the programs, scripts and input files that a plan names. */
 final class InputSearch {
   private static final int MAX_FILES = 200;
-  private static final int MAX_SCRIPT_SIZE = 1 << 20;
-  private static final Pattern KERNELS = Pattern.compile("/(proc|sys|dev)/.*");
+  private static final int MAX_SCRIPT_BYTES = 1 << 20;
+  private static final Pattern KERNEL_FILE = Pattern.compile("/(proc|sys|dev)/.*");
 
   /** The group is a file that the command says it writes. */
   private static final Pattern OUTPUT =
@@ -60,7 +60,7 @@ final class InputSearch {
     return search.files;
   }
 
-  /** Such an axis may name a launcher or a file of settings. Its bare words are not files. */
+  /** A text parameter may name a launcher or a file of settings. A bare word is not a file. */
   private void addTextAxes(Plan plan, Point point) {
     point.params().entrySet().stream()
         .filter(param -> param.getValue().matches(".*[./].*"))
@@ -70,7 +70,7 @@ final class InputSearch {
 
   private void addCommand(List<String> command, String searchPath) {
     OUTPUT.matcher(String.join(" ", command)).results().forEach(out -> seen.add(out.group(1)));
-    String before = "";
+    String previousWord = "";
     for (int i = 0; i < command.size(); i++) {
       for (String word : ProgramFiles.wordsOfArgument(command.get(i))) {
         Path file = seen.contains(word) ? null : locate(word, searchPath, i == 0);
@@ -80,9 +80,9 @@ final class InputSearch {
         } else if (file != null && ProgramFiles.isProgram(file)) {
           add(word, file, whole ? Kind.PROGRAM : Kind.NAMED_PROGRAM);
         } else if (file != null) {
-          addData(before, word, file);
+          addData(previousWord, word, file);
         }
-        before = word;
+        previousWord = word;
       }
     }
     addIndirectPrograms(String.join(" ", command), directory);
@@ -119,7 +119,7 @@ final class InputSearch {
     try {
       InputFile input = InputFile.read(file, kind);
       files.put(word, input);
-      if (kind != Kind.DATA && input.size() <= MAX_SCRIPT_SIZE && isUsers(file)) {
+      if (kind != Kind.DATA && input.size() <= MAX_SCRIPT_BYTES && belongsToUser(file)) {
         addProgramsIn(word, file, new String(Files.readAllBytes(file), UTF_8));
       }
     } catch (IOException unreadable) {
@@ -133,7 +133,7 @@ final class InputSearch {
     }
     for (String word : ProgramFiles.namedIn(script, text)) {
       Path file = fileAt(word);
-      if (file != null && isUsers(file) && ProgramFiles.isProgram(file)) {
+      if (file != null && belongsToUser(file) && ProgramFiles.isProgram(file)) {
         add(word, file, Kind.NAMED_PROGRAM);
       }
     }
@@ -144,7 +144,7 @@ final class InputSearch {
     for (Map.Entry<String, String> guess :
         new IndirectPaths(directory, environment).in(text, home).entrySet()) {
       Path file = fileAt(guess.getValue());
-      if (file != null && isUsers(file) && !isAdded(file) && ProgramFiles.isProgram(file)) {
+      if (file != null && belongsToUser(file) && !isAdded(file) && ProgramFiles.isProgram(file)) {
         add(guess.getKey(), file, Kind.NAMED_PROGRAM);
       }
     }
@@ -155,7 +155,7 @@ final class InputSearch {
   }
 
   /** In a container, the user's own folder often lies under /opt or /usr/src. */
-  private boolean isUsers(Path file) {
+  private boolean belongsToUser(Path file) {
     return !ProgramFiles.isSystems(file)
         || (ProgramFiles.isSystems(directory) && file.startsWith(directory));
   }
@@ -178,7 +178,9 @@ final class InputSearch {
   private @Nullable Path fileAt(String word) {
     try {
       Path file = directory.resolve(word).toAbsolutePath();
-      return Files.isRegularFile(file) && !KERNELS.matcher(file.toString()).matches() ? file : null;
+      return Files.isRegularFile(file) && !KERNEL_FILE.matcher(file.toString()).matches()
+          ? file
+          : null;
     } catch (InvalidPathException notAPath) {
       return null;
     }

@@ -6,7 +6,10 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import com.fasterxml.jackson.databind.SerializationFeature;
 
-/** The one JSON dialect: snake-case names, and unknown fields from later versions passed over. */
+/**
+ * Reads and writes all of Shakedown's JSON. Keys are in snake case, and unknown ones are passed
+ * over.
+ */
 public final class Json {
   private static final ObjectMapper MAPPER =
       new ObjectMapper()

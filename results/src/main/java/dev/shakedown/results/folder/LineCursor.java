@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.shakedown.results.text.BadInputException;
 import dev.shakedown.results.text.Sizes;
+import dev.shakedown.results.text.TextFile;
 import java.io.ByteArrayOutputStream;
 import java.io.Closeable;
 import java.io.IOException;
@@ -20,7 +21,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class LineCursor implements Closeable {
   private static final int MAX_LINE_BYTES = 4 << 20;
-  private static final String BYTE_ORDER_MARK = "\uFEFF";
 
   private final Path path;
   private final InputStream input;
@@ -51,7 +51,7 @@ final class LineCursor implements Closeable {
     if (text == null) {
       throw damaged("its heading is missing or cut short");
     }
-    return text.replace(BYTE_ORDER_MARK, "");
+    return TextFile.withoutInvisibleCharacters(text);
   }
 
   /** Parses the next line, or returns null at the end. A last line that does not parse is torn. */

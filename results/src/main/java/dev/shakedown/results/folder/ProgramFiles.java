@@ -23,8 +23,8 @@ public final class ProgramFiles {
   private static final Pattern IMPORT = Pattern.compile("(?m)^\\h*(?:from|import) (\\w[\\w.]*)");
   private static final Pattern WORD = Pattern.compile("[^\\s\"'`;|&<>()=,:$\\x00]{1,4096}");
 
-  /** Where an ELF file has its type. Types 2 and 3 can run, and 4 is a core dump. */
-  private static final int ELF_TYPE = 16;
+  /** ELF types 2 and 3 can run, and type 4 is a core dump. */
+  private static final int ELF_TYPE_OFFSET = 16;
 
   private ProgramFiles() {}
 
@@ -34,9 +34,11 @@ public final class ProgramFiles {
       return true;
     }
     try (InputStream input = Files.newInputStream(file)) {
-      String start = new String(input.readNBytes(ELF_TYPE + 2), ISO_8859_1);
-      if (start.startsWith("\177ELF") && start.length() == ELF_TYPE + 2) {
-        int type = start.charAt(ELF_TYPE) + start.charAt(ELF_TYPE + 1); // in either byte order
+      String start = new String(input.readNBytes(ELF_TYPE_OFFSET + 2), ISO_8859_1);
+      if (start.startsWith("\177ELF") && start.length() == ELF_TYPE_OFFSET + 2) {
+        int type =
+            start.charAt(ELF_TYPE_OFFSET)
+                + start.charAt(ELF_TYPE_OFFSET + 1); // in either byte order
         return Files.isExecutable(file) && (type == 2 || type == 3);
       }
       return start.startsWith("#!");
@@ -55,7 +57,7 @@ public final class ProgramFiles {
     return SYSTEM.matcher(file.toString()).matches();
   }
 
-  /** The words of an argument that could be paths, the whole argument first. */
+  /** Returns the words of an argument that could be paths, the whole argument first. */
   public static List<String> wordsOfArgument(String argument) {
     List<String> words = new ArrayList<>(List.of(argument));
     wordsOf(argument).stream().filter(word -> !word.equals(argument)).forEach(words::add);
@@ -63,7 +65,8 @@ public final class ProgramFiles {
   }
 
   /**
-   * The words of a script that could be paths, and the Python modules beside it that it imports.
+   * Returns the words of a script that could be paths, and the Python modules beside it that it
+   * imports.
    */
   public static List<String> namedIn(String script, String text) {
     List<String> words = new ArrayList<>(wordsOf(text));

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.shakedown.results.model.GpuSample;
 import dev.shakedown.results.model.MetricKey;
-import dev.shakedown.results.model.Plan;
 import dev.shakedown.results.model.PortSample;
 import dev.shakedown.results.model.RunHeader;
 import dev.shakedown.results.model.TrialRecord;
@@ -157,18 +156,13 @@ final class RecordReader {
    * are missing before either are damage.
    */
   private void refuseIfDamaged(TrialRecord incomplete) throws IOException {
-    boolean damaged = isFailure(incomplete);
+    boolean damaged = !header.plan().expectsOutcomeOf(incomplete);
     TrialRows.Parsed later;
     while (!damaged && (later = nextRow()) != null) {
-      damaged = header.ended() != null || isFailure(later.trial());
+      damaged = header.ended() != null || !header.plan().expectsOutcomeOf(later.trial());
     }
     if (damaged) {
       throw trials.damaged("metrics.csv or latency.hlog ends before this trial");
     }
-  }
-
-  private boolean isFailure(TrialRecord trial) {
-    Plan plan = header.plan();
-    return !plan.scenarioOf(plan.points().get(trial.point())).expects(trial.outcome());
   }
 }

@@ -24,7 +24,7 @@ public final class RunLock implements Closeable {
     this.channel = channel;
   }
 
-  /** Throws {@link BadInputException} if another holds it. */
+  /** Throws {@link BadInputException} if the lock is already held. */
   public static RunLock take(Path folder) throws IOException {
     Path real = folder.toRealPath();
     if (!HELD_HERE.contains(real)) {
@@ -57,7 +57,7 @@ public final class RunLock implements Closeable {
     try {
       return channel.tryLock(0, Long.MAX_VALUE, shared) != null;
     } catch (IOException unsupported) {
-      return true; // Lustre and NFS are often mounted without locks, and runs must work there
+      return true; // Lustre and NFS are often mounted without locks, and runs must work there.
     }
   }
 

@@ -30,11 +30,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Appends trials to a run folder, which it keeps locked until it is closed. */
 public final class RunWriter implements Closeable {
-  /** A sync can take longer than a trial. Nothing waits for one unless the power fails. */
-  private static final long SYNC_INTERVAL = TimeUnit.SECONDS.toNanos(1);
+  /** A sync can take longer than a trial, and matters only if the power fails. */
+  private static final long SYNC_INTERVAL_NS = TimeUnit.SECONDS.toNanos(1);
 
   private static final String EVIDENCE = "evidence";
-  private static final List<String> TAKEN_NAMES =
+  private static final List<String> RESERVED_NAMES =
       List.of(
           RunFolder.HEADER_FILE,
           "trials.csv",
@@ -60,10 +60,10 @@ public final class RunWriter implements Closeable {
   private RunHeader header;
 
   /**
-   * The header as it is on disk. If that has secrets in clear, so have its trials, and a report can
-   * only leave them out as long as the header tells what they are.
+   * The header as it is on disk. If it has secrets in clear text then so have the trials, and a
+   * report can hide those only while the header still shows what they are.
    */
-  private RunHeader stored;
+  private RunHeader storedHeader;
 
   private final @Nullable Conditions conditions;
 
@@ -72,15 +72,15 @@ public final class RunWriter implements Closeable {
 
   private long rows;
   private long cutBytes;
-  private long lastSync = System.nanoTime();
-  private long lastLookAtFiles = System.nanoTime();
+  private long lastSyncNs = System.nanoTime();
+  private long lastFileCheckNs = System.nanoTime();
 
   private RunWriter(Path folder, RunLock lock, RunHeader header, @Nullable Conditions conditions) {
     this.conditions = conditions;
     this.folder = folder;
     this.lock = lock;
     this.header = header;
-    this.stored = header;
+    this.storedHeader = header;
   }
 
   /** Starts a run in a folder that holds none. The header is recorded without its secrets. */
@@ -88,7 +88,7 @@ public final class RunWriter implements Closeable {
     return create(folder, header, null);
   }
 
-  /** The same for a run that may be resumed, and must then find these conditions again. */
+  /** Starts a run that can be resumed only under the same conditions. */
   public static RunWriter create(Path folder, RunHeader header, @Nullable Conditions conditions)
       throws IOException {
     RunHeader hidden = SecretFields.hidden(header, RunHeader.class);
@@ -106,22 +106,22 @@ public final class RunWriter implements Closeable {
     }
   }
 
-  /** If the disk is full, it leaves nothing that would keep the same command from a second try. */
+  /** If the disk is full, this leaves nothing behind that would block a second try. */
   private void makeFiles() throws IOException {
-    removeFalseStart();
+    removeUnstartedRun();
     try {
       for (RecordFile file : RecordFile.of(header)) {
         Files.writeString(file.in(folder), file.firstLines(), StandardOpenOption.CREATE_NEW);
       }
-      begin();
+      openFiles();
     } catch (IOException e) {
       Files.deleteIfExists(folder.resolve(RunFolder.HEADER_FILE));
-      removeFalseStart();
+      removeUnstartedRun();
       throw cannotStart(e);
     }
   }
 
-  private void removeFalseStart() throws IOException {
+  private void removeUnstartedRun() throws IOException {
     for (Path file : UnstartedRun.filesIn(folder)) {
       Files.delete(file);
     }
@@ -147,32 +147,35 @@ public final class RunWriter implements Closeable {
     }
   }
 
-  /** Removes a run that can be made again. Without its header, the names are someone else's. */
+  /**
+   * Removes the files of a run that can be made again. In a folder without a header, files of those
+   * names are the user's, and stay.
+   */
   public static void erase(Path folder) throws IOException {
     Path header = folder.resolve(RunFolder.HEADER_FILE);
-    for (int i = TAKEN_NAMES.size() - 1; i >= 0 && Files.exists(header); i--) {
-      FolderTree.removeOrThrow(folder.resolve(TAKEN_NAMES.get(i)));
+    for (int i = RESERVED_NAMES.size() - 1; i >= 0 && Files.exists(header); i--) {
+      FolderTree.removeOrThrow(folder.resolve(RESERVED_NAMES.get(i)));
     }
   }
 
-  /** Takes up a run again: shows each trial on record, then cuts off whatever a crash tore. */
+  /** Resumes a run: passes each recorded trial to the consumer, then cuts off any torn end. */
   public static RunWriter resume(Path folder, Consumer<TrialRecord> recorded) throws IOException {
     return resume(RunFolder.open(folder), null, recorded);
   }
 
-  /** The same for a run whose conditions are to be kept up to date. */
+  /** Resumes a run, and keeps its stored conditions up to date. */
   public static RunWriter resume(
       RunFolder run, @Nullable Conditions conditions, Consumer<TrialRecord> recorded)
       throws IOException {
     Path folder = run.path();
     RunWriter writer = new RunWriter(folder, lock(folder), run.header(), conditions);
     try {
-      writer.stored = RunFolder.readHeader(folder.resolve(RunFolder.HEADER_FILE));
+      writer.storedHeader = HeaderFile.read(folder.resolve(RunFolder.HEADER_FILE));
       Map<RecordFile, Long> ends = run.readRecord(recorded.andThen(trial -> writer.rows++));
       for (Map.Entry<RecordFile, Long> end : ends.entrySet()) {
         writer.cutBytes += AppendableFile.truncate(end.getKey().in(folder), end.getValue());
       }
-      writer.begin();
+      writer.openFiles();
       return writer;
     } catch (IOException | RuntimeException e) {
       writer.close();
@@ -184,7 +187,7 @@ public final class RunWriter implements Closeable {
     return folder;
   }
 
-  /** How much of a torn end was cut off on resuming. */
+  /** Returns how many bytes of a torn end were cut off on resuming. */
   public long cutBytes() {
     return cutBytes;
   }
@@ -197,17 +200,17 @@ public final class RunWriter implements Closeable {
   public void append(TrialRecord trial) throws IOException {
     Plan plan = header.plan();
     rows++;
-    if (rows == 1 || System.nanoTime() - lastLookAtFiles > SYNC_INTERVAL) {
+    if (rows == 1 || System.nanoTime() - lastFileCheckNs > SYNC_INTERVAL_NS) {
       noteRewrittenFiles(rows == 1);
     }
-    boolean failed = !plan.scenarioOf(plan.points().get(trial.point())).expects(trial.outcome());
-    boolean sync = failed || System.nanoTime() - lastSync > SYNC_INTERVAL;
+    boolean sync =
+        !plan.expectsOutcomeOf(trial) || System.nanoTime() - lastSyncNs > SYNC_INTERVAL_NS;
     for (Map.Entry<RecordFile, FileOutputStream> file : files.entrySet()) {
       Heading heading = requireNonNull(headings.get(file.getKey()));
       file.getValue().write(file.getKey().linesOf(trial, rows, plan, heading).getBytes(UTF_8));
       if (sync) {
         file.getValue().getFD().sync();
-        lastSync = System.nanoTime();
+        lastSyncNs = System.nanoTime();
       }
     }
     newAndEmpty = false;
@@ -261,7 +264,7 @@ public final class RunWriter implements Closeable {
     }
   }
 
-  private void begin() throws IOException {
+  private void openFiles() throws IOException {
     for (RecordFile file : RecordFile.of(header)) {
       Path path = file.in(folder);
       headings.put(
@@ -277,7 +280,7 @@ public final class RunWriter implements Closeable {
   }
 
   private void noteRewrittenFiles(boolean firstTrial) throws IOException {
-    lastLookAtFiles = System.nanoTime();
+    lastFileCheckNs = System.nanoTime();
     if (conditions != null) {
       conditions.noteRewrittenFiles(folder, firstTrial);
     }
@@ -285,7 +288,8 @@ public final class RunWriter implements Closeable {
 
   private void writeHeader(RunState state, @Nullable String ended) throws IOException {
     header = header.in(state, ended);
-    AtomicFile.write(folder.resolve(RunFolder.HEADER_FILE), Json.write(stored.in(state, ended)));
+    AtomicFile.write(
+        folder.resolve(RunFolder.HEADER_FILE), Json.write(storedHeader.in(state, ended)));
   }
 
   private static RunLock lock(Path folder) throws IOException {
@@ -298,7 +302,7 @@ public final class RunWriter implements Closeable {
   /** Throws {@link BadInputException} for a folder that has a file which a run would write. */
   public static void refuseIfTaken(Path folder) {
     List<Path> ownLeftovers = UnstartedRun.filesIn(folder);
-    for (String name : TAKEN_NAMES) {
+    for (String name : RESERVED_NAMES) {
       if (Files.exists(folder.resolve(name), LinkOption.NOFOLLOW_LINKS)
           && !ownLeftovers.contains(folder.resolve(name))) {
         throw new BadInputException(

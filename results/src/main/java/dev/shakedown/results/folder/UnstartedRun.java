@@ -14,8 +14,8 @@ final class UnstartedRun {
   private UnstartedRun() {}
 
   /**
-   * Such a file lies beside a run's lock, and holds a beginning of its heading and nothing else.
-   * Any other file of the same name is the user's.
+   * Returns the files that are beside a run's lock and hold only the start of their heading. Any
+   * other file of the same name is the user's.
    */
   static List<Path> filesIn(Path folder) {
     List<Path> files = new ArrayList<>();

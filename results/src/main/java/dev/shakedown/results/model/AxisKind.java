@@ -1,16 +1,17 @@
 package dev.shakedown.results.model;
 
 import com.fasterxml.jackson.annotation.JsonValue;
+import dev.shakedown.results.text.BadInputException;
 import dev.shakedown.results.text.Durations;
 import dev.shakedown.results.text.Formats;
 import dev.shakedown.results.text.Sizes;
 import java.util.Locale;
 
-/** What the canonical strings of an axis mean, so that a report can order and print them. */
+/** The type of a parameter's values, which tells a report how to order and print them. */
 public enum AxisKind {
   CHOICE,
 
-  /** A value of the user's own, which means nothing without its axis's name. */
+  /** The user's own text, which means nothing without its parameter's name. */
   TEXT,
   COUNT,
   BYTES,
@@ -20,7 +21,7 @@ public enum AxisKind {
     return this != CHOICE && this != TEXT;
   }
 
-  /** The value's place on a numeric scale. */
+  /** Returns the value's place on a numeric scale. */
   public double position(String value) {
     return switch (this) {
       case COUNT, BYTES -> Double.parseDouble(value);
@@ -30,7 +31,8 @@ public enum AxisKind {
   }
 
   /**
-   * The one spelling of a value that was typed. Throws {@link BadInput} if it is none of this kind.
+   * Returns the canonical spelling of a typed value. Throws {@link BadInputException} if the value
+   * is not of this kind.
    */
   public String canonical(String typed) {
     return switch (this) {
@@ -41,7 +43,7 @@ public enum AxisKind {
     };
   }
 
-  /** The value as people read it, which they can also type. */
+  /** Returns the value as people read it, which they can also type. */
   public String display(String value) {
     return switch (this) {
       case BYTES -> Sizes.format(Long.parseLong(value));

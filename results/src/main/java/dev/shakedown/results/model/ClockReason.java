@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
 
-/** Why a GPU's clocks are below their maximum, as NVML's bits tell it. */
+/** The reasons that NVML gives for a GPU's clocks being below their maximum. */
 public enum ClockReason {
   IDLE(0x1, false),
   APPLICATION_CLOCKS(0x2, false),
@@ -29,7 +29,7 @@ public enum ClockReason {
     return Stream.of(values()).filter(reason -> (bits & reason.bit) != 0).toList();
   }
 
-  /** False for those that a healthy GPU shows in ordinary use. */
+  /** Returns false for the reasons that a healthy GPU shows in ordinary use. */
   public boolean throttles() {
     return throttles;
   }

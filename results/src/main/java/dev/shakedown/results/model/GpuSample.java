@@ -9,11 +9,11 @@ import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 
 /**
- * One look at a GPU during a trial.
+ * One sample of a GPU's telemetry during a trial.
  *
- * @param gpu its index
- * @param atNs since the trial began
- * @param readings without those that the GPU or its driver does not give
+ * @param gpu the GPU's index
+ * @param atNs the time since the trial began
+ * @param readings lacks the fields that the GPU or its driver does not give
  */
 public record GpuSample(String gpu, long atNs, Map<GpuField, Long> readings) {
   public OptionalLong get(GpuField field) {
@@ -33,12 +33,12 @@ public record GpuSample(String gpu, long atNs, Map<GpuField, Long> readings) {
     return reasons().stream().anyMatch(ClockReason::throttles);
   }
 
-  /** The values of one reading, from the samples that have it. */
+  /** Returns the values of one field, from the samples that have it. */
   public static LongStream values(List<GpuSample> samples, GpuField field) {
     return samples.stream().flatMapToLong(sample -> sample.get(field).stream());
   }
 
-  /** How far a counter rose over the samples of one GPU. */
+  /** Returns how far a counter rose over the samples of one GPU. */
   public static long rise(List<GpuSample> samples, GpuField counter) {
     long[] counts = values(samples, counter).toArray();
     return counts.length == 0 ? 0 : Arrays.stream(counts).max().orElseThrow() - counts[0];

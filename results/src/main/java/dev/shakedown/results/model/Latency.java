@@ -7,10 +7,10 @@ package dev.shakedown.results.model;
  *     connect, half full}
  */
 public record Latency(String name, String title) {
-  /** From a restart of MPS after a hang to a right answer. Only a failed trial has it. */
+  /** The time from a restart of MPS after a hang to a right answer. Only a failed trial has it. */
   public static final Latency RECOVERY = new Latency("recovery", "recovery");
 
-  /** The time of which it is a stage; or else itself. */
+  /** Returns the latency of which this one is a stage, or else this one. */
   public Latency whole() {
     String family = title.replaceFirst(", .*", "");
     return family.equals(title) ? this : new Latency(family, family);

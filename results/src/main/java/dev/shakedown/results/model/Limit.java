@@ -5,10 +5,11 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A bound on one figure at every point that has these parameters.
+ * A bound on one metric at every point that has these parameters. It holds each subject of the
+ * metric.
  *
  * @param metric a metric, a latency's statistic such as {@code one_way.p99}, or one of the rates
- * @param min in the metric's unit, in nanoseconds, or as a fraction; so is {@code max}
+ * @param min like {@code max}, it is in the metric's unit, in nanoseconds, or a fraction
  */
 public record Limit(
     String scenario,
@@ -23,7 +24,7 @@ public record Limit(
     return scenario.equals(point.scenario()) && appliesTo(point.params());
   }
 
-  /** For a point of its scenario. */
+  /** Checks only the parameters, for a point of the limit's scenario. */
   public boolean appliesTo(Map<String, String> point) {
     return params.entrySet().stream()
         .allMatch(param -> param.getValue().contains(point.getOrDefault(param.getKey(), "")));

@@ -3,9 +3,9 @@ package dev.shakedown.results.model;
 import dev.shakedown.results.text.Formats;
 
 /**
- * The path between two hosts, at its best in any trial: noise only ever slows a link.
+ * The path between two hosts. It has the best values of any trial, since noise only slows a link.
  *
- * @param oneWayNs the mean, for 8 bytes
+ * @param oneWayNs the mean latency of 8 bytes
  * @param slow whether it is far behind the good links
  */
 public record Link(String from, String to, double bytesPerSecond, double oneWayNs, boolean slow) {

@@ -1,32 +1,33 @@
 package dev.shakedown.results.model;
 
 import com.fasterxml.jackson.annotation.JsonValue;
+import dev.shakedown.results.text.Units;
 import java.util.Locale;
 
 /**
- * A figure of which each trial gives one value.
+ * A quantity of which each trial gives one value, or one for each {@link Subject}.
  *
  * @param title what tables and charts call it
  * @param charted false for one that only restates another, such as GFLOP/s beside interactions
  */
 public record Metric(String name, String title, String unit, Better better, boolean charted) {
-  public static final String PER_SECOND = "1/s";
-  public static final String BYTES_PER_SECOND = "B/s";
-  public static final String GFLOPS = "GFLOP/s";
+  public static final String PER_SECOND = Units.PER_SECOND;
+  public static final String BYTES_PER_SECOND = Units.BYTES_PER_SECOND;
+  public static final String GFLOPS = Units.GFLOPS;
 
   /** A number of things. */
-  public static final String COUNT = "count";
+  public static final String COUNT = Units.COUNT;
 
   /** A part of a whole, from 0 to 1, shown as a percentage. */
-  public static final String SHARE = "share";
+  public static final String SHARE = Units.SHARE;
 
   /** A pure number from 0 to 1. */
-  public static final String INDEX = "index";
+  public static final String INDEX = Units.INDEX;
 
-  /** Of an imported column, whose unit is not known. */
-  public static final String PLAIN = "";
+  /** The unit of an imported column, which is not known. */
+  public static final String PLAIN = Units.PLAIN;
 
-  /** The error that another tool gave for an imported trial's figure, as a share of it. */
+  /** The error that another tool gave for an imported trial's value, as a share of that value. */
   public static final Metric REPORTED_ERROR =
       new Metric("reported_error", "reported error", SHARE, Better.LOWER, false);
 
@@ -54,7 +55,7 @@ public record Metric(String name, String title, String unit, Better better, bool
     return new Metric(name, title, unit, better, false);
   }
 
-  /** The largest value that can occur. The smallest is 0. */
+  /** Returns the largest value that can occur. The smallest is 0. */
   public double ceiling() {
     return unit.equals(SHARE) || unit.equals(INDEX) ? 1 : Double.POSITIVE_INFINITY;
   }

@@ -7,23 +7,23 @@ import java.util.Optional;
 
 /** How a trial ended. Where several apply, the one declared first wins. */
 public enum Outcome {
-  /** Shakedown's own fault; left out of every rate. */
+  /** Shakedown itself failed. Such a trial is left out of every rate. */
   ERROR,
-  /** A wrong answer, or a corrupt, lost, repeated or reordered message. */
+  /** An answer was wrong, or a message was corrupt, lost, repeated or reordered. */
   WRONG,
-  /** Ran out of ports, descriptors or client slots. */
+  /** The trial ran out of ports, descriptors or client slots. */
   EXHAUSTED,
   /** A process died of a signal that Shakedown did not send. */
   CRASHED,
-  /** No progress for the stall time, or none in the last half of the timeout. */
+  /** The trial made no progress for the stall time, or none in the last half of the timeout. */
   HUNG,
-  /** A non-zero exit or an API error. */
+  /** A process exited with an error, or an API call failed. */
   FAILED,
-  /** Still making progress at the timeout. */
+  /** The trial was still making progress at the timeout. */
   SLOW,
-  /** Finished, but left a process behind. */
+  /** The trial finished, but left a process behind. */
   LEAKED,
-  /** Finished, with its answer checked. */
+  /** The trial finished, and its answer was checked. */
   OK;
 
   public static Optional<Outcome> named(String word) {

@@ -21,7 +21,7 @@ public record Plan(
     List<Limit> limits,
     @Nullable HuntSpec hunt) {
 
-  /** How many trials run at once at this point. Only a hunt runs several. */
+  /** Returns how many trials run at once at this point. Only a hunt runs several. */
   public int concurrencyOf(Point point) {
     return hunt == null
         ? 1
@@ -33,6 +33,11 @@ public record Plan(
         .filter(scenario -> scenario.name().equals(point.scenario()))
         .findFirst()
         .orElseThrow(() -> new BadInputException("the plan does not describe " + point.scenario()));
+  }
+
+  /** Returns false for a trial that failed, or that ended in Shakedown's own error. */
+  public boolean expectsOutcomeOf(TrialRecord trial) {
+    return scenarioOf(points.get(trial.point())).expects(trial.outcome());
   }
 
   public long totalTrials() {

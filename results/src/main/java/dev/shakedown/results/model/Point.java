@@ -6,12 +6,13 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One scenario at one value of each of its axes.
+ * One scenario with one value for each of its parameters.
  *
  * @param params canonical strings, in the order of the scenario's axes
- * @param trials how many to run; in a run that is bounded by time, this point's share of the turns
+ * @param trials how many to run. In a run that is bounded by time, it is the point's share of the
+ *     trials.
  * @param required whether the run is inconclusive if this point cannot run
- * @param skipped why it cannot run on this host
+ * @param skipped why it cannot run on this host, or null if it can
  */
 public record Point(
     String scenario,
@@ -22,13 +23,13 @@ public record Point(
     long stallNs,
     long timeoutNs) {
 
-  /** The axis that gives a trial a private network, with so many ephemeral ports. */
+  /** The parameter that gives a trial a private network, with that many ephemeral ports. */
   public static final String PORT_RANGE = "port_range";
 
-  /** Its value for the host's own network. */
+  /** The value of {@link #PORT_RANGE} that selects the host's own network. */
   public static final String HOST_NETWORK = "host";
 
-  /** Such as {@code transport=shm bytes=65536}. */
+  /** Returns text such as {@code transport=shm bytes=65536}. */
   public static String format(Map<String, String> params) {
     return params.entrySet().stream()
         .map(param -> param.getKey() + "=" + param.getValue())

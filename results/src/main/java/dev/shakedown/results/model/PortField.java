@@ -4,17 +4,17 @@ import com.fasterxml.jackson.annotation.JsonValue;
 import java.util.Locale;
 
 /**
- * Something that is counted of a network's TCP sockets. {@code network/port_samples.c} has the same
- * names.
+ * A count of a network's TCP ports or sockets. {@code network/port_samples.c} reports each by the
+ * same name, which is also its column in {@code ports.csv}. New ones go last.
  */
 public enum PortField {
   /** How many ephemeral ports there are. */
   RANGE,
-  /** Those of them that have any socket. */
+  /** The ephemeral ports that have any socket. */
   IN_USE,
-  /** Ports that listen, in that range or not. */
+  /** The ports that listen, whether or not they are ephemeral. */
   LISTENING,
-  /** The longest row of ports that have begun to listen since the test did. */
+  /** The longest run of consecutive ports that started listening during the test. */
   BLOCK,
   BLOCK_START,
   ESTABLISHED_V4,
@@ -27,9 +27,9 @@ public enum PortField {
   TIME_WAIT_V6,
   CLOSE_WAIT_V6,
   OTHER_V6,
-  /** Of all the processes under test. */
+  /** The open descriptors of all the processes under test. */
   DESCRIPTORS,
-  /** Of the one that is nearest to its limit. */
+  /** The open descriptors of the process that is nearest to its limit. */
   FULLEST_DESCRIPTORS,
   FULLEST_LIMIT,
   /** The ephemeral ports of the sample's holder. */

@@ -7,9 +7,9 @@ import java.util.Map;
 /**
  * One count of the ports of the network that a trial ran in.
  *
- * @param atNs in the record, since the run began; before that, on the clock of {@link
- *     System#nanoTime}
- * @param holder who had most of the ephemeral ports; empty if that was not looked into
+ * @param atNs the time since the run began. Until the sample is recorded, it is a value of {@link
+ *     System#nanoTime}.
+ * @param holder who had most of the ephemeral ports, or empty if that was not checked
  */
 public record PortSample(long atNs, Map<PortField, Long> readings, String holder) {
   public static final String TIME_WAIT = "TIME_WAIT";
@@ -17,21 +17,24 @@ public record PortSample(long atNs, Map<PortField, Long> readings, String holder
   public static final Comparator<PortSample> FULLEST_LAST =
       Comparator.comparingLong(sample -> sample.get(PortField.IN_USE));
 
-  public long get(PortField reading) {
-    return readings.getOrDefault(reading, 0L);
+  public long get(PortField field) {
+    return readings.getOrDefault(field, 0L);
   }
 
-  /** In this state of IPv4's, and in the same of IPv6's. */
+  /** Returns the number of IPv4 and IPv6 sockets in a state, which is given by its IPv4 field. */
   public long sockets(PortField state) {
     return get(state) + get(PortField.valueOf(state.name().replace("_V4", "_V6")));
   }
 
-  /** Of the ephemeral range. */
+  /** Returns the share of the ephemeral range that is in use. */
   public double share() {
     return (double) get(PortField.IN_USE) / (double) Math.max(1, get(PortField.RANGE));
   }
 
-  /** A job may want the other half all at once, and give it back before the next sample. */
+  /**
+   * Half counts as crowded, because a job may take the other half and return it between two
+   * samples.
+   */
   public boolean isCrowded() {
     return share() >= 0.5;
   }
@@ -40,16 +43,20 @@ public record PortSample(long atNs, Map<PortField, Long> readings, String holder
     return share() >= 0.9;
   }
 
-  /** Such as {@code 198 of 200 ephemeral ports were in use, 170 of them by TIME_WAIT}. */
+  /**
+   * Returns text such as {@code 198 of 200 ephemeral ports were in use, 170 of them by TIME_WAIT}.
+   */
   public String describe() {
-    return String.format(
+    String text =
+        String.format(
             Locale.ROOT,
             "%,d of %,d ephemeral ports were in use",
             get(PortField.IN_USE),
-            get(PortField.RANGE))
-        + (isCrowded() && !holder.isEmpty()
-            ? String.format(Locale.ROOT, ", %,d of them by %s", get(PortField.HELD), holder)
-            : "");
+            get(PortField.RANGE));
+    if (isCrowded() && !holder.isEmpty()) {
+      text += String.format(Locale.ROOT, ", %,d of them by %s", get(PortField.HELD), holder);
+    }
+    return text;
   }
 
   public PortSample since(long origin) {

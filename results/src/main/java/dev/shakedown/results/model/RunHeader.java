@@ -32,26 +32,27 @@ public record RunHeader(
     @JsonInclude(JsonInclude.Include.NON_EMPTY) List<NodeShare> shares,
     @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> allowed) {
   public static final int FORMAT = 1;
+  public static final String DISRUPTIVE = "--disruptive";
 
-  /** Small enough that JSON readers which use doubles keep every digit. */
+  /** Seeds are small enough that JSON readers which use doubles keep every digit. */
   public static final long MAX_SEED = 0xFFFF_FFFFL;
 
   /** The inventory's entry for the host's name. */
   public static final String HOST_NAME = "host.name";
 
   /**
-   * The inventory has this entry if the run was imported without a time, and its own only gives its
-   * order.
+   * The inventory has this entry if the run was imported without a time. Its start time then gives
+   * only its order.
    */
   public static final String UNDATED = "import.undated";
 
-  /** How the inventory's entries begin that tell why an imported file was not whole. */
+  /** The prefix of the inventory's entries that say why an imported file was incomplete. */
   public static final String INCOMPLETE = "import.incomplete.";
 
   /** The axis whose values are the indices of GPUs. */
   public static final String GPU = "gpu";
 
-  /** How the inventory's entries begin that tell what was wrong with a GPU or its driver. */
+  /** The prefix of the inventory's entries that say what was wrong with a GPU or its driver. */
   public static final String GPU_PROBLEM = "gpu.problem.";
 
   /** The header of a run that allows no condition of its GPUs. */
@@ -86,7 +87,7 @@ public record RunHeader(
         List.of());
   }
 
-  /** The inventory's entry for a fact about one GPU. */
+  /** Returns the name of the inventory's entry for a fact about one GPU. */
   public static String gpuItem(String index, String fact) {
     return "gpu." + index + "." + fact;
   }
@@ -96,11 +97,14 @@ public record RunHeader(
   }
 
   /**
-   * The index of the point's GPU. A hunt's axis of that name, or an early release's, is not one.
+   * Returns the index of the point's GPU. In a hunt or an import, a parameter of that name is the
+   * user's own.
    */
   public Optional<String> gpuOf(Point point) {
-    return Optional.ofNullable(point.params().get(GPU))
-        .filter(index -> plan.hunt() == null && host.containsKey("cuda.state"));
+    if (plan.hunt() != null || isImported()) {
+      return Optional.empty();
+    }
+    return Optional.ofNullable(point.params().get(GPU));
   }
 
   public boolean usesGpus() {
@@ -108,18 +112,15 @@ public record RunHeader(
         .anyMatch(point -> point.skipped() == null && gpuOf(point).isPresent());
   }
 
-  /** A sentence for each imported file that died or was cut off. */
+  /** Returns a sentence for each imported file whose tool died or whose end is missing. */
   public List<String> incompleteImports() {
-
     return host.entrySet().stream()
         .filter(item -> item.getKey().startsWith(INCOMPLETE))
         .map(Map.Entry::getValue)
         .toList();
   }
 
-  public static final String DISRUPTIVE = "--disruptive";
-
-  /** Whether the user allowed points that can wedge a GPU, or take the host's ports. */
+  /** Returns whether the user allowed points that can hang a GPU, or use up the host's ports. */
   public boolean isDisruptive() {
     return command.contains(DISRUPTIVE)
         && (usesGpus()
@@ -150,7 +151,7 @@ public record RunHeader(
         allowed);
   }
 
-  /** The same, with these kinds of finding allowed as well. */
+  /** Returns a copy that allows these kinds of finding as well. */
   public RunHeader allowing(List<String> kinds) {
     List<String> all = Stream.concat(allowed.stream(), kinds.stream()).distinct().sorted().toList();
     return new RunHeader(
@@ -170,9 +171,7 @@ public record RunHeader(
         all);
   }
 
-  /**
-   * Whether its trials come from another tool's output, so that Shakedown cannot run them again.
-   */
+  /** Returns whether the trials come from another tool's output, and so cannot be run again. */
   public boolean isImported() {
     return command.size() > 1 && command.get(1).equals("import");
   }

@@ -11,10 +11,10 @@ import org.jspecify.annotations.Nullable;
  * All that a report needs to know about a scenario. A run folder carries it, so the folder still
  * opens after the scenario has changed.
  *
- * @param caveat what a reader must know before trusting the figures
- * @param countsHangs whether the hang rate is a figure that the scenario exists to measure
+ * @param caveat what a reader must know before trusting the results
+ * @param countsHangs whether the scenario exists to measure its hang rate
  * @param exhaustedBy the axis along which it drives a resource to its limit, or the metric that
- *     measures that limit; it then expects {@link Outcome#EXHAUSTED}
+ *     measures that limit. Such a scenario expects {@link Outcome#EXHAUSTED}.
  */
 public record ScenarioInfo(
     String name,
@@ -34,7 +34,7 @@ public record ScenarioInfo(
     return axes.getOrDefault(axis, AxisKind.CHOICE);
   }
 
-  /** Such as {@code transport=shm bytes=64KiB}, for the given axes only. */
+  /** Returns text such as {@code transport=shm bytes=64KiB}, for the given axes only. */
   public String label(Map<String, String> params, Collection<String> shown) {
     return params.entrySet().stream()
         .filter(param -> shown.contains(param.getKey()))

@@ -4,25 +4,22 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.HdrHistogram.Histogram;
+import org.HdrHistogram.HistogramIterationValue;
 
 /**
  * The filled buckets of a three-digit histogram. A whole HdrHistogram of one 10 ms sample takes 100
  * KB, which is too slow to build and scan for each of 100,000 trials.
  */
 public record SparseHistogram(List<Bucket> filled) {
-  /** So many samples of about this many nanoseconds. */
+  /** A number of samples that each took about this long. */
   public record Bucket(long nanos, long count) {}
 
   public static SparseHistogram of(Histogram histogram) {
     List<Bucket> filled = new ArrayList<>();
-    histogram
-        .recordedValues()
-        .forEach(
-            each ->
-                filled.add(
-                    new Bucket(
-                        histogram.lowestEquivalentValue(each.getValueIteratedTo()),
-                        each.getCountAtValueIteratedTo())));
+    for (HistogramIterationValue value : histogram.recordedValues()) {
+      long nanos = histogram.lowestEquivalentValue(value.getValueIteratedTo());
+      filled.add(new Bucket(nanos, value.getCountAtValueIteratedTo()));
+    }
     return new SparseHistogram(filled);
   }
 
@@ -30,7 +27,7 @@ public record SparseHistogram(List<Bucket> filled) {
     return new SparseHistogram(List.of(new Bucket(sample.toNanos(), 1)));
   }
 
-  /** Adds them to the histogram, and returns their mean as that histogram would give it. */
+  /** Adds the samples to the histogram, and returns their mean as that histogram would give it. */
   public double addTo(Histogram histogram) {
     double sum = 0;
     long count = 0;

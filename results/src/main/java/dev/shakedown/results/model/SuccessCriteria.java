@@ -13,7 +13,7 @@ public record SuccessCriteria(List<Integer> okExits, List<String> failOn, List<S
   public static final SuccessCriteria EXIT_ZERO =
       new SuccessCriteria(List.of(0), List.of(), List.of());
 
-  /** Those of {@code failOn}, then those of {@code expect}. */
+  /** Returns the patterns of {@code failOn}, then those of {@code expect}. */
   public List<String> patterns() {
     return Stream.concat(failOn.stream(), expect.stream()).toList();
   }

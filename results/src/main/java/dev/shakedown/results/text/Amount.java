@@ -8,7 +8,7 @@ import java.util.regex.Pattern;
 
 /** A number and the unit typed after it, such as {@code 1.5 ms}. */
 record Amount(String typed, BigDecimal number, String unit) {
-  private static final int LONGEST = 64;
+  private static final int MAX_LENGTH = 64;
   private static final Pattern SHAPE =
       Pattern.compile(
           "\\h*(\\d[\\d_]*(?:[.,]\\d+)*|\\.\\d+)([eE][-+]?\\d{1,2})?\\h*([\\p{L}%/]*)\\h*");
@@ -17,13 +17,13 @@ record Amount(String typed, BigDecimal number, String unit) {
   private static final Pattern AMBIGUOUS = Pattern.compile("[1-9]\\d{0,2},\\d{3}");
 
   /**
-   * Splits the text.
+   * Splits the text into its number and its unit.
    *
    * @param wanted completes the sentence "that is not ..."
    */
   static Amount parse(String text, String wanted) {
     Matcher parts = SHAPE.matcher(text);
-    if (text.length() > LONGEST || !parts.matches()) {
+    if (text.length() > MAX_LENGTH || !parts.matches()) {
       throw refuse(text, wanted);
     }
     String digits = parts.group(1).replace("_", "");
@@ -44,7 +44,7 @@ record Amount(String typed, BigDecimal number, String unit) {
     return unit.toLowerCase(Locale.ROOT);
   }
 
-  /** The number of base units, which must be whole. */
+  /** Returns the number of base units, which must be whole. */
   long times(long factor, String wanted) {
     BigDecimal product = number.multiply(BigDecimal.valueOf(factor));
     if (product.compareTo(BigDecimal.valueOf(Long.MAX_VALUE / 4)) > 0) {

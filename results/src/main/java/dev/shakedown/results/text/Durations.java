@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 
-/** Durations such as {@code 500ms}, {@code 10m} and {@code 1h30m}. */
+/** Parses and formats durations such as {@code 500ms}, {@code 10m} and {@code 1h30m}. */
 public final class Durations {
   private static final String WANTED = "a duration; write it like 500ms, 30s, 10m or 1h";
   private static final Pattern NEXT_PART =
@@ -19,10 +19,10 @@ public final class Durations {
     Duration total = Duration.ZERO;
     for (String part : parts) {
       Amount amount = Amount.parse(part, WANTED);
-      long nanos =
-          amount.number().signum() == 0 && amount.unit().isEmpty()
-              ? 1
-              : nanosIn(amount.lowerCaseUnit());
+      if (amount.number().signum() == 0 && amount.unit().isEmpty()) {
+        continue; // Zero needs no unit.
+      }
+      long nanos = nanosIn(amount.lowerCaseUnit());
       if (nanos == 0) {
         throw Amount.refuse(text, WANTED);
       }
@@ -31,25 +31,26 @@ public final class Durations {
     return total;
   }
 
-  public static Duration parse(String text, String least, String most) {
+  public static Duration parse(String text, String min, String max) {
     Duration duration = parse(text);
-    if (duration.compareTo(parse(least)) < 0 || duration.compareTo(parse(most)) > 0) {
-      throw Numbers.outOfRange(text, least, most);
+    if (duration.compareTo(parse(min)) < 0 || duration.compareTo(parse(max)) > 0) {
+      throw Numbers.outOfRange(text, min, max);
     }
     return duration;
   }
 
-  /** The canonical spelling: a whole number of the largest unit that allows one. */
+  /** Returns the canonical spelling: a whole number of the largest unit that allows one. */
   public static String format(Duration duration) {
     long nanos = duration.toNanos();
+    if (nanos == 0) {
+      return "0s";
+    }
     String unit =
-        nanos == 0
-            ? "s"
-            : UNITS.stream().filter(each -> nanos % nanosIn(each) == 0).findFirst().orElseThrow();
+        UNITS.stream().filter(each -> nanos % nanosIn(each) == 0).findFirst().orElseThrow();
     return nanos / nanosIn(unit) + unit;
   }
 
-  /** Zero for an unknown unit. */
+  /** Returns 0 for an unknown unit. */
   private static long nanosIn(String unit) {
     return switch (unit) {
       case "ns" -> 1;

@@ -5,7 +5,7 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.NoSuchFileException;
 
-/** Words for the file errors that Java reports by class name alone. */
+/** Explains the file errors that Java reports by their class name alone. */
 public final class FileErrors {
   private FileErrors() {}
 

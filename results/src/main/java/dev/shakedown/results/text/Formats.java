@@ -2,7 +2,6 @@ package dev.shakedown.results.text;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.shakedown.results.model.Metric;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;
@@ -16,7 +15,9 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Figures as a report prints them: three significant digits, in the unit that suits each. */
+/**
+ * Formats values and text for people. A value gets three significant digits and a fitting prefix.
+ */
 public final class Formats {
   /** The unit of every latency. */
   public static final String NANOS = "ns";
@@ -38,12 +39,12 @@ public final class Formats {
     return format(value, unit, false);
   }
 
-  /** The same without trailing zeros, for the ticks of a chart and for round limits. */
+  /** Formats a value without trailing zeros, for the ticks of a chart and for round limits. */
   public static String round(double value, String unit) {
     return format(value, unit, true);
   }
 
-  /** A length of time to the second, such as {@code 1 min 5 s}. */
+  /** Formats a length of time to the second, such as {@code 1 min 5 s}. */
   public static String elapsed(Duration time) {
     if (time.toSeconds() < 60) {
       return round((double) time.toNanos(), NANOS);
@@ -53,55 +54,55 @@ public final class Formats {
         : time.toHours() + " h " + time.toMinutesPart() + " min";
   }
 
-  /** Such as {@code 1 trial} and {@code 1,200 trials}. */
+  /** Returns text such as {@code 1 trial} or {@code 1,200 trials}. */
   public static String count(long count, String noun) {
     return String.format(Locale.ROOT, "%,d %s%s", count, noun, count == 1 ? "" : "s");
   }
 
-  /** Such as {@code 197 ok, 3 hung}. */
+  /** Returns text such as {@code 197 ok, 3 hung}. */
   public static String tally(Map<?, Long> counts) {
     return counts.entrySet().stream()
         .map(each -> each.getValue() + " " + each.getKey())
         .collect(joining(", "));
   }
 
-  /** The same of the items themselves, in their natural order. */
+  /** Counts equal items, and lists the counts in the natural order of the items. */
   public static <T extends Comparable<T>> String tally(Stream<T> items) {
     Map<T, Long> counts =
         items.collect(Collectors.groupingBy(item -> item, TreeMap::new, Collectors.counting()));
     return tally(counts);
   }
 
-  /** Lines from outside, made safe for a terminal. */
+  /** Joins untrusted lines, made safe for a terminal. */
   public static String lines(List<String> lines) {
     return lines.stream().map(each -> line(each).stripTrailing() + "\n").collect(joining());
   }
 
-  /** Text from outside, made safe for one line of a terminal, a CSV file or XML. */
+  /** Makes untrusted text safe for one line of a terminal, a CSV file or XML. */
   public static String line(String text) {
     return UNPRINTABLE.matcher(text).replaceAll(" ");
   }
 
-  /** A command as it must be typed to a shell. */
+  /** Quotes a command for a shell. */
   public static String shellLine(List<String> words) {
     return words.stream().map(Formats::shellWord).collect(joining(" "));
   }
 
-  /** An argument as it must be typed to a shell. */
+  /** Quotes an argument for a shell. */
   public static String shellWord(String word) {
     return word.matches("[\\w@%+=:,./-]+") ? word : "'" + word.replace("'", "'\\''") + "'";
   }
 
-  /** Such as {@code -11.4%} or {@code +3.0%}. */
+  /** Formats a relative change, such as {@code -11.4%} or {@code +3.0%}. */
   public static String change(double share) {
     return String.format(
         Locale.ROOT, Math.abs(share) < 0.9995 ? "%+.1f%%" : "%+.0f%%", 100 * share);
   }
 
-  /** The first few, and how many more there are. */
-  public static String some(List<String> items, int most, String between) {
-    return items.stream().limit(most).collect(joining(between))
-        + (items.size() > most ? " and " + (items.size() - most) + " more" : "");
+  /** Joins the first few items, and says how many more there are. */
+  public static String some(List<String> items, int maxItems, String separator) {
+    return items.stream().limit(maxItems).collect(joining(separator))
+        + (items.size() > maxItems ? " and " + (items.size() - maxItems) + " more" : "");
   }
 
   private static String withNumbersPadded(String name) {
@@ -117,22 +118,23 @@ public final class Formats {
     BigDecimal rounded = BigDecimal.valueOf(value).round(DIGITS);
     return switch (unit) {
       case NANOS -> scaled(rounded, TIME_UNITS, "", trimmed);
-      case Metric.PER_SECOND -> scaled(rounded, PREFIXES, "/s", trimmed);
-      case Metric.BYTES_PER_SECOND -> scaled(rounded, PREFIXES, unit, trimmed);
-      case Metric.COUNT -> scaled(rounded, PREFIXES, "", trimmed).strip();
-      case Metric.SHARE -> digits(rounded.movePointRight(2), true) + "%";
-      case Metric.INDEX, Metric.PLAIN -> digits(rounded, trimmed);
+      case Units.PER_SECOND -> scaled(rounded, PREFIXES, "/s", trimmed);
+      case Units.BYTES_PER_SECOND -> scaled(rounded, PREFIXES, unit, trimmed);
+      case Units.COUNT -> scaled(rounded, PREFIXES, "", trimmed).strip();
+      case Units.SHARE -> digits(rounded.movePointRight(2), true) + "%";
+      case Units.INDEX, Units.PLAIN -> digits(rounded, trimmed);
       default -> digits(rounded, trimmed) + " " + unit;
     };
   }
 
   private static String scaled(
-      BigDecimal value, List<String> steps, String suffix, boolean trimmed) {
+      BigDecimal value, List<String> prefixes, String suffix, boolean trimmed) {
     if (value.signum() == 0) {
       return "0";
     }
-    int step = Math.max(0, Math.min((value.precision() - value.scale() - 1) / 3, steps.size() - 1));
-    String unit = steps.get(step) + suffix;
+    int step =
+        Math.max(0, Math.min((value.precision() - value.scale() - 1) / 3, prefixes.size() - 1));
+    String unit = prefixes.get(step) + suffix;
     return digits(value.scaleByPowerOfTen(-3 * step), trimmed)
         + (unit.startsWith("/") ? "" : " ")
         + unit;
@@ -140,7 +142,7 @@ public final class Formats {
 
   private static String digits(BigDecimal value, boolean trimmed) {
     BigDecimal bare = value.stripTrailingZeros();
-    int missing = trimmed || bare.signum() == 0 ? 0 : DIGITS.getPrecision() - bare.precision();
-    return bare.setScale(bare.scale() + missing, RoundingMode.UNNECESSARY).toPlainString();
+    int missingZeros = trimmed || bare.signum() == 0 ? 0 : DIGITS.getPrecision() - bare.precision();
+    return bare.setScale(bare.scale() + missingZeros, RoundingMode.UNNECESSARY).toPlainString();
   }
 }

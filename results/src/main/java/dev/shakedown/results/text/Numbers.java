@@ -1,11 +1,10 @@
 package dev.shakedown.results.text;
 
-import dev.shakedown.results.model.Metric;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Counts, fractions and the bounds of metrics, as people type them. */
+/** Parses counts, fractions and the bounds of metrics, as people type them. */
 public final class Numbers {
   private static final String WHOLE = "a whole number";
   private static final String FRACTION = "a rate; write it like 0.5%, 1/200 or 0.005";
@@ -13,27 +12,27 @@ public final class Numbers {
 
   private Numbers() {}
 
-  public static long whole(String text, long least, long most) {
+  public static long whole(String text, long min, long max) {
     if (text.strip().matches("-\\d+")) {
-      throw outOfRange(text, Long.toString(least), Long.toString(most));
+      throw outOfRange(text, Long.toString(min), Long.toString(max));
     }
     Amount amount = Amount.parse(text, WHOLE);
     if (!amount.unit().isEmpty()) {
       throw Amount.refuse(text, WHOLE);
     }
     long value = amount.times(1, WHOLE);
-    if (value < least || value > most) {
-      throw outOfRange(text, Long.toString(least), Long.toString(most));
+    if (value < min || value > max) {
+      throw outOfRange(text, Long.toString(min), Long.toString(max));
     }
     return value;
   }
 
-  public static BadInputException outOfRange(String text, String least, String most) {
+  public static BadInputException outOfRange(String text, String min, String max) {
     return new BadInputException(
-        BadInputException.quote(text) + " is out of range; choose from " + least + " to " + most);
+        BadInputException.quote(text) + " is out of range; choose from " + min + " to " + max);
   }
 
-  /** A number from 0 to 1. */
+  /** Parses a number from 0 to 1. */
   public static double fraction(String text) {
     int slash = text.indexOf('/');
     double value =
@@ -46,9 +45,9 @@ public final class Numbers {
     return value;
   }
 
-  /** A value of a metric that has this unit, such as {@code 3.5G/s} or {@code 2GiB/s}. */
+  /** Parses a value of a metric that has this unit, such as {@code 3.5G/s} or {@code 2GiB/s}. */
   public static double inUnit(String text, String unit) {
-    if (unit.equals(Metric.SHARE) || unit.equals(Metric.INDEX)) {
+    if (unit.equals(Units.SHARE) || unit.equals(Units.INDEX)) {
       return fraction(text);
     }
     String wanted = "a value in " + unit;
@@ -57,16 +56,17 @@ public final class Numbers {
       return amount.number().doubleValue();
     }
     Matcher parts = PREFIXED.matcher(amount.unit());
-    if (!unit.endsWith("/s")
-        || unit.equals(Metric.GFLOPS)
-        || !parts.matches()
-        || (parts.group(3).equals(Metric.BYTES_PER_SECOND)
-            && !unit.equals(Metric.BYTES_PER_SECOND))) {
+    boolean takesPrefix = unit.endsWith("/s") && !unit.equals(Units.GFLOPS);
+    if (!takesPrefix || !parts.matches()) {
       throw Amount.refuse(text, wanted);
     }
-    int power =
-        parts.group(1).isEmpty() ? 0 : 1 + "KMGT".indexOf(parts.group(1).toUpperCase(Locale.ROOT));
-    return amount.number().doubleValue() * Math.pow(parts.group(2).isEmpty() ? 1000 : 1024, power);
+    if (parts.group(3).equals(Units.BYTES_PER_SECOND) && !unit.equals(Units.BYTES_PER_SECOND)) {
+      throw Amount.refuse(text, wanted);
+    }
+    String prefix = parts.group(1).toUpperCase(Locale.ROOT);
+    int power = prefix.isEmpty() ? 0 : 1 + "KMGT".indexOf(prefix);
+    int base = parts.group(2).isEmpty() ? 1000 : 1024;
+    return amount.number().doubleValue() * Math.pow(base, power);
   }
 
   private static double plainOrPercent(String text) {

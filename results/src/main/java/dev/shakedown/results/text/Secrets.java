@@ -2,7 +2,7 @@ package dev.shakedown.results.text;
 
 import java.util.regex.Pattern;
 
-/** Tells names under which secrets are usually kept. */
+/** Recognises the names under which secrets are usually kept. */
 public final class Secrets {
   /** A regular expression for a part of such a name, to be matched in any letter case. */
   public static final String NAME_PART =

@@ -2,7 +2,7 @@ package dev.shakedown.results.text;
 
 import java.util.List;
 
-/** Sizes such as {@code 64KiB} and {@code 64k}, which both mean 65,536. */
+/** Parses and formats sizes such as {@code 64KiB} and {@code 64k}, which both mean 65,536. */
 public final class Sizes {
   private static final String WANTED = "a size; write it like 4096, 64k or 64KiB";
   private static final List<String> UNITS = List.of("", "KiB", "MiB", "GiB");
@@ -29,7 +29,7 @@ public final class Sizes {
     return amount.times(1L << shift, "a whole number");
   }
 
-  /** A whole number of the largest unit that allows one. */
+  /** Returns a whole number of the largest unit that allows one. */
   public static String format(long size) {
     int unit = size == 0 ? 0 : Math.min(Long.numberOfTrailingZeros(size) / 10, UNITS.size() - 1);
     return (size >> (10 * unit)) + UNITS.get(unit);

@@ -33,7 +33,7 @@ public record Acknowledgements(List<List<String>> lines) {
   public static Acknowledgements read(Path file) {
     List<List<String>> lines = new ArrayList<>();
     int number = 0;
-    for (String line : TextFile.read(file, LARGEST).lines().toList()) {
+    for (String line : TextFile.readVisible(file, LARGEST).lines().toList()) {
       number++;
       String content = line.replaceFirst("(^|\\h)#.*", "").replaceAll("\\h+", " ").strip();
       List<String> words = List.of(content.split(" ", -1));

@@ -1,0 +1,114 @@
+package dev.shakedown.results.folder;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.shakedown.results.model.Plan;
+import dev.shakedown.results.model.RunHeader;
+import dev.shakedown.results.text.BadInputException;
+import dev.shakedown.results.text.FileErrors;
+import dev.shakedown.results.text.Formats;
+import dev.shakedown.results.text.Sizes;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.time.format.DateTimeParseException;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Reads and checks a run's {@code run.json}. */
+public final class HeaderFile {
+  private static final long MAX_BYTES = 64 << 20;
+  private static final Set<String> MAY_BE_NULL =
+      Set.of(
+          "ended",
+          "suite",
+          "duration_ns",
+          "hunt",
+          "caveat",
+          "exhausted_by",
+          "skipped",
+          "shortfall",
+          "setback",
+          "min",
+          "max");
+
+  /** These are the fields that a run of format 1 may lack, with the values that they then have. */
+  private static final Map<String, Object> RUN_DEFAULTS =
+      Map.of("counts_ports", false, "shares", List.of(), "allowed", List.of());
+
+  private static final Map<String, Object> HUNT_DEFAULTS =
+      Map.of("crash_stacks", false, "trials_before", 0, "children_may_crash", false);
+
+  private HeaderFile() {}
+
+  /** Returns the header as it is on disk, where it may have secrets in clear. */
+  static RunHeader read(Path file) {
+    try {
+      if (Files.size(file) > MAX_BYTES) {
+        throw new BadInputException(file + " is larger than " + Sizes.format(MAX_BYTES));
+      }
+      JsonNode tree = Json.mapper().readTree(Files.readAllBytes(file));
+      int format = tree.path("format").asInt();
+      if (format > RunHeader.FORMAT) {
+        throw new BadInputException(
+            file
+                + " has format "
+                + format
+                + ", which needs a newer Shakedown; this one reads up to "
+                + RunHeader.FORMAT);
+      }
+      if (format < 1 || !tree.path("plan").isObject()) {
+        throw new BadInputException(file + " was not written by Shakedown");
+      }
+      addDefaults(tree, RUN_DEFAULTS);
+      addPlanDefaults(tree.path("plan"));
+      refuseNulls(file, "", tree);
+      RunHeader header = Json.mapper().treeToValue(tree, RunHeader.class);
+      requireNonNull(Instant.parse(header.started()));
+      if (header.ended() != null) {
+        requireNonNull(Instant.parse(header.ended()));
+      }
+      return header;
+    } catch (DateTimeParseException e) {
+      throw new BadInputException(
+          file
+              + " is damaged: "
+              + BadInputException.quote(e.getParsedString())
+              + " is not an ISO 8601 time",
+          e);
+    } catch (JsonProcessingException e) {
+      throw new BadInputException(file + " is damaged: " + Formats.line(e.getOriginalMessage()), e);
+    } catch (IOException e) {
+      throw new BadInputException("cannot read the run: " + FileErrors.explain(e), e);
+    }
+  }
+
+  /** Gives a stored {@link Plan} the fields that format 1 may lack. A fleet stores a plan too. */
+  public static void addPlanDefaults(JsonNode plan) {
+    addDefaults(plan.path("hunt"), HUNT_DEFAULTS);
+  }
+
+  private static void addDefaults(JsonNode node, Map<String, Object> defaults) {
+    if (node instanceof ObjectNode object) {
+      defaults.forEach((name, value) -> object.putIfAbsent(name, Json.mapper().valueToTree(value)));
+    }
+  }
+
+  private static void refuseNulls(Path file, String name, JsonNode node) {
+    if (node.isNull() && !MAY_BE_NULL.contains(name)) {
+      throw new BadInputException(
+          file + " is damaged: " + BadInputException.quote(name) + " has a null");
+    }
+    if (node.isObject()) {
+      node.properties().forEach(field -> refuseNulls(file, field.getKey(), field.getValue()));
+    }
+    if (node.isArray()) {
+      node.forEach(item -> refuseNulls(file, name, item));
+    }
+  }
+}
