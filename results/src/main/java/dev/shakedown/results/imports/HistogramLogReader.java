@@ -17,13 +17,17 @@ import java.util.zip.DataFormatException;
 import org.HdrHistogram.Histogram;
 
 /**
- * A log of HdrHistogram's, in nanoseconds. Its intervals are of one process, and so make one trial
- * for each tag.
+ * Reads an HdrHistogram log whose values are nanoseconds. All its intervals come from one process,
+ * so they are merged into one trial for each tag. The library's own reader is not used, because it
+ * takes a damaged line for the end of the log.
  */
 final class HistogramLogReader {
+  /** Matches {@code Tag=A,0.127,1.007,2.769,HISTFAAAAEV42pNp}. The tag is optional. */
   private static final Pattern INTERVAL =
-      Pattern.compile("(?:Tag=([^,]*),)?[-\\d.]+,[\\d.]+,[\\d.]+,(\\S+)");
-  private static final Pattern START = Pattern.compile("#\\[StartTime: (\\d{9,10})\\b.*");
+      Pattern.compile("(?:Tag=(?<tag>[^,]*),)?[-\\d.]+,[\\d.]+,[\\d.]+,(?<histogram>\\S+)");
+
+  /** Matches {@code #[StartTime: 1799798400.000 (seconds since epoch), ...]}. */
+  private static final Pattern START_TIME = Pattern.compile("#\\[StartTime: (\\d{9,10})\\b.*");
 
   private HistogramLogReader() {}
 
@@ -33,13 +37,12 @@ final class HistogramLogReader {
         || text.contains("#[Histogram log format");
   }
 
-  /** Not by the library's reader, which takes a damaged line for the end of the log. */
   static void read(String text, ImportedRun run) {
     Map<String, Histogram> byTag = new LinkedHashMap<>();
     List<String> lines = text.lines().toList();
     for (int i = 0; i < lines.size(); i++) {
       try {
-        take(lines.get(i).replace('\u00A0', ' ').strip(), byTag, run);
+        readLine(lines.get(i).strip(), byTag, run);
       } catch (BadInputException e) {
         throw e.at("line " + (i + 1));
       }
@@ -47,42 +50,40 @@ final class HistogramLogReader {
     byTag.values().removeIf(histogram -> histogram.getTotalCount() == 0);
     byTag.forEach(
         (tag, histogram) ->
-            run.add(
+            run.addTrial(
                 "a histogram log",
                 new PointKey("hlog", Map.of("tag", tag)),
                 Map.of(),
                 Map.of("latency", SparseHistogram.of(histogram))));
   }
 
-  private static void take(String line, Map<String, Histogram> byTag, ImportedRun run) {
-    Matcher start = START.matcher(line);
-    if (start.matches() && run.started == null) {
-      run.started = Instant.ofEpochSecond(Long.parseLong(start.group(1)));
+  private static void readLine(String line, Map<String, Histogram> byTag, ImportedRun run) {
+    Matcher startTime = START_TIME.matcher(line);
+    if (startTime.matches() && run.started == null) {
+      run.started = Instant.ofEpochSecond(Long.parseLong(startTime.group(1)));
     }
     if (line.isEmpty() || line.startsWith("#") || line.contains("StartTimestamp")) {
       return;
     }
     Matcher interval = INTERVAL.matcher(line);
     if (!interval.matches()) {
-      throw new BadInputException("it is not a whole interval of a histogram log");
+      throw new BadInputException("this line is not a complete interval of a histogram log");
     }
-    add(
-        interval.group(2),
-        byTag.computeIfAbsent(
-            Objects.toString(interval.group(1), "none"), tag -> new Histogram(3)));
+    String tag = Objects.toString(interval.group("tag"), "none");
+    decodeInto(byTag.computeIfAbsent(tag, key -> new Histogram(3)), interval.group("histogram"));
   }
 
-  private static void add(String base64, Histogram sum) {
+  private static void decodeInto(Histogram sum, String base64) {
     try {
       ByteBuffer bytes = ByteBuffer.wrap(Base64.getDecoder().decode(base64));
-      // A cookie and a length come first. The library reads a histogram that is shorter than that.
+      // The data starts with a cookie and a length. The library does not check that length.
       if (bytes.getInt(Integer.BYTES) > bytes.capacity() - 2 * Integer.BYTES) {
-        throw new DataFormatException("it is cut off");
+        throw new DataFormatException("the histogram is shorter than its stated length");
       }
       sum.add(Histogram.decodeFromCompressedByteBuffer(bytes, 0));
     } catch (DataFormatException | RuntimeException e) {
       throw new BadInputException(
-          "its histogram is damaged or cut off, or is not of whole numbers", e);
+          "the histogram is damaged or cut off, or its values are not integers", e);
     }
   }
 }

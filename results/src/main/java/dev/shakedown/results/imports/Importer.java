@@ -3,13 +3,11 @@ package dev.shakedown.results.imports;
 import static java.util.Objects.requireNonNull;
 
 import dev.shakedown.results.folder.Folders;
-import dev.shakedown.results.folder.RunFolder;
 import dev.shakedown.results.imports.jmh.JmhCsvReader;
 import dev.shakedown.results.imports.jmh.JmhJsonReader;
 import dev.shakedown.results.imports.log.LogLine;
 import dev.shakedown.results.imports.log.LogLineReader;
 import dev.shakedown.results.imports.log.LogReader;
-import dev.shakedown.results.imports.log.LoggedTest;
 import dev.shakedown.results.imports.log.ToolLog;
 import dev.shakedown.results.imports.run.ImportedRun;
 import dev.shakedown.results.imports.table.CellTimes;
@@ -22,8 +20,6 @@ import dev.shakedown.results.text.Formats;
 import dev.shakedown.results.text.TextFile;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
-import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -33,8 +29,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
@@ -43,33 +37,31 @@ import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads files, each by its content, and only then writes them as runs. The outputs of tools
- * together make one run.
+ * Turns other tools' result files into run folders. Every file is read before any run is written,
+ * so bad input leaves nothing behind. A file's format is recognised by its content.
  */
 public final class Importer {
-  private static final int LARGEST = 64 << 20;
+  private static final int MAX_FILE_BYTES = 64 << 20;
   private static final int MAX_RUNS = 100_000;
   private static final int MAX_WARNINGS = 20;
+  private static final int MAX_NODE_NAME_LENGTH = 64;
 
-  /** Text that was copied from a ticket or a chat has these around it. */
+  /** Matches a line such as "```csv", which surrounds text that was copied from a ticket. */
   private static final Pattern CODE_FENCE = Pattern.compile("(?m)^```\\w{0,20}$");
 
   private final TableOptions options;
-  private final Consumer<String> messages;
-
-  /** By node. The empty name stands for the node of the files that name none. */
-  private final Map<String, ImportedRun> ofTools = new LinkedHashMap<>();
-
+  private final Consumer<String> warnings;
   private final LogReader logs = new LogReader();
-  private final List<ImportedRun> ofTables = new ArrayList<>();
-  private final Set<String> columns = new LinkedHashSet<>();
 
-  /** A hash of each file's text. */
-  private final List<UUID> inputs = new ArrayList<>();
+  /** All the tools' results from one node make one run. The key is empty if no node is named. */
+  private final Map<String, ImportedRun> toolRunsByNode = new LinkedHashMap<>();
 
-  private Instant newestFile = Instant.EPOCH;
+  private final List<ImportedRun> tableRuns = new ArrayList<>();
+  private final Set<String> tableColumns = new LinkedHashSet<>();
+  private final List<UUID> fileHashes = new ArrayList<>();
+  private Instant newestToolFileTime = Instant.EPOCH;
 
-  /** What a run gets if its source does not say. */
+  /** The values that a run gets from the command line, where its source gives none. */
   public record Defaults(
       String node,
       @Nullable String time,
@@ -77,168 +69,150 @@ public final class Importer {
       String version,
       List<String> command) {}
 
-  /** What was written. */
+  /** Says what was written. It is the JSON output of {@code import}. */
   public record ImportSummary(String folder, boolean emulated, int runs, long trials) {}
 
-  public Importer(TableOptions options, Consumer<String> messages) {
+  public Importer(TableOptions options, Consumer<String> warnings) {
     this.options = options;
-    this.messages = messages;
+    this.warnings = warnings;
   }
 
   public void read(Path file) {
-    String raw = TextFile.read(file, LARGEST);
-    String text = CODE_FENCE.matcher(LogLineReader.visible(raw)).replaceAll("");
-    inputs.add(hashOf(text));
+    String raw = TextFile.read(file, MAX_FILE_BYTES);
+    String text = CODE_FENCE.matcher(LogLineReader.withoutControlCodes(raw)).replaceAll("");
+    fileHashes.add(hashOf(text));
     try {
       if (text.isBlank()) {
-        throw new BadInputException("it is empty");
-      }
-      if (ToolLog.recognises(text)) {
-        List<LoggedTest> tests = ToolLog.read(text);
-        if (tests.isEmpty()) {
-          throw new BadInputException("it holds no result");
-        }
-        logs.add(file.toString(), tests);
-        noteTimeOf(file);
+        throw new BadInputException("the file is empty");
+      } else if (ToolLog.recognises(text)) {
+        noteToolFile(file, logs.read(file.toString(), text));
       } else if (raw.contains("\0")) {
-        throw new BadInputException("it is not text; save a workbook as CSV first");
+        throw new BadInputException(
+            "the file is not text; if it is a spreadsheet, save it as CSV first");
       } else if (JmhJsonReader.recognises(text)) {
-        readTool(file, run -> JmhJsonReader.read(file.toString(), text, run));
+        readToolFile(file, run -> JmhJsonReader.read(file.toString(), text, run));
       } else if (HistogramLogReader.recognises(text)) {
-        readTool(file, run -> HistogramLogReader.read(text, run));
+        readToolFile(file, run -> HistogramLogReader.read(text, run));
       } else {
-        readTable(file, text);
+        readCsv(file, text);
       }
     } catch (BadInputException e) {
       throw e.at(file.toString());
     }
   }
 
-  private void readTool(Path file, Consumer<ImportedRun> reader) {
-    ImportedRun run = runOf("");
-    int before = run.trials();
+  private void readToolFile(Path file, Consumer<ImportedRun> reader) {
+    ImportedRun run = toolRunOf("");
+    int trialsBefore = run.trialCount();
     reader.accept(run);
-    if (run.trials() == before) {
-      throw new BadInputException("it holds no result");
-    }
-    noteTimeOf(file);
+    noteToolFile(file, run.trialCount() - trialsBefore);
   }
 
-  private void readTable(Path file, String text) {
-    CsvTable table = sheetOf(text);
+  private void noteToolFile(Path file, int resultCount) {
+    if (resultCount == 0) {
+      throw new BadInputException("the file has no results");
+    }
+    Instant modified = Instant.ofEpochMilli(file.toFile().lastModified());
+    if (modified.isAfter(newestToolFileTime)) {
+      newestToolFileTime = modified;
+    }
+  }
+
+  private void readCsv(Path file, String text) {
+    Consumer<String> fileWarnings = warning -> warnings.accept(file + ": " + warning);
+    CsvTable table = parseCsv(text);
     if (JmhCsvReader.recognises(table)) {
-      readTool(file, run -> JmhCsvReader.read(text, table, options.decimalMark(), run));
-      messages.accept(
-          file
-              + ": JMH's CSV does not show its forks, so each row is one trial; with -rf json each"
-              + " fork is one");
-    } else {
-      if (JmhCsvReader.resembles(table)) {
-        messages.accept(
-            file
-                + ": it has columns that JMH does not write, so it is read as a table, in its own"
-                + " units");
-      }
-      table.headings().forEach(heading -> columns.add(ImportedRun.nameOf(heading)));
-      ofTables.addAll(
-          TableReader.read(table, options, message -> messages.accept(file + ": " + message)));
+      readToolFile(file, run -> JmhCsvReader.read(text, table, options.decimalMark(), run));
+      fileWarnings.accept(
+          "JMH's CSV does not list the forks, so each row counts as one trial; run JMH with -rf"
+              + " json to get a trial for each fork");
+      return;
     }
+    if (JmhCsvReader.hasJmhColumns(table)) {
+      fileWarnings.accept(
+          "the file has columns that JMH does not write, so it is read as a plain table and its"
+              + " units are not converted");
+    }
+    tableColumns.addAll(table.columnNames());
+    tableRuns.addAll(TableReader.read(table, options, fileWarnings));
   }
 
-  /** What is no table may be the log of a job that died before its tool printed anything. */
-  private static CsvTable sheetOf(String text) {
+  /** A file that is not a table may be the log of a job that died before its tool started. */
+  private static CsvTable parseCsv(String text) {
     try {
       return CsvTable.parse(text);
     } catch (BadInputException notATable) {
-      Optional<LogLine> failure = ToolLog.firstFailure(text);
-      if (failure.isEmpty()) {
-        throw notATable;
-      }
+      LogLine failure = ToolLog.firstFailure(text).orElseThrow(() -> notATable);
       throw new BadInputException(
-          "it holds no result, and line "
-              + failure.get().number()
-              + " shows that its job did not end well: "
-              + BadInputException.quote(failure.get().text()),
+          "the file has no results, and line %d shows that the job failed or was stopped: %s"
+              .formatted(failure.number(), BadInputException.quote(failure.text())),
           notATable);
     }
   }
 
-  private ImportedRun runOf(String node) {
-    ImportedRun run = ofTools.computeIfAbsent(node, key -> new ImportedRun());
-    if (!node.isEmpty()) {
-      run.host.put(RunHeader.HOST_NAME, node);
-    }
-    return run;
-  }
-
-  private void noteTimeOf(Path file) {
-    Instant changed = Instant.ofEpochMilli(file.toFile().lastModified());
-    if (changed.isAfter(newestFile)) {
-      newestFile = changed;
-    }
+  private ImportedRun toolRunOf(String node) {
+    return toolRunsByNode.computeIfAbsent(node, ImportedRun::new);
   }
 
   /**
-   * The folder becomes the run of the tools. If there are tables, or logs of several nodes, it gets
-   * a folder for each run instead, beside any that it has. Call this once.
+   * Writes all that was read, and may be called only once. The results of tools on one node become
+   * the run {@code folder}. Tables, and logs of several nodes, become runs inside that folder,
+   * beside any that it already has.
    */
   public ImportSummary write(Path folder, Defaults defaults) throws IOException {
-    refuseUnknownColumns();
+    requireKnownColumns();
     List<ImportedRun> runs = finishRuns(defaults);
-    boolean oneRun = ofTables.isEmpty() && runs.size() == 1;
-    Map<Path, ImportedRun> places = new LinkedHashMap<>();
-    for (ImportedRun run : runs) {
-      places.put(oneRun ? folder : placeFor(run, folder, places), run);
+    OutputFolder output = new OutputFolder(folder, fingerprint(folder, defaults));
+    Map<String, ImportedRun> runsByName;
+    if (tableRuns.isEmpty() && runs.size() == 1) {
+      runsByName = Map.of("", runs.get(0));
+      output.requireEmpty();
+    } else {
+      runsByName = byFolderName(runs);
+      output.requireRoomFor(runsByName.keySet());
     }
-    OutputFolder outputFolder = new OutputFolder(folder, fingerprint(folder, defaults));
-    if (!outputFolder.wasBeingFilled()) {
-      if (oneRun && !outputFolder.isEmpty()) {
-        throw new BadInputException(folder + " is not empty; choose another --out");
-      }
-      if (!oneRun) {
-        refuseTaken(folder, places.keySet());
-      }
-    }
-    List<OutputFolder.Part> parts = new ArrayList<>();
-    places.forEach(
-        (place, run) -> {
-          int order = parts.size();
-          Path name = folder.relativize(place);
-          parts.add(
-              root -> run.write(root.resolve(name), order, defaults.version(), defaults.command()));
+
+    List<OutputFolder.RunWriting> writings = new ArrayList<>();
+    runsByName.forEach(
+        (name, run) -> {
+          int position = writings.size();
+          writings.add(
+              root ->
+                  run.write(root.resolve(name), position, defaults.version(), defaults.command()));
         });
-    outputFolder.fill(parts);
+    output.write(writings);
+
     runs.stream()
         .flatMap(run -> run.whyIncomplete().stream())
         .limit(MAX_WARNINGS)
-        .forEach(why -> messages.accept(why + " The run cannot pass."));
+        .forEach(reason -> warnings.accept(reason + " The imported run cannot pass."));
+    long trials = runs.stream().mapToLong(ImportedRun::trialCount).sum();
     return new ImportSummary(
-        folder.toAbsolutePath().normalize().toString(),
-        false,
-        runs.size(),
-        runs.stream().mapToLong(ImportedRun::trials).sum());
+        folder.toAbsolutePath().normalize().toString(), false, runs.size(), trials);
   }
 
-  private void refuseUnknownColumns() {
-    for (String name : options.columns().toList()) {
-      if (columns.isEmpty()) {
+  private void requireKnownColumns() {
+    for (String name : options.namedColumns()) {
+      if (tableColumns.isEmpty()) {
         throw new BadInputException(
-            BadInputException.quote(name) + " names a column, and none of these files is a table");
+            "an option names the column %s, but none of these files is a table"
+                .formatted(BadInputException.quote(name)));
       }
-      if (!columns.contains(ImportedRun.nameOf(name))) {
-        throw BadInputException.unknown("column", name, columns);
+      if (!tableColumns.contains(ImportedRun.normalizeName(name))) {
+        throw BadInputException.unknown("column", name, tableColumns);
       }
     }
   }
 
   private List<ImportedRun> finishRuns(Defaults defaults) {
-    logs.addTo(this::runOf);
-    List<ImportedRun> runs = new ArrayList<>(ofTables);
-    for (ImportedRun run : ofTools.values()) {
-      run.started =
-          defaults.time() != null
-              ? new CellTimes(List.of(), options.dayFirst()).parse(defaults.time())
-              : Objects.requireNonNullElse(run.started, newestFile);
+    logs.addTrialsTo(this::toolRunOf);
+    List<ImportedRun> runs = new ArrayList<>(tableRuns);
+    for (ImportedRun run : toolRunsByNode.values()) {
+      if (defaults.time() != null) {
+        run.started = parseTimeOption(defaults.time());
+      } else if (run.started == null) {
+        run.started = newestToolFileTime;
+      }
       runs.add(run);
     }
     if (runs.size() > MAX_RUNS) {
@@ -252,42 +226,43 @@ public final class Importer {
     return runs;
   }
 
-  private static void refuseTaken(Path folder, Set<Path> places) {
-    if (Files.exists(folder.resolve(RunFolder.HEADER_FILE))) {
-      throw new BadInputException(folder + " is itself a run; choose another --out");
-    }
-    for (Path place : places) {
-      if (Files.exists(place, LinkOption.NOFOLLOW_LINKS)) {
-        throw new BadInputException(place + " already exists; choose another --out");
-      }
+  private Instant parseTimeOption(String time) {
+    try {
+      return new CellTimes(List.of(), options.dayFirst()).parse(time);
+    } catch (BadInputException e) {
+      throw e.at("--time");
     }
   }
 
+  /** Names each run by its time and node. A run with no time is numbered instead. */
+  private static Map<String, ImportedRun> byFolderName(List<ImportedRun> runs) {
+    Map<String, ImportedRun> named = new LinkedHashMap<>();
+    for (ImportedRun run : runs) {
+      String host = requireNonNull(run.host.get(RunHeader.HOST_NAME));
+      String node = StringUtils.left(host, MAX_NODE_NAME_LENGTH).replaceAll("[^\\w.-]", "_");
+      String name =
+          run.started == null
+              ? String.format(Locale.ROOT, "%05d-%s", named.size(), node)
+              : Folders.name(run.started, node);
+      named.put(named.containsKey(name) ? name + "-" + named.size() : name, run);
+    }
+    return named;
+  }
+
+  /** Returns a text that is the same for any two imports that would write the same runs. */
   private String fingerprint(Path folder, Defaults defaults) {
-    List<Object> all =
+    List<Object> inputs =
         Arrays.asList(
             folder.toAbsolutePath().normalize(),
-            inputs,
+            fileHashes,
             options,
             defaults.node(),
             defaults.time(),
             defaults.labels());
-    return hashOf(all.toString()).toString();
+    return hashOf(inputs.toString()).toString();
   }
 
   private static UUID hashOf(String text) {
     return UUID.nameUUIDFromBytes(text.getBytes(StandardCharsets.UTF_8));
-  }
-
-  private static Path placeFor(ImportedRun run, Path folder, Map<Path, ImportedRun> taken) {
-    String node =
-        StringUtils.left(requireNonNull(run.host.get(RunHeader.HOST_NAME)), 64)
-            .replaceAll("[^\\w.-]", "_");
-    String name =
-        run.started == null
-            ? String.format(Locale.ROOT, "%05d-%s", taken.size(), node)
-            : Folders.name(run.started, node);
-    return folder.resolve(
-        taken.containsKey(folder.resolve(name)) ? name + "-" + taken.size() : name);
   }
 }

@@ -5,6 +5,7 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import dev.shakedown.results.folder.RunFolder;
 import dev.shakedown.results.folder.RunLock;
 import dev.shakedown.results.folder.RunWriter;
+import dev.shakedown.results.text.BadInputException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -15,81 +16,102 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.stream.Stream;
+import org.apache.commons.io.function.IORunnable;
 
 /**
- * The folder of an import's {@code --out}. The runs are written in a hidden draft on the same file
- * system, and moved only when all are whole. A draft that a killed import leaves has a name that
- * the same import finds again.
+ * Writes an import's runs to its {@code --out} folder, either all of them or none. The runs go to a
+ * hidden draft folder on the same file system, and are moved when all are complete. If the import
+ * is killed, the same command finds that draft again by its name.
  */
 final class OutputFolder {
-  private static final String DRAFT = ".shakedown-import-";
+  private static final String DRAFT_PREFIX = ".shakedown-import-";
   private static final Set<String> RUN_FILES =
       Set.of(RunFolder.HEADER_FILE, "trials.csv", "metrics.csv", "latency.hlog");
 
   private final Path folder;
   private final Path draft;
+
+  /** The runs are written here. Renaming it to {@link #complete} marks that all are written. */
   private final Path writing;
-  private final Path whole;
 
-  /** It is fair, so that a signal gets its turn between two runs. */
-  private final ReentrantLock turn = new ReentrantLock(true);
+  private final Path complete;
 
-  /** Writes one run under the folder that stands in for the destination. */
-  interface Part {
+  /** The lock is fair, so that the shutdown hook gets it between two runs. */
+  private final ReentrantLock diskLock = new ReentrantLock(true);
+
+  /** Writes one run below a root, which is later moved to the output folder. */
+  interface RunWriting {
     void writeUnder(Path root) throws IOException;
   }
 
-  private interface Step {
-    void run() throws IOException;
-  }
-
-  /** The fingerprint is the same for imports that would write the same. */
+  /** The fingerprint must be the same for any two imports that would write the same runs. */
   OutputFolder(Path folder, String fingerprint) {
     this.folder = folder;
     Path parent = folder.toAbsolutePath().getParent();
-    // A folder that exists may be a mount, or the only place where the user may write.
-    Path home = parent == null || Files.exists(folder, NOFOLLOW_LINKS) ? folder : parent;
-    this.draft = home.resolve(DRAFT + fingerprint);
+    // A folder that exists may be a mount point, or the only place where the user may write.
+    Path draftParent = parent == null || Files.exists(folder, NOFOLLOW_LINKS) ? folder : parent;
+    this.draft = draftParent.resolve(DRAFT_PREFIX + fingerprint);
     this.writing = draft.resolve("writing");
-    this.whole = draft.resolve("whole");
+    this.complete = draft.resolve("whole");
   }
 
-  boolean isEmpty() throws IOException {
-    return !Files.isDirectory(folder)
-        || entriesOf(folder).stream().allMatch(entry -> nameOf(entry).startsWith(DRAFT));
+  /** Checks that the folder can itself become a run. */
+  void requireEmpty() throws IOException {
+    if (hasCompleteDraft() || !Files.isDirectory(folder)) {
+      return;
+    }
+    if (!entriesOf(folder).stream().allMatch(entry -> nameOf(entry).startsWith(DRAFT_PREFIX))) {
+      throw new BadInputException(folder + " is not empty; choose another --out");
+    }
   }
 
-  /** Whether the same import was killed as it moved its runs, so that some may be in place. */
-  boolean wasBeingFilled() {
-    return Files.isDirectory(whole, NOFOLLOW_LINKS);
-  }
-
-  void fill(List<Part> parts) throws IOException {
-    RunWriter.makeFolder(draft);
-    RunLock lock = RunLock.take(draft);
-    Thread onSignal = new Thread(this::stopForGood);
-    Runtime.getRuntime().addShutdownHook(onSignal);
-    try (lock) {
-      if (!wasBeingFilled()) {
-        inTurn(() -> deleteRuns(writing));
-        for (Part part : parts) {
-          inTurn(() -> part.writeUnder(writing));
-        }
-      }
-      inTurn(this::moveIntoPlace);
-    } finally {
-      inTurn(this::deleteDraft);
-      try {
-        Runtime.getRuntime().removeShutdownHook(onSignal);
-      } catch (IllegalStateException alreadyEnding) {
-        // The hook finds nothing left to delete.
+  /** Checks that runs with these names can be put inside the folder. */
+  void requireRoomFor(Set<String> runNames) {
+    if (hasCompleteDraft()) {
+      return;
+    }
+    if (Files.exists(folder.resolve(RunFolder.HEADER_FILE))) {
+      throw new BadInputException(
+          folder + " is a run folder, so it cannot hold other runs; choose another --out");
+    }
+    for (String name : runNames) {
+      if (Files.exists(folder.resolve(name), NOFOLLOW_LINKS)) {
+        throw new BadInputException(folder.resolve(name) + " already exists; choose another --out");
       }
     }
   }
 
-  /** It keeps the turn, so that nothing more is written before the JVM ends. */
-  private void stopForGood() {
-    turn.lock();
+  /** Returns whether all the runs are written. Some may have been moved into place already. */
+  boolean hasCompleteDraft() {
+    return Files.isDirectory(complete, NOFOLLOW_LINKS);
+  }
+
+  void write(List<RunWriting> runs) throws IOException {
+    RunWriter.makeFolder(draft);
+    RunLock draftLock = RunLock.take(draft);
+    Thread shutdownHook = new Thread(this::cleanUpAtShutdown);
+    Runtime.getRuntime().addShutdownHook(shutdownHook);
+    try (draftLock) {
+      if (!hasCompleteDraft()) {
+        withDiskLock(() -> deleteRuns(writing));
+        for (RunWriting run : runs) {
+          withDiskLock(() -> run.writeUnder(writing));
+        }
+      }
+      withDiskLock(this::moveIntoPlace);
+    } finally {
+      withDiskLock(this::deleteDraft);
+      try {
+        Runtime.getRuntime().removeShutdownHook(shutdownHook);
+      } catch (IllegalStateException alreadyShuttingDown) {
+        // The hook will find nothing left to delete.
+      }
+    }
+  }
+
+  /** The lock is never released, so that nothing more is written before the JVM ends. */
+  private void cleanUpAtShutdown() {
+    diskLock.lock();
     try {
       deleteDraft();
     } catch (IOException e) {
@@ -97,41 +119,41 @@ final class OutputFolder {
     }
   }
 
-  private void inTurn(Step step) throws IOException {
-    turn.lock();
+  private void withDiskLock(IORunnable step) throws IOException {
+    diskLock.lock();
     try {
       step.run();
     } finally {
-      turn.unlock();
+      diskLock.unlock();
     }
   }
 
   private void moveIntoPlace() throws IOException {
-    if (!wasBeingFilled()) {
-      Files.move(writing, whole, StandardCopyOption.ATOMIC_MOVE);
+    if (!hasCompleteDraft()) {
+      Files.move(writing, complete, StandardCopyOption.ATOMIC_MOVE);
     }
-    if (!Files.exists(folder, NOFOLLOW_LINKS) && whole.toFile().renameTo(folder.toFile())) {
+    if (!Files.exists(folder, NOFOLLOW_LINKS) && complete.toFile().renameTo(folder.toFile())) {
       return;
     }
-    // A run's header goes last, so that the run does not open before it is whole.
+    // A run's header is moved last, so that nobody opens the run before it is complete.
     Comparator<Path> headerLast =
         Comparator.comparing(entry -> nameOf(entry).equals(RunFolder.HEADER_FILE));
-    for (Path entry : entriesOf(whole).stream().sorted(headerLast).toList()) {
+    for (Path entry : entriesOf(complete).stream().sorted(headerLast).toList()) {
       Files.move(entry, folder.resolve(nameOf(entry)));
     }
-    Files.delete(whole);
+    Files.delete(complete);
   }
 
-  /** A draft whose runs have only partly been moved stays, for the next try to finish. */
+  /** A complete draft is kept, so that the next attempt can finish moving its runs. */
   private void deleteDraft() throws IOException {
-    if (Files.isDirectory(draft, NOFOLLOW_LINKS) && !wasBeingFilled()) {
+    if (Files.isDirectory(draft, NOFOLLOW_LINKS) && !hasCompleteDraft()) {
       deleteRuns(writing);
       Files.deleteIfExists(draft.resolve(RunLock.FILE));
-      draft.toFile().delete(); // NFS may still hold the lock's file under another name
+      draft.toFile().delete(); // This may fail, as NFS keeps an open lock file under another name.
     }
   }
 
-  /** It deletes only files that an import writes, and goes no deeper than an import does. */
+  /** Deletes only the files that an import writes, and goes no deeper than an import does. */
   private static void deleteRuns(Path root) throws IOException {
     if (!Files.isDirectory(root, NOFOLLOW_LINKS)) {
       return;
@@ -151,8 +173,8 @@ final class OutputFolder {
     Files.delete(run);
   }
 
-  private static List<Path> entriesOf(Path place) throws IOException {
-    try (Stream<Path> entries = Files.list(place)) {
+  private static List<Path> entriesOf(Path directory) throws IOException {
+    try (Stream<Path> entries = Files.list(directory)) {
       return entries.sorted().toList();
     }
   }

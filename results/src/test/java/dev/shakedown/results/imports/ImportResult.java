@@ -19,8 +19,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
-/** The runs that some texts were imported as, and what the import said. */
-public record ImportResult(List<RunDigest> runs, List<String> messages) {
+/** Imports some texts, and holds the resulting runs and the warnings that were printed. */
+public record ImportResult(List<RunDigest> runs, List<String> warnings) {
   public static final TableOptions HIGHER =
       new TableOptions(
           Map.of("", Metric.Better.HIGHER), List.of(), List.of(), List.of(), null, null);
@@ -28,25 +28,25 @@ public record ImportResult(List<RunDigest> runs, List<String> messages) {
   public static ImportResult of(Path home, TableOptions options, String... texts)
       throws IOException {
     Path folder = Files.createTempDirectory(home, "import");
-    List<String> messages = new ArrayList<>();
-    Importer importer = new Importer(options, messages::add);
+    List<String> warnings = new ArrayList<>();
+    Importer importer = new Importer(options, warnings::add);
     for (int i = 0; i < texts.length; i++) {
       importer.read(Files.writeString(folder.resolve("in-" + i), texts[i]));
     }
     Path out = folder.resolve("out");
     importer.write(
         out, new Importer.Defaults("here", null, Map.of(), "1", List.of("shakedown", "import")));
-    return new ImportResult(RunSet.of(List.of(out), true).runs(), messages);
+    return new ImportResult(RunSet.of(List.of(out), true).runs(), warnings);
   }
 
-  /** The worst of the runs' own verdicts. */
+  /** Returns the worst of the runs' own verdicts. */
   public Verdict verdict() {
     return runs.stream()
         .map(run -> Summary.of(RunFolder.open(run.folder())).verdict())
         .reduce(Verdict.PASS, Verdict::and);
   }
 
-  /** The outcome of each way in which trials failed. */
+  /** Returns the outcome of each group of failed trials. */
   public List<Outcome> failures() {
     return runs.stream()
         .flatMap(run -> run.points().values().stream())
@@ -55,7 +55,7 @@ public record ImportResult(List<RunDigest> runs, List<String> messages) {
         .toList();
   }
 
-  /** A line for each point of each run, with its judged figures and its failures. */
+  /** Returns a line for each point of each run, with its judged metrics and its failures. */
   public List<String> points() {
     List<String> lines = new ArrayList<>();
     for (RunDigest run : runs) {

@@ -2,7 +2,6 @@ package dev.shakedown.results.imports;
 
 import static dev.shakedown.results.imports.ImportResult.HIGHER;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
@@ -43,7 +42,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ImporterTest {
-  private static final String CLEAN =
+  private static final String EXPECTED_RUNS =
       "[n1 2027-01-13T00:00:00Z table speed=1234.5, n2 2027-01-13T00:00:00Z table speed=0.25]";
 
   @TempDir Path folder;
@@ -70,7 +69,7 @@ class ImporterTest {
             + "n2,2027-01-13T00:00Z,N/A\n"
       })
   void aTableReadsTheSameHoweverItWasSaved(String text) throws IOException {
-    assertThat(read(HIGHER, text)).hasToString(CLEAN);
+    assertThat(read(HIGHER, text)).hasToString(EXPECTED_RUNS);
   }
 
   @ParameterizedTest
@@ -79,25 +78,25 @@ class ImporterTest {
       quoteCharacter = '`',
       textBlock =
           """
-              date,v~01/02/2027,1                  | line 2, time: '01/02/2027' is ambiguous; say --dates
-              date,v~13/02/2027,1~02/14/2027,1     | line 3, time: '02/14/2027' is no date that exists, with the day first
-              time,v~1.5,1                         | is not a date
-              node;v~a;1.234~b;2.345               | line 2, v: '1.234' is ambiguous
-              node,v~a,"1,234"                     | '1,234' is ambiguous
-              node;v~a;1,5~b;2.5                   | line 3, v: '2.5' has another decimal mark
-              node,v~a,1,5                         | line 2 has 3 cells
-              node,v~a,1~b,2~c,oops                | line 4, v: 'oops' is not a number
-              node,v,w~a,2.01 us,1               | line 2, v: '2.01 us' is not a number, or has a unit
-          node,v~a,2.1~b,late~c,late           | line 3, v: 'late'
+          date,v~01/02/2027,1                  | line 2, column 'date': '01/02/2027' is ambiguous; add --dates
+          date,v~13/02/2027,1~02/14/2027,1     | line 3, column 'date': '02/14/2027' is not a valid date or time (dates are read with the day first)
+          time,v~1.5,1                         | is a metric, add --better time=lower
+          node;v~a;1.234~b;2.345               | line 2, column 'v': '1.234' is ambiguous
+          node,v~a,"1,234"                     | '1,234' is ambiguous
+          node;v~a;1,5~b;2.5                   | line 3, column 'v': '2.5' does not use a decimal comma
+          node,v~a,1,5                         | line 2 has 3 cells
+          node,v~a,1~b,2~c,oops                | line 4, column 'v': 'oops' is not a number
+          node,v,w~a,2.01 us,1                 | line 2, column 'v': '2.01 us' is not a number, or has a unit
+          node,v~a,2.1~b,late~c,late           | line 3, column 'v': 'late'
           node,v~a,1~#b,2                      | line 3 starts with #
-          node,v~a,2~,1                           | line 3 names no node
-              v,V~1,2                              | two columns are named 'v'
-              1,2~3,4                              | a row of headings
-              [{"benchmark": "a"                   | not whole JSON
-              ` `                                  | it is empty
-              ~#[Histogram log format version 1.3]~0.1,1.0,2.0,HISTFAAAAEV42p | line 3: its histogram is damaged
+          node,v~a,2~,1                        | line 3, column 'node': the name of the node is missing
+          v,V~1,2                              | two columns are named 'v'
+          1,2~3,4                              | a row of headings
+          [{"benchmark": "a"                   | the JSON is damaged or cut off
+          ` `                                  | the file is empty
+          ~#[Histogram log format version 1.3]~0.1,1.0,2.0,HISTFAAAAEV42p | line 3: the histogram is damaged
           """)
-  void whatIsAmbiguousOrDamagedIsRefusedByItsLineAndNothingIsWritten(String text, String message) {
+  void ambiguousOrDamagedInputIsRefusedWithItsLineAndNothingIsWritten(String text, String message) {
     assertThatThrownBy(() -> read(HIGHER, text.replace('~', '\n')))
         .isInstanceOf(BadInputException.class)
         .hasMessageContaining("in-0")
@@ -106,7 +105,7 @@ class ImporterTest {
   }
 
   @Test
-  void hintsSettleWhatTheCellsCannotAndNoDirectionIsGuessed() throws IOException {
+  void optionsResolveAmbiguousCellsAndNoDirectionIsGuessed() throws IOException {
     String text = "date;driver;commit;v;noise\n01/02/2027;570.10;abc;1.234;7\n";
     assertThatThrownBy(
             () ->
@@ -131,7 +130,7 @@ class ImporterTest {
                     true),
                 text))
         .containsExactly("here 2027-02-01T00:00:00Z table v=1234.0");
-    assertThat(shelf().runs().get(0).facts())
+    assertThat(importedRuns().runs().get(0).facts())
         .containsEntry("label.driver", "570.10")
         .containsEntry("label.commit", "abc");
   }
@@ -141,7 +140,7 @@ class ImporterTest {
     assertThat(read(HIGHER, "v\n3\n1\n", "v\n2\n"))
         .map(run -> run.replaceFirst(".* ", ""))
         .containsExactly("v=3.0", "v=1.0", "v=2.0");
-    assertThat(shelf().runs()).noneMatch(RunDigest::dated);
+    assertThat(importedRuns().runs()).noneMatch(RunDigest::dated);
   }
 
   @Test
@@ -152,7 +151,7 @@ class ImporterTest {
   }
 
   @Test
-  void textThatVariesWithinARunTellsItsPointsApart() throws IOException {
+  void textThatVariesWithinARunBecomesAnAxis() throws IOException {
     assertThat(read(HIGHER, "node,test,v\na,copy,1\na,fft,100\n"))
         .singleElement()
         .asString()
@@ -196,9 +195,9 @@ class ImporterTest {
                 + " interactions_per_second=5.0E8 gflops=15.0");
   }
 
-  /** Its forks differ far more than their iterations do, which pooled would make a regression. */
+  /** These forks differ far more than their iterations, so pooling would show a regression. */
   @Test
-  void jmhsForksAreTheTrials() throws IOException {
+  void eachJmhForkIsATrial() throws IOException {
     String json =
         "[{'benchmark': 'a.B', 'mode': 'avgt', 'threads': 1, 'params': {'n': '%s'}, 'primaryMetric': {'scoreUnit': 'us/op', 'rawData': [%s]}}]"
             .replace('\'', '"');
@@ -209,7 +208,9 @@ class ImporterTest {
         json.formatted(2, fork.apply(10.0) + "," + fork.apply(14.0)));
     assertThat(
             ComparisonResult.of(
-                    shelf().at("n", "1"), shelf().at("n", "2"), new Margins(0.05, 0.02, false))
+                    importedRuns().at("n", "1"),
+                    importedRuns().at("n", "2"),
+                    new Margins(0.05, 0.02, false))
                 .rows()
                 .get(0))
         .satisfies(
@@ -245,7 +246,8 @@ class ImporterTest {
     for (Locale locale :
         List.of(Locale.US, Locale.GERMANY, Locale.FRANCE, Locale.forLanguageTag("de-CH"))) {
       String cell = String.format(locale, "%,.2f", hundredths / 100.0);
-      assertThat(CellNumbers.parse(cell, CellNumbers.markShownBy(Stream.of(cell)).orElseThrow()))
+      assertThat(
+              CellNumbers.parse(cell, CellNumbers.inferDecimalMark(Stream.of(cell)).orElseThrow()))
           .isEqualTo(hundredths / 100.0);
     }
   }
@@ -262,40 +264,32 @@ class ImporterTest {
         .matches(thrown -> thrown == null || thrown instanceof BadInputException);
   }
 
-  private RunSet shelf() {
+  private RunSet importedRuns() {
     return RunSet.of(List.of(folder.resolve("out")), true);
   }
 
+  /** Imports the texts, and returns a line for each run with all of its points. */
   private List<String> read(TableOptions options, String... texts) throws IOException {
-    Importer importer = new Importer(options, message -> {});
+    Importer importer = new Importer(options, warning -> {});
     for (int i = 0; i < texts.length; i++) {
       importer.read(Files.writeString(folder.resolve("in-" + i), texts[i]));
     }
     importer.write(
         folder.resolve("out"), new Importer.Defaults("here", null, Map.of(), "1", List.of()));
-    return shelf().runs().stream()
-        .map(
-            run ->
-                run.node()
-                    + " "
-                    + run.started()
-                    + run.points().entrySet().stream()
-                        .map(
-                            point ->
-                                " "
-                                    + point.getKey().format()
-                                    + point.getValue().values().entrySet().stream()
-                                        .map(
-                                            value ->
-                                                " "
-                                                    + value.getKey().name()
-                                                    + "="
-                                                    + value.getValue())
-                                        .collect(joining())
-                                    + point.getValue().signatures().stream()
-                                        .map(each -> " " + each.outcome())
-                                        .collect(joining()))
-                        .collect(joining()))
-        .toList();
+    return importedRuns().runs().stream().map(ImporterTest::describe).toList();
+  }
+
+  private static String describe(RunDigest run) {
+    StringBuilder line = new StringBuilder(run.node() + " " + run.started());
+    run.points()
+        .forEach(
+            (key, point) -> {
+              line.append(" " + key.format());
+              point
+                  .values()
+                  .forEach((metric, value) -> line.append(" " + metric.name() + "=" + value));
+              point.signatures().forEach(failure -> line.append(" " + failure.outcome()));
+            });
+    return line.toString();
   }
 }

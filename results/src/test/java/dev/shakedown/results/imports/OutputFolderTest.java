@@ -15,31 +15,31 @@ class OutputFolderTest {
 
   @Test
   void aFailureToWriteLeavesNothing() {
-    OutputFolder.Part failing =
+    OutputFolder.RunWriting failing =
         root -> {
           throw new IOException("No space left on device");
         };
     OutputFolder outputFolder = new OutputFolder(folder.resolve("out"), "1");
-    assertThatThrownBy(() -> outputFolder.fill(List.of(run("a"), failing)))
+    assertThatThrownBy(() -> outputFolder.write(List.of(run("a"), failing)))
         .hasMessageContaining("No space");
     assertThat(folder).isEmptyDirectory();
   }
 
   @Test
-  void aMoveThatStoppedHalfWayIsFinishedAndReplacesNothing() throws IOException {
+  void aMoveThatStoppedHalfwayIsFinishedLaterAndReplacesNothing() throws IOException {
     Path inTheWay = Files.writeString(folder.resolve("b"), "mine");
-    List<OutputFolder.Part> parts = List.of(run("a"), run("b"), run("c"));
-    assertThatThrownBy(() -> new OutputFolder(folder, "1").fill(parts))
+    List<OutputFolder.RunWriting> runs = List.of(run("a"), run("b"), run("c"));
+    assertThatThrownBy(() -> new OutputFolder(folder, "1").write(runs))
         .isInstanceOf(IOException.class);
     assertThat(inTheWay).hasContent("mine");
-    assertThat(new OutputFolder(folder, "2").wasBeingFilled()).isFalse();
+    assertThat(new OutputFolder(folder, "2").hasCompleteDraft()).isFalse();
 
     Files.delete(inTheWay);
-    new OutputFolder(folder, "1").fill(parts);
+    new OutputFolder(folder, "1").write(runs);
     assertThat(folder.toFile().list()).containsExactlyInAnyOrder("a", "b", "c");
   }
 
-  private static OutputFolder.Part run(String name) {
+  private static OutputFolder.RunWriting run(String name) {
     return root ->
         Files.writeString(Files.createDirectories(root.resolve(name)).resolve("run.json"), name);
   }

@@ -11,126 +11,135 @@ import dev.shakedown.results.text.BadInputException;
 import dev.shakedown.results.text.Formats;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.Optional;
 import org.HdrHistogram.Histogram;
 
 /**
- * JMH's JSON. Each fork is a trial, since JMH's own error pools iterations, which are not
- * independent.
+ * Reads JMH's {@code -rf json}. Each fork becomes a trial. JMH's own error is not used, because it
+ * pools iterations, and those are not independent.
  */
 public final class JmhJsonReader {
+  static final String SOURCE = "JMH";
+
+  /** A parameter gets this prefix if its name is taken, as {@code mode} and {@code threads} are. */
+  static final String PARAM_PREFIX = "param_";
+
+  private static final double MAX_SAMPLE_NS = 1e15;
+
   private JmhJsonReader() {}
 
+  /** Returns whether the text starts like a JSON object, or like a list of them. */
   public static boolean recognises(String text) {
     return text.stripLeading().matches("(?s)\\[\\s*[{\\]].*|\\{.*");
   }
 
   public static void read(String file, String text, ImportedRun run) {
-    JsonNode results;
-    try {
-      results =
-          Json.mapper()
-              .reader()
-              .with(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
-              .readTree(text);
-    } catch (JsonProcessingException e) {
-      throw new BadInputException(
-          "it is not whole JSON"
-              + (e.getLocation() == null ? "" : ", at line " + e.getLocation().getLineNr())
-              + ": "
-              + Formats.line(e.getOriginalMessage()),
-          e);
-    }
+    JsonNode results = parse(text);
     if (!results.isArray()) {
-      throw new BadInputException("it is JSON, but not the list that JMH writes with -rf json");
+      throw new BadInputException(
+          "the file is JSON, but not the list of results that JMH writes with -rf json");
     }
     for (JsonNode result : results) {
       if (!result.path("benchmark").isTextual() || !result.path("primaryMetric").isObject()) {
         throw new BadInputException(
-            "it is JSON, but an entry lacks JMH's benchmark or primaryMetric");
+            "the file is JSON, but an entry lacks JMH's field 'benchmark' or 'primaryMetric'");
       }
       readResult(file, result, run);
     }
   }
 
-  /** A benchmark's point, which is the same in all of JMH's formats. */
-  static PointKey subjectOf(
-      String benchmark, String mode, String threads, Map<String, String> own) {
+  private static JsonNode parse(String text) {
+    try {
+      return Json.mapper()
+          .reader()
+          .with(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+          .readTree(text);
+    } catch (JsonProcessingException e) {
+      String place = e.getLocation() == null ? "" : " at line " + e.getLocation().getLineNr();
+      throw new BadInputException(
+          "the JSON is damaged or cut off" + place + ": " + Formats.line(e.getOriginalMessage()),
+          e);
+    }
+  }
+
+  /** Returns a benchmark's point, which is the same for JMH's JSON and its CSV. */
+  static PointKey pointOf(
+      String benchmark, String mode, String threads, Map<String, String> benchmarkParams) {
     Map<String, String> params = new LinkedHashMap<>(Map.of("mode", mode));
     params.put("threads", threads);
-    own.forEach(
-        (name, value) -> params.put(params.containsKey(name) ? "param_" + name : name, value));
+    benchmarkParams.forEach((name, value) -> putParam(params, name, value));
     return new PointKey(benchmark, params);
   }
 
-  private static void readResult(String file, JsonNode result, ImportedRun run) {
+  private static PointKey pointOf(JsonNode result) {
     Map<String, String> params = new LinkedHashMap<>();
     for (Map.Entry<String, JsonNode> param : result.path("params").properties()) {
-      String name = ImportedRun.nameOf(param.getKey());
-      params.put(params.containsKey(name) ? "param_" + name : name, param.getValue().asText());
+      putParam(params, ImportedRun.normalizeName(param.getKey()), param.getValue().asText());
     }
-    PointKey pointKey =
-        subjectOf(
-            result.get("benchmark").asText(),
-            result.path("mode").asText(),
-            result.path("threads").asText("1"),
-            params);
-    Optional.ofNullable(result.get("jdkVersion"))
-        .ifPresent(version -> run.host.put("jvm.version", version.asText()));
+    return pointOf(
+        result.get("benchmark").asText(),
+        result.path("mode").asText(),
+        result.path("threads").asText("1"),
+        params);
+  }
 
-    JsonNode metric = result.get("primaryMetric");
-    JmhUnit unit = JmhUnit.of(metric.path("scoreUnit").asText(), pointKey.scenario());
-    JsonNode forks =
-        metric.has("rawDataHistogram") ? metric.get("rawDataHistogram") : metric.path("rawData");
-    if (forks.isEmpty()) {
-      throw new BadInputException(pointKey.scenario() + " has no rawData");
+  private static void putParam(Map<String, String> params, String name, String value) {
+    params.put(params.containsKey(name) ? PARAM_PREFIX + name : name, value);
+  }
+
+  private static void readResult(String file, JsonNode result, ImportedRun run) {
+    PointKey point = pointOf(result);
+    if (result.has("jdkVersion")) {
+      run.host.put("jvm.version", result.get("jdkVersion").asText());
     }
-    int planned = result.path("forks").asInt();
-    if (forks.size() < planned) {
-      run.incomplete(
-          file
-              + ": "
-              + pointKey.format()
-              + " has only "
-              + forks.size()
-              + " of its "
-              + planned
-              + " forks.");
+    JsonNode metric = result.get("primaryMetric");
+    JmhUnit unit = JmhUnit.of(metric.path("scoreUnit").asText(), point.scenario());
+    boolean isSampled = metric.has("rawDataHistogram");
+    JsonNode forks = metric.path(isSampled ? "rawDataHistogram" : "rawData");
+    if (forks.isEmpty()) {
+      throw new BadInputException(point.scenario() + " has no scores in its field 'rawData'");
+    }
+    int plannedForks = result.path("forks").asInt();
+    if (forks.size() < plannedForks) {
+      run.markIncomplete(
+          "%s: %s has results for only %d of its %d forks."
+              .formatted(file, point.format(), forks.size(), plannedForks));
     }
     for (JsonNode fork : forks) {
-      if (metric.has("rawDataHistogram")) {
-        Histogram samples = samplesOf(fork, unit.nanos(), pointKey);
-        run.add(
-            "JMH",
-            pointKey,
+      if (isSampled) {
+        Histogram samples = samplesOf(fork, unit, point.scenario());
+        run.addTrial(
+            SOURCE,
+            point,
             Map.of(JmhUnit.TIME, samples.getMean()),
             Map.of("sample", SparseHistogram.of(samples)));
       } else {
-        double mean =
-            fork.valueStream()
-                .mapToDouble(score -> score.isNumber() ? score.asDouble() : Double.NaN)
-                .average()
-                .orElse(Double.NaN);
-        run.add("JMH", pointKey, unit.figure(mean));
+        run.addTrial(SOURCE, point, unit.toMetric(meanScoreOf(fork)));
       }
     }
   }
 
-  private static Histogram samplesOf(JsonNode fork, double nanos, PointKey pointKey) {
+  private static double meanScoreOf(JsonNode fork) {
+    return fork.valueStream()
+        .mapToDouble(score -> score.isNumber() ? score.asDouble() : Double.NaN)
+        .average()
+        .orElse(Double.NaN);
+  }
+
+  /** A fork is a list of iterations, and an iteration is a list of pairs of a time and a count. */
+  private static Histogram samplesOf(JsonNode fork, JmhUnit unit, String benchmark) {
     Histogram samples = new Histogram(3);
-    fork.valueStream()
-        .flatMap(JsonNode::valueStream)
-        .forEach(
-            pair -> {
-              double time = pair.path(0).asDouble(-1) * nanos;
-              if (!(time >= 0 && time < 1e15) || pair.path(1).asInt(-1) < 0) {
-                throw new BadInputException(
-                    pointKey.scenario() + " has a sample that is not a time and a count");
-              }
-              samples.recordValueWithCount(Math.round(time), pair.get(1).asInt());
-            });
+    for (JsonNode iteration : fork) {
+      for (JsonNode pair : iteration) {
+        double timeNs = pair.path(0).asDouble(-1) * unit.timeUnitNs();
+        int count = pair.path(1).asInt(-1);
+        if (!(timeNs >= 0 && timeNs < MAX_SAMPLE_NS && count >= 0)) {
+          throw new BadInputException(benchmark + " has a sample that is not a time and a count");
+        }
+        samples.recordValueWithCount(Math.round(timeNs), count);
+      }
+    }
     if (samples.getTotalCount() == 0) {
-      throw new BadInputException(pointKey.scenario() + " has a fork with no samples");
+      throw new BadInputException(benchmark + " has a fork with no samples");
     }
     return samples;
   }

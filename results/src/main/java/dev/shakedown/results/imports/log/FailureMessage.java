@@ -2,33 +2,37 @@ package dev.shakedown.results.imports.log;
 
 import dev.shakedown.results.model.Outcome;
 import java.util.List;
-import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A message by which a tool, a library, a launcher or a scheduler says that a job did not end well.
- * Warnings and errors that a job can outlive are not among them.
+ * A kind of message by which a tool, a library, a launcher or a scheduler says that a job failed or
+ * was stopped. Warnings, and errors that a job can survive, are not among them.
  *
  * @param outcome null if the job was stopped from outside, which is no fault of what it tested
  */
-record FailureMessage(Rank rank, @Nullable Outcome outcome, List<Pattern> patterns) {
-  /** One failure prints many messages. The first of the best rank describes it. */
-  enum Rank {
+record FailureMessage(Priority priority, @Nullable Outcome outcome, List<Pattern> patterns) {
+  /**
+   * One failure prints many messages. The first of the highest priority is taken to describe it.
+   */
+  enum Priority {
+    /** The tool's own validation failed. */
     WRONG_ANSWER,
+    /** The message says what went wrong. */
     CAUSE,
-    /** A process was ended, perhaps because of another. */
+    /** A process ended, perhaps only because another had failed. */
     ENDING,
     /** The launcher says only that something went wrong. */
     SUMMARY
   }
 
-  private static final int LONGEST = 2000;
+  private static final int MAX_SEARCHED_LENGTH = 2000;
 
   /**
-   * The debugging lines of NCCL, commands that a shell echoes, and the end of a monitor that a
-   * script ran beside its tests.
+   * Matches NCCL's debugging lines, commands that a shell echoed, and the end of a monitor that ran
+   * beside the tests, such as "job.sh: line 9: 4100 Terminated nvidia-smi dmon".
    */
   private static final Pattern HARMLESS =
       Pattern.compile(
@@ -36,18 +40,21 @@ record FailureMessage(Rank rank, @Nullable Outcome outcome, List<Pattern> patter
               + " +(?:\\S*/)?"
               + "(?:nvidia-smi|rocm-smi|dcgmi|[dv]m?stat|iostat|mpstat|sar|top|watch|tail|sleep)\\b");
 
-  /** A pattern that starts with plain text is searched for quickly, so each stands alone. */
+  /**
+   * Each pattern quotes the message that it finds. They are not joined into one, because a pattern
+   * that starts with plain text is much faster to search for.
+   */
   private static final List<FailureMessage> ALL =
       List.of(
           of(
-              Rank.WRONG_ANSWER,
+              Priority.WRONG_ANSWER,
               Outcome.WRONG,
               "DATA VALIDATION ERROR",
               "Out of bounds values *: *\\d+ FAILED",
               "^FAILED: .*(?:data validation|failed validation|combinations of ops)",
               "^Error: \\(host\\)"),
           of(
-              Rank.CAUSE,
+              Priority.CAUSE,
               Outcome.CRASHED,
               "Segmentation fault",
               "Bus error",
@@ -73,9 +80,9 @@ record FailureMessage(Rank rank, @Nullable Outcome outcome, List<Pattern> patter
               ": Out Of Memory$",
               "OOMKilled(?!\"?: *false)",
               "Out of memory: Kill"),
-          of(Rank.CAUSE, Outcome.HUNG, "Test timeout \\("),
+          of(Priority.CAUSE, Outcome.HUNG, "Test timeout \\("),
           of(
-              Rank.CAUSE,
+              Priority.CAUSE,
               Outcome.FAILED,
               "Test (?:NCCL|CUDA|HIP|RCCL) failure",
               "Avg bus bandwidth *: *\\S+ FAILED",
@@ -104,7 +111,7 @@ record FailureMessage(Rank rank, @Nullable Outcome outcome, List<Pattern> patter
               "RTE has lost communication",
               "daemon has unexpectedly failed"),
           of(
-              Rank.ENDING,
+              Priority.ENDING,
               null,
               "\\*\\*\\* (?:JOB|STEP) \\S+ ON \\S+ CANCELLED AT ",
               "srun: (?:interrupt|forcing job termination|Force Terminated)",
@@ -114,7 +121,7 @@ record FailureMessage(Rank rank, @Nullable Outcome outcome, List<Pattern> patter
               "^\\^C",
               "\\x00"),
           of(
-              Rank.ENDING,
+              Priority.ENDING,
               Outcome.CRASHED,
               "noticed that process rank ",
               "EXIT STRING: ",
@@ -125,7 +132,7 @@ record FailureMessage(Rank rank, @Nullable Outcome outcome, List<Pattern> patter
               "tasks? [\\d,-]+: (?:Killed|Terminated)",
               ": line \\d+: +\\d+ (?:Killed|Terminated)"),
           of(
-              Rank.ENDING,
+              Priority.ENDING,
               Outcome.FAILED,
               "Test failure \\S+:\\d+",
               ": Exited with exit code [1-9]",
@@ -133,12 +140,12 @@ record FailureMessage(Rank rank, @Nullable Outcome outcome, List<Pattern> patter
               "command terminated with exit code [1-9]",
               "failed \\(exitcode: -?[1-9]"),
           of(
-              Rank.SUMMARY,
+              Priority.SUMMARY,
               Outcome.CRASHED,
               "\\*\\*\\* Process received signal \\*\\*\\*",
               "Caught signal \\d+ \\("),
           of(
-              Rank.SUMMARY,
+              Priority.SUMMARY,
               Outcome.FAILED,
               "Primary job +terminated normally, but",
               "detected that one or more processes exited with non-zero",
@@ -148,22 +155,23 @@ record FailureMessage(Rank rank, @Nullable Outcome outcome, List<Pattern> patter
               "srun: Job step aborted",
               "ChildFailedError"));
 
-  private static FailureMessage of(Rank rank, @Nullable Outcome outcome, String... patterns) {
-    return new FailureMessage(rank, outcome, Stream.of(patterns).map(Pattern::compile).toList());
+  private static FailureMessage of(
+      Priority priority, @Nullable Outcome outcome, String... patterns) {
+    return new FailureMessage(
+        priority, outcome, Stream.of(patterns).map(Pattern::compile).toList());
   }
 
-  static Optional<FailureMessage> in(String line) {
-    String start = line.substring(0, Math.min(LONGEST, line.length()));
+  /** Returns null if the line has no such message. */
+  static @Nullable FailureMessage findIn(String line) {
+    String start = StringUtils.left(line, MAX_SEARCHED_LENGTH);
     if (HARMLESS.matcher(start).find()) {
-      return Optional.empty();
+      return null;
     }
-    for (FailureMessage sign : ALL) {
-      for (Pattern pattern : sign.patterns) {
-        if (pattern.matcher(start).find()) {
-          return Optional.of(sign);
-        }
+    for (FailureMessage message : ALL) {
+      if (message.patterns.stream().anyMatch(pattern -> pattern.matcher(start).find())) {
+        return message;
       }
     }
-    return Optional.empty();
+    return null;
   }
 }

@@ -10,112 +10,124 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Recovers the lines that programs printed from a log that launchers and terminals have changed.
+ * Recovers the lines that programs printed from a log that launchers and terminals have altered.
  */
 public final class LogLineReader {
-  private static final int LONGEST = 1 << 20;
+  private static final int MAX_LINE_LENGTH = 1 << 20;
+
+  /** Nothing more is joined to an unfinished line that is longer than this. */
+  private static final int MAX_JOINED_LENGTH = 1 << 14;
 
   /**
-   * Colour codes, also as {@code cat -v} shows them, and the byte-order marks of joined files. Open
-   * MPI 5 puts single NUL bytes in its messages; a long run of them stays, as a sign of damage.
+   * Matches terminal codes such as "ESC[32;1m", also where {@code cat -v} has written ESC as "^[",
+   * and the byte-order marks inside joined files. It also matches the few NUL bytes that Open MPI 5
+   * puts in its messages. A long run of them is kept, because it shows that the file is damaged.
    */
-  private static final Pattern INVISIBLE =
+  private static final Pattern CONTROL_CODE =
       Pattern.compile(
           "(?:\\e|\\^\\[)(?:\\[[0-?]{0,40}[@-~]|\\(B|][^\\a\\n]{0,200}\\a)|[\\uFEFF\\x1A]"
               + "|(?<!\\x00)\\x00{1,15}(?!\\x00)");
 
-  /** {@code dshbak} and {@code clush -b} put a node's name between two such lines. */
-  private static final Pattern RULE = Pattern.compile("-{15,16}");
+  /** {@code dshbak} and {@code clush -b} print a node's name between two such lines of dashes. */
+  private static final Pattern DASHES = Pattern.compile("-{15,16}");
 
-  private static final Pattern NAME = Pattern.compile("\\w[\\w.-]{0,99}");
+  private static final Pattern NODE_NAME = Pattern.compile("\\w[\\w.-]{0,99}");
 
-  private final Pattern toolStart;
   private final List<LogLine> lines = new ArrayList<>();
 
-  /** For each stream whose last line has not ended, that line's place in the list. */
-  private final Map<Stream, Integer> unfinished = new HashMap<>();
+  /** For each channel whose last line has not ended yet, this has that line's index. */
+  private final Map<Channel, Integer> unfinished = new HashMap<>();
 
-  private record Stream(LogLine.Source source, boolean isStandardError) {}
+  /** One of the two output streams of a process. */
+  private record Channel(LogLine.Source source, boolean isStandardError) {}
 
-  private LogLineReader(Pattern toolStart) {
-    this.toolStart = toolStart;
+  private LogLineReader() {}
+
+  /** Also replaces non-breaking spaces, which text gets when it is copied from a web page. */
+  public static String withoutControlCodes(String text) {
+    return CONTROL_CODE.matcher(text).replaceAll("").replace('\u00A0', ' ');
   }
 
-  public static String visible(String text) {
-    return INVISIBLE.matcher(text).replaceAll("").replace('\u00A0', ' ');
-  }
-
-  /** The text has been through {@link #visible}. The pattern finds the first words of a tool. */
-  static List<LogLine> of(String text, Pattern toolStart) {
+  /**
+   * Returns the lines that are not blank.
+   *
+   * @param text a log without control codes
+   * @param toolStart finds the first words that a tool prints
+   */
+  static List<LogLine> read(String text, Pattern toolStart) {
     // A terminal adds a carriage return to a line that already ends in one.
-    List<String> raw = text.replace("\r\r\n", "\n").lines().toList();
-    for (int i = 0; i < raw.size(); i++) {
-      if (raw.get(i).length() > LONGEST) {
-        throw new BadInputException("line " + (i + 1) + " is longer than " + Sizes.format(LONGEST));
+    List<String> rawLines = text.replace("\r\r\n", "\n").lines().toList();
+    for (int i = 0; i < rawLines.size(); i++) {
+      if (rawLines.get(i).length() > MAX_LINE_LENGTH) {
+        throw new BadInputException(
+            "line " + (i + 1) + " is longer than the limit of " + Sizes.format(MAX_LINE_LENGTH));
       }
     }
-    boolean lastEnded = text.endsWith("\n") || text.endsWith("\r");
-    LinePrefixes prefixes = LinePrefixes.of(raw, toolStart);
-    LogLineReader log = new LogLineReader(toolStart);
-    String nodeAbove = "";
-    for (int i = 0; i < raw.size(); i++) {
-      if (isNodeHeading(raw, i)) {
-        nodeAbove = raw.get(i);
+    boolean endsWithLineBreak = text.endsWith("\n") || text.endsWith("\r");
+    LinePrefixes prefixes = LinePrefixes.learnFrom(rawLines, toolStart);
+    LogLineReader reader = new LogLineReader();
+    String nodeInHeading = "";
+    for (int i = 0; i < rawLines.size(); i++) {
+      if (isNodeHeading(rawLines, i)) {
+        nodeInHeading = rawLines.get(i);
       }
-      List<String> pieces = LinePrefixes.piecesOf(raw.get(i));
-      String node = nodeAbove;
+      boolean hasLineBreak = endsWithLineBreak || i < rawLines.size() - 1;
+      List<String> pieces = LinePrefixes.splitAtTags(rawLines.get(i));
+      String node = nodeInHeading;
       for (int j = 0; j < pieces.size(); j++) {
         LinePrefixes.Stripped piece = prefixes.strip(pieces.get(j));
-        if (!piece.source().node().isEmpty()) {
-          node = piece.source().node();
+        if (!piece.node().isEmpty()) {
+          node = piece.node();
         }
-        log.add(
-            i + 1,
-            new Stream(new LogLine.Source(node, piece.source().task()), piece.toStandardError()),
-            piece.text(),
-            j == pieces.size() - 1 && (lastEnded || i < raw.size() - 1));
+        LogLine.Source source = new LogLine.Source(node, piece.task());
+        boolean endsLine = hasLineBreak && j == pieces.size() - 1;
+        reader.add(new LogLine(i + 1, source, piece.text(), endsLine), piece.isStandardError());
       }
     }
-    return log.finish();
+    return reader.splitAtToolStarts(toolStart);
   }
 
-  private static boolean isNodeHeading(List<String> raw, int index) {
+  private static boolean isNodeHeading(List<String> rawLines, int index) {
     return index > 0
-        && index + 1 < raw.size()
-        && RULE.matcher(raw.get(index - 1)).matches()
-        && RULE.matcher(raw.get(index + 1)).matches()
-        && NAME.matcher(raw.get(index)).matches();
+        && index + 1 < rawLines.size()
+        && DASHES.matcher(rawLines.get(index - 1)).matches()
+        && DASHES.matcher(rawLines.get(index + 1)).matches()
+        && NODE_NAME.matcher(rawLines.get(index)).matches();
   }
 
-  private void add(int number, Stream stream, String text, boolean ended) {
-    Integer place = unfinished.remove(stream);
-    if (place == null || lines.get(place).text().length() > LONGEST / 64) {
-      place = lines.size();
-      lines.add(new LogLine(number, stream.source(), text, ended));
+  /** Adds a piece of a line, joining it to its channel's last line if that has not ended. */
+  private void add(LogLine piece, boolean isStandardError) {
+    Channel channel = new Channel(piece.source(), isStandardError);
+    Integer index = unfinished.remove(channel);
+    if (index == null || lines.get(index).text().length() > MAX_JOINED_LENGTH) {
+      index = lines.size();
+      lines.add(piece);
     } else {
-      LogLine start = lines.get(place);
-      lines.set(place, new LogLine(start.number(), start.source(), start.text() + text, ended));
+      LogLine start = lines.get(index);
+      String joined = start.text() + piece.text();
+      lines.set(index, new LogLine(start.number(), start.source(), joined, piece.hasLineBreak()));
     }
-    if (!ended) {
-      unfinished.put(stream, place);
+    if (!piece.hasLineBreak()) {
+      unfinished.put(channel, index);
     }
   }
 
-  /** A tool that starts in the middle of a line has followed a log that was cut there. */
-  private List<LogLine> finish() {
-    List<LogLine> finished = new ArrayList<>();
+  /** If a tool starts in the middle of a line, the output before it was cut off there. */
+  private List<LogLine> splitAtToolStarts(Pattern toolStart) {
+    List<LogLine> split = new ArrayList<>();
     for (LogLine line : lines) {
       String text = line.text().strip();
-      Matcher start = toolStart.matcher(text);
-      if (!text.isEmpty() && start.region(1, text.length()).useTransparentBounds(true).find()) {
-        String torn = text.substring(0, start.start()).strip();
-        finished.add(new LogLine(line.number(), line.source(), torn, false));
+      if (text.isEmpty()) {
+        continue;
+      }
+      Matcher start = toolStart.matcher(text).region(1, text.length()).useTransparentBounds(true);
+      if (start.find()) {
+        String cutOff = text.substring(0, start.start()).strip();
+        split.add(new LogLine(line.number(), line.source(), cutOff, false));
         text = text.substring(start.start());
       }
-      if (!text.isEmpty()) {
-        finished.add(new LogLine(line.number(), line.source(), text, line.ended()));
-      }
+      split.add(new LogLine(line.number(), line.source(), text, line.hasLineBreak()));
     }
-    return finished;
+    return split;
   }
 }

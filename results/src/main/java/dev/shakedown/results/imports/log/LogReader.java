@@ -1,5 +1,7 @@
 package dev.shakedown.results.imports.log;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.shakedown.results.digest.PointKey;
 import dev.shakedown.results.imports.run.ImportedRun;
 import dev.shakedown.results.model.Fault;
@@ -10,217 +12,184 @@ import dev.shakedown.results.text.Sizes;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.apache.commons.lang3.StringUtils;
 
-/** Makes trials of the tests in all the logs of one command. */
+/** Collects the tests in all the job logs of one import, and turns them into trials. */
 public final class LogReader {
   private static final int MAX_QUOTE_LENGTH = 240;
+  private static final String TASK_AXIS = "task";
 
   private final List<Entry> entries = new ArrayList<>();
 
-  /** The node is empty unless the test's log is of several nodes. */
+  /** The node is empty unless the file has tests of several nodes. */
   private record Entry(String file, String node, LoggedTest test) {}
 
-  /** Tests that a launcher ran on several nodes, or as several tasks, are never averaged. */
-  public void add(String file, List<LoggedTest> tests) {
+  /**
+   * Reads one log and returns its number of tests. Tests that a launcher ran on different nodes, or
+   * as different tasks, are kept apart so that they are never averaged.
+   */
+  public int read(String file, String text) {
+    List<LoggedTest> tests = ToolLog.read(text);
     Map<String, Set<Integer>> tasksByNode = new HashMap<>();
     for (LoggedTest test : tests) {
-      LogLine.Source source = test.start.source();
+      LogLine.Source source = test.firstLine.source();
       tasksByNode.computeIfAbsent(source.node(), node -> new HashSet<>()).add(source.task());
     }
     for (LoggedTest test : tests) {
-      LogLine.Source source = test.start.source();
-      if (tasksByNode.getOrDefault(source.node(), Set.of()).size() > 1) {
-        test.settings.put("task", Integer.toString(source.task()));
+      LogLine.Source source = test.firstLine.source();
+      if (requireNonNull(tasksByNode.get(source.node())).size() > 1) {
+        test.settings.put(TASK_AXIS, Integer.toString(source.task()));
       }
       entries.add(new Entry(file, tasksByNode.size() > 1 ? source.node() : "", test));
     }
+    return tests.size();
   }
 
   /** The function gives the run of a node, whose name is empty if the log does not say. */
-  public void addTo(Function<String, ImportedRun> runOf) {
-    leaveOutUsualSettings();
+  public void addTrialsTo(Function<String, ImportedRun> runOfNode) {
+    removeDefaultSettings();
     refuseMixedCollectives();
-    doubtShorterTables();
+    markShorterOsuTables();
     for (Entry entry : entries) {
-      ImportedRun run = runOf.apply(entry.node());
+      ImportedRun run = runOfNode.apply(entry.node());
       addRows(entry.test(), run);
-      addEnding(entry, run);
+      addEnding(entry.file(), entry.test(), run);
     }
   }
 
   /**
-   * Older releases of the tools do not print all their settings. Without those that have the usual
-   * value, their results match those of newer ones.
+   * Older releases of the tools do not print all their settings. A setting that has its default
+   * value throughout is removed, so that the results of old and new releases match.
    */
-  private void leaveOutUsualSettings() {
-    Set<List<String>> changed = new HashSet<>();
-    for (Entry entry : entries) {
-      LoggedTest test = entry.test();
-      usualSettings(test)
-          .forEach(
-              (axis, usual) -> {
-                if (!test.settings.getOrDefault(axis, usual).equals(usual)) {
-                  changed.add(List.of(test.scenario, axis));
-                }
-              });
-    }
-    for (Entry entry : entries) {
-      LoggedTest test = entry.test();
-      for (String axis : usualSettings(test).keySet()) {
-        if (!changed.contains(List.of(test.scenario, axis))) {
-          test.settings.remove(axis);
+  private void removeDefaultSettings() {
+    Map<String, List<LoggedTest>> byScenario =
+        entries.stream().map(Entry::test).collect(Collectors.groupingBy(test -> test.scenario));
+    for (List<LoggedTest> tests : byScenario.values()) {
+      for (Map.Entry<String, String> setting : tests.get(0).tool.defaultSettings.entrySet()) {
+        String axis = setting.getKey();
+        String value = setting.getValue();
+        if (tests.stream()
+            .allMatch(test -> test.settings.getOrDefault(axis, value).equals(value))) {
+          tests.forEach(test -> test.settings.remove(axis));
         }
       }
     }
   }
 
-  private static Map<String, String> usualSettings(LoggedTest test) {
-    return switch (test.tool) {
-      case OSU -> OsuParser.USUAL;
-      case NCCL -> NcclParser.USUAL;
-      case NBODY -> NbodyParser.USUAL;
-    };
-  }
-
   private void refuseMixedCollectives() {
-    Map<PointKey, String> counts = new HashMap<>();
+    Map<PointKey, String> elementCounts = new HashMap<>();
     for (Entry entry : entries) {
       LoggedTest test = entry.test();
+      if (!test.scenario.equals(NcclParser.UNNAMED_SCENARIO)) {
+        continue;
+      }
       for (Map.Entry<Map<String, String>, String> row : test.elementCounts.entrySet()) {
-        String earlier = counts.putIfAbsent(subjectOf(test, row.getKey()), row.getValue());
-        if (earlier != null
-            && !earlier.equals(row.getValue())
-            && test.scenario.equals(NcclParser.UNNAMED)) {
+        String earlier = elementCounts.putIfAbsent(test.pointOf(row.getKey()), row.getValue());
+        if (earlier != null && !earlier.equals(row.getValue())) {
           throw new BadInputException(
               entry.file()
                   + ": the test at line "
-                  + test.start.number()
-                  + " is of another collective than an earlier one, and the logs do not name them;"
-                  + " import each collective by itself");
+                  + test.firstLine.number()
+                  + " ran a different collective from an earlier test, and the logs do not name"
+                  + " their collectives; import each collective separately");
         }
       }
     }
   }
 
   /** OSU prints nothing after its last row, but a repeat of the test shows how far it should go. */
-  private void doubtShorterTables() {
-    Map<List<Object>, Long> furthest = new HashMap<>();
-    List<LoggedTest> tables =
+  private void markShorterOsuTables() {
+    Map<List<Object>, List<LoggedTest>> repeats =
         entries.stream()
             .map(Entry::test)
-            .filter(test -> test.tool == LoggedTest.Tool.OSU && OsuParser.lastBytes(test) >= 0)
-            .toList();
-    tables.forEach(
-        table -> furthest.merge(repeatKey(table), OsuParser.lastBytes(table), Math::max));
-    for (LoggedTest table : tables) {
-      long own = OsuParser.lastBytes(table);
-      long others = furthest.getOrDefault(repeatKey(table), own);
-      if (own < others && table.askedBytes < 0) {
-        table.doubt(
-            "ends at the size "
-                + Sizes.format(own)
-                + ", and another table of the same test goes on to "
-                + Sizes.format(others));
+            .filter(test -> test.tool == LoggedTest.Tool.OSU && test.lastBytes() >= 0)
+            .collect(Collectors.groupingBy(LogReader::repeatKeyOf));
+    for (List<LoggedTest> tables : repeats.values()) {
+      long largestBytes = tables.stream().mapToLong(LoggedTest::lastBytes).max().orElseThrow();
+      for (LoggedTest table : tables) {
+        if (table.lastBytes() < largestBytes && table.requestedBytes < 0) {
+          table.markIncomplete(
+              "stops at a message size of %s, but another table of the same test goes up to %s"
+                  .formatted(Sizes.format(table.lastBytes()), Sizes.format(largestBytes)));
+        }
       }
     }
   }
 
-  private static List<Object> repeatKey(LoggedTest table) {
+  private static List<Object> repeatKeyOf(LoggedTest table) {
     Map<String, String> settings = new HashMap<>(table.settings);
-    settings.remove("task");
+    settings.remove(TASK_AXIS);
     return List.of(table.scenario, settings, table.rows.get(0).params());
   }
 
   private static void addRows(LoggedTest test, ImportedRun run) {
+    String tool = test.tool.title;
     run.host.putAll(test.inventory);
     for (LoggedTest.Row row : test.rows) {
-      PointKey pointKey = subjectOf(test, row.params());
-      if (row.wrong()) {
-        run.addFailed(
-            test.tool.title,
-            pointKey,
-            Fault.of(
-                Outcome.WRONG, "the validation of " + test.tool.title + " found wrong values"));
+      PointKey point = test.pointOf(row.params());
+      if (row.isWrong()) {
+        Fault fault = Fault.of(Outcome.WRONG, "the validation of " + tool + " found wrong values");
+        run.addFailedTrial(tool, point, fault);
       } else {
-        run.add(test.tool.title, pointKey, row.metrics());
+        run.addTrial(tool, point, row.metrics());
       }
+    }
+    if (test.rows.isEmpty()) {
+      run.addScenario(tool, test.scenario);
     }
   }
 
-  private static void addEnding(Entry entry, ImportedRun run) {
-    LoggedTest test = entry.test();
-    String name = entry.file() + ": " + test.scenario;
+  /** Records in the run anything that shows that the test did not finish normally. */
+  private static void addEnding(String file, LoggedTest test, ImportedRun run) {
+    String subject = file + ": " + test.scenario;
     LoggedTest.Failure failure = test.failure();
     String incomplete = test.whyIncomplete();
     if (failure != null) {
-      String said =
-          StringUtils.abbreviate(
-              StringUtils.normalizeSpace(Formats.line(failure.line().text())), MAX_QUOTE_LENGTH);
-      String where = "line " + failure.line().number();
-      addFailure(test, failure.sign(), said, where + " of " + entry.file(), run);
-      run.incomplete(
-          name
-              + " did not end well; "
-              + where
-              + (said.isEmpty() ? " holds NUL bytes." : " says \"" + said + "\"."));
+      String text = StringUtils.normalizeSpace(Formats.line(failure.line().text()));
+      String quoted = StringUtils.abbreviate(text, MAX_QUOTE_LENGTH);
+      String line = "line " + failure.line().number();
+      addFailedTrial(test, failure.message(), quoted, line + " of " + file, run);
+      String content = quoted.isEmpty() ? "has only NUL bytes" : "says \"" + quoted + "\"";
+      run.markIncomplete(subject + " failed or was stopped; " + line + " " + content + ".");
     } else if (incomplete != null) {
-      run.incomplete(name + " " + incomplete + ".");
-    } else if (test.rows.stream().anyMatch(LoggedTest.Row::wrong)) {
-      run.incomplete(name + " failed its own validation.");
+      run.markIncomplete(subject + " " + incomplete + ".");
+    } else if (test.hasWrongRow()) {
+      run.markIncomplete(subject + " failed its own validation.");
     } else if (test.tool == LoggedTest.Tool.OSU && OsuParser.endsEarly(test)) {
-      run.caveat(
+      run.addCaveat(
           test.scenario,
-          "A table ends at the size "
-              + Sizes.format(OsuParser.lastBytes(test))
-              + ". OSU prints nothing after its last row, so check that its -m option asked"
-              + " for no more.");
-    }
-    if (test.rows.isEmpty()) {
-      run.expect(test.tool.title, test.scenario);
+          "A table stops at a message size of "
+              + Sizes.format(test.lastBytes())
+              + ". OSU prints nothing after its last row, so the log may be cut off. Check that"
+              + " the -m option asked for no larger size.");
     }
   }
 
   /** The failed trial goes to the row that was being measured, or else to the last row. */
-  private static void addFailure(
-      LoggedTest test, FailureMessage sign, String said, String where, ImportedRun run) {
-    Outcome outcome = sign.outcome();
-    boolean explainedByRow =
-        sign.rank() != FailureMessage.Rank.CAUSE
-            && test.rows.stream().anyMatch(LoggedTest.Row::wrong);
-    if (outcome == null || explainedByRow) {
+  private static void addFailedTrial(
+      LoggedTest test, FailureMessage message, String quoted, String place, ImportedRun run) {
+    Outcome outcome = message.outcome();
+    boolean isAlreadyCounted =
+        test.hasWrongRow() && message.priority() != FailureMessage.Priority.CAUSE;
+    if (outcome == null || isAlreadyCounted) {
       return;
     }
     Map<String, String> params = Map.of();
-    String when = "before its first row";
+    String when = "before the first row of results";
     if (test.unfinishedRow != null) {
       params = test.unfinishedRow;
-      when = "during this row";
+      when = "while this row was being measured";
     } else if (!test.rows.isEmpty()) {
       params = test.lastRow().params();
       when = "after this row";
     }
-    run.addFailed(
-        test.tool.title,
-        subjectOf(test, params),
-        new Fault(
-            outcome,
-            Fault.of(outcome, said).signature(),
-            when + ", " + where + " says \"" + said + "\""));
-  }
-
-  private static PointKey subjectOf(LoggedTest test, Map<String, String> ofRow) {
-    Map<String, String> params = new LinkedHashMap<>();
-    if (test.tool == LoggedTest.Tool.OSU) {
-      params.putAll(test.settings);
-    }
-    params.putAll(ofRow);
-    params.putAll(test.settings);
-    return new PointKey(test.scenario, params);
+    String detail = when + ", " + place + " says \"" + quoted + "\"";
+    Fault fault = new Fault(outcome, Fault.of(outcome, quoted).signature(), detail);
+    run.addFailedTrial(test.tool.title, test.pointOf(params), fault);
   }
 }

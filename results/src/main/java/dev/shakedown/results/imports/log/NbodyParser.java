@@ -1,5 +1,7 @@
 package dev.shakedown.results.imports.log;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.shakedown.results.model.Metric;
 import dev.shakedown.results.model.RunHeader;
 import java.util.LinkedHashMap;
@@ -9,103 +11,116 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** What the nbody of cuda-samples prints with {@code -benchmark}: its settings, then one result. */
+/**
+ * Reads what the nbody of cuda-samples prints with {@code -benchmark}, which is its settings and
+ * one result:
+ *
+ * <pre>{@code
+ * > Windowed mode
+ * > Simulation data stored in video memory
+ * > 1 Devices used for simulation
+ * GPU Device 0: "Hopper" with compute capability 9.0
+ * > Compute 9.0 CUDA device: [NVIDIA H100]
+ * 4096 bodies, total time for 10 iterations: 2.000 ms
+ * = 83.886 billion interactions per second
+ * = 1677.722 single-precision GFLOP/s at 20 flops per interaction
+ * }</pre>
+ */
 final class NbodyParser implements ToolParser {
-  /** In the order in which they come. People often keep only the last lines. */
-  private static final List<String> OPENING =
-      List.of(
-          "Run \"nbody -benchmark",
-          "> (?:Windowed|Fullscreen) mode",
-          "(?<!\\d)(?<bodies>\\d{1,9}) (?i:bodies, total time for )");
+  private static final Pattern BODIES =
+      Pattern.compile("(?<!\\d)(\\d{1,9}) (?i:bodies, total time for )");
 
-  static final String START = String.join("|", OPENING);
-
-  /** The settings that a test has unless options change them. */
-  static final Map<String, String> USUAL =
-      Map.of("devices", "1", "memory", "video", RunHeader.GPU, "0");
-
+  /** These lines come in this order. Any may start a test, as people often keep only the last. */
   private static final List<Pattern> OPENING_LINES =
-      OPENING.stream().map(Pattern::compile).toList();
+      List.of(
+          Pattern.compile("Run \"nbody -benchmark"),
+          Pattern.compile("> (?:Windowed|Fullscreen) mode"),
+          BODIES);
+
+  static final String START = OPENING_LINES.stream().map(Pattern::pattern).collect(joining("|"));
+
+  // Each of these matches a line of the example above.
+  private static final Pattern MEMORY = Pattern.compile("> Simulation data stored in (\\w+)");
+  private static final Pattern GPU_COUNT = Pattern.compile("> (\\d+) Devices used");
+  private static final Pattern GPU_INDEX =
+      Pattern.compile("(?:GPU Device |CUDA Device \\[)(\\d{1,3})");
+  private static final Pattern GPU_NAME = Pattern.compile("CUDA device: \\[(.{1,100})]");
   private static final Pattern RATE =
       Pattern.compile("(?i)=\\s*(" + NUMBER + ") billion interactions per second");
   private static final Pattern FLOPS =
       Pattern.compile("(?i)=\\s*(" + NUMBER + ") (single|double)-precision GFLOP/s");
-  private static final Pattern DEVICE = Pattern.compile("CUDA device: \\[(.{1,100})]");
-  private static final Pattern INDEX = Pattern.compile("(?:GPU Device |CUDA Device \\[)(\\d{1,3})");
-  private static final Pattern DEVICES = Pattern.compile("> (\\d+) Devices used");
-  private static final Pattern MEMORY = Pattern.compile("> Simulation data stored in (\\w+)");
+
   private static final Metric INTERACTIONS =
       Metric.higher("interactions_per_second", "interactions", Metric.PER_SECOND);
-  private static final Metric ARITHMETIC =
+  private static final Metric GFLOPS =
       Metric.higher("gflops", "arithmetic", Metric.GFLOPS).uncharted();
 
   private final List<LoggedTest> tests;
-  private @Nullable LoggedTest test;
+  private @Nullable LoggedTest current;
   private int lastOpening;
   private @Nullable String bodies;
-  private @Nullable Double interactions;
+  private @Nullable Double interactionsPerSecond;
 
   NbodyParser(List<LoggedTest> tests) {
     this.tests = tests;
   }
 
   static boolean startsAt(LogLine line) {
-    return OPENING_LINES.stream().anyMatch(opening -> opening.matcher(line.text()).lookingAt());
+    return ToolParser.indexOfMatch(OPENING_LINES, line) >= 0;
   }
 
   @Override
-  public void take(LogLine line) {
-    for (int i = 0; i < OPENING_LINES.size(); i++) {
-      Matcher opening = OPENING_LINES.get(i).matcher(line.text());
-      if (!opening.lookingAt()) {
-        continue;
+  public void read(LogLine line) {
+    int opening = ToolParser.indexOfMatch(OPENING_LINES, line);
+    if (opening >= 0) {
+      if (current == null || opening <= lastOpening) {
+        current = new LoggedTest(LoggedTest.Tool.NBODY, "samples.nbody", line);
+        tests.add(current);
       }
-      if (test == null || i <= lastOpening) {
-        test = new LoggedTest(LoggedTest.Tool.NBODY, "samples.nbody", line);
-        tests.add(test);
-      }
-      lastOpening = i;
-      bodies = i == OPENING.size() - 1 ? opening.group("bodies") : null;
-      interactions = null;
+      lastOpening = opening;
+      Matcher count = BODIES.matcher(line.text());
+      bodies = count.lookingAt() ? count.group(1) : null;
+      interactionsPerSecond = null;
     }
-    if (test != null && !test.sawEnd) {
-      takeSetting(test, line.text());
-      takeResult(test, line);
+    if (current != null && !current.hasEnded) {
+      readSetting(current, line.text());
+      readResult(current, line);
     }
   }
 
-  private static void takeSetting(LoggedTest current, String text) {
-    Matcher device = DEVICE.matcher(text);
-    Matcher index = INDEX.matcher(text);
-    Matcher devices = DEVICES.matcher(text);
+  private static void readSetting(LoggedTest test, String text) {
+    Matcher gpuName = GPU_NAME.matcher(text);
+    Matcher gpuIndex = GPU_INDEX.matcher(text);
+    Matcher gpuCount = GPU_COUNT.matcher(text);
     Matcher memory = MEMORY.matcher(text);
-    if (device.find()) {
-      String gpu = current.settings.getOrDefault(RunHeader.GPU, "0");
-      current.inventory.put(RunHeader.gpuItem(gpu, "name"), device.group(1));
-    } else if (index.find()) {
-      current.settings.put(RunHeader.GPU, index.group(1));
-    } else if (devices.lookingAt()) {
-      current.settings.put("devices", devices.group(1));
+    if (gpuName.find()) {
+      String gpu = test.settings.getOrDefault(RunHeader.GPU, "0");
+      test.inventory.put(RunHeader.gpuItem(gpu, "name"), gpuName.group(1));
+    } else if (gpuIndex.find()) {
+      test.settings.put(RunHeader.GPU, gpuIndex.group(1));
+    } else if (gpuCount.lookingAt()) {
+      test.settings.put("devices", gpuCount.group(1));
     } else if (memory.lookingAt()) {
-      current.settings.put("memory", memory.group(1));
+      test.settings.put("memory", memory.group(1));
     } else if (text.startsWith("> Simulation with CPU")) {
-      current.settings.put("processor", "cpu");
+      test.settings.put("processor", "cpu");
     }
   }
 
-  private void takeResult(LoggedTest current, LogLine line) {
+  private void readResult(LoggedTest test, LogLine line) {
     Matcher rate = RATE.matcher(line.text());
     Matcher flops = FLOPS.matcher(line.text());
     if (rate.find()) {
-      interactions = 1e9 * ToolParser.number(rate.group(1));
+      interactionsPerSecond = 1e9 * ToolParser.parseNumber(rate.group(1));
     }
-    if (flops.find() && bodies != null && interactions != null) {
+    if (flops.find() && bodies != null && interactionsPerSecond != null) {
       Map<String, String> params = new LinkedHashMap<>(Map.of("bodies", bodies));
       params.put("precision", flops.group(2).equalsIgnoreCase("single") ? "fp32" : "fp64");
-      Map<Metric, Double> metrics = new LinkedHashMap<>(Map.of(INTERACTIONS, interactions));
-      metrics.put(ARITHMETIC, ToolParser.number(flops.group(1)));
-      current.rows.add(new LoggedTest.Row(line, params, metrics, false));
-      current.sawEnd = true;
+      Map<Metric, Double> metrics =
+          new LinkedHashMap<>(Map.of(INTERACTIONS, interactionsPerSecond));
+      metrics.put(GFLOPS, ToolParser.parseNumber(flops.group(1)));
+      test.rows.add(new LoggedTest.Row(line, params, metrics, false));
+      test.hasEnded = true;
     }
   }
 }

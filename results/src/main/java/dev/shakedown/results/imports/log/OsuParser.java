@@ -1,7 +1,8 @@
 package dev.shakedown.results.imports.log;
 
+import static dev.shakedown.results.text.BadInputException.quote;
+
 import dev.shakedown.results.imports.run.ImportedRun;
-import dev.shakedown.results.text.BadInputException;
 import dev.shakedown.results.text.Sizes;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -10,34 +11,44 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** The output of the OSU micro-benchmarks: a title, and a table for each datatype. */
+/**
+ * Reads the output of the OSU micro-benchmarks, which is a title and a table for each datatype:
+ *
+ * <pre>{@code
+ * # OSU MPI Latency Test v7.3
+ * # Datatype: MPI_CHAR.
+ * # Size       Avg Latency(us)
+ * 16                      1.25
+ * }</pre>
+ */
 final class OsuParser implements ToolParser {
   static final String START = "(?i:#[ \\t]*OSU (?:MPI )?(?<title>.{1,100}?) Test\\b)";
 
-  /** The settings that a test has unless options change them. */
-  static final Map<String, String> USUAL =
-      Map.of(
-          "datatype", "MPI_CHAR",
-          "window_size", "64",
-          "window", "MPI_Win_allocate",
-          "synchronization", "MPI_Win_flush");
+  /** Without {@code -m}, a collective goes up to this size unless memory is short. */
+  private static final long COLLECTIVE_DEFAULT_BYTES = 1 << 20;
 
-  /** Without {@code -m}, a collective's table goes this far unless memory is short. */
-  private static final long COLLECTIVE_END_BYTES = 1 << 20;
-
+  /** Matches a scenario such as "osu.latency" or "osu.mpi_cuda_bandwidth". */
   private static final Pattern POINT_TO_POINT =
       Pattern.compile("osu\\.(?:mpi_[a-z]+_)?(?:latency|bandwidth|bi_directional_bandwidth)");
 
   private static final Pattern TITLE = Pattern.compile(START);
-  private static final Pattern WITHOUT_TABLE = Pattern.compile("(?i)Hello World|Init");
+  private static final Pattern TITLE_WITHOUT_TABLE = Pattern.compile("(?i)Hello World|Init");
+
+  /** Matches "# Size Bandwidth (MB/s)", or "# Avg Latency(us)" in a test that has no sizes. */
   private static final Pattern HEADING =
       Pattern.compile("(?i)#\\s*(?:Size\\s.*|.{0,200}\\(us\\).*)");
+
+  /** Matches what is left of a title or a datatype that was cut off, such as "# OS" or "# Data". */
   private static final Pattern CUT_COMMENT =
       Pattern.compile("#\\s*(?:[OD]\\w*|OSU .*|Datatype.*)?");
+
+  /** Matches "# Send Buffer on DEVICE (D) and Receive Buffer on HOST (H)". */
   private static final Pattern BUFFERS =
       Pattern.compile(
           "(?:Send Buffer|Rank 0 Memory) on \\w+ \\((\\w+)\\) and"
               + " (?:Receive Buffer|Rank 1 Memory) on \\w+ \\((\\w+)\\)");
+
+  /** These are found in comments such as "# [ pairs: 2 ] [ window size: 64 ]". */
   private static final List<Setting> SETTINGS =
       List.of(
           new Setting("pairs", "(?i)pairs: *(\\d+)"),
@@ -50,7 +61,10 @@ final class OsuParser implements ToolParser {
           new Setting("sender_processes", "processes in sender: *(\\d+)"),
           new Setting("receiver_processes", "processes in receiver: *(\\d+)"));
 
-  /** A job may outlive these, so they count only after the last row of a short table. */
+  /**
+   * Matches lines such as "UCX ERROR Transport retry count exceeded" and "Exit code: 1". A job may
+   * survive such an error, so it counts only after the last row of a table that ends early.
+   */
   private static final Pattern ERROR =
       Pattern.compile(
           "\\b(?:ERROR|FATAL)\\b|^[Ee]rror[: ]|(?i:fatal error|\\baborting\\b|timed out"
@@ -59,16 +73,15 @@ final class OsuParser implements ToolParser {
               + "|non-zero (?:exit|return)|abort is already in progress|\\bcancell?ed\\b)"
               + "|##\\[error]|\\*\\*\\* .{0,200}Error \\d|job\\.exception");
 
-  private static final Pattern WARNING = Pattern.compile("(?i)warn|\\binfo\\b|PMIX ERROR|^\\++ ");
+  /** Matches a warning, a line of debugging output, or a command that the shell echoed. */
+  private static final Pattern HARMLESS = Pattern.compile("(?i)warn|\\binfo\\b|PMIX ERROR|^\\++ ");
 
   private final List<LoggedTest> tests;
 
-  /** Null in the output of a program that prints no table. */
-  private @Nullable LoggedTest test;
+  /** This is null during the output of a program that prints no table. */
+  private @Nullable LoggedTest current;
 
   private @Nullable OsuColumns columns;
-
-  /** A further row would show that it was harmless. */
   private @Nullable LogLine errorSinceLastRow;
 
   private record Setting(String axis, Pattern pattern) {
@@ -85,97 +98,84 @@ final class OsuParser implements ToolParser {
     return TITLE.matcher(line.text()).lookingAt();
   }
 
-  /** The size in the table's last row; -1 if it has none. */
-  static long lastBytes(LoggedTest table) {
-    if (table.rows.isEmpty()) {
-      return -1;
+  /** Returns whether another row was due, by the test's command or else by OSU's defaults. */
+  static boolean endsEarly(LoggedTest test) {
+    long largestBytes = COLLECTIVE_DEFAULT_BYTES;
+    if (test.requestedBytes >= 0) {
+      largestBytes = test.requestedBytes;
+    } else if (POINT_TO_POINT.matcher(test.scenario).matches()) {
+      largestBytes = OsuCommand.POINT_TO_POINT_DEFAULT_BYTES;
     }
-    return Long.parseLong(table.lastRow().params().getOrDefault(LoggedTest.BYTES, "-1"));
+    return test.lastBytes() >= 0 && Math.max(1, 2 * test.lastBytes()) <= largestBytes;
   }
 
-  /** Whether a further row was due, by the table's command or else by OSU's defaults. */
-  static boolean endsEarly(LoggedTest table) {
-    long end = COLLECTIVE_END_BYTES;
-    if (table.askedBytes >= 0) {
-      end = table.askedBytes;
-    } else if (POINT_TO_POINT.matcher(table.scenario).matches()) {
-      end = OsuCommand.POINT_TO_POINT_END_BYTES;
-    }
-    return lastBytes(table) >= 0 && Math.max(1, 2 * lastBytes(table)) <= end;
-  }
-
-  /** Takes the command that was echoed before the table's title. */
-  static void noteCommand(LoggedTest table, OsuCommand command) {
-    if (POINT_TO_POINT.matcher(table.scenario).matches()) {
-      table.askedBytes = command.largestBytes().orElse(-1);
+  /** Notes how far the test should go, from the command that was echoed before its title. */
+  static void applyCommand(OsuCommand command, LoggedTest test) {
+    if (POINT_TO_POINT.matcher(test.scenario).matches()) {
+      test.requestedBytes = command.largestBytes();
     }
   }
 
   @Override
-  public void take(LogLine line) {
+  public void read(LogLine line) {
     Matcher title = TITLE.matcher(line.text());
+    // The messages of GitHub's runners, such as "##[error]", are not comments.
+    boolean isComment = line.text().startsWith("#") && !line.text().startsWith("##[");
     if (title.lookingAt()) {
       finish();
-      test = null;
-      if (!WITHOUT_TABLE.matcher(title.group("title")).matches()) {
-        begin("osu." + ImportedRun.nameOf(title.group("title")), line);
+      current = null;
+      if (!TITLE_WITHOUT_TABLE.matcher(title.group("title")).matches()) {
+        startTest("osu." + ImportedRun.normalizeName(title.group("title")), line);
       }
-    } else if (test != null && isComment(line)) {
-      takeComment(test, line);
-    } else if (test != null && columns != null) {
-      takeResult(test, columns, line);
+    } else if (current != null && isComment) {
+      readComment(current, line);
+    } else if (current != null && columns != null && !isScriptOutput(current, line)) {
+      readTableLine(current, columns, line);
     }
   }
 
   @Override
   public void finish() {
-    if (test != null && errorSinceLastRow != null && endsEarly(test)) {
-      test.doubt(
-          "ends early, and an error follows at line "
-              + errorSinceLastRow.number()
-              + ": "
-              + BadInputException.quote(errorSinceLastRow.text()));
-    }
-    if (test != null && test.askedBytes >= 0 && endsEarly(test)) {
-      test.doubt(
-          "ends at the size "
-              + Sizes.format(lastBytes(test))
-              + ", and its command asked for sizes up to "
-              + Sizes.format(test.askedBytes));
+    if (current != null && endsEarly(current)) {
+      if (errorSinceLastRow != null) {
+        current.markIncomplete(
+            "stops early, and an error follows at line %d: %s"
+                .formatted(errorSinceLastRow.number(), quote(errorSinceLastRow.text())));
+      } else if (current.requestedBytes >= 0) {
+        current.markIncomplete(
+            "stops at a message size of %s, but its command asked for sizes up to %s"
+                .formatted(
+                    Sizes.format(current.lastBytes()), Sizes.format(current.requestedBytes)));
+      }
     }
     errorSinceLastRow = null;
   }
 
-  /** The messages of GitHub's runners start with {@code ##[}. */
-  private static boolean isComment(LogLine line) {
-    return line.text().startsWith("#") && !line.text().startsWith("##[");
-  }
-
-  private LoggedTest begin(String scenario, LogLine line) {
-    LoggedTest next = new LoggedTest(LoggedTest.Tool.OSU, scenario, line);
-    tests.add(next);
-    test = next;
+  private LoggedTest startTest(String scenario, LogLine line) {
+    current = new LoggedTest(LoggedTest.Tool.OSU, scenario, line);
     columns = null;
-    return next;
+    tests.add(current);
+    return current;
   }
 
-  private void takeComment(LoggedTest before, LogLine line) {
+  private void readComment(LoggedTest previous, LogLine line) {
     Map<String, String> settings = settingsIn(line.text());
     boolean isHeading = HEADING.matcher(line.text()).matches();
     if (!isHeading && settings.isEmpty()) {
-      if (!line.ended() && CUT_COMMENT.matcher(line.text()).matches()) {
-        before.doubt("is followed by a test that is cut off, at line " + line.number());
+      if (!line.hasLineBreak() && CUT_COMMENT.matcher(line.text()).matches()) {
+        previous.markIncomplete("is followed by a test that is cut off at line " + line.number());
       }
       return;
     }
-    LoggedTest current = before;
+    LoggedTest test = previous;
     if (columns != null) {
+      // A setting or a heading after a table starts another table under the same title.
       finish();
-      current = begin(before.scenario, line);
-      current.settings.putAll(before.settings);
-      current.askedBytes = before.askedBytes;
+      test = startTest(previous.scenario, line);
+      test.settings.putAll(previous.settings);
+      test.requestedBytes = previous.requestedBytes;
     }
-    current.settings.putAll(settings);
+    test.settings.putAll(settings);
     if (isHeading) {
       columns = new OsuColumns(line.text());
     }
@@ -184,9 +184,9 @@ final class OsuParser implements ToolParser {
   private static Map<String, String> settingsIn(String comment) {
     Map<String, String> settings = new LinkedHashMap<>();
     for (Setting setting : SETTINGS) {
-      Matcher found = setting.pattern().matcher(comment);
-      if (found.find()) {
-        settings.put(setting.axis(), found.group(1));
+      Matcher value = setting.pattern().matcher(comment);
+      if (value.find()) {
+        settings.put(setting.axis(), value.group(1));
       }
     }
     Matcher buffers = BUFFERS.matcher(comment);
@@ -196,29 +196,26 @@ final class OsuParser implements ToolParser {
     return settings;
   }
 
-  /** After a whole table, a job's script may print numbers that are none of its sizes. */
-  private static boolean isOtherNumbers(LoggedTest table, LogLine line) {
+  /** After a complete table, a job's script may print numbers that cannot be any of its sizes. */
+  private static boolean isScriptOutput(LoggedTest test, LogLine line) {
     String first = line.text().split("\\s", 2)[0];
     return first.matches("\\d{1,15}")
-        && Long.parseLong(first) < lastBytes(table)
-        && !endsEarly(table)
-        && !Long.toString(2 * lastBytes(table)).startsWith(first)
-        && table.rows.stream().noneMatch(row -> first.equals(row.params().get(LoggedTest.BYTES)));
+        && Long.parseLong(first) < test.lastBytes()
+        && !endsEarly(test)
+        && !Long.toString(2 * test.lastBytes()).startsWith(first)
+        && test.rows.stream().noneMatch(row -> first.equals(row.params().get(LoggedTest.BYTES)));
   }
 
-  private void takeResult(LoggedTest current, OsuColumns table, LogLine line) {
-    if (isOtherNumbers(current, line)) {
-      return;
-    }
+  private void readTableLine(LoggedTest test, OsuColumns table, LogLine line) {
     LoggedTest.Row row = table.read(line);
     if (row != null) {
-      current.rows.add(row);
+      test.rows.add(row);
       errorSinceLastRow = null;
-    } else if (table.isPartOfRow(line, lastBytes(current))) {
-      current.doubtRow(line);
+    } else if (OsuColumns.isDamagedRow(line, test.lastBytes())) {
+      test.markDamagedRow(line);
     } else if (errorSinceLastRow == null
         && ERROR.matcher(line.text()).find()
-        && !WARNING.matcher(line.text()).find()) {
+        && !HARMLESS.matcher(line.text()).find()) {
       errorSinceLastRow = line;
     }
   }

@@ -31,142 +31,117 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The trials of one run, as an importer finds them. */
+/**
+ * Collects the trials of one run as a reader finds them, and writes them as a run folder. A {@code
+ * source} says what a trial was read from, such as "JMH" or "a table".
+ */
 public final class ImportedRun {
   private static final int MAX_POINTS = 5000;
-  private static final int MAX_REASONS = 20;
+  private static final int MAX_INCOMPLETE_REASONS = 20;
 
   public final Map<String, String> labels = new LinkedHashMap<>();
   public final Map<String, String> host = new LinkedHashMap<>();
 
-  /** Null if its source gives none. */
+  /** This is null if the source does not say when the run started. */
   public @Nullable Instant started;
 
-  private final Map<String, Kind> scenarios = new LinkedHashMap<>();
-  private final Map<PointKey, List<Found>> points = new LinkedHashMap<>();
+  private final Map<String, Scenario> scenarios = new LinkedHashMap<>();
+  private final Map<PointKey, List<Trial>> trialsByPoint = new LinkedHashMap<>();
+  private final Map<String, String> caveatsByScenario = new LinkedHashMap<>();
+  private final Set<String> incompleteReasons = new LinkedHashSet<>();
 
-  private final Map<String, String> caveats = new LinkedHashMap<>();
-  private final Set<String> incomplete = new LinkedHashSet<>();
-
-  private record Kind(
+  /** The axes, metrics and latencies that a scenario's trials have had so far. */
+  private record Scenario(
       String source,
       Map<String, AxisKind> axes,
       Map<String, Metric> metrics,
-      Set<String> latencies) {}
+      Set<String> latencies) {
+    Scenario(String source) {
+      this(source, new LinkedHashMap<>(), new LinkedHashMap<>(), new LinkedHashSet<>());
+    }
+  }
 
-  private record Found(
+  private record Trial(
       Map<MetricKey, Double> metrics,
       Map<String, SparseHistogram> latencies,
       @Nullable Fault fault) {}
 
-  /** A name that is fit for a metric or an axis, whatever its letter case and spacing were. */
-  public static String nameOf(String text) {
+  /** The node is empty if the source does not name one. */
+  public ImportedRun(String node) {
+    if (!node.isEmpty()) {
+      host.put(RunHeader.HOST_NAME, node);
+    }
+  }
+
+  /** Makes a name for a metric or an axis. For example, "GPU ID" becomes {@code gpu_id}. */
+  public static String normalizeName(String text) {
     return Normalizer.normalize(text, Normalizer.Form.NFC)
         .toLowerCase(Locale.ROOT)
         .replaceAll("[^\\p{L}\\p{N}]+", "_")
         .replaceAll("^_|_$", "");
   }
 
-  public void add(String source, PointKey pointKey, Map<Metric, Double> metrics) {
-    add(source, pointKey, metrics, Map.of());
+  public void addTrial(String source, PointKey point, Map<Metric, Double> metrics) {
+    addTrial(source, point, metrics, Map.of());
   }
 
-  public void add(
+  public void addTrial(
       String source,
-      PointKey pointKey,
+      PointKey point,
       Map<Metric, Double> metrics,
       Map<String, SparseHistogram> latencies) {
-    Kind kind = kindOf(source, pointKey);
+    Scenario scenario = register(source, point);
     Map<MetricKey, Double> values = new LinkedHashMap<>();
     metrics.forEach(
         (metric, value) -> {
-          if (!kind.metrics
-              .computeIfAbsent(metric.name(), name -> metric)
-              .unit()
-              .equals(metric.unit())) {
+          Metric first = scenario.metrics.computeIfAbsent(metric.name(), name -> metric);
+          if (!first.unit().equals(metric.unit())) {
             throw new BadInputException(
-                pointKey.scenario() + " has " + metric.name() + " in two units");
+                point.scenario() + " reports " + metric.name() + " in two different units");
           }
           if (!Double.isFinite(value)) {
-            throw new BadInputException(pointKey.format() + " has no number for " + metric.name());
+            throw new BadInputException(
+                "the " + metric.name() + " of " + point.format() + " is missing or not a number");
           }
           values.put(MetricKey.of(metric.name()), value);
         });
-    kind.latencies.addAll(latencies.keySet());
-    trialsOf(pointKey).add(new Found(values, latencies, null));
+    scenario.latencies.addAll(latencies.keySet());
+    append(point, new Trial(values, latencies, null));
   }
 
-  /** A trial that failed has no speed. */
-  public void addFailed(String source, PointKey pointKey, Fault fault) {
-    kindOf(source, pointKey);
-    trialsOf(pointKey).add(new Found(Map.of(), Map.of(), fault));
+  public void addFailedTrial(String source, PointKey point, Fault fault) {
+    register(source, point);
+    append(point, new Trial(Map.of(), Map.of(), fault));
   }
 
-  /** Notes a scenario that began, so that the run shows it even if it gave no result. */
-  public void expect(String source, String scenario) {
-    kindOf(source, new PointKey(scenario, Map.of()));
+  /** Adds a scenario that started, so that the run lists it even if it has no trial. */
+  public void addScenario(String source, String scenario) {
+    register(source, new PointKey(scenario, Map.of()));
   }
 
-  /** Notes, as a sentence, why the run is not whole. Such a run cannot pass. */
-  public void incomplete(String why) {
-    incomplete.add(Formats.line(why));
+  /** Records why some results are missing, as a whole sentence. Such a run cannot pass. */
+  public void markIncomplete(String reason) {
+    incompleteReasons.add(Formats.line(reason));
   }
 
-  /** The first few sentences that were given to {@link #incomplete}. */
+  /** Returns the first few reasons that were given to {@link #markIncomplete}. */
   public List<String> whyIncomplete() {
-    return incomplete.stream().limit(MAX_REASONS).toList();
+    return incompleteReasons.stream().limit(MAX_INCOMPLETE_REASONS).toList();
   }
 
-  public void caveat(String scenario, String text) {
-    caveats.putIfAbsent(scenario, text);
+  public void addCaveat(String scenario, String caveat) {
+    caveatsByScenario.putIfAbsent(scenario, caveat);
   }
 
-  public int trials() {
-    return points.values().stream().mapToInt(List::size).sum();
+  public int trialCount() {
+    return trialsByPoint.values().stream().mapToInt(List::size).sum();
   }
 
-  /** A run with no time of its own is given one that keeps its place among the others. */
-  public void write(Path folder, int place, String version, List<String> command)
+  /** A run with no start time gets one from its position in the import, which keeps the order. */
+  public void write(Path folder, int position, String version, List<String> command)
       throws IOException {
-    Instant time = started == null ? Instant.EPOCH.plusSeconds(place) : started;
-    Map<String, String> inventory = new LinkedHashMap<>(host);
-    if (started == null) {
-      inventory.put(RunHeader.UNDATED, "true");
-    }
-    List<String> reasons = whyIncomplete();
-    for (int i = 0; i < reasons.size(); i++) {
-      inventory.put(RunHeader.INCOMPLETE + (i + 1), reasons.get(i));
-    }
-    List<Point> planned = new ArrayList<>();
-    List<TrialRecord> trials = new ArrayList<>();
-    points.forEach(
-        (pointKey, found) -> {
-          for (int round = 1; round <= found.size(); round++) {
-            Found each = found.get(round - 1);
-            trials.add(
-                new TrialRecord(
-                    new TrialId(trials.size() + 1, planned.size(), round, 0),
-                    time,
-                    0,
-                    0,
-                    each.fault,
-                    null,
-                    ResourceUsage.NONE,
-                    each.metrics,
-                    each.latencies,
-                    List.of(),
-                    List.of()));
-          }
-          planned.add(
-              new Point(pointKey.scenario(), pointKey.params(), found.size(), true, null, 0, 0));
-        });
-    planned.addAll(pointsWithoutResult());
-    List<ScenarioInfo> infos =
-        scenarios.entrySet().stream()
-            .map(each -> describe(each.getKey(), each.getValue()))
-            .toList();
-    FinishedRun.write(
-        folder,
+    Instant time = started == null ? Instant.EPOCH.plusSeconds(position) : started;
+    RunHeader header =
         new RunHeader(
             RunHeader.FORMAT,
             version,
@@ -178,57 +153,101 @@ public final class ImportedRun {
             RunState.COMPLETE,
             false,
             false,
-            inventory,
-            new Plan(null, null, infos, planned, List.of(), null),
-            List.of()),
-        trials);
+            inventory(),
+            plan(),
+            List.of());
+    FinishedRun.write(folder, header, trialRecords(time));
   }
 
-  private List<Point> pointsWithoutResult() {
-    Set<String> without = new LinkedHashSet<>(scenarios.keySet());
-    points.keySet().forEach(pointKey -> without.remove(pointKey.scenario()));
-    return without.stream()
-        .map(name -> new Point(name, Map.of(), 1, false, "its log has no result", 0, 0))
-        .toList();
-  }
-
-  private Kind kindOf(String source, PointKey pointKey) {
-    Kind kind =
-        scenarios.computeIfAbsent(
-            pointKey.scenario(),
-            name ->
-                new Kind(
-                    source, new LinkedHashMap<>(), new LinkedHashMap<>(), new LinkedHashSet<>()));
-    pointKey
-        .params()
-        .forEach(
-            (axis, value) ->
-                kind.axes.merge(
-                    axis,
-                    !value.matches("0|[1-9]\\d{0,14}")
-                        ? AxisKind.TEXT
-                        : axis.equals("bytes") ? AxisKind.BYTES : AxisKind.COUNT,
-                    (one, other) -> one == other ? one : AxisKind.TEXT));
-    return kind;
-  }
-
-  private List<Found> trialsOf(PointKey pointKey) {
-    List<Found> trials = points.computeIfAbsent(pointKey, key -> new ArrayList<>());
-    if (points.size() > MAX_POINTS) {
-      throw new BadInputException("one run may have at most " + Formats.count(MAX_POINTS, "point"));
+  private Map<String, String> inventory() {
+    Map<String, String> inventory = new LinkedHashMap<>(host);
+    if (started == null) {
+      inventory.put(RunHeader.UNDATED, "true");
     }
-    return trials;
+    List<String> reasons = whyIncomplete();
+    for (int i = 0; i < reasons.size(); i++) {
+      inventory.put(RunHeader.INCOMPLETE + (i + 1), reasons.get(i));
+    }
+    return inventory;
   }
 
-  private ScenarioInfo describe(String name, Kind kind) {
+  private Plan plan() {
+    List<Point> points = new ArrayList<>();
+    Set<String> withoutTrials = new LinkedHashSet<>(scenarios.keySet());
+    trialsByPoint.forEach(
+        (point, trials) -> {
+          points.add(new Point(point.scenario(), point.params(), trials.size(), true, null, 0, 0));
+          withoutTrials.remove(point.scenario());
+        });
+    for (String name : withoutTrials) {
+      points.add(new Point(name, Map.of(), 1, false, "its log has no result", 0, 0));
+    }
+    List<ScenarioInfo> descriptions = new ArrayList<>();
+    scenarios.forEach((name, scenario) -> descriptions.add(describe(name, scenario)));
+    return new Plan(null, null, descriptions, points, List.of(), null);
+  }
+
+  private ScenarioInfo describe(String name, Scenario scenario) {
     return new ScenarioInfo(
         name,
-        "Imported from " + kind.source + ".",
-        caveats.get(name),
-        kind.axes,
-        List.copyOf(kind.metrics.values()),
-        kind.latencies.stream().map(latency -> new Latency(latency, latency)).toList(),
+        "Imported from " + scenario.source + ".",
+        caveatsByScenario.get(name),
+        scenario.axes,
+        List.copyOf(scenario.metrics.values()),
+        scenario.latencies.stream().map(latency -> new Latency(latency, latency)).toList(),
         false,
         null);
+  }
+
+  private List<TrialRecord> trialRecords(Instant time) {
+    List<TrialRecord> records = new ArrayList<>();
+    int pointIndex = 0;
+    for (List<Trial> trials : trialsByPoint.values()) {
+      for (int round = 1; round <= trials.size(); round++) {
+        Trial trial = trials.get(round - 1);
+        records.add(
+            new TrialRecord(
+                new TrialId(records.size() + 1, pointIndex, round, 0),
+                time,
+                0,
+                0,
+                trial.fault,
+                null,
+                ResourceUsage.NONE,
+                trial.metrics,
+                trial.latencies,
+                List.of(),
+                List.of()));
+      }
+      pointIndex++;
+    }
+    return records;
+  }
+
+  /** Returns the point's scenario. An axis whose values are of different kinds becomes text. */
+  private Scenario register(String source, PointKey point) {
+    Scenario scenario = scenarios.computeIfAbsent(point.scenario(), name -> new Scenario(source));
+    for (Map.Entry<String, String> param : point.params().entrySet()) {
+      AxisKind kind = kindOf(param.getKey(), param.getValue());
+      scenario.axes.merge(param.getKey(), kind, (old, next) -> old == next ? old : AxisKind.TEXT);
+    }
+    return scenario;
+  }
+
+  private static AxisKind kindOf(String axis, String value) {
+    boolean isPlainInteger = value.matches("0|[1-9]\\d{0,14}");
+    if (!isPlainInteger) {
+      return AxisKind.TEXT;
+    }
+    return axis.equals("bytes") ? AxisKind.BYTES : AxisKind.COUNT;
+  }
+
+  private void append(PointKey point, Trial trial) {
+    trialsByPoint.computeIfAbsent(point, key -> new ArrayList<>()).add(trial);
+    if (trialsByPoint.size() > MAX_POINTS) {
+      throw new BadInputException(
+          "one run can have at most %s (combinations of parameter values)"
+              .formatted(Formats.count(MAX_POINTS, "point")));
+    }
   }
 }

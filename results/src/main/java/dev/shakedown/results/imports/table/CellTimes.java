@@ -1,5 +1,7 @@
 package dev.shakedown.results.imports.table;
 
+import static dev.shakedown.results.text.BadInputException.quote;
+
 import dev.shakedown.results.text.BadInputException;
 import java.time.DateTimeException;
 import java.time.Instant;
@@ -9,139 +11,166 @@ import java.time.Month;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the dates and times of one column. One with no zone is taken for UTC. */
+/** Reads the dates and times of one column. A time with no zone is taken to be UTC. */
 public final class CellTimes {
-  private static final int LONGEST = 64;
-  private static final Pattern UNIX = Pattern.compile("\\d{10}(\\d{3})?");
-  private static final Pattern CLOCK =
-      Pattern.compile(
-          "(?i)(?:T|,?\\s+|^)(\\d{1,2}):(\\d\\d)(?::(\\d\\d)(?:[.,](\\d{1,9}))?)?\\s*(?:([ap])\\.?m\\.?)?\\s*(?:Z|UTC|GMT)?([-+]\\d\\d(?::?\\d\\d)?)?$");
-  private static final Pattern YEAR_FIRST =
-      Pattern.compile("(\\d{4})(?:[-/.](\\d{1,2})[-/.](\\d{1,2})|(\\d\\d)(\\d\\d))");
-  private static final Pattern YEAR_LAST =
-      Pattern.compile("(\\d{1,2})([-/.])\\s?(\\d{1,2})[-/.]\\s?(\\d{4}|\\d\\d)");
-  private static final Pattern DAY_AND_NAME =
-      Pattern.compile(
-          "(\\d{1,2})(?:st|nd|rd|th|\\.)?[- ](\\p{Alpha}{3,9})\\.?,?[- ](\\d{4}|\\d\\d)");
-  private static final Pattern NAME_AND_DAY =
-      Pattern.compile("(\\p{Alpha}{3,9})\\.? (\\d{1,2})(?:st|nd|rd|th)?,? (\\d{4})");
+  private static final int MAX_LENGTH = 64;
 
-  /** Null if neither the user nor any cell has said. */
+  /** Matches a Unix time in seconds or milliseconds, such as "1799798400". */
+  private static final Pattern UNIX_TIME = Pattern.compile("\\d{10}(\\d{3})?");
+
+  /** Matches the end of a cell, such as "T02:00:01.5+01:00" or ", 2:00 PM". */
+  private static final Pattern TIME_OF_DAY =
+      Pattern.compile(
+          "(?i)(?:T|,?\\s+|^)(?<hour>\\d{1,2}):(?<minute>\\d\\d)"
+              + "(?::(?<second>\\d\\d)(?:[.,](?<fraction>\\d{1,9}))?)?"
+              + "\\s*(?:(?<amOrPm>[ap])\\.?m\\.?)?"
+              + "\\s*(?:Z|UTC|GMT)?(?<offset>[-+]\\d\\d(?::?\\d\\d)?)?$");
+
+  /** Matches the start of a cell, such as "Wed, " or "Wednesday ". */
+  private static final Pattern WEEKDAY =
+      Pattern.compile("(?i)^(mon|tue|wed|thu|fri|sat|sun)\\w*,? ");
+
+  /** Each of these forms of a date has only one reading. */
+  private static final List<Pattern> UNAMBIGUOUS_DATES =
+      Stream.of(
+              // "2027-01-13" or "2027/1/13"
+              "(?<year>\\d{4})[-/.](?<month>\\d{1,2})[-/.](?<day>\\d{1,2})",
+              // "20270113"
+              "(?<year>\\d{4})(?<month>\\d\\d)(?<day>\\d\\d)",
+              // "13-Jan-27" or "13th January 2027"
+              "(?<day>\\d{1,2})(?:st|nd|rd|th|\\.)?[- ](?<month>\\p{Alpha}{3,9})\\.?,?[- ]"
+                  + "(?<year>\\d{4}|\\d\\d)",
+              // "Jan 13, 2027"
+              "(?<month>\\p{Alpha}{3,9})\\.? (?<day>\\d{1,2})(?:st|nd|rd|th)?,? (?<year>\\d{4})")
+          .map(Pattern::compile)
+          .toList();
+
+  /** Matches "13.01.2027" or "1/13/27", in which the day may be the first number or the second. */
+  private static final Pattern YEAR_LAST =
+      Pattern.compile(
+          "(?<first>\\d{1,2})(?<separator>[-/.])\\s?(?<second>\\d{1,2})[-/.]\\s?"
+              + "(?<year>\\d{4}|\\d\\d)");
+
+  /** This is null if neither the user nor any cell says whether the day comes first. */
   private final @Nullable Boolean dayFirst;
 
   public CellTimes(List<String> cells, @Nullable Boolean dayFirst) {
-    this.dayFirst =
-        dayFirst != null
-            ? dayFirst
-            : cells.stream()
-                .map(cell -> YEAR_LAST.matcher(dateOf(cell)))
-                .filter(date -> date.matches() && date.group(4).length() == 4)
-                .filter(
-                    date ->
-                        date.group(2).equals(".")
-                            || Math.max(number(date, 1), number(date, 3)) > 12)
-                .map(date -> number(date, 3) <= 12)
-                .findFirst()
-                .orElse(null);
+    this.dayFirst = dayFirst != null ? dayFirst : inferDayFirst(cells);
   }
 
-  static boolean looksLikeOne(String cell) {
-    return UNIX.matcher(cell).matches()
-        || Stream.of(YEAR_FIRST, YEAR_LAST, DAY_AND_NAME, NAME_AND_DAY)
-            .anyMatch(form -> form.matcher(dateOf(cell)).matches());
+  /** A number above 12 must be the day, and a date with points has its day first. */
+  private static @Nullable Boolean inferDayFirst(List<String> cells) {
+    for (String cell : cells) {
+      Matcher date = YEAR_LAST.matcher(datePartOf(cell));
+      if (date.matches() && date.group("year").length() == 4) {
+        if (number(date, "second") > 12) {
+          return false;
+        }
+        if (number(date, "first") > 12 || date.group("separator").equals(".")) {
+          return true;
+        }
+      }
+    }
+    return null;
+  }
+
+  static boolean isDate(String cell) {
+    String date = datePartOf(cell);
+    return UNIX_TIME.matcher(cell).matches()
+        || YEAR_LAST.matcher(date).matches()
+        || UNAMBIGUOUS_DATES.stream().anyMatch(form -> form.matcher(date).matches());
   }
 
   public Instant parse(String cell) {
-    if (UNIX.matcher(cell).matches()) {
-      return Instant.ofEpochMilli(Long.parseLong(cell) * (cell.length() == 10 ? 1000 : 1));
+    if (UNIX_TIME.matcher(cell).matches()) {
+      long count = Long.parseLong(cell);
+      return cell.length() == 10 ? Instant.ofEpochSecond(count) : Instant.ofEpochMilli(count);
     }
     try {
-      LocalDate date = date(dateOf(cell), cell);
-      Matcher clock = CLOCK.matcher(plain(cell));
-      return clock.find()
-          ? date.atTime(time(clock))
-              .toInstant(clock.group(6) == null ? ZoneOffset.UTC : ZoneOffset.of(clock.group(6)))
-          : date.atStartOfDay().toInstant(ZoneOffset.UTC);
+      LocalDate date = parseDate(cell);
+      Matcher time = TIME_OF_DAY.matcher(withPlainSpaces(cell));
+      if (!time.find()) {
+        return date.atStartOfDay().toInstant(ZoneOffset.UTC);
+      }
+      return date.atTime(timeOfDay(time)).toInstant(ZoneOffset.of(group(time, "offset", "Z")));
     } catch (DateTimeException e) {
-      throw new BadInputException(
-          BadInputException.quote(cell)
-              + " is no date that exists"
-              + (dayFirst == null
-                  ? ""
-                  : ", with the " + (dayFirst ? "day" : "month") + " first as in the others"),
-          e);
+      String message = quote(cell) + " is not a valid date or time";
+      if (dayFirst != null) {
+        message += " (dates are read with the " + (dayFirst ? "day" : "month") + " first)";
+      }
+      throw new BadInputException(message, e);
     }
   }
 
-  private LocalDate date(String text, String cell) {
-    Matcher yearFirst = YEAR_FIRST.matcher(text);
-    Matcher dayAndName = DAY_AND_NAME.matcher(text);
-    Matcher nameAndDay = NAME_AND_DAY.matcher(text);
-    Matcher yearLast = YEAR_LAST.matcher(text);
-    if (yearFirst.matches()) {
-      int month = yearFirst.group(2) == null ? 4 : 2;
-      return LocalDate.of(
-          number(yearFirst, 1), number(yearFirst, month), number(yearFirst, month + 1));
-    } else if (dayAndName.matches()) {
-      return LocalDate.of(year(dayAndName, 3), month(dayAndName.group(2)), number(dayAndName, 1));
-    } else if (nameAndDay.matches()) {
-      return LocalDate.of(year(nameAndDay, 3), month(nameAndDay.group(1)), number(nameAndDay, 2));
-    } else if (!yearLast.matches()) {
-      throw new BadInputException(
-          BadInputException.quote(cell)
-              + " is not a date like 2027-01-14 or 2027-01-14 02:00; if the column is a"
-              + " measurement, say --better time=lower");
-    } else if (dayFirst == null) {
-      throw new BadInputException(
-          BadInputException.quote(cell)
-              + " is ambiguous; say --dates dmy or --dates mdy, or write dates like 2027-01-14");
+  private LocalDate parseDate(String cell) {
+    String text = datePartOf(cell);
+    for (Pattern form : UNAMBIGUOUS_DATES) {
+      Matcher date = form.matcher(text);
+      if (date.matches()) {
+        return LocalDate.of(year(date), month(date.group("month")), number(date, "day"));
+      }
     }
-    return LocalDate.of(
-        year(yearLast, 4), number(yearLast, dayFirst ? 3 : 1), number(yearLast, dayFirst ? 1 : 3));
+    Matcher date = YEAR_LAST.matcher(text);
+    if (!date.matches()) {
+      throw new BadInputException(
+          quote(cell) + " is not a date like 2027-01-14 or 2027-01-14 02:00");
+    }
+    if (dayFirst == null) {
+      throw new BadInputException(
+          quote(cell)
+              + " is ambiguous; add --dates dmy if the day comes first or --dates mdy if the month"
+              + " does, or write dates like 2027-01-14");
+    }
+    return dayFirst
+        ? LocalDate.of(year(date), number(date, "second"), number(date, "first"))
+        : LocalDate.of(year(date), number(date, "first"), number(date, "second"));
   }
 
-  private static LocalTime time(Matcher clock) {
-    int hour =
-        clock.group(5) == null
-            ? number(clock, 1)
-            : number(clock, 1) % 12 + (clock.group(5).equalsIgnoreCase("p") ? 12 : 0);
-    return LocalTime.of(
-        hour,
-        number(clock, 2),
-        clock.group(3) == null ? 0 : number(clock, 3),
-        clock.group(4) == null
-            ? 0
-            : Integer.parseInt((clock.group(4) + "00000000").substring(0, 9)));
+  private static LocalTime timeOfDay(Matcher time) {
+    int hour = number(time, "hour");
+    if (time.group("amOrPm") != null) {
+      hour = hour % 12 + (time.group("amOrPm").equalsIgnoreCase("p") ? 12 : 0);
+    }
+    int nanosecond = Integer.parseInt(StringUtils.rightPad(group(time, "fraction", "0"), 9, '0'));
+    return LocalTime.of(hour, number(time, "minute"), number(time, "second"), nanosecond);
   }
 
-  private static String plain(String cell) {
-    return cell.length() > LONGEST ? "" : cell.replaceAll("\\h+", " ").strip();
+  /** A cell that is too long to be a date becomes empty, so that no pattern is slow on it. */
+  private static String withPlainSpaces(String cell) {
+    return cell.length() > MAX_LENGTH ? "" : cell.replaceAll("\\h+", " ").strip();
   }
 
-  private static String dateOf(String cell) {
-    return CLOCK
-        .matcher(plain(cell))
-        .replaceFirst("")
-        .replaceFirst("(?i)^(mon|tue|wed|thu|fri|sat|sun)\\w*,? ", "");
+  private static String datePartOf(String cell) {
+    String withoutTime = TIME_OF_DAY.matcher(withPlainSpaces(cell)).replaceFirst("");
+    return WEEKDAY.matcher(withoutTime).replaceFirst("");
   }
 
-  private static Month month(String name) {
+  private static Month month(String numberOrName) {
+    if (StringUtils.isNumeric(numberOrName)) {
+      return Month.of(Integer.parseInt(numberOrName));
+    }
     return Stream.of(Month.values())
-        .filter(month -> month.name().startsWith(name.toUpperCase(Locale.ROOT)))
+        .filter(month -> month.name().startsWith(numberOrName.toUpperCase(Locale.ROOT)))
         .findFirst()
-        .orElseThrow(() -> new DateTimeException(name));
+        .orElseThrow(() -> new DateTimeException(numberOrName));
   }
 
-  private static int year(Matcher parts, int group) {
-    return number(parts, group) + (parts.group(group).length() == 2 ? 2000 : 0);
+  private static int year(Matcher date) {
+    return number(date, "year") + (date.group("year").length() == 2 ? 2000 : 0);
   }
 
-  private static int number(Matcher parts, int group) {
-    return Integer.parseInt(parts.group(group));
+  private static int number(Matcher match, String name) {
+    return Integer.parseInt(group(match, name, "0"));
+  }
+
+  private static String group(Matcher match, String name, String ifAbsent) {
+    return Objects.requireNonNullElse(match.group(name), ifAbsent);
   }
 }

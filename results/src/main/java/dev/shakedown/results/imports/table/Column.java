@@ -1,19 +1,26 @@
 package dev.shakedown.results.imports.table;
 
+import static dev.shakedown.results.text.BadInputException.quote;
+
 import dev.shakedown.results.text.BadInputException;
 import java.util.List;
-import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** One column of a table. Rows are given by their index in the sheet. */
+/**
+ * One column of a table. A row is given by its index in {@link CsvTable#rows}.
+ *
+ * @param name its heading, normalized
+ */
 record Column(CsvTable table, int index, String name) {
+  /** Matches a number with a unit, such as "2.01 us" or "12GB/s". */
   private static final Pattern WITH_UNIT =
       Pattern.compile(
           "(?i)[\\d.,]{1,30}\\h*([nuµm]?s|[kmgt]?i?b(/s|ps)?|[kmgt]?flops?(/s)?|[kmg]hz|w)");
 
-  /** A spreadsheet may add decimals of zero, or separators of thousands. */
-  private static final Pattern WHOLE =
+  /** Matches an integer as a spreadsheet may save it, such as "1024", "1,024" or "1024.00". */
+  private static final Pattern INTEGER =
       Pattern.compile("'?-?(?:\\d{1,18}|[1-9]\\d{0,2}(?:[,.'’\\h]\\d{3}){1,5})(?:[.,]0{1,9})?");
 
   String heading() {
@@ -28,43 +35,53 @@ record Column(CsvTable table, int index, String name) {
     return table.rows().stream().map(row -> row.cell(index));
   }
 
-  List<String> filled() {
+  /** Returns the cells that have a value. */
+  List<String> values() {
     return cells().filter(cell -> !CellNumbers.isMissing(cell)).toList();
   }
 
-  /** The different values that these rows have, in order. */
-  List<String> valuesIn(List<Integer> rows) {
+  /** Returns the different texts in these rows, in the order in which they first appear. */
+  List<String> distinctIn(List<Integer> rows) {
     return rows.stream().map(this::cell).filter(cell -> !cell.isEmpty()).distinct().toList();
   }
 
-  /**
-   * A few numbers among words are chance, as among the hashes of commits. More are a measurement
-   * that has gone wrong.
-   */
-  boolean isText() {
-    List<String> filled = filled();
-    long numbers =
-        filled.stream()
-            .filter(cell -> CellNumbers.looksLikeOne(cell) || WITH_UNIT.matcher(cell).matches())
-            .count();
-    return 4 * numbers < Math.max(1, filled.size());
+  /** Counts the groups of rows within which this column has more than one value. */
+  long countVaryingIn(List<List<Integer>> groups) {
+    return groups.stream().filter(rows -> distinctIn(rows).size() > 1).count();
   }
 
-  boolean hasOnlyWholeNumbers() {
-    return filled().stream().allMatch(cell -> WHOLE.matcher(cell).matches());
+  /**
+   * Returns whether less than a quarter of the values are numbers. A few can occur by chance, as
+   * among commit hashes. More than that suggest a metric with some bad cells.
+   */
+  boolean isText() {
+    List<String> values = values();
+    long numbers =
+        values.stream()
+            .filter(cell -> CellNumbers.isNumber(cell) || WITH_UNIT.matcher(cell).matches())
+            .count();
+    return 4 * numbers < Math.max(1, values.size());
+  }
+
+  boolean hasOnlyIntegers() {
+    return values().stream().allMatch(cell -> INTEGER.matcher(cell).matches());
   }
 
   boolean hasFractions() {
-    return filled().stream()
-        .anyMatch(cell -> CellNumbers.looksLikeOne(cell) && !WHOLE.matcher(cell).matches());
+    return values().stream()
+        .anyMatch(cell -> CellNumbers.isNumber(cell) && !INTEGER.matcher(cell).matches());
   }
 
-  /** Reads a cell, so that a complaint names its line and column. */
-  <T> T read(int row, Function<String, T> reader) {
+  double number(int row, @Nullable Character decimalMark) {
     try {
-      return reader.apply(cell(row));
+      return CellNumbers.parse(cell(row), decimalMark);
     } catch (BadInputException e) {
-      throw e.at("line " + table.rows().get(row).line() + ", " + name);
+      throw e.at(placeOf(row));
     }
+  }
+
+  /** Says where a cell is, for an error message. */
+  String placeOf(int row) {
+    return "line " + table.lineOf(row) + ", column " + quote(name);
   }
 }

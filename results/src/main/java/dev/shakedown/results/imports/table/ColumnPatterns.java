@@ -7,75 +7,76 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Patterns in a column's values which suggest that it identifies the rows, though its heading does
- * not say so. None proves it, so the user is asked.
+ * Looks for patterns in a column's values which suggest that it is an axis, although its heading
+ * does not say so. No pattern proves that, so the user is asked. A group is a list of rows, and a
+ * history is the group of one node's rows in the order of their times.
  */
 final class ColumnPatterns {
-  /** Measurements of one thing lie closer together than this; sizes and indices do not. */
-  private static final double WIDE = 1.5;
+  /** Measurements of one thing differ by less than this factor, but sizes and indices do not. */
+  private static final double WIDE_SPREAD = 1.5;
 
   private ColumnPatterns() {}
 
-  /** Whether most of the groups have the same several values, as with GPUs 0 to 7 on each node. */
-  static boolean recursInGroups(Column column, List<List<Integer>> groups) {
-    Map<Set<String>, Integer> counts = new HashMap<>();
-    int withSeveralRows = 0;
-    for (List<Integer> rows : groups) {
-      withSeveralRows += rows.size() > 1 ? 1 : 0;
-      List<String> values = column.valuesIn(rows);
-      if (values.size() > 1) {
-        counts.merge(Set.copyOf(values), 1, Integer::sum);
-      }
-    }
-    int most = counts.isEmpty() ? 0 : Collections.max(counts.values());
-    return most > 1 && 2 * most >= withSeveralRows;
+  /** Returns whether most groups have the same set of values, such as GPUs 0 to 7 on each node. */
+  static boolean hasSameValuesInGroups(Column column, List<List<Integer>> groups) {
+    int matching = countCommonest(column, groups, rows -> Set.copyOf(column.distinctIn(rows)));
+    return matching > 1 && 2 * matching >= withSeveralRows(groups).size();
   }
 
-  /** Whether nearly all the groups, and at least three, have the same values in the same order. */
+  /** Returns whether three quarters of the groups, and at least three, have the same sequence. */
   static boolean hasSameOrderInGroups(Column column, List<List<Integer>> groups) {
-    Map<List<String>, Integer> counts = new HashMap<>();
-    for (List<Integer> rows : groups) {
-      if (column.valuesIn(rows).size() > 1) {
-        counts.merge(rows.stream().map(column::cell).toList(), 1, Integer::sum);
-      }
-    }
-    int most = counts.isEmpty() ? 0 : Collections.max(counts.values());
-    return most >= 3 && 4 * most >= 3 * groups.size();
+    int matching = countCommonest(column, groups, rows -> rows.stream().map(column::cell).toList());
+    return matching >= 3 && 4 * matching >= 3 * groups.size();
   }
 
-  /** Whether a node's history goes through the same values in order, at least three times. */
+  /** Among the groups in which the column varies, counts those that have the commonest key. */
+  private static int countCommonest(
+      Column column, List<List<Integer>> groups, Function<List<Integer>, Object> keyOf) {
+    Map<Object, Integer> counts = new HashMap<>();
+    for (List<Integer> rows : groups) {
+      if (column.distinctIn(rows).size() > 1) {
+        counts.merge(keyOf.apply(rows), 1, Integer::sum);
+      }
+    }
+    return counts.isEmpty() ? 0 : Collections.max(counts.values());
+  }
+
+  /**
+   * Returns whether a history goes through the same values at least three times, as a b a b a b.
+   */
   static boolean cycles(Column column, List<List<Integer>> histories) {
     for (List<Integer> rows : histories) {
-      List<String> values = column.valuesIn(rows);
-      if (values.size() > 1
-          && rows.size() >= 3 * values.size()
+      List<String> cycle = column.distinctIn(rows);
+      if (cycle.size() > 1
+          && rows.size() >= 3 * cycle.size()
           && IntStream.range(0, rows.size())
-              .allMatch(i -> column.cell(rows.get(i)).equals(values.get(i % values.size())))) {
+              .allMatch(i -> column.cell(rows.get(i)).equals(cycle.get(i % cycle.size())))) {
         return true;
       }
     }
     return false;
   }
 
-  /** Whether the values rise through every group, each coming as often as the others. */
-  static boolean risesInGroups(Column column, List<List<Integer>> groups, int fewestValues) {
-    List<List<Integer>> withSeveralRows = groups.stream().filter(rows -> rows.size() > 1).toList();
-    for (List<Integer> rows : withSeveralRows) {
-      List<Double> values = numbersIn(column, rows);
+  /** Returns whether the values rise through every group, and could all be equally frequent. */
+  static boolean risesInGroups(Column column, List<List<Integer>> groups, int minValues) {
+    List<List<Integer>> candidates = withSeveralRows(groups);
+    for (List<Integer> rows : candidates) {
+      List<Double> values = distinctNumbersIn(column, rows);
       boolean rises = values.equals(values.stream().sorted().toList());
-      if (values.size() < fewestValues || rows.size() % values.size() != 0 || !rises) {
+      if (values.size() < minValues || rows.size() % values.size() != 0 || !rises) {
         return false;
       }
     }
-    return !withSeveralRows.isEmpty();
+    return !candidates.isEmpty();
   }
 
-  /** Whether a few values take turns through a node's history, and do not follow one another. */
-  static boolean takesTurns(Column column, List<List<Integer>> histories) {
+  /** Returns whether a history keeps going back to earlier values, which a version does not do. */
+  static boolean alternates(Column column, List<List<Integer>> histories) {
     for (List<Integer> rows : histories) {
       Set<String> seen = new HashSet<>();
       String previous = "";
@@ -96,17 +97,21 @@ final class ColumnPatterns {
 
   static boolean spreadsWidely(Column column, List<List<Integer>> groups) {
     List<Double> values = new ArrayList<>();
-    groups.forEach(rows -> values.addAll(numbersIn(column, rows)));
-    return values.size() > 1 && Collections.max(values) >= WIDE * Collections.min(values);
+    groups.forEach(rows -> values.addAll(distinctNumbersIn(column, rows)));
+    return values.size() > 1 && Collections.max(values) >= WIDE_SPREAD * Collections.min(values);
   }
 
-  /** The different numbers in order. Only their sizes matter here, so either decimal mark does. */
-  private static List<Double> numbersIn(Column column, List<Integer> rows) {
+  private static List<List<Integer>> withSeveralRows(List<List<Integer>> groups) {
+    return groups.stream().filter(rows -> rows.size() > 1).toList();
+  }
+
+  /** The numbers are only compared with each other, so an unknown decimal mark may be assumed. */
+  private static List<Double> distinctNumbersIn(Column column, List<Integer> rows) {
     List<Double> numbers = new ArrayList<>();
-    for (String cell : column.valuesIn(rows)) {
-      if (CellNumbers.looksLikeOne(cell)) {
-        char mark = CellNumbers.markShownBy(Stream.of(cell)).orElse('.');
-        numbers.add(CellNumbers.parse(cell, mark));
+    for (String cell : column.distinctIn(rows)) {
+      if (CellNumbers.isNumber(cell)) {
+        char decimalMark = CellNumbers.inferDecimalMark(Stream.of(cell)).orElse('.');
+        numbers.add(CellNumbers.parse(cell, decimalMark));
       }
     }
     return numbers;

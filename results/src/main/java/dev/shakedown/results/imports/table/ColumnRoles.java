@@ -1,5 +1,7 @@
 package dev.shakedown.results.imports.table;
 
+import static dev.shakedown.results.text.BadInputException.quote;
+
 import dev.shakedown.results.text.BadInputException;
 import dev.shakedown.results.text.Formats;
 import java.util.ArrayList;
@@ -7,83 +9,86 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Decides which columns of a table identify a row, which describe it, and which measure. Options
- * decide first, then headings, then the values; what is still in doubt is refused with a question.
+ * Decides whether each column of a table is an axis, which says what a row measured; a label, which
+ * only describes the row; or a metric. The user's options count first, then the headings, and then
+ * the values. If a column's role is still unclear, the table is refused with a question.
  */
 final class ColumnRoles {
+  /** Matches a cell such as "GPU0", "cuda:1" or "mlx5_2". */
   private static final Pattern NUMBERED_PART =
       Pattern.compile(
           "(?i)(?:gpu|cuda|dev|device|rank|cpu|core|socket|slot|port|nic|mlx\\d_)[ :#_-]?\\d{1,3}");
 
+  private static final int MAX_EXAMPLES = 4;
+
   final List<Column> axes = new ArrayList<>();
   final List<Column> labels = new ArrayList<>();
-  final List<Column> measurements = new ArrayList<>();
+  final List<Column> metrics = new ArrayList<>();
 
-  /** The axes whose values no two nodes share, so that rows are matched by their order instead. */
+  /** No two nodes share a value of these axes, so their rows are matched by order instead. */
   final List<Column> matchedByOrder = new ArrayList<>();
 
   private final RowGroups groups;
   private final TableOptions options;
-  private final Consumer<String> messages;
+  private final Consumer<String> warnings;
+
+  // These lists hold the columns whose headings do not settle their roles.
   private final List<Column> texts = new ArrayList<>();
   private final List<Column> numbers = new ArrayList<>();
   private final List<Column> indices = new ArrayList<>();
-
-  /** The columns of numbers whose headings say that they identify a row. */
   private final List<Column> settings = new ArrayList<>();
 
   ColumnRoles(
       Collection<Column> columns,
       RowGroups groups,
       TableOptions options,
-      Consumer<String> messages) {
+      Consumer<String> warnings) {
     this.groups = groups;
     this.options = options;
-    this.messages = messages;
-    columns.forEach(this::sortByHeading);
-    if (numbers.isEmpty() && measurements.isEmpty() && settings.size() == 1) {
-      // A size that is a table's only number is what it measures.
-      if (!ColumnNames.isPart(settings.get(0).name())) {
-        numbers.add(settings.remove(0));
-      }
+    this.warnings = warnings;
+    columns.forEach(this::classifyByHeading);
+    // If a table's only numbers are sizes, for example, then sizes are what it measured.
+    boolean hasOnlyOneSetting = numbers.isEmpty() && metrics.isEmpty() && settings.size() == 1;
+    if (hasOnlyOneSetting && !ColumnNames.isPart(settings.get(0).name())) {
+      numbers.add(settings.remove(0));
     }
     settings.forEach(this::decideSetting);
-    texts.stream()
-        .sorted(Comparator.comparing(text -> ColumnNames.describesRun(text.name())))
-        .forEach(this::decideText);
+    // Descriptions come last, so that they become axes only if no other text separates the rows.
+    texts.sort(Comparator.comparing(text -> ColumnNames.describesRun(text.name())));
+    texts.forEach(this::decideText);
     indices.forEach(this::decideIndex);
-    axes.forEach(this::matchAcrossNodes);
-    askAboutChosenNumbers();
-    measurements.addAll(numbers);
-    for (List<Column> some : List.of(axes, labels, measurements)) {
-      some.sort(Comparator.comparingInt(Column::index));
+    axes.forEach(this::matchByOrderIfNeeded);
+    refuseNumbersThatMayBeAxes();
+    metrics.addAll(numbers);
+    for (List<Column> role : List.of(axes, labels, metrics)) {
+      role.sort(Comparator.comparingInt(Column::index));
     }
   }
 
-  private void sortByHeading(Column column) {
+  private void classifyByHeading(Column column) {
     String name = column.name();
-    if (TableOptions.has(options.axes(), name)) {
+    if (options.isAxis(name)) {
       axes.add(column);
-    } else if (TableOptions.has(options.labels(), name)) {
+    } else if (options.isLabel(name)) {
       labels.add(column);
-    } else if (options.measures(name)) {
-      measurements.add(column);
-    } else if (ColumnNames.countsRepeats(name) && column.hasOnlyWholeNumbers()) {
-      leaveOut(column);
+    } else if (options.isMetric(name)) {
+      metrics.add(column);
+    } else if (ColumnNames.isRepeatCounter(name) && column.hasOnlyIntegers()) {
+      warnIgnored(column);
     } else if (name.isEmpty()) {
       throw new BadInputException("column " + (column.index() + 1) + " has no heading");
-    } else if (ColumnNames.isIndex(name) && column.hasOnlyWholeNumbers()) {
+    } else if (ColumnNames.isIndex(name) && column.hasOnlyIntegers()) {
       indices.add(column);
     } else if (ColumnNames.namesTest(name) && !column.hasFractions()) {
-      decideTest(column);
-    } else if (column.isText() || ColumnNames.isVersion(name) || RowStatus.isCode(name)) {
+      decideTestName(column);
+    } else if (column.isText() || ColumnNames.isVersion(name) || RowStatus.isExitCode(name)) {
       texts.add(column);
     } else if ((ColumnNames.isPart(name) || ColumnNames.isSetting(name))
         && !column.hasFractions()) {
@@ -93,228 +98,210 @@ final class ColumnRoles {
     }
   }
 
-  /** A name that no two runs share says which run a row is of, and not what it measured. */
-  private void decideTest(Column column) {
-    int runs = groups.sharingNodeAndTime().size();
+  /** A name that is new in every run may name the run, and not the test. */
+  private void decideTestName(Column column) {
+    int runs = groups.byNodeAndTime().size();
     if (ColumnNames.mayNameRun(column.name())
         && runs > 2
         && runs == column.table().rows().size()
         && runs == column.cells().distinct().count()) {
-      throw askWhetherItNamesTests(column.name());
+      throw askAxisOrLabel(column);
     }
     addAxis(column);
   }
 
-  /** A size that is new in every run would make as many points, and is more likely measured. */
   private void decideSetting(Column column) {
-    List<List<Integer>> runs = groups.sharingNodeAndTime();
-    long values = column.cells().distinct().count();
-    List<List<Integer>> nodes = groups.histories();
-    boolean onePerNode = nodes.stream().allMatch(rows -> column.valuesIn(rows).size() <= 1);
-    if (column.name().equals("slot") && nodes.size() > 2 && onePerNode) {
-      texts.add(column); // It is the node's own place in its rack.
+    List<List<Integer>> nodes = groups.byNode();
+    if (column.name().equals("slot") && nodes.size() > 2 && column.countVaryingIn(nodes) == 0) {
+      texts.add(column); // This slot is the node's own place in its rack.
       return;
     }
-    boolean onePerRun = runs.stream().allMatch(rows -> column.valuesIn(rows).size() <= 1);
-    if (runs.size() > 2 && onePerRun && 2 * values > runs.size() + 1) {
-      throw ask(column, "differs in most runs");
+    // A size that is new in most runs was more likely measured than chosen.
+    List<List<Integer>> runs = groups.byNodeAndTime();
+    long values = column.cells().distinct().count();
+    if (runs.size() > 2 && column.countVaryingIn(runs) == 0 && 2 * values > runs.size() + 1) {
+      throw askAxisOrMetric(column, "has a different value in most runs");
     }
     addAxis(column);
   }
 
   private void decideText(Column column) {
     String name = column.name();
-    boolean describes = ColumnNames.describesRun(name) || RowStatus.isColumn(name);
-    boolean numbered =
-        !column.filled().isEmpty()
-            && column.filled().stream().allMatch(cell -> NUMBERED_PART.matcher(cell).matches());
-    boolean separates =
-        groups.hasNodeOrTime()
-            && !RowStatus.isColumn(name)
-            && trials().stream().anyMatch(rows -> column.valuesIn(rows).size() > 1);
-    if (separates
-        || numbersPartsTestedInTurn(column)
-        || (!describes && (numbered || ColumnNames.isSetting(name)))) {
+    boolean isStatus = RowStatus.isStatus(name);
+    boolean isDescription = isStatus || ColumnNames.describesRun(name);
+    boolean separatesRows =
+        groups.hasNodeOrTime() && !isStatus && column.countVaryingIn(repeats()) > 0;
+    if (separatesRows
+        || identifiesPartsTestedInTurn(column)
+        || (!isDescription && (hasOnlyNumberedParts(column) || ColumnNames.isSetting(name)))) {
       addAxis(column);
-    } else if (mayNameTests(column)) {
-      throw askWhetherItNamesTests(name);
+    } else if (!isStatus && mayNameTests(column)) {
+      throw askAxisOrLabel(column);
     } else {
       labels.add(column);
-      messages.accept(
-          "the column "
-              + BadInputException.quote(name)
-              + " is kept as a label"
-              + (describes ? "" : "; to judge its values apart, say --as-axis " + name));
+      String hint = isDescription ? "" : "; to judge its values separately, add --as-axis " + name;
+      warnings.accept("the column " + quote(name) + " is read as a label" + hint);
     }
+  }
+
+  private static boolean hasOnlyNumberedParts(Column column) {
+    List<String> values = column.values();
+    return !values.isEmpty() && values.stream().allMatch(NUMBERED_PART.asMatchPredicate());
   }
 
   /** A label such as a version changes now and then, but the names of tests keep coming back. */
   private boolean mayNameTests(Column column) {
-    if (ColumnNames.isRemark(column.name()) || RowStatus.isColumn(column.name())) {
+    if (ColumnNames.isRemark(column.name())) {
       return false;
     }
-    List<List<Integer>> histories = splitByAxes(groups.histories());
-    if (ColumnPatterns.takesTurns(column, histories)) {
-      return true;
-    }
-    // With no node and no time, nothing else says that the rows are repeats of one test.
-    return !groups.hasNodeOrTime()
-        && labels.isEmpty()
-        && texts.stream().noneMatch(text -> ColumnNames.describesRun(text.name()))
-        && histories.stream().anyMatch(rows -> column.valuesIn(rows).size() > 1);
+    List<List<Integer>> histories = histories();
+    boolean nothingIdentifiesRuns =
+        !groups.hasNodeOrTime()
+            && labels.isEmpty()
+            && texts.stream().noneMatch(text -> ColumnNames.describesRun(text.name()));
+    return ColumnPatterns.alternates(column, histories)
+        || (nothingIdentifiesRuns && column.countVaryingIn(histories) > 0);
   }
 
-  /** Parts that were tested one after another must not be taken for tries of one part. */
-  private boolean numbersPartsTestedInTurn(Column column) {
+  /** Parts that were tested one after another must not be taken for repeated tests of one part. */
+  private boolean identifiesPartsTestedInTurn(Column column) {
     if (!ColumnNames.isSerial(column.name())) {
       return false;
     }
-    List<List<Integer>> histories = splitByAxes(groups.histories());
-    long differing = histories.stream().filter(rows -> column.valuesIn(rows).size() > 1).count();
-    return histories.size() > 1 && 2 * differing > histories.size();
+    List<List<Integer>> histories = histories();
+    return histories.size() > 1 && 2 * column.countVaryingIn(histories) > histories.size();
   }
 
   /**
-   * Serial numbers, or ranks that are counted through a whole job, match nothing on other nodes.
+   * Serial numbers, and ranks that are counted across a whole job, match nothing on other nodes.
    */
-  private void matchAcrossNodes(Column column) {
+  private void matchByOrderIfNeeded(Column column) {
     String name = column.name();
-    List<List<Integer>> nodes = groups.histories();
-    boolean namesParts = ColumnNames.isPart(name) || ColumnNames.isSerial(name);
-    if (nodes.size() < 2 || !namesParts || TableOptions.has(options.axes(), name)) {
+    List<List<Integer>> nodes = groups.byNode();
+    boolean identifiesParts = ColumnNames.isPart(name) || ColumnNames.isSerial(name);
+    if (nodes.size() < 2 || !identifiesParts || options.isAxis(name)) {
       return;
     }
-    List<String> values = nodes.stream().flatMap(rows -> column.valuesIn(rows).stream()).toList();
-    boolean several = values.size() > nodes.size();
-    if (several && values.size() == Set.copyOf(values).size()) {
+    List<String> values = nodes.stream().flatMap(rows -> column.distinctIn(rows).stream()).toList();
+    if (values.size() > nodes.size() && values.size() == Set.copyOf(values).size()) {
       matchedByOrder.add(column);
       labels.add(column);
-      messages.accept(
+      warnings.accept(
           "no two nodes share a value of "
-              + BadInputException.quote(name)
-              + ", so they are matched by their order on each node, as the axis "
+              + quote(name)
+              + ", so rows are matched by their order on each node; the parameter "
               + name
-              + "_order, which counts from 0");
+              + "_order gives that order, starting at 0");
     }
   }
 
   private void decideIndex(Column column) {
-    List<List<Integer>> histories = splitByAxes(groups.histories());
+    List<List<Integer>> histories = histories();
     if (groups.hasNodeOrTime()
-        && (ColumnPatterns.recursInGroups(column, trials())
-            || ColumnPatterns.recursInGroups(column, histories)
+        && (ColumnPatterns.hasSameValuesInGroups(column, repeats())
+            || ColumnPatterns.hasSameValuesInGroups(column, histories)
             || ColumnPatterns.cycles(column, histories))) {
       throw new BadInputException(
-          "does "
-              + BadInputException.quote(column.name())
-              + " number parts, such as GPUs? If so, say --as-axis "
-              + column.name()
-              + "; if it only numbers repeats, which are averaged, say --ignore "
-              + column.name());
+          """
+          the role of the column %1$s is unclear. If it identifies parts such as GPUs, add \
+          --as-axis %2$s. If it only counts repeats, which are averaged, add --ignore %2$s\
+          """
+              .formatted(quote(column.name()), column.name()));
     }
-    leaveOut(column);
+    warnIgnored(column);
   }
 
-  private void askAboutChosenNumbers() {
-    if (numbers.size() + measurements.size() < 2) {
+  /** An axis that was taken for a metric would have its different points averaged together. */
+  private void refuseNumbersThatMayBeAxes() {
+    if (numbers.size() + metrics.size() < 2) {
       return;
     }
-    List<List<Integer>> trials = trials();
-    List<List<Integer>> histories = splitByAxes(groups.histories());
-    List<Column> suspects =
-        numbers.stream()
-            .filter(column -> !ColumnNames.isMeasurement(column.name()))
-            .filter(column -> ColumnPatterns.spreadsWidely(column, trials))
-            .toList();
-    for (Column column : suspects) {
-      if (ColumnPatterns.recursInGroups(column, trials)) {
-        throw ask(column, "has the same values in most runs");
+    List<List<Integer>> repeats = repeats();
+    List<List<Integer>> histories = histories();
+    List<Column> unknown =
+        numbers.stream().filter(column -> !ColumnNames.isMetric(column.name())).toList();
+    List<Column> widelySpread =
+        unknown.stream().filter(column -> ColumnPatterns.spreadsWidely(column, repeats)).toList();
+    for (Column column : widelySpread) {
+      if (ColumnPatterns.hasSameValuesInGroups(column, repeats)) {
+        throw askAxisOrMetric(column, "has the same values in most runs");
       }
     }
-    for (Column column : numbers) {
-      if (!ColumnNames.isMeasurement(column.name())
-          && (ColumnPatterns.hasSameOrderInGroups(column, trials)
-              || ColumnPatterns.hasSameOrderInGroups(column, histories)
-              || ColumnPatterns.cycles(column, histories))) {
-        throw ask(column, "has the same values in the same order again and again");
+    for (Column column : unknown) {
+      if (ColumnPatterns.hasSameOrderInGroups(column, repeats)
+          || ColumnPatterns.hasSameOrderInGroups(column, histories)
+          || ColumnPatterns.cycles(column, histories)) {
+        throw askAxisOrMetric(column, "keeps repeating the same values in the same order");
       }
     }
-    // The weaker patterns count only before a measurement, where such a column usually stands.
-    int last =
-        Stream.concat(numbers.stream(), measurements.stream())
-            .mapToInt(Column::index)
-            .max()
-            .orElse(0);
-    for (Column column : suspects) {
-      if (column.index() < last
-          && column.hasOnlyWholeNumbers()
-          && (ColumnPatterns.risesInGroups(column, trials, groups.hasNodeOrTime() ? 2 : 3)
-              || ColumnPatterns.takesTurns(column, histories))) {
-        throw ask(column, "has values that look chosen, not measured");
+    // The weaker patterns count only to the left of a metric, where an axis usually stands.
+    for (Column column : widelySpread) {
+      boolean isLeftOfMetric =
+          Stream.concat(numbers.stream(), metrics.stream())
+              .anyMatch(other -> other.index() > column.index());
+      if (isLeftOfMetric
+          && column.hasOnlyIntegers()
+          && (ColumnPatterns.risesInGroups(column, repeats, groups.hasNodeOrTime() ? 2 : 3)
+              || ColumnPatterns.alternates(column, histories))) {
+        throw askAxisOrMetric(column, "has values that look more like settings than measurements");
       }
     }
   }
 
-  /** The groups of rows that would be averaged with the axes that are known so far. */
-  List<List<Integer>> trials() {
-    return splitByAxes(groups.sharingNodeAndTime());
+  /** Returns the groups of rows that would be averaged, given the axes that are known so far. */
+  List<List<Integer>> repeats() {
+    return splitByAxes(groups.byNodeAndTime());
   }
 
-  private List<List<Integer>> splitByAxes(List<List<Integer>> wholes) {
+  /** Returns the rows of each point on each node, in the order of their times. */
+  private List<List<Integer>> histories() {
+    return splitByAxes(groups.byNode());
+  }
+
+  private List<List<Integer>> splitByAxes(List<List<Integer>> rowGroups) {
     List<List<Integer>> parts = new ArrayList<>();
-    for (List<Integer> rows : wholes) {
-      parts.addAll(
-          rows.stream()
-              .collect(
-                  Collectors.groupingBy(
-                      row -> axes.stream().map(axis -> axis.cell(row)).toList(),
-                      LinkedHashMap::new,
-                      Collectors.toList()))
-              .values());
+    for (List<Integer> rows : rowGroups) {
+      Map<List<String>, List<Integer>> rowsByPoint = new LinkedHashMap<>();
+      for (int row : rows) {
+        List<String> point = axes.stream().map(axis -> axis.cell(row)).toList();
+        rowsByPoint.computeIfAbsent(point, key -> new ArrayList<>()).add(row);
+      }
+      parts.addAll(rowsByPoint.values());
     }
     return parts;
   }
 
   private void addAxis(Column column) {
     axes.add(column);
-    messages.accept(
-        "the column "
-            + BadInputException.quote(column.name())
-            + " identifies a row, so each of its values is a point of its own");
+    warnings.accept(
+        "the column %s is read as a parameter, so each of its values is judged separately"
+            .formatted(quote(column.name())));
   }
 
-  private void leaveOut(Column column) {
-    messages.accept(
-        "the column "
-            + BadInputException.quote(column.heading())
-            + " only numbers the rows, and is left out");
+  private void warnIgnored(Column column) {
+    warnings.accept(
+        "the column " + quote(column.heading()) + " only numbers the rows, so it is ignored");
   }
 
-  private static BadInputException askWhetherItNamesTests(String name) {
+  private static BadInputException askAxisOrLabel(Column column) {
     return new BadInputException(
-        "does "
-            + BadInputException.quote(name)
-            + " say what each row measured? If so, say --as-axis "
-            + name
-            + ", and its values are judged apart; if it only describes a run, say --as-label "
-            + name);
+        """
+        the role of the column %1$s is unclear. If it says what each row measured, add \
+        --as-axis %2$s to judge its values separately. If it only describes a run, add \
+        --as-label %2$s\
+        """
+            .formatted(quote(column.name()), column.name()));
   }
 
-  private static BadInputException ask(Column column, String why) {
-    String name = column.name();
+  private static BadInputException askAxisOrMetric(Column column, String observation) {
+    List<String> values = column.values().stream().distinct().map(value -> quote(value)).toList();
+    String examples = Formats.some(values, MAX_EXAMPLES, ", ");
     return new BadInputException(
-        "the column "
-            + BadInputException.quote(name)
-            + " "
-            + why
-            + " ("
-            + Formats.some(
-                column.filled().stream().distinct().map(BadInputException::quote).toList(), 4, ", ")
-            + "). If it identifies a row, say --as-axis "
-            + name
-            + "; if it is a measurement, say --better "
-            + name
-            + "=higher or =lower; or leave it out with --ignore "
-            + name);
+        """
+        the role of the column %1$s is unclear, because it %3$s (%4$s). If it is a parameter, add \
+        --as-axis %2$s. If it is a metric, add --better %2$s=higher or --better %2$s=lower. To \
+        leave it out, add --ignore %2$s\
+        """
+            .formatted(quote(column.name()), column.name(), observation, examples));
   }
 }

@@ -1,5 +1,6 @@
 package dev.shakedown.results.imports.table;
 
+import dev.shakedown.results.imports.run.ImportedRun;
 import dev.shakedown.results.text.BadInputException;
 import dev.shakedown.results.text.Formats;
 import java.io.IOException;
@@ -10,7 +11,6 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.csv.CSVFormat;
@@ -20,144 +20,178 @@ import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 
 /**
- * A table as a spreadsheet saves it: its headings and its rows, without titles, comments or empty
- * rows.
+ * The headings and rows of a table that a spreadsheet or a script saved. Titles, comments, empty
+ * rows and repeats of the headings are left out.
  */
 public record CsvTable(char delimiter, List<String> headings, List<Row> rows) {
   private static final int MAX_COLUMNS = 5000;
-  private static final int ROWS_TO_JUDGE_BY = 50;
-  private static final Pattern SEPARATOR_HINT = Pattern.compile("(?i)^\"?sep=(.)\"?\\R");
 
-  /** Its cells are stripped, and the empty ones at its end are gone. */
+  /** The headings and the delimiter are inferred from this many rows. */
+  private static final int SAMPLE_ROWS = 50;
+
+  private static final String BLANK_CHARACTERS = " \t\r\n\u00A0\u202F\u200B\uFEFF\u001A";
+
+  /** Matches the first line by which Excel is told the delimiter, such as "sep=;". */
+  private static final Pattern DELIMITER_LINE = Pattern.compile("(?i)^\"?sep=(.)\"?\\R");
+
+  /** Matches "#N/A" or "#DIV/0!", which start as a comment does. */
+  private static final Pattern SPREADSHEET_ERROR = Pattern.compile("#(N/A|[A-Z/0]+[!?])");
+
+  /** One row. Its cells have no blanks around them, and its last cell is not empty. */
   public record Row(long line, List<String> cells) {
     public String cell(int column) {
       return column < cells.size() ? cells.get(column) : "";
     }
 
-    private long filled() {
+    private long countFilled() {
       return cells.stream().filter(cell -> !cell.isEmpty()).count();
     }
 
     private boolean hasNumber() {
-      return cells.stream().anyMatch(CellNumbers::looksLikeOne);
+      return cells.stream().anyMatch(CellNumbers::isNumber);
+    }
+
+    private boolean startsLikeComment() {
+      return cell(0).startsWith("#") && !SPREADSHEET_ERROR.matcher(cell(0)).matches();
     }
   }
 
   public static CsvTable parse(String text) {
-    Matcher hint = SEPARATOR_HINT.matcher(text);
-    boolean hinted = hint.lookingAt();
-    String body = hinted ? "\n" + text.substring(hint.end()) : text;
-    // By the heading, since in a row a comma may be a number's.
-    char delimiter =
-        hinted
-            ? hint.group(1).charAt(0)
-            : Stream.of(',', ';', '\t', '|')
-                .max(Comparator.comparingLong(each -> widthOfHeading(body, each)))
-                .orElseThrow();
-    List<Row> all =
-        rows(body, hinted || widthOfHeading(body, delimiter) > 1 ? delimiter : ';', Long.MAX_VALUE);
-    int heading = heading(all);
-    if (heading < 0) {
-      throw new BadInputException(
-          "it is not JMH's JSON or CSV, a histogram log, the output of OSU, nccl-tests or nbody, or"
-              + " a table with a row of headings above rows of numbers");
+    Matcher declared = DELIMITER_LINE.matcher(text);
+    if (declared.lookingAt()) {
+      char delimiter = declared.group(1).charAt(0);
+      // The line break keeps the line numbers right.
+      return of(delimiter, parseRows("\n" + text.substring(declared.end()), delimiter));
     }
-    List<String> headings = all.get(heading).cells();
+    // Only the headings can show the delimiter, because a comma in a row may be part of a number.
+    char delimiter =
+        Stream.of(',', ';', '\t', '|')
+            .max(Comparator.comparingInt(candidate -> countHeadings(text, candidate)))
+            .orElseThrow();
+    boolean hasOneColumn = countHeadings(text, delimiter) <= 1;
+    return of(delimiter, parseRows(text, hasOneColumn ? ';' : delimiter));
+  }
+
+  private static CsvTable of(char delimiter, List<Row> allRows) {
+    int headingRow = findHeadingRow(allRows);
+    if (headingRow < 0) {
+      throw new BadInputException(
+          "the format of the file is not recognised. Shakedown imports JMH's JSON and CSV,"
+              + " HdrHistogram logs, the output of OSU, nccl-tests and nbody, and tables with a row"
+              + " of headings above rows of numbers");
+    }
+    List<String> headings = allRows.get(headingRow).cells();
     if (headings.size() > MAX_COLUMNS) {
-      throw new BadInputException("it has more than " + Formats.count(MAX_COLUMNS, "column"));
+      throw new BadInputException(
+          "the table has more than " + Formats.count(MAX_COLUMNS, "column"));
     }
     List<Row> rows =
-        all.stream().skip(heading + 1L).filter(row -> !row.cells().equals(headings)).toList();
-    rows.stream()
-        .filter(row -> row.cells().size() > headings.size())
-        .findFirst()
-        .ifPresent(
-            row -> {
-              throw new BadInputException(
-                  "line "
-                      + row.line()
-                      + " has "
-                      + row.cells().size()
-                      + " cells, and there are "
-                      + Formats.count(headings.size(), "heading")
-                      + (delimiter == ',' ? "; a number with a comma in it needs quotes" : ""));
-            });
-    rows.stream()
-        .filter(row -> isComment(row.cells()))
-        .findFirst()
-        .ifPresent(
-            row -> {
-              throw new BadInputException(
-                  "line "
-                      + row.line()
-                      + " starts with # and may be a comment or a row; delete the line or the #");
-            });
+        allRows.stream().skip(headingRow).filter(row -> !row.cells().equals(headings)).toList();
+    for (Row row : rows) {
+      if (row.cells().size() > headings.size()) {
+        String limit = Formats.count(headings.size(), "heading");
+        String hint = delimiter == ',' ? "; put quotes around any number that has a comma" : "";
+        throw new BadInputException(
+            "line %d has %d cells, but the table has only %s%s"
+                .formatted(row.line(), row.cells().size(), limit, hint));
+      }
+    }
+    for (Row row : rows) {
+      if (row.startsLikeComment()) {
+        throw new BadInputException(
+            "line %d starts with #, so it could be a comment or a row; delete the line or the #"
+                .formatted(row.line()));
+      }
+    }
     return new CsvTable(delimiter, headings, rows);
   }
 
-  /** A spreadsheet's errors start alike. */
-  private static boolean isComment(List<String> cells) {
-    return cells.get(0).startsWith("#") && !cells.get(0).matches("#(N/A|[A-Z/0]+[!?])");
+  /** Returns the headings, normalized. */
+  public List<String> columnNames() {
+    return headings.stream().map(ImportedRun::normalizeName).toList();
   }
 
-  private static long widthOfHeading(String text, char delimiter) {
+  List<Column> columns() {
+    List<String> names = columnNames();
+    return IntStream.range(0, names.size())
+        .mapToObj(index -> new Column(this, index, names.get(index)))
+        .toList();
+  }
+
+  /** Returns the line of the file that has this row. */
+  long lineOf(int row) {
+    return rows.get(row).line();
+  }
+
+  private static int countHeadings(String text, char delimiter) {
     try {
-      List<Row> first = rows(text, delimiter, ROWS_TO_JUDGE_BY);
-      int heading = heading(first);
-      return heading < 0 ? 0 : first.get(heading).cells().size();
-    } catch (BadInputException notThisOne) {
+      List<Row> sample = parseRows(text, delimiter, SAMPLE_ROWS);
+      int headingRow = findHeadingRow(sample);
+      return headingRow < 0 ? 0 : sample.get(headingRow).cells().size();
+    } catch (BadInputException wrongDelimiter) {
       return 0;
     }
   }
 
   /**
-   * The last row without a number before the first that has one and is no title; -1 if there is
-   * none.
+   * Returns the index of the headings, or -1 if there are none. They are the widest row that has no
+   * number, provided that numbers follow it. A row that could be a title or a comment counts only
+   * if they follow at once.
    */
-  private static int heading(List<Row> rows) {
+  private static int findHeadingRow(List<Row> rows) {
     long widest =
         rows.stream()
-            .limit(ROWS_TO_JUDGE_BY)
+            .limit(SAMPLE_ROWS)
             .filter(row -> !row.hasNumber())
-            .mapToLong(Row::filled)
+            .mapToLong(Row::countFilled)
             .max()
-            .orElse(Long.MAX_VALUE);
-    return IntStream.range(0, Math.min(ROWS_TO_JUDGE_BY, rows.size() - 1))
-        .filter(
-            i ->
-                !rows.get(i).hasNumber()
-                    && rows.get(i).filled() == widest
-                    && ((widest > 1 && !isComment(rows.get(i).cells()))
-                        || rows.get(i + 1).hasNumber())
-                    && rows.stream().skip(i).limit(ROWS_TO_JUDGE_BY).anyMatch(Row::hasNumber))
-        .findFirst()
-        .orElse(-1);
+            .orElse(0);
+    for (int i = 0; i < Math.min(SAMPLE_ROWS, rows.size() - 1); i++) {
+      Row row = rows.get(i);
+      if (!row.hasNumber() && row.countFilled() == widest) {
+        boolean mayBeTitle = widest == 1 || row.startsLikeComment();
+        int rowsToSearch = mayBeTitle ? 1 : SAMPLE_ROWS - 1;
+        if (rows.stream().skip(i + 1L).limit(rowsToSearch).anyMatch(Row::hasNumber)) {
+          return i;
+        }
+      }
+    }
+    return -1;
   }
 
-  private static List<Row> rows(String text, char delimiter, long most) {
+  private static List<Row> parseRows(String text, char delimiter) {
+    return parseRows(text, delimiter, Integer.MAX_VALUE);
+  }
+
+  private static List<Row> parseRows(String text, char delimiter, int maxRows) {
     CSVFormat format =
         CSVFormat.RFC4180.builder().setDelimiter(delimiter).setIgnoreSurroundingSpaces(true).get();
     List<Row> rows = new ArrayList<>();
     try (CSVParser parser = CSVParser.parse(text, format)) {
-      for (Iterator<CSVRecord> records = parser.iterator();
-          rows.size() < most && records.hasNext(); ) {
-        List<String> cells =
-            records.next().stream()
-                .map(cell -> StringUtils.strip(cell, " \t\r\n\u00A0\u202F\u200B\uFEFF\u001A"))
-                .collect(Collectors.toCollection(ArrayList::new));
-        while (!cells.isEmpty() && cells.get(cells.size() - 1).isEmpty()) {
-          cells.remove(cells.size() - 1);
-        }
-        if (!cells.isEmpty() && !(cells.size() == 1 && isComment(cells))) {
-          rows.add(new Row(parser.getCurrentLineNumber(), cells));
+      Iterator<CSVRecord> records = parser.iterator();
+      while (rows.size() < maxRows && records.hasNext()) {
+        List<String> cells = cellsOf(records.next());
+        Row row = new Row(parser.getCurrentLineNumber(), cells);
+        boolean isComment = cells.size() == 1 && row.startsLikeComment();
+        if (!cells.isEmpty() && !isComment) {
+          rows.add(row);
         }
       }
     } catch (IOException | UncheckedIOException | IllegalArgumentException e) {
       throw new BadInputException(
-          "as a table, its quotes do not match: "
+          "the file cannot be read as a table, because its quotes do not match: "
               + Formats.line(String.valueOf(ExceptionUtils.getRootCause(e).getMessage())),
           e);
     }
     return rows;
+  }
+
+  private static List<String> cellsOf(CSVRecord record) {
+    List<String> cells = new ArrayList<>();
+    record.forEach(cell -> cells.add(StringUtils.strip(cell, BLANK_CHARACTERS)));
+    while (!cells.isEmpty() && cells.get(cells.size() - 1).isEmpty()) {
+      cells.remove(cells.size() - 1);
+    }
+    return cells;
   }
 }

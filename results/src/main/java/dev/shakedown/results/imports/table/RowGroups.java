@@ -1,11 +1,13 @@
 package dev.shakedown.results.imports.table;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.shakedown.results.text.BadInputException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -16,13 +18,16 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.IntFunction;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Groups the rows of a table into runs, by their nodes and times. */
+/** Groups the rows of a table by their nodes and times, and makes runs of those groups. */
 final class RowGroups {
-  private static final Duration HALF_A_DAY = Duration.ofHours(12);
+  private static final Duration MAX_RUN_LENGTH = Duration.ofDays(1);
+
+  /** A run ends sooner than that if its tests start again from an earlier one. */
+  private static final Duration MAX_RUN_LENGTH_AT_RESTART = Duration.ofHours(12);
 
   private final boolean hasNodeOrTime;
   private final List<Group> groups;
@@ -30,165 +35,163 @@ final class RowGroups {
   /**
    * Some rows of one node.
    *
-   * @param node empty if the table names none
-   * @param time of the first row; null if the table has none
+   * @param node empty if the table has no column of nodes
+   * @param time that of the first row; null if the table has no column of times
    */
-  record Group(String node, @Nullable Instant time, List<Integer> rows) {}
-
-  /** Takes the columns of the node and the time out of the map. */
-  RowGroups(CsvTable table, Map<String, Column> columns, TableOptions options) {
-    Column node =
-        ColumnNames.NODE.stream()
-            .filter(name -> columns.containsKey(name) && !hasOtherRole(name, options))
-            .findFirst()
-            .map(columns::remove)
-            .orElse(null);
-    List<Instant> times = times(table, columns, options);
-    hasNodeOrTime = node != null || !times.isEmpty();
-
-    Map<Group, List<Integer>> rows = new LinkedHashMap<>();
-    Map<String, String> spellings = new HashMap<>();
-    for (int row = 0; row < table.rows().size(); row++) {
-      String typed = node == null ? "" : node.cell(row);
-      if (node != null && typed.isEmpty()) {
-        throw new BadInputException("line " + table.rows().get(row).line() + " names no node");
-      }
-      String name = spellings.computeIfAbsent(typed.toLowerCase(Locale.ROOT), key -> typed);
-      Group key = new Group(name, times.isEmpty() ? null : times.get(row), List.of());
-      rows.computeIfAbsent(key, each -> new ArrayList<>()).add(row);
+  record Group(String node, @Nullable Instant time, List<Integer> rows) {
+    private Instant timeOrEpoch() {
+      return Objects.requireNonNullElse(time, Instant.EPOCH);
     }
-    groups =
-        rows.entrySet().stream()
-            .map(each -> new Group(each.getKey().node(), each.getKey().time(), each.getValue()))
-            .toList();
+  }
+
+  private record NodeAndTime(String node, @Nullable Instant time) {}
+
+  /** Removes the columns of the node and the time from the map. */
+  RowGroups(CsvTable table, Map<String, Column> columns, TableOptions options) {
+    Predicate<String> hasNoOtherRole =
+        name -> !options.isMetric(name) && !options.isAxis(name) && !options.isLabel(name);
+    Predicate<String> isAvailable = hasNoOtherRole.and(columns::containsKey);
+    Column nodes =
+        ColumnNames.NODE.stream().filter(isAvailable).findFirst().map(columns::remove).orElse(null);
+    List<Instant> times = readTimes(removeTimeColumns(columns, isAvailable), options);
+    hasNodeOrTime = nodes != null || !times.isEmpty();
+
+    Map<NodeAndTime, Group> found = new LinkedHashMap<>();
+    Map<String, String> firstSpellings = new HashMap<>();
+    for (int row = 0; row < table.rows().size(); row++) {
+      String cell = nodes == null ? "" : nodes.cell(row);
+      if (nodes != null && cell.isEmpty()) {
+        throw new BadInputException("the name of the node is missing").at(nodes.placeOf(row));
+      }
+      String node = firstSpellings.computeIfAbsent(cell.toLowerCase(Locale.ROOT), key -> cell);
+      Instant time = times.isEmpty() ? null : times.get(row);
+      found
+          .computeIfAbsent(
+              new NodeAndTime(node, time), key -> new Group(node, time, new ArrayList<>()))
+          .rows()
+          .add(row);
+    }
+    groups = List.copyOf(found.values());
+  }
+
+  private static List<Column> removeTimeColumns(
+      Map<String, Column> columns, Predicate<String> isAvailable) {
+    List<String> names = ColumnNames.DATE_AND_TIME.stream().filter(isAvailable).toList();
+    if (names.isEmpty()) {
+      names =
+          ColumnNames.TIMESTAMP.stream()
+              .filter(isAvailable)
+              .filter(name -> requireNonNull(columns.get(name)).cells().allMatch(CellTimes::isDate))
+              .limit(1)
+              .toList();
+    }
+    return names.stream().map(columns::remove).toList();
+  }
+
+  /** Returns the time of each row, or an empty list if there are no columns to read it from. */
+  private static List<Instant> readTimes(List<Column> columns, TableOptions options) {
+    if (columns.isEmpty()) {
+      return List.of();
+    }
+    Column first = columns.get(0);
+    List<String> cells = new ArrayList<>();
+    for (CsvTable.Row row : first.table().rows()) {
+      cells.add(columns.stream().map(part -> row.cell(part.index())).collect(joining(" ")).strip());
+    }
+    CellTimes parser = new CellTimes(cells, options.dayFirst());
+    List<Instant> times = new ArrayList<>();
+    for (String cell : cells) {
+      try {
+        times.add(parser.parse(cell));
+      } catch (BadInputException e) {
+        String hint =
+            CellTimes.isDate(cell)
+                ? ""
+                : "; if a column 'time' is a metric, add --better time=lower";
+        throw new BadInputException(e.getMessage() + hint, e).at(first.placeOf(times.size()));
+      }
+    }
+    return times;
   }
 
   boolean hasNodeOrTime() {
     return hasNodeOrTime;
   }
 
-  /** The rows that share a node and a time. In a table with neither, that is all of them. */
-  List<List<Integer>> sharingNodeAndTime() {
+  /** Returns the rows that share a node and a time. A table with neither has one such group. */
+  List<List<Integer>> byNodeAndTime() {
     return groups.stream().map(Group::rows).toList();
   }
 
-  /** Each node's rows, in the order of their times. */
-  List<List<Integer>> histories() {
-    return byNode().stream()
+  /** Returns the rows of each node, in the order of their times. */
+  List<List<Integer>> byNode() {
+    return nodeHistories().stream()
         .map(history -> history.stream().flatMap(group -> group.rows().stream()).toList())
         .toList();
   }
 
-  /** The functions give a row's axes, and the labels such as a commit that describe its run. */
+  private Collection<List<Group>> nodeHistories() {
+    return groups.stream()
+        .sorted(Comparator.comparing(Group::timeOrEpoch))
+        .collect(Collectors.groupingBy(Group::node, LinkedHashMap::new, Collectors.toList()))
+        .values();
+  }
+
+  /**
+   * Returns the rows of each run.
+   *
+   * @param pointOf gives the values of a row's axes
+   * @param descriptionOf gives the values of the labels that describe a row's run, such as a commit
+   */
   List<Group> runs(IntFunction<Object> pointOf, IntFunction<Object> descriptionOf) {
     if (!hasNodeOrTime) {
       return runsByRepeat(pointOf, descriptionOf);
     }
     List<Group> runs = new ArrayList<>();
-    byNode().forEach(history -> runs.addAll(runsByRound(history, pointOf)));
+    nodeHistories().forEach(history -> runs.addAll(runsByTime(history, pointOf)));
     runs.sort(Comparator.comparing(run -> run.rows().get(0)));
     return runs;
   }
 
-  /** The first row of each point makes the first run, the second the second, and so on. */
+  /** The first row of each point goes to the first run, the second to the second, and so on. */
   private List<Group> runsByRepeat(IntFunction<Object> pointOf, IntFunction<Object> descriptionOf) {
     Map<List<Object>, Integer> repeats = new HashMap<>();
     Map<List<Object>, Group> runs = new LinkedHashMap<>();
     for (int row : groups.get(0).rows()) {
       Object description = descriptionOf.apply(row);
       int repeat = repeats.merge(List.of(description, pointOf.apply(row)), 1, Integer::sum);
-      runs.computeIfAbsent(
-              List.of(description, repeat), key -> new Group("", null, new ArrayList<>()))
-          .rows()
-          .add(row);
+      List<Object> runKey = List.of(description, repeat);
+      runs.computeIfAbsent(runKey, key -> new Group("", null, new ArrayList<>())).rows().add(row);
     }
     return List.copyOf(runs.values());
   }
 
   /**
-   * Tests that ran one after another have different times, and are still one run. The next run
-   * begins when a point comes again, or a day later, or when a round starts anew after half a day.
+   * Tests that ran one after another have different times, but are still one run. The next run
+   * begins when a point comes again, or when too much time has passed.
    */
-  private static List<Group> runsByRound(List<Group> history, IntFunction<Object> pointOf) {
+  private static List<Group> runsByTime(List<Group> history, IntFunction<Object> pointOf) {
     List<Group> runs = new ArrayList<>();
-    Map<Object, Integer> order = new HashMap<>();
-    Set<Object> inRun = new HashSet<>();
+    Map<Object, Integer> usualPositions = new HashMap<>();
+    Set<Object> pointsInRun = new HashSet<>();
     Group run = null;
-    int lastPlace = 0;
+    int previousPosition = 0;
     for (Group group : history) {
       List<Object> points = group.rows().stream().map(pointOf::apply).toList();
-      points.forEach(point -> order.putIfAbsent(point, order.size()));
-      int place = order.getOrDefault(points.get(0), 0);
-      Duration allowed = place < lastPlace ? HALF_A_DAY : HALF_A_DAY.multipliedBy(2);
+      points.forEach(point -> usualPositions.putIfAbsent(point, usualPositions.size()));
+      int position = requireNonNull(usualPositions.get(points.get(0)));
+      Duration maxLength = position < previousPosition ? MAX_RUN_LENGTH_AT_RESTART : MAX_RUN_LENGTH;
       if (run == null
-          || points.stream().anyMatch(inRun::contains)
-          || !isWithin(allowed, run, group)) {
+          || points.stream().anyMatch(pointsInRun::contains)
+          || !group.timeOrEpoch().isBefore(run.timeOrEpoch().plus(maxLength))) {
         run = new Group(group.node(), group.time(), new ArrayList<>());
         runs.add(run);
-        inRun.clear();
+        pointsInRun.clear();
       }
       run.rows().addAll(group.rows());
-      inRun.addAll(points);
-      lastPlace = place;
+      pointsInRun.addAll(points);
+      previousPosition = position;
     }
     return runs;
-  }
-
-  private static boolean isWithin(Duration allowed, Group first, Group later) {
-    return Duration.between(timeOf(first), timeOf(later)).compareTo(allowed) < 0;
-  }
-
-  private List<List<Group>> byNode() {
-    return List.copyOf(
-        groups.stream()
-            .sorted(Comparator.comparing(RowGroups::timeOf))
-            .collect(Collectors.groupingBy(Group::node, LinkedHashMap::new, Collectors.toList()))
-            .values());
-  }
-
-  private static Instant timeOf(Group group) {
-    return Objects.requireNonNullElse(group.time(), Instant.EPOCH);
-  }
-
-  private static boolean hasOtherRole(String name, TableOptions options) {
-    return options.measures(name)
-        || TableOptions.has(options.axes(), name)
-        || TableOptions.has(options.labels(), name);
-  }
-
-  /** Empty if the table has none. With both columns, they are the day and the time of day. */
-  private static List<Instant> times(
-      CsvTable table, Map<String, Column> columns, TableOptions options) {
-    List<String> names =
-        Stream.of("date", "time")
-            .filter(name -> columns.containsKey(name) && !hasOtherRole(name, options))
-            .toList();
-    if (names.isEmpty()) {
-      names =
-          ColumnNames.TIMESTAMP.stream()
-              .filter(name -> !hasOtherRole(name, options) && holdsDates(columns.get(name)))
-              .limit(1)
-              .toList();
-    }
-    List<Column> parts = names.stream().map(columns::remove).filter(Objects::nonNull).toList();
-    List<String> cells = new ArrayList<>();
-    for (int row = 0; row < table.rows().size() && !parts.isEmpty(); row++) {
-      CsvTable.Row each = table.rows().get(row);
-      cells.add(parts.stream().map(part -> each.cell(part.index())).collect(joining(" ")).strip());
-    }
-    CellTimes reader = new CellTimes(cells, options.dayFirst());
-    List<Instant> times = new ArrayList<>();
-    for (int row = 0; row < cells.size(); row++) {
-      try {
-        times.add(reader.parse(cells.get(row)));
-      } catch (BadInputException e) {
-        throw e.at("line " + table.rows().get(row).line() + ", time");
-      }
-    }
-    return times;
-  }
-
-  private static boolean holdsDates(@Nullable Column column) {
-    return column != null && column.cells().allMatch(CellTimes::looksLikeOne);
   }
 }

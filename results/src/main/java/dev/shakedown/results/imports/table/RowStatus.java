@@ -2,16 +2,19 @@ package dev.shakedown.results.imports.table;
 
 import java.util.regex.Pattern;
 
-/** The columns of a table that say whether a row's test worked. */
+/** Reads the columns that say whether a row's test passed. */
 final class RowStatus {
-  private static final Pattern IN_WORDS =
+  /** Matches the heading of a column of words, such as "status" or "test_result". */
+  private static final Pattern STATUS_HEADING =
       Pattern.compile(
           "(?:.+_)?(?:status|result)|outcome|state|validation|verdict|health|pass_fail");
-  private static final Pattern YES_OR_NO = Pattern.compile("pass(?:ed)?|success|ok|healthy");
-  private static final Pattern EXIT_CODE =
+
+  private static final Pattern YES_OR_NO_HEADING =
+      Pattern.compile("pass(?:ed)?|success|ok|healthy");
+  private static final Pattern EXIT_CODE_HEADING =
       Pattern.compile("(?:exit|return)_?(?:code|status)|exit|rc");
 
-  /** The last few are states of Slurm's jobs. */
+  /** Matches "FAILED", "timed out after 5 s", and states of Slurm's jobs such as "NODE_FAIL". */
   private static final Pattern FAILED =
       Pattern.compile(
           "(?i)(?:fail(?:ed|ure)?|error|crash(?:ed)?|hung|hang|time[ d_]*out|wrong|aborted|killed"
@@ -19,27 +22,28 @@ final class RowStatus {
 
   private static final Pattern NO = Pattern.compile("(?i)false|no|n");
 
-  /** Slurm gives the exit status and the signal, as in {@code 0:9}. */
-  private static final Pattern CODE = Pattern.compile("-?\\d{1,3}(?:[.,]0+|:\\d{1,3})?");
+  /** Matches "139", "1.0", and Slurm's pair of an exit status and a signal, such as "0:9". */
+  private static final Pattern EXIT_CODE = Pattern.compile("-?\\d{1,3}(?:[.,]0+|:\\d{1,3})?");
 
   private RowStatus() {}
 
-  static boolean isColumn(String name) {
-    return IN_WORDS.matcher(name).matches() || YES_OR_NO.matcher(name).matches() || isCode(name);
+  static boolean isStatus(String column) {
+    return STATUS_HEADING.matcher(column).matches()
+        || YES_OR_NO_HEADING.matcher(column).matches()
+        || isExitCode(column);
   }
 
-  /** Whether the column is a status even if it holds numbers. */
-  static boolean isCode(String name) {
-    return EXIT_CODE.matcher(name).matches();
+  static boolean isExitCode(String column) {
+    return EXIT_CODE_HEADING.matcher(column).matches();
   }
 
-  static boolean saysFailed(String name, String cell) {
-    if (isCode(name) && CODE.matcher(cell).matches()) {
+  static boolean saysFailed(String column, String cell) {
+    if (isExitCode(column) && EXIT_CODE.matcher(cell).matches()) {
       return cell.matches(".*[1-9].*");
     }
-    if (YES_OR_NO.matcher(name).matches() && NO.matcher(cell).matches()) {
+    if (YES_OR_NO_HEADING.matcher(column).matches() && NO.matcher(cell).matches()) {
       return true;
     }
-    return isColumn(name) && FAILED.matcher(cell).matches();
+    return isStatus(column) && FAILED.matcher(cell).matches();
   }
 }

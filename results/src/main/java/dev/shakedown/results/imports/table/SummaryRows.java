@@ -1,7 +1,8 @@
 package dev.shakedown.results.imports.table;
 
+import static dev.shakedown.results.text.BadInputException.quote;
+
 import dev.shakedown.results.imports.run.ImportedRun;
-import dev.shakedown.results.text.BadInputException;
 import dev.shakedown.results.text.Formats;
 import java.util.ArrayList;
 import java.util.List;
@@ -9,107 +10,108 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
-/** Finds the rows of a table that sum up others, such as "Average", and leaves them out. */
+/** Removes the rows of a table that summarise other rows, such as "Average" or "Total". */
 final class SummaryRows {
-  private static final String CLEAR_WORDS =
-      "(?:sub|grand_?)?totals?|averages?|avg|mean|median|geo_?mean|overall|summary|minimum|maximum"
-          + "|std_?dev|stdev|(?:standard|std)_deviation|variance"
-          + "|gesamt(?:ergebnis)?|summe|mittelwert|durchschnitt|moyenne|promedio";
-  private static final String QUALIFIER = "(?:grand|overall|fleet|cluster|geometric|weighted)_";
+  private static final int MAX_CELL_LENGTH = 100;
+  private static final int MAX_LISTED = 5;
 
-  /** Such as "Average", "Fleet mean", and "Total of 8 nodes". */
-  private static final Pattern CLEAR =
+  private static final String SUMMARY_WORD =
+      "(?:(?:sub|grand_?)?totals?|averages?|avg|mean|median|geo_?mean|overall|summary|minimum"
+          + "|maximum|std_?dev|stdev|(?:standard|std)_deviation|variance"
+          + "|gesamt(?:ergebnis)?|summe|mittelwert|durchschnitt|moyenne|promedio)";
+
+  /** Matches a normalized cell such as "average", "fleet_mean" or "total_of_8_nodes". */
+  private static final Pattern SUMMARY =
       Pattern.compile(
-          "(?:"
-              + QUALIFIER
-              + ")?(?:"
-              + CLEAR_WORDS
-              + ")(?:_(?:of|all|over|per|across)(?:_.*)?)?"
-              + "|all_(?:nodes|hosts|gpus)");
+          "(?:(?:grand|overall|fleet|cluster|geometric|weighted)_)?"
+              + SUMMARY_WORD
+              + "(?:_(?:of|all|over|per|across)(?:_.*)?)?|all_(?:nodes|hosts|gpus)");
 
-  /** A spreadsheet's subtotals, such as "n1 Total" and "Mean (8 nodes)". No host has a space. */
-  private static final Pattern WITH_SPACE =
-      Pattern.compile("(?i).+ (?:" + CLEAR_WORDS + ")|(?:" + CLEAR_WORDS + "):? .+");
+  /** Matches "n1 Total" or "Mean (8 nodes)", which cannot be host names as they have a space. */
+  private static final Pattern SUBTOTAL =
+      Pattern.compile("(?i).+ " + SUMMARY_WORD + "|" + SUMMARY_WORD + ":? .+");
 
-  /** These could also name a host or a test. */
-  private static final Pattern SHORT = Pattern.compile("min|max|sum|all|std|sd|count|p\\d\\d");
+  /** Matches words such as "max" and "p99", which could also name a host or a test. */
+  private static final Pattern POSSIBLE_SUMMARY =
+      Pattern.compile("min|max|sum|all|std|sd|count|p\\d\\d");
 
   private SummaryRows() {}
 
-  static CsvTable leftOut(CsvTable table, TableOptions options, Consumer<String> messages) {
-    Map<Integer, String> found = new TreeMap<>();
-    for (int index = 0; index < table.headings().size(); index++) {
-      Column column = new Column(table, index, ImportedRun.nameOf(table.headings().get(index)));
-      boolean namesRun =
-          ColumnNames.NODE.contains(column.name())
-              || ColumnNames.TIMESTAMP.contains(column.name())
-              || List.of("date", "time").contains(column.name());
-      boolean numbersRows =
-          ColumnNames.isPart(column.name())
-              || ColumnNames.isSetting(column.name())
-              || ColumnNames.countsRepeats(column.name())
-              || ColumnNames.isIndex(column.name())
-              || TableOptions.has(options.axes(), column.name());
-      for (int row : summariesIn(column, namesRun, numbersRows)) {
-        found.putIfAbsent(row, column.cell(row));
+  static CsvTable removeFrom(CsvTable table, TableOptions options, Consumer<String> warnings) {
+    Map<Integer, String> summaries = new TreeMap<>();
+    for (Column column : table.columns()) {
+      for (int row : summaryRowsIn(column, options)) {
+        summaries.putIfAbsent(row, quote(column.cell(row)) + " at line " + table.lineOf(row));
       }
     }
-    if (found.isEmpty()) {
+    if (summaries.isEmpty()) {
       return table;
     }
-    List<String> names = new ArrayList<>();
-    found.forEach(
-        (row, cell) ->
-            names.add(BadInputException.quote(cell) + " at line " + table.rows().get(row).line()));
-    messages.accept("a row that sums up others is left out: " + Formats.some(names, 5, ", "));
-    List<CsvTable.Row> kept = new ArrayList<>();
-    for (int row = 0; row < table.rows().size(); row++) {
-      if (!found.containsKey(row)) {
-        kept.add(table.rows().get(row));
-      }
-    }
+    warnings.accept(
+        "rows that summarise other rows are ignored: "
+            + Formats.some(List.copyOf(summaries.values()), MAX_LISTED, ", "));
+    List<CsvTable.Row> kept =
+        IntStream.range(0, table.rows().size())
+            .filter(row -> !summaries.containsKey(row))
+            .mapToObj(table.rows()::get)
+            .toList();
     return new CsvTable(table.delimiter(), table.headings(), kept);
   }
 
-  private static List<Integer> summariesIn(Column column, boolean namesRun, boolean numbersRows) {
-    List<Integer> clear = new ArrayList<>();
+  /**
+   * A summary's name stands in a column that identifies rows, or in its row's first filled cell.
+   */
+  private static List<Integer> summaryRowsIn(Column column, TableOptions options) {
+    boolean isNodeOrTime = ColumnNames.isNodeOrTime(column.name());
+    boolean identifiesRows = isNodeOrTime || numbersRows(column.name(), options);
+    int rowCount = column.table().rows().size();
+    List<Integer> certain = new ArrayList<>();
     List<Integer> possible = new ArrayList<>();
-    int lastOrdinary = -1;
+    int lastOrdinaryRow = -1;
     boolean othersAreNumbers = true;
-    for (int row = 0; row < column.table().rows().size(); row++) {
+    for (int row = 0; row < rowCount; row++) {
       String cell = column.cell(row);
-      if (cell.isEmpty() || !(namesRun || numbersRows || startsRow(column, row))) {
+      if (cell.isEmpty() || !(identifiesRows || isFirstFilledCell(column, row))) {
         continue;
       }
-      String word = cell.length() > 100 ? "" : ImportedRun.nameOf(cell);
-      if (CLEAR.matcher(word).matches() || (namesRun && WITH_SPACE.matcher(cell).matches())) {
-        clear.add(row);
-      } else if (SHORT.matcher(word).matches()) {
+      String word = cell.length() > MAX_CELL_LENGTH ? "" : ImportedRun.normalizeName(cell);
+      if (SUMMARY.matcher(word).matches() || (isNodeOrTime && SUBTOTAL.matcher(cell).matches())) {
+        certain.add(row);
+      } else if (POSSIBLE_SUMMARY.matcher(word).matches()) {
         possible.add(row);
       } else {
-        lastOrdinary = row;
-        othersAreNumbers &= CellNumbers.looksLikeOne(cell);
+        lastOrdinaryRow = row;
+        othersAreNumbers &= CellNumbers.isNumber(cell);
       }
     }
-    if (lastOrdinary < 0) {
-      // If every row has such a word, the column says which statistic the row gives.
-      return clear.size() + possible.size() < column.table().rows().size() ? clear : List.of();
+    if (lastOrdinaryRow < 0) {
+      // If every row has such a word, the column says which statistic each row gives.
+      return certain.size() + possible.size() < rowCount ? certain : List.of();
     }
-    if (!namesRun && !othersAreNumbers && ColumnNames.namesTest(column.name())) {
-      return List.of(); // a test called "total" is a point of its own, and mixes with no other
+    if (!isNodeOrTime && !othersAreNumbers && ColumnNames.namesTest(column.name())) {
+      return List.of(); // A test called "total" is a point of its own, so it distorts no other.
     }
-    boolean hasClear = !clear.isEmpty();
+    List<Integer> summaries = new ArrayList<>(certain);
     for (int row : possible) {
-      boolean couldBeHost = column.cell(row).matches("p\\d\\d") && !othersAreNumbers;
-      if (!couldBeHost && (othersAreNumbers || hasClear || row > lastOrdinary)) {
-        clear.add(row);
+      boolean mayBeHost = column.cell(row).matches("p\\d\\d") && !othersAreNumbers;
+      if (!mayBeHost && (othersAreNumbers || !certain.isEmpty() || row > lastOrdinaryRow)) {
+        summaries.add(row);
       }
     }
-    return clear;
+    return summaries;
   }
 
-  private static boolean startsRow(Column column, int row) {
+  private static boolean numbersRows(String column, TableOptions options) {
+    return ColumnNames.isPart(column)
+        || ColumnNames.isSetting(column)
+        || ColumnNames.isRepeatCounter(column)
+        || ColumnNames.isIndex(column)
+        || options.isAxis(column);
+  }
+
+  private static boolean isFirstFilledCell(Column column, int row) {
     List<String> cells = column.table().rows().get(row).cells();
     return cells.subList(0, column.index()).stream().allMatch(String::isEmpty);
   }

@@ -5,15 +5,16 @@ import dev.shakedown.results.model.Metric;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a table cannot say of itself. Columns are named as they were typed.
+ * The options of {@code import} that say how to read a table. Columns are named as the user typed
+ * them, and the methods take normalized names.
  *
- * @param better by column; the empty name stands for all the others
- * @param decimalMark null to go by the cells; so is {@code dayFirst}
+ * @param better the good direction of each column; the empty name stands for all the others
+ * @param decimalMark null to infer it from the cells
+ * @param dayFirst whether 01/02/2027 is in February; null to infer it from the cells
  */
 public record TableOptions(
     Map<String, Metric.Better> better,
@@ -22,26 +23,41 @@ public record TableOptions(
     List<String> axes,
     @Nullable Character decimalMark,
     @Nullable Boolean dayFirst) {
-  public Stream<String> columns() {
+  /** Returns every column that an option names. */
+  public List<String> namedColumns() {
     return Stream.of(better.keySet(), ignored, labels, axes)
         .flatMap(Collection::stream)
-        .filter(name -> !name.isEmpty());
+        .filter(name -> !name.isEmpty())
+        .toList();
   }
 
-  Optional<Metric.Better> betterOf(String column) {
-    return better.entrySet().stream()
-        .filter(each -> ImportedRun.nameOf(each.getKey()).equals(column))
-        .map(Map.Entry::getValue)
-        .findFirst()
-        .or(() -> Optional.ofNullable(better.get("")));
+  /** Returns null if {@code --better} gives no direction for the column. */
+  Metric.@Nullable Better directionOf(String column) {
+    for (Map.Entry<String, Metric.Better> entry : better.entrySet()) {
+      if (ImportedRun.normalizeName(entry.getKey()).equals(column)) {
+        return entry.getValue();
+      }
+    }
+    return better.get("");
   }
 
-  /** Whether {@code --better} names the column, which makes it a measurement. */
-  boolean measures(String column) {
-    return !column.isEmpty() && has(List.copyOf(better.keySet()), column);
+  boolean isMetric(String column) {
+    return !column.isEmpty() && includes(better.keySet(), column);
   }
 
-  static boolean has(List<String> typed, String column) {
-    return typed.stream().map(ImportedRun::nameOf).anyMatch(column::equals);
+  boolean isAxis(String column) {
+    return includes(axes, column);
+  }
+
+  boolean isLabel(String column) {
+    return includes(labels, column);
+  }
+
+  boolean isIgnored(String column) {
+    return includes(ignored, column);
+  }
+
+  private static boolean includes(Collection<String> typedNames, String column) {
+    return typedNames.stream().map(ImportedRun::normalizeName).anyMatch(column::equals);
   }
 }

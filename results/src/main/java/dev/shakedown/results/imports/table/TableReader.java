@@ -1,149 +1,152 @@
 package dev.shakedown.results.imports.table;
 
+import static dev.shakedown.results.text.BadInputException.quote;
+
 import dev.shakedown.results.digest.PointKey;
 import dev.shakedown.results.imports.run.ImportedRun;
 import dev.shakedown.results.model.Fault;
 import dev.shakedown.results.model.Metric;
 import dev.shakedown.results.model.Outcome;
-import dev.shakedown.results.model.RunHeader;
 import dev.shakedown.results.text.BadInputException;
 import java.math.BigDecimal;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Makes runs of a table's rows. */
+/** Turns the rows of a table into runs of the scenario {@code table}. */
 public final class TableReader {
   private static final String SCENARIO = "table";
   private static final String SOURCE = "a table";
 
-  private final CsvTable sheet;
+  private final CsvTable table;
   private final TableOptions options;
   private final ColumnRoles roles;
 
-  /** The decimal mark that the table's numbers show; null if they show none. */
-  private final @Nullable Character usualMark;
+  /** This is null if no cell of any metric shows which decimal mark the table uses. */
+  private final @Nullable Character tableDecimalMark;
 
-  private final Map<Metric, double[]> metrics = new LinkedHashMap<>();
-  private final Map<String, List<String>> axes = new LinkedHashMap<>();
+  // Each of these has a value for every row. A missing value is NaN, or an empty text.
+  private final Map<Metric, double[]> metricValues = new LinkedHashMap<>();
+  private final Map<String, List<String>> axisValues = new LinkedHashMap<>();
 
-  private TableReader(CsvTable sheet, TableOptions options, ColumnRoles roles) {
-    this.sheet = sheet;
+  private TableReader(CsvTable table, TableOptions options, ColumnRoles roles) {
+    this.table = table;
     this.options = options;
     this.roles = roles;
-    this.usualMark =
-        CellNumbers.markShownBy(roles.measurements.stream().flatMap(Column::cells)).orElse(null);
+    this.tableDecimalMark =
+        CellNumbers.inferDecimalMark(roles.metrics.stream().flatMap(Column::cells)).orElse(null);
   }
 
   public static List<ImportedRun> read(
-      CsvTable whole, TableOptions options, Consumer<String> messages) {
-    CsvTable sheet = SummaryRows.leftOut(whole, options, messages);
-    Map<String, Column> columns = columnsOf(sheet, options);
-    RowGroups groups = new RowGroups(sheet, columns, options);
-    ColumnRoles roles = new ColumnRoles(columns.values(), groups, options, messages);
-    if (roles.measurements.isEmpty()) {
+      CsvTable withSummaries, TableOptions options, Consumer<String> warnings) {
+    CsvTable table = SummaryRows.removeFrom(withSummaries, options, warnings);
+    Map<String, Column> columns = usedColumnsOf(table, options);
+    RowGroups groups = new RowGroups(table, columns, options);
+    ColumnRoles roles = new ColumnRoles(columns.values(), groups, options, warnings);
+    if (roles.metrics.isEmpty()) {
       throw new BadInputException(
-          "it has no column of measurements; name one with --better COLUMN=higher or =lower");
+          "no column of the table looks like a metric; name one with --better COLUMN=higher or"
+              + " --better COLUMN=lower");
     }
-    TableReader table = new TableReader(sheet, options, roles);
-    roles.measurements.forEach(table::readMeasurement);
+    TableReader reader = new TableReader(table, options, roles);
+    roles.metrics.forEach(reader::readMetric);
     for (Column axis : roles.axes) {
       if (roles.matchedByOrder.contains(axis)) {
-        table.readOrder(axis, groups.histories());
+        reader.readOrderAxis(axis, groups.byNode());
       } else {
-        table.readAxis(axis);
+        reader.readAxis(axis);
       }
     }
-    if (groups.hasNodeOrTime() && roles.trials().stream().anyMatch(rows -> rows.size() > 1)) {
-      messages.accept(
-          "rows with the same node, time and point are averaged as trials; if a column tells them"
-              + " apart, name it with --as-axis");
+    if (groups.hasNodeOrTime() && roles.repeats().stream().anyMatch(rows -> rows.size() > 1)) {
+      warnings.accept(
+          "rows with the same node, time and parameters are averaged as repeated trials; if a"
+              + " column tells them apart, name it with --as-axis");
     }
-    return groups.runs(table::paramsOf, table::descriptionOf).stream().map(table::runOf).toList();
+    List<RowGroups.Group> runs = groups.runs(reader::paramsOf, reader::descriptionOf);
+    return runs.stream().map(reader::runOf).toList();
   }
 
-  private static Map<String, Column> columnsOf(CsvTable sheet, TableOptions options) {
+  private static Map<String, Column> usedColumnsOf(CsvTable table, TableOptions options) {
     Map<String, Column> columns = new LinkedHashMap<>();
-    for (int index = 0; index < sheet.headings().size(); index++) {
-      Column column = new Column(sheet, index, ImportedRun.nameOf(sheet.headings().get(index)));
-      if (column.cells().anyMatch(cell -> !cell.isEmpty())
-          && !TableOptions.has(options.ignored(), column.name())
-          && columns.put(column.name(), column) != null) {
-        throw new BadInputException(
-            "two columns are named " + BadInputException.quote(column.name()));
+    for (Column column : table.columns()) {
+      if (column.cells().allMatch(String::isEmpty) || options.isIgnored(column.name())) {
+        continue;
+      }
+      if (columns.put(column.name(), column) != null) {
+        throw new BadInputException("two columns are named " + quote(column.name()));
       }
     }
     return columns;
   }
 
-  private void readMeasurement(Column column) {
+  private void readMetric(Column column) {
     String name = column.name();
-    Optional<Metric.Better> better = options.betterOf(name);
-    if (better.isEmpty()) {
+    Metric.Better better = options.directionOf(name);
+    if (better == null) {
       throw new BadInputException(
-          "is more of "
-              + BadInputException.quote(name)
-              + " better? Say --better "
-              + name
-              + "=higher or =lower, or --better higher for every column. If it is no measurement,"
-              + " give it to --as-axis, --as-label or --ignore");
+          """
+          is a higher or a lower %1$s better? Add --better %2$s=higher or --better %2$s=lower, or \
+          leave out the name to set every column. If the column is not a metric, pass it to \
+          --as-axis, --as-label or --ignore\
+          """
+              .formatted(quote(name), name));
     }
-    Character mark = markOf(column);
-    double[] values = new double[sheet.rows().size()];
+    Character decimalMark = decimalMarkOf(column);
+    double[] values = new double[table.rows().size()];
     for (int row = 0; row < values.length; row++) {
-      boolean missing = CellNumbers.isMissing(column.cell(row)) || failureOf(row).isPresent();
-      values[row] = missing ? Double.NaN : column.read(row, cell -> CellNumbers.parse(cell, mark));
+      boolean missing = CellNumbers.isMissing(column.cell(row)) || faultOf(row) != null;
+      values[row] = missing ? Double.NaN : column.number(row, decimalMark);
     }
-    metrics.put(new Metric(name, column.heading(), Metric.PLAIN, better.get(), true), values);
+    metricValues.put(new Metric(name, column.heading(), Metric.PLAIN, better, true), values);
   }
 
-  /** A whole number gets one spelling, so that it matches however a spreadsheet saved it. */
+  /** An integer is spelled in one way, so that "1,024" and "1024.0" are the same point. */
   private void readAxis(Column column) {
-    boolean whole = column.hasOnlyWholeNumbers();
-    Character mark = markOf(column);
+    boolean hasOnlyIntegers = column.hasOnlyIntegers();
+    Character decimalMark = decimalMarkOf(column);
     List<String> values = new ArrayList<>();
-    for (int row = 0; row < sheet.rows().size(); row++) {
+    for (int row = 0; row < table.rows().size(); row++) {
       String cell = column.cell(row);
-      if (whole && !CellNumbers.isMissing(cell) && !cell.matches("\\d+")) {
-        double number = column.read(row, typed -> CellNumbers.parse(typed, mark));
+      if (hasOnlyIntegers && !CellNumbers.isMissing(cell) && !cell.matches("\\d+")) {
+        double number = column.number(row, decimalMark);
         cell = BigDecimal.valueOf(number).stripTrailingZeros().toPlainString();
       }
       values.add(cell);
     }
-    String usualName = ColumnNames.axisOf(column.name());
-    boolean isFree = roles.axes.stream().noneMatch(other -> other.name().equals(usualName));
-    axes.put(isFree && !axes.containsKey(usualName) ? usualName : column.name(), values);
+    String axis = ColumnNames.axisNameOf(column.name());
+    boolean isTaken =
+        axisValues.containsKey(axis)
+            || roles.axes.stream().anyMatch(other -> other.name().equals(axis));
+    axisValues.put(isTaken ? column.name() : axis, values);
   }
 
-  /** Each row gets the place of its value among those of its node. */
-  private void readOrder(Column column, List<List<Integer>> nodes) {
-    List<String> places = new ArrayList<>(Collections.nCopies(sheet.rows().size(), ""));
+  /** Gives each row the position of its value among the values of its node. */
+  private void readOrderAxis(Column column, List<List<Integer>> nodes) {
+    String[] values = new String[table.rows().size()];
     for (List<Integer> rows : nodes) {
-      Map<String, Integer> seen = new HashMap<>();
+      Map<String, Integer> positions = new HashMap<>();
       for (int row : rows) {
-        seen.putIfAbsent(column.cell(row), seen.size());
-        places.set(row, String.valueOf(seen.get(column.cell(row))));
+        positions.putIfAbsent(column.cell(row), positions.size());
+        values[row] = String.valueOf(positions.get(column.cell(row)));
       }
     }
-    axes.put(column.name() + "_order", places);
+    axisValues.put(column.name() + "_order", List.of(values));
   }
 
-  private @Nullable Character markOf(Column column) {
+  private @Nullable Character decimalMarkOf(Column column) {
     if (options.decimalMark() != null) {
       return options.decimalMark();
     }
-    Character mark = CellNumbers.markShownBy(column.cells()).orElse(usualMark);
-    // Where commas part the cells, no program writes a point for thousands.
+    Character mark = CellNumbers.inferDecimalMark(column.cells()).orElse(tableDecimalMark);
+    // No program that separates cells with commas also separates thousands with points.
     if (mark == null
-        && sheet.delimiter() == ','
+        && table.delimiter() == ','
         && column.cells().noneMatch(cell -> cell.contains(","))) {
       return '.';
     }
@@ -152,13 +155,20 @@ public final class TableReader {
 
   private Map<String, String> paramsOf(int row) {
     Map<String, String> params = new LinkedHashMap<>();
-    axes.forEach((name, values) -> params.put(name, values.get(row)));
+    axisValues.forEach((axis, values) -> params.put(axis, values.get(row)));
     params.values().removeIf(String::isEmpty);
     return params;
   }
 
+  private Map<Metric, Double> metricsOf(int row) {
+    Map<Metric, Double> metrics = new LinkedHashMap<>();
+    metricValues.forEach((metric, values) -> metrics.put(metric, values[row]));
+    metrics.values().removeIf(value -> value.isNaN());
+    return metrics;
+  }
+
   private List<String> descriptionOf(int row) {
-    if (axes.isEmpty()) {
+    if (axisValues.isEmpty()) {
       return List.of();
     }
     return roles.labels.stream()
@@ -167,48 +177,44 @@ public final class TableReader {
         .toList();
   }
 
-  /** What the row's column of statuses says, if that is a failure. */
-  private Optional<String> failureOf(int row) {
-    return roles.labels.stream()
-        .filter(label -> !TableOptions.has(options.labels(), label.name()))
-        .filter(label -> RowStatus.saysFailed(label.name(), label.cell(row)))
-        .map(label -> "its " + label.name() + " is " + BadInputException.quote(label.cell(row)))
-        .findFirst();
+  /** Returns null unless a column of statuses says that the row's test failed. */
+  private @Nullable Fault faultOf(int row) {
+    for (Column label : roles.labels) {
+      if (!options.isLabel(label.name()) && RowStatus.saysFailed(label.name(), label.cell(row))) {
+        return Fault.of(Outcome.FAILED, "its " + label.name() + " is " + quote(label.cell(row)));
+      }
+    }
+    return null;
   }
 
   private ImportedRun runOf(RowGroups.Group group) {
-    ImportedRun run = new ImportedRun();
+    ImportedRun run = new ImportedRun(group.node());
     run.started = group.time();
-    if (!group.node().isEmpty()) {
-      run.host.put(RunHeader.HOST_NAME, group.node());
-    }
     for (Column label : roles.labels) {
-      run.labels.put(label.name(), String.join(", ", label.valuesIn(group.rows())));
+      run.labels.put(label.name(), String.join(", ", label.distinctIn(group.rows())));
     }
     run.labels.values().removeIf(String::isEmpty);
-    Map<PointKey, Long> withoutFigure = new LinkedHashMap<>();
-    Set<PointKey> judged = new HashSet<>();
+
+    Map<PointKey, Integer> firstRows = new LinkedHashMap<>();
+    Set<PointKey> withResult = new HashSet<>();
     for (int row : group.rows()) {
-      PointKey pointKey = new PointKey(SCENARIO, paramsOf(row));
-      Map<Metric, Double> values = new LinkedHashMap<>();
-      metrics.forEach((metric, column) -> values.put(metric, column[row]));
-      values.values().removeIf(value -> value.isNaN());
-      Optional<String> failure = failureOf(row);
-      if (failure.isPresent()) {
-        run.addFailed(SOURCE, pointKey, Fault.of(Outcome.FAILED, failure.get()));
+      PointKey point = new PointKey(SCENARIO, paramsOf(row));
+      Map<Metric, Double> metrics = metricsOf(row);
+      Fault fault = faultOf(row);
+      if (fault != null) {
+        run.addFailedTrial(SOURCE, point, fault);
       } else {
-        run.add(SOURCE, pointKey, values);
+        run.addTrial(SOURCE, point, metrics);
       }
-      if (values.isEmpty() && failure.isEmpty()) {
-        withoutFigure.putIfAbsent(pointKey, sheet.rows().get(row).line());
-      } else {
-        judged.add(pointKey);
+      firstRows.putIfAbsent(point, row);
+      if (fault != null || !metrics.isEmpty()) {
+        withResult.add(point);
       }
     }
-    withoutFigure.keySet().removeAll(judged);
-    withoutFigure
-        .values()
-        .forEach(line -> run.incomplete("Line " + line + " of the table has no measurement."));
+    firstRows.keySet().removeAll(withResult);
+    for (int row : firstRows.values()) {
+      run.markIncomplete("Line " + table.lineOf(row) + " of the table has no measurement.");
+    }
     return run;
   }
 }

@@ -81,12 +81,12 @@ class ToolLogTest {
         "1799805601.25 %s",
         "\u001B[0K\u001B[32;1m%s\u001B[0m\r\r"
       })
-  void prefixesAndColoursAreReadThrough(String form) throws IOException {
+  void prefixesAndColourCodesAreIgnored(String form) throws IOException {
     String log = NCCL + OSU + NBODY;
-    ImportResult dressed = read(dress(form, log));
-    assertThat(dressed.points()).hasSize(5).isEqualTo(read(log).points());
-    assertThat(dressed.verdict()).isEqualTo(Verdict.PASS);
-    assertThat(read(dress(form, OSU + "Segmentation fault\n")).failures())
+    ImportResult prefixed = read(formatEachLine(form, log));
+    assertThat(prefixed.points()).hasSize(5).isEqualTo(read(log).points());
+    assertThat(prefixed.verdict()).isEqualTo(Verdict.PASS);
+    assertThat(read(formatEachLine(form, OSU + "Segmentation fault\n")).failures())
         .containsExactly(Outcome.CRASHED);
   }
 
@@ -119,7 +119,7 @@ class ToolLogTest {
           FAILED  | pdsh@login: k7: ssh exited with exit code 1
           WRONG   | DATA VALIDATION ERROR: osu_latency exited with status 1 on message size 32.
           """)
-  void aLogThatShowsItsDeathFails(Outcome outcome, String ending) throws IOException {
+  void aLogWithAFailureMessageFails(Outcome outcome, String ending) throws IOException {
     for (String start : List.of(OSU, OSU_HEAD, NCCL_HEAD + NCCL_ROWS, NCCL, "> Windowed mode\n")) {
       ImportResult run = read(start + ending.replace('~', '\n') + "\n");
       assertThat(run.failures()).as(start).containsExactly(outcome);
@@ -179,7 +179,7 @@ class ToolLogTest {
     for (String log : logs) {
       ImportResult run = read(log);
       assertThat(run.verdict()).as(log).isEqualTo(Verdict.INCONCLUSIVE);
-      assertThat(run.messages()).as(log).anyMatch(message -> message.contains("cannot pass"));
+      assertThat(run.warnings()).as(log).anyMatch(message -> message.contains("cannot pass"));
     }
     assertThat(read(OSU.strip()).verdict()).isEqualTo(Verdict.PASS);
   }
@@ -202,7 +202,7 @@ class ToolLogTest {
   }
 
   @Test
-  void noCutOfAnNcclLogIsWhole() {
+  void anNcclLogThatIsCutAnywhereIsIncomplete() {
     for (int length = NCCL.indexOf(':') + 1; length <= NCCL.lastIndexOf(": ") + 2; length++) {
       assertThat(ToolLog.read(NCCL.substring(0, length)))
           .singleElement()
@@ -211,7 +211,7 @@ class ToolLogTest {
   }
 
   @Test
-  void aFailureIsLaidToTheRowThatWasBeingMeasuredAndCountsOnce() throws IOException {
+  void aFailureIsAssignedToTheRowThatWasBeingMeasuredAndCountsOnce() throws IOException {
     String begun = NCCL_HEAD + NCCL_ROWS + "  256  32 float none -1k7: Test timeout (9s) a.cu:1\n";
     assertThat(read(begun + NCCL).points())
         .containsExactly(
@@ -224,11 +224,11 @@ class ToolLogTest {
     assertThat(read(NCCL.replace(": 0.01 ", ": 0.01 FAILED")).failures())
         .containsExactly(Outcome.FAILED);
     assertThatThrownBy(() -> read("srun: error: k7: task 0: Bus error\n"))
-        .hasMessageContaining("line 1 shows that its job did not end well");
+        .hasMessageContaining("line 1 shows that the job failed or was stopped");
   }
 
   @Test
-  void ncclsRowsAreReadInEveryForm() throws IOException {
+  void ncclRowsAreReadDespiteInterruptionsAndExtraColumns() throws IOException {
     String info = "3fa9c1:41:52 [0] NCCL INFO Connected all rings\n";
     List<String> logs =
         List.of(
@@ -237,9 +237,9 @@ class ToolLogTest {
             NCCL.replace("-1  11.00", "-1\nk7:41:52 [0] a.cc:1 NCCL WARN slow\n  11.00"),
             NCCL.replace("#wrong\n", "#wrong  timestamp\n")
                 .replace("  0\n", "  0  2027-01-13 02:00:00\n"),
-            dress("[1,0]<stdout>:%s", NCCL)
+            formatEachLine("[1,0]<stdout>:%s", NCCL)
                 .replace("-1  11.00", "-1[1,1]<stdout>:hello\n[1,0]<stdout>:  11.00"),
-            dress("[0] %s", NCCL).replace("-1  11.00", "-1[0]   11.00"));
+            formatEachLine("[0] %s", NCCL).replace("-1  11.00", "-1[0]   11.00"));
     for (String log : logs) {
       ImportResult run = read(log);
       assertThat(run.points()).as(log).isEqualTo(NCCL_POINTS);
@@ -249,11 +249,11 @@ class ToolLogTest {
         .contains("here nccl.all_gather bytes=64 type=float root=-1 ranks=2 time_ns:11000");
     String unnamed = NCCL.substring(NCCL.indexOf("# nThread"));
     assertThatThrownBy(() -> read(unnamed, unnamed.replace("  8 float", " 16 float")))
-        .hasMessageContaining("import each collective by itself");
+        .hasMessageContaining("import each collective separately");
   }
 
   @Test
-  void osusOptionsNeitherReplaceAFigureNorMixTables() throws IOException {
+  void osuOptionsNeitherReplaceAMetricNorMixTables() throws IOException {
     String log =
         """
         # OSU MPI Bandwidth Test v7.4
@@ -311,9 +311,9 @@ class ToolLogTest {
         .containsExactly("gpu=0", "gpu=3");
   }
 
-  /** Lines are lost, repeated, mixed up and torn at random. No figure may come of that. */
+  /** Lines are lost, repeated, reordered and cut at random. That must not invent a value. */
   @Property(seed = "15", tries = 300)
-  void aScrambledLogGivesOnlyFiguresThatItHad(
+  void aScrambledLogGivesOnlyValuesThatItContained(
       @ForAll @Size(max = 25) List<@IntRange(max = 99_999) Integer> choices) {
     List<String> lines = (NCCL + OSU).lines().toList();
     StringBuilder log = new StringBuilder();
@@ -328,7 +328,7 @@ class ToolLogTest {
     }
   }
 
-  private static String dress(String form, String log) {
+  private static String formatEachLine(String form, String log) {
     return log.lines().map(line -> form.formatted(line) + "\n").collect(joining());
   }
 

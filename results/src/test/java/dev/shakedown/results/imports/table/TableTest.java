@@ -54,7 +54,7 @@ class TableTest {
           node,uuid,v~a,w,1~a,x,2~b,y,3~b,z,4           | a table uuid_order=0 v:1~a table uuid_order=1 v:2~b table uuid_order=0 v:3~b table uuid_order=1 v:4
           node,a,b~n1,1,10~n2,2,20~n3,3,30              | n1 table a:1 b:10~n2 table a:2 b:20~n3 table a:3 b:30
           """)
-  void whatIdentifiesARowIsAnAxisAndSummariesAreLeftOut(String table, String points)
+  void columnsThatIdentifyRowsBecomeAxesAndSummaryRowsAreIgnored(String table, String points)
       throws IOException {
     assertThat(read(table).points()).containsExactly(points.split("~", -1));
   }
@@ -77,7 +77,7 @@ class TableTest {
           date,job,v~2027-01-01,x,1~2027-01-02,y,9~2027-01-03,x,1~2027-01-04,y,9  | job
           date,size,v~2027-01-01,811,1~2027-01-02,815,1~2027-01-03,820,1          | size
           """)
-  void whatMayIdentifyARowIsAskedAboutAndTheAnswerWorks(String table, String column)
+  void anUnclearColumnIsRefusedUntilAnOptionGivesItsRole(String table, String column)
       throws IOException {
     assertThatThrownBy(() -> read(table))
         .isInstanceOf(BadInputException.class)
@@ -91,7 +91,7 @@ class TableTest {
   }
 
   @Test
-  void partsThatWereTestedOneAfterAnotherAreNotTriesOfOnePart() throws IOException {
+  void partsThatWereTestedOneAfterAnotherAreNotRepeatsOfOnePart() throws IOException {
     String table =
         "node,time,uuid,v~a,2027-01-01 01:00,w,1~a,2027-01-01 01:05,x,2"
             + "~b,2027-01-01 01:00,y,3~b,2027-01-01 01:05,z,4";
@@ -99,7 +99,7 @@ class TableTest {
   }
 
   @Test
-  void aColumnThatBetterNamesIsAMeasurementWhateverItsHeading() throws IOException {
+  void aColumnThatBetterNamesIsAMetricWhateverItsHeading() throws IOException {
     Map<String, Metric.Better> better =
         Map.of("bytes", Metric.Better.LOWER, "time", Metric.Better.LOWER);
     TableOptions options = new TableOptions(better, List.of(), List.of(), List.of(), null, null);
@@ -108,7 +108,7 @@ class TableTest {
   }
 
   @Test
-  void testsThatRanOneAfterAnotherAreOneRunThoughANightLacksOne() throws IOException {
+  void testsThatRanOneAfterAnotherAreOneRunEvenIfOneIsMissing() throws IOException {
     ImportResult history =
         read(
             "timestamp,test,v~2027-01-01 23:00,x,1~2027-01-02 01:00,y,9~2027-01-03 01:00,y,9"
@@ -123,7 +123,7 @@ class TableTest {
   }
 
   @Test
-  void jmhsCsvHasAPointForEachBenchmarkInOneUnit() throws IOException {
+  void jmhCsvHasAPointForEachBenchmarkInOneUnit() throws IOException {
     String csv =
         JMH_HEAD
             + "\"a.Sort.run\",\"avgt\",1,5,1.500000,0.100000,\"us/op\",10\r\n"
@@ -148,7 +148,7 @@ class TableTest {
   }
 
   @Test
-  void jmhsJsonThatLacksForksDoesNotPass() throws IOException {
+  void jmhJsonThatLacksForksDoesNotPass() throws IOException {
     String json =
         """
         [{"benchmark": "a.B", "mode": "avgt", "forks": %d,
