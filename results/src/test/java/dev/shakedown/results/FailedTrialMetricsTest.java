@@ -12,6 +12,7 @@ import dev.shakedown.results.folder.RunFolder;
 import dev.shakedown.results.model.Outcome;
 import dev.shakedown.results.model.RunState;
 import dev.shakedown.results.model.Subject;
+import dev.shakedown.results.report.Reports;
 import dev.shakedown.results.summary.Summary;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -35,6 +36,14 @@ class FailedTrialMetricsTest {
         .isEqualTo(
             "[{'metric':'speed','value':7.0,'unit':'1/s'},{'metric':'speed','subject':'gpu:3','value':9.0,'unit':'1/s'}]"
                 .replace('\'', '"'));
+    Reports.write(summary, folder, true);
+    for (String report : List.of("summary.md", "report.html")) {
+      assertThat(folder.resolve(report))
+          .content()
+          .contains("Trial 4 recorded speed = 7/s, speed of GPU 3 = 9/s.");
+    }
+    assertThat(folder.resolve("summary.csv")).content().doesNotContain("gpu:3");
+    assertThat(folder.resolve("metrics.prom")).content().doesNotContain("gpu:3");
   }
 
   @ParameterizedTest

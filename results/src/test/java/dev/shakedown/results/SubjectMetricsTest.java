@@ -15,6 +15,7 @@ import dev.shakedown.results.folder.Json;
 import dev.shakedown.results.model.Limit;
 import dev.shakedown.results.model.ScenarioInfo;
 import dev.shakedown.results.model.Subject;
+import dev.shakedown.results.report.Reports;
 import dev.shakedown.results.summary.PointResult;
 import dev.shakedown.results.summary.Summary;
 import dev.shakedown.results.summary.Verdict;
@@ -51,6 +52,16 @@ class SubjectMetricsTest {
         .containsExactly("gpu:0", "gpu:1", "gpu:2", "gpu:10");
     assertThat(result.at("/subjects/gpu:1/speed/value").asDouble()).isEqualTo(61);
     assertThat(result.at("/metrics/speed/value").asDouble()).isEqualTo(164);
+  }
+
+  @Test
+  void theReportsListEachSubject() throws IOException {
+    Reports.write(node(60).judge(folder), folder, true);
+    assertThat(folder.resolve("summary.csv")).content().contains(",speed@gpu:1,60.0,");
+    assertThat(folder.resolve("summary.md"))
+        .content()
+        .containsPattern("GPU 0 .* 100/s.*\\n.*GPU 1 .* 60.0/s");
+    assertThat(folder.resolve("report.html")).content().contains(">GPU 2<");
   }
 
   @Test

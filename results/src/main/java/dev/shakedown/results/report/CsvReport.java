@@ -83,11 +83,11 @@ final class CsvReport {
             warning ->
                 add(result, "flagged." + warning.kind(), warning.trials(), null, null, "trials"));
     result
-        .metrics()
+        .allMetrics()
         .forEach(
-            (name, metric) -> {
+            (key, metric) -> {
               Estimate mean = metric.estimate();
-              add(result, name, mean.value(), mean.low(), mean.high(), metric.unit());
+              add(result, key.toString(), mean.value(), mean.low(), mean.high(), metric.unit());
             });
     result
         .latencies()

@@ -78,6 +78,13 @@ public final class RunReport {
 
   private static Block failureBlock(FailureGroup failure, boolean unfoldTimeline) {
     List<Block> evidence = new ArrayList<>();
+    if (!failure.metrics().isEmpty()) {
+      List<String> values =
+          failure.metrics().stream().map(FailureGroup.ExampleMetric::describe).toList();
+      evidence.add(
+          new Block.Paragraph(
+              "Trial " + failure.trial() + " recorded " + String.join(", ", values) + "."));
+    }
     if (failure.stack() != null && !failure.stack().isEmpty()) {
       evidence.add(new Block.Code(failure.stack(), MAX_STACK_LINES_IN_TERMINAL));
     }

@@ -5,6 +5,7 @@ import dev.shakedown.results.model.Latency;
 import dev.shakedown.results.model.Metric;
 import dev.shakedown.results.model.PortField;
 import dev.shakedown.results.model.ScenarioInfo;
+import dev.shakedown.results.model.Subject;
 import dev.shakedown.results.stats.Estimate;
 import dev.shakedown.results.stats.Rate;
 import dev.shakedown.results.stats.Statistic;
@@ -41,16 +42,26 @@ public final class ScenarioTables {
     this.scenario = results.scenario();
   }
 
-  /** Returns one table, or one of the metrics and one of the latencies if they are many. */
+  /**
+   * Returns one table, or one of the metrics and one of the latencies if they are many. Metrics
+   * that have subjects follow in a table of their own.
+   */
   static List<Table> of(ScenarioResults results) {
     ScenarioTables tables = new ScenarioTables(results);
     List<Latency> latencies = results.scenario().latencies();
     List<Column> numbers = tables.numberColumns();
+    List<Table> all = new ArrayList<>();
     if (latencies.size() > 1
         && results.scenario().metrics().size() > MAX_METRICS_BESIDE_LATENCIES) {
-      return List.of(tables.table(numbers, List.of()), tables.table(List.of(), latencies));
+      all.add(tables.table(numbers, List.of()));
+      all.add(tables.table(List.of(), latencies));
+    } else {
+      all.add(tables.table(numbers, latencies));
     }
-    return List.of(tables.table(numbers, latencies));
+    if (results.results().stream().anyMatch(result -> !result.subjects().isEmpty())) {
+      all.add(tables.subjectTable());
+    }
+    return all;
   }
 
   /** Returns a rate with its interval, such as {@code 1.5% [0.31%, 4.32%]}. */
@@ -98,6 +109,46 @@ public final class ScenarioTables {
     return new Table(headings, wordColumns, rows);
   }
 
+  /** Returns a row for each subject of each point, so that a slow GPU stands beside the others. */
+  private Table subjectTable() {
+    List<Metric> metrics = scenario.metrics().stream().filter(this::anySubjectHas).toList();
+    List<String> headings = new ArrayList<>(results.varying());
+    headings.add("part");
+    int wordColumns = headings.size();
+    metrics.forEach(metric -> headings.add(metric.title()));
+
+    List<Table.Row> rows = new ArrayList<>();
+    for (PointResult result : results.results()) {
+      result
+          .subjects()
+          .forEach(
+              (subject, values) -> {
+                List<String> cells = new ArrayList<>();
+                results.varying().forEach(axis -> cells.add(parameter(result, axis)));
+                cells.add(subject.describe());
+                metrics.forEach(metric -> cells.add(mean(values.get(metric.name()))));
+                rows.add(Table.Row.of(cells, brokeALimit(result, subject)));
+              });
+    }
+    return new Table(headings, wordColumns, rows);
+  }
+
+  private static boolean brokeALimit(PointResult result, Subject subject) {
+    return result.limits().stream()
+        .anyMatch(limit -> limit.verdict() == Verdict.FAIL && subject.equals(limit.subject()));
+  }
+
+  private boolean anySubjectHas(Metric metric) {
+    return results.results().stream()
+        .flatMap(result -> result.subjects().values().stream())
+        .anyMatch(values -> values.containsKey(metric.name()));
+  }
+
+  private boolean onlySubjectsHave(Metric metric) {
+    return anySubjectHas(metric)
+        && results.results().stream().noneMatch(each -> each.metrics().containsKey(metric.name()));
+  }
+
   /** Returns the columns that name a point and count its trials. */
   private List<Column> wordColumns() {
     List<Column> columns = new ArrayList<>();
@@ -117,7 +168,10 @@ public final class ScenarioTables {
       columns.add(new Column("failure rate", result -> rate(result.failureRate())));
     }
     for (Metric metric : scenario.metrics()) {
-      columns.add(new Column(metric.title(), result -> mean(result.metrics().get(metric.name()))));
+      if (!onlySubjectsHave(metric)) {
+        columns.add(
+            new Column(metric.title(), result -> mean(result.metrics().get(metric.name()))));
+      }
     }
     if (results.showsShareOfPeak()) {
       columns.add(new Column("of peak", result -> percent(result.shareOfPeak())));

@@ -51,9 +51,9 @@ public record FailureGroup(
       @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Subject subject,
       double value,
       String unit) {
-    /** Such as {@code bad_words of GPU 3: 12}. */
+    /** Returns text such as {@code bad_words of GPU 3 = 12}. */
     public String describe() {
-      return new MetricKey(metric, subject).describe() + ": " + Formats.round(value, unit);
+      return new MetricKey(metric, subject).describe() + " = " + Formats.round(value, unit);
     }
   }
 
