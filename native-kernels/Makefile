@@ -5,8 +5,8 @@ MAIN := src/main/c
 OBJ := $(OUT)/objects
 BIN := $(OUT)/native
 
-# The standard flags stay the user's own; these are what the code needs. Only the tests give STRICT,
-# as -Werror, since a user's newer compiler may have new warnings.
+# CFLAGS and LDFLAGS are left to the user; FLAGS has what the code needs. Only the tests set STRICT
+# to -Werror, since a user's newer compiler may have new warnings.
 FLAGS := -std=c11 -D_GNU_SOURCE -I$(MAIN) -O3 -g -fPIC -pthread -fno-math-errno \
 	-Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wvla $(STRICT)
 COMPILE = $(CC) $(FLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
@@ -18,11 +18,12 @@ FLAGS_portable := -DWIDTH=128
 FLAGS_avx2 := -DWIDTH=256 -mavx2 -mfma
 FLAGS_avx512 := -DWIDTH=512 -mavx512f -mfma
 
+# objects names the objects of some C files, and folder names those of a whole folder.
 objects = $(patsubst %,$(OBJ)/%.o,$(1))
 folder = $(patsubst $(MAIN)/%.c,$(OBJ)/%.o,$(wildcard $(MAIN)/$(1)/*.c))
 KERNELS := $(foreach isa,$(ISAS),$(call objects,forces/$(isa)_fp32 forces/$(isa)_fp64))
 WIDE := $(call objects,forces/wide_fp32 forces/wide_fp64)
-ANNOUNCING := $(call folder,common) $(call objects,crash/note)
+COMMON := $(call folder,common) $(call objects,crash/note)
 
 PTX := src/main/cuda/kernels.ptx
 PTX_SOURCES := src/main/cuda/kernels.cu $(MAIN)/gpu/shape.h $(MAIN)/nbody/physics.h
@@ -42,7 +43,8 @@ all: $(BIN)/libshakedown-jvm.so $(BIN)/libasan.so.may-follow/README.txt
 
 fixtures: $(OUT)/fixtures/crashes $(addprefix $(OUT)/fixtures/,misbehave stuck misuse tails wide libfaults.so)
 
-# The ranks and their fixtures, with warnings as errors. MPI is openmpi or mpich, and MPICC its wrapper.
+# This builds the ranks and their fixtures with warnings as errors. MPI is openmpi or mpich, and
+# MPICC is its compiler wrapper.
 strict-mpi: $(BIN)/shakedown-rank.c $(BIN)/libshakedown-rank.a
 	@mkdir -p $(OUT)/$(MPI)
 	$(MPICC) $(FLAGS) -Werror -o $(OUT)/$(MPI)/rank $^ -ldl -lm
@@ -60,7 +62,7 @@ ptx:
 		-I$(MAIN) -S $(firstword $(PTX_SOURCES)) -o $(PTX)
 	sed -i '1i $(PTX_STAMP)' $(PTX)
 
-# By content, since a checkout keeps no times.
+# This compares a hash of the sources, since git does not keep modification times.
 check-ptx:
 	grep -qxF '$(PTX_STAMP)' $(PTX) || { echo "$(PTX) is older than its sources: make ptx" >&2; exit 1; }
 
@@ -68,8 +70,9 @@ $(BIN)/libshakedown.so: $(KERNELS) $(filter-out %/forces.o %/peer.o,$(call folde
 	@mkdir -p $(@D)
 	$(LINK) -shared -Wl,-soname,libshakedown.so -Wl,--no-undefined -lm
 
-# Tied to no version of the C library, since a hunted command may enter a container with another.
-# It has its own unwinder, since loading the system's would keep out a newer one that the command needs.
+# This library is not linked to a C library, since a hunted command may enter a container that has
+# another version. It has its own unwinder, since loading the system's would keep out a newer one
+# that the command needs.
 $(BIN)/libshakedown-crash.so: $(call folder,crash)
 	@mkdir -p $(@D)
 	$(LINK) -shared -nostdlib -lgcc_eh -Wl,--exclude-libs,ALL -Wl,--wrap=_dl_find_object
@@ -86,7 +89,7 @@ $(BIN)/shakedown-warden: $(call folder,warden)
 	$(LINK) -Wl,-z,now
 
 # The ranks are compiled on the user's host, with the site's mpicc. So they ship as one source file,
-# and an archive of what they need that has no part in MPI.
+# with an archive of the code that they need and that does not use MPI.
 $(BIN)/shakedown-rank.c: $(wildcard $(MAIN)/mpi/*.c) $(wildcard $(MAIN)/*/*.h) amalgamate.awk
 	@mkdir -p $(@D)
 	awk -v root=$(MAIN) -f amalgamate.awk $(sort $(filter %.c,$^)) >$@
@@ -108,37 +111,37 @@ $(BIN)/libshakedown-gpu.so: $(call objects,gpu/api) $(GPU) $(BIN)/libshakedown.s
 
 $(BIN)/shakedown-client: $(call folder,client)
 $(BIN)/shakedown-gpu: $(call folder,gpuloop)
-$(BIN)/shakedown-client $(BIN)/shakedown-gpu: $(GPU) $(call objects,gpu/exit) $(ANNOUNCING) $(BIN)/libshakedown.so
+$(BIN)/shakedown-client $(BIN)/shakedown-gpu: $(GPU) $(call objects,gpu/exit) $(COMMON) $(BIN)/libshakedown.so
 	$(LINK) $(WITH_LIBRARY) -ldl -lm
 
 $(BIN)/shakedown-probe: $(call folder,probe) $(CUDA)
 $(BIN)/shakedown-telemetry: $(call folder,telemetry)
-$(BIN)/shakedown-probe $(BIN)/shakedown-telemetry: $(NVML) $(ANNOUNCING)
+$(BIN)/shakedown-probe $(BIN)/shakedown-telemetry: $(NVML) $(COMMON)
 	@mkdir -p $(@D)
 	$(LINK) -ldl
 
 $(BIN)/shakedown-calibrate: $(call folder,calibrate)
 $(BIN)/shakedown-peer: $(call objects,msg/peer)
 $(BIN)/shakedown-solo: $(call folder,solo)
-$(BIN)/shakedown-calibrate $(BIN)/shakedown-peer $(BIN)/shakedown-solo: $(ANNOUNCING) $(BIN)/libshakedown.so
+$(BIN)/shakedown-calibrate $(BIN)/shakedown-peer $(BIN)/shakedown-solo: $(COMMON) $(BIN)/libshakedown.so
 	$(LINK) $(WITH_LIBRARY)
 
 $(BIN)/shakedown-scan: $(call objects,ports/scan)
 $(BIN)/shakedown-churn: $(call objects,ports/churn)
 $(BIN)/shakedown-network: $(call folder,network)
-$(BIN)/shakedown-scan $(BIN)/shakedown-churn $(BIN)/shakedown-network: $(ANNOUNCING)
+$(BIN)/shakedown-scan $(BIN)/shakedown-churn $(BIN)/shakedown-network: $(COMMON)
 	@mkdir -p $(@D)
 	$(LINK)
 
-$(OUT)/fixtures/misbehave: $(call objects,test/misbehave) $(ANNOUNCING)
+$(OUT)/fixtures/misbehave: $(call objects,test/misbehave) $(COMMON)
 	@mkdir -p $(@D)
 	$(LINK)
 
-$(OUT)/fixtures/tails: $(call objects,test/tails) $(ANNOUNCING) $(BIN)/libshakedown.so
+$(OUT)/fixtures/tails: $(call objects,test/tails) $(COMMON) $(BIN)/libshakedown.so
 	@mkdir -p $(@D)
 	$(LINK) -L$(BIN) -lshakedown -Wl,-rpath,'$$ORIGIN/../native'
 
-$(OUT)/fixtures/wide: $(WIDE) $(call objects,test/wide/main $(addprefix nbody/,api bodies cpus pool reference solver)) $(ANNOUNCING)
+$(OUT)/fixtures/wide: $(WIDE) $(call objects,test/wide/main $(addprefix nbody/,api bodies cpus pool reference solver)) $(COMMON)
 	@mkdir -p $(@D)
 	$(LINK) -lm
 
@@ -150,7 +153,7 @@ $(OUT)/fixtures/stuck: $(call objects,test/stuck)
 	@mkdir -p $(@D)
 	$(LINK)
 
-$(OUT)/fixtures/misuse: $(call objects,test/misuse gpu/exit nbody/bodies nbody/reference) $(GPU) $(ANNOUNCING)
+$(OUT)/fixtures/misuse: $(call objects,test/misuse gpu/exit nbody/bodies nbody/reference) $(GPU) $(COMMON)
 	@mkdir -p $(@D)
 	$(LINK) -ldl -lm
 
@@ -164,6 +167,7 @@ $(KERNELS): $(OBJ)/forces/%.o: $(MAIN)/nbody/forces.c Makefile
 	$(COMPILE) -ffp-contract=fast -DNAME=kernels_$* \
 		$(FLAGS_$(firstword $(subst _fp, ,$*))) -DBITS=$(lastword $(subst _fp, ,$*))
 
+# These are the AVX-512 kernels, built for a test that runs on any CPU.
 $(WIDE): $(OBJ)/forces/wide_fp%.o: $(MAIN)/nbody/forces.c Makefile
 	@mkdir -p $(@D)
 	$(COMPILE) -O1 -Wno-psabi -Isrc/test/c/wide -DNAME=wide_fp$* -DWIDTH=512 -DBITS=$*

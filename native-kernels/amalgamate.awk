@@ -1,4 +1,4 @@
-# Joins C files into one, with each header under root in the place where it is first included.
+# Joins C files into one, and puts each header under root in the place where it is first included.
 function emit(file,    line, number, name) {
   printf "#line 1 \"%s\"\n", substr(file, length(root) + 2)
   while ((getline line <file) > 0) {

@@ -1,4 +1,4 @@
-# The emulator, and the checks that need NVIDIA's headers. HEADERS names the folders that hold them.
+# Builds the emulator, and runs the checks that need NVIDIA's headers. HEADERS names their folders.
 
 include Makefile
 
@@ -11,10 +11,11 @@ REAL_HEADERS := $(addprefix -isystem ,$(HEADERS))
 
 emulator: $(EMULATED)
 
-# The interpreter needs a fused multiply-add to be quick, and runs only where it was built.
+# The interpreter needs a fused multiply-add to be fast. It runs only where it was built, so
+# -march=native is safe.
 $(EMULATED): FLAGS += -Isrc/test/c $(REAL_HEADERS) -ffp-contract=off $(if $(filter avx2,$(ISAS)),-march=native)
 
-# Links everything into NODE, which holds the list of what the libraries export.
+# This links the libraries and programs into the folder NODE, whose file "exports" lists the symbols.
 LINK_EMULATED = $(CC) -pthread -shared -Wl,--no-undefined -Wl,--version-script='$(NODE)/exports' $(NODE_OBJECTS)
 libraries: $(EMULATED)
 	$(LINK_EMULATED) $(WIRE) $(filter $(OBJ)/test/emulator/cuda_% $(OBJ)/test/emulator/ptx_%,$^) -ldl -lm \

@@ -1,7 +1,9 @@
 # shellcheck shell=bash
-# Sourced by the checkout's launcher and by the archive's, and must suit bash 4.2: starts the JVM.
+# Starts the JVM. The launchers of the checkout and of the release archive both source this file, so
+# it must work in bash 4.2.
 : "${java:?} ${home:?} ${script:?} ${commit?}"
 
+# Status 2 means bad input, and status 4 means that Shakedown itself failed.
 refuse() { echo "shakedown: $1" >&2 && exit 2; }
 give_up() { echo "shakedown: $1" >&2 && exit 4; }
 
@@ -21,24 +23,25 @@ done
 IFS=: read -ra places <<<"$home/plugins:$SHAKEDOWN_PLUGINS"
 for place in "${places[@]}"; do
   for jar in "$place"/*.jar; do
-    [[ ! -e $jar ]] || plugins+=:$jar
+    if [[ -e $jar ]]; then plugins+=:$jar; fi
   done
 done
 
-# This JVM only supervises, and should leave the cores to the trials. JMH's forks would inherit
-# its options. Children must get the descriptor limit that the user set, not the one Java raises.
+# This JVM only supervises, and should leave the cores to the trials.
+# Children must get the descriptor limit that the user set, not the one Java raises.
 options=(-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData -XX:-MaxFDLimit -Xms32m
   "-XX:SharedArchiveFile=$home/classes.jsa" -Xlog:disable '-Xlog:all=warning,cds*=off,os+thread=off:stderr'
   -XX:+DisplayVMOutputToStderr -XX:+SuppressFatalErrorMessage)
-read -ra more <<<"${SHAKEDOWN_JAVA_OPTIONS:-}"
-options+=(${more[@]+"${more[@]}"})
+read -ra user_options <<<"${SHAKEDOWN_JAVA_OPTIONS:-}"
+options+=(${user_options[@]+"${user_options[@]}"})
+# JMH's forks would inherit those options, so the jmh command runs without them.
 if [[ ${1:-} == jmh ]]; then options=(-XX:+ErrorFileToStderr); fi
 
 # In the C locale, which cron gives, Java cannot read a file name or a label that is not ASCII.
 # A hunted command gets the user's setting back.
 if [[ $(locale charmap 2>/dev/null) == ANSI_X3.4-1968 ]]; then
   options+=("-Dshakedown.lcAll=${LC_ALL:-}")
-  utf8=$(locale -a | grep -ixE -m 1 '(C|en_US)\.utf-?8' || true) # RHEL 7 has only the second
+  utf8=$(locale -a | grep -ixE -m 1 '(C|en_US)\.utf-?8' || true) # RHEL 7 has only the second.
   export LC_ALL=${utf8:-C}
 fi
 if [[ -t 2 ]] && size=$(stty size <&2 2>/dev/null); then options+=("-Dshakedown.columns=${size#* }"); fi
@@ -46,7 +49,7 @@ if [[ -t 2 ]] && size=$(stty size <&2 2>/dev/null); then options+=("-Dshakedown.
 options+=("-Dshakedown.launcher=$script" "-Dshakedown.commit=${commit:-unknown}")
 options+=("-Dshakedown.plugins=$plugins")
 
-# Java keeps every jar open, and silently passes over one that it has no descriptor for.
+# Java keeps every jar open, and silently skips a jar for which it has no descriptor left.
 jars=("$home"/lib/*.jar)
 plugin_colons=${plugins//[^:]/}
 needed=$((${#jars[@]} + ${#plugin_colons} + 16))
@@ -59,7 +62,7 @@ guard=$home/lib/native/libshakedown-jvm.so
 [[ -r $guard ]] || give_up "$guard is missing or unreadable; install Shakedown again"
 type -P "$java" >/dev/null || give_up "$java is missing or cannot be run; install Shakedown again"
 options+=("-Dshakedown.guard=$guard" --enable-native-access=ALL-UNNAMED)
-if [[ $guard == *' '* ]]; then # the loader would split the path there
+if [[ $guard == *' '* ]]; then # The loader would split the path at the space.
   exec {guard_descriptor}<"$guard"
   guard=/proc/self/fd/$guard_descriptor
 fi
@@ -74,4 +77,4 @@ export LD_PRELOAD=${LD_PRELOAD:+$LD_PRELOAD:}$guard _JAVA_SR_SIGNUM=50 SHAKEDOWN
 shopt -s execfail
 set +e
 exec "$java" "${options[@]}" -cp "$home/lib/*$plugins" dev.shakedown.cli.Shakedown "$@"
-exit 4 # bash has said why it could not run Java
+exit 4 # Bash has already said why it could not run Java.

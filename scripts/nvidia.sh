@@ -1,6 +1,6 @@
 # shellcheck shell=bash
-# Sourced by the other scripts, once they have set root: installs NVIDIA's own headers, tools and
-# libraries. Only the tests and the emulator need them.
+# Installs NVIDIA's own headers, tools and libraries, which only the tests and the emulator need.
+# The other scripts source this file after they have set root.
 
 nvidia=${root:?}/.build/nvidia
 
@@ -18,7 +18,7 @@ declare -A nvidia_packages=(
   [nvdisasm]=cuda-nvdisasm=13.2.51
 )
 
-# provide_nvidia PART...: succeeds if each is in its folder under $nvidia, or could be installed
+# provide_nvidia PART...: succeeds if each part is in its folder under $nvidia, or could be installed
 # from conda-forge.
 provide_nvidia() {
   local part
@@ -26,7 +26,7 @@ provide_nvidia() {
     [[ -e $nvidia/$part/installed ]] && continue
     [[ $(uname -m) == x86_64 ]] && type -P micromamba >/dev/null && mkdir -p "$nvidia" || return
     (
-      flock 9 || true # several may start at once; some file systems have no locks
+      flock 9 || true # Several may start at once, but some file systems have no locks.
       [[ -e $nvidia/$part/installed ]] && exit
       echo "Installing ${nvidia_packages[$part]}" >&2
       rm -rf "${nvidia:?}/$part"
@@ -36,8 +36,8 @@ provide_nvidia() {
   done
 }
 
-# provide_mps: NVIDIA's MPS daemon and its libcuda, from Debian's non-free component. It is unpacked
-# with lists of its own, so it needs no root and leaves the system's packages alone.
+# provide_mps: unpacks NVIDIA's MPS daemon and its libcuda from Debian's non-free component. It uses
+# its own package lists, so it needs no root and leaves the system's packages alone.
 provide_mps() (
   [[ -e $nvidia/mps/installed ]] && exit
   # shellcheck source=/dev/null
@@ -47,15 +47,15 @@ provide_mps() (
   rm -rf "${nvidia:?}/mps" && mkdir -p "$apt/partial" && cd "$apt" || exit
   apt-get indextargets --no-release-info "Release: $VERSION_CODENAME" \
     --format "deb [arch=amd64] \$(REPO_URI) $VERSION_CODENAME non-free" | sort -u >sources.list
-  own=(-qq -o "Dir::Etc::SourceList=$apt/sources.list" -o Dir::Etc::SourceParts=- -o "Dir::Cache=$apt"
+  apt_options=(-qq -o "Dir::Etc::SourceList=$apt/sources.list" -o Dir::Etc::SourceParts=- -o "Dir::Cache=$apt"
     -o "Dir::State::Lists=$apt" -o APT::Get::List-Cleanup=0 -o "APT::Sandbox::User=$(id -un)")
-  apt-get "${own[@]}" update || true # a mirror may lack the component
-  apt-get "${own[@]}" download nvidia-cuda-mps libcuda1 || exit
+  apt-get "${apt_options[@]}" update || true # A mirror may lack the component.
+  apt-get "${apt_options[@]}" download nvidia-cuda-mps libcuda1 || exit
   for package in ./*.deb; do dpkg-deb --extract "$package" .. || exit; done
   rm -rf "$apt" && touch "$nvidia/mps/installed"
 )
 
-# make_emulator ARGUMENT...: runs emulator.mk, once provide_nvidia has given cuda-header and nvml.
+# make_emulator ARGUMENT...: runs emulator.mk, which needs the parts cuda-header and nvml.
 make_emulator() {
   local include=targets/x86_64-linux/include
   make --silent --jobs=4 -C "$root/native-kernels" -f emulator.mk \

@@ -1,9 +1,10 @@
 # shellcheck shell=bash
-# Sourced by scripts/package: builds for old hosts, and checks the result.
+# Builds the native code for old hosts, and checks the result. scripts/package sources this file.
 : "${root:?} ${java:?}"
 
 oldest_glibc=2.17
-everywhere='(ld-linux[-a-z0-9_]*|libc|libm|libdl|librt|libpthread|libgcc_s|libz)\.so[.0-9]*'
+# Every Linux host has these libraries.
+base_libraries='(ld-linux[-a-z0-9_]*|libc|libm|libdl|librt|libpthread|libgcc_s|libz)\.so[.0-9]*'
 
 # Runs make with this host's compiler, and against the old C library if that can be installed.
 make_portable() {
@@ -14,7 +15,7 @@ make_portable() {
       touch "$prefix/installed"
   fi
   if [[ -e $prefix/installed ]]; then
-    # Relative to make's folder, since the checkout's path may have spaces.
+    # The path is relative to make's folder, since the checkout's path may have spaces.
     sysroot=../.build/tools/sysroot/x86_64-conda-linux-gnu/sysroot
     flags+=("--sysroot=$sysroot")
     # This host's libgcc_s is made for this host's glibc. A node loads its own.
@@ -30,7 +31,8 @@ newest_glibc() {
     grep -oP '\bGLIBC_\K[\d.]+' | sort -V | tail -n 1
 }
 
-# Prints a line for each thing that the folder's programs need, and that an old, bare host lacks.
+# Prints a line for each library or glibc version that the folder's programs need, and that an old
+# host with a minimal installation lacks.
 beyond_old_hosts() {
   local part glibc library
   for part in lib runtime; do
@@ -38,7 +40,7 @@ beyond_old_hosts() {
     [[ $(printf '%s\n' "$glibc" "$oldest_glibc" | sort -V | tail -n 1) == "$oldest_glibc" ]] ||
       echo "  $part/ needs glibc $glibc"
     { find "$1/$part" -type f -print0 | xargs -0 objdump -p 2>/dev/null || true; } |
-      awk '$1 == "NEEDED" { print $2 }' | sort -u | { grep -vxE "$everywhere" || true; } |
+      awk '$1 == "NEEDED" { print $2 }' | sort -u | { grep -vxE "$base_libraries" || true; } |
       while read -r library; do
         [[ -n $(find "$1" -name "$library") ]] || echo "  $part/ needs $library"
       done

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Sourced by the other scripts: finds Java, and checks for the build tools.
+# Finds Java, and checks for the build tools. The other scripts source this file.
 
 java=${JAVA_HOME:+$JAVA_HOME/bin/}java
 
@@ -15,18 +15,23 @@ install_command() {
     case $tool in
       java | javac) packages+=("$jdk") ;;
       mvn) packages+=(maven) ;;
-      gcc) [[ $manager == apt-get ]] && packages+=(gcc libc6-dev) || packages+=(gcc) ;;
+      gcc)
+        packages+=(gcc)
+        if [[ $manager == apt-get ]]; then packages+=(libc6-dev); fi
+        ;;
       *) packages+=("$tool") ;;
     esac
   done
   echo "sudo $manager install ${packages[*]}"
 }
 
-# Of the checkout at $root, and marked if that has changes. Empty outside git.
+# Prints the commit of the checkout at $root, with -dirty if it has changes. Prints nothing outside git.
 describe_commit() {
-  [[ ! -e ${root:?}/.git ]] || git -C "$root" describe --always --dirty --abbrev=12 --exclude='*' 2>/dev/null || true
+  [[ -e ${root:?}/.git ]] || return 0
+  git -C "$root" describe --always --dirty --abbrev=12 --exclude='*' 2>/dev/null || true
 }
 
+# refuse_without MESSAGE TOOL...: exits with the message, and says how to install the tools.
 refuse_without() {
   echo "shakedown: $1; install with: $(install_command "${@:2}")" >&2
   exit 2

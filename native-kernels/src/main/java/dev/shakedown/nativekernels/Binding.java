@@ -9,7 +9,7 @@ import com.sun.jna.NativeLibrary;
 import java.util.Locale;
 import java.util.Map;
 
-/** Binds static native methods by direct mapping, {@code nbodyStep} to {@code nbody_step}. */
+/** Binds static native methods to C functions, such as {@code nbodyStep} to {@code nbody_step}. */
 final class Binding {
   static {
     // With these, JNA neither unpacks its own library nor runs ldconfig to look for ours.

@@ -4,7 +4,9 @@ import java.net.URI;
 import java.net.URISyntaxException;
 import java.nio.file.Path;
 
-/** The files that the Makefile builds. They lie in a {@code native} folder beside this jar. */
+/**
+ * Names the files that the Makefile builds. They are in a {@code native} folder beside this jar.
+ */
 public enum NativeFile {
   WARDEN("shakedown-warden"),
   INSPECT("shakedown-inspect"),
@@ -22,7 +24,7 @@ public enum NativeFile {
   RANK_SOURCE("shakedown-rank.c"),
   RANK_ARCHIVE("libshakedown-rank.a"),
   CRASH_LIBRARY("libshakedown-crash.so"),
-  /** A folder that holds only a file that explains it. */
+  /** The crash library is preloaded by a path through this folder; its README.txt says why. */
   ASAN_DETOUR("libasan.so.may-follow"),
   GPU_LIBRARY("libshakedown-gpu.so"),
   LIBRARY("libshakedown.so");

@@ -4,9 +4,9 @@ import com.sun.jna.Native;
 import com.sun.jna.Pointer;
 import org.jspecify.annotations.Nullable;
 
-/** An n-body system in native memory, stepped by the kernels of {@code nbody/api.c}. */
+/** Runs an n-body system on the CPU, with the native kernels of {@code nbody/api.c}. */
 public final class Simulation implements AutoCloseable {
-  /** The arrays that hold the bodies, as {@code nbody/bodies.h} numbers them. */
+  /** Names the arrays that hold the bodies, as {@code nbody/bodies.h} numbers them. */
   public enum Field {
     X(0),
     Y(1),
@@ -24,7 +24,7 @@ public final class Simulation implements AutoCloseable {
   }
 
   /**
-   * How the forces are evaluated.
+   * Says how the forces are computed.
    *
    * @param isa {@code avx512}, {@code avx2}, {@code portable} or {@code best}
    * @param symmetric whether each pair is evaluated once, for both its bodies
@@ -71,13 +71,13 @@ public final class Simulation implements AutoCloseable {
 
   /**
    * Evaluates all forces and returns their largest error against an FP64 reference, over sampled
-   * bodies and relative to the summed magnitudes of the pulls on each.
+   * bodies and relative to the summed magnitudes of the forces on each.
    */
   public double error(int samples) {
     return nbodyError(handle, samples);
   }
 
-  /** The largest {@link #error} that rounding can explain. */
+  /** Returns the largest {@link #error} that rounding can explain. */
   public double tolerance() {
     return nbodyTolerance(handle);
   }
@@ -88,7 +88,7 @@ public final class Simulation implements AutoCloseable {
     return values;
   }
 
-  /** Takes a value for each body. */
+  /** Sets one field of every body. */
   public void write(Field field, double[] values) {
     if (values.length != bodies) {
       throw new IllegalArgumentException(values.length + " values for " + bodies + " bodies");
@@ -96,7 +96,7 @@ public final class Simulation implements AutoCloseable {
     nbodyWrite(handle, field.index, values);
   }
 
-  /** Runs multiply-adds that wait for nothing, and returns how many flops that was. */
+  /** Runs independent multiply-adds, and returns how many flops it did. */
   public static long multiplyAdd(String isa, boolean fp64, long rounds) {
     long flops = nbodyPeak(isa, fp64 ? 1 : 0, rounds);
     if (flops < 0) {

@@ -1,4 +1,4 @@
-/** Where the native programs are, and the JNA bindings of the native library. */
+/** Locates the native programs, and binds the native libraries through JNA. */
 @NullMarked
 package dev.shakedown.nativekernels;
 

@@ -23,16 +23,21 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
+/** Checks every CPU kernel against a reference that is written in Java. */
 class SimulationTest {
   private static final double SOFTENING = 0.01;
 
-  /** Every kernel that this CPU can run. */
+  /** Returns every kernel that this CPU can run. */
   static Stream<Kernel> kernels() {
     return Stream.of("portable", "avx2", "avx512")
         .filter(SimulationTest::isSupported)
         .flatMap(
             isa ->
-                IntStream.range(0, 4).mapToObj(bits -> new Kernel(bits > 1, isa, bits % 2 == 1)));
+                Stream.of(
+                    new Kernel(false, isa, false),
+                    new Kernel(false, isa, true),
+                    new Kernel(true, isa, false),
+                    new Kernel(true, isa, true)));
   }
 
   @Provide
@@ -52,7 +57,7 @@ class SimulationTest {
 
   @ParameterizedTest
   @MethodSource("kernels")
-  void masslessAndCoincidentBodiesGetTheRightPull(Kernel kernel) {
+  void masslessAndCoincidentBodiesGetTheRightAcceleration(Kernel kernel) {
     try (Simulation simulation = new Simulation(101, kernel, 2, false, 9)) {
       double[] mass = simulation.read(Field.MASS);
       mass[0] = mass[17] = mass[100] = 0;
@@ -60,7 +65,7 @@ class SimulationTest {
       for (Field axis : List.of(Field.X, Field.Y, Field.Z)) {
         double[] along = simulation.read(axis);
         along[2] = along[17] = along[90] = along[1];
-        along[50] = 0; // where the padding lies
+        along[50] = 0; // The padding bodies lie at the origin too.
         simulation.write(axis, along);
       }
       assertAccurate(simulation, kernel, IntStream.range(0, 101));
@@ -82,13 +87,13 @@ class SimulationTest {
 
   @ParameterizedTest
   @CsvSource({"0,0,5e-6", "0,1,5e-6", "1,0,1e-13", "1,1,1e-13"})
-  void theWidestKernelIsRightOnAnyCpuAndWithTheWorstEstimates(int fp64, int symmetric, double most)
-      throws IOException {
+  void theWidestKernelIsRightOnAnyCpuAndWithTheWorstEstimates(
+      int fp64, int symmetric, double maxError) throws IOException {
     Process wide =
         new ProcessBuilder(
                 "target/fixtures/wide", "bodies=1203", "fp64=" + fp64, "symmetric=" + symmetric)
             .start();
-    assertThat(Double.parseDouble(wide.inputReader().readLine())).isPositive().isLessThan(most);
+    assertThat(Double.parseDouble(wide.inputReader().readLine())).isPositive().isLessThan(maxError);
   }
 
   @ParameterizedTest
@@ -124,7 +129,7 @@ class SimulationTest {
   private static boolean isSupported(String isa) {
     try {
       return Simulation.multiplyAdd(isa, false, 1) > 0;
-    } catch (IllegalArgumentException lacking) {
+    } catch (IllegalArgumentException unsupported) {
       return false;
     }
   }
@@ -148,7 +153,7 @@ class SimulationTest {
     double squaredLength = 0;
     for (int axis = 0; axis < 3; axis++) {
       double[] along = position[axis];
-      double exact = // DoubleStream's sum is compensated
+      double exact = // DoubleStream's sum is compensated.
           IntStream.range(0, mass.length)
               .mapToDouble(
                   other ->
