@@ -24,9 +24,46 @@
     <!-- The tests' JVMs would otherwise follow the locale, and lose a core to the optimizing compiler. -->
     <argLine>-Dfile.encoding=UTF-8 -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
     <auto-service.version>1.1.1</auto-service.version>
+    <jackson.version>2.23.0</jackson.version>
     <jmh.version>1.37</jmh.version>
     <jte.version>3.2.5</jte.version>
   </properties>
+
+  <!-- The versions of the libraries that several modules import. -->
+  <dependencyManagement>
+    <dependencies>
+      <dependency>
+        <groupId>org.hdrhistogram</groupId>
+        <artifactId>HdrHistogram</artifactId>
+        <version>2.2.2</version>
+      </dependency>
+      <dependency>
+        <groupId>com.fasterxml.jackson.core</groupId>
+        <artifactId>jackson-annotations</artifactId>
+        <version>2.23</version>
+      </dependency>
+      <dependency>
+        <groupId>com.fasterxml.jackson.core</groupId>
+        <artifactId>jackson-core</artifactId>
+        <version>${jackson.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>com.fasterxml.jackson.core</groupId>
+        <artifactId>jackson-databind</artifactId>
+        <version>${jackson.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.commons</groupId>
+        <artifactId>commons-text</artifactId>
+        <version>1.15.0</version>
+      </dependency>
+      <dependency>
+        <groupId>org.openjdk.jmh</groupId>
+        <artifactId>jmh-core</artifactId>
+        <version>${jmh.version}</version>
+      </dependency>
+    </dependencies>
+  </dependencyManagement>
 
   <dependencies>
     <dependency>
@@ -184,6 +221,29 @@
                 <goals>
                   <goal>check</goal>
                 </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <!-- Each module must declare the libraries that it imports, and no others. -->
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <version>3.11.0</version>
+            <executions>
+              <execution>
+                <id>declared-libraries</id>
+                <phase>process-test-classes</phase>
+                <goals>
+                  <goal>analyze-only</goal>
+                </goals>
+                <configuration>
+                  <failOnWarning>true</failOnWarning>
+                  <!-- Test scope would take a library away from the modules that need it at run time. -->
+                  <ignoreAllNonTestScoped>true</ignoreAllNonTestScoped>
+                  <!-- Every module gets the test libraries from this profile. -->
+                  <ignoredDependencies>org.junit.*,org.opentest4j,org.assertj,net.jqwik</ignoredDependencies>
+                  <!-- These give only annotations, fonts or scenarios that are found at run time. -->
+                  <ignoredUnusedDeclaredDependencies>org.jspecify,com.google.auto.service,net.sf.jasperreports,dev.shakedown:shakedown-stress</ignoredUnusedDeclaredDependencies>
+                </configuration>
               </execution>
             </executions>
           </plugin>

@@ -18,9 +18,22 @@
       <version>${project.version}</version>
     </dependency>
     <dependency>
+      <groupId>dev.shakedown</groupId>
+      <artifactId>shakedown-native-kernels</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.shakedown</groupId>
+      <artifactId>shakedown-results</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.hdrhistogram</groupId>
+      <artifactId>HdrHistogram</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.openjdk.jmh</groupId>
       <artifactId>jmh-core</artifactId>
-      <version>${jmh.version}</version>
     </dependency>
     <dependency>
       <groupId>com.google.auto.service</groupId>

@@ -18,6 +18,20 @@
       <version>${project.version}</version>
     </dependency>
     <dependency>
+      <groupId>dev.shakedown</groupId>
+      <artifactId>shakedown-native-kernels</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.shakedown</groupId>
+      <artifactId>shakedown-results</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.hdrhistogram</groupId>
+      <artifactId>HdrHistogram</artifactId>
+    </dependency>
+    <dependency>
       <groupId>com.google.auto.service</groupId>
       <artifactId>auto-service-annotations</artifactId>
       <version>${auto-service.version}</version>
