@@ -87,6 +87,16 @@
       <artifactId>jte-runtime</artifactId>
       <version>${jte.version}</version>
     </dependency>
+    <dependency>
+      <groupId>io.prometheus</groupId>
+      <artifactId>prometheus-metrics-exposition-textformats</artifactId>
+      <version>1.10.0</version>
+    </dependency>
+    <dependency>
+      <groupId>io.prometheus</groupId>
+      <artifactId>prometheus-metrics-model</artifactId>
+      <version>1.10.0</version>
+    </dependency>
     <!-- Only for its copy of DejaVu Sans, since cluster nodes often have no fonts. -->
     <dependency>
       <groupId>net.sf.jasperreports</groupId>

@@ -1,31 +1,47 @@
 package dev.shakedown.results.report;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import dev.shakedown.results.finding.Finding;
-import dev.shakedown.results.finding.NotChecked;
 import dev.shakedown.results.model.Limit;
+import dev.shakedown.results.model.MetricKey;
 import dev.shakedown.results.model.Outcome;
+import dev.shakedown.results.model.Subject;
 import dev.shakedown.results.stats.Rate;
 import dev.shakedown.results.stats.Statistic;
+import dev.shakedown.results.summary.LatencyResult;
 import dev.shakedown.results.summary.PointResult;
+import dev.shakedown.results.summary.ResultWarning;
 import dev.shakedown.results.summary.Summary;
 import dev.shakedown.results.summary.Verdict;
 import dev.shakedown.results.text.Formats;
+import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;
+import io.prometheus.metrics.model.snapshots.GaugeSnapshot;
+import io.prometheus.metrics.model.snapshots.GaugeSnapshot.GaugeDataPointSnapshot;
+import io.prometheus.metrics.model.snapshots.Labels;
+import io.prometheus.metrics.model.snapshots.MetricMetadata;
+import io.prometheus.metrics.model.snapshots.MetricSnapshots;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.time.Instant;
-import java.util.LinkedHashMap;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** {@code metrics.prom}, for node_exporter's textfile collector, which refuses timestamps. */
+/**
+ * Writes {@code metrics.prom}, for node_exporter's textfile collector. The samples have no
+ * timestamps, because that collector refuses them.
+ */
 final class PrometheusReport {
   private static final String PREFIX = "shakedown_";
 
-  /** A hunt's axis may have any name, also one of these. */
-  private static final Set<String> OWN_LABELS =
+  /** A hunt's parameter may have any name. One of these gets a prefix. */
+  private static final Set<String> RESERVED_LABELS =
       Set.of(
           "scenario",
           "emulated",
@@ -37,180 +53,190 @@ final class PrometheusReport {
           "le",
           "quantile");
 
-  /** The format wants the samples of a family together. */
-  private final Map<String, StringBuilder> families = new LinkedHashMap<>();
+  private record Gauge(String help, Map<Labels, Double> samples) {}
+
+  private final Map<String, Gauge> gauges = new HashMap<>();
 
   private PrometheusReport() {}
 
-  static String of(Summary summary) {
+  static String of(Summary summary) throws IOException {
     PrometheusReport report = new PrometheusReport();
     report.addRun(summary);
     report.addFindings(summary);
-    summary.results().forEach(result -> report.addResult(result, summary.emulated()));
-    return String.join("", report.families.values());
+    summary.results().forEach(result -> report.addPoint(result, summary.emulated()));
+    return report.text();
   }
 
   private void addRun(Summary summary) {
-    Map<String, String> info = new LinkedHashMap<>();
-    info.put("version", summary.version());
-    info.put("host", summary.host());
-    info.put("state", summary.state().toString());
-    info.put("emulated", Boolean.toString(summary.emulated()));
-    summary
-        .labels()
-        .forEach(
-            (key, value) -> {
-              String name = "label_" + name(key);
-              while (info.containsKey(name)) { // a.b and a-b have the same name here
-                name += "_";
-              }
-              info.put(name, value);
-            });
+    Labels info =
+        labels(
+            "version", summary.version(),
+            "host", summary.host(),
+            "state", summary.state().toString(),
+            "emulated", Boolean.toString(summary.emulated()));
+    for (Map.Entry<String, String> label : summary.labels().entrySet()) {
+      info = with(info, "label_" + safeName(label.getKey()), label.getValue());
+    }
     add("run_info", "What ran, and where.", info, 1);
     for (Verdict verdict : Verdict.values()) {
-      add(
-          "verdict",
-          "1 for the run's verdict, 0 for the others.",
-          Map.of("verdict", verdict.toString()),
-          verdict == summary.verdict() ? 1 : 0);
+      Labels labels = labels("verdict", verdict.toString());
+      int value = verdict == summary.verdict() ? 1 : 0;
+      add("verdict", "1 for the run's verdict, 0 for the others.", labels, value);
     }
     if (summary.ended() != null) {
-      add(
-          "run_end_timestamp_seconds",
-          "When the run ended.",
-          Map.of(),
-          Instant.parse(summary.ended()).getEpochSecond());
+      long seconds = Instant.parse(summary.ended()).getEpochSecond();
+      add("run_end_timestamp_seconds", "When the run ended.", Labels.EMPTY, seconds);
     }
   }
 
   private void addFindings(Summary summary) {
-    Map<Map<String, String>, Long> counts = new LinkedHashMap<>();
+    Map<Labels, Integer> counts = new HashMap<>();
     for (Finding finding : summary.findings()) {
-      Map<String, String> labels = new LinkedHashMap<>();
-      labels.put("severity", finding.severity().toString());
-      labels.put("kind", finding.kind().toString());
-      labels.put("subject", finding.subject());
-      labels.put("allowed", Boolean.toString(finding.allowed()));
-      counts.merge(labels, 1L, Long::sum);
+      Labels labels =
+          labels(
+              "severity", finding.severity().toString(),
+              "kind", finding.kind().toString(),
+              "subject", finding.subject(),
+              "allowed", Boolean.toString(finding.allowed()));
+      counts.merge(labels, 1, Integer::sum);
     }
     counts.forEach((labels, count) -> add("findings", "What the run found wrong.", labels, count));
-    summary.notChecked().stream()
-        .collect(Collectors.partitioningBy(NotChecked::required, Collectors.counting()))
-        .forEach(
-            (required, count) ->
-                add(
-                    "not_checked",
-                    "What the run did not test, or could not decide.",
-                    Map.of("required", required.toString()),
-                    count));
+
+    for (boolean required : List.of(false, true)) {
+      add(
+          "not_checked",
+          "What the run did not test, or could not decide.",
+          labels("required", Boolean.toString(required)),
+          summary.notChecked().stream().filter(item -> item.required() == required).count());
+    }
   }
 
-  private void addResult(PointResult result, boolean emulated) {
-    Map<String, String> point = new LinkedHashMap<>(Map.of("scenario", result.scenario()));
-    result
-        .params()
-        .forEach(
-            (axis, value) ->
-                point.put(OWN_LABELS.contains(axis) ? "param_" + axis : name(axis), value));
+  private void addPoint(PointResult result, boolean emulated) {
+    Labels point = labels("scenario", result.scenario());
+    for (Map.Entry<String, String> parameter : result.params().entrySet()) {
+      point = with(point, labelOfParameter(parameter.getKey()), parameter.getValue());
+    }
     if (emulated) {
-      point.put("emulated", "true");
+      point = with(point, "emulated", "true");
     }
-    add(
-        "skipped",
-        "1 if the point could not run on this host.",
-        point,
-        result.skipped() == null ? 0 : 1);
-    if (result.skipped() != null) {
-      return;
+    boolean skipped = result.skipped() != null;
+    add("skipped", "1 if the point could not run on this host.", point, skipped ? 1 : 0);
+    if (!skipped) {
+      addOutcomes(point, result);
+      addMetrics(point, result);
+      addLatencies(point, result);
     }
+  }
+
+  private void addOutcomes(Labels point, PointResult result) {
     add("passed", "1 if the point passed.", point, result.verdict() == Verdict.PASS ? 1 : 0);
     for (Outcome outcome : Outcome.values()) {
-      add(
-          "trials",
-          "Trials by outcome.",
-          with(point, "outcome", outcome.toString()),
-          result.count(outcome));
+      Labels labels = with(point, "outcome", outcome.toString());
+      add("trials", "Trials by outcome.", labels, result.count(outcome));
     }
-    result
-        .flags()
-        .forEach(
-            warning ->
-                add(
-                    "flagged_trials",
-                    "Trials whose figures are in doubt.",
-                    with(point, "flag", warning.kind().toString()),
-                    warning.trials()));
-    Optional.ofNullable(result.ports())
-        .ifPresent(
-            ports ->
-                add(
-                    "peak_port_share",
-                    "The most of the ephemeral range that was in use.",
-                    point,
-                    ports.share()));
+    for (ResultWarning warning : result.flags()) {
+      Labels labels = with(point, "flag", warning.kind().toString());
+      add("flagged_trials", "Trials whose measurements have a warning.", labels, warning.trials());
+    }
+    if (result.ports() != null) {
+      String help = "The largest share of the ephemeral ports that was in use.";
+      add("peak_port_share", help, point, result.ports().share());
+    }
     addRate(Limit.HANG_RATE, "hung", point, result.hangRate());
     addRate(Limit.FAILURE_RATE, "failed in any way", point, result.failureRate());
-    result.metrics().forEach((name, metric) -> addMetric(name(name), point, metric));
-    result
-        .latencies()
-        .forEach(
-            (name, latency) -> {
-              for (Statistic statistic : Statistic.values()) {
-                Double nanos = statistic.of(latency.histogram());
-                if (nanos != null) {
-                  add(
-                      "latency_seconds",
-                      "Of all trials merged.",
-                      with(with(point, "latency", name), "statistic", statistic.key()),
-                      nanos / 1e9);
-                }
-              }
-            });
   }
 
-  /** Prometheus wants base units. */
-  private void addMetric(String name, Map<String, String> point, PointResult.MetricResult metric) {
-    boolean time = metric.unit().equals(Formats.NANOS);
-    add(
-        time ? name.replaceFirst("(_ns)?$", "_seconds") : name,
-        "Mean over trials.",
-        point,
-        metric.estimate().value() / (time ? 1e9 : 1));
-  }
-
-  private void addRate(String name, String verb, Map<String, String> point, @Nullable Rate rate) {
+  private void addRate(String name, String verb, Labels point, @Nullable Rate rate) {
     if (rate != null) {
-      add(name, "Share of trials that " + verb + ".", point, rate.value());
-      add(name + "_high", "Upper end of its exact 95% interval.", point, rate.high());
+      add(name, "The share of trials that " + verb + ".", point, rate.value());
+      add(name + "_high", "The upper end of the rate's exact 95% interval.", point, rate.high());
     }
   }
 
-  private void add(String name, String help, Map<String, String> labels, Number value) {
-    String family = PREFIX + name;
-    String selector =
-        labels.entrySet().stream()
-            .map(label -> label.getKey() + "=\"" + escape(label.getValue()) + "\"")
-            .collect(joining(",", "{", "}"));
-    families
-        .computeIfAbsent(
-            family,
-            key ->
-                new StringBuilder(
-                    "# HELP " + family + " " + help + "\n# TYPE " + family + " gauge\n"))
-        .append(family + (labels.isEmpty() ? "" : selector) + " " + value + "\n");
+  private void addMetrics(Labels point, PointResult result) {
+    for (Map.Entry<MetricKey, PointResult.MetricResult> metric : result.allMetrics().entrySet()) {
+      Subject subject = metric.getKey().subject();
+      Labels labels = subject == null ? point : with(point, "subject", subject.toString());
+      String name = safeName(metric.getKey().name());
+      double value = metric.getValue().estimate().value();
+      if (metric.getValue().unit().equals(Formats.NANOS)) { // Prometheus uses base units.
+        name = name.replaceFirst("(_ns)?$", "_seconds");
+        value /= 1e9;
+      }
+      // An imported metric may have any name, even "trials" or that of another once it is safe.
+      while (has(name, labels)) {
+        name += "_";
+      }
+      add(name, "The mean over trials.", labels, value);
+    }
   }
 
-  private static Map<String, String> with(Map<String, String> labels, String name, String value) {
-    Map<String, String> more = new LinkedHashMap<>(labels);
-    more.put(name, value);
-    return more;
+  private void addLatencies(Labels point, PointResult result) {
+    for (Map.Entry<String, LatencyResult> latency : result.latencies().entrySet()) {
+      Labels ofLatency = with(point, "latency", latency.getKey());
+      for (Statistic statistic : Statistic.values()) {
+        Double nanos = statistic.of(latency.getValue().histogram());
+        if (nanos != null) {
+          Labels labels = with(ofLatency, "statistic", statistic.key());
+          add("latency_seconds", "A statistic of the samples of all trials.", labels, nanos / 1e9);
+        }
+      }
+    }
   }
 
-  private static String name(String text) {
+  private boolean has(String name, Labels labels) {
+    Gauge gauge = gauges.get(name);
+    return gauge != null && gauge.samples.containsKey(labels);
+  }
+
+  /** The format allows one sample for each set of labels, so the first one stays. */
+  private void add(String name, String help, Labels labels, Number value) {
+    Gauge gauge = gauges.computeIfAbsent(name, key -> new Gauge(help, new HashMap<>()));
+    gauge.samples.putIfAbsent(labels, value.doubleValue());
+  }
+
+  private String text() throws IOException {
+    MetricSnapshots.Builder snapshots = MetricSnapshots.builder();
+    gauges.forEach(
+        (name, gauge) -> {
+          List<GaugeDataPointSnapshot> samples = new ArrayList<>();
+          gauge.samples.forEach(
+              (labels, value) -> samples.add(new GaugeDataPointSnapshot(value, labels, null)));
+          snapshots.metricSnapshot(
+              new GaugeSnapshot(new MetricMetadata(PREFIX + name, gauge.help), samples));
+        });
+    ByteArrayOutputStream text = new ByteArrayOutputStream();
+    PrometheusTextFormatWriter.create().write(text, snapshots.build());
+    return text.toString(UTF_8);
+  }
+
+  private static Labels labels(String... namesAndValues) {
+    Labels labels = Labels.EMPTY;
+    for (int i = 0; i < namesAndValues.length; i += 2) {
+      labels = with(labels, namesAndValues[i], namesAndValues[i + 1]);
+    }
+    return labels;
+  }
+
+  /** Adds a label. Its name grows until it is unique, since a.b and a-b have the same safe name. */
+  private static Labels with(Labels labels, String name, String value) {
+    String unique = name;
+    while (labels.contains(unique)) {
+      unique += "_";
+    }
+    // The format has an escape for a line feed, but none for any other control character.
+    String printable = Stream.of(value.split("\n", -1)).map(Formats::line).collect(joining("\n"));
+    return labels.add(unique, printable);
+  }
+
+  /** A label must not be empty, or begin with a digit or with two underscores. */
+  private static String labelOfParameter(String parameter) {
+    String name = safeName(parameter);
+    boolean usable = name.matches("(?!__)\\D.*") && !RESERVED_LABELS.contains(name);
+    return usable ? name : "param_" + name;
+  }
+
+  private static String safeName(String text) {
     return text.replaceAll("\\W", "_");
-  }
-
-  private static String escape(String value) {
-    return Formats.line(value.replace("\\", "\\\\").replace("\"", "\\\"").replace("\n", "\\n"));
   }
 }

@@ -6,8 +6,10 @@ import static org.assertj.core.api.Assertions.within;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.shakedown.results.Runs;
+import dev.shakedown.results.model.Metric;
 import dev.shakedown.results.model.Outcome;
 import dev.shakedown.results.model.RunState;
+import dev.shakedown.results.model.ScenarioInfo;
 import dev.shakedown.results.summary.Summary;
 import java.awt.image.BufferedImage;
 import java.io.IOException;
@@ -15,6 +17,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -145,6 +148,27 @@ class ReportsTest {
                 line.matches(
                     "# (HELP|TYPE) .+|\\w+(\\{" + label + "(," + label + ")*})? [-+.\\dE]+"));
     assertThat(read("metrics.prom")).contains("label_a_b=", "label_a_b_=");
+  }
+
+  @Test
+  void namesThatPrometheusWouldRefuseOrConfuseAreKeptApart() throws IOException {
+    Map<String, Double> values =
+        new TreeMap<>(Map.of("a b", 1.0, "a_b", 2.0, "a_b_total", 3.0, "passed", 4.0));
+    List<Metric> metrics =
+        values.keySet().stream().map(name -> Metric.higher(name, name, Metric.PLAIN)).toList();
+    ScenarioInfo table =
+        new ScenarioInfo("table", "", null, Map.of(), metrics, List.of(), false, null);
+    Map<String, String> parameters = Map.of("__x", "1", "2d", "2", "scenario", "3");
+    Summary summary = new Runs().measured(table, parameters, values, Map.of()).judge(folder);
+
+    String labels = "{param_2d=\"2\",param___x=\"1\",param_scenario=\"3\",scenario=\"table\"} ";
+    assertThat(PrometheusReport.of(summary).lines())
+        .contains(
+            "shakedown_a_b" + labels + "1.0",
+            "shakedown_a_b_" + labels + "2.0",
+            "shakedown_a_b_total" + labels + "3.0",
+            "shakedown_passed" + labels + "1.0",
+            "shakedown_passed_" + labels + "4.0");
   }
 
   @Test
