@@ -5,10 +5,10 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.shakedown.results.digest.RunSet;
-import dev.shakedown.results.folder.Json;
 import dev.shakedown.results.folder.RunFolder;
 import dev.shakedown.results.model.TrialId;
 import dev.shakedown.results.summary.Summary;
+import dev.shakedown.results.text.Json;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;

@@ -1,9 +1,9 @@
 package dev.shakedown.cli.fleet;
 
 import dev.shakedown.harness.process.Cancellation;
+import dev.shakedown.results.fleet.HuntMerger;
 import dev.shakedown.results.folder.AtomicFile;
 import dev.shakedown.results.folder.FleetFolder;
-import dev.shakedown.results.folder.HuntMerger;
 import dev.shakedown.results.model.RunState;
 import dev.shakedown.results.report.Headline;
 import dev.shakedown.results.summary.Summary;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.shakedown.results.bundle.Archive;
 import dev.shakedown.results.folder.AtomicFile;
-import dev.shakedown.results.folder.Json;
+import dev.shakedown.results.text.Json;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.FileVisitResult;

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.shakedown.harness.Spec;
 import dev.shakedown.harness.client.Clients;
-import dev.shakedown.results.folder.Json;
+import dev.shakedown.results.text.Json;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;

@@ -1,8 +1,8 @@
 package dev.shakedown.cli.options;
 
-import dev.shakedown.results.folder.Json;
 import dev.shakedown.results.secret.ProcessSecrets;
 import dev.shakedown.results.text.Formats;
+import dev.shakedown.results.text.Json;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.function.Supplier;

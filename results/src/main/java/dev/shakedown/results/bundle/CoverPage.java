@@ -8,9 +8,9 @@ import static java.util.stream.Collectors.joining;
 
 import dev.shakedown.results.finding.Finding;
 import dev.shakedown.results.model.Point;
-import dev.shakedown.results.model.ReplayCommand;
 import dev.shakedown.results.report.ScenarioTables;
 import dev.shakedown.results.summary.FailureGroup;
+import dev.shakedown.results.summary.ReplayCommand;
 import dev.shakedown.results.summary.ScenarioResults;
 import dev.shakedown.results.summary.Summary;
 import dev.shakedown.results.text.Formats;

@@ -7,6 +7,7 @@ import dev.shakedown.results.secret.Placeholder;
 import dev.shakedown.results.secret.ProcessSecrets;
 import dev.shakedown.results.text.BadInputException;
 import dev.shakedown.results.text.FileErrors;
+import dev.shakedown.results.text.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

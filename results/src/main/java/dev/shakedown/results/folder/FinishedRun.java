@@ -5,6 +5,7 @@ import dev.shakedown.results.model.TrialRecord;
 import dev.shakedown.results.secret.ProcessSecrets;
 import dev.shakedown.results.secret.SecretFields;
 import dev.shakedown.results.secret.SecretValues;
+import dev.shakedown.results.text.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

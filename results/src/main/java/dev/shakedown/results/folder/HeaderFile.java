@@ -10,6 +10,7 @@ import dev.shakedown.results.model.RunHeader;
 import dev.shakedown.results.text.BadInputException;
 import dev.shakedown.results.text.FileErrors;
 import dev.shakedown.results.text.Formats;
+import dev.shakedown.results.text.Json;
 import dev.shakedown.results.text.Sizes;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -10,6 +10,7 @@ import dev.shakedown.results.model.TrialRecord;
 import dev.shakedown.results.secret.SecretFields;
 import dev.shakedown.results.text.BadInputException;
 import dev.shakedown.results.text.FileErrors;
+import dev.shakedown.results.text.Json;
 import java.io.Closeable;
 import java.io.FileOutputStream;
 import java.io.IOException;

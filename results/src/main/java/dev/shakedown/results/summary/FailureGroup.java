@@ -9,7 +9,6 @@ import dev.shakedown.results.model.Metric;
 import dev.shakedown.results.model.MetricKey;
 import dev.shakedown.results.model.Outcome;
 import dev.shakedown.results.model.Plan;
-import dev.shakedown.results.model.ReplayCommand;
 import dev.shakedown.results.model.Subject;
 import dev.shakedown.results.model.TrialId;
 import dev.shakedown.results.model.TrialRecord;

@@ -5,12 +5,12 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.shakedown.results.folder.Json;
 import dev.shakedown.results.model.GpuField;
 import dev.shakedown.results.report.Reports;
 import dev.shakedown.results.report.RunReport;
 import dev.shakedown.results.summary.Summary;
 import dev.shakedown.results.summary.Verdict;
+import dev.shakedown.results.text.Json;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

@@ -1,5 +1,10 @@
-package dev.shakedown.results.model;
+package dev.shakedown.results.summary;
 
+import dev.shakedown.results.model.HuntSpec;
+import dev.shakedown.results.model.Plan;
+import dev.shakedown.results.model.Point;
+import dev.shakedown.results.model.RunHeader;
+import dev.shakedown.results.model.TrialId;
 import dev.shakedown.results.secret.Placeholder;
 import dev.shakedown.results.text.Durations;
 import java.time.Duration;

@@ -1,7 +1,10 @@
-package dev.shakedown.results.folder;
+package dev.shakedown.results.fleet;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.shakedown.results.folder.FleetFolder;
+import dev.shakedown.results.folder.RunFolder;
+import dev.shakedown.results.folder.RunWriter;
 import dev.shakedown.results.model.Fault;
 import dev.shakedown.results.model.HuntSpec;
 import dev.shakedown.results.model.NodeShare;

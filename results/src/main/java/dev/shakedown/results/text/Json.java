@@ -1,4 +1,4 @@
-package dev.shakedown.results.folder;
+package dev.shakedown.results.text;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
