@@ -96,7 +96,7 @@ final class AcceptCommand implements Callable<Integer> {
     List<LinkResults> fabrics = new ArrayList<>();
     for (FleetFolder fleet :
         runs.stream()
-            .filter(FleetFolder::isOne)
+            .filter(FleetFolder::isFleet)
             .map(RunSet::real)
             .distinct()
             .map(FleetFolder::new)

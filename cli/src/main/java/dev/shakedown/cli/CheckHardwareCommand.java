@@ -7,7 +7,7 @@ import dev.shakedown.cli.hardware.HardwareCheck;
 import dev.shakedown.cli.options.AllowOption;
 import dev.shakedown.cli.options.OutputOptions;
 import dev.shakedown.cli.options.RunOptions;
-import dev.shakedown.results.folder.Folders;
+import dev.shakedown.results.folder.FolderNames;
 import dev.shakedown.results.text.BadInputException;
 import dev.shakedown.results.text.Durations;
 import java.io.IOException;
@@ -93,7 +93,9 @@ final class CheckHardwareCommand implements Callable<Integer> {
 
   private Path newFile() {
     Path file =
-        out != null ? out : Path.of("shakedown-check-" + Folders.stamp(Instant.now()) + ".tar.gz");
+        out != null
+            ? out
+            : Path.of("shakedown-check-" + FolderNames.stamp(Instant.now()) + ".tar.gz");
     if (Files.exists(file, LinkOption.NOFOLLOW_LINKS)) {
       throw new BadInputException(
           BadInputException.quote(file.toString()) + " exists already; name a new file with --out");

@@ -12,7 +12,7 @@ import dev.shakedown.cli.run.RunReporter;
 import dev.shakedown.results.accept.Acceptance;
 import dev.shakedown.results.folder.Conditions;
 import dev.shakedown.results.folder.FleetFolder;
-import dev.shakedown.results.folder.Folders;
+import dev.shakedown.results.folder.FolderNames;
 import dev.shakedown.results.folder.RunLock;
 import dev.shakedown.results.folder.RunWriter;
 import dev.shakedown.results.model.Plan;
@@ -112,7 +112,9 @@ final class FleetCommand implements Callable<Integer> {
           new Fleet(
                   fleetPlan,
                   folderAt(
-                      place != null ? place : Path.of("fleets", Folders.name(Instant.now(), kind))))
+                      place != null
+                          ? place
+                          : Path.of("fleets", FolderNames.name(Instant.now(), kind))))
               .scripts();
       output.result(
           Map.of("emulated", false, "scripts", scripts), () -> String.join("\n", scripts.values()));
@@ -124,7 +126,7 @@ final class FleetCommand implements Callable<Integer> {
     Conditions conditions = resume == null ? FleetConditions.ofNew(fleetPlan) : null;
     Fleet.check(resume == null ? fleetPlan.nodes() : List.of());
     FleetFolder folder =
-        folderAt(place != null ? place : Folders.fresh(Path.of("fleets"), Instant.now(), kind));
+        folderAt(place != null ? place : FolderNames.fresh(Path.of("fleets"), Instant.now(), kind));
     RunWriter.makeFolder(folder.jobs());
     RunLock lock = RunLock.take(folder.jobs());
     try (lock) {
@@ -167,7 +169,7 @@ final class FleetCommand implements Callable<Integer> {
     Optional<String> refusal = fleet.refusal();
     if (refusal.isPresent()) {
       if (resume == null) {
-        Files.delete(folder.order()); // so that the corrected command can have the folder
+        Files.delete(folder.planFile()); // so that the corrected command can have the folder
       }
       throw new BadInputException(refusal.get());
     }
@@ -204,7 +206,7 @@ final class FleetCommand implements Callable<Integer> {
     }
     resume = resume == null && command != null ? command.options().resume : resume;
     for (Path folder : resume == null ? named : List.<Path>of()) {
-      if (FleetFolder.isOne(folder) && !new FleetFolder(folder).isFalseStart()) {
+      if (FleetFolder.isFleet(folder) && !new FleetFolder(folder).submittedNothing()) {
         throw new BadInputException(
             folder
                 + " already holds a fleet; choose another --out, or finish that one with --resume");

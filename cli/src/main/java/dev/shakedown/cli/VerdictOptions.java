@@ -9,7 +9,7 @@ import dev.shakedown.cli.options.RunOptions;
 import dev.shakedown.cli.run.RunReporter;
 import dev.shakedown.results.digest.RunSet;
 import dev.shakedown.results.document.ReportDocument;
-import dev.shakedown.results.folder.Folders;
+import dev.shakedown.results.folder.FolderNames;
 import dev.shakedown.results.folder.RunWriter;
 import dev.shakedown.results.report.Reports;
 import dev.shakedown.results.report.VerdictFolder;
@@ -98,7 +98,8 @@ final class VerdictOptions {
     }
     String footer = "";
     try {
-      Path folder = out == null ? Folders.fresh(Path.of("verdicts"), Instant.now(), command) : out;
+      Path folder =
+          out == null ? FolderNames.fresh(Path.of("verdicts"), Instant.now(), command) : out;
       RunWriter.makeFolder(folder);
       Reports.writeVerdict(result, document, folder, RunReporter.drawsCharts())
           .forEach(output::warn);

@@ -171,7 +171,7 @@ class ChildCrashIT extends AbstractIT {
 
   private Map<String, Outcome> outcomeByLine(List<String> lines) {
     Map<String, Outcome> outcomes = new TreeMap<>();
-    trials().forEach(trial -> outcomes.put(lines.get(trial.turn().round() - 1), trial.outcome()));
+    trials().forEach(trial -> outcomes.put(lines.get(trial.id().round() - 1), trial.outcome()));
     assertThat(outcomes).hasSameSizeAs(lines);
     return outcomes;
   }

@@ -164,7 +164,7 @@ class FleetIT extends AbstractIT {
     assertThat(summary.get("nodes").findValuesAsText("gathers"))
         .containsExactly("false", "true", "false");
     assertThat(trials())
-        .map(trial -> trial.turn().seed())
+        .map(trial -> trial.id().seed())
         .containsExactlyInAnyOrderElementsOf(
             IntStream.rangeClosed(1, 60).mapToObj(round -> TrialId.seedOf(5, round)).toList());
     Histogram sum = new Histogram(3);

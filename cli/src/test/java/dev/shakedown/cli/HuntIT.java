@@ -44,7 +44,7 @@ class HuntIT extends AbstractIT {
         .allSatisfy(
             trial ->
                 assertThat(trial.outcome())
-                    .isEqualTo(planted.getOrDefault(trial.turn().round(), Outcome.OK)));
+                    .isEqualTo(planted.getOrDefault(trial.id().round(), Outcome.OK)));
   }
 
   @Test
@@ -251,7 +251,7 @@ class HuntIT extends AbstractIT {
     user.awaitNoProcesses();
     user.shell("touch go; cd /; \"$SHAKEDOWN\" hunt --resume \"$OLDPWD/run\"").expect(0);
     assertThat(trials())
-        .allMatch(trial -> trial.number() == trial.turn().round())
+        .allMatch(trial -> trial.number() == trial.id().round())
         .map(TrialRecord::number)
         .containsExactlyInAnyOrderElementsOf(IntStream.rangeClosed(1, 40).boxed().toList());
   }

@@ -64,7 +64,7 @@ class MpsScenarioIT extends AbstractIT {
             .toList();
     assertThat(trials().stream().filter(trial -> trial.fault() != null))
         .allMatch(trial -> trial.fault().outcome() == Outcome.HUNG)
-        .map(trial -> trial.turn().seed())
+        .map(trial -> trial.id().seed())
         .isEqualTo(planted);
     assertThat(results.at("/1/outcomes")).hasToString("{\"ok\":6}");
     assertThat(results.at("/0/verdict").asText()).isEqualTo(planted.isEmpty() ? "pass" : "fail");

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.shakedown.harness.ScenarioCatalog;
-import dev.shakedown.results.folder.FinishedRun;
+import dev.shakedown.results.folder.FinishedRunWriter;
 import dev.shakedown.results.folder.RunFolder;
 import dev.shakedown.results.model.Latency;
 import dev.shakedown.results.model.MetricKey;
@@ -76,7 +76,7 @@ class PrometheusTest {
                         List.of()))
             .toList();
     String time = Instant.EPOCH.toString();
-    FinishedRun.write(
+    FinishedRunWriter.write(
         folder,
         new RunHeader(
             1,

@@ -152,7 +152,7 @@ class SubjectMetricsTest {
 
   private RunSet fleet(String name, double... speedsOfGpu1) throws IOException {
     FleetFolder fleet = new FleetFolder(Files.createDirectory(folder.resolve(name)));
-    Files.writeString(fleet.order(), "{}");
+    Files.writeString(fleet.planFile(), "{}");
     List<Path> folders = new ArrayList<>();
     for (double speed : speedsOfGpu1) {
       folders.add(node(speed).write(fleet.runOf("n" + folders.size())).path());

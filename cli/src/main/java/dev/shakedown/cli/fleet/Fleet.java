@@ -65,7 +65,7 @@ public final class Fleet {
                 + BadInputException.quote(HostList.compress(unknown, ","))
                 + "; it has "
                 + BadInputException.quote(
-                    HostList.compress(known.stream().sorted(Formats.NATURALLY).toList(), ",")));
+                    HostList.compress(known.stream().sorted(Formats.NATURAL_ORDER).toList(), ",")));
       }
     } catch (Slurm.SlurmException e) {
       throw new BadInputException("Slurm does not answer: " + e.text(), e);
@@ -89,7 +89,7 @@ public final class Fleet {
       Files.createDirectories(requireNonNull(suite.getParent()));
       AtomicFile.write(suite, fleetPlan.work().suiteText());
     }
-    AtomicFile.write(folder.order(), Json.write(fleetPlan));
+    AtomicFile.write(folder.planFile(), Json.write(fleetPlan));
   }
 
   /** False if Slurm stopped answering. That, like an interruption, leaves the jobs as they are. */
@@ -247,7 +247,8 @@ public final class Fleet {
       if (Files.exists(file) && task.isDone()) {
         texts.put(
             task.title(),
-            "it finished only when resumed: " + Formats.some(Files.readAllLines(file), 3, "; "));
+            "it finished only when resumed: "
+                + Formats.firstFew(Files.readAllLines(file), 3, "; "));
       }
     }
     return texts;

@@ -83,7 +83,7 @@ public record FleetPlan(
   }
 
   public static FleetPlan read(FleetFolder folder) {
-    if (!FleetFolder.isOne(folder.path())) {
+    if (!FleetFolder.isFleet(folder.path())) {
       throw new BadInputException(
           folder.path()
               + (Files.exists(folder.path())
@@ -91,19 +91,19 @@ public record FleetPlan(
                   : " does not exist"));
     }
     try {
-      JsonNode tree = Json.mapper().readTree(folder.order().toFile());
+      JsonNode tree = Json.mapper().readTree(folder.planFile().toFile());
       if (tree.path("format").asInt() > FORMAT) {
-        throw new BadInputException(folder.order() + " needs a newer Shakedown");
+        throw new BadInputException(folder.planFile() + " needs a newer Shakedown");
       }
       if (!tree.path("work").isObject()
           || !tree.path("terms").isObject()
           || !tree.path("id").asText().matches("\\w{8,}")) {
-        throw new BadInputException(folder.order() + " was not written by Shakedown");
+        throw new BadInputException(folder.planFile() + " was not written by Shakedown");
       }
       HeaderFile.addPlanDefaults(tree.at("/work/hunt"));
       return Json.mapper().treeToValue(tree, FleetPlan.class);
     } catch (JsonProcessingException e) {
-      throw new BadInputException(folder.order() + " is damaged: " + e.getOriginalMessage(), e);
+      throw new BadInputException(folder.planFile() + " is damaged: " + e.getOriginalMessage(), e);
     } catch (IOException e) {
       throw new BadInputException("cannot read the fleet: " + FileErrors.explain(e), e);
     }

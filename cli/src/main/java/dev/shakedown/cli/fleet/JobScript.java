@@ -84,7 +84,7 @@ record JobScript(FleetPlan order, FleetFolder folder, FleetTask task) {
     options().forEach(option -> lines.add("#SBATCH " + option));
     lines.add(
         "test -e "
-            + word(folder.order())
+            + word(folder.planFile())
             + " && exec >>"
             + word(log())
             + " 2>&1 || exit "

@@ -107,7 +107,7 @@ public abstract sealed class Progress implements AutoCloseable permits BarProgre
             .filter(time -> time.toSeconds() > 0)
             .map(time -> "; " + Formats.elapsed(time.truncatedTo(ChronoUnit.SECONDS)) + " left")
             .orElse("");
-    return Formats.tally(ledger.outcomes()) + left;
+    return Formats.counts(ledger.outcomes()) + left;
   }
 
   /** {@link System#console} tells only of standard input and output. */

@@ -87,7 +87,7 @@ public final class ChangedConditions {
     if (!changes.isEmpty()) {
       throw new BadInputException(
           "cannot resume, because the trials would mix two setups: "
-              + Formats.some(changes, MAX_NAMED, "; ")
+              + Formats.firstFew(changes, MAX_NAMED, "; ")
               + ". Put that back as it was when the "
               + what
               + " began, or start a new "

@@ -14,7 +14,7 @@ import dev.shakedown.results.finding.Findings;
 import dev.shakedown.results.finding.GpuHealth;
 import dev.shakedown.results.folder.Conditions;
 import dev.shakedown.results.folder.FleetFolder;
-import dev.shakedown.results.folder.Folders;
+import dev.shakedown.results.folder.FolderNames;
 import dev.shakedown.results.folder.RunFolder;
 import dev.shakedown.results.folder.RunWriter;
 import dev.shakedown.results.model.Plan;
@@ -58,7 +58,7 @@ public final class RunStarter {
     if (options.resume == null) {
       return start(plan.get());
     }
-    if (FleetFolder.isOne(options.resume)) {
+    if (FleetFolder.isFleet(options.resume)) {
       throw new BadInputException(
           options.resume + " is a fleet's; finish it with 'shakedown fleet --resume'");
     }
@@ -139,7 +139,7 @@ public final class RunStarter {
   }
 
   private static Path newFolder(RunHeader header) throws IOException {
-    return Folders.fresh(
+    return FolderNames.fresh(
         Path.of("runs"),
         Instant.parse(header.started()),
         header.hostName().replaceAll("\\..*|[^\\w-]", ""));

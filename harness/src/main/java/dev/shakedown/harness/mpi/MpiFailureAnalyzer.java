@@ -112,7 +112,7 @@ final class MpiFailureAnalyzer implements FailureAnalyzer {
             "the launcher "
                 + how
                 + ", and there is no end record from "
-                + Formats.some(missing, MAX_LINKS, ", ")
+                + Formats.firstFew(missing, MAX_LINKS, ", ")
                 + ", in "
                 + rankStates.phase())
         .withCause(Cause.JOB_UNFINISHED)
@@ -194,7 +194,7 @@ final class MpiFailureAnalyzer implements FailureAnalyzer {
     if (!rankStates.cutLinks().isEmpty()) {
       signature =
           "TCP gets no answer between "
-              + Formats.some(rankStates.cutLinks(), MAX_LINKS, ", and between ");
+              + Formats.firstFew(rankStates.cutLinks(), MAX_LINKS, ", and between ");
     } else if (first.ended()) {
       signature = "every rank finished, but the job did not end";
     } else if (!first.started() || first.isSilent()) {

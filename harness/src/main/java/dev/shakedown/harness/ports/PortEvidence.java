@@ -147,7 +147,7 @@ public record PortEvidence(List<PortSample> samples, String holders) {
           String.format(
               Locale.ROOT,
               format,
-              Formats.figure((double) sample.atNs(), Formats.NANOS),
+              Formats.value((double) sample.atNs(), Formats.NANOS),
               sample.get(PortField.IN_USE),
               sample.get(PortField.LISTENING),
               sample.sockets(PortField.ESTABLISHED_V4),

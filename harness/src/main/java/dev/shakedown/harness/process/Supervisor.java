@@ -98,7 +98,7 @@ public final class Supervisor implements AutoCloseable {
       Thread.currentThread().interrupt(); // the warden finishes by itself
     }
     if (warden.isAlive() || warden.exitValue() != 0) { // otherwise the warden has done this
-      for (FolderTree.Left left : FolderTree.remove(scratch)) {
+      for (FolderTree.Leftover left : FolderTree.remove(scratch)) {
         System.err.println("shakedown: " + Formats.line(left.explain()));
       }
     }

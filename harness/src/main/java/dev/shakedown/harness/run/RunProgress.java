@@ -38,7 +38,7 @@ public final class RunProgress {
   public void add(TrialRecord trial) {
     trials++;
     numbers.set(trial.number());
-    rounds.get(trial.point()).set(trial.turn().round());
+    rounds.get(trial.point()).set(trial.id().round());
     counts[trial.point()]++;
     durations[trial.point()] += trial.durationNs();
     elapsedNs = trial.runElapsedNs();

@@ -69,7 +69,7 @@ class RunnerTest {
     long seed =
         run("run", 1, null, Integer.MAX_VALUE, trial -> choices.add(trial.random().nextLong()), 3)
             .get(2)
-            .turn()
+            .id()
             .seed();
     run(
         "replay",
@@ -181,6 +181,6 @@ class RunnerTest {
   }
 
   private static List<String> steps(List<TrialRecord> trials) {
-    return trials.stream().map(trial -> trial.point() + " " + trial.turn().seed()).toList();
+    return trials.stream().map(trial -> trial.point() + " " + trial.id().seed()).toList();
   }
 }

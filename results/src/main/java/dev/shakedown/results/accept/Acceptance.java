@@ -99,7 +99,7 @@ public record Acceptance(
                                 "the nodes differ so much in "
                                     + baseline.gauge().name()
                                     + " that one up to "
-                                    + Formats.figure(unseen, Metric.SHARE)
+                                    + Formats.value(unseen, Metric.SHARE)
                                     + " worse goes unseen; give it a limit"))));
     nodes.stream()
         .filter(node -> node.cells.isEmpty() && node.verdict() == Verdict.PASS)
@@ -169,7 +169,7 @@ public record Acceptance(
           kinds.isEmpty()
               ? "these runs have no figure to put a limit on"
               : "limits must come from nodes of one kind, and these are "
-                  + Formats.some(kinds, 2, ", and "));
+                  + Formats.firstFew(kinds, 2, ", and "));
     }
     return "# The worst of "
         + Formats.count(nodes.size(), "node")

@@ -66,7 +66,7 @@ final class AcceptanceReport {
             Section.of("The spread of the fleet", new Block.Charts(this::chart)),
             matrix(Section.ShownIn.PAGE, NODES_ON_PAGE, CHECKS_ON_PAGE),
             legend(Section.ShownIn.PAGE, CHECKS_ON_PAGE));
-    String tally = Formats.tally(nodes.stream().map(Node::verdict));
+    String tally = Formats.counts(nodes.stream().map(Node::verdict));
     return VerdictReport.of(
         command,
         fleet.verdict(),

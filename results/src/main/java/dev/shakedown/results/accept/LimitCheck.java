@@ -59,7 +59,8 @@ final class LimitCheck {
             .distinct()
             .toList();
     if (!unmet.isEmpty()) {
-      node.doubt("the limit on " + Formats.some(unmet, 3, "; "), "the node has no result for it");
+      node.doubt(
+          "the limit on " + Formats.firstFew(unmet, 3, "; "), "the node has no result for it");
     }
   }
 

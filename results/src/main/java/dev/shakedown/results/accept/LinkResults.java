@@ -101,6 +101,6 @@ public record LinkResults(
 
   private String show(Metric metric) {
     Double value = metrics.get(metric.name());
-    return value == null ? "-" : Formats.figure(value, metric.unit());
+    return value == null ? "-" : Formats.value(value, metric.unit());
   }
 }

@@ -231,7 +231,7 @@ final class OutlierCheck {
         + " is "
         + measure.show(value)
         + ", "
-        + Formats.figure(measure.worsening(standard, value), Metric.SHARE)
+        + Formats.value(measure.worsening(standard, value), Metric.SHARE)
         + " worse than "
         + others
         + ", "
@@ -268,7 +268,7 @@ final class OutlierCheck {
   private void doubtUnjudged(Node node) {
     if (!node.unjudged.isEmpty()) {
       node.doubt(
-          Formats.some(node.unjudged, 2, "; "),
+          Formats.firstFew(node.unjudged, 2, "; "),
           "speed was not judged, since that needs "
               + FEWEST
               + " identical nodes, or limits. To make limits from good nodes: shakedown accept RUNS"
@@ -284,7 +284,7 @@ final class OutlierCheck {
     boolean agreed = 2 * requireNonNull(counts.get(usual)) > nodes.size();
     double best = counts.keySet().stream().mapToDouble(OutlierCheck::least).max().orElseThrow();
     String others =
-        Formats.some(
+        Formats.firstFew(
             counts.entrySet().stream()
                 .map(each -> each.getValue() + " with " + each.getKey())
                 .toList(),

@@ -140,7 +140,7 @@ final class Attachments {
     Path file = directory.resolve(word).normalize();
     return Files.isRegularFile(file)
         && Files.isReadable(file)
-        && (!word.startsWith("/") || !ProgramFiles.isSystems(file));
+        && (!word.startsWith("/") || !ProgramFiles.isSystemFile(file));
   }
 
   /** Files from one outside folder stay together, as a program and its library must. */

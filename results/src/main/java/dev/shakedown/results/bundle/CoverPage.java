@@ -127,7 +127,7 @@ final class CoverPage {
                     row(
                         List.of(
                             clean.apply(result.scenario() + " " + Point.format(result.params())),
-                            Formats.tally(result.outcomes()),
+                            Formats.counts(result.outcomes()),
                             ScenarioTables.rate(result.failureRate())))));
     blocks.add("## Rate");
     blocks.add(String.join("\n", rows));

@@ -85,7 +85,7 @@ final class HeatMap {
     Color fill = rate.events() == 0 ? CLEAN : between(rate.value() / worst);
     plot.addAnnotation(
         new XYBoxAnnotation(x - 0.48, y - 0.46, x + 0.48, y + 0.46, null, null, fill));
-    addText(plot, Formats.figure(rate.value(), Metric.SHARE), x, y + 0.18);
+    addText(plot, Formats.value(rate.value(), Metric.SHARE), x, y + 0.18);
     addText(plot, rate.events() + "/" + rate.trials(), x, y - 0.2);
   }
 

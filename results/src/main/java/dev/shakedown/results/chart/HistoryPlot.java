@@ -87,7 +87,7 @@ public record HistoryPlot(
                 + "' y='"
                 + (y.applyAsLong(last) + 4)
                 + "'>"
-                + StringEscapeUtils.escapeXml10(Formats.figure(last, unit))
+                + StringEscapeUtils.escapeXml10(Formats.value(last, unit))
                 + "</text></svg>"));
   }
 }

@@ -36,9 +36,9 @@ final class LinkMap {
         Theme.chart(
             title,
             "Each link's best trial, from "
-                + Formats.figure(range.getMin(), metric.unit())
+                + Formats.value(range.getMin(), metric.unit())
                 + " to "
-                + Formats.figure(range.getMax(), metric.unit())
+                + Formats.value(range.getMax(), metric.unit())
                 + ". Darker is slower; a slow link has a frame.",
             new XYSeriesCollection(),
             Scale.columns(thinned(hosts, MAX_WITH_FIGURES)),
@@ -66,7 +66,7 @@ final class LinkMap {
                 fill),
             false);
         if (hosts.size() <= MAX_WITH_FIGURES) {
-          HeatMap.addText(plot, Formats.figure(value, metric.unit()), x, y);
+          HeatMap.addText(plot, Formats.value(value, metric.unit()), x, y);
         }
       }
     }

@@ -46,7 +46,7 @@ record ComparedMeans(
     boolean logarithmic = allPositive(before) && allPositive(after);
     RunningMean pairedBase = new RunningMean();
     RunningMean pairs = new RunningMean();
-    Map<String, Double> byNode = new TreeMap<>(Formats.NATURALLY);
+    Map<String, Double> byNode = new TreeMap<>(Formats.NATURAL_ORDER);
     for (String node : before.keySet().stream().filter(after::containsKey).toList()) {
       double earlier = overRuns(requireNonNull(before.get(node)), logarithmic).mean();
       double later = overRuns(requireNonNull(after.get(node)), logarithmic).mean();

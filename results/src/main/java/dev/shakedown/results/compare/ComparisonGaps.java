@@ -84,11 +84,11 @@ final class ComparisonGaps {
     }
     List<String> absent = nodesLacking(after, before);
     if (!absent.isEmpty()) {
-      require("NEW lacks this result on " + Formats.some(absent, MAX_NAMED, ", "));
+      require("NEW lacks this result on " + Formats.firstFew(absent, MAX_NAMED, ", "));
     }
     List<String> added = nodesLacking(before, after);
     if (!added.isEmpty()) {
-      list("BASE lacks this result on " + Formats.some(added, MAX_NAMED, ", "));
+      list("BASE lacks this result on " + Formats.firstFew(added, MAX_NAMED, ", "));
     }
   }
 
@@ -125,7 +125,7 @@ final class ComparisonGaps {
             .map(Measure::name)
             .toList();
     if (!onlyNew.isEmpty()) {
-      list("only NEW measured " + Formats.some(onlyNew, MAX_NAMED, ", "));
+      list("only NEW measured " + Formats.firstFew(onlyNew, MAX_NAMED, ", "));
     }
     List<String> neither = new ArrayList<>();
     before.all().map(PointDigest::missingMetrics).forEach(neither::addAll);
@@ -138,7 +138,7 @@ final class ComparisonGaps {
     neither.removeAll(inBase);
     neither.removeAll(inNew);
     if (!neither.isEmpty()) {
-      String names = Formats.some(neither.stream().distinct().toList(), MAX_NAMED, ", ");
+      String names = Formats.firstFew(neither.stream().distinct().toList(), MAX_NAMED, ", ");
       String why = "neither side has a value for " + names;
       if (before.isStressTest()
           || before.measures().stream().anyMatch(measure -> measure.gates(withTails))) {

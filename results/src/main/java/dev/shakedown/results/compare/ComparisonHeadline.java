@@ -46,10 +46,10 @@ final class ComparisonHeadline {
     NotChecked first = comparison.notChecked().get(0);
     List<String> names = comparison.notChecked().stream().map(NotChecked::what).distinct().toList();
     if (onlyTheHostLeftItOpen()) {
-      return " Not checked: " + Formats.some(names, MAX_NAMED, "; ") + ".";
+      return " Not checked: " + Formats.firstFew(names, MAX_NAMED, "; ") + ".";
     }
     String why = first.why().endsWith(".") ? first.why() : first.why() + ".";
-    String others = Formats.some(names.subList(1, names.size()), MAX_NAMED, "; ");
+    String others = Formats.firstFew(names.subList(1, names.size()), MAX_NAMED, "; ");
     return " Not checked: "
         + first.what()
         + ": "

@@ -129,7 +129,9 @@ final class ComparisonReport {
   }
 
   private static String describe(RunSet side) {
-    return side.runs().size() + " on " + Formats.some(List.copyOf(side.byNode().keySet()), 3, ", ");
+    return side.runs().size()
+        + " on "
+        + Formats.firstFew(List.copyOf(side.byNode().keySet()), 3, ", ");
   }
 
   private Table table(List<ComparisonRow> rows) {
@@ -158,7 +160,7 @@ final class ComparisonReport {
   }
 
   private static String show(@Nullable Double value, ComparisonRow row) {
-    return value == null ? "-" : Formats.figure(value, row.unit()).strip();
+    return value == null ? "-" : Formats.value(value, row.unit()).strip();
   }
 
   private static String change(ComparisonRow row) {

@@ -27,7 +27,7 @@ final class HostFindings {
     if (!open.isEmpty()) {
       findings.add(
           NotChecked.required(
-              Formats.some(open, MAX_NAMED, ", "),
+              Formats.firstFew(open, MAX_NAMED, ", "),
               "the host's load moved, by enough to cause or to hide a regression: "
                   + effect.describe("BASE", "NEW")
                   + ". Run both sides again while the host is quiet, or run each three times, in"

@@ -35,7 +35,7 @@ final class HuntDifferences {
     if (changes.isEmpty()) {
       return Findings.NONE;
     }
-    String text = "the hunts differ: " + Formats.some(changes, MAX_NAMED, "; ");
+    String text = "the hunts differ: " + Formats.firstFew(changes, MAX_NAMED, "; ");
     Findings.Builder findings = new Findings.Builder();
     if (intended) {
       findings.add(Finding.warning(FindingKind.INVENTORY_DIFFERS, "", text).withNextStep(""));

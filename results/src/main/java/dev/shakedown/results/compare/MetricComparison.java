@@ -103,7 +103,7 @@ final class MetricComparison implements ComparisonRow.Draft {
     if (worsening + half < safeUpTo) {
       List<String> stragglers = stragglers(contrast);
       if (!stragglers.isEmpty()) {
-        String nodes = Formats.some(stragglers, 5, ", ");
+        String nodes = Formats.firstFew(stragglers, 5, ", ");
         return undecided(null, "safe on average, but far worse on " + nodes);
       }
       boolean improved = better && worsening + half < improvedFrom(contrast);

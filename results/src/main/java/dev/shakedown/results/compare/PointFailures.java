@@ -64,9 +64,9 @@ final class PointFailures {
       addFailure(
           after.wrongShare() > before.wrongShare() ? Verdict.FAIL : Verdict.INCONCLUSIVE,
           "both sides give wrong answers: in "
-              + Formats.figure(before.wrongShare(), Metric.SHARE)
+              + Formats.value(before.wrongShare(), Metric.SHARE)
               + " of the trials, and then in "
-              + Formats.figure(after.wrongShare(), Metric.SHARE));
+              + Formats.value(after.wrongShare(), Metric.SHARE));
     }
   }
 

@@ -58,7 +58,7 @@ record RateComparison(
           null,
           counts
               + ": "
-              + Formats.some(
+              + Formats.firstFew(
                   failureGroups.stream().map(each -> each.outcome() + ": " + each.text()).toList(),
                   2,
                   "; "));

@@ -78,6 +78,6 @@ public record Measure(MetricKey key, String unit, Metric.Better better, Role rol
   }
 
   public String show(double value) {
-    return Formats.figure(value, unit).strip();
+    return Formats.value(value, unit).strip();
   }
 }

@@ -49,7 +49,7 @@ final class RunFinder {
 
   /** Returns whether the folder is a run or contains one. */
   private boolean search(Path folder, int depth) {
-    if (FleetFolder.isOne(folder) && !Files.exists(folder.resolve(RunFolder.HEADER_FILE))) {
+    if (FleetFolder.isFleet(folder) && !Files.exists(folder.resolve(RunFolder.HEADER_FILE))) {
       return search(new FleetFolder(folder).runs(), depth);
     }
     File[] entries = folder.toFile().listFiles(entry -> !entry.getName().startsWith("."));

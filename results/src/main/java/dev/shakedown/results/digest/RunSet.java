@@ -106,7 +106,7 @@ public record RunSet(List<RunDigest> runs, List<String> unreadable) {
     return runs.stream()
         .collect(
             Collectors.groupingBy(
-                RunDigest::node, () -> new TreeMap<>(Formats.NATURALLY), Collectors.toList()));
+                RunDigest::node, () -> new TreeMap<>(Formats.NATURAL_ORDER), Collectors.toList()));
   }
 
   /** Returns every point that any of the runs has, in the order in which they first appear. */

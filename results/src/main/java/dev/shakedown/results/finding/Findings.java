@@ -65,7 +65,7 @@ public record Findings(List<Finding> found, List<NotChecked> notChecked) {
     if (parts.isEmpty()) {
       return "";
     }
-    return "Not healthy: " + Formats.some(List.copyOf(parts), MAX_PARTS_NAMED, ", ") + ". ";
+    return "Not healthy: " + Formats.firstFew(List.copyOf(parts), MAX_PARTS_NAMED, ", ") + ". ";
   }
 
   public Findings plus(Findings more) {

@@ -16,7 +16,7 @@ import java.util.stream.Stream;
  */
 public final class GpuEvidence {
   private final RunHeader header;
-  private final Map<String, OfOneGpu> gpus = new TreeMap<>(Formats.NATURALLY);
+  private final Map<String, OfOneGpu> gpus = new TreeMap<>(Formats.NATURAL_ORDER);
 
   private record OfOneGpu(
       RecordedGpu gpu,

@@ -34,7 +34,7 @@ public record RecordedGpu(String index, Map<String, String> inventory) {
         .filter(Matcher::matches)
         .map(item -> item.group(1))
         .distinct()
-        .sorted(Formats.NATURALLY)
+        .sorted(Formats.NATURAL_ORDER)
         .map(index -> new RecordedGpu(index, inventory))
         .toList();
   }

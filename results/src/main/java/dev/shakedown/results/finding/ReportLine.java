@@ -113,7 +113,7 @@ public record ReportLine(Tag tag, String heading, String text, List<String> evid
     Map<ReportLine, Set<String>> joined = new LinkedHashMap<>();
     headings.forEach(
         (reason, all) -> {
-          String heading = Formats.some(all, MAX_FOR_A_TAG, ", ");
+          String heading = Formats.firstFew(all, MAX_FOR_A_TAG, ", ");
           joined.put(new ReportLine(Tag.NOT_CHECKED, heading, reason.why, List.of()), reason.nodes);
         });
     return joined;
@@ -128,7 +128,7 @@ public record ReportLine(Tag tag, String heading, String text, List<String> evid
           int count = counts.merge(nodes, 1, Integer::sum);
           boolean crowding = severalNodes && nodes.size() == 1 && count > MAX_FOR_A_NODE;
           if (!crowding && shown.size() < MAX_FOR_A_TAG) {
-            String names = Formats.some(List.copyOf(nodes), MAX_NAMES, ", ");
+            String names = Formats.firstFew(List.copyOf(nodes), MAX_NAMES, ", ");
             String heading = names + (names.isEmpty() || line.heading.isEmpty() ? "" : ": ");
             shown.add(new ReportLine(tag, heading + line.heading, line.text, line.evidence));
           }

@@ -141,7 +141,7 @@ public final class HuntMerger {
   private TrialRecord renumbered(String node, RunFolder run, TrialRecord trial) throws IOException {
     trials++;
     elapsedNs = Math.max(elapsedNs, trial.runElapsedNs());
-    TrialId id = trial.turn();
+    TrialId id = trial.id();
     Fault fault = trial.fault();
     return new TrialRecord(
         new TrialId(

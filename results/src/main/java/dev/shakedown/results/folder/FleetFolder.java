@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 public record FleetFolder(Path path) {
   private static final String PLAN_FILE = "fleet.json";
 
-  public static boolean isOne(Path path) {
+  public static boolean isFleet(Path path) {
     return Files.isRegularFile(path.resolve(PLAN_FILE));
   }
 
@@ -22,7 +22,7 @@ public record FleetFolder(Path path) {
     Path absolute = run.toAbsolutePath().normalize();
     FleetFolder fleet = new FleetFolder(absolute.resolve("../..").normalize());
     String node = String.valueOf(absolute.getFileName());
-    if (fleet.runOf(node).equals(absolute) && isOne(fleet.path)) {
+    if (fleet.runOf(node).equals(absolute) && isFleet(fleet.path)) {
       return Optional.of(node);
     }
     return Optional.empty();
@@ -32,14 +32,14 @@ public record FleetFolder(Path path) {
    * Returns whether a fleet stopped here before it wrote any job's script, and so before it
    * submitted a job. Another fleet may then take its place.
    */
-  public boolean isFalseStart() {
+  public boolean submittedNothing() {
     String[] names = jobs().toFile().list();
     return names != null
         && List.of(names).contains(RunLock.FILE)
         && Stream.of(names).noneMatch(name -> name.endsWith(".sh"));
   }
 
-  public Path order() {
+  public Path planFile() {
     return path.resolve(PLAN_FILE);
   }
 

@@ -30,7 +30,7 @@ public final class FolderTree {
           PosixFilePermission.OWNER_EXECUTE);
 
   /** A mount point, or anything else that could not be removed. */
-  public record Left(Path path, IOException cause) {
+  public record Leftover(Path path, IOException cause) {
     public String explain() {
       return "left "
           + path
@@ -43,21 +43,21 @@ public final class FolderTree {
   private FolderTree() {}
 
   /** Removes all that it can. The list leaves out the folders that only hold what stayed. */
-  public static List<Left> remove(Path top) {
-    List<Left> left = new ArrayList<>();
+  public static List<Leftover> remove(Path top) {
+    List<Leftover> left = new ArrayList<>();
     remove(top, left);
     return left;
   }
 
   /** Removes all that it can, and then throws if anything stayed. */
   public static void removeOrThrow(Path top) throws IOException {
-    List<Left> left = remove(top);
+    List<Leftover> left = remove(top);
     if (!left.isEmpty()) {
       throw new IOException(left.get(0).explain(), left.get(0).cause());
     }
   }
 
-  private static void remove(Path path, List<Left> left) {
+  private static void remove(Path path, List<Leftover> left) {
     try {
       if (!removeUnlessItHasContents(path)) {
         int before = left.size();
@@ -69,7 +69,7 @@ public final class FolderTree {
     } catch (NoSuchFileException alreadyGone) {
       return;
     } catch (IOException e) {
-      left.add(new Left(path, e));
+      left.add(new Leftover(path, e));
     }
   }
 
@@ -82,7 +82,7 @@ public final class FolderTree {
     }
   }
 
-  private static void removeContents(Path folder, List<Left> left) throws IOException {
+  private static void removeContents(Path folder, List<Leftover> left) throws IOException {
     if (!Files.getPosixFilePermissions(folder, NOFOLLOW_LINKS).containsAll(OWNER_PERMISSIONS)) {
       Files.setPosixFilePermissions(folder, OWNER_PERMISSIONS);
     }

@@ -64,7 +64,7 @@ final class Heading {
       throw new IllegalArgumentException(
           "its heading lacks the "
               + (missing.size() == 1 ? "column " : "columns ")
-              + Formats.some(missing, 3, ", "));
+              + Formats.firstFew(missing, 3, ", "));
     }
     for (String name : names) {
       if (found.indexOf(name) != found.lastIndexOf(name)) {

@@ -156,8 +156,8 @@ final class InputSearch {
 
   /** In a container, the user's own folder often lies under /opt or /usr/src. */
   private boolean belongsToUser(Path file) {
-    return !ProgramFiles.isSystems(file)
-        || (ProgramFiles.isSystems(directory) && file.startsWith(directory));
+    return !ProgramFiles.isSystemFile(file)
+        || (ProgramFiles.isSystemFile(directory) && file.startsWith(directory));
   }
 
   /** An argument such as "test" or "time" is seldom the system's program of that name. */
@@ -169,7 +169,7 @@ final class InputSearch {
     for (String folder : searchPath.split(":", -1)) {
       Path file = fileAt(folder.isEmpty() ? word : folder + "/" + word);
       if (file != null && Files.isExecutable(file)) {
-        return isCommand || !ProgramFiles.isSystems(file) ? file : null;
+        return isCommand || !ProgramFiles.isSystemFile(file) ? file : null;
       }
     }
     return null;

@@ -53,7 +53,7 @@ public final class ProgramFiles {
   }
 
   /** Whether the path belongs to the host's installation, and not to the user. */
-  public static boolean isSystems(Path file) {
+  public static boolean isSystemFile(Path file) {
     return SYSTEM.matcher(file.toString()).matches();
   }
 

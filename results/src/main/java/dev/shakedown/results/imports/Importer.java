@@ -2,7 +2,7 @@ package dev.shakedown.results.imports;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.shakedown.results.folder.Folders;
+import dev.shakedown.results.folder.FolderNames;
 import dev.shakedown.results.imports.jmh.JmhCsvReader;
 import dev.shakedown.results.imports.jmh.JmhJsonReader;
 import dev.shakedown.results.imports.log.LogLine;
@@ -243,7 +243,7 @@ public final class Importer {
       String name =
           run.started == null
               ? String.format(Locale.ROOT, "%05d-%s", named.size(), node)
-              : Folders.name(run.started, node);
+              : FolderNames.name(run.started, node);
       named.put(named.containsKey(name) ? name + "-" + named.size() : name, run);
     }
     return named;

@@ -15,7 +15,7 @@ import java.util.regex.Pattern;
  */
 public record Subject(Kind kind, String id) implements Comparable<Subject> {
   private static final Comparator<Subject> ORDER =
-      Comparator.comparing(Subject::kind).thenComparing(Subject::id, Formats.NATURALLY);
+      Comparator.comparing(Subject::kind).thenComparing(Subject::id, Formats.NATURAL_ORDER);
   private static final Pattern NAME = Pattern.compile("[^\\s\\p{Cc}]+");
   private static final Pattern TWO_ENDS = Pattern.compile("[^/]+/.+");
 

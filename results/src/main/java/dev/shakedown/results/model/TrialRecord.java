@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param ports in a hunt, those taken since the trial before it was recorded
  */
 public record TrialRecord(
-    TrialId turn,
+    TrialId id,
     Instant started,
     long durationNs,
     long runElapsedNs,
@@ -30,11 +30,11 @@ public record TrialRecord(
     List<PortSample> ports) {
 
   public int number() {
-    return turn.number();
+    return id.number();
   }
 
   public int point() {
-    return turn.point();
+    return id.point();
   }
 
   public Outcome outcome() {

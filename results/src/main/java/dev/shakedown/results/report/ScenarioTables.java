@@ -207,7 +207,7 @@ public final class ScenarioTables {
 
   /** Returns the outcomes and the warnings, such as {@code 2 ok (1 noisy)}. */
   private static String trials(PointResult result) {
-    StringBuilder text = new StringBuilder(Formats.tally(result.outcomes()));
+    StringBuilder text = new StringBuilder(Formats.counts(result.outcomes()));
     for (ResultWarning warning : result.flags()) {
       text.append(" (" + warning.trials() + " " + warning.kind() + ")");
     }
@@ -223,7 +223,7 @@ public final class ScenarioTables {
 
   private static String time(PointResult result, Latency latency, Statistic statistic) {
     Double nanos = nanos(result, latency, statistic);
-    return nanos == null ? Table.MISSING : Formats.figure(nanos, Formats.NANOS);
+    return nanos == null ? Table.MISSING : Formats.value(nanos, Formats.NANOS);
   }
 
   private static @Nullable Double nanos(PointResult result, Latency latency, Statistic statistic) {
@@ -236,7 +236,7 @@ public final class ScenarioTables {
       return Table.MISSING;
     }
     Estimate mean = metric.estimate();
-    String value = Formats.figure(mean.value(), metric.unit());
+    String value = Formats.value(mean.value(), metric.unit());
     if (mean.low() == null || mean.high() == null || mean.low().equals(mean.high())) {
       return value;
     }
@@ -248,6 +248,6 @@ public final class ScenarioTables {
   }
 
   private static String percent(@Nullable Double share) {
-    return share == null ? Table.MISSING : Formats.figure(share, Metric.SHARE);
+    return share == null ? Table.MISSING : Formats.value(share, Metric.SHARE);
   }
 }

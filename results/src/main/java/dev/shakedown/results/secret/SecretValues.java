@@ -134,7 +134,7 @@ public final class SecretValues {
       return trial;
     }
     return new TrialRecord(
-        trial.turn(),
+        trial.id(),
         trial.started(),
         trial.durationNs(),
         trial.runElapsedNs(),

@@ -69,9 +69,9 @@ public record FailureGroup(
         fault.detail(),
         metricsOf(run.header().plan(), trial),
         stack,
-        run.header().isImported() ? null : ReplayCommand.of(run.header(), trial.turn()),
+        run.header().isImported() ? null : ReplayCommand.of(run.header(), trial.id()),
         evidence == null ? null : run.evidence(evidence, RunFolder.TIMELINE_FILE).orElse(null),
-        trial.turn(),
+        trial.id(),
         fault.fields());
   }
 

@@ -99,7 +99,7 @@ public final class LimitJudge {
 
   public static PointResult.LimitResult judgeValue(
       Limit limit, @Nullable Subject subject, double value, String unit) {
-    String is = "is " + Formats.figure(value, unit);
+    String is = "is " + Formats.value(value, unit);
     if (limit.max() != null && value > limit.max()) {
       return result(
           limit,
@@ -134,7 +134,7 @@ public final class LimitJudge {
     double max = limit.max();
     String seen = "is " + rate.events() + " in " + rate.trials();
     String allowed = "its limit of " + Formats.round(max, Metric.SHARE);
-    String bound = Formats.figure(rate.upperBound(), Metric.SHARE);
+    String bound = Formats.value(rate.upperBound(), Metric.SHARE);
     if (max == 0 ? rate.events() == 0 : rate.upperBound() <= max) {
       // Whoever stops as soon as the bound looks good is wrong far more often than one time in 20.
       return whole

@@ -123,9 +123,9 @@ public final class LinkAnalysis {
             + " and "
             + link.to()
             + " is slow, at "
-            + Formats.figure(link.bytesPerSecond(), Metric.BYTES_PER_SECOND)
+            + Formats.value(link.bytesPerSecond(), Metric.BYTES_PER_SECOND)
             + " and "
-            + Formats.figure(link.oneWayNs(), Formats.NANOS);
+            + Formats.value(link.oneWayNs(), Formats.NANOS);
     return Finding.warning(FindingKind.SLOW_NETWORK, "", text)
         .about(Subject.link(link.from(), link.to()).toString());
   }

@@ -112,7 +112,7 @@ public record NodeFailureAnalysis(List<NodeResult> nodes) {
           + ".";
     }
     return "Failures gather on "
-        + Formats.some(marked.stream().map(NodeResult::node).toList(), 16, ", ")
+        + Formats.firstFew(marked.stream().map(NodeResult::node).toList(), 16, ", ")
         + ": "
         + share(marked.stream())
         + " there, against "

@@ -52,7 +52,7 @@ final class RunFindings {
     String point =
         (result.scenario() + " " + section.scenario().label(result.params(), section.varying()))
             .strip();
-    String reasons = Formats.some(result.reasons(), MAX_REASONS, "; ");
+    String reasons = Formats.firstFew(result.reasons(), MAX_REASONS, "; ");
     if (result.verdict() == Verdict.FAIL) {
 
       List<String> evidence =

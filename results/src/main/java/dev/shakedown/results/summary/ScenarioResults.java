@@ -155,7 +155,7 @@ public record ScenarioResults(
                 "MPS recovered from "
                     + Formats.count(recovery.histogram().getTotalCount(), "failure")
                     + ", in at most "
-                    + Formats.figure((double) recovery.histogram().getMaxValue(), Formats.NANOS)
+                    + Formats.value((double) recovery.histogram().getMaxValue(), Formats.NANOS)
                     + "."));
       }
       result.limits().stream()

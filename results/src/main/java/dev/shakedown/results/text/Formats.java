@@ -23,7 +23,7 @@ public final class Formats {
   public static final String NANOS = "ns";
 
   /** Orders names so that n2 comes before n10. */
-  public static final Comparator<String> NATURALLY =
+  public static final Comparator<String> NATURAL_ORDER =
       Comparator.comparing(Formats::withNumbersPadded).thenComparing(Comparator.naturalOrder());
 
   private static final Pattern NUMBER = Pattern.compile("\\d{1,12}");
@@ -35,7 +35,7 @@ public final class Formats {
 
   private Formats() {}
 
-  public static String figure(double value, String unit) {
+  public static String value(double value, String unit) {
     return format(value, unit, false);
   }
 
@@ -60,17 +60,17 @@ public final class Formats {
   }
 
   /** Returns text such as {@code 197 ok, 3 hung}. */
-  public static String tally(Map<?, Long> counts) {
+  public static String counts(Map<?, Long> counts) {
     return counts.entrySet().stream()
         .map(each -> each.getValue() + " " + each.getKey())
         .collect(joining(", "));
   }
 
   /** Counts equal items, and lists the counts in the natural order of the items. */
-  public static <T extends Comparable<T>> String tally(Stream<T> items) {
+  public static <T extends Comparable<T>> String counts(Stream<T> items) {
     Map<T, Long> counts =
         items.collect(Collectors.groupingBy(item -> item, TreeMap::new, Collectors.counting()));
-    return tally(counts);
+    return counts(counts);
   }
 
   /** Joins untrusted lines, made safe for a terminal. */
@@ -100,7 +100,7 @@ public final class Formats {
   }
 
   /** Joins the first few items, and says how many more there are. */
-  public static String some(List<String> items, int maxItems, String separator) {
+  public static String firstFew(List<String> items, int maxItems, String separator) {
     return items.stream().limit(maxItems).collect(joining(separator))
         + (items.size() > maxItems ? " and " + (items.size() - maxItems) + " more" : "");
   }

@@ -78,13 +78,13 @@ public record Change(
   }
 
   String size() {
-    return Formats.figure(before, unit).strip()
+    return Formats.value(before, unit).strip()
         + " → "
-        + Formats.figure(after, unit).strip()
+        + Formats.value(after, unit).strip()
         + (ratio == null ? "" : " (" + Formats.change(ratio - 1) + ")");
   }
 
   String cause() {
-    return Formats.some(coincides.stream().map(HostFacts.Change::format).toList(), 4, "; ");
+    return Formats.firstFew(coincides.stream().map(HostFacts.Change::format).toList(), 4, "; ");
   }
 }

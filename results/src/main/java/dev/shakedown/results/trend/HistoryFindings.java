@@ -170,7 +170,7 @@ final class HistoryFindings {
           lost.stream().map(each -> each.subject().format() + " " + each.gauge().name()).toList();
       Series first = lost.get(0);
       doubt(
-          Formats.some(names, 3, "; "),
+          Formats.firstFew(names, 3, "; "),
           "the newest run lacks it; if that is meant, acknowledge it like: "
               + Acknowledgements.lineFor(history.nameOf(first.lastRun() + 1), history.node, first));
     }

@@ -7,7 +7,7 @@ import dev.shakedown.results.Runs;
 import dev.shakedown.results.digest.RunSet;
 import dev.shakedown.results.finding.Findings;
 import dev.shakedown.results.finding.ReportLine;
-import dev.shakedown.results.folder.FinishedRun;
+import dev.shakedown.results.folder.FinishedRunWriter;
 import dev.shakedown.results.model.Limit;
 import dev.shakedown.results.model.Link;
 import dev.shakedown.results.model.MetricKey;
@@ -79,12 +79,12 @@ class LinkResultsTest {
       }
     }
     metrics.put(MetricKey.of(Link.SLOWEST.name()), Collections.min(metrics.values()));
-    FinishedRun.write(
+    FinishedRunWriter.write(
         folder,
         runs.header().in(RunState.COMPLETE, "2027-01-01T00:00:01Z"),
         List.of(
             new TrialRecord(
-                trial.turn(),
+                trial.id(),
                 trial.started(),
                 1,
                 1,

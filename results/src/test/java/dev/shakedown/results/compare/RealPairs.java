@@ -55,7 +55,7 @@ public final class RealPairs {
           title,
           Formats.count(verdicts.size(), "pair"),
           Formats.change(Math.expm1(logRatios / verdicts.size())),
-          Formats.tally(verdicts.stream()));
+          Formats.counts(verdicts.stream()));
     }
   }
 

@@ -31,11 +31,11 @@ class StartOfRunTest {
   @Test
   void aFleetMayBeReplacedOnlyUntilItHasWrittenAJob() throws IOException {
     FleetFolder fleet = new FleetFolder(folder);
-    assertThat(fleet.isFalseStart()).isFalse();
+    assertThat(fleet.submittedNothing()).isFalse();
     RunLock.take(Files.createDirectory(fleet.jobs())).close();
-    assertThat(fleet.isFalseStart()).isTrue();
+    assertThat(fleet.submittedNothing()).isTrue();
     Files.createFile(fleet.jobs().resolve("n1.sh"));
-    assertThat(fleet.isFalseStart()).isFalse();
+    assertThat(fleet.submittedNothing()).isFalse();
   }
 
   @Test

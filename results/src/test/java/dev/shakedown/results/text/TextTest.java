@@ -130,7 +130,7 @@ class TextTest {
     "73.64,GFLOP/s,73.6 GFLOP/s"
   })
   void printsThreeDigitsInAFittingUnit(double value, String unit, String text) {
-    assertThat(Formats.figure(value, unit)).isEqualTo(text);
+    assertThat(Formats.value(value, unit)).isEqualTo(text);
   }
 
   @Test

@@ -75,7 +75,10 @@ public record SanitizedRun(Child child, Ending ending, @Nullable Fault fault) {
       return runs;
     }
     String tally =
-        "of " + runs.size() + " at once, " + Formats.tally(runs.stream().map(SanitizedRun::ending));
+        "of "
+            + runs.size()
+            + " at once, "
+            + Formats.counts(runs.stream().map(SanitizedRun::ending));
     throw worst.child.fail(runs.size() > 1 ? worst.fault.withNote(tally) : worst.fault);
   }
 

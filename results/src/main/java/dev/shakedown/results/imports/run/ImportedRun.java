@@ -1,7 +1,7 @@
 package dev.shakedown.results.imports.run;
 
 import dev.shakedown.results.digest.PointKey;
-import dev.shakedown.results.folder.FinishedRun;
+import dev.shakedown.results.folder.FinishedRunWriter;
 import dev.shakedown.results.model.AxisKind;
 import dev.shakedown.results.model.Fault;
 import dev.shakedown.results.model.Latency;
@@ -156,7 +156,7 @@ public final class ImportedRun {
             inventory(),
             plan(),
             List.of());
-    FinishedRun.write(folder, header, trialRecords(time));
+    FinishedRunWriter.write(folder, header, trialRecords(time));
   }
 
   private Map<String, String> inventory() {

@@ -295,7 +295,7 @@ final class ColumnRoles {
 
   private static BadInputException askAxisOrMetric(Column column, String observation) {
     List<String> values = column.values().stream().distinct().map(value -> quote(value)).toList();
-    String examples = Formats.some(values, MAX_EXAMPLES, ", ");
+    String examples = Formats.firstFew(values, MAX_EXAMPLES, ", ");
     return new BadInputException(
         """
         the role of the column %1$s is unclear, because it %3$s (%4$s). If it is a parameter, add \

@@ -51,7 +51,7 @@ final class SummaryRows {
     }
     warnings.accept(
         "rows that summarise other rows are ignored: "
-            + Formats.some(List.copyOf(summaries.values()), MAX_LISTED, ", "));
+            + Formats.firstFew(List.copyOf(summaries.values()), MAX_LISTED, ", "));
     List<CsvTable.Row> kept =
         IntStream.range(0, table.rows().size())
             .filter(row -> !summaries.containsKey(row))

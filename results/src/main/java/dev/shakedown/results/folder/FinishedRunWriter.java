@@ -16,8 +16,8 @@ import java.util.List;
  * Writes a whole run at once. Unlike {@link RunWriter} it does not sync, because the source of the
  * run still exists.
  */
-public final class FinishedRun {
-  private FinishedRun() {}
+public final class FinishedRunWriter {
+  private FinishedRunWriter() {}
 
   /** The header goes last, so that a run which is cut short does not open. */
   public static void write(Path folder, RunHeader given, List<TrialRecord> trials)

@@ -9,11 +9,11 @@ import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 
 /** Names folders by their time, in UTC. */
-public final class Folders {
+public final class FolderNames {
   private static final DateTimeFormatter TIME =
       DateTimeFormatter.ofPattern("yyyyMMdd-HHmmss").withZone(ZoneOffset.UTC);
 
-  private Folders() {}
+  private FolderNames() {}
 
   public static String name(Instant time, String ending) {
     return stamp(time) + "-" + ending;
