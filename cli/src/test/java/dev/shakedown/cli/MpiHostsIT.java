@@ -83,6 +83,14 @@ class MpiHostsIT extends AbstractMpiIT {
   }
 
   @Test
+  void aCorruptMessageNamesTheHostsOfItsSenderAndItsReceiver() throws Exception {
+    String suite = writeSuite(planted(MPICH, "mpi.pingpong", "bytes = 8, pairs = 1", "flip"));
+    assertOutcomes(
+        onCluster("", "run " + suite + " --hosts n1,n2" + ONE_TRIAL).json(),
+        "^wrong: (n1 to n2|n2 to n1): message \\d+ from rank");
+  }
+
+  @Test
   void anUnreachableHostIsNamedAndNeverPasses() throws Exception {
     // Open MPI prints this by chance, and before the cause.
     user.writeScript(

@@ -3,18 +3,18 @@ package dev.shakedown.harness.evidence;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.shakedown.harness.evidence.Stacks.Frame;
-import dev.shakedown.harness.process.Signal;
 import dev.shakedown.harness.process.TrialProcesses;
+import dev.shakedown.results.model.Signals;
 import dev.shakedown.results.text.Formats;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -22,7 +22,7 @@ import java.util.stream.Stream;
  *
  * @param pid 0 if it is not known
  * @param name such as {@code solver}, or {@code a child of sh} if the parent made the note
- * @param frames of the thread that crashed, innermost first
+ * @param frames the stack of the thread that crashed, innermost first
  */
 record CrashDump(long pid, String name, int signal, boolean byParent, List<Frame> frames) {
   private static final Pattern HEADING =
@@ -38,7 +38,7 @@ record CrashDump(long pid, String name, int signal, boolean byParent, List<Frame
     List<String> at(List<String> addresses, Path maps) throws IOException;
   }
 
-  /** The notes of the trial with this folder, the earliest first. */
+  /** Returns the crash notes of the trial with this folder, the earliest first. */
   static List<Path> filesIn(Path folder) {
     return Stream.iterate(0, number -> number + 1)
         .map(number -> TrialProcesses.notesBeside(folder).resolve("crash-" + number))
@@ -46,7 +46,7 @@ record CrashDump(long pid, String name, int signal, boolean byParent, List<Frame
         .toList();
   }
 
-  /** Empty if the link holds no note. */
+  /** Reads a note, which is the target of a symbolic link. Returns empty if it is malformed. */
   static Optional<CrashDump> read(Path file, Symbols symbols) throws IOException {
     Matcher heading = HEADING.matcher(Files.readSymbolicLink(file).toString());
     if (!heading.matches()) {
@@ -58,15 +58,11 @@ record CrashDump(long pid, String name, int signal, boolean byParent, List<Frame
     List<String> addresses =
         linesOf(Path.of(file + ".stack")).stream().filter(ADDRESS.asMatchPredicate()).toList();
     List<String> functions = addresses.isEmpty() ? List.of() : symbols.at(addresses, maps);
-    List<Frame> frames =
-        IntStream.range(0, addresses.size())
-            .mapToObj(
-                i ->
-                    frame(
-                        Long.decode(addresses.get(i)),
-                        i < functions.size() ? functions.get(i) : "",
-                        mappings))
-            .toList();
+    List<Frame> frames = new ArrayList<>();
+    for (int i = 0; i < addresses.size(); i++) {
+      String function = i < functions.size() ? functions.get(i) : "";
+      frames.add(frame(Long.decode(addresses.get(i)), function, mappings));
+    }
     boolean byParent = heading.group(3).equals("parent");
     return Optional.of(
         new CrashDump(
@@ -77,16 +73,13 @@ record CrashDump(long pid, String name, int signal, boolean byParent, List<Frame
             frames));
   }
 
-  /** Such as {@code solver died of SIGSEGV}. */
-  String fate() {
-    return name + " died of " + Signal.nameOf(signal);
-  }
-
   String print() {
-    return fate() + (pid == 0 ? "" : " (pid " + pid + ")") + "\n" + Stacks.print(frames);
+    String title =
+        name + " died of " + Signals.nameOf(signal) + (pid == 0 ? "" : " (pid " + pid + ")");
+    return title + "\n" + Stacks.print(frames);
   }
 
-  /** Code without a symbol is named by its place in its file, which no two runs change. */
+  /** Code without a symbol is named by its offset in its file, which is the same in every run. */
   private static Frame frame(long address, String function, List<Matcher> mappings) {
     for (Matcher mapping : mappings) {
       if (hex(mapping, 1) <= address && address < hex(mapping, 2)) {

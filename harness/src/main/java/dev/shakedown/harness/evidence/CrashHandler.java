@@ -6,17 +6,14 @@ import dev.shakedown.nativekernels.NativeFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
-/**
- * Has processes leave a {@link CrashDump}, since one that has crashed has no stack left to take.
- */
+/** Makes processes leave a {@link CrashDump}, because a crashed process has no stack to inspect. */
 public final class CrashHandler {
   private static final String PRELOAD = "LD_PRELOAD";
 
@@ -24,14 +21,16 @@ public final class CrashHandler {
 
   private CrashHandler() {}
 
-  /** Enough for Shakedown's own programs, which have the handler built in. */
+  /**
+   * Says where to note crashes. That is enough for Shakedown's programs, which have the handler.
+   */
   public static Launch notedIn(Path folder, Launch launch) {
     return launch.variable("SHAKEDOWN_CRASHES", TrialProcesses.notesBeside(folder).toString());
   }
 
   /**
-   * Gives any other command the handler, behind whatever it preloads itself. Empty if there is no
-   * path to the library that the loader would take.
+   * Preloads the handler into any other command, after whatever the command preloads itself.
+   * Returns empty if there is no path to the library that the loader would accept.
    */
   public static Optional<Launch> preloaded(Path folder, Launch launch) throws IOException {
     Path detour = NativeFile.ASAN_DETOUR.path();
@@ -43,9 +42,10 @@ public final class CrashHandler {
       detour = Files.isSymbolicLink(link) ? link : Files.createSymbolicLink(link, detour);
     }
     String library = detour + "/../" + NativeFile.CRASH_LIBRARY.path().getFileName();
-    String users =
+    String preloads =
         launch.environment().getOrDefault(PRELOAD, System.getenv().getOrDefault(PRELOAD, ""));
-    return Optional.of(launch.variable(PRELOAD, users.isEmpty() ? library : users + ":" + library));
+    return Optional.of(
+        launch.variable(PRELOAD, preloads.isEmpty() ? library : preloads + ":" + library));
   }
 
   /** Whether the processes of the trial with this folder have noted a crash or a rank. */
@@ -57,16 +57,17 @@ public final class CrashHandler {
     return anyIn(folder) && !CrashDump.filesIn(folder).isEmpty();
   }
 
-  /** The numbers that MPI ranks have left there, by pid. */
+  /** Returns the rank that each MPI process of the trial noted as it started, by pid. */
   static Map<Long, String> ranksIn(Path folder) {
-    return Stream.of(
-            Objects.requireNonNullElse(
-                TrialProcesses.notesBeside(folder).toFile().list(), new String[0]))
-        .map(RANK_NOTE::matcher)
-        .filter(Matcher::matches)
-        .collect(
-            Collectors.toMap(
-                note -> Long.parseLong(note.group(1)), note -> note.group(2), (one, other) -> one));
+    String[] names = TrialProcesses.notesBeside(folder).toFile().list();
+    Map<Long, String> ranks = new HashMap<>();
+    for (String name : Objects.requireNonNullElse(names, new String[0])) {
+      Matcher note = RANK_NOTE.matcher(name);
+      if (note.matches()) {
+        ranks.putIfAbsent(Long.parseLong(note.group(1)), note.group(2));
+      }
+    }
+    return ranks;
   }
 
   /** The loader splits its list of libraries at spaces and colons. */

@@ -12,15 +12,19 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Picks the line of a program's output that says what went wrong, and takes out what varies. */
+/**
+ * Picks the line of a program's output that says what went wrong, and masks what varies from trial
+ * to trial. The masked line becomes part of a signature, so the patterns must not change.
+ */
 public final class ErrorLine {
-  private static final int LONGEST = 160;
+  private static final int MAX_LENGTH = 160;
   private static final int MAX_READ_LENGTH = 1000;
 
   /**
-   * The most telling first. Runtimes print their banners after the cause, so the last is not it.
+   * The patterns of error messages, the most specific first. A program's last line is often not the
+   * cause, because runtimes print their banners after it.
    */
-  private static final List<Pattern> CLUES =
+  private static final List<Pattern> ERROR_PATTERNS =
       Stream.of(
               "MPI_ERR_\\w+|Fatal error in"
                   + " \\w*(MPI|internal)_|CUDA_ERROR_\\w+|cudaError\\w+|(?i:cuda|nccl) error",
@@ -35,11 +39,11 @@ public final class ErrorLine {
           .map(Pattern::compile)
           .toList();
 
-  /** Only the last lines are searched for the vaguest clue, which healthy output has too. */
+  /** Healthy output can match the last pattern too, so that is tried only on so many last lines. */
   private static final int RECENT_LINES = 20;
 
   /** Open MPI says this whenever its ssh starts first, and has set its own process group. */
-  private static final String HARMLESS = "plm:rsh: Warning: setpgid(";
+  private static final String HARMLESS_WARNING = "plm:rsh: Warning: setpgid(";
 
   /** The loader says this of Shakedown's crash handler in a 32-bit child or in a container. */
   private static final String NOT_PRELOADED =
@@ -47,13 +51,13 @@ public final class ErrorLine {
 
   private static final Pattern COLOUR = Pattern.compile("\\e\\[[\\d;?]*[A-Za-z]");
 
-  /** A library's name and a place in a source file have digits that tell causes apart. */
+  /** The digits in a library's name and in a source location tell causes apart, so they stay. */
   private static final Pattern KEPT =
       Pattern.compile(
           "\\blib[\\w+-]+\\.so[.\\d]*|\\b[\\w-]+\\.(c|cc|cpp|cu|h|hpp|f|f90|F90|py|rs|go|java):\\d+");
 
-  /** Stands in for one of those meanwhile. It is a private-use character, and no word. */
-  private static final String HELD = "\uE000";
+  /** A private-use character, which stands in for each kept text while the masks are applied. */
+  private static final String STAND_IN = "\uE000";
 
   private static final String NAMED_HOST =
       "(?<=\\b(?:on node|on host|host:|host=|node=|hostname:) ?)[A-Za-z][\\w.-]*";
@@ -87,13 +91,14 @@ public final class ErrorLine {
 
   private ErrorLine() {}
 
+  /** Returns the last of the lines that match the most specific pattern of an error. */
   public static Optional<String> likeAnError(String output) {
     List<String> lines = lines(output);
-    for (Pattern clue : CLUES) {
-      int oldest =
-          clue.equals(CLUES.get(CLUES.size() - 1)) ? Math.max(0, lines.size() - RECENT_LINES) : 0;
+    for (Pattern pattern : ERROR_PATTERNS) {
+      boolean vague = pattern.equals(ERROR_PATTERNS.get(ERROR_PATTERNS.size() - 1));
+      int oldest = vague ? Math.max(0, lines.size() - RECENT_LINES) : 0;
       for (int i = lines.size() - 1; i >= oldest; i--) {
-        if (clue.matcher(lines.get(i)).find()) {
+        if (pattern.matcher(lines.get(i)).find()) {
           return Optional.of(lines.get(i));
         }
       }
@@ -105,17 +110,17 @@ public final class ErrorLine {
     return lines(output).stream().reduce((earlier, later) -> later);
   }
 
-  /** Free of secrets, pids, addresses, host names, times and temporary paths. */
+  /** Returns the line without secrets, pids, addresses, host names, times and temporary paths. */
   public static String masked(String printed) {
     // A secret goes first, since it could not be recognised once a part of it is masked or cut.
     String line = ProcessSecrets.hideIn(printed);
     List<String> kept = KEPT.matcher(line).results().map(MatchResult::group).toList();
-    String text = KEPT.matcher(line).replaceAll(HELD);
+    String text = KEPT.matcher(line).replaceAll(STAND_IN);
     for (Map.Entry<Pattern, String> mask : MASKS) {
       text = mask.getKey().matcher(text).replaceAll(mask.getValue());
     }
     for (String word : kept) {
-      text = text.replaceFirst(HELD, Matcher.quoteReplacement(word));
+      text = text.replaceFirst(STAND_IN, Matcher.quoteReplacement(word));
     }
     return shortened(text);
   }
@@ -124,12 +129,13 @@ public final class ErrorLine {
     return new Quote(masked(line), shortened(line));
   }
 
+  /** Returns the line without secrets, cut to a length that suits a message. */
   public static String shortened(String printed) {
     String line = ProcessSecrets.hideIn(printed);
-    return line.length() > LONGEST ? line.substring(0, LONGEST) + "..." : line;
+    return line.length() > MAX_LENGTH ? line.substring(0, MAX_LENGTH) + "..." : line;
   }
 
-  /** Those that have words. Binary output has none that would be the same twice. */
+  /** Returns the lines that have words. Binary output is left out, because it is never the same. */
   public static List<String> lines(String output) {
     return output
         .lines()
@@ -139,7 +145,7 @@ public final class ErrorLine {
                     .matcher(line.substring(0, Math.min(line.length(), MAX_READ_LENGTH)))
                     .replaceAll(""))
         .filter(line -> line.chars().noneMatch(each -> each == '\uFFFD'))
-        .filter(line -> !line.contains(HARMLESS) && !line.contains(NOT_PRELOADED))
+        .filter(line -> !line.contains(HARMLESS_WARNING) && !line.contains(NOT_PRELOADED))
         .map(line -> Formats.line(line).strip())
         .filter(line -> line.chars().filter(Character::isLetter).count() > 2)
         .toList();

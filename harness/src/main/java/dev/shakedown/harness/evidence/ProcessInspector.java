@@ -16,17 +16,20 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Takes a {@link ProcessTreeSnapshot}. A probe that is missing, refused or late is noted and passed
- * over.
+ * Takes a {@link ProcessTreeSnapshot}. If a tool is missing, is refused or takes too long, the
+ * snapshot notes that and goes without its part.
  */
 public final class ProcessInspector {
   private static final int MAX_PROCESSES = 512;
-  private static final int AT_ONCE = 32;
+  private static final int PROBES_AT_ONCE = 32;
   private static final Duration FACTS_DEADLINE = Duration.ofSeconds(5);
   private static final Duration STACK_DEADLINE = Duration.ofSeconds(15);
   private static final Duration STACKS_BUDGET = Duration.ofSeconds(60);
   private static final int MAX_RESAMPLED = 4;
   private static final int SPIN_SAMPLES = 8;
+
+  /** gdb takes twenty times as long as eu-stack. */
+  private static final int GDB_SPIN_SAMPLES = 3;
 
   private final Supervisor supervisor;
   private final Cancellation cancellation;
@@ -37,8 +40,8 @@ public final class ProcessInspector {
   }
 
   /**
-   * Looks at everything below the keepers that {@link Crew#freeze} gave, and at the crashes noted
-   * beside the crew's folder. Any thread may call it.
+   * Inspects every process below the keepers that {@code TrialProcesses.freeze} returned, and reads
+   * the crashes noted beside the trial's folder. Any thread may call it.
    */
   public ProcessTreeSnapshot inspect(List<ProcessHandle> keepers, Path folder) {
     List<Long> pids =
@@ -49,17 +52,18 @@ public final class ProcessInspector {
             .limit(MAX_PROCESSES + 1)
             .toList();
     List<String> notes = new ArrayList<>();
-    List<ProcessSnapshot> views = new ArrayList<>();
+    List<ProcessSnapshot> processes = new ArrayList<>();
     List<CrashDump> crashes = new ArrayList<>();
     if (pids.size() > MAX_PROCESSES) {
       notes.add("only the first " + MAX_PROCESSES + " processes were inspected");
     }
     try {
-      // All facts first: taking a stack stops the process, and would hide that it spins.
-      for (int from = 0; from < Math.min(pids.size(), MAX_PROCESSES); from += AT_ONCE) {
-        views.addAll(readFacts(pids.subList(from, Math.min(pids.size(), from + AT_ONCE))));
+      // All facts come first, because taking a stack stops a process and would hide that it spins.
+      for (int from = 0; from < Math.min(pids.size(), MAX_PROCESSES); from += PROBES_AT_ONCE) {
+        processes.addAll(
+            readFacts(pids.subList(from, Math.min(pids.size(), from + PROBES_AT_ONCE))));
       }
-      readStacks(views.stream().filter(ProcessSnapshot::isAlive).toList());
+      readStacks(processes.stream().filter(ProcessSnapshot::isAlive).toList());
       for (Path file : CrashDump.filesIn(folder)) {
         CrashDump.read(file, (addresses, maps) -> symbolsAt(addresses, maps, notes))
             // A process notes its crash before its parent can, and with more detail.
@@ -69,7 +73,7 @@ public final class ProcessInspector {
     } catch (IOException e) {
       notes.add("the probes could not go on: " + FileErrors.explain(e));
     }
-    return new ProcessTreeSnapshot(views, crashes, CrashHandler.ranksIn(folder), notes);
+    return new ProcessTreeSnapshot(processes, crashes, CrashHandler.ranksIn(folder), notes);
   }
 
   private List<String> symbolsAt(List<String> addresses, Path maps, List<String> notes)
@@ -78,12 +82,12 @@ public final class ProcessInspector {
         Stream.concat(
                 Stream.of("eu-addr2line", "-C", "-S", "-M", maps.toString()), addresses.stream())
             .toArray(String[]::new);
-    ToolRun.Result reading = new ToolRun(supervisor, cancellation, STACK_DEADLINE, command).await();
+    ToolRun.Result result = new ToolRun(supervisor, cancellation, STACK_DEADLINE, command).await();
     // Each address gets two lines: its symbol or else its section, then its source line.
-    List<String> lines = reading.output().lines().toList();
+    List<String> lines = result.output().lines().toList();
     if (lines.size() != 2 * addresses.size()) {
       notes.add(
-          "eu-addr2line " + Objects.requireNonNullElse(reading.trouble(), "named no functions"));
+          "eu-addr2line " + Objects.requireNonNullElse(result.trouble(), "named no functions"));
       return List.of();
     }
     return IntStream.range(0, addresses.size())
@@ -103,76 +107,89 @@ public final class ProcessInspector {
               NativeFile.INSPECT.path().toString(),
               Long.toString(pid)));
     }
-    List<ProcessSnapshot> views = new ArrayList<>();
+    List<ProcessSnapshot> processes = new ArrayList<>();
     probes.forEach(
         (pid, probe) -> {
-          ToolRun.Result reading = probe.await();
-          ProcessSnapshot view = new ProcessSnapshot(pid, reading.output());
-          if (reading.trouble() != null) {
-            view.notes.add("the probe of /proc " + reading.trouble());
+          ToolRun.Result result = probe.await();
+          ProcessSnapshot process = new ProcessSnapshot(pid, result.output());
+          if (result.trouble() != null) {
+            process.notes.add("the probe of /proc " + result.trouble());
           }
-          views.add(view);
+          processes.add(process);
         });
-    return views;
+    return processes;
   }
 
-  private void readStacks(List<ProcessSnapshot> views) throws IOException {
-    long giveUp = System.nanoTime() + STACKS_BUDGET.toNanos();
+  private void readStacks(List<ProcessSnapshot> processes) throws IOException {
+    long giveUpAtNs = System.nanoTime() + STACKS_BUDGET.toNanos();
     int resampled = 0;
-    for (ProcessSnapshot view : views) {
-      if (System.nanoTime() > giveUp || cancellation.happened()) {
-        view.notes.add("there was no time left to take its stack");
+    for (ProcessSnapshot process : processes) {
+      if (System.nanoTime() > giveUpAtNs || cancellation.happened()) {
+        process.notes.add("there was no time left to take its stack");
         continue;
       }
-      boolean byGdb = !takeStack(view, false);
-      boolean taken = !byGdb || takeStack(view, true);
-      if (taken && view.spins() && resampled++ < MAX_RESAMPLED) {
-        // gdb takes twenty times as long.
-        for (int more = byGdb ? 2 : SPIN_SAMPLES - 1;
-            more > 0 && taken && System.nanoTime() < giveUp;
-            more--) {
-          taken = takeStack(view, byGdb);
-        }
+      boolean byGdb = !takeStack(process, false);
+      if (byGdb && !takeStack(process, true)) {
+        continue;
+      }
+      if (process.spins() && resampled < MAX_RESAMPLED) {
+        resampled++;
+        resample(process, byGdb, giveUpAtNs);
       }
     }
   }
 
-  private boolean takeStack(ProcessSnapshot view, boolean byGdb) throws IOException {
-    String pid = Long.toString(view.pid);
-    String[] command =
-        byGdb
-            // Arguments may hold secrets, and auto-load would run scripts that lie beside the
-            // program.
-            ? new String[] {
-              "gdb",
-              "-nx",
-              "-batch",
-              "-iex",
-              "set auto-load off",
-              "-iex",
-              "set print frame-arguments none",
-              "-p",
-              pid,
-              "-ex",
-              "thread apply all bt 64"
-            }
-            : new String[] {"eu-stack", "-m", "-n", "64", "-p", pid};
-    ToolRun.Result reading = new ToolRun(supervisor, cancellation, STACK_DEADLINE, command).await();
-    Stacks stacks = Stacks.parse(reading.output(), byGdb);
-    if (stacks.threads().isEmpty()) { // eu-stack also fails for a stack that is merely deep
+  /** Takes more stacks of a spinning process, to find the frames that stay the same. */
+  private void resample(ProcessSnapshot process, boolean byGdb, long giveUpAtNs)
+      throws IOException {
+    int samples = byGdb ? GDB_SPIN_SAMPLES : SPIN_SAMPLES;
+    for (int taken = 1; taken < samples && System.nanoTime() < giveUpAtNs; taken++) {
+      if (!takeStack(process, byGdb)) {
+        return;
+      }
+    }
+  }
+
+  private static String[] stackCommand(String pid, boolean byGdb) {
+    if (!byGdb) {
+      return new String[] {"eu-stack", "-m", "-n", "64", "-p", pid};
+    }
+    // Arguments may hold secrets, and auto-load would run scripts that lie beside the program.
+    return new String[] {
+      "gdb",
+      "-nx",
+      "-batch",
+      "-iex",
+      "set auto-load off",
+      "-iex",
+      "set print frame-arguments none",
+      "-p",
+      pid,
+      "-ex",
+      "thread apply all bt 64"
+    };
+  }
+
+  /** Adds a sample of the process's stacks, or else a note. Returns whether it got a sample. */
+  private boolean takeStack(ProcessSnapshot process, boolean byGdb) throws IOException {
+    String[] command = stackCommand(Long.toString(process.pid), byGdb);
+    ToolRun.Result result = new ToolRun(supervisor, cancellation, STACK_DEADLINE, command).await();
+    Stacks stacks = Stacks.parse(result.output(), byGdb);
+    // The exit status is no guide, because eu-stack also fails for a stack that is only deep.
+    if (stacks.threads().isEmpty()) {
       String said =
-          reading
+          result
               .output()
               .lines()
               .filter(line -> line.contains(": "))
               .findFirst()
               .map(line -> ": " + line)
               .orElse("");
-      view.notes.add(
-          command[0] + " " + Objects.requireNonNullElse(reading.trouble(), "gave no stack") + said);
+      process.notes.add(
+          command[0] + " " + Objects.requireNonNullElse(result.trouble(), "gave no stack") + said);
       return false;
     }
-    view.samples.add(stacks);
+    process.samples.add(stacks);
     return true;
   }
 }

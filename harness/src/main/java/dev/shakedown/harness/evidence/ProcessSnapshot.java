@@ -9,7 +9,9 @@ final class ProcessSnapshot {
   final long pid;
   final List<String> notes = new ArrayList<>();
 
-  /** The first is whole. Further ones show which frames of a spinning thread stay put. */
+  /**
+   * The first sample is the one shown. Further ones show which frames of a spinning thread stay.
+   */
   final List<Stacks> samples = new ArrayList<>();
 
   private final String facts;
@@ -20,7 +22,7 @@ final class ProcessSnapshot {
     this.facts = facts;
   }
 
-  /** Empty if the probe did not get that far. */
+  /** Returns empty text if the probe did not get that far. */
   String fact(String key) {
     return facts(key).findFirst().orElse("");
   }
@@ -29,7 +31,7 @@ final class ProcessSnapshot {
     return fact("rank").replaceFirst(" .*", "");
   }
 
-  /** Everything in a Slurm step has a number, and most of that is no MPI. */
+  /** Slurm gives every process of a step a rank, whether or not it uses MPI. */
   boolean isMpiRank() {
     return !rank().isEmpty() && !fact("rank").contains("SLURM");
   }
@@ -41,9 +43,13 @@ final class ProcessSnapshot {
         .map(line -> line.substring(key.length() + 2).strip());
   }
 
-  /** False for a zombie, and for a process that ended under the probe. */
+  /** Returns false for a zombie, and for a process that ended while it was inspected. */
   boolean isAlive() {
     return fact("state").matches("[^ZX]");
+  }
+
+  boolean isParentOf(ProcessSnapshot other) {
+    return other.fact("parent").equals(Long.toString(pid));
   }
 
   boolean spins() {
@@ -54,7 +60,7 @@ final class ProcessSnapshot {
     return fact("age").isEmpty() ? 0 : Double.parseDouble(fact("age").replace(" s", ""));
   }
 
-  /** The spinning thread, or else the main one. */
+  /** Returns the spinning thread, or else the main one. */
   long leadingThread() {
     return fact("spinning thread").isEmpty() ? pid : Long.parseLong(fact("spinning thread"));
   }

@@ -2,11 +2,16 @@ package dev.shakedown.harness.evidence;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.shakedown.harness.process.FailedProcess;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A trial's processes as they were before any signal, parents first. */
 public final class ProcessTreeSnapshot {
@@ -17,13 +22,13 @@ public final class ProcessTreeSnapshot {
 
   final List<ProcessSnapshot> processes;
 
-  /** The earliest first. */
-  final List<CrashDump> crashes;
+  /** The crashes that were noted, the earliest first. */
+  private final List<CrashDump> crashes;
 
   private final List<String> notes;
   private final Map<Long, String> ranks = new HashMap<>();
 
-  /** The ranks are those that processes noted as they started, by pid. */
+  /** The noted ranks are the numbers that MPI ranks wrote down as they started, by pid. */
   ProcessTreeSnapshot(
       List<ProcessSnapshot> processes,
       List<CrashDump> crashes,
@@ -31,14 +36,14 @@ public final class ProcessTreeSnapshot {
       List<String> notes) {
     ranks.putAll(notedRanks);
     processes.stream()
-        .filter(view -> !view.rank().isEmpty())
-        .forEach(view -> ranks.put(view.pid, view.rank()));
+        .filter(process -> !process.rank().isEmpty())
+        .forEach(process -> ranks.put(process.pid, process.rank()));
     this.crashes = crashes;
     this.processes = processes;
     this.notes = notes;
   }
 
-  /** Such as {@code solver (pid 812, rank 1)}, for each that was alive. */
+  /** Returns a title such as {@code solver (pid 812, rank 1)} for each live process. */
   public List<String> titles() {
     return processes.stream().filter(ProcessSnapshot::isAlive).map(ProcessSnapshot::title).toList();
   }
@@ -48,20 +53,20 @@ public final class ProcessTreeSnapshot {
     return !crashes.isEmpty();
   }
 
-  /** The names of the files in /dev/shm that they had mapped. */
+  /** Returns the names of the files in /dev/shm that the processes had mapped. */
   public List<String> segments() {
-    return processes.stream().flatMap(view -> view.facts("segment")).distinct().toList();
+    return processes.stream().flatMap(process -> process.facts("segment")).distinct().toList();
   }
 
-  /** Empty if it is not on this host, or its stack could not be taken. */
+  /** Returns empty text if the rank is on another host, or its stack could not be taken. */
   public String stackOfRank(int rank) {
     return processes.stream()
         .filter(
-            view ->
-                view.isAlive()
-                    && view.fact("name").equals("shakedown-rank")
-                    && view.rank().equals(Integer.toString(rank)))
-        .map(view -> HangLocation.of(view, false).stack())
+            process ->
+                process.isAlive()
+                    && process.fact("name").equals("shakedown-rank")
+                    && process.rank().equals(Integer.toString(rank)))
+        .map(process -> HangLocation.of(process, false).stack())
         .findFirst()
         .orElse("");
   }
@@ -70,34 +75,61 @@ public final class ProcessTreeSnapshot {
     return ranks.containsKey(pid) ? "rank " + ranks.get(pid) : "the rank with pid " + pid;
   }
 
-  /** Of an MPI rank that is still in the handler of a fatal signal, or that noted its crash. */
-  Optional<RankCrash> rankCrash() {
-    Stream<RankCrash> handling =
-        processes.stream()
-            .filter(
-                view ->
-                    view.isAlive() && view.isMpiRank() && !view.fact("handling signal").isEmpty())
-            .map(
-                view ->
-                    new RankCrash(
-                        Integer.parseInt(view.fact("handling signal")),
-                        nameOfRank(view.pid),
-                        HangLocation.apiCall(view).orElse("").replaceFirst("^PMPI", "MPI"),
-                        true));
-    Stream<RankCrash> noted =
-        crashes.stream()
-            .filter(crash -> !crash.byParent() && ranks.containsKey(crash.pid()))
-            .map(
-                crash ->
-                    new RankCrash(
-                        crash.signal(),
-                        nameOfRank(crash.pid()),
-                        HangLocation.ofCrash(crash.frames()),
-                        false));
-    return Stream.concat(handling, noted).findFirst();
+  /**
+   * Returns the crash of the failed process, or else the earliest crash, or null if none crashed.
+   */
+  @Nullable CrashDump likeliestCrash(@Nullable FailedProcess failedProcess) {
+    for (CrashDump crash : crashes) {
+      if (failedProcess != null && crash.pid() == failedProcess.pid()) {
+        return crash;
+      }
+    }
+    return crashes.isEmpty() ? null : crashes.get(0);
   }
 
-  /** Empty if there was nothing left to look at. */
+  /**
+   * Returns where the processes of a hung trial are, the most informative first. Two kinds are left
+   * out. One that is much younger than the hang was started by a parent that polls. One with a
+   * long-lived child is most likely waiting for that child, unless it is in MPI or CUDA.
+   */
+  List<HangLocation> hangLocations(Duration silence) {
+    double minAgeSeconds = (double) silence.toMillis() / 1000 / 2;
+    List<ProcessSnapshot> live = processes.stream().filter(ProcessSnapshot::isAlive).toList();
+    List<ProcessSnapshot> longLived =
+        live.stream().filter(process -> process.ageSeconds() >= minAgeSeconds).toList();
+    List<HangLocation> locations = new ArrayList<>();
+    for (ProcessSnapshot process : longLived) {
+      boolean hasLongLivedChild = longLived.stream().anyMatch(process::isParentOf);
+      boolean polls = !hasLongLivedChild && live.stream().anyMatch(process::isParentOf);
+      HangLocation location = HangLocation.of(process, polls);
+      if (!hasLongLivedChild || location.kind() == HangLocation.Kind.IN_API_CALL) {
+        locations.add(location);
+      }
+    }
+    locations.sort(Comparator.comparing(HangLocation::kind));
+    return locations;
+  }
+
+  /** Finds an MPI rank that is still in the handler of a fatal signal, or that noted its crash. */
+  Optional<RankCrash> rankCrash() {
+    for (ProcessSnapshot process : processes) {
+      String signal = process.fact("handling signal");
+      if (process.isAlive() && process.isMpiRank() && !signal.isEmpty()) {
+        String call = HangLocation.withoutProfilingPrefix(HangLocation.apiCall(process).orElse(""));
+        return Optional.of(
+            new RankCrash(Integer.parseInt(signal), nameOfRank(process.pid), call, true));
+      }
+    }
+    for (CrashDump crash : crashes) {
+      if (!crash.byParent() && ranks.containsKey(crash.pid())) {
+        String place = HangLocation.ofCrash(crash.frames());
+        return Optional.of(new RankCrash(crash.signal(), nameOfRank(crash.pid()), place, false));
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** Returns empty text if there was nothing left to inspect. */
   public String print() {
     String text =
         Stream.of(

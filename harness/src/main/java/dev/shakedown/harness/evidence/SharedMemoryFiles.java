@@ -8,35 +8,35 @@ import java.util.stream.Stream;
 
 /** The files in /dev/shm that an MPI library leaves behind when its job is killed. */
 public final class SharedMemoryFiles {
-  private static final Pattern MPIS =
+  private static final Pattern MPI_FILE =
       Pattern.compile(
           "(vader_segment|sm_segment|mpich_shm|mpich_shar_tmp|ucx_shm_posix|psm[23]?_shm|Intel_MPI)[\\w.@-]*\\*?");
 
   private SharedMemoryFiles() {}
 
-  /** Any other that a rank has mapped may be its user's. */
-  public static boolean isMpis(String name) {
-    return MPIS.matcher(name).matches();
+  /**
+   * Whether an MPI library made the file. Any other file that a rank has mapped may be the user's.
+   */
+  public static boolean isMadeByMpi(String name) {
+    return MPI_FILE.matcher(name).matches();
   }
 
   /**
-   * The processes that mapped these must have gone. A name may end in *. Returns how many were
-   * still there.
+   * Removes those of the files that an MPI library made, and returns how many were still there. A
+   * name may end in {@code *}. The processes that mapped the files must have ended.
    */
   public static long remove(Collection<String> names) {
-    List<String> known = names.stream().filter(SharedMemoryFiles::isMpis).toList();
+    List<String> removable = names.stream().filter(SharedMemoryFiles::isMadeByMpi).toList();
+    if (removable.isEmpty()) {
+      return 0;
+    }
     File[] found =
-        known.isEmpty()
-            ? null
-            : new File("/dev/shm")
-                .listFiles(
-                    (folder, file) ->
-                        known.stream()
-                            .anyMatch(
-                                name ->
-                                    name.endsWith("*")
-                                        ? file.startsWith(name.replace("*", ""))
-                                        : file.equals(name)));
+        new File("/dev/shm")
+            .listFiles((folder, file) -> removable.stream().anyMatch(name -> covers(name, file)));
     return found == null ? 0 : Stream.of(found).filter(File::delete).count();
+  }
+
+  private static boolean covers(String name, String file) {
+    return name.endsWith("*") ? file.startsWith(name.replace("*", "")) : file.equals(name);
   }
 }

@@ -1,7 +1,5 @@
 package dev.shakedown.harness.evidence;
 
-import static java.util.stream.Collectors.joining;
-
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -10,7 +8,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 
 /** The native stacks of a process's threads, as eu-stack or gdb printed them. */
 record Stacks(Map<Long, List<Frame>> threads) {
@@ -30,7 +27,7 @@ record Stacks(Map<Long, List<Frame>> threads) {
    * @param place its library, program or source file; empty if that is unknown
    */
   record Frame(String function, String place) {
-    /** The second half is how gdb names glibc's sources, when it has their symbols. */
+    /** Matches the C and C++ runtimes. gdb names glibc's source files when it has their symbols. */
     private static final Pattern RUNTIME =
         Pattern.compile(
             "(^|.*/)(lib(c|m|rt|dl|pthread|gcc_s|stdc\\+\\+)[.-]|ld-).*|\\[vdso.*|\\.\\.?/(sysdeps|nptl|csu|libio|malloc|stdlib|posix|signal|misc)/.*");
@@ -47,13 +44,15 @@ record Stacks(Map<Long, List<Frame>> threads) {
       return !function.isEmpty() && !place.isEmpty() && !inRuntime() && !function.equals("_start");
     }
 
-    /** Without what varies between builds: versions, arguments and the compiler's suffixes. */
+    /**
+     * Returns the function without what varies between builds: versions, arguments and suffixes.
+     */
     String name() {
       return DECORATION.matcher(function.replace("(anonymous namespace)::", "")).replaceAll("");
     }
   }
 
-  /** Each thread's frames, innermost first. */
+  /** Reads each thread's frames, which both tools print innermost first. */
   static Stacks parse(String output, boolean fromGdb) {
     Map<Long, List<Frame>> threads = new LinkedHashMap<>();
     long thread = 0;
@@ -77,17 +76,13 @@ record Stacks(Map<Long, List<Frame>> threads) {
   }
 
   static String print(List<Frame> frames) {
-    return IntStream.range(0, frames.size())
-        .mapToObj(
-            i ->
-                String.format(
-                    Locale.ROOT,
-                    "#%-2d %s%s\n",
-                    i,
-                    frames.get(i).function.isEmpty() ? "??" : frames.get(i).function,
-                    frames.get(i).place.isEmpty()
-                        ? ""
-                        : " in " + frames.get(i).place.replaceFirst(".*/", "")))
-        .collect(joining());
+    StringBuilder text = new StringBuilder();
+    for (int i = 0; i < frames.size(); i++) {
+      Frame frame = frames.get(i);
+      String function = frame.function.isEmpty() ? "??" : frame.function;
+      String place = frame.place.isEmpty() ? "" : " in " + frame.place.replaceFirst(".*/", "");
+      text.append(String.format(Locale.ROOT, "#%-2d %s%s\n", i, function, place));
+    }
+    return text.toString();
   }
 }

@@ -61,7 +61,7 @@ final class MpiCleanup {
       List<String> program =
           new ArrayList<>(List.of(config.program().toString(), "task=sweep", "after=" + job));
       rankStates.segments().stream()
-          .filter(SharedMemoryFiles::isMpis)
+          .filter(SharedMemoryFiles::isMadeByMpi)
           .limit(MAX_SEGMENTS)
           .forEach(name -> program.add("segment=" + name));
       rankStates

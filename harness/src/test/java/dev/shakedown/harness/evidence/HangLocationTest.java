@@ -11,7 +11,7 @@ class HangLocationTest {
       "name: solver\nstate: R\nactivity: spins\nspinning thread: 7\n";
 
   @Test
-  void aRankIsPlacedByItsMpiCallWhereverItSpinsBelowThat() {
+  void aRankIsLocatedByItsMpiCallWhereverItSpinsInsideThat() {
     String below =
         "PMPI_Waitany - /lib/libmpi.so.40,exchange_halo.isra.0 - /x/solver,main - /x/solver";
     assertThat(textOf(SPINS, "opal_progress - /lib/libopen-pal.so," + below))
@@ -20,14 +20,14 @@ class HangLocationTest {
   }
 
   @Test
-  void aSpinnerIsPlacedByTheFramesThatStayPut() {
+  void aSpinningProcessIsLocatedByTheFramesThatDoNotChange() {
     String loop = "await_flag - /x/solver,main - /x/solver";
     assertThat(textOf(SPINS, "check - /x/solver," + loop, "relax - /x/solver," + loop))
         .isEqualTo("solver spins in await_flag < main");
   }
 
   @Test
-  void anInterpretersFramesSayNothing() {
+  void anInterpretersFramesAreLeftOut() {
     assertThat(
             textOf(
                 SPINS.replace("solver", "job.sh"),
@@ -36,15 +36,15 @@ class HangLocationTest {
   }
 
   @Test
-  void withoutAStackTheKernelsWaitChannelStandsIn() {
+  void withoutAStackTheKernelsWaitChannelIsUsed() {
     assertThat(textOf("name: solver\nstate: D\nwchan: os_acquire_rwlock\nactivity: sleeps\n"))
         .isEqualTo("solver is blocked in os_acquire_rwlock");
   }
 
   private static String textOf(String facts, String... samples) {
-    ProcessSnapshot view = new ProcessSnapshot(7, facts);
+    ProcessSnapshot process = new ProcessSnapshot(7, facts);
     for (String sample : samples) {
-      view.samples.add(
+      process.samples.add(
           Stacks.parse(
               "TID 7:\n"
                   + Stream.of(sample.split(","))
@@ -52,6 +52,6 @@ class HangLocationTest {
                       .collect(joining()),
               false));
     }
-    return HangLocation.of(view, false).text();
+    return HangLocation.of(process, false).text();
   }
 }

@@ -25,9 +25,9 @@ class RankCrashTest {
           EXIT STRING: Terminated (signal 15)                                              |
           mpirun noticed that process rank 1 with PID 0 on node n1 exited on signal 15 (Terminated). |
           """)
-  void onlyALaunchersWordOfAFatalSignalIsACrash(String said, String account) {
-    assertThat(diagnose(said.replace("~", "\0\n")).map(Fault::detail).orElse(null))
-        .isEqualTo(account);
+  void onlyALaunchersWordOfAFatalSignalIsACrash(String output, String detail) {
+    assertThat(diagnose(output.replace("~", "\0\n")).map(Fault::detail).orElse(null))
+        .isEqualTo(detail);
   }
 
   @Property(tries = 200, seed = "1")
