@@ -157,7 +157,7 @@ final class HuntOptions {
                 params ->
                     hunt.uses(Point.PORT_RANGE)
                         ? params
-                        : DisruptiveGuard.withoutNetwork(params, options.disruptive))
+                        : DisruptiveGuard.fallBackToHostNetwork(params, options.disruptive))
             .distinct()
             .map(
                 params ->

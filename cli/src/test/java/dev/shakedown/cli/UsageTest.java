@@ -42,8 +42,8 @@ class UsageTest {
           run quik                                   | did you mean 'quick'?
               run quick nbody.cpu                        | 'quick' is a suite, which runs alone
               run absent.toml                            | cannot read the suite: absent.toml
-              run nbody.cpu -p bodys=64                  | unknown axis 'bodys'; did you mean 'bodies'?
-              run nbody.cpu -p transport=tcp             | unknown axis 'transport'
+              run nbody.cpu -p bodys=64                  | unknown parameter 'bodys'; did you mean 'bodies'?
+              run nbody.cpu -p transport=tcp             | unknown parameter 'transport'
               run nbody.cpu -p bodies=0                  | nbody.cpu: bodies: '0' is out of range; choose from 2 to
               run nbody.cpu -p bodies=-4                 | '-4' is out of range
               run nbody.cpu -p bodies=64,                | bodies: '' is not a size

@@ -15,15 +15,17 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What {@code doctor} found.
+ * The result of {@code doctor}.
  *
  * @param problems the texts of the findings that fail; {@code warnings} has the others
- * @param librariesAgree by UUID; null unless both CUDA and NVML gave a whole list
- * @param inventory as a run would record it
+ * @param librariesAgree whether CUDA and NVML list the same UUIDs; null unless both gave a full
+ *     list
+ * @param inventory the host's inventory, as a run would record it
  */
 public record DoctorReport(
     Verdict verdict,
@@ -40,7 +42,8 @@ public record DoctorReport(
     Map<String, Tool> tools,
     Map<String, String> inventory) {
 
-  private static final Set<String> TEXTS = Set.of("name", "vbios", "peer");
+  /** These facts stay strings in the JSON, even if they consist of digits. */
+  private static final Set<String> TEXT_FACTS = Set.of("name", "vbios", "peer");
 
   /** {@code allowed} has the kinds of finding that the site accepts. */
   public static DoctorReport of(GpuInventory host, List<Tool> tools, List<String> allowed) {
@@ -49,7 +52,7 @@ public record DoctorReport(
     Map<String, String> inventory = HostInventory.take(host, tools);
     Findings findings =
         GpuHealth.of(inventory)
-            .plus(beyondReach(host))
+            .plus(notChecked(host))
             .allowing(allowed)
             .on(inventory.getOrDefault(RunHeader.HOST_NAME, "unknown"));
     return new DoctorReport(
@@ -68,14 +71,14 @@ public record DoctorReport(
         inventory);
   }
 
-  private static Findings beyondReach(GpuInventory host) {
+  private static Findings notChecked(GpuInventory host) {
+    Optional<String> noGpu = host.absence();
     NotChecked item =
-        host.absence()
-            .map(why -> NotChecked.optional("GPUs", why))
-            .orElse(
-                NotChecked.optional(
-                    "slowdowns, PCIe links and errors under load",
-                    "doctor puts no load on a GPU; 'shakedown run acceptance' does"));
+        noGpu.isPresent()
+            ? NotChecked.optional("GPUs", noGpu.get())
+            : NotChecked.optional(
+                "slowdowns, PCIe links and errors under load",
+                "doctor puts no load on a GPU; 'shakedown run acceptance' does");
     return new Findings(List.of(), List.of(item));
   }
 
@@ -85,14 +88,11 @@ public record DoctorReport(
     fields.put("uuid", gpu.facts().get("uuid"));
     fields.put("name", gpu.facts().get("name"));
     fields.put("allotted", gpu.allotted());
-    gpu.facts()
-        .forEach(
-            (name, value) ->
-                fields.put(
-                    name,
-                    value.matches("\\d{1,18}") && !TEXTS.contains(name)
-                        ? Long.valueOf(value)
-                        : value));
+    for (Map.Entry<String, String> fact : gpu.facts().entrySet()) {
+      String value = fact.getValue();
+      boolean isNumber = value.matches("\\d{1,18}") && !TEXT_FACTS.contains(fact.getKey());
+      fields.put(fact.getKey(), isNumber ? Long.valueOf(value) : value);
+    }
     return fields;
   }
 }

@@ -3,6 +3,9 @@ package dev.shakedown.cli.doctor;
 import static java.util.stream.Collectors.joining;
 
 import dev.shakedown.harness.gpu.Gpu;
+import dev.shakedown.harness.host.Tool;
+import dev.shakedown.harness.nvidia.DriverLibrary;
+import dev.shakedown.harness.nvidia.DriverProbeResult;
 import dev.shakedown.harness.nvidia.GpuInventory;
 import dev.shakedown.results.finding.Findings;
 import dev.shakedown.results.finding.ReportLine;
@@ -10,21 +13,25 @@ import dev.shakedown.results.model.ClockReason;
 import dev.shakedown.results.model.RunHeader;
 import dev.shakedown.results.text.Formats;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** A {@link DoctorReport} for a terminal, with the verdict last. */
+/** Lays out a {@link DoctorReport} for a terminal, with the verdict last. */
 public final class DoctorReportText {
-  private static final Pattern SLOT = Pattern.compile("\\{(\\w+)}");
+  private static final Pattern FACT = Pattern.compile("\\{(\\w+)}");
 
-  /** The lines about a GPU: a label, then phrases. A phrase whose facts are unknown is left out. */
-  private static final List<List<String>> GPU_LINES =
+  /** A line about a GPU. A phrase is left out if a {fact} in it is unknown. */
+  private record GpuLine(String label, List<String> phrases) {}
+
+  private static final List<GpuLine> GPU_LINES =
       List.of(
-          List.of(
+          line(
               "device",
               "PCI {pci}",
               "compute capability {capability}",
@@ -32,164 +39,158 @@ public final class DoctorReportText {
               "{memory_bytes} MiB",
               "{memory_used_bytes} MiB in use",
               "VBIOS {vbios}"),
-          List.of(
+          line(
               "modes",
               "compute {compute_mode}",
               "MIG {mig_mode}",
               "ECC {ecc_mode}",
               "persistence {persistence_mode}"),
-          List.of(
+          line(
               "clocks",
               "SM {sm_mhz} MHz",
-              "at most {sm_max_mhz}",
+              "at most {sm_max_mhz} MHz",
               "memory {memory_mhz} MHz",
-              "at most {memory_max_mhz}",
-              "reasons: {clock_reasons}"),
-          List.of("power", "{power_mw} W", "limit {power_limit_mw} W", "{temperature_c} °C"),
-          List.of(
+              "at most {memory_max_mhz} MHz",
+              "throttle reasons: {clock_reasons}"),
+          line("power", "{power_mw} W", "limit {power_limit_mw} W", "{temperature_c} °C"),
+          line(
               "ECC",
-              "{ecc_corrected} corrected and {ecc_uncorrected} uncorrected since the driver loaded",
-              "{ecc_uncorrected_ever} uncorrected ever"),
-          List.of(
+              "{ecc_corrected} corrected and {ecc_uncorrected} uncorrected errors since the driver"
+                  + " loaded",
+              "{ecc_uncorrected_ever} uncorrected in the GPU's lifetime"),
+          line(
               "rows",
-              "{rows_remapped_correctable} remapped for corrected errors",
-              "{rows_remapped_uncorrectable} for uncorrected",
+              "{rows_remapped_correctable} remapped for correctable errors",
+              "{rows_remapped_uncorrectable} for uncorrectable errors",
               "{remap_pending} pending"),
-          List.of("pages", "{pages_retired} retired", "{retirement_pending} pending"),
-          List.of(
+          line("pages", "{pages_retired} retired", "{retirement_pending} pending"),
+          line(
               "link",
               "PCIe generation {pcie_generation} now",
               "at most {pcie_max_generation}",
               "x{pcie_width} now",
               "at most x{pcie_max_width}",
               "the slot allows generation {pcie_slot_max_generation} and x{pcie_slot_max_width}",
-              "reaches GPU {peer} directly"));
+              "peer access to GPU {peer}"));
 
   private final List<String> lines = new ArrayList<>();
 
   private DoctorReportText() {}
 
-  public static String of(DoctorReport checkup, GpuInventory host) {
+  public static String of(DoctorReport report, GpuInventory host) {
     DoctorReportText text = new DoctorReportText();
-    text.addHost(checkup.inventory());
-    text.addDriver(checkup, host);
+    text.addHost(report.inventory());
+    text.addDriver(report, host);
     host.gpus().forEach(text::addGpu);
-    text.lines.add("");
-    checkup
-        .tools()
-        .values()
-        .forEach(
-            tool ->
-                text.add(
-                    tool.name(),
-                    Stream.of(
-                            Objects.requireNonNullElse(tool.path(), "not found"),
-                            tool.version(),
-                            tool.detail())
-                        .filter(Objects::nonNull)
-                        .collect(joining("; "))));
-    text.addVerdict(checkup, host);
+    text.addTools(report.tools().values());
+    text.addVerdict(report, host);
     return text.lines.stream().map(line -> Formats.line(line) + "\n").collect(joining());
   }
 
   private void addHost(Map<String, String> inventory) {
     add(
         "Host",
-        Stream.of(RunHeader.HOST_NAME, "os.name", "kernel.release")
-            .map(inventory::get)
-            .filter(Objects::nonNull)
-            .collect(joining(", ")));
+        joinKnown(
+            ", ",
+            inventory.get(RunHeader.HOST_NAME),
+            inventory.get("os.name"),
+            inventory.get("kernel.release")));
     add(
         "CPU",
         inventory.getOrDefault("cpu.model", "unknown") + " × " + inventory.get("cpu.usable"));
   }
 
-  private void addDriver(DoctorReport checkup, GpuInventory host) {
-    if (checkup.driver() != null) {
-      add("Driver", checkup.driver());
+  private void addDriver(DoctorReport report, GpuInventory host) {
+    if (report.driver() != null) {
+      add("Driver", report.driver());
     }
-    host.reports()
-        .forEach(
-            (library, report) -> {
-              add(
-                  library.toString(),
-                  Stream.of(
-                          report.state() + (report.detail() == null ? "" : ": " + report.detail()),
-                          report.version() == null ? null : "version " + report.version(),
-                          report.path())
-                      .filter(Objects::nonNull)
-                      .collect(joining("; ")));
-              if (!report.missingSymbols().isEmpty()) {
-                add("", "lacks " + String.join(", ", report.missingSymbols()));
-              }
-            });
-    if (checkup.librariesAgree() != null) {
-      add("UUIDs", checkup.librariesAgree() ? "CUDA and NVML agree" : "CUDA and NVML disagree");
+    host.reports().forEach(this::addLibrary);
+    if (report.librariesAgree() != null) {
+      add("UUIDs", report.librariesAgree() ? "CUDA and NVML agree" : "CUDA and NVML disagree");
+    }
+  }
+
+  private void addLibrary(DriverLibrary library, DriverProbeResult probe) {
+    String state = joinKnown(": ", probe.state().toString(), probe.detail());
+    String version = probe.version() == null ? null : "version " + probe.version();
+    add(library.toString(), joinKnown("; ", state, version, probe.path()));
+    if (!probe.missingSymbols().isEmpty()) {
+      add("", "lacks " + String.join(", ", probe.missingSymbols()));
     }
   }
 
   private void addGpu(Gpu gpu) {
+    String identity = gpu.fact("name").orElse("unnamed") + ", " + gpu.uuid().orElse("no UUID");
+    boolean isOffLimits = !gpu.allotted() && !gpu.isPartitioned();
     lines.add("");
-    add(
-        gpu.toString(),
-        gpu.fact("name").orElse("unnamed")
-            + ", "
-            + gpu.uuid().orElse("no UUID")
-            + (gpu.allotted() || gpu.isPartitioned() ? "" : " (not allotted to this process)"));
-    for (List<String> line : GPU_LINES) {
-      String phrases =
-          line.stream()
-              .skip(1)
-              .filter(
-                  phrase ->
-                      SLOT.matcher(phrase)
-                          .results()
-                          .allMatch(slot -> gpu.fact(slot.group(1)).isPresent()))
-              .map(
-                  phrase ->
-                      SLOT.matcher(phrase)
-                          .replaceAll(slot -> Matcher.quoteReplacement(shown(gpu, slot.group(1)))))
+    add(gpu.toString(), isOffLimits ? identity + " (not available to this process)" : identity);
+    for (GpuLine line : GPU_LINES) {
+      String text =
+          line.phrases().stream()
+              .filter(phrase -> knowsEveryFact(gpu, phrase))
+              .map(phrase -> fillInFacts(gpu, phrase))
               .collect(joining(", "));
-      if (!phrases.isEmpty()) {
-        add("  " + line.get(0), phrases);
+      if (!text.isEmpty()) {
+        add("  " + line.label(), text);
       }
     }
   }
 
-  private void addVerdict(DoctorReport checkup, GpuInventory host) {
-    String found =
-        host.absence()
-            .map(
-                why ->
-                    "No NVIDIA GPU is allotted to this process, so the GPU scenarios will be"
-                        + " skipped.")
-            .orElse(Formats.count(host.allotted().size(), "GPU") + " allotted to this process.");
-    Findings findings = new Findings(checkup.findings(), checkup.notChecked());
-    String node = checkup.inventory().get(RunHeader.HOST_NAME);
+  private void addTools(Collection<Tool> tools) {
     lines.add("");
-    lines.add(
-        checkup.verdict().name()
-            + "  "
-            + (checkup.emulated() ? "Emulated hardware. " : "")
-            + findings.nameUnhealthyParts(node)
-            + found);
+    for (Tool tool : tools) {
+      String path = Objects.requireNonNullElse(tool.path(), "not found");
+      add(tool.name(), joinKnown("; ", path, tool.version(), tool.detail()));
+    }
+  }
+
+  private void addVerdict(DoctorReport report, GpuInventory host) {
+    Findings findings = new Findings(report.findings(), report.notChecked());
+    String node = report.inventory().get(RunHeader.HOST_NAME);
+    String emulated = report.emulated() ? "Emulated hardware. " : "";
+    String gpus =
+        host.absence().isPresent()
+            ? "No NVIDIA GPU is available to this process, so the GPU scenarios will be skipped."
+            : "This process can use " + Formats.count(host.allotted().size(), "GPU") + ".";
+    lines.add("");
+    lines.add(report.verdict().name() + "  " + emulated + findings.nameUnhealthyParts(node) + gpus);
     ReportLine.of(findings, node).forEach(line -> lines.add("  " + line.format()));
   }
 
-  private static String shown(Gpu gpu, String fact) {
+  private void add(String label, String text) {
+    lines.add(String.format("%-9s %s", label, text));
+  }
+
+  private static boolean knowsEveryFact(Gpu gpu, String phrase) {
+    return FACT.matcher(phrase).results().allMatch(match -> gpu.fact(match.group(1)).isPresent());
+  }
+
+  private static String fillInFacts(Gpu gpu, String phrase) {
+    return FACT.matcher(phrase)
+        .replaceAll(match -> Matcher.quoteReplacement(formatFact(gpu, match.group(1))));
+  }
+
+  private static String formatFact(Gpu gpu, String fact) {
     if (fact.equals("clock_reasons")) {
       List<ClockReason> reasons = ClockReason.in(gpu.number(fact).orElseThrow());
       return reasons.isEmpty()
           ? "none"
           : reasons.stream().map(String::valueOf).collect(joining(", "));
     }
-    long divisor = fact.endsWith("_mw") ? 1000 : fact.endsWith("_bytes") ? 1 << 20 : 1;
-    return divisor == 1
-        ? gpu.fact(fact).orElseThrow()
-        : Long.toString(gpu.number(fact).orElseThrow() / divisor);
+    if (fact.endsWith("_mw")) {
+      return Long.toString(gpu.number(fact).orElseThrow() / 1000);
+    }
+    if (fact.endsWith("_bytes")) {
+      return Long.toString(gpu.number(fact).orElseThrow() / (1 << 20));
+    }
+    return gpu.fact(fact).orElseThrow();
   }
 
-  private void add(String label, String text) {
-    lines.add(String.format("%-10s%s", label, text));
+  private static String joinKnown(String separator, @Nullable String... parts) {
+    return Stream.of(parts).filter(Objects::nonNull).collect(joining(separator));
+  }
+
+  private static GpuLine line(String label, String... phrases) {
+    return new GpuLine(label, List.of(phrases));
   }
 }

@@ -19,32 +19,32 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 
-/** Packs the check's result and its steps' folders into one file of a bounded size. */
+/** Packs the check's result and its steps' folders into one archive of a limited size. */
 final class CheckFile {
   static final int MAX_BYTES = 15_000_000;
 
   private static final String ROOT = "shakedown-check";
 
-  /** Of a longer file, the start and the end are kept. */
+  /** Only the start and the end of a longer file are kept. */
   private static final int MAX_PART_LENGTH = 4 << 20;
 
   private final Path target;
-  private final Path work;
-  private final int largestBytes;
+  private final Path workFolder;
+  private final int maxBytes;
   private final UnaryOperator<String> withoutSecrets;
   private final Map<String, Part> parts = new HashMap<>();
 
   /** One file as it will be packed, and how long it was on the disk. */
   private record Part(String name, long length, long modified, String text) {}
 
-  CheckFile(Path target, Path work, int largestBytes, UnaryOperator<String> withoutSecrets) {
+  CheckFile(Path target, Path workFolder, int maxBytes, UnaryOperator<String> withoutSecrets) {
     this.target = target;
-    this.work = work;
-    this.largestBytes = largestBytes;
+    this.workFolder = workFolder;
+    this.maxBytes = maxBytes;
     this.withoutSecrets = withoutSecrets;
   }
 
-  /** Replaces the file in one step. Returns the result with what had to be left out. */
+  /** Replaces the archive atomically. Returns the result, with a list of what was left out. */
   CheckResult write(CheckResult result) throws IOException {
     readChangedFiles();
     List<Part> kept = new ArrayList<>(parts.values());
@@ -57,13 +57,13 @@ final class CheckFile {
           .forEach(part -> leftOut.add("the middle of " + describe(part)));
       CheckResult packed = result.leavingOut(leftOut);
       byte[] bytes = pack(packed, kept);
-      if (bytes.length <= largestBytes || kept.isEmpty()) {
+      if (bytes.length <= maxBytes || kept.isEmpty()) {
         AtomicFile.write(target, bytes);
         return packed;
       }
       // The largest go first, until the rest would fit if all were compressed equally well.
       long total = kept.stream().mapToLong(part -> part.text.length()).sum();
-      double excess = total * (1 - (double) largestBytes / bytes.length);
+      double excess = total * (1 - (double) maxBytes / bytes.length);
       do {
         Part largest = kept.remove(kept.size() - 1);
         dropped.add(describe(largest));
@@ -86,16 +86,16 @@ final class CheckFile {
     return archive.finish();
   }
 
-  /** A step that is still ending may add and remove files meanwhile. */
+  /** A step that is still stopping may add and remove files meanwhile. */
   private void readChangedFiles() throws IOException {
     Map<String, Part> earlier = new HashMap<>(parts);
     parts.clear();
     Files.walkFileTree(
-        work,
+        workFolder,
         new SimpleFileVisitor<>() {
           @Override
           public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) {
-            String name = work.relativize(file).toString();
+            String name = workFolder.relativize(file).toString();
             long modified = attributes.lastModifiedTime().toMillis();
             Part known = earlier.get(name);
             if (known != null && known.length == attributes.size() && known.modified == modified) {

@@ -17,7 +17,7 @@ import java.util.Set;
 /**
  * The verdict of the whole check.
  *
- * @param leftOut what did not fit in its file
+ * @param leftOut what did not fit in the archive
  */
 public record CheckResult(
     Verdict verdict,
@@ -29,8 +29,8 @@ public record CheckResult(
     List<Step> steps,
     List<String> leftOut) {
 
-  /** Every step that loads such a GPU finds these again, with other figures. */
-  private static final Set<FindingKind> LASTING =
+  /** Every step that loads the GPU finds these again, with slightly different numbers. */
+  private static final Set<FindingKind> RECURRING =
       EnumSet.of(
           FindingKind.THERMAL_SLOWDOWN,
           FindingKind.POWER_BRAKE,
@@ -38,30 +38,31 @@ public record CheckResult(
           FindingKind.SLOW_LINK,
           FindingKind.NARROW_LINK);
 
-  /** {@code beyondSteps} is what no step has looked at. */
+  /** {@code outsideSteps} lists what no step was meant to check. */
   static CheckResult of(
       String host,
       boolean emulated,
       Duration elapsed,
       List<Step> steps,
-      List<NotChecked> beyondSteps) {
+      List<NotChecked> outsideSteps) {
     Findings.Builder all = new Findings.Builder();
     Set<List<Object>> seen = new HashSet<>();
     Verdict verdict = Verdict.PASS;
     for (Step step : steps) {
       for (Finding finding : step.findings().found()) {
-        if (!LASTING.contains(finding.kind())
-            || seen.add(List.of(finding.kind(), finding.subject(), finding.severity()))) {
+        List<Object> key = List.of(finding.kind(), finding.subject(), finding.severity());
+        boolean isRepeat = RECURRING.contains(finding.kind()) && !seen.add(key);
+        if (!isRepeat) {
           all.add(finding);
         }
       }
       step.findings().notChecked().forEach(all::add);
-      step.unseen().stream()
-          .filter(item -> steps.stream().noneMatch(other -> other.makesUpFor(step, item)))
+      step.gaps().stream()
+          .filter(item -> steps.stream().noneMatch(other -> other.fillsGapOf(step, item)))
           .forEach(all::add);
       verdict = verdict.and(verdictOf(step.state()));
     }
-    beyondSteps.forEach(all::add);
+    outsideSteps.forEach(all::add);
     Findings findings = all.build().on(host);
     return new CheckResult(
         verdict.and(Verdict.of(findings)),
@@ -86,12 +87,11 @@ public record CheckResult(
     return new CheckResult(verdict, emulated, findings, notChecked, host, elapsedNs, steps, files);
   }
 
-  /** Whether any step ended in Shakedown's own fault. */
+  /** Returns whether Shakedown itself failed in any step. */
   public boolean hasErrors() {
     return steps.stream().anyMatch(step -> step.state() == Step.State.ERROR);
   }
 
-  /** For a terminal. */
   public String text() {
     StringBuilder text = new StringBuilder(verdict.toString().toUpperCase(Locale.ROOT));
     text.append(": the hardware check of ").append(Formats.line(host));
@@ -103,7 +103,7 @@ public record CheckResult(
     text.append('\n');
     steps.forEach(step -> text.append(lineOf(step)).append('\n'));
     if (!leftOut.isEmpty()) {
-      text.append("\nLeft out of the file:\n");
+      text.append("\nLeft out of the archive:\n");
       leftOut.forEach(file -> text.append("  ").append(Formats.line(file)).append('\n'));
     }
     return text.toString();

@@ -9,11 +9,11 @@ import java.util.Locale;
 import java.util.Set;
 
 /**
- * How one step of the check came out.
+ * The result of one step of the check.
  *
- * @param folder where its files are in the check's file
- * @param gpus those on which its trials ran
- * @param unseen what its trials could not show of those GPUs, though another step's may
+ * @param folder where its files are in the archive
+ * @param gpus the GPUs on which its trials ran
+ * @param gaps what its trials could not check on those GPUs, though another step may
  */
 public record Step(
     String name,
@@ -22,23 +22,23 @@ public record Step(
     long durationNs,
     @JsonIgnore Findings findings,
     @JsonIgnore Set<String> gpus,
-    @JsonIgnore List<NotChecked> unseen) {
+    @JsonIgnore List<NotChecked> gaps) {
 
-  /** Whether this step saw what the other one could not, on all of the other's GPUs. */
-  boolean makesUpFor(Step other, NotChecked item) {
+  /** Returns whether this step checked what the other could not, on all of the other's GPUs. */
+  boolean fillsGapOf(Step other, NotChecked item) {
     return state == State.PASS
         && gpus.containsAll(other.gpus)
-        && unseen.stream().noneMatch(own -> own.what().equals(item.what()));
+        && gaps.stream().noneMatch(own -> own.what().equals(item.what()));
   }
 
-  /** A step's result. */
+  /** How a step ended. */
   public enum State {
     PASS,
     FAIL,
     INCONCLUSIVE,
     /** The host lacks something that the step needs and that the check does not require. */
     SKIPPED,
-    /** Shakedown's own fault. */
+    /** Shakedown itself failed. */
     ERROR,
     /** It only gathers facts, and has no verdict. */
     RECORDED;

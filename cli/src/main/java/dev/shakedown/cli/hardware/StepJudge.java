@@ -1,5 +1,6 @@
 package dev.shakedown.cli.hardware;
 
+import dev.shakedown.cli.exit.ExitStatus;
 import dev.shakedown.cli.hardware.Step.State;
 import dev.shakedown.results.finding.Finding;
 import dev.shakedown.results.finding.Findings;
@@ -16,20 +17,25 @@ import org.jspecify.annotations.Nullable;
 /**
  * Turns what a step's command did into its result.
  *
- * @param cutOff why the check stopped the command; null if it ended by itself
+ * @param stopReason why the check stopped the command; null if it ended by itself
  * @param status its exit status; null if it has not exited, or died of a signal
  */
 record StepJudge(
-    String name, String folder, Duration took, @Nullable String cutOff, @Nullable Integer status) {
+    String name,
+    String folder,
+    Duration duration,
+    @Nullable String stopReason,
+    @Nullable Integer status) {
 
-  /** Pass, fail and inconclusive. Any other status is a fault of Shakedown's own. */
-  private static final List<Integer> VERDICT_STATUSES = List.of(0, 1, 3);
+  /** Any other status means that Shakedown itself failed. */
+  private static final List<Integer> VERDICT_STATUSES =
+      List.of(ExitStatus.PASS, ExitStatus.FAIL, ExitStatus.INCONCLUSIVE);
 
-  /** For a step that only gathers facts. */
+  /** Judges a step that only gathers facts. */
   Step ofFacts() {
     Findings.Builder findings = new Findings.Builder();
-    if (cutOff != null) {
-      findings.add(NotChecked.optional(name, cutOff));
+    if (stopReason != null) {
+      findings.add(NotChecked.optional(name, stopReason));
     }
     return step(State.RECORDED, findings);
   }
@@ -37,58 +43,60 @@ record StepJudge(
   /** The result is null if the command printed none. */
   Step of(@Nullable StepResult result) {
     Findings.Builder findings = new Findings.Builder();
-    boolean broke =
-        cutOff == null && (result == null || status == null || !VERDICT_STATUSES.contains(status));
-    if (cutOff != null) {
-      findings.add(NotChecked.required(name, cutOff));
-    } else if (broke) {
-      findings.add(NotChecked.required(name, "Shakedown itself went wrong; see " + folder));
+    boolean internalError =
+        stopReason == null
+            && (result == null || status == null || !VERDICT_STATUSES.contains(status));
+    if (stopReason != null) {
+      findings.add(NotChecked.required(name, stopReason));
+    } else if (internalError) {
+      findings.add(
+          NotChecked.required(name, "Shakedown itself failed; see " + folder + " in the archive"));
     }
     if (result == null) {
-      return step(broke ? State.ERROR : State.INCONCLUSIVE, findings);
+      return step(internalError ? State.ERROR : State.INCONCLUSIVE, findings);
     }
     result.findings().forEach(finding -> findings.add(withEvidenceInFolder(finding)));
     List<StepResult.PointResult> points = result.points();
-    // Alone, a run of nothing but skips is inconclusive. Here the other steps decide.
+    // A run that skips everything is inconclusive, but here the other steps decide.
     boolean nothingRan =
         !points.isEmpty() && points.stream().allMatch(point -> point.verdict() == null);
     Set<String> gpus = new HashSet<>();
-    Set<String> skips = new HashSet<>();
+    Set<String> skipReasons = new HashSet<>();
     for (StepResult.PointResult point : points) {
       String why = point.skipped();
       String gpu = point.params().get(RunHeader.GPU);
       if (why != null) {
-        skips.add(why);
+        skipReasons.add(why);
       } else if (gpu != null) {
         gpus.add(gpu);
       }
     }
-    List<NotChecked> unseen = new ArrayList<>();
-    // A run that was cut off says to resume it, which is no advice for a step.
-    List<NotChecked> ofRun = cutOff == null ? result.notChecked() : List.of();
+    List<NotChecked> gaps = new ArrayList<>();
+    // A run that was stopped advises resuming it, which a step cannot do.
+    List<NotChecked> ofRun = stopReason == null ? result.notChecked() : List.of();
     for (NotChecked item : ofRun) {
       if (item.required()) {
         if (!nothingRan) {
           findings.add(item);
         }
-      } else if (skips.contains(item.why())) {
+      } else if (skipReasons.contains(item.why())) {
         findings.add(nothingRan ? NotChecked.optional(name, item.why()) : item);
       } else if (!gpus.isEmpty()) {
-        unseen.add(item);
+        gaps.add(item);
       }
     }
-    State state = stateOf(result.verdict(), broke, nothingRan);
-    return new Step(name, folder, state, took.toNanos(), findings.build(), gpus, unseen);
+    State state = stateOf(result.verdict(), internalError, nothingRan);
+    return new Step(name, folder, state, duration.toNanos(), findings.build(), gpus, gaps);
   }
 
-  private State stateOf(Verdict verdict, boolean broke, boolean nothingRan) {
+  private State stateOf(Verdict verdict, boolean internalError, boolean nothingRan) {
     if (verdict == Verdict.FAIL) {
       return State.FAIL;
     }
-    if (broke) {
+    if (internalError) {
       return State.ERROR;
     }
-    if (cutOff != null) {
+    if (stopReason != null) {
       return State.INCONCLUSIVE;
     }
     if (nothingRan) {
@@ -105,6 +113,6 @@ record StepJudge(
   }
 
   private Step step(State state, Findings.Builder findings) {
-    return new Step(name, folder, state, took.toNanos(), findings.build(), Set.of(), List.of());
+    return new Step(name, folder, state, duration.toNanos(), findings.build(), Set.of(), List.of());
   }
 }

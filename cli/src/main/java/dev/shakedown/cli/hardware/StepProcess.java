@@ -16,20 +16,18 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 
-/**
- * The command of one step, in a folder of its own. Nothing here waits longer than it is told to.
- */
+/** Runs one step's command in a folder of its own. Every wait has a time limit. */
 final class StepProcess {
   static final String OUTPUT = "stdout.txt";
-  static final String ERRORS = "stderr.txt";
+  private static final String ERRORS = "stderr.txt";
 
-  private static final Duration BETWEEN_LOOKS = Duration.ofMillis(20);
+  private static final Duration POLL_INTERVAL = Duration.ofMillis(20);
 
   /**
    * After SIGTERM a run lets its MPS clients finish. SIGKILL would reach those clients too, so it
    * comes only long after the run's own deadlines, and the check does not wait for it.
    */
-  private static final StopTimeouts PATIENCE =
+  private static final StopTimeouts STOP_TIMEOUTS =
       new StopTimeouts(
           StopTimeouts.DEFAULT.linger(),
           Duration.ZERO,
@@ -49,29 +47,31 @@ final class StepProcess {
                 .in(folder.toString())
                 .variable(DriverLog.VARIABLE, folder.toString())
                 .variable("SHAKEDOWN_CHARTS", "off")
-                .with(PATIENCE));
+                .with(STOP_TIMEOUTS));
   }
 
-  /** Waits until the command has exited, for so long at most. Returns whether it has. */
+  /** Waits until the command has exited, or the time is up. Returns whether it has exited. */
   boolean exitsWithin(Duration time, Cancellation cancellation) {
-    long end = System.nanoTime() + time.toNanos();
+    long deadlineNs = System.nanoTime() + time.toNanos();
     while (exit().isEmpty() && !processes.isEmpty()) {
-      if (System.nanoTime() >= end || cancellation.happensWithin(BETWEEN_LOOKS)) {
+      if (System.nanoTime() >= deadlineNs || cancellation.happensWithin(POLL_INTERVAL)) {
         return false;
       }
     }
     return true;
   }
 
-  /** Sends SIGTERM to whatever is left, and waits so long for all of it to go. */
+  /** Sends SIGTERM to whatever is left, and returns whether all of it ends in this time. */
   boolean stopsWithin(Duration time) {
-    long end = System.nanoTime() + time.toNanos();
+    long deadlineNs = System.nanoTime() + time.toNanos();
     Cancellation never = new Cancellation();
     processes.stop();
-    for (processes.advance(); !processes.isEmpty(); processes.advance()) {
-      if (System.nanoTime() >= end || never.happensWithin(BETWEEN_LOOKS)) {
+    processes.advance();
+    while (!processes.isEmpty()) {
+      if (System.nanoTime() >= deadlineNs || never.happensWithin(POLL_INTERVAL)) {
         return false;
       }
+      processes.advance();
     }
     return true;
   }

@@ -26,7 +26,7 @@ record StepResult(
     @Nullable List<PointResult> results,
     List<Gpu> gpus) {
 
-  /** The speed of the kernels, as {@code nbody.cuda} names it. */
+  /** The metric in which {@code nbody.cuda} reports the speed of its kernel. */
   private static final String SPEED = "device_interactions_per_second";
 
   /** The verdict is null for a point that was skipped and not required. */
@@ -35,14 +35,14 @@ record StepResult(
       Map<String, String> params,
       @Nullable String skipped,
       @Nullable Verdict verdict,
-      Map<String, Figure> metrics) {}
+      Map<String, MetricValue> metrics) {}
 
-  record Figure(double value) {}
+  record MetricValue(double value) {}
 
   /** Only {@code doctor} gives these fields. */
   record Gpu(@Nullable String index, @Nullable Boolean allotted) {}
 
-  /** Empty if the command has printed no whole result. */
+  /** Returns empty if the command has not printed a complete result. */
   static Optional<StepResult> read(Path file) {
     try {
       return Optional.ofNullable(
@@ -59,17 +59,17 @@ record StepResult(
     return Objects.requireNonNullElse(results, List.of());
   }
 
-  List<String> allottedGpus() {
+  List<String> usableGpus() {
     return gpus.stream()
         .filter(gpu -> Boolean.TRUE.equals(gpu.allotted()))
         .map(gpu -> String.valueOf(gpu.index()))
         .toList();
   }
 
-  /** Interactions a second; 0 if the step did not measure that. */
-  double speed() {
+  /** Returns the best n-body speed of the step, or 0 if it measured none. */
+  double interactionsPerSecond() {
     return points().stream()
-        .mapToDouble(point -> point.metrics().getOrDefault(SPEED, new Figure(0)).value())
+        .mapToDouble(point -> point.metrics().getOrDefault(SPEED, new MetricValue(0)).value())
         .max()
         .orElse(0);
   }

@@ -2,6 +2,7 @@ package dev.shakedown.cli.hardware;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.shakedown.harness.Axis;
 import dev.shakedown.harness.Spec;
 import dev.shakedown.harness.client.Clients;
 import dev.shakedown.results.text.Json;
@@ -16,8 +17,8 @@ import org.tomlj.TomlArray;
 import org.tomlj.TomlTable;
 
 /**
- * One {@code [[scenario]]} of {@code hardware.toml}. It is read without looking at its values,
- * since that would ask the driver for its GPUs; the process that runs it checks them.
+ * One {@code [[scenario]]} of {@code hardware.toml}. Its values are not checked here, since that
+ * would call the driver; the process that runs it checks them.
  */
 record SuiteEntry(String name, long trials, boolean required, Map<String, List<String>> params) {
   static List<SuiteEntry> all() throws IOException {
@@ -46,27 +47,26 @@ record SuiteEntry(String name, long trials, boolean required, Map<String, List<S
         params);
   }
 
-  /** The same with no more than so many bodies, and these values for axes that it leaves open. */
-  SuiteEntry fitted(Spec spec, Map<String, String> axes, int mostBodies) {
+  /** Returns this entry with at most {@code maxBodies}, and these values for unset parameters. */
+  SuiteEntry fitted(Spec spec, Map<String, String> defaults, int maxBodies) {
     Map<String, List<String>> fitted = new LinkedHashMap<>(params);
-    axes.forEach(
-        (axis, value) -> {
-          if (spec.axis(axis).isPresent()) {
-            fitted.putIfAbsent(axis, List.of(value));
-          }
-        });
-    spec.axis(Clients.BODIES.name())
-        .ifPresent(
-            axis ->
-                fitted.put(
-                    axis.name(),
-                    axis.canonical(params.getOrDefault(axis.name(), axis.defaults())).stream()
-                        .map(bodies -> String.valueOf(Math.min(Long.parseLong(bodies), mostBodies)))
-                        .toList()));
+    for (Map.Entry<String, String> param : defaults.entrySet()) {
+      if (spec.axis(param.getKey()).isPresent()) {
+        fitted.putIfAbsent(param.getKey(), List.of(param.getValue()));
+      }
+    }
+    Axis<?> bodies = spec.axis(Clients.BODIES.name()).orElse(null);
+    if (bodies != null) {
+      List<String> capped = new ArrayList<>();
+      for (String count : bodies.canonical(params.getOrDefault(bodies.name(), bodies.defaults()))) {
+        capped.add(String.valueOf(Math.min(Long.parseLong(count), maxBodies)));
+      }
+      fitted.put(bodies.name(), capped);
+    }
     return new SuiteEntry(name, trials, required, fitted);
   }
 
-  /** A suite of this entry alone. TOML writes strings and lists of them as JSON does. */
+  /** Returns a suite file of this entry alone. TOML spells these values as JSON does. */
   String asSuite() {
     StringBuilder text = new StringBuilder("[[scenario]]\n");
     text.append("name = ").append(Json.write(name));
@@ -77,7 +77,7 @@ record SuiteEntry(String name, long trials, boolean required, Map<String, List<S
     return text.toString();
   }
 
-  /** Its name, and the settings that tell it from other entries of that name. */
+  /** Returns its name, with the parameters that distinguish it from entries of the same name. */
   String title() {
     StringBuilder title = new StringBuilder(name);
     for (String axis : List.of("sharing", "precision", "route", "gpu")) {

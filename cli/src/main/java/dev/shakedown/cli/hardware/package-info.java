@@ -1,4 +1,4 @@
-/** The hardware check, which runs every safe GPU path once and packs the answers into one file. */
+/** The hardware check, which tries each safe GPU scenario once and packs the results. */
 @NullMarked
 package dev.shakedown.cli.hardware;
 

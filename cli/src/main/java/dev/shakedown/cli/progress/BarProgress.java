@@ -7,11 +7,11 @@ import me.tongfei.progressbar.ProgressBar;
 import me.tongfei.progressbar.ProgressBarBuilder;
 import me.tongfei.progressbar.ProgressBarStyle;
 
-/** For a terminal: one line, redrawn in place, with the tally and the time left. */
+/** Redraws one line of a terminal, with the outcomes so far and the time left. */
 final class BarProgress extends Progress {
   private static final String CLEAR_LINE = "\r\033[K";
 
-  /** Seldom, because drawing takes a core from whatever is being measured. */
+  /** Redrawing is rare, because it takes CPU time from whatever is being measured. */
   private static final int REDRAW_MILLIS = 500;
 
   private final ProgressBar bar;
@@ -31,12 +31,12 @@ final class BarProgress extends Progress {
   }
 
   @Override
-  void say(String line) {
+  void printLine(String line) {
     err.println(CLEAR_LINE + line);
   }
 
   @Override
-  void advance() {
+  void update() {
     bar.stepTo(done()).setExtraMessage(status());
   }
 

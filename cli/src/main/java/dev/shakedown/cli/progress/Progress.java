@@ -13,17 +13,18 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 
-/** A bar on a terminal, and plain lines elsewhere. Failures are printed as they happen. */
+/** Shows a progress bar on a terminal, and plain lines elsewhere. It prints failures at once. */
 public abstract sealed class Progress implements AutoCloseable permits BarProgress, LineProgress {
   final PrintWriter err;
-  final RunProgress ledger;
-  private boolean estimated;
+  final RunProgress runProgress;
+  private boolean estimatePrinted;
 
   Progress(PrintWriter err, RunProgress runProgress) {
     this.err = err;
-    this.ledger = runProgress;
+    this.runProgress = runProgress;
   }
 
   public static Progress start(PrintWriter err, RunProgress runProgress, Path folder) {
@@ -32,10 +33,8 @@ public abstract sealed class Progress implements AutoCloseable permits BarProgre
         plan.durationNs() == null
             ? Formats.count(plan.totalTrials(), "trial")
             : Formats.elapsed(Duration.ofNanos(plan.durationNs()));
-    String what =
-        plan.suite() != null
-            ? plan.suite()
-            : plan.scenarios().stream().map(ScenarioInfo::name).collect(joining(", "));
+    String scenarios = plan.scenarios().stream().map(ScenarioInfo::name).collect(joining(", "));
+    String what = Objects.requireNonNullElse(plan.suite(), scenarios);
     String resumed = runProgress.trials() == 0 ? "" : ", from trial " + (runProgress.trials() + 1);
     err.println(Formats.line("Running " + what + " (" + size + resumed + ") into " + folder));
     return onTerminal() && plan.totalTrials() > 0
@@ -44,73 +43,63 @@ public abstract sealed class Progress implements AutoCloseable permits BarProgre
   }
 
   public final void trialEnded(TrialRecord trial) {
-    // Only the first few of a kind have evidence, which also keeps a flood off the screen.
+    Plan plan = runProgress.plan();
+    // Only the first few failures of each kind have evidence, so this cannot flood the screen.
     if (trial.fault() != null && trial.evidence() != null) {
-      String scenario = ledger.plan().points().get(trial.point()).scenario();
-      say(
+      String scenario = plan.points().get(trial.point()).scenario();
+      printLine(
           Formats.line(
-              "trial "
-                  + trial.number()
-                  + ", "
-                  + scenario
-                  + ": "
-                  + trial.outcome()
-                  + ": "
-                  + trial.fault().detail()));
+              "trial %d, %s: %s: %s"
+                  .formatted(trial.number(), scenario, trial.outcome(), trial.fault().detail())));
     }
-    if (!estimated && ledger.plan().hunt() != null && ledger.plan().durationNs() == null) {
-      ledger
-          .timeLeft()
-          .ifPresent(
-              left -> {
-                estimated = true;
-                say(
-                    "At this pace, "
-                        + Formats.count(total(), "trial")
-                        + " will take about "
-                        + Formats.elapsed(
-                            left.plus(ledger.elapsed())
-                                .plusMillis(999)
-                                .truncatedTo(ChronoUnit.SECONDS))
-                        + ".");
-              });
+    if (!estimatePrinted && plan.hunt() != null && plan.durationNs() == null) {
+      runProgress.timeLeft().ifPresent(this::printEstimate);
     }
-    advance();
+    update();
   }
 
   @Override
   public abstract void close();
 
-  abstract void say(String line);
+  abstract void printLine(String line);
 
-  abstract void advance();
+  abstract void update();
 
-  /** In trials, or in seconds for a run that is bounded by time. */
+  /** Returns the size of the run in trials, or in seconds if it has a fixed duration. */
   final long total() {
-    Long duration = ledger.plan().durationNs();
+    Plan plan = runProgress.plan();
+    Long durationNs = plan.durationNs();
     return Math.max(
-        1,
-        duration == null ? ledger.plan().totalTrials() : TimeUnit.NANOSECONDS.toSeconds(duration));
+        1, durationNs == null ? plan.totalTrials() : TimeUnit.NANOSECONDS.toSeconds(durationNs));
   }
 
+  /** Returns how much of {@link #total} is done. */
   final long done() {
+    boolean countsTrials = runProgress.plan().durationNs() == null;
     return Math.min(
-        total(),
-        ledger.plan().durationNs() == null ? ledger.trials() : ledger.elapsed().toSeconds());
+        total(), countsTrials ? runProgress.trials() : runProgress.elapsed().toSeconds());
   }
 
-  /** Such as {@code 197 ok, 3 hung; 1 min 5 s left}. */
+  /** Returns a text such as {@code 197 ok, 3 hung; 1 min 5 s left}. */
   final String status() {
-    String left =
-        ledger
-            .timeLeft()
-            .filter(time -> time.toSeconds() > 0)
-            .map(time -> "; " + Formats.elapsed(time.truncatedTo(ChronoUnit.SECONDS)) + " left")
-            .orElse("");
-    return Formats.counts(ledger.outcomes()) + left;
+    String outcomes = Formats.counts(runProgress.outcomes());
+    long secondsLeft = runProgress.timeLeft().orElse(Duration.ZERO).toSeconds();
+    if (secondsLeft <= 0) {
+      return outcomes;
+    }
+    return outcomes + "; " + Formats.elapsed(Duration.ofSeconds(secondsLeft)) + " left";
   }
 
-  /** {@link System#console} tells only of standard input and output. */
+  private void printEstimate(Duration timeLeft) {
+    estimatePrinted = true;
+    Duration roundedUp =
+        timeLeft.plus(runProgress.elapsed()).plusMillis(999).truncatedTo(ChronoUnit.SECONDS);
+    printLine(
+        "At this pace, %s will take about %s."
+            .formatted(Formats.count(total(), "trial"), Formats.elapsed(roundedUp)));
+  }
+
+  /** Tests standard error, about which {@link System#console} says nothing. */
   private static boolean onTerminal() {
     try {
       String device = Files.readSymbolicLink(Path.of("/proc/self/fd/2")).toString();

@@ -99,7 +99,8 @@ public final class RunStarter {
         ScenarioCatalog.load(),
         HostInventory.take(),
         GpuInventory.ofHost().emulated());
-    if (!options.disruptive && DisruptiveGuard.isIn(run.header().plan(), ScenarioCatalog.load())) {
+    if (!options.disruptive
+        && DisruptiveGuard.hasDisruptivePoint(run.header().plan(), ScenarioCatalog.load())) {
       throw new BadInputException(
           "this run has points that can wedge a GPU or take the host's ports; to resume it, add"
               + " --disruptive");

@@ -12,22 +12,23 @@ import dev.shakedown.results.model.Plan;
 import dev.shakedown.results.model.Point;
 import java.util.Optional;
 
-/** Decides whether a point may run that can wedge a GPU, or starve the host of ports. */
+/** Decides whether a point may run that can hang a GPU, or use up the host's ports. */
 public final class DisruptiveGuard {
   private DisruptiveGuard() {}
 
-  /** Where the host gives no private network, the user may let a point have the host's own. */
-  public static Params withoutNetwork(Params params, boolean allowed) {
-    return allowed && Network.portsAt(params) > 0 && Network.refusal().isPresent()
-        ? params.with(Network.RANGE, Point.HOST_NETWORK)
-        : params;
+  /** With --disruptive, a point uses the host's network if the host allows no private one. */
+  public static Params fallBackToHostNetwork(Params params, boolean disruptiveAllowed) {
+    if (disruptiveAllowed && Network.portsAt(params) > 0 && Network.refusal().isPresent()) {
+      return params.with(Network.RANGE, Point.HOST_NETWORK);
+    }
+    return params;
   }
 
-  /** Why the point must not run; empty if it may. */
-  static Optional<String> objection(Spec spec, Params params, boolean allowed) {
-    if (spec.takesHostsPorts(params) && !allowed) {
+  /** Returns why the point must not run, or empty if it may. */
+  static Optional<String> refusal(Spec spec, Params params, boolean disruptiveAllowed) {
+    if (spec.takesHostsPorts(params) && !disruptiveAllowed) {
       return Optional.of(
-          "it can take ports that other jobs on this host need; give --port-range, or add"
+          "it can use up ports that other jobs on this host need; give --port-range, or add"
               + " --disruptive");
     }
     if (!spec.isDisruptive(params)) {
@@ -35,13 +36,13 @@ public final class DisruptiveGuard {
     }
     if (spec.gpuUse(params).sharing() == Sharing.MPS_SITE) {
       return Optional.of(
-          "it could wedge the site's MPS server, and every job on it; use sharing=mps on a GPU that"
-              + " is drained");
+          "it could hang the site's MPS server, and every job on it; drain a GPU, and use"
+              + " sharing=mps there");
     }
-    if (!allowed) {
+    if (!disruptiveAllowed) {
       return Optional.of(
-          "it cuts off MPS clients, which can wedge the GPU until an administrator resets it; drain"
-              + " the GPU and add --disruptive");
+          "it interrupts MPS clients, which can hang the GPU until an administrator resets it;"
+              + " drain the GPU and add --disruptive");
     }
     String index = params.value(Gpus.AXIS);
     Optional<Gpu> gpu = GpuInventory.ofHost().gpu(index);
@@ -52,18 +53,18 @@ public final class DisruptiveGuard {
     return gpu.get().otherUse().map(why -> "it is disruptive, and " + why);
   }
 
-  /** Whether any point of the plan that is to run is disruptive. */
-  public static boolean isIn(Plan plan, ScenarioCatalog catalog) {
-    return plan.hunt() == null
-        && plan.points().stream()
-            .anyMatch(
-                point ->
-                    point.skipped() == null
-                        && needsConsent(
-                            catalog.get(point.scenario()).spec(), new Params(point.params())));
+  /** Returns whether the plan runs a point that needs --disruptive. */
+  public static boolean hasDisruptivePoint(Plan plan, ScenarioCatalog catalog) {
+    if (plan.hunt() != null) {
+      return false;
+    }
+    return plan.points().stream()
+        .anyMatch(point -> point.skipped() == null && isDisruptive(point, catalog));
   }
 
-  private static boolean needsConsent(Spec spec, Params params) {
+  private static boolean isDisruptive(Point point, ScenarioCatalog catalog) {
+    Spec spec = catalog.get(point.scenario()).spec();
+    Params params = new Params(point.params());
     return spec.isDisruptive(params) || spec.takesHostsPorts(params);
   }
 }

@@ -23,45 +23,66 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads one {@code [[limit]]}. A limit that could never apply is refused, since it could never
- * fail.
+ * Reads a {@code [[limit]]} table. It refuses a limit that could never apply, and so never fail.
  */
 final class LimitReader {
   private static final List<String> KEYS = List.of("scenario", "params", "metric", "min", "max");
 
   private LimitReader() {}
 
-  /** One of a scenario's that is built in. */
-  static Limit read(TomlNode table, Spec spec) {
-    return read(
-        table, spec.name(), params -> SuiteReader.params(params, spec), figures(spec.info()));
+  /** Reads a limit of a suite, which must apply to points that the suite runs. */
+  static Limit readInSuite(TomlNode table, ScenarioCatalog catalog, List<Suite.Entry> entries) {
+    Limit limit = read(table, scenarioOf(table).as(catalog::get).spec());
+    if (!appliesToAny(limit, entries)) {
+      throw table.refuse("this [[limit]] applies to no point that the suite runs");
+    }
+    for (Map.Entry<String, List<String>> param : limit.params().entrySet()) {
+      for (String value : param.getValue()) {
+        Map<String, List<String>> narrowed = new HashMap<>(limit.params());
+        narrowed.put(param.getKey(), List.of(value));
+        if (!appliesToAny(
+            new Limit(limit.scenario(), narrowed, limit.metric(), null, null), entries)) {
+          throw table.refuse(
+              "this [[limit]] names %s=%s, which the suite does not run"
+                  .formatted(param.getKey(), value));
+        }
+      }
+    }
+    return limit;
   }
 
-  /** The figures are those that can be limited, each with the parser of its bounds. */
+  /** Reads a limit on a scenario that Shakedown or a plug-in defines. */
+  static Limit read(TomlNode table, Spec spec) {
+    return read(
+        table, spec.name(), params -> SuiteReader.params(params, spec), boundParsers(spec.info()));
+  }
+
+  /**
+   * Reads a limit on any scenario.
+   *
+   * @param boundParsers for each metric that can be limited, the parser of its min and max
+   */
   static Limit read(
       TomlNode table,
       String scenario,
-      Function<@Nullable TomlNode, Map<String, List<String>>> params,
-      Map<String, Function<String, Double>> figures) {
+      Function<@Nullable TomlNode, Map<String, List<String>>> paramsParser,
+      Map<String, Function<String, Double>> boundParsers) {
     Map<String, TomlNode> keys = table.table("key", KEYS);
     String metric =
         SuiteReader.required(keys, "metric", table)
-            .as(text -> figureNamed(text, scenario, figures.keySet()));
-    Function<String, Double> bound = requireNonNull(figures.get(metric));
-    Limit limit =
-        new Limit(
-            scenario,
-            params.apply(keys.get("params")),
-            metric,
-            SuiteReader.optional(keys.get("min"), bound),
-            SuiteReader.optional(keys.get("max"), bound));
-    if (limit.boundsRate() && (limit.min() != null || limit.max() == null)) {
+            .as(text -> metricNamed(text, scenario, boundParsers.keySet()));
+    Function<String, Double> boundParser = requireNonNull(boundParsers.get(metric));
+    Map<String, List<String>> params = paramsParser.apply(keys.get("params"));
+    Double min = SuiteReader.optional(keys.get("min"), boundParser);
+    Double max = SuiteReader.optional(keys.get("max"), boundParser);
+    Limit limit = new Limit(scenario, params, metric, min, max);
+    if (limit.boundsRate() && (min != null || max == null)) {
       throw table.refuse("a limit on " + metric + " takes a max, and no min");
     }
-    if (limit.min() == null && limit.max() == null) {
+    if (min == null && max == null) {
       throw table.refuse("this [[limit]] has neither min nor max");
     }
-    if (limit.min() != null && limit.max() != null && limit.min() > limit.max()) {
+    if (min != null && max != null && min > max) {
       throw table.refuse("this [[limit]] has its min above its max");
     }
     return limit;
@@ -71,67 +92,37 @@ final class LimitReader {
     return SuiteReader.required(table.table("key", KEYS), "scenario", table);
   }
 
-  static double nanos(String text) {
+  static double parseNanos(String text) {
     return (double) Durations.parse(text, "0s", "365d").toNanos();
   }
 
-  /** A time may have a unit, or be in nanoseconds as the JSON has it. */
-  static double inUnit(String text, String unit) {
-    return text.startsWith("-") && unit.equals(Metric.PLAIN)
-        ? -Numbers.inUnit(text.substring(1), unit)
-        : unit.equals(Formats.NANOS) && text.matches(".*\\p{L}\\s*")
-            ? nanos(text)
-            : Numbers.inUnit(text, unit);
-  }
-
-  /** One of a suite's. */
-  static Limit read(TomlNode table, ScenarioCatalog catalog, List<Suite.Entry> entries) {
-    Limit limit = read(table, scenarioOf(table).as(catalog::get).spec());
-    if (entries.stream().noneMatch(entry -> reaches(limit, entry))) {
-      throw table.refuse("this [[limit]] applies to no point that the suite runs");
+  static double parseInUnit(String text, String unit) {
+    if (unit.equals(Metric.PLAIN) && text.startsWith("-")) {
+      return -Numbers.inUnit(text.substring(1), unit);
     }
-    limit
-        .params()
-        .forEach(
-            (axis, values) ->
-                values.forEach(
-                    value -> {
-                      Map<String, List<String>> narrowed = new HashMap<>(limit.params());
-                      narrowed.put(axis, List.of(value));
-                      if (entries.stream()
-                          .noneMatch(
-                              entry ->
-                                  reaches(
-                                      new Limit(
-                                          limit.scenario(), narrowed, limit.metric(), null, null),
-                                      entry))) {
-                        throw table.refuse(
-                            "this [[limit]] names "
-                                + axis
-                                + "="
-                                + value
-                                + ", which the suite does not run");
-                      }
-                    }));
-    return limit;
+    // A time may have a unit, or be a bare number of nanoseconds as in the JSON.
+    if (unit.equals(Formats.NANOS) && text.matches(".*\\p{L}\\s*")) {
+      return parseNanos(text);
+    }
+    return Numbers.inUnit(text, unit);
   }
 
-  private static Map<String, Function<String, Double>> figures(ScenarioInfo scenario) {
-    Map<String, Function<String, Double>> figures = new LinkedHashMap<>();
-    scenario
-        .metrics()
-        .forEach(metric -> figures.put(metric.name(), text -> inUnit(text, metric.unit())));
+  private static Map<String, Function<String, Double>> boundParsers(ScenarioInfo scenario) {
+    Map<String, Function<String, Double>> parsers = new LinkedHashMap<>();
+    for (Metric metric : scenario.metrics()) {
+      parsers.put(metric.name(), text -> parseInUnit(text, metric.unit()));
+    }
     for (Latency latency : scenario.latencies()) {
       for (Statistic statistic : Statistic.values()) {
-        figures.put(latency.name() + "." + statistic.key(), LimitReader::nanos);
+        parsers.put(latency.name() + "." + statistic.key(), LimitReader::parseNanos);
       }
     }
-    figures.put(Limit.HANG_RATE, Numbers::fraction);
-    figures.put(Limit.FAILURE_RATE, Numbers::fraction);
-    return figures;
+    parsers.put(Limit.HANG_RATE, Numbers::fraction);
+    parsers.put(Limit.FAILURE_RATE, Numbers::fraction);
+    return parsers;
   }
 
-  private static String figureNamed(String text, String scenario, Set<String> known) {
+  private static String metricNamed(String text, String scenario, Set<String> known) {
     String name =
         text.strip().toLowerCase(Locale.ROOT).replace(Statistic.P999.title(), Statistic.P999.key());
     if (!known.contains(name)) {
@@ -140,9 +131,10 @@ final class LimitReader {
     return name;
   }
 
-  private static boolean reaches(Limit limit, Suite.Entry entry) {
-    return entry.spec().name().equals(limit.scenario())
-        && Planner.combinations(entry.spec(), entry.params()).stream()
-            .anyMatch(params -> limit.appliesTo(params.canonical()));
+  private static boolean appliesToAny(Limit limit, List<Suite.Entry> entries) {
+    return entries.stream()
+        .filter(entry -> entry.spec().name().equals(limit.scenario()))
+        .flatMap(entry -> Planner.combinations(entry.spec(), entry.params()).stream())
+        .anyMatch(params -> limit.appliesTo(params.canonical()));
   }
 }

@@ -3,6 +3,8 @@ package dev.shakedown.cli.suite;
 import static java.util.Objects.requireNonNull;
 
 import dev.shakedown.harness.ScenarioCatalog;
+import dev.shakedown.harness.Spec;
+import dev.shakedown.results.digest.Measure;
 import dev.shakedown.results.digest.PointDigest;
 import dev.shakedown.results.digest.RunDigest;
 import dev.shakedown.results.digest.RunSet;
@@ -14,6 +16,7 @@ import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -21,108 +24,99 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A file of {@code [[limit]]} tables, for scenarios that are built in or that some runs were
- * imported as.
- */
+/** Reads a file of {@code [[limit]]} tables, for built-in scenarios and for imported ones. */
 public final class LimitsFile {
-  private LimitsFile() {}
+  private final ScenarioCatalog catalog = ScenarioCatalog.load();
+  private final Map<String, ImportedScenario> imported =
+      new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
+  private LimitsFile(RunSet runSet) {
+    List<String> builtIn = catalog.names();
+    for (RunDigest run : runSet.runs()) {
+      run.points()
+          .forEach(
+              (key, point) -> {
+                if (!builtIn.contains(key.scenario())) {
+                  imported
+                      .computeIfAbsent(key.scenario(), ImportedScenario::new)
+                      .learnFrom(run, point);
+                }
+              });
+    }
+  }
+
+  /**
+   * The runs tell which imported scenarios there are, and which parameters and metrics they have.
+   */
   public static List<Limit> read(Path file, RunSet runSet) {
-    TomlNode limits;
+    TomlNode tables;
     try (InputStream input = new FileInputStream(file.toFile())) {
-      limits =
-          TomlNode.parse(file.toString(), input)
-              .table("key", List.of("description", "limit"))
-              .get("limit");
+      TomlNode root = TomlNode.parse(file.toString(), input);
+      tables = root.table("key", List.of("description", "limit")).get("limit");
     } catch (IOException e) {
       throw new BadInputException("cannot read the limits: " + e.getMessage(), e);
     }
-    if (limits == null || limits.items().isEmpty()) {
+    if (tables == null || tables.items().isEmpty()) {
       throw new BadInputException(file + " has no [[limit]]");
     }
-    ScenarioCatalog catalog = ScenarioCatalog.load();
-    Map<String, Imported> imported = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-    runSet
-        .runs()
-        .forEach(
-            run ->
-                run.points()
-                    .forEach(
-                        (pointKey, point) -> {
-                          if (!catalog.names().contains(pointKey.scenario())) {
-                            imported
-                                .computeIfAbsent(pointKey.scenario(), Imported::new)
-                                .learn(run, point);
-                          }
-                        }));
-    return limits.items().stream()
-        .map(
-            table -> {
-              TomlNode name = LimitReader.scenarioOf(table);
-              Imported other = imported.get(name.text().strip());
-              if (other != null) {
-                return LimitReader.read(table, other.name, other::params, other.figures);
-              }
-              return LimitReader.read(
-                  table,
-                  name.as(
-                      text -> {
-                        if (!catalog.names().contains(text.strip().toLowerCase(Locale.ROOT))) {
-                          throw BadInputException.unknown(
-                              "scenario",
-                              text,
-                              Stream.concat(imported.keySet().stream(), catalog.names().stream())
-                                  .toList());
-                        }
-                        return catalog.get(text).spec();
-                      }));
-            })
-        .toList();
+    LimitsFile reader = new LimitsFile(runSet);
+    return tables.items().stream().map(reader::readLimit).toList();
   }
 
-  /** All that the runs show of a scenario. */
-  private static final class Imported {
+  private Limit readLimit(TomlNode table) {
+    TomlNode name = LimitReader.scenarioOf(table);
+    ImportedScenario scenario = imported.get(name.text().strip());
+    if (scenario != null) {
+      return LimitReader.read(table, scenario.name, scenario::params, scenario.boundParsers);
+    }
+    return LimitReader.read(table, name.as(this::specNamed));
+  }
+
+  private Spec specNamed(String name) {
+    if (!catalog.names().contains(name.strip().toLowerCase(Locale.ROOT))) {
+      List<String> known = new ArrayList<>(imported.keySet());
+      known.addAll(catalog.names());
+      throw BadInputException.unknown("scenario", name, known);
+    }
+    return catalog.get(name).spec();
+  }
+
+  /** The parameters and metrics that the runs have for a scenario without a spec. */
+  private static final class ImportedScenario {
     private final String name;
     private final Map<String, AxisKind> axes = new HashMap<>();
-    private final Map<String, Function<String, Double>> figures =
-        new LinkedHashMap<>(
-            Map.of(Limit.HANG_RATE, Numbers::fraction, Limit.FAILURE_RATE, Numbers::fraction));
+    private final Map<String, Function<String, Double>> boundParsers = new LinkedHashMap<>();
 
-    Imported(String name) {
+    ImportedScenario(String name) {
       this.name = name;
+      boundParsers.put(Limit.HANG_RATE, Numbers::fraction);
+      boundParsers.put(Limit.FAILURE_RATE, Numbers::fraction);
     }
 
-    void learn(RunDigest run, PointDigest point) {
+    void learnFrom(RunDigest run, PointDigest point) {
       axes.putAll(run.axes().getOrDefault(name, Map.of()));
-      point
-          .values()
-          .keySet()
-          .forEach(
-              measure ->
-                  figures.computeIfAbsent(
-                      measure.name(),
-                      key ->
-                          key.contains(".")
-                              ? LimitReader::nanos
-                              : text -> LimitReader.inUnit(text, measure.unit())));
+      for (Measure measure : point.values().keySet()) {
+        boolean isLatencyStatistic = measure.name().contains(".");
+        if (isLatencyStatistic) {
+          boundParsers.putIfAbsent(measure.name(), LimitReader::parseNanos);
+        } else {
+          boundParsers.putIfAbsent(
+              measure.name(), text -> LimitReader.parseInUnit(text, measure.unit()));
+        }
+      }
     }
 
     Map<String, List<String>> params(@Nullable TomlNode table) {
       Map<String, List<String>> params = new LinkedHashMap<>();
-      if (table != null) {
-        table
-            .table(name + " axis", axes.keySet())
-            .forEach(
-                (axis, node) ->
-                    params.put(
-                        axis,
-                        node.items().stream()
-                            .map(item -> item.as(requireNonNull(axes.get(axis))::canonical))
-                            .toList()));
+      if (table == null) {
+        return params;
+      }
+      for (TomlNode param : table.table(name + " parameter", axes.keySet()).values()) {
+        AxisKind kind = requireNonNull(axes.get(param.key()));
+        params.put(
+            param.key(), param.items().stream().map(item -> item.as(kind::canonical)).toList());
       }
       return params;
     }

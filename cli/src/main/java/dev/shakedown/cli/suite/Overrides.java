@@ -8,9 +8,9 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the command line says, which wins over the suite.
+ * The settings from the command line, which override those of the suite.
  *
- * @param params values as typed, by axis
+ * @param params the values as they were typed, by the parameter's name
  */
 public record Overrides(
     Map<String, List<String>> params,
@@ -28,6 +28,10 @@ public record Overrides(
 
   public static Duration parseTime(String text) {
     return Durations.parse(text, "1ms", "365d");
+  }
+
+  public @Nullable Long durationNs() {
+    return duration == null ? null : duration.toNanos();
   }
 
   public boolean isEmpty() {

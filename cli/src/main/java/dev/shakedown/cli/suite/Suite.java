@@ -8,16 +8,16 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Scenarios to run and limits to hold them to.
+ * The scenarios to run, and the limits that their results must meet.
  *
  * @param name null for scenarios that were named on the command line
  */
 public record Suite(
     @Nullable String name, String description, List<Entry> entries, List<Limit> limits) {
   /**
-   * One {@code [[scenario]]}. What it leaves out is the scenario's default.
+   * One {@code [[scenario]]} table. The scenario's defaults apply to whatever it leaves out.
    *
-   * @param params canonical values, by axis
+   * @param params the canonical values, by the parameter's name
    */
   public record Entry(
       Spec spec,

@@ -6,9 +6,11 @@ import dev.shakedown.harness.Spec;
 import dev.shakedown.results.model.Limit;
 import dev.shakedown.results.text.BadInputException;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -29,34 +31,29 @@ final class SuiteReader {
     }
     List<Limit> limits =
         items(top.get("limit")).stream()
-            .map(node -> LimitReader.read(node, catalog, entries))
+            .map(node -> LimitReader.readInSuite(node, catalog, entries))
             .toList();
-    return new Suite(
-        name,
-        Objects.requireNonNullElse(optional(top.get("description"), String::strip), ""),
-        entries,
-        limits);
+    String description = optional(top.get("description"), String::strip);
+    return new Suite(name, Objects.requireNonNullElse(description, ""), entries, limits);
   }
 
-  /** The canonical values of a {@code params} table, by axis. */
+  /** Returns the canonical values of a {@code params} table, by the parameter's name. */
   static Map<String, List<String>> params(@Nullable TomlNode table, Spec spec) {
     Map<String, List<String>> params = new LinkedHashMap<>();
-    if (table != null) {
-      table
-          .table(spec.name() + " axis", spec.info().axes().keySet())
-          .forEach(
-              (name, node) -> {
-                Axis<?> axis = spec.axis(name).orElseThrow();
-                if (node.items().isEmpty()) {
-                  throw node.refuse(name + " has no values");
-                }
-                params.put(
-                    name,
-                    node.items().stream()
-                        .flatMap(item -> item.as(text -> axis.canonical(List.of(text))).stream())
-                        .distinct()
-                        .toList());
-              });
+    if (table == null) {
+      return params;
+    }
+    for (TomlNode param :
+        table.table(spec.name() + " parameter", spec.info().axes().keySet()).values()) {
+      if (param.items().isEmpty()) {
+        throw param.refuse(param.key() + " has no values");
+      }
+      Axis<?> axis = spec.axis(param.key()).orElseThrow();
+      Set<String> values = new LinkedHashSet<>();
+      for (TomlNode item : param.items()) {
+        values.addAll(item.as(text -> axis.canonical(List.of(text))));
+      }
+      params.put(param.key(), List.copyOf(values));
     }
     return params;
   }
@@ -70,16 +67,17 @@ final class SuiteReader {
   }
 
   static <T> @Nullable T optional(@Nullable TomlNode node, Function<String, T> parser) {
-    return node == null
-        ? null
-        : node.as(
-            text -> {
-              try {
-                return parser.apply(text);
-              } catch (BadInputException e) {
-                throw e.at(node.key());
-              }
-            });
+    if (node == null) {
+      return null;
+    }
+    return node.as(
+        text -> {
+          try {
+            return parser.apply(text);
+          } catch (BadInputException e) {
+            throw e.at(node.key());
+          }
+        });
   }
 
   private static Suite.Entry entry(TomlNode table, ScenarioCatalog catalog) {

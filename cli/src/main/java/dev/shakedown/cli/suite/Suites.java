@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 
 /** Works out what the names after {@code run} stand for. */
 public final class Suites {
-  /** The first is the default. */
+  /** The names of the built-in suites, of which the first is the default. */
   public static final List<String> BUILT_IN =
       List.of("quick", "nightly", "acceptance", "driver", "gpu");
 
@@ -34,20 +34,24 @@ public final class Suites {
       String word = name.strip().toLowerCase(Locale.ROOT);
       if (catalog.names().contains(word)) {
         entries.add(new Suite.Entry(catalog.get(word).spec(), Map.of(), null, true, null, null));
-      } else if (!BUILT_IN.contains(word) && !isFile(name)) {
-        throw BadInputException.unknown(
-            "scenario or suite",
-            name,
-            Stream.concat(catalog.names().stream(), BUILT_IN.stream()).toList());
-      } else if (names.size() > 1) {
+        continue;
+      }
+      if (!isBuiltIn(name) && !isFile(name)) {
+        List<String> known = Stream.concat(catalog.names().stream(), BUILT_IN.stream()).toList();
+        throw BadInputException.unknown("scenario or suite", name, known);
+      }
+      if (names.size() > 1) {
         throw new BadInputException(
             BadInputException.quote(name)
                 + " is a suite, which runs alone; name one suite, or only scenarios");
-      } else {
-        return BUILT_IN.contains(word) ? builtIn(word, catalog) : fromFile(name, catalog);
       }
+      return isBuiltIn(name) ? builtIn(word, catalog) : fromFile(name, catalog);
     }
     return new Suite(null, "", entries, List.of());
+  }
+
+  public static boolean isBuiltIn(String typedName) {
+    return BUILT_IN.contains(typedName.strip().toLowerCase(Locale.ROOT));
   }
 
   public static Suite builtIn(String name, ScenarioCatalog catalog) {

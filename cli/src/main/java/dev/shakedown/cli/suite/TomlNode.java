@@ -23,67 +23,41 @@ import org.tomlj.TomlParseResult;
 import org.tomlj.TomlPosition;
 import org.tomlj.TomlTable;
 
-/**
- * A value in a TOML file that knows its key and its line, so that every complaint can name them.
- */
+/** A value in a TOML file, with its key and its line for error messages. */
 record TomlNode(String file, int line, String key, Object value) {
   static final int MAX_FILE_SIZE = 1 << 20;
-  static final int MAX_NESTING = 16;
+  private static final int MAX_NESTING = 16;
 
   static TomlNode parse(String file, InputStream input) throws IOException {
     List<String> lines = TextFile.read(file, input, MAX_FILE_SIZE).lines().toList();
-    TomlParseResult toml = tryToParse(lines);
-    if (toml == null) {
-      throw new TomlNode(file, firstFatalLine(lines), "", "")
-          .refuse("not valid TOML: check its brackets and commas");
+    TomlParseResult toml;
+    try {
+      toml =
+          Toml.parse(
+              String.join("\n", lines) + "\n",
+              TomlParseOptions.sourceless().withMaxNestingDepth(MAX_NESTING));
+    } catch (RuntimeException e) {
+      // tomlj throws, and gives no line, when it tries to recover from some unbalanced brackets.
+      throw new BadInputException(file + ": not valid TOML: check its brackets and commas", e);
     }
     if (toml.hasErrors()) {
       TomlParseError error = toml.errors().get(0);
-      throw new TomlNode(file, error.position().line(), "", toml)
-          .refuse("not valid TOML: " + error.getMessage() + hint(lines, error.position().line()));
+      int line = error.position().line();
+      boolean lacksQuotes = line <= lines.size() && hasUnquotedUnit(lines.get(line - 1));
+      String hint = lacksQuotes ? "; put a value that has a unit in quotes" : "";
+      throw new TomlNode(file, line, "", toml)
+          .refuse("not valid TOML: " + error.getMessage() + hint);
     }
     return new TomlNode(file, 1, "the file", toml);
   }
 
-  /** Null if the parser breaks down, as it does in recovering from some unbalanced brackets. */
-  private static @Nullable TomlParseResult tryToParse(List<String> lines) {
-    try {
-      return Toml.parse(
-          String.join("\n", lines) + "\n",
-          TomlParseOptions.sourceless().withMaxNestingDepth(MAX_NESTING));
-    } catch (RuntimeException e) {
-      return null;
-    }
+  /** A size or a duration without quotes is the most likely mistake. */
+  private static boolean hasUnquotedUnit(String line) {
+    String withoutStringsAndComment = line.replaceAll("\"[^\"]*\"|'[^']*'|#.*", "");
+    return withoutStringsAndComment.matches(".*[=\\[,]\\s*\\d[\\d.]*[\\p{L}%/].*");
   }
 
-  private static int firstFatalLine(List<String> lines) {
-    int harmless = 0;
-    int fatal = lines.size();
-    while (fatal - harmless > 1) {
-      int middle = (harmless + fatal) / 2;
-      TomlParseResult start = tryToParse(lines.subList(0, middle));
-      harmless = start == null ? harmless : middle;
-      fatal = start == null ? middle : fatal;
-    }
-    // The mistake may lie above the line on which the parser gave up.
-    TomlParseResult before = tryToParse(lines.subList(0, harmless));
-    return before != null && before.hasErrors() ? before.errors().get(0).position().line() : fatal;
-  }
-
-  /** A size or a duration without quotes is the likeliest slip. */
-  private static String hint(List<String> lines, int line) {
-    String source =
-        lines.stream()
-            .skip(line - 1L)
-            .findFirst()
-            .orElse("")
-            .replaceAll("\"[^\"]*\"|'[^']*'|#.*", "");
-    return source.matches(".*[=\\[,]\\s*\\d[\\d.]*[\\p{L}%/].*")
-        ? "; put a value that has a unit in quotes"
-        : "";
-  }
-
-  /** The entries of a table, by their keys in lower case. Any other key than these is refused. */
+  /** Returns a table's entries by their keys in lower case. It refuses any key but these. */
   Map<String, TomlNode> table(String kind, Collection<String> keys) {
     if (!(value instanceof TomlTable table)) {
       throw refuse(key + " must be a table");
@@ -101,16 +75,14 @@ record TomlNode(String file, int line, String key, Object value) {
       TomlNode earlier = entries.put(name, entry);
       if (earlier != null) {
         throw entry.refuse(
-            name
-                + " is also on line "
-                + earlier.line
-                + " in another letter case; spell it one way");
+            "%s is also on line %d, in another letter case; give it only once"
+                .formatted(name, earlier.line));
       }
     }
     return entries;
   }
 
-  /** The items of an array. Any other value is a list of one. */
+  /** Returns the items of an array. Any other value counts as an array of one. */
   List<TomlNode> items() {
     if (!(value instanceof TomlArray array)) {
       return List.of(this);
@@ -120,7 +92,7 @@ record TomlNode(String file, int line, String key, Object value) {
         .toList();
   }
 
-  /** A string or a number, as text. */
+  /** Returns a string or a number as text. */
   String text() {
     if (value instanceof Double number && Double.isFinite(number)) {
       return BigDecimal.valueOf(number).toPlainString();
@@ -131,7 +103,7 @@ record TomlNode(String file, int line, String key, Object value) {
     throw refuse(key + " must be a string or a number");
   }
 
-  /** Parses {@link #text}, and puts this line in front of any complaint. */
+  /** Parses {@link #text}, and puts the file and line in front of any error message. */
   <T> T as(Function<String, T> parser) {
     String text = text();
     try {

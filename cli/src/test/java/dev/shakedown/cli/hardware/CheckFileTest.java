@@ -30,7 +30,7 @@ class CheckFileTest {
     assertThat(write(1_000_000).leftOut()).isEmpty();
     assertThat(write(50_000).leftOut()).singleElement().asString().startsWith("large.txt");
     assertThat(Files.size(out.resolve("check.tar.gz"))).isLessThanOrEqualTo(50_000);
-    assertThat(unpacked()).contains("a small answer", "Left out of the file:\n  large.txt");
+    assertThat(unpacked()).contains("a small answer", "Left out of the archive:\n  large.txt");
   }
 
   @Test

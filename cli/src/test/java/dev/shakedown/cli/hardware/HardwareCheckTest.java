@@ -57,19 +57,19 @@ class HardwareCheckTest {
   @ParameterizedTest
   @CsvSource({"0, 1024", "2.5e7, 2048", "1.2e11, 131072"})
   void theWorkFollowsTheMeasuredSpeed(double speed, int bodies) {
-    assertThat(HardwareCheck.mostBodies(speed)).isEqualTo(bodies);
+    assertThat(HardwareCheck.maxBodies(speed)).isEqualTo(bodies);
   }
 
   @Property(tries = 200, seed = "1")
-  void stepsThatAllHangStillEachGetATurnAndEndInTime(
+  void stepsThatAllHangStillEachGetTimeAndEndInTime(
       @ForAll @IntRange(min = 15, max = 3600) int seconds,
       @ForAll @IntRange(min = 1, max = 60) int steps) {
     TimeBudget budget = new TimeBudget(Duration.ofSeconds(seconds));
     Duration elapsed = Duration.ZERO;
     for (int left = steps; left > 0; left--) {
-      Duration turn = budget.turn(elapsed, left);
-      assertThat(turn.toMillis()).isGreaterThanOrEqualTo(Math.min(12_000, 749L * seconds / steps));
-      elapsed = elapsed.plus(turn);
+      Duration limit = budget.limitOfNextStep(elapsed, left);
+      assertThat(limit.toMillis()).isGreaterThanOrEqualTo(Math.min(12_000, 749L * seconds / steps));
+      elapsed = elapsed.plus(limit);
     }
 
     assertThat(elapsed).isLessThanOrEqualTo(Duration.ofSeconds(seconds - 3));
@@ -79,7 +79,7 @@ class HardwareCheckTest {
   @CsvSource(
       textBlock =
           """
-          # run's verdict, point's, exit status, cut off, state, check's verdict
+          # run's verdict, point's, exit status, stopped, state, check's verdict
           PASS,         PASS,         0,   false, PASS,         PASS
           INCONCLUSIVE, ,             3,   false, SKIPPED,      PASS
           INCONCLUSIVE, INCONCLUSIVE, 3,   false, INCONCLUSIVE, INCONCLUSIVE
@@ -95,7 +95,7 @@ class HardwareCheckTest {
       Verdict ofRun,
       Verdict ofPoint,
       Integer status,
-      boolean cutOff,
+      boolean stopped,
       Step.State state,
       Verdict ofCheck) {
     StepResult.PointResult point =
@@ -106,7 +106,7 @@ class HardwareCheckTest {
             : new StepResult(ofRun, false, List.of(), List.of(), List.of(point), List.of());
 
     Step step =
-        new StepJudge("step", "01", Duration.ZERO, cutOff ? "late" : null, status).of(result);
+        new StepJudge("step", "01", Duration.ZERO, stopped ? "late" : null, status).of(result);
 
     assertThat(step.state()).isEqualTo(state);
     assertThat(CheckResult.of("node", false, Duration.ZERO, List.of(step), List.of()).verdict())

@@ -77,7 +77,7 @@ class SuiteTest {
                 .replace("= 10", "= \"10\"")
                 .getBytes(UTF_8));
     for (byte[] variant : variants) {
-      assertThat(Planner.plan(read(variant), Overrides.NONE))
+      assertThat(Planner.plan(read(variant), Overrides.NONE, false))
           .isEqualTo(plan(SUITE, Overrides.NONE));
     }
   }
@@ -98,7 +98,7 @@ class SuiteTest {
               name = "msg.pingpong"    | name = "msg.pingpon"    | line 2: unknown scenario 'msg.pingpon'; did you mean 'msg.pingpong'?
               name = "msg.pingpong"    | stall = "1s"            | line 1: this [[scenario]] has no name
               [[limit]]                | [[limits]]              | line 7: unknown key 'limits'; did you mean 'limit'?
-              bytes = [8, "64KiB"]     | byte = 8                | line 5: unknown msg.pingpong axis 'byte'; did you mean 'bytes'?
+              bytes = [8, "64KiB"]     | byte = 8                | line 5: unknown msg.pingpong parameter 'byte'; did you mean 'bytes'?
               bytes = [8, "64KiB"]     | bytes = [8, 4]          | line 5: bytes: '4' is out of range
               bytes = [8, "64KiB"]     | bytes = []              | line 5: bytes has no values
               "64KiB"                  | 64KiB                   | put a value that has a unit in quotes
@@ -194,7 +194,7 @@ class SuiteTest {
   void aValueThatMpiLacksStillChoosesAmongABuiltInSuitesOtherPoints() {
     Overrides unix = new Overrides(Map.of("transport", List.of("unix")), null, null, null, null);
 
-    assertThat(Planner.plan(Suites.builtIn("quick", CATALOG), unix).points())
+    assertThat(Planner.plan(Suites.builtIn("quick", CATALOG), unix, false).points())
         .map(point -> point.params().get("transport"))
         .filteredOn(Objects::nonNull)
         .containsOnly("unix");
@@ -202,7 +202,7 @@ class SuiteTest {
 
   @Test
   void theNightlySuiteCoversEveryScenario() {
-    assertThat(Planner.plan(Suites.builtIn("nightly", CATALOG), Overrides.NONE).scenarios())
+    assertThat(Planner.plan(Suites.builtIn("nightly", CATALOG), Overrides.NONE, false).scenarios())
         .map(ScenarioInfo::name)
         .containsExactlyInAnyOrderElementsOf(CATALOG.names());
   }
@@ -212,12 +212,12 @@ class SuiteTest {
   void aSuiteAboutGpusRequiresOneAndStatesItsTime(String name) {
     Suite suite = Suites.builtIn(name, CATALOG);
     assertThat(suite.description()).contains("minutes");
-    assertThat(Planner.plan(suite, Overrides.NONE).points())
+    assertThat(Planner.plan(suite, Overrides.NONE, false).points())
         .anyMatch(point -> point.required() && point.params().containsKey("gpu"));
   }
 
   private Plan plan(String text, Overrides overrides) throws IOException {
-    return Planner.plan(read(text.getBytes(UTF_8)), overrides);
+    return Planner.plan(read(text.getBytes(UTF_8)), overrides, false);
   }
 
   private static Suite read(byte[] bytes) throws IOException {

@@ -1,0 +1,64 @@
+package dev.shakedown.cli.suite;
+
+import dev.shakedown.harness.Axis;
+import dev.shakedown.harness.Spec;
+import dev.shakedown.results.text.BadInputException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Works out which values the suite and the command line give to an entry's parameters. */
+record ParameterValues(Suite suite, Overrides overrides) {
+
+  /** Returns canonical values by the parameter's name. It leaves out those that nothing sets. */
+  Map<String, List<String>> of(Suite.Entry entry) {
+    Map<String, List<String>> values = new HashMap<>(entry.params());
+    // A scenario's points share one table, so each needs every parameter that any of them has.
+    for (Axis<?> axis : entry.spec().axes()) {
+      if (entry.spec().isOptional(axis.name()) && anyEntrySets(entry.spec(), axis)) {
+        values.putIfAbsent(axis.name(), axis.defaults());
+      }
+    }
+    for (Map.Entry<String, List<String>> override : overrides.params().entrySet()) {
+      Axis<?> axis = entry.spec().axis(override.getKey()).orElse(null);
+      if (axis != null) {
+        values.put(axis.name(), canonical(entry, axis, override.getValue()));
+      }
+    }
+    return values;
+  }
+
+  private boolean anyEntrySets(Spec spec, Axis<?> axis) {
+    return suite.entries().stream()
+        .anyMatch(
+            entry ->
+                entry.spec().name().equals(spec.name()) && entry.params().containsKey(axis.name()));
+  }
+
+  private List<String> canonical(Suite.Entry entry, Axis<?> axis, List<String> typed) {
+    List<String> values = rejoinEscapedCommas(typed);
+    // In a built-in suite, -p transport=unix must not fail on the optional MPI scenarios.
+    if (!entry.required() && suite.name() != null && Suites.BUILT_IN.contains(suite.name())) {
+      values =
+          values.stream()
+              .filter(value -> axis.allows(value) || !anyEntryAllows(axis.name(), value))
+              .toList();
+    }
+    try {
+      return axis.canonical(values);
+    } catch (BadInputException e) {
+      throw e.at(entry.spec().name());
+    }
+  }
+
+  private boolean anyEntryAllows(String name, String value) {
+    return suite.entries().stream()
+        .flatMap(entry -> entry.spec().axis(name).stream())
+        .anyMatch(axis -> axis.allows(value));
+  }
+
+  /** The values were split at every comma, but a comma after a backslash is part of its value. */
+  private static List<String> rejoinEscapedCommas(List<String> pieces) {
+    return List.of(String.join("\0", pieces).replace("\\\0", ",").split("\0", -1));
+  }
+}
