@@ -91,6 +91,7 @@ class PrometheusTest {
             false,
             Map.of(),
             new Plan(null, null, scenarios, points, List.of(), null),
+            List.of(),
             List.of()),
         trials);
     Reports.write(Summary.of(RunFolder.open(folder)), folder, false);

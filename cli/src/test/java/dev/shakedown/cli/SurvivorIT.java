@@ -85,6 +85,7 @@ class SurvivorIT {
             true,
             Map.of(),
             plan,
+            List.of(),
             List.of());
     List<TrialRecord> trials = new ArrayList<>();
     try (Supervisor supervisor = Supervisor.open();

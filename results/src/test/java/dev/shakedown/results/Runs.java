@@ -219,6 +219,7 @@ public final class Runs {
             points,
             limits,
             null),
+        List.of(),
         List.of());
   }
 

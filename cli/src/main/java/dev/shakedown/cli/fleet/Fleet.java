@@ -180,6 +180,7 @@ public final class Fleet {
             false,
             Map.of(RunHeader.HOST_NAME, HostList.compress(fleetPlan.nodes(), ",")),
             requireNonNull(fleetPlan.work().hunt()),
+            List.of(),
             List.of());
     return HuntMerger.merge(
         folder,

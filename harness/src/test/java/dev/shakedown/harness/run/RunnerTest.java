@@ -152,6 +152,7 @@ class RunnerTest {
             true,
             HostInventory.take(),
             plan,
+            List.of(),
             List.of());
     RunProgress runProgress = new RunProgress(plan);
     Path path = folder.resolve(name);

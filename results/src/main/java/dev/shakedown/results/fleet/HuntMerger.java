@@ -17,12 +17,12 @@ import dev.shakedown.results.summary.Summary;
 import dev.shakedown.results.text.BadInputException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 
 /**
@@ -39,53 +39,46 @@ public final class HuntMerger {
   }
 
   /**
-   * Replaces whatever was merged before.
+   * Merges the nodes' runs, and replaces whatever was merged before.
    *
-   * @param whole the hunt as it was asked for; its inventory gains what all the nodes have in
-   *     common
-   * @param troubles by node, why its job left no complete run
-   * @param setbacks by node, what cut short an earlier job
+   * @param whole the hunt as it was asked for. Its inventory gains what all the nodes have in
+   *     common.
+   * @param jobFailures for each node whose job left no complete run, the reason
+   * @param setbacks for each node that needed another job, what stopped the earlier one
    */
   public static RunFolder merge(
       FleetFolder fleet,
       RunHeader whole,
       List<String> nodes,
-      Map<String, String> troubles,
+      Map<String, String> jobFailures,
       Map<String, String> setbacks)
       throws IOException {
-    Map<String, Summary> read = new LinkedHashMap<>();
-    Map<String, String> shortfalls = new HashMap<>(troubles);
+    Map<String, Summary> summaries = new LinkedHashMap<>();
+    Map<String, String> shortfalls = new HashMap<>(jobFailures);
     for (String node : nodes) {
       try {
         Summary summary = Summary.of(RunFolder.open(fleet.runOf(node)));
-        read.put(node, summary);
-        summary.results().stream()
-            .map(PointResult::skipped)
-            .filter(Objects::nonNull)
-            .findFirst()
-            .or(() -> summary.reasons().stream().findFirst())
-            .ifPresent(why -> shortfalls.putIfAbsent(node, why));
+        summaries.put(node, summary);
+        shortfallOf(summary).ifPresent(why -> shortfalls.putIfAbsent(node, why));
       } catch (BadInputException e) {
         shortfalls.putIfAbsent(node, requireNonNull(e.getMessage()));
       }
     }
-    if (read.values().stream().anyMatch(HuntMerger::caught)) {
-      shortfalls.clear(); // the first failure ends the hunt for all
+    if (summaries.values().stream().anyMatch(HuntMerger::caught)) {
+      shortfalls.clear(); // The first failure ends the hunt on every node.
     }
-    List<NodeShare> shares =
-        nodes.stream()
-            .map(
-                node ->
-                    new NodeShare(
-                        node,
-                        Optional.ofNullable(read.get(node)).map(Summary::trials).orElse(0L),
-                        shortfalls.get(node),
-                        setbacks.get(node)))
-            .toList();
+    List<NodeShare> shares = new ArrayList<>();
+    for (String node : nodes) {
+      Summary summary = summaries.get(node);
+      long trials = summary == null ? 0 : summary.trials();
+      shares.add(new NodeShare(node, trials, shortfalls.get(node), setbacks.get(node)));
+    }
+
     RunWriter.erase(fleet.path());
-    try (RunWriter writer = RunWriter.create(fleet.path(), header(whole, read.values(), shares))) {
+    RunHeader header = mergedHeader(whole, summaries.values(), shares);
+    try (RunWriter writer = RunWriter.create(fleet.path(), header)) {
       HuntMerger merger = new HuntMerger(writer);
-      read.forEach(
+      summaries.forEach(
           (node, summary) ->
               merger.copy(node, RunFolder.open(fleet.runOf(node)), summary.trials()));
       writer.finish(shortfalls.isEmpty() ? RunState.COMPLETE : RunState.INTERRUPTED);
@@ -93,7 +86,7 @@ public final class HuntMerger {
     return RunFolder.open(fleet.path());
   }
 
-  /** Whether the hunt was to stop at its first failure, and has had one. */
+  /** Returns whether the hunt was to stop at its first failure, and has had one. */
   public static boolean caught(Summary summary) {
     HuntSpec hunt = summary.header().plan().hunt();
     return hunt != null
@@ -101,7 +94,17 @@ public final class HuntMerger {
         && summary.results().stream().anyMatch(result -> result.troubled() > 0);
   }
 
-  private static RunHeader header(
+  /** Returns why a node's run did not do all its trials, or empty if it did. */
+  private static Optional<String> shortfallOf(Summary summary) {
+    for (PointResult result : summary.results()) {
+      if (result.skipped() != null) {
+        return Optional.of(result.skipped());
+      }
+    }
+    return summary.reasons().stream().findFirst();
+  }
+
+  private static RunHeader mergedHeader(
       RunHeader whole, Collection<Summary> parts, List<NodeShare> shares) {
     Map<String, String> host = new LinkedHashMap<>();
     parts.stream().findFirst().ifPresent(first -> host.putAll(first.header().host()));
@@ -120,10 +123,13 @@ public final class HuntMerger {
         false,
         host,
         whole.plan(),
-        shares);
+        shares,
+        whole.allowed());
   }
 
-  /** No more than were counted, since a job that Slurm has lost may still be writing. */
+  /**
+   * Copies only the trials that were counted, since a job that Slurm has lost may still be writing.
+   */
   private void copy(String node, RunFolder run, long count) {
     long end = trials + count;
     run.forEachTrial(

@@ -78,7 +78,7 @@ public final class Importer {
   }
 
   public void read(Path file) {
-    String raw = TextFile.read(file, MAX_FILE_BYTES);
+    String raw = TextFile.readVisible(file, MAX_FILE_BYTES);
     String text = CODE_FENCE.matcher(LogLineReader.withoutControlCodes(raw)).replaceAll("");
     fileHashes.add(hashOf(text));
     try {

@@ -55,7 +55,7 @@ public record HuntSpec(
     return filled;
   }
 
-  /** With the two that tell the command which trial it is. */
+  /** Returns the variables, and two more that tell the command which trial it is. */
   public Map<String, String> variablesAt(Point point, TrialId id) {
     Map<String, String> all = variablesAt(point);
     all.put("SHAKEDOWN_TRIAL", Long.toString((long) trialsBefore + id.round()));
@@ -63,21 +63,26 @@ public record HuntSpec(
     return all;
   }
 
-  /** Whether the axis has a place in the command or the variables. */
+  /** Returns whether the command or the variables have a placeholder for the parameter. */
   public boolean uses(String axis) {
     return Stream.concat(command.stream(), variables.values().stream())
         .flatMap(text -> PLACEHOLDER.matcher(text).results())
         .anyMatch(found -> found.group(1).equals(axis));
   }
 
-  /** Empty on the host's network. An axis of that name that the command uses is the user's own. */
+  /**
+   * Returns the size of the point's private port range, or empty on the host's network. If the
+   * command uses a parameter of that name, it is the user's own.
+   */
   public Optional<Integer> portRangeAt(Point point) {
-    return Optional.ofNullable(point.params().get(Point.PORT_RANGE))
-        .filter(range -> !uses(Point.PORT_RANGE) && !range.equals(Point.HOST_NETWORK))
-        .map(Integer::parseInt);
+    String range = point.params().get(Point.PORT_RANGE);
+    if (range == null || range.equals(Point.HOST_NETWORK) || uses(Point.PORT_RANGE)) {
+      return Optional.empty();
+    }
+    return Optional.of(Integer.parseInt(range));
   }
 
-  /** Whether a trial with this fault, or with none, is the hunt's last. */
+  /** Returns whether a trial with this fault, or with none, ends the hunt. */
   public boolean endsWith(@Nullable Fault fault) {
     return fault != null
         && ((hold && fault.endedAs() == Outcome.HUNG)

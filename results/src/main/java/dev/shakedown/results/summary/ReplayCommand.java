@@ -15,7 +15,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** The shell command that runs one trial again. It takes each secret from its variable. */
+/** Builds the shell command that runs one trial again. It takes each secret from its variable. */
 public final class ReplayCommand {
   private static final Pattern TUNING =
       Pattern.compile(
@@ -26,7 +26,9 @@ public final class ReplayCommand {
 
   private ReplayCommand() {}
 
-  /** The inherited variables that change how a library behaves, and name no path or device. */
+  /**
+   * Returns the inherited variables that change how a library behaves and name no path or device.
+   */
   public static Stream<String> tuning(RunHeader header) {
     return header.host().entrySet().stream()
         .filter(
@@ -35,7 +37,10 @@ public final class ReplayCommand {
         .map(item -> item.getKey().substring("env.".length()) + "=" + item.getValue());
   }
 
-  /** For a hunt it is the user's command, bare, so that it can go under a debugger. */
+  /**
+   * For a hunt this is the user's own command, without Shakedown, so that it can run under a
+   * debugger.
+   */
   public static String of(RunHeader header, TrialId id, UnaryOperator<String> eachWord) {
     Plan plan = header.plan();
     Point point = plan.points().get(id.point());

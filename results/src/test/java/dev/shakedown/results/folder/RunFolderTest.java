@@ -213,7 +213,7 @@ class RunFolderTest {
         "\"seed\" : 7,|\"seed\" : 7|is damaged",
         "\"points\"|\"dots\"|is damaged"
       })
-  void aStrangeHeaderIsRefused(String from, String to, String message) throws IOException {
+  void aHeaderThatCannotBeReadIsRefused(String from, String to, String message) throws IOException {
     new Runs().point(1, 1).ok(100).write(folder);
     edit("run.json", text -> text.replace(from, to));
     assertThatThrownBy(() -> RunFolder.open(folder))

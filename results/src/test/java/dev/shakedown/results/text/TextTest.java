@@ -134,6 +134,12 @@ class TextTest {
   }
 
   @Test
+  void invisibleCharactersAreRemovedAndOtherTextIsKept() {
+    assertThat(TextFile.withoutInvisibleCharacters("\uFEFFn1\u00A0né2\u200B\t1\u202F024\n\u001A"))
+        .isEqualTo("n1 né2\t1 024\n");
+  }
+
+  @Test
   void suggestsOnlyANameThatIsNear() {
     List<String> known = List.of("bytes", "pairs", "transport");
     assertThat(BadInputException.unknown("axis", "Trasnport", known))

@@ -19,13 +19,13 @@ public final class LogLineReader {
   private static final int MAX_JOINED_LENGTH = 1 << 14;
 
   /**
-   * Matches terminal codes such as "ESC[32;1m", also where {@code cat -v} has written ESC as "^[",
-   * and the byte-order marks inside joined files. It also matches the few NUL bytes that Open MPI 5
-   * puts in its messages. A long run of them is kept, because it shows that the file is damaged.
+   * Matches terminal codes such as "ESC[32;1m", also where {@code cat -v} has written ESC as "^[".
+   * It also matches the few NUL bytes that Open MPI 5 puts in its messages. A long run of them is
+   * kept, because it shows that the file is damaged.
    */
   private static final Pattern CONTROL_CODE =
       Pattern.compile(
-          "(?:\\e|\\^\\[)(?:\\[[0-?]{0,40}[@-~]|\\(B|][^\\a\\n]{0,200}\\a)|[\\uFEFF\\x1A]"
+          "(?:\\e|\\^\\[)(?:\\[[0-?]{0,40}[@-~]|\\(B|][^\\a\\n]{0,200}\\a)"
               + "|(?<!\\x00)\\x00{1,15}(?!\\x00)");
 
   /** {@code dshbak} and {@code clush -b} print a node's name between two such lines of dashes. */
@@ -43,9 +43,8 @@ public final class LogLineReader {
 
   private LogLineReader() {}
 
-  /** Also replaces non-breaking spaces, which text gets when it is copied from a web page. */
   public static String withoutControlCodes(String text) {
-    return CONTROL_CODE.matcher(text).replaceAll("").replace('\u00A0', ' ');
+    return CONTROL_CODE.matcher(text).replaceAll("");
   }
 
   /**

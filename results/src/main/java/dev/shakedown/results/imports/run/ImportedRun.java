@@ -155,6 +155,7 @@ public final class ImportedRun {
             false,
             inventory(),
             plan(),
+            List.of(),
             List.of());
     FinishedRunWriter.write(folder, header, trialRecords(time));
   }

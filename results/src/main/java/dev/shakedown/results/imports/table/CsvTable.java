@@ -16,7 +16,6 @@ import java.util.stream.Stream;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVParser;
 import org.apache.commons.csv.CSVRecord;
-import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 
 /**
@@ -28,8 +27,6 @@ public record CsvTable(char delimiter, List<String> headings, List<Row> rows) {
 
   /** The headings and the delimiter are inferred from this many rows. */
   private static final int SAMPLE_ROWS = 50;
-
-  private static final String BLANK_CHARACTERS = " \t\r\n\u00A0\u202F\u200B\uFEFF\u001A";
 
   /** Matches the first line by which Excel is told the delimiter, such as "sep=;". */
   private static final Pattern DELIMITER_LINE = Pattern.compile("(?i)^\"?sep=(.)\"?\\R");
@@ -188,7 +185,7 @@ public record CsvTable(char delimiter, List<String> headings, List<Row> rows) {
 
   private static List<String> cellsOf(CSVRecord record) {
     List<String> cells = new ArrayList<>();
-    record.forEach(cell -> cells.add(StringUtils.strip(cell, BLANK_CHARACTERS)));
+    record.forEach(cell -> cells.add(cell.strip()));
     while (!cells.isEmpty() && cells.get(cells.size() - 1).isEmpty()) {
       cells.remove(cells.size() - 1);
     }
