@@ -62,6 +62,9 @@ class SubjectMetricsTest {
         .content()
         .containsPattern("GPU 0 .* 100/s.*\\n.*GPU 1 .* 60.0/s");
     assertThat(folder.resolve("report.html")).content().contains(">GPU 2<");
+    assertThat(folder.resolve("metrics.prom"))
+        .content()
+        .containsPattern("speed.*subject=\"gpu:1\".* 60");
   }
 
   @Test
