@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.shakedown.cli.fleet.FleetPlan;
 import dev.shakedown.cli.fleet.LinkRuns;
+import dev.shakedown.cli.options.OptionValues;
 import dev.shakedown.cli.options.OutputOptions;
-import dev.shakedown.cli.options.RunOptions;
 import dev.shakedown.cli.suite.LimitsFile;
 import dev.shakedown.harness.mpi.HostList;
 import dev.shakedown.results.accept.Acceptance;
@@ -20,7 +20,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -79,37 +78,28 @@ final class AcceptCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     double margin = options.margin();
-    List<String> expected =
-        new ArrayList<>(
-            Objects.requireNonNullElse(
-                RunOptions.parse("--nodes", nodes, HostList::expand), List.of()));
-    if (newLimits != null
-        && (Files.exists(newLimits)
-            || !Files.isWritable(requireNonNull(newLimits.toAbsolutePath().getParent())))) {
-      throw new BadInputException(
-          newLimits
-              + " already exists, or its folder is missing or read-only; name a new file with"
-              + " --write-limits");
+    List<String> expected = new ArrayList<>();
+    if (nodes != null) {
+      expected.addAll(OptionValues.parse("--nodes", nodes, HostList::expand));
+    }
+    if (newLimits != null) {
+      requireNewFile(newLimits);
     }
     RunSet runSet = options.read(runs, false);
     Findings.Builder findings = new Findings.Builder();
-    List<LinkResults> fabrics = new ArrayList<>();
-    for (FleetFolder fleet :
-        runs.stream()
-            .filter(FleetFolder::isFleet)
-            .map(RunSet::real)
-            .distinct()
-            .map(FleetFolder::new)
-            .toList()) {
+    List<LinkResults> linkResults = new ArrayList<>();
+    for (FleetFolder fleet : fleetsAmongRuns()) {
       FleetPlan fleetPlan = FleetPlan.read(fleet);
-      if (fleetPlan.work().hunt() == null) {
-        expected.addAll(nodes == null ? fleetPlan.nodes() : List.of());
-        Acceptance.FleetContext links = new LinkRuns(fleetPlan, fleet).onRecord();
+      if (!fleetPlan.isHunt()) {
+        if (nodes == null) {
+          expected.addAll(fleetPlan.nodes());
+        }
+        Acceptance.FleetContext links = new LinkRuns(fleetPlan, fleet).judgeRecorded();
         findings.addAll(links.findings());
-        fabrics.addAll(links.links());
+        linkResults.addAll(links.links());
       }
     }
-    Acceptance.Settings terms =
+    Acceptance.Settings settings =
         new Acceptance.Settings(
             margin,
             options.tails,
@@ -118,13 +108,34 @@ final class AcceptCommand implements Callable<Integer> {
     Acceptance acceptance =
         Acceptance.of(
             runSet,
-            terms,
-            new Acceptance.FleetContext(findings.build(), fabrics),
+            settings,
+            new Acceptance.FleetContext(findings.build(), linkResults),
             hosts -> HostList.compress(hosts, ","));
     if (newLimits != null) {
       AtomicFile.write(newLimits, acceptance.asLimits());
       output.warn("wrote the limits to " + newLimits);
     }
-    return options.conclude(acceptance, acceptance.brief(), output);
+    return options.report(acceptance, acceptance.brief(), output);
+  }
+
+  private List<FleetFolder> fleetsAmongRuns() {
+    return runs.stream()
+        .filter(FleetFolder::isFleet)
+        .map(RunSet::real)
+        .distinct()
+        .map(FleetFolder::new)
+        .toList();
+  }
+
+  private static void requireNewFile(Path file) {
+    if (Files.exists(file)) {
+      throw new BadInputException(file + " already exists; name a new file with --write-limits");
+    }
+    if (!Files.isWritable(requireNonNull(file.toAbsolutePath().getParent()))) {
+      throw new BadInputException(
+          "cannot write "
+              + file
+              + ", whose folder is missing or read-only; name another file with --write-limits");
+    }
   }
 }

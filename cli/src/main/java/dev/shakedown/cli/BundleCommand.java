@@ -75,7 +75,7 @@ final class BundleCommand implements Callable<Integer> {
   boolean noFiles;
 
   @Option(names = "--redact", order = 4, paramLabel = "WORD", description = "Redact this word too.")
-  List<String> hidden = new ArrayList<>();
+  List<String> wordsToRedact = new ArrayList<>();
 
   @Mixin private OutputOptions output;
 
@@ -92,85 +92,83 @@ final class BundleCommand implements Callable<Integer> {
               + archive
               + ", whose folder is missing or read-only; choose another with --out");
     }
-    Bundle bundle = new Bundle(run, point -> recipe(run.header().plan(), point));
-    hidden.forEach(bundle::hide);
+    Bundle bundle = new Bundle(run, point -> reproducerOf(run.header().plan(), point));
+    wordsToRedact.forEach(bundle::hide);
     for (Path file : included) {
       bundle.attach(file);
     }
     if (!noFiles) {
       bundle.attachPrograms();
     }
-    Bundle.BundleSummary receipt = bundle.write(archive);
-    output.result(receipt, () -> describe(receipt));
+    Bundle.BundleSummary summary = bundle.write(archive);
+    output.printResult(summary, () -> describe(summary));
     return ExitStatus.PASS;
   }
 
-  private static Optional<ReproducerSpec> recipe(Plan plan, Point point) {
+  private static Optional<ReproducerSpec> reproducerOf(Plan plan, Point point) {
     HuntSpec hunt = plan.hunt();
     if (hunt != null) {
+      List<Path> programs =
+          hunt.portRangeAt(point).isPresent() ? List.of(NativeFile.NETWORK.path()) : List.of();
       return Optional.of(
-          new ReproducerSpec(
-              hunt.commandAt(point),
-              hunt.variablesAt(point),
-              hunt.portRangeAt(point).map(range -> NativeFile.NETWORK.path()).stream().toList()));
+          new ReproducerSpec(hunt.commandAt(point), hunt.variablesAt(point), programs));
     }
+    Params params = new Params(point.params());
     return ScenarioCatalog.load()
         .get(point.scenario())
-        .inShell(new Params(point.params()))
-        .map(Network.of(new Params(point.params()))::around)
+        .inShell(params)
+        .map(Network.of(params)::around)
         .map(trial -> new ReproducerSpec(trial.command(), Gpus.WITHOUT_MPS, trial.files()));
   }
 
-  private static String describe(Bundle.BundleSummary receipt) {
+  private static String describe(Bundle.BundleSummary summary) {
     List<String> lines = new ArrayList<>(List.of("Contents"));
-    receipt
-        .files()
-        .forEach(
-            file ->
-                lines.add(
-                    "  "
-                        + file
-                        + (receipt.binaries().contains(file)
-                            ? "  (binary: only home paths and long secrets are overwritten)"
-                            : "")));
-    receipt
-        .leftOut()
-        .forEach(
-            file ->
-                lines.add("  not " + file + ", which the command names; add it with --include"));
-    lines.add("Redacted");
-    Map<String, Integer> counts = new LinkedHashMap<>();
-    for (Bundle.Redaction each : receipt.redacted()) {
-      if (counts.merge(each.kind(), 1, Integer::sum) > MAX_LISTED_OF_A_KIND) {
-        continue;
-      }
+    for (String file : summary.files()) {
+      boolean isBinary = summary.binaries().contains(file);
       lines.add(
           "  "
-              + each.kind()
-              + (each.original() == null ? "" : " " + each.original())
-              + " as "
-              + each.standIn()
-              + ", "
-              + Formats.count(each.times(), "time"));
+              + file
+              + (isBinary ? "  (binary: only home paths and long secrets are overwritten)" : ""));
     }
-    counts.forEach(
+    for (String file : summary.leftOut()) {
+      lines.add("  Left out: " + file + ", which the command names. To add it, use --include.");
+    }
+    lines.add("Redacted");
+    lines.addAll(describeRedactions(summary.redacted()));
+    summary.redacted().stream()
+        .flatMap(redaction -> redaction.files().stream())
+        .filter(file -> file.startsWith("files/") && !summary.binaries().contains(file))
+        .distinct()
+        .forEach(
+            file -> lines.add("  Redaction changed " + file + ", so check that it still runs."));
+    lines.add("Redaction can miss things, so read the bundle before you send it.");
+    lines.add("Bundle: " + summary.archive());
+    return lines.stream().map(line -> Formats.line(line) + "\n").collect(joining());
+  }
+
+  private static List<String> describeRedactions(List<Bundle.Redaction> redactions) {
+    List<String> lines = new ArrayList<>();
+    Map<String, Integer> countByKind = new LinkedHashMap<>();
+    for (Bundle.Redaction redaction : redactions) {
+      if (countByKind.merge(redaction.kind(), 1, Integer::sum) <= MAX_LISTED_OF_A_KIND) {
+        String original = redaction.original() == null ? "" : " " + redaction.original();
+        lines.add(
+            "  %s%s as %s, %s"
+                .formatted(
+                    redaction.kind(),
+                    original,
+                    redaction.standIn(),
+                    Formats.count(redaction.times(), "time")));
+      }
+    }
+    countByKind.forEach(
         (kind, count) -> {
           if (count > MAX_LISTED_OF_A_KIND) {
             lines.add(
-                "  "
-                    + kind
-                    + ": "
-                    + (count - MAX_LISTED_OF_A_KIND)
-                    + " more; --json lists them all");
+                "  %s: %d more; --json lists them all"
+                    .formatted(kind, count - MAX_LISTED_OF_A_KIND));
           }
         });
-    receipt.redacted().stream()
-        .flatMap(each -> each.files().stream())
-        .filter(file -> file.startsWith("files/") && !receipt.binaries().contains(file))
-        .distinct()
-        .forEach(file -> lines.add("  That changed " + file + ", so check that it still runs."));
-    lines.add("Patterns cannot find everything, so read it before you send it.");
-    lines.add("Bundle: " + receipt.archive());
-    return lines.stream().map(line -> Formats.line(line) + "\n").collect(joining());
+    return lines;
   }
 }

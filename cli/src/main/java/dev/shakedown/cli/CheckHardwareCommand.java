@@ -5,8 +5,8 @@ import dev.shakedown.cli.exit.SignalTrap;
 import dev.shakedown.cli.hardware.CheckResult;
 import dev.shakedown.cli.hardware.HardwareCheck;
 import dev.shakedown.cli.options.AllowOption;
+import dev.shakedown.cli.options.OptionValues;
 import dev.shakedown.cli.options.OutputOptions;
-import dev.shakedown.cli.options.RunOptions;
 import dev.shakedown.results.folder.FolderNames;
 import dev.shakedown.results.text.BadInputException;
 import dev.shakedown.results.text.Durations;
@@ -74,20 +74,19 @@ final class CheckHardwareCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    Duration time =
-        Objects.requireNonNull(
-            RunOptions.parse("--within", within, text -> Durations.parse(text, "15s", "1d")));
+    Duration timeLimit =
+        OptionValues.parse("--within", within, text -> Durations.parse(text, "15s", "1d"));
     Path file = newFile();
     HardwareCheck.Request request =
         new HardwareCheck.Request(
             file,
-            time,
+            timeLimit,
             scenarios,
             allow.kinds(),
             sanitizer == null ? null : sanitizer.toAbsolutePath());
-    SignalTrap signals = SignalTrap.trap();
-    CheckResult result = HardwareCheck.run(request, signals.interruption(), output.err()::println);
-    output.result(result, () -> result.text() + "\nFile: " + file + "\n");
+    SignalTrap signals = SignalTrap.install();
+    CheckResult result = HardwareCheck.run(request, signals.cancellation(), output.err()::println);
+    output.printResult(result, () -> result.text() + "\nFile: " + file + "\n");
     return signals.exitStatus().orElse(ExitStatus.of(result.verdict(), result.hasErrors()));
   }
 

@@ -1,9 +1,10 @@
 package dev.shakedown.cli;
 
+import dev.shakedown.cli.options.OptionValues;
 import dev.shakedown.cli.options.OutputOptions;
-import dev.shakedown.cli.options.RunOptions;
 import dev.shakedown.results.compare.ComparisonResult;
 import dev.shakedown.results.compare.Margins;
+import dev.shakedown.results.digest.RunDigest;
 import dev.shakedown.results.digest.RunSet;
 import dev.shakedown.results.text.BadInputException;
 import java.nio.file.Path;
@@ -75,29 +76,33 @@ final class CompareCommand implements Callable<Integer> {
   public Integer call() {
     Margins margins =
         new Margins(
-            options.margin(), VerdictOptions.share("--rate-margin", rateMargin), options.tails);
+            options.margin(), OptionValues.percentage("--rate-margin", rateMargin), options.tails);
     if (sides.size() != (axis == null ? 2 : 1)) {
       throw new BadInputException(
           "give BASE and NEW, each one run or one folder of runs; or one RUN with --axis NAME=A,B");
     }
-    ComparisonResult comparison = axis == null ? ofTwo(margins) : ofAxis(axis, margins);
-    return options.conclude(comparison, comparison.brief(), output);
+    ComparisonResult comparison =
+        axis == null ? compareSides(margins) : compareValues(axis, margins);
+    return options.report(comparison, comparison.brief(), output);
   }
 
-  private ComparisonResult ofTwo(Margins margins) {
+  private ComparisonResult compareSides(Margins margins) {
     RunSet base = options.read(List.of(sides.get(0)), true);
     RunSet next = options.read(List.of(sides.get(1)), true);
     Set<Path> inBase =
         base.runs().stream().map(run -> RunSet.real(run.folder())).collect(Collectors.toSet());
-    next.runs().stream()
-        .filter(run -> inBase.contains(RunSet.real(run.folder())))
-        .findFirst()
-        .ifPresent(run -> output.warn(run.folder() + " is on both sides"));
+    for (RunDigest run : next.runs()) {
+      if (inBase.contains(RunSet.real(run.folder()))) {
+        output.warn(run.folder() + " is in both BASE and NEW");
+        break;
+      }
+    }
     return ComparisonResult.of(base, next, margins, differentHunts);
   }
 
-  private ComparisonResult ofAxis(String typed, Margins margins) {
-    Map.Entry<String, String> pair = RunOptions.split("--axis", typed, "mpi=openmpi,mpich");
+  private ComparisonResult compareValues(String typed, Margins margins) {
+    Map.Entry<String, String> pair =
+        OptionValues.nameAndValue("--axis", typed, "mpi=openmpi,mpich");
     List<String> values =
         Stream.of(pair.getValue().split("(?<!\\\\),", -1))
             .map(value -> value.replace("\\,", ","))

@@ -4,14 +4,13 @@ import dev.shakedown.cli.doctor.DoctorReport;
 import dev.shakedown.cli.doctor.DoctorReportText;
 import dev.shakedown.cli.exit.ExitStatus;
 import dev.shakedown.cli.options.AllowOption;
+import dev.shakedown.cli.options.OptionValues;
 import dev.shakedown.cli.options.OutputOptions;
-import dev.shakedown.cli.options.RunOptions;
 import dev.shakedown.cli.suite.Overrides;
 import dev.shakedown.harness.host.Tool;
 import dev.shakedown.harness.nvidia.GpuInventory;
 import java.time.Duration;
 import java.util.List;
-import java.util.Objects;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -45,12 +44,14 @@ final class DoctorCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    Duration given = RunOptions.parse("--stall", stall, Overrides::parseTime);
+    Duration probeStall =
+        stall == null
+            ? GpuInventory.DEFAULT_STALL
+            : OptionValues.parse("--stall", stall, Overrides::parseTime);
     List<String> allowed = allow.kinds();
-    GpuInventory host =
-        GpuInventory.probe(Objects.requireNonNullElse(given, GpuInventory.DEFAULT_STALL));
+    GpuInventory host = GpuInventory.probe(probeStall);
     DoctorReport report = DoctorReport.of(host, Tool.all(), allowed);
-    output.result(report, () -> DoctorReportText.of(report, host));
+    output.printResult(report, () -> DoctorReportText.of(report, host));
     return ExitStatus.of(report.verdict(), false);
   }
 }

@@ -5,6 +5,8 @@ import dev.shakedown.cli.exit.SignalTrap;
 import dev.shakedown.cli.fleet.Fleet;
 import dev.shakedown.cli.fleet.FleetConditions;
 import dev.shakedown.cli.fleet.FleetPlan;
+import dev.shakedown.cli.fleet.FleetResults;
+import dev.shakedown.cli.fleet.slurm.Slurm;
 import dev.shakedown.cli.options.AllowOption;
 import dev.shakedown.cli.options.OutputOptions;
 import dev.shakedown.cli.options.Version;
@@ -17,6 +19,7 @@ import dev.shakedown.results.folder.RunLock;
 import dev.shakedown.results.folder.RunWriter;
 import dev.shakedown.results.model.Plan;
 import dev.shakedown.results.model.RunHeader;
+import dev.shakedown.results.report.VerdictFolder;
 import dev.shakedown.results.secret.SecretFields;
 import dev.shakedown.results.text.BadInputException;
 import dev.shakedown.results.text.Formats;
@@ -34,7 +37,6 @@ import java.util.OptionalInt;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.Callable;
-import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -65,7 +67,8 @@ import picocli.CommandLine.Parameters;
       "  shakedown fleet --resume fleets/20270101-120000-run"
     })
 final class FleetCommand implements Callable<Integer> {
-  private static final int HANG_UP = 129;
+  private static final int SIGHUP_STATUS = 129;
+  private static final Path DEFAULT_PARENT = Path.of("fleets");
 
   @Parameters(hidden = true)
   List<String> words = new ArrayList<>();
@@ -94,47 +97,22 @@ final class FleetCommand implements Callable<Integer> {
   public Integer call() throws IOException {
     passAllowedKindsToTheNodes();
     NodeCommand command = words.isEmpty() ? null : new NodeCommand(words, options);
-    if (command != null) {
-      if (command.has("--help")) {
-        output.result(List.of(), command::usage);
-        return ExitStatus.PASS;
-      }
-      output.json |= command.has("--json");
-    }
-    Path place = place(command);
-    FleetPlan fleetPlan =
-        SecretFields.hidden(
-            resume == null ? newOrder(command) : resumed(new FleetFolder(resume), command),
-            FleetPlan.class);
-    String kind = fleetPlan.work().hunt() == null ? "run" : "hunt";
-    if (options.dryRun) {
-      Map<String, String> scripts =
-          new Fleet(
-                  fleetPlan,
-                  folderAt(
-                      place != null
-                          ? place
-                          : Path.of("fleets", FolderNames.name(Instant.now(), kind))))
-              .scripts();
-      output.result(
-          Map.of("emulated", false, "scripts", scripts), () -> String.join("\n", scripts.values()));
+    if (command != null && command.has("--help")) {
+      output.printResult(List.of(), command::usage);
       return ExitStatus.PASS;
     }
-    if (resume != null) {
-      FleetConditions.checkResumed(fleetPlan, folderAt(resume));
+    if (command != null && command.has("--json")) {
+      output.useJson();
     }
-    Conditions conditions = resume == null ? FleetConditions.ofNew(fleetPlan) : null;
-    Fleet.check(resume == null ? fleetPlan.nodes() : List.of());
-    FleetFolder folder =
-        folderAt(place != null ? place : FolderNames.fresh(Path.of("fleets"), Instant.now(), kind));
-    RunWriter.makeFolder(folder.jobs());
-    RunLock lock = RunLock.take(folder.jobs());
-    try (lock) {
-      if (conditions != null) {
-        conditions.save(folder.jobs());
-      }
-      return sit(fleetPlan, folder);
+    resolveFolderOptions(command);
+    FleetPlan plan =
+        resume == null ? newPlan(command) : resumedPlan(new FleetFolder(resume), command);
+    plan = SecretFields.hidden(plan, FleetPlan.class);
+    if (options.dryRun) {
+      printScripts(plan);
+      return ExitStatus.PASS;
     }
+    return resume == null ? start(plan) : resume(plan, folderAt(resume));
   }
 
   private void passAllowedKindsToTheNodes() {
@@ -149,133 +127,184 @@ final class FleetCommand implements Callable<Integer> {
     }
   }
 
-  private int sit(FleetPlan fleetPlan, FleetFolder folder) throws IOException {
-    String again =
-        Formats.shellLine(List.of("shakedown", "fleet", "--resume", folder.path().toString()));
-    SignalTrap signals = SignalTrap.trap();
-    Fleet fleet = new Fleet(fleetPlan, folder);
-    fleet.save();
-    output.warn("if this command is lost, its jobs go on; pick them up with: " + again);
-    Consumer<String> progress = text -> output.err().println(Formats.line(text));
-    boolean answered = fleet.run(signals.interruption(), progress);
-    OptionalInt signalled = signals.exitStatus();
-    if (signalled.orElse(0) == HANG_UP || (!answered && signalled.isEmpty())) {
-      output.warn("the jobs go on; to finish: " + again);
-      return signalled.orElse(ExitStatus.INCONCLUSIVE);
-    }
-    if (signalled.isPresent()) {
-      fleet.cancel(output::warn);
-    }
-    Optional<String> refusal = fleet.refusal();
-    if (refusal.isPresent()) {
-      if (resume == null) {
-        Files.delete(folder.planFile()); // so that the corrected command can have the folder
-      }
-      throw new BadInputException(refusal.get());
-    }
-    if (signalled.isPresent() || fleet.isUnfinished()) {
-      output.warn("to try again what is missing: " + again);
-    }
-    int status;
-    if (fleetPlan.work().hunt() == null) {
-      Acceptance acceptance = fleet.accept();
-      status =
-          VerdictOptions.conclude(
-              "fleet", acceptance, acceptance.brief("fleet"), folder.path(), output);
-    } else {
-      status = RunReporter.of(fleet.merge(), output, false);
-    }
-    return signalled.orElse(status);
-  }
-
-  /** The folder that was named, before the node's command or in it. */
-  private @Nullable Path place(@Nullable NodeCommand command) {
+  /** --out and --resume may stand before the nodes' command or in it. */
+  private void resolveFolderOptions(@Nullable NodeCommand command) {
+    Path innerOut = command == null ? null : command.options().out();
+    Path innerResume = command == null ? null : command.options().resume();
     List<Path> named =
-        Stream.of(
-                out,
-                resume,
-                command == null ? null : command.options().out,
-                command == null ? null : command.options().resume)
-            .filter(Objects::nonNull)
-            .toList();
+        Stream.of(out, resume, innerOut, innerResume).filter(Objects::nonNull).toList();
     if (named.size() > 1) {
       throw new BadInputException("give --out or --resume, and only once");
     }
     if (named.contains(Path.of(""))) {
       throw new BadInputException("the folder's name is empty; is a shell variable unset?");
     }
-    resume = resume == null && command != null ? command.options().resume : resume;
-    for (Path folder : resume == null ? named : List.<Path>of()) {
-      if (FleetFolder.isFleet(folder) && !new FleetFolder(folder).submittedNothing()) {
-        throw new BadInputException(
-            folder
-                + " already holds a fleet; choose another --out, or finish that one with --resume");
-      }
-      RunWriter.refuseIfTaken(folder);
-      if (Objects.requireNonNullElse(new FleetFolder(folder).runs().toFile().list(), new String[0])
-              .length
-          > 0) {
-        throw new BadInputException(
-            folder
-                + " already holds nodes/, which would be taken for this fleet's runs; choose"
-                + " another --out");
-      }
+    out = innerOut != null ? innerOut : out;
+    resume = innerResume != null ? innerResume : resume;
+    if (out != null) {
+      refuseIfTaken(new FleetFolder(out));
     }
-    return named.isEmpty() ? null : named.get(0);
   }
 
-  private FleetPlan newOrder(@Nullable NodeCommand command) {
+  private static void refuseIfTaken(FleetFolder folder) {
+    if (FleetFolder.isFleet(folder.path()) && !folder.submittedNothing()) {
+      throw new BadInputException(
+          folder.path()
+              + " already holds a fleet; choose another --out, or finish that one with --resume");
+    }
+    RunWriter.refuseIfTaken(folder.path());
+    String[] nodeRuns = folder.runs().toFile().list();
+    if (nodeRuns != null && nodeRuns.length > 0) {
+      throw new BadInputException(
+          folder.path()
+              + " already holds nodes/, which would be mistaken for this fleet's runs; choose"
+              + " another --out");
+    }
+  }
+
+  private FleetPlan newPlan(@Nullable NodeCommand command) {
     List<String> nodes = options.nodes();
     if (command == null || nodes.isEmpty()) {
       throw new BadInputException(
           "give the nodes and what to run, like: shakedown fleet --nodes 'gpu[01-64]' run"
               + " acceptance");
     }
-    FleetPlan.Workload work = command.work(output::warn);
+    FleetPlan.Workload work = command.workload(output::warn);
     Plan hunt = work.hunt();
     if (hunt != null && hunt.durationNs() == null && hunt.points().get(0).trials() < nodes.size()) {
       throw new BadInputException(
-          Formats.count(hunt.points().get(0).trials(), "trial")
-              + " cannot be shared among "
-              + Formats.count(nodes.size(), "node")
-              + "; --trials counts for the whole fleet");
+          "%s cannot be divided among %s; --trials counts for the whole fleet"
+              .formatted(
+                  Formats.count(hunt.points().get(0).trials(), "trial"),
+                  Formats.count(nodes.size(), "node")));
     }
+    String id = UUID.randomUUID().toString().replace("-", "").substring(0, 12);
     return new FleetPlan(
         FleetPlan.FORMAT,
         Version.NUMBER,
-        UUID.randomUUID().toString().replace("-", "").substring(0, 12),
+        id,
         Instant.now().truncatedTo(ChronoUnit.MILLIS).toString(),
-        output.typedWithSecrets(),
+        output.commandLineWithSecrets(),
         Path.of("").toAbsolutePath().toString(),
         nodes,
         command.options().seedOrRandom(),
         work,
-        options.over(FleetPlan.Settings.USUAL, work));
+        options.applyTo(FleetPlan.Settings.DEFAULT, work));
   }
 
-  /** A script may repeat its whole command with --resume for --out, but not change the work. */
-  private FleetPlan resumed(FleetFolder folder, @Nullable NodeCommand command) {
-    FleetPlan fleetPlan = SecretFields.hidden(FleetPlan.read(folder), FleetPlan.class);
-    boolean sameWork =
-        command == null
-            || (FleetConditions.isRepeatOf(fleetPlan.work(), command.work(message -> {}))
-                && Objects.requireNonNullElse(command.options().seed(), fleetPlan.seed())
-                    == fleetPlan.seed());
-    if (!sameWork
-        || (options.nodes != null
-            && !Set.copyOf(options.nodes()).equals(Set.copyOf(fleetPlan.nodes())))) {
+  /** A script may repeat its command with --resume in place of --out, but not change the work. */
+  private FleetPlan resumedPlan(FleetFolder folder, @Nullable NodeCommand command) {
+    FleetPlan plan = SecretFields.hidden(FleetPlan.read(folder), FleetPlan.class);
+    boolean sameWork = command == null || repeats(command, plan);
+    boolean sameNodes =
+        options.nodes == null || Set.copyOf(options.nodes()).equals(Set.copyOf(plan.nodes()));
+    if (!sameWork || !sameNodes) {
       throw new BadInputException(
-          "--resume finishes the fleet as it was planned, and these nodes or this command differ;"
-              + " leave them out");
+          "--resume finishes the fleet as it was planned, and these nodes or this command differ"
+              + " from that plan; leave them out");
     }
     if (command == null
-        && fleetPlan.work().options().contains(RunHeader.DISRUPTIVE)
-        && !options.dryRun) {
+        && !options.dryRun
+        && plan.work().options().contains(RunHeader.DISRUPTIVE)) {
       throw new BadInputException(
-          "this fleet has points that can wedge a GPU or take a host's ports; to resume it, repeat"
-              + " its whole command, with --resume for --out");
+          "this fleet has points that can hang a GPU or use up a host's ports; to resume it, repeat"
+              + " its whole command, with --resume in place of --out");
     }
-    return fleetPlan.on(options.over(fleetPlan.terms(), fleetPlan.work()));
+    return plan.withSettings(options.applyTo(plan.terms(), plan.work()));
+  }
+
+  private static boolean repeats(NodeCommand command, FleetPlan plan) {
+    Long seed = command.options().seed();
+    return FleetConditions.isRepeatOf(plan.work(), command.workload(message -> {}))
+        && (seed == null || seed == plan.seed());
+  }
+
+  private void printScripts(FleetPlan plan) {
+    Path folder = resume != null ? resume : out;
+    if (folder == null) {
+      folder = DEFAULT_PARENT.resolve(FolderNames.name(Instant.now(), plan.commandName()));
+    }
+    Map<String, String> scripts = Fleet.remainingScripts(plan, folderAt(folder));
+    output.printResult(
+        Map.of("emulated", false, "scripts", scripts), () -> String.join("\n", scripts.values()));
+  }
+
+  private int start(FleetPlan plan) throws IOException {
+    Conditions conditions = FleetConditions.ofNew(plan);
+    Slurm slurm = Slurm.onPath();
+    slurm.requireNodes(plan.nodes());
+    FleetFolder folder =
+        folderAt(
+            out != null
+                ? out
+                : FolderNames.fresh(DEFAULT_PARENT, Instant.now(), plan.commandName()));
+    RunLock lock = lock(folder);
+    try (lock) {
+      conditions.save(folder.jobs());
+      return runJobs(slurm, plan, folder);
+    }
+  }
+
+  private int resume(FleetPlan plan, FleetFolder folder) throws IOException {
+    FleetConditions.checkResumed(plan, folder);
+    Slurm slurm = Slurm.onPath();
+    // Slurm must answer, but a node that it has dropped meanwhile only fails its own task.
+    slurm.requireNodes(List.of());
+    RunLock lock = lock(folder);
+    try (lock) {
+      return runJobs(slurm, plan, folder);
+    }
+  }
+
+  private int runJobs(Slurm slurm, FleetPlan plan, FleetFolder folder) throws IOException {
+    String resumeCommand =
+        Formats.shellLine(List.of("shakedown", "fleet", "--resume", folder.path().toString()));
+    SignalTrap signals = SignalTrap.install();
+    Fleet fleet = new Fleet(slurm, plan, folder);
+    fleet.save();
+    output.warn(
+        "if this shell is lost, the jobs keep running; to pick them up, type: " + resumeCommand);
+    boolean slurmAnswered =
+        fleet.run(signals.cancellation(), text -> output.err().println(Formats.line(text)));
+
+    OptionalInt signalStatus = signals.exitStatus();
+    boolean hungUp = signalStatus.orElse(0) == SIGHUP_STATUS;
+    if (hungUp || (!slurmAnswered && signalStatus.isEmpty())) {
+      output.warn("the jobs keep running; to finish the fleet, type: " + resumeCommand);
+      return signalStatus.orElse(ExitStatus.INCONCLUSIVE);
+    }
+    if (signalStatus.isPresent()) {
+      fleet.cancel(output::warn);
+    }
+    FleetResults results = fleet.results();
+    Optional<String> refusal = results.refusal();
+    if (refusal.isPresent()) {
+      if (resume == null) {
+        // This lets the corrected command use the same folder.
+        Files.delete(folder.planFile());
+      }
+      throw new BadInputException(refusal.get());
+    }
+    if (signalStatus.isPresent() || results.isUnfinished()) {
+      output.warn("to retry what did not finish, type: " + resumeCommand);
+    }
+    int status = report(results, plan, folder);
+    return signalStatus.orElse(status);
+  }
+
+  private int report(FleetResults results, FleetPlan plan, FleetFolder folder) throws IOException {
+    if (plan.isHunt()) {
+      return RunReporter.report(results.mergeHunt(), output, false);
+    }
+    new VerdictFolder(folder.path()).refuseIfTaken();
+    Acceptance acceptance = results.accept();
+    return VerdictOptions.report(
+        "fleet", acceptance, acceptance.brief("fleet"), folder.path(), output);
+  }
+
+  private static RunLock lock(FleetFolder folder) throws IOException {
+    RunWriter.makeFolder(folder.jobs());
+    return RunLock.take(folder.jobs());
   }
 
   private static FleetFolder folderAt(Path path) {

@@ -1,7 +1,8 @@
 package dev.shakedown.cli;
 
 import dev.shakedown.cli.fleet.FleetPlan;
-import dev.shakedown.cli.options.RunOptions;
+import dev.shakedown.cli.fleet.slurm.SbatchOptions;
+import dev.shakedown.cli.options.OptionValues;
 import dev.shakedown.cli.suite.LimitsFile;
 import dev.shakedown.harness.Axis;
 import dev.shakedown.harness.ScenarioCatalog;
@@ -12,44 +13,22 @@ import dev.shakedown.results.accept.LinkResults;
 import dev.shakedown.results.digest.RunSet;
 import dev.shakedown.results.text.BadInputException;
 import dev.shakedown.results.text.Durations;
-import dev.shakedown.results.text.Numbers;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.TreeMap;
-import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The fleet's own options, which may stand before {@code run} or {@code hunt}, or after. */
 final class FleetOptions {
-  /** Nothing that a line of directives would need quoted. */
-  private static final String PLAIN = "[\\w.,:=+*/@%&|()\\[\\]-]{1,1024}";
+  private static final int MAX_JOBS = 100_000;
 
-  private static final String SLURM_TIME = "(?i)(\\d+-)?\\d+(:\\d+){0,2}|unlimited|infinite";
-
-  /** With any of these a job would not be one, on its node alone, that can be followed. */
-  private static final List<String> RESERVED =
-      List.of(
-          "job-name",
-          "nodelist",
-          "nodefile",
-          "nodes",
-          "exclusive",
-          "oversubscribe",
-          "requeue",
-          "output",
-          "error",
-          "array",
-          "wait",
-          "wrap",
-          "test-only",
-          "clusters");
-
-  private static final List<String> LAUNCH_AXES = List.of("mpi", "launcher", "launch_args", "env");
+  /** The links take these parameters from the nodes' command, unless --links sets them. */
+  private static final List<String> LAUNCH_PARAMETERS =
+      List.of("mpi", "launcher", "launch_args", "env");
 
   @Option(
       names = "--nodes",
@@ -155,112 +134,93 @@ final class FleetOptions {
       description = "Print the job scripts, and submit nothing.")
   boolean dryRun;
 
-  /** Empty if none are given. */
+  /** Returns an empty list if no nodes were given. */
   List<String> nodes() {
-    return Objects.requireNonNullElse(
-        RunOptions.parse("--nodes", nodes, HostList::expand), List.of());
+    return nodes == null ? List.of() : OptionValues.parse("--nodes", nodes, HostList::expand);
   }
 
-  /**
-   * What is given replaces what was. The links are launched as the nodes' own MPI scenarios are.
-   */
-  FleetPlan.Settings over(FleetPlan.Settings was, FleetPlan.Workload work) {
+  /** Returns the earlier settings, with those replaced that the options give. */
+  FleetPlan.Settings applyTo(FleetPlan.Settings earlier, FleetPlan.Workload work) {
     if (work.hunt() != null && (limits != null || margin != null || tails || !links.isEmpty())) {
       throw new BadInputException(
           "--limits, --margin, --tails and --links are for 'fleet run'; a hunt's limit is --below");
     }
     return new FleetPlan.Settings(
-        sbatchOver(was.sbatch()),
-        Objects.requireNonNullElse(
-            RunOptions.parse("--max-jobs", maxJobs, text -> (int) Numbers.whole(text, 1, 100_000)),
-            was.atOnce()),
-        Objects.requireNonNullElse(
-            RunOptions.parse("--wait", wait, text -> Durations.parse(text, "1s", "365d").toNanos()),
-            was.waitNs()),
-        noLinks || (was.links() == null && links.isEmpty())
-            ? null
-            : linksOver(Objects.requireNonNullElse(was.links(), Map.of()), work),
-        margin == null ? was.margin() : VerdictOptions.share("--margin", margin),
-        tails || was.tails(),
-        limits == null ? was.limits() : LimitsFile.read(limits, new RunSet(List.of(), List.of())));
+        sbatchOptions(earlier.sbatch()),
+        maxJobs == null
+            ? earlier.atOnce()
+            : OptionValues.wholeNumber("--max-jobs", maxJobs, 1, MAX_JOBS),
+        wait == null
+            ? earlier.waitNs()
+            : OptionValues.parse("--wait", wait, text -> Durations.parse(text, "1s", "365d"))
+                .toNanos(),
+        linkParameters(earlier.links(), work),
+        margin == null ? earlier.margin() : OptionValues.percentage("--margin", margin),
+        tails || earlier.tails(),
+        limits == null
+            ? earlier.limits()
+            : LimitsFile.read(limits, new RunSet(List.of(), List.of())));
   }
 
-  private Map<String, String> sbatchOver(Map<String, String> was) {
-    Map<String, String> options = new LinkedHashMap<>(was);
-    BiConsumer<String, @Nullable String> pass =
-        (name, value) -> {
-          if (value != null && !value.matches(PLAIN)) {
-            throw new BadInputException(
-                "--"
-                    + name
-                    + " "
-                    + BadInputException.quote(value)
-                    + " is empty, or has a space or a sign that Slurm's names do not");
-          }
-          options.compute(name, (key, old) -> value == null ? old : value);
-        };
-    for (String typed : sbatch) {
-      String[] pair = typed.replaceFirst("^--", "").split("=", 2);
-      if (!pair[0].matches("[a-z][a-z-]+")) {
-        throw new BadInputException(
-            "--sbatch "
-                + BadInputException.quote(typed)
-                + " is not a long option of sbatch, like qos=high");
-      }
-      if (!pair[0].equals("no-requeue")
-          && RESERVED.stream().anyMatch(name -> name.startsWith(pair[0]))) {
-        throw new BadInputException(
-            "--sbatch " + pair[0] + " cannot be given, since fleet would lose track of its jobs");
-      }
-      options.put(pair[0], "");
-      pass.accept(pair[0], pair.length == 1 ? null : pair[1]);
+  private Map<String, String> sbatchOptions(Map<String, String> earlier) {
+    SbatchOptions options = new SbatchOptions(earlier);
+    sbatch.forEach(options::addTyped);
+    options.setIfGiven("partition", partition);
+    options.setIfGiven("account", account);
+    options.setIfGiven("reservation", reservation);
+    options.setIfGiven("gres", gres);
+    options.setIfGiven("time", OptionValues.parseIfGiven("--time", time, SbatchOptions::timeLimit));
+    return options.toMap();
+  }
+
+  /** Returns the parameters of mpi.links, or null if the links are not to be measured. */
+  private @Nullable Map<String, String> linkParameters(
+      @Nullable Map<String, String> earlier, FleetPlan.Workload work) {
+    if (noLinks || (earlier == null && links.isEmpty())) {
+      return null;
     }
-    pass.accept("partition", partition);
-    pass.accept("account", account);
-    pass.accept("reservation", reservation);
-    pass.accept("gres", gres);
-    pass.accept("time", RunOptions.parse("--time", time, FleetOptions::slurmTime));
-    return options;
-  }
-
-  private Map<String, String> linksOver(Map<String, String> was, FleetPlan.Workload work) {
-    Map<String, String> axes = new TreeMap<>();
-    work.options().stream()
-        .filter(option -> work.hunt() == null && option.startsWith("--param="))
-        .map(option -> RunOptions.split("-p", option.substring("--param=".length()), "mpi=mpich"))
-        .filter(param -> LAUNCH_AXES.contains(param.getKey()))
-        .forEach(
-            param ->
-                axes.putIfAbsent(
-                    param.getKey(), param.getValue().replaceFirst("(?<!\\\\),.*", "")));
-    axes.putAll(was);
+    Map<String, String> parameters = new TreeMap<>();
+    if (work.hunt() == null) {
+      parameters.putAll(launchParametersIn(work.options()));
+    }
+    if (earlier != null) {
+      parameters.putAll(earlier);
+    }
     Spec spec = ScenarioCatalog.load().get(LinkResults.SCENARIO).spec();
-    for (String typed : links) {
-      Map.Entry<String, String> pair = RunOptions.split("--links", typed, "launcher=srun");
-      Axis<?> axis =
-          spec.axis(pair.getKey())
-              .filter(each -> !each.equals(MpiLaunchConfig.HOSTS))
-              .orElseThrow(
-                  () ->
-                      BadInputException.unknown(
-                          "axis of --links",
-                          pair.getKey(),
-                          spec.axes().stream()
-                              .map(Axis::name)
-                              .filter(name -> !name.equals(MpiLaunchConfig.HOSTS.name()))
-                              .toList()));
-      axes.put(
-          axis.name(),
-          axis.canonical(List.of(pair.getValue().replace("\\,", ","))).get(0).replace(",", "\\,"));
+    for (String text : links) {
+      Map.Entry<String, String> typed = OptionValues.nameAndValue("--links", text, "launcher=srun");
+      Axis<?> axis = linkParameterNamed(typed.getKey(), spec);
+      String value = axis.canonical(List.of(typed.getValue().replace("\\,", ","))).get(0);
+      parameters.put(axis.name(), value.replace(",", "\\,"));
     }
-    return axes;
+    return parameters;
   }
 
-  /** Slurm counts in whole minutes, and so does a bare number. */
-  private static String slurmTime(String text) {
-    return text.matches(SLURM_TIME)
-        ? text
-        : Long.toString(
-            Durations.parse(text, "1s", "365d").plusMinutes(1).minusNanos(1).toMinutes());
+  /** Returns the first value that the nodes' options give to each parameter of MPI's launch. */
+  private static Map<String, String> launchParametersIn(List<String> options) {
+    Map<String, String> parameters = new HashMap<>();
+    for (String option : options) {
+      if (option.startsWith("--param=")) {
+        Map.Entry<String, String> param =
+            OptionValues.nameAndValue("-p", option.substring("--param=".length()), "mpi=mpich");
+        if (LAUNCH_PARAMETERS.contains(param.getKey())) {
+          parameters.putIfAbsent(param.getKey(), param.getValue().replaceFirst("(?<!\\\\),.*", ""));
+        }
+      }
+    }
+    return parameters;
+  }
+
+  /** The fleet sets the hosts itself. */
+  private static Axis<?> linkParameterNamed(String name, Spec spec) {
+    List<Axis<?>> settable =
+        spec.axes().stream().filter(axis -> !axis.equals(MpiLaunchConfig.HOSTS)).toList();
+    for (Axis<?> axis : settable) {
+      if (axis.name().equalsIgnoreCase(name)) {
+        return axis;
+      }
+    }
+    throw BadInputException.unknown(
+        "parameter of --links", name, settable.stream().map(Axis::name).toList());
   }
 }

@@ -3,9 +3,15 @@ package dev.shakedown.cli;
 import dev.shakedown.cli.options.HeapCheckOption;
 import dev.shakedown.cli.options.OutputOptions;
 import dev.shakedown.cli.options.RunOptions;
+import dev.shakedown.cli.run.RunResumer;
 import dev.shakedown.cli.run.RunStarter;
+import dev.shakedown.harness.mpi.HeapCheck;
+import dev.shakedown.results.model.HuntSpec;
 import dev.shakedown.results.model.Plan;
+import dev.shakedown.results.model.Point;
+import dev.shakedown.results.text.BadInputException;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -40,18 +46,42 @@ final class HuntCommand implements Callable<Integer> {
       description = "The program and its arguments. They are passed as typed, with no shell.")
   List<String> command = new ArrayList<>();
 
-  @Mixin RunOptions options;
+  @Mixin private RunOptions options;
   @Mixin private HuntOptions huntOptions;
   @Mixin private HeapCheckOption heapCheck;
   @Mixin private OutputOptions output;
 
   @Override
   public Integer call() throws IOException {
-    boolean planGiven = !command.isEmpty() || !huntOptions.isEmpty() || heapCheck.tool != null;
-    return new RunStarter(options, List.of(), output).run(planGiven, () -> plan(output::warn));
+    options.prepare();
+    Path resume = options.resume();
+    if (resume == null) {
+      return new RunStarter(options, List.of(), output).start(plan(output::warn));
+    }
+    RunResumer resumer = new RunResumer(resume, options, List.of(), output);
+    boolean describesPlan =
+        !command.isEmpty()
+            || !huntOptions.isEmpty()
+            || heapCheck.tool() != null
+            || !options.overrides().isEmpty();
+    return resumer.resume(describesPlan ? plan(output::warn) : null);
+  }
+
+  RunOptions options() {
+    return options;
   }
 
   Plan plan(Consumer<String> messages) {
-    return huntOptions.plan(command, heapCheck.forHunt(), options, messages);
+    HeapCheck heapChecker = heapCheck.forHunt();
+    if (command.isEmpty()) {
+      throw new BadInputException(
+          "give the command to hunt after --, like: shakedown hunt --trials 200 -- ./job.sh");
+    }
+    HuntSpec hunt = huntOptions.spec(command, heapChecker);
+    if (options.hasPortRange() && hunt.uses(Point.PORT_RANGE)) {
+      throw new BadInputException(
+          "--port-range does not fill in {port_range}; give your own parameter another name");
+    }
+    return new HuntPlanner(hunt, command, options, huntOptions, messages).plan();
   }
 }

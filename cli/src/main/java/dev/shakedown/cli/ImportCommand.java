@@ -1,8 +1,8 @@
 package dev.shakedown.cli;
 
 import dev.shakedown.cli.exit.ExitStatus;
+import dev.shakedown.cli.options.OptionValues;
 import dev.shakedown.cli.options.OutputOptions;
-import dev.shakedown.cli.options.RunOptions;
 import dev.shakedown.cli.options.Version;
 import dev.shakedown.results.imports.Importer;
 import dev.shakedown.results.imports.table.TableOptions;
@@ -16,7 +16,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 import java.util.TreeSet;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -135,52 +134,53 @@ final class ImportCommand implements Callable<Integer> {
     if (out.equals(Path.of("")) || node.isBlank()) {
       throw new BadInputException("--out or --node is empty; is a shell variable unset?");
     }
-    Map<String, Metric.Better> directions = new LinkedHashMap<>();
-    for (String typed : better) {
-      int equals = typed.lastIndexOf('=');
-      directions.put(
-          typed.substring(0, Math.max(0, equals)),
-          choose(
-              "--better",
-              typed.substring(equals + 1),
-              Map.of("higher", Metric.Better.HIGHER, "lower", Metric.Better.LOWER)));
-    }
-    Importer importer =
-        new Importer(
-            new TableOptions(
-                directions,
-                ignored,
-                labelColumns,
-                axisColumns,
-                decimal == null
-                    ? null
-                    : choose("--decimal", decimal, Map.of("point", '.', "comma", ',')),
-                dates == null ? null : choose("--dates", dates, Map.of("dmy", true, "mdy", false))),
-            output::warn);
+    Importer importer = new Importer(tableOptions(), output::warn);
     files.forEach(importer::read);
-    Importer.ImportSummary receipt =
+    Importer.ImportSummary summary =
         importer.write(
             out,
             new Importer.Defaults(
-                node.strip(), time, RunOptions.labels(labels), Version.NUMBER, output.typed()));
-    output.result(
-        receipt,
-        () ->
-            "Imported "
-                + Formats.count(receipt.trials(), "trial")
-                + " as "
-                + Formats.count(receipt.runs(), "run")
-                + " in "
-                + out
-                + "\n");
+                node.strip(),
+                time,
+                OptionValues.labels(labels),
+                Version.NUMBER,
+                output.commandLine()));
+    String text =
+        "Imported %s as %s in %s\n"
+            .formatted(
+                Formats.count(summary.trials(), "trial"),
+                Formats.count(summary.runs(), "run"),
+                out);
+    output.printResult(summary, () -> text);
     return ExitStatus.PASS;
   }
 
+  private TableOptions tableOptions() {
+    Map<String, Metric.Better> betterByColumn = new LinkedHashMap<>();
+    for (String text : better) {
+      // A direction without a column is stored under the empty name, and applies to all columns.
+      int equals = text.lastIndexOf('=');
+      String column = equals < 0 ? "" : text.substring(0, equals);
+      betterByColumn.put(
+          column,
+          choose(
+              "--better",
+              text.substring(equals + 1),
+              Map.of("higher", Metric.Better.HIGHER, "lower", Metric.Better.LOWER)));
+    }
+    Character decimalMark =
+        decimal == null ? null : choose("--decimal", decimal, Map.of("point", '.', "comma", ','));
+    Boolean dayFirst =
+        dates == null ? null : choose("--dates", dates, Map.of("dmy", true, "mdy", false));
+    return new TableOptions(
+        betterByColumn, ignored, labelColumns, axisColumns, decimalMark, dayFirst);
+  }
+
   private static <T> T choose(String option, String typed, Map<String, T> choices) {
-    return Optional.ofNullable(choices.get(typed.strip().toLowerCase(Locale.ROOT)))
-        .orElseThrow(
-            () ->
-                BadInputException.unknown("value", typed, new TreeSet<>(choices.keySet()))
-                    .at(option));
+    T choice = choices.get(typed.strip().toLowerCase(Locale.ROOT));
+    if (choice == null) {
+      throw BadInputException.unknown("value", typed, new TreeSet<>(choices.keySet())).at(option);
+    }
+    return choice;
   }
 }

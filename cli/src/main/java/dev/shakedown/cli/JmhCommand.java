@@ -61,6 +61,7 @@ final class JmhCommand implements Callable<Integer> {
       description = "Passed to JMH: patterns that choose benchmarks, and JMH's options.")
   List<String> arguments = new ArrayList<>();
 
+  /** Makes picocli leave every option that it does not know to JMH. */
   static void passEverything(CommandLine command) {
     command
         .setUnmatchedOptionsArePositionalParams(true)
@@ -91,12 +92,13 @@ final class JmhCommand implements Callable<Integer> {
       }
       throw new BadInputException("no benchmark matches; see 'shakedown jmh -l'", e);
     } catch (ProfilersFailedException e) {
-      throw new BadInputException(
-          String.valueOf(e.getCause()).replaceFirst("^\\S+: ", "") + "; see 'shakedown jmh -lprof'",
-          e);
+      String withoutClassName = String.valueOf(e.getCause()).replaceFirst("^\\S+: ", "");
+      throw new BadInputException(withoutClassName + "; see 'shakedown jmh -lprof'", e);
     } catch (RunnerException e) {
       System.err.println("shakedown: " + e.getMessage());
-      return JmhFork.faultIn(e).outcome() == Outcome.ERROR ? ExitStatus.OWN_FAULT : ExitStatus.FAIL;
+      return JmhFork.faultIn(e).outcome() == Outcome.ERROR
+          ? ExitStatus.INTERNAL_ERROR
+          : ExitStatus.FAIL;
     }
   }
 
@@ -111,9 +113,9 @@ final class JmhCommand implements Callable<Integer> {
         new OptionsBuilder()
             .parent(typed)
             .shouldFailOnError(typed.shouldFailOnError().orElse(true));
-    GpuInventory.ofHost()
-        .absence()
-        .ifPresent(why -> builder.exclude(Pattern.quote(CudaBenchmark.class.getName())));
+    if (GpuInventory.ofHost().absence().isPresent()) {
+      builder.exclude(Pattern.quote(CudaBenchmark.class.getName()));
+    }
     if (GpuInventory.ofHost().emulated()) {
       System.err.println("shakedown: the GPU is emulated, so its timings mean nothing");
     }

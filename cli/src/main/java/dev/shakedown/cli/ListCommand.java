@@ -38,11 +38,11 @@ final class ListCommand implements Callable<Integer> {
     ScenarioCatalog catalog = ScenarioCatalog.load();
     if (name == null) {
       ScenarioList list = ScenarioList.of(catalog.names(), catalog);
-      output.result(list, () -> ScenarioListText.overview(list));
+      output.printResult(list, () -> ScenarioListText.overview(list));
     } else {
       Spec spec = catalog.get(name).spec();
       ScenarioList list = ScenarioList.of(List.of(spec.name()), catalog);
-      output.result(list, () -> ScenarioListText.detail(list, spec));
+      output.printResult(list, () -> ScenarioListText.detail(list, spec));
     }
     return ExitStatus.PASS;
   }

@@ -11,49 +11,59 @@ import dev.shakedown.results.text.BadInputException;
 import dev.shakedown.results.text.TextFile;
 import java.io.File;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.ParseResult;
 
-/** The {@code run} or {@code hunt} of a fleet, read and checked here before any node sees it. */
+/**
+ * Parses and checks the {@code run} or {@code hunt} command of a fleet, before any node sees it.
+ */
 final class NodeCommand {
-  /** The fleet gives each node its own, or keeps them to itself. */
+  private static final String FLEET_MIXIN = "fleet";
+
+  /** The fleet uses these options itself, or gives each node its own value. */
   private static final Set<String> NOT_PASSED = Set.of("--out", "--resume", "--seed", "--json");
 
-  private static final Set<String> SHARED_OUT = Set.of("--trials", "--below", "--first-trial");
+  /** These options of a hunt apply to the whole fleet, whose trials are divided among the nodes. */
+  private static final Set<String> FOR_THE_WHOLE_HUNT =
+      Set.of("--trials", "--below", "--first-trial");
+
+  private static final List<String> NOT_FOR_A_FLEET =
+      List.of("--hosts", "--hostfile", "--hold", "--first-trial");
 
   private final CommandLine line;
   private final ParseResult parsed;
 
-  /** Any of the fleet's options among the words are added to those that it has. */
-  NodeCommand(List<String> words, FleetOptions fleet) {
-    boolean hunt = words.get(0).equals("hunt");
-    if (!hunt && !words.get(0).equals("run")) {
+  /** Any of the fleet's own options among the words are added to {@code fleetOptions}. */
+  NodeCommand(List<String> words, FleetOptions fleetOptions) {
+    String name = words.get(0);
+    boolean isHunt = name.equals("hunt");
+    if (!isHunt && !name.equals("run")) {
       throw new BadInputException(
           "a fleet can 'run' or 'hunt', not "
-              + BadInputException.quote(words.get(0))
+              + BadInputException.quote(name)
               + "; write it like: shakedown fleet --nodes 'gpu[01-64]' run acceptance");
     }
     line =
-        new CommandLine(hunt ? new HuntCommand() : new RunCommand())
-            .addMixin("fleet", fleet)
-            .setStopAtPositional(hunt)
+        new CommandLine(isHunt ? new HuntCommand() : new RunCommand())
+            .addMixin(FLEET_MIXIN, fleetOptions)
+            .setStopAtPositional(isHunt)
             .setExpandAtFiles(false);
-    line.getCommandSpec().name("shakedown fleet " + words.get(0));
+    line.getCommandSpec().name("shakedown fleet " + name);
     parsed = line.parseArgs(words.subList(1, words.size()).toArray(String[]::new));
   }
 
   RunOptions options() {
     return line.getCommand() instanceof HuntCommand hunt
-        ? hunt.options
-        : line.<RunCommand>getCommand().options;
+        ? hunt.options()
+        : line.<RunCommand>getCommand().options();
   }
 
   boolean has(String option) {
@@ -65,9 +75,8 @@ final class NodeCommand {
     return line.getUsageMessage();
   }
 
-  /** The plan of a run is only checked, since each node makes its own from its GPUs and its MPI. */
-  FleetPlan.Workload work(Consumer<String> messages) {
-    for (String option : List.of("--hosts", "--hostfile", "--hold", "--first-trial")) {
+  FleetPlan.Workload workload(Consumer<String> messages) {
+    for (String option : NOT_FOR_A_FLEET) {
       if (has(option)) {
         throw new BadInputException(
             option
@@ -77,67 +86,66 @@ final class NodeCommand {
     }
     Map<String, String> labels = options().labels();
     if (line.getCommand() instanceof HuntCommand hunt) {
+      Plan plan = withoutSkips(hunt.plan(messages));
       return new FleetPlan.Workload(
-          passed(SHARED_OUT), hunt.command, labels, null, anywhere(hunt.plan(messages)));
+          passedOptions(FOR_THE_WHOLE_HUNT), hunt.command, labels, null, plan);
     }
     RunCommand run = line.getCommand();
-    String suite = run.plan().suite();
-    boolean isFile =
-        suite != null
-            && !run.names.isEmpty()
-            && !Suites.BUILT_IN.contains(run.names.get(0).strip().toLowerCase(Locale.ROOT));
-    if (isFile && !new File(run.names.get(0)).isFile()) {
-      throw new BadInputException(
-          run.names.get(0)
-              + " can be read only once, and the nodes need a copy; save the suite as a file");
+    // This plan only checks the command. Each node makes its own, from its GPUs and its MPI.
+    boolean namesASuite = run.plan().suite() != null && !run.names.isEmpty();
+    String suiteText = null;
+    if (namesASuite && !Suites.isBuiltIn(run.names.get(0))) {
+      suiteText = readSuiteFile(run.names.get(0));
     }
-    return new FleetPlan.Workload(
-        passed(Set.of()),
-        run.names,
-        labels,
-        isFile ? TextFile.read(Path.of(run.names.get(0)), Suites.MAX_FILE_SIZE) : null,
-        null);
+    return new FleetPlan.Workload(passedOptions(Set.of()), run.names, labels, suiteText, null);
   }
 
-  private List<String> passed(Set<String> alsoKept) {
-    List<OptionSpec> fleets = requireNonNull(line.getCommandSpec().mixins().get("fleet")).options();
-    return parsed.matchedOptions().stream()
-        .distinct()
-        .filter(
-            option ->
-                !fleets.contains(option)
-                    && !NOT_PASSED.contains(option.longestName())
-                    && !alsoKept.contains(option.longestName()))
-        .sorted(Comparator.comparing(OptionSpec::longestName))
-        .flatMap(
-            option ->
-                option.typeInfo().isBoolean()
-                    ? Stream.of(option.longestName())
-                        .filter(name -> Boolean.TRUE.equals(option.getValue()))
-                    : option.originalStringValues().stream()
-                        .map(value -> option.longestName() + "=" + value))
-        .toList();
+  private static String readSuiteFile(String name) {
+    if (!new File(name).isFile()) {
+      throw new BadInputException(
+          name + " can be read only once, and the nodes need a copy; save the suite as a file");
+    }
+    return TextFile.read(Path.of(name), Suites.MAX_FILE_SIZE);
   }
 
-  /** What cannot run on this host may well run on the nodes. */
-  private static Plan anywhere(Plan plan) {
+  /** Returns the options for the nodes, in an order that does not depend on how they were typed. */
+  private List<String> passedOptions(Set<String> alsoNotPassed) {
+    Set<OptionSpec> options = new TreeSet<>(Comparator.comparing(OptionSpec::longestName));
+    options.addAll(parsed.matchedOptions());
+    requireNonNull(line.getCommandSpec().mixins().get(FLEET_MIXIN))
+        .options()
+        .forEach(options::remove);
+
+    List<String> passed = new ArrayList<>();
+    for (OptionSpec option : options) {
+      String name = option.longestName();
+      if (NOT_PASSED.contains(name) || alsoNotPassed.contains(name)) {
+        continue;
+      }
+      if (!option.typeInfo().isBoolean()) {
+        option.originalStringValues().forEach(value -> passed.add(name + "=" + value));
+      } else if (Boolean.TRUE.equals(option.getValue())) {
+        passed.add(name);
+      }
+    }
+    return passed;
+  }
+
+  /** A point that cannot run on this host may well run on the nodes. */
+  private static Plan withoutSkips(Plan plan) {
+    List<Point> points = new ArrayList<>();
+    for (Point point : plan.points()) {
+      points.add(
+          new Point(
+              point.scenario(),
+              point.params(),
+              point.trials(),
+              true,
+              null,
+              point.stallNs(),
+              point.timeoutNs()));
+    }
     return new Plan(
-        plan.suite(),
-        plan.durationNs(),
-        plan.scenarios(),
-        plan.points().stream()
-            .map(
-                point ->
-                    new Point(
-                        point.scenario(),
-                        point.params(),
-                        point.trials(),
-                        true,
-                        null,
-                        point.stallNs(),
-                        point.timeoutNs()))
-            .toList(),
-        plan.limits(),
-        plan.hunt());
+        plan.suite(), plan.durationNs(), plan.scenarios(), points, plan.limits(), plan.hunt());
   }
 }

@@ -4,6 +4,7 @@ import dev.shakedown.cli.options.AllowOption;
 import dev.shakedown.cli.options.OutputOptions;
 import dev.shakedown.cli.run.RunReporter;
 import dev.shakedown.results.folder.RunFolder;
+import dev.shakedown.results.model.RunHeader;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -34,9 +35,7 @@ final class ReportCommand implements Callable<Integer> {
   @Override
   public Integer call() {
     RunFolder run = RunFolder.open(folder);
-    return RunReporter.of(
-        new RunFolder(run.path(), run.header().allowing(allow.kinds()), run.secrets()),
-        output,
-        false);
+    RunHeader header = run.header().allowing(allow.kinds());
+    return RunReporter.report(new RunFolder(run.path(), header, run.secrets()), output, false);
   }
 }

@@ -4,6 +4,7 @@ import dev.shakedown.cli.options.AllowOption;
 import dev.shakedown.cli.options.HeapCheckOption;
 import dev.shakedown.cli.options.OutputOptions;
 import dev.shakedown.cli.options.RunOptions;
+import dev.shakedown.cli.run.RunResumer;
 import dev.shakedown.cli.run.RunStarter;
 import dev.shakedown.cli.suite.Overrides;
 import dev.shakedown.cli.suite.Planner;
@@ -22,7 +23,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -85,54 +85,79 @@ final class RunCommand implements Callable<Integer> {
 
   @Mixin private HeapCheckOption heapCheck;
   @Mixin private AllowOption allow;
-  @Mixin RunOptions options;
+  @Mixin private RunOptions options;
   @Mixin private OutputOptions output;
 
   @Override
   public Integer call() throws IOException {
-    Map<String, String> shorthands = shorthands();
-    return new RunStarter(options, allow.kinds(), output)
-        .run(!names.isEmpty() || !shorthands.isEmpty(), () -> plan(shorthands));
+    Map<String, String> shorthands = shorthandParameters();
+    List<String> allowedFindings = allow.kinds();
+    options.prepare();
+    Path resume = options.resume();
+    if (resume == null) {
+      return new RunStarter(options, allowedFindings, output).start(plan(shorthands));
+    }
+    RunResumer resumer = new RunResumer(resume, options, allowedFindings, output);
+    boolean describesPlan =
+        !names.isEmpty() || !shorthands.isEmpty() || !options.overrides().isEmpty();
+    return resumer.resume(describesPlan ? plan(shorthands) : null);
   }
 
+  RunOptions options() {
+    return options;
+  }
+
+  /** Checks all the options, so that a fleet can refuse a bad one before it submits any job. */
   Plan plan() {
-    allow.kinds(); // a fleet refuses a wrong one before it submits any job
-    return plan(shorthands());
+    allow.kinds();
+    return plan(shorthandParameters());
   }
 
   private Plan plan(Map<String, String> shorthands) {
-    options.params.forEach(param -> RunOptions.numberList("-p", param));
+    options.refuseThousandsSeparators();
     Suite suite = Suites.choose(names, ScenarioCatalog.load());
     Overrides overrides = options.overrides();
-    shorthands.forEach(
-        (axis, value) -> {
-          if (overrides.params().put(axis, List.of(value)) != null) {
-            throw new BadInputException(
-                "-p " + axis + " and its option say the same thing; give one");
-          }
-          if (suite.entries().stream().allMatch(entry -> entry.spec().axis(axis).isEmpty())) {
-            throw new BadInputException(
-                (axis.equals(Sanitizer.AXIS.name())
-                        ? "--sanitizer is for the sanitizer"
-                        : "--hosts, --hostfile and --heap-check are for MPI")
-                    + " scenarios, and this run has none");
-          }
-        });
-    return Planner.plan(suite, overrides, options.disruptive);
+    for (Map.Entry<String, String> shorthand : shorthands.entrySet()) {
+      String name = shorthand.getKey();
+      if (overrides.params().put(name, List.of(shorthand.getValue())) != null) {
+        throw new BadInputException(
+            "give -p " + name + " or the option that stands for it, not both");
+      }
+      refuseUnusedShorthand(name, suite);
+    }
+    return Planner.plan(suite, overrides, options.disruptive());
   }
 
-  /** These options are short for axes, so the plan records them and a replay has them. */
-  private Map<String, String> shorthands() {
+  private static void refuseUnusedShorthand(String name, Suite suite) {
+    if (suite.entries().stream().anyMatch(entry -> entry.spec().axis(name).isPresent())) {
+      return;
+    }
+    String purpose =
+        name.equals(Sanitizer.AXIS.name())
+            ? "--sanitizer is for the sanitizer scenarios"
+            : "--hosts, --hostfile and --heap-check are for MPI scenarios";
+    throw new BadInputException(purpose + ", and this run has none");
+  }
+
+  /** Returns the parameters that options such as --hosts stand for. The plan records them so. */
+  private Map<String, String> shorthandParameters() {
     if (hosts != null && hostfile != null) {
       throw new BadInputException("give --hosts or --hostfile, not both");
     }
-    Map<String, String> axes = new LinkedHashMap<>();
-    Optional.ofNullable(hostfile)
-        .map(file -> HostList.compress(HostList.read(file)))
-        .or(() -> Optional.ofNullable(hosts))
-        .ifPresent(list -> axes.put(MpiLaunchConfig.HOSTS.name(), list));
-    Optional.ofNullable(heapCheck.tool).ifPresent(tool -> axes.put(HeapCheck.AXIS.name(), tool));
-    Optional.ofNullable(sanitizer).ifPresent(path -> axes.put(Sanitizer.AXIS.name(), path));
-    return axes;
+    Map<String, String> parameters = new LinkedHashMap<>();
+    if (hosts != null) {
+      parameters.put(MpiLaunchConfig.HOSTS.name(), hosts);
+    }
+    if (hostfile != null) {
+      parameters.put(MpiLaunchConfig.HOSTS.name(), HostList.compress(HostList.read(hostfile)));
+    }
+    String heapChecker = heapCheck.tool();
+    if (heapChecker != null) {
+      parameters.put(HeapCheck.AXIS.name(), heapChecker);
+    }
+    if (sanitizer != null) {
+      parameters.put(Sanitizer.AXIS.name(), sanitizer);
+    }
+    return parameters;
   }
 }

@@ -18,10 +18,11 @@ import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.HelpCommand;
 import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.UnmatchedArgumentException;
 
-/** The entry point. */
+/** Parses the command line, runs the command, and turns any exception into one message. */
 @Command(
     name = "shakedown",
     description = "Benchmarks and stress-tests GPU sharing and MPI messaging.",
@@ -77,15 +78,16 @@ public final class Shakedown {
   public static void main(String[] arguments) {
     JvmGuard.start();
     Locale.setDefault(Locale.ROOT);
-    System.setProperty("picocli.converters.excludes", "java\\.(sql|time)\\..*"); // slow to load
+    // These converters are slow to load, and no option uses them.
+    System.setProperty("picocli.converters.excludes", "java\\.(sql|time)\\..*");
     PrintWriter err = new PrintWriter(System.err, true, UTF_8);
     int status = execute(new PrintWriter(System.out, true, UTF_8), err, arguments);
-    boolean lost =
-        System.out.checkError() && (status == ExitStatus.PASS || status == ExitStatus.INCONCLUSIVE);
-    JvmGuard.exit(
-        lost
-            ? complain(err, "cannot write the result to standard output", ExitStatus.OWN_FAULT)
-            : status);
+    boolean outputMatters = status == ExitStatus.PASS || status == ExitStatus.INCONCLUSIVE;
+    if (System.out.checkError() && outputMatters) {
+      status =
+          printError(err, "cannot write the result to standard output", ExitStatus.INTERNAL_ERROR);
+    }
+    JvmGuard.exit(status);
   }
 
   static int execute(PrintWriter out, PrintWriter messages, String... arguments) {
@@ -97,12 +99,13 @@ public final class Shakedown {
             .setErr(err)
             .setExpandAtFiles(false)
             .setParameterExceptionHandler(
-                (e, typed) -> complain(err, explain(e), ExitStatus.BAD_INPUT))
-            .setExecutionExceptionHandler((e, command, parsed) -> handle(err, e));
+                (e, typed) -> printError(err, explain(e), ExitStatus.BAD_INPUT))
+            .setExecutionExceptionHandler((e, command, parsed) -> reportException(err, e));
     try {
       return line.execute(arguments);
-    } catch (Error e) { // left to the JVM this would exit with 1, which blames the host
-      return handle(err, e);
+    } catch (Error e) {
+      // The JVM would exit with 1, which means that the host failed a test.
+      return reportException(err, e);
     } finally {
       out.flush();
       err.flush();
@@ -114,24 +117,24 @@ public final class Shakedown {
         COMMANDS.stream().map(type -> type.getAnnotation(Command.class).name()).toList());
   }
 
-  /** Reading a command's options takes tens of milliseconds, so one that is not named gets none. */
+  /** Loading a command's options takes tens of milliseconds, so only named commands are loaded. */
   private static CommandLine commandsFor(List<String> arguments) {
     CommandLine line = new CommandLine(new Shakedown());
     layOutHelp(line);
     for (Class<?> type : COMMANDS) {
-      Command about = type.getAnnotation(Command.class);
-      if (arguments.contains(about.name())) {
+      Command annotation = type.getAnnotation(Command.class);
+      if (arguments.contains(annotation.name())) {
         CommandLine command = new CommandLine(type);
         layOutHelp(command);
-        line.addSubcommand(
-            command.setStopAtPositional(type == HuntCommand.class || type == FleetCommand.class));
+        line.addSubcommand(command);
+        command.setStopAtPositional(type == HuntCommand.class || type == FleetCommand.class);
         if (type == JmhCommand.class) {
           JmhCommand.passEverything(command);
         }
       } else {
         CommandSpec listed = CommandSpec.create();
-        listed.usageMessage().header(about.header()).description(about.description());
-        line.addSubcommand(about.name(), listed);
+        listed.usageMessage().header(annotation.header()).description(annotation.description());
+        line.addSubcommand(annotation.name(), listed);
       }
     }
     return line;
@@ -155,12 +158,10 @@ public final class Shakedown {
       String typed = unmatched.getUnmatched().get(0);
       if (typed.startsWith("-")) {
         List<String> options =
-            command.getCommandSpec().options().stream()
-                .map(option -> option.longestName())
-                .toList();
+            command.getCommandSpec().options().stream().map(OptionSpec::longestName).toList();
+        String name = typed.replaceFirst("=.*", "");
         return String.valueOf(
-            BadInputException.unknown("option", typed.replaceFirst("=.*", ""), options, help)
-                .getMessage());
+            BadInputException.unknown("option", name, options, help).getMessage());
       }
       if (!command.getSubcommands().isEmpty()) {
         return String.valueOf(
@@ -171,23 +172,25 @@ public final class Shakedown {
     return e.getMessage() + "; " + help;
   }
 
-  private static int handle(PrintWriter err, Throwable problem) {
+  private static int reportException(PrintWriter err, Throwable problem) {
     if (problem instanceof BadInputException) {
-      return complain(err, String.valueOf(problem.getMessage()), ExitStatus.BAD_INPUT);
+      return printError(err, String.valueOf(problem.getMessage()), ExitStatus.BAD_INPUT);
     }
-    if ((problem instanceof UncheckedIOException ? problem.getCause() : problem)
-        instanceof IOException failure) {
-      return complain(err, FileErrors.explain(failure), ExitStatus.OWN_FAULT);
+    Throwable cause = problem instanceof UncheckedIOException ? problem.getCause() : problem;
+    if (cause instanceof IOException failure) {
+      return printError(err, FileErrors.explain(failure), ExitStatus.INTERNAL_ERROR);
     }
     if (JvmGuard.isFailureOfTheJvm(problem)) {
-      return complain(err, JvmGuard.explain(problem), ExitStatus.OWN_FAULT);
+      return printError(err, JvmGuard.explain(problem), ExitStatus.INTERNAL_ERROR);
     }
     problem.printStackTrace(err);
-    return complain(
-        err, "this is a fault in Shakedown, and says nothing about the host", ExitStatus.OWN_FAULT);
+    return printError(
+        err,
+        "this is a bug in Shakedown, and says nothing about the host",
+        ExitStatus.INTERNAL_ERROR);
   }
 
-  private static int complain(PrintWriter err, String message, int status) {
+  private static int printError(PrintWriter err, String message, int status) {
     err.println("shakedown: " + Formats.line(message));
     return status;
   }

@@ -1,7 +1,7 @@
 package dev.shakedown.cli;
 
+import dev.shakedown.cli.options.OptionValues;
 import dev.shakedown.cli.options.OutputOptions;
-import dev.shakedown.cli.options.RunOptions;
 import dev.shakedown.results.text.Durations;
 import dev.shakedown.results.trend.Acknowledgements;
 import dev.shakedown.results.trend.Thresholds;
@@ -71,12 +71,13 @@ final class TrendCommand implements Callable<Integer> {
     Thresholds thresholds =
         new Thresholds(
             options.margin(),
-            VerdictOptions.share("--gross", gross),
+            OptionValues.percentage("--gross", gross),
             options.tails,
-            RunOptions.parse("--max-age", maxAge, text -> Durations.parse(text, "1s", "3650d")));
+            OptionValues.parseIfGiven(
+                "--max-age", maxAge, text -> Durations.parse(text, "1s", "3650d")));
     Acknowledgements known =
         acknowledged == null ? Acknowledgements.NONE : Acknowledgements.read(acknowledged);
     Trend trend = Trend.of(options.read(runs, false), thresholds, known, Instant.now());
-    return options.conclude(trend, trend.brief(), output);
+    return options.report(trend, trend.brief(), output);
   }
 }

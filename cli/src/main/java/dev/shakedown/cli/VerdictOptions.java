@@ -1,12 +1,9 @@
 package dev.shakedown.cli;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.shakedown.cli.exit.ExitStatus;
 import dev.shakedown.cli.options.AllowOption;
+import dev.shakedown.cli.options.OptionValues;
 import dev.shakedown.cli.options.OutputOptions;
-import dev.shakedown.cli.options.RunOptions;
-import dev.shakedown.cli.run.RunReporter;
 import dev.shakedown.results.digest.RunSet;
 import dev.shakedown.results.document.ReportDocument;
 import dev.shakedown.results.folder.FolderNames;
@@ -15,7 +12,6 @@ import dev.shakedown.results.report.Reports;
 import dev.shakedown.results.report.VerdictFolder;
 import dev.shakedown.results.text.BadInputException;
 import dev.shakedown.results.text.FileErrors;
-import dev.shakedown.results.text.Numbers;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -26,7 +22,7 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
-/** What the verdicts across runs share: their margin, their reports and their exit status. */
+/** The options that {@code compare}, {@code trend} and {@code accept} share, and their reports. */
 final class VerdictOptions {
   @Option(
       names = "--margin",
@@ -53,7 +49,7 @@ final class VerdictOptions {
   @Spec(Spec.Target.MIXEE)
   private CommandSpec command;
 
-  /** Reads the runs, once it is clear that the reports can be written without loss. */
+  /** Reads the runs, after checking that the reports will overwrite none of the user's files. */
   RunSet read(List<Path> runs, boolean inDetail) {
     List<String> allowed = allow.kinds();
     if (out != null) {
@@ -66,42 +62,26 @@ final class VerdictOptions {
   }
 
   double margin() {
-    return share("--margin", margin);
+    return OptionValues.percentage("--margin", margin);
   }
 
-  /** A bare number such as 5 could be meant as 5% or as 500%. */
-  static double share(String option, String typed) {
-    double share = requireNonNull(RunOptions.parse(option, typed, Numbers::fraction));
-    if (share <= 0 || share >= 1) {
-      throw new BadInputException(
-          option
-              + " "
-              + BadInputException.quote(typed)
-              + " must be above 0 and below 100%; write it like 5%");
-    }
-    return share;
+  int report(Object result, ReportDocument document, OutputOptions output) {
+    return report(command.name(), result, document, out, output);
   }
 
-  int conclude(Object result, ReportDocument document, OutputOptions output) {
-    return conclude(command.name(), result, document, out, output);
-  }
-
-  /** Returns the exit status. The result is printed even if the disk takes no report. */
-  static int conclude(
+  /** Returns the exit status. The result is printed even if the reports cannot be written. */
+  static int report(
       String command,
       Object result,
       ReportDocument document,
       @Nullable Path out,
       OutputOptions output) {
-    if (out != null) {
-      new VerdictFolder(out).refuseIfTaken();
-    }
     String footer = "";
     try {
       Path folder =
           out == null ? FolderNames.fresh(Path.of("verdicts"), Instant.now(), command) : out;
       RunWriter.makeFolder(folder);
-      Reports.writeVerdict(result, document, folder, RunReporter.drawsCharts())
+      Reports.writeVerdict(result, document, folder, OutputOptions.drawsCharts())
           .forEach(output::warn);
       footer = "Report: " + folder.resolve(Reports.PAGE) + "\n";
     } catch (IOException e) {
@@ -110,11 +90,12 @@ final class VerdictOptions {
       if (out != null) {
         throw e;
       }
-      output.warn(
-          "no reports: " + e.getMessage()); // a verdict is still of use in a read-only folder
+      // The verdict is still useful in a read-only folder.
+      output.warn("no reports were written: " + e.getMessage());
     }
-    String last = footer;
-    output.result(result, () -> document.text() + last);
-    return ExitStatus.of(document.verdict(), footer.isEmpty() && out != null);
+    boolean requestedReportsAreMissing = out != null && footer.isEmpty();
+    String printedFooter = footer;
+    output.printResult(result, () -> document.text() + printedFooter);
+    return ExitStatus.of(document.verdict(), requestedReportsAreMissing);
   }
 }

@@ -1,4 +1,4 @@
-/** The commands, and all that speaks to the terminal. */
+/** The entry point, and one class for each command. */
 @NullMarked
 package dev.shakedown.cli;
 

@@ -51,10 +51,10 @@ class DoctorIT extends AbstractIT {
       delimiter = '|',
       textBlock =
           """
-          --gpus 2 --mig 2                   |     | 0 | 3 GPUs allotted
-          --gpus 3                           | 0   | 0 | 1 GPU allotted
-          --gpus 2                           | -1  | 0 | No NVIDIA GPU is allotted
-          --gpus 0                           |     | 0 | No NVIDIA GPU is allotted
+          --gpus 2 --mig 2                   |     | 0 | can use 3 GPUs
+          --gpus 3                           | 0   | 0 | can use 1 GPU
+          --gpus 2                           | -1  | 0 | No NVIDIA GPU is available
+          --gpus 0                           |     | 0 | No NVIDIA GPU is available
           --fault narrow-link                |     | 0 | warning: GPU 0 has a PCIe link of x8, not x16
           --fault remap-failure              |     | 1 | fail: GPU 0 has failed to remap
           --fault wrong-uuid                 |     | 1 | which NVML does not list

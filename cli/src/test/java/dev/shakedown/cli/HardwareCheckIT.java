@@ -51,7 +51,8 @@ class HardwareCheckIT extends AbstractIT {
 
     assertThat(result.get("steps").findValuesAsText("state"))
         .containsExactly("recorded", "inconclusive", "inconclusive", "recorded");
-    assertThat(result.get("not_checked").toString()).contains("did not finish in its turn");
+    assertThat(result.get("not_checked").toString())
+        .contains("did not finish within its time limit");
     user.awaitNoProcesses();
   }
 

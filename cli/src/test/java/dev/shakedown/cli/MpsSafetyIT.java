@@ -14,7 +14,7 @@ class MpsSafetyIT extends AbstractIT {
   @Test
   void signallingABusyClientNeedsTheFlag() throws Exception {
     assertThat(user.emulate("", CHURN + "mps --out run").expect(2).err())
-        .contains("can wedge the GPU", "--disruptive");
+        .contains("can hang the GPU", "--disruptive");
     assertThat(user.home.resolve("run")).doesNotExist();
   }
 
@@ -75,7 +75,7 @@ class MpsSafetyIT extends AbstractIT {
     assertThat(done.expect(0).out().lines())
         .as(done.err())
         .containsExactly("others 0 0", "site 0 3", "disruptive 2 3", "100.0");
-    assertThat(done.err()).contains("could wedge the site's MPS server");
+    assertThat(done.err()).contains("could hang the site's MPS server");
     user.awaitNoProcesses();
   }
 

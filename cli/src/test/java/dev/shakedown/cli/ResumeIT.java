@@ -2,6 +2,9 @@ package dev.shakedown.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.shakedown.results.text.Json;
+import java.io.File;
 import org.junit.jupiter.api.Test;
 
 /** Tests that a hunt resumes only under the conditions in which it began. */
@@ -44,5 +47,26 @@ class ResumeIT extends AbstractIT {
 
     user.shell("cp kept/* .; SLURM_JOB_ID=7 \"$SHAKEDOWN\" hunt --resume run").expect(0);
     assertThat(user.trialRows("run")).hasSize(3);
+  }
+
+  /** Commit 7564d77 wrote the fixture, and was interrupted after its first trial. */
+  @Test
+  void aRunOfTheFirstReleaseIsFinishedByItsRepeatedCommand() throws Exception {
+    user.shell("cp -r " + Checkout.file("cli/src/test/resources/format-1/interrupted") + " run")
+        .expect(0);
+    File headerFile = user.home.resolve("run/run.json").toFile();
+    ObjectNode header = (ObjectNode) Json.mapper().readTree(headerFile);
+    header.set("host", user.run("doctor --json").json().get("inventory"));
+    Json.mapper().writeValue(headerFile, header);
+    String firstRow = user.trialRows("run").get(0);
+
+    User.Done resumed =
+        user.run(
+            "run ports.scan -p concurrency=2 -p hold=500ms --trials 2 --stall 1m --timeout 2m"
+                + " --seed 1 --resume run --json");
+
+    assertThat(resumed.expect(0).json().get("state").asText()).isEqualTo("complete");
+    assertThat(user.trialRows("run")).hasSize(2);
+    assertThat(user.trialRows("run").get(0)).startsWith(firstRow);
   }
 }

@@ -23,6 +23,7 @@ import dev.shakedown.harness.run.Runner;
 import dev.shakedown.harness.run.ScenarioRunner;
 import dev.shakedown.harness.run.TrialRecorder;
 import dev.shakedown.results.folder.RunWriter;
+import dev.shakedown.results.model.HuntSpec;
 import dev.shakedown.results.model.Plan;
 import dev.shakedown.results.model.RunHeader;
 import dev.shakedown.results.model.RunState;
@@ -37,6 +38,7 @@ import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import picocli.CommandLine;
 
 /**
  * Tests a process that survives SIGKILL. A traced one does, just as one that is stuck in a driver.
@@ -57,16 +59,17 @@ class SurvivorIT {
             "-c",
             "cd $0; echo $$ >pid; until [ -e traced ]; do echo .; sleep 0.05; done; exec sleep 100",
             folder.toString());
-    RunOptions options = new RunOptions();
-    options.trials = "3";
-    options.stall = "1s";
+    RunOptions options = CommandLine.populateCommand(new RunOptions(), "--trials=3", "--stall=1s");
+    HuntOptions huntOptions = new HuntOptions();
+    HuntSpec hunt = huntOptions.spec(job, HeapCheck.NONE);
     Scenario scenario = scenarioThatRuns(job);
     Plan plan =
         hunted
-            ? new HuntOptions().plan(job, HeapCheck.NONE, options, message -> {})
+            ? new HuntPlanner(hunt, job, options, huntOptions, message -> {}).plan()
             : Planner.plan(
                 Suites.choose(List.of("job"), new ScenarioCatalog(List.of(scenario))),
-                options.overrides());
+                options.overrides(),
+                false);
     Runner runner =
         hunted
             ? new HuntRunner(SHORT_TIMEOUTS)

@@ -35,7 +35,7 @@ class UsageTest {
           fleet --nodes n[1-99999] run               | at most 10,000 hosts
           fleet --nodes n1 run quik                  | did you mean 'quick'?
           fleet --nodes n1 acceptance                | a fleet can 'run' or 'hunt'
-          fleet --nodes n1 --account a;b run         | --account 'a;b' is empty, or has a space or a sign
+          fleet --nodes n1 --account a;b run         | --account 'a;b' is empty, or has a space
           fleet --nodes n1 --sbatch array=1-9 run    | --sbatch array cannot be given
           fleet --nodes n1 --time soon run           | --time: 'soon' is not a duration
           fleet run msg.stream --nodes n1 --hosts n2 | --hosts is not for a fleet
@@ -87,7 +87,7 @@ class UsageTest {
               report              | Missing required parameter: 'RUN'
               hunt                | give the command to hunt after --
           hunt -p a=1,2 true  | -p a would change nothing
-          hunt --below 0 true | claim a higher rate
+          hunt --below 0 true | choose a higher rate
           hunt --env X true   | needs a name and a value
           bundle .            | is not a run folder
           report .              | is not a run folder

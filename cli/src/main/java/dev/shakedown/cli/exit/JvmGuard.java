@@ -3,48 +3,49 @@ package dev.shakedown.cli.exit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps a failure of Shakedown's own JVM from reading as a verdict. The launcher preloads {@code
- * jvm/guard.c}, which gives status 4 to every end that has not come through {@link #exit}.
+ * Keeps a failure of Shakedown's own JVM from being mistaken for a verdict. The launcher preloads
+ * {@code jvm/guard.c}, which exits with status 4 unless the JVM ends through {@link #exit}.
  */
 public final class JvmGuard {
-  /** Null if the JVM was started without the launcher. */
+  /** The path of that library, or null if the JVM was started without the launcher. */
   private static final @Nullable String LIBRARY = System.getProperty("shakedown.guard");
 
   private static final int NOT_CHOSEN = -1;
 
   private JvmGuard() {}
 
-  /** Must come before anything is printed, and before the environment is read. */
+  /** Call this before anything is printed, and before the environment is read. */
   public static void start() {
     if (LIBRARY != null) {
       System.load(LIBRARY);
-      choose(NOT_CHOSEN); // the first call takes memory, which may be gone by the end
+      // The first call of a native method needs memory, which may have run out by the end.
+      choose(NOT_CHOSEN);
     }
     Thread.setDefaultUncaughtExceptionHandler(JvmGuard::threadDied);
   }
 
   /** HotSpot suspends its threads with SIGUSR2, unless the launcher has given it another signal. */
-  public static boolean hasFreedSigusr2() {
+  static boolean hasFreedSigusr2() {
     return LIBRARY != null;
   }
 
   public static void exit(int status) {
-    announce(status);
+    tellGuard(status);
     System.exit(status);
   }
 
-  /** Whether the JVM has run out of something, or cannot load a part of Shakedown. */
+  /** Returns whether the JVM has run out of a resource, or cannot load a part of Shakedown. */
   public static boolean isFailureOfTheJvm(Throwable problem) {
     return problem instanceof OutOfMemoryError
         || problem instanceof NoClassDefFoundError
         || problem instanceof UnsatisfiedLinkError;
   }
 
-  /** This avoids the operator +, whose first use loads classes for which there may be no room. */
+  /** This avoids the operator +, whose first use loads classes that may not fit in memory. */
   public static String explain(Throwable problem) {
     String advice =
         problem instanceof OutOfMemoryError
-            ? "check ulimit -u, ulimit -v and the memory that is free"
+            ? "check ulimit -u, ulimit -v and the free memory"
             : "check ulimit -n, and that no file of Shakedown is missing";
     return String.join(
         "",
@@ -54,7 +55,7 @@ public final class JvmGuard {
         advice);
   }
 
-  /** After an Error, the run might wait for that thread for ever. Its record is on disk. */
+  /** Halts after an Error, since the run could wait for that thread for ever. */
   private static synchronized void threadDied(Thread thread, Throwable problem) {
     try {
       if (isFailureOfTheJvm(problem)) {
@@ -65,13 +66,13 @@ public final class JvmGuard {
       }
     } finally {
       if (problem instanceof Error) {
-        announce(ExitStatus.OWN_FAULT);
-        Runtime.getRuntime().halt(ExitStatus.OWN_FAULT);
+        tellGuard(ExitStatus.INTERNAL_ERROR);
+        Runtime.getRuntime().halt(ExitStatus.INTERNAL_ERROR);
       }
     }
   }
 
-  private static void announce(int status) {
+  private static void tellGuard(int status) {
     if (LIBRARY != null) {
       choose(status);
     }

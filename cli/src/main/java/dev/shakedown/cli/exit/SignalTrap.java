@@ -12,27 +12,27 @@ import java.util.OptionalInt;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Turns Ctrl-C, a hang-up and the signals that schedulers send into an orderly end. A second Ctrl-C
- * ends the JVM at once.
+ * Turns Ctrl-C, a hang-up and the signals that schedulers send into an orderly stop. A second
+ * Ctrl-C ends the JVM at once.
  */
 public final class SignalTrap {
-  private static final Map<String, Integer> TRAPPED =
+  private static final Map<String, Integer> SIGNAL_NUMBERS =
       Map.of("HUP", 1, "INT", 2, "USR1", 10, "USR2", 12, "TERM", 15, "XCPU", 24);
 
-  /** A wrapper such as timeout(1) passes on a signal that its process group also gets. */
-  private static final long ECHO = TimeUnit.MILLISECONDS.toNanos(500);
+  /** A wrapper such as timeout(1) forwards a signal, which then arrives twice within this time. */
+  private static final long DUPLICATE_WINDOW_NS = TimeUnit.MILLISECONDS.toNanos(500);
 
   private final Cancellation cancellation = new Cancellation();
-  private int first;
-  private long firstAt;
+  private int firstSignal;
+  private long firstSignalAtNs;
 
   private SignalTrap() {}
 
   /**
-   * A shutdown hook could not tell which signal came, so this uses {@code sun.misc.Signal}; by
-   * reflection, since javac's warning about it cannot be suppressed.
+   * A shutdown hook cannot tell which signal came, so this uses {@code sun.misc.Signal}. It does so
+   * by reflection, since javac's warning about that class cannot be suppressed.
    */
-  public static SignalTrap trap() {
+  public static SignalTrap install() {
     SignalTrap signals = new SignalTrap();
     try {
       Class<?> signal = Class.forName("sun.misc.Signal");
@@ -40,7 +40,7 @@ public final class SignalTrap {
       MethodHandle receive =
           MethodHandles.lookup()
               .bind(signals, "receive", MethodType.methodType(void.class, int.class));
-      for (Map.Entry<String, Integer> trapped : TRAPPED.entrySet()) {
+      for (Map.Entry<String, Integer> trapped : SIGNAL_NUMBERS.entrySet()) {
         if (trapped.getKey().equals("USR2") && !JvmGuard.hasFreedSigusr2()) {
           continue;
         }
@@ -60,21 +60,24 @@ public final class SignalTrap {
     return signals;
   }
 
-  public Cancellation interruption() {
+  public Cancellation cancellation() {
     return cancellation;
   }
 
+  /** Returns the exit status for the first signal, or empty if none has come. */
   public synchronized OptionalInt exitStatus() {
-    return first == 0 ? OptionalInt.empty() : OptionalInt.of(128 + first);
+    return firstSignal == 0 ? OptionalInt.empty() : OptionalInt.of(128 + firstSignal);
   }
 
-  public synchronized void receive(int number) {
-    if (first == 0) {
-      first = number;
-      firstAt = System.nanoTime();
+  synchronized void receive(int number) {
+    if (firstSignal == 0) {
+      firstSignal = number;
+      firstSignalAtNs = System.nanoTime();
       cancellation.request();
-    } else if (number == requireNonNull(TRAPPED.get("INT")) && System.nanoTime() - firstAt > ECHO) {
-      Runtime.getRuntime().halt(128 + number); // the record is on disk, and the warden cleans up
+    } else if (number == requireNonNull(SIGNAL_NUMBERS.get("INT"))
+        && System.nanoTime() - firstSignalAtNs > DUPLICATE_WINDOW_NS) {
+      // The finished trials are on disk, and the warden stops the others.
+      Runtime.getRuntime().halt(128 + number);
     }
   }
 }

@@ -2,20 +2,14 @@ package dev.shakedown.cli.fleet;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.shakedown.harness.mpi.HostList;
+import dev.shakedown.cli.fleet.slurm.Slurm;
+import dev.shakedown.cli.fleet.slurm.SlurmException;
+import dev.shakedown.cli.fleet.slurm.SlurmJob;
+import dev.shakedown.cli.fleet.slurm.SlurmNode;
 import dev.shakedown.harness.process.Cancellation;
-import dev.shakedown.results.accept.Acceptance;
-import dev.shakedown.results.finding.Finding;
-import dev.shakedown.results.finding.FindingKind;
-import dev.shakedown.results.finding.Findings;
 import dev.shakedown.results.finding.NotChecked;
-import dev.shakedown.results.fleet.HuntMerger;
 import dev.shakedown.results.folder.AtomicFile;
 import dev.shakedown.results.folder.FleetFolder;
-import dev.shakedown.results.folder.RunFolder;
-import dev.shakedown.results.model.RunHeader;
-import dev.shakedown.results.model.RunState;
-import dev.shakedown.results.text.BadInputException;
 import dev.shakedown.results.text.Formats;
 import dev.shakedown.results.text.Json;
 import java.io.IOException;
@@ -28,242 +22,150 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
-/** One sitting of a fleet: the nodes' jobs, then the links' job, and what is known at the end. */
+/** Runs a fleet's jobs: first one on each node, then those that measure the links. */
 public final class Fleet {
-  /** For a cancelled job to save its run. */
-  private static final Duration GRACE = Duration.ofSeconds(20);
+  /** A cancelled job gets this long to save its run. */
+  private static final Duration TIME_TO_CANCEL = Duration.ofSeconds(20);
 
-  private final FleetPlan fleetPlan;
+  private final Slurm slurm;
+  private final FleetPlan plan;
   private final FleetFolder folder;
-  private final List<FleetTask> nodes;
-  private final Map<FleetTask, SubmittedJob.JobFailure> fates = new HashMap<>();
-  private final List<NotChecked> unlinked = new ArrayList<>();
-  private List<FleetTask> links = List.of();
+  private final List<FleetTask> nodeTasks;
+  private final Map<FleetTask, JobFailure> failures = new HashMap<>();
+  private final List<NotChecked> unmeasuredLinks = new ArrayList<>();
+  private List<FleetTask> linkTasks = List.of();
 
-  /** The folder's path is absolute. */
-  public Fleet(FleetPlan fleetPlan, FleetFolder folder) {
-    this.fleetPlan = fleetPlan;
+  /** The folder's path must be absolute. */
+  public Fleet(Slurm slurm, FleetPlan plan, FleetFolder folder) {
+    this.slurm = slurm;
+    this.plan = plan;
     this.folder = folder;
-    this.nodes = FleetTask.ofNodes(fleetPlan, folder);
+    this.nodeTasks = FleetTask.ofNodes(plan, folder);
   }
 
-  /** Throws {@link BadInputException} unless Slurm answers, and knows these nodes. */
-  public static void check(List<String> nodes) {
-    Slurm.require();
-    try {
-      Set<String> known = Slurm.nodes().keySet();
-      List<String> unknown = nodes.stream().filter(node -> !known.contains(node)).toList();
-      if (!unknown.isEmpty()) {
-        throw new BadInputException(
-            "Slurm has no node "
-                + BadInputException.quote(HostList.compress(unknown, ","))
-                + "; it has "
-                + BadInputException.quote(
-                    HostList.compress(known.stream().sorted(Formats.NATURAL_ORDER).toList(), ",")));
-      }
-    } catch (Slurm.SlurmException e) {
-      throw new BadInputException("Slurm does not answer: " + e.text(), e);
-    }
-  }
-
-  /** Those that a sitting would submit if every node finished. */
-  public Map<String, String> scripts() {
+  /** Returns the scripts that are still to be submitted if every node finishes, by task name. */
+  public static Map<String, String> remainingScripts(FleetPlan plan, FleetFolder folder) {
+    List<FleetTask> tasks = new ArrayList<>(FleetTask.ofNodes(plan, folder));
+    tasks.addAll(FleetTask.ofLinks(plan, folder, plan.nodes()));
     Map<String, String> scripts = new LinkedHashMap<>();
-    Stream.concat(nodes.stream(), FleetTask.ofLinks(fleetPlan, folder, fleetPlan.nodes()).stream())
-        .filter(task -> !task.isDone())
-        .forEach(task -> scripts.put(task.name(), new JobScript(fleetPlan, folder, task).text()));
+    for (FleetTask task : tasks) {
+      if (!task.isDone()) {
+        scripts.put(task.name(), new JobScript(plan, folder, task).text());
+      }
+    }
     return scripts;
   }
 
-  /** Puts on disk all that the nodes and a later sitting need. */
+  /** Writes all that the nodes need, and that resuming needs. */
   public void save() throws IOException {
     Files.createDirectories(folder.runs());
-    if (fleetPlan.work().suiteText() != null) {
-      Path suite = FleetTask.suiteOf(fleetPlan, folder);
+    if (plan.work().suiteText() != null) {
+      Path suite = FleetTask.suiteOf(plan, folder);
       Files.createDirectories(requireNonNull(suite.getParent()));
-      AtomicFile.write(suite, fleetPlan.work().suiteText());
+      AtomicFile.write(suite, plan.work().suiteText());
     }
-    AtomicFile.write(folder.planFile(), Json.write(fleetPlan));
+    AtomicFile.write(folder.planFile(), Json.write(plan));
   }
 
-  /** False if Slurm stopped answering. That, like an interruption, leaves the jobs as they are. */
+  /**
+   * Returns false if Slurm stopped answering. That, like an interruption, leaves the jobs running.
+   */
   public boolean run(Cancellation cancellation, Consumer<String> messages) throws IOException {
     try {
       JobDispatcher dispatcher =
-          new JobDispatcher(fleetPlan, folder, nodes, cancellation, messages);
-      fates.putAll(dispatcher.run());
-      if (dispatcher.caught()) {
+          new JobDispatcher(slurm, plan, folder, nodeTasks, cancellation, messages);
+      failures.putAll(dispatcher.run());
+      if (dispatcher.huntHasEnded()) {
         cancel(messages);
       }
-      measureLinks(dispatcher.states(), cancellation, messages);
+      measureLinks(dispatcher.nodes(), cancellation, messages);
       return true;
-    } catch (Slurm.SlurmException e) {
-      messages.accept("Slurm does not answer: " + e.text());
+    } catch (SlurmException e) {
+      messages.accept("Slurm does not answer: " + e.getMessage());
       return false;
     }
   }
 
-  /** Only jobs that have this fleet's id in their names, and each by its number. */
+  /** Cancels only the jobs that have this fleet's id in their names, each by its number. */
   public void cancel(Consumer<String> messages) {
     try {
       List<Long> live = liveJobs();
-      Slurm.cancel(live);
+      slurm.cancel(live);
       messages.accept("cancelled " + Formats.count(live.size(), "job"));
-      for (long end = System.nanoTime() + GRACE.toNanos();
-          !live.isEmpty() && System.nanoTime() < end;
-          live = liveJobs()) {
-        LockSupport.parkNanos(JobDispatcher.pause(Duration.ZERO).toNanos());
+      long deadlineNs = System.nanoTime() + TIME_TO_CANCEL.toNanos();
+      while (!live.isEmpty() && System.nanoTime() < deadlineNs) {
+        LockSupport.parkNanos(JobDispatcher.MIN_POLL_INTERVAL.toNanos());
+        live = liveJobs();
       }
-    } catch (Slurm.SlurmException e) {
+    } catch (SlurmException e) {
       messages.accept(
           "could not cancel the jobs whose names start with "
-              + fleetPlan.jobPrefix()
+              + plan.jobPrefix()
               + ": "
-              + e.text());
+              + e.getMessage());
     }
   }
 
-  /** Why no node has a run, if the command is to blame for that. */
-  public Optional<String> refusal() {
-    return nodes.stream()
-        .filter(task -> fates.containsKey(task) && fates.get(task).blamesCommand())
-        .findFirst()
-        .filter(task -> fates.size() == nodes.size() && nodes.stream().noneMatch(FleetTask::hasRun))
-        .map(task -> "no node could start; " + task.name() + ": " + troubleOf(task));
+  public FleetResults results() {
+    return new FleetResults(plan, folder, nodeTasks, linkTasks, failures, unmeasuredLinks);
   }
 
-  public Acceptance accept() throws IOException {
-    Acceptance.FleetContext ofLinks = new LinkRuns(fleetPlan, folder).judge(links, this::troubleOf);
-    Findings.Builder findings = new Findings.Builder();
-    unlinked.forEach(findings::add);
-    nodes.stream()
-        .filter(task -> !task.isDone())
-        .forEach(
-            task -> findings.add(NotChecked.required("its run", troubleOf(task)).on(task.name())));
-    setbacks()
-        .forEach(
-            (title, text) -> {
-              Finding warning = Finding.warning(FindingKind.EARLIER_FAILURE, "", text);
-              findings.add(
-                  fleetPlan.nodes().contains(title) ? warning.on(title) : warning.at(title));
-            });
-    findings.addAll(ofLinks.findings());
-    return Acceptance.of(
-        FleetTask.shelfOf(nodes),
-        new Acceptance.Settings(
-            fleetPlan.terms().margin(),
-            fleetPlan.terms().tails(),
-            fleetPlan.terms().limits().stream().filter(limit -> !LinkRuns.concern(limit)).toList(),
-            fleetPlan.nodes()),
-        new Acceptance.FleetContext(findings.build(), ofLinks.links()),
-        hosts -> HostList.compress(hosts, ","));
-  }
-
-  public RunFolder merge() throws IOException {
-    RunHeader whole =
-        new RunHeader(
-            RunHeader.FORMAT,
-            fleetPlan.version(),
-            fleetPlan.command(),
-            fleetPlan.seed(),
-            fleetPlan.work().labels(),
-            fleetPlan.started(),
-            null,
-            RunState.RUNNING,
-            false,
-            false,
-            Map.of(RunHeader.HOST_NAME, HostList.compress(fleetPlan.nodes(), ",")),
-            requireNonNull(fleetPlan.work().hunt()),
-            List.of(),
-            List.of());
-    return HuntMerger.merge(
-        folder,
-        whole,
-        fleetPlan.nodes(),
-        nodes.stream()
-            .filter(task -> !task.isDone())
-            .collect(Collectors.toMap(FleetTask::name, this::troubleOf)),
-        setbacks());
-  }
-
-  /** Whether a further sitting would have anything to do. */
-  public boolean isUnfinished() {
-    return !fates.isEmpty() || !unlinked.isEmpty();
-  }
-
-  /** Across the nodes that finished, and again without any that goes down meanwhile. */
+  /**
+   * Measures the links among the nodes that finished, and again without any that then goes down.
+   */
   private void measureLinks(
-      Map<String, Slurm.Node> lastSeen, Cancellation cancellation, Consumer<String> messages)
-      throws IOException, Slurm.SlurmException {
-    LinkRuns onDisk = new LinkRuns(fleetPlan, folder);
-    List<FleetTask> up = nodes.stream().filter(FleetTask::isDone).toList();
-    links = onDisk.across(up);
+      Map<String, SlurmNode> lastStates, Cancellation cancellation, Consumer<String> messages)
+      throws IOException, SlurmException {
+    LinkRuns linkRuns = new LinkRuns(plan, folder);
+    List<FleetTask> up = nodeTasks.stream().filter(FleetTask::isDone).toList();
+    linkTasks = linkRuns.across(up);
     if (!cancellation.happened()) {
-      LinkRuns.forgetSkipped(links);
+      LinkRuns.eraseSkipped(linkTasks);
     }
-    Map<String, Slurm.Node> states = lastSeen;
+    Map<String, SlurmNode> states = lastStates;
     boolean tried = false;
-    while (!cancellation.happened() && !links.stream().allMatch(FleetTask::isDone)) {
-      List<FleetTask> still = stillUp(up, states);
-      if (tried && still.equals(up)) {
+    while (!cancellation.happened() && !linkTasks.stream().allMatch(FleetTask::isDone)) {
+      List<FleetTask> stillUp = dropUnavailable(up, states);
+      if (tried && stillUp.equals(up)) {
         return;
       }
-      up = still;
-      links = onDisk.across(up);
+      up = stillUp;
+      linkTasks = linkRuns.across(up);
+      if (linkTasks.isEmpty()) {
+        return;
+      }
       JobDispatcher dispatcher =
-          new JobDispatcher(fleetPlan, folder, links, cancellation, messages);
-      fates.putAll(links.isEmpty() ? Map.of() : dispatcher.run());
-      states = dispatcher.states();
+          new JobDispatcher(slurm, plan, folder, linkTasks, cancellation, messages);
+      failures.putAll(dispatcher.run());
+      states = dispatcher.nodes();
       tried = true;
     }
   }
 
-  /** Each of the others gets a finding. */
-  private List<FleetTask> stillUp(List<FleetTask> tasks, Map<String, Slurm.Node> states) {
-    List<FleetTask> up = new ArrayList<>();
+  /**
+   * Returns the tasks whose nodes can take a job, and notes that the others' links go unchecked.
+   */
+  private List<FleetTask> dropUnavailable(List<FleetTask> tasks, Map<String, SlurmNode> states) {
+    List<FleetTask> available = new ArrayList<>();
     for (FleetTask task : tasks) {
-      SubmittedJob.skipReason(task, states)
-          .ifPresentOrElse(
-              why ->
-                  unlinked.add(
-                      NotChecked.required(
-                              "the network", "its links were not measured, since " + why)
-                          .on(task.name())),
-              () -> up.add(task));
-    }
-    return up;
-  }
-
-  /** By the title of each task that is done, what went wrong in an earlier sitting. */
-  private Map<String, String> setbacks() throws IOException {
-    Map<String, String> texts = new LinkedHashMap<>();
-    for (FleetTask task : Stream.concat(nodes.stream(), links.stream()).toList()) {
-      Path file = new JobScript(fleetPlan, folder, task).setbacks();
-      if (Files.exists(file) && task.isDone()) {
-        texts.put(
-            task.title(),
-            "it finished only when resumed: "
-                + Formats.firstFew(Files.readAllLines(file), 3, "; "));
+      Optional<String> why = task.whyUnavailable(states);
+      if (why.isEmpty()) {
+        available.add(task);
+      } else {
+        String text = "its links were not measured, since " + why.get();
+        unmeasuredLinks.add(NotChecked.required("the network", text).on(task.name()));
       }
     }
-    return texts;
+    return available;
   }
 
-  private String troubleOf(FleetTask task) {
-    SubmittedJob.JobFailure failure = fates.get(task);
-    return failure == null ? "the fleet was stopped before it finished" : failure.text();
-  }
-
-  private List<Long> liveJobs() throws Slurm.SlurmException {
-    return Slurm.jobs(fleetPlan.jobPrefix()).values().stream()
+  private List<Long> liveJobs() throws SlurmException {
+    return slurm.jobs(plan.jobPrefix()).values().stream()
         .filter(job -> !job.isOver())
-        .map(Slurm.Job::id)
+        .map(SlurmJob::id)
         .toList();
   }
 }

@@ -21,43 +21,43 @@ public final class FleetConditions {
   private FleetConditions() {}
 
   public static Conditions ofNew(FleetPlan fleetPlan) {
-    return ChangedConditions.now(planWithSecrets(fleetPlan, RecordedSecrets.TYPE_THEM));
+    return ChangedConditions.current(planWithSecrets(fleetPlan, RecordedSecrets.ADVICE_TO_START));
   }
 
   /**
-   * A fleet with no job left needs nothing. The links may be measured under other variables, since
-   * each try at them is a run of its own.
+   * Refuses to resume a fleet whose nodes would run under other conditions than before. The links
+   * may be measured under other variables, since each attempt is a run of its own.
    */
   public static void checkResumed(FleetPlan fleetPlan, FleetFolder folder) {
-    Set<String> jobsLeft = new Fleet(fleetPlan, folder).scripts().keySet();
+    Set<String> jobsLeft = Fleet.remainingScripts(fleetPlan, folder).keySet();
     if (jobsLeft.isEmpty()) {
       return;
     }
-    Plan plan = planWithSecrets(fleetPlan, RecordedSecrets.REPEAT_THE_COMMAND);
+    Plan plan = planWithSecrets(fleetPlan, RecordedSecrets.ADVICE_TO_RESUME);
     if (fleetPlan.nodes().stream().anyMatch(jobsLeft::contains)) {
-      ChangedConditions.refuseIn(folder, fleetPlan.nodes(), plan);
+      ChangedConditions.checkFleet(folder, fleetPlan.nodes(), plan);
     }
   }
 
-  /** Whether the work differs only in its secrets, which the jobs then take from the new one. */
+  /** Returns whether the work differs only in its secrets. The jobs then use the new secrets. */
   public static boolean isRepeatOf(FleetPlan.Workload recorded, FleetPlan.Workload asked) {
     Map<String, String> typed =
-        RecordedSecrets.typedAgain(recorded, asked, FleetPlan.Workload.class);
+        RecordedSecrets.valuesInRepeat(recorded, asked, FleetPlan.Workload.class);
     ProcessSecrets.learn(known -> known.withNamed(typed));
     FleetPlan.Workload filled = SecretFields.of(recorded, FleetPlan.Workload.class).fill(typed);
     boolean sameHunt =
         (asked.hunt() == null || filled.hunt() == null)
             ? Objects.equals(asked.hunt(), filled.hunt())
-            : ResumeCheck.samePlan(asked.hunt(), filled.hunt());
+            : ResumeCheck.isSamePlan(asked.hunt(), filled.hunt());
     return sameHunt
         && asked.options().equals(filled.options())
         && asked.operands().equals(filled.operands())
         && Objects.equals(asked.suiteText(), filled.suiteText());
   }
 
-  private static Plan planWithSecrets(FleetPlan fleetPlan, String remedy) {
+  private static Plan planWithSecrets(FleetPlan fleetPlan, String advice) {
     Map<String, String> values =
-        RecordedSecrets.require(fleetPlan.secretNames(), ProcessSecrets.get(), remedy);
+        RecordedSecrets.require(fleetPlan.secretNames(), ProcessSecrets.get(), advice);
     Plan hunt = fleetPlan.work().hunt();
     return hunt == null ? NO_FILES : SecretFields.of(hunt, Plan.class).fill(values);
   }

@@ -20,12 +20,12 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The contents of {@code fleet.json}: what a fleet was asked to do. How far it has got is not here,
- * since the nodes' runs and Slurm's queue tell that, and cannot be out of date. It has a
- * placeholder for each secret, which a node fills from its job's environment.
+ * The contents of {@code fleet.json}: what a fleet was asked to do. It does not say how far the
+ * fleet has got, since the nodes' runs and Slurm's queue show that, and cannot be out of date. It
+ * has a placeholder for each secret, which a node fills from its job's environment.
  *
- * @param id in the name of each of its jobs
- * @param command as it was typed
+ * @param id part of the name of each of its jobs
+ * @param command the command line as it was typed
  * @param directory where the jobs start
  */
 public record FleetPlan(
@@ -44,9 +44,9 @@ public record FleetPlan(
   /**
    * What each node runs.
    *
-   * @param options those that are the same on every node
+   * @param options the options that are the same on every node
    * @param operands the suite or the scenarios, or the hunted command
-   * @param suiteText of a suite file, which the nodes read from the fleet's folder
+   * @param suiteText the text of a suite file, which the nodes read from the fleet's folder
    * @param hunt the plan of the whole hunt; null for a run
    */
   public record Workload(
@@ -57,11 +57,12 @@ public record FleetPlan(
       @Nullable Plan hunt) {}
 
   /**
-   * What may be changed on resuming.
+   * The settings that may be changed when a fleet is resumed.
    *
-   * @param sbatch long options by name; the value of a flag is empty
+   * @param sbatch sbatch's long options by name; a flag's value is empty
+   * @param atOnce the most jobs to have in Slurm at once
    * @param waitNs how long a job may take to start
-   * @param links the values of the axes of {@code mpi.links}; null if it is not to run
+   * @param links the parameters of {@code mpi.links}; null if it is not to run
    */
   public record Settings(
       Map<String, String> sbatch,
@@ -71,7 +72,7 @@ public record FleetPlan(
       double margin,
       boolean tails,
       List<Limit> limits) {
-    public static final Settings USUAL =
+    public static final Settings DEFAULT =
         new Settings(
             Map.of(),
             Integer.MAX_VALUE,
@@ -84,11 +85,11 @@ public record FleetPlan(
 
   public static FleetPlan read(FleetFolder folder) {
     if (!FleetFolder.isFleet(folder.path())) {
-      throw new BadInputException(
-          folder.path()
-              + (Files.exists(folder.path())
-                  ? " is not a fleet's folder: it has no fleet.json"
-                  : " does not exist"));
+      String problem =
+          Files.exists(folder.path())
+              ? " is not a fleet's folder: it has no fleet.json"
+              : " does not exist";
+      throw new BadInputException(folder.path() + problem);
     }
     try {
       JsonNode tree = Json.mapper().readTree(folder.planFile().toFile());
@@ -109,12 +110,23 @@ public record FleetPlan(
     }
   }
 
-  public FleetPlan on(Settings other) {
+  public boolean isHunt() {
+    return work.hunt != null;
+  }
+
+  /** Returns the command that the nodes run. */
+  public String commandName() {
+    return isHunt() ? "hunt" : "run";
+  }
+
+  public FleetPlan withSettings(Settings other) {
     return new FleetPlan(
         format, version, id, started, command, directory, nodes, seed, work, other);
   }
 
-  /** The names of the secrets that the jobs need. A label is only recorded, so it needs none. */
+  /**
+   * Returns the names of the secrets that the jobs need. A label is only recorded, and needs none.
+   */
   public Set<String> secretNames() {
     List<String> options =
         work.options.stream().filter(option -> !option.startsWith("--label=")).toList();

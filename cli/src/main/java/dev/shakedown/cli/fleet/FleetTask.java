@@ -3,6 +3,7 @@ package dev.shakedown.cli.fleet;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.shakedown.bench.MpiLinks;
+import dev.shakedown.cli.fleet.slurm.SlurmNode;
 import dev.shakedown.harness.mpi.HostList;
 import dev.shakedown.results.accept.LinkResults;
 import dev.shakedown.results.digest.RunSet;
@@ -26,50 +27,48 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
- * One job's worth of a fleet's work.
+ * The part of a fleet's work that one job does.
  *
- * @param name a node's, or else one that no host can have
+ * @param name its node's name, or for the links, a name that no host can have
  * @param command {@code run} or {@code hunt}
- * @param arguments of a fresh start, without the folder
+ * @param arguments the command's arguments for a new run, without the folder
  */
 record FleetTask(
     String name, List<String> nodes, Path run, String command, List<String> arguments) {
   /** Each node's trials are numbered and seeded as they would be in one hunt on one host. */
-  static List<FleetTask> ofNodes(FleetPlan fleetPlan, FleetFolder folder) {
-    FleetPlan.Workload work = fleetPlan.work();
+  static List<FleetTask> ofNodes(FleetPlan plan, FleetFolder folder) {
+    FleetPlan.Workload work = plan.work();
     Plan hunt = work.hunt();
+    List<String> operands =
+        work.suiteText() == null ? work.operands() : List.of(suiteOf(plan, folder).toString());
     List<FleetTask> tasks = new ArrayList<>();
-    int before = 0;
-    for (String node : fleetPlan.nodes()) {
+    int trialsBefore = 0;
+    for (String node : plan.nodes()) {
       List<String> arguments = new ArrayList<>(work.options());
-      arguments.add("--seed=" + TrialId.seedOf(fleetPlan.seed(), before + 1));
+      arguments.add("--seed=" + TrialId.seedOf(plan.seed(), trialsBefore + 1));
       if (hunt != null) {
-        arguments.add("--first-trial=" + (before + 1));
-        int left = fleetPlan.nodes().size() - tasks.size();
-        boolean counted = hunt.durationNs() == null;
-        int share =
-            ((counted ? hunt.points().get(0).trials() : Integer.MAX_VALUE - 1) - before) / left;
-        arguments.addAll(counted ? List.of("--trials=" + share) : List.of());
-        before += share;
+        // A hunt with a duration has no count of trials, so all trial numbers are divided up.
+        boolean hasCount = hunt.durationNs() == null;
+        int allTrials = hasCount ? hunt.points().get(0).trials() : Integer.MAX_VALUE - 1;
+        int share = (allTrials - trialsBefore) / (plan.nodes().size() - tasks.size());
+        arguments.add("--first-trial=" + (trialsBefore + 1));
+        if (hasCount) {
+          arguments.add("--trials=" + share);
+        }
+        trialsBefore += share;
       }
       arguments.add("--");
-      arguments.addAll(
-          work.suiteText() == null
-              ? work.operands()
-              : List.of(suiteOf(fleetPlan, folder).toString()));
+      arguments.addAll(operands);
       tasks.add(
-          new FleetTask(
-              node, List.of(node), folder.runOf(node), hunt == null ? "run" : "hunt", arguments));
+          new FleetTask(node, List.of(node), folder.runOf(node), plan.commandName(), arguments));
     }
     return tasks;
   }
 
-  /**
-   * In groups of about one size, each named after its nodes, so that other nodes get another run.
-   */
-  static List<FleetTask> ofLinks(FleetPlan fleetPlan, FleetFolder folder, List<String> nodes) {
-    Map<String, String> axes = fleetPlan.terms().links();
-    if (axes == null || fleetPlan.work().hunt() != null || nodes.size() < 2) {
+  /** Divides the nodes into groups of about equal size, each small enough for mpi.links. */
+  static List<FleetTask> ofLinks(FleetPlan plan, FleetFolder folder, List<String> nodes) {
+    Map<String, String> params = plan.terms().links();
+    if (params == null || plan.isHunt() || nodes.size() < 2) {
       return List.of();
     }
     int groups = (nodes.size() - 1) / MpiLinks.MAX_HOSTS + 1;
@@ -80,49 +79,63 @@ record FleetTask(
       List<String> arguments =
           new ArrayList<>(
               List.of(LinkResults.SCENARIO, "--hosts=" + HostList.compress(group, ",")));
-      new TreeMap<>(axes).forEach((axis, value) -> arguments.add("--param=" + axis + "=" + value));
+      new TreeMap<>(params)
+          .forEach((name, value) -> arguments.add("--param=" + name + "=" + value));
+      // Other nodes or other parameters give another key, and so a run of their own.
       String key =
           UUID.nameUUIDFromBytes(arguments.toString().getBytes(UTF_8)).toString().substring(0, 8);
-      arguments.add("--seed=" + fleetPlan.seed());
-      fleetPlan
-          .work()
-          .labels()
-          .forEach((name, value) -> arguments.add("--label=" + name + "=" + value));
+      arguments.add("--seed=" + plan.seed());
+      plan.work().labels().forEach((name, value) -> arguments.add("--label=" + name + "=" + value));
       tasks.add(
           new FleetTask("links+" + key, group, folder.links().resolve(key), "run", arguments));
     }
     return tasks;
   }
 
-  static RunSet shelfOf(List<FleetTask> tasks) {
-    return RunSet.read(
-        tasks.stream()
-            .filter(
-                task ->
-                    task.summary()
-                        .filter(run -> run.trials() > 0 || run.state() == RunState.COMPLETE)
-                        .isPresent())
-            .map(FleetTask::run)
-            .toList(),
-        false);
+  /** Reads those of the tasks' runs that have a trial, or are complete without one. */
+  static RunSet runsOf(List<FleetTask> tasks) {
+    List<Path> runs = new ArrayList<>();
+    for (FleetTask task : tasks) {
+      Summary summary = task.summary().orElse(null);
+      if (summary != null && (summary.trials() > 0 || summary.state() == RunState.COMPLETE)) {
+        runs.add(task.run());
+      }
+    }
+    return RunSet.read(runs, false);
   }
 
-  static Path suiteOf(FleetPlan fleetPlan, FleetFolder folder) {
+  /** Returns the fleet's copy of the suite file. */
+  static Path suiteOf(FleetPlan plan, FleetFolder folder) {
     return folder
         .path()
         .resolve("suite")
-        .resolve(new File(fleetPlan.work().operands().get(0)).getName());
+        .resolve(new File(plan.work().operands().get(0)).getName());
+  }
+
+  boolean measuresLinks() {
+    return nodes.size() > 1;
   }
 
   String title() {
-    return nodes.size() == 1 ? name : "the links of " + hosts();
+    return measuresLinks() ? "the links of " + hosts() : name;
+  }
+
+  /** Returns why one of its nodes takes no job, or empty if all may take one. */
+  Optional<String> whyUnavailable(Map<String, SlurmNode> states) {
+    for (String node : nodes) {
+      Optional<String> why = states.getOrDefault(node, SlurmNode.UNLISTED).whyUnavailable();
+      if (why.isPresent()) {
+        return Optional.of((measuresLinks() ? node : "it") + " " + why.get());
+      }
+    }
+    return Optional.empty();
   }
 
   String hosts() {
     return HostList.compress(nodes, ",");
   }
 
-  /** It lists the folder, which makes NFS forget that the file was once missing. */
+  /** This lists the folder, which makes NFS forget that the file was once missing. */
   boolean hasRun() {
     String[] names = run.toFile().list();
     return names != null && List.of(names).contains(RunFolder.HEADER_FILE);
@@ -132,12 +145,12 @@ record FleetTask(
     return read(Summary::of);
   }
 
-  /** Of the host that ran it. This reads no trial. */
+  /** Returns the name of the host that ran it, without reading any trial. */
   Optional<String> hostName() {
     return read(folder -> folder.header().hostName());
   }
 
-  /** Empty if it has no run, or a damaged one. */
+  /** Returns empty if the task has no run, or a damaged one. */
   private <T> Optional<T> read(Function<RunFolder, T> part) {
     try {
       return hasRun() ? Optional.of(part.apply(RunFolder.open(run))) : Optional.empty();
@@ -146,23 +159,21 @@ record FleetTask(
     }
   }
 
-  /** Whether its run needs no further job. */
+  /** Returns whether its run is complete, and so needs no further job. */
   boolean isDone() {
     return summary().filter(summary -> summary.state() == RunState.COMPLETE).isPresent();
   }
 
-  /**
-   * Shakedown's arguments on the node. A run that was begun is finished, so no failure in it is
-   * lost.
-   */
-  List<String> words() {
-    return hasRun()
-        ? Stream.concat(
-                Stream.of(command, "--resume=" + run),
-                arguments.stream()
-                    .takeWhile(word -> !word.equals("--"))
-                    .filter(RunHeader.DISRUPTIVE::equals))
-            .toList()
-        : Stream.concat(Stream.of(command, "--out=" + run), arguments.stream()).toList();
+  /** Returns Shakedown's arguments. A run that has begun is resumed, so that no failure is lost. */
+  List<String> commandLine() {
+    if (!hasRun()) {
+      return Stream.concat(Stream.of(command, "--out=" + run), arguments.stream()).toList();
+    }
+    List<String> words = new ArrayList<>(List.of(command, "--resume=" + run));
+    List<String> options = arguments.stream().takeWhile(word -> !word.equals("--")).toList();
+    if (options.contains(RunHeader.DISRUPTIVE)) {
+      words.add(RunHeader.DISRUPTIVE);
+    }
+    return words;
   }
 }

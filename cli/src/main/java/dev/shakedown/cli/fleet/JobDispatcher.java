@@ -1,5 +1,9 @@
 package dev.shakedown.cli.fleet;
 
+import dev.shakedown.cli.fleet.slurm.Slurm;
+import dev.shakedown.cli.fleet.slurm.SlurmException;
+import dev.shakedown.cli.fleet.slurm.SlurmJob;
+import dev.shakedown.cli.fleet.slurm.SlurmNode;
 import dev.shakedown.harness.process.Cancellation;
 import dev.shakedown.results.fleet.HuntMerger;
 import dev.shakedown.results.folder.AtomicFile;
@@ -13,6 +17,7 @@ import java.nio.file.Files;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.LinkedHashMap;
@@ -23,221 +28,228 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
 /**
- * Sees some tasks through Slurm's queue. A round asks Slurm two questions, however many jobs there
- * are.
+ * Submits a job for each task, and follows the jobs until they end. Each poll runs two Slurm
+ * commands, however many jobs there are.
  */
 final class JobDispatcher {
-  private static final Duration MIN_PAUSE = Duration.ofSeconds(2);
-  private static final Duration MAX_PAUSE = Duration.ofSeconds(30);
-  private static final Duration MAX_SILENCE = Duration.ofMinutes(15);
+  static final Duration MIN_POLL_INTERVAL = Duration.ofSeconds(2);
 
-  private final FleetPlan fleetPlan;
+  private static final Duration MAX_POLL_INTERVAL = Duration.ofSeconds(30);
+  private static final Duration MAX_TIME_WITHOUT_ANSWER = Duration.ofMinutes(15);
+
+  private final Slurm slurm;
+  private final FleetPlan plan;
   private final Cancellation cancellation;
   private final Consumer<String> messages;
   private final List<JobScript> scripts;
-  private final Deque<JobScript> waiting = new ArrayDeque<>();
-  private final Map<String, SubmittedJob> flights = new LinkedHashMap<>();
-  private final Map<FleetTask, SubmittedJob.JobFailure> fates = new LinkedHashMap<>();
-  private final long began = System.nanoTime();
-  private long lastMove = began;
-  private Map<String, Slurm.Node> states = Map.of();
-  private boolean caught;
-  private String lastTally = "";
+  private final Deque<JobScript> toSubmit = new ArrayDeque<>();
+  private final List<SubmittedJob> submitted = new ArrayList<>();
+  private final Map<FleetTask, JobFailure> failures = new LinkedHashMap<>();
+  private final long startedNs = System.nanoTime();
+  private long lastProgressNs = startedNs;
+  private Map<String, SlurmNode> nodes = Map.of();
+  private boolean huntHasEnded;
+  private String lastStatus = "";
 
   JobDispatcher(
-      FleetPlan fleetPlan,
+      Slurm slurm,
+      FleetPlan plan,
       FleetFolder folder,
       List<FleetTask> tasks,
       Cancellation cancellation,
       Consumer<String> messages) {
-    this.fleetPlan = fleetPlan;
+    this.slurm = slurm;
+    this.plan = plan;
     this.cancellation = cancellation;
     this.messages = messages;
-    this.scripts = tasks.stream().map(task -> new JobScript(fleetPlan, folder, task)).toList();
+    this.scripts = tasks.stream().map(task -> new JobScript(plan, folder, task)).toList();
   }
 
   /**
-   * Returns what became of each task that is not done, but for those that an interruption cut
-   * short.
+   * Returns why each unfinished task failed. It leaves out those that an interruption cut short.
    */
-  Map<FleetTask, SubmittedJob.JobFailure> run() throws IOException, Slurm.SlurmException {
-    boolean first = true;
-    for (long answered = began; !cancellation.happened(); ) {
+  Map<FleetTask, JobFailure> run() throws IOException, SlurmException {
+    boolean firstPoll = true;
+    long lastAnswerNs = startedNs;
+    while (!cancellation.happened()) {
       try {
-        Map<String, Slurm.Job> jobs = Slurm.jobs(fleetPlan.jobPrefix());
-        states = Slurm.nodes();
-        answered = System.nanoTime();
-        if (first) {
-          takeStock(jobs);
-          first = false;
+        Map<String, SlurmJob> jobs = slurm.jobs(plan.jobPrefix());
+        nodes = slurm.nodes();
+        lastAnswerNs = System.nanoTime();
+        if (firstPoll) {
+          findUnfinishedTasks(jobs);
+          firstPoll = false;
         }
-        adopt(jobs);
-        tend(jobs, states);
-        submit(states);
-        report();
-        if (caught || (waiting.isEmpty() && flights.isEmpty())) {
+        adoptLiveJobs(jobs);
+        updateSubmittedJobs(jobs);
+        submitJobs();
+        printStatus();
+        if (huntHasEnded || (toSubmit.isEmpty() && submitted.isEmpty())) {
           break;
         }
-      } catch (Slurm.SlurmException e) {
-        if (System.nanoTime() - answered > MAX_SILENCE.toNanos()) {
+      } catch (SlurmException e) {
+        if (System.nanoTime() - lastAnswerNs > MAX_TIME_WITHOUT_ANSWER.toNanos()) {
           throw e;
         }
-        say(e.text() + "; trying again");
+        print(e.getMessage() + "; trying again");
       }
-      cancellation.happensWithin(pause(Duration.ofNanos(System.nanoTime() - began)));
+      cancellation.happensWithin(pollInterval());
     }
-    return fates;
+    return failures;
   }
 
-  /** Of all nodes, as Slurm last gave them. */
-  Map<String, Slurm.Node> states() {
-    return states;
+  /** Returns all nodes, as Slurm last listed them. */
+  Map<String, SlurmNode> nodes() {
+    return nodes;
   }
 
-  /** Whether a hunt that was to stop at its first failure has had one. */
-  boolean caught() {
-    return caught;
+  /** Returns whether a hunt that stops at its first failure has had one. */
+  boolean huntHasEnded() {
+    return huntHasEnded;
   }
 
-  /** Waiting adds a twentieth to the time of a long run at most. */
-  static Duration pause(Duration elapsed) {
-    return Collections.max(
-        List.of(MIN_PAUSE, Collections.min(List.of(elapsed.dividedBy(20), MAX_PAUSE))));
+  /** Polling adds at most a twentieth to the time of a long run. */
+  private Duration pollInterval() {
+    Duration twentieth = Duration.ofNanos(System.nanoTime() - startedNs).dividedBy(20);
+    Duration capped = Collections.min(List.of(twentieth, MAX_POLL_INTERVAL));
+    return Collections.max(List.of(capped, MIN_POLL_INTERVAL));
   }
 
-  private void takeStock(Map<String, Slurm.Job> jobs) throws IOException {
+  private void findUnfinishedTasks(Map<String, SlurmJob> jobs) throws IOException {
     for (JobScript script : scripts) {
-      Slurm.Job job = jobs.get(script.task().name());
-      Optional<Summary> run = script.task().summary();
-      caught |= run.filter(HuntMerger::caught).isPresent();
-      if ((job != null && !job.isOver()) || !script.task().isDone()) {
-        waiting.add(script);
+      SlurmJob job = jobs.get(script.task().name());
+      boolean hasLiveJob = job != null && !job.isOver();
+      Summary run = script.task().summary().orElse(null);
+      huntHasEnded |= run != null && HuntMerger.caught(run);
+      if (hasLiveJob || !script.task().isDone()) {
+        toSubmit.add(script);
       }
-      boolean diedUnseen =
-          (job == null || job.isOver())
-              && run.filter(summary -> summary.ended() == null).isPresent();
-      if (diedUnseen && !Files.exists(script.setbacks())) {
-        noteSetback(
+      boolean diedUnnoticed = !hasLiveJob && run != null && run.ended() == null;
+      if (diedUnnoticed && !Files.exists(script.earlierFailuresFile())) {
+        recordFailure(
             script,
             job == null
                 ? "a job died before its run ended"
-                : SubmittedJob.ending(script, job).text());
+                : JobFailure.ofEndedJob(job, script).text());
       }
     }
   }
 
-  /** A job is found by its name, so none is lost if this command dies, or sbatch's answer does. */
-  private void adopt(Map<String, Slurm.Job> jobs) {
-    for (JobScript script : List.copyOf(waiting)) {
-      Slurm.Job job = jobs.get(script.task().name());
+  /** Finds jobs by name, so that none is lost if this command dies or sbatch gives no answer. */
+  private void adoptLiveJobs(Map<String, SlurmJob> jobs) {
+    for (JobScript script : List.copyOf(toSubmit)) {
+      SlurmJob job = jobs.get(script.task().name());
       if (job != null && !job.isOver()) {
-        waiting.remove(script);
-        flights.put(script.task().name(), new SubmittedJob(script, job.id(), System.nanoTime()));
-        say(script.task().title() + ": picked up job " + job.id());
+        toSubmit.remove(script);
+        submitted.add(new SubmittedJob(script, job.id(), System.nanoTime()));
+        print(script.task().title() + ": picked up job " + job.id());
       }
     }
   }
 
-  private void tend(Map<String, Slurm.Job> jobs, Map<String, Slurm.Node> nodes)
-      throws IOException, Slurm.SlurmException {
-    for (SubmittedJob submitted : List.copyOf(flights.values())) {
-      FleetTask task = submitted.script.task();
-      Slurm.Job job = jobs.get(task.name());
-      SubmittedJob.JobFailure failure =
-          submitted.advance(job, nodes, System.nanoTime()).orElse(null);
-      if (failure == null) {
-        continue;
-      }
-      if (job != null && !job.isOver()) {
-        Slurm.cancel(List.of(submitted.id));
-      }
-      flights.remove(task.name());
-      lastMove = System.nanoTime();
-      Summary run = task.summary().orElse(null);
-      if (run != null && run.state() == RunState.COMPLETE) {
-        caught |= HuntMerger.caught(run);
-        say(task.title() + ": finished. " + Headline.of(run));
-      } else {
-        giveUp(task, failure);
-        if (run != null && !failure.blamesCommand()) {
-          noteSetback(submitted.script, failure.text());
+  private void updateSubmittedJobs(Map<String, SlurmJob> jobs) throws IOException, SlurmException {
+    for (SubmittedJob followed : List.copyOf(submitted)) {
+      SlurmJob job = jobs.get(followed.script.task().name());
+      Optional<JobFailure> end = followed.update(job, nodes, System.nanoTime());
+      if (end.isPresent()) {
+        if (job != null && !job.isOver()) {
+          slurm.cancel(List.of(followed.id));
         }
+        submitted.remove(followed);
+        lastProgressNs = System.nanoTime();
+        jobEnded(followed.script, end.get());
       }
     }
   }
 
-  private void submit(Map<String, Slurm.Node> nodes) throws IOException {
-    while (!waiting.isEmpty()
-        && !caught
-        && !cancellation.happened()
-        && flights.values().stream()
-                .filter(submitted -> submitted.phase() != SubmittedJob.Phase.SILENT)
-                .count()
-            < fleetPlan.terms().atOnce()) {
-      JobScript script = waiting.remove();
-      FleetTask task = script.task();
-      Optional<String> skipReason = SubmittedJob.skipReason(task, nodes);
-      if (skipReason.isPresent()) {
-        giveUp(task, SubmittedJob.JobFailure.ofNode(skipReason.get()));
+  /** However the job ended, its task has succeeded if the run is complete. */
+  private void jobEnded(JobScript script, JobFailure failure) throws IOException {
+    FleetTask task = script.task();
+    Summary run = task.summary().orElse(null);
+    if (run != null && run.state() == RunState.COMPLETE) {
+      huntHasEnded |= HuntMerger.caught(run);
+      print(task.title() + ": finished. " + Headline.of(run));
+      return;
+    }
+    giveUp(task, failure);
+    if (run != null && !failure.blamesCommand()) {
+      recordFailure(script, failure.text());
+    }
+  }
+
+  private void submitJobs() throws IOException {
+    while (!toSubmit.isEmpty() && !huntHasEnded && !cancellation.happened() && hasRoomForAJob()) {
+      JobScript script = toSubmit.remove();
+      Optional<String> unavailableNode = script.task().whyUnavailable(nodes);
+      if (unavailableNode.isPresent()) {
+        giveUp(script.task(), JobFailure.ofNode(unavailableNode.get()));
         continue;
       }
       AtomicFile.write(script.file(), script.text());
       try {
-        flights.put(task.name(), new SubmittedJob(script, Slurm.submit(script), System.nanoTime()));
-        lastMove = System.nanoTime();
-      } catch (Slurm.SlurmException e) {
-        if (e.isPassing()
-            && (!flights.isEmpty() || System.nanoTime() - lastMove < fleetPlan.terms().waitNs())) {
-          waiting.addFirst(script);
+        submitted.add(new SubmittedJob(script, script.submitTo(slurm), System.nanoTime()));
+        lastProgressNs = System.nanoTime();
+      } catch (SlurmException e) {
+        boolean worthWaiting =
+            !submitted.isEmpty() || System.nanoTime() - lastProgressNs < plan.terms().waitNs();
+        if (e.isTemporary() && worthWaiting) {
+          toSubmit.addFirst(script);
           return;
         }
-        giveUp(task, new SubmittedJob.JobFailure("its job was refused: " + e.text(), true));
+        giveUp(script.task(), JobFailure.ofCommand("its job was refused: " + e.getMessage()));
       }
     }
   }
 
-  private void giveUp(FleetTask task, SubmittedJob.JobFailure failure) {
-    fates.put(task, failure);
-    if (!failure.blamesCommand() || fates.values().stream().filter(failure::equals).count() == 1) {
-      say(task.title() + ": " + failure.text());
+  /** A job on a node that does not respond must not hold up the others. */
+  private boolean hasRoomForAJob() {
+    return submitted.size() - countIn(SubmittedJob.Phase.UNRESPONSIVE) < plan.terms().atOnce();
+  }
+
+  private long countIn(SubmittedJob.Phase phase) {
+    return submitted.stream().filter(job -> job.phase() == phase).count();
+  }
+
+  private void giveUp(FleetTask task, JobFailure failure) {
+    boolean alreadyPrinted = failure.blamesCommand() && failures.containsValue(failure);
+    failures.put(task, failure);
+    if (!alreadyPrinted) {
+      print(task.title() + ": " + failure.text());
     }
   }
 
-  private static void noteSetback(JobScript script, String text) throws IOException {
+  private static void recordFailure(JobScript script, String text) throws IOException {
     Files.writeString(
-        script.setbacks(),
+        script.earlierFailuresFile(),
         Formats.line(text) + "\n",
         StandardOpenOption.CREATE,
         StandardOpenOption.APPEND);
   }
 
-  private void report() {
-    long queued =
-        flights.values().stream()
-            .filter(submitted -> submitted.phase() == SubmittedJob.Phase.QUEUED)
-            .count();
-    int left = waiting.size() + flights.size();
-    String tally =
-        scripts.get(0).task().nodes().size() > 1
-            ? "the links between the nodes: " + (queued > 0 ? "queued" : "running")
-            : (scripts.size() - left)
-                + " of "
-                + Formats.count(scripts.size(), "node")
-                + " done, "
-                + (flights.size() - queued)
-                + " running, "
-                + queued
-                + " queued, "
-                + waiting.size()
-                + " to submit";
-    if (left > 0 && !tally.equals(lastTally)) {
-      say(tally);
+  private void printStatus() {
+    long queued = countIn(SubmittedJob.Phase.QUEUED);
+    int left = toSubmit.size() + submitted.size();
+    String status;
+    if (scripts.get(0).task().measuresLinks()) {
+      status = "the links between the nodes: " + (queued > 0 ? "queued" : "running");
+    } else {
+      status =
+          "%d of %s done, %d running, %d queued, %d to submit"
+              .formatted(
+                  scripts.size() - left,
+                  Formats.count(scripts.size(), "node"),
+                  submitted.size() - queued,
+                  queued,
+                  toSubmit.size());
     }
-    lastTally = tally;
+    if (left > 0 && !status.equals(lastStatus)) {
+      print(status);
+    }
+    lastStatus = status;
   }
 
-  private void say(String text) {
-    long seconds = TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - began);
+  private void print(String text) {
+    long seconds = TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - startedNs);
     messages.accept("[%d:%02d] %s".formatted(seconds / 60, seconds % 60, text));
   }
 }

@@ -3,6 +3,10 @@ package dev.shakedown.cli.fleet;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import dev.shakedown.cli.exit.ExitStatus;
+import dev.shakedown.cli.fleet.slurm.JobRequest;
+import dev.shakedown.cli.fleet.slurm.Slurm;
+import dev.shakedown.cli.fleet.slurm.SlurmException;
 import dev.shakedown.results.folder.FleetFolder;
 import dev.shakedown.results.secret.ProcessSecrets;
 import dev.shakedown.results.secret.SecretValues;
@@ -18,95 +22,49 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The batch script of one task, and what it leaves behind. */
-record JobScript(FleetPlan order, FleetFolder folder, FleetTask task) {
+/** The batch script of one task, and the files that its job leaves. */
+record JobScript(FleetPlan plan, FleetFolder folder, FleetTask task) {
+  // The script exits with these statuses if its node cannot see what it needs.
   private static final int NO_FOLDER = 97;
   private static final int NO_SHAKEDOWN = 98;
   private static final int NO_DIRECTORY = 99;
-  private static final int LOG_TAIL = 8192;
-  private static final String COMPLAINT = "shakedown: ";
+
+  private static final int LOG_TAIL_BYTES = 8192;
+  private static final String MESSAGE_PREFIX = "shakedown: ";
 
   Path file() {
-    return beside(".sh");
+    return fileEndingIn(".sh");
   }
 
-  Path log() {
-    return beside(".log");
+  /** This file has a line for each job that ended before its run did. */
+  Path earlierFailuresFile() {
+    return fileEndingIn(".setbacks");
   }
 
-  /** A line for each job that ended before its run did. */
-  Path setbacks() {
-    return beside(".setbacks");
-  }
-
-  /** They also go on the command line, where no SBATCH_ variable overrides them. */
-  List<String> options() {
-    Map<String, String> options = new LinkedHashMap<>(order.terms().sbatch());
-    if (options.keySet().stream().noneMatch(name -> name.matches("mem(-per-.*)?"))) {
-      options.put("mem", "0"); // --exclusive alone does not give the node's memory
-    }
-    options.put("job-name", order.jobPrefix() + task.name());
-    options.put("nodelist", task.hosts());
-    options.put("nodes", Integer.toString(task.nodes().size()));
-    options.put("exclusive", "");
-    options.put("no-requeue", ""); // or a node that died would get a second try unseen
-    options.put("output", "/dev/null"); // Slurm gives no reason if it cannot open the file
-    options.put("export", exportingSecrets(options.getOrDefault("export", "ALL")));
-    return options.entrySet().stream()
-        .map(
-            each -> "--" + each.getKey() + (each.getValue().isEmpty() ? "" : "=" + each.getValue()))
-        .toList();
-  }
-
-  /** The variables in which the job inherits its secrets, so that no file holds them. */
-  Map<String, String> secretVariables() {
+  /** Submits the script's file. The job inherits its secrets, so that no file holds them. */
+  long submitTo(Slurm slurm) throws SlurmException {
+    Map<String, String> secrets = ProcessSecrets.get().valuesOf(plan.secretNames());
     Map<String, String> variables = new LinkedHashMap<>();
-    ProcessSecrets.get()
-        .valuesOf(order.secretNames())
-        .forEach((name, value) -> variables.put(SecretValues.VARIABLE_PREFIX + name, value));
-    return variables;
-  }
-
-  /** A list of names exports only those, and Slurm takes none after NONE or NIL. */
-  private String exportingSecrets(String export) {
-    if (export.matches("(?i)(.*,)?ALL(,.*)?") || order.secretNames().isEmpty()) {
-      return export;
-    }
-    String names =
-        order.secretNames().stream()
-            .map(name -> SecretValues.VARIABLE_PREFIX + name)
-            .collect(joining(","));
-    return export.matches("(?i)NONE|NIL|") ? names : export + "," + names;
+    secrets.forEach((name, value) -> variables.put(SecretValues.VARIABLE_PREFIX + name, value));
+    return slurm.submit(request(), file(), secrets, variables);
   }
 
   String text() {
     List<String> lines = new ArrayList<>(List.of("#!/bin/bash"));
-    options().forEach(option -> lines.add("#SBATCH " + option));
+    lines.addAll(request().directives());
     lines.add(
-        "test -e "
-            + word(folder.planFile())
-            + " && exec >>"
-            + word(log())
-            + " 2>&1 || exit "
-            + NO_FOLDER);
-    lines.add("test -x " + word(launcher()) + " || exit " + NO_SHAKEDOWN);
-    lines.add(
-        "cd "
-            + word(order.directory())
-            + (order.work().hunt() == null ? " || cd " + word(folder.path()) : "")
-            + " || exit "
-            + NO_DIRECTORY);
-    lines.add(
-        "exec "
-            + word(launcher())
-            + task.words().stream().map(each -> " " + word(each)).collect(joining()));
+        "test -e %s && exec >>%s 2>&1 || exit %d"
+            .formatted(quoted(folder.planFile()), quoted(log()), NO_FOLDER));
+    lines.add("test -x %s || exit %d".formatted(quoted(launcher()), NO_SHAKEDOWN));
+    // A hunted command needs the user's folder, but a suite can run anywhere.
+    String fallback = plan.isHunt() ? "" : " || cd " + quoted(folder.path());
+    lines.add("cd %s%s || exit %d".formatted(quoted(plan.directory()), fallback, NO_DIRECTORY));
+    String arguments = task.commandLine().stream().map(JobScript::quoted).collect(joining(" "));
+    lines.add("exec " + quoted(launcher()) + " " + arguments);
     return String.join("\n", lines) + "\n";
   }
 
-  /**
-   * Empty unless the status says that the command or its folders are at fault, rather than the
-   * node.
-   */
+  /** Explains an exit status that blames the command or its folders, and not the node. */
   Optional<String> refusal(int status) {
     return Optional.ofNullable(
         switch (status) {
@@ -118,42 +76,55 @@ record JobScript(FleetPlan order, FleetFolder folder, FleetTask task) {
               "cannot see " + launcher() + "; put Shakedown on a file system that the nodes share";
           case NO_DIRECTORY ->
               "cannot see "
-                  + order.directory()
+                  + plan.directory()
                   + "; start the hunt in a folder that the nodes share";
-          case 2 -> "refused the command: " + lastWords();
+          case ExitStatus.BAD_INPUT -> "refused the command: " + lastMessage();
           default -> null;
         });
   }
 
-  /** Shakedown's last message, or else the last line. */
-  String lastWords() {
+  /** Returns Shakedown's last message in the job's log, or else the log's last line. */
+  String lastMessage() {
+    List<String> lines;
     try (RandomAccessFile file = new RandomAccessFile(log().toFile(), "r")) {
-      byte[] tail = new byte[(int) Math.min(LOG_TAIL, file.length())];
+      byte[] tail = new byte[(int) Math.min(LOG_TAIL_BYTES, file.length())];
       file.seek(file.length() - tail.length);
       file.readFully(tail);
-      return new String(tail, UTF_8)
-          .lines()
-          .filter(line -> !line.isBlank())
-          .reduce(
-              (kept, line) ->
-                  line.startsWith(COMPLAINT) || !kept.startsWith(COMPLAINT) ? line : kept)
-          .map(line -> line.replaceFirst("^" + COMPLAINT, ""))
-          .orElse("it printed nothing");
-    } catch (IOException none) {
+      lines = new String(tail, UTF_8).lines().filter(line -> !line.isBlank()).toList();
+    } catch (IOException noLog) {
       return "it left no log";
     }
+    for (int i = lines.size() - 1; i >= 0; i--) {
+      if (lines.get(i).startsWith(MESSAGE_PREFIX)) {
+        return lines.get(i).substring(MESSAGE_PREFIX.length());
+      }
+    }
+    return lines.isEmpty() ? "it printed nothing" : lines.get(lines.size() - 1);
   }
 
-  private Path beside(String ending) {
-    return folder.jobs().resolve(task.name() + ending);
+  private JobRequest request() {
+    List<String> secretVariables =
+        plan.secretNames().stream().map(name -> SecretValues.VARIABLE_PREFIX + name).toList();
+    return new JobRequest(
+        plan.jobPrefix() + task.name(), task.nodes(), plan.terms().sbatch(), secretVariables);
+  }
+
+  private Path log() {
+    return fileEndingIn(".log");
+  }
+
+  private Path fileEndingIn(String suffix) {
+    return folder.jobs().resolve(task.name() + suffix);
   }
 
   private static String launcher() {
     return System.getProperty("shakedown.launcher", "shakedown");
   }
 
-  /** On one line whatever it holds, since sbatch looks for directives at the start of any. */
-  private static String word(Object text) {
+  /**
+   * The result is always one line, since sbatch looks for directives at the start of every line.
+   */
+  private static String quoted(Object text) {
     return Pattern.compile("\\p{Cntrl}")
         .matcher(Formats.shellWord(text.toString()))
         .replaceAll(

@@ -12,6 +12,7 @@ import dev.shakedown.results.folder.FleetFolder;
 import dev.shakedown.results.folder.RunWriter;
 import dev.shakedown.results.model.Limit;
 import dev.shakedown.results.model.RunState;
+import dev.shakedown.results.summary.Summary;
 import dev.shakedown.results.summary.Verdict;
 import java.io.File;
 import java.io.IOException;
@@ -25,68 +26,73 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** What a fleet's folder shows of the paths between its nodes. */
-public record LinkRuns(FleetPlan order, FleetFolder folder) {
-  /** For a later verdict, which asks Slurm nothing. */
-  public Acceptance.FleetContext onRecord() {
+/** Judges the runs of {@code mpi.links} in a fleet's folder. */
+public record LinkRuns(FleetPlan plan, FleetFolder folder) {
+  /** Judges the links of a fleet that has ended, without asking Slurm. */
+  public Acceptance.FleetContext judgeRecorded() {
     List<FleetTask> finished =
-        FleetTask.ofNodes(order, folder).parallelStream().filter(FleetTask::isDone).toList();
-    return judge(across(finished), task -> "they have not been measured to the end");
+        FleetTask.ofNodes(plan, folder).parallelStream().filter(FleetTask::isDone).toList();
+    return judge(across(finished), task -> "their measurement did not finish");
   }
 
   List<FleetTask> across(List<FleetTask> nodes) {
-    return FleetTask.ofLinks(order, folder, nodes.stream().map(FleetTask::name).toList());
+    return FleetTask.ofLinks(plan, folder, nodes.stream().map(FleetTask::name).toList());
   }
 
-  /** So that they are tried again, once the user has loaded an MPI. */
-  static void forgetSkipped(List<FleetTask> tasks) throws IOException {
+  /**
+   * Erases runs that skipped everything, so that they run again once the user has loaded an MPI.
+   */
+  static void eraseSkipped(List<FleetTask> tasks) throws IOException {
     for (FleetTask task : tasks) {
-      if (task.summary()
-          .filter(run -> run.state() == RunState.COMPLETE && run.trials() == 0)
-          .isPresent()) {
+      Summary run = task.summary().orElse(null);
+      if (run != null && run.state() == RunState.COMPLETE && run.trials() == 0) {
         RunWriter.erase(task.run());
       }
     }
   }
 
-  /** Of these tasks, and of any earlier run that failed: a second try excuses nothing. */
-  Acceptance.FleetContext judge(List<FleetTask> tasks, Function<FleetTask, String> troubleOf) {
-    List<Limit> limits = order.terms().limits().stream().filter(LinkRuns::concern).toList();
-    Map<String, String> names = new HashMap<>();
-    FleetTask.ofNodes(order, folder)
-        .forEach(task -> task.hostName().ifPresent(host -> names.put(host, task.name())));
+  /** Judges these tasks, and any earlier run that failed, since a second try excuses no failure. */
+  Acceptance.FleetContext judge(List<FleetTask> tasks, Function<FleetTask, String> whyUnfinished) {
+    List<Limit> limits = plan.terms().limits().stream().filter(LinkRuns::isOnLinks).toList();
+    Map<String, String> nodeByHostName = new HashMap<>();
+    FleetTask.ofNodes(plan, folder)
+        .forEach(task -> task.hostName().ifPresent(host -> nodeByHostName.put(host, task.name())));
     Findings.Builder findings = new Findings.Builder();
-    List<LinkResults> fabrics = new ArrayList<>();
+    List<LinkResults> results = new ArrayList<>();
     for (FleetTask task : tasks) {
       if (!task.isDone()) {
-        findings.add(NotChecked.required(task.title(), troubleOf.apply(task)));
+        findings.add(NotChecked.required(task.title(), whyUnfinished.apply(task)));
       }
-      for (RunDigest run : FleetTask.shelfOf(List.of(task)).runs()) {
-        fabrics.add(LinkResults.of(run, task.hosts(), limits, names));
+      for (RunDigest run : FleetTask.runsOf(List.of(task)).runs()) {
+        results.add(LinkResults.of(run, task.hosts(), limits, nodeByHostName));
       }
     }
     if (tasks.isEmpty() && !limits.isEmpty()) {
       findings.add(NotChecked.required(LinkResults.SCENARIO, "it has a limit, and did not run"));
-    } else if (tasks.isEmpty() && order.nodes().size() > 1) {
+    } else if (tasks.isEmpty() && plan.nodes().size() > 1) {
       String why =
-          order.terms().links() == null
+          plan.terms().links() == null
               ? "the fleet was given --no-links"
-              : "fewer than two nodes were ready for that";
+              : "fewer than two nodes finished and stayed up";
       findings.add(NotChecked.optional("the links between the nodes", why));
     }
-    RunSet.read(otherThan(tasks), false).runs().stream()
-        .flatMap(
-            run -> hostsOf(run).map(hosts -> LinkResults.of(run, hosts, limits, names)).stream())
-        .filter(linkResults -> linkResults.verdict() == Verdict.FAIL)
-        .forEach(fabrics::add);
-    return new Acceptance.FleetContext(findings.build(), fabrics);
+    for (RunDigest run : RunSet.read(runsOtherThan(tasks), false).runs()) {
+      LinkResults earlier =
+          hostsOf(run)
+              .map(hosts -> LinkResults.of(run, hosts, limits, nodeByHostName))
+              .orElse(null);
+      if (earlier != null && earlier.verdict() == Verdict.FAIL) {
+        results.add(earlier);
+      }
+    }
+    return new Acceptance.FleetContext(findings.build(), results);
   }
 
-  static boolean concern(Limit limit) {
+  static boolean isOnLinks(Limit limit) {
     return limit.scenario().equals(LinkResults.SCENARIO);
   }
 
-  private List<Path> otherThan(List<FleetTask> tasks) {
+  private List<Path> runsOtherThan(List<FleetTask> tasks) {
     return Stream.of(Objects.requireNonNullElse(folder.links().toFile().listFiles(), new File[0]))
         .map(File::toPath)
         .filter(run -> tasks.stream().map(FleetTask::run).noneMatch(run::equals))

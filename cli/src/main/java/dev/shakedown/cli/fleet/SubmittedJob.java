@@ -1,143 +1,102 @@
 package dev.shakedown.cli.fleet;
 
+import dev.shakedown.cli.fleet.slurm.SlurmJob;
+import dev.shakedown.cli.fleet.slurm.SlurmNode;
 import dev.shakedown.results.text.Formats;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** A job that Slurm has taken, and the judge of when to wait for it no longer. */
+/** Follows one job that Slurm has accepted, and decides when to stop waiting for it. */
 final class SubmittedJob {
   /**
-   * Slurm's usual patience with a silent node. It may never give up on a job that cannot be killed.
+   * By default Slurm waits this long for a node that does not respond. It may wait for ever for a
+   * job that cannot be killed.
    */
-  private static final Duration LIMBO = Duration.ofMinutes(5);
+  private static final Duration MAX_TIME_STUCK = Duration.ofMinutes(5);
 
   final JobScript script;
   final long id;
-  private final Duration wait;
+  private final Duration maxTimeQueued;
   private Phase phase = Phase.QUEUED;
-  private long since;
+  private long phaseStartNs;
 
-  /** Where it is. A silent one is on a node that does not respond. */
+  /** How far a job has got. */
   enum Phase {
     QUEUED,
     RUNNING,
-    SILENT,
+    /** One of its nodes does not respond to Slurm. */
+    UNRESPONSIVE,
     ENDING
   }
 
-  /**
-   * What became of a job, in case its run is not complete.
-   *
-   * @param blamesCommand whether any other node would have ended so, too
-   */
-  record JobFailure(String text, boolean blamesCommand) {
-    static JobFailure ofNode(String text) {
-      return new JobFailure(text, false);
-    }
-  }
-
-  SubmittedJob(JobScript script, long id, long now) {
+  SubmittedJob(JobScript script, long id, long nowNs) {
     this.script = script;
     this.id = id;
-    this.wait = Duration.ofNanos(script.order().terms().waitNs());
-    this.since = now;
+    this.maxTimeQueued = Duration.ofNanos(script.plan().terms().waitNs());
+    this.phaseStartNs = nowNs;
   }
 
   Phase phase() {
     return phase;
   }
 
-  /** Empty while the job is worth waiting for. */
-  Optional<JobFailure> advance(Slurm.@Nullable Job job, Map<String, Slurm.Node> nodes, long now) {
+  /** Returns empty while the job is worth waiting for, and otherwise what became of it. */
+  Optional<JobFailure> update(@Nullable SlurmJob job, Map<String, SlurmNode> nodes, long nowNs) {
     if (job == null || job.id() != id) {
       return Optional.of(
           JobFailure.ofNode(
               "job " + id + " ended before its run did, and Slurm has forgotten why"));
     }
     if (job.isOver()) {
-      return Optional.of(ending(script, job));
+      return Optional.of(JobFailure.ofEndedJob(job, script));
     }
-    boolean silent =
-        script.task().nodes().stream()
-            .map(nodes::get)
-            .anyMatch(node -> node != null && node.isSilent());
-    Phase next =
-        job.state().matches("PENDING|CONFIGURING|.*REQUEUE.*|.*HOLD|SPECIAL_EXIT")
-            ? Phase.QUEUED
-            : silent
-                ? Phase.SILENT
-                : job.state().equals("COMPLETING") ? Phase.ENDING : Phase.RUNNING;
-    since = next == phase ? since : now;
-    phase = next;
-    Duration spent = Duration.ofNanos(now - since);
-    boolean overdue =
-        spent.compareTo(phase == Phase.QUEUED ? wait : Collections.min(List.of(wait, LIMBO))) > 0;
-    Optional<String> why =
-        switch (phase) {
-          case QUEUED ->
-              skipReason(script.task(), nodes)
-                  .filter(text -> job.state().equals("PENDING"))
-                  .or(
-                      () ->
-                          Optional.of(
-                                  "job "
-                                      + id
-                                      + " did not start in "
-                                      + Formats.elapsed(wait)
-                                      + " ("
-                                      + job.reason()
-                                      + ")")
-                              .filter(text -> overdue));
-          case RUNNING -> Optional.empty();
-          case SILENT ->
-              Optional.of("it stopped responding to Slurm during job " + id)
-                  .filter(text -> overdue || job.state().equals("COMPLETING"));
-          case ENDING ->
-              Optional.of(
-                      "Slurm cannot end job " + id + "; a process of it may be stuck in the kernel")
-                  .filter(text -> overdue);
-        };
-    return why.map(JobFailure::ofNode);
+    Phase current = phaseOf(job, nodes);
+    if (current != phase) {
+      phase = current;
+      phaseStartNs = nowNs;
+    }
+    return reasonToGiveUp(job, nodes, Duration.ofNanos(nowNs - phaseStartNs))
+        .map(JobFailure::ofNode);
   }
 
-  /** Why the task cannot start. */
-  static Optional<String> skipReason(FleetTask task, Map<String, Slurm.Node> nodes) {
-    return task.nodes().stream()
-        .flatMap(
-            name ->
-                nodes
-                    .getOrDefault(name, new Slurm.Node("invalid", "Slurm no longer lists it"))
-                    .skipReason()
-                    .map(why -> (task.nodes().size() == 1 ? "it" : name) + " " + why)
-                    .stream())
-        .findFirst();
+  private Phase phaseOf(SlurmJob job, Map<String, SlurmNode> nodes) {
+    if (job.isQueued()) {
+      return Phase.QUEUED;
+    }
+    for (String name : script.task().nodes()) {
+      if (nodes.getOrDefault(name, SlurmNode.UNLISTED).isUnresponsive()) {
+        return Phase.UNRESPONSIVE;
+      }
+    }
+    return job.isCompleting() ? Phase.ENDING : Phase.RUNNING;
   }
 
-  static JobFailure ending(JobScript script, Slurm.Job job) {
-    Optional<String> refusal =
-        script.refusal(job.status()).filter(text -> job.state().equals("FAILED"));
-    if (refusal.isPresent()) {
-      return new JobFailure("it " + refusal.get(), true);
+  private Optional<String> reasonToGiveUp(
+      SlurmJob job, Map<String, SlurmNode> nodes, Duration timeInPhase) {
+    if (job.isPending()) {
+      Optional<String> unavailableNode = script.task().whyUnavailable(nodes);
+      if (unavailableNode.isPresent()) {
+        return unavailableNode;
+      }
     }
-    String name = "job " + job.id();
-    return JobFailure.ofNode(
-        switch (job.state()) {
-          case "TIMEOUT", "DEADLINE" -> name + " reached its time limit";
-          case "NODE_FAIL", "BOOT_FAIL" -> "Slurm lost the node during " + name;
-          case "OUT_OF_MEMORY" -> name + " ran out of memory";
-          case "CANCELLED", "PREEMPTED" -> name + " was " + job.state().toLowerCase(Locale.ROOT);
-          default ->
-              // Slurm gives this reason for any signal too, and packs its own errors as high ones.
-              job.reason().contains("Launch") && (job.signal() == 0 || job.signal() >= 32)
-                  ? "Slurm could not start " + name + " on it"
-                  : job.signal() != 0
-                      ? name + " died of signal " + job.signal()
-                      : name + " ended with status " + job.status() + ": " + script.lastWords();
-        });
+    if (phase == Phase.QUEUED && timeInPhase.compareTo(maxTimeQueued) > 0) {
+      return Optional.of(
+          "job %d did not start in %s (%s)"
+              .formatted(id, Formats.elapsed(maxTimeQueued), job.reason()));
+    }
+    boolean stuck =
+        timeInPhase.compareTo(Collections.min(List.of(maxTimeQueued, MAX_TIME_STUCK))) > 0;
+    if (phase == Phase.UNRESPONSIVE && (stuck || job.isCompleting())) {
+      return Optional.of("it stopped responding to Slurm during job " + id);
+    }
+    if (phase == Phase.ENDING && stuck) {
+      return Optional.of(
+          "Slurm cannot end job " + id + "; one of its processes may be stuck in the kernel");
+    }
+    return Optional.empty();
   }
 }

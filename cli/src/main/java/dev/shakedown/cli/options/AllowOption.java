@@ -4,9 +4,11 @@ import dev.shakedown.results.finding.FindingKind;
 import dev.shakedown.results.text.BadInputException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
 import picocli.CommandLine.Option;
 
-/** {@code --allow}, which every command takes that judges GPUs. */
+/** The option {@code --allow}, for every command that judges GPUs. */
 public final class AllowOption {
   @Option(
       names = "--allow",
@@ -16,19 +18,14 @@ public final class AllowOption {
       description =
           "Do not fail on this kind of GPU finding, such as narrow-link. The report still shows"
               + " it.")
-  public List<String> typed = new ArrayList<>();
+  private List<String> typed = new ArrayList<>();
 
-  /** Their names, sorted. Throws {@link BadInputException} for one that cannot be allowed. */
+  /** Returns the kinds in order. Throws {@link BadInputException} if one cannot be allowed. */
   public List<String> kinds() {
-    try {
-      return typed.stream()
-          .map(FindingKind::toAllow)
-          .map(String::valueOf)
-          .distinct()
-          .sorted()
-          .toList();
-    } catch (BadInputException e) {
-      throw e.at("--allow");
+    Set<String> kinds = new TreeSet<>();
+    for (String text : typed) {
+      kinds.add(OptionValues.parse("--allow", text, FindingKind::toAllow).toString());
     }
+    return List.copyOf(kinds);
   }
 }

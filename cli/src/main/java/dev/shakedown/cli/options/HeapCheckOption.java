@@ -6,6 +6,7 @@ import dev.shakedown.harness.mpi.HeapCheck;
 import dev.shakedown.results.text.BadInputException;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Stack;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.IParameterPreprocessor;
@@ -13,7 +14,7 @@ import picocli.CommandLine.Model.ArgSpec;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 
-/** {@code --heap-check}, which {@code run} and {@code hunt} both take. */
+/** The option {@code --heap-check} of {@code run} and {@code hunt}. */
 public final class HeapCheckOption {
   @Option(
       names = "--heap-check",
@@ -24,39 +25,45 @@ public final class HeapCheckOption {
       description =
           "Run the MPI ranks or the hunted command under a heap checker: glibc, valgrind, or (not"
               + " in a hunt) asan. Without a value, it means glibc.")
-  public @Nullable String tool;
+  private @Nullable String tool;
 
-  /** Keeps a bare option from taking the scenario or the command that follows it. */
-  public static final class GlibcByDefault implements IParameterPreprocessor {
+  /** Keeps the option from taking the scenario or command that follows it as its value. */
+  static final class GlibcByDefault implements IParameterPreprocessor {
     @Override
-    @SuppressWarnings("JdkObsolete") // picocli's choice
+    @SuppressWarnings("JdkObsolete") // picocli passes a Stack.
     public boolean preprocess(
         Stack<String> words, CommandSpec command, ArgSpec option, Map<String, Object> info) {
-      if (!"=".equals(info.get("separator"))
-          && (words.isEmpty() || !words.peek().matches("(?i)glibc|valgrind|asan|none"))) {
+      boolean hasAttachedValue = "=".equals(info.get("separator"));
+      boolean toolFollows =
+          !words.isEmpty() && words.peek().matches("(?i)glibc|valgrind|asan|none");
+      if (!hasAttachedValue && !toolFollows) {
         words.push(HeapCheck.GLIBC.toString());
       }
       return false;
     }
   }
 
+  /** Returns the value as it was typed, or null if the option was not given. */
+  public @Nullable String tool() {
+    return tool;
+  }
+
   public HeapCheck forHunt() {
+    if (tool == null) {
+      return HeapCheck.NONE;
+    }
     Axis<HeapCheck> axis = HeapCheck.AXIS;
-    HeapCheck check =
-        tool == null
-            ? HeapCheck.NONE
-            : new Params(Map.of(axis.name(), axis.canonical(List.of(tool)).get(0))).value(axis);
+    String canonical = axis.canonical(List.of(tool)).get(0);
+    HeapCheck check = new Params(Map.of(axis.name(), canonical)).value(axis);
     if (check == HeapCheck.ASAN) {
       throw new BadInputException(
-          "--heap-check=asan is for Shakedown's own ranks; build your program with"
+          "--heap-check=asan works only for Shakedown's own MPI ranks; build your program with"
               + " -fsanitize=address, and hunt that");
     }
-    check
-        .skipReason()
-        .ifPresent(
-            why -> {
-              throw new BadInputException("--heap-check: " + why);
-            });
+    Optional<String> skipReason = check.skipReason();
+    if (skipReason.isPresent()) {
+      throw new BadInputException("--heap-check: " + skipReason.get());
+    }
     return check;
   }
 }

@@ -11,28 +11,38 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
-/** The options that commands share, and the streams that they choose between. */
+/** The options {@code --json} and {@code --help}, and the streams that a command prints to. */
 public final class OutputOptions {
   @Spec(Spec.Target.MIXEE)
   private CommandSpec command;
 
   @Option(names = "--json", order = 98, description = "Print the result as JSON.")
-  public boolean json;
+  private boolean json;
 
   @Option(
       names = {"-h", "--help"},
       order = 99,
       usageHelp = true,
       description = "Show this help.")
-  public boolean help;
+  boolean help;
 
-  /** Prints the command's result on standard output, in the form that was asked for. */
-  public void result(Object asJson, Supplier<String> asText) {
-    command.commandLine().getOut().print(json ? Json.write(asJson) : asText.get());
-    command.commandLine().getOut().flush();
+  /** Has the same effect as {@code --json}. */
+  public void useJson() {
+    json = true;
   }
 
-  /** Where progress and warnings go. */
+  public static boolean drawsCharts() {
+    return !"off".equalsIgnoreCase(System.getenv("SHAKEDOWN_CHARTS"));
+  }
+
+  /** Prints the command's result on standard output, as JSON or as text. */
+  public void printResult(Object asJson, Supplier<String> asText) {
+    PrintWriter out = command.commandLine().getOut();
+    out.print(json ? Json.write(asJson) : asText.get());
+    out.flush();
+  }
+
+  /** Returns the stream for progress and warnings. */
   public PrintWriter err() {
     return command.commandLine().getErr();
   }
@@ -41,16 +51,14 @@ public final class OutputOptions {
     err().println("shakedown: " + Formats.line(message));
   }
 
-  /** The command line as it was typed, with a placeholder for each secret. */
-  public List<String> typed() {
-    return ProcessSecrets.get().hideArguments(typedWithSecrets());
+  /** Returns the command line as it was typed, with a placeholder for each secret. */
+  public List<String> commandLine() {
+    return ProcessSecrets.get().hideArguments(commandLineWithSecrets());
   }
 
-  /** Only for a record from which {@code SecretFields} takes the secrets before it is written. */
-  public List<String> typedWithSecrets() {
-    return Stream.concat(
-            Stream.of("shakedown"),
-            command.root().commandLine().getParseResult().originalArgs().stream())
-        .toList();
+  /** Use this only for a record from which {@code SecretFields} removes the secrets later. */
+  public List<String> commandLineWithSecrets() {
+    List<String> arguments = command.root().commandLine().getParseResult().originalArgs();
+    return Stream.concat(Stream.of("shakedown"), arguments.stream()).toList();
   }
 }

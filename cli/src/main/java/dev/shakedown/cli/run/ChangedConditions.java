@@ -18,53 +18,53 @@ import java.util.Set;
 
 /** Refuses to resume a run or a fleet whose variables, programs or input files have changed. */
 public final class ChangedConditions {
-  private static final String VARIABLE_ITEM = "env.";
-  private static final int MAX_NAMED = 10;
+  private static final String VARIABLE_PREFIX = "env.";
+  private static final int MAX_CHANGES_LISTED = 10;
 
   private ChangedConditions() {}
 
-  /** Returns the present conditions of a plan that has its real secrets. */
-  public static Conditions now(Plan plan) {
+  /** Returns the current conditions of a plan whose secrets have been filled in. */
+  public static Conditions current(Plan plan) {
     return new Conditions(plan, relevant(TuningVariables.in(System.getenv()), plan));
   }
 
-  /** Returns the conditions with which the run goes on. */
-  public static Conditions refuseIn(RunFolder run, Plan plan) {
-    Conditions now = now(plan);
+  /** Returns the conditions with which the run continues. */
+  static Conditions checkRun(RunFolder run, Plan plan) {
+    Conditions now = current(plan);
     Optional<Conditions.Saved> earlier = Conditions.savedIn(run.path());
     if (earlier.isPresent()) {
       refuse("run", changes(earlier.get(), now, Set.of()));
       now.continueFrom(earlier.get());
-      return now;
+    } else {
+      // Without saved conditions, only the variables in the run's inventory can be compared.
+      Map<String, String> recorded = relevant(TuningVariables.in(inventoryVariables(run)), plan);
+      refuse(
+          "run", TuningVariables.changes(recorded, TuningVariables.inventoried(now.variables())));
     }
-    Map<String, String> inventory = new HashMap<>();
-    run.header()
-        .host()
-        .forEach(
-            (item, value) -> {
-              if (item.startsWith(VARIABLE_ITEM)) {
-                inventory.put(
-                    item.substring(VARIABLE_ITEM.length()), Placeholder.withoutNames(value));
-              }
-            });
-    refuse(
-        "run",
-        TuningVariables.changes(
-            relevant(TuningVariables.in(inventory), plan),
-            TuningVariables.inventoried(now.variables())));
     return now;
   }
 
-  /** A node that has not begun would inherit this shell's variables, and could not tell. */
-  public static void refuseIn(FleetFolder fleet, List<String> nodes, Plan plan) {
+  /** A node that has not begun would inherit this shell's variables, and not notice a change. */
+  public static void checkFleet(FleetFolder fleet, List<String> nodes, Plan plan) {
     Optional<Conditions.Saved> earlier = Conditions.savedIn(fleet.jobs());
     if (earlier.isPresent()) {
       Set<String> rewritten = new HashSet<>();
       for (String node : nodes) {
         Conditions.savedIn(fleet.runOf(node)).ifPresent(run -> rewritten.addAll(run.rewritten()));
       }
-      refuse("fleet", changes(earlier.get(), now(plan), rewritten));
+      refuse("fleet", changes(earlier.get(), current(plan), rewritten));
     }
+  }
+
+  private static Map<String, String> inventoryVariables(RunFolder run) {
+    Map<String, String> variables = new HashMap<>();
+    for (Map.Entry<String, String> item : run.header().host().entrySet()) {
+      if (item.getKey().startsWith(VARIABLE_PREFIX)) {
+        String name = item.getKey().substring(VARIABLE_PREFIX.length());
+        variables.put(name, Placeholder.withoutNames(item.getValue()));
+      }
+    }
+    return variables;
   }
 
   /** The inherited value does not matter where the hunt sets the variable itself. */
@@ -87,7 +87,7 @@ public final class ChangedConditions {
     if (!changes.isEmpty()) {
       throw new BadInputException(
           "cannot resume, because the trials would mix two setups: "
-              + Formats.firstFew(changes, MAX_NAMED, "; ")
+              + Formats.firstFew(changes, MAX_CHANGES_LISTED, "; ")
               + ". Put that back as it was when the "
               + what
               + " began, or start a new "

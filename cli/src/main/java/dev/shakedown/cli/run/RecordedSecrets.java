@@ -15,28 +15,30 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Finds the values of a record's placeholders again, so that no trial runs with a placeholder. */
+/**
+ * Finds the secrets that a record has placeholders for, so that no trial runs with a placeholder.
+ */
 public final class RecordedSecrets {
-  public static final String TYPE_THEM = "put the values in the command";
-  public static final String REPEAT_THE_COMMAND =
-      "repeat the whole command with --resume for --out";
+  public static final String ADVICE_TO_START = "put the values in the command";
+  public static final String ADVICE_TO_RESUME =
+      "repeat the whole command with --resume in place of --out";
 
   private RecordedSecrets() {}
 
   /** Returns the plan with its real secrets, or throws as {@link #require} does. */
-  public static Plan filled(Plan plan, SecretValues known, String remedy) {
+  static Plan fill(Plan plan, SecretValues known, String advice) {
     SecretFields<Plan> fields = SecretFields.of(plan, Plan.class);
-    return fields.fill(require(fields.placeholders(), known, remedy));
+    return fields.fill(require(fields.placeholders(), known, advice));
   }
 
-  /** Such a plan may be compared, but not run. */
-  public static Plan filledAsFarAsKnown(Plan plan, SecretValues known) {
+  /** Fills in the secrets that are known. The result may be compared, but must not be run. */
+  static Plan fillKnown(Plan plan, SecretValues known) {
     SecretFields<Plan> fields = SecretFields.of(plan, Plan.class);
     return fields.fill(known.valuesOf(fields.placeholders()));
   }
 
   /** Returns what a repeated command has in the places where the record has placeholders. */
-  public static <T extends Record> Map<String, String> typedAgain(
+  public static <T extends Record> Map<String, String> valuesInRepeat(
       T record, T repetition, Class<T> type) {
     List<String> recorded = SecretFields.of(record, type).texts();
     List<String> repeated = SecretFields.of(repetition, type).texts();
@@ -46,11 +48,11 @@ public final class RecordedSecrets {
       if (names.isEmpty() || Placeholder.isIn(repeated.get(i))) {
         continue;
       }
-      String shape =
+      String regex =
           Stream.of(Placeholder.PATTERN.split(recorded.get(i), -1))
               .map(Pattern::quote)
               .collect(Collectors.joining("(.+?)"));
-      Matcher match = Pattern.compile(shape, Pattern.DOTALL).matcher(repeated.get(i));
+      Matcher match = Pattern.compile(regex, Pattern.DOTALL).matcher(repeated.get(i));
       if (match.matches()) {
         for (int group = 1; group <= names.size(); group++) {
           values.putIfAbsent(names.get(group - 1), match.group(group));
@@ -64,21 +66,20 @@ public final class RecordedSecrets {
    * Returns a value for each name, which this process keeps out of its records from now on. Throws
    * {@link BadInputException} if one is missing.
    *
-   * @param known the values that the command line or the record gives, before the environment's
-   * @param remedy what else the user can do, as the end of a sentence
+   * @param known the values from the command line or the record, which win over the environment's
+   * @param advice what else the user can do, as the end of a sentence
    */
   public static Map<String, String> require(
-      Collection<String> names, SecretValues known, String remedy) {
+      Collection<String> names, SecretValues known, String advice) {
     Map<String, String> values = known.valuesOf(names);
     List<String> missing = names.stream().filter(name -> !values.containsKey(name)).toList();
     if (!missing.isEmpty()) {
+      String placeholders = missing.stream().map(Placeholder::of).collect(Collectors.joining(", "));
+      String assignments =
+          missing.stream().map(name -> name + "=VALUE").collect(Collectors.joining(" "));
       throw new BadInputException(
-          "secrets are not recorded, and the trials need "
-              + String.join(", ", missing.stream().map(Placeholder::of).toList())
-              + "; type: export "
-              + String.join(" ", missing.stream().map(name -> name + "=VALUE").toList())
-              + " and try again, or "
-              + remedy);
+          "secrets are not recorded, and the trials need %s; type: export %s and try again, or %s"
+              .formatted(placeholders, assignments, advice));
     }
     ProcessSecrets.learn(secrets -> secrets.withNamed(values));
     return values;

@@ -1,13 +1,9 @@
 package dev.shakedown.cli.run;
 
-import dev.shakedown.cli.suite.Suites;
 import dev.shakedown.harness.ScenarioCatalog;
-import dev.shakedown.harness.Spec;
 import dev.shakedown.results.finding.Finding;
 import dev.shakedown.results.finding.FindingKind;
 import dev.shakedown.results.finding.GpuHealth;
-import dev.shakedown.results.model.AxisKind;
-import dev.shakedown.results.model.HuntSpec;
 import dev.shakedown.results.model.Latency;
 import dev.shakedown.results.model.Metric;
 import dev.shakedown.results.model.Plan;
@@ -15,67 +11,96 @@ import dev.shakedown.results.model.Point;
 import dev.shakedown.results.model.RunHeader;
 import dev.shakedown.results.model.ScenarioInfo;
 import dev.shakedown.results.text.BadInputException;
-import java.util.HashMap;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
-/** Whether more trials, run here and now, belong with those that a run already has. */
+/** Refuses to resume a run if new trials would not be comparable with those that it has. */
 public final class ResumeCheck {
   private static final List<String> SAME_HOST =
       List.of(RunHeader.HOST_NAME, "cpu.model", "cpu.usable", "kernel.release");
+
+  private static final Pattern SAME_SOFTWARE = Pattern.compile("(mpi|sanitizer)\\..+\\.version");
 
   private static final Pattern SAME_GPUS =
       Pattern.compile("(driver|cuda)\\.version|gpu\\..*\\.(uuid|allotted)");
 
   private ResumeCheck() {}
 
-  public static void check(
+  /** Compares the recorded run with this host's inventory and this version's scenarios. */
+  static void check(
       RunHeader recorded, ScenarioCatalog catalog, Map<String, String> host, boolean emulated) {
     if (emulated != recorded.emulated()) {
       throw new BadInputException(
           "the run began "
               + (emulated ? "without" : "with")
-              + " the emulator; resume it the same way");
+              + " the GPU emulator; resume it the same way");
     }
-    Stream<String> ofSoftware =
-        recorded.host().keySet().stream()
-            .filter(
-                item ->
-                    item.matches("(mpi|sanitizer)\\..+\\.version")
-                        || (recorded.usesGpus() && SAME_GPUS.matcher(item).matches()));
-    for (String item : Stream.concat(SAME_HOST.stream(), ofSoftware).toList()) {
-      if (!Objects.equals(recorded.host().get(item), host.get(item))) {
-        throw new BadInputException(
-            "the run began with "
-                + item
-                + " "
-                + recorded.host().get(item)
-                + ", and this host has "
-                + host.get(item)
-                + "; its trials would mix two systems, so start a new run");
-      }
-    }
+    refuseChangedHost(recorded, host);
     if (recorded.usesGpus()) {
       refuseNewGpuProblems(recorded, host);
     }
-    for (ScenarioInfo then :
-        recorded.plan().hunt() == null ? recorded.plan().scenarios() : List.<ScenarioInfo>of()) {
-      Spec spec = catalog.get(then.name()).spec();
-      ScenarioInfo now = spec.info();
-      // A point that an added axis does not apply to is the same as it was.
-      if (!commonAxes(now, spec).equals(commonAxes(then, spec))
-          || !measurements(now).equals(measurements(then))) {
+    if (recorded.plan().hunt() == null) {
+      refuseChangedScenarios(recorded, catalog);
+    }
+  }
+
+  /** Returns whether two plans ask for the same trials, limits and duration. */
+  public static boolean isSamePlan(Plan asked, Plan recorded) {
+    return withoutSkipReasons(asked.points()).equals(withoutSkipReasons(recorded.points()))
+        && Objects.equals(asked.hunt(), recorded.hunt())
+        && asked.limits().equals(recorded.limits())
+        && Objects.equals(asked.durationNs(), recorded.durationNs());
+  }
+
+  /** It matters whether a point is skipped, but not how the reason is worded. */
+  private static List<Point> withoutSkipReasons(List<Point> points) {
+    List<Point> comparable = new ArrayList<>();
+    for (Point point : points) {
+      String skipped = point.skipped() == null ? null : "";
+      comparable.add(
+          new Point(
+              point.scenario(),
+              point.params(),
+              point.trials(),
+              point.required(),
+              skipped,
+              point.stallNs(),
+              point.timeoutNs()));
+    }
+    return comparable;
+  }
+
+  private static void refuseChangedHost(RunHeader recorded, Map<String, String> host) {
+    List<String> items = new ArrayList<>(SAME_HOST);
+    for (String item : recorded.host().keySet()) {
+      if (SAME_SOFTWARE.matcher(item).matches()
+          || (recorded.usesGpus() && SAME_GPUS.matcher(item).matches())) {
+        items.add(item);
+      }
+    }
+    for (String item : items) {
+      if (!Objects.equals(recorded.host().get(item), host.get(item))) {
         throw new BadInputException(
-            then.name()
-                + " has changed since Shakedown "
-                + recorded.version()
-                + " began the run; resume it with that version");
+            "cannot resume, because the trials would mix two systems: %s was %s and is now %s; start a new run"
+                .formatted(
+                    item,
+                    recorded.host().getOrDefault(item, "unknown"),
+                    host.getOrDefault(item, "unknown")));
+      }
+    }
+  }
+
+  private static void refuseChangedScenarios(RunHeader recorded, ScenarioCatalog catalog) {
+    for (ScenarioInfo then : recorded.plan().scenarios()) {
+      ScenarioInfo now = catalog.get(then.name()).spec().info();
+      if (!now.axes().equals(then.axes()) || !measurements(now).equals(measurements(then))) {
+        throw new BadInputException(
+            "%s has changed since Shakedown %s began the run; resume it with that version"
+                .formatted(then.name(), recorded.version()));
       }
     }
   }
@@ -85,8 +110,8 @@ public final class ResumeCheck {
     for (Finding problem : GpuHealth.of(host).allowing(recorded.allowed()).failures()) {
       if (earlier.stream().noneMatch(known -> isSameProblem(known, problem))) {
         throw new BadInputException(
-            "a GPU problem has come up since the run began, and its record could not show it;"
-                + " start a new run: "
+            "cannot resume, because a GPU problem has come up since the run began, and the run's"
+                + " report would not show it; start a new run: "
                 + problem.text());
       }
     }
@@ -97,48 +122,6 @@ public final class ResumeCheck {
     return one.kind() == other.kind()
         && one.subject().equals(other.subject())
         && (one.kind() != FindingKind.DRIVER_ERROR || one.text().equals(other.text()));
-  }
-
-  /** Kinds of point that a suite has gained since the run began make no difference. */
-  public static boolean samePlan(Plan asked, Plan recorded) {
-    Set<List<Object>> kinds =
-        recorded.points().stream().map(ResumeCheck::kind).collect(Collectors.toSet());
-    boolean builtIn =
-        Suites.BUILT_IN.stream()
-            .anyMatch(name -> name.equals(asked.suite()) && name.equals(recorded.suite()));
-    return asked.points().stream()
-            .filter(point -> !builtIn || kinds.contains(kind(point)))
-            .toList()
-            .equals(recorded.points())
-        && essence(asked.hunt()).equals(essence(recorded.hunt()))
-        && asked.limits().equals(recorded.limits())
-        && Objects.equals(asked.durationNs(), recorded.durationNs());
-  }
-
-  private static List<Object> kind(Point point) {
-    return List.of(point.scenario(), point.params().keySet());
-  }
-
-  /** A hunt that an earlier release began has no crash stacks, though its command is the same. */
-  private static List<Object> essence(@Nullable HuntSpec hunt) {
-    return hunt == null
-        ? List.of()
-        : List.of(
-            hunt.command(),
-            hunt.variables(),
-            hunt.directory(),
-            hunt.criteria(),
-            hunt.stopAtFirst(),
-            hunt.hold(),
-            hunt.childrenMayCrash(),
-            hunt.trialsBefore());
-  }
-
-  private static Map<String, AxisKind> commonAxes(ScenarioInfo scenario, Spec spec) {
-    Map<String, AxisKind> axes = new HashMap<>(scenario.axes());
-    spec.conditionalAxes().forEach(axes::remove);
-    axes.keySet().removeIf(spec::isOptional);
-    return axes;
   }
 
   private static List<String> measurements(ScenarioInfo scenario) {

@@ -10,32 +10,28 @@ import dev.shakedown.results.text.FileErrors;
 import java.io.IOException;
 import java.nio.file.Path;
 
-/** How every command that has a run folder ends: judge it, write its reports, print its result. */
+/** Judges a run folder, writes its reports and prints its result. */
 public final class RunReporter {
   private RunReporter() {}
 
-  /** Returns the exit status. The result is printed even if the disk takes no report. */
-  public static int of(RunFolder run, OutputOptions output, boolean ownFault) {
+  /** Returns the exit status. The result is printed even if the reports cannot be written. */
+  public static int report(RunFolder run, OutputOptions output, boolean internalError) {
     Summary summary = Summary.of(run);
     boolean written = writeReports(summary, run.path(), output);
     String footer = written ? "Report: " + run.path().resolve(Reports.PAGE) + "\n" : "";
-    output.result(summary, () -> "\n" + RunReport.of(summary).text() + footer);
-    return ExitStatus.of(summary, ownFault || !written);
-  }
-
-  public static boolean drawsCharts() {
-    return !"off".equalsIgnoreCase(System.getenv("SHAKEDOWN_CHARTS"));
+    output.printResult(summary, () -> "\n" + RunReport.of(summary).text() + footer);
+    return ExitStatus.of(summary.verdict(), internalError || summary.hasErrors() || !written);
   }
 
   private static boolean writeReports(Summary summary, Path folder, OutputOptions output) {
     try {
-      Reports.write(summary, folder, drawsCharts()).forEach(output::warn);
+      Reports.write(summary, folder, OutputOptions.drawsCharts()).forEach(output::warn);
       return true;
     } catch (IOException e) {
       output.warn(
           "cannot write the reports: "
               + FileErrors.explain(e)
-              + "; the record is intact, and 'shakedown report' writes them from it");
+              + "; the trials are saved, and 'shakedown report' can write the reports later");
       return false;
     }
   }

@@ -1,5 +1,7 @@
 package dev.shakedown.cli.run;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.shakedown.cli.exit.SignalTrap;
 import dev.shakedown.cli.options.OutputOptions;
 import dev.shakedown.cli.progress.Progress;
@@ -23,79 +25,81 @@ import dev.shakedown.results.model.TrialRecord;
 import dev.shakedown.results.text.FileErrors;
 import dev.shakedown.results.text.Formats;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
-/** One stretch of running trials, from opening the run folder to the exit status. */
-final class RunSession {
+/** Runs the trials that a run folder lacks, reports the run, and chooses the exit status. */
+final class RunSession implements AutoCloseable {
+  private final Plan plan;
   private final OutputOptions output;
   private final RunProgress runProgress;
   private final Runner runner;
+  private final Supervisor supervisor;
+  private @Nullable SignalTrap signals;
 
-  /** Opens the run folder, and enters what it already holds in the ledger. */
-  interface FolderOpener {
-    RunWriter open(RunProgress runProgress) throws IOException;
-  }
-
-  RunSession(OutputOptions output, Plan plan) {
+  RunSession(Plan plan, OutputOptions output) throws IOException {
+    this.plan = plan;
     this.output = output;
-    this.runProgress = new RunProgress(plan);
-    this.runner =
+    runProgress = new RunProgress(plan);
+    runner =
         plan.hunt() == null
             ? new ScenarioRunner(ScenarioCatalog.load())
             : new HuntRunner(StopTimeouts.DEFAULT);
+    supervisor = Supervisor.open();
   }
 
-  int run(FolderOpener opener) throws IOException {
-    try (Supervisor supervisor = Supervisor.open()) {
-      runner.check(runProgress.plan(), supervisor);
-      SignalTrap signals = SignalTrap.trap();
-      Path folder;
-      boolean sound;
-      try (RunWriter writer = opener.open(runProgress)) {
-        folder = writer.folder();
-        if (writer.cutBytes() > 0) {
-          output.warn(
-              "cut "
-                  + Formats.count(writer.cutBytes(), "byte")
-                  + " of an unfinished trial from the end of the record");
-        }
-        sound = runTrials(supervisor, signals.interruption(), writer);
+  /** Refuses a plan that cannot work, and traps signals. Call it before writing to the folder. */
+  void prepare() throws IOException {
+    runner.check(plan, supervisor);
+    signals = SignalTrap.install();
+  }
+
+  /** A resumed run adds its earlier trials to this. */
+  RunProgress progress() {
+    return runProgress;
+  }
+
+  /** Closes the writer, and returns the exit status. */
+  int run(RunWriter writer) throws IOException {
+    SignalTrap trap = requireNonNull(signals, "prepare() comes first");
+    boolean internalError;
+    try (writer) {
+      if (writer.cutBytes() > 0) {
+        output.warn(
+            "removed "
+                + Formats.count(writer.cutBytes(), "byte")
+                + " of an unfinished trial from the end of the run's files");
       }
-      RunFolder run = RunFolder.open(folder);
-      int status = RunReporter.of(run, output, !sound);
-      runner.linger(signals.interruption(), output::warn);
-      return run.header().state() == RunState.COMPLETE
-          ? status
-          : signals.exitStatus().orElse(status);
+      internalError = !runTrials(writer, trap.cancellation());
     }
+    RunFolder run = RunFolder.open(writer.folder());
+    int status = RunReporter.report(run, output, internalError);
+    runner.linger(trap.cancellation(), output::warn);
+    if (run.header().state() == RunState.COMPLETE) {
+      return status;
+    }
+    return trap.exitStatus().orElse(status);
   }
 
-  /** False if the run stopped through Shakedown's own fault. */
-  private boolean runTrials(Supervisor supervisor, Cancellation cancellation, RunWriter writer)
-      throws IOException {
-    String resume =
-        Formats.shellLine(
-                List.of(
-                    "shakedown",
-                    runProgress.plan().hunt() == null ? "run" : "hunt",
-                    "--resume",
-                    writer.folder().toString()))
-            + (writer.header().isDisruptive() ? " " + RunHeader.DISRUPTIVE : "");
+  @Override
+  public void close() throws IOException {
+    supervisor.close();
+  }
+
+  /** Returns false if a failure of Shakedown itself stopped the run. */
+  private boolean runTrials(RunWriter writer, Cancellation cancellation) throws IOException {
     StopReason stopReason;
     try (Progress progress = Progress.start(output.err(), runProgress, writer.folder())) {
-      try (LoadMeter meter = new LoadMeter(writer.folder(), runProgress.plan())) {
+      try (LoadMeter meter = new LoadMeter(writer.folder(), plan)) {
         Consumer<TrialRecord> listener =
             trial -> {
               progress.trialEnded(trial);
               meter.trialEnded();
             };
-        stopReason =
-            runner.run(
-                supervisor,
-                cancellation,
-                new TrialRecorder(writer, runProgress, supervisor, listener));
+        TrialRecorder recorder = new TrialRecorder(writer, runProgress, supervisor, listener);
+        stopReason = runner.run(supervisor, cancellation, recorder);
       }
       writer.finish(stopReason == StopReason.COMPLETE ? RunState.COMPLETE : RunState.INTERRUPTED);
     } catch (IOException e) {
@@ -103,32 +107,42 @@ final class RunSession {
       output.warn(
           "cannot write to the disk: "
               + FileErrors.explain(e)
-              + ". The earlier trials are intact; make room, then: "
-              + resume);
+              + ". The earlier trials are saved. Make room, then type: "
+              + resumeCommand(writer));
       return false;
     }
-    switch (stopReason) {
-      case COMPLETE -> {}
-      case INTERRUPTED -> output.warn("interrupted; to finish: " + resume);
-      case SURVIVOR ->
-          output.warn("stopped, because a process outlived SIGKILL; once it has gone: " + resume);
-      case WEDGED ->
-          output.warn(
-              "stopped, because MPS did not recover. Unless another user's clients hold the site's"
-                  + " server, an administrator must end every process on the GPU, restart any MPS"
-                  + " daemon of the site's, and reset the GPU (nvidia-smi --gpu-reset -i INDEX) or"
-                  + " reboot; then: "
-                  + resume);
-      case GPU_IN_USE ->
-          output.warn(
-              "stopped before a trial that needs a GPU to itself, because that GPU is not known to"
-                  + " be free of other processes; once it is: "
-                  + resume);
-      case NETWORK_LOST ->
-          output.warn("stopped, because the private network was lost; to finish: " + resume);
-      case WARDEN_LOST ->
-          output.warn("stopped, because the warden process was killed; to finish: " + resume);
-    }
+    explain(stopReason).ifPresent(text -> output.warn(text + " type: " + resumeCommand(writer)));
     return stopReason != StopReason.WARDEN_LOST && stopReason != StopReason.NETWORK_LOST;
+  }
+
+  /** Says why the run is unfinished, in words that lead up to the command that resumes it. */
+  private static Optional<String> explain(StopReason reason) {
+    return Optional.ofNullable(
+        switch (reason) {
+          case COMPLETE -> null;
+          case INTERRUPTED -> "the run was interrupted. To finish it,";
+          case SURVIVOR ->
+              "the run stopped, because a process outlived SIGKILL. When that process has gone,";
+          case WEDGED ->
+              "the run stopped, because MPS did not recover. Unless another user's clients are"
+                  + " holding the site's MPS server, an administrator must end every process on the"
+                  + " GPU, restart the site's MPS daemon if there is one, and reset the GPU"
+                  + " (nvidia-smi --gpu-reset -i INDEX) or reboot. Then";
+          case GPU_IN_USE ->
+              "the run stopped, because the next trial needs a GPU to itself, and that GPU is not"
+                  + " known to be free of other processes. When it is free,";
+          case NETWORK_LOST ->
+              "the run stopped, because its private network was lost. To finish it,";
+          case WARDEN_LOST ->
+              "the run stopped, because the warden, which supervises the trials' processes, was"
+                  + " killed. To finish the run,";
+        });
+  }
+
+  private String resumeCommand(RunWriter writer) {
+    String command = plan.hunt() == null ? "run" : "hunt";
+    String line =
+        Formats.shellLine(List.of("shakedown", command, "--resume", writer.folder().toString()));
+    return writer.header().isDisruptive() ? line + " " + RunHeader.DISRUPTIVE : line;
   }
 }

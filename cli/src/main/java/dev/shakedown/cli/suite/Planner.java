@@ -78,10 +78,6 @@ public final class Planner {
     return combinations.stream().map(Params::new).toList();
   }
 
-  public static Plan plan(Suite suite, Overrides overrides) {
-    return plan(suite, overrides, false);
-  }
-
   private Plan plan() {
     refuseUnknownParameters();
     Map<String, Spec> specs = new LinkedHashMap<>();

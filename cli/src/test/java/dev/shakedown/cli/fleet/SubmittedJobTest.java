@@ -2,6 +2,8 @@ package dev.shakedown.cli.fleet;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.shakedown.cli.fleet.slurm.SlurmJob;
+import dev.shakedown.cli.fleet.slurm.SlurmNode;
 import dev.shakedown.harness.mpi.HostList;
 import dev.shakedown.results.folder.FleetFolder;
 import java.nio.file.Path;
@@ -13,9 +15,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** The ends of a job that take a real cluster minutes to reach. */
+/** Covers the ways for a job to end that would take minutes on a real cluster. */
 class SubmittedJobTest {
-  private static final FleetPlan ORDER =
+  private static final FleetPlan PLAN =
       new FleetPlan(
           1,
           "1",
@@ -26,7 +28,7 @@ class SubmittedJobTest {
           List.of("n1"),
           1,
           new FleetPlan.Workload(List.of(), List.of("quick"), Map.of(), null, null),
-          FleetPlan.Settings.USUAL);
+          FleetPlan.Settings.DEFAULT);
   private static final FleetFolder FOLDER = new FleetFolder(Path.of("/nonexistent"));
 
   @ParameterizedTest
@@ -44,37 +46,35 @@ class SubmittedJobTest {
     "TIMEOUT,    idle,       0,    reached its time limit",
     "NODE_FAIL,  down*,      0,    Slurm lost the node"
   })
-  void isGivenUpOnlyWhenItWillNotFinish(String job, String node, int minutes, String fate) {
+  void isGivenUpOnlyWhenItWillNotFinish(String job, String node, int minutes, String expected) {
     SubmittedJob submitted =
-        new SubmittedJob(
-            new JobScript(ORDER, FOLDER, FleetTask.ofNodes(ORDER, FOLDER).get(0)), 7, 0);
-    Slurm.Job seen = new Slurm.Job(7, job, 0, 0, "None");
-    Map<String, Slurm.Node> nodes = Map.of("n1", new Slurm.Node(node, "dimm"));
-    submitted.advance(seen, nodes, 0);
+        new SubmittedJob(new JobScript(PLAN, FOLDER, FleetTask.ofNodes(PLAN, FOLDER).get(0)), 7, 0);
+    SlurmJob seen = new SlurmJob(7, job, 0, 0, "None");
+    Map<String, SlurmNode> nodes = Map.of("n1", new SlurmNode(node, "dimm"));
+    submitted.update(seen, nodes, 0);
 
-    Optional<SubmittedJob.JobFailure> end =
-        submitted.advance(seen, nodes, TimeUnit.MINUTES.toNanos(minutes));
+    Optional<JobFailure> end = submitted.update(seen, nodes, TimeUnit.MINUTES.toNanos(minutes));
 
-    assertThat(end.isEmpty()).isEqualTo(fate.isEmpty());
-    assertThat(end.map(SubmittedJob.JobFailure::text).orElse("")).contains(fate);
+    assertThat(end.isEmpty()).isEqualTo(expected.isEmpty());
+    assertThat(end.map(JobFailure::text).orElse("")).contains(expected);
   }
 
   @ParameterizedTest
   @CsvSource({"9,job 7 died of signal 9", "53,Slurm could not start job 7 on it"})
-  void aKilledJobIsNotTakenForOneThatNeverStarted(int signal, String fate) {
-    JobScript script = new JobScript(ORDER, FOLDER, FleetTask.ofNodes(ORDER, FOLDER).get(0));
+  void aKilledJobIsNotTakenForOneThatNeverStarted(int signal, String expected) {
+    JobScript script = new JobScript(PLAN, FOLDER, FleetTask.ofNodes(PLAN, FOLDER).get(0));
 
     assertThat(
-            SubmittedJob.ending(script, new Slurm.Job(7, "FAILED", 0, signal, "JobLaunchFailure"))
+            JobFailure.ofEndedJob(new SlurmJob(7, "FAILED", 0, signal, "JobLaunchFailure"), script)
                 .text())
-        .isEqualTo(fate);
+        .isEqualTo(expected);
   }
 
   @Test
   void theLinksOfALargeFleetAreMeasuredInGroupsThatLeaveNoNodeOut() {
     List<String> nodes = HostList.expand("n[1-513]");
 
-    List<FleetTask> groups = FleetTask.ofLinks(ORDER, FOLDER, nodes);
+    List<FleetTask> groups = FleetTask.ofLinks(PLAN, FOLDER, nodes);
 
     assertThat(groups).map(group -> group.nodes().size()).containsExactly(171, 171, 171);
     assertThat(groups).flatMap(FleetTask::nodes).isEqualTo(nodes);

@@ -1,0 +1,120 @@
+package dev.shakedown.cli.run;
+
+import dev.shakedown.cli.options.OutputOptions;
+import dev.shakedown.cli.options.RunOptions;
+import dev.shakedown.cli.suite.DisruptiveGuard;
+import dev.shakedown.harness.ScenarioCatalog;
+import dev.shakedown.harness.host.HostInventory;
+import dev.shakedown.harness.mpi.MpiInstallation;
+import dev.shakedown.harness.nvidia.GpuInventory;
+import dev.shakedown.harness.nvidia.sanitizer.Sanitizer;
+import dev.shakedown.results.folder.Conditions;
+import dev.shakedown.results.folder.FleetFolder;
+import dev.shakedown.results.folder.RunFolder;
+import dev.shakedown.results.folder.RunWriter;
+import dev.shakedown.results.model.Plan;
+import dev.shakedown.results.model.RunHeader;
+import dev.shakedown.results.model.RunState;
+import dev.shakedown.results.secret.Placeholder;
+import dev.shakedown.results.secret.SecretValues;
+import dev.shakedown.results.summary.Summary;
+import dev.shakedown.results.text.BadInputException;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Finishes an interrupted run or hunt. */
+public final class RunResumer {
+  private final RunFolder run;
+  private final RunOptions options;
+  private final List<String> allowedFindings;
+  private final OutputOptions output;
+
+  /** Opens the folder. Throws {@link BadInputException} if it holds no run. */
+  public RunResumer(
+      Path folder, RunOptions options, List<String> allowedFindings, OutputOptions output) {
+    if (FleetFolder.isFleet(folder)) {
+      throw new BadInputException(
+          folder + " holds a fleet; finish it with 'shakedown fleet --resume'");
+    }
+    this.run = RunFolder.open(folder);
+    this.options = options;
+    this.allowedFindings = allowedFindings;
+    this.output = output;
+  }
+
+  /**
+   * Runs the missing trials, and returns the exit status.
+   *
+   * @param repeated the plan that the command line describes, since a script may repeat its whole
+   *     command with --resume in place of --out; null if it describes none
+   */
+  public int resume(@Nullable Plan repeated) throws IOException {
+    RunHeader header = run.header();
+    SecretValues secrets = run.secrets();
+    if (repeated != null) {
+      secrets =
+          secrets.withNamed(RecordedSecrets.valuesInRepeat(header.plan(), repeated, Plan.class));
+    }
+    refuseChangedOptions(repeated, secrets);
+    if (Summary.of(run).state() == RunState.COMPLETE) {
+      output.warn(run.path() + " is already complete");
+      return RunReporter.report(run, output, false);
+    }
+
+    MpiInstallation.lookFor(header.host().keySet());
+    Sanitizer.lookFor(header.host().keySet());
+    ScenarioCatalog catalog = ScenarioCatalog.load();
+    ResumeCheck.check(header, catalog, HostInventory.take(), GpuInventory.ofHost().emulated());
+    if (!options.disruptive() && DisruptiveGuard.hasDisruptivePoint(header.plan(), catalog)) {
+      throw new BadInputException(
+          "this run has points that can hang a GPU or use up the host's ports; to resume it, add"
+              + " --disruptive");
+    }
+    Plan plan = RecordedSecrets.fill(header.plan(), secrets, RecordedSecrets.ADVICE_TO_RESUME);
+    Conditions conditions = ChangedConditions.checkRun(run, plan);
+
+    try (RunSession session = new RunSession(plan, output)) {
+      session.prepare();
+      return session.run(RunWriter.resume(run, conditions, session.progress()::add));
+    }
+  }
+
+  private void refuseChangedOptions(@Nullable Plan repeated, SecretValues secrets) {
+    if (options.out() != null) {
+      throw new BadInputException("give --out or --resume, not both");
+    }
+    RunHeader header = run.header();
+    Long seed = options.seed();
+    boolean sameSeed = seed == null || seed == header.seed();
+    boolean samePlan =
+        repeated == null
+            || ResumeCheck.isSamePlan(
+                RecordedSecrets.fillKnown(repeated, secrets),
+                RecordedSecrets.fillKnown(header.plan(), secrets));
+    if (!samePlan
+        || !sameSeed
+        || !header.allowed().containsAll(allowedFindings)
+        || hasChangedLabel()) {
+      throw new BadInputException(
+          "--resume finishes the run as it was planned, and these options differ from that plan;"
+              + " leave them out");
+    }
+  }
+
+  private boolean hasChangedLabel() {
+    for (Map.Entry<String, String> label : options.labels().entrySet()) {
+      String recorded = run.header().labels().get(label.getKey());
+      if (recorded == null) {
+        return true;
+      }
+      // A label with a secret cannot be compared, since the secret was not recorded.
+      if (!Placeholder.isIn(recorded) && !recorded.equals(label.getValue())) {
+        return true;
+      }
+    }
+    return false;
+  }
+}
