@@ -1,6 +1,6 @@
 package dev.shakedown.harness.host;
 
-import dev.shakedown.results.text.Secrets;
+import dev.shakedown.results.secret.SecretNames;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -19,7 +19,7 @@ final class RecordedVariables {
     SortedMap<String, String> allowed = new TreeMap<>(variables);
     allowed
         .keySet()
-        .removeIf(name -> !ALLOWED.matcher(name).matches() || Secrets.isSecretName(name));
+        .removeIf(name -> !ALLOWED.matcher(name).matches() || SecretNames.mentionsSecret(name));
     return allowed;
   }
 }

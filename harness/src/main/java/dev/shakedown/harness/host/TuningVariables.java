@@ -1,6 +1,6 @@
 package dev.shakedown.harness.host;
 
-import dev.shakedown.results.text.Secrets;
+import dev.shakedown.results.secret.SecretNames;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -66,7 +66,7 @@ public final class TuningVariables {
   private static boolean isTuning(String name) {
     return TUNING.matcher(name).matches()
         && !OF_ONE_JOB.matcher(name).matches()
-        && !Secrets.isSecretName(name);
+        && !SecretNames.mentionsSecret(name);
   }
 
   /** Returns a variable's value without what differs between two shells to no effect. */

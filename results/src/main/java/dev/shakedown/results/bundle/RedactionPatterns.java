@@ -1,7 +1,7 @@
 package dev.shakedown.results.bundle;
 
 import dev.shakedown.results.bundle.Redactor.Kind;
-import dev.shakedown.results.text.Secrets;
+import dev.shakedown.results.secret.SecretNames;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -15,7 +15,7 @@ final class RedactionPatterns {
     }
   }
 
-  private static final String SECRET_NAME = "(?i:" + Secrets.NAME_PART + ")[\\w-]{0,40}+";
+  private static final String SECRET_NAME = "(?i:" + SecretNames.SECRET_WORD + ")[\\w-]{0,40}+";
   private static final String ASSIGNED = "[\"']?(?: ?= ?|: ?)";
   private static final String QUOTED = "\"([^\"$\\n][^\"\\n]{0,999}+)\"|'([^'\\n]{1,999}+)'";
   private static final String OPTION = "(?<![\\w-])--?[\\w-]{0,40}?" + SECRET_NAME + " +(?!-)";

@@ -8,7 +8,7 @@ import dev.shakedown.results.model.AxisKind;
 import dev.shakedown.results.model.HuntSpec;
 import dev.shakedown.results.model.Plan;
 import dev.shakedown.results.model.Point;
-import dev.shakedown.results.text.Secrets;
+import dev.shakedown.results.secret.SecretNames;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
@@ -105,8 +105,8 @@ final class InputSearch {
    */
   private void addData(String label, String word, Path file) {
     boolean credentials =
-        Secrets.isSecretName(String.valueOf(file.getFileName()))
-            || (label.matches("-[\\w-]+|[A-Z_\\d]+") && Secrets.isSecretName(label));
+        SecretNames.mentionsSecret(String.valueOf(file.getFileName()))
+            || (label.matches("-[\\w-]+|[A-Z_\\d]+") && SecretNames.mentionsSecret(label));
     if (!credentials && file.toFile().length() > 0) {
       add(word, file, Kind.DATA);
     }

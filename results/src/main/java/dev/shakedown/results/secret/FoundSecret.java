@@ -1,9 +1,9 @@
 package dev.shakedown.results.secret;
 
 /**
- * A secret, and where it stands in a text.
+ * A secret, and where it starts in a text.
  *
- * @param name of the option or variable that held it, or else of its kind
+ * @param name that of the option or variable that held it, or else its kind, such as URL_PASSWORD
  */
 record FoundSecret(String name, String value, int start) {
   int end() {

@@ -11,7 +11,7 @@ import java.util.regex.Pattern;
  * environment variable that supplies the value again.
  */
 public final class Placeholder {
-  /** Its one group is the name. */
+  /** Matches a placeholder. Its one group is the name. */
   public static final Pattern PATTERN = Pattern.compile("<redacted:(\\w+)>");
 
   private Placeholder() {}
@@ -28,12 +28,12 @@ public final class Placeholder {
     return PATTERN.matcher(text).results().map(found -> found.group(1)).toList();
   }
 
-  /** Two commands that differ only in their secrets are equal in this form. */
+  /** Removes the names, so that two commands that differ only in their secrets become equal. */
   public static String withoutNames(String text) {
     return PATTERN.matcher(text).replaceAll("<redacted>");
   }
 
-  /** Puts the values back. A placeholder whose name has no value stays. */
+  /** Puts the values back. A placeholder whose name has no value is left as it is. */
   public static String fill(String text, Map<String, String> values) {
     return PATTERN
         .matcher(text)
@@ -47,12 +47,14 @@ public final class Placeholder {
       return Formats.shellWord(word);
     }
     StringBuilder quoted = new StringBuilder();
-    int done = 0;
-    for (Matcher found = PATTERN.matcher(word); found.find(); done = found.end()) {
-      quoted.append(quoteUnlessEmpty(word.substring(done, found.start())));
+    int copiedTo = 0;
+    Matcher found = PATTERN.matcher(word);
+    while (found.find()) {
+      quoted.append(quoteUnlessEmpty(word.substring(copiedTo, found.start())));
       quoted.append("\"$").append(found.group(1)).append('"');
+      copiedTo = found.end();
     }
-    return quoted + quoteUnlessEmpty(word.substring(done));
+    return quoted + quoteUnlessEmpty(word.substring(copiedTo));
   }
 
   private static String quoteUnlessEmpty(String text) {

@@ -5,19 +5,19 @@ import java.io.Writer;
 import java.util.List;
 import java.util.function.UnaryOperator;
 
-/** The secrets that this process was given, in its environment and on its command line. */
+/** Holds the secrets that this process was given, in its environment and on its command line. */
 public final class ProcessSecrets {
   private static final SecretValues INHERITED = SecretValues.inEnvironment(System.getenv());
   private static volatile SecretValues known = INHERITED;
 
   private ProcessSecrets() {}
 
-  /** Begins a command, and forgets the secrets of any earlier one. */
+  /** Learns the secrets of a new command line, and forgets those of any earlier one. */
   public static synchronized void begin(List<String> arguments) {
     known = INHERITED.withThoseInArguments(arguments);
   }
 
-  /** Adds those that a suite file or a resumed run brings. */
+  /** Adds more secrets, such as those of a suite file or of a resumed run. */
   public static synchronized void learn(UnaryOperator<SecretValues> more) {
     known = more.apply(known);
   }
@@ -26,7 +26,7 @@ public final class ProcessSecrets {
     return known;
   }
 
-  /** Hides this process's secrets in a text, and any other that the text itself gives away. */
+  /** Hides this process's secrets in a text, and any others that can be recognised in it. */
   public static String hideIn(String text) {
     return known.withThoseInTexts(List.of(text)).hide(text);
   }

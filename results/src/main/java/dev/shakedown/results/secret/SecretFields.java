@@ -19,26 +19,35 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * The fields of a run's header, a plan or a fleet's order that hold a user's own text, and so may
- * hold a secret. It changes a copy, and leaves alone every field that Shakedown must parse.
+ * Hides or restores the secrets in a run's header, a plan or a fleet's plan. It works on a JSON
+ * copy of the record, and changes only the fields that hold a user's own text. A field that
+ * Shakedown must parse is left alone.
  */
 public final class SecretFields<T extends Record> {
+  // These are the JSON keys of those fields, grouped by how each must be searched.
   private static final Set<String> ARGUMENTS = Set.of("command", "options", "operands");
   private static final Set<String> NAMED_VALUES = Set.of("variables", "labels", "sbatch");
   private static final Set<String> AXES = Set.of("params", "links");
   private static final Set<String> TEXTS = Set.of("fail_on", "expect", "suite_text");
   private static final Set<String> MESSAGES = Set.of("purpose", "skipped", "shortfall", "setback");
+
+  /** Matches the "t=" at the start of "t=ab,cd" or "--param=t=ab,cd". */
   private static final Pattern AXIS_ARGUMENT = Pattern.compile("(?:--param=)?(\\w+=)");
 
-  /** One string. A message is only shown, so its secrets need never be put back. */
+  /** One string in the JSON. A message is only shown, so its secrets are never restored. */
   private record Field(
-      String text, boolean message, List<FoundSecret> secrets, Consumer<String> setter) {}
+      String text, boolean isMessage, List<FoundSecret> secrets, Consumer<String> setter) {}
 
   private final T original;
   private final Class<T> type;
   private final JsonNode tree;
+
+  /** The values of these axes are numbers or durations, so they cannot hold a placeholder. */
   private final Set<String> parsedAxes = new HashSet<>();
+
+  /** These are the pairs AXIS=VALUE that the command line shows to be secrets. */
   private final Set<String> secretAxisValues = new HashSet<>();
+
   private final List<Field> fields = new ArrayList<>();
   private boolean changed;
 
@@ -58,7 +67,7 @@ public final class SecretFields<T extends Record> {
     return new SecretFields<>(value, type);
   }
 
-  /** Returns a copy without its secrets, which this process knows from now on. */
+  /** Returns a copy without its secrets, and adds those to the {@link ProcessSecrets}. */
   public static <T extends Record> T hidden(T value, Class<T> type) {
     SecretFields<T> fields = of(value, type);
     ProcessSecrets.learn(fields::addTo);
@@ -71,12 +80,15 @@ public final class SecretFields<T extends Record> {
   }
 
   public T hide(SecretValues secrets) {
-    for (Field field : secrets.isEmpty() ? List.<Field>of() : fields) {
-      set(
-          field,
-          field.message
-              ? secrets.hide(field.text)
-              : secrets.hideExactly(field.text, field.secrets));
+    if (secrets.isEmpty()) {
+      return result();
+    }
+    for (Field field : fields) {
+      if (field.isMessage) {
+        set(field, secrets.hide(field.text));
+      } else {
+        set(field, secrets.hideExactly(field.text, field.secrets));
+      }
     }
     return result();
   }
@@ -87,12 +99,12 @@ public final class SecretFields<T extends Record> {
     return result();
   }
 
-  /** The texts that are not mere messages, in an order that depends only on the structure. */
+  /** Returns the texts other than messages, in an order that depends only on the structure. */
   public List<String> texts() {
-    return fields.stream().filter(field -> !field.message).map(Field::text).toList();
+    return fields.stream().filter(field -> !field.isMessage).map(Field::text).toList();
   }
 
-  /** The names of the placeholders in those texts. */
+  /** Returns the names of the placeholders in those texts. */
   public Set<String> placeholders() {
     Set<String> names = new LinkedHashSet<>();
     texts().forEach(text -> names.addAll(Placeholder.namesIn(text)));
@@ -170,30 +182,33 @@ public final class SecretFields<T extends Record> {
     add(parent, name, false, value -> ArgumentSearch.secretsInValue(name, value));
   }
 
-  /** The command line tells which axes of a hunt hold secrets, which may be short. */
+  /** A short secret in an axis can be recognised only from the command line that gave it. */
   private void addAxis(ObjectNode axes, String axis) {
-    add(
-        axes,
-        axis,
-        false,
-        value ->
-            secretAxisValues.contains(axis + "=" + value)
-                ? List.of(new FoundSecret(axis, value, 0))
-                : ArgumentSearch.secretsInAxisValue(value));
+    add(axes, axis, false, value -> secretsInAxis(axis, value));
   }
 
-  /** The value is a string, a list of strings, or null. */
+  private List<FoundSecret> secretsInAxis(String axis, String value) {
+    if (secretAxisValues.contains(axis + "=" + value)) {
+      return List.of(new FoundSecret(axis, value, 0));
+    }
+    return ArgumentSearch.secretsInAxisValue(value);
+  }
+
+  /** Adds a field whose value is a string, a list of strings, or null. */
   private void add(
-      ObjectNode parent, String name, boolean message, Function<String, List<FoundSecret>> search) {
+      ObjectNode parent,
+      String name,
+      boolean isMessage,
+      Function<String, List<FoundSecret>> search) {
     JsonNode value = parent.path(name);
     if (value.isTextual()) {
       String text = value.asText();
-      fields.add(new Field(text, message, search.apply(text), next -> parent.put(name, next)));
+      fields.add(new Field(text, isMessage, search.apply(text), next -> parent.put(name, next)));
     } else if (value instanceof ArrayNode array) {
       for (int i = 0; i < array.size(); i++) {
         int index = i;
         String text = array.get(i).asText();
-        fields.add(new Field(text, message, search.apply(text), next -> array.set(index, next)));
+        fields.add(new Field(text, isMessage, search.apply(text), next -> array.set(index, next)));
       }
     }
   }

@@ -11,18 +11,19 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.MatchResult;
+import java.util.stream.Stream;
 
 /**
- * The secrets that are known, each with the name of its {@link Placeholder}. It is immutable:
- * learning more gives a new one.
+ * A set of known secrets, each with the name of its {@link Placeholder}, which can hide them in any
+ * text. It is immutable, so adding secrets returns a new set.
  */
 public final class SecretValues {
-  /** A variable with this in front of its name is a secret, whatever the rest is. */
+  /** A variable whose name starts with this is a secret, whatever the rest of its name is. */
   public static final String VARIABLE_PREFIX = "SHAKEDOWN_SECRET_";
 
   public static final SecretValues NONE = new SecretValues(Map.of(), List.of(), List.of());
 
-  /** Any further ones are hidden only beside their names, so that a huge log stays quick. */
+  /** Any further secrets are hidden only beside their names, so that a huge log stays fast. */
   private static final int MAX_SEARCHED = 500;
 
   private final Map<String, String> environment;
@@ -38,36 +39,36 @@ public final class SecretValues {
     this.learned = learned;
     Map<String, String> exportedAs = new HashMap<>();
     inherited.forEach(secret -> exportedAs.putIfAbsent(secret.value(), secret.name()));
-    Map<String, Integer> uses = new HashMap<>();
+    Map<String, Integer> lastSuffixes = new HashMap<>();
     for (FoundSecret secret : learned) {
-      // After --token "$HF_TOKEN", the variable that the user already has is the handier name.
+      // After --token "$HF_TOKEN", the user would rather see HF_TOKEN than TOKEN.
       boolean isOption = secret.name().startsWith("-");
       String name =
           isOption ? exportedAs.getOrDefault(secret.value(), secret.name()) : secret.name();
-      name(secret.value(), name, uses);
+      assignName(secret.value(), name, lastSuffixes);
     }
-    inherited.forEach(secret -> name(secret.value(), secret.name(), uses));
+    inherited.forEach(secret -> assignName(secret.value(), secret.name(), lastSuffixes));
   }
 
-  /** Knows the values of secret-named variables, and the secrets inside any other value. */
+  /** Returns the variables that are secrets, and the secrets inside the other variables. */
   public static SecretValues inEnvironment(Map<String, String> environment) {
     List<FoundSecret> marked = new ArrayList<>();
-    List<FoundSecret> whole = new ArrayList<>();
-    List<FoundSecret> inside = new ArrayList<>();
-    new TreeMap<>(environment)
-        .forEach(
-            (name, value) -> {
-              if (name.matches(VARIABLE_PREFIX + "\\w+") && !value.isEmpty()) {
-                marked.add(new FoundSecret(name.substring(VARIABLE_PREFIX.length()), value, 0));
-              } else if (SecretNames.holdsSecret(name, value)) {
-                whole.add(new FoundSecret(name, value, 0));
-              } else if (!value.startsWith("() {")) { // an exported function of bash is code
-                inside.addAll(TextSearch.secretsIn(value));
-              }
-            });
-    marked.addAll(whole);
-    marked.addAll(inside);
-    return new SecretValues(environment, marked, List.of());
+    List<FoundSecret> named = new ArrayList<>();
+    List<FoundSecret> embedded = new ArrayList<>();
+    for (Map.Entry<String, String> variable : new TreeMap<>(environment).entrySet()) {
+      String name = variable.getKey();
+      String value = variable.getValue();
+      if (name.matches(VARIABLE_PREFIX + "\\w+") && !value.isEmpty()) {
+        marked.add(new FoundSecret(name.substring(VARIABLE_PREFIX.length()), value, 0));
+      } else if (SecretNames.holdsSecret(name, value)) {
+        named.add(new FoundSecret(name, value, 0));
+      } else if (!value.startsWith("() {")) { // That would be a function that bash exported.
+        embedded.addAll(TextSearch.secretsIn(value));
+      }
+    }
+    // A value that is found twice is named after its first place in this list.
+    List<FoundSecret> all = Stream.of(marked, named, embedded).flatMap(List::stream).toList();
+    return new SecretValues(environment, all, List.of());
   }
 
   public SecretValues withThoseInArguments(List<String> words) {
@@ -78,7 +79,7 @@ public final class SecretValues {
     return with(texts.stream().flatMap(text -> TextSearch.secretsInOutput(text).stream()).toList());
   }
 
-  /** These keep their names, whatever was known by them before. */
+  /** Adds secrets that keep exactly these names, even if other values had them before. */
   public SecretValues withNamed(Map<String, String> values) {
     List<FoundSecret> all = new ArrayList<>();
     values.forEach((name, value) -> all.add(new FoundSecret(name, value, 0)));
@@ -109,7 +110,7 @@ public final class SecretValues {
     return values;
   }
 
-  /** The values that are distinctive enough to be replaced wherever they appear. */
+  /** Returns the values that are distinctive enough to be replaced wherever they appear. */
   public List<String> distinctive() {
     return namesByValue.keySet().stream().filter(Occurrences::isDistinctive).toList();
   }
@@ -122,7 +123,7 @@ public final class SecretValues {
     return replace(text, TextSearch.secretsInOutput(text), true);
   }
 
-  /** Hides the known secrets in a fault, and any other that the fault itself gives away. */
+  /** Hides the known secrets in a fault, and any others that can be recognised in it. */
   public Fault hide(Fault fault) {
     SecretValues all = withThoseInTexts(List.of(fault.detail(), fault.signature()));
     return Fault.recorded(
@@ -157,7 +158,7 @@ public final class SecretValues {
     return hidden;
   }
 
-  /** The secrets that were found in the text are hidden there, however short they are. */
+  /** Hides the known secrets, and those that were found in this text however short they are. */
   String hideExactly(String text, List<FoundSecret> found) {
     return replace(text, found, false);
   }
@@ -176,40 +177,41 @@ public final class SecretValues {
     }
     namesByValue.entrySet().stream()
         .limit(MAX_SEARCHED)
-        .forEach(
-            known ->
-                places.addAll(Occurrences.of(known.getValue(), known.getKey(), text, alsoAltered)));
-    if (places.isEmpty()) {
-      return text;
+        .map(known -> Occurrences.of(known.getValue(), known.getKey(), text, alsoAltered))
+        .forEach(places::addAll);
+    return places.isEmpty() ? text : withPlaceholders(text, places);
+  }
+
+  private static String withPlaceholders(String text, List<FoundSecret> places) {
+    // An existing placeholder is replaced by itself, so that nothing inside it is replaced.
+    for (MatchResult existing : Placeholder.PATTERN.matcher(text).results().toList()) {
+      places.add(new FoundSecret(existing.group(1), existing.group(), existing.start()));
     }
-    // A placeholder is replaced by itself, so that nothing inside it is.
-    for (MatchResult old : Placeholder.PATTERN.matcher(text).results().toList()) {
-      places.add(new FoundSecret(old.group(1), old.group(), old.start()));
-    }
+    // Of the places that start together, the longest comes first and covers the others.
     places.sort(
         Comparator.comparingInt(FoundSecret::start).thenComparingInt(place -> -place.end()));
     StringBuilder hidden = new StringBuilder();
-    int done = 0;
+    int copiedTo = 0;
     for (FoundSecret place : places) {
-      if (place.end() > done) {
-        hidden.append(text, done, Math.max(done, place.start()));
+      if (place.end() > copiedTo) {
+        hidden.append(text, copiedTo, Math.max(copiedTo, place.start()));
         hidden.append(Placeholder.of(place.name()));
-        done = place.end();
+        copiedTo = place.end();
       }
     }
-    return hidden.append(text, done, text.length()).toString();
+    return hidden.append(text, copiedTo, text.length()).toString();
   }
 
   /** Each value gets a name of its own, so a second password is PASSWORD_2. */
-  private void name(String typed, String wanted, Map<String, Integer> uses) {
+  private void assignName(String typed, String preferredName, Map<String, Integer> lastSuffixes) {
     String value = unescaped(typed);
     if (namesByValue.containsKey(value)) {
       return;
     }
-    String stem = SecretNames.variableFor(wanted);
+    String stem = SecretNames.variableFor(preferredName);
     String name = stem;
     while (valuesByName.containsKey(name)) {
-      name = stem + "_" + (1 + uses.merge(stem, 1, Integer::sum));
+      name = stem + "_" + lastSuffixes.merge(stem, 2, (last, unused) -> last + 1);
     }
     namesByValue.put(value, name);
     valuesByName.put(name, value);

@@ -16,7 +16,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class SecretValuesTest {
   /** In the tables, an underscore between spaces separates two arguments. */
-  private static final String BETWEEN = " _ ";
+  private static final String ARGUMENT_SEPARATOR = " _ ";
 
   @ParameterizedTest
   @CsvSource(
@@ -54,12 +54,12 @@ class SecretValuesTest {
           sshpass _ -p _ abc _ ssh _ -p _ 2222 _ h    | sshpass _ -p _ <redacted:PASSWORD> _ ssh _ -p _ 2222 _ h
           --label _ OPENAI_KEY=ab12cd                 | --label _ OPENAI_KEY=<redacted:OPENAI_KEY>
           """)
-  void aSecretInACommandGetsAPlaceholderAndCanBePutBack(String typed, String recorded) {
-    List<String> words = List.of(typed.split(BETWEEN, -1));
+  void aSecretInACommandGetsAPlaceholderAndCanBeRestored(String typed, String recorded) {
+    List<String> words = List.of(typed.split(ARGUMENT_SEPARATOR, -1));
     SecretValues secrets = SecretValues.NONE.withThoseInArguments(words);
     List<String> hidden = secrets.hideArguments(words);
 
-    assertThat(String.join(BETWEEN, hidden)).isEqualTo(recorded);
+    assertThat(String.join(ARGUMENT_SEPARATOR, hidden)).isEqualTo(recorded);
     assertThat(secrets.withThoseInArguments(hidden).hideArguments(hidden)).isEqualTo(hidden);
     assertThat(Placeholder.fill(recorded, secrets.valuesOf(Placeholder.namesIn(recorded))))
         .isEqualTo(typed);
@@ -79,13 +79,13 @@ class SecretValuesTest {
         "docker _ run _ -u _ 1000:1000 _ https://example.org:8443/hooks/overview",
         "job _ model(token=args.token, key=lambda x: x) _ --compiler-pass=inline"
       })
-  void whatOnlyLooksLikeASecretStays(String typed) {
-    List<String> words = List.of(typed.split(BETWEEN, -1));
+  void aSettingThatOnlyLooksLikeASecretIsKept(String typed) {
+    List<String> words = List.of(typed.split(ARGUMENT_SEPARATOR, -1));
     assertThat(SecretValues.NONE.withThoseInArguments(words).hideArguments(words)).isEqualTo(words);
   }
 
   @Test
-  void anInheritedSecretGoesWhereverItIsPrintedUnlessThatWouldGarbleTheText() {
+  void anInheritedSecretIsHiddenEverywhereUnlessThatWouldGarbleTheText() {
     SecretValues secrets =
         SecretValues.inEnvironment(
             Map.of(
@@ -109,7 +109,7 @@ class SecretValuesTest {
   }
 
   @Test
-  void aSecretInPrintedYamlGoesButAMessageAboutOneStays() {
+  void aSecretInPrintedYamlIsHiddenButAMessageAboutOneIsKept() {
     String harmless =
         "PASS: test_ring\npassword: permission denied\nbad token: EOF\nsecret: null\n";
     String log = harmless + "db:\n  db_password: plum-1\n  api_key: 'plum-2'\nrefused plum-1";
@@ -137,7 +137,7 @@ class SecretValuesTest {
   }
 
   @Property(seed = "1", tries = 300)
-  void aPasswordOfAnyCharactersNeverSurvivesAndComesBackWhole(
+  void aPasswordOfAnyCharactersIsHiddenAndCanBeRestored(
       @ForAll("text") String around, @ForAll("text") String rest) {
     String password = "Zq7kW3vX" + rest.replace("\\,", "");
     List<String> words = List.of("--password", password, around + password + around);
