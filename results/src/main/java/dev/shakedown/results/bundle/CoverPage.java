@@ -114,7 +114,7 @@ final class CoverPage {
                 "| --- | --- | --- |"));
     List<ScenarioResults> failing =
         ScenarioResults.of(summary).stream()
-            .filter(section -> !section.signatures().isEmpty())
+            .filter(section -> !section.failureGroups().isEmpty())
             .toList();
     failing.stream()
         .flatMap(section -> section.results().stream())

@@ -28,7 +28,7 @@ final class ChartSelector {
 
   private final ScenarioResults section;
   private final List<Supplier<Chart>> figures = new ArrayList<>();
-  private boolean partial;
+  private boolean omitsPoints;
 
   ChartSelector(ScenarioResults section) {
     this.section = section;
@@ -56,7 +56,9 @@ final class ChartSelector {
           (name, one) ->
               LinkMap.of(
                   name,
-                  (scenario.name() + " " + scenario.label(one.get(0).params(), section.varying()))
+                  (scenario.name()
+                          + " "
+                          + scenario.label(one.get(0).params(), section.varyingAxes()))
                       .strip(),
                   one.get(0).links(),
                   metric));
@@ -81,7 +83,7 @@ final class ChartSelector {
             addLines(Quantity.peak(PortField.IN_USE, "ephemeral ports in use"), axis);
             addLines(Quantity.peak(PortField.LISTENING, "listening ports"), axis);
           });
-      List<PortSample> moments = SocketChart.momentsOf(section);
+      List<PortSample> moments = SocketChart.samplesOf(section);
       if (moments.size() > 1) {
         figures.add(() -> SocketChart.of(section, moments));
       }
@@ -97,8 +99,8 @@ final class ChartSelector {
   }
 
   /** Whether {@link #all} found too many points to chart them all. */
-  boolean partial() {
-    return partial;
+  boolean omitsPoints() {
+    return omitsPoints;
   }
 
   /**
@@ -119,7 +121,7 @@ final class ChartSelector {
                         .map(result -> result.params().get(axis))
                         .distinct()
                         .count());
-    return section.varying().stream()
+    return section.varyingAxes().stream()
         .filter(axis -> section.scenario().kindOf(axis).isNumeric())
         .filter(
             axis ->
@@ -137,7 +139,8 @@ final class ChartSelector {
   }
 
   private void addLines(Quantity quantity, String axis) {
-    List<String> others = section.varying().stream().filter(other -> !other.equals(axis)).toList();
+    List<String> others =
+        section.varyingAxes().stream().filter(other -> !other.equals(axis)).toList();
     Map<String, List<PointResult>> lines =
         section.results().stream()
             .filter(quantity::isIn)
@@ -149,7 +152,7 @@ final class ChartSelector {
     addSeries(
         quantity.name() + "-by-" + axis,
         lines,
-        (name, some) -> IntervalChart.against(name, section, quantity, axis, some));
+        (name, some) -> IntervalChart.lines(name, section, quantity, axis, some));
   }
 
   /** Curves that are too many for one chart are best compared at one value of the swept axis. */
@@ -176,7 +179,7 @@ final class ChartSelector {
       for (Latency stage : stages) {
         LatencyResult found = result.latencies().get(stage.name());
         String label =
-            (stages.size() > 1 && section.varying().isEmpty()
+            (stages.size() > 1 && section.varyingAxes().isEmpty()
                     ? latency.title()
                     : section.label(result))
                 + stage.title().substring(latency.title().length());
@@ -208,7 +211,7 @@ final class ChartSelector {
   private <T> void addPanels(
       String stem, List<T> items, int most, BiFunction<String, List<T>, Chart> draw) {
     int panels = (items.size() + most - 1) / most;
-    partial |= panels > MAX_PANELS;
+    omitsPoints |= panels > MAX_PANELS;
     for (int panel = 0; panel < Math.min(panels, MAX_PANELS); panel++) {
       List<T> some =
           items.subList(panel * items.size() / panels, (panel + 1) * items.size() / panels);

@@ -33,7 +33,7 @@ public record ChartSet(List<RenderedChart> charts, Set<String> problems) {
   public static ChartSet draw(ScenarioResults section, boolean emulated, Path folder) {
     ChartSelector figures = new ChartSelector(section);
     ChartSet chartSet = draw(figures::all, emulated, folder);
-    if (figures.partial()) {
+    if (figures.omitsPoints()) {
       chartSet.problems.add("There are too many points to chart them all.");
     }
     return chartSet;

@@ -41,7 +41,7 @@ final class HeatMap {
             .filter(
                 axis ->
                     axis.equals(ROW_AXIS)
-                        || (section.varying().contains(axis) && !axis.equals(COLUMN_AXIS)))
+                        || (section.varyingAxes().contains(axis) && !axis.equals(COLUMN_AXIS)))
             .toList();
     return section.results().stream()
         .filter(result -> result.hangRate() != null)
@@ -82,7 +82,7 @@ final class HeatMap {
   }
 
   private static void addCell(XYPlot plot, double x, double y, Rate rate, double worst) {
-    Color fill = rate.events() == 0 ? CLEAN : between(rate.value() / worst);
+    Color fill = rate.events() == 0 ? CLEAN : shade(rate.value() / worst);
     plot.addAnnotation(
         new XYBoxAnnotation(x - 0.48, y - 0.46, x + 0.48, y + 0.46, null, null, fill));
     addText(plot, Formats.value(rate.value(), Metric.SHARE), x, y + 0.18);
@@ -92,11 +92,11 @@ final class HeatMap {
   static void addText(XYPlot plot, String text, double x, double y) {
     XYTextAnnotation label = new XYTextAnnotation(text, x, y);
     label.setFont(Typeface.PLAIN);
-    label.setPaint(Theme.INK);
+    label.setPaint(Theme.TEXT);
     plot.addAnnotation(label);
   }
 
-  static Color between(double share) {
+  static Color shade(double share) {
     ToIntFunction<ToIntFunction<Color>> mix =
         part ->
             (int)

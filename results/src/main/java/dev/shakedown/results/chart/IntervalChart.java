@@ -27,7 +27,7 @@ final class IntervalChart {
 
   private IntervalChart() {}
 
-  static Chart against(
+  static Chart lines(
       String name,
       ScenarioResults section,
       Quantity quantity,
@@ -70,7 +70,7 @@ final class IntervalChart {
     JFreeChart chart =
         Theme.chart(
             title,
-            quantity.method()
+            quantity.caption()
                 + (knee.isPresent()
                     ? " The upright line marks the first level that was not clean."
                     : ""),
@@ -107,7 +107,7 @@ final class IntervalChart {
     return new Chart(
         name,
         title,
-        Theme.chart(title, quantity.method(), data, x, y, Theme.intervals(true)),
+        Theme.chart(title, quantity.caption(), data, x, y, Theme.intervals(true)),
         130 + ROW_HEIGHT * results.size());
   }
 }

@@ -50,7 +50,7 @@ final class LinkMap {
     for (Link link : links) {
       double value = figure.applyAsDouble(link);
       Color fill =
-          HeatMap.between(value == best ? 0 : 1 - Math.min(value, best) / Math.max(value, best));
+          HeatMap.shade(value == best ? 0 : 1 - Math.min(value, best) / Math.max(value, best));
       int[] ends = {hosts.indexOf(link.from()), hosts.indexOf(link.to())};
       for (int side = 0; side < 2; side++) {
         double x = ends[side];
@@ -62,7 +62,7 @@ final class LinkMap {
                 x + 0.47,
                 y + 0.46,
                 link.slow() ? new BasicStroke(1.2f) : null,
-                link.slow() ? Theme.INK : null,
+                link.slow() ? Theme.TEXT : null,
                 fill),
             false);
         if (hosts.size() <= MAX_WITH_FIGURES) {

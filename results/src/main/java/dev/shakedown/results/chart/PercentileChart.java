@@ -56,7 +56,7 @@ final class PercentileChart {
             title,
             "All trials merged. Each line ends at its slowest sample.",
             data,
-            Scale.tail(nines),
+            Scale.percentiles(nines),
             times,
             new XYLineAndShapeRenderer(true, false));
     return new Chart(name, title, chart, Chart.DEFAULT_HEIGHT);

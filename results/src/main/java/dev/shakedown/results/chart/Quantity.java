@@ -19,17 +19,17 @@ import org.jspecify.annotations.Nullable;
 /**
  * Something that a chart can show for each result, with an interval.
  *
- * @param method one sentence that says what the dots and bars are
+ * @param caption one sentence that says what the dots and bars are
  * @param estimate gives null for a result that lacks it
  */
 record Quantity(
     String name,
     String title,
     String unit,
-    String method,
+    String caption,
     Function<PointResult, @Nullable Estimate> estimate) {
   /** An axis of counts reaches so far, or its ticks would be fractions. */
-  static final double LEAST_COUNT_SHOWN = 5;
+  static final double MIN_COUNT_AXIS = 5;
 
   private static final String OVER_TRIALS = "Mean of the trials, with its 95% interval.";
 
@@ -114,7 +114,7 @@ record Quantity(
     double highest =
         results.stream()
             .mapToDouble(this::high)
-            .reduce(unit.equals(Metric.COUNT) ? LEAST_COUNT_SHOWN : 0, Math::max);
+            .reduce(unit.equals(Metric.COUNT) ? MIN_COUNT_AXIS : 0, Math::max);
     return unit.equals(Metric.SHARE)
         ? Scale.linear(title, unit, highest)
         : Scale.fitting(

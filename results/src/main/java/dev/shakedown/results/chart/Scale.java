@@ -99,7 +99,7 @@ record Scale(
   }
 
   /** Percentiles, where n is 1 - 10^-n, so that each further nine gets the same room. */
-  static Scale tail(double nines) {
+  static Scale percentiles(double nines) {
     NavigableMap<Double, String> ticks = new TreeMap<>(Map.of(0.0, "0%"));
     if (nines < 3.5) {
       ticks.put(Math.log10(2), "50%");

@@ -34,15 +34,15 @@ final class SocketChart {
   private SocketChart() {}
 
   /** Of the network that was fullest: through a whole hunt, or through one trial of a scenario. */
-  static List<PortSample> momentsOf(ScenarioResults section) {
+  static List<PortSample> samplesOf(ScenarioResults section) {
     List<PortUse> all =
         section.results().stream().map(PointResult::ports).filter(Objects::nonNull).toList();
     PortUse fullest = Collections.max(all, Comparator.comparingDouble(PortUse::share));
     return section.header().plan().hunt() == null
-        ? fullest.moments()
+        ? fullest.samples()
         : all.stream()
             .filter(use -> use.peak(PortField.RANGE) == fullest.peak(PortField.RANGE))
-            .flatMap(use -> Stream.concat(use.moments().stream(), Stream.of(use.fullest())))
+            .flatMap(use -> Stream.concat(use.samples().stream(), Stream.of(use.fullest())))
             .sorted(Comparator.comparingLong(PortSample::atNs))
             .toList();
   }
@@ -77,7 +77,7 @@ final class SocketChart {
                 "sockets, or ports",
                 Metric.COUNT,
                 Math.max(
-                    crowded ? range : Quantity.LEAST_COUNT_SHOWN, data.getRangeUpperBound(false))),
+                    crowded ? range : Quantity.MIN_COUNT_AXIS, data.getRangeUpperBound(false))),
             new XYLineAndShapeRenderer(true, false));
     if (crowded) {
       chart.getXYPlot().addRangeMarker(Theme.marker(range));

@@ -58,11 +58,11 @@ final class TelemetryCharts {
     XYSeriesCollection data = new XYSeriesCollection();
     gpus.forEach(
         gpu ->
-            data.addSeries(series("GPU " + Formats.line(gpu.gpu()), gpu.moments(), gauge, tick)));
+            data.addSeries(series("GPU " + Formats.line(gpu.gpu()), gpu.samples(), gauge, tick)));
     XYSeries throttled =
         series(
             "throttled",
-            gpus.stream().flatMap(gpu -> gpu.throttledMoments().stream()).toList(),
+            gpus.stream().flatMap(gpu -> gpu.throttledSamples().stream()).toList(),
             gauge,
             tick);
     if (!throttled.isEmpty()) {

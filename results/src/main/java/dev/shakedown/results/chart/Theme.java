@@ -26,9 +26,9 @@ import org.jfree.data.xy.XYDataset;
 
 /** The look that all charts share. */
 final class Theme {
-  static final Color INK = new Color(0x24292F);
+  static final Color TEXT = new Color(0x24292F);
   static final Color MUTED = new Color(0x57606A);
-  static final Color RULE = new Color(0xE3E6EA);
+  static final Color GRID = new Color(0xE3E6EA);
 
   /** Okabe and Ito's colour-blind-safe palette, with grey for its yellow, which fades on white. */
   private static final List<Color> PALETTE =
@@ -69,8 +69,8 @@ final class Theme {
     XYPlot plot = new XYPlot(data, new TickedAxis(x), new TickedAxis(y), renderer);
     plot.setBackgroundPaint(Color.WHITE);
     plot.setOutlineVisible(false);
-    plot.setDomainGridlinePaint(RULE);
-    plot.setRangeGridlinePaint(RULE);
+    plot.setDomainGridlinePaint(GRID);
+    plot.setRangeGridlinePaint(GRID);
     plot.setDomainGridlineStroke(new BasicStroke(1));
     plot.setRangeGridlineStroke(new BasicStroke(1));
     plot.setInsets(new RectangleInsets(10, 4, 4, 30));
@@ -78,12 +78,12 @@ final class Theme {
     JFreeChart chart = new JFreeChart(null, Typeface.BOLD, plot, data.getSeriesCount() > 1);
     chart.setBackgroundPaint(Color.WHITE);
     chart.setPadding(new RectangleInsets(10, 8, 6, 4));
-    chart.setTitle(heading(title, Typeface.BOLD, INK));
+    chart.setTitle(heading(title, Typeface.BOLD, TEXT));
     chart.addSubtitle(0, heading(subtitle, Typeface.PLAIN, MUTED));
     LegendTitle legend = chart.getLegend();
     if (legend != null) {
       legend.setItemFont(Typeface.PLAIN);
-      legend.setItemPaint(INK);
+      legend.setItemPaint(TEXT);
       legend.setItemLabelPadding(new RectangleInsets(2, 4, 2, 12));
     }
     return chart;
@@ -100,7 +100,7 @@ final class Theme {
   }
 
   static ValueMarker marker(double place) {
-    return new ValueMarker(place, INK, new BasicStroke(1.2f));
+    return new ValueMarker(place, TEXT, new BasicStroke(1.2f));
   }
 
   private static TextTitle heading(String text, Font font, Color color) {

@@ -24,7 +24,7 @@ final class TickedAxis extends NumberAxis {
     setLabelFont(Typeface.PLAIN);
     setLabelPaint(Theme.MUTED);
     setTickLabelFont(Typeface.PLAIN);
-    setTickLabelPaint(Theme.INK);
+    setTickLabelPaint(Theme.TEXT);
     setAxisLineVisible(false);
     setTickMarksVisible(false);
   }

@@ -34,7 +34,7 @@ public final class GpuHealth {
         health.findings.add(
             NotChecked.optional(gpu.toString(), "it is in MIG mode, and shows no MIG device"));
       }
-      if (gpu.isAllotted()) {
+      if (gpu.isAvailable()) {
         health.examineMemory(gpu);
         health.examineState(gpu);
         health.noteGaps(gpu, inventory);

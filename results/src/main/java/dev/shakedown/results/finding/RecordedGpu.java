@@ -50,7 +50,7 @@ public record RecordedGpu(String index, Map<String, String> inventory) {
   }
 
   /** Whether the process could use it, or any of its MIG devices. */
-  boolean isAllotted() {
+  boolean isAvailable() {
     return fact("allotted").orElse("").equals("true") || migDevices().anyMatch("true"::equals);
   }
 

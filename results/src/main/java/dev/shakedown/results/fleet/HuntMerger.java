@@ -91,7 +91,7 @@ public final class HuntMerger {
     HuntSpec hunt = summary.header().plan().hunt();
     return hunt != null
         && hunt.stopAtFirst()
-        && summary.results().stream().anyMatch(result -> result.troubled() > 0);
+        && summary.results().stream().anyMatch(result -> result.notOkTrials() > 0);
   }
 
   /** Returns why a node's run did not do all its trials, or empty if it did. */

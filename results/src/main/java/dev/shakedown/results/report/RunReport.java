@@ -66,14 +66,14 @@ public final class RunReport {
   private Section scenarioSection(ScenarioResults results) {
     List<Block> blocks = new ArrayList<>(ScenarioTables.of(results));
     results.notes().forEach(note -> blocks.add(new Block.Paragraph(note)));
-    List<FailureGroup> failures = results.signatures();
+    List<FailureGroup> failures = results.failureGroups();
     for (int i = 0; i < failures.size(); i++) {
       blocks.add(failureBlock(failures.get(i), i == 0));
     }
     blocks.add(new Block.Charts(folder -> ChartSet.draw(results, summary.emulated(), folder)));
     return Section.of(results.scenario().name(), blocks)
         .judged(results.verdict())
-        .described(results.scenario().purpose(), results.fixed());
+        .described(results.scenario().purpose(), results.sharedParameters());
   }
 
   private static Block failureBlock(FailureGroup failure, boolean unfoldTimeline) {

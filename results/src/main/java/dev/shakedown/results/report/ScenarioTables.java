@@ -112,7 +112,7 @@ public final class ScenarioTables {
   /** Returns a row for each subject of each point, so that a slow GPU stands beside the others. */
   private Table subjectTable() {
     List<Metric> metrics = scenario.metrics().stream().filter(this::anySubjectHas).toList();
-    List<String> headings = new ArrayList<>(results.varying());
+    List<String> headings = new ArrayList<>(results.varyingAxes());
     headings.add("part");
     int wordColumns = headings.size();
     metrics.forEach(metric -> headings.add(metric.title()));
@@ -124,7 +124,7 @@ public final class ScenarioTables {
           .forEach(
               (subject, values) -> {
                 List<String> cells = new ArrayList<>();
-                results.varying().forEach(axis -> cells.add(parameter(result, axis)));
+                results.varyingAxes().forEach(axis -> cells.add(parameter(result, axis)));
                 cells.add(subject.describe());
                 metrics.forEach(metric -> cells.add(mean(values.get(metric.name()))));
                 rows.add(Table.Row.of(cells, brokeALimit(result, subject)));
@@ -152,7 +152,7 @@ public final class ScenarioTables {
   /** Returns the columns that name a point and count its trials. */
   private List<Column> wordColumns() {
     List<Column> columns = new ArrayList<>();
-    for (String axis : results.varying()) {
+    for (String axis : results.varyingAxes()) {
       columns.add(new Column(axis, result -> parameter(result, axis)));
     }
     columns.add(new Column("trials", ScenarioTables::trials));

@@ -35,7 +35,7 @@ public record ConcurrencyKnee(
     return Sweep.along(
             HuntSpec.CONCURRENCY,
             scenario,
-            results.stream().filter(result -> result.judged() > 0).toList())
+            results.stream().filter(result -> result.judgedTrials() > 0).toList())
         .stream()
         .filter(sweep -> sweep.levels().size() > 1)
         .map(sweep -> of(header, scenario, sweep))
@@ -43,11 +43,11 @@ public record ConcurrencyKnee(
   }
 
   private static ConcurrencyKnee of(RunHeader header, ScenarioInfo scenario, Sweep sweep) {
-    Long first = sweep.first(result -> result.troubled() > 0);
+    Long first = sweep.first(result -> result.notOkTrials() > 0);
     Long unfilled =
         sweep.first(
             result ->
-                LikelyCause.atOnce(header, result)
+                LikelyCause.jobsAtOnce(header, result)
                     < Long.parseLong(requireNonNull(result.params().get(HuntSpec.CONCURRENCY))));
     boolean shortOfTrials = unfilled != null && (first == null || unfilled < first);
     Long clean = sweep.below(shortOfTrials ? unfilled : first);
@@ -60,7 +60,7 @@ public record ConcurrencyKnee(
               + " concurrency "
               + clean
               + " ("
-              + Formats.count(sweep.at(clean).judged(), "trial")
+              + Formats.count(sweep.at(clean).judgedTrials(), "trial")
               + ")");
     }
     if (shortOfTrials) {
@@ -68,7 +68,12 @@ public record ConcurrencyKnee(
     }
     if (first == null) {
       return new ConcurrencyKnee(
-          scenario.name(), sweep.others(), clean, null, String.join("; ", clauses) + ".", null);
+          scenario.name(),
+          sweep.otherParameters(),
+          clean,
+          null,
+          String.join("; ", clauses) + ".",
+          null);
     }
     PointResult unclean = sweep.at(first);
     clauses.add(
@@ -76,22 +81,22 @@ public record ConcurrencyKnee(
                 ? "Even the lowest level, concurrency " + first + ", was not clean"
                 : "the first that was not is " + first)
             + " ("
-            + unclean.troubled()
+            + unclean.notOkTrials()
             + " of "
-            + Formats.count(unclean.judged(), "trial")
+            + Formats.count(unclean.judgedTrials(), "trial")
             + ")");
     sweep.levels().tailMap(first, false).entrySet().stream()
-        .filter(level -> level.getValue().troubled() == 0)
+        .filter(level -> level.getValue().notOkTrials() == 0)
         .findFirst()
         .ifPresent(
             level ->
                 clauses.add("but " + level.getKey() + " was clean, so load may not be the cause"));
     return new ConcurrencyKnee(
         scenario.name(),
-        sweep.others(),
+        sweep.otherParameters(),
         clean,
         first,
         String.join("; ", clauses) + ".",
-        LikelyCause.on(header, unclean));
+        LikelyCause.of(header, unclean));
   }
 }

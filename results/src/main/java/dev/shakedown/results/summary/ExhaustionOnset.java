@@ -34,7 +34,7 @@ public record ExhaustionOnset(
             sweep -> {
               Long first = sweep.first(result -> result.count(Outcome.EXHAUSTED) > 0);
               return new ExhaustionOnset(
-                  scenario.name(), sweep.others(), axis, first, sweep.below(first));
+                  scenario.name(), sweep.otherParameters(), axis, first, sweep.below(first));
             })
         .toList();
   }

@@ -22,8 +22,8 @@ import org.jspecify.annotations.Nullable;
  * @param eccCorrected errors during the trials, or null if the GPU counts none; so is {@code
  *     eccUncorrected}
  * @param xids how often each came, with those that stopping a client causes
- * @param moments an even selection of the same samples as {@code ranges}, for the charts
- * @param throttledMoments a selection of their own, so that even a single one shows
+ * @param samples an even selection of the same samples as {@code ranges}, for the charts
+ * @param throttledSamples a selection of their own, so that even a single one shows
  */
 public record GpuHistory(
     String gpu,
@@ -34,8 +34,8 @@ public record GpuHistory(
     @Nullable Long eccCorrected,
     @Nullable Long eccUncorrected,
     Map<Long, Long> xids,
-    @JsonIgnore List<GpuSample> moments,
-    @JsonIgnore List<GpuSample> throttledMoments) {
+    @JsonIgnore List<GpuSample> samples,
+    @JsonIgnore List<GpuSample> throttledSamples) {
 
   private static final List<GpuField> GAUGES =
       List.of(

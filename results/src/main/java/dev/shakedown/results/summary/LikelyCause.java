@@ -37,7 +37,7 @@ public record LikelyCause(Cause cause, String text) {
     }
   }
 
-  static LikelyCause on(RunHeader header, PointResult result) {
+  static LikelyCause of(RunHeader header, PointResult result) {
     PortUse ports = result.ports();
     if (ports == null) {
       return new LikelyCause(Cause.UNKNOWN, "Ports were not counted, so the cause is open.");
@@ -62,7 +62,7 @@ public record LikelyCause(Cause cause, String text) {
     }
     long block = ports.peak(PortField.BLOCK);
     boolean blockIsFull =
-        block >= MIN_BLOCK && !fullest.isCrowded() && block < atOnce(header, result);
+        block >= MIN_BLOCK && !fullest.isCrowded() && block < jobsAtOnce(header, result);
     String row =
         "the " + block + " ports from " + ports.peak(PortField.BLOCK_START) + " were all listening";
     String remedy =
@@ -112,7 +112,7 @@ public record LikelyCause(Cause cause, String text) {
   private static LikelyCause withoutMarks(RunHeader header, PointResult result, String finding) {
     int cores = Integer.parseInt(header.host().getOrDefault("cpu.usable", "0"));
     // A scenario's trial holds all its jobs. A hunt's is one of them.
-    long sideBySide = header.plan().hunt() == null ? 1 : atOnce(header, result);
+    long sideBySide = header.plan().hunt() == null ? 1 : jobsAtOnce(header, result);
     double busy =
         (double) result.cpuNs() / (double) Math.max(1, result.durationNs()) * (double) sideBySide;
     return cores > 0 && busy >= BUSY * cores && timedOut(result)
@@ -141,7 +141,7 @@ public record LikelyCause(Cause cause, String text) {
    * The jobs that really ran side by side. A hunt fills its lanes from all the points of that
    * concurrency.
    */
-  static long atOnce(RunHeader header, PointResult result) {
+  static long jobsAtOnce(RunHeader header, PointResult result) {
     long alike =
         header.plan().points().stream()
             .filter(
@@ -160,7 +160,7 @@ public record LikelyCause(Cause cause, String text) {
   }
 
   /** Whether a point that is in no sweep still calls for advice. */
-  static boolean isDue(PointResult result) {
+  static boolean appliesTo(PointResult result) {
     return Stream.of(ExhaustedResource.values()).anyMatch(resource -> lacked(result, resource))
         || (result.count(Outcome.EXHAUSTED) > 0
             && result.ports() != null

@@ -92,7 +92,7 @@ public record NodeFailureAnalysis(List<NodeResult> nodes) {
     }
   }
 
-  public boolean gathers() {
+  public boolean anyNodeFailsMoreOften() {
     return nodes.stream().anyMatch(NodeResult::gathers);
   }
 

@@ -104,11 +104,11 @@ public record PointResult(
   }
 
   /** The trials that were neither {@code ok} nor Shakedown's own error. */
-  public long troubled() {
-    return judged() - count(Outcome.OK);
+  public long notOkTrials() {
+    return judgedTrials() - count(Outcome.OK);
   }
 
-  public long judged() {
+  public long judgedTrials() {
     return trials - count(Outcome.ERROR);
   }
 }

@@ -15,14 +15,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param share of the ephemeral range, at its fullest
  * @param holder who had most of it then; null if it was under half full
- * @param moments for the chart: of a whole hunt, or else of the fullest trial
+ * @param samples for the chart: of a whole hunt, or else of the fullest trial
  */
 public record PortUse(
     double share,
     @Nullable String holder,
     Map<PortField, Long> peaks,
     @JsonIgnore PortSample fullest,
-    @JsonIgnore List<PortSample> moments) {
+    @JsonIgnore List<PortSample> samples) {
   public long peak(PortField reading) {
     return peaks.getOrDefault(reading, 0L);
   }

@@ -50,7 +50,7 @@ final class RunFindings {
 
   private void addResult(ScenarioResults section, PointResult result) {
     String point =
-        (result.scenario() + " " + section.scenario().label(result.params(), section.varying()))
+        (result.scenario() + " " + section.scenario().label(result.params(), section.varyingAxes()))
             .strip();
     String reasons = Formats.firstFew(result.reasons(), MAX_REASONS, "; ");
     if (result.verdict() == Verdict.FAIL) {
@@ -131,7 +131,7 @@ final class RunFindings {
 
   private Findings ofSharedHunt() {
     Findings.Builder ofNodes = new Findings.Builder();
-    if (summary.survey().gathers()) {
+    if (summary.survey().anyNodeFailsMoreOften()) {
       ofNodes.add(Finding.warning(FindingKind.FAILED_TRIALS, "", summary.survey().sentence()));
     }
     for (NodeShare share : summary.header().shares()) {

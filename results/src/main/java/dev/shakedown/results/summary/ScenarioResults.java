@@ -20,12 +20,12 @@ import java.util.Set;
 /**
  * The results of one scenario that have trials, which a report shows together.
  *
- * @param varying the axes whose values differ among them
+ * @param varyingAxes the axes whose values differ among them
  */
 public record ScenarioResults(
     ScenarioInfo scenario,
     List<PointResult> results,
-    List<String> varying,
+    List<String> varyingAxes,
     List<ExhaustionOnset> onsets,
     List<ConcurrencyKnee> knees,
     List<AxisComparison> comparisons,
@@ -74,9 +74,9 @@ public record ScenarioResults(
   }
 
   /** The parameters that all the results share. */
-  public String fixed() {
+  public String sharedParameters() {
     List<String> shared =
-        scenario.axes().keySet().stream().filter(axis -> !varying.contains(axis)).toList();
+        scenario.axes().keySet().stream().filter(axis -> !varyingAxes.contains(axis)).toList();
     PointResult fullest =
         Collections.max(results, Comparator.comparingInt(result -> result.params().size()));
     return scenario.label(fullest.params(), shared);
@@ -84,7 +84,7 @@ public record ScenarioResults(
 
   /** What tells this result from the others in a chart. */
   public String label(PointResult result) {
-    return label(result, varying) + (result.flags().isEmpty() ? "" : " (flagged)");
+    return label(result, varyingAxes) + (result.flags().isEmpty() ? "" : " (flagged)");
   }
 
   /** Such as {@code shm, bytes=64KiB}: a choice speaks for itself. With no axes, the scenario. */
@@ -112,12 +112,12 @@ public record ScenarioResults(
 
   /** Whether anything failed other than by hanging, so that the hang rate does not tell all. */
   public boolean showsFailures() {
-    return signatures().stream()
+    return failureGroups().stream()
         .anyMatch(each -> each.outcome() != Outcome.HUNG && each.outcome() != Outcome.ERROR);
   }
 
   /** One for each way in which its trials failed, at whichever point. */
-  public List<FailureGroup> signatures() {
+  public List<FailureGroup> failureGroups() {
     return FailureGroup.merge(results.stream().flatMap(result -> result.signatures().stream()));
   }
 
@@ -143,7 +143,7 @@ public record ScenarioResults(
   public List<String> notes() {
     List<String> notes = new ArrayList<>(contrasts());
     for (ExhaustionOnset onset : onsets) {
-      notes.add(prefixed(scenario.label(onset.params(), varying), onset.sentence()));
+      notes.add(prefixed(scenario.label(onset.params(), varyingAxes), onset.sentence()));
     }
     notes.addAll(loadNotes());
     for (PointResult result : results) {
@@ -151,7 +151,7 @@ public record ScenarioResults(
       if (recovery != null) {
         notes.add(
             prefixed(
-                scenario.label(result.params(), varying),
+                scenario.label(result.params(), varyingAxes),
                 "MPS recovered from "
                     + Formats.count(recovery.histogram().getTotalCount(), "failure")
                     + ", in at most "
@@ -163,7 +163,7 @@ public record ScenarioResults(
           .forEach(
               limit ->
                   notes.add(
-                      prefixed(scenario.label(result.params(), varying), limit.text() + ".")));
+                      prefixed(scenario.label(result.params(), varyingAxes), limit.text() + ".")));
     }
     if (scenario.caveat() != null) {
       notes.add(scenario.caveat());
@@ -175,7 +175,7 @@ public record ScenarioResults(
   private List<String> loadNotes() {
     List<String> notes = new ArrayList<>();
     for (ConcurrencyKnee knee : knees) {
-      String label = scenario.label(knee.params(), varying);
+      String label = scenario.label(knee.params(), varyingAxes);
       if (onsets.stream()
           .noneMatch(
               onset ->
@@ -188,10 +188,10 @@ public record ScenarioResults(
     }
     Set<LikelyCause.Cause> told = EnumSet.noneOf(LikelyCause.Cause.class);
     for (PointResult result : results) {
-      if (knees.isEmpty() && LikelyCause.isDue(result)) {
-        LikelyCause advice = LikelyCause.on(header, result);
+      if (knees.isEmpty() && LikelyCause.appliesTo(result)) {
+        LikelyCause advice = LikelyCause.of(header, result);
         if (told.add(advice.cause())) {
-          notes.add(prefixed(scenario.label(result.params(), varying), advice.text()));
+          notes.add(prefixed(scenario.label(result.params(), varyingAxes), advice.text()));
         }
       }
     }
@@ -208,7 +208,7 @@ public record ScenarioResults(
                 result.ports() != null
                     && (!knees.isEmpty()
                         || result.params().containsKey(Point.PORT_RANGE)
-                        || LikelyCause.isDue(result)));
+                        || LikelyCause.appliesTo(result)));
   }
 
   private static String prefixed(String label, String text) {

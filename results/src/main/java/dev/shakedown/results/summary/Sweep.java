@@ -12,7 +12,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The results of a scenario that differ only in one numeric axis, by their place along it. */
-record Sweep(Map<String, String> others, NavigableMap<Long, PointResult> levels) {
+record Sweep(Map<String, String> otherParameters, NavigableMap<Long, PointResult> levels) {
   static List<Sweep> along(String axis, ScenarioInfo scenario, List<PointResult> results) {
     Map<Map<String, String>, Sweep> sweeps = new LinkedHashMap<>();
     for (PointResult result : results) {

@@ -16,7 +16,8 @@ class NodeFailureAnalysisTest {
 
   @Test
   void likeNodesAreSeldomAccusedAndOneThatFailsTenTimesAsOftenIsNamed() {
-    long accused = IntStream.range(0, 200).filter(i -> survey(0.004).gathers()).count();
+    long accused =
+        IntStream.range(0, 200).filter(i -> survey(0.004).anyNodeFailsMoreOften()).count();
     long named =
         IntStream.range(0, 200)
             .filter(i -> survey(0.04).sentence().startsWith("Failures gather on n3:"))

@@ -91,8 +91,8 @@ class TelemetryTest {
                                     i == 3333 ? 8L : 0)))
                     .toList());
     GpuHistory gpu = runs.judge(folder).gpus().get(0);
-    assertThat(gpu.moments()).hasSizeBetween(128, 256);
-    assertThat(gpu.throttledMoments()).hasSize(1);
+    assertThat(gpu.samples()).hasSizeBetween(128, 256);
+    assertThat(gpu.throttledSamples()).hasSize(1);
     assertThat(gpu.ranges()).containsEntry(GpuField.SM_MHZ, new GpuHistory.Range(0, 4999));
   }
 
