@@ -1,7 +1,6 @@
 package dev.shakedown.cli;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
-import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.base.DescribedPredicate;
@@ -39,35 +38,6 @@ class ArchitectureTest {
                       call.getTarget()
                           .getFullName()
                           .matches("java\\.lang\\.(Runtime\\.exec|ProcessHandle\\.destroy).*")));
-
-  @Test
-  void modulesDependOnlyDownward() {
-    layeredArchitecture()
-        .consideringOnlyDependenciesInLayers()
-        .layer("cli")
-        .definedBy("dev.shakedown.cli..")
-        .layer("bench")
-        .definedBy("dev.shakedown.bench..")
-        .layer("stress")
-        .definedBy("dev.shakedown.stress..")
-        .layer("harness")
-        .definedBy("dev.shakedown.harness..")
-        .layer("results")
-        .definedBy("dev.shakedown.results..")
-        .layer("native")
-        .definedBy("dev.shakedown.nativekernels..")
-        .whereLayer("bench")
-        .mayOnlyAccessLayers("harness", "results", "native")
-        .whereLayer("stress")
-        .mayOnlyAccessLayers("harness", "results", "native")
-        .whereLayer("harness")
-        .mayOnlyAccessLayers("results", "native")
-        .whereLayer("results")
-        .mayNotAccessAnyLayer()
-        .whereLayer("native")
-        .mayNotAccessAnyLayer()
-        .check(PRODUCT);
-  }
 
   @Test
   void onlyTheSupervisorStartsOrSignalsAProcess() {

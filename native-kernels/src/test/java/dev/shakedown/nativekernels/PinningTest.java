@@ -1,7 +1,6 @@
 package dev.shakedown.nativekernels;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.File;
 import java.io.IOException;
@@ -21,20 +20,21 @@ class PinningTest {
   private String allowed;
 
   @BeforeEach
-  void needsTwoCpus() throws IOException {
+  void readAllowedCpus() throws IOException {
     allowed = cpusOf(Path.of("/proc/self"));
-    assumeTrue(allowed.matches(".*[-,].*"), "one CPU leaves no choice");
   }
 
+  /** With a single CPU there is nothing to choose, so no thread may be pinned. */
   @Test
   void eachThreadGetsACpuOfItsOwnUntilTheEnd() {
+    boolean severalCpus = allowed.matches(".*[-,].*");
     Simulation simulation = new Simulation(64, KERNEL, 2, true, 1);
     List<String> during = cpusOfThreads("self");
     simulation.close();
 
     assertThat(during)
         .filteredOn(cpus -> !cpus.equals(allowed))
-        .hasSize(2)
+        .hasSize(severalCpus ? 2 : 0)
         .doesNotHaveDuplicates()
         .allMatch(cpus -> cpus.matches("\\d+"));
     assertThat(cpusOfThreads("self")).containsOnly(allowed);
