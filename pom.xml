@@ -23,6 +23,10 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <!-- The tests' JVMs would otherwise follow the locale, and lose a core to the optimizing compiler. -->
     <argLine>-Dfile.encoding=UTF-8 -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+    <!-- Tests with this tag are left out, unless scripts/test is asked for them. -->
+    <shakedown.excludedTags>slow</shakedown.excludedTags>
+    <!-- The linters remember there which files have passed, so that "mvn clean" does not forget. -->
+    <shakedown.lintCache>${maven.multiModuleProjectDirectory}/.build/lint/${project.artifactId}</shakedown.lintCache>
     <auto-service.version>1.1.1</auto-service.version>
     <jackson.version>2.23.0</jackson.version>
     <jmh.version>1.37</jmh.version>
@@ -125,6 +129,7 @@
           <version>3.6.1</version>
           <configuration>
             <forkCount>2</forkCount>
+            <excludedGroups>${shakedown.excludedTags}</excludedGroups>
             <properties>
               <configurationParameters>
                 jqwik.database = target/jqwik-database
@@ -140,9 +145,9 @@
   </build>
 
   <profiles>
-    <!-- Tests, linters and type checks. scripts/shakedown leaves them out with -Dquick. -->
+    <!-- The tests. scripts/shakedown leaves them out with -Dquick. -->
     <profile>
-      <id>checks</id>
+      <id>tests</id>
       <activation>
         <property>
           <name>!quick</name>
@@ -168,6 +173,54 @@
           <scope>test</scope>
         </dependency>
       </dependencies>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-antrun-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>skipped-by-surefire</id>
+                <phase>test</phase>
+                <goals>
+                  <goal>run</goal>
+                </goals>
+                <configuration>
+                  <target>
+                    <ant antfile="${maven.multiModuleProjectDirectory}/config/skipped-tests.xml">
+                      <property name="runner" value="surefire"/>
+                      <property name="build.start" value="${maven.build.timestamp}"/>
+                    </ant>
+                  </target>
+                </configuration>
+              </execution>
+              <execution>
+                <id>skipped-by-failsafe</id>
+                <phase>verify</phase>
+                <goals>
+                  <goal>run</goal>
+                </goals>
+                <configuration>
+                  <target>
+                    <ant antfile="${maven.multiModuleProjectDirectory}/config/skipped-tests.xml">
+                      <property name="runner" value="failsafe"/>
+                      <property name="build.start" value="${maven.build.timestamp}"/>
+                    </ant>
+                  </target>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <!-- The linters and type checks. Both -Dquick and -P!checks leave them out. -->
+    <profile>
+      <id>checks</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
       <build>
         <plugins>
           <plugin>
@@ -214,6 +267,10 @@
                   <reflowLongStrings>true</reflowLongStrings>
                 </googleJavaFormat>
               </java>
+              <upToDateChecking>
+                <enabled>true</enabled>
+                <indexFile>${shakedown.lintCache}.spotless</indexFile>
+              </upToDateChecking>
             </configuration>
             <executions>
               <execution>
@@ -265,6 +322,7 @@
                 <sourceDirectory>docs/examples/plugin/src/main/java</sourceDirectory>
               </sourceDirectories>
               <consoleOutput>true</consoleOutput>
+              <cacheFile>${shakedown.lintCache}.checkstyle</cacheFile>
             </configuration>
             <executions>
               <execution>

@@ -11,11 +11,6 @@
   <artifactId>shakedown-cli</artifactId>
   <description>The commands and suite files</description>
 
-  <properties>
-    <!-- scripts/test leaves out the integration tests with this tag, unless it is given its option for all. -->
-    <shakedown.excludedTags>slow</shakedown.excludedTags>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>dev.shakedown</groupId>
@@ -101,7 +96,7 @@
               <goal>run</goal>
             </goals>
             <configuration>
-              <!-- scripts/test installs them meanwhile, and holds this lock until it has. -->
+              <!-- scripts/test holds this lock until it has installed the tools that the tests need. -->
               <target if="shakedown.await">
                 <exec executable="flock">
                   <arg value="${shakedown.await}"/>
@@ -150,11 +145,11 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
-          <!-- These tests spend much of their time waiting for a hang to be called one. -->
-          <forkCount>3</forkCount>
+          <!-- These tests often wait, as for a hang to be detected, so two cores need four forks. -->
+          <forkCount>4</forkCount>
           <excludedGroups>${shakedown.excludedTags}</excludedGroups>
-          <!-- That order happens to leave the short classes for the end. -->
-          <runOrder>reversealphabetical</runOrder>
+          <!-- The last classes in this order are short, so no core is idle for long at the end. -->
+          <runOrder>alphabetical</runOrder>
           <systemPropertyVariables>
             <shakedown.checkout>${maven.multiModuleProjectDirectory}</shakedown.checkout>
             <shakedown.repository>${settings.localRepository}</shakedown.repository>

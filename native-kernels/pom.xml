@@ -11,6 +11,11 @@
   <artifactId>shakedown-native-kernels</artifactId>
   <description>All C code, and its JNA bindings</description>
 
+  <properties>
+    <!-- scripts/test sets this to -Werror. A user's newer compiler may have new warnings. -->
+    <shakedown.strict/>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>net.java.dev.jna</groupId>
@@ -33,7 +38,7 @@
             <configuration>
               <target>
                 <exec executable="make" failonerror="true">
-                  <arg line="--silent --jobs=4 all"/>
+                  <arg line="--silent --jobs=4 STRICT=${shakedown.strict} all"/>
                 </exec>
                 <!-- Otherwise JNA unpacks this at each start, perhaps onto a noexec mount. -->
                 <condition property="jna.arch" value="x86-64" else="${os.arch}">
@@ -56,7 +61,7 @@
               <skip>${maven.test.skip}</skip>
               <target>
                 <exec executable="make" failonerror="true">
-                  <arg line="--silent --jobs=4 fixtures"/>
+                  <arg line="--silent --jobs=4 STRICT=${shakedown.strict} fixtures"/>
                 </exec>
               </target>
             </configuration>

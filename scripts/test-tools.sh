@@ -1,0 +1,103 @@
+# shellcheck shell=bash
+# Sourced by scripts/test: installs the programs that the tests need. As root it uses apt.
+# Otherwise, or if that fails, it uses micromamba and puts each program in .build/tools.
+
+# shellcheck source=scripts/nvidia.sh
+source "${root:?}/scripts/nvidia.sh"
+
+tools=$root/.build/tools
+slurm_packages=(slurmctld slurmd slurm-client munge)
+
+for tool in shellcheck clang-format eu-stack mpicc.openmpi mpicc.mpich valgrind ip nft gdb; do
+  PATH=$PATH:$tools/$tool/bin
+done
+PATH=$PATH:/usr/sbin:/sbin
+
+is_installed() {
+  local program
+  for program; do type -P "$program" >/dev/null || return; done
+}
+
+apt_install() {
+  ((EUID == 0)) && is_installed apt-get || return
+  if [[ -z ${apt_lists_are_fresh:-} ]] && apt-get update -qq >/dev/null; then
+    apt_lists_are_fresh=yes
+  fi
+  DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@" >/dev/null
+}
+
+# conda_install FOLDER PACKAGE
+conda_install() {
+  is_installed micromamba && micromamba create --quiet --yes --prefix "$tools/$1" --channel conda-forge "$2"
+}
+
+# provide PROGRAM DEBIAN-PACKAGE CONDA-PACKAGE: succeeds if the program is there, or could be installed.
+provide() {
+  is_installed "$1" && return
+  echo "Installing $1"
+  apt_install "$2" || true
+  is_installed "$1" || conda_install "$1" "$3" || true
+  is_installed "$1"
+}
+
+# provide_mpi NAME: does the same for an MPI, and then builds the ranks and their fixtures with it.
+provide_mpi() {
+  local conda_bin=$tools/mpicc.$1/bin wrapper=mpicc.$1
+  if ! provide "$wrapper" "lib$1-dev" "$1"; then
+    # The tests use Debian's names, such as mpicc.mpich, which conda's packages lack.
+    wrapper=$conda_bin/mpicc
+    [[ -x $wrapper ]] || return
+    ln -sf "$conda_bin/mpiexec" "$conda_bin/mpiexec.$1"
+    ln -sf "$wrapper" "$wrapper.$1"
+  fi
+  OMPI_CC=cc MPICH_CC=cc make --silent -C native-kernels OUT=../.build/mpi MPI="$1" MPICC="$wrapper" strict-mpi || exit
+}
+
+download_prometheus() {
+  is_installed apt-get || return
+  ((EUID != 0)) || apt-get update -qq || return
+  apt-get -qq -o "APT::Sandbox::User=$(id -un)" download prometheus
+}
+
+# Installing Debian's package would start a server, so only its checker is unpacked.
+provide_promtool() (
+  [[ -x $tools/promtool/bin/promtool ]] && exit
+  echo "Installing promtool"
+  mkdir -p "$tools/promtool/bin" && cd "$tools/promtool" || exit
+  if download_prometheus; then
+    dpkg-deb --fsys-tarfile ./*.deb | tar -x --strip-components=2 ./usr/bin/promtool && rm ./*.deb
+  else
+    cd .. && rm -r promtool && conda_install promtool prometheus
+  fi
+)
+
+provide_slurm() {
+  ((EUID == 0)) || return
+  if ! is_installed slurmctld slurmd sbatch munged; then
+    echo "Installing Slurm"
+    apt_install "${slurm_packages[@]}" || return
+  fi
+  native-kernels/src/test/sh/slurm true
+}
+
+provide_private_networks() {
+  provide ip iproute2 iproute2 && provide nft nftables nftables && native-kernels/src/test/sh/cluster 1 true
+}
+
+provide_harness_tools() {
+  provide eu-stack elfutils elfutils || skip "the tests of stack traces: $(install_command elfutils)"
+  provide_private_networks ||
+    skip "the tests of private networks: they need user namespaces, and $(install_command iproute2 nftables)"
+}
+
+provide_cli_tools() {
+  provide_nvidia "${!nvidia_packages[@]}" || skip "the tests of the GPU code: they need x86-64 and micromamba"
+  provide_mps || skip "the tests with NVIDIA's MPS daemon: they need Debian on x86-64"
+  provide_mpi openmpi || skip "the tests on Open MPI: $(install_command libopenmpi-dev)"
+  provide_mpi mpich || skip "the tests on MPICH: $(install_command libmpich-dev)"
+  provide_slurm || skip "the tests of fleets: they need root, and $(install_command "${slurm_packages[@]}")"
+  provide_promtool || skip "the test of the Prometheus file: it needs apt or micromamba"
+  provide valgrind valgrind valgrind || skip "the test of the heap checkers: $(install_command valgrind)"
+  provide unzip unzip unzip || skip "the test of the release archive: $(install_command unzip)"
+  provide gdb gdb gdb || skip "the test of gdb's stack traces: $(install_command gdb)"
+}
