@@ -128,7 +128,7 @@ public final class HardwareCheck {
     steps.writeArchive();
 
     describeHost();
-    StepResult doctor =
+    StepOutput doctor =
         runShakedown(steps.nextFolder(DOCTOR), DOCTOR, "--stall", DOCTOR_STALL).orElse(null);
     if (doctor != null && doctor.emulated()) {
       steps.markEmulated();
@@ -172,7 +172,7 @@ public final class HardwareCheck {
       Spec spec = catalog.get(entry.name()).spec();
       SuiteEntry fitted = entry.fitted(spec, defaults, maxBodies(bestSpeed));
       Files.writeString(folder.resolve("suite.toml"), fitted.asSuite());
-      Optional<StepResult> result =
+      Optional<StepOutput> result =
           runShakedown(folder, "run", "suite.toml", "--out", RUN_FOLDER, "--stall", STALL);
       if (result.isPresent()) {
         bestSpeed = Math.max(bestSpeed, result.get().interactionsPerSecond());
@@ -188,13 +188,13 @@ public final class HardwareCheck {
     }
   }
 
-  private Optional<StepResult> runShakedown(Path folder, String... arguments) throws IOException {
+  private Optional<StepOutput> runShakedown(Path folder, String... arguments) throws IOException {
     List<String> command = new ArrayList<>();
     command.add(requireNonNull(System.getProperty("shakedown.launcher")));
     command.addAll(List.of(arguments));
     command.add("--json");
     request.allowed().forEach(kind -> command.add("--allow=" + kind));
     steps.runNext(folder, command, true);
-    return StepResult.read(folder.resolve(StepProcess.OUTPUT));
+    return StepOutput.read(folder.resolve(StepProcess.OUTPUT));
   }
 }

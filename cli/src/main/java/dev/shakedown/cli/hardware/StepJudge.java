@@ -41,7 +41,7 @@ record StepJudge(
   }
 
   /** The result is null if the command printed none. */
-  Step of(@Nullable StepResult result) {
+  Step of(@Nullable StepOutput result) {
     Findings.Builder findings = new Findings.Builder();
     boolean internalError =
         stopReason == null
@@ -56,13 +56,13 @@ record StepJudge(
       return step(internalError ? State.ERROR : State.INCONCLUSIVE, findings);
     }
     result.findings().forEach(finding -> findings.add(withEvidenceInFolder(finding)));
-    List<StepResult.PointResult> points = result.points();
+    List<StepOutput.PointResult> points = result.points();
     // A run that skips everything is inconclusive, but here the other steps decide.
     boolean nothingRan =
         !points.isEmpty() && points.stream().allMatch(point -> point.verdict() == null);
     Set<String> gpus = new HashSet<>();
     Set<String> skipReasons = new HashSet<>();
-    for (StepResult.PointResult point : points) {
+    for (StepOutput.PointResult point : points) {
       String why = point.skipped();
       String gpu = point.params().get(RunHeader.GPU);
       if (why != null) {

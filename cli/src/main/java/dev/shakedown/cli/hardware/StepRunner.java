@@ -42,7 +42,7 @@ final class StepRunner implements AutoCloseable {
   private final Consumer<String> progress;
   private final Supervisor supervisor;
   private final Path workFolder;
-  private final CheckFile archive;
+  private final CheckArchive archive;
   private final long startedNs = System.nanoTime();
   private final List<String> pendingNames = new ArrayList<>();
   private final List<FinishedStep> finished = new ArrayList<>();
@@ -60,7 +60,8 @@ final class StepRunner implements AutoCloseable {
     supervisor = Supervisor.open();
     // The warden removes this folder when the JVM has gone, however it ends.
     workFolder = supervisor.sharedFolder("check");
-    archive = new CheckFile(archivePath, workFolder, CheckFile.MAX_BYTES, ProcessSecrets::hideIn);
+    archive =
+        new CheckArchive(archivePath, workFolder, CheckArchive.MAX_BYTES, ProcessSecrets::hideIn);
   }
 
   /** Sets the names of the steps that are still to come. They share the time that is left. */
@@ -165,7 +166,7 @@ final class StepRunner implements AutoCloseable {
     if (!step.hasVerdict) {
       return judge.ofFacts();
     }
-    return judge.of(StepResult.read(step.folder.resolve(StepProcess.OUTPUT)).orElse(null));
+    return judge.of(StepOutput.read(step.folder.resolve(StepProcess.OUTPUT)).orElse(null));
   }
 
   private Duration elapsed() {

@@ -98,12 +98,12 @@ class HardwareCheckTest {
       boolean stopped,
       Step.State state,
       Verdict ofCheck) {
-    StepResult.PointResult point =
-        new StepResult.PointResult("mps.server", Map.of(), "no MPS", ofPoint, Map.of());
-    StepResult result =
+    StepOutput.PointResult point =
+        new StepOutput.PointResult("mps.server", Map.of(), "no MPS", ofPoint, Map.of());
+    StepOutput result =
         ofRun == null
             ? null
-            : new StepResult(ofRun, false, List.of(), List.of(), List.of(point), List.of());
+            : new StepOutput(ofRun, false, List.of(), List.of(), List.of(point), List.of());
 
     Step step =
         new StepJudge("step", "01", Duration.ZERO, stopped ? "late" : null, status).of(result);
@@ -123,10 +123,10 @@ class HardwareCheckTest {
   }
 
   private static Step passedOn(String gpu, List<NotChecked> notChecked) {
-    StepResult.PointResult point =
-        new StepResult.PointResult("gpu.copy", Map.of("gpu", gpu), null, Verdict.PASS, Map.of());
+    StepOutput.PointResult point =
+        new StepOutput.PointResult("gpu.copy", Map.of("gpu", gpu), null, Verdict.PASS, Map.of());
     return new StepJudge("step", "01", Duration.ZERO, null, 0)
-        .of(new StepResult(Verdict.PASS, false, List.of(), notChecked, List.of(point), List.of()));
+        .of(new StepOutput(Verdict.PASS, false, List.of(), notChecked, List.of(point), List.of()));
   }
 
   private static List<NotChecked> notCheckedBy(Step... steps) {

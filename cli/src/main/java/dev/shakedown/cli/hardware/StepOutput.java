@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param results null from {@code doctor}
  */
-record StepResult(
+record StepOutput(
     Verdict verdict,
     boolean emulated,
     List<Finding> findings,
@@ -43,11 +43,11 @@ record StepResult(
   record Gpu(@Nullable String index, @Nullable Boolean allotted) {}
 
   /** Returns empty if the command has not printed a complete result. */
-  static Optional<StepResult> read(Path file) {
+  static Optional<StepOutput> read(Path file) {
     try {
       return Optional.ofNullable(
           Json.mapper()
-              .readerFor(StepResult.class)
+              .readerFor(StepOutput.class)
               .without(DeserializationFeature.FAIL_ON_MISSING_CREATOR_PROPERTIES)
               .readValue(file.toFile()));
     } catch (IOException missingOrUnfinished) {

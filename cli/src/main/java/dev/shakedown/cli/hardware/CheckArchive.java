@@ -20,7 +20,7 @@ import java.util.Map;
 import java.util.function.UnaryOperator;
 
 /** Packs the check's result and its steps' folders into one archive of a limited size. */
-final class CheckFile {
+final class CheckArchive {
   static final int MAX_BYTES = 15_000_000;
 
   private static final String ROOT = "shakedown-check";
@@ -37,7 +37,7 @@ final class CheckFile {
   /** One file as it will be packed, and how long it was on the disk. */
   private record Part(String name, long length, long modified, String text) {}
 
-  CheckFile(Path target, Path workFolder, int maxBytes, UnaryOperator<String> withoutSecrets) {
+  CheckArchive(Path target, Path workFolder, int maxBytes, UnaryOperator<String> withoutSecrets) {
     this.target = target;
     this.workFolder = workFolder;
     this.maxBytes = maxBytes;

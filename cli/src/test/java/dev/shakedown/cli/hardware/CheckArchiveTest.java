@@ -15,7 +15,7 @@ import java.util.zip.GZIPInputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-class CheckFileTest {
+class CheckArchiveTest {
   private static final CheckResult RESULT =
       CheckResult.of("node", false, Duration.ZERO, List.of(), List.of());
 
@@ -42,7 +42,7 @@ class CheckFileTest {
   }
 
   private CheckResult write(int largestBytes) throws IOException {
-    return new CheckFile(out.resolve("check.tar.gz"), work, largestBytes, text -> text)
+    return new CheckArchive(out.resolve("check.tar.gz"), work, largestBytes, text -> text)
         .write(RESULT);
   }
 
