@@ -51,8 +51,8 @@ public record Acceptance(
     List<MatrixColumn> checks,
     List<NodeVerdict> nodes,
     @JsonInclude(JsonInclude.Include.NON_EMPTY) List<LinkResults> links,
-    @JsonIgnore List<Node> details,
-    @JsonIgnore List<OutlierCheck.Baseline> norms) {
+    @JsonIgnore List<NodeAssessment> assessments,
+    @JsonIgnore List<OutlierCheck.Baseline> baselines) {
 
   /**
    * One row of the matrix.
@@ -70,16 +70,17 @@ public record Acceptance(
 
   public static Acceptance of(
       RunSet runSet, Settings terms, FleetContext known, Function<List<String>, String> hostlist) {
-    List<Node> nodes = nodesOf(runSet, terms);
+    List<NodeAssessment> nodes = nodesOf(runSet, terms);
     Findings.Builder ofFleet = new Findings.Builder();
-    ofFleet.addAll(runSet.leftOut());
+    ofFleet.addAll(runSet.findingsAboutUnreadable());
     ofFleet.addAll(apportion(known, nodes));
     PointLabels labels = labelsOf(nodes);
     nodes.parallelStream().forEach(new LimitCheck(terms.limits(), labels)::judge);
     List<OutlierCheck.Baseline> norms =
         nodes.stream()
             .filter(node -> !node.points.isEmpty())
-            .collect(Collectors.groupingBy(Node::kind, TreeMap::new, Collectors.toList()))
+            .collect(
+                Collectors.groupingBy(NodeAssessment::hardware, TreeMap::new, Collectors.toList()))
             .values()
             .stream()
             .flatMap(
@@ -95,15 +96,15 @@ public record Acceptance(
                         ofFleet.add(
                             Finding.warning(
                                 FindingKind.WIDE_SPREAD,
-                                labels.of(baseline.check().subject()),
+                                labels.of(baseline.column().pointKey()),
                                 "the nodes differ so much in "
-                                    + baseline.gauge().name()
+                                    + baseline.measure().name()
                                     + " that one up to "
                                     + Formats.value(unseen, Metric.SHARE)
                                     + " worse goes unseen; give it a limit"))));
     nodes.stream()
         .filter(node -> node.cells.isEmpty() && node.verdict() == Verdict.PASS)
-        .forEach(node -> node.doubt("the node", "its runs have nothing to check"));
+        .forEach(node -> node.markInconclusive("the node", "its runs have nothing to check"));
     nodes.forEach(node -> ofFleet.addAll(node.findings()));
     Findings findings = ofFleet.build();
     List<MatrixColumn> checks = checksOf(norms, nodes);
@@ -163,7 +164,8 @@ public record Acceptance(
                       + " fails: "
                       + node.reasons().get(0));
             });
-    List<String> kinds = norms.stream().map(OutlierCheck.Baseline::kind).distinct().toList();
+    List<String> kinds =
+        baselines.stream().map(OutlierCheck.Baseline::hardware).distinct().toList();
     if (kinds.size() != 1) {
       throw new BadInputException(
           kinds.isEmpty()
@@ -181,12 +183,12 @@ public record Acceptance(
         + worstOfEachMetric().stream().map(this::asLimit).collect(joining());
   }
 
-  static PointLabels labelsOf(List<Node> nodes) {
+  static PointLabels labelsOf(List<NodeAssessment> nodes) {
     return new PointLabels(
         nodes.stream().flatMap(node -> node.points.keySet().stream()).distinct().toList());
   }
 
-  private static List<Node> nodesOf(RunSet runSet, Settings terms) {
+  private static List<NodeAssessment> nodesOf(RunSet runSet, Settings terms) {
     Map<String, List<RunDigest>> runs = runSet.byNode();
     Set<String> known =
         runs.keySet().stream()
@@ -196,13 +198,13 @@ public record Acceptance(
         .filter(name -> !known.contains(name))
         .forEach(name -> runs.putIfAbsent(name, List.of()));
     return runs.entrySet().stream()
-        .map(each -> new Node(each.getKey(), each.getValue(), terms.margin()))
+        .map(each -> new NodeAssessment(each.getKey(), each.getValue(), terms.margin()))
         .toList();
   }
 
   /** Gives each node its findings, and returns the rest. */
-  private static Findings apportion(FleetContext known, List<Node> nodes) {
-    Map<String, Node> byName =
+  private static Findings apportion(FleetContext known, List<NodeAssessment> nodes) {
+    Map<String, NodeAssessment> byName =
         nodes.stream().collect(Collectors.toMap(node -> node.name, node -> node));
     Findings all =
         known.links().stream().map(LinkResults::findings).reduce(known.findings(), Findings::plus);
@@ -216,12 +218,13 @@ public record Acceptance(
     }
     nodes.stream()
         .filter(node -> node.points.isEmpty() && node.verdict() == Verdict.PASS)
-        .forEach(node -> node.doubt("every test", "there is no run of the node"));
+        .forEach(node -> node.markInconclusive("every test", "there is no run of the node"));
     return rest.build();
   }
 
   /** MPI may know a host by its name with the domain, and Slurm without. */
-  private static Optional<Node> find(@Nullable String name, Map<String, Node> byName) {
+  private static Optional<NodeAssessment> find(
+      @Nullable String name, Map<String, NodeAssessment> byName) {
     if (name == null) {
       return Optional.empty();
     }
@@ -229,10 +232,11 @@ public record Acceptance(
         byName.get(byName.containsKey(name) ? name : name.replaceFirst("\\..*", "")));
   }
 
-  private static List<MatrixColumn> checksOf(List<OutlierCheck.Baseline> norms, List<Node> nodes) {
+  private static List<MatrixColumn> checksOf(
+      List<OutlierCheck.Baseline> norms, List<NodeAssessment> nodes) {
     Set<MatrixColumn> all =
         norms.stream()
-            .map(OutlierCheck.Baseline::check)
+            .map(OutlierCheck.Baseline::column)
             .collect(Collectors.toCollection(LinkedHashSet::new));
     nodes.forEach(
         node ->
@@ -247,10 +251,10 @@ public record Acceptance(
   /** A limit holds every subject of its metric, so it must suit the worst of them. */
   private Collection<OutlierCheck.Baseline> worstOfEachMetric() {
     Map<MatrixColumn, OutlierCheck.Baseline> worst = new LinkedHashMap<>();
-    for (OutlierCheck.Baseline baseline : norms) {
-      Measure measure = baseline.gauge();
+    for (OutlierCheck.Baseline baseline : baselines) {
+      Measure measure = baseline.measure();
       worst.merge(
-          new MatrixColumn(baseline.check().subject(), measure.key().name()),
+          new MatrixColumn(baseline.column().pointKey(), measure.key().name()),
           baseline,
           (first, next) -> measure.worsening(first.worst(), next.worst()) > 0 ? next : first);
     }
@@ -258,7 +262,7 @@ public record Acceptance(
   }
 
   private String asLimit(OutlierCheck.Baseline baseline) {
-    Measure measure = baseline.gauge();
+    Measure measure = baseline.measure();
     boolean bounded = measure.unit().equals(Metric.SHARE) || measure.unit().equals(Metric.INDEX);
     double bound =
         baseline.worst()
@@ -269,11 +273,11 @@ public record Acceptance(
         BigDecimal.valueOf(bounded ? Math.max(0, Math.min(1, bound)) : bound)
             .round(new MathContext(4));
     String params =
-        baseline.check().subject().params().entrySet().stream()
+        baseline.column().pointKey().params().entrySet().stream()
             .map(param -> quoted(param.getKey()) + " = " + quoted(param.getValue()))
             .collect(joining(", "));
     return "\n[[limit]]\nscenario = "
-        + quoted(baseline.check().subject().scenario())
+        + quoted(baseline.column().pointKey().scenario())
         + (params.isEmpty() ? "" : "\nparams = { " + params + " }")
         + "\nmetric = "
         + quoted(measure.key().name())
@@ -288,7 +292,7 @@ public record Acceptance(
     return '"' + Formats.line(text).replace("\\", "\\\\").replace("\"", "\\\"") + '"';
   }
 
-  private static String mark(Node.@Nullable Cell cell) {
+  private static String mark(NodeAssessment.@Nullable Cell cell) {
     return cell == null
         ? "-"
         : switch (cell.verdict()) {

@@ -37,13 +37,14 @@ final class AcceptanceReport {
 
   private final Acceptance fleet;
   private final PointLabels labels;
-  private final List<Node> nodes;
+  private final List<NodeAssessment> nodes;
   private final List<MatrixColumn> checks;
 
   AcceptanceReport(Acceptance fleet) {
     this.fleet = fleet;
-    this.labels = Acceptance.labelsOf(fleet.details());
-    this.nodes = fleet.details().stream().sorted(Comparator.comparing(Node::verdict)).toList();
+    this.labels = Acceptance.labelsOf(fleet.assessments());
+    this.nodes =
+        fleet.assessments().stream().sorted(Comparator.comparing(NodeAssessment::verdict)).toList();
     Map<MatrixColumn, Verdict> worst = new HashMap<>();
     nodes.stream()
         .filter(node -> node.verdict() != Verdict.PASS)
@@ -66,7 +67,7 @@ final class AcceptanceReport {
             Section.of("The spread of the fleet", new Block.Charts(this::chart)),
             matrix(Section.ShownIn.PAGE, NODES_ON_PAGE, CHECKS_ON_PAGE),
             legend(Section.ShownIn.PAGE, CHECKS_ON_PAGE));
-    String tally = Formats.counts(nodes.stream().map(Node::verdict));
+    String tally = Formats.counts(nodes.stream().map(NodeAssessment::verdict));
     return VerdictReport.of(
         command,
         fleet.verdict(),
@@ -117,12 +118,12 @@ final class AcceptanceReport {
         .onlyIn(place);
   }
 
-  private static Table.Row row(Node node, List<MatrixColumn> columns) {
+  private static Table.Row row(NodeAssessment node, List<MatrixColumn> columns) {
     List<Table.Cell> cells = new ArrayList<>();
     cells.add(new Table.Cell(node.name, null));
     cells.add(Table.Cell.judged(node.verdict().toString(), node.verdict()));
     for (MatrixColumn column : columns) {
-      Node.Cell cell = node.cells.get(column);
+      NodeAssessment.Cell cell = node.cells.get(column);
       cells.add(Table.Cell.judged(show(cell), cell == null ? Verdict.PASS : cell.verdict()));
     }
     return new Table.Row(cells, false);
@@ -130,12 +131,12 @@ final class AcceptanceReport {
 
   private Section legend(Section.ShownIn place, int most) {
     Map<MatrixColumn, String> medians =
-        fleet.norms().stream()
+        fleet.baselines().stream()
             .collect(
                 Collectors.groupingBy(
-                    OutlierCheck.Baseline::check,
+                    OutlierCheck.Baseline::column,
                     Collectors.mapping(
-                        baseline -> baseline.gauge().show(baseline.usual().median()),
+                        baseline -> baseline.measure().format(baseline.distribution().median()),
                         joining(", "))));
     return Section.of(
             "Checks",
@@ -164,35 +165,35 @@ final class AcceptanceReport {
                 check ->
                     nodes.stream()
                         .map(node -> node.cells.get(check))
-                        .filter(cell -> cell != null && !Double.isNaN(cell.worse()))
+                        .filter(cell -> cell != null && !Double.isNaN(cell.worsening()))
                         .map(
                             cell ->
-                                new Node.Cell(
-                                    cell.verdict(), Math.rint(cell.worse() * 1000) / 1000))
+                                new NodeAssessment.Cell(
+                                    cell.verdict(), Math.rint(cell.worsening() * 1000) / 1000))
                         .distinct()
                         .map(
                             cell ->
                                 new VerdictCharts.Bar(
                                     nameOf(check),
                                     cell.verdict(),
-                                    cell.worse(),
-                                    cell.worse(),
-                                    cell.worse())))
+                                    cell.worsening(),
+                                    cell.worsening(),
+                                    cell.worsening())))
             .toList());
     return charts.draw(fleet.emulated(), folder);
   }
 
   private String nameOf(MatrixColumn check) {
-    return labels.of(check.subject()) + " " + check.metric();
+    return labels.of(check.pointKey()) + " " + check.metric();
   }
 
-  private static String show(Node.@Nullable Cell cell) {
+  private static String show(NodeAssessment.@Nullable Cell cell) {
     if (cell == null) {
       return "-";
     }
     String figure =
-        !Double.isNaN(cell.worse())
-            ? Formats.change(cell.worse())
+        !Double.isNaN(cell.worsening())
+            ? Formats.change(cell.worsening())
             : cell.verdict() == Verdict.PASS ? "ok" : "";
     return figure
         + switch (cell.verdict()) {

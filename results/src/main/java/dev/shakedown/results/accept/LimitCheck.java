@@ -27,7 +27,7 @@ final class LimitCheck {
     this.labels = labels;
   }
 
-  void judge(Node node) {
+  void judge(NodeAssessment node) {
     Set<Limit> met = Collections.newSetFromMap(new IdentityHashMap<>());
     node.points.forEach(
         (pointKey, point) -> {
@@ -59,7 +59,7 @@ final class LimitCheck {
             .distinct()
             .toList();
     if (!unmet.isEmpty()) {
-      node.doubt(
+      node.markInconclusive(
           "the limit on " + Formats.firstFew(unmet, 3, "; "), "the node has no result for it");
     }
   }
@@ -88,18 +88,19 @@ final class LimitCheck {
    * A limit on a rate, the fleet's as much as the suite's, takes the place of the rule that any
    * failure fails.
    */
-  private void judgeOwn(Node node, PointKey pointKey, PointDigest point, List<Limit> applying) {
+  private void judgeOwn(
+      NodeAssessment node, PointKey pointKey, PointDigest point, List<Limit> applying) {
     point
         .limits()
         .forEach(
             own ->
                 node.cells.put(
                     new MatrixColumn(pointKey, own.metric()),
-                    new Node.Cell(own.verdict(), Double.NaN)));
+                    new NodeAssessment.Cell(own.verdict(), Double.NaN)));
     boolean excused =
-        !point.signatures().isEmpty()
+        !point.failureGroups().isEmpty()
             && point.limits().stream().allMatch(own -> own.verdict() == Verdict.PASS)
-            && point.signatures().stream()
+            && point.failureGroups().stream()
                 .allMatch(
                     each ->
                         each.outcome() != Outcome.ERROR

@@ -59,7 +59,7 @@ public record LinkResults(
       findings.add(NotChecked.required(subject, why));
       return new LinkResults(hosts, folder, Verdict.INCONCLUSIVE, metrics, findings.build());
     }
-    Node whole = new Node(subject, List.of(run), 0);
+    NodeAssessment whole = new NodeAssessment(subject, List.of(run), 0);
     new LimitCheck(limits, Acceptance.labelsOf(List.of(whole))).judge(whole);
     Findings ofJob = whole.findings();
     ofJob.found().forEach(finding -> findings.add(finding.on(null).at(subject)));

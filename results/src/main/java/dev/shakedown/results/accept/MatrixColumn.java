@@ -8,8 +8,8 @@ import dev.shakedown.results.digest.PointKey;
  *
  * @param metric a gauge's name, or a rate's
  */
-public record MatrixColumn(@JsonUnwrapped PointKey subject, String metric) {
+public record MatrixColumn(@JsonUnwrapped PointKey pointKey, String metric) {
   String format() {
-    return subject.format() + " " + metric;
+    return pointKey.format() + " " + metric;
   }
 }

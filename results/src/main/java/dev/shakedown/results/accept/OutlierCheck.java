@@ -64,20 +64,20 @@ final class OutlierCheck {
           "gpu.sm_max_mhz",
           "gpu.memory_max_mhz");
 
-  private final List<Node> nodes;
+  private final List<NodeAssessment> nodes;
   private final double margin;
   private final PointLabels labels;
 
   /** What the nodes of one kind gave for one check. */
   record Baseline(
-      MatrixColumn check,
-      Measure gauge,
-      String kind,
+      MatrixColumn column,
+      Measure measure,
+      String hardware,
       int count,
-      MedianAndMad usual,
+      MedianAndMad distribution,
       double worst) {}
 
-  OutlierCheck(List<Node> nodes, double margin, PointLabels labels) {
+  OutlierCheck(List<NodeAssessment> nodes, double margin, PointLabels labels) {
     this.nodes = nodes;
     this.margin = margin;
     this.labels = labels;
@@ -94,7 +94,7 @@ final class OutlierCheck {
                   boolean worked = point.verdict() == Verdict.PASS || !point.values().isEmpty();
                   if (point.ran() && worked && !pointKey.isCalibration()) {
                     point.values().keySet().stream()
-                        .filter(measure -> measure.gates(withTails))
+                        .filter(measure -> measure.decidesVerdict(withTails))
                         .forEach(
                             expected.computeIfAbsent(pointKey, key -> new LinkedHashSet<>())::add);
                   }
@@ -109,7 +109,8 @@ final class OutlierCheck {
             if (point == null || (!point.ran() && point.verdict() == null)) {
               nodes
                   .get(i)
-                  .doubt(labels.of(pointKey), "it has no result, and identical nodes have one");
+                  .markInconclusive(
+                      labels.of(pointKey), "it has no result, and identical nodes have one");
             }
           }
           gauges.forEach(
@@ -131,15 +132,15 @@ final class OutlierCheck {
     double[] present =
         Arrays.stream(values).filter(value -> !Double.isNaN(value)).sorted().toArray();
     MedianAndMad usual = MedianAndMad.of(present);
-    String name = labels.of(check.subject()) + " " + measure.name();
+    String name = labels.of(check.pointKey()) + " " + measure.name();
     for (int i = 0; i < values.length; i++) {
-      Node node = nodes.get(i);
+      NodeAssessment node = nodes.get(i);
       double value = values[i];
       PointDigest point = points.get(i);
       if (Double.isNaN(value)) {
-        node.cells.put(check, new Node.Cell(Verdict.INCONCLUSIVE, Double.NaN));
+        node.cells.put(check, new NodeAssessment.Cell(Verdict.INCONCLUSIVE, Double.NaN));
         if (point != null && point.ran() && point.verdict() != Verdict.FAIL) {
-          node.doubt(name, "it lacks this figure, which identical nodes have");
+          node.markInconclusive(name, "it lacks this figure, which identical nodes have");
         }
       } else if (present.length < FEWEST) {
         if (!node.cells.containsKey(check) && !isTimeOfLimitedWork(node, check, measure)) {
@@ -153,15 +154,15 @@ final class OutlierCheck {
     return new Baseline(
         check,
         measure,
-        nodes.get(0).kind(),
+        nodes.get(0).hardware(),
         present.length,
         usual,
         present[measure.worseSign() > 0 ? present.length - 1 : 0]);
   }
 
   private void compareAmongMany(
-      Node node, MatrixColumn check, Measure measure, double value, MedianAndMad usual) {
-    PointKey pointKey = check.subject();
+      NodeAssessment node, MatrixColumn check, Measure measure, double value, MedianAndMad usual) {
+    PointKey pointKey = check.pointKey();
     PointDigest point = requireNonNull(node.points.get(pointKey));
     double worse = measure.worsening(usual.median(), value);
     boolean outlying = worse > margin && measure.worseSign() * usual.zScore(value) > OUTLYING;
@@ -195,7 +196,7 @@ final class OutlierCheck {
                 .about(pointKey.part(measure.key().subject())));
   }
 
-  private BackgroundLoad otherWorkOn(Node node, PointKey pointKey) {
+  private BackgroundLoad otherWorkOn(NodeAssessment node, PointKey pointKey) {
     List<RunDigest> others =
         nodes.stream()
             .filter(other -> !other.equals(node))
@@ -207,15 +208,16 @@ final class OutlierCheck {
 
   /** So few nodes cannot show how much good ones differ, but the reader must see who is behind. */
   private void compareAmongFew(
-      Node node, MatrixColumn check, Measure measure, double value, double[] all) {
+      NodeAssessment node, MatrixColumn check, Measure measure, double value, double[] all) {
     boolean pair = all.length == 2;
     double standard = pair ? all[measure.worseSign() > 0 ? 0 : 1] : MedianAndMad.of(all).median();
     double worse = all.length == 1 ? Double.NaN : measure.worsening(standard, value);
-    node.cells.put(check, new Node.Cell(Verdict.INCONCLUSIVE, worse));
+    node.cells.put(check, new NodeAssessment.Cell(Verdict.INCONCLUSIVE, worse));
     if (worse > margin) {
       String others = pair ? "the other node" : "the median of " + all.length + " nodes";
-      node.doubt(
-          labels.of(check.subject()), shortfall(check.subject(), measure, value, others, standard));
+      node.markInconclusive(
+          labels.of(check.pointKey()),
+          shortfall(check.pointKey(), measure, value, others, standard));
     }
   }
 
@@ -229,13 +231,13 @@ final class OutlierCheck {
     return (namesGpu ? "on GPU " + gpu + ", " : "")
         + measure.key().describe()
         + " is "
-        + measure.show(value)
+        + measure.format(value)
         + ", "
         + Formats.value(measure.worsening(standard, value), Metric.SHARE)
         + " worse than "
         + others
         + ", "
-        + measure.show(standard);
+        + measure.format(standard);
   }
 
   private static String doubtsAbout(PointDigest point) {
@@ -251,23 +253,26 @@ final class OutlierCheck {
    */
   static OptionalDouble blindSpot(Baseline baseline, double margin) {
     double unseen =
-        baseline.usual().median() == 0
+        baseline.distribution().median() == 0
             ? 0
-            : OUTLYING * baseline.usual().deviation() / Math.abs(baseline.usual().median());
+            : OUTLYING
+                * baseline.distribution().deviation()
+                / Math.abs(baseline.distribution().median());
     return baseline.count() >= FEWEST && unseen > 2 * margin
         ? OptionalDouble.of(unseen)
         : OptionalDouble.empty();
   }
 
   /** The time of a step says nothing that a limit on the rate of the same steps has not judged. */
-  private static boolean isTimeOfLimitedWork(Node node, MatrixColumn check, Measure measure) {
+  private static boolean isTimeOfLimitedWork(
+      NodeAssessment node, MatrixColumn check, Measure measure) {
     return measure.name().equals("step.p50")
-        && node.cells.containsKey(new MatrixColumn(check.subject(), "interactions_per_second"));
+        && node.cells.containsKey(new MatrixColumn(check.pointKey(), "interactions_per_second"));
   }
 
-  private void doubtUnjudged(Node node) {
+  private void doubtUnjudged(NodeAssessment node) {
     if (!node.unjudged.isEmpty()) {
-      node.doubt(
+      node.markInconclusive(
           Formats.firstFew(node.unjudged, 2, "; "),
           "speed was not judged, since that needs "
               + FEWEST
@@ -277,7 +282,7 @@ final class OutlierCheck {
   }
 
   private void compareFact(String item) {
-    Function<Node, String> of = node -> node.facts.getOrDefault(item, "none");
+    Function<NodeAssessment, String> of = node -> node.facts.getOrDefault(item, "none");
     Map<String, Long> counts =
         nodes.stream().collect(Collectors.groupingBy(of, TreeMap::new, Collectors.counting()));
     String usual = Collections.max(counts.entrySet(), Map.Entry.comparingByValue()).getKey();
@@ -290,14 +295,14 @@ final class OutlierCheck {
                 .toList(),
             4,
             ", ");
-    for (Node node : nodes) {
+    for (NodeAssessment node : nodes) {
       String own = of.apply(node);
       if (agreed ? !own.equals(usual) : !COUNTED.contains(item) || !(least(own) >= best)) {
         String text = item + " is " + own + ", among identical nodes of which there are " + others;
         if (agreed && COUNTED.contains(item) && least(own) < least(usual)) {
           node.add(Finding.failure(FindingKind.INVENTORY_DIFFERS, "", text));
         } else {
-          node.doubt("the inventory", text);
+          node.markInconclusive("the inventory", text);
         }
       }
     }

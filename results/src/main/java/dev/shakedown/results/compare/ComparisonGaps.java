@@ -43,16 +43,16 @@ final class ComparisonGaps {
 
   /** Whether the rows of this point need no line of their own, since one here speaks for all. */
   static boolean explainsEveryRow(ComparisonSide before, ComparisonSide after) {
-    return !after.ran() || (before.neverWorked() && after.neverWorked());
+    return !after.ran() || (before.everyTrialFailed() && after.everyTrialFailed());
   }
 
   private void addUnfinished(String name, ComparisonSide side) {
-    if (side.all()
-        .flatMap(run -> run.signatures().stream())
+    if (side.results()
+        .flatMap(run -> run.failureGroups().stream())
         .anyMatch(signature -> signature.outcome() == Outcome.ERROR)) {
       require("some trials of " + name + " ended in Shakedown's own error");
     }
-    side.all()
+    side.results()
         .filter(run -> !run.ran() && run.verdict() != null)
         .forEach(run -> require("in " + name + ": " + String.join("; ", run.reasons())));
   }
@@ -69,7 +69,7 @@ final class ComparisonGaps {
       return;
     }
     addMissingNodes();
-    if (before.neverWorked() || after.neverWorked()) {
+    if (before.everyTrialFailed() || after.everyTrialFailed()) {
       addTotalFailure();
     } else {
       addMissingFigures(withTails);
@@ -99,11 +99,11 @@ final class ComparisonGaps {
   }
 
   private void addTotalFailure() {
-    String cause = (after.neverWorked() ? after : before).commonestFailure();
-    if (before.neverWorked() && after.neverWorked()) {
+    String cause = (after.everyTrialFailed() ? after : before).commonestFailure();
+    if (before.everyTrialFailed() && after.everyTrialFailed()) {
       require(
           "every trial failed on both sides (" + cause + "); make it work, then run both again");
-    } else if (after.neverWorked()) {
+    } else if (after.everyTrialFailed()) {
       require("every trial of NEW failed (" + cause + "), so its speed is unknown");
     } else {
       String why = "every trial of BASE failed (" + cause + "), so there is no speed to compare";
@@ -121,17 +121,18 @@ final class ComparisonGaps {
     List<String> inNew = after.measures().stream().map(Measure::name).toList();
     List<String> onlyNew =
         after.measures().stream()
-            .filter(measure -> measure.gates(withTails) && !inBase.contains(measure.name()))
+            .filter(
+                measure -> measure.decidesVerdict(withTails) && !inBase.contains(measure.name()))
             .map(Measure::name)
             .toList();
     if (!onlyNew.isEmpty()) {
       list("only NEW measured " + Formats.firstFew(onlyNew, MAX_NAMED, ", "));
     }
     List<String> neither = new ArrayList<>();
-    before.all().map(PointDigest::missingMetrics).forEach(neither::addAll);
+    before.results().map(PointDigest::missingMetrics).forEach(neither::addAll);
     if (withTails) {
       before
-          .all()
+          .results()
           .flatMap(run -> run.histograms().keySet().stream())
           .forEach(latency -> TAILS.forEach(tail -> neither.add(latency + "." + tail.key())));
     }
@@ -141,7 +142,7 @@ final class ComparisonGaps {
       String names = Formats.firstFew(neither.stream().distinct().toList(), MAX_NAMED, ", ");
       String why = "neither side has a value for " + names;
       if (before.isStressTest()
-          || before.measures().stream().anyMatch(measure -> measure.gates(withTails))) {
+          || before.measures().stream().anyMatch(measure -> measure.decidesVerdict(withTails))) {
         list(why);
       } else {
         require(why);

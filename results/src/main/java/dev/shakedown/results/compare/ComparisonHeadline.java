@@ -58,7 +58,7 @@ final class ComparisonHeadline {
   }
 
   private String ofPass() {
-    long rates = deciding.stream().filter(ComparisonRow::ofRate).count();
+    long rates = deciding.stream().filter(ComparisonRow::isRate).count();
     long figures = deciding.size() - rates;
     String ofRates = "fails less than " + points(comparison.rateMargin()) + " more often";
     if (figures == 0) {

@@ -43,7 +43,7 @@ final class ComparisonReport {
 
   ComparisonReport(ComparisonResult comparison) {
     this.comparison = comparison;
-    this.labels = new PointLabels(comparison.rows().stream().map(ComparisonRow::subject).toList());
+    this.labels = new PointLabels(comparison.rows().stream().map(ComparisonRow::pointKey).toList());
   }
 
   ReportDocument write() {
@@ -81,7 +81,7 @@ final class ComparisonReport {
                     TestCase.of(
                         row.scenario(),
                         (Point.format(row.params()) + " " + row.metric()).strip(),
-                        row.verdict().weight,
+                        row.verdict().asVerdict,
                         List.of(sentence(row))))
             .toList();
     return VerdictReport.of(
@@ -96,7 +96,7 @@ final class ComparisonReport {
 
   static String sentence(ComparisonRow row) {
     String change =
-        row.ofRate() || row.base() == null || row.next() == null ? "" : ", " + change(row);
+        row.isRate() || row.base() == null || row.next() == null ? "" : ", " + change(row);
     return row.metric()
         + (row.verdict() == ComparisonRow.Judgement.REGRESSED
             ? " regressed"
@@ -143,7 +143,7 @@ final class ComparisonReport {
                 row ->
                     Table.Row.of(
                             row.gating() ? row.verdict().toString() : "(" + row.verdict() + ")",
-                            labels.of(row.subject()),
+                            labels.of(row.pointKey()),
                             row.metric(),
                             show(row.base(), row),
                             show(row.next(), row),
@@ -156,7 +156,7 @@ final class ComparisonReport {
 
   private static @Nullable Verdict toneOf(ComparisonRow row) {
     boolean standsOut = row.gating() && row.verdict() != ComparisonRow.Judgement.SAFE;
-    return standsOut ? row.verdict().weight : null;
+    return standsOut ? row.verdict().asVerdict : null;
   }
 
   private static String show(@Nullable Double value, ComparisonRow row) {
@@ -206,12 +206,12 @@ final class ComparisonReport {
     charts.forest(
         comparison.margin(),
         worstFirst.stream()
-            .filter(row -> row.gating() && !row.ofRate() && row.ratio() != null)
+            .filter(row -> row.gating() && !row.isRate() && row.ratio() != null)
             .map(
                 row ->
                     new VerdictCharts.Bar(
-                        labels.of(row.subject()) + " " + row.metric(),
-                        row.verdict().weight,
+                        labels.of(row.pointKey()) + " " + row.metric(),
+                        row.verdict().asVerdict,
                         worsening(row, row.ratio()),
                         worsening(row, row.low()),
                         worsening(row, row.high())))
@@ -225,12 +225,12 @@ final class ComparisonReport {
         .forEach(
             row ->
                 hangs.put(
-                    labels.of(row.subject()),
+                    labels.of(row.pointKey()),
                     Stream.of(before, after)
                         .map(
                             side ->
                                 requireNonNull(
-                                    ComparisonSide.of(side, row.subject()).rate(Limit.HANG_RATE)))
+                                    ComparisonSide.of(side, row.pointKey()).rate(Limit.HANG_RATE)))
                         .toList()));
     charts.hangRates(hangs);
     worstFirst.stream()
@@ -240,15 +240,15 @@ final class ComparisonReport {
             row -> {
               String latency = row.metric().replaceFirst("\\.p50$", "");
               charts.percentiles(
-                  labels.of(row.subject()),
+                  labels.of(row.pointKey()),
                   latency,
-                  ComparisonSide.of(before, row.subject()).histogram(latency),
-                  ComparisonSide.of(after, row.subject()).histogram(latency));
+                  ComparisonSide.of(before, row.pointKey()).histogram(latency),
+                  ComparisonSide.of(after, row.pointKey()).histogram(latency));
             });
     return charts;
   }
 
   private static double worsening(ComparisonRow row, @Nullable Double ratio) {
-    return row.badSide() * (Objects.requireNonNullElse(ratio, requireNonNull(row.ratio())) - 1);
+    return row.worseSign() * (Objects.requireNonNullElse(ratio, requireNonNull(row.ratio())) - 1);
   }
 }

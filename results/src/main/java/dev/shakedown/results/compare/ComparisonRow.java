@@ -32,11 +32,11 @@ public record ComparisonRow(
     String scenario,
     Map<String, String> params,
     String metric,
-    @JsonProperty("subject") @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Subject part,
+    @JsonProperty("subject") @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Subject subject,
     Judgement verdict,
     boolean gating,
     String unit,
-    @JsonIgnore int badSide,
+    @JsonIgnore int worseSign,
     @Nullable Double base,
     @JsonProperty("new") @Nullable Double next,
     @Nullable Double ratio,
@@ -62,10 +62,10 @@ public record ComparisonRow(
     IMPROVED(Verdict.PASS),
     SAFE(Verdict.PASS);
 
-    final Verdict weight;
+    final Verdict asVerdict;
 
     Judgement(Verdict weight) {
-      this.weight = weight;
+      this.asVerdict = weight;
     }
 
     @JsonValue
@@ -89,11 +89,11 @@ public record ComparisonRow(
     ComparisonRow judge(boolean worse, boolean better);
   }
 
-  PointKey subject() {
+  PointKey pointKey() {
     return new PointKey(scenario, params);
   }
 
-  boolean ofRate() {
+  boolean isRate() {
     return Limit.isRate(metric);
   }
 }

@@ -47,12 +47,12 @@ record ComparisonSide(Map<String, List<PointDigest>> byNode, List<PointDigest> i
     return new ComparisonSide(found, imported);
   }
 
-  Stream<PointDigest> all() {
+  Stream<PointDigest> results() {
     return byNode.values().stream().flatMap(List::stream);
   }
 
   boolean ran() {
-    return all().anyMatch(PointDigest::ran);
+    return results().anyMatch(PointDigest::ran);
   }
 
   /**
@@ -66,7 +66,7 @@ record ComparisonSide(Map<String, List<PointDigest>> byNode, List<PointDigest> i
                 Stream.concat(
                     run.rates().keySet().stream(),
                     run.values().keySet().stream()
-                        .filter(measure -> measure.gates(false))
+                        .filter(measure -> measure.decidesVerdict(false))
                         .map(Measure::name)))
         .collect(Collectors.toSet());
   }
@@ -89,7 +89,7 @@ record ComparisonSide(Map<String, List<PointDigest>> byNode, List<PointDigest> i
   /** The largest error that an imported tool gave, as a share; NaN if it gave none. */
   double reportedError() {
     Measure error = Measure.of(Metric.REPORTED_ERROR);
-    return all()
+    return results()
         .mapToDouble(run -> run.values().getOrDefault(error, Double.NaN))
         .max()
         .orElse(Double.NaN);
@@ -97,15 +97,15 @@ record ComparisonSide(Map<String, List<PointDigest>> byNode, List<PointDigest> i
 
   /** Those that any run has a value of. */
   List<Measure> measures() {
-    return all().flatMap(run -> run.values().keySet().stream()).distinct().toList();
+    return results().flatMap(run -> run.values().keySet().stream()).distinct().toList();
   }
 
   boolean isStressTest() {
-    return all().anyMatch(PointDigest::stressTest);
+    return results().anyMatch(PointDigest::stressTest);
   }
 
   /** Whether it had trials, and all of them failed. */
-  boolean neverWorked() {
+  boolean everyTrialFailed() {
     Rate failures = rate(Limit.FAILURE_RATE);
     return failures != null && failures.events() == failures.trials();
   }
@@ -123,17 +123,18 @@ record ComparisonSide(Map<String, List<PointDigest>> byNode, List<PointDigest> i
   }
 
   List<PointResult.LimitResult> limits() {
-    return all().flatMap(run -> run.limits().stream()).toList();
+    return results().flatMap(run -> run.limits().stream()).toList();
   }
 
   @Nullable Rate rate(String name) {
-    List<Rate> rates = all().map(run -> run.rates().get(name)).filter(Objects::nonNull).toList();
+    List<Rate> rates =
+        results().map(run -> run.rates().get(name)).filter(Objects::nonNull).toList();
     return Rate.of(
         rates.stream().mapToLong(Rate::events).sum(), rates.stream().mapToLong(Rate::trials).sum());
   }
 
   List<FailureGroup> failures() {
-    return FailureGroup.merge(all().flatMap(run -> run.failures().stream()));
+    return FailureGroup.merge(results().flatMap(run -> run.failures().stream()));
   }
 
   double wrongShare() {
@@ -148,7 +149,7 @@ record ComparisonSide(Map<String, List<PointDigest>> byNode, List<PointDigest> i
             / (double) all.trials();
   }
 
-  List<FailureGroup> failuresUnknownTo(ComparisonSide other) {
+  List<FailureGroup> failuresNotIn(ComparisonSide other) {
     Set<String> known =
         other.failures().stream()
             .map(each -> each.outcome() + each.text())
@@ -160,7 +161,10 @@ record ComparisonSide(Map<String, List<PointDigest>> byNode, List<PointDigest> i
 
   Histogram histogram(String latency) {
     Histogram merged = new Histogram(3);
-    all().map(run -> run.histograms().get(latency)).filter(Objects::nonNull).forEach(merged::add);
+    results()
+        .map(run -> run.histograms().get(latency))
+        .filter(Objects::nonNull)
+        .forEach(merged::add);
     return merged;
   }
 }

@@ -18,11 +18,11 @@ final class HostFindings {
 
   static Findings of(RunSet base, RunSet next, HostEffect effect, List<ComparisonRow> rows) {
     Findings.Builder findings = new Findings.Builder();
-    PointLabels labels = new PointLabels(rows.stream().map(ComparisonRow::subject).toList());
+    PointLabels labels = new PointLabels(rows.stream().map(ComparisonRow::pointKey).toList());
     List<String> open =
         rows.stream()
             .filter(row -> row.gating() && row.hostMoved())
-            .map(row -> labels.of(row.subject()) + " " + row.metric())
+            .map(row -> labels.of(row.pointKey()) + " " + row.metric())
             .toList();
     if (!open.isEmpty()) {
       findings.add(

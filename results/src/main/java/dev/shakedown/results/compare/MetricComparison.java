@@ -43,7 +43,7 @@ final class MetricComparison implements ComparisonRow.Draft {
       @Nullable HostEffect effect) {
     this.pointKey = pointKey;
     this.measure = measure;
-    this.gating = measure.gates(margins.tails());
+    this.gating = measure.decidesVerdict(margins.tails());
     this.margin = margins.metrics();
     this.baseError = base.reportedError();
     this.nextError = next.reportedError();

@@ -40,7 +40,7 @@ final class PointFailures {
   }
 
   private void addFailures() {
-    List<FailureGroup> unknown = after.failuresUnknownTo(before);
+    List<FailureGroup> unknown = after.failuresNotIn(before);
     // An imported log is one trial, which no test of rates could ever tell from chance.
     for (FailureGroup signature : after.importedFailures()) {
       addFailure(Verdict.FAIL, "in the log of NEW, " + format(signature));
@@ -55,7 +55,7 @@ final class PointFailures {
       String trials = Formats.count(signature.count(), "trial") + ", " + format(signature);
       if (unknown.contains(signature)) {
         addFailure(weightOfNew(signature), "new in " + trials);
-      } else if (signature.outcome() != Outcome.WRONG && !after.neverWorked()) {
+      } else if (signature.outcome() != Outcome.WRONG && !after.everyTrialFailed()) {
         addFailure(Verdict.PASS, "as in BASE, NEW has " + trials);
       }
     }

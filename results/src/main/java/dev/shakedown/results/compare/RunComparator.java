@@ -77,7 +77,7 @@ final class RunComparator {
     points.forEach(this::draftRows);
     List<ComparisonRow> rows = judge();
     Map<PointKey, List<ComparisonRow>> byPoint =
-        rows.stream().collect(Collectors.groupingBy(ComparisonRow::subject));
+        rows.stream().collect(Collectors.groupingBy(ComparisonRow::pointKey));
     points.forEach(point -> report(point, byPoint.getOrDefault(point.subject, List.of())));
     if (host != null) {
       findings.addAll(HostFindings.of(base, next, host, rows));
@@ -90,7 +90,7 @@ final class RunComparator {
     Verdict verdict =
         rows.stream()
             .filter(ComparisonRow::gating)
-            .map(row -> row.verdict().weight)
+            .map(row -> row.verdict().asVerdict)
             .reduce(Verdict.of(all), Verdict::and);
     return new ComparisonResult(
         verdict,
@@ -112,8 +112,8 @@ final class RunComparator {
   }
 
   private void examineRuns(List<HostFacts.Change> differences) {
-    findings.addAll(base.leftOut());
-    findings.addAll(next.leftOut());
+    findings.addAll(base.findingsAboutUnreadable());
+    findings.addAll(next.findingsAboutUnreadable());
     findings.addAll(SideFindings.of(base, next));
     List<String> kinds =
         differences.stream()
@@ -187,7 +187,7 @@ final class RunComparator {
 
   private void report(Point point, List<ComparisonRow> rows) {
     PointKey pointKey = point.subject;
-    for (FailureGroup each : point.after.failuresUnknownTo(point.before)) {
+    for (FailureGroup each : point.after.failuresNotIn(point.before)) {
       newSignatures.add(
           new ComparisonResult.NewSignature(
               pointKey.scenario(), pointKey.params(), each.outcome(), each.text(), each.count()));
@@ -202,7 +202,7 @@ final class RunComparator {
         String text = ComparisonReport.sentence(row);
         findings.add(
             Finding.failure(FindingKind.REGRESSION, pointKey.format(), text)
-                .about(pointKey.part(row.part())));
+                .about(pointKey.part(row.subject())));
       } else if (row.gating()
           && row.verdict() == ComparisonRow.Judgement.INCONCLUSIVE
           && !row.hostMoved()) {

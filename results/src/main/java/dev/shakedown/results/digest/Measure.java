@@ -60,7 +60,7 @@ public record Measure(MetricKey key, String unit, Metric.Better better, Role rol
     return key.toString();
   }
 
-  public boolean gates(boolean withTails) {
+  public boolean decidesVerdict(boolean withTails) {
     return role == Role.PRIMARY || (withTails && role == Role.TAIL);
   }
 
@@ -77,7 +77,7 @@ public record Measure(MetricKey key, String unit, Metric.Better better, Role rol
     return better == Metric.Better.LOWER ? 1 : -1;
   }
 
-  public String show(double value) {
+  public String format(double value) {
     return Formats.value(value, unit).strip();
   }
 }

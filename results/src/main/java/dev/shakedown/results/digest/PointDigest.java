@@ -30,7 +30,7 @@ public record PointDigest(
     Map<String, Histogram> histograms,
     boolean stressTest,
     Map<String, Rate> rates,
-    List<FailureGroup> signatures,
+    List<FailureGroup> failureGroups,
     @Nullable Verdict verdict,
     List<String> reasons,
     List<PointResult.LimitResult> limits,
@@ -45,6 +45,6 @@ public record PointDigest(
 
   /** Returns the failures of the system under test, without Shakedown's own errors. */
   public List<FailureGroup> failures() {
-    return signatures.stream().filter(each -> each.outcome() != Outcome.ERROR).toList();
+    return failureGroups.stream().filter(each -> each.outcome() != Outcome.ERROR).toList();
   }
 }

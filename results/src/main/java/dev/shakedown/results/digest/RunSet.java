@@ -91,7 +91,7 @@ public record RunSet(List<RunDigest> runs, List<String> unreadable) {
   }
 
   /** Reports each run that could not be read, which keeps a verdict from passing. */
-  public Findings leftOut() {
+  public Findings findingsAboutUnreadable() {
     List<NotChecked> items =
         unreadable.stream().map(cause -> NotChecked.required("an unreadable run", cause)).toList();
     return new Findings(List.of(), items);

@@ -61,8 +61,8 @@ public record Acknowledgements(List<List<String>> lines) {
 
   static String lineFor(String when, String node, Series series) {
     return Stream.concat(
-            Stream.of(when, node, series.subject().scenario(), series.gauge().name()),
-            settings(series.subject()))
+            Stream.of(when, node, series.pointKey().scenario(), series.measure().name()),
+            settings(series.pointKey()))
         .map(Acknowledgements::word)
         .collect(joining(" "));
   }
@@ -77,13 +77,13 @@ public record Acknowledgements(List<List<String>> lines) {
    * none.
    */
   boolean cover(Set<String> whens, String node, Series series, OptionalDouble level) {
-    List<String> settings = settings(series.subject()).map(Acknowledgements::word).toList();
+    List<String> settings = settings(series.pointKey()).map(Acknowledgements::word).toList();
     Predicate<String> holds =
         word ->
             BOUND.matcher(word).matches()
                 ? level.isPresent()
                     && series
-                            .gauge()
+                            .measure()
                             .worsening(
                                 Double.parseDouble(word.substring(WORST.length())),
                                 level.getAsDouble())
@@ -94,8 +94,8 @@ public record Acknowledgements(List<List<String>> lines) {
             words ->
                 whens.contains(words.get(0))
                     && fits(words.get(1), node)
-                    && fits(words.get(2), series.subject().scenario())
-                    && fits(words.get(3), series.gauge().name())
+                    && fits(words.get(2), series.pointKey().scenario())
+                    && fits(words.get(3), series.measure().name())
                     && words.stream().skip(WORDS).allMatch(holds));
   }
 

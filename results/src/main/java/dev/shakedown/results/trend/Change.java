@@ -31,7 +31,7 @@ public record Change(
     String scenario,
     Map<String, String> params,
     String metric,
-    @JsonProperty("subject") @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Subject part,
+    @JsonProperty("subject") @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Subject subject,
     int index,
     @Nullable String time,
     @Nullable Double ratio,
@@ -57,7 +57,7 @@ public record Change(
     }
   }
 
-  PointKey subject() {
+  PointKey pointKey() {
     return new PointKey(scenario, params);
   }
 
@@ -66,7 +66,7 @@ public record Change(
     return stands && !acknowledged;
   }
 
-  Verdict weight() {
+  Verdict asVerdict() {
     if (!isOpen()) {
       return Verdict.PASS;
     }
@@ -77,14 +77,14 @@ public record Change(
     return time == null ? "run " + index : time.substring(0, time.indexOf('T'));
   }
 
-  String size() {
+  String formatLevels() {
     return Formats.value(before, unit).strip()
         + " → "
         + Formats.value(after, unit).strip()
         + (ratio == null ? "" : " (" + Formats.change(ratio - 1) + ")");
   }
 
-  String cause() {
+  String formatCoinciding() {
     return Formats.firstFew(coincides.stream().map(HostFacts.Change::format).toList(), 4, "; ");
   }
 }

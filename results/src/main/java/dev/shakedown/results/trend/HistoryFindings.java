@@ -107,7 +107,7 @@ final class HistoryFindings {
               + Durations.format(maxAge)
               + " ago");
     }
-    if (history.series.stream()
+    if (history.allSeries.stream()
         .noneMatch(each -> each.values().size() > ChangePoints.MIN_LEVEL_LENGTH)) {
       doubt(
           "changes over time",
@@ -119,7 +119,7 @@ final class HistoryFindings {
 
   /** What no history excuses. A few failures page only if their rate has risen. */
   private void examineNewest(PointKey pointKey, PointDigest point) {
-    if (!point.ran() && point.signatures().isEmpty() && point.verdict() != null) {
+    if (!point.ran() && point.failureGroups().isEmpty() && point.verdict() != null) {
       doubt(pointKey.format(), String.join("; ", point.reasons()));
       return;
     }
@@ -134,7 +134,7 @@ final class HistoryFindings {
     }
     boolean noneWorked =
         point.ran() && requireNonNull(point.rates().get(Limit.FAILURE_RATE)).value() == 1;
-    for (FailureGroup each : point.signatures()) {
+    for (FailureGroup each : point.failureGroups()) {
       String text =
           "in the newest run, " + each.count() + " " + each.outcome() + ": " + each.text();
       Finding failure =
@@ -154,7 +154,7 @@ final class HistoryFindings {
   /** A figure that the newest run's suite once had is missed until that is acknowledged. */
   private void checkLostFigures(Acknowledgements acknowledgements) {
     List<Series> lost =
-        history.series.stream()
+        history.allSeries.stream()
             .filter(each -> each.lastRun() < runs.size() - 1 && !neverWorked(each))
             .filter(each -> runs.get(each.lastRun()).suite().equals(newest.suite()))
             .filter(
@@ -167,7 +167,9 @@ final class HistoryFindings {
             .toList();
     if (!lost.isEmpty()) {
       List<String> names =
-          lost.stream().map(each -> each.subject().format() + " " + each.gauge().name()).toList();
+          lost.stream()
+              .map(each -> each.pointKey().format() + " " + each.measure().name())
+              .toList();
       Series first = lost.get(0);
       doubt(
           Formats.firstFew(names, 3, "; "),
@@ -178,21 +180,21 @@ final class HistoryFindings {
 
   /** Such as the point that a log makes which died before its first row. */
   private static boolean neverWorked(Series series) {
-    return Limit.isRate(series.gauge().name())
+    return Limit.isRate(series.measure().name())
         && series.values().stream().allMatch(rate -> rate == 1);
   }
 
   private void warnOfComingSteps() {
-    for (Series each : history.series) {
-      if (each.suspect() && each.lastRun() == runs.size() - 1) {
+    for (Series each : history.allSeries) {
+      if (each.possibleRegression() && each.lastRun() == runs.size() - 1) {
         String text =
-            each.gauge().name()
+            each.measure().name()
                 + " was past the margin in several of its last runs, and is a step once "
                 + ChangePoints.MIN_LEVEL_LENGTH
                 + " in a row are";
         findings.add(
-            Finding.warning(FindingKind.REGRESSION, each.subject().format(), text)
-                .about(each.subject().part(each.gauge().key().subject())));
+            Finding.warning(FindingKind.REGRESSION, each.pointKey().format(), text)
+                .about(each.pointKey().part(each.measure().key().subject())));
       }
     }
   }

@@ -30,7 +30,7 @@ final class NodeHistory {
 
   final String node;
   final List<RunDigest> runs;
-  final List<Series> series;
+  final List<Series> allSeries;
 
   final Thresholds thresholds;
 
@@ -38,7 +38,7 @@ final class NodeHistory {
     this.node = node;
     this.runs = runs;
     this.thresholds = thresholds;
-    this.series =
+    this.allSeries =
         runs.stream()
             .flatMap(run -> run.points().keySet().stream())
             .distinct()
@@ -86,7 +86,7 @@ final class NodeHistory {
             .values()
             .forEach(
                 (measure, value) -> {
-                  if (measure.gates(thresholds.tails())) {
+                  if (measure.decidesVerdict(thresholds.tails())) {
                     where.computeIfAbsent(measure, key -> new ArrayList<>()).add(run);
                     values.computeIfAbsent(measure, key -> new ArrayList<>()).add(value);
                   }
@@ -121,7 +121,7 @@ final class NodeHistory {
         List.copyOf(where.entrySet()).parallelStream()
             .map(
                 each ->
-                    Series.ofFigure(
+                    Series.ofMetric(
                         pointKey,
                         each.getKey(),
                         each.getValue(),
@@ -139,8 +139,8 @@ final class NodeHistory {
     BackgroundLoad work = new BackgroundLoad(runsAt(each, level - 1), runsAt(each, present));
     boolean explained =
         work.mayExplain(
-            each.subject(),
-            each.gauge(),
+            each.pointKey(),
+            each.measure(),
             each.levels().get(level - 1),
             each.levels().get(present),
             thresholds.margin());
@@ -148,42 +148,46 @@ final class NodeHistory {
   }
 
   private List<RunDigest> runsAt(Series each, int level) {
-    return each.runs().subList(each.starts().get(level), each.starts().get(level + 1)).stream()
+    return each
+        .runIndices()
+        .subList(each.levelStarts().get(level), each.levelStarts().get(level + 1))
+        .stream()
         .map(runs::get)
         .toList();
   }
 
   private Change change(Series each, int level, Acknowledgements acknowledgements) {
-    int place = each.starts().get(level);
-    int index = each.runs().get(place);
+    int place = each.levelStarts().get(level);
+    int index = each.runIndices().get(place);
     RunDigest run = runs.get(index);
     double before = each.levels().get(level - 1);
     double after = each.levels().get(level);
-    boolean worse = each.gauge().worsening(before, after) > 0;
-    boolean stands = worse && each.standing().get(level - 1);
+    boolean worse = each.measure().worsening(before, after) > 0;
+    boolean stands = worse && each.stillWorse().get(level - 1);
     // More runs can move a step by one, which must not undo its acknowledgement.
     Set<String> whens =
-        namesOf(each.runs().subList(place - 1, Math.min(each.runs().size(), place + 2)));
+        namesOf(
+            each.runIndices().subList(place - 1, Math.min(each.runIndices().size(), place + 2)));
     return new Change(
         node,
-        each.subject().scenario(),
-        each.subject().params(),
-        each.gauge().name(),
-        each.gauge().key().subject(),
+        each.pointKey().scenario(),
+        each.pointKey().params(),
+        each.measure().name(),
+        each.measure().key().subject(),
         index,
         run.dated() ? run.started().toString() : null,
         before == 0 ? null : after / before,
         worse ? Change.Direction.REGRESSED : Change.Direction.IMPROVED,
-        each.gauge().unit(),
+        each.measure().unit(),
         before,
         after,
         stands,
         acknowledgements.cover(whens, node, each, OptionalDouble.of(after)),
         stands ? loadSince(each, level) : null,
-        HostFacts.changesBetween(runs.get(each.runs().get(place - 1)).facts(), run.facts()),
+        HostFacts.changesBetween(runs.get(each.runIndices().get(place - 1)).facts(), run.facts()),
         Acknowledgements.lineFor(nameOf(index), node, each)
             + " "
             + Acknowledgements.bound(
-                after + each.gauge().worseSign() * tolerance(each.gauge(), after)));
+                after + each.measure().worseSign() * tolerance(each.measure(), after)));
   }
 }

@@ -17,20 +17,21 @@ import java.util.stream.IntStream;
 /**
  * One figure of one node through its runs, cut into levels.
  *
- * @param runs for each value, the index of its run among the node's
- * @param starts the index at which each level begins, and then the length
- * @param standing of each level, whether the present one is still worse than it
- * @param suspect whether several of the last values are past the margin, but make no level
+ * @param runIndices for each value, the index of its run among the node's
+ * @param levelStarts the index at which each level begins, and then the length
+ * @param stillWorse of each level, whether the present one is still worse than it
+ * @param possibleRegression whether several of the last values are past the margin, but make no
+ *     level
  */
 record Series(
-    PointKey subject,
-    Measure gauge,
-    List<Integer> runs,
+    PointKey pointKey,
+    Measure measure,
+    List<Integer> runIndices,
     List<Double> values,
-    List<Integer> starts,
+    List<Integer> levelStarts,
     List<Double> levels,
-    List<Boolean> standing,
-    boolean suspect) {
+    List<Boolean> stillWorse,
+    boolean possibleRegression) {
   /** Standard deviations of the nightly noise that a gross fall must also pass. */
   private static final double UNHEARD_OF = 5;
 
@@ -41,7 +42,7 @@ record Series(
     double between(double from, double to);
   }
 
-  static Series ofFigure(
+  static Series ofMetric(
       PointKey pointKey,
       Measure measure,
       List<Integer> runs,
@@ -138,7 +139,7 @@ record Series(
   }
 
   int lastRun() {
-    return runs.get(runs.size() - 1);
+    return runIndices.get(runIndices.size() - 1);
   }
 
   private static long countRecentOutliers(

@@ -22,11 +22,11 @@ public record Trend(
     List<Finding> findings,
     List<NotChecked> notChecked,
     List<Change> changes,
-    @JsonIgnore List<Line> lines,
-    @JsonIgnore int runs) {
+    @JsonIgnore List<MetricHistory> metrics,
+    @JsonIgnore int runCount) {
 
   /** A series with its changes. */
-  record Line(NodeHistory history, Series series, List<Change> changes) {
+  record MetricHistory(NodeHistory history, Series series, List<Change> changes) {
     int interest() {
       return changes.stream().anyMatch(Change::isOpen) ? 0 : changes.isEmpty() ? 2 : 1;
     }
@@ -35,28 +35,29 @@ public record Trend(
   public static Trend of(
       RunSet runSet, Thresholds thresholds, Acknowledgements acknowledgements, Instant now) {
     Findings.Builder findings = new Findings.Builder();
-    findings.addAll(runSet.leftOut());
-    List<Line> lines = new ArrayList<>();
+    findings.addAll(runSet.findingsAboutUnreadable());
+    List<MetricHistory> lines = new ArrayList<>();
     runSet
         .byNode()
         .forEach(
             (node, runs) -> {
               NodeHistory history = new NodeHistory(node, runs, thresholds);
-              history.series.forEach(
+              history.allSeries.forEach(
                   series ->
                       lines.add(
-                          new Line(history, series, history.changes(series, acknowledgements))));
+                          new MetricHistory(
+                              history, series, history.changes(series, acknowledgements))));
               findings.addAll(HistoryFindings.of(history, now, acknowledgements));
             });
     List<Change> changes = lines.stream().flatMap(line -> line.changes().stream()).toList();
     for (Change change : changes) {
-      String point = change.subject().format();
-      if (change.weight() == Verdict.FAIL) {
+      String point = change.pointKey().format();
+      if (change.asVerdict() == Verdict.FAIL) {
         findings.add(
             Finding.failure(FindingKind.REGRESSION, point, sentence(change))
                 .on(change.node())
-                .about(change.subject().part(change.part())));
-      } else if (change.weight() == Verdict.INCONCLUSIVE) {
+                .about(change.pointKey().part(change.subject())));
+      } else if (change.asVerdict() == Verdict.INCONCLUSIVE) {
         findings.add(NotChecked.required(point, sentence(change)).on(change.node()));
       }
     }
@@ -81,8 +82,8 @@ public record Trend(
         + " regressed at "
         + change.when()
         + ", "
-        + change.size()
-        + (change.coincides().isEmpty() ? "" : ", with " + change.cause())
+        + change.formatLevels()
+        + (change.coincides().isEmpty() ? "" : ", with " + change.formatCoinciding())
         + (change.hostLoad() == null ? "" : ". " + change.hostLoad());
   }
 }

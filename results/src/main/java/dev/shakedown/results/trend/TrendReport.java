@@ -25,26 +25,26 @@ final class TrendReport {
   private static final int MAX_SKETCHES = 1000;
 
   private final Trend trend;
-  private final List<Trend.Line> lines;
+  private final List<Trend.MetricHistory> lines;
   private final List<Change> changes;
 
   TrendReport(Trend trend) {
     this.trend = trend;
-    this.lines = trend.lines();
+    this.lines = trend.metrics();
     this.changes = trend.changes();
   }
 
   ReportDocument write() {
     PointLabels labels =
-        new PointLabels(lines.stream().map(line -> line.series().subject()).toList());
+        new PointLabels(lines.stream().map(line -> line.series().pointKey()).toList());
     List<Change> worstFirst =
         changes.stream()
             .sorted(
                 Comparator.comparing((Change change) -> !change.isOpen())
                     .thenComparing(Change::index, Comparator.reverseOrder()))
             .toList();
-    List<Trend.Line> telling =
-        lines.stream().sorted(Comparator.comparingInt(Trend.Line::interest)).toList();
+    List<Trend.MetricHistory> telling =
+        lines.stream().sorted(Comparator.comparingInt(Trend.MetricHistory::interest)).toList();
     List<String> toAdd =
         worstFirst.stream()
             .filter(Change::isOpen)
@@ -98,7 +98,7 @@ final class TrendReport {
   }
 
   private String conclusion() {
-    return Formats.count(trend.runs(), "run")
+    return Formats.count(trend.runCount(), "run")
         + ", "
         + Formats.count(lines.size(), "figure")
         + ", "
@@ -114,8 +114,10 @@ final class TrendReport {
             line ->
                 TestCase.of(
                     line.history().node,
-                    line.series().subject().format() + " " + line.series().gauge().name(),
-                    line.changes().stream().map(Change::weight).reduce(Verdict.PASS, Verdict::and),
+                    line.series().pointKey().format() + " " + line.series().measure().name(),
+                    line.changes().stream()
+                        .map(Change::asVerdict)
+                        .reduce(Verdict.PASS, Verdict::and),
                     line.changes().stream().filter(Change::isOpen).map(Trend::sentence).toList()))
         .toList();
   }
@@ -140,10 +142,10 @@ final class TrendReport {
                                         : change.acknowledged() ? "acknowledged" : "stands",
                                 change.when(),
                                 change.node(),
-                                labels.of(change.subject()),
+                                labels.of(change.pointKey()),
                                 change.metric(),
-                                change.size(),
-                                change.cause())
+                                change.formatLevels(),
+                                change.formatCoinciding())
                             .withTone(
                                 0,
                                 change.verdict() == Change.Direction.IMPROVED
@@ -159,15 +161,15 @@ final class TrendReport {
     return Section.of("Changes", blocks).onlyIn(place);
   }
 
-  private static HistoryPlot plot(Trend.Line line, PointLabels labels) {
+  private static HistoryPlot plot(Trend.MetricHistory line, PointLabels labels) {
     Series series = line.series();
     return new HistoryPlot(
-        line.history().node + ": " + labels.of(series.subject()) + " " + series.gauge().name(),
-        "The line joins its levels; " + series.gauge().better() + " is better.",
-        series.gauge().unit(),
-        series.runs().stream().map(line.history()::nameOf).toList(),
+        line.history().node + ": " + labels.of(series.pointKey()) + " " + series.measure().name(),
+        "The line joins its levels; " + series.measure().better() + " is better.",
+        series.measure().unit(),
+        series.runIndices().stream().map(line.history()::nameOf).toList(),
         series.values(),
-        series.starts(),
+        series.levelStarts(),
         series.levels());
   }
 }

@@ -49,7 +49,7 @@ class RowAgreementTest {
             RunSet.of(List.of(even.write(folder.resolve("new")).path()), true),
             USUAL);
     assertThat(comparison.rows())
-        .filteredOn(row -> !row.ofRate())
+        .filteredOn(row -> !row.isRate())
         .hasSize(5)
         .allSatisfy(RowAgreementTest::assertAgrees);
     assertThat(comparison.brief().text())
@@ -79,7 +79,7 @@ class RowAgreementTest {
       assertThat(row.ratio()).isNull();
       assertThat(row.difference().value()).isCloseTo(next - base, within(1e-6));
     }
-    double worsening = row.badSide() * (next - base) / (base == 0 ? 1 : Math.abs(base));
+    double worsening = row.worseSign() * (next - base) / (base == 0 ? 1 : Math.abs(base));
     switch (row.verdict()) {
       case REGRESSED -> assertThat(worsening).isGreaterThan(0.05);
       case SAFE -> assertThat(worsening).isLessThan(0.05);

@@ -50,7 +50,7 @@ public record ImportResult(List<RunDigest> runs, List<String> warnings) {
   public List<Outcome> failures() {
     return runs.stream()
         .flatMap(run -> run.points().values().stream())
-        .flatMap(point -> point.signatures().stream())
+        .flatMap(point -> point.failureGroups().stream())
         .map(FailureGroup::outcome)
         .toList();
   }
@@ -68,9 +68,9 @@ public record ImportResult(List<RunDigest> runs, List<String> warnings) {
 
   private static String format(PointDigest point) {
     return point.values().entrySet().stream()
-            .filter(value -> value.getKey().gates(false))
+            .filter(value -> value.getKey().decidesVerdict(false))
             .map(value -> " " + value.getKey().name() + ":" + Math.round(value.getValue()))
             .collect(joining())
-        + point.signatures().stream().map(each -> " " + each.outcome()).collect(joining());
+        + point.failureGroups().stream().map(each -> " " + each.outcome()).collect(joining());
   }
 }

@@ -288,7 +288,7 @@ class ImporterTest {
               point
                   .values()
                   .forEach((metric, value) -> line.append(" " + metric.name() + "=" + value));
-              point.signatures().forEach(failure -> line.append(" " + failure.outcome()));
+              point.failureGroups().forEach(failure -> line.append(" " + failure.outcome()));
             });
     return line.toString();
   }

@@ -61,13 +61,13 @@ class TrendTest {
           IntStream.rangeClosed(1, 365)
               .filter(
                   nights ->
-                      Series.ofFigure(
+                      Series.ofMetric(
                               Digests.POINT,
                               Digests.measure(0),
                               runs.subList(0, nights),
                               values.subList(0, nights),
                               USUAL)
-                          .standing()
+                          .stillWorse()
                           .contains(true))
               .count();
     }
@@ -150,7 +150,7 @@ class TrendTest {
                                 Rate.of(0, 1),
                                 new double[] {night < 10 ? 100 : night < 20 ? 90 : 80})));
     Change change = Trend.of(history.apply(20), USUAL, Acknowledgements.NONE, NOW).changes().get(0);
-    assertThat(change.cause()).isEqualTo("driver.version 570 → 580");
+    assertThat(change.formatCoinciding()).isEqualTo("driver.version 570 → 580");
     assertThat(change.time()).isEqualTo("2027-01-11T02:00:00Z");
 
     Acknowledgements known =

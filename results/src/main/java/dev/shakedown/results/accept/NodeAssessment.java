@@ -26,7 +26,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** One node as its newest results show it, and the verdicts that it gathers. */
-final class Node {
+final class NodeAssessment {
   final String name;
   final Map<String, String> facts;
   final Map<PointKey, PointDigest> points = new LinkedHashMap<>();
@@ -44,10 +44,10 @@ final class Node {
   private Verdict verdict = Verdict.PASS;
 
   /** The share by which it is worse than the median of its like is NaN where it has no peers. */
-  record Cell(Verdict verdict, double worse) {}
+  record Cell(Verdict verdict, double worsening) {}
 
   /** The runs are in order, and may be none. */
-  Node(String name, List<RunDigest> runs, double margin) {
+  NodeAssessment(String name, List<RunDigest> runs, double margin) {
     this.name = name;
     this.facts = runs.isEmpty() ? Map.of() : runs.get(runs.size() - 1).facts();
     Map<PointKey, RunDigest> lastTested = new HashMap<>();
@@ -84,7 +84,7 @@ final class Node {
   }
 
   /** Nodes of one kind are each other's peers. */
-  String kind() {
+  String hardware() {
     return Stream.of("cpu.model", "gpu.name")
         .map(facts::get)
         .filter(Objects::nonNull)
@@ -107,7 +107,7 @@ final class Node {
   }
 
   /** Keeps the node from passing, since this could not be decided. */
-  void doubt(String what, String why) {
+  void markInconclusive(String what, String why) {
     add(NotChecked.required(what, why));
   }
 
@@ -117,12 +117,12 @@ final class Node {
         check,
         new Cell(result, worse),
         (one, other) ->
-            new Cell(one.verdict.and(other.verdict), Double.isNaN(worse) ? one.worse : worse));
+            new Cell(one.verdict.and(other.verdict), Double.isNaN(worse) ? one.worsening : worse));
     if (result == Verdict.FAIL) {
       add(complaint.get());
     } else if (result == Verdict.INCONCLUSIVE) {
       Finding undecided = complaint.get();
-      doubt(undecided.point(), undecided.text());
+      markInconclusive(undecided.point(), undecided.text());
     }
   }
 
@@ -156,13 +156,13 @@ final class Node {
         : earlier.values().entrySet().stream()
             .filter(
                 each ->
-                    each.getKey().gates(false)
+                    each.getKey().decidesVerdict(false)
                         && each.getKey()
                                 .worsening(
                                     later.values().getOrDefault(each.getKey(), each.getValue()),
                                     each.getValue())
                             > margin)
             .findFirst()
-            .map(each -> each.getKey().name() + " was " + each.getKey().show(each.getValue()));
+            .map(each -> each.getKey().name() + " was " + each.getKey().format(each.getValue()));
   }
 }
