@@ -35,7 +35,7 @@ class CompareIT extends AbstractIT {
         .containsPattern("hunt.ok_exit +0 +0, 3")
         .contains("checksum of ./new", "The host's load: ", "add --different-hunts");
     assertThat(user.run(compare + " --different-hunts").out())
-        .contains("warning: the hunts differ: hunt.command ./old → ./new")
+        .contains("warning: The hunts differ (hunt.command ./old → ./new")
         .doesNotContain("add --different-hunts");
   }
 }

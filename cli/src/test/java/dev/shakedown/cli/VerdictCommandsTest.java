@@ -52,7 +52,7 @@ class VerdictCommandsTest {
     assertReports(3, 2);
     assertThat(shakedown("accept @good @new --write-limits @more.toml --out @verdict"))
         .isEqualTo(2);
-    assertThat(said).contains("gpu08 fails");
+    assertThat(said).contains("gpu08 failed");
   }
 
   @Test

@@ -1,5 +1,7 @@
 package dev.shakedown.results.accept;
 
+import dev.shakedown.results.accept.NodeAssessment.Cell;
+import dev.shakedown.results.digest.Measure;
 import dev.shakedown.results.digest.PointDigest;
 import dev.shakedown.results.digest.PointKey;
 import dev.shakedown.results.digest.PointLabels;
@@ -7,6 +9,7 @@ import dev.shakedown.results.finding.Finding;
 import dev.shakedown.results.finding.FindingKind;
 import dev.shakedown.results.model.Limit;
 import dev.shakedown.results.model.Outcome;
+import dev.shakedown.results.summary.FailureGroup;
 import dev.shakedown.results.summary.LimitJudge;
 import dev.shakedown.results.summary.PointResult;
 import dev.shakedown.results.summary.Verdict;
@@ -15,10 +18,13 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
-/** Holds one node to the verdicts of its own runs, and to the fleet's limits. */
+/** Checks a node against the fleet's limits, and takes over the verdicts of its own runs. */
 final class LimitCheck {
+  private static final int MAX_NAMED = 3;
+
   private final List<Limit> limits;
   private final PointLabels labels;
 
@@ -28,96 +34,109 @@ final class LimitCheck {
   }
 
   void judge(NodeAssessment node) {
-    Set<Limit> met = Collections.newSetFromMap(new IdentityHashMap<>());
-    node.points.forEach(
-        (pointKey, point) -> {
-          List<Limit> applying =
-              limits.stream()
-                  .filter(
-                      limit ->
-                          limit.scenario().equals(pointKey.scenario())
-                              && limit.appliesTo(pointKey.params()))
-                  .toList();
-          met.addAll(applying);
-          judgeOwn(node, pointKey, point, applying);
-          for (Limit limit : applying) {
-            for (PointResult.LimitResult result : judge(limit, point)) {
-              node.record(
-                  new MatrixColumn(pointKey, result.metric()),
-                  result.verdict(),
-                  Double.NaN,
-                  () ->
-                      Finding.failure(FindingKind.BROKEN_LIMIT, labels.of(pointKey), result.text())
-                          .about(pointKey.part(result.subject())));
-            }
-          }
-        });
-    List<String> unmet =
+    if (node.points.isEmpty()) {
+      return;
+    }
+    // A set by identity is much faster here, since a limit's hash code covers all its parameters.
+    Set<Limit> applied = Collections.newSetFromMap(new IdentityHashMap<>());
+    for (Map.Entry<PointKey, PointDigest> point : node.points.entrySet()) {
+      PointKey pointKey = point.getKey();
+      List<Limit> applicable = limitsAt(pointKey);
+      applied.addAll(applicable);
+      addRunVerdict(node, pointKey, point.getValue(), applicable);
+      for (Limit limit : applicable) {
+        check(limit, point.getValue()).forEach(result -> addLimitResult(node, pointKey, result));
+      }
+    }
+    List<String> unapplied =
         limits.stream()
-            .filter(limit -> !met.contains(limit) && !node.points.isEmpty())
+            .filter(limit -> !applied.contains(limit))
             .map(limit -> limit.scenario() + " " + limit.metric())
             .distinct()
             .toList();
-    if (!unmet.isEmpty()) {
+    if (!unapplied.isEmpty()) {
       node.markInconclusive(
-          "the limit on " + Formats.firstFew(unmet, 3, "; "), "the node has no result for it");
+          "the limit on " + Formats.firstFew(unapplied, MAX_NAMED, "; "),
+          "This node's runs have no point that the limit applies to.");
     }
   }
 
-  /** Returns one result for each subject that has the limit's metric, and at least one. */
-  private static List<PointResult.LimitResult> judge(Limit limit, PointDigest point) {
+  private List<Limit> limitsAt(PointKey pointKey) {
+    return limits.stream()
+        .filter(
+            limit ->
+                limit.scenario().equals(pointKey.scenario()) && limit.appliesTo(pointKey.params()))
+        .toList();
+  }
+
+  /** Returns one result for each subject that has the limit's metric, and always at least one. */
+  private static List<PointResult.LimitResult> check(Limit limit, PointDigest point) {
     if (limit.boundsRate()) {
       return List.of(
           LimitJudge.judgeRate(limit, point.rates().get(limit.metric()), point.runComplete()));
     }
     List<PointResult.LimitResult> results = new ArrayList<>();
-    point
-        .values()
-        .forEach(
-            (measure, value) -> {
-              if (measure.key().name().equals(limit.metric())) {
-                PointResult.LimitResult result =
-                    LimitJudge.judgeValue(limit, measure.key().subject(), value, measure.unit());
-                results.add(LimitJudge.excusing(result, point.warnings()));
-              }
-            });
+    for (Map.Entry<Measure, Double> value : point.values().entrySet()) {
+      Measure measure = value.getKey();
+      if (measure.key().name().equals(limit.metric())) {
+        PointResult.LimitResult result =
+            LimitJudge.judgeValue(limit, measure.key().subject(), value.getValue(), measure.unit());
+        results.add(LimitJudge.excusing(result, point.warnings()));
+      }
+    }
     return results.isEmpty() ? List.of(LimitJudge.unmeasured(limit)) : results;
   }
 
-  /**
-   * A limit on a rate, the fleet's as much as the suite's, takes the place of the rule that any
-   * failure fails.
-   */
-  private void judgeOwn(
-      NodeAssessment node, PointKey pointKey, PointDigest point, List<Limit> applying) {
-    point
-        .limits()
-        .forEach(
-            own ->
-                node.cells.put(
-                    new MatrixColumn(pointKey, own.metric()),
-                    new NodeAssessment.Cell(own.verdict(), Double.NaN)));
-    boolean excused =
-        !point.failureGroups().isEmpty()
-            && point.limits().stream().allMatch(own -> own.verdict() == Verdict.PASS)
-            && point.failureGroups().stream()
-                .allMatch(
-                    each ->
-                        each.outcome() != Outcome.ERROR
-                            && applying.stream().anyMatch(limit -> limit.covers(each.outcome())));
-    Verdict verdict = point.verdict();
+  private void addLimitResult(
+      NodeAssessment node, PointKey pointKey, PointResult.LimitResult result) {
+    node.addResult(
+        new MatrixColumn(pointKey, result.metric()),
+        Cell.of(result.verdict()),
+        () ->
+            Finding.failure(FindingKind.BROKEN_LIMIT, labels.of(pointKey), result.text())
+                .about(pointKey.part(result.subject())));
+  }
 
-    if (verdict != null && !excused && (verdict != Verdict.PASS || point.stressTest())) {
-      node.record(
-          new MatrixColumn(pointKey, Limit.FAILURE_RATE),
-          verdict,
-          Double.NaN,
-          () ->
-              Finding.failure(
-                      PointResult.kindOfFailure(point.limits()),
-                      labels.of(pointKey),
-                      String.join("; ", point.reasons()))
-                  .about(pointKey.part(PointResult.subjectThatBroke(point.limits()))));
+  /**
+   * The run's own verdict on a point goes in the column of its failure rate. A benchmark that
+   * passed needs no such column.
+   */
+  private void addRunVerdict(
+      NodeAssessment node, PointKey pointKey, PointDigest point, List<Limit> fleetLimits) {
+    for (PointResult.LimitResult own : point.limits()) {
+      node.cells.put(new MatrixColumn(pointKey, own.metric()), Cell.of(own.verdict()));
     }
+    Verdict verdict = point.verdict();
+    boolean passedBenchmark = verdict == Verdict.PASS && !point.stressTest();
+    if (verdict == null || passedBenchmark || rateLimitsDecide(point, fleetLimits)) {
+      return;
+    }
+    node.addResult(
+        new MatrixColumn(pointKey, Limit.FAILURE_RATE),
+        Cell.of(verdict),
+        () -> failureOf(pointKey, point));
+  }
+
+  private Finding failureOf(PointKey pointKey, PointDigest point) {
+    FindingKind kind = PointResult.kindOfFailure(point.limits());
+    Finding failure =
+        Finding.failure(kind, labels.of(pointKey), String.join("; ", point.reasons()));
+    return failure.about(pointKey.part(PointResult.subjectThatBroke(point.limits())));
+  }
+
+  /**
+   * Normally one failed trial fails the node. If the fleet has a limit on the rate of such
+   * failures, that limit decides instead.
+   */
+  private static boolean rateLimitsDecide(PointDigest point, List<Limit> fleetLimits) {
+    for (FailureGroup failure : point.failureGroups()) {
+      Outcome outcome = failure.outcome();
+      if (outcome == Outcome.ERROR
+          || fleetLimits.stream().noneMatch(limit -> limit.covers(outcome))) {
+        return false;
+      }
+    }
+    boolean metOwnLimits = point.limits().stream().allMatch(own -> own.verdict() == Verdict.PASS);
+    return metOwnLimits && !point.failureGroups().isEmpty();
   }
 }

@@ -1,33 +1,28 @@
 package dev.shakedown.results.accept;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
+import dev.shakedown.results.digest.PointLabels;
 import dev.shakedown.results.digest.RunDigest;
-import dev.shakedown.results.document.Block;
-import dev.shakedown.results.document.Section;
-import dev.shakedown.results.document.Table;
 import dev.shakedown.results.finding.Finding;
 import dev.shakedown.results.finding.FindingKind;
 import dev.shakedown.results.finding.Findings;
 import dev.shakedown.results.finding.NotChecked;
 import dev.shakedown.results.folder.RunFolder;
 import dev.shakedown.results.model.Limit;
-import dev.shakedown.results.model.Link;
-import dev.shakedown.results.model.Metric;
 import dev.shakedown.results.summary.LinkAnalysis;
 import dev.shakedown.results.summary.PointResult;
 import dev.shakedown.results.summary.Summary;
 import dev.shakedown.results.summary.Verdict;
-import dev.shakedown.results.text.Formats;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
 /**
- * What one run of {@code mpi.links} showed of the paths between nodes.
+ * What one run of {@code mpi.links} showed about the network between a fleet's nodes.
  *
- * @param verdict inconclusive if it could not run
- * @param metrics over all links; the run's own summary has each link's
+ * @param hosts the nodes that took part, as a Slurm hostlist
+ * @param verdict inconclusive if the links could not be measured
+ * @param metrics the values over all links; the run's own summary has those of each link
  */
 public record LinkResults(
     String hosts,
@@ -38,69 +33,53 @@ public record LinkResults(
   public static final String SCENARIO = "mpi.links";
 
   /**
-   * A failure of the whole job cannot be laid at one node's door; slowness on most of its links
-   * can.
+   * Judges the run. A node fails if most of its links are slow. If the whole job fails, no single
+   * node can be blamed, so the fleet fails instead.
    *
-   * @param nodes by host name, the name that Slurm has for a node
+   * @param slurmNames the name that Slurm has for each node, by host name
    */
   public static LinkResults of(
-      RunDigest run, String hosts, List<Limit> limits, Map<String, String> nodes) {
-    String subject = "the links of " + hosts;
+      RunDigest run, String hosts, List<Limit> limits, Map<String, String> slurmNames) {
+    String title = "the links of " + hosts;
     PointResult result = Summary.of(RunFolder.open(run.folder())).results().get(0);
+    Findings.Builder findings = new Findings.Builder();
+    if (result.skipped() == null) {
+      findings.addAll(judgeWholeJob(run, title, limits));
+      for (Finding slow : LinkAnalysis.complaints(result.links())) {
+        findings.add(attribute(slow, title, slurmNames));
+      }
+    } else {
+      String why =
+          "They could not be measured (%s). Fix that and resume the fleet, or add --no-links to skip them."
+              .formatted(result.skipped());
+      findings.add(NotChecked.required(title, why));
+    }
     Map<String, Double> metrics = new LinkedHashMap<>();
     result.metrics().forEach((name, metric) -> metrics.put(name, metric.estimate().value()));
-    String folder = run.folder().toString();
-    Findings.Builder findings = new Findings.Builder();
-    if (result.skipped() != null) {
-      String why =
-          "they could not be measured: "
-              + result.skipped()
-              + ". Mend that and resume the fleet, or give --no-links to do without";
-      findings.add(NotChecked.required(subject, why));
-      return new LinkResults(hosts, folder, Verdict.INCONCLUSIVE, metrics, findings.build());
-    }
-    NodeAssessment whole = new NodeAssessment(subject, List.of(run), 0);
-    new LimitCheck(limits, Acceptance.labelsOf(List.of(whole))).judge(whole);
-    Findings ofJob = whole.findings();
-    ofJob.found().forEach(finding -> findings.add(finding.on(null).at(subject)));
-    for (NotChecked item : ofJob.required()) {
-      findings.add(NotChecked.required(subject, item.why()));
-    }
-    for (Finding complaint : LinkAnalysis.complaints(result.links())) {
-      String host = complaint.node();
-      if (host == null) {
-        findings.add(complaint.at(subject));
-      } else {
-        findings.add(
-            Finding.failure(FindingKind.SLOW_NETWORK, SCENARIO, complaint.text())
-                .on(nodes.getOrDefault(host, host)));
-      }
-    }
     Findings all = findings.build();
-    return new LinkResults(hosts, folder, Verdict.of(all), metrics, all);
+    return new LinkResults(hosts, run.folder().toString(), Verdict.of(all), metrics, all);
   }
 
-  static Section section(List<LinkResults> all) {
-    List<Block> blocks = new ArrayList<>();
-    blocks.add(
-        new Table(
-            List.of("nodes", "verdict", "median link", "slowest link", "median latency"),
-            2,
-            all.stream().map(LinkResults::row).toList()));
-    all.forEach(
-        each ->
-            blocks.add(new Block.Paragraph("Every link of " + each.hosts + ": " + each.folder)));
-    return Section.of("Links between nodes", blocks);
+  /**
+   * Checks the job's trials and limits in the same way as a node's, but names no node in the
+   * findings.
+   */
+  private static Findings judgeWholeJob(RunDigest run, String title, List<Limit> limits) {
+    NodeAssessment job = new NodeAssessment(title, List.of(run), 0);
+    new LimitCheck(limits, new PointLabels(run.points().keySet())).judge(job);
+    Findings ofJob = job.findings();
+    return new Findings(
+        ofJob.found().stream().map(finding -> finding.on(null).at(title)).toList(),
+        ofJob.required().stream().map(item -> NotChecked.required(title, item.why())).toList());
   }
 
-  private Table.Row row() {
-    return Table.Row.of(
-            hosts, verdict.toString(), show(Link.BANDWIDTH), show(Link.SLOWEST), show(Link.LATENCY))
-        .withTone(1, verdict == Verdict.PASS ? null : verdict);
-  }
-
-  private String show(Metric metric) {
-    Double value = metrics.get(metric.name());
-    return value == null ? "-" : Formats.value(value, metric.unit());
+  /** A slow host fails its node. A single slow link remains a warning about the fleet. */
+  private static Finding attribute(Finding slow, String title, Map<String, String> slurmNames) {
+    String host = slow.node();
+    if (host == null) {
+      return slow.at(title);
+    }
+    return Finding.failure(FindingKind.SLOW_NETWORK, SCENARIO, slow.text())
+        .on(slurmNames.getOrDefault(host, host));
   }
 }

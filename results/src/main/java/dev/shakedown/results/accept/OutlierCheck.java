@@ -1,10 +1,9 @@
 package dev.shakedown.results.accept;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
+import dev.shakedown.results.accept.NodeAssessment.Cell;
 import dev.shakedown.results.digest.BackgroundLoad;
-import dev.shakedown.results.digest.HostFacts;
 import dev.shakedown.results.digest.Measure;
 import dev.shakedown.results.digest.PointDigest;
 import dev.shakedown.results.digest.PointKey;
@@ -19,301 +18,282 @@ import dev.shakedown.results.summary.ResultWarning;
 import dev.shakedown.results.summary.Verdict;
 import dev.shakedown.results.text.Formats;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.OptionalDouble;
+import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
-import java.util.function.Function;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
+import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
-/** Holds nodes of like hardware against each other. */
+/**
+ * Compares the speed of identical nodes with each other. A node is an outlier if it is worse than
+ * their median by more than the margin, and also by much more than the nodes usually differ.
+ */
 final class OutlierCheck {
-  /** Counting the node itself. */
-  static final int FEWEST = 5;
-
-  /** Robust standard deviations from the median. */
-  private static final double OUTLYING = 3.5;
+  /**
+   * Fewer nodes than this, counting the one under test, cannot show how much healthy nodes differ.
+   */
+  private static final int MIN_NODES = 5;
 
   /**
-   * Margins from the median. So far out, a node with no limit does not pass, however much its like
-   * differ.
+   * This is the usual cut-off for outliers by a z-score that is based on the median and the MAD.
    */
-  private static final double ADRIFT = 3;
+  private static final double OUTLIER_Z_SCORE = 3.5;
 
-  /** On these, less than the others have is a fault of the hardware. */
-  private static final List<String> COUNTED =
-      List.of(
-          HostFacts.GPU_COUNT,
-          HostFacts.LOADED_WIDTH,
-          "gpu.pcie_max_width",
-          "gpu.pcie_max_generation");
+  /**
+   * A node this many margins behind cannot pass without a limit, since many bad nodes widen the
+   * spread and hide each other.
+   */
+  private static final double FAR_BEHIND_MARGINS = 3;
 
-  private static final List<String> ALIKE =
-      List.of(
-          "driver.version",
-          "gpu.vbios",
-          "gpu.power_limit_mw",
-          "gpu.sm_max_mhz",
-          "gpu.memory_max_mhz");
+  /**
+   * The report warns if the spread is so wide that a node this many margins behind would be no
+   * outlier.
+   */
+  private static final double WIDE_SPREAD_MARGINS = 2;
+
+  private static final int MAX_NAMED = 2;
 
   private final List<NodeAssessment> nodes;
   private final double margin;
   private final PointLabels labels;
 
-  /** What the nodes of one kind gave for one check. */
-  record Baseline(
-      MatrixColumn column,
-      Measure measure,
-      String hardware,
-      int count,
-      MedianAndMad distribution,
-      double worst) {}
+  /** This has each node's checks for which there were neither enough nodes nor a limit. */
+  private final Map<NodeAssessment, List<String>> unjudged = new HashMap<>();
 
-  OutlierCheck(List<NodeAssessment> nodes, double margin, PointLabels labels) {
-    this.nodes = nodes;
+  OutlierCheck(List<NodeAssessment> identicalNodes, double margin, PointLabels labels) {
+    this.nodes = identicalNodes;
     this.margin = margin;
     this.labels = labels;
   }
 
-  /** Call it once the limits have been checked. */
+  /**
+   * This must run after {@link LimitCheck}, because a limit can decide what too few nodes cannot.
+   */
   List<Baseline> judge(boolean withTails) {
-    Stream.concat(COUNTED.stream(), ALIKE.stream()).forEach(this::compareFact);
-    Map<PointKey, Set<Measure>> expected = new LinkedHashMap<>();
-    nodes.forEach(
-        node ->
-            node.points.forEach(
-                (pointKey, point) -> {
-                  boolean worked = point.verdict() == Verdict.PASS || !point.values().isEmpty();
-                  if (point.ran() && worked && !pointKey.isCalibration()) {
-                    point.values().keySet().stream()
-                        .filter(measure -> measure.decidesVerdict(withTails))
-                        .forEach(
-                            expected.computeIfAbsent(pointKey, key -> new LinkedHashSet<>())::add);
-                  }
-                }));
-    List<Baseline> norms = new ArrayList<>();
-    expected.forEach(
-        (pointKey, gauges) -> {
-          List<@Nullable PointDigest> points =
-              nodes.stream().<@Nullable PointDigest>map(node -> node.points.get(pointKey)).toList();
-          for (int i = 0; i < nodes.size(); i++) {
-            PointDigest point = points.get(i);
-            if (point == null || (!point.ran() && point.verdict() == null)) {
-              nodes
-                  .get(i)
-                  .markInconclusive(
-                      labels.of(pointKey), "it has no result, and identical nodes have one");
-            }
-          }
-          gauges.forEach(
-              measure ->
-                  norms.add(compare(new MatrixColumn(pointKey, measure.name()), measure, points)));
-        });
-    nodes.forEach(this::doubtUnjudged);
-    return norms;
-  }
-
-  private Baseline compare(
-      MatrixColumn check, Measure measure, List<@Nullable PointDigest> points) {
-    double[] values =
-        points.stream()
-            .mapToDouble(
-                point ->
-                    point == null ? Double.NaN : point.values().getOrDefault(measure, Double.NaN))
-            .toArray();
-    double[] present =
-        Arrays.stream(values).filter(value -> !Double.isNaN(value)).sorted().toArray();
-    MedianAndMad usual = MedianAndMad.of(present);
-    String name = labels.of(check.pointKey()) + " " + measure.name();
-    for (int i = 0; i < values.length; i++) {
-      NodeAssessment node = nodes.get(i);
-      double value = values[i];
-      PointDigest point = points.get(i);
-      if (Double.isNaN(value)) {
-        node.cells.put(check, new NodeAssessment.Cell(Verdict.INCONCLUSIVE, Double.NaN));
-        if (point != null && point.ran() && point.verdict() != Verdict.FAIL) {
-          node.markInconclusive(name, "it lacks this figure, which identical nodes have");
-        }
-      } else if (present.length < FEWEST) {
-        if (!node.cells.containsKey(check) && !isTimeOfLimitedWork(node, check, measure)) {
-          node.unjudged.add(name);
-          compareAmongFew(node, check, measure, value, present);
-        }
-      } else {
-        compareAmongMany(node, check, measure, value, usual);
+    List<Baseline> baselines = new ArrayList<>();
+    for (Map.Entry<PointKey, Set<Measure>> point : measuresByPoint(withTails).entrySet()) {
+      PointKey pointKey = point.getKey();
+      nodes.forEach(node -> requireResult(node, pointKey));
+      for (Measure measure : point.getValue()) {
+        baselines.add(compare(new MatrixColumn(pointKey, measure.name()), measure));
       }
     }
-    return new Baseline(
-        check,
-        measure,
-        nodes.get(0).hardware(),
-        present.length,
-        usual,
-        present[measure.worseSign() > 0 ? present.length - 1 : 0]);
+    unjudged.forEach(OutlierCheck::reportUnjudged);
+    return baselines;
   }
 
-  private void compareAmongMany(
-      NodeAssessment node, MatrixColumn check, Measure measure, double value, MedianAndMad usual) {
-    PointKey pointKey = check.pointKey();
-    PointDigest point = requireNonNull(node.points.get(pointKey));
-    double worse = measure.worsening(usual.median(), value);
-    boolean outlying = worse > margin && measure.worseSign() * usual.zScore(value) > OUTLYING;
-    boolean adrift = worse > ADRIFT * margin && !node.cells.containsKey(check);
-    Verdict verdict = outlying || adrift ? Verdict.INCONCLUSIVE : Verdict.PASS;
-    StringBuilder excuse = new StringBuilder();
-    if (outlying && !ResultWarning.showCrowding(point.warnings())) {
-      BackgroundLoad work = otherWorkOn(node, pointKey);
-      if (work.mayExplain(pointKey, measure, usual.median(), value, margin)) {
-        excuse.append(". ").append(work.describe("the other nodes' runs", "this node's"));
-      } else {
-        verdict = Verdict.FAIL;
+  Optional<Finding> wideSpreadWarning(Baseline baseline) {
+    MedianAndMad distribution = baseline.distribution();
+    if (baseline.nodeCount() < MIN_NODES || distribution.median() == 0) {
+      return Optional.empty();
+    }
+    double undetectable =
+        OUTLIER_Z_SCORE * distribution.deviation() / Math.abs(distribution.median());
+    if (undetectable <= WIDE_SPREAD_MARGINS * margin) {
+      return Optional.empty();
+    }
+    String text =
+        "%s varies so much between the nodes that a node could be %s worse than the median and not fail. Set a limit on it with --limits."
+            .formatted(baseline.measure().name(), Formats.value(undetectable, Metric.SHARE));
+    return Optional.of(
+        Finding.warning(FindingKind.WIDE_SPREAD, labels.of(baseline.column().pointKey()), text));
+  }
+
+  /** Returns what any of the nodes measured, which is then expected of all of them. */
+  private Map<PointKey, Set<Measure>> measuresByPoint(boolean withTails) {
+    Map<PointKey, Set<Measure>> measures = new LinkedHashMap<>();
+    for (NodeAssessment node : nodes) {
+      for (Map.Entry<PointKey, PointDigest> point : node.points.entrySet()) {
+        PointDigest result = point.getValue();
+        boolean worked = result.verdict() == Verdict.PASS || !result.values().isEmpty();
+        if (result.ran() && worked && !point.getKey().isCalibration()) {
+          Set<Measure> atPoint =
+              measures.computeIfAbsent(point.getKey(), key -> new LinkedHashSet<>());
+          result.values().keySet().stream()
+              .filter(measure -> measure.decidesVerdict(withTails))
+              .forEach(atPoint::add);
+        }
       }
     }
-    node.record(
-        check,
-        verdict,
-        worse,
-        () ->
-            Finding.failure(
-                    FindingKind.OUTLIER,
-                    labels.of(pointKey),
-                    shortfall(
-                            pointKey,
-                            measure,
-                            value,
-                            "the median of identical nodes",
-                            usual.median())
-                        + doubtsAbout(point)
-                        + excuse)
-                .about(pointKey.part(measure.key().subject())));
+    return measures;
   }
 
-  private BackgroundLoad otherWorkOn(NodeAssessment node, PointKey pointKey) {
-    List<RunDigest> others =
+  private void requireResult(NodeAssessment node, PointKey pointKey) {
+    PointDigest result = node.points.get(pointKey);
+    if (result == null || (!result.ran() && result.verdict() == null)) {
+      node.markInconclusive(
+          labels.of(pointKey), "Identical nodes ran this point, but this node did not.");
+    }
+  }
+
+  private Baseline compare(MatrixColumn column, Measure measure) {
+    Map<NodeAssessment, Double> values = new LinkedHashMap<>();
+    for (NodeAssessment node : nodes) {
+      PointDigest result = node.points.get(column.pointKey());
+      Double value = result == null ? null : result.values().get(measure);
+      if (value == null || value.isNaN()) {
+        reportMissingValue(node, column, result);
+      } else {
+        values.put(node, value);
+      }
+    }
+    double[] ascending =
+        values.values().stream().mapToDouble(Double::doubleValue).sorted().toArray();
+    boolean higherIsWorse = measure.worseSign() > 0;
+    double best = ascending[higherIsWorse ? 0 : ascending.length - 1];
+    double worst = ascending[higherIsWorse ? ascending.length - 1 : 0];
+    Baseline baseline =
+        new Baseline(
+            column,
+            measure,
+            nodes.get(0).hardware(),
+            values.size(),
+            MedianAndMad.of(ascending),
+            worst);
+    if (values.size() >= MIN_NODES) {
+      values.forEach((node, value) -> compareAmongMany(node, value, baseline));
+    } else {
+      values.forEach((node, value) -> compareAmongFew(node, value, baseline, best));
+    }
+    return baseline;
+  }
+
+  /** A point that failed or did not run already has a finding. */
+  private void reportMissingValue(
+      NodeAssessment node, MatrixColumn column, @Nullable PointDigest result) {
+    node.cells.put(column, Cell.of(Verdict.INCONCLUSIVE));
+    if (result != null && result.ran() && result.verdict() != Verdict.FAIL) {
+      node.markInconclusive(
+          column.format(labels), "Identical nodes measured this, but this node did not.");
+    }
+  }
+
+  private void compareAmongMany(NodeAssessment node, double value, Baseline baseline) {
+    Measure measure = baseline.measure();
+    double worsening = measure.worsening(baseline.distribution().median(), value);
+    double zScore = measure.worseSign() * baseline.distribution().zScore(value);
+    boolean hasLimit = node.cells.containsKey(baseline.column());
+    Verdict verdict;
+    String explanation;
+    if (worsening > margin && zScore > OUTLIER_Z_SCORE) {
+      Optional<String> otherCause = causeOutsideNode(node, value, baseline);
+      verdict = otherCause.isPresent() ? Verdict.INCONCLUSIVE : Verdict.FAIL;
+      explanation = otherCause.orElse("");
+    } else if (worsening > FAR_BEHIND_MARGINS * margin && !hasLimit) {
+      verdict = Verdict.INCONCLUSIVE;
+      explanation =
+          "The nodes vary too much to call this one an outlier. Set a limit with --limits to"
+              + " decide.";
+    } else {
+      verdict = Verdict.PASS;
+      explanation = "";
+    }
+    node.addResult(
+        baseline.column(),
+        new Cell(verdict, worsening),
+        () -> outlierFinding(node, value, baseline, explanation));
+  }
+
+  /** Says what other than the node itself could have caused its bad result, if anything could. */
+  private Optional<String> causeOutsideNode(NodeAssessment node, double value, Baseline baseline) {
+    PointKey pointKey = baseline.column().pointKey();
+    if (ResultWarning.showCrowding(requireNonNull(node.points.get(pointKey)).warnings())) {
+      return Optional.of("Test again with nothing else on the GPU.");
+    }
+    List<RunDigest> otherRuns =
         nodes.stream()
             .filter(other -> !other.equals(node))
-            .map(other -> other.sources.get(pointKey))
+            .map(other -> other.runOf(pointKey))
             .filter(Objects::nonNull)
             .toList();
-    return new BackgroundLoad(others, List.of(requireNonNull(node.sources.get(pointKey))));
-  }
-
-  /** So few nodes cannot show how much good ones differ, but the reader must see who is behind. */
-  private void compareAmongFew(
-      NodeAssessment node, MatrixColumn check, Measure measure, double value, double[] all) {
-    boolean pair = all.length == 2;
-    double standard = pair ? all[measure.worseSign() > 0 ? 0 : 1] : MedianAndMad.of(all).median();
-    double worse = all.length == 1 ? Double.NaN : measure.worsening(standard, value);
-    node.cells.put(check, new NodeAssessment.Cell(Verdict.INCONCLUSIVE, worse));
-    if (worse > margin) {
-      String others = pair ? "the other node" : "the median of " + all.length + " nodes";
-      node.markInconclusive(
-          labels.of(check.pointKey()),
-          shortfall(check.pointKey(), measure, value, others, standard));
+    BackgroundLoad load =
+        new BackgroundLoad(otherRuns, List.of(requireNonNull(node.runOf(pointKey))));
+    if (load.mayExplain(
+        pointKey, baseline.measure(), baseline.distribution().median(), value, margin)) {
+      return Optional.of(load.describe("the other nodes' runs", "this node's run"));
     }
+    return Optional.empty();
   }
 
-  private static String shortfall(
-      PointKey pointKey, Measure measure, double value, String others, double standard) {
-    String gpu = pointKey.params().getOrDefault(RunHeader.GPU, "");
-    boolean namesGpu =
-        measure.key().subject() == null
-            && gpu.matches("\\d+")
-            && !pointKey.part().equals(Finding.WHOLE_NODE);
-    return (namesGpu ? "on GPU " + gpu + ", " : "")
-        + measure.key().describe()
-        + " is "
-        + measure.format(value)
-        + ", "
-        + Formats.value(measure.worsening(standard, value), Metric.SHARE)
-        + " worse than "
-        + others
-        + ", "
-        + measure.format(standard);
-  }
-
-  private static String doubtsAbout(PointDigest point) {
-    return point.warnings().stream()
-        .filter(warning -> warning.kind() != ResultWarning.Kind.UNWATCHED)
-        .map(warning -> "; it " + warning.text())
-        .collect(joining());
+  private Finding outlierFinding(
+      NodeAssessment node, double value, Baseline baseline, String explanation) {
+    PointKey pointKey = baseline.column().pointKey();
+    StringJoiner text = new StringJoiner(" ");
+    text.add(
+        describeGap(
+            baseline, value, "the median of identical nodes", baseline.distribution().median()));
+    for (ResultWarning warning : requireNonNull(node.points.get(pointKey)).warnings()) {
+      if (warning.kind() != ResultWarning.Kind.UNWATCHED) {
+        text.add(Formats.count(warning.trials(), "trial") + " " + warning.text() + ".");
+      }
+    }
+    text.add(explanation);
+    Finding finding =
+        Finding.failure(FindingKind.OUTLIER, labels.of(pointKey), text.toString().strip());
+    return finding.about(pointKey.part(baseline.measure().key().subject()));
   }
 
   /**
-   * The share by which a node can be slow and go unseen, if the nodes differ so much that it is
-   * well past the margin.
+   * So few nodes can neither pass nor fail each other, but the report still names a node that is
+   * behind.
    */
-  static OptionalDouble blindSpot(Baseline baseline, double margin) {
-    double unseen =
-        baseline.distribution().median() == 0
-            ? 0
-            : OUTLYING
-                * baseline.distribution().deviation()
-                / Math.abs(baseline.distribution().median());
-    return baseline.count() >= FEWEST && unseen > 2 * margin
-        ? OptionalDouble.of(unseen)
-        : OptionalDouble.empty();
-  }
-
-  /** The time of a step says nothing that a limit on the rate of the same steps has not judged. */
-  private static boolean isTimeOfLimitedWork(
-      NodeAssessment node, MatrixColumn check, Measure measure) {
-    return measure.name().equals("step.p50")
-        && node.cells.containsKey(new MatrixColumn(check.pointKey(), "interactions_per_second"));
-  }
-
-  private void doubtUnjudged(NodeAssessment node) {
-    if (!node.unjudged.isEmpty()) {
+  private void compareAmongFew(NodeAssessment node, double value, Baseline baseline, double best) {
+    MatrixColumn column = baseline.column();
+    if (isDecidedByLimit(node, column)) {
+      return;
+    }
+    unjudged.computeIfAbsent(node, key -> new ArrayList<>()).add(column.format(labels));
+    int count = baseline.nodeCount();
+    double reference = count == 2 ? best : baseline.distribution().median();
+    double worsening = count == 1 ? Double.NaN : baseline.measure().worsening(reference, value);
+    node.cells.put(column, new Cell(Verdict.INCONCLUSIVE, worsening));
+    if (worsening > margin) {
+      String referenceName = count == 2 ? "the other node" : "the median of " + count + " nodes";
       node.markInconclusive(
-          Formats.firstFew(node.unjudged, 2, "; "),
-          "speed was not judged, since that needs "
-              + FEWEST
-              + " identical nodes, or limits. To make limits from good nodes: shakedown accept RUNS"
-              + " --write-limits limits.toml");
+          labels.of(column.pointKey()), describeGap(baseline, value, referenceName, reference));
     }
   }
 
-  private void compareFact(String item) {
-    Function<NodeAssessment, String> of = node -> node.facts.getOrDefault(item, "none");
-    Map<String, Long> counts =
-        nodes.stream().collect(Collectors.groupingBy(of, TreeMap::new, Collectors.counting()));
-    String usual = Collections.max(counts.entrySet(), Map.Entry.comparingByValue()).getKey();
-    boolean agreed = 2 * requireNonNull(counts.get(usual)) > nodes.size();
-    double best = counts.keySet().stream().mapToDouble(OutlierCheck::least).max().orElseThrow();
-    String others =
-        Formats.firstFew(
-            counts.entrySet().stream()
-                .map(each -> each.getValue() + " with " + each.getKey())
-                .toList(),
-            4,
-            ", ");
-    for (NodeAssessment node : nodes) {
-      String own = of.apply(node);
-      if (agreed ? !own.equals(usual) : !COUNTED.contains(item) || !(least(own) >= best)) {
-        String text = item + " is " + own + ", among identical nodes of which there are " + others;
-        if (agreed && COUNTED.contains(item) && least(own) < least(usual)) {
-          node.add(Finding.failure(FindingKind.INVENTORY_DIFFERS, "", text));
-        } else {
-          node.markInconclusive("the inventory", text);
-        }
-      }
-    }
+  /**
+   * A limit on the n-body interaction rate also covers the step time, since both measure the same
+   * work.
+   */
+  private static boolean isDecidedByLimit(NodeAssessment node, MatrixColumn column) {
+    MatrixColumn interactionRate = new MatrixColumn(column.pointKey(), "interactions_per_second");
+    return node.cells.containsKey(column)
+        || (column.metric().equals("step.p50") && node.cells.containsKey(interactionRate));
   }
 
-  /** Of a list such as {@code 16, 8}; NaN if it has no number. */
-  private static double least(String values) {
-    return Stream.of(values.split(", "))
-        .filter(value -> value.matches("\\d{1,9}"))
-        .mapToDouble(Double::parseDouble)
-        .min()
-        .orElse(Double.NaN);
+  private static String describeGap(
+      Baseline baseline, double value, String referenceName, double reference) {
+    Measure measure = baseline.measure();
+    PointKey pointKey = baseline.column().pointKey();
+    String gap = Formats.value(measure.worsening(reference, value), Metric.SHARE);
+    String text =
+        "%s is %s, which is %s worse than %s (%s)."
+            .formatted(
+                measure.key().describe(),
+                measure.format(value),
+                gap,
+                referenceName,
+                measure.format(reference));
+    String gpu = pointKey.params().getOrDefault(RunHeader.GPU, "");
+    boolean aboutOneGpu =
+        pointKey.isOnGpu() && gpu.matches("\\d+") && measure.key().subject() == null;
+    return aboutOneGpu ? "On GPU " + gpu + ", " + text : text;
+  }
+
+  private static void reportUnjudged(NodeAssessment node, List<String> checks) {
+    node.markInconclusive(
+        Formats.firstFew(checks, MAX_NAMED, "; "),
+        "Speed was not judged: that needs "
+            + MIN_NODES
+            + " identical nodes, or limits. To make limits from good nodes: shakedown accept RUNS"
+            + " --write-limits limits.toml");
   }
 }

@@ -1,4 +1,7 @@
-/** Which nodes of a fleet are fit. These types are the format of the command's JSON. */
+/**
+ * The {@code accept} command, which decides which nodes of a fleet are fit for use. The public
+ * records here define its JSON.
+ */
 @NullMarked
 package dev.shakedown.results.accept;
 

@@ -2,6 +2,7 @@ package dev.shakedown.results.compare;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.shakedown.results.compare.SampleSize.Unit;
 import dev.shakedown.results.digest.TrialValues;
 import dev.shakedown.results.stats.Difference;
 import dev.shakedown.results.stats.RunningMean;
@@ -12,92 +13,100 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.DoubleUnaryOperator;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * One figure on both sides, at the highest level that is repeated: nodes, runs or trials. A row's
- * two numbers and its change all come from here, so that they agree.
+ * The means of one metric in BASE and NEW, and their difference. A row's two values and its change
+ * all come from here, so that they agree with each other.
  *
- * @param logarithmic whether the means are of logarithms, which makes their difference a ratio
- * @param baseMean NEW's mean is this and the difference
- * @param size how many of the unit the smaller side has
- * @param byNode the difference on each node that both sides have, if BASE has several
+ * <p>Nodes differ more than the runs of one node, and runs more than the trials of one run. So the
+ * interval comes from the highest of these levels that is repeated; a lower one would make it too
+ * narrow.
+ *
+ * @param logarithmic whether the means are of logarithms, which makes their difference a log ratio
+ * @param baseMean the mean in BASE; adding the difference gives the mean in NEW
+ * @param sampleSize the size of the smaller side
+ * @param differenceByNode the difference on each node that both sides have; empty if BASE has only
+ *     one node
  */
 record ComparedMeans(
     boolean logarithmic,
     double baseMean,
     Difference difference,
-    Unit unit,
-    long size,
-    Map<String, Double> byNode) {
-
+    SampleSize sampleSize,
+    Map<String, Double> differenceByNode) {
+  /** Rounding keeps a constant 1000 from coming back from its logarithm as 999.9999999. */
   private static final MathContext DIGITS = new MathContext(12);
 
-  /** What is repeated. */
-  enum Unit {
-    NODE,
-    RUN,
-    TRIAL
-  }
-
-  /** Each side gives the trials of its runs by node, and has at least one node. */
+  /** Each side has the trial values of its runs by node, for at least one node. */
   static ComparedMeans of(
-      Map<String, List<TrialValues>> before, Map<String, List<TrialValues>> after) {
-    boolean logarithmic = allPositive(before) && allPositive(after);
-    RunningMean pairedBase = new RunningMean();
-    RunningMean pairs = new RunningMean();
+      Map<String, List<TrialValues>> base, Map<String, List<TrialValues>> next) {
+    boolean logarithmic = allPositive(base) && allPositive(next);
+    RunningMean baseOfSharedNodes = new RunningMean();
+    RunningMean nodeDifferences = new RunningMean();
     Map<String, Double> byNode = new TreeMap<>(Formats.NATURAL_ORDER);
-    for (String node : before.keySet().stream().filter(after::containsKey).toList()) {
-      double earlier = overRuns(requireNonNull(before.get(node)), logarithmic).mean();
-      double later = overRuns(requireNonNull(after.get(node)), logarithmic).mean();
-      pairedBase.add(earlier);
-      pairs.add(later - earlier);
-      if (before.size() > 1) {
-        byNode.put(node, later - earlier);
+    for (String node : base.keySet().stream().filter(next::containsKey).toList()) {
+      double before = overRuns(requireNonNull(base.get(node)), logarithmic).mean();
+      double after = overRuns(requireNonNull(next.get(node)), logarithmic).mean();
+      baseOfSharedNodes.add(before);
+      nodeDifferences.add(after - before);
+      if (base.size() > 1) {
+        byNode.put(node, after - before);
       }
     }
-    if (pairs.count() > 1) {
-      Difference difference = Difference.ofPairs(pairs);
+    // Comparing each node with itself cancels the differences between nodes.
+    if (nodeDifferences.count() > 1) {
+      SampleSize pairs = new SampleSize(nodeDifferences.count(), Unit.NODE);
       return new ComparedMeans(
-          logarithmic, pairedBase.mean(), difference, Unit.NODE, pairs.count(), byNode);
+          logarithmic,
+          baseOfSharedNodes.mean(),
+          Difference.ofPairs(nodeDifferences),
+          pairs,
+          byNode);
     }
-    Unit unit = highestRepeated(before, after);
-    RunningMean one = over(unit, before, logarithmic);
-    RunningMean other = over(unit, after, logarithmic);
-    long size = Math.min(one.count(), other.count());
+    Unit unit = highestRepeatedUnit(base, next);
+    RunningMean before = over(unit, base, logarithmic);
+    RunningMean after = over(unit, next, logarithmic);
+    SampleSize size = new SampleSize(Math.min(before.count(), after.count()), unit);
     Difference difference =
-        size == 1 && unit != Unit.TRIAL
-            ? Difference.withSingleValue(one, other)
-            : Difference.ofIndependent(one, other);
-    return new ComparedMeans(logarithmic, one.mean(), difference, unit, size, byNode);
+        size.count() == 1 && unit != Unit.TRIAL
+            ? Difference.withSingleValue(before, after)
+            : Difference.ofIndependent(before, after);
+    return new ComparedMeans(logarithmic, before.mean(), difference, size, byNode);
   }
 
-  /** The figure of a side that has nothing to be set against. */
-  static double figureOf(Map<String, List<TrialValues>> side) {
+  /** Returns the value to show for one side by itself, or null if it has none. */
+  static @Nullable Double valueOf(Map<String, List<TrialValues>> side) {
+    if (side.isEmpty()) {
+      return null;
+    }
     boolean logarithmic = allPositive(side);
-    double mean = over(Unit.NODE, side, logarithmic).mean();
-    return figure(mean, logarithmic);
+    return toValue(over(Unit.NODE, side, logarithmic).mean(), logarithmic);
   }
 
+  /** Returns the value in BASE, in the metric's own unit. */
   double base() {
-    return figureAt(0);
+    return valueAt(0);
   }
 
   double next() {
-    return figureAt(difference.value());
+    return valueAt(difference.value());
   }
 
-  /** NEW over BASE, which must be above 0. */
+  /** Returns NEW divided by BASE, which must be above 0. */
   ComparisonRow.Change ratio() {
-    return change(offset -> figureAt(offset) / base());
+    return withInterval(offset -> valueAt(offset) / base());
   }
 
-  /** NEW less BASE. */
+  /** Returns NEW minus BASE, in the metric's own unit. */
   ComparisonRow.Change plainDifference() {
-    return change(offset -> figureAt(offset) - base());
+    return withInterval(offset -> valueAt(offset) - base());
   }
 
-  /** The difference that is this share of BASE. If BASE is 0, it is the share of one unit. */
+  /**
+   * Converts a relative change of BASE to the scale of {@link #difference}. If BASE is 0, the
+   * change is relative to 1.
+   */
   double offsetOf(double share) {
     if (logarithmic) {
       return Math.log1p(share);
@@ -105,58 +114,53 @@ record ComparedMeans(
     return baseMean == 0 ? share : share * Math.abs(baseMean);
   }
 
-  private ComparisonRow.Change change(DoubleUnaryOperator atOffset) {
-    double value = atOffset.applyAsDouble(difference.value());
+  private ComparisonRow.Change withInterval(DoubleUnaryOperator changeAtOffset) {
+    double change = changeAtOffset.applyAsDouble(difference.value());
     if (!difference.hasInterval()) {
-      return new ComparisonRow.Change(value, null, null);
+      return new ComparisonRow.Change(change, null, null);
     }
-    double half = difference.halfWidth();
+    double halfWidth = difference.halfWidth();
     return new ComparisonRow.Change(
-        value,
-        atOffset.applyAsDouble(difference.value() - half),
-        atOffset.applyAsDouble(difference.value() + half));
+        change,
+        changeAtOffset.applyAsDouble(difference.value() - halfWidth),
+        changeAtOffset.applyAsDouble(difference.value() + halfWidth));
   }
 
-  private double figureAt(double offset) {
-    return figure(baseMean + offset, logarithmic);
+  private double valueAt(double offset) {
+    return toValue(baseMean + offset, logarithmic);
   }
 
-  /** Rounded, so that a constant 1000 does not come back from its logarithm as 999.9999999. */
-  private static double figure(double mean, boolean logarithmic) {
-    double figure = logarithmic ? Math.exp(mean) : mean;
-    return Double.isFinite(figure)
-        ? BigDecimal.valueOf(figure).round(DIGITS).doubleValue()
-        : figure;
+  private static double toValue(double mean, boolean logarithmic) {
+    double value = logarithmic ? Math.exp(mean) : mean;
+    return Double.isFinite(value) ? BigDecimal.valueOf(value).round(DIGITS).doubleValue() : value;
   }
 
   private static boolean allPositive(Map<String, List<TrialValues>> side) {
     return side.values().stream().flatMap(List::stream).allMatch(TrialValues::isPositive);
   }
 
-  private static Unit highestRepeated(
-      Map<String, List<TrialValues>> before, Map<String, List<TrialValues>> after) {
-    if (before.size() > 1 || after.size() > 1) {
+  private static Unit highestRepeatedUnit(
+      Map<String, List<TrialValues>> base, Map<String, List<TrialValues>> next) {
+    if (base.size() > 1 || next.size() > 1) {
       return Unit.NODE;
     }
-    boolean severalRuns = Stream.of(before, after).anyMatch(side -> onlyNode(side).size() > 1);
+    boolean severalRuns = runsOfOnlyNode(base).size() > 1 || runsOfOnlyNode(next).size() > 1;
     return severalRuns ? Unit.RUN : Unit.TRIAL;
   }
 
   private static RunningMean over(
       Unit unit, Map<String, List<TrialValues>> side, boolean logarithmic) {
     return switch (unit) {
-      case NODE -> {
-        RunningMean mean = new RunningMean();
-        side.values().forEach(runs -> mean.add(overRuns(runs, logarithmic).mean()));
-        yield mean;
-      }
-      case RUN -> overRuns(onlyNode(side), logarithmic);
-      case TRIAL -> overTrials(onlyNode(side).get(0), logarithmic);
+      case NODE -> overNodes(side, logarithmic);
+      case RUN -> overRuns(runsOfOnlyNode(side), logarithmic);
+      case TRIAL -> overTrials(runsOfOnlyNode(side).get(0), logarithmic);
     };
   }
 
-  private static List<TrialValues> onlyNode(Map<String, List<TrialValues>> side) {
-    return side.values().iterator().next();
+  private static RunningMean overNodes(Map<String, List<TrialValues>> side, boolean logarithmic) {
+    RunningMean mean = new RunningMean();
+    side.values().forEach(runs -> mean.add(overRuns(runs, logarithmic).mean()));
+    return mean;
   }
 
   private static RunningMean overRuns(List<TrialValues> runs, boolean logarithmic) {
@@ -167,5 +171,9 @@ record ComparedMeans(
 
   private static RunningMean overTrials(TrialValues run, boolean logarithmic) {
     return logarithmic ? run.logs : run.plain;
+  }
+
+  private static List<TrialValues> runsOfOnlyNode(Map<String, List<TrialValues>> side) {
+    return side.values().iterator().next();
   }
 }

@@ -9,152 +9,184 @@ import dev.shakedown.results.model.Outcome;
 import dev.shakedown.results.stats.Statistic;
 import dev.shakedown.results.text.Formats;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Collectors;
 
-/** Lists what could not be compared at one point, because a side lacks it or it never worked. */
+/**
+ * Reports what could not be compared at one point, because a side has no result or every trial
+ * failed.
+ */
 final class ComparisonGaps {
   private static final int MAX_NAMED = 5;
   private static final List<Statistic> TAILS =
       List.of(Statistic.P90, Statistic.P99, Statistic.P999);
 
   private final PointKey pointKey;
-  private final ComparisonSide before;
-  private final ComparisonSide after;
+  private final ComparisonSide base;
+  private final ComparisonSide next;
+  private final boolean withTails;
   private final Findings.Builder findings = new Findings.Builder();
 
-  private ComparisonGaps(PointKey pointKey, ComparisonSide before, ComparisonSide after) {
-    this.pointKey = pointKey;
-    this.before = before;
-    this.after = after;
+  private ComparisonGaps(ComparedPoint point, boolean withTails) {
+    this.pointKey = point.key();
+    this.base = point.base();
+    this.next = point.next();
+    this.withTails = withTails;
   }
 
-  /** A skipped point that no run requires is among the runs' own conditions, and not repeated. */
-  static Findings of(
-      PointKey pointKey, ComparisonSide before, ComparisonSide after, boolean withTails) {
-    ComparisonGaps coverage = new ComparisonGaps(pointKey, before, after);
-    coverage.addUnfinished("BASE", before);
-    coverage.addUnfinished("NEW", after);
-    if (!pointKey.isCalibration()) {
-      coverage.addWhatIsMissing(withTails);
+  /**
+   * An optional point that a run skipped is not reported here, because the run's own findings have
+   * it.
+   */
+  static Findings of(ComparedPoint point, boolean withTails) {
+    ComparisonGaps gaps = new ComparisonGaps(point, withTails);
+    gaps.addUnfinished("BASE", point.base());
+    gaps.addUnfinished("NEW", point.next());
+    if (!point.key().isCalibration()) {
+      gaps.addMissingResults();
     }
-    return coverage.findings.build();
+    return gaps.findings.build();
   }
 
-  /** Whether the rows of this point need no line of their own, since one here speaks for all. */
-  static boolean explainsEveryRow(ComparisonSide before, ComparisonSide after) {
-    return !after.ran() || (before.everyTrialFailed() && after.everyTrialFailed());
+  /**
+   * Returns whether one finding from here covers all rows of the point, so that they need none of
+   * their own.
+   */
+  static boolean explainsEveryRow(ComparedPoint point) {
+    return !point.next().ran()
+        || (point.base().everyTrialFailed() && point.next().everyTrialFailed());
   }
 
-  private void addUnfinished(String name, ComparisonSide side) {
-    if (side.results()
-        .flatMap(run -> run.failureGroups().stream())
-        .anyMatch(signature -> signature.outcome() == Outcome.ERROR)) {
-      require("some trials of " + name + " ended in Shakedown's own error");
+  private void addUnfinished(String sideName, ComparisonSide side) {
+    boolean hasErrors =
+        side.results()
+            .flatMap(result -> result.failureGroups().stream())
+            .anyMatch(failure -> failure.outcome() == Outcome.ERROR);
+    if (hasErrors) {
+      blockPass(
+          "Some trials in "
+              + sideName
+              + " ended in Shakedown's own error. That run's report has the details.");
     }
-    side.results()
-        .filter(run -> !run.ran() && run.verdict() != null)
-        .forEach(run -> require("in " + name + ": " + String.join("; ", run.reasons())));
-  }
-
-  private void addWhatIsMissing(boolean withTails) {
-    if (!before.ran()) {
-      if (after.ran()) {
-        list("only NEW ran it, so there is nothing to compare it with");
+    for (PointDigest result : side.results().toList()) {
+      if (!result.ran() && result.verdict() != null) {
+        blockPass("In " + sideName + ": " + String.join("; ", result.reasons()));
       }
-      return;
-    }
-    if (!after.ran()) {
-      require("NEW lacks this result");
-      return;
-    }
-    addMissingNodes();
-    if (before.everyTrialFailed() || after.everyTrialFailed()) {
-      addTotalFailure();
-    } else {
-      addMissingFigures(withTails);
     }
   }
 
-  /** Nodes are paired if the sides share any, and then each of BASE's must come back. */
+  private void addMissingResults() {
+    if (base.ran() && next.ran()) {
+      addMissingNodes();
+      if (base.everyTrialFailed() || next.everyTrialFailed()) {
+        addTotalFailure();
+      } else {
+        addMetricsOnlyInNew();
+        addMetricsOnNeitherSide();
+      }
+    } else if (base.ran()) {
+      blockPass("BASE has results for this point, but NEW has none.");
+    } else if (next.ran()) {
+      mention("Only NEW ran this point, so there is nothing to compare it with.");
+    }
+  }
+
+  /**
+   * If the sides share any nodes, they are compared node by node, and NEW must have all of BASE's.
+   */
   private void addMissingNodes() {
-    Set<String> earlier = before.byNode().keySet();
-    if (earlier.size() == 1 || earlier.stream().noneMatch(after.byNode()::containsKey)) {
+    Set<String> baseNodes = base.byNode().keySet();
+    if (baseNodes.size() == 1 || Collections.disjoint(baseNodes, next.byNode().keySet())) {
       return;
     }
-    List<String> absent = nodesLacking(after, before);
-    if (!absent.isEmpty()) {
-      require("NEW lacks this result on " + Formats.firstFew(absent, MAX_NAMED, ", "));
+    List<String> missingInNew = nodesWithFewerResults(next, base);
+    if (!missingInNew.isEmpty()) {
+      blockPass("NEW is missing results from " + listOf(missingInNew) + ".");
     }
-    List<String> added = nodesLacking(before, after);
-    if (!added.isEmpty()) {
-      list("BASE lacks this result on " + Formats.firstFew(added, MAX_NAMED, ", "));
+    List<String> missingInBase = nodesWithFewerResults(base, next);
+    if (!missingInBase.isEmpty()) {
+      mention("BASE is missing results from " + listOf(missingInBase) + ".");
     }
   }
 
-  private static List<String> nodesLacking(ComparisonSide side, ComparisonSide other) {
+  private static List<String> nodesWithFewerResults(ComparisonSide side, ComparisonSide other) {
     return other.byNode().keySet().stream()
         .filter(node -> !side.requiredMetricsOn(node).containsAll(other.requiredMetricsOn(node)))
         .toList();
   }
 
   private void addTotalFailure() {
-    String cause = (after.everyTrialFailed() ? after : before).commonestFailure();
-    if (before.everyTrialFailed() && after.everyTrialFailed()) {
-      require(
-          "every trial failed on both sides (" + cause + "); make it work, then run both again");
-    } else if (after.everyTrialFailed()) {
-      require("every trial of NEW failed (" + cause + "), so its speed is unknown");
+    ComparisonSide failing = next.everyTrialFailed() ? next : base;
+    String cause = ComparisonSide.describe(failing.failures().get(0));
+    if (base.everyTrialFailed() && next.everyTrialFailed()) {
+      blockPass(
+          "Every trial failed on both sides (" + cause + "). Fix that, and run both sides again.");
+    } else if (next.everyTrialFailed()) {
+      blockPass("Every trial in NEW failed (" + cause + "), so its speed is unknown.");
     } else {
-      String why = "every trial of BASE failed (" + cause + "), so there is no speed to compare";
-      // A hunt before and after a fix is answered by its failure rate. A benchmark is not.
-      if (before.isStressTest()) {
-        list(why);
+      String why = "Every trial in BASE failed (" + cause + "), so there is no speed to compare.";
+      // The failure rate alone can show that a fix works, but a benchmark is about speed.
+      if (base.isStressTest()) {
+        mention(why);
       } else {
-        require(why);
+        blockPass(why);
       }
     }
   }
 
-  private void addMissingFigures(boolean withTails) {
-    List<String> inBase = before.measures().stream().map(Measure::name).toList();
-    List<String> inNew = after.measures().stream().map(Measure::name).toList();
-    List<String> onlyNew =
-        after.measures().stream()
-            .filter(
-                measure -> measure.decidesVerdict(withTails) && !inBase.contains(measure.name()))
-            .map(Measure::name)
-            .toList();
-    if (!onlyNew.isEmpty()) {
-      list("only NEW measured " + Formats.firstFew(onlyNew, MAX_NAMED, ", "));
+  private void addMetricsOnlyInNew() {
+    List<String> onlyInNew = new ArrayList<>(decisiveMetrics(next));
+    onlyInNew.removeAll(allMetrics(base));
+    if (!onlyInNew.isEmpty()) {
+      mention("Only NEW measured " + listOf(onlyInNew) + ".");
     }
-    List<String> neither = new ArrayList<>();
-    before.results().map(PointDigest::missingMetrics).forEach(neither::addAll);
+  }
+
+  private void addMetricsOnNeitherSide() {
+    Set<String> missing = new LinkedHashSet<>();
+    base.results().forEach(result -> missing.addAll(result.missingMetrics()));
     if (withTails) {
-      before
-          .results()
-          .flatMap(run -> run.histograms().keySet().stream())
-          .forEach(latency -> TAILS.forEach(tail -> neither.add(latency + "." + tail.key())));
-    }
-    neither.removeAll(inBase);
-    neither.removeAll(inNew);
-    if (!neither.isEmpty()) {
-      String names = Formats.firstFew(neither.stream().distinct().toList(), MAX_NAMED, ", ");
-      String why = "neither side has a value for " + names;
-      if (before.isStressTest()
-          || before.measures().stream().anyMatch(measure -> measure.decidesVerdict(withTails))) {
-        list(why);
-      } else {
-        require(why);
+      for (String latency : base.latencies()) {
+        TAILS.forEach(tail -> missing.add(Measure.of(latency, tail).name()));
       }
+    }
+    missing.removeAll(allMetrics(base));
+    missing.removeAll(allMetrics(next));
+    if (missing.isEmpty()) {
+      return;
+    }
+    String why = "Neither side has a value for " + listOf(List.copyOf(missing)) + ".";
+    boolean somethingElseDecides = base.isStressTest() || !decisiveMetrics(base).isEmpty();
+    if (somethingElseDecides) {
+      mention(why);
+    } else {
+      blockPass(why);
     }
   }
 
-  private void require(String why) {
+  private List<String> decisiveMetrics(ComparisonSide side) {
+    return side.measures().stream()
+        .filter(measure -> measure.decidesVerdict(withTails))
+        .map(Measure::name)
+        .toList();
+  }
+
+  private static Set<String> allMetrics(ComparisonSide side) {
+    return side.measures().stream().map(Measure::name).collect(Collectors.toSet());
+  }
+
+  private static String listOf(List<String> names) {
+    return Formats.firstFew(names, MAX_NAMED, ", ");
+  }
+
+  private void blockPass(String why) {
     findings.add(NotChecked.required(pointKey.format(), why));
   }
 
-  private void list(String why) {
+  private void mention(String why) {
     findings.add(NotChecked.optional(pointKey.format(), why));
   }
 }

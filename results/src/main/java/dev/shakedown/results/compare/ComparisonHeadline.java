@@ -1,116 +1,128 @@
 package dev.shakedown.results.compare;
 
+import dev.shakedown.results.compare.ComparisonRow.Judgement;
 import dev.shakedown.results.digest.HostFacts;
 import dev.shakedown.results.finding.NotChecked;
 import dev.shakedown.results.model.Metric;
+import dev.shakedown.results.summary.Verdict;
 import dev.shakedown.results.text.Formats;
 import java.util.List;
 
-/** The sentences that stand beside a comparison's verdict. */
+/**
+ * Writes the sentences that stand beside a comparison's verdict. They name the drivers if those
+ * differ.
+ */
 final class ComparisonHeadline {
   private static final int MAX_NAMED = 3;
 
   private final ComparisonResult comparison;
-  private final List<ComparisonRow> deciding;
+  private final List<ComparisonRow> decisiveRows;
   private final String baseName;
   private final String newName;
 
   ComparisonHeadline(ComparisonResult comparison) {
     this.comparison = comparison;
-    this.deciding = comparison.rows().stream().filter(ComparisonRow::gating).toList();
+    this.decisiveRows = comparison.rows().stream().filter(ComparisonRow::decisive).toList();
     HostFacts.Change driver =
         comparison.differences().stream()
-            .filter(change -> change.item().equals("driver.version"))
+            .filter(change -> change.item().equals(HostFacts.DRIVER_VERSION))
             .filter(change -> change.from() != null && change.to() != null)
             .findFirst()
             .orElse(null);
-    baseName = driver == null ? "BASE" : "driver " + driver.from();
-    newName = driver == null ? "NEW" : "Driver " + driver.to();
+    this.baseName = driver == null ? "BASE" : "driver " + driver.from();
+    this.newName = driver == null ? "NEW" : "Driver " + driver.to();
   }
 
   String write() {
     String result =
         switch (comparison.verdict()) {
-          case PASS -> ofPass();
-          case FAIL -> ofFailure();
-          case INCONCLUSIVE -> ofDoubt();
+          case PASS -> describePass();
+          case FAIL -> describeFailure();
+          case INCONCLUSIVE -> describeInconclusive();
         };
-    return result + ofUnchecked();
+    return result + describeUndecided() + describeNotChecked();
   }
 
-  /** It gives the reason for the first. The lines below the headline give all of them. */
-  private String ofUnchecked() {
-    if (comparison.notChecked().isEmpty()) {
-      return "";
+  private String describePass() {
+    long rates = decisiveRows.stream().filter(ComparisonRow::isRate).count();
+    long metrics = decisiveRows.size() - rates;
+    String rateMargin = RowText.percentagePoints(comparison.rateMargin());
+    if (metrics == 0) {
+      return "%s fails no more often than %s, to within %s."
+          .formatted(newName, baseName, rateMargin);
     }
-    NotChecked first = comparison.notChecked().get(0);
-    List<String> names = comparison.notChecked().stream().map(NotChecked::what).distinct().toList();
-    if (onlyTheHostLeftItOpen()) {
-      return " Not checked: " + Formats.firstFew(names, MAX_NAMED, "; ") + ".";
-    }
-    String why = first.why().endsWith(".") ? first.why() : first.why() + ".";
-    String others = Formats.firstFew(names.subList(1, names.size()), MAX_NAMED, "; ");
-    return " Not checked: "
-        + first.what()
-        + ": "
-        + why
-        + (others.isEmpty() ? "" : " Also not checked: " + others + ".");
+    String margin = Formats.round(comparison.margin(), Metric.SHARE);
+    String scope = metrics == 1 ? "the only measurement" : "all " + metrics + " measurements";
+    String text =
+        "%s is no more than %s worse than %s on %s.".formatted(newName, margin, baseName, scope);
+    return rates == 0 ? text : text + " It fails no more often, to within " + rateMargin + ".";
   }
 
-  private String ofPass() {
-    long rates = deciding.stream().filter(ComparisonRow::isRate).count();
-    long figures = deciding.size() - rates;
-    String ofRates = "fails less than " + points(comparison.rateMargin()) + " more often";
-    if (figures == 0) {
-      return newName + " " + ofRates + " than " + baseName + ".";
-    }
-    return newName
-        + " is no more than "
-        + Formats.round(comparison.margin(), Metric.SHARE)
-        + " worse than "
-        + baseName
-        + (figures == 1 ? " on the one measurement" : " on all " + figures + " measurements")
-        + (rates == 0 ? "." : ", and " + ofRates + ".");
-  }
-
-  private String ofFailure() {
-    long regressed = count(ComparisonRow.Judgement.REGRESSED);
+  private String describeFailure() {
+    long regressed = count(Judgement.REGRESSED);
     if (regressed == 0) {
       return newName + " is not safe, because of the failures listed below.";
     }
-    return newName + " is worse than " + baseName + " on " + outOfAll(regressed) + ".";
+    return "%s is worse than %s on %s.".formatted(newName, baseName, outOfAll(regressed));
   }
 
-  private String ofDoubt() {
+  private String describeInconclusive() {
     String opening = newName + " could not be shown to be as good as " + baseName;
-    if (onlyTheHostLeftItOpen()) {
-      return opening + ", because the host's load moved. Run both again on a quiet host.";
+    if (decisiveRows.stream().anyMatch(ComparisonRow::hostMoved)) {
+      // All the rows that the host's load left undecided share one finding.
+      boolean onlyTheHost =
+          comparison.notChecked().stream().filter(NotChecked::required).count() == 1;
+      return onlyTheHost
+          ? opening + ", because the host's load changed. Run both sides again on an idle host."
+          : opening + ", partly because the host's load changed.";
     }
-    if (deciding.stream().anyMatch(ComparisonRow::hostMoved)) {
-      return opening + ", partly because the host's load moved.";
+    long inconclusive = count(Judgement.INCONCLUSIVE);
+    return inconclusive == 0 ? opening + "." : opening + " on " + outOfAll(inconclusive) + ".";
+  }
+
+  /** This gives only the names, because the findings right below the headline give the reasons. */
+  private String describeUndecided() {
+    List<NotChecked> undecided =
+        comparison.notChecked().stream().filter(NotChecked::required).toList();
+    return undecided.isEmpty() ? "" : " Undecided: " + listOf(names(undecided)) + ".";
+  }
+
+  /**
+   * A pass is often read no further than its headline, so there the first gap comes with its
+   * reason.
+   */
+  private String describeNotChecked() {
+    List<NotChecked> gaps =
+        comparison.notChecked().stream().filter(item -> !item.required()).toList();
+    if (gaps.isEmpty()) {
+      return "";
     }
-    long undecided = count(ComparisonRow.Judgement.INCONCLUSIVE);
-    return opening + (undecided == 0 ? "." : " on " + outOfAll(undecided) + ".");
-  }
-
-  /** All the rows that the host's load left open share one entry of what was not checked. */
-  private boolean onlyTheHostLeftItOpen() {
-    return deciding.stream().anyMatch(ComparisonRow::hostMoved)
-        && comparison.notChecked().stream().filter(NotChecked::required).count() == 1;
-  }
-
-  private long count(ComparisonRow.Judgement verdict) {
-    return deciding.stream().filter(row -> row.verdict() == verdict).count();
-  }
-
-  private String outOfAll(long some) {
-    if (deciding.size() == 1) {
-      return "the one measurement";
+    List<String> names = names(gaps);
+    if (comparison.verdict() != Verdict.PASS) {
+      return " Not checked: " + listOf(names) + ".";
     }
-    return some + " of " + Formats.count(deciding.size(), "measurement");
+    String why = gaps.get(0).why();
+    String first = " Not checked: " + names.get(0) + ": " + (why.endsWith(".") ? why : why + ".");
+    List<String> others = names.subList(1, names.size());
+    return others.isEmpty() ? first : first + " Also not checked: " + listOf(others) + ".";
   }
 
-  private static String points(double share) {
-    return Formats.round(100 * share, Metric.PLAIN) + " percentage points";
+  private long count(Judgement verdict) {
+    return decisiveRows.stream().filter(row -> row.verdict() == verdict).count();
+  }
+
+  private String outOfAll(long count) {
+    if (decisiveRows.size() == 1) {
+      return "the only measurement";
+    }
+    return count + " of " + Formats.count(decisiveRows.size(), "measurement");
+  }
+
+  private static List<String> names(List<NotChecked> items) {
+    return items.stream().map(NotChecked::what).distinct().toList();
+  }
+
+  private static String listOf(List<String> names) {
+    return Formats.firstFew(names, MAX_NAMED, "; ");
   }
 }

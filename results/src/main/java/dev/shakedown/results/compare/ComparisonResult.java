@@ -13,10 +13,10 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The verdict on NEW.
+ * The result of {@code compare}.
  *
- * @param differences between the two sides' hosts, hunts and labels
- * @param hostLoad what the control measured, in words; null if no run has a record of it
+ * @param differences what differs between the two sides' hosts, hunts and labels
+ * @param hostLoad the host's load on each side, in words; null if no run recorded it
  */
 public record ComparisonResult(
     Verdict verdict,
@@ -34,7 +34,7 @@ public record ComparisonResult(
 
   public static final String DIFFERENT_HUNTS = "--different-hunts";
 
-  /** A way of failing that BASE did not show at this point. */
+  /** A failure that NEW has at a point, and BASE does not. */
   public record NewSignature(
       String scenario, Map<String, String> params, Outcome outcome, String text, long count) {}
 
@@ -42,10 +42,10 @@ public record ComparisonResult(
     return of(base, next, margins, false);
   }
 
-  /** The last says that the user means to compare hunts that differ. */
+  /** Hunts of different commands or settings can pass only if {@code differentHunts} is true. */
   public static ComparisonResult of(
       RunSet base, RunSet next, Margins margins, boolean differentHunts) {
-    return new RunComparator(base, next, margins).conclude(differentHunts);
+    return new RunComparator(base, next, margins).compare(differentHunts);
   }
 
   public ReportDocument brief() {

@@ -13,28 +13,30 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One figure on both sides.
+ * One metric or failure rate at one point, with its values in BASE and NEW and its verdict.
  *
- * @param metric with its subject if it has one, as in {@code speed@gpu:3}; {@code part} is then
- *     that subject
- * @param base the geometric mean, or the plain mean of a figure that is ever 0 or less; so is
- *     {@code next}, and either is null if its side lacks it
- * @param ratio exactly {@code next} over {@code base}, with its 95% interval; null unless BASE is
- *     above 0
- * @param difference {@code next} less {@code base}, for a figure that has no ratio
+ * @param metric includes the subject if there is one, as in {@code speed@gpu:3}
+ * @param decisive whether the row counts towards the comparison's verdict
+ * @param worseSign 1 if a higher value is worse, and -1 if a lower value is
+ * @param base the geometric mean in BASE, or the arithmetic mean if any value is 0 or less; null if
+ *     BASE has no value
+ * @param next the same for NEW
+ * @param ratio {@code next} divided by {@code base}, with its 95% interval in {@code low} and
+ *     {@code high}; null unless {@code base} is above 0
+ * @param difference {@code next} minus {@code base}, for a metric that has no ratio
  * @param host null for a rate
- * @param hostMoved whether the host's load is why it is inconclusive
- * @param riseBound of a rate, the one-sided 95% bound on its rise
- * @param needed about how many trials a side would decide it; or runs, or nodes, if those are the
- *     unit
+ * @param hostMoved whether the row is inconclusive because the host's load changed
+ * @param riseBound the most by which a rate has risen, with 95% confidence
+ * @param needed roughly how much data on each side would decide an inconclusive row
+ * @param note whole sentences that explain the verdict; it may be empty
  */
 public record ComparisonRow(
     String scenario,
     Map<String, String> params,
     String metric,
-    @JsonProperty("subject") @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Subject subject,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Subject subject,
     Judgement verdict,
-    boolean gating,
+    @JsonProperty("gating") boolean decisive,
     String unit,
     @JsonIgnore int worseSign,
     @Nullable Double base,
@@ -46,16 +48,17 @@ public record ComparisonRow(
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable HostRange host,
     boolean hostMoved,
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Double riseBound,
-    @Nullable Long needed,
+    @Nullable SampleSize needed,
     String note) {
-
-  /** A change with its 95% interval, which one trial a side does not give. */
+  /** A change with its 95% interval. There is no interval if a side has only one trial. */
   public record Change(double value, @Nullable Double low, @Nullable Double high) {}
 
-  /** The ratios that the host alone could have caused. Both are 1 if it explains nothing. */
-  public record HostRange(double low, double high) {}
+  /** The range of ratios that the host's load alone could have caused. */
+  public record HostRange(double low, double high) {
+    static final HostRange NONE = new HostRange(1, 1);
+  }
 
-  /** The verdict of one row. */
+  /** The verdict on one row, from the worst to the best. */
   public enum Judgement {
     REGRESSED(Verdict.FAIL),
     INCONCLUSIVE(Verdict.INCONCLUSIVE),
@@ -64,8 +67,8 @@ public record ComparisonRow(
 
     final Verdict asVerdict;
 
-    Judgement(Verdict weight) {
-      this.asVerdict = weight;
+    Judgement(Verdict asVerdict) {
+      this.asVerdict = asVerdict;
     }
 
     @JsonValue
@@ -73,20 +76,6 @@ public record ComparisonRow(
     public String toString() {
       return name().toLowerCase(Locale.ROOT);
     }
-  }
-
-  /** A row that is still to be judged, once the others are known. */
-  interface Draft {
-    /** Whether it would fail the comparison by regressing. */
-    boolean canFail();
-
-    /** One-sided; so is the next. */
-    double pValueWorse();
-
-    double pValueBetter();
-
-    /** Those two are whether each p still holds, beside all the other rows'. */
-    ComparisonRow judge(boolean worse, boolean better);
   }
 
   PointKey pointKey() {

@@ -11,6 +11,8 @@ import dev.shakedown.results.model.Outcome;
 import dev.shakedown.results.stats.Rate;
 import dev.shakedown.results.summary.FailureGroup;
 import dev.shakedown.results.summary.PointResult;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,29 +24,34 @@ import org.HdrHistogram.Histogram;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the runs of one side have at one point, by node.
+ * The results that one side, BASE or NEW, has at one point.
  *
- * @param imported the part of that which was imported
+ * @param byNode each node's results, one for each run that has the point
+ * @param imported those of the results that were imported from another tool
  */
 record ComparisonSide(Map<String, List<PointDigest>> byNode, List<PointDigest> imported) {
-  static ComparisonSide of(Map<String, List<RunDigest>> nodes, PointKey pointKey) {
-    Map<String, List<PointDigest>> found = new LinkedHashMap<>();
-    nodes.forEach(
-        (node, runs) ->
-            found.put(
-                node,
-                runs.stream()
-                    .map(run -> run.points().get(pointKey))
-                    .filter(Objects::nonNull)
-                    .toList()));
-    List<PointDigest> imported =
-        nodes.values().stream()
-            .flatMap(List::stream)
-            .filter(RunDigest::imported)
-            .map(run -> run.points().get(pointKey))
-            .filter(Objects::nonNull)
-            .toList();
-    return new ComparisonSide(found, imported);
+  static ComparisonSide of(Map<String, List<RunDigest>> runsByNode, PointKey pointKey) {
+    Map<String, List<PointDigest>> byNode = new LinkedHashMap<>();
+    List<PointDigest> imported = new ArrayList<>();
+    for (Map.Entry<String, List<RunDigest>> node : runsByNode.entrySet()) {
+      List<PointDigest> results = new ArrayList<>();
+      for (RunDigest run : node.getValue()) {
+        PointDigest result = run.points().get(pointKey);
+        if (result != null) {
+          results.add(result);
+          if (run.imported()) {
+            imported.add(result);
+          }
+        }
+      }
+      byNode.put(node.getKey(), results);
+    }
+    return new ComparisonSide(byNode, imported);
+  }
+
+  /** Returns text such as {@code hung: probe in cuCtxCreate}. */
+  static String describe(FailureGroup failure) {
+    return failure.outcome() + ": " + failure.text();
   }
 
   Stream<PointDigest> results() {
@@ -55,116 +62,125 @@ record ComparisonSide(Map<String, List<PointDigest>> byNode, List<PointDigest> i
     return results().anyMatch(PointDigest::ran);
   }
 
-  /**
-   * The names of what must be there to judge the node: its headline figures, and its rates if it
-   * ran.
-   */
-  Set<String> requiredMetricsOn(String node) {
-    return byNode.getOrDefault(node, List.of()).stream()
-        .flatMap(
-            run ->
-                Stream.concat(
-                    run.rates().keySet().stream(),
-                    run.values().keySet().stream()
-                        .filter(measure -> measure.decidesVerdict(false))
-                        .map(Measure::name)))
-        .collect(Collectors.toSet());
-  }
-
-  /** Each run's, for the nodes that have any. */
-  Map<String, List<TrialValues>> trialValues(Measure measure) {
-    Map<String, List<TrialValues>> spreads = new LinkedHashMap<>();
-    byNode.forEach(
-        (node, runs) ->
-            spreads.put(
-                node,
-                runs.stream()
-                    .map(run -> run.trialValues().get(measure))
-                    .filter(Objects::nonNull)
-                    .toList()));
-    spreads.values().removeIf(List::isEmpty);
-    return spreads;
-  }
-
-  /** The largest error that an imported tool gave, as a share; NaN if it gave none. */
-  double reportedError() {
-    Measure error = Measure.of(Metric.REPORTED_ERROR);
-    return results()
-        .mapToDouble(run -> run.values().getOrDefault(error, Double.NaN))
-        .max()
-        .orElse(Double.NaN);
-  }
-
-  /** Those that any run has a value of. */
-  List<Measure> measures() {
-    return results().flatMap(run -> run.values().keySet().stream()).distinct().toList();
-  }
-
   boolean isStressTest() {
     return results().anyMatch(PointDigest::stressTest);
   }
 
-  /** Whether it had trials, and all of them failed. */
-  boolean everyTrialFailed() {
-    Rate failures = rate(Limit.FAILURE_RATE);
-    return failures != null && failures.events() == failures.trials();
+  /** Returns every measure for which some run has a value. */
+  List<Measure> measures() {
+    return results().flatMap(result -> result.values().keySet().stream()).distinct().toList();
   }
 
-  /** Only for a side that has a failure. */
-  String commonestFailure() {
-    FailureGroup commonest = failures().get(0);
-    return commonest.outcome() + ": " + commonest.text();
+  /**
+   * Returns the names of a node's rates and primary metrics, which the other side must have too.
+   */
+  Set<String> requiredMetricsOn(String node) {
+    Set<String> names = new HashSet<>();
+    for (PointDigest result : byNode.getOrDefault(node, List.of())) {
+      names.addAll(result.rates().keySet());
+      for (Measure measure : result.values().keySet()) {
+        if (measure.role() == Measure.Role.PRIMARY) {
+          names.add(measure.name());
+        }
+      }
+    }
+    return names;
   }
 
-  /** Those of benchmarks that were read from a log. */
-  List<FailureGroup> importedFailures() {
-    return FailureGroup.merge(
-        imported.stream().filter(run -> !run.stressTest()).flatMap(run -> run.failures().stream()));
+  /** Returns the trial values of each run, by node. Nodes that have none are left out. */
+  Map<String, List<TrialValues>> trialValues(Measure measure) {
+    Map<String, List<TrialValues>> valuesByNode = new LinkedHashMap<>();
+    for (Map.Entry<String, List<PointDigest>> node : byNode.entrySet()) {
+      for (PointDigest result : node.getValue()) {
+        TrialValues values = result.trialValues().get(measure);
+        if (values != null) {
+          valuesByNode.computeIfAbsent(node.getKey(), key -> new ArrayList<>()).add(values);
+        }
+      }
+    }
+    return valuesByNode;
   }
 
-  List<PointResult.LimitResult> limits() {
-    return results().flatMap(run -> run.limits().stream()).toList();
+  /**
+   * Returns the largest relative error that an imported tool reported, or NaN if any result has
+   * none.
+   */
+  double reportedError() {
+    Measure error = Measure.of(Metric.REPORTED_ERROR);
+    return results()
+        .mapToDouble(result -> result.values().getOrDefault(error, Double.NaN))
+        .max()
+        .orElse(Double.NaN);
   }
 
-  @Nullable Rate rate(String name) {
-    List<Rate> rates =
-        results().map(run -> run.rates().get(name)).filter(Objects::nonNull).toList();
-    return Rate.of(
-        rates.stream().mapToLong(Rate::events).sum(), rates.stream().mapToLong(Rate::trials).sum());
-  }
-
-  List<FailureGroup> failures() {
-    return FailureGroup.merge(results().flatMap(run -> run.failures().stream()));
-  }
-
-  double wrongShare() {
-    Rate all = rate(Limit.FAILURE_RATE);
-    return all == null
-        ? 0
-        : (double)
-                failures().stream()
-                    .filter(each -> each.outcome() == Outcome.WRONG)
-                    .mapToLong(FailureGroup::count)
-                    .sum()
-            / (double) all.trials();
-  }
-
-  List<FailureGroup> failuresNotIn(ComparisonSide other) {
-    Set<String> known =
-        other.failures().stream()
-            .map(each -> each.outcome() + each.text())
-            .collect(Collectors.toSet());
-    return failures().stream()
-        .filter(each -> !known.contains(each.outcome() + each.text()))
-        .toList();
+  List<String> latencies() {
+    return results().flatMap(result -> result.histograms().keySet().stream()).distinct().toList();
   }
 
   Histogram histogram(String latency) {
     Histogram merged = new Histogram(3);
     results()
-        .map(run -> run.histograms().get(latency))
+        .map(result -> result.histograms().get(latency))
         .filter(Objects::nonNull)
         .forEach(merged::add);
     return merged;
+  }
+
+  List<PointResult.LimitResult> limits() {
+    return results().flatMap(result -> result.limits().stream()).toList();
+  }
+
+  /**
+   * Returns the failure rate or hang rate over the trials of all runs, or null if there are none.
+   */
+  @Nullable Rate rate(String name) {
+    List<Rate> rates =
+        results().map(result -> result.rates().get(name)).filter(Objects::nonNull).toList();
+    long events = rates.stream().mapToLong(Rate::events).sum();
+    long trials = rates.stream().mapToLong(Rate::trials).sum();
+    return Rate.of(events, trials);
+  }
+
+  /** Returns false if there were no trials. */
+  boolean everyTrialFailed() {
+    Rate failures = rate(Limit.FAILURE_RATE);
+    return failures != null && failures.events() == failures.trials();
+  }
+
+  /** Returns the failures of all runs, with the most common first. */
+  List<FailureGroup> failures() {
+    return FailureGroup.merge(results().flatMap(result -> result.failures().stream()));
+  }
+
+  List<FailureGroup> importedBenchmarkFailures() {
+    return FailureGroup.merge(
+        imported.stream()
+            .filter(result -> !result.stressTest())
+            .flatMap(result -> result.failures().stream()));
+  }
+
+  /** Returns the failures whose outcome and signature the other side does not have. */
+  List<FailureGroup> failuresNotIn(ComparisonSide other) {
+    record Key(Outcome outcome, String signature) {
+      Key(FailureGroup failure) {
+        this(failure.outcome(), failure.text());
+      }
+    }
+    Set<Key> known = other.failures().stream().map(Key::new).collect(Collectors.toSet());
+    return failures().stream().filter(failure -> !known.contains(new Key(failure))).toList();
+  }
+
+  /** Returns the share of the trials that gave a wrong answer. */
+  double wrongShare() {
+    Rate failureRate = rate(Limit.FAILURE_RATE);
+    if (failureRate == null) {
+      return 0;
+    }
+    long wrong =
+        failures().stream()
+            .filter(failure -> failure.outcome() == Outcome.WRONG)
+            .mapToLong(FailureGroup::count)
+            .sum();
+    return (double) wrong / (double) failureRate.trials();
   }
 }

@@ -2,58 +2,60 @@ package dev.shakedown.results.compare;
 
 import dev.shakedown.results.digest.HostEffect;
 import dev.shakedown.results.digest.PointLabels;
-import dev.shakedown.results.digest.RunDigest;
 import dev.shakedown.results.digest.RunSet;
 import dev.shakedown.results.finding.Findings;
 import dev.shakedown.results.finding.NotChecked;
 import dev.shakedown.results.text.Formats;
+import java.util.ArrayList;
 import java.util.List;
 
-/** Says where the host's load left a comparison open, and where that load is not known. */
+/**
+ * Reports the measurements that the host's load left undecided, and says so if that load is not
+ * known.
+ */
 final class HostFindings {
   private static final int MAX_NAMED = 3;
-  private static final String LOAD = "the host's load";
 
   private HostFindings() {}
 
   static Findings of(RunSet base, RunSet next, HostEffect effect, List<ComparisonRow> rows) {
     Findings.Builder findings = new Findings.Builder();
     PointLabels labels = new PointLabels(rows.stream().map(ComparisonRow::pointKey).toList());
-    List<String> open =
+    List<String> undecided =
         rows.stream()
-            .filter(row -> row.gating() && row.hostMoved())
-            .map(row -> labels.of(row.pointKey()) + " " + row.metric())
+            .filter(row -> row.decisive() && row.hostMoved())
+            .map(row -> RowText.name(row, labels))
             .toList();
-    if (!open.isEmpty()) {
-      findings.add(
-          NotChecked.required(
-              Formats.firstFew(open, MAX_NAMED, ", "),
-              "the host's load moved, by enough to cause or to hide a regression: "
-                  + effect.describe("BASE", "NEW")
-                  + ". Run both sides again while the host is quiet, or run each three times, in"
-                  + " turn"));
+    if (!undecided.isEmpty()) {
+      String why =
+          "The host's load changed by enough to cause or hide a regression: "
+              + effect.describe("BASE", "NEW")
+              + ". Run both sides again on an idle host, or run each side three times, alternating"
+              + " between them.";
+      findings.add(NotChecked.required(Formats.firstFew(undecided, MAX_NAMED, ", "), why));
     }
-    boolean baseLacks = lacksLoad(base);
-    boolean nextLacks = lacksLoad(next);
-    if (baseLacks || nextLacks) {
-      String side = baseLacks ? "BASE" : "NEW";
-      findings.add(
-          NotChecked.optional(
-              LOAD,
-              "it was not recorded during "
-                  + (baseLacks && nextLacks ? "either side" : side)
-                  + ", so a busy host could cause or hide a difference"));
+    List<String> unrecorded = new ArrayList<>();
+    if (lacksLoad(base)) {
+      unrecorded.add("BASE");
+    }
+    if (lacksLoad(next)) {
+      unrecorded.add("NEW");
+    }
+    if (!unrecorded.isEmpty()) {
+      String why =
+          "It was not recorded for %s, so a busy host could have caused or hidden a difference."
+              .formatted(String.join(" or ", unrecorded));
+      findings.add(NotChecked.optional("the host's load", why));
     } else if (!effect.comparesSpeed()) {
-      findings.add(
-          NotChecked.optional(
-              "the host's speed",
-              "the nodes, the processor, the kernel or the tools differ, so any change in the"
-                  + " host's speed counts as part of the change under test"));
+      String why =
+          "The nodes, the CPU, the kernel or the tools differ between the sides, so any change in"
+              + " the host's speed counts as part of the change under test.";
+      findings.add(NotChecked.optional("the host's speed", why));
     }
     return findings.build();
   }
 
   private static boolean lacksLoad(RunSet side) {
-    return side.runs().stream().map(RunDigest::load).anyMatch(load -> load == null);
+    return side.runs().stream().anyMatch(run -> run.load() == null);
   }
 }

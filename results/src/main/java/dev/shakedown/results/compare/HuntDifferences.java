@@ -8,11 +8,16 @@ import dev.shakedown.results.finding.FindingKind;
 import dev.shakedown.results.finding.Findings;
 import dev.shakedown.results.finding.NotChecked;
 import dev.shakedown.results.text.Formats;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 
-/** Keeps hunts of different commands, variables or criteria from passing unnoticed. */
+/**
+ * Keeps a comparison from passing if its hunts ran different commands, variables or criteria,
+ * unless the user says that this is intended.
+ */
 final class HuntDifferences {
   private static final int MAX_NAMED = 3;
 
@@ -25,25 +30,28 @@ final class HuntDifferences {
             .map(RunDigest::facts)
             .filter(facts -> facts.keySet().stream().anyMatch(HostFacts.Category.HUNT::includes))
             .toList();
-    List<String> changes =
-        hunts.stream()
-            .flatMap(facts -> HostFacts.changesBetween(hunts.get(0), facts).stream())
-            .filter(change -> HostFacts.Category.HUNT.includes(change.item()))
-            .map(HostFacts.Change::format)
-            .distinct()
-            .toList();
+    Set<String> changes = new LinkedHashSet<>();
+    for (Map<String, String> hunt : hunts) {
+      for (HostFacts.Change change : HostFacts.changesBetween(hunts.get(0), hunt)) {
+        if (HostFacts.Category.HUNT.includes(change.item())) {
+          changes.add(change.format());
+        }
+      }
+    }
     if (changes.isEmpty()) {
       return Findings.NONE;
     }
-    String text = "the hunts differ: " + Formats.firstFew(changes, MAX_NAMED, "; ");
+    String text =
+        "The hunts differ (" + Formats.firstFew(List.copyOf(changes), MAX_NAMED, "; ") + ").";
     Findings.Builder findings = new Findings.Builder();
     if (intended) {
       findings.add(Finding.warning(FindingKind.INVENTORY_DIFFERS, "", text).withNextStep(""));
     } else {
-      findings.add(
-          NotChecked.required(
-              "the same command on both sides",
-              text + ". If that is the change to test, add " + ComparisonResult.DIFFERENT_HUNTS));
+      String advice =
+          " If that is the change that you are testing, add "
+              + ComparisonResult.DIFFERENT_HUNTS
+              + ".";
+      findings.add(NotChecked.required("the hunt settings", text + advice));
     }
     return findings.build();
   }

@@ -1,208 +1,212 @@
 package dev.shakedown.results.compare;
 
+import dev.shakedown.results.compare.ComparisonRow.Judgement;
 import dev.shakedown.results.digest.HostEffect;
 import dev.shakedown.results.digest.HostEffect.Allowance;
 import dev.shakedown.results.digest.Measure;
-import dev.shakedown.results.digest.PointKey;
 import dev.shakedown.results.digest.TrialValues;
 import dev.shakedown.results.stats.Difference;
 import dev.shakedown.results.text.Formats;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Compares a metric or a percentile, and allows for what the host could explain. */
-final class MetricComparison implements ComparisonRow.Draft {
+/**
+ * Compares one metric or percentile between BASE and NEW. It has regressed if its whole 95%
+ * interval is beyond the margin, and it is safe if the whole interval is within the margin. Both
+ * must hold whatever the host's load did, so a change in the load widens the inconclusive zone
+ * between the two.
+ */
+final class MetricComparison implements PendingRow {
+  /** Reports do not suggest a sample that is larger than this. */
   private static final long MAX_NEEDED = 100_000;
 
-  /** Margins by which one node must be worse to keep the mean of many from passing. */
-  private static final double STRAGGLING = 4;
+  /**
+   * A node that is worse by this many margins blocks a pass, because a mean over many nodes can
+   * hide it.
+   */
+  private static final double SLOW_NODE_MARGINS = 4;
 
-  /** A tool's own error may not show how its runs differ, so only so wide a gap counts. */
-  private static final double GROSS = 0.2;
+  /**
+   * JMH's error estimate may miss the variation between runs, so the gap beyond it must be this
+   * wide.
+   */
+  private static final double MIN_GAP_BEYOND_REPORTED_ERRORS = 0.2;
 
-  private final PointKey pointKey;
+  private static final int MAX_NODES_NAMED = 5;
+
+  private final ComparedPoint point;
   private final Measure measure;
-  private final boolean gating;
+  private final ComparedMeans means;
+  private final boolean decisive;
   private final double margin;
-  private final @Nullable ComparedMeans contrast;
-  private final @Nullable Double baseValue;
-  private final @Nullable Double nextValue;
   private final Allowance host;
-  private final double baseError;
-  private final double nextError;
 
-  /** The host's effect is null where both sides come from the same runs. */
-  MetricComparison(
-      PointKey pointKey,
-      Measure measure,
-      ComparisonSide base,
-      ComparisonSide next,
-      Margins margins,
-      @Nullable HostEffect effect) {
-    this.pointKey = pointKey;
+  // These thresholds are on the scale of the means' difference, signed so that higher is worse.
+  private final double regressedAbove;
+  private final double safeBelow;
+  private final double improvedBelow;
+
+  private MetricComparison(
+      ComparedPoint point, Measure measure, ComparedMeans means, Margins margins, Allowance host) {
+    this.point = point;
     this.measure = measure;
-    this.gating = measure.decidesVerdict(margins.tails());
+    this.means = means;
+    this.decisive = measure.decidesVerdict(margins.tails());
     this.margin = margins.metrics();
-    this.baseError = base.reportedError();
-    this.nextError = next.reportedError();
-    Map<String, List<TrialValues>> before = base.trialValues(measure);
-    Map<String, List<TrialValues>> after = next.trialValues(measure);
-    if (before.isEmpty() || after.isEmpty()) {
-      contrast = null;
-      baseValue = before.isEmpty() ? null : ComparedMeans.figureOf(before);
-      nextValue = after.isEmpty() ? null : ComparedMeans.figureOf(after);
-      host = Allowance.NONE;
-    } else {
-      contrast = ComparedMeans.of(before, after);
-      baseValue = contrast.base();
-      nextValue = contrast.next();
-      host =
-          effect == null
-              ? Allowance.NONE
-              : effect.allowanceFor(pointKey, measure, Math.min(baseValue, nextValue));
+    this.host = host;
+    this.regressedAbove = worseByShare(margin) + worseByLogRatio(host.worse());
+    this.safeBelow = worseByShare(margin) + worseByLogRatio(-host.better());
+    this.improvedBelow = worseByShare(-margin) + worseByLogRatio(-host.better());
+  }
+
+  /** The host's effect is null if both sides come from the same runs. */
+  static PendingRow of(
+      ComparedPoint point, Measure measure, Margins margins, @Nullable HostEffect effect) {
+    Map<String, List<TrialValues>> base = point.base().trialValues(measure);
+    Map<String, List<TrialValues>> next = point.next().trialValues(measure);
+    if (base.isEmpty() || next.isEmpty()) {
+      return new MissingMetric(point, measure, measure.decidesVerdict(margins.tails()));
     }
+    ComparedMeans means = ComparedMeans.of(base, next);
+    Allowance host = Allowance.NONE;
+    if (effect != null) {
+      host = effect.allowanceFor(point.key(), measure, Math.min(means.base(), means.next()));
+    }
+    return new MetricComparison(point, measure, means, margins, host);
   }
 
   @Override
   public boolean canFail() {
-    return gating;
+    return decisive;
   }
 
   @Override
   public double pValueWorse() {
-    return contrast == null ? 1 : pBeyond(contrast, regressedFrom(contrast));
+    return means.difference().pValueBeyond(measure.worseSign() * regressedAbove);
   }
 
   @Override
   public double pValueBetter() {
-    return contrast == null ? 1 : pBeyond(contrast, improvedFrom(contrast));
+    return means.difference().pValueBeyond(measure.worseSign() * improvedBelow);
   }
 
   @Override
-  public ComparisonRow judge(boolean worse, boolean better) {
-    if (contrast == null) {
-      return undecided(null, nextValue == null ? "NEW lacks it" : "too few samples");
-    }
-    Difference difference = contrast.difference();
+  public ComparisonRow judge(boolean significantlyWorse, boolean significantlyBetter) {
+    Difference difference = means.difference();
     if (!difference.hasInterval()) {
-      if (isFarBeyondReportedErrors(contrast)) {
-        return row(
-            ComparisonRow.Judgement.REGRESSED, null, "far beyond the errors that JMH gave", false);
-      }
-      return undecided(2L, "one trial gives no interval");
+      return judgeWithoutInterval();
     }
     double worsening = measure.worseSign() * difference.value();
-    double half = difference.halfWidth();
-    double regressedFrom = regressedFrom(contrast);
-    double safeUpTo = worseBy(contrast, margin) + hostsPart(contrast, -host.better());
-    if (worsening - half > regressedFrom && worse) {
-      return row(ComparisonRow.Judgement.REGRESSED, null, "", false);
+    double halfWidth = difference.halfWidth();
+    boolean looksRegressed = worsening - halfWidth > regressedAbove;
+    if (looksRegressed && significantlyWorse) {
+      return row(Judgement.REGRESSED, "");
     }
-    if (worsening + half < safeUpTo) {
-      List<String> stragglers = stragglers(contrast);
-      if (!stragglers.isEmpty()) {
-        String nodes = Formats.firstFew(stragglers, 5, ", ");
-        return undecided(null, "safe on average, but far worse on " + nodes);
-      }
-      boolean improved = better && worsening + half < improvedFrom(contrast);
-      return row(
-          improved ? ComparisonRow.Judgement.IMPROVED : ComparisonRow.Judgement.SAFE,
-          null,
-          "",
-          false);
+    if (worsening + halfWidth < safeBelow) {
+      return judgeSafeMean(significantlyBetter && worsening + halfWidth < improvedBelow);
     }
-    boolean noTrialsWouldDecide = safeUpTo < worsening && worsening < regressedFrom;
-    if (noTrialsWouldDecide) {
-      return row(ComparisonRow.Judgement.INCONCLUSIVE, null, "the host's load moved", true);
+    // More trials only narrow the interval around this value, so they would not help here.
+    if (safeBelow < worsening && worsening < regressedAbove) {
+      String note = "The host's load changed by enough to cause or hide a regression.";
+      return row(Judgement.INCONCLUSIVE, note, null, /* hostMoved= */ true);
     }
-    double bound = worsening > safeUpTo ? regressedFrom : safeUpTo;
-    return needingMore(contrast, bound, worsening - half > regressedFrom);
+    return askForMoreData(worsening > safeBelow ? regressedAbove : safeBelow, looksRegressed);
   }
 
-  /** It is false if either side has no such error, or one as large as its figure. */
-  private boolean isFarBeyondReportedErrors(ComparedMeans sides) {
-    double worstBase = sides.base() * (1 + measure.worseSign() * baseError);
-    double bestNext = sides.next() * (1 - measure.worseSign() * nextError);
+  private ComparisonRow judgeWithoutInterval() {
+    if (isFarBeyondReportedErrors()) {
+      return row(Judgement.REGRESSED, "That is far more than the errors that JMH reported.");
+    }
+    SampleSize needed = new SampleSize(2, SampleSize.Unit.TRIAL);
+    return needing(needed, "A single trial cannot show how much the results vary.");
+  }
+
+  /** Returns false if either side has no reported error, or one as large as its value. */
+  private boolean isFarBeyondReportedErrors() {
+    double baseError = point.base().reportedError();
+    double nextError = point.next().reportedError();
+    double worstBase = means.base() * (1 + measure.worseSign() * baseError);
+    double bestNext = means.next() * (1 - measure.worseSign() * nextError);
     return Math.max(baseError, nextError) < 1
-        && measure.worsening(worstBase, bestNext) > Math.max(GROSS, margin);
+        && measure.worsening(worstBase, bestNext)
+            > Math.max(MIN_GAP_BEYOND_REPORTED_ERRORS, margin);
   }
 
-  private ComparisonRow needingMore(ComparedMeans sides, double bound, boolean looksRegressed) {
-    double growth = sides.difference().sampleGrowthToDecide(measure.worseSign() * bound);
-    double needed = Math.max((double) sides.size() + 2, Math.ceil((double) sides.size() * growth));
-    if (needed > MAX_NEEDED || Double.isNaN(needed)) {
-      return undecided(null, "too near the margin to decide");
+  private ComparisonRow judgeSafeMean(boolean improved) {
+    double muchWorse = SLOW_NODE_MARGINS * worseByShare(margin);
+    List<String> slowNodes =
+        means.differenceByNode().entrySet().stream()
+            .filter(node -> measure.worseSign() * node.getValue() > muchWorse)
+            .map(Map.Entry::getKey)
+            .toList();
+    if (!slowNodes.isEmpty()) {
+      String names = Formats.firstFew(slowNodes, MAX_NODES_NAMED, ", ");
+      return row(
+          Judgement.INCONCLUSIVE,
+          "The average is within the margin, but NEW is much worse on " + names + ".");
     }
-    String count = Formats.count((long) needed, sides.unit().name().toLowerCase(Locale.ROOT));
-    String chance = looksRegressed ? "could be chance among so many rows; " : "";
-    return undecided((long) needed, chance + "needs about " + count + " a side");
+    return row(improved ? Judgement.IMPROVED : Judgement.SAFE, "");
   }
 
-  /** This bound and those below are differences, signed so that more is worse. */
-  private double regressedFrom(ComparedMeans sides) {
-    return worseBy(sides, margin) + hostsPart(sides, host.worse());
+  /** Estimates how much data would move the whole interval to one side of the threshold. */
+  private ComparisonRow askForMoreData(double threshold, boolean looksRegressed) {
+    double current = (double) means.sampleSize().count();
+    double growth = means.difference().sampleGrowthToDecide(measure.worseSign() * threshold);
+    double needed = Math.max(current + 2, Math.ceil(current * growth));
+    if (needed > MAX_NEEDED || Double.isNaN(needed)) {
+      return row(
+          Judgement.INCONCLUSIVE,
+          "That is so close to the margin that no practical number of trials would decide it.");
+    }
+    String why =
+        looksRegressed
+            ? "That looks like a regression, but among so many measurements it could be chance."
+            : "The results vary too much to tell whether that is within the margin.";
+    return needing(new SampleSize((long) needed, means.sampleSize().unit()), why);
   }
 
-  private double improvedFrom(ComparedMeans sides) {
-    return worseBy(sides, -margin) + hostsPart(sides, -host.better());
+  private double worseByShare(double share) {
+    return measure.worseSign() * means.offsetOf(measure.worseSign() * share);
   }
 
-  private double hostsPart(ComparedMeans sides, double logWorse) {
-    return measure.worseSign() * sides.offsetOf(Math.expm1(measure.worseSign() * logWorse));
+  private double worseByLogRatio(double logRatio) {
+    return measure.worseSign() * means.offsetOf(Math.expm1(measure.worseSign() * logRatio));
   }
 
-  private double worseBy(ComparedMeans sides, double share) {
-    return measure.worseSign() * sides.offsetOf(measure.worseSign() * share);
+  private ComparisonRow needing(SampleSize needed, String why) {
+    String note = why + " " + needed.advice();
+    return row(Judgement.INCONCLUSIVE, note, needed, /* hostMoved= */ false);
   }
 
-  private double pBeyond(ComparedMeans sides, double bound) {
-    return sides.difference().pValueBeyond(measure.worseSign() * bound);
-  }
-
-  private List<String> stragglers(ComparedMeans sides) {
-    double farWorse = STRAGGLING * worseBy(sides, margin);
-    return sides.byNode().entrySet().stream()
-        .filter(node -> measure.worseSign() * node.getValue() > farWorse)
-        .map(Map.Entry::getKey)
-        .toList();
-  }
-
-  private ComparisonRow undecided(@Nullable Long needed, String note) {
-    return row(ComparisonRow.Judgement.INCONCLUSIVE, needed, note, false);
+  private ComparisonRow row(Judgement verdict, String note) {
+    return row(verdict, note, null, /* hostMoved= */ false);
   }
 
   private ComparisonRow row(
-      ComparisonRow.Judgement verdict, @Nullable Long needed, String note, boolean forTheHost) {
-    ComparisonRow.Change ratio = null;
-    ComparisonRow.Change difference = null;
-    if (contrast != null && contrast.base() > 0) {
-      ratio = contrast.ratio();
-    } else if (contrast != null) {
-      difference = contrast.plainDifference();
-    }
-    double whenWorse = Math.exp(measure.worseSign() * host.worse());
-    double whenBetter = Math.exp(-measure.worseSign() * host.better());
+      Judgement verdict, String note, @Nullable SampleSize needed, boolean hostMoved) {
+    ComparisonRow.Change ratio = means.base() > 0 ? means.ratio() : null;
+    double hostAtWorst = Math.exp(measure.worseSign() * host.worse());
+    double hostAtBest = Math.exp(-measure.worseSign() * host.better());
     return new ComparisonRow(
-        pointKey.scenario(),
-        pointKey.params(),
+        point.key().scenario(),
+        point.key().params(),
         measure.name(),
         measure.key().subject(),
         verdict,
-        gating,
+        decisive,
         measure.unit(),
         measure.worseSign(),
-        baseValue,
-        nextValue,
+        means.base(),
+        means.next(),
         ratio == null ? null : ratio.value(),
         ratio == null ? null : ratio.low(),
         ratio == null ? null : ratio.high(),
-        difference,
+        ratio == null ? means.plainDifference() : null,
         new ComparisonRow.HostRange(
-            Math.min(whenWorse, whenBetter), Math.max(whenWorse, whenBetter)),
-        forTheHost,
-        null,
+            Math.min(hostAtWorst, hostAtBest), Math.max(hostAtWorst, hostAtBest)),
+        hostMoved,
+        /* riseBound= */ null,
         needed,
         note);
   }

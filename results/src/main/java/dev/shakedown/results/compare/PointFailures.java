@@ -1,5 +1,7 @@
 package dev.shakedown.results.compare;
 
+import static dev.shakedown.results.compare.ComparisonSide.describe;
+
 import dev.shakedown.results.digest.HostEffect;
 import dev.shakedown.results.digest.Measure;
 import dev.shakedown.results.digest.PointKey;
@@ -17,128 +19,144 @@ import dev.shakedown.results.text.Formats;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Judges the failed trials and the limits of one point, which no row of the table does. */
+/** Reports the failed trials and the broken limits at one point of a comparison. */
 final class PointFailures {
   private final PointKey pointKey;
-  private final ComparisonSide before;
-  private final ComparisonSide after;
+  private final ComparisonSide base;
+  private final ComparisonSide next;
   private final Findings.Builder findings = new Findings.Builder();
 
-  private PointFailures(PointKey pointKey, ComparisonSide before, ComparisonSide after) {
-    this.pointKey = pointKey;
-    this.before = before;
-    this.after = after;
+  private PointFailures(ComparedPoint point) {
+    this.pointKey = point.key();
+    this.base = point.base();
+    this.next = point.next();
   }
 
-  /** The host's effect is null where both sides come from the same runs. */
-  static Findings of(
-      PointKey pointKey, ComparisonSide before, ComparisonSide after, @Nullable HostEffect host) {
-    PointFailures faults = new PointFailures(pointKey, before, after);
-    faults.addFailures();
-    faults.addLimits(host);
-    return faults.findings.build();
+  /** The host's effect is null if both sides come from the same runs. */
+  static Findings of(ComparedPoint point, @Nullable HostEffect host) {
+    PointFailures failures = new PointFailures(point);
+    failures.addImportedFailures();
+    if (point.next().importedBenchmarkFailures().isEmpty()) {
+      failures.addFailedTrials();
+    }
+    for (PointResult.LimitResult limit : point.next().limits()) {
+      failures.addLimit(limit, host);
+    }
+    return failures.findings.build();
   }
 
-  private void addFailures() {
-    List<FailureGroup> unknown = after.failuresNotIn(before);
-    // An imported log is one trial, which no test of rates could ever tell from chance.
-    for (FailureGroup signature : after.importedFailures()) {
-      addFailure(Verdict.FAIL, "in the log of NEW, " + format(signature));
+  /**
+   * An imported log is a single trial. No test of rates could tell its failure from chance, so it
+   * counts directly.
+   */
+  private void addImportedFailures() {
+    for (FailureGroup failure : next.importedBenchmarkFailures()) {
+      addFailure(Verdict.FAIL, "NEW's imported log shows a failure (" + describe(failure) + ").");
     }
-    for (FailureGroup signature : before.importedFailures()) {
-      addFailure(Verdict.INCONCLUSIVE, "in the log of BASE, " + format(signature));
+    for (FailureGroup failure : base.importedBenchmarkFailures()) {
+      addFailure(
+          Verdict.INCONCLUSIVE, "BASE's imported log shows a failure (" + describe(failure) + ").");
     }
-    if (!after.importedFailures().isEmpty()) {
-      return;
-    }
-    for (FailureGroup signature : after.failures()) {
-      String trials = Formats.count(signature.count(), "trial") + ", " + format(signature);
-      if (unknown.contains(signature)) {
-        addFailure(weightOfNew(signature), "new in " + trials);
-      } else if (signature.outcome() != Outcome.WRONG && !after.everyTrialFailed()) {
-        addFailure(Verdict.PASS, "as in BASE, NEW has " + trials);
+  }
+
+  private void addFailedTrials() {
+    List<FailureGroup> newFailures = next.failuresNotIn(base);
+    for (FailureGroup failure : next.failures()) {
+      String trials = Formats.count(failure.count(), "trial");
+      if (newFailures.contains(failure)) {
+        addFailure(
+            effectOfNew(failure),
+            "NEW has a failure that BASE does not have, in %s (%s)."
+                .formatted(trials, describe(failure)));
+      } else if (failure.outcome() != Outcome.WRONG && !next.everyTrialFailed()) {
+        addFailure(
+            Verdict.PASS,
+            "NEW has a failure that BASE also has, in %s (%s)."
+                .formatted(trials, describe(failure)));
       }
     }
-    if (after.wrongShare() > 0
-        && unknown.stream().noneMatch(each -> each.outcome() == Outcome.WRONG)) {
-      addFailure(
-          after.wrongShare() > before.wrongShare() ? Verdict.FAIL : Verdict.INCONCLUSIVE,
-          "both sides give wrong answers: in "
-              + Formats.value(before.wrongShare(), Metric.SHARE)
-              + " of the trials, and then in "
-              + Formats.value(after.wrongShare(), Metric.SHARE));
+    boolean newWrongAnswer =
+        newFailures.stream().anyMatch(failure -> failure.outcome() == Outcome.WRONG);
+    if (next.wrongShare() > 0 && !newWrongAnswer) {
+      addKnownWrongAnswers(base.wrongShare(), next.wrongShare());
     }
   }
 
-  /** Where BASE ran, the row of the failure rate decides. */
-  private Verdict weightOfNew(FailureGroup signature) {
-    if (signature.outcome() == Outcome.WRONG) {
+  /**
+   * One new wrong answer is enough to fail. For other failures, the failure rate's row decides if
+   * there is one.
+   */
+  private Verdict effectOfNew(FailureGroup failure) {
+    if (failure.outcome() == Outcome.WRONG) {
       return Verdict.FAIL;
     }
-    return before.ran() ? Verdict.PASS : Verdict.INCONCLUSIVE;
+    return base.ran() ? Verdict.PASS : Verdict.INCONCLUSIVE;
   }
 
-  private void addLimits(@Nullable HostEffect host) {
-    for (PointResult.LimitResult limit : after.limits()) {
-      if (limit.verdict() == Verdict.PASS) {
-        continue;
-      }
-      String text = "in NEW, " + limit.text();
-      if (limit.verdict() == Verdict.INCONCLUSIVE) {
-        add(Verdict.INCONCLUSIVE, FindingKind.BROKEN_LIMIT, limit.subject(), text);
-      } else if (baseBroke(limit)) {
-        add(
-            Verdict.PASS,
-            FindingKind.BROKEN_LIMIT,
-            limit.subject(),
-            text + ", and BASE broke that limit too");
-      } else if (host != null && couldExplain(host, limit)) {
-        add(
-            Verdict.INCONCLUSIVE,
-            FindingKind.BROKEN_LIMIT,
-            limit.subject(),
-            text + ", but the host's load moved");
-      } else {
-        add(Verdict.FAIL, FindingKind.BROKEN_LIMIT, limit.subject(), text);
-      }
+  /** Wrong answers never pass, even if BASE has as many. */
+  private void addKnownWrongAnswers(double baseShare, double nextShare) {
+    String text =
+        "Both sides give wrong answers, in %s of the trials in BASE and %s in NEW."
+            .formatted(
+                Formats.value(baseShare, Metric.SHARE), Formats.value(nextShare, Metric.SHARE));
+    addFailure(nextShare > baseShare ? Verdict.FAIL : Verdict.INCONCLUSIVE, text);
+  }
+
+  private void addLimit(PointResult.LimitResult limit, @Nullable HostEffect host) {
+    if (limit.verdict() == Verdict.PASS) {
+      return;
     }
+    Verdict effect = limit.verdict();
+    String text = "In NEW, " + limit.text() + ".";
+    if (effect == Verdict.FAIL && baseAlsoBroke(limit)) {
+      effect = Verdict.PASS;
+      text += " BASE broke that limit too.";
+    } else if (effect == Verdict.FAIL && host != null && couldExplain(host, limit)) {
+      effect = Verdict.INCONCLUSIVE;
+      text += " The host's load could explain this. Run NEW again on an idle host.";
+    }
+    add(effect, FindingKind.BROKEN_LIMIT, limit.subject(), text);
   }
 
-  /** Whether the figure would have met its limit, had the host done its worst. */
+  private boolean baseAlsoBroke(PointResult.LimitResult limit) {
+    return base.limits().stream()
+        .anyMatch(
+            other -> other.verdict() == Verdict.FAIL && other.metric().equals(limit.metric()));
+  }
+
+  /**
+   * Returns whether the metric would have met its limit without the largest effect that the host
+   * can have had.
+   */
   private boolean couldExplain(HostEffect host, PointResult.LimitResult limit) {
     Double value = limit.value();
-    for (Measure measure : after.measures()) {
-      if (value != null && measure.name().equals(limit.metric())) {
-        double best =
-            value
-                * Math.exp(
-                    -measure.worseSign() * host.allowanceFor(pointKey, measure, value).worse());
-        Double bound = measure.worseSign() > 0 ? limit.max() : limit.min();
-        return bound != null
-            && measure.worsening(bound, value) > 0
-            && measure.worsening(bound, best) <= 0;
-      }
+    Measure measure =
+        next.measures().stream()
+            .filter(candidate -> candidate.name().equals(limit.metric()))
+            .findFirst()
+            .orElse(null);
+    if (value == null || measure == null) {
+      return false;
     }
-    return false;
+    double allowance = host.allowanceFor(pointKey, measure, value).worse();
+    double onIdleHost = value * Math.exp(-measure.worseSign() * allowance);
+    Double bound = measure.worseSign() > 0 ? limit.max() : limit.min();
+    return bound != null
+        && measure.worsening(bound, value) > 0
+        && measure.worsening(bound, onIdleHost) <= 0;
   }
 
-  private boolean baseBroke(PointResult.LimitResult limit) {
-    return before.limits().stream()
-        .anyMatch(each -> each.verdict() == Verdict.FAIL && each.metric().equals(limit.metric()));
+  private void addFailure(Verdict effect, String text) {
+    add(effect, FindingKind.FAILED_TRIALS, null, text);
   }
 
-  private static String format(FailureGroup signature) {
-    return signature.outcome() + ": " + signature.text();
-  }
-
-  private void addFailure(Verdict weight, String text) {
-    add(weight, FindingKind.FAILED_TRIALS, null, text);
-  }
-
-  /** What passes is still worth a warning. */
-  private void add(Verdict weight, FindingKind kind, @Nullable Subject subject, String text) {
+  /**
+   * The effect is the best verdict that the comparison can still get. If that is a pass, this adds
+   * a warning.
+   */
+  private void add(Verdict effect, FindingKind kind, @Nullable Subject subject, String text) {
     Finding failure = Finding.failure(kind, pointKey.format(), text).about(pointKey.part(subject));
-    switch (weight) {
+    switch (effect) {
       case FAIL -> findings.add(failure);
       case INCONCLUSIVE -> findings.add(NotChecked.required(pointKey.format(), text));
       case PASS -> findings.add(failure.asWarning());

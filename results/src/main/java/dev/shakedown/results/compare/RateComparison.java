@@ -2,34 +2,49 @@ package dev.shakedown.results.compare;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.shakedown.results.compare.ComparisonRow.Judgement;
 import dev.shakedown.results.digest.PointKey;
+import dev.shakedown.results.model.Limit;
 import dev.shakedown.results.model.Metric;
 import dev.shakedown.results.stats.Rate;
 import dev.shakedown.results.stats.RequiredTrials;
 import dev.shakedown.results.summary.FailureGroup;
 import dev.shakedown.results.text.Formats;
 import java.util.List;
+import java.util.Locale;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Compares a failure rate or a hang rate, over all the trials of each side.
+ * Compares a failure rate or a hang rate over all the trials of each side. Any rise that Fisher's
+ * exact test confirms is a regression, however small. The rate is safe if a rise as large as the
+ * margin can be ruled out.
  *
- * @param gating whether it must be shown to be safe; any rate fails the comparison by regressing
- * @param next null if NEW ran no trial
+ * @param next null if NEW has no trial
+ * @param mustBeSafe whether an inconclusive row blocks a pass; a regression always does
+ * @param failures NEW's failures that count towards this rate
  */
 record RateComparison(
     PointKey pointKey,
     String name,
     Rate base,
     @Nullable Rate next,
-    boolean gating,
+    boolean mustBeSafe,
     double margin,
-    List<FailureGroup> failureGroups)
-    implements ComparisonRow.Draft {
+    List<FailureGroup> failures)
+    implements PendingRow {
+  /** Reports do not suggest more trials than this. */
   private static final long MAX_NEEDED = 1_000_000;
 
-  /** One with no failure in NEW is no test, and so takes no share of the error rate. */
+  /** A p-value this small would survive the correction for up to 50 rows. */
+  private static final double CONVINCING_P_VALUE = 0.001;
+
+  private static final int MAX_FAILURES_NAMED = 2;
+
+  /**
+   * A rate with no failures in NEW cannot regress, so it does not count in the correction of the
+   * other rows.
+   */
   @Override
   public boolean canFail() {
     return next != null && next.events() > 0;
@@ -46,77 +61,97 @@ record RateComparison(
   }
 
   @Override
-  public ComparisonRow judge(boolean worse, boolean better) {
+  public ComparisonRow judge(boolean significantlyWorse, boolean significantlyBetter) {
     if (next == null) {
-      return row(ComparisonRow.Judgement.INCONCLUSIVE, null, "NEW lacks it");
+      return row(Judgement.INCONCLUSIVE, "NEW has no trials.", null);
     }
-    String counts =
-        base.events() + " in " + base.trials() + ", then " + next.events() + " in " + next.trials();
-    if (worse) {
+    String counts = describeCounts(next);
+    if (significantlyWorse) {
+      List<String> causes = failures.stream().map(ComparisonSide::describe).toList();
       return row(
-          ComparisonRow.Judgement.REGRESSED,
-          null,
-          counts
-              + ": "
-              + Formats.firstFew(
-                  failureGroups.stream().map(each -> each.outcome() + ": " + each.text()).toList(),
-                  2,
-                  "; "));
+          Judgement.REGRESSED,
+          counts + " (" + Formats.firstFew(causes, MAX_FAILURES_NAMED, "; ") + ").",
+          null);
     }
-    if (!better && base.value() + margin >= 1) {
+    if (significantlyBetter) {
+      return row(Judgement.IMPROVED, counts + ".", null);
+    }
+    if (base.value() + margin >= 1) {
       return row(
-          ComparisonRow.Judgement.INCONCLUSIVE,
-          null,
-          counts + "; BASE fails too often to show a rise");
+          Judgement.INCONCLUSIVE,
+          counts + ". BASE fails so often that a rise could not show.",
+          null);
     }
-    if (better || next.riseBound(base) < margin) {
-      return row(
-          better ? ComparisonRow.Judgement.IMPROVED : ComparisonRow.Judgement.SAFE, null, counts);
+    if (next.riseBound(base) < margin) {
+      return row(Judgement.SAFE, counts + ".", null);
     }
-    Long needed = needed(next);
-    return row(
-        ComparisonRow.Judgement.INCONCLUSIVE,
-        needed,
+    String note =
         counts
-            + (needed == null
-                ? ""
-                : "; needs about " + Formats.count(needed, "trial") + " a side"));
+            + ". That is too few trials to rule out a rise of "
+            + RowText.percentagePoints(margin)
+            + ".";
+    OptionalLong trials = trialsToDecide(next);
+    if (trials.isEmpty()) {
+      return row(Judgement.INCONCLUSIVE, note, null);
+    }
+    SampleSize needed = new SampleSize(trials.getAsLong(), SampleSize.Unit.TRIAL);
+    return row(Judgement.INCONCLUSIVE, note + " " + needed.advice(), needed);
   }
 
-  /** If both rates stayed as they are. */
-  private @Nullable Long needed(Rate now) {
-    if (now.events() == 0 && base.events() == 0) {
-      OptionalLong clean = RequiredTrials.trialsFor(margin, 0);
-      return clean.isPresent() ? clean.getAsLong() : null;
+  private String describeCounts(Rate nextRate) {
+    String verb = name.equals(Limit.HANG_RATE) ? "hung" : "failed";
+    return String.format(
+        Locale.ROOT,
+        "In BASE %,d of %s %s, and in NEW %,d of %,d",
+        base.events(),
+        Formats.count(base.trials(), "trial"),
+        verb,
+        nextRate.events(),
+        nextRate.trials());
+  }
+
+  /**
+   * Estimates how many trials on each side would decide the row, if both rates stayed as they are.
+   */
+  private OptionalLong trialsToDecide(Rate nextRate) {
+    if (nextRate.events() == 0 && base.events() == 0) {
+      return RequiredTrials.trialsFor(margin, 0);
     }
-    for (long trials = now.trials() + 1; trials <= MAX_NEEDED; trials += 1 + trials / 5) {
-      Rate before = requireNonNull(Rate.of(Math.round(base.value() * (double) trials), trials));
-      Rate after = requireNonNull(Rate.of(Math.round(now.value() * (double) trials), trials));
-      if (after.riseBound(before) < margin || after.pAbove(before) < 0.001) {
-        return trials;
+    // Steps of 20% are fine enough for an estimate.
+    for (long trials = nextRate.trials() + 1; trials <= MAX_NEEDED; trials += 1 + trials / 5) {
+      Rate before = scaledTo(trials, base);
+      Rate after = scaledTo(trials, nextRate);
+      if (after.riseBound(before) < margin || after.pAbove(before) < CONVINCING_P_VALUE) {
+        return OptionalLong.of(trials);
       }
     }
-    return null;
+    return OptionalLong.empty();
   }
 
-  private ComparisonRow row(ComparisonRow.Judgement verdict, @Nullable Long needed, String note) {
+  private static Rate scaledTo(long trials, Rate rate) {
+    return requireNonNull(Rate.of(Math.round(rate.value() * (double) trials), trials));
+  }
+
+  private ComparisonRow row(Judgement verdict, String note, @Nullable SampleSize needed) {
+    boolean decisive = mustBeSafe || verdict == Judgement.REGRESSED;
+    Double ratio = next == null || base.events() == 0 ? null : next.value() / base.value();
     return new ComparisonRow(
         pointKey.scenario(),
         pointKey.params(),
         name,
-        null,
+        /* subject= */ null,
         verdict,
-        gating || verdict == ComparisonRow.Judgement.REGRESSED,
+        decisive,
         Metric.SHARE,
-        1,
+        /* worseSign= */ 1,
         base.value(),
         next == null ? null : next.value(),
-        next == null || base.events() == 0 ? null : next.value() / base.value(),
-        null,
-        null,
-        null,
-        null,
-        false,
+        ratio,
+        /* low= */ null,
+        /* high= */ null,
+        /* difference= */ null,
+        /* host= */ null,
+        /* hostMoved= */ false,
         next == null ? null : next.riseBound(base),
         needed,
         note);

@@ -2,6 +2,8 @@ package dev.shakedown.results.compare;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.shakedown.results.compare.ComparisonResult.NewSignature;
+import dev.shakedown.results.compare.ComparisonRow.Judgement;
 import dev.shakedown.results.digest.HostEffect;
 import dev.shakedown.results.digest.HostFacts;
 import dev.shakedown.results.digest.Measure;
@@ -15,217 +17,193 @@ import dev.shakedown.results.finding.NotChecked;
 import dev.shakedown.results.model.Limit;
 import dev.shakedown.results.model.Outcome;
 import dev.shakedown.results.stats.Holm;
+import dev.shakedown.results.stats.Rate;
 import dev.shakedown.results.summary.FailureGroup;
-import dev.shakedown.results.summary.ResultWarning;
 import dev.shakedown.results.summary.Verdict;
-import dev.shakedown.results.text.Formats;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Sets two shelves of runs against each other, point by point. */
+/** Compares the NEW runs with the BASE runs, point by point, and works out the overall verdict. */
 final class RunComparator {
-  /** For the rows that can fail the comparison, together; and again for all the others. */
+  /**
+   * This is the chance of a false alarm in any of the rows that can fail the comparison. The other
+   * rows share a second such chance.
+   */
   private static final double ALPHA = 0.05;
 
   private final RunSet base;
   private final RunSet next;
   private final Margins margins;
-  private final List<ComparisonRow.Draft> drafts = new ArrayList<>();
   private final Findings.Builder findings = new Findings.Builder();
-  private final List<ComparisonResult.NewSignature> newSignatures = new ArrayList<>();
 
-  /** Null where both sides come from the same runs, whose trials the host met alike. */
+  /**
+   * This is null if both sides come from the same runs, since their trials then had the same load.
+   */
   private final @Nullable HostEffect host;
-
-  private record Point(PointKey subject, ComparisonSide before, ComparisonSide after) {}
 
   RunComparator(RunSet base, RunSet next, Margins margins) {
     RunSet.requireAllEmulatedOrAllReal(List.of(base.runs().get(0), next.runs().get(0)));
     this.base = base;
     this.next = next;
     this.margins = margins;
-    this.host =
-        folders(base).equals(folders(next)) ? null : HostEffect.between(base.runs(), next.runs());
+    boolean sameRuns = folders(base).equals(folders(next));
+    this.host = sameRuns ? null : HostEffect.between(base.runs(), next.runs());
   }
 
-  ComparisonResult conclude(boolean differentHunts) {
+  ComparisonResult compare(boolean differentHunts) {
     List<HostFacts.Change> differences =
         HostFacts.changesBetween(HostFacts.of(base.runs()), HostFacts.of(next.runs()));
+    List<ComparedPoint> points = points();
+    List<ComparisonRow> rows =
+        judge(points.stream().flatMap(point -> pendingRows(point).stream()).toList());
+
     findings.addAll(HuntDifferences.of(base, next, differentHunts));
-    examineRuns(differences);
-    Map<String, List<RunDigest>> before = base.byNode();
-    Map<String, List<RunDigest>> after = next.byNode();
-    List<Point> points =
-        Stream.concat(base.runs().stream(), next.runs().stream())
-            .flatMap(run -> run.points().keySet().stream())
-            .distinct()
-            .map(
-                pointKey ->
-                    new Point(
-                        pointKey,
-                        ComparisonSide.of(before, pointKey),
-                        ComparisonSide.of(after, pointKey)))
-            .toList();
-    points.forEach(this::draftRows);
-    List<ComparisonRow> rows = judge();
-    Map<PointKey, List<ComparisonRow>> byPoint =
+    findings.addAll(SideFindings.of(base, next, differences));
+    Map<PointKey, List<ComparisonRow>> rowsByPoint =
         rows.stream().collect(Collectors.groupingBy(ComparisonRow::pointKey));
-    points.forEach(point -> report(point, byPoint.getOrDefault(point.subject, List.of())));
+    for (ComparedPoint point : points) {
+      findings.addAll(ComparisonGaps.of(point, margins.tails()));
+      findings.addAll(PointFailures.of(point, host));
+      if (!ComparisonGaps.explainsEveryRow(point)) {
+        rowsByPoint.getOrDefault(point.key(), List.of()).forEach(this::addFindingFor);
+      }
+    }
     if (host != null) {
       findings.addAll(HostFindings.of(base, next, host, rows));
     }
-    if (rows.stream().noneMatch(ComparisonRow::gating)) {
+    if (rows.stream().noneMatch(ComparisonRow::decisive)) {
       findings.add(
-          NotChecked.required("the comparison", "BASE has no figure that could decide it"));
+          NotChecked.required("the comparison", "BASE has no measurement that could decide it."));
     }
+
     Findings all = findings.build();
-    Verdict verdict =
-        rows.stream()
-            .filter(ComparisonRow::gating)
-            .map(row -> row.verdict().asVerdict)
-            .reduce(Verdict.of(all), Verdict::and);
+    Verdict verdict = Verdict.of(all);
+    for (ComparisonRow row : rows) {
+      if (row.decisive()) {
+        verdict = verdict.and(row.verdict().asVerdict);
+      }
+    }
+    String hostLoad = host != null && host.isKnown() ? host.describe("BASE", "NEW") : null;
     return new ComparisonResult(
         verdict,
         base.emulated(),
         margins.metrics(),
         margins.rates(),
         differences,
-        host == null || !host.isKnown() ? null : host.describe("BASE", "NEW"),
+        hostLoad,
         all.found(),
         all.notChecked(),
-        newSignatures,
+        newSignatures(points),
         rows,
         base,
         next);
   }
 
+  private List<ComparedPoint> points() {
+    Map<String, List<RunDigest>> baseRuns = base.byNode();
+    Map<String, List<RunDigest>> nextRuns = next.byNode();
+    Set<PointKey> keys = new LinkedHashSet<>(base.pointKeys());
+    keys.addAll(next.pointKeys());
+    List<ComparedPoint> points = new ArrayList<>();
+    for (PointKey key : keys) {
+      points.add(
+          new ComparedPoint(
+              key, ComparisonSide.of(baseRuns, key), ComparisonSide.of(nextRuns, key)));
+    }
+    return points;
+  }
+
+  private List<PendingRow> pendingRows(ComparedPoint point) {
+    if (!point.base().ran() || (point.key().isCalibration() && !point.next().ran())) {
+      return List.of();
+    }
+    List<PendingRow> rows = new ArrayList<>();
+    for (Measure measure : point.base().measures()) {
+      if (measure.role() != Measure.Role.UNJUDGED) {
+        rows.add(MetricComparison.of(point, measure, margins, host));
+      }
+    }
+    boolean stressTest = point.base().isStressTest();
+    List<FailureGroup> failures = point.next().failures();
+    // A benchmark has too few trials to prove a low failure rate, so its rate counts only if NEW
+    // failed or did not run.
+    boolean mustBeSafe = stressTest || !failures.isEmpty() || !point.next().ran();
+    rows.add(rateRow(point, Limit.FAILURE_RATE, mustBeSafe, failures));
+    List<FailureGroup> hangs =
+        failures.stream().filter(failure -> failure.outcome() == Outcome.HUNG).toList();
+    if (stressTest || !hangs.isEmpty()) {
+      rows.add(rateRow(point, Limit.HANG_RATE, /* mustBeSafe= */ false, hangs));
+    }
+    return rows;
+  }
+
+  private PendingRow rateRow(
+      ComparedPoint point, String name, boolean mustBeSafe, List<FailureGroup> failures) {
+    Rate baseRate = requireNonNull(point.base().rate(name));
+    return new RateComparison(
+        point.key(),
+        name,
+        baseRate,
+        point.next().rate(name),
+        mustBeSafe,
+        margins.rates(),
+        failures);
+  }
+
+  /**
+   * Applies Holm's correction separately to the rows that can fail and to the rest, so that rows
+   * which decide nothing do not make a regression harder to detect.
+   */
+  private static List<ComparisonRow> judge(List<PendingRow> pending) {
+    IdentityHashMap<PendingRow, ComparisonRow> judged = new IdentityHashMap<>();
+    for (List<PendingRow> family :
+        pending.stream().collect(Collectors.partitioningBy(PendingRow::canFail)).values()) {
+      double[] worse = Holm.adjust(family.stream().mapToDouble(PendingRow::pValueWorse).toArray());
+      double[] better =
+          Holm.adjust(family.stream().mapToDouble(PendingRow::pValueBetter).toArray());
+      for (int i = 0; i < family.size(); i++) {
+        judged.put(family.get(i), family.get(i).judge(worse[i] < ALPHA, better[i] < ALPHA));
+      }
+    }
+    return pending.stream().map(judged::get).toList();
+  }
+
+  /** The rows that the host's load left undecided share one finding, from {@link HostFindings}. */
+  private void addFindingFor(ComparisonRow row) {
+    if (!row.decisive() || row.hostMoved()) {
+      return;
+    }
+    PointKey key = row.pointKey();
+    if (row.verdict() == Judgement.REGRESSED) {
+      Finding regression =
+          Finding.failure(FindingKind.REGRESSION, key.format(), RowText.sentences(row));
+      findings.add(regression.about(key.part(row.subject())));
+    } else if (row.verdict() == Judgement.INCONCLUSIVE) {
+      findings.add(NotChecked.required(key.format(), RowText.sentences(row)));
+    }
+  }
+
+  private static List<NewSignature> newSignatures(List<ComparedPoint> points) {
+    List<NewSignature> signatures = new ArrayList<>();
+    for (ComparedPoint point : points) {
+      PointKey key = point.key();
+      for (FailureGroup failure : point.next().failuresNotIn(point.base())) {
+        signatures.add(
+            new NewSignature(
+                key.scenario(), key.params(), failure.outcome(), failure.text(), failure.count()));
+      }
+    }
+    return signatures;
+  }
+
   private static Set<Path> folders(RunSet side) {
     return side.runs().stream().map(RunDigest::folder).collect(Collectors.toSet());
-  }
-
-  private void examineRuns(List<HostFacts.Change> differences) {
-    findings.addAll(base.findingsAboutUnreadable());
-    findings.addAll(next.findingsAboutUnreadable());
-    findings.addAll(SideFindings.of(base, next));
-    List<String> kinds =
-        differences.stream()
-            .flatMap(change -> HostFacts.Category.of(change.item()).stream())
-            .map(HostFacts.Category::title)
-            .distinct()
-            .toList();
-    if (kinds.size() > 1) {
-      findings.add(
-          Finding.warning(
-              FindingKind.INVENTORY_DIFFERS,
-              "",
-              "more than one thing changed ("
-                  + String.join(", ", kinds)
-                  + "), so a difference cannot be laid to any one"));
-    }
-    doubt("BASE", base);
-    doubt("NEW", next);
-  }
-
-  private void doubt(String side, RunSet runSet) {
-    runSet.runs().stream()
-        .flatMap(run -> run.points().values().stream())
-        .flatMap(point -> point.warnings().stream())
-        .filter(warning -> warning.kind() == ResultWarning.Kind.NOISY)
-        .collect(
-            Collectors.groupingBy(
-                ResultWarning::text, TreeMap::new, Collectors.summingLong(ResultWarning::trials)))
-        .forEach(
-            (text, trials) ->
-                findings.add(
-                    Finding.warning(
-                        FindingKind.NOISY_HOST,
-                        side,
-                        Formats.count(trials, "trial") + " " + text)));
-  }
-
-  private void draftRows(Point point) {
-    ComparisonSide before = point.before;
-    ComparisonSide after = point.after;
-    if (!before.ran() || (point.subject.isCalibration() && !after.ran())) {
-      return;
-    }
-    for (Measure measure : before.measures()) {
-      if (measure.role() != Measure.Role.UNJUDGED) {
-        drafts.add(new MetricComparison(point.subject, measure, before, after, margins, host));
-      }
-    }
-    List<FailureGroup> failures = after.failures();
-    List<FailureGroup> hangs =
-        failures.stream().filter(each -> each.outcome() == Outcome.HUNG).toList();
-    // A benchmark has too few trials to be shown safe, but must not pass while it fails.
-    boolean gating = before.isStressTest() || !failures.isEmpty() || !after.ran();
-    draftRate(point, Limit.FAILURE_RATE, gating, failures);
-    if (before.isStressTest() || !hangs.isEmpty()) {
-      draftRate(point, Limit.HANG_RATE, false, hangs);
-    }
-  }
-
-  private void draftRate(Point point, String name, boolean gating, List<FailureGroup> signatures) {
-    drafts.add(
-        new RateComparison(
-            point.subject,
-            name,
-            requireNonNull(point.before.rate(name)),
-            point.after.rate(name),
-            gating,
-            margins.rates(),
-            signatures));
-  }
-
-  private void report(Point point, List<ComparisonRow> rows) {
-    PointKey pointKey = point.subject;
-    for (FailureGroup each : point.after.failuresNotIn(point.before)) {
-      newSignatures.add(
-          new ComparisonResult.NewSignature(
-              pointKey.scenario(), pointKey.params(), each.outcome(), each.text(), each.count()));
-    }
-    findings.addAll(ComparisonGaps.of(pointKey, point.before, point.after, margins.tails()));
-    findings.addAll(PointFailures.of(pointKey, point.before, point.after, host));
-    if (ComparisonGaps.explainsEveryRow(point.before, point.after)) {
-      return;
-    }
-    for (ComparisonRow row : rows) {
-      if (row.gating() && row.verdict() == ComparisonRow.Judgement.REGRESSED) {
-        String text = ComparisonReport.sentence(row);
-        findings.add(
-            Finding.failure(FindingKind.REGRESSION, pointKey.format(), text)
-                .about(pointKey.part(row.subject())));
-      } else if (row.gating()
-          && row.verdict() == ComparisonRow.Judgement.INCONCLUSIVE
-          && !row.hostMoved()) {
-        findings.add(NotChecked.required(pointKey.format(), ComparisonReport.sentence(row)));
-      }
-    }
-  }
-
-  private List<ComparisonRow> judge() {
-    ComparisonRow[] rows = new ComparisonRow[drafts.size()];
-    for (List<Integer> family :
-        IntStream.range(0, rows.length)
-            .boxed()
-            .collect(Collectors.partitioningBy(i -> drafts.get(i).canFail()))
-            .values()) {
-      double[] worse =
-          Holm.adjust(family.stream().mapToDouble(i -> drafts.get(i).pValueWorse()).toArray());
-      double[] better =
-          Holm.adjust(family.stream().mapToDouble(i -> drafts.get(i).pValueBetter()).toArray());
-      for (int i = 0; i < family.size(); i++) {
-        rows[family.get(i)] = drafts.get(family.get(i)).judge(worse[i] < ALPHA, better[i] < ALPHA);
-      }
-    }
-    return List.of(rows);
   }
 }

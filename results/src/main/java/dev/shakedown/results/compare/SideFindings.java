@@ -1,35 +1,92 @@
 package dev.shakedown.results.compare;
 
+import dev.shakedown.results.digest.HostFacts;
+import dev.shakedown.results.digest.PointDigest;
 import dev.shakedown.results.digest.RunDigest;
 import dev.shakedown.results.digest.RunSet;
+import dev.shakedown.results.finding.Finding;
+import dev.shakedown.results.finding.FindingKind;
 import dev.shakedown.results.finding.Findings;
 import dev.shakedown.results.finding.NotChecked;
+import dev.shakedown.results.summary.ResultWarning;
+import dev.shakedown.results.text.Formats;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
 
-/** What the runs of both sides showed of their GPUs, and what they left out. */
+/**
+ * Reports what affects a whole side of a comparison, such as a bad GPU, an unfinished run or a
+ * noisy host.
+ */
 final class SideFindings {
+  private final Findings.Builder findings = new Findings.Builder();
+
   private SideFindings() {}
 
+  static Findings of(RunSet base, RunSet next, List<HostFacts.Change> differences) {
+    SideFindings sides = new SideFindings();
+    sides.findings.addAll(base.findingsAboutUnreadable());
+    sides.findings.addAll(next.findingsAboutUnreadable());
+    next.runs().forEach(sides::addRunOfNew);
+    base.runs().forEach(sides::addRunOfBase);
+    sides.warnOfSeveralChanges(differences);
+    sides.warnOfNoise("BASE", base);
+    sides.warnOfNoise("NEW", next);
+    return sides.findings.build();
+  }
+
+  /** A bad GPU in NEW fails the comparison, even if it was already bad in BASE. */
+  private void addRunOfNew(RunDigest run) {
+    Findings ofRun = run.findings();
+    ofRun.found().forEach(finding -> findings.add(finding.at("NEW")));
+    ofRun.notChecked().forEach(findings::add);
+  }
+
   /**
-   * A bad GPU in NEW fails the comparison, even if it was bad before. One that was bad only in BASE
-   * is no reason to refuse NEW, but its figures are no standard to pass NEW by.
+   * A bad GPU in BASE is no reason to reject NEW, but its results are too poor a standard to pass
+   * NEW.
    */
-  static Findings of(RunSet base, RunSet next) {
-    Findings.Builder findings = new Findings.Builder();
-    for (RunDigest run : next.runs()) {
-      Findings ofRun = run.findings();
-      ofRun.found().forEach(finding -> findings.add(finding.at("NEW")));
-      ofRun.notChecked().forEach(findings::add);
+  private void addRunOfBase(RunDigest run) {
+    Findings ofRun = run.findings();
+    ofRun.found().forEach(finding -> findings.add(finding.at("BASE").asWarning()));
+    ofRun.notChecked().forEach(findings::add);
+    if (!run.conditions().failures().isEmpty()) {
+      String why =
+          "A GPU or its driver was not healthy during the run %s. Fix that, and run BASE again."
+              .formatted(run.folder());
+      findings.add(NotChecked.required("the results of BASE", why).on(run.node()));
     }
-    for (RunDigest run : base.runs()) {
-      Findings ofRun = run.findings();
-      ofRun.found().forEach(finding -> findings.add(finding.at("BASE").asWarning()));
-      ofRun.notChecked().forEach(findings::add);
-      if (!run.conditions().failures().isEmpty()) {
-        String why =
-            "a GPU or its driver was not healthy in " + run.folder() + "; measure BASE again";
-        findings.add(NotChecked.required("the figures of BASE", why).on(run.node()));
+  }
+
+  private void warnOfSeveralChanges(List<HostFacts.Change> differences) {
+    Set<String> categories = new LinkedHashSet<>();
+    for (HostFacts.Change change : differences) {
+      HostFacts.Category.of(change.item()).ifPresent(category -> categories.add(category.title()));
+    }
+    if (categories.size() > 1) {
+      String text =
+          "More than one thing changed (%s), so any of them could be the cause of a difference."
+              .formatted(String.join(", ", categories));
+      findings.add(Finding.warning(FindingKind.INVENTORY_DIFFERS, "", text));
+    }
+  }
+
+  private void warnOfNoise(String sideName, RunSet side) {
+    Map<String, Long> trialsByWarning = new TreeMap<>();
+    for (RunDigest run : side.runs()) {
+      for (PointDigest point : run.points().values()) {
+        for (ResultWarning warning : point.warnings()) {
+          if (warning.kind() == ResultWarning.Kind.NOISY) {
+            trialsByWarning.merge(warning.text(), warning.trials(), Long::sum);
+          }
+        }
       }
     }
-    return findings.build();
+    for (Map.Entry<String, Long> warning : trialsByWarning.entrySet()) {
+      String text = Formats.count(warning.getValue(), "trial") + " " + warning.getKey() + ".";
+      findings.add(Finding.warning(FindingKind.NOISY_HOST, sideName, text));
+    }
   }
 }

@@ -1,4 +1,7 @@
-/** Whether NEW is safe beside BASE. These types are the format of the command's JSON. */
+/**
+ * The {@code compare} command, which decides whether the NEW runs are as good as the BASE runs. The
+ * public records here define its JSON.
+ */
 @NullMarked
 package dev.shakedown.results.compare;
 

@@ -27,7 +27,7 @@ public record BackgroundLoad(List<RunDigest> usualRuns, List<RunDigest> worseRun
 
   /** Returns sentences to follow the bad result, using the given names for the two sets of runs. */
   public String describe(String usualName, String worseName) {
-    return "Background load could explain this: %s. Test again on an idle host."
+    return "The host's load could explain this: %s. Test again on an idle host."
         .formatted(effect().describe(usualName, worseName));
   }
 

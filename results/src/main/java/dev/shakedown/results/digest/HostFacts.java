@@ -36,6 +36,7 @@ public final class HostFacts {
   /** This is the widest that each PCIe link was during the trials. An idle link may be narrower. */
   public static final String LOADED_WIDTH = "gpu.pcie_width_under_load";
 
+  private static final String SEPARATOR = ", ";
   private static final Pattern PER_GPU_ITEM = Pattern.compile("gpu\\.\\d+\\.(\\w+)");
 
   /** A group of items that change together, as the driver's three version numbers do. */
@@ -115,6 +116,11 @@ public final class HostFacts {
     return facts.toMap();
   }
 
+  /** Splits an item's value into the values that it lists. */
+  public static List<String> valuesIn(String value) {
+    return List.of(value.split(SEPARATOR));
+  }
+
   /** Returns the items that differ, in alphabetical order. */
   public static List<Change> changesBetween(Map<String, String> before, Map<String, String> after) {
     Set<String> items = new TreeSet<>(before.keySet());
@@ -163,7 +169,7 @@ public final class HostFacts {
 
   private Map<String, String> toMap() {
     Map<String, String> facts = new TreeMap<>();
-    valuesByItem.forEach((item, values) -> facts.put(item, String.join(", ", values)));
+    valuesByItem.forEach((item, values) -> facts.put(item, String.join(SEPARATOR, values)));
     return facts;
   }
 }

@@ -39,7 +39,7 @@ public record Measure(MetricKey key, String unit, Metric.Better better, Role rol
         key, metric.unit(), metric.better(), metric.charted() ? Role.PRIMARY : Role.SECONDARY);
   }
 
-  static Measure of(String latency, Statistic statistic) {
+  public static Measure of(String latency, Statistic statistic) {
     Role role =
         switch (statistic) {
           case P50 -> Role.PRIMARY;
@@ -70,6 +70,11 @@ public record Measure(MetricKey key, String unit, Metric.Better better, Role rol
    */
   public double worsening(double from, double to) {
     return worseSign() * (to - from) / (from == 0 ? 1 : Math.abs(from));
+  }
+
+  /** Returns whether this is a statistic of a latency. Only those have a dot in their name. */
+  public boolean isLatency() {
+    return key.name().contains(".");
   }
 
   /** Returns 1 if a higher value is worse, and -1 if a lower value is. */

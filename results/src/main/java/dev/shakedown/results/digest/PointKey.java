@@ -2,6 +2,7 @@ package dev.shakedown.results.digest;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import dev.shakedown.results.finding.Finding;
 import dev.shakedown.results.model.HuntSpec;
 import dev.shakedown.results.model.Point;
@@ -26,6 +27,7 @@ public record PointKey(String scenario, Map<String, String> params) {
    * Calibration measures the harness, not the node, so its results neither decide a verdict nor
    * count as missing.
    */
+  @JsonIgnore
   public boolean isCalibration() {
     return scenario.equals(Calibration.SCENARIO);
   }
@@ -40,6 +42,7 @@ public record PointKey(String scenario, Map<String, String> params) {
    * Returns whether the point runs on one GPU. In a hunt, a parameter named {@code gpu} is the
    * user's own.
    */
+  @JsonIgnore
   public boolean isOnGpu() {
     return params.containsKey(RunHeader.GPU) && !scenario.equals(HuntSpec.SCENARIO);
   }

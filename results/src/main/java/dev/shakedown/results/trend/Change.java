@@ -8,30 +8,33 @@ import dev.shakedown.results.digest.PointKey;
 import dev.shakedown.results.model.Subject;
 import dev.shakedown.results.summary.Verdict;
 import dev.shakedown.results.text.Formats;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A step in one figure of one node.
+ * A change in the level of one metric on one node.
  *
- * @param metric with its subject if it has one, as in {@code speed@gpu:3}; {@code part} is then
- *     that subject
- * @param index among the node's runs, from 0, of the first after the change; {@code time} is that
- *     run's
- * @param ratio of the level after it to the one before; null if that was 0
- * @param stands whether it is a regression that has not been made good since
- * @param hostLoad how other work on the host could explain a regression that stands; else null
- * @param coincides what changed in the inventory or the labels with that run
- * @param acknowledgement the line that would acknowledge it
+ * @param metric includes the subject if there is one, as in {@code speed@gpu:3}
+ * @param index the position of the first changed run among the node's runs, counting from 0
+ * @param time when that run started; null if the runs have no dates
+ * @param ratio {@code after} divided by {@code before}; null if {@code before} is 0
+ * @param ongoing whether this is a regression from which the metric has not recovered
+ * @param hostLoad says how the host's load could explain an ongoing regression; null if it could
+ *     not
+ * @param coincides the hardware, software and labels that changed with that run
+ * @param acknowledgement the line that would acknowledge this change
  */
 public record Change(
     String node,
     String scenario,
     Map<String, String> params,
     String metric,
-    @JsonProperty("subject") @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Subject subject,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Subject subject,
     int index,
     @Nullable String time,
     @Nullable Double ratio,
@@ -39,13 +42,14 @@ public record Change(
     String unit,
     double before,
     double after,
-    boolean stands,
+    @JsonProperty("stands") boolean ongoing,
     boolean acknowledged,
     @Nullable String hostLoad,
     List<HostFacts.Change> coincides,
     String acknowledgement) {
+  private static final int MAX_FACTS_NAMED = 4;
 
-  /** Which way it went. */
+  /** Whether the metric got worse or better. */
   public enum Direction {
     REGRESSED,
     IMPROVED;
@@ -61,9 +65,9 @@ public record Change(
     return new PointKey(scenario, params);
   }
 
-  /** Whether it keeps the history from passing. */
+  /** Returns whether this change keeps the history from passing. */
   boolean isOpen() {
-    return stands && !acknowledged;
+    return ongoing && !acknowledged;
   }
 
   Verdict asVerdict() {
@@ -73,18 +77,36 @@ public record Change(
     return hostLoad == null ? Verdict.FAIL : Verdict.INCONCLUSIVE;
   }
 
-  String when() {
-    return time == null ? "run " + index : time.substring(0, time.indexOf('T'));
+  /** Returns the date of the first changed run, or its index if it has no date. */
+  String formatStart() {
+    return time == null
+        ? "run " + index
+        : LocalDate.ofInstant(Instant.parse(time), ZoneOffset.UTC).toString();
   }
 
-  String formatLevels() {
-    return Formats.value(before, unit).strip()
-        + " → "
-        + Formats.value(after, unit).strip()
-        + (ratio == null ? "" : " (" + Formats.change(ratio - 1) + ")");
+  String formatValue(double value) {
+    return Formats.value(value, unit).strip();
   }
 
   String formatCoinciding() {
-    return Formats.firstFew(coincides.stream().map(HostFacts.Change::format).toList(), 4, "; ");
+    return Formats.firstFew(
+        coincides.stream().map(HostFacts.Change::format).toList(), MAX_FACTS_NAMED, "; ");
+  }
+
+  String describeRegression() {
+    StringBuilder text =
+        new StringBuilder(
+            metric + " regressed from " + formatValue(before) + " to " + formatValue(after));
+    if (ratio != null) {
+      text.append(" (").append(Formats.change(ratio - 1)).append(")");
+    }
+    text.append(time == null ? " at " : " on ").append(formatStart()).append(".");
+    if (!coincides.isEmpty()) {
+      text.append(" Changed at the same time: ").append(formatCoinciding()).append(".");
+    }
+    if (hostLoad != null) {
+      text.append(" ").append(hostLoad);
+    }
+    return text.toString();
   }
 }

@@ -10,184 +10,186 @@ import dev.shakedown.results.digest.PointKey;
 import dev.shakedown.results.digest.RunDigest;
 import dev.shakedown.results.model.Limit;
 import dev.shakedown.results.model.Outcome;
+import dev.shakedown.results.stats.Rate;
+import dev.shakedown.results.summary.FailureGroup;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.Collection;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalDouble;
 import java.util.Set;
-import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The runs of one node, in order, and what changed in them. */
+/** The runs of one node, oldest first, with a series for each metric that they measured. */
 final class NodeHistory {
+  /** An acknowledged metric may get worse by this many margins before it is reported again. */
+  private static final double ACKNOWLEDGED_MARGINS = 2;
 
   final String node;
   final List<RunDigest> runs;
-  final List<Series> allSeries;
-
   final Thresholds thresholds;
+  final List<Series> allSeries;
 
   NodeHistory(String node, List<RunDigest> runs, Thresholds thresholds) {
     this.node = node;
     this.runs = runs;
     this.thresholds = thresholds;
-    this.allSeries =
-        runs.stream()
-            .flatMap(run -> run.points().keySet().stream())
-            .distinct()
-            .toList()
-            .parallelStream()
-            .flatMap(this::seriesOf)
-            .toList();
+    List<PointKey> points =
+        runs.stream().flatMap(run -> run.points().keySet().stream()).distinct().toList();
+    this.allSeries = points.parallelStream().flatMap(point -> seriesAt(point).stream()).toList();
   }
 
-  List<Change> changes(Series each, Acknowledgements acknowledgements) {
-    return IntStream.range(1, each.levels().size())
-        .mapToObj(level -> change(each, level, acknowledgements))
+  List<Change> changes(Series series, Acknowledgements acknowledgements) {
+    return IntStream.range(1, series.levels().size())
+        .mapToObj(level -> changeTo(level, series, acknowledgements))
         .toList();
   }
 
-  /** A run's date, or else its index. */
-  String nameOf(int run) {
-    return runs.get(run).dated()
-        ? LocalDate.ofInstant(runs.get(run).started(), ZoneOffset.UTC).toString()
-        : "@" + run;
+  /** Returns the run's date, or its index as in {@code @15} if it has no date. */
+  String nameOf(int runIndex) {
+    RunDigest run = runs.get(runIndex);
+    return run.dated()
+        ? LocalDate.ofInstant(run.started(), ZoneOffset.UTC).toString()
+        : "@" + runIndex;
   }
 
-  /** How far an acknowledged level may yet move. A rate, which is of few events, may double. */
-  private double tolerance(Measure measure, double level) {
-    return (Limit.isRate(measure.name()) ? 1 : 2 * thresholds.margin()) * Math.abs(level);
+  /** Returns every name by which an acknowledgement can refer to one of these runs. */
+  Set<String> namesOf(List<Integer> runIndices) {
+    Set<String> names = new HashSet<>();
+    for (int runIndex : runIndices) {
+      names.add(nameOf(runIndex));
+      names.add("@" + runIndex);
+    }
+    return names;
   }
 
-  Set<String> namesOf(List<Integer> some) {
-    return some.stream()
-        .flatMap(run -> Stream.of(nameOf(run), "@" + run))
-        .collect(Collectors.toSet());
-  }
-
-  private Stream<Series> seriesOf(PointKey pointKey) {
-    Map<Measure, List<Integer>> where = new LinkedHashMap<>();
-    Map<Measure, List<Double>> values = new HashMap<>();
-    List<Integer> ran = new ArrayList<>();
-    List<PointDigest> points = new ArrayList<>();
-    for (Integer run : IntStream.range(0, runs.size()).boxed().toList()) {
-      PointDigest point = runs.get(run).points().get(pointKey);
-      if (point != null && point.ran()) {
-        ran.add(run);
-        points.add(point);
-        point
-            .values()
-            .forEach(
-                (measure, value) -> {
-                  if (measure.decidesVerdict(thresholds.tails())) {
-                    where.computeIfAbsent(measure, key -> new ArrayList<>()).add(run);
-                    values.computeIfAbsent(measure, key -> new ArrayList<>()).add(value);
-                  }
-                });
+  private List<Series> seriesAt(PointKey pointKey) {
+    Map<Integer, PointDigest> resultsByRun = new LinkedHashMap<>();
+    Set<Measure> measures = new LinkedHashSet<>();
+    for (int i = 0; i < runs.size(); i++) {
+      PointDigest result = runs.get(i).points().get(pointKey);
+      if (result != null && result.ran()) {
+        resultsByRun.put(i, result);
+        measures.addAll(result.values().keySet());
       }
     }
-    Predicate<Outcome> seen =
-        outcome ->
-            points.stream()
-                .flatMap(point -> point.failures().stream())
-                .anyMatch(each -> each.outcome() == outcome);
-    Stream<Series> rates =
-        Stream.of(Limit.HANG_RATE, Limit.FAILURE_RATE)
-            .filter(
-                name ->
-                    name.equals(Limit.HANG_RATE)
-                        ? seen.test(Outcome.HUNG)
-                            || points.stream().anyMatch(PointDigest::stressTest)
-                        : Stream.of(Outcome.values())
-                            .filter(outcome -> outcome != Outcome.HUNG)
-                            .anyMatch(seen))
-            .map(
-                name ->
-                    Series.ofRate(
-                        pointKey,
-                        name,
-                        ran,
-                        points.stream()
-                            .map(point -> requireNonNull(point.rates().get(name)))
-                            .toList()));
-    List<Series> figures =
-        List.copyOf(where.entrySet()).parallelStream()
-            .map(
-                each ->
-                    Series.ofMetric(
-                        pointKey,
-                        each.getKey(),
-                        each.getValue(),
-                        requireNonNull(values.get(each.getKey())),
-                        thresholds))
-            .toList();
-    return Stream.concat(figures.stream(), rates);
+    measures.removeIf(measure -> !measure.decidesVerdict(thresholds.tails()));
+    List<Series> series =
+        new ArrayList<>(
+            List.copyOf(measures).parallelStream()
+                .map(measure -> metricSeries(pointKey, measure, resultsByRun))
+                .toList());
+    for (String name : ratesToFollow(resultsByRun.values())) {
+      List<Rate> rates =
+          resultsByRun.values().stream()
+              .map(result -> requireNonNull(result.rates().get(name)))
+              .toList();
+      series.add(Series.ofRate(pointKey, name, List.copyOf(resultsByRun.keySet()), rates));
+    }
+    return series;
+  }
+
+  private Series metricSeries(
+      PointKey pointKey, Measure measure, Map<Integer, PointDigest> resultsByRun) {
+    List<Integer> runIndices = new ArrayList<>();
+    List<Double> values = new ArrayList<>();
+    for (Map.Entry<Integer, PointDigest> result : resultsByRun.entrySet()) {
+      Double value = result.getValue().values().get(measure);
+      if (value != null) {
+        runIndices.add(result.getKey());
+        values.add(value);
+      }
+    }
+    return Series.ofMetric(pointKey, measure, runIndices, values, thresholds);
   }
 
   /**
-   * Null unless other work could explain why the present level is worse than the one before this.
+   * The failure rate is left out if every failure was a hang, since it would repeat the hang rate.
    */
-  private @Nullable String loadSince(Series each, int level) {
-    int present = each.levels().size() - 1;
-    BackgroundLoad work = new BackgroundLoad(runsAt(each, level - 1), runsAt(each, present));
-    boolean explained =
-        work.mayExplain(
-            each.pointKey(),
-            each.measure(),
-            each.levels().get(level - 1),
-            each.levels().get(present),
-            thresholds.margin());
-    return explained ? work.describe("the runs before", "the latest runs") : null;
+  private static List<String> ratesToFollow(Collection<PointDigest> results) {
+    Set<Outcome> outcomes =
+        results.stream()
+            .flatMap(result -> result.failures().stream())
+            .map(FailureGroup::outcome)
+            .collect(Collectors.toSet());
+    List<String> names = new ArrayList<>();
+    if (outcomes.contains(Outcome.HUNG) || results.stream().anyMatch(PointDigest::stressTest)) {
+      names.add(Limit.HANG_RATE);
+    }
+    if (outcomes.stream().anyMatch(outcome -> outcome != Outcome.HUNG)) {
+      names.add(Limit.FAILURE_RATE);
+    }
+    return names;
   }
 
-  private List<RunDigest> runsAt(Series each, int level) {
-    return each
-        .runIndices()
-        .subList(each.levelStarts().get(level), each.levelStarts().get(level + 1))
-        .stream()
-        .map(runs::get)
-        .toList();
-  }
-
-  private Change change(Series each, int level, Acknowledgements acknowledgements) {
-    int place = each.levelStarts().get(level);
-    int index = each.runIndices().get(place);
-    RunDigest run = runs.get(index);
-    double before = each.levels().get(level - 1);
-    double after = each.levels().get(level);
-    boolean worse = each.measure().worsening(before, after) > 0;
-    boolean stands = worse && each.stillWorse().get(level - 1);
-    // More runs can move a step by one, which must not undo its acknowledgement.
-    Set<String> whens =
-        namesOf(
-            each.runIndices().subList(place - 1, Math.min(each.runIndices().size(), place + 2)));
+  private Change changeTo(int level, Series series, Acknowledgements acknowledgements) {
+    Measure measure = series.measure();
+    List<Integer> runIndices = series.runIndices();
+    int start = series.levelStarts().get(level);
+    int runIndex = runIndices.get(start);
+    RunDigest run = runs.get(runIndex);
+    RunDigest previousRun = runs.get(runIndices.get(start - 1));
+    double before = series.levels().get(level - 1);
+    double after = series.levels().get(level);
+    boolean worse = measure.worsening(before, after) > 0;
+    boolean ongoing = worse && series.stillWorse().get(level - 1);
+    // Later runs can shift the start of a level by one run, which must not undo its
+    // acknowledgement.
+    Set<String> nearbyRuns =
+        namesOf(runIndices.subList(start - 1, Math.min(runIndices.size(), start + 2)));
     return new Change(
         node,
-        each.pointKey().scenario(),
-        each.pointKey().params(),
-        each.measure().name(),
-        each.measure().key().subject(),
-        index,
+        series.pointKey().scenario(),
+        series.pointKey().params(),
+        measure.name(),
+        measure.key().subject(),
+        runIndex,
         run.dated() ? run.started().toString() : null,
         before == 0 ? null : after / before,
         worse ? Change.Direction.REGRESSED : Change.Direction.IMPROVED,
-        each.measure().unit(),
+        measure.unit(),
         before,
         after,
-        stands,
-        acknowledgements.cover(whens, node, each, OptionalDouble.of(after)),
-        stands ? loadSince(each, level) : null,
-        HostFacts.changesBetween(runs.get(each.runIndices().get(place - 1)).facts(), run.facts()),
-        Acknowledgements.lineFor(nameOf(index), node, each)
-            + " "
-            + Acknowledgements.bound(
-                after + each.measure().worseSign() * tolerance(each.measure(), after)));
+        ongoing,
+        acknowledgements.coverChange(nearbyRuns, node, series, after),
+        ongoing ? explanationByLoad(series, level - 1) : null,
+        HostFacts.changesBetween(previousRun.facts(), run.facts()),
+        Acknowledgements.lineFor(
+            nameOf(runIndex), node, series, worstAcknowledged(measure, after)));
+  }
+
+  /**
+   * Says how background load could make the current level worse than an earlier one, or returns
+   * null if it could not.
+   */
+  private @Nullable String explanationByLoad(Series series, int earlierLevel) {
+    int currentLevel = series.levels().size() - 1;
+    BackgroundLoad load =
+        new BackgroundLoad(runsOf(series, earlierLevel), runsOf(series, currentLevel));
+    double earlier = series.levels().get(earlierLevel);
+    double current = series.levels().get(currentLevel);
+    if (!load.mayExplain(
+        series.pointKey(), series.measure(), earlier, current, thresholds.margin())) {
+      return null;
+    }
+    return load.describe("the earlier runs", "the latest runs");
+  }
+
+  private List<RunDigest> runsOf(Series series, int level) {
+    return series.runIndicesOfLevel(level).stream().map(runs::get).toList();
+  }
+
+  /**
+   * A rate comes from few events and so varies a lot. It may double before it is reported again.
+   */
+  private double worstAcknowledged(Measure measure, double level) {
+    double share = Limit.isRate(measure.name()) ? 1 : ACKNOWLEDGED_MARGINS * thresholds.margin();
+    return level + measure.worseSign() * share * Math.abs(level);
   }
 }

@@ -4,11 +4,12 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What it takes to page.
+ * The settings that decide what {@code trend} reports.
  *
- * @param margin the smallest step, as a share
- * @param gross the smallest fall that pages on its first night
- * @param tails whether the percentiles past the median are followed too
- * @param maxAge of each node's newest run; null for any
+ * @param margin the smallest lasting change that counts, as a share
+ * @param gross a result that is worse by this share is a regression at once, without waiting for
+ *     more runs
+ * @param tails whether p90, p99 and p99.9 are followed too
+ * @param maxAge how old each node's newest run may be; null for any age
  */
 public record Thresholds(double margin, double gross, boolean tails, @Nullable Duration maxAge) {}

@@ -1,6 +1,8 @@
 package dev.shakedown.results.trend;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
+import dev.shakedown.results.digest.PointKey;
+import dev.shakedown.results.digest.RunDigest;
 import dev.shakedown.results.digest.RunSet;
 import dev.shakedown.results.document.ReportDocument;
 import dev.shakedown.results.finding.Finding;
@@ -11,9 +13,12 @@ import dev.shakedown.results.summary.Verdict;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 
 /**
- * The verdict on a history of runs. Its changes are in the order of their nodes, figures and times.
+ * The result of {@code trend}.
+ *
+ * @param changes ordered by node, then by metric, then by time
  */
 public record Trend(
     Verdict verdict,
@@ -24,43 +29,23 @@ public record Trend(
     List<Change> changes,
     @JsonIgnore List<MetricHistory> metrics,
     @JsonIgnore int runCount) {
-
-  /** A series with its changes. */
-  record MetricHistory(NodeHistory history, Series series, List<Change> changes) {
-    int interest() {
-      return changes.stream().anyMatch(Change::isOpen) ? 0 : changes.isEmpty() ? 2 : 1;
-    }
-  }
+  /** One metric on one node, with the changes that were found in it. */
+  record MetricHistory(NodeHistory history, Series series, List<Change> changes) {}
 
   public static Trend of(
       RunSet runSet, Thresholds thresholds, Acknowledgements acknowledgements, Instant now) {
     Findings.Builder findings = new Findings.Builder();
     findings.addAll(runSet.findingsAboutUnreadable());
-    List<MetricHistory> lines = new ArrayList<>();
-    runSet
-        .byNode()
-        .forEach(
-            (node, runs) -> {
-              NodeHistory history = new NodeHistory(node, runs, thresholds);
-              history.allSeries.forEach(
-                  series ->
-                      lines.add(
-                          new MetricHistory(
-                              history, series, history.changes(series, acknowledgements))));
-              findings.addAll(HistoryFindings.of(history, now, acknowledgements));
-            });
-    List<Change> changes = lines.stream().flatMap(line -> line.changes().stream()).toList();
-    for (Change change : changes) {
-      String point = change.pointKey().format();
-      if (change.asVerdict() == Verdict.FAIL) {
-        findings.add(
-            Finding.failure(FindingKind.REGRESSION, point, sentence(change))
-                .on(change.node())
-                .about(change.pointKey().part(change.subject())));
-      } else if (change.asVerdict() == Verdict.INCONCLUSIVE) {
-        findings.add(NotChecked.required(point, sentence(change)).on(change.node()));
+    List<MetricHistory> metrics = new ArrayList<>();
+    for (Map.Entry<String, List<RunDigest>> node : runSet.byNode().entrySet()) {
+      NodeHistory history = new NodeHistory(node.getKey(), node.getValue(), thresholds);
+      for (Series series : history.allSeries) {
+        metrics.add(new MetricHistory(history, series, history.changes(series, acknowledgements)));
       }
+      findings.addAll(HistoryFindings.of(history, now, acknowledgements));
     }
+    List<Change> changes = metrics.stream().flatMap(metric -> metric.changes().stream()).toList();
+    changes.forEach(change -> addFindingFor(change, findings));
     Findings all = findings.build();
     return new Trend(
         Verdict.of(all),
@@ -69,7 +54,7 @@ public record Trend(
         all.found(),
         all.notChecked(),
         changes,
-        lines,
+        metrics,
         runSet.runs().size());
   }
 
@@ -77,13 +62,15 @@ public record Trend(
     return new TrendReport(this).write();
   }
 
-  static String sentence(Change change) {
-    return change.metric()
-        + " regressed at "
-        + change.when()
-        + ", "
-        + change.formatLevels()
-        + (change.coincides().isEmpty() ? "" : ", with " + change.formatCoinciding())
-        + (change.hostLoad() == null ? "" : ". " + change.hostLoad());
+  private static void addFindingFor(Change change, Findings.Builder findings) {
+    PointKey pointKey = change.pointKey();
+    if (change.asVerdict() == Verdict.FAIL) {
+      Finding regression =
+          Finding.failure(FindingKind.REGRESSION, pointKey.format(), change.describeRegression());
+      findings.add(regression.on(change.node()).about(pointKey.part(change.subject())));
+    } else if (change.asVerdict() == Verdict.INCONCLUSIVE) {
+      findings.add(
+          NotChecked.required(pointKey.format(), change.describeRegression()).on(change.node()));
+    }
   }
 }

@@ -1,4 +1,7 @@
-/** Changes in a history of runs. These types are the format of the command's JSON. */
+/**
+ * The {@code trend} command, which finds where each node's results changed over a history of runs.
+ * The public records here define its JSON.
+ */
 @NullMarked
 package dev.shakedown.results.trend;
 

@@ -5,6 +5,7 @@ import static dev.shakedown.results.digest.Digests.run;
 import static dev.shakedown.results.digest.Digests.runSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.shakedown.results.Runs;
 import dev.shakedown.results.digest.RunDigest;
 import dev.shakedown.results.digest.RunSet;
@@ -12,6 +13,7 @@ import dev.shakedown.results.finding.Findings;
 import dev.shakedown.results.model.Limit;
 import dev.shakedown.results.stats.Rate;
 import dev.shakedown.results.summary.Verdict;
+import dev.shakedown.results.text.Json;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -56,17 +58,17 @@ class AcceptTest {
     "'88 94 100 106 112', ''",
     "'100 100 100 60 60 60', 'n3,n4,n5'"
   })
-  void anOutlierMustBeFarFromItsPeersAndPastTheMargin(String values, String retest) {
+  void anOutlierMustBeFarFromTheOtherNodesAndPastTheMargin(String values, String retest) {
     assertThat(accept(fleet(values)).retest()).isEqualTo(retest);
   }
 
   @Test
-  void aLimitDecidesWherePeersCannotAndCatchesAFleetThatIsAllSlow() {
-    Limit least = new Limit("demo", Map.of(), "m0", 95.0, null);
-    assertThat(accept(fleet("100 50"), least).nodes())
+  void aLimitDecidesWhereTooFewNodesCannotAndCatchesAFleetThatIsAllSlow() {
+    Limit minimum = new Limit("demo", Map.of(), "m0", 95.0, null);
+    assertThat(accept(fleet("100 50"), minimum).nodes())
         .map(Acceptance.NodeVerdict::marks)
         .containsExactly(".", "F");
-    assertThat(accept(fleet("90 90 90 90 90"), least).nodes())
+    assertThat(accept(fleet("90 90 90 90 90"), minimum).nodes())
         .allMatch(node -> node.verdict() == Verdict.FAIL);
     assertThat(
             accept(fleet("100 100 100 100 100"), new Limit("other", Map.of(), "m0", 1.0, null))
@@ -75,20 +77,12 @@ class AcceptTest {
   }
 
   @Test
-  void onlyLikeHardwareIsCompared() {
-    assertThat(
-            accept(
-                    IntStream.range(0, 15)
-                        .mapToObj(
-                            node ->
-                                run(
-                                    "n" + node,
-                                    0,
-                                    Map.of("gpu.name", node < 5 ? "A100" : "H100"),
-                                    CLEAN,
-                                    new double[] {node < 5 ? 40 : 100})))
-                .verdict())
-        .isEqualTo(Verdict.PASS);
+  void onlyIdenticalNodesAreCompared() {
+    Stream<RunDigest> slowerModel =
+        IntStream.range(0, 5).mapToObj(node -> nodeWith(node, "gpu.name", "A100", 40));
+    Stream<RunDigest> fasterModel =
+        IntStream.range(5, 15).mapToObj(node -> nodeWith(node, "gpu.name", "H100", 100));
+    assertThat(accept(Stream.concat(slowerModel, fasterModel)).verdict()).isEqualTo(Verdict.PASS);
   }
 
   @ParameterizedTest
@@ -98,18 +92,12 @@ class AcceptTest {
     "driver.version, 580.10, 570.10, INCONCLUSIVE",
     "gpu.vbios, 96.00, 95.00, INCONCLUSIVE"
   })
-  void oddInventoryIsNoPass(String item, String usual, String odd, Verdict verdict) {
+  void aNodeWithAnOddConfigurationDoesNotPass(
+      String item, String usual, String odd, Verdict verdict) {
     Acceptance fleet =
         accept(
             IntStream.range(0, 6)
-                .mapToObj(
-                    node ->
-                        run(
-                            "n" + node,
-                            0,
-                            Map.of(item, node == 2 ? odd : usual),
-                            CLEAN,
-                            new double[] {100})));
+                .mapToObj(node -> nodeWith(node, item, node == 2 ? odd : usual, 100)));
     assertThat(fleet.retest()).isEqualTo("n2");
     assertThat(fleet.nodes().get(2).verdict()).isEqualTo(verdict);
     assertThat(fleet.nodes().get(2).reasons())
@@ -120,19 +108,10 @@ class AcceptTest {
 
   @Test
   void aFleetThatIsSplitEvenlyOnItsInventoryDoesNotPass() {
-    assertThat(
-            accept(
-                    IntStream.range(0, 6)
-                        .mapToObj(
-                            node ->
-                                run(
-                                    "n" + node,
-                                    0,
-                                    Map.of("gpu.count", node < 3 ? "8" : "7"),
-                                    CLEAN,
-                                    new double[] {100})))
-                .retest())
-        .isEqualTo("n3,n4,n5");
+    Stream<RunDigest> runs =
+        IntStream.range(0, 6)
+            .mapToObj(node -> nodeWith(node, "gpu.count", node < 3 ? "8" : "7", 100));
+    assertThat(accept(runs).retest()).isEqualTo("n3,n4,n5");
   }
 
   @Test
@@ -142,18 +121,13 @@ class AcceptTest {
         Stream.concat(
             IntStream.range(0, 5).mapToObj(node -> run("n" + node, 0, fine, fine)),
             Stream.of(
-                run("lacking", 0, fine),
+                run("incomplete", 0, fine),
                 run("hanging", 0, Map.of(), Rate.of(1, 5), fine, fine),
-                run("mended", 0, Map.of(), Rate.of(1, 5), fine, fine),
-                run("mended", 1, fine, fine)));
-    Acceptance fleet =
-        Acceptance.of(
-            runSet(runs),
-            new Acceptance.Settings(0.05, false, List.of(), List.of("n0", "absent")),
-            new Acceptance.FleetContext(Findings.NONE, List.of()),
-            hosts -> String.join(",", hosts));
-    assertThat(fleet.retest()).isEqualTo("absent,hanging,lacking");
-    assertThat(fleet.nodes().get(3).reasons())
+                run("retested", 0, Map.of(), Rate.of(1, 5), fine, fine),
+                run("retested", 1, fine, fine)));
+    Acceptance fleet = accept(runSet(runs), List.of(), List.of("n0", "absent"));
+    assertThat(fleet.retest()).isEqualTo("absent,hanging,incomplete");
+    assertThat(fleet.nodes().get(8).reasons())
         .singleElement()
         .asString()
         .contains("tested again", "it hung");
@@ -174,6 +148,27 @@ class AcceptTest {
     assertThat(fleet.verdict()).isEqualTo(Verdict.INCONCLUSIVE);
   }
 
+  @Test
+  void theHeadlineNamesTheFailedNodesAndSaysIfOnlyTheFleetIsAtFault() {
+    assertThat(accept(fleet("100 100 100 100 80")).brief().headline())
+        .isEqualTo("Of 5 nodes, 1 failed (n4) and 4 passed. Retest: n4");
+    RunSet withUnreadable =
+        new RunSet(fleet("100 100 100 100 100").toList(), List.of("it is damaged"));
+    assertThat(accept(withUnreadable, List.of(), List.of()).brief().headline())
+        .isEqualTo(
+            "Of 5 nodes, 5 passed. The fleet as a whole is inconclusive, for the reasons below.");
+  }
+
+  @Test
+  void aCheckHasOnlyItsDocumentedKeysInJson() {
+    JsonNode check = Json.mapper().valueToTree(accept(fleet("100")).checks().get(0));
+    assertThat(check.fieldNames()).toIterable().containsExactly("scenario", "params", "metric");
+  }
+
+  private static RunDigest nodeWith(int node, String item, String value, double speed) {
+    return run("n" + node, 0, Map.of(item, value), CLEAN, new double[] {speed});
+  }
+
   private static Stream<RunDigest> fleet(String values) {
     String[] each = values.split(" ");
     return IntStream.range(0, each.length)
@@ -181,9 +176,13 @@ class AcceptTest {
   }
 
   private static Acceptance accept(Stream<RunDigest> runs, Limit... limits) {
+    return accept(runSet(runs), List.of(limits), List.of());
+  }
+
+  private static Acceptance accept(RunSet runs, List<Limit> limits, List<String> expected) {
     return Acceptance.of(
-        runSet(runs),
-        new Acceptance.Settings(0.05, false, List.of(limits), List.of()),
+        runs,
+        new Acceptance.Settings(0.05, false, limits, expected),
         new Acceptance.FleetContext(Findings.NONE, List.of()),
         hosts -> String.join(",", hosts));
   }

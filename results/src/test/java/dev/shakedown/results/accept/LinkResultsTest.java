@@ -33,7 +33,7 @@ class LinkResultsTest {
   @TempDir Path folder;
 
   @Test
-  void linksThatCouldNotBeMeasuredAreNoPass() throws IOException {
+  void linksThatCouldNotBeMeasuredDoNotPass() throws IOException {
     new Runs().point(1, "plain", 1, true, "there is no mpicc").write(folder);
     LinkResults linkResults =
         LinkResults.of(
@@ -53,7 +53,7 @@ class LinkResultsTest {
     "n1/n2, 5e8, FAIL, '',  fail: the links of n[1-4]: "
   })
   void aSlowNodeFailsAndASlowLinkFailsNoNode(
-      String slow, double least, Verdict verdict, String retest, String finding)
+      String slow, double minBandwidth, Verdict verdict, String retest, String finding)
       throws IOException {
     Runs runs =
         new Runs()
@@ -99,7 +99,7 @@ class LinkResultsTest {
         LinkResults.of(
             RunSet.of(List.of(folder), false).runs().get(0),
             "n[1-4]",
-            List.of(new Limit("demo", Map.of(), Link.SLOWEST.name(), least, null)),
+            List.of(new Limit("demo", Map.of(), Link.SLOWEST.name(), minBandwidth, null)),
             Map.of("ip-3", "n3"));
 
     Acceptance fleet =

@@ -15,6 +15,7 @@ import dev.shakedown.results.finding.ReportLine;
 import dev.shakedown.results.model.Outcome;
 import dev.shakedown.results.stats.Rate;
 import dev.shakedown.results.summary.Verdict;
+import dev.shakedown.results.text.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -22,8 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.function.Function;
-import java.util.function.IntFunction;
-import java.util.function.Supplier;
+import java.util.function.IntToDoubleFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -33,7 +33,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class CompareTest {
-  private static final Margins USUAL = new Margins(0.05, 0.02, false);
+  private static final Margins DEFAULTS = new Margins(0.05, 0.02, false);
   private static final double[] FLAT = {100, 100.1, 99.9};
 
   private final Random random = new Random(8);
@@ -59,8 +59,22 @@ class CompareTest {
         compare(
             margin, new double[] {106, 109, 104, 108, 107}, new double[] {100, 102, 98, 101, 99});
     assertThat(row.verdict()).isEqualTo(verdict);
-    assertThat(row.needed() != null && row.needed() > 5)
+    assertThat(row.needed() != null && row.needed().count() > 5)
         .isEqualTo(verdict == ComparisonRow.Judgement.INCONCLUSIVE);
+  }
+
+  @Test
+  void aRegressionGivesBothValuesAndAnUndecidedRowSaysHowMuchToRun() {
+    double[] fast = {106, 109, 104, 108, 107};
+    double[] slow = {100, 102, 98, 101, 99};
+    assertThat(RowText.sentences(compare(0.03, fast, slow)))
+        .isEqualTo(
+            "m0 regressed from 107/s to 100/s, a change of -6.4% (95% interval -8.7% to -4.0%).");
+    ComparisonRow undecided = compare(0.05, fast, slow);
+    long needed = undecided.needed().count();
+    assertThat(undecided.note())
+        .endsWith("Test again with about " + needed + " trials on each side.");
+    assertThat(Json.write(undecided)).contains("\"needed\" : " + needed + ",", "\"gating\" : true");
   }
 
   @Test
@@ -77,91 +91,47 @@ class CompareTest {
         .containsExactly(ComparisonRow.Judgement.INCONCLUSIVE, null);
   }
 
-  /** The last is the hardest case: every metric lies exactly at the margin. */
+  /** The last case is the hardest, because every metric lies exactly at the margin. */
   @ParameterizedTest
   @CsvSource({"0.01, 100, 0", "0.2, 100, 20", "0.01, 95, 20"})
-  void fiftyMetricsThatHaveNotRegressedSeldomFail(double noise, double mean, int mostOf400) {
-    assertThat(
-            timesOf(
-                400,
-                Verdict.FAIL,
-                () ->
-                    ComparisonResult.of(
-                        runSet(run("n", 0, noisy(random, 50, 5, metric -> 100, noise))),
-                        runSet(run("n", 1, noisy(random, 50, 5, metric -> mean, noise))),
-                        USUAL)))
-        .isLessThanOrEqualTo(mostOf400);
+  void fiftyMetricsThatHaveNotRegressedSeldomFail(double noise, double mean, int maxFailures) {
+    assertThat(failuresIn400(noise, metric -> mean)).isLessThanOrEqualTo(maxFailures);
   }
 
-  /** The second is as far past the margin as a time that has grown by a tenth. */
+  /** The second value is as far beyond the margin as a time that has grown by 10%. */
   @ParameterizedTest
   @ValueSource(doubles = {90, 95 * 1.05 / 1.1})
   void oneSlowdownOfTenPercentAmongFiftyMetricsIsCaught(double slow) {
-    assertThat(
-            timesOf(
-                400,
-                Verdict.FAIL,
-                () ->
-                    ComparisonResult.of(
-                        runSet(run("n", 0, noisy(random, 50, 5, metric -> 100, 0.01))),
-                        runSet(
-                            run(
-                                "n",
-                                1,
-                                noisy(random, 50, 5, metric -> metric == 7 ? slow : 100, 0.01))),
-                        USUAL)))
-        .isGreaterThanOrEqualTo(380);
+    assertThat(failuresIn400(0.01, metric -> metric == 7 ? slow : 100)).isGreaterThanOrEqualTo(380);
   }
 
   @Test
-  void nodesThatDifferArePairedAndOneThatIsMissingIsNoPass() {
-    Function<Double, Stream<RunDigest>> fleet =
-        share ->
-            IntStream.range(0, 4)
-                .mapToObj(
-                    node ->
-                        run(
-                            "n" + node,
-                            0,
-                            noisy(random, 1, 3, metric -> share * 100 * (1 + node), 0.002)));
-    RunSet base = runSet(fleet.apply(1.0));
-    assertThat(ComparisonResult.of(base, runSet(fleet.apply(0.9)), USUAL).verdict())
+  void nodesThatDifferArePairedAndOneThatIsMissingBlocksAPass() {
+    RunSet base = unequalNodes(4, 1);
+    assertThat(ComparisonResult.of(base, unequalNodes(4, 0.9), DEFAULTS).verdict())
         .isEqualTo(Verdict.FAIL);
-    assertThat(ComparisonResult.of(base, runSet(fleet.apply(1.0)), USUAL).verdict())
+    assertThat(ComparisonResult.of(base, unequalNodes(4, 1), DEFAULTS).verdict())
         .isEqualTo(Verdict.PASS);
-    ComparisonResult fewer = ComparisonResult.of(base, runSet(fleet.apply(1.0).limit(3)), USUAL);
+    ComparisonResult fewer = ComparisonResult.of(base, unequalNodes(3, 1), DEFAULTS);
     assertThat(fewer.verdict()).isEqualTo(Verdict.INCONCLUSIVE);
-    assertThat(fewer.notChecked().get(0).why()).isEqualTo("NEW lacks this result on n3");
+    assertThat(fewer.notChecked().get(0).why()).isEqualTo("NEW is missing results from n3.");
   }
 
   @Test
   void oneNodeThatHalvedIsNotAveragedAway() {
-    IntFunction<RunSet> fleet =
-        slow ->
-            runSet(
-                IntStream.range(0, 64)
-                    .mapToObj(
-                        node ->
-                            run(
-                                "n" + node,
-                                0,
-                                noisy(random, 1, 3, metric -> node == slow ? 50 : 100, 0.01))));
-    assertThat(ComparisonResult.of(fleet.apply(-1), fleet.apply(3), USUAL).notChecked())
+    RunSet healthy = runSet(64, node -> nodeAt(node, 100, 0.01));
+    RunSet oneSlow = runSet(64, node -> nodeAt(node, node == 3 ? 50 : 100, 0.01));
+    assertThat(ComparisonResult.of(healthy, oneSlow, DEFAULTS).notChecked())
         .singleElement()
-        .matches(item -> item.required() && item.why().endsWith("far worse on n3"));
+        .matches(item -> item.required() && item.why().endsWith("much worse on n3."));
   }
 
   @Test
   void moreOfAKnownWrongAnswerFails() throws IOException {
-    assertThat(
-            ComparisonResult.of(
-                    stored(
-                        "one", new Runs().point(1, 6).okTimes(5).faulty(1, Outcome.WRONG, "bad")),
-                    stored(
-                        "two", new Runs().point(1, 6).okTimes(4).faulty(2, Outcome.WRONG, "bad")),
-                    USUAL)
-                .verdict())
-        .isEqualTo(Verdict.FAIL);
+    RunSet once = stored("once", new Runs().point(1, 6).okTimes(5).faulty(1, Outcome.WRONG, "bad"));
+    RunSet twice =
+        stored("twice", new Runs().point(1, 6).okTimes(4).faulty(2, Outcome.WRONG, "bad"));
+    assertThat(ComparisonResult.of(once, twice, DEFAULTS).verdict()).isEqualTo(Verdict.FAIL);
   }
 
   @Test
@@ -169,13 +139,14 @@ class CompareTest {
     Function<Double, RunDigest> at =
         level -> run("n", 0, noisy(random, 1, 20, metric -> level, 0.001));
     assertThat(
-            ComparisonResult.of(runSet(at.apply(100.0)), runSet(at.apply(88.0)), USUAL).verdict())
+            ComparisonResult.of(runSet(at.apply(100.0)), runSet(at.apply(88.0)), DEFAULTS)
+                .verdict())
         .isEqualTo(Verdict.FAIL);
     RunSet unsteady = runSet(Stream.of(100.0, 85.0, 115.0).map(at));
-    assertThat(ComparisonResult.of(unsteady, runSet(at.apply(88.0)), USUAL).verdict())
+    assertThat(ComparisonResult.of(unsteady, runSet(at.apply(88.0)), DEFAULTS).verdict())
         .isEqualTo(Verdict.INCONCLUSIVE);
     assertThat(
-            ComparisonResult.of(unsteady, runSet(Stream.of(88.0, 75.0, 100.0).map(at)), USUAL)
+            ComparisonResult.of(unsteady, runSet(Stream.of(88.0, 75.0, 100.0).map(at)), DEFAULTS)
                 .verdict())
         .isEqualTo(Verdict.INCONCLUSIVE);
   }
@@ -195,7 +166,7 @@ class CompareTest {
         ComparisonResult.of(
             runSet(run("n", 0, Map.of(), Rate.of(before, trials))),
             runSet(run("n", 1, Map.of(), Rate.of(after, trials))),
-            USUAL);
+            DEFAULTS);
     assertThat(compared.verdict()).isEqualTo(verdict);
     assertThat(compared.newSignatures()).hasSize(after > 0 ? 1 : 0);
   }
@@ -206,48 +177,41 @@ class CompareTest {
             ComparisonResult.of(
                     runSet(run("n", 0, FLAT)),
                     runSet(run("n", 1, Map.of(), Rate.of(1, 4), FLAT)),
-                    USUAL)
+                    DEFAULTS)
                 .verdict())
         .isEqualTo(Verdict.INCONCLUSIVE);
   }
 
   @Test
-  void aNewWrongAnswerFailsAndAMissingResultOrADamagedRunIsNoPass() throws IOException {
+  void aNewWrongAnswerFailsAndAMissingResultOrADamagedRunBlocksAPass() throws IOException {
     RunSet base = stored("base", new Runs().point(1, 200).okTimes(200).point(2, 200).okTimes(200));
-    assertThat(ComparisonResult.of(base, base, USUAL).verdict()).isEqualTo(Verdict.PASS);
-    assertThat(
-            ComparisonResult.of(
-                    base,
-                    stored(
-                        "wrong",
-                        new Runs()
-                            .point(1, 999)
-                            .okTimes(998)
-                            .faulty(1, Outcome.WRONG, "bad sum")
-                            .point(2, 200)
-                            .okTimes(200)),
-                    USUAL)
-                .verdict())
+    assertThat(ComparisonResult.of(base, base, DEFAULTS).verdict()).isEqualTo(Verdict.PASS);
+    Runs oneWrong = new Runs().point(1, 999).okTimes(998).faulty(1, Outcome.WRONG, "bad sum");
+    oneWrong.point(2, 200).okTimes(200);
+    assertThat(ComparisonResult.of(base, stored("wrong", oneWrong), DEFAULTS).verdict())
         .isEqualTo(Verdict.FAIL);
     assertThat(
-            ComparisonResult.of(base, stored("fewer", new Runs().point(1, 200).okTimes(200)), USUAL)
+            ComparisonResult.of(
+                    base, stored("fewer", new Runs().point(1, 200).okTimes(200)), DEFAULTS)
                 .notChecked())
         .filteredOn(NotChecked::required)
         .map(item -> ReportLine.of(item).format())
-        .containsExactly("inconclusive: demo load=2 mode=plain: NEW lacks this result");
+        .containsExactly(
+            "inconclusive: demo load=2 mode=plain: BASE has results for this point, but NEW has"
+                + " none.");
     Files.writeString(
         Files.createDirectories(folder.resolve("base-2")).resolve("run.json"), "{\"format\": 9}");
     ComparisonResult damaged =
         ComparisonResult.of(
             base,
             RunSet.of(List.of(folder.resolve("base"), folder.resolve("base-2")), true),
-            USUAL);
+            DEFAULTS);
     assertThat(damaged.verdict()).isEqualTo(Verdict.INCONCLUSIVE);
     assertThat(damaged.notChecked().get(0).why()).contains("base-2/run.json", "newer Shakedown");
   }
 
   @Test
-  void tailsGateOnRequestAndSmallTrialsArePooledForThem() throws IOException {
+  void tailsDecideOnRequestAndSmallTrialsArePooledForThem() throws IOException {
     Runs spiky = new Runs().point(1, 400);
     IntStream.range(0, 80)
         .forEach(group -> spiky.ok(100, 100, 100, 100).ok(group % 2 == 0 ? 100 : 104));
@@ -265,43 +229,46 @@ class CompareTest {
   }
 
   @Test
-  void itOpensWithWhatDiffersAndWarnsOfTwoChanges() {
+  void theReportOpensWithWhatDiffersAndWarnsOfTwoChanges() {
+    Map<String, String> before = Map.of("driver.version", "570.10", "kernel.release", "6.1");
+    Map<String, String> after = Map.of("driver.version", "580.5", "kernel.release", "6.8");
     Rate clean = Rate.of(0, 3);
     ComparisonResult compared =
         ComparisonResult.of(
-            runSet(
-                run(
-                    "n",
-                    0,
-                    Map.of("driver.version", "570.10", "kernel.release", "6.1"),
-                    clean,
-                    FLAT)),
-            runSet(
-                run(
-                    "n",
-                    1,
-                    Map.of("driver.version", "580.5", "kernel.release", "6.8"),
-                    clean,
-                    FLAT)),
-            USUAL);
+            runSet(run("n", 0, before, clean, FLAT)),
+            runSet(run("n", 1, after, clean, FLAT)),
+            DEFAULTS);
     assertThat(compared.brief().text())
         .startsWith("What differs")
         .containsPattern("driver.version +570.10 +580.5")
-        .contains("PASS", "more than one thing changed (driver, kernel)");
+        .contains("PASS", "More than one thing changed (driver, kernel)");
   }
 
   private RunSet stored(String name, Runs runs) throws IOException {
     return RunSet.of(List.of(runs.write(folder.resolve(name)).path()), true);
   }
 
-  private static long timesOf(int times, Verdict verdict, Supplier<ComparisonResult> comparison) {
-    long count =
-        Stream.generate(comparison)
-            .limit(times)
-            .filter(compared -> compared.verdict() == verdict)
-            .count();
-    System.out.println(verdict + " in " + count + " of " + times);
-    return count;
+  /** Returns how many of 400 comparisons of 50 metrics fail, where every metric is 100 in BASE. */
+  private int failuresIn400(double noise, IntToDoubleFunction meanInNew) {
+    int failures = 0;
+    for (int i = 0; i < 400; i++) {
+      RunSet base = runSet(run("n", 0, noisy(random, 50, 5, metric -> 100, noise)));
+      RunSet next = runSet(run("n", 1, noisy(random, 50, 5, meanInNew, noise)));
+      if (ComparisonResult.of(base, next, DEFAULTS).verdict() == Verdict.FAIL) {
+        failures++;
+      }
+    }
+    System.out.println("FAIL in " + failures + " of 400");
+    return failures;
+  }
+
+  /** These nodes differ far more from each other than from run to run. */
+  private RunSet unequalNodes(int count, double relativeSpeed) {
+    return runSet(count, node -> nodeAt(node, relativeSpeed * 100 * (1 + node), 0.002));
+  }
+
+  private RunDigest nodeAt(int node, double speed, double noise) {
+    return run("n" + node, 0, noisy(random, 1, 3, metric -> speed, noise));
   }
 
   private static ComparisonRow compare(double margin, double[] base, double[] next) {

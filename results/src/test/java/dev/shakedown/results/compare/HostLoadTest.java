@@ -1,6 +1,7 @@
 package dev.shakedown.results.compare;
 
 import static dev.shakedown.results.digest.Digests.runSet;
+import static dev.shakedown.results.digest.Digests.withLoad;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.shakedown.results.digest.Digests;
@@ -21,9 +22,11 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-/** One run a side, on a simulated host whose load and speed differ from run to run. */
+/**
+ * Compares one run with another on a simulated host whose load and speed differ from run to run.
+ */
 class HostLoadTest {
-  private static final Margins USUAL = new Margins(0.05, 0.02, false);
+  private static final Margins DEFAULTS = new Margins(0.05, 0.02, false);
   private static final int PAIRS = 400;
   private static final double[] OTHER_CPUS = {0.01, 0.01, 0.3, 0.9, 1.4};
 
@@ -31,25 +34,27 @@ class HostLoadTest {
   private int night;
 
   @Test
-  void aLoadThatMovesFailsFewPairsThoughItFailsManyWithoutTheControl() {
+  void aChangingLoadCausesFewFalseAlarmsIfItWasRecordedAndManyIfNot() {
     assertThat(count(Verdict.FAIL, () -> compare(onAnyHost(1), onAnyHost(1))))
         .isLessThanOrEqualTo(PAIRS / 20);
     assertThat(
-            count(Verdict.FAIL, () -> compare(with(onAnyHost(1), null), with(onAnyHost(1), null))))
+            count(
+                Verdict.FAIL,
+                () -> compare(withLoad(onAnyHost(1), null), withLoad(onAnyHost(1), null))))
         .isGreaterThan(PAIRS / 4);
   }
 
   @Test
-  void aQuietHostPassesAnEqualRunAndFailsOneThatIsAFifthSlower() {
-    assertThat(count(Verdict.PASS, () -> compare(onQuietHost(1), onQuietHost(1))))
+  void anIdleHostPassesAnEqualRunAndFailsOneThatIsTwentyPercentSlower() {
+    assertThat(count(Verdict.PASS, () -> compare(onIdleHost(1), onIdleHost(1))))
         .isGreaterThanOrEqualTo(PAIRS * 8 / 10);
-    assertThat(count(Verdict.FAIL, () -> compare(onQuietHost(1), onQuietHost(1.2))))
+    assertThat(count(Verdict.FAIL, () -> compare(onIdleHost(1), onIdleHost(1.2))))
         .isGreaterThanOrEqualTo(PAIRS * 99 / 100);
   }
 
   @Test
   void aLoadedBaseDoesNotHideARegression() {
-    assertThat(count(Verdict.PASS, () -> compare(onAnyHost(1), onQuietHost(1.2)))).isZero();
+    assertThat(count(Verdict.PASS, () -> compare(onAnyHost(1), onIdleHost(1.2)))).isZero();
     assertThat(compare(run(1.25, 0.01, 1.4), run(1.2, 0.01, 1)).verdict())
         .isEqualTo(Verdict.INCONCLUSIVE);
   }
@@ -62,52 +67,55 @@ class HostLoadTest {
         .singleElement()
         .extracting(NotChecked::why)
         .asString()
-        .contains("the host's load moved", "1.00 of 2 CPUs during NEW", "Run both sides again");
-    assertThat(compared.brief().headline()).contains("because the host's load moved");
+        .contains("The host's load changed", "1.00 of 2 CPUs during NEW", "Run both sides again");
+    assertThat(compared.brief().headline()).contains("because the host's load changed");
     assertThat(compare(run(1, 0.01, 1), run(10, 1, 1)).verdict()).isEqualTo(Verdict.FAIL);
   }
 
   @Test
-  void theHeadlineDoesNotPromiseThatAQuietHostWouldSettleAnotherDoubt() {
+  void theHeadlineDoesNotAdviseAnIdleHostIfSomethingElseIsAlsoUndecided() {
     RunSet damaged = new RunSet(List.of(run(1.5, 1, 1)), List.of("a run is damaged"));
-    assertThat(ComparisonResult.of(runSet(run(1, 0.01, 1)), damaged, USUAL).brief().headline())
-        .contains("partly because the host's load moved", "a run is damaged")
-        .doesNotContain("Run both again on a quiet host");
+    assertThat(ComparisonResult.of(runSet(run(1, 0.01, 1)), damaged, DEFAULTS).brief().headline())
+        .contains("partly because the host's load changed", "Undecided: an unreadable run")
+        .doesNotContain("on an idle host");
   }
 
   @Test
-  void aSlowerControlNeverTurnsASlowdownIntoAPass() {
+  void aSlowerHostNeverTurnsASlowdownIntoAPass() {
     assertThat(compare(run(1, 0.01, 1), run(1.2, 0.01, 1.4)).verdict())
         .isEqualTo(Verdict.INCONCLUSIVE);
   }
 
   @Test
-  void aNewKernelIsNotExcusedBySlowingTheControlButANewDriverMayBeUnlucky() {
+  void aSlowerReferenceTaskCanExcuseANewDriverButNotANewKernel() {
     RunDigest base = run(1, 0.01, 1);
     HostLoad slower = load(0.01, 1.4);
     ComparisonResult kernel =
-        compare(base, with(timed(1.2, Map.of("kernel.release", "6.8")), slower));
+        compare(base, withLoad(timed(1.2, Map.of("kernel.release", "6.8")), slower));
     assertThat(kernel.verdict()).isEqualTo(Verdict.FAIL);
     assertThat(kernel.notChecked()).map(NotChecked::what).containsExactly("the host's speed");
-    assertThat(compare(base, with(timed(1.2, Map.of("driver.version", "580")), slower)).verdict())
+    assertThat(
+            compare(base, withLoad(timed(1.2, Map.of("driver.version", "580")), slower)).verdict())
         .isEqualTo(Verdict.INCONCLUSIVE);
   }
 
   @Test
   void aJobThatUsesMoreCpuItselfIsNotExcused() {
-    HostLoad hungry = new HostLoad(10, 2, 1.95, 0.01, 0, 1000, 1000);
-    assertThat(compare(run(1, 0.01, 1), with(timed(1.2, Map.of()), hungry)).verdict())
+    HostLoad cpuBound = new HostLoad(10, 2, 1.95, 0.01, 0, 1000, 1000);
+    assertThat(compare(run(1, 0.01, 1), withLoad(timed(1.2, Map.of()), cpuBound)).verdict())
         .isEqualTo(Verdict.FAIL);
   }
 
   @Test
-  void aHuntIsNotExcusedByAControlThatItsOwnHungerSlowedOrThatItsSleepIgnores() {
+  void aSlowerReferenceTaskDoesNotExcuseAHuntThatUsesMoreCpuOrMostlySleeps() {
     PointKey hunt = new PointKey(HuntSpec.SCENARIO, Map.of());
     BiFunction<Double, Double, Double> allowed =
         (before, after) ->
             HostEffect.between(
-                    List.of(with(timed(1, Map.of()), new HostLoad(10, 2, before, 0, 0, 1000, 0))),
-                    List.of(with(timed(1, Map.of()), new HostLoad(10, 2, after, 0, 0, 1400, 0))))
+                    List.of(
+                        withLoad(timed(1, Map.of()), new HostLoad(10, 2, before, 0, 0, 1000, 0))),
+                    List.of(
+                        withLoad(timed(1, Map.of()), new HostLoad(10, 2, after, 0, 0, 1400, 0))))
                 .allowanceFor(hunt, Digests.measure(0), 1)
                 .worse();
     assertThat(allowed.apply(1.0, 1.0)).isGreaterThan(0.2);
@@ -120,30 +128,30 @@ class HostLoadTest {
     for (HostLoad load :
         List.of(
             new HostLoad(10, 2, 1, 0, 0.2, 1000, 1000), new HostLoad(10, 2, 1, 0, 0, 1000, 1700))) {
-      assertThat(compare(run(1, 0.01, 1), with(timed(1.2, Map.of()), load)).verdict())
+      assertThat(compare(run(1, 0.01, 1), withLoad(timed(1.2, Map.of()), load)).verdict())
           .isEqualTo(Verdict.INCONCLUSIVE);
     }
   }
 
   @Test
-  void severalRunsASideCanPassUnderASteadyLoadThatOneCannot() {
+  void aSteadyLoadCanPassWithSeveralRunsPerSideButNotWithOne() {
     Supplier<RunDigest> loaded = () -> run(1.5, 1, 1);
     assertThat(compare(loaded.get(), loaded.get()).verdict()).isEqualTo(Verdict.INCONCLUSIVE);
     assertThat(
             ComparisonResult.of(
                     runSet(Stream.generate(loaded).limit(4)),
                     runSet(Stream.generate(loaded).limit(4)),
-                    USUAL)
+                    DEFAULTS)
                 .verdict())
         .isEqualTo(Verdict.PASS);
   }
 
   @Test
-  void aRunWithoutAControlStillComparesAndTheReportSaysSo() {
-    ComparisonResult compared = compare(with(run(1, 0, 1), null), run(1, 0.01, 1));
+  void aRunWithoutARecordOfItsLoadStillComparesAndTheReportSaysSo() {
+    ComparisonResult compared = compare(withLoad(run(1, 0, 1), null), run(1, 0.01, 1));
     assertThat(compared.verdict()).isEqualTo(Verdict.PASS);
     assertThat(compared.brief().text())
-        .contains("Not checked: the host's load: it was not recorded during BASE");
+        .contains("Not checked: the host's load: It was not recorded for BASE");
   }
 
   /** Each busy CPU slows the job by a factor that differs from run to run. */
@@ -154,13 +162,13 @@ class HostLoadTest {
     return run(slowdown * speed * crowding, others, speed * Math.exp(0.02 * random.nextGaussian()));
   }
 
-  private RunDigest onQuietHost(double slowdown) {
+  private RunDigest onIdleHost(double slowdown) {
     double speed = Math.exp(0.01 * random.nextGaussian());
     return run(slowdown * speed, 0.01, speed * Math.exp(0.01 * random.nextGaussian()));
   }
 
-  private RunDigest run(double slowdown, double otherCpus, double controlSlowdown) {
-    return with(timed(slowdown, Map.of()), load(otherCpus, controlSlowdown));
+  private RunDigest run(double slowdown, double otherCpus, double referenceSlowdown) {
+    return withLoad(timed(slowdown, Map.of()), load(otherCpus, referenceSlowdown));
   }
 
   private RunDigest timed(double slowdown, Map<String, String> facts) {
@@ -168,30 +176,13 @@ class HostLoadTest {
     return Digests.run("n", night++, facts, Rate.of(0, 150), speeds);
   }
 
-  private static HostLoad load(double otherCpus, double controlSlowdown) {
+  private static HostLoad load(double otherCpus, double referenceSlowdown) {
     return new HostLoad(
-        10, 2, Math.min(1, 2 - otherCpus), otherCpus, 0, 1000 * controlSlowdown, 1000);
-  }
-
-  private static RunDigest with(RunDigest run, HostLoad load) {
-    return new RunDigest(
-        run.folder(),
-        run.node(),
-        run.started(),
-        run.dated(),
-        run.emulated(),
-        run.imported(),
-        run.suite(),
-        run.facts(),
-        run.reasons(),
-        run.conditions(),
-        run.axes(),
-        run.points(),
-        load);
+        10, 2, Math.min(1, 2 - otherCpus), otherCpus, 0, 1000 * referenceSlowdown, 1000);
   }
 
   private static ComparisonResult compare(RunDigest base, RunDigest next) {
-    return ComparisonResult.of(runSet(base), runSet(next), USUAL);
+    return ComparisonResult.of(runSet(base), runSet(next), DEFAULTS);
   }
 
   private static long count(Verdict verdict, Supplier<ComparisonResult> comparison) {

@@ -21,29 +21,34 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** What was skipped, lacking or never worked is listed, and never passes unsaid. */
+/**
+ * A comparison lists whatever was skipped, is missing or always failed, and never passes over it in
+ * silence.
+ */
 class MissingResultsTest {
-  private static final String SECOND = "demo load=2 mode=plain";
+  private static final String SECOND_POINT = "demo load=2 mode=plain";
 
   @TempDir Path folder;
 
   private Margins margins = new Margins(0.05, 0.02, false);
-  private int runs;
+  private int runCount;
 
   @Test
-  void aWholeComparisonSaysWhatItShows() throws IOException {
+  void aPassSaysWhatItShows() throws IOException {
     ComparisonResult comparison = compare(healthy(), healthy());
     assertThat(comparison.notChecked()).map(NotChecked::what).containsExactly("the host's load");
     assertThat(comparison.brief().headline())
-        .startsWith("NEW is no more than 5% worse than BASE on all 2 measurements, and fails less");
+        .startsWith(
+            "NEW is no more than 5% worse than BASE on all 2 measurements. It fails no more often,"
+                + " to within 2 percentage points.");
   }
 
   @Test
-  void trialsThatAllFailOnBothSidesAreNoPass() throws IOException {
+  void trialsThatAllFailOnBothSidesDoNotPass() throws IOException {
     ComparisonResult comparison = compare(broken(), broken());
     assertThat(comparison.verdict()).isEqualTo(Verdict.INCONCLUSIVE);
     assertThat(comparison.rows().get(0).verdict()).isEqualTo(ComparisonRow.Judgement.INCONCLUSIVE);
-    assertThat(comparison.notChecked().get(0).why()).startsWith("every trial failed on both sides");
+    assertThat(comparison.notChecked().get(0).why()).startsWith("Every trial failed on both sides");
     Runs onceLucky = new Runs().point(1, 200).okTimes(1).faulty(199, Outcome.CRASHED, "SIGSEGV");
     assertThat(compare(broken(), onceLucky).verdict()).isEqualTo(Verdict.INCONCLUSIVE);
   }
@@ -52,12 +57,12 @@ class MissingResultsTest {
   void aFixPassesAndSaysThatSpeedWasNotCompared() throws IOException {
     ComparisonResult comparison = compare(broken(), healthy());
     assertThat(comparison.verdict()).isEqualTo(Verdict.PASS);
-    assertThat(comparison.notChecked().get(0).why()).startsWith("every trial of BASE failed");
+    assertThat(comparison.notChecked().get(0).why()).startsWith("Every trial in BASE failed");
     assertThat(compare(healthy(), broken()).verdict()).isEqualTo(Verdict.FAIL);
   }
 
   @Test
-  void aSkippedPointIsInTheHeadlineAndIsNoPassIfEitherSideRequiresIt() throws IOException {
+  void aSkippedPointIsInTheHeadlineAndBlocksAPassIfEitherSideRequiresIt() throws IOException {
     ComparisonResult optional = compare(skipping(false), skipping(false));
     assertThat(optional.verdict()).isEqualTo(Verdict.PASS);
     assertThat(optional.brief().headline()).contains("Not checked: demo load=2: add --disruptive");
@@ -74,22 +79,22 @@ class MissingResultsTest {
   void aPointThatOnlyNewHasIsListed() throws IOException {
     ComparisonResult comparison = compare(healthy(), healthy().point(2, 200).okTimes(200));
     assertThat(comparison.verdict()).isEqualTo(Verdict.PASS);
-    assertThat(comparison.brief().headline()).contains("Not checked: " + SECOND);
+    assertThat(comparison.brief().headline()).contains("Not checked: " + SECOND_POINT);
   }
 
   @Test
-  void errorsInBaseAreNoPass() throws IOException {
+  void errorsInBaseDoNotPass() throws IOException {
     Runs flawed = new Runs().point(1, 201).okTimes(200).faulty(1, Outcome.ERROR, "no pipe");
     assertThat(compare(flawed, healthy()).verdict()).isEqualTo(Verdict.INCONCLUSIVE);
   }
 
   @Test
-  void figuresThatBothSidesLackAreListed() throws IOException {
+  void metricsThatBothSidesLackAreListed() throws IOException {
     margins = new Margins(0.05, 0.02, true);
-    Runs brief = new Runs().point(1, 50).okTimes(50);
-    assertThat(compare(brief, brief).notChecked())
+    Runs fewTrials = new Runs().point(1, 50).okTimes(50);
+    assertThat(compare(fewTrials, fewTrials).notChecked())
         .map(NotChecked::why)
-        .contains("neither side has a value for wait.p999");
+        .contains("Neither side has a value for wait.p999.");
     ScenarioInfo benchmark =
         new ScenarioInfo(
             "bench",
@@ -102,11 +107,11 @@ class MissingResultsTest {
             null);
     Runs silent = new Runs().measured(benchmark, Map.of(), Map.of(), Map.of());
     assertThat(compare(silent, silent).notChecked())
-        .contains(NotChecked.required("bench", "neither side has a value for score, wait.p50"));
+        .contains(NotChecked.required("bench", "Neither side has a value for score, wait.p50."));
   }
 
   @Test
-  void aLimitFailsIfOnlyNewBreaksItAndIsNoPassIfNewNeverMeasuredIt() throws IOException {
+  void aLimitFailsIfOnlyNewBreaksItAndBlocksAPassIfNewNeverMeasuredIt() throws IOException {
     Runs met = healthy().limit("speed", 50.0, null);
     Runs broke = healthy().limit("speed", 101.0, null);
     assertThat(compare(met, met).verdict()).isEqualTo(Verdict.PASS);
@@ -127,27 +132,15 @@ class MissingResultsTest {
     double[] flat = {100, 100.1, 99.9};
     RunSet good = Digests.runSet(Digests.run("n", 0, flat));
     RunDigest run = Digests.run("n", 1, Map.of(), Rate.of(1, 1), flat);
-    RunSet failed =
-        Digests.runSet(
-            new RunDigest(
-                run.folder(),
-                run.node(),
-                run.started(),
-                true,
-                false,
-                true,
-                "",
-                Map.of(),
-                List.of(),
-                run.conditions(),
-                run.axes(),
-                run.points(),
-                null));
+    RunSet failed = Digests.runSet(Digests.asImported(run));
     assertThat(ComparisonResult.of(good, Digests.runSet(run), margins).verdict())
         .isEqualTo(Verdict.INCONCLUSIVE);
     assertThat(ComparisonResult.of(good, failed, margins).verdict()).isEqualTo(Verdict.FAIL);
     assertThat(ComparisonResult.of(failed, good, margins).notChecked())
-        .anyMatch(item -> item.required() && item.why().startsWith("in the log of BASE, hung"));
+        .anyMatch(
+            item ->
+                item.required()
+                    && item.why().startsWith("BASE's imported log shows a failure (hung"));
   }
 
   private static Runs healthy() {
@@ -167,6 +160,6 @@ class MissingResultsTest {
   }
 
   private RunSet stored(Runs run) throws IOException {
-    return RunSet.of(List.of(run.write(folder.resolve("run" + runs++)).path()), true);
+    return RunSet.of(List.of(run.write(folder.resolve("run" + runCount++)).path()), true);
   }
 }

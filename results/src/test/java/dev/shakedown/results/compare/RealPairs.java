@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 
 /** Judges every ordered pair of the runs that {@code scripts/measure-compare} has made. */
 public final class RealPairs {
-  private static final Margins USUAL = new Margins(0.05, 0.02, false);
+  private static final Margins DEFAULTS = new Margins(0.05, 0.02, false);
 
   private RealPairs() {}
 
@@ -37,13 +37,13 @@ public final class RealPairs {
     return made.isEmpty() ? List.of() : RunSet.of(made, true).runs();
   }
 
-  private static void judge(String title, List<RunDigest> bases, List<RunDigest> news) {
+  private static void judge(String title, List<RunDigest> bases, List<RunDigest> candidates) {
     List<Verdict> verdicts = new ArrayList<>();
     double logRatios = 0;
     for (RunDigest base : bases) {
-      for (RunDigest next : news) {
+      for (RunDigest next : candidates) {
         if (!base.folder().equals(next.folder())) {
-          ComparisonResult comparison = ComparisonResult.of(alone(base), alone(next), USUAL);
+          ComparisonResult comparison = ComparisonResult.of(alone(base), alone(next), DEFAULTS);
           verdicts.add(comparison.verdict());
           logRatios += Math.log(comparison.rows().get(0).ratio());
         }
@@ -59,13 +59,13 @@ public final class RealPairs {
     }
   }
 
-  /** A planted delay is never exactly a fifth, so this tells what an exact one would give. */
+  /** A planted delay is never exactly 20%, so this shows what an exact one would give. */
   private static void judgeScaled(String job, List<RunDigest> quiet) {
     int caught = 0;
     for (RunDigest base : quiet) {
       for (RunDigest next : quiet) {
-        ComparisonRow row = ComparisonResult.of(alone(base), alone(next), USUAL).rows().get(0);
-        boolean regressed = 1.2 * row.low() > (1 + USUAL.metrics()) * row.host().high();
+        ComparisonRow row = ComparisonResult.of(alone(base), alone(next), DEFAULTS).rows().get(0);
+        boolean regressed = 1.2 * row.low() > (1 + DEFAULTS.metrics()) * row.host().high();
         if (regressed && !base.folder().equals(next.folder())) {
           caught++;
         }

@@ -22,17 +22,17 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** A row's change and verdict follow from the two numbers beside them. */
 class RowAgreementTest {
-  private static final Margins USUAL = new Margins(0.05, 0.02, true);
+  private static final Margins DEFAULTS = new Margins(0.05, 0.02, true);
 
   /** The sides share all, some or none of their nodes, and have any number of runs and trials. */
   @Property(tries = 600, seed = "15")
   void inEveryWayOfPairing(@ForAll long seed) {
     Random random = new Random(seed);
     double noise = Math.pow(10, random.nextDouble(-3, 0.3));
-    double floor = List.of(0, 0, 100, 300).get(random.nextInt(4));
-    RunSet base = side(random, 100, noise, floor);
-    RunSet next = side(random, random.nextDouble(70, 140), noise, floor);
-    assertAgrees(ComparisonResult.of(base, next, USUAL).rows().get(0));
+    double offset = List.of(0, 0, 100, 300).get(random.nextInt(4));
+    RunSet base = side(random, 100, noise, offset);
+    RunSet next = side(random, random.nextDouble(70, 140), noise, offset);
+    assertAgrees(ComparisonResult.of(base, next, DEFAULTS).rows().get(0));
   }
 
   @Test
@@ -47,23 +47,23 @@ class RowAgreementTest {
         ComparisonResult.of(
             RunSet.of(List.of(spiky.write(folder.resolve("base")).path()), true),
             RunSet.of(List.of(even.write(folder.resolve("new")).path()), true),
-            USUAL);
+            DEFAULTS);
     assertThat(comparison.rows())
         .filteredOn(row -> !row.isRate())
         .hasSize(5)
         .allSatisfy(RowAgreementTest::assertAgrees);
     assertThat(comparison.brief().text())
         .containsPattern("wait.p50 +110 ns +200 ns +\\+82\\.4%")
-        .containsPattern("failure_rate +0% +0.5% +\\+0.5 points");
+        .containsPattern("failure_rate +0% +0.5% +\\+0.5 pp");
   }
 
   @Test
-  void aFigureThatStartsAtZeroShowsItsDifference() {
+  void aMetricThatStartsAtZeroShowsItsDifference() {
     ComparisonResult comparison =
         ComparisonResult.of(
             runSet(run("n", 0, new double[] {0, 0})),
             runSet(run("n", 1, new double[] {3, 3})),
-            USUAL);
+            DEFAULTS);
     assertThat(comparison.brief().text()).containsPattern("m0 +0 +3.00/s +\\+3.00/s");
   }
 
@@ -88,18 +88,20 @@ class RowAgreementTest {
     }
   }
 
-  /** The floor is taken off every value, so that some are 0 or negative. */
-  private static RunSet side(Random random, double level, double noise, double floor) {
+  /** The offset is subtracted from every value, so that some are 0 or negative. */
+  private static RunSet side(Random random, double level, double noise, double offset) {
     List<RunDigest> runs = new ArrayList<>();
     int first = random.nextInt(3);
-    for (int node = first + random.nextInt(2) * random.nextInt(5); node >= first; node--) {
+    int last = first + random.nextInt(2) * random.nextInt(5);
+    for (int node = last; node >= first; node--) {
       double ofNode = level * (1 + 0.5 * node);
-      for (int left = random.nextInt(2) * random.nextInt(4); left >= 0; left--) {
+      int extraRuns = random.nextInt(2) * random.nextInt(4);
+      for (int night = extraRuns; night >= 0; night--) {
         double[] trials =
-            DoubleStream.generate(() -> ofNode * Math.exp(noise * random.nextGaussian()) - floor)
+            DoubleStream.generate(() -> ofNode * Math.exp(noise * random.nextGaussian()) - offset)
                 .limit(random.nextInt(1, 8))
                 .toArray();
-        runs.add(run("n" + node, left, trials));
+        runs.add(run("n" + node, night, trials));
       }
     }
     return runSet(runs.stream());

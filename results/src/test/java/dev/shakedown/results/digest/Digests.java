@@ -19,12 +19,12 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.function.IntFunction;
 import java.util.function.IntToDoubleFunction;
-import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Makes digests in memory, so that a simulation can judge thousands. */
+/** Builds digests of nightly runs in memory, so that a simulation can judge thousands of them. */
 public final class Digests {
   public static final PointKey POINT = new PointKey("demo", Map.of());
 
@@ -35,22 +35,23 @@ public final class Digests {
         MetricKey.of("m" + number), Metric.PER_SECOND, Metric.Better.HIGHER, Measure.Role.PRIMARY);
   }
 
-  /** Each array is the trials of one metric, of which more is better. */
+  /** Each array holds the trials of one metric, for which higher is better. */
   public static RunDigest run(String node, int night, double[]... metrics) {
     return run(node, night, Map.of(), Rate.of(0, metrics[0].length), metrics);
   }
 
+  /** A run with no metrics is a stress test. */
   public static RunDigest run(
       String node, int night, Map<String, String> facts, Rate hangs, double[]... metrics) {
     Map<Measure, Double> values = new LinkedHashMap<>();
-    Map<Measure, TrialValues> spreads = new HashMap<>();
+    Map<Measure, TrialValues> trialValues = new HashMap<>();
     for (int i = 0; i < metrics.length; i++) {
-      TrialValues spread = new TrialValues();
-      Arrays.stream(metrics[i]).forEach(spread::add);
-      values.put(measure(i), spread.plain.mean());
-      spreads.put(measure(i), spread);
+      TrialValues trials = new TrialValues();
+      Arrays.stream(metrics[i]).forEach(trials::add);
+      values.put(measure(i), trials.plain.mean());
+      trialValues.put(measure(i), trials);
     }
-    List<FailureGroup> signatures =
+    List<FailureGroup> failures =
         hangs.events() == 0
             ? List.of()
             : List.of(
@@ -70,13 +71,13 @@ public final class Digests {
     PointDigest point =
         new PointDigest(
             values,
-            spreads,
+            trialValues,
             Map.of(),
             metrics.length == 0,
             Map.of(Limit.FAILURE_RATE, hangs, Limit.HANG_RATE, hangs),
-            signatures,
-            signatures.isEmpty() ? Verdict.PASS : Verdict.FAIL,
-            signatures.isEmpty() ? List.of() : List.of("it hung"),
+            failures,
+            failures.isEmpty() ? Verdict.PASS : Verdict.FAIL,
+            failures.isEmpty() ? List.of() : List.of("it hung"),
             List.of(),
             List.of(),
             true,
@@ -105,16 +106,47 @@ public final class Digests {
     return new RunSet(runs.toList(), List.of());
   }
 
-  /** So many metrics of so many trials, each normal about its mean with this relative noise. */
+  /** Returns the trials of several metrics, with log-normal noise around each metric's mean. */
   public static double[][] noisy(
-      Random random, int metrics, int trials, IntToDoubleFunction mean, double noise) {
-    return IntStream.range(0, metrics)
-        .mapToObj(
-            metric ->
-                DoubleStream.generate(
-                        () -> mean.applyAsDouble(metric) * Math.exp(noise * random.nextGaussian()))
-                    .limit(trials)
-                    .toArray())
-        .toArray(double[][]::new);
+      Random random, int metrics, int trials, IntToDoubleFunction meanOfMetric, double noise) {
+    double[][] values = new double[metrics][trials];
+    for (int metric = 0; metric < metrics; metric++) {
+      for (int trial = 0; trial < trials; trial++) {
+        values[metric][trial] =
+            meanOfMetric.applyAsDouble(metric) * Math.exp(noise * random.nextGaussian());
+      }
+    }
+    return values;
+  }
+
+  /** Returns one run for each index from 0 up to the count. */
+  public static RunSet runSet(int count, IntFunction<RunDigest> runAtIndex) {
+    return runSet(IntStream.range(0, count).mapToObj(runAtIndex));
+  }
+
+  /** A null load makes a run that did not record one. */
+  public static RunDigest withLoad(RunDigest run, HostLoad load) {
+    return copy(run, run.imported(), load);
+  }
+
+  public static RunDigest asImported(RunDigest run) {
+    return copy(run, true, null);
+  }
+
+  private static RunDigest copy(RunDigest run, boolean imported, HostLoad load) {
+    return new RunDigest(
+        run.folder(),
+        run.node(),
+        run.started(),
+        run.dated(),
+        run.emulated(),
+        imported,
+        run.suite(),
+        run.facts(),
+        run.reasons(),
+        run.conditions(),
+        run.axes(),
+        run.points(),
+        load);
   }
 }

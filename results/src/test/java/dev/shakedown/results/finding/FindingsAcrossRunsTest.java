@@ -153,7 +153,8 @@ class FindingsAcrossRunsTest {
         .map(ReportLine::sentence)
         .hasSize(2)
         .first()
-        .isEqualTo("n1: demo: m0 is 17.0/s, 83% worse than the median of 3 nodes, 100/s");
+        .isEqualTo(
+            "n1: demo: m0 is 17.0/s, which is 83% worse than the median of 3 nodes (100/s).");
   }
 
   @Test

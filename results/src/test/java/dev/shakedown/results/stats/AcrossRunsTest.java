@@ -14,7 +14,10 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** The statistics of verdicts across runs, against values that were worked out independently. */
+/**
+ * Checks the statistics of compare, trend and accept against values that were worked out
+ * independently.
+ */
 class AcrossRunsTest {
   @ParameterizedTest
   @CsvSource({
@@ -24,8 +27,8 @@ class AcrossRunsTest {
     "0, 200, 1, 200, 0.5",
     "3, 1000, 17, 200, 2.334284768e-11"
   })
-  void fishersOneSidedTest(int before, int ofBefore, int after, int ofAfter, double p) {
-    assertThat(Rate.of(after, ofAfter).pAbove(Rate.of(before, ofBefore)))
+  void fishersOneSidedTest(int before, int trialsBefore, int after, int trialsAfter, double p) {
+    assertThat(Rate.of(after, trialsAfter).pAbove(Rate.of(before, trialsBefore)))
         .isCloseTo(p, withinPercentage(1e-6));
   }
 
@@ -36,7 +39,7 @@ class AcrossRunsTest {
   }
 
   @Test
-  void theRobustScore() {
+  void theZScoreFromTheMedianAndMad() {
     assertThat(MedianAndMad.of(100, 101, 99, 100.5, 99.5, 100.2, 99.8, 92).zScore(92))
         .isCloseTo(-10.656954, within(1e-5));
   }

@@ -20,58 +20,41 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Collections;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Random;
 import java.util.function.IntFunction;
 import java.util.function.IntToDoubleFunction;
-import java.util.stream.DoubleStream;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class TrendTest {
-  private static final Thresholds USUAL = new Thresholds(0.05, 0.2, false, null);
+  private static final Thresholds DEFAULTS = new Thresholds(0.05, 0.2, false, null);
   private static final Instant NOW = Instant.parse("2027-03-01T00:00:00Z");
 
   private final Random random = new Random(8);
 
   @TempDir Path folder;
 
-  /** Judged anew each night, as a timer would. A spike comes on one night in twenty. */
+  /** The history is judged again every night, as a timer would do. One night in 20 has a spike. */
   @Test
-  void aYearOfNoiseAndSpikesNeverPages() {
-    long pages = 0;
+  void aYearOfNoiseAndSpikesRaisesNoAlarm() {
     for (int year = 0; year < 10; year++) {
-      List<Double> values =
-          DoubleStream.generate(
-                  () ->
-                      100
-                          * (1 + 0.01 * random.nextGaussian())
-                          * (random.nextInt(20) == 0 ? 0.9 : 1))
-              .limit(365)
-              .boxed()
-              .toList();
-      List<Integer> runs = IntStream.range(0, 365).boxed().toList();
-      pages +=
-          IntStream.rangeClosed(1, 365)
-              .filter(
-                  nights ->
-                      Series.ofMetric(
-                              Digests.POINT,
-                              Digests.measure(0),
-                              runs.subList(0, nights),
-                              values.subList(0, nights),
-                              USUAL)
-                          .stillWorse()
-                          .contains(true))
-              .count();
+      List<Integer> runs = new ArrayList<>();
+      List<Double> values = new ArrayList<>();
+      for (int night = 0; night < 365; night++) {
+        double value = 100 * (1 + 0.01 * random.nextGaussian());
+        runs.add(night);
+        values.add(random.nextInt(20) == 0 ? value * 0.9 : value);
+        Series series = Series.ofMetric(Digests.POINT, Digests.measure(0), runs, values, DEFAULTS);
+        assertThat(series.stillWorse()).as("year %d, night %d", year, night).doesNotContain(true);
+      }
     }
-    assertThat(pages).isZero();
   }
 
   @Test
@@ -96,7 +79,7 @@ class TrendTest {
     "150, 1, PASS",
     "0, 1, FAIL"
   })
-  void whatPagesIsSustainedOrGross(double level, int nights, Verdict verdict) {
+  void aRegressionMustLastOrBeGross(double level, int nights, Verdict verdict) {
     Trend trend = trend(40, night -> night < 40 - nights ? 100 : level);
     assertThat(trend.verdict()).isEqualTo(verdict);
     assertThat(trend.changes())
@@ -105,52 +88,40 @@ class TrendTest {
   }
 
   @Test
-  void aBriefLevelInALongHistoryIsFoundAndNoLongerStands() {
+  void aBriefLevelInALongHistoryIsFoundAndIsNoLongerOngoing() {
     Trend trend = trend(1000, night -> night >= 500 && night < 506 ? 90 : night == 700 ? 50 : 100);
     assertThat(trend.changes())
-        .map(change -> change.index() + " " + change.verdict() + " " + change.stands())
+        .map(change -> change.index() + " " + change.verdict() + " " + change.ongoing())
         .containsExactly("500 regressed false", "506 improved false");
     assertThat(trend.verdict()).isEqualTo(Verdict.PASS);
   }
 
   @Test
-  void aSlowSlideIsCaughtButAWanderIsNot() {
+  void aLargeGradualDriftIsCaughtButASmallOneIsNot() {
     assertThat(trend(200, night -> 100 - 0.055 * night).changes()).isEmpty();
     assertThat(trend(200, night -> 100 - 0.1 * night).verdict()).isEqualTo(Verdict.FAIL);
   }
 
   @ParameterizedTest
   @CsvSource({"1, PASS", "6, FAIL"})
-  void aRiseInHangsPagesOnItsFirstNight(int hangs, Verdict verdict) {
+  void aRiseInHangsFailsOnItsFirstNight(int hangs, Verdict verdict) {
+    Map<Integer, Integer> hangsByNight = Map.of(9, 1, 29, hangs);
     RunSet runSet =
         runSet(
-            IntStream.range(0, 30)
-                .mapToObj(
-                    night ->
-                        run(
-                            "n",
-                            night,
-                            Map.of(),
-                            Rate.of(night == 29 ? hangs : night == 9 ? 1 : 0, 200))));
-    assertThat(Trend.of(runSet, USUAL, Acknowledgements.NONE, NOW).verdict()).isEqualTo(verdict);
+            30,
+            night -> run("n", night, Map.of(), Rate.of(hangsByNight.getOrDefault(night, 0), 200)));
+    assertThat(Trend.of(runSet, DEFAULTS, Acknowledgements.NONE, NOW).verdict()).isEqualTo(verdict);
   }
 
   @Test
   void aChangeNamesItsCauseAndItsOwnLineAcknowledgesItAndNoLaterOne() throws IOException {
-    IntFunction<RunSet> history =
-        nights ->
-            runSet(
-                IntStream.range(0, nights)
-                    .mapToObj(
-                        night ->
-                            run(
-                                "n 1",
-                                night,
-                                Map.of("driver.version", night < 10 ? "570" : "580"),
-                                Rate.of(0, 1),
-                                new double[] {night < 10 ? 100 : night < 20 ? 90 : 80})));
-    Change change = Trend.of(history.apply(20), USUAL, Acknowledgements.NONE, NOW).changes().get(0);
-    assertThat(change.formatCoinciding()).isEqualTo("driver.version 570 → 580");
+    IntFunction<RunSet> history = nights -> runSet(nights, TrendTest::slowerEveryTenNights);
+    Change change =
+        Trend.of(history.apply(20), DEFAULTS, Acknowledgements.NONE, NOW).changes().get(0);
+    assertThat(change.describeRegression())
+        .isEqualTo(
+            "m0 regressed from 100/s to 90.0/s (-10.0%) on 2027-01-11. Changed at the same time:"
+                + " driver.version 570 → 580.");
     assertThat(change.time()).isEqualTo("2027-01-11T02:00:00Z");
 
     Acknowledgements known =
@@ -160,8 +131,8 @@ class TrendTest {
                 "\uFEFF# ours\r\n\r\n"
                     + change.acknowledgement().toUpperCase(Locale.ROOT)
                     + "  # ticket\r\n"));
-    assertThat(Trend.of(history.apply(20), USUAL, known, NOW).verdict()).isEqualTo(Verdict.PASS);
-    assertThat(Trend.of(history.apply(30), USUAL, known, NOW).findings())
+    assertThat(Trend.of(history.apply(20), DEFAULTS, known, NOW).verdict()).isEqualTo(Verdict.PASS);
+    assertThat(Trend.of(history.apply(30), DEFAULTS, known, NOW).findings())
         .singleElement()
         .extracting(Finding::text)
         .asString()
@@ -174,9 +145,8 @@ class TrendTest {
   }
 
   @Test
-  void aStaleOrShortHistoryOrALostFigureIsInconclusive() {
-    RunSet steady =
-        runSet(IntStream.range(0, 10).mapToObj(night -> run("n", night, new double[] {100})));
+  void aStaleOrShortHistoryOrALostMetricIsInconclusive() {
+    RunSet steady = runSet(10, night -> run("n", night, new double[] {100}));
     Thresholds fresh = new Thresholds(0.05, 0.2, false, Duration.ofDays(2));
     assertThat(
             Trend.of(steady, fresh, Acknowledgements.NONE, Instant.parse("2027-01-11T12:00:00Z"))
@@ -187,30 +157,20 @@ class TrendTest {
     assertThat(trend(3, night -> 100).verdict()).isEqualTo(Verdict.INCONCLUSIVE);
     RunSet lost =
         runSet(
-            IntStream.range(0, 30)
-                .mapToObj(
-                    night ->
-                        run(
-                            "n",
-                            night,
-                            noisy(random, night >= 9 ? 1 : 2, 1, metric -> 100, 0.01))));
-    assertThat(Trend.of(lost, USUAL, Acknowledgements.NONE, NOW).notChecked())
+            30,
+            night -> run("n", night, noisy(random, night >= 9 ? 1 : 2, 1, metric -> 100, 0.01)));
+    assertThat(Trend.of(lost, DEFAULTS, Acknowledgements.NONE, NOW).notChecked())
         .map(item -> ReportLine.of(item).format())
         .containsExactly(
-            "inconclusive: demo m1: the newest run lacks it; if that is meant, acknowledge it like:"
-                + " 2027-01-10 n demo m1");
-    assertThat(
-            Trend.of(
-                    lost,
-                    USUAL,
-                    new Acknowledgements(List.of(List.of("2027-01-10", "n", "demo", "m1"))),
-                    NOW)
-                .verdict())
-        .isEqualTo(Verdict.PASS);
+            "inconclusive: demo m1: Earlier runs measured this, but the newest run did not. If that"
+                + " is intended, add a line like this to the --acknowledged file: 2027-01-10 n demo"
+                + " m1");
+    assertThat(verdictWith("2027-01-10 n demo m1", lost)).isEqualTo(Verdict.PASS);
+    assertThat(verdictWith("2027-01-10 n demo m1 worst:1", lost)).isEqualTo(Verdict.INCONCLUSIVE);
   }
 
   @Test
-  void aGrossFallEarlyInAHistoryGoesOnPaging() {
+  void aGrossRegressionEarlyInAHistoryStaysReported() {
     for (int nights = 4; nights < 20; nights++) {
       assertThat(trend(nights, night -> night < 3 ? 100 : 60).changes())
           .map(Change::index)
@@ -221,21 +181,14 @@ class TrendTest {
 
   @ParameterizedTest
   @CsvSource({"21, 26", "22, 23"})
-  void anAcknowledgedFallDoesNotCoverACollapseJustAfterIt(int collapse, int nights) {
+  void anAcknowledgedRegressionDoesNotCoverACollapseJustAfterIt(int collapse, int nights) {
     String line = trend(21, night -> night < 20 ? 100 : 75).changes().get(0).acknowledgement();
-    RunSet later =
-        runSet(
-            IntStream.range(0, nights)
-                .mapToObj(
-                    night ->
-                        run(
-                            "n",
-                            night,
-                            new double[] {night < 20 ? 100 : night < collapse ? 75 : 20})));
-    assertThat(
-            Trend.of(later, USUAL, new Acknowledgements(List.of(List.of(line.split(" ")))), NOW)
-                .verdict())
-        .isEqualTo(Verdict.FAIL);
+    double[] speeds = new double[nights];
+    Arrays.fill(speeds, 100);
+    Arrays.fill(speeds, 20, collapse, 75);
+    Arrays.fill(speeds, collapse, nights, 20);
+    RunSet later = runSet(nights, night -> run("n", night, new double[] {speeds[night]}));
+    assertThat(verdictWith(line, later)).isEqualTo(Verdict.FAIL);
   }
 
   @Test
@@ -249,35 +202,33 @@ class TrendTest {
                 Verdict.INCONCLUSIVE,
             new Runs().point(1, 1).faulty(1, Outcome.FAILED, "no"), Verdict.INCONCLUSIVE);
     for (Map.Entry<Runs, Verdict> each : tonight.entrySet()) {
-      RunDigest run =
-          RunSet.of(
-                  List.of(each.getKey().write(Files.createTempDirectory(folder, "run")).path()),
-                  false)
-              .runs()
-              .get(0);
-      assertThat(
-              Trend.of(
-                      runSet(Collections.nCopies(6, run).stream()),
-                      USUAL,
-                      Acknowledgements.NONE,
-                      NOW)
-                  .verdict())
-          .isEqualTo(each.getValue());
+      Path stored = each.getKey().write(Files.createTempDirectory(folder, "run")).path();
+      RunDigest run = RunSet.of(List.of(stored), false).runs().get(0);
+      assertThat(verdictWith("", runSet(6, night -> run))).isEqualTo(each.getValue());
     }
   }
 
   private Trend trend(int nights, IntToDoubleFunction level) {
-    return Trend.of(
+    RunSet runs =
         runSet(
-            IntStream.range(0, nights)
-                .mapToObj(
-                    night ->
-                        run(
-                            "n",
-                            night,
-                            noisy(random, 1, 1, metric -> level.applyAsDouble(night), 0.01)))),
-        USUAL,
-        Acknowledgements.NONE,
-        NOW);
+            nights,
+            night ->
+                run("n", night, noisy(random, 1, 1, metric -> level.applyAsDouble(night), 0.01)));
+    return Trend.of(runs, DEFAULTS, Acknowledgements.NONE, NOW);
+  }
+
+  private static Verdict verdictWith(String acknowledgements, RunSet runs) {
+    return Trend.of(runs, DEFAULTS, Acknowledgements.parse("known", acknowledgements), NOW)
+        .verdict();
+  }
+
+  /**
+   * The driver changes with the first slowdown. The node's name has a space, which its line must
+   * cope with.
+   */
+  private static RunDigest slowerEveryTenNights(int night) {
+    Map<String, String> facts = Map.of("driver.version", night < 10 ? "570" : "580");
+    int slowdowns = night / 10;
+    return run("n 1", night, facts, Rate.of(0, 1), new double[] {100 - 10 * slowdowns});
   }
 }

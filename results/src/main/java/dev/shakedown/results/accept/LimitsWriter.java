@@ -1,0 +1,108 @@
+package dev.shakedown.results.accept;
+
+import dev.shakedown.results.digest.Measure;
+import dev.shakedown.results.digest.PointKey;
+import dev.shakedown.results.model.Metric;
+import dev.shakedown.results.summary.Verdict;
+import dev.shakedown.results.text.BadInputException;
+import dev.shakedown.results.text.Formats;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.math.RoundingMode;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.StringJoiner;
+
+/**
+ * Writes the limits file of {@code --write-limits}. Each limit is the worst node's value, loosened
+ * by the margin.
+ */
+final class LimitsWriter {
+  private static final MathContext DIGITS = new MathContext(4);
+
+  private LimitsWriter() {}
+
+  static String write(Acceptance fleet) {
+    requireGoodIdenticalNodes(fleet);
+    String nodes = Formats.count(fleet.nodes().size(), "node");
+    String margin = Formats.round(fleet.margin(), Metric.SHARE);
+    StringBuilder toml =
+        new StringBuilder(
+            "# Each limit is the worst value from %s, loosened by %s.".formatted(nodes, margin));
+    toml.append(fleet.emulated() ? " Emulated hardware.\n" : "\n");
+    for (Baseline baseline : worstOfEachMetric(fleet.baselines())) {
+      toml.append("\n").append(limitTable(baseline, fleet.margin()));
+    }
+    return toml.toString();
+  }
+
+  private static void requireGoodIdenticalNodes(Acceptance fleet) {
+    for (Acceptance.NodeVerdict node : fleet.nodes()) {
+      if (node.verdict() == Verdict.FAIL) {
+        throw new BadInputException(
+            "limits must come from good nodes, but %s failed: %s"
+                .formatted(node.node(), node.reasons().get(0)));
+      }
+    }
+    List<String> hardware = fleet.baselines().stream().map(Baseline::hardware).distinct().toList();
+    if (hardware.isEmpty()) {
+      throw new BadInputException("these runs have no metric to put a limit on");
+    }
+    if (hardware.size() > 1) {
+      throw new BadInputException(
+          "limits must come from identical nodes, but these have different hardware (%s); write one file for each kind"
+              .formatted(Formats.firstFew(hardware, 2, "; ")));
+    }
+  }
+
+  /**
+   * A limit applies to every subject of its metric, such as each GPU, so it must suit the worst of
+   * them.
+   */
+  private static Collection<Baseline> worstOfEachMetric(List<Baseline> baselines) {
+    Map<MatrixColumn, Baseline> worst = new LinkedHashMap<>();
+    for (Baseline baseline : baselines) {
+      Measure measure = baseline.measure();
+      worst.merge(
+          new MatrixColumn(baseline.column().pointKey(), measure.key().name()),
+          baseline,
+          (first, next) -> measure.worsening(first.worst(), next.worst()) > 0 ? next : first);
+    }
+    return worst.values();
+  }
+
+  private static String limitTable(Baseline baseline, double margin) {
+    PointKey pointKey = baseline.column().pointKey();
+    Measure measure = baseline.measure();
+    StringJoiner lines = new StringJoiner("\n", "[[limit]]\n", "\n");
+    lines.add("scenario = " + quoted(pointKey.scenario()));
+    if (!pointKey.params().isEmpty()) {
+      StringJoiner params = new StringJoiner(", ", "params = { ", " }");
+      pointKey.params().forEach((name, value) -> params.add(quoted(name) + " = " + quoted(value)));
+      lines.add(params.toString());
+    }
+    lines.add("metric = " + quoted(measure.key().name()));
+    lines.add(
+        (measure.worseSign() > 0 ? "max = " : "min = ") + bound(measure, baseline.worst(), margin));
+    return lines.toString();
+  }
+
+  private static String bound(Measure measure, double worst, double margin) {
+    double bound = worst + measure.worseSign() * margin * (worst == 0 ? 1 : Math.abs(worst));
+    boolean isFraction = measure.unit().equals(Metric.SHARE) || measure.unit().equals(Metric.INDEX);
+    if (isFraction) {
+      bound = Math.max(0, Math.min(1, bound));
+    }
+    BigDecimal rounded = BigDecimal.valueOf(bound).round(DIGITS);
+    if (measure.isLatency()) {
+      return quoted(rounded.setScale(0, RoundingMode.CEILING) + "ns");
+    }
+    return Double.toString(rounded.doubleValue());
+  }
+
+  private static String quoted(String text) {
+    return '"' + Formats.line(text).replace("\\", "\\\\").replace("\"", "\\\"") + '"';
+  }
+}

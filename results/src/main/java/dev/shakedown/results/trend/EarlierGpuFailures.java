@@ -1,0 +1,69 @@
+package dev.shakedown.results.trend;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.shakedown.results.digest.PointDigest;
+import dev.shakedown.results.digest.PointKey;
+import dev.shakedown.results.digest.RunDigest;
+import dev.shakedown.results.finding.Finding;
+import dev.shakedown.results.finding.Findings;
+import dev.shakedown.results.finding.RecordedGpu;
+import dev.shakedown.results.model.RunHeader;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * Reports the GPU failures in a node's earlier runs. A failure counts until a later run has tested
+ * the same GPU, so that a run of CPU scenarios cannot hide it.
+ */
+final class EarlierGpuFailures {
+  /**
+   * A failure that has cleared remains a warning for this many runs, which is a week of nightly
+   * runs.
+   */
+  private static final int RUNS_REMEMBERED = 7;
+
+  private EarlierGpuFailures() {}
+
+  static Findings of(NodeHistory history) {
+    List<RunDigest> runs = history.runs;
+    RunDigest newest = runs.get(runs.size() - 1);
+    Findings.Builder findings = new Findings.Builder();
+    Set<String> testedLater = subjectsTestedIn(newest);
+    for (int i = runs.size() - 2; i >= 0; i--) {
+      List<Finding> failures = runs.get(i).conditions().failures();
+      for (Finding failure : failures) {
+        String when = "in the run of " + history.nameOf(i);
+        if (!testedLater.contains(failure.subject())) {
+          findings.add(failure.at(when + ", and not tested since").withEvidence(List.of()));
+        } else if (runs.size() - i <= RUNS_REMEMBERED && !hasSameFailure(newest, failure)) {
+          findings.add(failure.at(when).asWarning().withEvidence(List.of()));
+        }
+      }
+      failures.forEach(failure -> testedLater.add(failure.subject()));
+      testedLater.addAll(subjectsTestedIn(runs.get(i)));
+    }
+    return findings.build();
+  }
+
+  private static boolean hasSameFailure(RunDigest run, Finding failure) {
+    return run.conditions().failures().stream()
+        .anyMatch(
+            other -> other.kind() == failure.kind() && other.subject().equals(failure.subject()));
+  }
+
+  /** A trial on any GPU also tests the driver, whose findings are about the whole node. */
+  private static Set<String> subjectsTestedIn(RunDigest run) {
+    Set<String> subjects = new HashSet<>();
+    for (Map.Entry<PointKey, PointDigest> point : run.points().entrySet()) {
+      if (point.getKey().isOnGpu() && point.getValue().ran()) {
+        String gpu = requireNonNull(point.getKey().params().get(RunHeader.GPU));
+        subjects.add(Finding.gpuSubject(RecordedGpu.wholeIndex(gpu)));
+        subjects.add(Finding.WHOLE_NODE);
+      }
+    }
+    return subjects;
+  }
+}
