@@ -1,9 +1,11 @@
 /*
  * shakedown-telemetry uuid=GPU index=NUMBER [mig=PLACE] family=PID [site-mps=1] [display=1]
+ *                     [prompt-xids=1]
  *
  * Watches one GPU through NVML until its input ends, and announces samples of NAME=NUMBER pairs.
  * It takes the first before it goes idle, and the last once it has been asked to finish.
- * The index is NVML's own number for the GPU.
+ * The index is NVML's own number for the GPU. With prompt-xids=1, which a hunt gives, it listens
+ * for Xids between the polls too, and reports each one however often it has come before.
  */
 #include <inttypes.h>
 #include <stdio.h>
@@ -16,6 +18,9 @@
 #include "telemetry/readings.h"
 
 #define POLL_INTERVAL (100 * MILLISECOND)
+#define PROMPT_XID_INTERVAL (10 * MILLISECOND)
+/* A foreign process that was seen this recently may be the cause of an Xid. */
+#define RECENT (5 * SECOND)
 #define NO_INSTANCE 0xFFFFFFFFu
 
 enum {
@@ -31,10 +36,12 @@ static nvmlDevice_t gpu, used; /* the latter is the MIG device, if there is one 
 static unsigned instance = NO_INSTANCE;
 static nvmlEventSet_t events;
 static struct expected_users expected;
+static int heard[XID_KINDS];
+static bool missed_xids; /* a wait for Xids has failed since the last poll */
+static int64_t foreign_until;
 
 /* False if Xids cannot be heard. */
 static bool hear_xids(void) {
-  static int heard[XID_KINDS];
   for (int bound = XID_KINDS; events != NULL && bound > 0; bound--) {
     nvmlEventData_t event = {.gpuInstanceId = NO_INSTANCE};
     bool came = nvml.nvmlEventSetWait_v2 != NULL ? NVML(nvmlEventSetWait_v2, events, &event, 1)
@@ -44,7 +51,8 @@ static bool hear_xids(void) {
                 event.gpuInstanceId == instance;
     if (ours && event.eventType == nvmlEventTypeXidCriticalError &&
         heard[event.eventData % XID_KINDS]++ < MAX_ALIKE) {
-      announce_sample("xid=%llu", event.eventData);
+      announce_sample("xid=%llu%s", event.eventData,
+                      clock_now() < foreign_until ? " foreign_processes=1" : "");
     }
   }
   return events != NULL;
@@ -111,8 +119,9 @@ static bool is_news(enum reading reading, int64_t value) {
     reasons_once |= value;
     if (first) return true;
   }
-  if ((reading == PCIE_GENERATION || reading == PCIE_WIDTH) && value > before)
-    seen[reading] = value;
+  bool rise_matters =
+      reading == PCIE_GENERATION || reading == PCIE_WIDTH || reading == ECC_UNCORRECTED;
+  if (rise_matters && value > before) seen[reading] = value;
   return seen[reading] != before;
 }
 
@@ -137,7 +146,8 @@ static void poll_gpu(enum poll poll) {
   static struct occupancy now;
   static bool met_strangers, was_deaf;
   char text[1024];
-  bool deaf = !hear_xids();
+  bool deaf = !hear_xids() || missed_xids;
+  missed_xids = false;
   bool due = poll != ONLY_IF_NEWS || (deaf && !was_deaf);
   was_deaf |= deaf;
   int length = sprintf(text, "hears_xids=%d", !deaf);
@@ -156,7 +166,19 @@ static void poll_gpu(enum poll poll) {
   sprintf(text + length, " vacant=%d", occupancy_shows_vacancy(&now));
   due |= strangers > 0 && !met_strangers;
   met_strangers |= strangers > 0;
+  if (strangers > 0) foreign_until = clock_now() + RECENT;
   if (due) announce_sample("%s", text);
+}
+
+/* Waits for the time of the next poll. Returns false if the program is asked to finish first. */
+static bool await_next_poll(bool prompt_xids) {
+  if (!prompt_xids) return !control_finishing_within(POLL_INTERVAL);
+  memset(heard, 0, sizeof heard);
+  for (int64_t end = clock_now() + POLL_INTERVAL; clock_now() < end;) {
+    if (control_finishing_within(PROMPT_XID_INTERVAL)) return false;
+    missed_xids |= !hear_xids();
+  }
+  return true;
 }
 
 int main(int argc, char **argv) {
@@ -170,7 +192,8 @@ int main(int argc, char **argv) {
   library_narrator = NULL;
   announce_idle();
 
-  for (int64_t polls = 1, next = 1; !control_finishing_within(POLL_INTERVAL); polls++) {
+  bool prompt_xids = option_number(argv, "prompt-xids", 0) != 0;
+  for (int64_t polls = 1, next = 1; await_next_poll(prompt_xids); polls++) {
     poll_gpu(polls == next ? DUE : ONLY_IF_NEWS);
     if (polls == next) next += 1 + polls / POLLS_A_STAGE;
   }

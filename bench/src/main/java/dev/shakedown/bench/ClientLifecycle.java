@@ -12,6 +12,7 @@ import dev.shakedown.harness.Trial;
 import dev.shakedown.harness.client.Clients;
 import dev.shakedown.harness.client.Sharing;
 import dev.shakedown.harness.client.StopMethod;
+import dev.shakedown.harness.nvidia.mps.MpsMonitor;
 import dev.shakedown.harness.process.Child;
 import dev.shakedown.harness.process.Deadlines;
 import dev.shakedown.harness.process.Launch;
@@ -74,7 +75,7 @@ public final class ClientLifecycle implements Scenario {
       long stoppedAt = Clients.stop(trial, client.awaitIdle(), trial.value(STOP));
       trial.record(EXIT, Duration.ofNanos(client.awaitExit().at() - stoppedAt));
       if (cold) {
-        trial.mps().restart();
+        trial.monitor(MpsMonitor.class).mps().restart();
       }
       client = trial.start(launch);
       trial.record(START, Duration.ofNanos(Clients.firstResultAt(client) - client.startedAt()));

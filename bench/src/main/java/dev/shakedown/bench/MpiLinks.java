@@ -17,6 +17,7 @@ import dev.shakedown.harness.process.Launch;
 import dev.shakedown.results.model.Latency;
 import dev.shakedown.results.model.Link;
 import dev.shakedown.results.model.Metric;
+import dev.shakedown.results.model.Subject;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -98,7 +99,7 @@ public final class MpiLinks implements Scenario {
 
   private static double record(
       Trial trial, Metric metric, RankState low, RankState high, String figure) {
-    trial.recordLink(metric, low.host(), high.host(), Double.parseDouble(figure));
+    trial.record(metric, Subject.link(low.host(), high.host()), Double.parseDouble(figure));
     return Double.parseDouble(figure);
   }
 

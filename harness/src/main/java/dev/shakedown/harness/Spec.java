@@ -156,14 +156,22 @@ public final class Spec {
    * alone, and telemetry watches it.
    */
   public Spec onGpu(Function<Params, GpuUse> use) {
+    return withGpuAxis(Gpus.AXIS, use);
+  }
+
+  /**
+   * Is like {@link #onGpu}, but each trial holds a set of GPUs, by default all of them. The
+   * function says what a point asks of each one.
+   */
+  public Spec onGpuSet(Function<Params, GpuUse> use) {
+    return withGpuAxis(Gpus.SET_AXIS, use);
+  }
+
+  private Spec withGpuAxis(Axis<String> axis, Function<Params, GpuUse> use) {
     gpuUse = use;
     checksSupport((params, stall) -> MpsSupportCheck.check(params, use.apply(params), stall));
-    return axisWhen(Gpus.AXIS, "on a GPU", params -> !use.apply(params).equals(GpuUse.NONE))
-        .needs(
-            params ->
-                params.has(Gpus.AXIS)
-                    ? Gpus.skipReason(params.value(Gpus.AXIS), use.apply(params))
-                    : Optional.empty());
+    return axisWhen(axis, "on a GPU", params -> !use.apply(params).equals(GpuUse.NONE))
+        .needs(params -> Gpus.skipReason(params, use.apply(params)));
   }
 
   /** Adds an axis that only some points have. The words say which, such as "with MPS". */

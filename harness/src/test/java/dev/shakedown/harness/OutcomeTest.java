@@ -8,14 +8,17 @@ import dev.shakedown.harness.process.Launch;
 import dev.shakedown.harness.process.Signal;
 import dev.shakedown.harness.process.StopTimeouts;
 import dev.shakedown.harness.process.TrialEnded;
+import dev.shakedown.harness.run.TrialResult;
 import dev.shakedown.results.model.Cause;
 import dev.shakedown.results.model.Fault;
 import dev.shakedown.results.model.Metric;
+import dev.shakedown.results.model.MetricKey;
 import dev.shakedown.results.model.Outcome;
+import dev.shakedown.results.model.Subject;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -179,53 +182,54 @@ class OutcomeTest {
         .contains("malformed");
     assertThat(rig.run(trial -> trial.record(speed, 1)).outcome()).isEqualTo(Outcome.ERROR);
     assertThat(
-            rig.attempt(
-                    Spec.named("test", "Tests.").metrics(speed), TrialFixture.ROOMY, trial -> {})
-                .orElseThrow()
+            rig.run(Spec.named("test", "Tests.").metrics(speed), TrialFixture.ROOMY, trial -> {})
                 .fault()
                 .detail())
         .contains("did not record speed");
   }
 
   @Test
-  void aFailedTrialHasEvidenceAndNoSpeed() throws IOException {
+  void aFailedTrialKeepsItsMetricsAndHasEvidence() throws IOException {
     Metric speed = Metric.higher("speed", "speed", Metric.PER_SECOND);
     TrialResult result =
-        rig.attempt(
-                Spec.named("test", "Tests.").metrics(speed),
-                TrialFixture.ROOMY,
-                trial -> {
-                  trial.record(speed, 1e9);
-                  trial.start(TrialFixture.misbehave("say=innocent")).awaitSuccess();
-                  trial.start(TrialFixture.misbehave("say=guilty fault=wrong")).awaitSuccess();
-                })
-            .orElseThrow();
-    assertThat(result.metrics()).isEmpty();
+        rig.run(
+            Spec.named("test", "Tests.").metrics(speed),
+            TrialFixture.ROOMY,
+            trial -> {
+              trial.record(speed, 1e9);
+              trial.start(TrialFixture.misbehave("say=innocent")).awaitSuccess();
+              trial.start(TrialFixture.misbehave("say=guilty fault=wrong")).awaitSuccess();
+            });
+    assertThat(result.metrics()).containsOnly(Map.entry(MetricKey.of("speed"), 1e9));
     assertThat(result.evidence().get("1-job.txt")).contains("\nguilty\n");
     assertThat(result.evidence().get("2-job.txt")).contains("\ninnocent\n");
   }
 
   @Test
-  void anInterruptedTrialShowsNothingAndLeavesNothing() throws IOException {
+  void anInterruptedTrialKeepsItsMetricsAndLeavesNoProcess() throws IOException {
+    Metric speed = Metric.higher("speed", "speed", Metric.PER_SECOND);
     AtomicLong pid = new AtomicLong();
-    Optional<TrialResult> attempt =
-        rig.attempt(
-            Spec.named("test", "Tests."),
+    TrialResult result =
+        rig.run(
+            Spec.named("test", "Tests.").metrics(speed),
             TrialFixture.ROOMY,
             trial -> {
+              trial.record(speed, Subject.gpu("3"), 7);
               Child child = trial.start(TrialFixture.misbehave("hang"));
               pid.set(child.pid());
               rig.interruption.request();
               child.awaitSuccess();
             });
-    assertThat(attempt).isEmpty();
+    assertThat(result.interrupted()).isTrue();
+    assertThat(result.metrics())
+        .containsOnly(Map.entry(new MetricKey("speed", Subject.gpu("3")), 7.0));
     assertThat(TrialFixture.isAlive(pid.get())).isFalse();
   }
 
   @Test
   void aJobThatTheSchedulerCancelledIsNoCrash() throws IOException {
-    Optional<TrialResult> attempt =
-        rig.attempt(
+    TrialResult result =
+        rig.run(
             Spec.named("test", "Tests."),
             TrialFixture.ROOMY,
             trial -> {
@@ -235,6 +239,6 @@ class OutcomeTest {
                 rig.interruption.request();
               }
             });
-    assertThat(attempt).isEmpty();
+    assertThat(rig.interruption.happensBy(result.cancellationDeadlineNs().orElseThrow())).isTrue();
   }
 }

@@ -2,11 +2,15 @@ package dev.shakedown.harness;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.shakedown.harness.monitor.TrialMonitors;
 import dev.shakedown.harness.process.Cancellation;
 import dev.shakedown.harness.process.Deadlines;
 import dev.shakedown.harness.process.Launch;
 import dev.shakedown.harness.process.StopTimeouts;
 import dev.shakedown.harness.process.Supervisor;
+import dev.shakedown.harness.run.ScenarioMonitors;
+import dev.shakedown.harness.run.TrialExecutor;
+import dev.shakedown.harness.run.TrialResult;
 import dev.shakedown.nativekernels.NativeFile;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -15,7 +19,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
@@ -85,13 +88,16 @@ public final class TrialFixture implements AutoCloseable {
   }
 
   public TrialResult run(Deadlines deadlines, Consumer<Trial> body) throws IOException {
-    return attempt(Spec.named("test", "Tests."), deadlines, body).orElseThrow();
+    return run(Spec.named("test", "Tests."), deadlines, body);
   }
 
-  public Optional<TrialResult> attempt(Spec spec, Deadlines deadlines, Consumer<Trial> body)
-      throws IOException {
-    return TrialResult.run(
-        scenario(spec, body), new Params(Map.of()), 1, deadlines, supervisor, interruption);
+  public TrialResult run(Spec spec, Deadlines deadlines, Consumer<Trial> body) throws IOException {
+    Params params = new Params(Map.of());
+    try (TrialMonitors monitors = new TrialMonitors()) {
+      new ScenarioMonitors(spec, params, deadlines, supervisor, interruption).addTo(monitors);
+      return new TrialExecutor(supervisor, interruption)
+          .execute(scenario(spec, body), params, 1, deadlines, monitors);
+    }
   }
 
   /** For a body that makes assertions: one that fails makes the trial an error, and so shows. */

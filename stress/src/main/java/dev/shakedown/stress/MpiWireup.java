@@ -12,6 +12,7 @@ import dev.shakedown.harness.mpi.MpiAxes;
 import dev.shakedown.harness.mpi.MpiJob;
 import dev.shakedown.harness.mpi.RankStates;
 import dev.shakedown.harness.ports.Network;
+import dev.shakedown.harness.ports.PortMonitor;
 import dev.shakedown.harness.process.Deadlines;
 import dev.shakedown.results.model.Metric;
 import dev.shakedown.results.model.Outcome;
@@ -98,12 +99,14 @@ public final class MpiWireup implements Scenario {
   public void run(Trial trial) {
     trial.record(FINISHED, 0);
     long ranks = trial.value(RANKS);
-    trial.expectPortsToRunOut(
-        ranks * (ranks + SPARE_PORTS),
-        how -> {
-          trial.record(HUNG, how == Outcome.HUNG || how == Outcome.SLOW ? 1 : 0);
-          trial.record(CRASHED, how == Outcome.CRASHED ? 1 : 0);
-        });
+    trial
+        .monitor(PortMonitor.class)
+        .expectPortsToRunOut(
+            ranks * (ranks + SPARE_PORTS),
+            how -> {
+              trial.record(HUNG, how == Outcome.HUNG || how == Outcome.SLOW ? 1 : 0);
+              trial.record(CRASHED, how == Outcome.CRASHED ? 1 : 0);
+            });
     for (int job = 1; job <= trial.value(JOBS); job++) {
       measure(trial, MpiJob.run(trial, trial.value(RANKS), MpiJob.task("wireup")).roster());
       trial.record(FINISHED, job);

@@ -17,6 +17,7 @@ import dev.shakedown.harness.gpu.Gpus;
 import dev.shakedown.harness.host.ResourceLimits;
 import dev.shakedown.harness.nvidia.GpuInventory;
 import dev.shakedown.harness.nvidia.mps.HostShortage;
+import dev.shakedown.harness.nvidia.mps.MpsMonitor;
 import dev.shakedown.harness.nvidia.mps.MpsSupport;
 import dev.shakedown.harness.nvidia.mps.ServerLog;
 import dev.shakedown.harness.process.Child;
@@ -124,7 +125,7 @@ public final class MpsLimit implements Scenario {
     }
     List<Child> clients = batch.clients();
     Fault error = refused.forgiven().orElseThrow();
-    ServerLog log = trial.mps().serverLog();
+    ServerLog log = trial.monitor(MpsMonitor.class).mps().serverLog();
     MpsRefusal refusal =
         new MpsRefusal(
             Clients.cudaError(error).orElseThrow(),

@@ -12,6 +12,7 @@ import dev.shakedown.harness.client.Sharing;
 import dev.shakedown.harness.gpu.GpuUse;
 import dev.shakedown.harness.gpu.Gpus;
 import dev.shakedown.harness.host.ResourceLimits;
+import dev.shakedown.harness.nvidia.mps.MpsMonitor;
 import dev.shakedown.harness.process.Child;
 import dev.shakedown.harness.process.Deadlines;
 import dev.shakedown.harness.process.Signal;
@@ -74,7 +75,7 @@ public final class MpsServer implements Scenario {
     if (trial.value(ACTION).equals(KILL)) {
       busy.forEach(client -> client.expectFault(fault -> fault.outcome() == Outcome.FAILED));
       long killedAt = System.nanoTime();
-      trial.mps().killServer();
+      trial.monitor(MpsMonitor.class).mps().killServer();
       busy.forEach(
           client -> trial.record(LET_GO, Duration.ofNanos(client.awaitExit().at() - killedAt)));
       trial.start(clients.probe("probe")).awaitSuccess();

@@ -44,13 +44,18 @@ public final class DisruptiveGuard {
           "it interrupts MPS clients, which can hang the GPU until an administrator resets it;"
               + " drain the GPU and add --disruptive");
     }
-    String index = params.value(Gpus.AXIS);
-    Optional<Gpu> gpu = GpuInventory.ofHost().gpu(index);
-    if (gpu.isEmpty()) {
-      return Optional.of(
-          "it is disruptive, and NVML cannot show that nothing else uses GPU " + index);
+    for (String index : Gpus.indices(params)) {
+      Optional<Gpu> gpu = GpuInventory.ofHost().gpu(index);
+      if (gpu.isEmpty()) {
+        return Optional.of(
+            "it is disruptive, and NVML cannot show that nothing else uses GPU " + index);
+      }
+      Optional<String> otherUse = gpu.get().otherUse();
+      if (otherUse.isPresent()) {
+        return Optional.of("it is disruptive, and " + otherUse.get());
+      }
     }
-    return gpu.get().otherUse().map(why -> "it is disruptive, and " + why);
+    return Optional.empty();
   }
 
   /** Returns whether the plan runs a point that needs --disruptive. */

@@ -8,6 +8,7 @@ import dev.shakedown.harness.Trial;
 import dev.shakedown.harness.gpu.GpuUse;
 import dev.shakedown.harness.gpu.Gpus;
 import dev.shakedown.harness.host.Cpu;
+import dev.shakedown.harness.nvidia.mps.MpsMonitor;
 import dev.shakedown.harness.process.Child;
 import dev.shakedown.harness.process.Launch;
 import dev.shakedown.harness.process.Signal;
@@ -97,7 +98,7 @@ public record Clients(Sharing sharing, long seed) {
     long pid = client.pid();
     client.expectFault(fault -> fault.outcome() == Outcome.FAILED); // its next call gets an error
     boolean attached = client.values().containsKey("multiprocessors");
-    boolean terminated = trial.mps().terminate(pid);
+    boolean terminated = trial.monitor(MpsMonitor.class).mps().terminate(pid);
     if (attached && !terminated) {
       throw new TrialEnded(
           Outcome.ERROR,

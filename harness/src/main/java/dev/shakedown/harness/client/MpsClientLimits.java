@@ -86,9 +86,9 @@ public final class MpsClientLimits {
   }
 
   private static Optional<Gpu> gpuOf(Params params) {
-    return params.has(Gpus.AXIS)
-        ? GpuInventory.ofHost().gpu(params.value(Gpus.AXIS))
-        : Optional.empty();
+    return Gpus.indices(params).stream()
+        .findFirst()
+        .flatMap(index -> GpuInventory.ofHost().gpu(index));
   }
 
   private static int percent(Params params) {

@@ -38,6 +38,10 @@ public record Diagnosis(Fault fault, Map<String, String> files) {
     return new Diagnosis(new FaultLocator(failedProcess, snapshot).locate(fault), files);
   }
 
+  public Diagnosis withFault(Fault other) {
+    return new Diagnosis(other, files);
+  }
+
   /** Returns the stack that is likeliest to show the cause, or empty text if there is none. */
   private static String likeliestStack(
       Fault fault, @Nullable FailedProcess failedProcess, ProcessTreeSnapshot snapshot) {

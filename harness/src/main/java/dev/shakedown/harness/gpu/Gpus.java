@@ -3,18 +3,22 @@ package dev.shakedown.harness.gpu;
 import static java.util.stream.Collectors.joining;
 
 import dev.shakedown.harness.Axis;
+import dev.shakedown.harness.Params;
 import dev.shakedown.harness.client.Sharing;
 import dev.shakedown.harness.nvidia.GpuInventory;
 import dev.shakedown.harness.nvidia.mps.MpsSupport;
 import dev.shakedown.harness.process.Supervisor;
+import dev.shakedown.results.model.Point;
 import dev.shakedown.results.model.RunHeader;
 import dev.shakedown.results.text.BadInputException;
+import dev.shakedown.results.text.Formats;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +33,17 @@ public final class Gpus {
               "an index such as 2 or 2:0, a UUID or its start, or all",
               Gpus::indexOf)
           .byHost("every GPU that the process may use", Gpus::all);
+
+  /** The same axis for a scenario whose trials hold several GPUs, with a value such as 0+2+3. */
+  public static final Axis<String> SET_AXIS =
+      Axis.text(
+              RunHeader.GPU,
+              "the GPUs or MIG devices that each trial uses together",
+              "indices or UUIDs with + between them, such as 0+1, or all",
+              Gpus::canonicalSet)
+          .byHost(
+              "every GPU that the process may use, together",
+              () -> List.of(String.join(Point.GPU_SEPARATOR, all())));
 
   /** A client looks for an MPS daemon before it looks for a GPU, and joins one without a word. */
   public static final Map<String, String> WITHOUT_MPS =
@@ -55,11 +70,25 @@ public final class Gpus {
 
   private Gpus() {}
 
-  /** A driver that will not start is no obstacle: the trials run, and fail. */
-  public static Optional<String> skipReason(String index, GpuUse use) {
-    return skipReason(GpuInventory.ofHost(), index, use)
-        .or(() -> MpsSupport.skipReason(use.sharing()))
-        .or(() -> MpsSupport.overcrowding(index, use));
+  /**
+   * Returns the indices of the point's GPUs, in the order in which CUDA numbers them in a trial.
+   */
+  public static List<String> indices(Params params) {
+    return Point.gpusIn(params.canonical());
+  }
+
+  /** A driver that will not start is no reason to skip a point. Its trials run, and fail. */
+  public static Optional<String> skipReason(Params params, GpuUse use) {
+    for (String index : indices(params)) {
+      Optional<String> reason =
+          skipReason(GpuInventory.ofHost(), index, use)
+              .or(() -> MpsSupport.skipReason(use.sharing()))
+              .or(() -> MpsSupport.overcrowding(index, use));
+      if (reason.isPresent()) {
+        return reason;
+      }
+    }
+    return Optional.empty();
   }
 
   public static Optional<String> skipReason(GpuInventory host, String index, GpuUse use) {
@@ -95,13 +124,19 @@ public final class Gpus {
     return skipReason(host, peer, GpuUse.of(use.contexts(), use.bytes()));
   }
 
-  /** The chosen one first. Empty if the driver is too broken to name it. */
-  public static List<Gpu> of(String index, GpuUse use) {
+  /**
+   * Returns the point's GPUs, and then any peers that take part. It leaves out a GPU that the
+   * driver is too broken to name.
+   */
+  public static List<Gpu> of(Params params, GpuUse use) {
     GpuInventory host = GpuInventory.ofHost();
-    Optional<Gpu> chosen = host.gpu(index);
-    Optional<Gpu> peer =
-        chosen.filter(gpu -> use.withPeer()).flatMap(gpu -> gpu.fact("peer")).flatMap(host::gpu);
-    return Stream.concat(chosen.stream(), peer.stream()).toList();
+    List<Gpu> chosen = indices(params).stream().flatMap(index -> host.gpu(index).stream()).toList();
+    if (!use.withPeer()) {
+      return chosen;
+    }
+    Stream<Gpu> peers =
+        chosen.stream().flatMap(gpu -> gpu.fact("peer").flatMap(host::gpu).stream());
+    return Stream.concat(chosen.stream(), peers).distinct().toList();
   }
 
   /**
@@ -185,6 +220,14 @@ public final class Gpus {
   private static List<String> all() {
     List<String> indices = GpuInventory.ofHost().allotted().stream().map(Gpu::index).toList();
     return indices.isEmpty() ? List.of("0") : indices;
+  }
+
+  private static String canonicalSet(String typed) {
+    return Stream.of(typed.split(Pattern.quote(Point.GPU_SEPARATOR), -1))
+        .map(Gpus::indexOf)
+        .distinct()
+        .sorted(Formats.NATURAL_ORDER)
+        .collect(joining(Point.GPU_SEPARATOR));
   }
 
   /** A UUID that this host lacks stays as it is, and its points are skipped. */

@@ -2,18 +2,18 @@ package dev.shakedown.harness.hunt;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.shakedown.harness.TrialResult;
 import dev.shakedown.harness.evidence.CrashHandler;
 import dev.shakedown.harness.evidence.ProcessInspector;
-import dev.shakedown.harness.evidence.ProcessTreeSnapshot;
-import dev.shakedown.harness.ports.PortCounter;
-import dev.shakedown.harness.ports.PortEvidence;
+import dev.shakedown.harness.monitor.TrialMonitors;
 import dev.shakedown.harness.process.Child;
 import dev.shakedown.harness.process.Deadlines;
 import dev.shakedown.harness.process.Launch;
 import dev.shakedown.harness.process.StopTimeouts;
 import dev.shakedown.harness.process.Supervisor;
 import dev.shakedown.harness.process.TrialProcesses;
+import dev.shakedown.harness.run.Inspection;
+import dev.shakedown.harness.run.TrialFinisher;
+import dev.shakedown.harness.run.TrialResult;
 import dev.shakedown.results.model.Fault;
 import dev.shakedown.results.model.HuntSpec;
 import dev.shakedown.results.model.Plan;
@@ -22,166 +22,174 @@ import dev.shakedown.results.model.SparseHistogram;
 import dev.shakedown.results.model.TrialId;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** One trial of a hunt. It never blocks, so that one thread can fly a thousand. */
+/** One trial of a hunt. It never blocks, so that one thread can run a thousand of them. */
 final class HuntTrial {
   private static final Duration BRIEF = Duration.ofMillis(20);
 
-  final TrialId turn;
-  final long began = System.nanoTime();
-  final TrialProcesses crew;
+  private final long beganNs = System.nanoTime();
+  private final TrialId id;
+  private final Context context;
+  private final TrialMonitors monitors;
+  private final TrialProcesses processes;
+  private final TrialFinisher finisher;
+  private final Child command;
+  private final Runnable wake;
 
-  private final Child child;
-  private final Runnable onEvent;
-  private final PortCounter ports;
-
-  /** Null if the user allows such crashes. */
+  /** This is null if the user allows the command's children to crash. */
   private final @Nullable ChildCrashes childCrashes;
 
-  private @Nullable PortEvidence portsAtFault;
-  private @Nullable CompletableFuture<ProcessTreeSnapshot> inspection;
+  private @Nullable CompletableFuture<Inspection> inspection;
   private boolean stopping;
   private boolean abandoned;
 
-  /** The onEvent rings, on any thread, when {@link #advance} has something to do. */
-  HuntTrial(
+  /** What all the trials of a hunt have in common. */
+  record Context(
       Plan plan,
-      TrialId id,
       StopTimeouts stopTimeouts,
       Supervisor supervisor,
-      PortCounter ports,
-      Consumer<HuntTrial> onEvent)
+      ProcessInspector inspector,
+      Executor inspectorThreads) {}
+
+  /** Starts the command. Any thread may call {@code onEvent} when {@link #advance} has work. */
+  HuntTrial(TrialId id, Context context, TrialMonitors monitors, Consumer<HuntTrial> onEvent)
       throws IOException {
-    Point point = plan.points().get(id.point());
-    this.turn = id;
-    this.ports = ports;
-    HuntSpec hunt = requireNonNull(plan.hunt());
-    Launch launch = ports.configure(launch(hunt, point, id)).with(stopTimeouts);
-    this.onEvent = () -> onEvent.accept(this);
-    this.crew = new TrialProcesses(supervisor, Deadlines.of(point), () -> false, this.onEvent);
+    Point point = context.plan().points().get(id.point());
+    HuntSpec hunt = requireNonNull(context.plan().hunt());
+    Launch launch = monitors.configure(launch(hunt, point, id)).with(context.stopTimeouts());
+    this.id = id;
+    this.context = context;
+    this.monitors = monitors;
+    this.wake = () -> onEvent.accept(this);
+    this.processes =
+        new TrialProcesses(context.supervisor(), Deadlines.of(point), () -> false, wake);
+    this.finisher = new TrialFinisher(context.plan().scenarioOf(point), processes, monitors);
+    processes.pollWith(monitors::poll);
+
     Optional<Launch> preloaded =
-        hunt.crashStacks() ? CrashHandler.preloaded(crew.folder(), launch) : Optional.empty();
-    this.child = crew.startOneOfMany(CrashHandler.notedIn(crew.folder(), preloaded.orElse(launch)));
+        hunt.crashStacks() ? CrashHandler.preloaded(processes.folder(), launch) : Optional.empty();
+    this.command =
+        processes.startOneOfMany(
+            CrashHandler.notedIn(processes.folder(), preloaded.orElse(launch)));
     if (hunt.childrenMayCrash()) {
-      child.allowOrphansToCrash();
+      command.allowOrphansToCrash();
       this.childCrashes = null;
     } else {
-      this.childCrashes = new ChildCrashes(crew, child, preloaded.isPresent());
+      this.childCrashes = new ChildCrashes(processes, command, preloaded.isPresent());
     }
   }
 
-  /**
-   * Takes what has happened, and has the processes inspected as soon as there is a fault. True once
-   * that is done and they await {@link #stop}.
-   */
-  boolean advance(ProcessInspector inspector, Executor inspecting) {
-    crew.advance();
-    if (childCrashes != null && crew.isEmpty() && crew.fault() == null && !stopping) {
+  TrialId id() {
+    return id;
+  }
+
+  long beganNs() {
+    return beganNs;
+  }
+
+  TrialProcesses processes() {
+    return processes;
+  }
+
+  /** Takes the events that have come, and starts the inspection as soon as there is a fault. */
+  void advance() {
+    processes.advance();
+    if (stopping) {
+      return;
+    }
+    if (childCrashes != null && processes.isEmpty() && processes.fault() == null) {
       childCrashes.checkCleanTrial();
     }
-    if (stopping || crew.fault() == null || isOver()) {
-      return false;
+    if (processes.fault() != null && inspection == null && !isOver()) {
+      startInspection();
     }
-    if (inspection == null) {
-      List<ProcessHandle> keepers = crew.freeze();
-      CompletableFuture<ProcessTreeSnapshot> result = new CompletableFuture<>();
-      inspection = result;
-      inspecting.execute(
-          () -> {
-            try {
-              result.complete(
-                  result.isDone()
-                      ? ProcessTreeSnapshot.NONE
-                      : inspector.inspect(keepers, crew.folder()));
-            } finally {
-              result.complete(ProcessTreeSnapshot.NONE);
-              onEvent.run();
-            }
-          });
-      lookAtPorts();
-    }
-    return inspection.isDone();
   }
 
-  /** Whether its processes have gone, and have left nothing more to look at. */
+  /** Whether it has failed and has been inspected, so that its processes may now be stopped. */
+  boolean awaitsStop() {
+    return !stopping && inspection != null && inspection.isDone() && !isOver();
+  }
+
+  /** Whether its processes have gone, and have left no crash to inspect. */
   boolean isOver() {
-    return crew.isEmpty()
-        && (stopping || crew.fault() == null || !CrashHandler.anyIn(crew.folder()));
+    return processes.isEmpty()
+        && (stopping || processes.fault() == null || !CrashHandler.anyIn(processes.folder()));
   }
 
-  /**
-   * Once it is over: whether it was brief, and will be recorded as ok with no look at the ports.
-   */
+  /** Whether a trial that is over was brief, and can be recorded without counting the ports. */
   boolean isBriefAndClean() {
-    return System.nanoTime() - began < BRIEF.toNanos()
+    return System.nanoTime() - beganNs < BRIEF.toNanos()
         && !stopping
-        && turn.round() > 1
-        && crew.fault() == null;
+        && id.round() > 1
+        && processes.fault() == null;
   }
 
   void stop() {
     stopping = true;
-    crew.stop();
-    onEvent.run();
+    processes.stop();
+    wake.run();
   }
 
-  /** Ends a trial that has shown no fault so far. It will not count. */
+  /** Stops a trial that has shown no fault so far. It will not count. */
   void abandon() {
-    if (crew.fault() == null && !stopping) {
+    if (processes.fault() == null && !stopping) {
       abandoned = true;
       stop();
     }
   }
 
-  boolean isAbandoned() {
-    return abandoned;
-  }
-
-  ProcessTreeSnapshot snapshot() {
+  Inspection inspection() {
     if (inspection == null) {
-      return ProcessTreeSnapshot.NONE;
+      return Inspection.NONE;
     }
-    inspection.complete(
-        ProcessTreeSnapshot.NONE); // the processes may have ended while they waited their turn
+    // The processes may have ended while they waited for an inspector's thread.
+    inspection.complete(Inspection.NONE);
     return inspection.join();
   }
 
-  TrialResult result() {
-    Fault fault = crew.fault();
-    if (fault != null) {
-      if (childCrashes != null) {
-        childCrashes.checkFailedTrial(fault, snapshot());
+  /** Closes the trial's monitors, and returns its result. An abandoned trial has none. */
+  Optional<TrialResult> finish() {
+    try (monitors) {
+      if (abandoned) {
+        return Optional.empty();
       }
-      return TrialResult.failed(crew, snapshot(), lookAtPorts(), ports.take());
+      Fault fault = processes.fault();
+      if (fault != null && childCrashes != null) {
+        childCrashes.checkFailedTrial(fault, inspection().snapshot());
+      }
+      TrialResult result = finisher.finish(inspection());
+      if (result.fault() != null) {
+        return Optional.of(result);
+      }
+      SparseHistogram duration = SparseHistogram.of(command.elapsed());
+      return Optional.of(result.withLatencies(Map.of(HuntSpec.DURATION.name(), duration)));
     }
-    if (turn.round() == 1) {
-      ports.look(); // so that even the briefest point has a sample
-    }
-    Duration duration = Duration.ofNanos(child.awaitExit().at() - child.startedAt());
-    return new TrialResult(
-        null,
-        crew.usage(),
-        Map.of(),
-        Map.of(HuntSpec.DURATION.name(), SparseHistogram.of(duration)),
-        Map.of(),
-        List.of(),
-        ports.take(),
-        null);
   }
 
-  private PortEvidence lookAtPorts() {
-    if (portsAtFault == null) {
-      ports.look();
-      portsAtFault = ports.evidenceSince(began);
-    }
-    return portsAtFault;
+  private void startInspection() {
+    Supplier<Inspection> task = finisher.freeze(context.inspector());
+    CompletableFuture<Inspection> future = new CompletableFuture<>();
+    inspection = future;
+    context
+        .inspectorThreads()
+        .execute(
+            () -> {
+              try {
+                if (!future.isDone()) {
+                  future.complete(task.get());
+                }
+              } finally {
+                future.complete(Inspection.NONE);
+                wake.run();
+              }
+            });
   }
 
   private static Launch launch(HuntSpec hunt, Point point, TrialId id) {

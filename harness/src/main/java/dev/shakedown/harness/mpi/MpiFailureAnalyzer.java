@@ -3,14 +3,16 @@ package dev.shakedown.harness.mpi;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import dev.shakedown.harness.FailureAnalyzer;
 import dev.shakedown.harness.evidence.Diagnosis;
 import dev.shakedown.harness.evidence.ErrorLine;
 import dev.shakedown.harness.evidence.ProcessTreeSnapshot;
 import dev.shakedown.harness.evidence.RankCrash;
+import dev.shakedown.harness.monitor.Observations;
+import dev.shakedown.harness.monitor.TrialMonitor;
 import dev.shakedown.harness.process.Child;
 import dev.shakedown.harness.process.Exit;
 import dev.shakedown.harness.process.FailedProcess;
+import dev.shakedown.harness.process.TrialProcesses;
 import dev.shakedown.results.folder.RunFolder;
 import dev.shakedown.results.model.Cause;
 import dev.shakedown.results.model.ExhaustedResource;
@@ -29,7 +31,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Turns what a keeper saw of a launcher into what happened to the ranks. */
-final class MpiFailureAnalyzer implements FailureAnalyzer {
+final class MpiFailureAnalyzer implements TrialMonitor {
   private static final int MAX_IN_DETAIL = 2;
   private static final int MAX_BESIDE_STACK = 6;
   private static final int MAX_LINKS = 3;
@@ -58,25 +60,30 @@ final class MpiFailureAnalyzer implements FailureAnalyzer {
   }
 
   @Override
-  public void freeze() {
+  public void onFailure() {
     frozen = live.get();
     frozenAt = System.nanoTime();
-    if (frozen.all().stream().anyMatch(RankState::started)) {
-      PROVEN.add(config);
-    }
   }
 
   @Override
-  public void tidy() {
+  public Optional<Fault> finish(@Nullable Fault failure, Observations observations) {
+    if (frozen == null) {
+      onFailure(); // Another monitor may still fail the trial.
+    }
+    if (requireNonNull(frozen).all().stream().anyMatch(RankState::started)) {
+      PROVEN.add(config);
+    }
     RankStates last = live.get();
     if (!last.all().stream().allMatch(RankState::ended)) {
       cleanup.sweep(last);
     }
+    return Optional.empty();
   }
 
   @Override
   public Diagnosis explain(
-      Diagnosis plain, @Nullable FailedProcess failedProcess, ProcessTreeSnapshot snapshot) {
+      Diagnosis plain, TrialProcesses processes, ProcessTreeSnapshot snapshot) {
+    FailedProcess failedProcess = processes.culprit();
     RankStates rankStates = requireNonNull(frozen);
     Fault fault =
         failedProcess == null

@@ -55,7 +55,7 @@ public final class MpiJob {
     launcher = trial.start(config.isLocal() ? launch : launch.in(config.cacheFolder()));
     cleanup = new MpiCleanup(config, name);
     analyzer = new MpiFailureAnalyzer(config, launcher, this::roster, cleanup);
-    trial.afterwards(analyzer);
+    trial.addMonitor(analyzer);
   }
 
   /** One of the rank program's tasks, to which options can be added. */

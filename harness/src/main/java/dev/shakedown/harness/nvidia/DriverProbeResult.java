@@ -108,7 +108,7 @@ public record DriverProbeResult(
   }
 
   /** Whether it gave its whole list of devices, even if it has failed on some of them. */
-  boolean isWhole() {
+  public boolean isWhole() {
     return state == State.OK || onlyGpusFailed;
   }
 

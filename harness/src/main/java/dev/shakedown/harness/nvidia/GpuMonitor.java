@@ -3,200 +3,196 @@ package dev.shakedown.harness.nvidia;
 import static java.util.stream.Collectors.joining;
 
 import dev.shakedown.harness.gpu.Gpu;
+import dev.shakedown.harness.monitor.CannotStartTrialException;
+import dev.shakedown.harness.monitor.Observations;
+import dev.shakedown.harness.monitor.StopReason;
+import dev.shakedown.harness.monitor.TrialMonitor;
 import dev.shakedown.harness.process.Cancellation;
-import dev.shakedown.harness.process.Child;
-import dev.shakedown.harness.process.Deadlines;
 import dev.shakedown.harness.process.Launch;
-import dev.shakedown.harness.process.ProcessOutput;
-import dev.shakedown.harness.process.Signal;
 import dev.shakedown.harness.process.Supervisor;
-import dev.shakedown.harness.process.TimelineEntry;
 import dev.shakedown.harness.process.TrialEnded;
-import dev.shakedown.harness.process.TrialProcesses;
-import dev.shakedown.nativekernels.NativeFile;
-import dev.shakedown.results.model.Cause;
+import dev.shakedown.results.finding.Xid;
 import dev.shakedown.results.model.Fault;
 import dev.shakedown.results.model.GpuField;
 import dev.shakedown.results.model.GpuSample;
-import dev.shakedown.results.model.Outcome;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.EnumMap;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.concurrent.CancellationException;
-import java.util.function.Consumer;
-import java.util.stream.Stream;
+import java.util.OptionalLong;
+import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Watches a trial's GPUs from children of its own, which no evidence or usage of the trial counts.
+ * Gives one trial of a scenario its GPUs, records their telemetry, and stops the trial when one of
+ * them reports an error.
  */
-public final class GpuMonitor implements AutoCloseable {
+public final class GpuMonitor implements TrialMonitor {
+  /** NVML may go on listing the last trial's MPS server, or its memory, for a moment. */
+  private static final int MAX_IDLE_CHECKS = 6;
+
+  private static final Duration BETWEEN_IDLE_CHECKS = Duration.ofMillis(500);
+
+  private final long beganNs = System.nanoTime();
+  private final Map<String, String> variables;
+  private final Settings settings;
+  private final Map<GpuWatcher, List<GpuSample>> samples = new LinkedHashMap<>();
+  private OptionalLong stopAtNs = OptionalLong.empty();
+
   /**
-   * Xid 45 is the driver clearing away a client that was killed. Xid 43 is a fault of a program
-   * that leaves the GPU healthy, which the bystanders of a killed MPS client may have.
+   * How the trial uses its GPUs.
+   *
+   * @param needsIdleGpus whether it may start only if no process at all uses them
+   * @param killsClients whether it stops clients that have work in flight, which causes Xids
+   * @param stall the time that one call to NVML may take
    */
-  private static final Set<Long> XIDS_OF_A_STOP = Set.of(43L, 45L);
+  public record Settings(
+      boolean underSiteMps, boolean needsIdleGpus, boolean killsClients, Duration stall) {}
 
-  private final long began = System.nanoTime();
-  private final Map<String, Child> watchers = new LinkedHashMap<>();
-  private final TrialProcesses processes;
-
-  private GpuMonitor(TrialProcesses processes) {
-    this.processes = processes;
+  private GpuMonitor(Map<String, String> variables, Settings settings) {
+    this.variables = variables;
+    this.settings = settings;
   }
 
-  /** Returns once each GPU has had its first sample, or its watcher has gone wrong. */
-  public static GpuMonitor start(
+  /**
+   * Returns once each GPU has had its first sample. Throws {@link CannotStartTrialException} if the
+   * trial needs idle GPUs, and NVML does not show that they are idle.
+   *
+   * @param variables those under which a process sees these GPUs alone
+   */
+  public static GpuMonitor watch(
       List<Gpu> gpus,
-      boolean underSiteMps,
+      Map<String, String> variables,
+      Settings settings,
       Supervisor supervisor,
-      Duration stall,
       Cancellation cancellation)
       throws IOException {
-    Duration allowed =
-        gpus.isEmpty() ? stall : stall.plus(GpuInventory.ofHost().timeToStartOthers());
-    GpuMonitor gpuMonitor =
-        new GpuMonitor(
-            new TrialProcesses(
-                supervisor, new Deadlines(allowed, Deadlines.NEVER), cancellation::happened));
-    if (!gpus.isEmpty() && GpuInventory.ofHost().nvml().isWhole()) {
-      gpus.forEach(
-          gpu ->
-              gpuMonitor.watchers.put(
-                  gpu.index(),
-                  gpuMonitor.processes.start(
-                      watcher(gpu).option("site-mps", underSiteMps ? 1 : 0))));
-      gpuMonitor.withEach(Child::awaitIdle);
-    }
-    return gpuMonitor;
-  }
-
-  /** Has the last samples taken. Call it once the trial's processes have gone. */
-  public void finish() {
-    withEach(watcher -> watcher.signal(Signal.FINISH));
-    withEach(Child::awaitSuccess);
-    close();
-  }
-
-  public List<GpuSample> samples() {
-    return watchers.entrySet().stream()
-        .flatMap(
-            watcher ->
-                watcher.getValue().samples().stream().map(line -> parse(watcher.getKey(), line)))
-        .toList();
-  }
-
-  /** Whether the samples so far show that no process at all uses the GPUs. */
-  public boolean showsVacancy() {
-    return GpuSample.values(samples(), GpuField.VACANT).min().orElse(0) == 1;
-  }
-
-  /** An Xid, an uncorrected ECC error, or NVML's own failure. */
-  public Optional<Fault> fault(boolean clientsWereKilled) {
-    for (Map.Entry<String, List<GpuSample>> gpu : GpuSample.byGpu(samples()).entrySet()) {
-      Fault error = errorOf(gpu.getKey(), gpu.getValue(), clientsWereKilled);
-      if (error != null) {
-        return Optional.of(error);
+    for (int check = 1; ; check++) {
+      GpuMonitor monitor = new GpuMonitor(variables, settings);
+      monitor.startWatchers(gpus, supervisor, cancellation);
+      // A GPU that has failed fails its own trial, and must not stop the trials of the others.
+      if (!settings.needsIdleGpus()
+          || monitor.gpusAreIdle()
+          || monitor.faultAfterKills().isPresent()
+          || cancellation.happened()) {
+        return monitor;
+      }
+      monitor.close();
+      if (check == MAX_IDLE_CHECKS || cancellation.happensWithin(BETWEEN_IDLE_CHECKS)) {
+        throw new CannotStartTrialException(StopReason.GPU_IN_USE);
       }
     }
-    Fault ofWatcher = processes.fault();
-    // A watcher reports NVML's code only for an error that concerns its own GPU.
-    if (ofWatcher != null && ofWatcher.cause() == Cause.REPORTED && ofWatcher.code() != null) {
-      return Optional.of(ofWatcher.withCause(Cause.GPU_UNUSABLE));
+  }
+
+  /** Fails a trial that needs idle GPUs if one has failed, since NVML cannot tell who uses it. */
+  @Override
+  public void start() {
+    Optional<Fault> fault = faultAfterKills();
+    if (settings.needsIdleGpus() && fault.isPresent()) {
+      throw new TrialEnded(fault.get());
     }
-    return Optional.ofNullable(ofWatcher);
   }
 
-  /** The Xids. Each is timed by when it was heard, up to a tenth of a second late. */
-  public List<TimelineEntry> moments() {
-    return samples().stream()
-        .filter(sample -> sample.get(GpuField.XID).isPresent())
-        .map(
-            sample ->
-                new TimelineEntry(
-                    began + sample.atNs(),
-                    "GPU " + sample.gpu(),
-                    "Xid " + sample.get(GpuField.XID).orElseThrow(),
-                    !XIDS_OF_A_STOP.contains(sample.get(GpuField.XID).orElseThrow())))
-        .toList();
+  @Override
+  public Launch configure(Launch launch) {
+    return launch.variables(variables);
   }
 
-  /** What the watchers printed; empty if there were none. */
-  public String transcript() {
-    return processes.transcripts().stream().map(ProcessOutput::text).collect(joining("\n"));
+  @Override
+  public Optional<Fault> poll() {
+    boolean hasNews = collectSamples();
+    if (stopAtNs.isEmpty()) {
+      if ((hasNews || watcherFault().isPresent()) && fault(this::stopsTheTrial).isPresent()) {
+        stopAtNs = OptionalLong.of(System.nanoTime() + GpuErrors.GRACE.toNanos());
+      }
+      return Optional.empty();
+    }
+    return System.nanoTime() >= stopAtNs.getAsLong() ? faultAfterKills() : Optional.empty();
   }
 
-  public boolean hasSurvivors() {
-    return processes.hasSurvivors();
+  @Override
+  public Optional<Fault> finish(@Nullable Fault failure, Observations observations) {
+    List<GpuWatcher> watchers = List.copyOf(samples.keySet());
+    GpuWatcher.finishAll(watchers);
+    collectSamples();
+
+    List<GpuSample> all = allSamples();
+    observations.addGpuSamples(all.stream().map(sample -> sample.since(beganNs)).toList());
+    observations.addToTimeline(GpuErrors.timeline(all));
+    observations.addEvidence(
+        "telemetry.txt", watchers.stream().map(GpuWatcher::output).collect(joining("\n")));
+    if (watchers.stream().anyMatch(GpuWatcher::hasSurvivors)) {
+      observations.stopRun(StopReason.SURVIVOR);
+    }
+    // Cleaning up after a failure may kill clients too.
+    return settings.killsClients() || failure != null ? faultAfterKills() : fault(xid -> true);
   }
 
   @Override
   public void close() {
-    processes.close();
+    samples.keySet().forEach(GpuWatcher::close);
   }
 
-  private static @Nullable Fault errorOf(
-      String gpu, List<GpuSample> samples, boolean clientsWereKilled) {
-    List<Long> xids =
-        GpuSample.values(samples, GpuField.XID)
-            .filter(xid -> !(clientsWereKilled && XIDS_OF_A_STOP.contains(xid)))
-            .distinct()
-            .boxed()
-            .toList();
-    if (!xids.isEmpty()) {
-      String error = xids.stream().map(String::valueOf).collect(joining(", ", "Xid ", ""));
-      return gpuError(Cause.XID, error, gpu).withCode(xids.get(0).intValue());
+  private void startWatchers(List<Gpu> gpus, Supervisor supervisor, Cancellation cancellation)
+      throws IOException {
+    if (gpus.isEmpty() || !GpuInventory.ofHost().nvml().isWhole()) {
+      return;
     }
-    if (GpuSample.rise(samples, GpuField.ECC_UNCORRECTED) > 0) {
-      return gpuError(Cause.ECC_ERROR, "an uncorrected ECC error", gpu);
+    GpuWatcher.Purpose purpose =
+        settings.underSiteMps()
+            ? GpuWatcher.Purpose.TRIAL_UNDER_SITE_MPS
+            : GpuWatcher.Purpose.TRIAL;
+    for (Gpu gpu : gpus) {
+      samples.put(
+          new GpuWatcher(gpu, purpose, settings.stall(), supervisor, cancellation),
+          new ArrayList<>());
     }
-    return null;
+    samples.keySet().forEach(GpuWatcher::awaitFirstSample);
+    collectSamples();
   }
 
-  private static Fault gpuError(Cause cause, String error, String gpu) {
-    return new Fault(Outcome.FAILED, error, error + " on GPU " + gpu).withCause(cause);
-  }
-
-  private static Launch watcher(Gpu gpu) {
-    Gpu whole = GpuInventory.ofHost().gpu(gpu.parent()).orElseThrow();
-    Launch launch =
-        Launch.announcing(gpu + " telemetry", NativeFile.TELEMETRY)
-            .option("uuid", whole.uuid().orElse(""))
-            .option("index", whole.fact(Gpu.NVML_INDEX).orElse("-1"))
-            .option("display", gpu.drivesDisplay() ? 1 : 0)
-            .option("family", ProcessHandle.current().pid());
-    return gpu.parent().equals(gpu.index())
-        ? launch
-        : launch.option("mig", gpu.index().replaceFirst(".*:", ""));
-  }
-
-  private void withEach(Consumer<Child> step) {
-    try {
-      watchers.values().forEach(step);
-    } catch (TrialEnded e) {
-      processes.fail(e.fault());
-    } catch (CancellationException e) {
-      processes.stop(); // which still lets each take its last sample
+  /** Returns whether there were any new samples. */
+  private boolean collectSamples() {
+    boolean any = false;
+    for (Map.Entry<GpuWatcher, List<GpuSample>> watched : samples.entrySet()) {
+      any |= watched.getValue().addAll(watched.getKey().takeSamples());
     }
+    return any;
   }
 
-  /** The line is {@code at=TIME} and then the readings. */
-  private GpuSample parse(String gpu, String line) {
-    List<String[]> pairs = Stream.of(line.split(" ")).map(pair -> pair.split("=", 2)).toList();
-    Map<GpuField, Long> readings = new EnumMap<>(GpuField.class);
-    pairs.stream()
-        .skip(1)
-        .forEach(
-            pair ->
-                readings.put(
-                    GpuField.valueOf(pair[0].toUpperCase(Locale.ROOT)),
-                    Long.parseUnsignedLong(pair[1])));
-    return new GpuSample(gpu, Long.parseLong(pairs.get(0)[1]) - began, readings);
+  private List<GpuSample> allSamples() {
+    return samples.values().stream().flatMap(List::stream).toList();
+  }
+
+  private boolean gpusAreIdle() {
+    return GpuSample.values(allSamples(), GpuField.VACANT).min().orElse(0) == 1;
+  }
+
+  /**
+   * A trial that kills clients is there to show whether the others then hang, so only an error of
+   * the hardware stops it early. Any other Xid fails it at its end.
+   */
+  private boolean stopsTheTrial(long xid) {
+    return settings.killsClients() ? Xid.pointsAtHardware(xid) : !Xid.followsAKill(xid);
+  }
+
+  private Optional<Fault> faultAfterKills() {
+    return fault(xid -> !Xid.followsAKill(xid));
+  }
+
+  /** Returns the first GPU's error, accompanied by those of the others. */
+  private Optional<Fault> fault(LongPredicate xidCounts) {
+    List<Fault> errors = new ArrayList<>();
+    samples.forEach(
+        (watcher, ofGpu) ->
+            GpuErrors.in(watcher.gpu().index(), ofGpu, xidCounts).ifPresent(errors::add));
+    return errors.isEmpty() ? watcherFault() : errors.stream().reduce(Fault::withAccompanying);
+  }
+
+  private Optional<Fault> watcherFault() {
+    return samples.keySet().stream().flatMap(watcher -> watcher.fault().stream()).findFirst();
   }
 }

@@ -154,7 +154,8 @@ public final class PortCounter implements AutoCloseable {
     }
   }
 
-  private void collect() {
+  /** Takes the samples that have come. It never waits. */
+  void collect() {
     processes.advance();
     for (String line : counter == null ? List.<String>of() : counter.takeSamples()) {
       String content = line.substring(line.indexOf(' ') + 1);

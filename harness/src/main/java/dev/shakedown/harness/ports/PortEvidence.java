@@ -41,7 +41,7 @@ public record PortEvidence(List<PortSample> samples, String holders) {
   private static final Pattern FAILED_START =
       Pattern.compile(
           "(?i)before MPI_INIT|in MPI_Init|(orte|mpi)_init failed|PMIX ERROR|PMIx server's"
-              + "  listener");
+              + " listener");
 
   private static final int MAX_ROWS = 100;
   private static final int MAX_LEAD = 100;

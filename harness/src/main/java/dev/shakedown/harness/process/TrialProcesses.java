@@ -15,12 +15,14 @@ import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -45,6 +47,7 @@ public final class TrialProcesses implements AutoCloseable {
   private final Map<Integer, ChildState> present = new LinkedHashMap<>();
   private final Deque<ChildState> departed = new ArrayDeque<>();
   private final EventLog eventLog = new EventLog();
+  private Supplier<Optional<Fault>> monitors = Optional::empty;
   private List<ChildState> witnesses = List.of();
   private @Nullable Fault fault;
   private long faultAt;
@@ -84,6 +87,11 @@ public final class TrialProcesses implements AutoCloseable {
   /** Where its processes note crashes. That is beside their folder, which they may remove. */
   public static Path notesBeside(Path folder) {
     return folder.resolveSibling(folder.getFileName() + ".notes");
+  }
+
+  /** From now on, each check of the deadlines also asks this for a fault that ends the trial. */
+  public void pollWith(Supplier<Optional<Fault>> monitors) {
+    this.monitors = monitors;
   }
 
   public Child start(Launch launch) {
@@ -310,6 +318,8 @@ public final class TrialProcesses implements AutoCloseable {
       HangDetector.Alarm alarm = hangDetector.look(now, present.values());
       if (alarm != null) {
         fail(alarm.fault(), alarm.child());
+      } else {
+        monitors.get().ifPresent(this::fail);
       }
     }
   }

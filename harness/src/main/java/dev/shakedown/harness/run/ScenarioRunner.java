@@ -1,10 +1,11 @@
 package dev.shakedown.harness.run;
 
-import dev.shakedown.harness.GpuBusyException;
 import dev.shakedown.harness.Params;
+import dev.shakedown.harness.Scenario;
 import dev.shakedown.harness.ScenarioCatalog;
-import dev.shakedown.harness.TrialResult;
+import dev.shakedown.harness.monitor.CannotStartTrialException;
 import dev.shakedown.harness.monitor.StopReason;
+import dev.shakedown.harness.monitor.TrialMonitors;
 import dev.shakedown.harness.process.Cancellation;
 import dev.shakedown.harness.process.Deadlines;
 import dev.shakedown.harness.process.Supervisor;
@@ -12,10 +13,11 @@ import dev.shakedown.results.model.Point;
 import dev.shakedown.results.model.TrialId;
 import java.io.IOException;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
-/** Runs scenarios one trial at a time, so that none disturbs another's figures. */
+/** Runs scenarios one trial at a time, so that no trial disturbs another's measurements. */
 public final class ScenarioRunner implements Runner {
-  /** A host that starves Shakedown every time must not keep it from finishing. */
+  /** A host that suspends Shakedown in every trial must not keep the run from finishing. */
   private static final int MAX_REPEATS = 2;
 
   private final ScenarioCatalog catalog;
@@ -28,51 +30,68 @@ public final class ScenarioRunner implements Runner {
   public StopReason run(Supervisor supervisor, Cancellation cancellation, TrialRecorder recorder)
       throws IOException {
     Schedule schedule = recorder.newSchedule();
-    for (TrialId id; (id = schedule.take(point -> true).orElse(null)) != null; ) {
-      Optional<StopReason> ending = take(id, supervisor, cancellation, recorder);
-      if (ending.isPresent()) {
-        return ending.get();
+    while (true) {
+      Optional<TrialId> next = schedule.take(point -> true);
+      if (next.isEmpty()) {
+        return StopReason.COMPLETE;
+      }
+      StopReason stopReason;
+      try {
+        stopReason = runAndRecord(next.get(), supervisor, cancellation, recorder);
+      } catch (CannotStartTrialException e) {
+        stopReason = cancellation.happened() ? StopReason.INTERRUPTED : e.reason();
+      }
+      if (stopReason != null) {
+        return stopReason;
       }
     }
-    return StopReason.COMPLETE;
   }
 
-  /** Runs and records one trial. Returns why no other may follow, if none may. */
-  private Optional<StopReason> take(
+  /** Returns why no other trial may follow this one, or null if the run may go on. */
+  private @Nullable StopReason runAndRecord(
       TrialId id, Supervisor supervisor, Cancellation cancellation, TrialRecorder recorder)
       throws IOException {
     Point point = recorder.plan().points().get(id.point());
     for (int repeats = 0; !cancellation.happened(); repeats++) {
-      long began = System.nanoTime();
-      long absence = supervisor.absence();
-      TrialResult result;
-      try {
-        result =
-            TrialResult.run(
-                    catalog.get(point.scenario()),
-                    new Params(point.params()),
-                    id.seed(),
-                    Deadlines.of(point),
-                    supervisor,
-                    cancellation)
-                .orElse(null);
-      } catch (GpuBusyException e) {
-        return Optional.of(
-            cancellation.happened() ? StopReason.INTERRUPTED : StopReason.GPU_IN_USE);
-      }
-      if (result == null) {
-        break;
-      }
-      // A suspension would be in its figures. A failure is never thrown away.
+      long beganNs = System.nanoTime();
+      long suspendedBeforeNs = supervisor.absence();
+      TrialResult result = execute(point, id.seed(), supervisor, cancellation);
+      long endedNs = System.nanoTime();
+
+      // A suspension would be in the trial's measurements. A failure is never thrown away.
       boolean spoiled =
-          supervisor.absence() > absence
+          supervisor.absence() > suspendedBeforeNs
+              && !result.interrupted()
               && recorder.plan().scenarioOf(point).expects(result.outcome());
-      if (!spoiled || repeats == MAX_REPEATS) {
-        recorder.record(id, began, System.nanoTime(), result);
-        return Optional.ofNullable(result.halt())
-            .or(() -> Optional.of(StopReason.WARDEN_LOST).filter(lost -> supervisor.isLost()));
+      if (spoiled && repeats < MAX_REPEATS) {
+        recorder.recordUnfinished(id, beganNs, endedNs, result);
+        continue;
       }
+
+      PendingResults pending = new PendingResults(recorder, cancellation);
+      pending.add(id, beganNs, endedNs, result);
+      pending.recordAll();
+      if (pending.anyInterrupted()) {
+        return StopReason.INTERRUPTED;
+      }
+      if (result.stopReason() == null && supervisor.isLost()) {
+        return StopReason.WARDEN_LOST;
+      }
+      return result.stopReason();
     }
-    return Optional.of(StopReason.INTERRUPTED);
+    return StopReason.INTERRUPTED;
+  }
+
+  private TrialResult execute(
+      Point point, long seed, Supervisor supervisor, Cancellation cancellation) throws IOException {
+    Scenario scenario = catalog.get(point.scenario());
+    Params params = new Params(point.params());
+    Deadlines deadlines = Deadlines.of(point);
+    try (TrialMonitors monitors = new TrialMonitors()) {
+      new ScenarioMonitors(scenario.spec(), params, deadlines, supervisor, cancellation)
+          .addTo(monitors);
+      return new TrialExecutor(supervisor, cancellation)
+          .execute(scenario, params, seed, deadlines, monitors);
+    }
   }
 }

@@ -1,12 +1,11 @@
 package dev.shakedown.harness.run;
 
-import dev.shakedown.harness.TrialResult;
 import dev.shakedown.harness.process.Supervisor;
 import dev.shakedown.results.folder.RunWriter;
 import dev.shakedown.results.model.Fault;
-import dev.shakedown.results.model.MetricKey;
 import dev.shakedown.results.model.Plan;
 import dev.shakedown.results.model.Point;
+import dev.shakedown.results.model.RunHeader;
 import dev.shakedown.results.model.TrialId;
 import dev.shakedown.results.model.TrialRecord;
 import dev.shakedown.results.secret.ProcessSecrets;
@@ -56,14 +55,17 @@ public final class TrialRecorder {
     return runProgress.plan();
   }
 
+  public RunHeader header() {
+    return writer.header();
+  }
+
   public Schedule newSchedule() {
     return new Schedule(writer.header().seed(), runProgress);
   }
 
   /** Records a trial that began and ended at these times of {@link System#nanoTime}. */
   public void record(TrialId id, long began, long ended, TrialResult result) throws IOException {
-    long now = System.nanoTime();
-    Instant started = Instant.now().minusNanos(now - began).truncatedTo(ChronoUnit.MILLIS);
+
     Fault fault = result.fault();
     SecretValues secrets = ProcessSecrets.get();
     if (fault != null) {
@@ -71,24 +73,44 @@ public final class TrialRecorder {
       secrets = secrets.withThoseInTexts(result.evidence().values());
       fault = secrets.hide(fault);
     }
-    TrialRecord trial =
-        new TrialRecord(
-            id,
-            started,
-            ended - began,
-            now - supervisor.absence() - runBegan,
-            fault,
-            fault == null ? null : keepEvidence(id, fault, result.evidence(), secrets),
-            result.usage(),
-            keyed(result.metrics()),
-            result.latencies(),
-            result.telemetry(),
-            result.ports().stream()
-                .map(sample -> sample.since(runBegan + supervisor.absence()))
-                .toList());
+    String evidence = fault == null ? null : keepEvidence(id, fault, result.evidence(), secrets);
+    TrialRecord trial = recordOf(id, began, ended, result, fault, evidence);
     writer.append(trial);
     runProgress.add(trial);
     listener.accept(trial);
+  }
+
+  /** Keeps the metrics and telemetry, if there are any, of a trial that does not count. */
+  public void recordUnfinished(TrialId id, long began, long ended, TrialResult result)
+      throws IOException {
+    if (!result.metrics().isEmpty() || !result.observations().gpuSamples().isEmpty()) {
+      writer.keepUnfinished(recordOf(id, began, ended, result, null, null));
+    }
+  }
+
+  private TrialRecord recordOf(
+      TrialId id,
+      long began,
+      long ended,
+      TrialResult result,
+      @Nullable Fault fault,
+      @Nullable String evidence) {
+    long now = System.nanoTime();
+    long runStartNs = runBegan + supervisor.absence();
+    return new TrialRecord(
+        id,
+        Instant.now().minusNanos(now - began).truncatedTo(ChronoUnit.MILLIS),
+        ended - began,
+        now - runStartNs,
+        fault,
+        evidence,
+        result.usage(),
+        result.metrics(),
+        result.latencies(),
+        result.observations().gpuSamples(),
+        result.observations().portSamples().stream()
+            .map(sample -> sample.since(runStartNs))
+            .toList());
   }
 
   private @Nullable String keepEvidence(
@@ -120,11 +142,5 @@ public final class TrialRecorder {
                 String.join(" ", files.keySet()));
     files.put("trial.txt", account);
     return writer.keepEvidence(id.number(), files);
-  }
-
-  private static Map<MetricKey, Double> keyed(Map<String, Double> metrics) {
-    Map<MetricKey, Double> keyed = new LinkedHashMap<>();
-    metrics.forEach((key, value) -> keyed.put(MetricKey.parse(key), value));
-    return keyed;
   }
 }

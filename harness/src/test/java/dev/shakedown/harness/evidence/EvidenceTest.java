@@ -4,12 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.shakedown.harness.TrialFixture;
-import dev.shakedown.harness.TrialResult;
+import dev.shakedown.harness.monitor.StopReason;
 import dev.shakedown.harness.process.Child;
 import dev.shakedown.harness.process.Deadlines;
 import dev.shakedown.harness.process.Launch;
 import dev.shakedown.harness.process.StopTimeouts;
 import dev.shakedown.harness.process.TrialProcesses;
+import dev.shakedown.harness.run.TrialResult;
 import dev.shakedown.nativekernels.NativeFile;
 import dev.shakedown.results.model.Outcome;
 import java.io.IOException;
@@ -143,7 +144,7 @@ class EvidenceTest {
                 tracer.start(TrialFixture.misbehave("trace=" + victim.pid() + " hold")).awaitIdle();
                 victim.awaitSuccess();
               });
-      assertThat(result.survivors()).isTrue();
+      assertThat(result.stopReason()).isEqualTo(StopReason.SURVIVOR);
       assertThat(result.fault().detail()).containsPattern("sleep \\(pid \\d+\\) survived SIGKILL");
       assertThat(result.evidence().get("processes.txt")).contains("note: eu-stack ", "note: gdb ");
     }

@@ -8,12 +8,12 @@ import dev.shakedown.harness.MeasurementWindow;
 import dev.shakedown.harness.Spec;
 import dev.shakedown.harness.Trial;
 import dev.shakedown.harness.TrialFixture;
-import dev.shakedown.harness.TrialResult;
 import dev.shakedown.harness.evidence.Diagnosis;
 import dev.shakedown.harness.host.ProcFiles;
 import dev.shakedown.harness.process.Child;
 import dev.shakedown.harness.process.Launch;
 import dev.shakedown.harness.process.TrialProcesses;
+import dev.shakedown.harness.run.TrialResult;
 import dev.shakedown.nativekernels.NativeFile;
 import dev.shakedown.results.model.Fault;
 import dev.shakedown.results.model.Outcome;
@@ -153,16 +153,13 @@ class PortCounterTest {
     Spec spec =
         Spec.named("test", "Tests.").expectsExhaustionAlong(Axis.count("load", "load", 1, 2));
     TrialResult result =
-        rig.attempt(
-                spec,
-                TrialFixture.ROOMY,
-                trial -> {
-                  trial.expectPortsToRunOut(1 << 16, how -> {});
-                  trial
-                      .start(TrialFixture.shell("echo 'Too many open files'; exit 1"))
-                      .awaitSuccess();
-                })
-            .orElseThrow();
+        rig.run(
+            spec,
+            TrialFixture.ROOMY,
+            trial -> {
+              trial.monitor(PortMonitor.class).expectPortsToRunOut(1 << 16, how -> {});
+              trial.start(TrialFixture.shell("echo 'Too many open files'; exit 1")).awaitSuccess();
+            });
     assertThat(result.outcome()).isEqualTo(Outcome.FAILED);
   }
 
@@ -170,11 +167,11 @@ class PortCounterTest {
   void aBenchmarkIsNotSampled() throws IOException {
     Consumer<Trial> body = trial -> trial.start(TrialFixture.shell("sleep 1")).awaitSuccess();
     assertThat(
-            rig.attempt(Spec.named("test", "Tests.").benchmark(), TrialFixture.ROOMY, body)
-                .orElseThrow()
-                .ports())
+            rig.run(Spec.named("test", "Tests.").benchmark(), TrialFixture.ROOMY, body)
+                .observations()
+                .portSamples())
         .isEmpty();
-    assertThat(rig.run(body).ports()).isNotEmpty();
+    assertThat(rig.run(body).observations().portSamples()).isNotEmpty();
   }
 
   @ParameterizedTest

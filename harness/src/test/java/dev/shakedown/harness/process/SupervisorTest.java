@@ -3,7 +3,7 @@ package dev.shakedown.harness.process;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.shakedown.harness.TrialFixture;
-import dev.shakedown.harness.TrialResult;
+import dev.shakedown.harness.run.TrialResult;
 import dev.shakedown.results.model.Outcome;
 import dev.shakedown.results.model.ResourceUsage;
 import java.io.IOException;

@@ -20,6 +20,9 @@ public enum FindingKind {
   RETIREMENT_FAILED("Run NVIDIA's field diagnostic on it, and replace it."),
   UNCORRECTED_ECC("Reset it and test it again; replace it if the errors come back."),
   XID("Keep the kernel's log, reboot and test it again; reseat or replace it if that recurs."),
+  PROGRAM_XID(
+      "Run the command under compute-sanitizer. If it causes GPU faults on purpose, add --allow"
+          + " program-xid."),
   GPU_ERROR("Keep the kernel's log, reboot and test it again; replace it if that recurs."),
   UNWATCHED("Test where NVML is installed and can report Xids and clock reasons."),
   DRIVER_ERROR("Run 'shakedown doctor' on the node, and read the kernel's log."),
@@ -47,7 +50,7 @@ public enum FindingKind {
 
   /** Whether it is something that a GPU or its driver said of itself. */
   boolean isOfHealth() {
-    return this == DRIVER_ERROR || allowable().contains(this);
+    return this == DRIVER_ERROR || (allowable().contains(this) && this != PROGRAM_XID);
   }
 
   /** Throws {@link BadInputException} unless this is the name of a kind that can be allowed. */

@@ -21,12 +21,14 @@ public final class GpuEvidence {
   private record OfOneGpu(
       RecordedGpu gpu,
       ErrorEvidence errors,
+      HuntXidEvidence huntXids,
       List<SlowdownEvidence> slowdowns,
       List<PcieEvidence> link) {
     OfOneGpu(RecordedGpu gpu) {
       this(
           gpu,
           new ErrorEvidence(gpu),
+          new HuntXidEvidence(gpu),
           Stream.of(Slowdown.values()).map(SlowdownEvidence::new).toList(),
           Stream.of(PcieEvidence.Measure.values())
               .map(each -> new PcieEvidence(each, gpu))
@@ -47,7 +49,11 @@ public final class GpuEvidence {
       List<GpuSample> samples = watched.getValue();
       evidence.errors.addTrial(point, trial, samples);
       evidence.slowdowns.forEach(slowdown -> slowdown.addTrial(samples));
-      evidence.link.forEach(measure -> measure.addTrial(point, samples));
+      if (isHunt()) {
+        evidence.huntXids.addTrial(samples);
+      } else {
+        evidence.link.forEach(measure -> measure.addTrial(point, samples));
+      }
     }
   }
 
@@ -56,8 +62,17 @@ public final class GpuEvidence {
     for (OfOneGpu evidence : gpus.values()) {
       evidence.errors.report(findings);
       evidence.slowdowns.forEach(slowdown -> slowdown.report(evidence.gpu, findings));
-      evidence.link.forEach(measure -> measure.report(findings));
+      if (isHunt()) {
+        evidence.huntXids.report(findings);
+      } else {
+        evidence.link.forEach(measure -> measure.report(findings));
+      }
     }
     return findings.build();
+  }
+
+  /** A hunt's command need not load the PCIe link, so a hunt does not judge that. */
+  private boolean isHunt() {
+    return header.plan().hunt() != null;
   }
 }

@@ -8,7 +8,20 @@ import java.util.Optional;
  *
  * @param meaning continues a sentence that begins with the GPU's name
  */
-record Xid(FindingKind kind, String meaning) {
+public record Xid(FindingKind kind, String meaning) {
+  public static boolean pointsAtHardware(long number) {
+    return numbered(number).isPresent();
+  }
+
+  /**
+   * Whether killing a client can cause this Xid. Xid 45 is the driver clearing that client away.
+   * Xid 43 is a program's fault that leaves the GPU healthy, which the other clients of the same
+   * MPS server may get.
+   */
+  public static boolean followsAKill(long number) {
+    return number == 43 || number == 45;
+  }
+
   /** Empty for one that does not point at the hardware. */
   static Optional<Xid> numbered(long number) {
     return Optional.ofNullable(

@@ -26,7 +26,7 @@ public final class FinishedRunWriter {
     SecretValues secrets = fields.addTo(ProcessSecrets.get());
     RunHeader header = fields.hide(secrets);
     RunWriter.makeFolder(folder);
-    for (RecordFile file : RecordFile.of(header)) {
+    for (RecordFile file : RecordFile.of(header, folder)) {
       StringBuilder text = new StringBuilder(file.firstLines());
       for (int row = 0; row < trials.size(); row++) {
         text.append(

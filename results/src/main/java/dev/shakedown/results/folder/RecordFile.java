@@ -3,6 +3,7 @@ package dev.shakedown.results.folder;
 import dev.shakedown.results.model.Plan;
 import dev.shakedown.results.model.RunHeader;
 import dev.shakedown.results.model.TrialRecord;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
@@ -27,10 +28,12 @@ enum RecordFile {
     this.heading = heading;
   }
 
-  /** Returns the files that this run has. */
-  static List<RecordFile> of(RunHeader header) {
+  /** Returns the files that a run has. A hunt gets its telemetry file with its first sample. */
+  static List<RecordFile> of(RunHeader header, Path folder) {
+    boolean hasTelemetry =
+        header.usesGpus() || (header.plan().hunt() != null && Files.exists(TELEMETRY.in(folder)));
     return Stream.of(values())
-        .filter(file -> file != TELEMETRY || header.usesGpus())
+        .filter(file -> file != TELEMETRY || hasTelemetry)
         .filter(file -> file != PORTS || header.countsPorts())
         .toList();
   }

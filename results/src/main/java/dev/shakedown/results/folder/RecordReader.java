@@ -44,7 +44,7 @@ final class RecordReader {
       throws IOException {
     Map<RecordFile, LineCursor> files = new EnumMap<>(RecordFile.class);
     try {
-      for (RecordFile file : RecordFile.of(header)) {
+      for (RecordFile file : RecordFile.of(header, folder)) {
         files.put(file, new LineCursor(file.in(folder)));
       }
       return new RecordReader(header, files).readTrials(each);

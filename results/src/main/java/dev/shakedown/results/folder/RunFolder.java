@@ -60,6 +60,11 @@ public record RunFolder(Path path, RunHeader header, SecretValues secrets) {
     readRecord(trial -> each.accept(secrets.hide(trial)));
   }
 
+  /** Returns the trials that were stopped before they had an outcome, the earliest first. */
+  public List<TrialRecord> unfinishedTrials() {
+    return UnfinishedTrials.read(path, header.plan());
+  }
+
   /** Returns the text of a file in a trial's evidence, or empty if it is not there. */
   public Optional<String> evidence(String folder, String file) {
     Path place = path.resolve(folder).resolve(file);

@@ -46,6 +46,7 @@ public final class RunWriter implements Closeable {
           LoadFile.NAME,
           Conditions.FILE,
           EVIDENCE,
+          UnfinishedTrials.FOLDER,
           "charts",
           "report.html",
           "summary.json",
@@ -111,7 +112,7 @@ public final class RunWriter implements Closeable {
   private void makeFiles() throws IOException {
     removeUnstartedRun();
     try {
-      for (RecordFile file : RecordFile.of(header)) {
+      for (RecordFile file : RecordFile.of(header, folder)) {
         Files.writeString(file.in(folder), file.firstLines(), StandardOpenOption.CREATE_NEW);
       }
       openFiles();
@@ -204,6 +205,12 @@ public final class RunWriter implements Closeable {
     if (rows == 1 || System.nanoTime() - lastFileCheckNs > SYNC_INTERVAL_NS) {
       noteRewrittenFiles(rows == 1);
     }
+    if (plan.hunt() != null
+        && !trial.telemetry().isEmpty()
+        && !files.containsKey(RecordFile.TELEMETRY)) {
+      AtomicFile.write(RecordFile.TELEMETRY.in(folder), RecordFile.TELEMETRY.firstLines());
+      openFile(RecordFile.TELEMETRY);
+    }
     boolean sync =
         !plan.expectsOutcomeOf(trial) || System.nanoTime() - lastSyncNs > SYNC_INTERVAL_NS;
     for (Map.Entry<RecordFile, FileOutputStream> file : files.entrySet()) {
@@ -215,6 +222,11 @@ public final class RunWriter implements Closeable {
       }
     }
     newAndEmpty = false;
+  }
+
+  /** Keeps the metrics and telemetry of a trial that has no outcome, and so does not count. */
+  public void keepUnfinished(TrialRecord trial) throws IOException {
+    UnfinishedTrials.add(folder, trial);
   }
 
   /**
@@ -266,18 +278,22 @@ public final class RunWriter implements Closeable {
   }
 
   private void openFiles() throws IOException {
-    for (RecordFile file : RecordFile.of(header)) {
-      Path path = file.in(folder);
-      headings.put(
-          file, file.isCsv() ? AppendableFile.addMissingColumns(path, file.heading) : file.heading);
-      FileOutputStream output = new FileOutputStream(path.toFile(), true);
-      files.put(file, output);
-      output.getFD().sync();
+    for (RecordFile file : RecordFile.of(header, folder)) {
+      openFile(file);
     }
     writeHeader(RunState.RUNNING, null);
     if (conditions != null) {
       conditions.save(folder);
     }
+  }
+
+  private void openFile(RecordFile file) throws IOException {
+    Path path = file.in(folder);
+    headings.put(
+        file, file.isCsv() ? AppendableFile.addMissingColumns(path, file.heading) : file.heading);
+    FileOutputStream output = new FileOutputStream(path.toFile(), true);
+    files.put(file, output);
+    output.getFD().sync();
   }
 
   private void noteRewrittenFiles(boolean firstTrial) throws IOException {

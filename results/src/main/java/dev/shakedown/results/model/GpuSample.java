@@ -21,6 +21,11 @@ public record GpuSample(String gpu, long atNs, Map<GpuField, Long> readings) {
     return value == null ? OptionalLong.empty() : OptionalLong.of(value);
   }
 
+  /** Returns the same sample, timed from a later moment. */
+  public GpuSample since(long startNs) {
+    return new GpuSample(gpu, atNs - startNs, readings);
+  }
+
   public List<ClockReason> reasons() {
     return ClockReason.in(get(GpuField.CLOCK_REASONS).orElse(0));
   }

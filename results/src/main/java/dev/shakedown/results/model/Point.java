@@ -2,7 +2,9 @@ package dev.shakedown.results.model;
 
 import static java.util.stream.Collectors.joining;
 
+import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,6 +30,15 @@ public record Point(
 
   /** The value of {@link #PORT_RANGE} that selects the host's own network. */
   public static final String HOST_NETWORK = "host";
+
+  /** This stands between the indices of a set of GPUs, as in {@code gpu=0+1}. */
+  public static final String GPU_SEPARATOR = "+";
+
+  /** Returns the indices that the {@code gpu} parameter names. There are none if it is absent. */
+  public static List<String> gpusIn(Map<String, String> params) {
+    String value = params.get(RunHeader.GPU);
+    return value == null ? List.of() : List.of(value.split(Pattern.quote(GPU_SEPARATOR), -1));
+  }
 
   /** Returns text such as {@code transport=shm bytes=65536}. */
   public static String format(Map<String, String> params) {

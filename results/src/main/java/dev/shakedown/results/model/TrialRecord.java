@@ -40,4 +40,8 @@ public record TrialRecord(
   public Outcome outcome() {
     return fault == null ? Outcome.OK : fault.outcome();
   }
+
+  public Instant ended() {
+    return started.plusNanos(durationNs);
+  }
 }

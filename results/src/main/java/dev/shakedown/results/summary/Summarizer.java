@@ -14,7 +14,9 @@ import dev.shakedown.results.model.RunState;
 import dev.shakedown.results.model.ScenarioInfo;
 import dev.shakedown.results.model.TrialRecord;
 import dev.shakedown.results.text.Formats;
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -33,6 +35,9 @@ final class Summarizer {
       new TreeMap<>(Comparator.comparing(String::length).thenComparing(Comparator.naturalOrder()));
   private final NodeFailureAnalysis.Builder nodes;
   private final GpuEvidence evidence;
+  private final List<TrialRecord> unfinished;
+  private final BitSet recordedNumbers = new BitSet();
+  private int unfinishedAdded;
   private long trials;
   private long elapsedNs;
   private boolean caught;
@@ -40,6 +45,7 @@ final class Summarizer {
   private Summarizer(RunFolder run) {
     this.plan = run.header().plan();
     this.nodes = new NodeFailureAnalysis.Builder(run.header().shares());
+    this.unfinished = run.unfinishedTrials();
     this.evidence = new GpuEvidence(run.header());
     this.tallies = plan.points().stream().map(point -> new PointAccumulator(run, point)).toList();
   }
@@ -47,20 +53,35 @@ final class Summarizer {
   static Summary summarize(RunFolder run, Consumer<TrialRecord> listener) {
     Summarizer summarizer = new Summarizer(run);
     run.forEachTrial(listener.andThen(summarizer::add));
+    summarizer.addUnfinishedUpTo(Instant.MAX);
     return summarizer.conclude(run);
   }
 
   private void add(TrialRecord trial) {
     tallies.get(trial.point()).add(trial);
+    recordedNumbers.set(trial.number());
+    addUnfinishedUpTo(trial.started());
+    addTelemetry(trial);
+    nodes.add(trial.outcome());
+    trials++;
+    elapsedNs = trial.runElapsedNs();
+    caught |= plan.hunt() != null && plan.hunt().endsWith(trial.fault());
+  }
+
+  /** Telemetry is taken in the order of time, because a count of errors is judged by its rise. */
+  private void addUnfinishedUpTo(Instant time) {
+    while (unfinishedAdded < unfinished.size()
+        && unfinished.get(unfinishedAdded).ended().isBefore(time)) {
+      addTelemetry(unfinished.get(unfinishedAdded++));
+    }
+  }
+
+  private void addTelemetry(TrialRecord trial) {
     GpuSample.byGpu(trial.telemetry())
         .forEach(
             (gpu, samples) ->
                 gpus.computeIfAbsent(gpu, key -> new GpuHistory.Builder()).add(trial, samples));
     evidence.add(trial);
-    nodes.add(trial.outcome());
-    trials++;
-    elapsedNs = trial.runElapsedNs();
-    caught |= plan.hunt() != null && plan.hunt().endsWith(trial.fault());
   }
 
   private Summary conclude(RunFolder run) {
@@ -89,7 +110,9 @@ final class Summarizer {
 
     List<String> shortfalls = shortfalls(header);
     List<String> reasons = shortfalls.isEmpty() ? reasons(state, caught ? 0 : missing) : shortfalls;
-    Findings conditions = RunConditions.of(header, results, evidence);
+    Findings conditions =
+        RunConditions.of(header, results, evidence)
+            .plus(UnfinishedTrialNotes.of(plan, unfinished, recordedNumbers));
     Verdict verdict =
         results.stream()
             .map(PointResult::verdict)

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.shakedown.harness.evidence.ProcessInspector;
 import dev.shakedown.harness.evidence.ToolRun;
+import dev.shakedown.harness.monitor.Observations;
 import dev.shakedown.harness.process.Cancellation;
 import dev.shakedown.harness.process.Launch;
 import dev.shakedown.harness.process.Supervisor;
@@ -15,6 +16,7 @@ import dev.shakedown.results.model.Fault;
 import dev.shakedown.results.model.Outcome;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -91,7 +93,11 @@ public final class Mps implements AutoCloseable {
     return Path.of(System.getenv().getOrDefault(PIPE_VARIABLE, "/tmp/nvidia-mps")).toAbsolutePath();
   }
 
-  /** Those under which a client finds this daemon. */
+  public static boolean siteRunsADaemon() {
+    return Files.exists(sitePipeFolder().resolve("control"));
+  }
+
+  /** Returns the variables under which a client finds this daemon. */
   public Map<String, String> variables() {
     return variables;
   }
@@ -168,12 +174,31 @@ public final class Mps implements AutoCloseable {
     return reading.trouble() == null;
   }
 
+  /** Returns how the private daemon has failed so far, if it has. It never waits. */
+  Optional<Fault> daemonFault() {
+    return daemon == null ? Optional.empty() : daemon.fault();
+  }
+
+  /** Whether the site's daemon has logged anything since this object was made. */
+  boolean siteHasLogged() {
+    return siteLogLengths.entrySet().stream()
+        .anyMatch(log -> siteLogFolder().resolve(log.getKey()).toFile().length() != log.getValue());
+  }
+
   /**
-   * What the daemon says of its servers, and their stacks. Call it before any client is stopped.
+   * Returns an evidence file with what the daemon says of its servers, and their stacks. It must be
+   * called before any client is stopped.
    */
-  public String examine(ProcessInspector inspector) {
-    return order("state").output()
-        + (daemon == null ? "" : "\n" + daemon.inspect(inspector).print());
+  Map<String, String> examine(ProcessInspector inspector) {
+    String state = order("state").output();
+    return Map.of(
+        "mps.txt", daemon == null ? state : state + "\n" + daemon.inspect(inspector).print());
+  }
+
+  /** Adds the logs to a trial's evidence and timeline. A private daemon must have stopped. */
+  void addLogsTo(Observations observations) {
+    logs().forEach(observations::addEvidence);
+    observations.addToTimeline(moments());
   }
 
   /** By name. Those of a private daemon are here once it has stopped. */

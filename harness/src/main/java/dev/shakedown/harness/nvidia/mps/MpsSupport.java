@@ -10,7 +10,6 @@ import dev.shakedown.harness.process.Supervisor;
 import dev.shakedown.harness.process.TrialEnded;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.time.Duration;
 import java.util.EnumMap;
 import java.util.Map;
@@ -53,7 +52,7 @@ public final class MpsSupport {
     if (sharing == Sharing.MPS && control.path() == null) {
       return Optional.of("MPS is not installed; " + control.detail());
     }
-    if (sharing == Sharing.MPS_SITE && !Files.exists(Mps.sitePipeFolder().resolve("control"))) {
+    if (sharing == Sharing.MPS_SITE && !Mps.siteRunsADaemon()) {
       return Optional.of(
           "the site runs no MPS daemon at "
               + Mps.sitePipeFolder()

@@ -45,8 +45,7 @@ public final class MpsSupportCheck {
     }
     if (!tried) {
       tried = true;
-      found =
-          tryOn(Gpus.of(params.value(Gpus.AXIS), use), Collections.min(List.of(stall, MAX_STALL)));
+      found = tryOn(Gpus.of(params, use), Collections.min(List.of(stall, MAX_STALL)));
     }
     return Optional.ofNullable(found);
   }

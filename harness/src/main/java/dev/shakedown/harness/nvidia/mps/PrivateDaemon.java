@@ -10,12 +10,14 @@ import dev.shakedown.harness.process.Supervisor;
 import dev.shakedown.harness.process.TrialEnded;
 import dev.shakedown.harness.process.TrialProcesses;
 import dev.shakedown.nativekernels.NativeFile;
+import dev.shakedown.results.model.Fault;
 import dev.shakedown.results.model.Outcome;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** One life of a daemon of Shakedown's own, which {@code shakedown-mps serve} starts and ends. */
 final class PrivateDaemon implements AutoCloseable {
@@ -74,6 +76,12 @@ final class PrivateDaemon implements AutoCloseable {
   void quit() {
     steward.tell("quit");
     steward.awaitSuccess();
+  }
+
+  /** Returns how the daemon has failed so far, if it has. It never waits. */
+  Optional<Fault> fault() {
+    processes.advance();
+    return Optional.ofNullable(processes.fault());
   }
 
   boolean hasSurvivors() {

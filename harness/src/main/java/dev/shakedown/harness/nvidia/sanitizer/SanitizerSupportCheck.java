@@ -38,8 +38,7 @@ final class SanitizerSupportCheck {
 
   private static boolean refuses(Params params, Duration stall) {
     Launch launch =
-        SanitizerAxes.launch(params, 1)
-            .variables(Gpus.variables(Gpus.of(params.value(Gpus.AXIS), GpuUse.of(1, 0))));
+        SanitizerAxes.launch(params, 1).variables(Gpus.variables(Gpus.of(params, GpuUse.of(1, 0))));
     return ToolCache.afresh(launch, Collections.min(List.of(stall, LONGEST)))
         .output()
         .contains(REFUSAL);

@@ -1,0 +1,202 @@
+package dev.shakedown.harness.hunt;
+
+import dev.shakedown.harness.evidence.Diagnosis;
+import dev.shakedown.harness.evidence.ProcessTreeSnapshot;
+import dev.shakedown.harness.gpu.Gpu;
+import dev.shakedown.harness.monitor.Observations;
+import dev.shakedown.harness.monitor.TrialMonitor;
+import dev.shakedown.harness.nvidia.GpuErrors;
+import dev.shakedown.harness.nvidia.GpuInventory;
+import dev.shakedown.harness.nvidia.GpuWatcher;
+import dev.shakedown.harness.process.Cancellation;
+import dev.shakedown.harness.process.Supervisor;
+import dev.shakedown.harness.process.TrialProcesses;
+import dev.shakedown.results.finding.FindingKind;
+import dev.shakedown.results.finding.Xid;
+import dev.shakedown.results.model.Fault;
+import dev.shakedown.results.model.GpuField;
+import dev.shakedown.results.model.GpuSample;
+import dev.shakedown.results.model.RunHeader;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Watches every GPU that a hunt's command may use, for as long as the hunt lasts, and decides which
+ * trials an error of a GPU is charged to.
+ *
+ * <p>NVML does not say which process caused an error. An error of the hardware fails every trial
+ * that is running. An Xid that is usually a program's fault fails a trial only if no other trial is
+ * running. No error fails a trial while another user's process is on that GPU. An error that is not
+ * charged is still recorded, and is named in the fault of a trial that fails by itself.
+ */
+final class HuntGpus implements AutoCloseable {
+  private static final Duration CALL_TIMEOUT = GpuInventory.DEFAULT_STALL;
+
+  private final List<GpuWatcher> watchers = new ArrayList<>();
+  private final Set<GpuWatcher> endedWatchers = new HashSet<>();
+  private final Map<String, Long> eccCounts = new HashMap<>();
+  private final List<GpuSample> unrecorded = new ArrayList<>();
+  private final Set<Monitor> running = new LinkedHashSet<>();
+  private final boolean programXidsAllowed;
+  private boolean hasUnrecordedError;
+
+  HuntGpus(RunHeader header, Supervisor supervisor, Cancellation cancellation) throws IOException {
+    programXidsAllowed = header.allowed().contains(FindingKind.PROGRAM_XID.toString());
+    GpuInventory inventory = GpuInventory.ofHost();
+    if (!inventory.nvml().isWhole()) {
+      return;
+    }
+    for (Gpu gpu : inventory.allotted()) {
+      if (gpu.fact(Gpu.NVML_ERROR).isEmpty()) {
+        watchers.add(
+            new GpuWatcher(gpu, GpuWatcher.Purpose.HUNT, CALL_TIMEOUT, supervisor, cancellation));
+      }
+    }
+    watchers.forEach(GpuWatcher::awaitFirstSample);
+    poll();
+  }
+
+  /** Returns the monitor of a trial that starts now. */
+  TrialMonitor newMonitor() {
+    Monitor monitor = new Monitor();
+    running.add(monitor);
+    return monitor;
+  }
+
+  /** Takes the samples that have come. It never waits. */
+  void poll() {
+    for (GpuWatcher watcher : watchers) {
+      watcher.takeSamples().forEach(sample -> take(watcher, sample));
+      if (watcher.fault().isPresent() && endedWatchers.add(watcher)) {
+        // From now on an Xid goes unheard, which the report must say.
+        String index = watcher.gpu().index();
+        unrecorded.add(new GpuSample(index, System.nanoTime(), Map.of(GpuField.HEARS_XIDS, 0L)));
+        hasUnrecordedError = true;
+      }
+    }
+  }
+
+  /**
+   * Ends the watch. Returns the samples that no trial has taken, timed by {@link System#nanoTime}.
+   * The last samples of a complete hunt are left out unless they show an error.
+   */
+  List<GpuSample> finish(boolean huntIsComplete) {
+    GpuWatcher.finishAll(watchers);
+    poll();
+    return huntIsComplete && !hasUnrecordedError ? List.of() : takeUnrecorded();
+  }
+
+  @Override
+  public void close() {
+    watchers.forEach(GpuWatcher::close);
+  }
+
+  /** A sample is recorded only if it shows an error or a process of the hunt on the GPU. */
+  private void take(GpuWatcher watcher, GpuSample sample) {
+    long foreignProcesses = sample.get(GpuField.FOREIGN_PROCESSES).orElse(0);
+    Optional<Fault> error = errorIn(watcher, sample);
+    if (error.isEmpty()) {
+      if (sample.get(GpuField.PROCESSES).orElse(0) > foreignProcesses) {
+        unrecorded.add(sample);
+      }
+      return;
+    }
+
+    unrecorded.add(sample);
+    hasUnrecordedError = true;
+    OptionalLong xid = sample.get(GpuField.XID);
+    boolean ofHardware = xid.isEmpty() || Xid.pointsAtHardware(xid.getAsLong());
+    boolean charged =
+        foreignProcesses == 0 && (ofHardware || (running.size() == 1 && !programXidsAllowed));
+    for (Monitor monitor : running) {
+      monitor.addError(error.get(), sample, charged);
+    }
+  }
+
+  /** The Xids that follow a kill are no error, since a hunt kills every trial that hangs. */
+  private Optional<Fault> errorIn(GpuWatcher watcher, GpuSample sample) {
+    OptionalLong xid = sample.get(GpuField.XID);
+    if (xid.isPresent()) {
+      return Xid.followsAKill(xid.getAsLong())
+          ? Optional.empty()
+          : Optional.of(GpuErrors.ofXids(sample.gpu(), List.of(xid.getAsLong())));
+    }
+    OptionalLong nvmlError = sample.get(GpuField.NVML_ERROR);
+    if (nvmlError.isPresent()) {
+      return Optional.of(GpuErrors.ofNvmlError(watcher.gpu().index(), nvmlError.getAsLong()));
+    }
+    OptionalLong eccCount = sample.get(GpuField.ECC_UNCORRECTED);
+    if (eccCount.isPresent()) {
+      Long before = eccCounts.put(sample.gpu(), eccCount.getAsLong());
+      if (before != null && eccCount.getAsLong() > before) {
+        return Optional.of(GpuErrors.ofUncorrectedEcc(sample.gpu()));
+      }
+    }
+    return Optional.empty();
+  }
+
+  private List<GpuSample> takeUnrecorded() {
+    List<GpuSample> taken = List.copyOf(unrecorded);
+    unrecorded.clear();
+    hasUnrecordedError = false;
+    return taken;
+  }
+
+  /** Knows the errors that came while one trial was running. */
+  private final class Monitor implements TrialMonitor {
+    private final long beganNs = System.nanoTime();
+    private final Map<Fault, GpuSample> errors = new LinkedHashMap<>();
+    private @Nullable Fault charged;
+    private long stopAtNs;
+
+    void addError(Fault error, GpuSample sample, boolean isCharged) {
+      errors.putIfAbsent(error, sample);
+      if (isCharged && charged == null) {
+        charged = error;
+        stopAtNs = System.nanoTime() + GpuErrors.GRACE.toNanos();
+      }
+    }
+
+    @Override
+    public Optional<Fault> poll() {
+      return charged != null && System.nanoTime() >= stopAtNs
+          ? Optional.of(charged)
+          : Optional.empty();
+    }
+
+    @Override
+    public Optional<Fault> finish(@Nullable Fault failure, Observations observations) {
+      HuntGpus.this.poll();
+      close();
+      observations.addGpuSamples(
+          takeUnrecorded().stream().map(sample -> sample.since(beganNs)).toList());
+      if (!errors.isEmpty()) {
+        observations.addToTimeline(GpuErrors.timeline(List.copyOf(errors.values())));
+      }
+      return Optional.ofNullable(charged);
+    }
+
+    @Override
+    public Diagnosis explain(
+        Diagnosis diagnosis, TrialProcesses processes, ProcessTreeSnapshot snapshot) {
+      return diagnosis.withFault(
+          errors.keySet().stream().reduce(diagnosis.fault(), Fault::withAccompanying));
+    }
+
+    @Override
+    public void close() {
+      running.remove(this);
+    }
+  }
+}

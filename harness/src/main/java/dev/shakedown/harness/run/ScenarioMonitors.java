@@ -1,0 +1,112 @@
+package dev.shakedown.harness.run;
+
+import dev.shakedown.harness.Params;
+import dev.shakedown.harness.Spec;
+import dev.shakedown.harness.client.BystanderMonitor;
+import dev.shakedown.harness.client.Clients;
+import dev.shakedown.harness.client.Sharing;
+import dev.shakedown.harness.client.StopMethod;
+import dev.shakedown.harness.gpu.Gpu;
+import dev.shakedown.harness.gpu.GpuUse;
+import dev.shakedown.harness.gpu.Gpus;
+import dev.shakedown.harness.monitor.CannotStartTrialException;
+import dev.shakedown.harness.monitor.TrialMonitors;
+import dev.shakedown.harness.nvidia.GpuMonitor;
+import dev.shakedown.harness.nvidia.mps.Mps;
+import dev.shakedown.harness.nvidia.mps.MpsMonitor;
+import dev.shakedown.harness.nvidia.mps.MpsRecovery;
+import dev.shakedown.harness.ports.Network;
+import dev.shakedown.harness.ports.PortCounter;
+import dev.shakedown.harness.ports.PortMonitor;
+import dev.shakedown.harness.process.Cancellation;
+import dev.shakedown.harness.process.Deadlines;
+import dev.shakedown.harness.process.StopTimeouts;
+import dev.shakedown.harness.process.Supervisor;
+import dev.shakedown.results.model.HuntSpec;
+import dev.shakedown.results.model.Outcome;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Chooses the monitors that a trial of one point needs. */
+public final class ScenarioMonitors {
+  private static final Duration MIN_DRAIN = Duration.ofSeconds(3);
+
+  private final Spec spec;
+  private final Params params;
+  private final Deadlines deadlines;
+  private final Supervisor supervisor;
+  private final Cancellation cancellation;
+
+  public ScenarioMonitors(
+      Spec spec,
+      Params params,
+      Deadlines deadlines,
+      Supervisor supervisor,
+      Cancellation cancellation) {
+    this.spec = spec;
+    this.params = params;
+    this.deadlines = deadlines;
+    this.supervisor = supervisor;
+    this.cancellation = cancellation;
+  }
+
+  /** Throws {@link CannotStartTrialException} if the trial needs an idle GPU and has none. */
+  public void addTo(TrialMonitors monitors) throws IOException {
+    GpuUse use = spec.gpuUse(params);
+    if (!use.equals(GpuUse.NONE)) {
+      addGpuMonitors(use, monitors);
+    }
+    PortCounter counter = new PortCounter(Network.of(params), portSpan(), supervisor);
+    monitors.add(PortMonitor.owning(counter, spec.info().expects(Outcome.EXHAUSTED)));
+  }
+
+  private void addGpuMonitors(GpuUse use, TrialMonitors monitors) throws IOException {
+    List<Gpu> gpus = Gpus.of(params, use);
+    Map<String, String> variables = new HashMap<>(Gpus.variables(gpus));
+    variables.putAll(Gpus.localCache(supervisor));
+    boolean disruptive = spec.isDisruptive(params);
+    boolean underSiteMps = use.sharing() == Sharing.MPS_SITE;
+    GpuMonitor.Settings settings =
+        new GpuMonitor.Settings(
+            underSiteMps,
+            /* needsIdleGpus= */ disruptive || (use.isAlone() && !gpus.isEmpty()),
+            /* killsClients= */ disruptive
+                || StopMethod.cutsOff(params)
+                || spec.info().expects(Outcome.EXHAUSTED),
+            deadlines.stall());
+
+    monitors.add(new BystanderMonitor());
+    monitors.add(GpuMonitor.watch(gpus, variables, settings, supervisor, cancellation));
+    if (use.sharing().isMps()) {
+      StopTimeouts clientTimeouts = mpsClientTimeouts();
+      Mps mps = new Mps(supervisor, underSiteMps, variables, clientTimeouts.untilSignal());
+      MpsRecovery recovery =
+          new MpsRecovery(
+              new Clients(use.sharing(), 1).probe("recovery probe"),
+              Clients::firstResultAt,
+              deadlines,
+              supervisor,
+              cancellation);
+      monitors.add(new MpsMonitor(mps, clientTimeouts, recovery, disruptive));
+    }
+  }
+
+  /** A short {@code --stall} must not cut off a healthy client, unless the point is disruptive. */
+  private StopTimeouts mpsClientTimeouts() {
+    Duration minDrain = spec.isDisruptive(params) ? MIN_DRAIN : spec.deadlinesFor(params).stall();
+    return StopTimeouts.forMpsClient(Collections.max(List.of(minDrain, deadlines.stall())));
+  }
+
+  private PortCounter.Span portSpan() {
+    if (spec.isBenchmark()) {
+      return PortCounter.Span.NEVER;
+    }
+    boolean aboutPorts =
+        params.has(Network.RANGE) || params.canonical().containsKey(HuntSpec.CONCURRENCY);
+    return aboutPorts ? PortCounter.Span.FOR_A_TRIAL : PortCounter.Span.IF_IT_LASTS;
+  }
+}

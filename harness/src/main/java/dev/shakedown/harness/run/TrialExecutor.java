@@ -1,0 +1,94 @@
+package dev.shakedown.harness.run;
+
+import dev.shakedown.harness.Measurements;
+import dev.shakedown.harness.Params;
+import dev.shakedown.harness.Scenario;
+import dev.shakedown.harness.Spec;
+import dev.shakedown.harness.Trial;
+import dev.shakedown.harness.evidence.ProcessInspector;
+import dev.shakedown.harness.monitor.TrialMonitors;
+import dev.shakedown.harness.process.Cancellation;
+import dev.shakedown.harness.process.Deadlines;
+import dev.shakedown.harness.process.Supervisor;
+import dev.shakedown.harness.process.TrialEnded;
+import dev.shakedown.harness.process.TrialProcesses;
+import dev.shakedown.results.model.Fault;
+import dev.shakedown.results.model.Metric;
+import dev.shakedown.results.model.Outcome;
+import dev.shakedown.results.model.ScenarioInfo;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.util.concurrent.CancellationException;
+
+/** Runs the body of a scenario for one trial, under that trial's monitors, and waits for it. */
+public final class TrialExecutor {
+  private static final String STACK_TRACE_FILE = "shakedown.txt";
+
+  private final Supervisor supervisor;
+  private final Cancellation cancellation;
+
+  public TrialExecutor(Supervisor supervisor, Cancellation cancellation) {
+    this.supervisor = supervisor;
+    this.cancellation = cancellation;
+  }
+
+  /** Returns once all the trial's processes have gone. The caller closes the monitors. */
+  public TrialResult execute(
+      Scenario scenario, Params params, long seed, Deadlines deadlines, TrialMonitors monitors)
+      throws IOException {
+    Spec spec = scenario.spec();
+    ScenarioInfo info = spec.info();
+    Measurements measurements = new Measurements(info);
+    TrialProcesses processes = new TrialProcesses(supervisor, deadlines, cancellation::happened);
+    processes.pollWith(monitors::poll);
+    TrialFinisher finisher = new TrialFinisher(info, processes, monitors);
+
+    Inspection inspection = Inspection.NONE;
+    try (processes) {
+      Trial trial = new Trial(params, seed, processes, monitors, measurements);
+      runBody(scenario, trial, processes, monitors, finisher);
+      if (finisher.hasFailed()) {
+        inspection = finisher.freeze(new ProcessInspector(supervisor, cancellation)).get();
+      } else {
+        requireMetrics(spec, measurements, processes);
+      }
+    } catch (CancellationException e) {
+      return finisher.finishInterrupted().withMetrics(measurements.metrics());
+    }
+
+    TrialResult result = finisher.finish(inspection).withMetrics(measurements.metrics());
+    return info.expects(result.outcome()) ? result.withLatencies(measurements.latencies()) : result;
+  }
+
+  /** Charges whatever goes wrong to the trial, but lets a cancellation through. */
+  private static void runBody(
+      Scenario scenario,
+      Trial trial,
+      TrialProcesses processes,
+      TrialMonitors monitors,
+      TrialFinisher finisher) {
+    try {
+      monitors.start();
+      scenario.run(trial);
+    } catch (TrialEnded e) {
+      processes.fail(e.fault());
+    } catch (CancellationException e) {
+      throw e;
+    } catch (RuntimeException | AssertionError | LinkageError bug) {
+      processes.fail(Fault.of(Outcome.ERROR, bug.toString()));
+      StringWriter stackTrace = new StringWriter();
+      bug.printStackTrace(new PrintWriter(stackTrace));
+      finisher.addEvidence(STACK_TRACE_FILE, stackTrace.toString());
+    }
+  }
+
+  private static void requireMetrics(
+      Spec spec, Measurements measurements, TrialProcesses processes) {
+    for (Metric metric : spec.requiredMetrics()) {
+      if (!measurements.has(metric)) {
+        processes.fail(Fault.of(Outcome.ERROR, "the scenario did not record " + metric.name()));
+      }
+    }
+  }
+}

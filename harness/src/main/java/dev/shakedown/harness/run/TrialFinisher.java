@@ -1,0 +1,182 @@
+package dev.shakedown.harness.run;
+
+import dev.shakedown.harness.evidence.Diagnosis;
+import dev.shakedown.harness.evidence.ProcessInspector;
+import dev.shakedown.harness.evidence.ProcessTreeSnapshot;
+import dev.shakedown.harness.evidence.SharedMemoryFiles;
+import dev.shakedown.harness.evidence.Timeline;
+import dev.shakedown.harness.monitor.Observations;
+import dev.shakedown.harness.monitor.StopReason;
+import dev.shakedown.harness.monitor.TrialMonitor;
+import dev.shakedown.harness.monitor.TrialMonitors;
+import dev.shakedown.harness.process.Cancellation;
+import dev.shakedown.harness.process.TimelineEntry;
+import dev.shakedown.harness.process.TrialProcesses;
+import dev.shakedown.results.folder.RunFolder;
+import dev.shakedown.results.model.Fault;
+import dev.shakedown.results.model.Outcome;
+import dev.shakedown.results.model.ScenarioInfo;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Ends one trial, in the same way for a scenario and for a hunt. The caller takes these steps:
+ *
+ * <ol>
+ *   <li>If the trial {@link #hasFailed}, it calls {@link #freeze} and runs the task that it gets.
+ *   <li>It stops the trial's processes.
+ *   <li>It calls {@link #finish}, or {@link #finishInterrupted}.
+ * </ol>
+ */
+public final class TrialFinisher {
+  private final ScenarioInfo scenario;
+  private final TrialProcesses processes;
+  private final TrialMonitors monitors;
+  private final Observations observations = new Observations();
+  private boolean monitorsKnowOfFailure;
+
+  public TrialFinisher(ScenarioInfo scenario, TrialProcesses processes, TrialMonitors monitors) {
+    this.scenario = scenario;
+    this.processes = processes;
+    this.monitors = monitors;
+  }
+
+  /** Adds a file to the evidence, which is kept if the trial fails. */
+  public void addEvidence(String fileName, String text) {
+    observations.addEvidence(fileName, text);
+  }
+
+  /** Whether the trial has a fault that its scenario does not expect. */
+  public boolean hasFailed() {
+    return failure() != null;
+  }
+
+  /**
+   * Marks the moment of the failure, before any process is signalled. Returns the slow task of
+   * taking stacks and other evidence, which any thread may run.
+   */
+  public Supplier<Inspection> freeze(ProcessInspector inspector) {
+    List<ProcessHandle> keepers = processes.freeze();
+    tellMonitorsOfFailure();
+    List<TrialMonitor> inspecting = new ArrayList<>();
+    monitors.lastFirst().forEach(inspecting::add);
+    return () -> {
+      ProcessTreeSnapshot snapshot = inspector.inspect(keepers, processes.folder());
+      Map<String, String> files = new LinkedHashMap<>();
+      inspecting.forEach(monitor -> files.putAll(monitor.inspect(inspector)));
+      return new Inspection(snapshot, files);
+    };
+  }
+
+  /** Returns the trial's result, without the measurements of its body. */
+  public TrialResult finish(Inspection inspection) {
+    SharedMemoryFiles.remove(inspection.snapshot().segments());
+    List<Fault> monitorFaults = finishMonitors();
+    Fault fault = processes.fault();
+    Map<String, String> evidence = Map.of();
+    if (fault != null && hasFailed()) {
+      Diagnosis diagnosis = diagnose(fault, monitorFaults, inspection.snapshot());
+      fault = diagnosis.fault();
+      evidence = evidenceOf(diagnosis, inspection);
+    }
+    return new TrialResult(
+        fault,
+        false,
+        processes.usage(),
+        Map.of(),
+        observations.latencies(),
+        evidence,
+        observations,
+        cancellationDeadlineNs());
+  }
+
+  /** Returns what the monitors saw of a trial that was stopped before it had an outcome. */
+  public TrialResult finishInterrupted() {
+    for (TrialMonitor monitor : monitors.lastFirst()) {
+      monitor.finish(null, observations);
+    }
+    return TrialResult.interrupted(observations);
+  }
+
+  private @Nullable Fault failure() {
+    Fault fault = processes.fault();
+    return fault == null || scenario.expects(fault.outcome()) ? null : fault;
+  }
+
+  private void tellMonitorsOfFailure() {
+    if (!monitorsKnowOfFailure) {
+      monitorsKnowOfFailure = true;
+      monitors.lastFirst().forEach(TrialMonitor::onFailure);
+    }
+  }
+
+  /** Returns the faults that the monitors found. */
+  private List<Fault> finishMonitors() {
+    if (hasFailed()) {
+      tellMonitorsOfFailure();
+    }
+    List<Fault> faults = new ArrayList<>();
+    for (TrialMonitor monitor : monitors.lastFirst()) {
+      Optional<Fault> found = monitor.finish(failure(), observations);
+      if (found.isEmpty()) {
+        continue;
+      }
+      faults.add(found.get());
+      if (hasFailed()) {
+        processes.fail(found.get());
+      } else {
+        processes.replaceFault(found.get()); // An expected outcome must not hide it.
+      }
+    }
+    if (processes.hasSurvivors()) {
+      observations.stopRun(StopReason.SURVIVOR);
+    }
+    return faults;
+  }
+
+  private Diagnosis diagnose(Fault fault, List<Fault> monitorFaults, ProcessTreeSnapshot snapshot) {
+    Diagnosis diagnosis = Diagnosis.of(fault, processes, snapshot);
+    for (TrialMonitor monitor : monitors.lastFirst()) {
+      diagnosis = monitor.explain(diagnosis, processes, snapshot);
+    }
+    for (Fault other : monitorFaults) {
+      diagnosis = diagnosis.withFault(diagnosis.fault().withAccompanying(other));
+    }
+    return diagnosis;
+  }
+
+  private Map<String, String> evidenceOf(Diagnosis diagnosis, Inspection inspection) {
+    Map<String, String> files = new LinkedHashMap<>(diagnosis.files());
+    files.putAll(inspection.files());
+    files.putAll(observations.evidence());
+    List<TimelineEntry> ofMonitors = observations.timeline();
+    if (ofMonitors != null) {
+      List<TimelineEntry> entries = new ArrayList<>(processes.moments());
+      entries.addAll(ofMonitors);
+      files.put(RunFolder.TIMELINE_FILE, Timeline.print(entries, processes.faultAt()));
+    }
+    files.values().removeIf(String::isEmpty);
+    return files;
+  }
+
+  /** A program may die of a scheduler's signal, or catch it and then fail in any way. */
+  private OptionalLong cancellationDeadlineNs() {
+    Fault fault = processes.fault();
+    if (fault == null) {
+      return OptionalLong.empty();
+    }
+    boolean couldBeCancelled =
+        fault.outcome() == Outcome.FAILED
+            || fault.outcome() == Outcome.CRASHED
+            || processes.looksCancelled();
+    return couldBeCancelled
+        ? OptionalLong.of(processes.faultAt() + Cancellation.SIGNAL_LAG.toNanos())
+        : OptionalLong.empty();
+  }
+}
