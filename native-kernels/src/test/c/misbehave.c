@@ -23,7 +23,7 @@ static _Noreturn void hang(void) {
 static void work(int64_t millis) {
   for (int64_t end = clock_now() + millis * MILLISECOND; clock_now() < end;) {
     clock_sleep_until(clock_now() + 5 * MILLISECOND);
-    announce_beat();
+    announce_heartbeat();
   }
 }
 

@@ -44,7 +44,7 @@ static double shortest_run_ns(int threads, pool_job *job, const void *context, i
     pool_run(pool, job, (void *)context);
     int64_t took = clock_now() - began;
     if (took < shortest) shortest = took;
-    announce_beat();
+    announce_heartbeat();
   } while (began < until);
   pool_free(pool);
   return (double)shortest;
@@ -75,7 +75,7 @@ static void keep_schedule(void *context, int thread) {
     while (now < due) now = clock_now();
     histogram_record(&test->lateness[thread], now - due);
     /* Heartbeats are rare, since each wakes the harness, which may take this thread's core. */
-    if (thread == 0 && (due - test->from) % SECOND == SECOND - TICK) announce_beat();
+    if (thread == 0 && (due - test->from) % SECOND == SECOND - TICK) announce_heartbeat();
   }
 }
 

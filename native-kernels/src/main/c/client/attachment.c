@@ -7,27 +7,27 @@
 
 #include "common/announce.h"
 
-enum { NO_TELLING = 2, NO_ANSWER = 3 }; /* exit statuses of the helper */
+enum { HELPER_CANNOT_TELL = 2, HELPER_GOT_NO_ANSWER = 3 }; /* exit statuses of the helper */
 
 static bool daemon_lists_us(const char *helper) {
   char pid[16];
-  pid_t asker;
+  pid_t child;
   int status;
   sprintf(pid, "%d", getpid());
   announce_call("get_client_list");
-  if (posix_spawn(&asker, helper, NULL, NULL, (char *[]){(char *)helper, "attached", pid, NULL},
+  if (posix_spawn(&child, helper, NULL, NULL, (char *[]){(char *)helper, "attached", pid, NULL},
                   environ) != 0 ||
-      waitpid(asker, &status, 0) < 0 || !WIFEXITED(status) || WEXITSTATUS(status) == NO_TELLING ||
-      WEXITSTATUS(status) > NO_ANSWER) {
+      waitpid(child, &status, 0) < 0 || !WIFEXITED(status) ||
+      WEXITSTATUS(status) == HELPER_CANNOT_TELL || WEXITSTATUS(status) > HELPER_GOT_NO_ANSWER) {
     announce_fault("error",
                    "neither the driver nor the daemon can say whether it is attached to MPS");
   }
-  if (WEXITSTATUS(status) == NO_ANSWER)
+  if (WEXITSTATUS(status) == HELPER_GOT_NO_ANSWER)
     announce_fault("hung", "MPS gave no answer to get_client_list");
   return WEXITSTATUS(status) == 0;
 }
 
-void attachment_prove(const struct gpu *gpu, const char *helper) {
+void attachment_verify(const struct gpu *gpu, const char *helper) {
   int attached;
   if (CUDA(cuDeviceGetAttribute, &attached, CU_DEVICE_ATTRIBUTE_MPS_ENABLED, gpu->device) !=
       CUDA_SUCCESS) {

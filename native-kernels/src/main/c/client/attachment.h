@@ -8,4 +8,4 @@
  * Ends the program unless it is attached to MPS exactly if it was given a helper: the path of
  * shakedown-mps, which asks the daemon where the driver is too old to say.
  */
-void attachment_prove(const struct gpu *gpu, const char *helper);
+void attachment_verify(const struct gpu *gpu, const char *helper);

@@ -11,7 +11,8 @@ struct backend {
 
   /* Gets the device ready and gives it the bodies. It enters each phase that follows init.
    * Returns the nanoseconds that it spent on checks which no real job makes. */
-  int64_t (*open)(const struct bodies *bodies, char **options, void (*enter)(const char *phase));
+  int64_t (*open)(const struct bodies *bodies, char **options,
+                  void (*enter_phase)(const char *phase));
 
   /* Computes the accelerations of bodies [first, last) and leaves them in host memory. */
   void (*accelerate)(struct bodies *bodies, int first, int last);

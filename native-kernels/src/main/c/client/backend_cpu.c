@@ -6,8 +6,8 @@
 static const struct kernels *kernels;
 
 static int64_t cpu_open(const struct bodies *bodies, char **options,
-                        void (*enter)(const char *phase)) {
-  (void)options, (void)enter;
+                        void (*enter_phase)(const char *phase)) {
+  (void)options, (void)enter_phase;
   kernels = kernels_select("best", bodies->fp64);
   return 0;
 }

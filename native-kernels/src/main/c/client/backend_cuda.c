@@ -10,7 +10,7 @@ static struct gpu gpu;
 static struct system on_gpu;
 
 /* What it was given, by which the harness knows that a cap holds and that memory came back. */
-static void describe_share(void) {
+static void announce_gpu_share(void) {
   int multiprocessors;
   size_t free_bytes, total_bytes;
   MUST(cuDeviceGetAttribute, &multiprocessors, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT,
@@ -21,24 +21,24 @@ static void describe_share(void) {
 }
 
 static int64_t cuda_open(const struct bodies *bodies, char **options,
-                         void (*enter)(const char *phase)) {
+                         void (*enter_phase)(const char *phase)) {
   library_narrator = announce_call;
   gpu_init();
-  enter("context");
+  enter_phase("context");
   /* A client that spun while it waited would take a core from the others. */
   gpu_attach(&gpu, 0, CU_CTX_SCHED_BLOCKING_SYNC);
   int64_t checks_began = clock_now();
-  attachment_prove(&gpu, option_text(options, "mps", NULL));
-  describe_share();
-  int64_t checking = clock_now() - checks_began;
-  enter("module");
+  attachment_verify(&gpu, option_text(options, "mps", NULL));
+  announce_gpu_share();
+  int64_t checking_ns = clock_now() - checks_began;
+  enter_phase("module");
   gpu_load(&gpu);
-  enter("allocation");
+  enter_phase("allocation");
   system_create(&on_gpu, &gpu, bodies);
   library_narrator = NULL;
   /* So that a kernel is in flight from the very start of the next phase. */
   if (option_number(options, "primed", 0) != 0) system_accelerate(&on_gpu, 0);
-  return checking;
+  return checking_ns;
 }
 
 static void cuda_accelerate(struct bodies *bodies, int first, int last) {

@@ -18,8 +18,8 @@
 
 enum {
   SLICE_INTERACTIONS = 1 << 23,
-  SMALLEST_SLICE = 256,
-  FIRST_SAMPLES = 16,
+  MIN_SLICE_BODIES = 256,
+  FIRST_CHECKED_BODIES = 16,
 };
 
 static const struct backend *const backends[] = {&backend_cpu, &backend_cuda};
@@ -28,20 +28,20 @@ static const struct backend *backend;
 static struct bodies bodies;
 static uint64_t random_state;
 static int next_body;
-static int64_t checking_time;
+static int64_t checking_ns;
 static struct histogram step_times;
 
-static const char *phase = "", *hold;
+static const char *phase = "", *hold_phase;
 static bool held;
 
 /* A phase that is too short to aim a signal at can be made to wait, at its end, for one. */
 static void end_phase(void) {
-  if (hold == NULL || strcmp(phase, hold) != 0) return;
+  if (hold_phase == NULL || strcmp(phase, hold_phase) != 0) return;
   control_hold();
   held = true;
 }
 
-static void enter(const char *next) {
+static void enter_phase(const char *next) {
   end_phase();
   announce_phase(phase = next);
 }
@@ -57,22 +57,22 @@ static const struct backend *find_backend(const char *name) {
 static int64_t compute_slice(void) {
   static bool checked_before;
   int size = SLICE_INTERACTIONS / bodies.count / BODIES_BLOCK * BODIES_BLOCK;
-  int first = next_body, last = first + (size > SMALLEST_SLICE ? size : SMALLEST_SLICE);
+  int first = next_body, last = first + (size > MIN_SLICE_BODIES ? size : MIN_SLICE_BODIES);
   if (last > bodies.count || !backend->sliced) last = bodies.count;
   backend->accelerate(&bodies, first, last);
 
-  int samples = checked_before ? 1 : FIRST_SAMPLES;
+  int samples = checked_before ? 1 : FIRST_CHECKED_BODIES;
   double error = reference_error(&bodies, first, last, samples, &random_state);
   if (error > reference_tolerance(&bodies)) {
     announce_fault("wrong", "accelerations differ from the FP64 reference by %.1e (tolerance %.1e)",
                    error, reference_tolerance(&bodies));
   }
-  if (!checked_before) announce_value("first_result_at", clock_now() - checking_time);
+  if (!checked_before) announce_value("first_result_at", clock_now() - checking_ns);
   checked_before = true;
 
   next_body = last % bodies.count;
   if (next_body == 0) backend->advance(&bodies);
-  announce_beat();
+  announce_heartbeat();
   return (int64_t)(last - first) * bodies.count;
 }
 
@@ -110,28 +110,28 @@ static void compute_timed(void) {
 
 int main(int argc, char **argv) {
   (void)argc;
-  hold = option_text(argv, "hold", NULL);
+  hold_phase = option_text(argv, "hold", NULL);
   int64_t count = option_number(argv, "bodies", 256);
   random_state = (uint64_t)option_number(argv, "seed", 1);
   if (count < 1 || count > 1 << 24) announce_fault("error", "bodies is out of range");
 
-  enter("init");
+  enter_phase("init");
   if (option_number(argv, "delay", 0) > 0)
     control_finishing_within(option_number(argv, "delay", 0));
   backend = find_backend(option_text(argv, "backend", "cpu"));
   if (!bodies_create(&bodies, (int)count, false, random_state++)) {
     announce_fault("error", "out of memory");
   }
-  checking_time = backend->open(&bodies, argv, enter);
+  checking_ns = backend->open(&bodies, argv, enter_phase);
 
-  enter("compute");
+  enter_phase("compute");
   if (option_number(argv, "timed", 0) != 0) {
     compute_timed();
   } else if (!held) {
     compute_steps(option_number(argv, "steps", INT64_MAX));
   }
 
-  enter("teardown");
+  enter_phase("teardown");
   end_phase();
   backend->close();
   bodies_free(&bodies);

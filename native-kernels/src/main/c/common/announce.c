@@ -19,7 +19,7 @@ void announce_phase(const char *name) {
   end_line();
 }
 
-void announce_beat(void) {
+void announce_heartbeat(void) {
   static int64_t quiet_until;
   int64_t now = clock_now();
   if (now < quiet_until) return;

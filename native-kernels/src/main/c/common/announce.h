@@ -10,7 +10,7 @@
 void announce_phase(const char *name);
 
 /* Call when a piece of work is complete, never from a timer. Frequent calls are thinned out. */
-void announce_beat(void);
+void announce_heartbeat(void);
 
 /* The program now waits for the harness, so its silence is no hang. */
 void announce_idle(void);

@@ -12,9 +12,9 @@ bool control_finishing(void) {
   return control_finishing_within(0);
 }
 
-bool control_finishing_within(int64_t time) {
+bool control_finishing_within(int64_t timeout_ns) {
   struct pollfd input = {.fd = STDIN_FILENO};
-  return poll(&input, 1, (int)(time / MILLISECOND)) >
+  return poll(&input, 1, (int)(timeout_ns / MILLISECOND)) >
          0; /* with no events asked for, only a hang-up is reported */
 }
 

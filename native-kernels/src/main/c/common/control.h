@@ -14,7 +14,7 @@ struct window {
 bool control_finishing(void);
 
 /* The same, but waits up to so many nanoseconds for it. */
-bool control_finishing_within(int64_t time);
+bool control_finishing_within(int64_t timeout_ns);
 
 /* Waits, idle, until the program is asked to finish or a signal ends it. */
 void control_hold(void);

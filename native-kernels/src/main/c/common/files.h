@@ -7,8 +7,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#define IPV4_SETTING "/proc/sys/net/ipv4/"
-#define PORT_RANGE_SETTING IPV4_SETTING "ip_local_port_range"
+#define IPV4_SETTINGS_FOLDER "/proc/sys/net/ipv4/"
+#define PORT_RANGE_FILE IPV4_SETTINGS_FOLDER "ip_local_port_range"
 
 /* Returns the text, which is empty if the file cannot be read. */
 static inline char *file_read(const char *path, char *text, size_t size) {
@@ -19,7 +19,7 @@ static inline char *file_read(const char *path, char *text, size_t size) {
   return text;
 }
 
-static inline long file_number(const char *path, long otherwise) {
+static inline long file_read_number(const char *path, long otherwise) {
   char text[32];
   return *file_read(path, text, sizeof text) == '\0' ? otherwise : atol(text);
 }
@@ -38,6 +38,6 @@ struct port_range {
 
 static inline struct port_range file_port_range(void) {
   char text[32], *rest;
-  int first = (int)strtol(file_read(PORT_RANGE_SETTING, text, sizeof text), &rest, 10);
+  int first = (int)strtol(file_read(PORT_RANGE_FILE, text, sizeof text), &rest, 10);
   return (struct port_range){first, first == 0 ? 0 : atoi(rest) - first + 1};
 }

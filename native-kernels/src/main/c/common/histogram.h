@@ -4,8 +4,8 @@
 #include <stdint.h>
 
 enum {
-  HISTOGRAM_HALF = 1024,
-  HISTOGRAM_BUCKETS = 38 * HISTOGRAM_HALF, /* up to 2^47 ns, which is 39 hours */
+  HISTOGRAM_HALF_RANGE = 1024,
+  HISTOGRAM_BUCKETS = 38 * HISTOGRAM_HALF_RANGE, /* up to 2^47 ns, which is 39 hours */
 };
 
 struct histogram {
@@ -14,13 +14,13 @@ struct histogram {
 
 static inline void histogram_record(struct histogram *histogram, int64_t nanos) {
   uint64_t value = nanos < 0 ? 0 : (uint64_t)nanos;
-  int shift = 53 - __builtin_clzll(value | (2 * HISTOGRAM_HALF - 1));
-  int bucket = shift * HISTOGRAM_HALF + (int)(value >> shift);
+  int shift = 53 - __builtin_clzll(value | (2 * HISTOGRAM_HALF_RANGE - 1));
+  int bucket = shift * HISTOGRAM_HALF_RANGE + (int)(value >> shift);
   histogram->counts[bucket < HISTOGRAM_BUCKETS ? bucket : HISTOGRAM_BUCKETS - 1]++;
 }
 
 /* The lowest value that falls in a bucket. */
 static inline int64_t histogram_value(int bucket) {
-  int shift = bucket < 2 * HISTOGRAM_HALF ? 0 : bucket / HISTOGRAM_HALF - 1;
-  return (int64_t)(bucket - shift * HISTOGRAM_HALF) << shift;
+  int shift = bucket < 2 * HISTOGRAM_HALF_RANGE ? 0 : bucket / HISTOGRAM_HALF_RANGE - 1;
+  return (int64_t)(bucket - shift * HISTOGRAM_HALF_RANGE) << shift;
 }

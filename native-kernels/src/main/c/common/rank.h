@@ -7,11 +7,11 @@
 static const char *const rank_variables[] = {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK",
                                              "SLURM_PROCID"};
 
-enum { RANK_VARIABLES = sizeof rank_variables / sizeof *rank_variables };
+enum { RANK_VARIABLE_COUNT = sizeof rank_variables / sizeof *rank_variables };
 
 /* -1 if this process has none. */
 static inline int rank_from_launcher(void) {
-  for (int i = 0; i < RANK_VARIABLES; i++) {
+  for (int i = 0; i < RANK_VARIABLE_COUNT; i++) {
     const char *value = getenv(rank_variables[i]);
     if (value != NULL) return atoi(value);
   }

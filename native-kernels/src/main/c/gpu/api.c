@@ -8,7 +8,7 @@
 
 #include "gpu/system.h"
 
-static jmp_buf unwound;
+static jmp_buf on_fault;
 static char fault[1024];
 static struct gpu gpu;
 static struct system on_gpu;
@@ -22,7 +22,7 @@ void gpu_fail(const char *outcome, const char *format, ...) {
   va_start(arguments, format);
   vsnprintf(fault + length, sizeof fault - (size_t)length, format, arguments);
   va_end(arguments);
-  longjmp(unwound, 1);
+  longjmp(on_fault, 1);
 }
 
 /* An outcome, a space and a message. */
@@ -31,7 +31,7 @@ const char *gpu_fault(void) {
 }
 
 int gpu_create(int count, int fp64, int64_t seed) {
-  if (setjmp(unwound) != 0) return -1;
+  if (setjmp(on_fault) != 0) return -1;
   random_state = ~(uint64_t)seed;
   if (!bodies_create(&on_host, count, fp64, (uint64_t)seed)) gpu_fail("error", "out of memory");
   gpu_init();
@@ -50,7 +50,7 @@ static void launch_steps(int steps) {
 /* Takes the steps back to back, and gives the nanoseconds that they took on the device. */
 int64_t gpu_steps(int steps) {
   float milliseconds;
-  if (setjmp(unwound) != 0) return -1;
+  if (setjmp(on_fault) != 0) return -1;
   MUST(cuCtxSetCurrent, gpu.context); /* JMH may call from another thread */
   MUST(cuEventRecord, began, NULL);
   launch_steps(steps);
@@ -62,14 +62,14 @@ int64_t gpu_steps(int steps) {
 }
 
 int gpu_check(void) {
-  if (setjmp(unwound) != 0) return -1;
+  if (setjmp(on_fault) != 0) return -1;
   MUST(cuCtxSetCurrent, gpu.context);
   system_check(&on_gpu, &on_host, &random_state);
   return 0;
 }
 
 int gpu_free(void) {
-  if (setjmp(unwound) != 0) return -1;
+  if (setjmp(on_fault) != 0) return -1;
   MUST(cuCtxSetCurrent, gpu.context);
   MUST(cuEventDestroy_v2, began);
   MUST(cuEventDestroy_v2, ended);

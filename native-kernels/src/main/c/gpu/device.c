@@ -28,15 +28,15 @@ void gpu_must(const char *call, bool present, CUresult result) {
 }
 
 void gpu_init(void) {
-  const char *complaint = library_open(&cuda_library);
-  if (complaint != NULL) gpu_fail("failed", "%s", complaint);
+  const char *problem = library_open(&cuda_library);
+  if (problem != NULL) gpu_fail("failed", "%s", problem);
   MUST(cuInit, 0);
 }
 
-void gpu_attach(struct gpu *gpu, int ordinal, unsigned waiting) {
+void gpu_attach(struct gpu *gpu, int ordinal, unsigned scheduling) {
   *gpu = (struct gpu){0};
   MUST(cuDeviceGet, &gpu->device, ordinal);
-  MUST(cuCtxCreate_v2, &gpu->context, waiting, gpu->device);
+  MUST(cuCtxCreate_v2, &gpu->context, scheduling, gpu->device);
 }
 
 void gpu_load(struct gpu *gpu) {

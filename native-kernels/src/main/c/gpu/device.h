@@ -24,7 +24,7 @@ extern CUresult gpu_error;
 void gpu_init(void);
 
 /* Makes a context, which becomes current. `waiting` is a CU_CTX_SCHED value. */
-void gpu_attach(struct gpu *gpu, int ordinal, unsigned waiting);
+void gpu_attach(struct gpu *gpu, int ordinal, unsigned scheduling);
 
 void gpu_load(struct gpu *gpu);
 CUfunction gpu_kernel(const struct gpu *gpu, const char *name);

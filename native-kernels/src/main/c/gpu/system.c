@@ -8,27 +8,27 @@
 
 #include "nbody/reference.h"
 
-enum { PARTS = 4, CHECKED_BODIES = 64, NOT_A_NUMBER = 0xFF, WORST_FP64_RATIO = 64 };
+enum { COMPONENTS = 4, CHECKED_BODIES = 64, NAN_BYTE = 0xFF, WORST_FP64_RATIO = 64 };
 
 static size_t bytes_of(const struct system *system, size_t vectors) {
-  return vectors * PARTS * (system->fp64 ? sizeof(double) : sizeof(float));
+  return vectors * COMPONENTS * (system->fp64 ? sizeof(double) : sizeof(float));
 }
 
-static double staged(const struct system *system, unsigned body, int part) {
-  size_t at = (size_t)body * PARTS + (size_t)part;
+static double staged(const struct system *system, unsigned body, int component) {
+  size_t at = (size_t)body * COMPONENTS + (size_t)component;
   return system->fp64 ? ((double *)system->staging)[at] : (double)((float *)system->staging)[at];
 }
 
 /* The padding is massless. */
 static CUdeviceptr upload(struct system *system, const struct bodies *bodies, enum field first,
-                          int parts) {
+                          int components) {
   CUdeviceptr array;
-  size_t bytes = bytes_of(system, system->shape.padded), size = bytes_of(system, 1) / PARTS;
+  size_t bytes = bytes_of(system, system->shape.padded), size = bytes_of(system, 1) / COMPONENTS;
   memset(system->staging, 0, bytes);
   for (size_t body = 0; body < system->count; body++) {
-    for (int part = 0; part < parts; part++) {
-      memcpy((char *)system->staging + (body * PARTS + (size_t)part) * size,
-             (char *)bodies->fields[first + part] + body * size, size);
+    for (int component = 0; component < components; component++) {
+      memcpy((char *)system->staging + (body * COMPONENTS + (size_t)component) * size,
+             (char *)bodies->fields[first + component] + body * size, size);
     }
   }
   MUST(cuMemAlloc_v2, &array, bytes);
@@ -62,9 +62,9 @@ static void choose_shape(struct system *system, const struct gpu *gpu) {
   unsigned multiprocessors = attribute(gpu, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
   unsigned targets = system->fp64 ? SHAPE_TARGETS_FP64 : SHAPE_TARGETS_FP32;
   system->shape = shape_for(system->count, targets, multiprocessors);
-  system->columns_a_launch = system->shape.columns;
+  system->columns_per_launch = system->shape.columns;
   if (attribute(gpu, CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT)) {
-    system->columns_a_launch = shape_columns_under_watchdog(
+    system->columns_per_launch = shape_columns_under_watchdog(
         &system->shape, targets, multiprocessors, system->fp64 ? fp64_slowness(gpu) : 1);
   }
 }
@@ -89,13 +89,13 @@ void system_free(struct system *system) {
   MUST(cuMemFreeHost, system->staging);
 }
 
-static void pull(struct system *system, unsigned turn) {
+static void pull(struct system *system, unsigned block_shift) {
   struct shape *shape = &system->shape;
-  for (unsigned first = 0; first < shape->columns; first += system->columns_a_launch) {
+  for (unsigned first = 0; first < shape->columns; first += system->columns_per_launch) {
     void *arguments[] = {&system->bodies, &system->sums, &shape->padded, &shape->sources,
-                         &shape->span,    &turn,         &first};
+                         &shape->span,    &block_shift,  &first};
     if (first > 0) MUST(cuCtxSynchronize); /* a watchdog may time queued launches as one */
-    MUST(cuLaunchKernel, system->pull, MIN(system->columns_a_launch, shape->columns - first),
+    MUST(cuLaunchKernel, system->pull, MIN(system->columns_per_launch, shape->columns - first),
          shape->splits, 1, shape->threads, 1, 1, 0, NULL, arguments, NULL);
   }
 }
@@ -118,8 +118,8 @@ void system_step(struct system *system) {
   move(system, system->shape.splits, TIME_STEP);
 }
 
-void system_accelerate(struct system *system, unsigned turn) {
-  pull(system, turn);
+void system_accelerate(struct system *system, unsigned block_shift) {
+  pull(system, block_shift);
   move(system, system->shape.splits, 0);
 }
 
@@ -148,26 +148,26 @@ static void check_position(const struct system *system, const struct bodies *bod
   }
 }
 
-void system_advance(struct system *system, struct bodies *bodies, int checked) {
-  MUST(cuMemcpyDtoH_v2, system->staging, system->velocities + bytes_of(system, (size_t)checked),
-       bytes_of(system, 1));
+void system_advance(struct system *system, struct bodies *bodies, int checked_body) {
+  MUST(cuMemcpyDtoH_v2, system->staging,
+       system->velocities + bytes_of(system, (size_t)checked_body), bytes_of(system, 1));
   for (int axis = 0; axis < 3; axis++)
-    bodies_set(bodies, VX + axis, checked, staged(system, 0, axis));
+    bodies_set(bodies, VX + axis, checked_body, staged(system, 0, axis));
   move(system, 1, TIME_STEP);
   download(system, system->bodies);
-  check_position(system, bodies, checked);
+  check_position(system, bodies, checked_body);
   unstage(system, bodies, X);
 }
 
 /* So that a launch which did nothing cannot pass on the answer of the one before. */
-static void spoil_sums(struct system *system) {
-  MUST(cuMemsetD8_v2, system->sums, NOT_A_NUMBER,
+static void fill_sums_with_nan(struct system *system) {
+  MUST(cuMemsetD8_v2, system->sums, NAN_BYTE,
        bytes_of(system, system->shape.padded) * system->shape.splits);
 }
 
 /* Sampling could miss one bad multiprocessor in a hundred. This looks at every body. */
 static void check_repeats(struct system *system, const struct bodies *bodies) {
-  spoil_sums(system);
+  fill_sums_with_nan(system);
   system_step(system);
   download(system, system->sums);
   for (unsigned body = 0; body < system->count; body++) {
@@ -182,7 +182,7 @@ static void check_repeats(struct system *system, const struct bodies *bodies) {
 void system_check(struct system *system, struct bodies *bodies, uint64_t *random) {
   system_read(system, bodies, X);
   system_read(system, bodies, VX);
-  spoil_sums(system);
+  fill_sums_with_nan(system);
   system_accelerate(system, 1);
   system_read(system, bodies, AX);
   double error = reference_error(bodies, 0, bodies->count, CHECKED_BODIES, random);

@@ -7,7 +7,7 @@
 
 struct system {
   struct shape shape;
-  unsigned columns_a_launch; /* all of them, unless the GPU has a watchdog */
+  unsigned columns_per_launch; /* all of them, unless the GPU has a watchdog */
   unsigned count;
   bool fp64;
   CUfunction pull, move;
@@ -22,10 +22,10 @@ void system_free(struct system *system);
 void system_step(struct system *system);
 
 /* Launches the half of a step that finds the accelerations. `turn` deals it to other blocks. */
-void system_accelerate(struct system *system, unsigned turn);
+void system_accelerate(struct system *system, unsigned block_shift);
 
 /* Takes the other half, once AX has been read. It reads X, and checks one body's. */
-void system_advance(struct system *system, struct bodies *bodies, int checked);
+void system_advance(struct system *system, struct bodies *bodies, int checked_body);
 
 /* Waits, and copies three fields to the host: those from X, from VX or from AX. */
 void system_read(struct system *system, struct bodies *bodies, enum field first);

@@ -11,10 +11,10 @@
 #include "gpuloop/tasks.h"
 #include "msg/payload.h"
 
-enum { ROUND_BYTES = 256 << 20, MAX_COPIES = 16, ALIGNMENT = 256 };
+enum { MAX_ROUND_BYTES = 256 << 20, MAX_COPIES = 16, ALIGNMENT = 256 };
 
 /* One end of the route: a GPU's memory, or the host's if it has no GPU. */
-struct end {
+struct endpoint {
   struct gpu *gpu;
   CUdeviceptr device;
   char *host;
@@ -23,8 +23,8 @@ struct end {
 static size_t bytes, stride, copies;
 static uint64_t *staging;
 
-static struct end open_end(struct gpu *gpu, bool pinned) {
-  struct end end = {.gpu = gpu};
+static struct endpoint open_endpoint(struct gpu *gpu, bool pinned) {
+  struct endpoint end = {.gpu = gpu};
   if (gpu != NULL) {
     MUST(cuCtxSetCurrent, gpu->context);
     MUST(cuMemAlloc_v2, &end.device, stride * copies);
@@ -36,7 +36,7 @@ static struct end open_end(struct gpu *gpu, bool pinned) {
   return end;
 }
 
-static void fill(const struct end *end, uint64_t sequence) {
+static void fill(const struct endpoint *end, uint64_t sequence) {
   if (end->gpu != NULL) MUST(cuCtxSetCurrent, end->gpu->context);
   for (size_t i = 0; i < copies; i++) {
     payload_fill(end->gpu != NULL ? staging : (uint64_t *)(end->host + i * stride), bytes,
@@ -46,7 +46,7 @@ static void fill(const struct end *end, uint64_t sequence) {
   MUST(cuCtxSynchronize);
 }
 
-static void check(const struct end *end, uint64_t sequence) {
+static void check(const struct endpoint *end, uint64_t sequence) {
   char problem[MAX_PAYLOAD_PROBLEM_LENGTH];
   if (end->gpu != NULL) MUST(cuCtxSetCurrent, end->gpu->context);
   for (size_t i = 0; i < copies; i++) {
@@ -58,7 +58,7 @@ static void check(const struct end *end, uint64_t sequence) {
   }
 }
 
-static void start_copy(const struct end *from, const struct end *to, size_t at) {
+static void start_copy(const struct endpoint *from, const struct endpoint *to, size_t at) {
   if (from->gpu == NULL) {
     MUST(cuMemcpyHtoDAsync_v2, to->device + at, from->host + at, bytes, NULL);
   } else if (to->gpu == NULL) {
@@ -72,7 +72,7 @@ static void start_copy(const struct end *from, const struct end *to, size_t at) 
 }
 
 /* Returns the nanoseconds that the copies took. */
-static int64_t round_of_copies(const struct end *from, const struct end *to) {
+static int64_t round_of_copies(const struct endpoint *from, const struct endpoint *to) {
   static uint64_t sequence = 1;
   fill(from, sequence);
   int64_t began = clock_now();
@@ -91,22 +91,22 @@ void task_copy(struct gpu *gpu, char **options) {
   struct gpu *target = strncmp(route, "d2h", 3) == 0 ? NULL : gpu;
   bytes = (size_t)MAX(option_number(options, "bytes", 0), MIN_PAYLOAD_BYTES);
   stride = roundup(bytes, ALIGNMENT);
-  copies = MAX(1, MIN(ROUND_BYTES / stride, MAX_COPIES));
+  copies = MAX(1, MIN(MAX_ROUND_BYTES / stride, MAX_COPIES));
   staging = pinned_allocate(bytes);
   if (strcmp(route, "peer") == 0) {
     gpu_attach(target = &peer, 1, CU_CTX_SCHED_SPIN);
     MUST(cuCtxSetCurrent, gpu->context);
     MUST(cuCtxEnablePeerAccess, peer.context, 0); /* or the copies would go by way of the host */
   }
-  struct end from = open_end(source, pinned), to = open_end(target, pinned);
+  struct endpoint from = open_endpoint(source, pinned), to = open_endpoint(target, pinned);
 
-  int64_t end = window_open(options), rounds = 0, took = 0;
+  int64_t end = window_start(options), rounds = 0, took = 0;
   round_of_copies(&from, &to); /* maps the pages, and wakes the link */
-  announce_beat();
+  announce_heartbeat();
   do {
     took += round_of_copies(&from, &to);
     rounds++;
-  } while (window_lasts(end));
+  } while (window_continues(end));
   announce_value("bytes", rounds * (int64_t)(copies * bytes));
   announce_value("nanoseconds", took);
   if (target == &peer) gpu_detach(&peer); /* a context takes its memory with it */

@@ -9,26 +9,26 @@
 #include "msg/channel.h"
 #include "msg/payload.h"
 
-enum { WARM_UP = 8 };
-enum bell { MESSAGE, FINISHED };
+enum { WARM_UP_TRIPS = 8 };
+enum notice { MESSAGE, FINISHED };
 
 static struct channel channel = {.socket = -1};
 static struct histogram warm_up, latencies;
 static size_t bytes;
 static uint64_t *outgoing, *incoming;
 
-static void must(const char *failed_call) {
+static void require_ok(const char *failed_call) {
   if (failed_call != NULL) gpu_fail(channel_outcome(errno), "%s: %s", failed_call, strerror(errno));
 }
 
-static void ring(enum bell bell) {
-  must(channel_send(&channel, &bell, sizeof bell));
+static void notify(enum notice notice) {
+  require_ok(channel_send(&channel, &notice, sizeof notice));
 }
 
-static enum bell await_bell(void) {
-  enum bell bell;
-  must(channel_receive(&channel, &bell, sizeof bell));
-  return bell;
+static enum notice await_notice(void) {
+  enum notice notice;
+  require_ok(channel_receive(&channel, &notice, sizeof notice));
+  return notice;
 }
 
 static void prepare(char **options) {
@@ -40,7 +40,7 @@ static void prepare(char **options) {
 /* From pinned memory, the copy has landed by the time that it returns. */
 static void put(CUdeviceptr buffer) {
   MUST(cuMemcpyHtoD_v2, buffer, outgoing, bytes);
-  ring(MESSAGE);
+  notify(MESSAGE);
 }
 
 static void check(uint64_t sequence) {
@@ -52,10 +52,10 @@ static void check(uint64_t sequence) {
 static void exchange(CUdeviceptr buffer, struct histogram *times) {
   static uint64_t sequence;
   payload_fill(outgoing, bytes, ++sequence);
-  await_bell(); /* the peer has checked the last message, and prepared its answer */
+  await_notice(); /* the peer has checked the last message, and prepared its answer */
   int64_t began = clock_now();
   put(buffer);
-  await_bell();
+  await_notice();
   MUST(cuMemcpyDtoH_v2, incoming, buffer, bytes);
   histogram_record(times, (clock_now() - began) / 2);
   check(++sequence);
@@ -69,24 +69,24 @@ void task_ipc_owner(struct gpu *gpu, char **options) {
   prepare(options);
   MUST(cuMemAlloc_v2, &buffer, bytes);
   MUST(cuIpcGetMemHandle, &handle, buffer);
-  must(channel_listen(&channel, "shm", address));
+  require_ok(channel_listen(&channel, "shm", address));
   announce_text("address", "%s", address);
   announce_idle();
-  must(channel_accept(&channel));
-  must(channel_send(&channel, &handle, sizeof handle));
-  await_bell();
+  require_ok(channel_accept(&channel));
+  require_ok(channel_send(&channel, &handle, sizeof handle));
+  await_notice();
 
-  int64_t end = window_open(options);
-  for (int i = 0; i < WARM_UP; i++) exchange(buffer, &warm_up);
+  int64_t end = window_start(options);
+  for (int i = 0; i < WARM_UP_TRIPS; i++) exchange(buffer, &warm_up);
   do {
     exchange(buffer, &latencies);
-  } while (window_lasts(end));
-  await_bell();
-  ring(FINISHED);
+  } while (window_continues(end));
+  await_notice();
+  notify(FINISHED);
   announce_latency("one_way", &latencies);
-  await_bell(); /* to free the buffer while the peer has it open is undefined */
+  await_notice(); /* to free the buffer while the peer has it open is undefined */
   MUST(cuMemFree_v2, buffer);
-  ring(FINISHED);
+  notify(FINISHED);
 }
 
 void task_ipc_peer(struct gpu *gpu, char **options) {
@@ -94,22 +94,22 @@ void task_ipc_peer(struct gpu *gpu, char **options) {
   CUdeviceptr buffer;
   CUipcMemHandle handle;
   prepare(options);
-  must(channel_connect(&channel, "shm", option_text(options, "address", "")));
-  must(channel_receive(&channel, &handle, sizeof handle));
+  require_ok(channel_connect(&channel, "shm", option_text(options, "address", "")));
+  require_ok(channel_receive(&channel, &handle, sizeof handle));
   MUST(cuIpcOpenMemHandle, &buffer, handle, CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS);
-  window_open(options);
-  ring(MESSAGE);
+  window_start(options);
+  notify(MESSAGE);
 
   for (uint64_t sequence = 1;; sequence += 2) {
     payload_fill(outgoing, bytes, sequence + 1);
-    announce_beat();
-    ring(MESSAGE);
-    if (await_bell() == FINISHED) break;
+    announce_heartbeat();
+    notify(MESSAGE);
+    if (await_notice() == FINISHED) break;
     MUST(cuMemcpyDtoH_v2, incoming, buffer, bytes);
     put(buffer);
     check(sequence);
   }
   MUST(cuIpcCloseMemHandle, buffer);
-  ring(FINISHED);
-  await_bell();
+  notify(FINISHED);
+  await_notice();
 }

@@ -4,14 +4,14 @@
 #include "gpu/shape.h"
 #include "gpuloop/tasks.h"
 
-enum { BATCH = 64 };
+enum { LAUNCHES_PER_BATCH = 64 };
 
 static struct histogram warm_up, latencies;
 
 static void launch_batch(CUfunction tally, CUdeviceptr total, struct histogram *times) {
   static unsigned number, expected;
   unsigned found;
-  for (int i = 0; i < BATCH; i++) {
+  for (int i = 0; i < LAUNCHES_PER_BATCH; i++) {
     expected = expected * SHAPE_TALLY_FACTOR + ++number;
     void *arguments[] = {&total, &number};
     int64_t began = clock_now();
@@ -29,11 +29,11 @@ void task_launch(struct gpu *gpu, char **options) {
   CUfunction tally = gpu_kernel(gpu, "tally");
   MUST(cuMemAlloc_v2, &total, sizeof(unsigned));
   MUST(cuMemsetD8_v2, total, 0, sizeof(unsigned));
-  int64_t end = window_open(options);
+  int64_t end = window_start(options);
   launch_batch(tally, total, &warm_up);
   do {
     launch_batch(tally, total, &latencies);
-  } while (window_lasts(end));
+  } while (window_continues(end));
   MUST(cuMemFree_v2, total);
   announce_latency("launch", &latencies);
 }

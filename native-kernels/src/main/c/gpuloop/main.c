@@ -12,14 +12,14 @@
 #include "gpu/system.h"
 #include "gpuloop/tasks.h"
 
-int64_t window_open(char **options) {
+int64_t window_start(char **options) {
   library_narrator = NULL;
   announce_phase("measurement");
   return clock_now() + option_number(options, "window", SECOND);
 }
 
-bool window_lasts(int64_t end) {
-  announce_beat();
+bool window_continues(int64_t end) {
+  announce_heartbeat();
   return clock_now() < end && !control_finishing();
 }
 
@@ -40,10 +40,10 @@ static void task_nbody(struct gpu *gpu, char **options) {
   }
   gpu_load(gpu);
   system_create(&system, gpu, &bodies);
-  int64_t end = window_open(options);
+  int64_t end = window_start(options);
   do {
     system_check(&system, &bodies, &random);
-  } while (window_lasts(end));
+  } while (window_continues(end));
   system_free(&system);
 }
 

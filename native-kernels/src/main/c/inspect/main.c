@@ -113,7 +113,7 @@ static void print_activity(void) {
 
 /* Prints the MPI rank. Nothing else of the environment is printed, since it may hold secrets. */
 static void print_rank(void) {
-  size_t best_variable = RANK_VARIABLES;
+  size_t best_variable = RANK_VARIABLE_COUNT;
   size_t size = 0;
   int rank = -1;
   bool in_slurm_step = false;

@@ -16,8 +16,8 @@ enum { DEFAULT_FIRST_PORT = 32768, LAST_PORT = 65535, INHERITED_COUNT = 4 };
 /* These decide how long a closed connection keeps its port. A new network would get the defaults.
  */
 static const char *const inherited[INHERITED_COUNT] = {
-    IPV4_SETTING "tcp_tw_reuse", IPV4_SETTING "tcp_timestamps", IPV4_SETTING "tcp_fin_timeout",
-    IPV4_SETTING "tcp_max_tw_buckets"};
+    IPV4_SETTINGS_FOLDER "tcp_tw_reuse", IPV4_SETTINGS_FOLDER "tcp_timestamps",
+    IPV4_SETTINGS_FOLDER "tcp_fin_timeout", IPV4_SETTINGS_FOLDER "tcp_max_tw_buckets"};
 
 static void require(bool done, const char *what) {
   if (!done) announce_fault("error", "cannot %s: %s", what, strerror(errno));
@@ -54,9 +54,10 @@ void private_network_enter(int ports, const char *reuse) {
 
   /* In an old kernel some settings are host-wide. They are then missing here, but still apply. */
   for (int i = 0; i < INHERITED_COUNT; i++) file_write(inherited[i], settings[i]);
-  require(reuse == NULL || file_write(IPV4_SETTING "tcp_tw_reuse", reuse), "set tcp_tw_reuse");
+  require(reuse == NULL || file_write(IPV4_SETTINGS_FOLDER "tcp_tw_reuse", reuse),
+          "set tcp_tw_reuse");
   int first =
       DEFAULT_FIRST_PORT + ports - 1 <= LAST_PORT ? DEFAULT_FIRST_PORT : LAST_PORT - ports + 1;
   snprintf(range, sizeof range, "%d %d", first, first + ports - 1);
-  require(file_write(PORT_RANGE_SETTING, range), "set ip_local_port_range");
+  require(file_write(PORT_RANGE_FILE, range), "set ip_local_port_range");
 }

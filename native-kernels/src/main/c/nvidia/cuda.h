@@ -12,7 +12,7 @@ extern struct library cuda_library;
 
 /* Makes the call and gives its result; CUDA_ERROR_NOT_FOUND if this driver lacks it. */
 #define CUDA(call, ...) \
-  (library_calling(#call, cuda.call != NULL) ? cuda.call(__VA_ARGS__) : CUDA_ERROR_NOT_FOUND)
+  (library_begin_call(#call, cuda.call != NULL) ? cuda.call(__VA_ARGS__) : CUDA_ERROR_NOT_FOUND)
 
 /* Such as "CUDA_ERROR_NO_DEVICE (100)". Good until the next call. */
 const char *cuda_explain(CUresult result);

@@ -20,15 +20,14 @@ static void record_calls(const struct library *library) {
 
 const char *library_open(struct library *library) {
   bool recording = recording_open();
-  library_calling("dlopen", true); /* which runs the library's own code */
+  library_begin_call("dlopen", true); /* which runs the library's own code */
   if (recording) recording_note("> dlopen(\"%s\")", library->soname);
   library->handle = dlopen(library->soname, RTLD_NOW | RTLD_LOCAL);
-  const char *complaint = library->handle == NULL ? dlerror() : NULL;
+  const char *problem = library->handle == NULL ? dlerror() : NULL;
   if (recording) {
-    recording_note("< dlopen(\"%s\"): %s", library->soname,
-                   complaint == NULL ? "loaded" : complaint);
+    recording_note("< dlopen(\"%s\"): %s", library->soname, problem == NULL ? "loaded" : problem);
   }
-  if (complaint != NULL) return complaint;
+  if (problem != NULL) return problem;
   for (const struct symbol *symbol = library->symbols; symbol->name != NULL; symbol++) {
     *symbol->address = dlsym(library->handle, symbol->name);
   }

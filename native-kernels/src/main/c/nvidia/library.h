@@ -23,7 +23,7 @@ const char *library_open(struct library *library);
 extern void (*library_narrator)(const char *call);
 
 /* Tells the narrator. False if the driver lacks the call. */
-static inline bool library_calling(const char *call, bool present) {
+static inline bool library_begin_call(const char *call, bool present) {
   if (present && library_narrator != 0) library_narrator(call);
   return present;
 }

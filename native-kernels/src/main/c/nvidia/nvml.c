@@ -3,35 +3,36 @@
 #include <stdio.h>
 #include <string.h>
 
-#define NAME_IT(constant, value) \
+#define SET_NAME_IF_RESULT(constant, value) \
   if (nvml_result == constant) name = #constant;
 
 nvmlReturn_t nvml_result;
 void (*nvml_on_trouble)(const char *call);
 
-bool nvml_ended(const char *call, nvmlReturn_t result) {
-  bool usual = result == NVML_SUCCESS || result == NVML_ERROR_NOT_SUPPORTED ||
-               result == NVML_ERROR_NO_PERMISSION || result == NVML_ERROR_NOT_FOUND ||
-               result == NVML_ERROR_FUNCTION_NOT_FOUND || result == NVML_ERROR_TIMEOUT ||
-               result == NVML_ERROR_DEPRECATED;
+bool nvml_note_result(const char *call, nvmlReturn_t result) {
+  bool harmless = result == NVML_SUCCESS || result == NVML_ERROR_NOT_SUPPORTED ||
+                  result == NVML_ERROR_NO_PERMISSION || result == NVML_ERROR_NOT_FOUND ||
+                  result == NVML_ERROR_FUNCTION_NOT_FOUND || result == NVML_ERROR_TIMEOUT ||
+                  result == NVML_ERROR_DEPRECATED;
   nvml_result = result;
-  if (!usual && nvml_on_trouble != NULL) nvml_on_trouble(call);
+  if (!harmless && nvml_on_trouble != NULL) nvml_on_trouble(call);
   return result == NVML_SUCCESS;
 }
 
 bool nvml_is_grave(const char *call) {
   /* A GPU that cannot tell of its memory's health cannot be passed. */
-  bool of_memory = strstr(call, "Ecc") || strstr(call, "Remapped") || strstr(call, "Retired");
+  bool about_memory_health =
+      strstr(call, "Ecc") || strstr(call, "Remapped") || strstr(call, "Retired");
   return nvml_result == NVML_ERROR_GPU_IS_LOST || nvml_result == NVML_ERROR_RESET_REQUIRED ||
          nvml_result == NVML_ERROR_INSUFFICIENT_POWER || nvml_result == NVML_ERROR_IRQ_ISSUE ||
-         (of_memory &&
+         (about_memory_health &&
           (nvml_result == NVML_ERROR_UNKNOWN || nvml_result == NVML_ERROR_CORRUPTED_INFOROM));
 }
 
 const char *nvml_explain(void) {
   static char text[128];
   const char *name = "an unnamed error";
-  NVML_RESULTS(NAME_IT)
+  NVML_RESULTS(SET_NAME_IF_RESULT)
   snprintf(text, sizeof text, "%s (%u)", name, nvml_result);
   return text;
 }

@@ -13,16 +13,17 @@ extern struct nvml { NVML_CALLS(NVML_POINTER) } nvml;
 extern struct library nvml_library;
 
 /* Makes the call, and is true if it succeeded. Otherwise nvml_result says why not. */
-#define NVML(call, ...)                                                                \
-  nvml_ended(#call, library_calling(#call, nvml.call != NULL) ? nvml.call(__VA_ARGS__) \
-                                                              : NVML_ERROR_FUNCTION_NOT_FOUND)
+#define NVML(call, ...)                                                \
+  nvml_note_result(#call, library_begin_call(#call, nvml.call != NULL) \
+                              ? nvml.call(__VA_ARGS__)                 \
+                              : NVML_ERROR_FUNCTION_NOT_FOUND)
 
 extern nvmlReturn_t nvml_result;
 
 /* If set, this hears of each call that fails, other than for a feature that is not to be had. */
 extern void (*nvml_on_trouble)(const char *call);
 
-bool nvml_ended(const char *call, nvmlReturn_t result);
+bool nvml_note_result(const char *call, nvmlReturn_t result);
 
 /* The last result, such as "NVML_ERROR_GPU_IS_LOST (15)". Good until the next call. */
 const char *nvml_explain(void);

@@ -2,7 +2,7 @@
 #include "nvidia/nvml.h"
 #include "nvidia/recording.h"
 
-enum { MAX_PROCESSES_SHOWN = 16 };
+enum { MAX_LISTED_PROCESSES = 16 };
 
 static void print_memory(struct line *line, const void *value, size_t bytes) {
   const nvmlMemory_t *memory = value;
@@ -29,7 +29,7 @@ static void print_event(struct line *line, const void *value, size_t bytes) {
 
 /* The two versions of the list differ in the size of an element, and begin alike. */
 static void print_processes(struct line *line, const void *value, size_t bytes) {
-  for (unsigned i = 0; i < line->count && i < MAX_PROCESSES_SHOWN; i++) {
+  for (unsigned i = 0; i < line->count && i < MAX_LISTED_PROCESSES; i++) {
     const void *element = (const char *)value + i * bytes;
     const nvmlProcessInfo_v1_t *process = element;
     line_add(line, "%spid %u usedGpuMemory %llu", i > 0 ? "; " : "", process->pid,
@@ -40,7 +40,7 @@ static void print_processes(struct line *line, const void *value, size_t bytes) 
                newer->computeInstanceId);
     }
   }
-  if (line->count > MAX_PROCESSES_SHOWN) line_add(line, "; ...");
+  if (line->count > MAX_LISTED_PROCESSES) line_add(line, "; ...");
 }
 
 #define HANDLES(CASE, x) CASE(nvmlDevice_t, x) CASE(nvmlEventSet_t, x)

@@ -16,13 +16,13 @@
 #include "nvidia/library.h"
 
 enum {
-  FIRST_CALLS = 8,      /* of each function in a loop */
-  CALLS_IN_A_BURST = 3, /* in a row, so that calls which alternate are all seen */
-  BURST_SPACING = 4,    /* bursts come at calls 16, 256, 4096 and so on: this many bits apart */
-  MAX_UNUSUAL = 32,     /* results of one function that differ from its first */
-  MAX_LINES = 10000,    /* from one process */
+  FIRST_CALLS = 8,          /* of each function in a loop */
+  CALLS_PER_BURST = 3,      /* in a row, so that calls which alternate are all seen */
+  BURST_SPACING_BITS = 4,   /* bursts come at calls 16, 256, 4096 and so on: this many bits apart */
+  MAX_UNUSUAL_RESULTS = 32, /* results of one function that differ from its first */
+  MAX_LINES = 10000,        /* from one process */
   MAX_TEXT_LENGTH = 256,
-  MAX_BYTES = 256,
+  MAX_PRINTED_BYTES = 256,
 };
 
 static int log_file = -1;
@@ -85,23 +85,23 @@ void recording_note(const char *format, ...) {
   line_write(&line);
 }
 
-static void add_call(struct line *line, const struct call *call, bool answered) {
+static void add_call(struct line *line, const struct call *call, bool has_outputs) {
   line_add(line, "%s(", call->history->name);
   for (size_t i = 0; i < call->count; i++) {
     const struct argument *argument = &call->arguments[i];
-    const void *answer;
+    const void *output;
     if (i > 0) line_add(line, ", ");
     if (argument->as_input != NULL) {
       argument->as_input(line, argument->value, argument->bytes);
       continue;
     }
-    memcpy(&answer, argument->value, sizeof answer);
-    if (answer == NULL || !answered) {
-      line_add(line, "%s", answer == NULL ? "NULL" : "[]");
+    memcpy(&output, argument->value, sizeof output);
+    if (output == NULL || !has_outputs) {
+      line_add(line, "%s", output == NULL ? "NULL" : "[]");
       continue;
     }
     line_add(line, "[");
-    argument->as_answer(line, answer, argument->answer_bytes);
+    argument->as_output(line, output, argument->output_bytes);
     line_add(line, "]");
   }
   line_add(line, ")");
@@ -109,7 +109,7 @@ static void add_call(struct line *line, const struct call *call, bool answered) 
 
 static bool is_in_a_burst(uint64_t number) {
   int top_bit = 63 - __builtin_clzll(number);
-  return top_bit % BURST_SPACING == 0 && number - (UINT64_C(1) << top_bit) < CALLS_IN_A_BURST;
+  return top_bit % BURST_SPACING_BITS == 0 && number - (UINT64_C(1) << top_bit) < CALLS_PER_BURST;
 }
 
 /* Programs narrate every call that is not in a loop, so those are all written. */
@@ -126,10 +126,10 @@ void recording_begin(struct call *call) {
 }
 
 void recording_end(struct call *call, unsigned result) {
-  struct history *history = call->history;
+  struct call_history *history = call->history;
   if (history->calls == 1) history->first_result = result;
   if (!call->written) {
-    if (result == history->first_result || history->unusual_results == MAX_UNUSUAL) return;
+    if (result == history->first_result || history->unusual_results == MAX_UNUSUAL_RESULTS) return;
     history->unusual_results++;
   }
   int64_t took = clock_now() - call->began;
@@ -196,7 +196,7 @@ void print_text_pointer(struct line *line, const void *value, size_t bytes) {
 
 void print_bytes(struct line *line, const void *value, size_t bytes) {
   line_add(line, "bytes ");
-  for (size_t i = 0; i < MIN(bytes, MAX_BYTES); i++) {
+  for (size_t i = 0; i < MIN(bytes, MAX_PRINTED_BYTES); i++) {
     line_add(line, "%02x", ((const unsigned char *)value)[i]);
   }
 }

@@ -22,19 +22,19 @@ struct argument {
   const void *value; /* the address of the parameter */
   size_t bytes;
   printer *as_input;   /* NULL for a pointer through which the driver answers */
-  size_t answer_bytes; /* of what such a pointer points to */
-  printer *as_answer;  /* is given what it points to */
+  size_t output_bytes; /* of what such a pointer points to */
+  printer *as_output;  /* is given what it points to */
 };
 
 /* What one process has done with one function so far. */
-struct history {
+struct call_history {
   const char *name;
   uint64_t calls;
   unsigned first_result, unusual_results;
 };
 
 struct call {
-  struct history *history;
+  struct call_history *history;
   const struct argument *arguments;
   size_t count;
   bool written;
@@ -68,21 +68,21 @@ printer print_signed, print_unsigned, print_count, print_float, print_address, p
   const char *: print_text_pointer, void *: print_address, const void *: print_address, \
   HANDLES(AS_HANDLE, print_address) BY_VALUE(print_bytes) default: NULL)
 
-#define ANSWER_PRINTER(a) _Generic((a), \
+#define OUTPUT_PRINTER(a) _Generic((a), \
   int *: print_signed, unsigned *: print_count, \
   unsigned long *: print_unsigned, unsigned long long *: print_unsigned, float *: print_float, \
   char *: print_text, const char **: print_text_pointer, void **: print_address, \
   HANDLES(AS_HANDLE_POINTER, print_address) STRUCTURES default: print_bytes)
 
 /* An input has nothing to point to, so it stands in as a pointer to one byte. */
-#define ANSWER_BYTES(a) sizeof *_Generic((a), \
+#define OUTPUT_BYTES(a) sizeof *_Generic((a), \
   int: "", unsigned char: "", unsigned: "", unsigned long: "", unsigned long long: "", \
   void *: "", const void *: "", \
   HANDLES(AS_HANDLE, "") BY_VALUE("") default: (a))
 
 #define AS_PARAMETER(type, a) type a
 #define AS_NAME(type, a) a
-#define AS_ARGUMENT(type, a) {&a, sizeof(type), INPUT_PRINTER(a), ANSWER_BYTES(a), ANSWER_PRINTER(a)}
+#define AS_ARGUMENT(type, a) {&a, sizeof(type), INPUT_PRINTER(a), OUTPUT_BYTES(a), OUTPUT_PRINTER(a)}
 
 /* EACH(DO, types...) gives DO(type, name) for each parameter, with commas between. */
 #define EACH_1(DO, type) DO(type, a1)
@@ -103,7 +103,7 @@ printer print_signed, print_unsigned, print_count, print_float, print_address, p
 #define RECORDER_OF(name, parameters, passed, count, ...) \
   static unsigned (*original_##name) parameters; \
   static unsigned record_##name parameters { \
-    static struct history history = {#name, 0, 0, 0}; \
+    static struct call_history history = {#name, 0, 0, 0}; \
     struct call call = {&history, (const struct argument[]){__VA_ARGS__}, count, false, 0}; \
     recording_begin(&call); \
     unsigned result = original_##name passed; \

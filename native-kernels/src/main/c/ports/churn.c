@@ -123,7 +123,7 @@ static void *run_client(void *unused) {
     } else {
       note_refusal(error, until);
     }
-    announce_beat();
+    announce_heartbeat();
     pthread_mutex_unlock(&lock);
     if (error == 0) exchange_message(peer, from);
     require(close(peer) == 0, "close");
@@ -144,12 +144,14 @@ static pthread_t start_thread(void *(*work)(void *)) {
 
 /* Announces this network's settings, from which the harness predicts when the ports run out. */
 static void announce_settings(void) {
-  bool reuses = file_number(IPV4_SETTING "tcp_tw_reuse", 0) != 0 &&
-                file_number(IPV4_SETTING "tcp_timestamps", 1) != 0;
+  bool reuses = file_read_number(IPV4_SETTINGS_FOLDER "tcp_tw_reuse", 0) != 0 &&
+                file_read_number(IPV4_SETTINGS_FOLDER "tcp_timestamps", 1) != 0;
   announce_value("range", range_size);
-  announce_value("reuse_delay",
-                 reuses ? file_number(IPV4_SETTING "tcp_tw_reuse_delay", 1000) * MILLISECOND : 0);
-  announce_value("most_waiting", file_number(IPV4_SETTING "tcp_max_tw_buckets", INT32_MAX));
+  announce_value(
+      "reuse_delay",
+      reuses ? file_read_number(IPV4_SETTINGS_FOLDER "tcp_tw_reuse_delay", 1000) * MILLISECOND : 0);
+  announce_value("most_waiting",
+                 file_read_number(IPV4_SETTINGS_FOLDER "tcp_max_tw_buckets", INT32_MAX));
 }
 
 static void announce_results(void) {
@@ -175,7 +177,7 @@ int main(int argc, char **argv) {
   patience_ns = option_number(argv, "patience", 0);
   period_ns = SECOND / option_number(argv, "rate", 1);
   range_size = file_port_range().count;
-  if (range_size == 0) announce_fault("error", "cannot read " PORT_RANGE_SETTING);
+  if (range_size == 0) announce_fault("error", "cannot read " PORT_RANGE_FILE);
   announce_settings();
 
   server.sin_addr.s_addr = htonl(INADDR_LOOPBACK);

@@ -46,7 +46,7 @@ static int search(int fd, struct sockaddr_in address, int base, int ports) {
 static void idle_until(int64_t time) {
   announce_idle();
   clock_sleep_until(time);
-  announce_beat();
+  announce_heartbeat();
 }
 
 int main(int argc, char **argv) {

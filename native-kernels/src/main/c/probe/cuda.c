@@ -7,11 +7,11 @@
 
 enum { MAX_DEVICES = 256 };
 
-#define ASK(call, ...) answered(#call, CUDA(call, __VA_ARGS__))
-#define NEED(call, ...) started(#call, cuda.call != NULL, CUDA(call, __VA_ARGS__))
+#define TRY(call, ...) check_optional(#call, CUDA(call, __VA_ARGS__))
+#define REQUIRE(call, ...) check_required(#call, cuda.call != NULL, CUDA(call, __VA_ARGS__))
 
 /* For a call that costs one fact. */
-static bool answered(const char *call, CUresult result) {
+static bool check_optional(const char *call, CUresult result) {
   if (result != CUDA_SUCCESS && result != CUDA_ERROR_NOT_FOUND) {
     probe_fact("trouble", call, "%s", cuda_explain(result));
   }
@@ -19,7 +19,7 @@ static bool answered(const char *call, CUresult result) {
 }
 
 /* For a call without which CUDA is of no use. */
-static bool started(const char *call, bool present, CUresult result) {
+static bool check_required(const char *call, bool present, CUresult result) {
   if (!present) {
     announce_text("error", "the library lacks %s", call);
   } else if (result != CUDA_SUCCESS) {
@@ -36,41 +36,41 @@ static void identify(const char *label, CUdevice device) {
   CUuuid uuid;
   char text[256];
   /* Of a MIG device, the older call gives the parent's. */
-  if (ASK(cuDeviceGetUuid_v2, &uuid, device) || ASK(cuDeviceGetUuid, &uuid, device)) {
+  if (TRY(cuDeviceGetUuid_v2, &uuid, device) || TRY(cuDeviceGetUuid, &uuid, device)) {
     for (int i = 0, length = 0; i < (int)sizeof uuid.bytes; i++) {
       bool dashed = i == 4 || i == 6 || i == 8 || i == 10;
       length += sprintf(text + length, "%s%02x", dashed ? "-" : "", (unsigned char)uuid.bytes[i]);
     }
     probe_fact(label, "uuid", "%s", text);
   }
-  if (ASK(cuDeviceGetPCIBusId, text, sizeof text, device)) probe_fact(label, "pci", "%s", text);
-  if (ASK(cuDeviceGetName, text, sizeof text, device)) probe_fact(label, "name", "%s", text);
+  if (TRY(cuDeviceGetPCIBusId, text, sizeof text, device)) probe_fact(label, "pci", "%s", text);
+  if (TRY(cuDeviceGetName, text, sizeof text, device)) probe_fact(label, "name", "%s", text);
 }
 
 static void describe(const char *label, CUdevice device) {
   int major, minor, value;
   size_t bytes;
-  if (ASK(cuDeviceGetAttribute, &major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device) &&
-      ASK(cuDeviceGetAttribute, &minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device)) {
+  if (TRY(cuDeviceGetAttribute, &major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device) &&
+      TRY(cuDeviceGetAttribute, &minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device)) {
     probe_fact(label, "capability", "%d.%d", major, minor);
   }
-  if (ASK(cuDeviceGetAttribute, &value, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, device)) {
+  if (TRY(cuDeviceGetAttribute, &value, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, device)) {
     probe_fact(label, "multiprocessors", "%d", value);
   }
-  if (ASK(cuDeviceGetAttribute, &value, CU_DEVICE_ATTRIBUTE_COMPUTE_MODE, device)) {
+  if (TRY(cuDeviceGetAttribute, &value, CU_DEVICE_ATTRIBUTE_COMPUTE_MODE, device)) {
     probe_compute_mode(label, (unsigned)value);
   }
-  if (ASK(cuDeviceGetAttribute, &value, CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT, device) && value) {
+  if (TRY(cuDeviceGetAttribute, &value, CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT, device) && value) {
     probe_fact(label, "watchdog", "%s", "on");
   }
-  if (ASK(cuDeviceTotalMem_v2, &bytes, device)) probe_fact(label, "memory_bytes", "%zu", bytes);
+  if (TRY(cuDeviceTotalMem_v2, &bytes, device)) probe_fact(label, "memory_bytes", "%zu", bytes);
 }
 
 /* The next device in the ring whose memory this one can reach directly. */
 static void find_peer(const char *label, const CUdevice *devices, int count, int ordinal) {
   for (int step = 1; step < count; step++) {
-    int other = (ordinal + step) % count, reaches;
-    if (ASK(cuDeviceCanAccessPeer, &reaches, devices[ordinal], devices[other]) && reaches) {
+    int other = (ordinal + step) % count, can_access;
+    if (TRY(cuDeviceCanAccessPeer, &can_access, devices[ordinal], devices[other]) && can_access) {
       probe_fact(label, "peer", "%d", other);
       return;
     }
@@ -84,11 +84,11 @@ void probe_cuda(void) {
   if (CUDA(cuDriverGetVersion, &version) == CUDA_SUCCESS) {
     announce_text("version", "%d.%d", version / 1000, version % 1000 / 10);
   }
-  if (!NEED(cuInit, 0) || !NEED(cuDeviceGetCount, &count)) return;
+  if (!REQUIRE(cuInit, 0) || !REQUIRE(cuDeviceGetCount, &count)) return;
   if (count > MAX_DEVICES) count = MAX_DEVICES;
   if (count == 0) announce_text("absent", "cuDeviceGetCount found no device");
   for (int i = 0; i < count; i++) {
-    if (!NEED(cuDeviceGet, &devices[i], i)) return;
+    if (!REQUIRE(cuDeviceGet, &devices[i], i)) return;
     sprintf(labels[i], "%d", i);
     probe_fact(labels[i], "ordinal", "%d", i);
     identify(labels[i], devices[i]);

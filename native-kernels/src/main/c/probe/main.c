@@ -41,20 +41,20 @@ const char *probe_limit_note(void) {
 }
 
 /* Each of these calls is needed only by a driver that has dropped the one that it replaces. */
-static bool is_spare(const void *address) {
+static bool is_unneeded(const void *address) {
   return (address == &nvml.nvmlDeviceGetTemperatureV && nvml.nvmlDeviceGetTemperature != NULL) ||
          (address == &nvml.nvmlDeviceGetCurrentClocksEventReasons &&
           nvml.nvmlDeviceGetCurrentClocksThrottleReasons != NULL);
 }
 
 static bool load(struct library *library) {
-  const char *complaint = library_open(library);
-  if (complaint != NULL) {
+  const char *problem = library_open(library);
+  if (problem != NULL) {
     /* The loader gives the bare name only if it found no such file. */
-    if (strncmp(complaint, library->soname, strlen(library->soname)) == 0) {
+    if (strncmp(problem, library->soname, strlen(library->soname)) == 0) {
       announce_text("absent", "%s is not installed, or not on the library path", library->soname);
     } else {
-      announce_text("error", "%s%s", complaint, probe_limit_note());
+      announce_text("error", "%s%s", problem, probe_limit_note());
     }
     return false;
   }
@@ -67,7 +67,7 @@ static bool load(struct library *library) {
   /* A library that only stands in for a GPU owns up to it by this symbol. */
   if (dlsym(library->handle, "shakedown_emulated") != NULL) announce_value("emulated", 1);
   for (const struct symbol *symbol = library->symbols; symbol->name != NULL; symbol++) {
-    if (*symbol->address == NULL && !is_spare(symbol->address))
+    if (*symbol->address == NULL && !is_unneeded(symbol->address))
       probe_fact("missing", symbol->name, "1");
   }
   return true;

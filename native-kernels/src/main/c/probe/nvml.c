@@ -8,39 +8,40 @@
 
 enum {
   MAX_DEVICES = 256,
-  TEXT = NVML_DEVICE_UUID_V2_BUFFER_SIZE,
+  TEXT_BYTES = NVML_DEVICE_UUID_V2_BUFFER_SIZE,
   MAX_PAGES = 1024,
   RETIRED_PAGES_LIMIT = 63, /* at which DCGM and NVIDIA's field diagnostic fail a GPU */
 };
 
-enum kind { WHOLE, PARTITIONED, MIG_DEVICE };
+enum device_kind { WHOLE_GPU, GPU_IN_MIG_MODE, MIG_DEVICE };
 
 static struct gpu {
   char label[12];
   nvmlDevice_t device; /* NULL if it is not to be described */
   bool failed, warned;
-} gpus[MAX_DEVICES], *asked; /* the latter is NULL while the calls concern no single GPU */
+} gpus[MAX_DEVICES], *current_gpu; /* the latter is NULL while the calls concern no single GPU */
 
 /* Announces which GPU the next calls are about, so that a crash or a hang in them names it. */
 static void ask_about(struct gpu *gpu) {
-  asked = gpu;
+  current_gpu = gpu;
   announce_text("asking", "%s", gpu == NULL ? "none" : gpu->label);
 }
 
 static void fail_gpu(const char *call) {
-  if (!asked->failed) probe_fact(asked->label, "nvml_error", "%s: %s", call, nvml_explain());
-  asked->failed = true;
+  if (!current_gpu->failed)
+    probe_fact(current_gpu->label, "nvml_error", "%s: %s", call, nvml_explain());
+  current_gpu->failed = true;
 }
 
 /* A GPU keeps the first error of each kind, since later ones mostly follow from it. */
-static void on_trouble(const char *call) {
-  if (asked == NULL) {
+static void on_error(const char *call) {
+  if (current_gpu == NULL) {
     probe_fact("trouble", call, "%s", nvml_explain());
   } else if (nvml_is_grave(call)) {
     fail_gpu(call);
-  } else if (!asked->warned) {
-    probe_fact(asked->label, "nvml_warning", "%s: %s", call, nvml_explain());
-    asked->warned = true;
+  } else if (!current_gpu->warned) {
+    probe_fact(current_gpu->label, "nvml_warning", "%s: %s", call, nvml_explain());
+    current_gpu->warned = true;
   }
 }
 
@@ -49,9 +50,9 @@ static const char *mode_name(unsigned enabled) {
 }
 
 static void identify(const char *label, nvmlDevice_t device) {
-  char text[TEXT];
-  if (NVML(nvmlDeviceGetUUID, device, text, TEXT)) probe_fact(label, "uuid", "%s", text);
-  if (NVML(nvmlDeviceGetName, device, text, TEXT)) probe_fact(label, "name", "%s", text);
+  char text[TEXT_BYTES];
+  if (NVML(nvmlDeviceGetUUID, device, text, TEXT_BYTES)) probe_fact(label, "uuid", "%s", text);
+  if (NVML(nvmlDeviceGetName, device, text, TEXT_BYTES)) probe_fact(label, "name", "%s", text);
 }
 
 static void describe_size(const char *label, nvmlDevice_t device) {
@@ -61,14 +62,14 @@ static void describe_size(const char *label, nvmlDevice_t device) {
 }
 
 /* The memory of a GPU in MIG mode is the sum of its devices', which are judged one by one. */
-static void describe_use(const char *label, nvmlDevice_t device, enum kind kind) {
+static void describe_use(const char *label, nvmlDevice_t device, enum device_kind kind) {
   static struct occupancy use;
   occupancy_read(device, kind == MIG_DEVICE, &use);
   if (use.processes != UNKNOWN) probe_fact(label, "processes", "%d", use.processes);
   if (use.graphics_processes != UNKNOWN)
     probe_fact(label, "graphics_processes", "%d", use.graphics_processes);
   if (use.used_bytes != UNKNOWN) probe_fact(label, "memory_used_bytes", "%" PRId64, use.used_bytes);
-  if (kind == PARTITIONED) return;
+  if (kind == GPU_IN_MIG_MODE) return;
   probe_fact(label, "vacant", "%d", occupancy_shows_vacancy(&use));
   if (occupancy_shows_unlisted(&use)) {
     probe_fact(label, "other_users",
@@ -80,14 +81,15 @@ static void describe_use(const char *label, nvmlDevice_t device, enum kind kind)
 }
 
 static void describe_limits(const char *label, nvmlDevice_t device) {
-  char text[TEXT];
+  char text[TEXT_BYTES];
   unsigned value, pending;
   if (NVML(nvmlDeviceGetPersistenceMode, device, &value))
     probe_fact(label, "persistence_mode", "%s", mode_name(value));
   if (NVML(nvmlDeviceGetEccMode, device, &value, &pending))
     probe_fact(label, "ecc_mode", "%s", mode_name(value));
   if (NVML(nvmlDeviceGetComputeMode, device, &value)) probe_compute_mode(label, value);
-  if (NVML(nvmlDeviceGetVbiosVersion, device, text, TEXT)) probe_fact(label, "vbios", "%s", text);
+  if (NVML(nvmlDeviceGetVbiosVersion, device, text, TEXT_BYTES))
+    probe_fact(label, "vbios", "%s", text);
   if (NVML(nvmlDeviceGetMaxClockInfo, device, NVML_CLOCK_SM, &value))
     probe_fact(label, "sm_max_mhz", "%u", value);
   if (NVML(nvmlDeviceGetMaxClockInfo, device, NVML_CLOCK_MEM, &value))
@@ -132,26 +134,26 @@ static void describe_retired_pages(const char *label, nvmlDevice_t device) {
 
 /* Returns whether the GPU is in MIG mode. */
 static bool describe_mig(const char *label, nvmlDevice_t device) {
-  unsigned enabled, pending, places;
+  unsigned enabled, pending, max_devices;
   if (!NVML(nvmlDeviceGetMigMode, device, &enabled, &pending)) return false;
   probe_fact(label, "mig_mode", "%s", mode_name(enabled));
-  if (!NVML(nvmlDeviceGetMaxMigDeviceCount, device, &places)) return enabled;
-  probe_fact(label, "mig_max_devices", "%u", places);
-  for (unsigned place = 0; enabled && place < places && place < MAX_DEVICES; place++) {
-    nvmlDevice_t part;
-    char part_label[32];
-    if (!NVML(nvmlDeviceGetMigDeviceHandleByIndex, device, place, &part)) continue;
-    snprintf(part_label, sizeof part_label, "%.11s:%u", label, place);
-    identify(part_label, part);
-    describe_size(part_label, part);
-    describe_use(part_label, part, MIG_DEVICE);
+  if (!NVML(nvmlDeviceGetMaxMigDeviceCount, device, &max_devices)) return enabled;
+  probe_fact(label, "mig_max_devices", "%u", max_devices);
+  for (unsigned index = 0; enabled && index < max_devices && index < MAX_DEVICES; index++) {
+    nvmlDevice_t mig_device;
+    char mig_label[32];
+    if (!NVML(nvmlDeviceGetMigDeviceHandleByIndex, device, index, &mig_device)) continue;
+    snprintf(mig_label, sizeof mig_label, "%.11s:%u", label, index);
+    identify(mig_label, mig_device);
+    describe_size(mig_label, mig_device);
+    describe_use(mig_label, mig_device, MIG_DEVICE);
   }
   return enabled;
 }
 
 /* False if there is nothing more to ask. */
-static bool start(unsigned *count) {
-  char text[TEXT];
+static bool initialize(unsigned *count) {
+  char text[TEXT_BYTES];
   if (!NVML(nvmlInit_v2)) {
     bool absent =
         nvml_result == NVML_ERROR_DRIVER_NOT_LOADED || nvml_result == NVML_ERROR_NO_PERMISSION;
@@ -159,19 +161,19 @@ static bool start(unsigned *count) {
                   absent ? "" : probe_limit_note());
     return false;
   }
-  if (NVML(nvmlSystemGetDriverVersion, text, TEXT)) announce_text("driver", "%s", text);
-  if (NVML(nvmlSystemGetNVMLVersion, text, TEXT)) announce_text("version", "%s", text);
+  if (NVML(nvmlSystemGetDriverVersion, text, TEXT_BYTES)) announce_text("driver", "%s", text);
+  if (NVML(nvmlSystemGetNVMLVersion, text, TEXT_BYTES)) announce_text("version", "%s", text);
   if (NVML(nvmlDeviceGetCount_v2, count)) return true;
   announce_text("error", "nvmlDeviceGetCount_v2: %s", nvml_explain());
   return false;
 }
 
 /* A GPU whose handle cannot be had is still announced, so that the later ones keep their places. */
-static void name_gpu(struct gpu *gpu, unsigned index) {
+static void identify_gpu(struct gpu *gpu, unsigned index) {
   nvmlPciInfo_t pci;
   nvml_on_trouble = NULL;
   bool found = NVML(nvmlDeviceGetHandleByIndex_v2, index, &gpu->device);
-  nvml_on_trouble = on_trouble;
+  nvml_on_trouble = on_error;
   if (!found) {
     gpu->device = NULL;
     if (nvml_result == NVML_ERROR_FUNCTION_NOT_FOUND) {
@@ -189,14 +191,14 @@ static void name_gpu(struct gpu *gpu, unsigned index) {
 static void describe_gpu(const char *label, nvmlDevice_t device) {
   bool partitioned = describe_mig(label, device);
   describe_size(label, device);
-  describe_use(label, device, partitioned ? PARTITIONED : WHOLE);
+  describe_use(label, device, partitioned ? GPU_IN_MIG_MODE : WHOLE_GPU);
   describe_limits(label, device);
   describe_health(label, device);
   describe_retired_pages(label, device);
   announce_text("described", "%s", label);
 }
 
-static bool is_in(const char *list, const char *label) {
+static bool list_contains(const char *list, const char *label) {
   char *rest = strdupa(list);
   for (const char *entry; (entry = strsep(&rest, ",")) != NULL;) {
     if (strcmp(entry, label) == 0) return true;
@@ -207,14 +209,14 @@ static bool is_in(const char *list, const char *label) {
 /* Every GPU is named before any is described, so that a crash cannot hide one. */
 void probe_nvml(const char *skipped) {
   unsigned count;
-  if (!start(&count)) return;
+  if (!initialize(&count)) return;
   if (count > MAX_DEVICES) count = MAX_DEVICES;
   announce_value("count", count);
   for (unsigned i = 0; i < count; i++) {
     sprintf(gpus[i].label, "%u", i);
-    if (is_in(skipped, gpus[i].label)) continue;
+    if (list_contains(skipped, gpus[i].label)) continue;
     ask_about(&gpus[i]);
-    name_gpu(&gpus[i], i);
+    identify_gpu(&gpus[i], i);
   }
   for (unsigned i = 0; i < count; i++) {
     if (gpus[i].device == NULL) continue;

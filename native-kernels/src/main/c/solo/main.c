@@ -39,7 +39,7 @@ static void simulate(char **options, int64_t until) {
   check(simulation);
   while (clock_now() < until) {
     nbody_step(simulation);
-    announce_beat();
+    announce_heartbeat();
   }
   check(simulation);
 }
@@ -69,7 +69,7 @@ static void exchange(char **options, int64_t until, int window) {
   msg_pace(loop, (int)option_number(options, "rate", 0));
   while (failed == 0 && clock_now() < until) {
     failed = window == 0 ? msg_pingpong(loop, 1) : msg_stream(loop, window);
-    announce_beat();
+    announce_heartbeat();
   }
   if (failed != 0) fprintf(stderr, "%s\n", msg_fault(loop));
   msg_free(loop);

@@ -34,7 +34,7 @@ void pids_remove(struct pids *pids, pid_t pid) {
   }
 }
 
-int adopt_orphans(void) {
+int become_subreaper(void) {
   sigset_t child;
   sigemptyset(&child);
   sigaddset(&child, SIGCHLD);
@@ -42,7 +42,7 @@ int adopt_orphans(void) {
   return signalfd(-1, &child, SFD_CLOEXEC | SFD_NONBLOCK);
 }
 
-void clear_child_notices(int fd) {
+void drain_sigchld(int fd) {
   struct signalfd_siginfo notice;
   while (read(fd, &notice, sizeof notice) > 0) continue;
 }

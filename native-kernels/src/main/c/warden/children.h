@@ -16,10 +16,10 @@ bool pids_contain(const struct pids *pids, pid_t pid);
 void pids_remove(struct pids *pids, pid_t pid);
 
 /* Makes this process adopt the orphans below it. Returns a descriptor that reads SIGCHLD. */
-int adopt_orphans(void);
+int become_subreaper(void);
 
 /* Empties that descriptor. */
-void clear_child_notices(int fd);
+void drain_sigchld(int fd);
 
 /* Replaces the list's contents with this process's children. */
 void list_children(struct pids *children);

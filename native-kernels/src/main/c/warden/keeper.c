@@ -17,7 +17,7 @@
 #include "warden/wire.h"
 
 /* The kernel gives no notice of an adoption, so a keeper that is stopping looks this often. */
-#define SWEEP_INTERVAL (10 * MILLISECOND)
+#define SIGNAL_INTERVAL (10 * MILLISECOND)
 
 /* The stages only move forward, and end as soon as no child is left. */
 enum stage {
@@ -38,14 +38,14 @@ static struct keeper {
   int commands;
   enum stage stage;
   int64_t stage_ends;
-  int64_t lengths[GIVEN_UP + 1];
+  int64_t stage_lengths_ns[GIVEN_UP + 1];
   int trigger_signal;
-  int64_t trigger_delay; /* negative when there is no trigger, or it has fired */
-  const char *release;   /* the program for that stage, or NULL */
-  pid_t releaser;
+  int64_t trigger_delay;       /* negative when there is no trigger, or it has fired */
+  const char *release_program; /* the program for that stage, or NULL */
+  pid_t release_pid;
   bool released;
-  bool abandoned;    /* it hung before it had any work, so a signal is no cause for a warning */
-  struct event gone; /* with the usage of all that it has reaped */
+  bool abandoned; /* it hung before it had any work, so a signal is no cause for a warning */
+  struct event gone_event; /* with the usage of all that it has reaped */
   struct pids children;
   struct pids terminated;
 } keeper;
@@ -57,18 +57,18 @@ static void close_input(void) {
   keeper.input = -1;
 }
 
-static void enter(enum stage stage) {
+static void enter_stage(enum stage stage) {
   if (stage <= keeper.stage) return;
   keeper.stage = stage;
-  keeper.stage_ends = stage == ORPHANED ? NEVER : clock_now() + keeper.lengths[stage];
+  keeper.stage_ends = stage == ORPHANED ? NEVER : clock_now() + keeper.stage_lengths_ns[stage];
   close_input();
   if (stage == RELEASING) {
-    if (keeper.release != NULL && keeper.pid != 0)
-      keeper.releaser = mps_release_start(keeper.release, keeper.pid);
-    if (keeper.releaser == 0) enter(TERMINATING);
+    if (keeper.release_program != NULL && keeper.pid != 0)
+      keeper.release_pid = mps_release_start(keeper.release_program, keeper.pid);
+    if (keeper.release_pid == 0) enter_stage(TERMINATING);
   }
-  if (stage == TERMINATING && keeper.release != NULL && keeper.pid != 0 && !keeper.released &&
-      !keeper.abandoned) {
+  if (stage == TERMINATING && keeper.release_program != NULL && keeper.pid != 0 &&
+      !keeper.released && !keeper.abandoned) {
     fprintf(
         stderr,
         "shakedown: MPS client %d neither finished nor could be terminated, so it gets a signal; "
@@ -79,11 +79,13 @@ static void enter(enum stage stage) {
 
 /* A client of MPS gets its time even if it has been asked before. */
 static void stop(void) {
-  enter(keeper.pid != 0 && (keeper.input >= 0 || keeper.release != NULL) ? DRAINING : TERMINATING);
+  enter_stage(keeper.pid != 0 && (keeper.input >= 0 || keeper.release_program != NULL)
+                  ? DRAINING
+                  : TERMINATING);
 }
 
 /* Signal 0 closes the command's input instead. */
-static void deliver(pid_t child, int signal) {
+static void send_signal(pid_t child, int signal) {
   int64_t now = clock_now();
   if (signal == 0) {
     close_input();
@@ -105,15 +107,15 @@ static void report_children(enum event_kind kind) {
   }
 }
 
-static void sweep(void) {
+static void signal_all_children(void) {
   list_children(&keeper.children);
   for (size_t i = 0; i < keeper.children.count; i++) {
     pid_t child = keeper.children.items[i];
     if (keeper.stage == KILLING) {
-      deliver(child, SIGKILL);
+      send_signal(child, SIGKILL);
     } else if (!pids_contain(&keeper.terminated, child)) {
       pids_add(&keeper.terminated, child);
-      deliver(child, SIGTERM);
+      send_signal(child, SIGTERM);
       signal_child(child, SIGCONT); /* a stopped process cannot act on SIGTERM */
     }
   }
@@ -123,11 +125,11 @@ static int64_t nanos(struct timeval time) {
   return time.tv_sec * SECOND + time.tv_usec * MICROSECOND;
 }
 
-static void charge(const struct rusage *usage) {
+static void add_usage(const struct rusage *usage) {
   int64_t resident = usage->ru_maxrss * INT64_C(1024);
-  keeper.gone.a += nanos(usage->ru_utime);
-  keeper.gone.b += nanos(usage->ru_stime);
-  if (resident > keeper.gone.c) keeper.gone.c = resident;
+  keeper.gone_event.a += nanos(usage->ru_utime);
+  keeper.gone_event.b += nanos(usage->ru_stime);
+  if (resident > keeper.gone_event.c) keeper.gone_event.c = resident;
 }
 
 /* False when no child is left. */
@@ -136,20 +138,20 @@ static bool reap(void) {
   pid_t pid;
   struct rusage usage;
   while ((pid = wait4(-1, &status, WNOHANG, &usage)) > 0) {
-    charge(&usage);
+    add_usage(&usage);
     struct event event = {.id = keeper.id, .time = clock_now()};
     event.b = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     pids_remove(&keeper.terminated, pid);
     if (pid == keeper.pid) {
       keeper.pid = 0;
-      listener_catch_up(&listener);
+      listener_drain(&listener);
       event.kind = EVENT_EXITED;
       event.a = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
       event_send(event);
-      enter(LINGERING);
-    } else if (pid == keeper.releaser) {
+      enter_stage(LINGERING);
+    } else if (pid == keeper.release_pid) {
       keeper.released = WIFEXITED(status) && WEXITSTATUS(status) <= 1;
-      enter(TERMINATING);
+      enter_stage(TERMINATING);
     } else if (signal_is_fault((int)event.b)) {
       event.kind = EVENT_ORPHAN_CRASHED;
       event.a = pid;
@@ -159,7 +161,7 @@ static bool reap(void) {
   return pid == 0;
 }
 
-static void obey(void) {
+static void handle_command(void) {
   struct command command;
   if (!command_read(keeper.commands, &command)) {
     keeper.commands = -1;
@@ -173,12 +175,12 @@ static void obey(void) {
     if (keeper.stage < DRAINING) stop();
   } else if (strcmp(verb, "abandon") == 0) {
     keeper.abandoned = true;
-    enter(RELEASING);
+    enter_stage(RELEASING);
   } else if (strcmp(verb, "flush") == 0) {
     listener_flush(&listener);
     event_send((struct event){.kind = EVENT_FLUSHED, .id = keeper.id});
   } else if (strcmp(verb, "signal") == 0 && argument != NULL) {
-    if (keeper.pid != 0) deliver(keeper.pid, atoi(argument));
+    if (keeper.pid != 0) send_signal(keeper.pid, atoi(argument));
   } else if (strcmp(verb, "tell") == 0 && argument != NULL && keeper.input >= 0) {
     /* A command that no longer reads shows as hung or exited soon enough. */
     if (write(keeper.input, argument, strlen(argument)) < 0) close_input();
@@ -192,29 +194,29 @@ static int64_t trigger_time(void) {
 }
 
 /* Does what is due, and returns when to look again. */
-static int64_t keep_time(void) {
+static int64_t run_timers(void) {
   int64_t now = clock_now();
   if (now >= trigger_time()) {
     keeper.trigger_delay = -1;
-    deliver(keeper.pid, keeper.trigger_signal);
+    send_signal(keeper.pid, keeper.trigger_signal);
   }
   if (now >= keeper.stage_ends) {
     if (keeper.stage == LINGERING) report_children(EVENT_ORPHANED);
     if (keeper.stage == KILLING) report_children(EVENT_SURVIVED);
-    enter(keeper.stage + 1);
+    enter_stage(keeper.stage + 1);
   }
   if (keeper.stage == TERMINATING || keeper.stage == KILLING) {
-    sweep();
-    return now + SWEEP_INTERVAL;
+    signal_all_children();
+    return now + SIGNAL_INTERVAL;
   }
   return trigger_time() < keeper.stage_ends ? trigger_time() : keeper.stage_ends;
 }
 
-static void watch(int notices) {
-  for (int64_t wake = keep_time(); keeper.stage != GIVEN_UP; wake = keep_time()) {
+static void run_event_loop(int sigchld_fd) {
+  for (int64_t wake = run_timers(); keeper.stage != GIVEN_UP; wake = run_timers()) {
     struct pollfd fds[] = {{.fd = listener.fds[LISTENER_OUTPUT], .events = POLLIN},
                            {.fd = listener.fds[LISTENER_ERRORS], .events = POLLIN},
-                           {.fd = notices, .events = POLLIN},
+                           {.fd = sigchld_fd, .events = POLLIN},
                            {.fd = keeper.commands, .events = POLLIN}};
     int64_t left = wake - clock_now();
     struct timespec timeout = clock_timespec(left > 0 ? left : 0);
@@ -222,45 +224,45 @@ static void watch(int notices) {
     if (fds[0].revents != 0) listener_read(&listener, LISTENER_OUTPUT);
     if (fds[1].revents != 0) listener_read(&listener, LISTENER_ERRORS);
     if (fds[2].revents != 0) {
-      clear_child_notices(notices);
+      drain_sigchld(sigchld_fd);
       if (!reap()) return;
     }
-    if (fds[3].revents != 0) obey();
+    if (fds[3].revents != 0) handle_command();
   }
 }
 
-static void begin(uint32_t id, char **fields) {
+static void reset_keeper(uint32_t id, char **fields) {
   free(keeper.children.items);
   free(keeper.terminated.items);
   keeper = (struct keeper){.id = id,
                            .input = -1,
                            .commands = STDIN_FILENO,
                            .stage_ends = NEVER,
-                           .gone = {.kind = EVENT_GONE, .id = id}};
-  keeper.lengths[LINGERING] = option_number(fields, "linger", 0);
-  keeper.lengths[DRAINING] = option_number(fields, "drain", 0);
-  keeper.lengths[RELEASING] = option_number(fields, "release-time", 0);
-  keeper.release = option_text(fields, "release", NULL);
-  keeper.lengths[TERMINATING] = option_number(fields, "grace", 0);
-  keeper.lengths[KILLING] = option_number(fields, "patience", 0);
+                           .gone_event = {.kind = EVENT_GONE, .id = id}};
+  keeper.stage_lengths_ns[LINGERING] = option_number(fields, "linger", 0);
+  keeper.stage_lengths_ns[DRAINING] = option_number(fields, "drain", 0);
+  keeper.stage_lengths_ns[RELEASING] = option_number(fields, "release-time", 0);
+  keeper.release_program = option_text(fields, "release", NULL);
+  keeper.stage_lengths_ns[TERMINATING] = option_number(fields, "grace", 0);
+  keeper.stage_lengths_ns[KILLING] = option_number(fields, "patience", 0);
   keeper.trigger_signal = (int)option_number(fields, "trigger-signal", 0);
   keeper.trigger_delay = option_number(fields, "trigger-delay", -1);
   listener_open(&listener, id, option_number(fields, "announces", 0) != 0,
                 option_text(fields, "trigger-phase", NULL));
 }
 
-static void keep(char **fields, const struct rlimit *descriptors, int notices) {
+static void supervise(char **fields, const struct rlimit *descriptor_limit, int sigchld_fd) {
   const char *bad_pattern = matcher_open(keeper.id, fields);
   if (bad_pattern != NULL) {
-    event_send_refusal(keeper.id, bad_pattern);
+    event_send_unstartable_text(keeper.id, bad_pattern);
     return;
   }
   struct spawned child;
   int64_t started = clock_now();
-  const char *failed =
-      notices < 0 ? "signalfd" : spawn(fields, listener.announces, descriptors, &child);
-  if (failed != NULL) {
-    event_send_unstartable(keeper.id, failed);
+  const char *failed_call =
+      sigchld_fd < 0 ? "signalfd" : spawn(fields, listener.announces, descriptor_limit, &child);
+  if (failed_call != NULL) {
+    event_send_unstartable(keeper.id, failed_call);
     return;
   }
   event_send((struct event){
@@ -270,7 +272,7 @@ static void keep(char **fields, const struct rlimit *descriptors, int notices) {
   listener.fds[LISTENER_OUTPUT] = child.output;
   listener.fds[LISTENER_ERRORS] = child.errors;
   if (listener.awaited_phase == NULL) listener.awaited_phase_at = started;
-  watch(notices);
+  run_event_loop(sigchld_fd);
   listener_flush(&listener);
   listener_close(&listener);
 }
@@ -281,13 +283,13 @@ static bool await_start(struct command *command) {
   return command_read(STDIN_FILENO, command) && strcmp(command->fields[0], "start") == 0;
 }
 
-void keeper_run(struct command command, const struct rlimit *descriptors) {
-  int notices = adopt_orphans();
+void keeper_run(struct command command, const struct rlimit *descriptor_limit) {
+  int sigchld_fd = become_subreaper();
   bool stays;
   do {
-    begin(command_child(&command), command.fields + 2);
-    keep(command.fields + 2, descriptors, notices);
-    event_send(keeper.gone);
+    reset_keeper(command_child_id(&command), command.fields + 2);
+    supervise(command.fields + 2, descriptor_limit, sigchld_fd);
+    event_send(keeper.gone_event);
     stays = option_number(command.fields, "stay", 0) != 0 && keeper.stage != GIVEN_UP;
   } while (stays && await_start(&command));
   _exit(EXIT_SUCCESS);

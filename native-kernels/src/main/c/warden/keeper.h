@@ -10,4 +10,4 @@
 #include "warden/wire.h"
 
 /* Takes the start command. Later commands arrive on standard input. */
-_Noreturn void keeper_run(struct command command, const struct rlimit *descriptors);
+_Noreturn void keeper_run(struct command command, const struct rlimit *descriptor_limit);

@@ -9,12 +9,12 @@
 #include "warden/matcher.h"
 
 enum {
-  CHUNK = 16 * 1024,
-  MAX_PIPE_SIZE = 1024 * 1024, /* the default of fs.pipe-max-size */
+  READ_BYTES = 16 * 1024,
+  MAX_PIPE_BYTES = 1024 * 1024, /* the default of fs.pipe-max-size */
 };
 
 /* What follows the prefix, or NULL. */
-static const char *after(const char *text, const char *prefix) {
+static const char *after_prefix(const char *text, const char *prefix) {
   return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
 }
 
@@ -22,8 +22,8 @@ static void end_line(struct listener *listener, int64_t now) {
   size_t length = listener->line_length;
   listener->line_length = 0;
   listener->line[length] = '\0';
-  const char *text = after(listener->line, ANNOUNCE_PREFIX);
-  if (text == NULL || !(after(text, "beat") || after(text, "latency "))) {
+  const char *text = after_prefix(listener->line, ANNOUNCE_PREFIX);
+  if (text == NULL || !(after_prefix(text, "beat") || after_prefix(text, "latency "))) {
     transcript_add(&listener->transcript, listener->line, length);
     transcript_add(&listener->transcript, "\n", 1);
   }
@@ -31,7 +31,7 @@ static void end_line(struct listener *listener, int64_t now) {
 
   struct event event = {.kind = EVENT_ANNOUNCED, .id = listener->id, .time = now};
   event_send_text(event, text, strlen(text));
-  const char *phase = after(text, "phase ");
+  const char *phase = after_prefix(text, "phase ");
   if (phase != NULL && listener->awaited_phase != NULL && listener->awaited_phase_at == 0 &&
       strcmp(phase, listener->awaited_phase) == 0) {
     listener->awaited_phase_at = now;
@@ -49,10 +49,10 @@ static void end_innermost_line(struct listener *listener, int64_t now) {
   size_t length = (size_t)(inner - listener->line);
   memcpy(head, listener->line, length);
   memmove(listener->line, inner, listener->line_length -= length);
-  bool goes_on = length > 0 && head[0] == ANNOUNCE_PREFIX[0];
-  if (!goes_on) transcript_add(&listener->transcript, head, length);
+  bool head_is_status_line = length > 0 && head[0] == ANNOUNCE_PREFIX[0];
+  if (!head_is_status_line) transcript_add(&listener->transcript, head, length);
   end_line(listener, now);
-  if (goes_on) memcpy(listener->line, head, listener->line_length = length);
+  if (head_is_status_line) memcpy(listener->line, head, listener->line_length = length);
 }
 
 static void split_lines(struct listener *listener, const char *bytes, size_t length, int64_t now) {
@@ -66,13 +66,13 @@ static void split_lines(struct listener *listener, const char *bytes, size_t len
   }
 }
 
-static void keep_complaint(struct listener *listener, const char *bytes, size_t length) {
-  size_t room = sizeof listener->complaint, added = length < room ? length : room;
+static void add_to_error_tail(struct listener *listener, const char *bytes, size_t length) {
+  size_t room = sizeof listener->error_tail, added = length < room ? length : room;
   size_t kept =
-      listener->complaint_length < room - added ? listener->complaint_length : room - added;
-  memmove(listener->complaint, listener->complaint + listener->complaint_length - kept, kept);
-  memcpy(listener->complaint + kept, bytes + length - added, added);
-  listener->complaint_length = kept + added;
+      listener->error_tail_length < room - added ? listener->error_tail_length : room - added;
+  memmove(listener->error_tail, listener->error_tail + listener->error_tail_length - kept, kept);
+  memcpy(listener->error_tail + kept, bytes + length - added, added);
+  listener->error_tail_length = kept + added;
 }
 
 void listener_open(struct listener *listener, uint32_t id, bool announces,
@@ -82,7 +82,7 @@ void listener_open(struct listener *listener, uint32_t id, bool announces,
   listener->announces = announces;
   listener->awaited_phase = awaited_phase;
   listener->awaited_phase_at = listener->quiet_until = 0;
-  listener->complaint_length = listener->line_length = 0;
+  listener->error_tail_length = listener->line_length = 0;
 }
 
 void listener_close(struct listener *listener) {
@@ -92,7 +92,7 @@ void listener_close(struct listener *listener) {
 }
 
 bool listener_read(struct listener *listener, int stream) {
-  char bytes[CHUNK];
+  char bytes[READ_BYTES];
   int *fd = &listener->fds[stream];
   if (*fd < 0) return false;
   ssize_t length = read(*fd, bytes, sizeof bytes);
@@ -110,7 +110,7 @@ bool listener_read(struct listener *listener, int stream) {
   }
   transcript_add(&listener->transcript, bytes, (size_t)length);
   matcher_add(stream, bytes, (size_t)length);
-  if (stream == LISTENER_ERRORS) keep_complaint(listener, bytes, (size_t)length);
+  if (stream == LISTENER_ERRORS) add_to_error_tail(listener, bytes, (size_t)length);
   if (!listener->announces && now >= listener->quiet_until) {
     listener->quiet_until = now + 20 * MILLISECOND;
     event_send((struct event){.kind = EVENT_PRINTED, .id = listener->id, .time = now});
@@ -118,21 +118,22 @@ bool listener_read(struct listener *listener, int stream) {
   return true;
 }
 
-void listener_catch_up(struct listener *listener) {
+void listener_drain(struct listener *listener) {
   for (int stream = 0; stream < LISTENER_STREAMS; stream++) {
     /* Bounded, because an orphan may be writing without end. */
-    for (int i = 0; i < MAX_PIPE_SIZE / CHUNK && listener_read(listener, stream); i++) continue;
+    for (int i = 0; i < MAX_PIPE_BYTES / READ_BYTES && listener_read(listener, stream); i++)
+      continue;
   }
 }
 
 void listener_flush(struct listener *listener) {
-  listener_catch_up(listener);
+  listener_drain(listener);
   transcript_add(&listener->transcript, listener->line, listener->line_length);
   transcript_send(&listener->transcript, listener->id);
   listener->transcript.length = 0;
   matcher_flush();
-  if (listener->complaint_length > 0) {
-    struct event event = {.kind = EVENT_COMPLAINED, .id = listener->id};
-    event_send_text(event, listener->complaint, listener->complaint_length);
+  if (listener->error_tail_length > 0) {
+    struct event event = {.kind = EVENT_ERROR_TAIL, .id = listener->id};
+    event_send_text(event, listener->error_tail, listener->error_tail_length);
   }
 }

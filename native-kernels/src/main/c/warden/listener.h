@@ -16,10 +16,10 @@ struct listener {
   const char *awaited_phase; /* or NULL */
   int64_t awaited_phase_at;  /* 0 until it is announced */
   int64_t quiet_until;
-  size_t complaint_length;
-  char complaint[1024]; /* the end of standard error */
+  size_t error_tail_length;
+  char error_tail[1024]; /* the end of standard error */
   size_t line_length;
-  char line[EVENT_TEXT_MAX];
+  char line[MAX_EVENT_TEXT_BYTES];
   struct transcript transcript;
 };
 
@@ -32,7 +32,7 @@ void listener_close(struct listener *listener);
 bool listener_read(struct listener *listener, int stream);
 
 /* Reads what is waiting in both streams, so that it is reported before the exit that followed. */
-void listener_catch_up(struct listener *listener);
+void listener_drain(struct listener *listener);
 
 /* Sends the transcript so far, and begins a new one. */
 void listener_flush(struct listener *listener);

@@ -23,19 +23,19 @@
 #include "warden/wire.h"
 
 /* How long to keep killing what a dead keeper left, which may be stuck in a driver. */
-#define STRAY_PATIENCE (5 * SECOND)
+#define ORPHAN_KILL_TIME (5 * SECOND)
 
-struct post {
+struct keeper_entry {
   uint32_t id;
   pid_t keeper;
   int socket; /* closing it tells the keeper to stop */
 };
 
-static struct post *posts;
-static size_t post_count, post_capacity;
-static int notices;
-static int64_t hunt_strays_until;
-static struct rlimit inherited_descriptors;
+static struct keeper_entry *keepers;
+static size_t keeper_count, keeper_capacity;
+static int sigchld_fd;
+static int64_t kill_orphans_until;
+static struct rlimit inherited_descriptor_limit;
 
 /*
  * Under nohup or in a background job, SIGINT and SIGHUP arrive ignored, and exec keeps them so.
@@ -58,8 +58,8 @@ static void reset_signals(void) {
 
 /* One socket for each keeper can pass the usual soft limit. Commands get the old limit back. */
 static void raise_descriptor_limit(void) {
-  if (getrlimit(RLIMIT_NOFILE, &inherited_descriptors) < 0) die("getrlimit");
-  struct rlimit raised = {inherited_descriptors.rlim_max, inherited_descriptors.rlim_max};
+  if (getrlimit(RLIMIT_NOFILE, &inherited_descriptor_limit) < 0) die("getrlimit");
+  struct rlimit raised = {inherited_descriptor_limit.rlim_max, inherited_descriptor_limit.rlim_max};
   setrlimit(RLIMIT_NOFILE, &raised); /* if refused, a start past the limit reports it */
 }
 
@@ -68,13 +68,13 @@ static void close_wardens_descriptors(const int pair[2]) {
 #ifdef SYS_close_range
   if (syscall(SYS_close_range, 3, ~0U, 0) == 0) return;
 #endif
-  for (size_t i = 0; i < post_count; i++) close(posts[i].socket);
+  for (size_t i = 0; i < keeper_count; i++) close(keepers[i].socket);
   close(pair[0]);
   close(pair[1]);
-  close(notices);
+  close(sigchld_fd);
 }
 
-static void refuse(uint32_t id, const char *call) {
+static void report_failed_start(uint32_t id, const char *call) {
   event_send_unstartable(id, call);
   event_send((struct event){.kind = EVENT_GONE, .id = id});
 }
@@ -82,18 +82,18 @@ static void refuse(uint32_t id, const char *call) {
 /* False if the start names no idle keeper, or that one has died. */
 static bool hand_to_idle_keeper(uint32_t id, const struct command *command) {
   int64_t earlier = option_number(command->fields, "keeper-of", -1);
-  for (size_t i = 0; i < post_count; i++) {
-    if (posts[i].id != earlier || !command_forward(posts[i].socket, command)) continue;
-    posts[i].id = id;
+  for (size_t i = 0; i < keeper_count; i++) {
+    if (keepers[i].id != earlier || !command_forward(keepers[i].socket, command)) continue;
+    keepers[i].id = id;
     return true;
   }
   return false;
 }
 
-static void start(uint32_t id, const struct command *command) {
+static void fork_keeper(uint32_t id, const struct command *command) {
   int pair[2];
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair) < 0) {
-    refuse(id, "socketpair");
+    report_failed_start(id, "socketpair");
     return;
   }
   pid_t keeper = fork();
@@ -101,79 +101,79 @@ static void start(uint32_t id, const struct command *command) {
     if (dup2(pair[1], STDIN_FILENO) < 0) die("dup2");
     close_wardens_descriptors(pair);
     prctl(PR_SET_NAME, "shakedown-keep");
-    keeper_run(*command, &inherited_descriptors);
+    keeper_run(*command, &inherited_descriptor_limit);
   }
   if (keeper < 0) {
-    refuse(id, "fork");
+    report_failed_start(id, "fork");
     close(pair[0]);
   } else {
-    if (post_count == post_capacity) {
-      post_capacity = 2 * post_capacity + 16;
-      posts = realloc(posts, post_capacity * sizeof *posts);
-      if (posts == NULL) die("realloc");
+    if (keeper_count == keeper_capacity) {
+      keeper_capacity = 2 * keeper_capacity + 16;
+      keepers = realloc(keepers, keeper_capacity * sizeof *keepers);
+      if (keepers == NULL) die("realloc");
     }
-    posts[post_count++] = (struct post){id, keeper, pair[0]};
+    keepers[keeper_count++] = (struct keeper_entry){id, keeper, pair[0]};
   }
   close(pair[1]);
 }
 
 /* False at the end of input. */
-static bool obey(void) {
+static bool handle_command(void) {
   struct command command;
   if (!command_read(STDIN_FILENO, &command)) return false;
-  uint32_t id = command_child(&command);
+  uint32_t id = command_child_id(&command);
   if (strcmp(command.fields[0], "start") == 0) {
-    if (!hand_to_idle_keeper(id, &command)) start(id, &command);
+    if (!hand_to_idle_keeper(id, &command)) fork_keeper(id, &command);
   } else {
     /* A keeper that has just finished has no use for the command. */
-    for (size_t i = 0; i < post_count; i++) {
-      if (posts[i].id == id) command_forward(posts[i].socket, &command);
+    for (size_t i = 0; i < keeper_count; i++) {
+      if (keepers[i].id == id) command_forward(keepers[i].socket, &command);
     }
   }
   command_free(&command);
   return true;
 }
 
-static struct post *post_of(pid_t keeper) {
-  for (size_t i = 0; i < post_count; i++) {
-    if (posts[i].keeper == keeper) return &posts[i];
+static struct keeper_entry *find_keeper(pid_t keeper) {
+  for (size_t i = 0; i < keeper_count; i++) {
+    if (keepers[i].keeper == keeper) return &keepers[i];
   }
   return NULL;
 }
 
 static void reap(void) {
   int status;
-  clear_child_notices(notices);
+  drain_sigchld(sigchld_fd);
   for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG)) > 0;) {
-    struct post *post = post_of(pid);
-    if (post == NULL) continue;
+    struct keeper_entry *entry = find_keeper(pid);
+    if (entry == NULL) continue;
     if (status != 0) {
-      event_send((struct event){.kind = EVENT_LOST, .id = post->id});
-      hunt_strays_until = clock_now() + STRAY_PATIENCE;
+      event_send((struct event){.kind = EVENT_LOST, .id = entry->id});
+      kill_orphans_until = clock_now() + ORPHAN_KILL_TIME;
     }
-    if (post->socket >= 0) close(post->socket);
-    *post = posts[--post_count];
+    if (entry->socket >= 0) close(entry->socket);
+    *entry = keepers[--keeper_count];
   }
 }
 
 /* Kills what a dead keeper left to the warden. False once there is nothing more to do. */
-static bool hunt_strays(void) {
+static bool kill_orphans(void) {
   static struct pids children;
   bool found = false;
-  if (clock_now() >= hunt_strays_until) return false;
+  if (clock_now() >= kill_orphans_until) return false;
   list_children(&children);
   for (size_t i = 0; i < children.count; i++) {
-    if (post_of(children.items[i]) != NULL) continue;
+    if (find_keeper(children.items[i]) != NULL) continue;
     signal_child(children.items[i], SIGKILL);
     found = true;
   }
   return found;
 }
 
-static void dismiss_keepers(void) {
-  for (size_t i = 0; i < post_count; i++) {
-    close(posts[i].socket);
-    posts[i].socket = -1;
+static void close_keeper_sockets(void) {
+  for (size_t i = 0; i < keeper_count; i++) {
+    close(keepers[i].socket);
+    keepers[i].socket = -1;
   }
 }
 
@@ -181,17 +181,17 @@ int main(int argc, char **argv) {
   reset_signals();
   setsid(); /* out of reach of the terminal's Ctrl-C; refused only if it already leads a group */
   raise_descriptor_limit();
-  if ((notices = adopt_orphans()) < 0) die("signalfd");
+  if ((sigchld_fd = become_subreaper()) < 0) die("signalfd");
   const char *scratch = scratch_create(argc > 1 ? argv[1] : "/tmp");
   event_send_text((struct event){.kind = EVENT_READY}, scratch, strlen(scratch));
 
-  for (bool serving = true, hunting = false; serving || hunting || post_count > 0;) {
+  for (bool serving = true, killing = false; serving || killing || keeper_count > 0;) {
     struct pollfd fds[] = {{.fd = serving ? STDIN_FILENO : -1, .events = POLLIN},
-                           {.fd = notices, .events = POLLIN}};
-    if (poll(fds, 2, hunting ? 10 : -1) < 0 && errno != EINTR) die("poll");
+                           {.fd = sigchld_fd, .events = POLLIN}};
+    if (poll(fds, 2, killing ? 10 : -1) < 0 && errno != EINTR) die("poll");
     if (fds[1].revents != 0) reap();
-    if (fds[0].revents != 0 && !(serving = obey())) dismiss_keepers();
-    hunting = hunt_strays();
+    if (fds[0].revents != 0 && !(serving = handle_command())) close_keeper_sockets();
+    killing = kill_orphans();
   }
   scratch_remove(scratch);
   return EXIT_SUCCESS;

@@ -10,39 +10,39 @@
 enum {
   MAX_PATTERNS = 64,
   MAX_LINE_LENGTH = 16 * 1024, /* a longer one is searched in pieces */
-  OVERLAP = 2 * 1024,          /* between those pieces */
-  CONTEXT = 200,               /* before a match, in the line that is reported */
+  OVERLAP_BYTES = 2 * 1024,    /* between those pieces */
+  MAX_CONTEXT_BYTES = 200,     /* before a match, in the line that is reported */
 };
 
-static uint32_t child;
+static uint32_t child_id;
 static int pattern_count, unmatched;
 static regex_t patterns[MAX_PATTERNS];
 static bool matched[MAX_PATTERNS];
 
-static struct pending {
+static struct line_buffer {
   bool mid_line;
   size_t length;
   char text[MAX_LINE_LENGTH + 1];
 } streams[MATCHER_STREAMS];
 
-static void forget(void) {
+static void reset(void) {
   for (; pattern_count > 0; matched[pattern_count] = false) regfree(&patterns[--pattern_count]);
   for (int i = 0; i < MATCHER_STREAMS; i++) streams[i].length = 0, streams[i].mid_line = false;
   unmatched = 0;
 }
 
 const char *matcher_open(uint32_t id, char **fields) {
-  static char complaint[128];
-  forget();
-  child = id;
+  static char problem[128];
+  reset();
+  child_id = id;
   for (; *fields != NULL; fields++) {
     const char *pattern = option_value(*fields, "pattern");
     if (pattern == NULL) continue;
     if (pattern_count == MAX_PATTERNS) return "too many patterns";
     int error = regcomp(&patterns[pattern_count], pattern, REG_EXTENDED | REG_NEWLINE);
     if (error != 0) {
-      regerror(error, &patterns[pattern_count], complaint, sizeof complaint);
-      return complaint;
+      regerror(error, &patterns[pattern_count], problem, sizeof problem);
+      return problem;
     }
     unmatched = ++pattern_count;
   }
@@ -51,23 +51,23 @@ const char *matcher_open(uint32_t id, char **fields) {
 
 static void report(int pattern, const char *text, const char *match) {
   const char *from = match;
-  while (from > text && from[-1] != '\n' && match - from < CONTEXT) from--;
-  struct event event = {.kind = EVENT_MATCHED, .id = child, .a = pattern};
+  while (from > text && from[-1] != '\n' && match - from < MAX_CONTEXT_BYTES) from--;
+  struct event event = {.kind = EVENT_MATCHED, .id = child_id, .a = pattern};
   event_send_text(event, from, strcspn(from, "\n"));
 }
 
 /* Classes such as [[:space:]] match a newline, which for grep they never could. */
-static const char *find(const regex_t *pattern, char *text, int edges) {
+static const char *find(const regex_t *pattern, char *text, int match_flags) {
   regmatch_t match;
-  while (regexec(pattern, text, 1, &match, edges) == 0) {
+  while (regexec(pattern, text, 1, &match, match_flags) == 0) {
     char *end = memchr(text + match.rm_so, '\n', (size_t)(match.rm_eo - match.rm_so));
     if (end == NULL) return text + match.rm_so;
     *end = '\0';
-    int missed = regexec(pattern, text, 1, &match, edges & ~REG_NOTEOL);
+    int missed = regexec(pattern, text, 1, &match, match_flags & ~REG_NOTEOL);
     *end = '\n';
     if (!missed) return text + match.rm_so;
     text = end + 1;
-    edges &= ~REG_NOTBOL;
+    match_flags &= ~REG_NOTBOL;
   }
   return NULL;
 }
@@ -83,25 +83,25 @@ static const char *end_of_loader_warning(const char *text, const char *match) {
   return memmem(start, (size_t)(end - start), mark, strlen(mark)) == NULL ? NULL : end;
 }
 
-static const char *find_in_commands_output(const regex_t *pattern, char *text, int edges) {
+static const char *find_in_commands_output(const regex_t *pattern, char *text, int match_flags) {
   const char *match, *end;
-  while ((match = find(pattern, text, edges)) != NULL &&
+  while ((match = find(pattern, text, match_flags)) != NULL &&
          (end = end_of_loader_warning(text, match)) != NULL) {
     if (*end == '\0') return NULL;
     text += end - text + 1;
-    edges &= ~REG_NOTBOL;
+    match_flags &= ~REG_NOTBOL;
   }
   return match;
 }
 
 /* One search over many lines is far quicker than one for each. */
-static void search(struct pending *stream, size_t length, int flags) {
+static void search(struct line_buffer *stream, size_t length, int flags) {
   char kept = stream->text[length];
   stream->text[length] = '\0';
   for (int i = 0; i < pattern_count; i++) {
-    int edges = flags | (stream->mid_line ? REG_NOTBOL : 0);
+    int match_flags = flags | (stream->mid_line ? REG_NOTBOL : 0);
     const char *match =
-        matched[i] ? NULL : find_in_commands_output(&patterns[i], stream->text, edges);
+        matched[i] ? NULL : find_in_commands_output(&patterns[i], stream->text, match_flags);
     if (match == NULL) continue;
     matched[i] = true;
     unmatched--;
@@ -110,14 +110,14 @@ static void search(struct pending *stream, size_t length, int flags) {
   stream->text[length] = kept;
 }
 
-static void discard(struct pending *stream, size_t length, bool mid_line) {
+static void discard(struct line_buffer *stream, size_t length, bool mid_line) {
   stream->length -= length;
   stream->mid_line = mid_line;
   memmove(stream->text, stream->text + length, stream->length);
 }
 
 void matcher_add(int number, const char *bytes, size_t length) {
-  struct pending *stream = &streams[number];
+  struct line_buffer *stream = &streams[number];
   for (size_t at = 0; at < length && unmatched > 0;) {
     size_t old = stream->length;
     for (; at < length && stream->length < MAX_LINE_LENGTH; at++) {
@@ -132,7 +132,7 @@ void matcher_add(int number, const char *bytes, size_t length) {
       discard(stream, (size_t)(end - stream->text) + 1, false);
     } else if (stream->length == MAX_LINE_LENGTH) {
       search(stream, MAX_LINE_LENGTH, REG_NOTEOL);
-      discard(stream, MAX_LINE_LENGTH - OVERLAP, true);
+      discard(stream, MAX_LINE_LENGTH - OVERLAP_BYTES, true);
     }
   }
 }

@@ -15,9 +15,9 @@ pid_t mps_release_start(const char *program, pid_t command) {
   sigemptyset(&none);
   sigprocmask(SIG_SETMASK, &none, NULL);
   setsid();
-  int nowhere = open("/dev/null", O_RDWR); /* a keeper's own streams lead to the JVM */
+  int null_fd = open("/dev/null", O_RDWR); /* a keeper's own streams lead to the JVM */
   for (int fd = 0; fd < 3; fd++) {
-    if (dup2(nowhere, fd) < 0) _exit(127);
+    if (dup2(null_fd, fd) < 0) _exit(127);
   }
   execl(program, program, "release", pid, (char *)NULL);
   _exit(127);

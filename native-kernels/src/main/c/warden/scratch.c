@@ -6,9 +6,9 @@
 #include "common/tree.h"
 #include "warden/wire.h"
 
-enum { MAX_NAMED = 10 };
+enum { MAX_LISTED_MOUNTS = 10 };
 
-static int mounts;
+static int mount_count;
 
 const char *scratch_create(const char *parent) {
   char *path;
@@ -18,13 +18,14 @@ const char *scratch_create(const char *parent) {
 }
 
 static void report_mount(const char *path) {
-  if (++mounts > MAX_NAMED) return;
+  if (++mount_count > MAX_LISTED_MOUNTS) return;
   fprintf(stderr, "shakedown: left %s in place, because something is mounted there\n", path);
 }
 
 void scratch_remove(const char *path) {
   tree_remove(path, report_mount);
-  if (mounts > MAX_NAMED) {
-    fprintf(stderr, "shakedown: left %d more mounts in place under %s\n", mounts - MAX_NAMED, path);
+  if (mount_count > MAX_LISTED_MOUNTS) {
+    fprintf(stderr, "shakedown: left %d more mounts in place under %s\n",
+            mount_count - MAX_LISTED_MOUNTS, path);
   }
 }

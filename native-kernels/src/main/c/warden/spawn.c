@@ -24,8 +24,9 @@ static _Noreturn void fail(const char *call) {
   _exit(127);
 }
 
-static _Noreturn void become(char **argv, const int streams[3], const struct rlimit *descriptors,
-                             pid_t keeper, pid_t warden) {
+static _Noreturn void exec_command(char **argv, const int streams[3],
+                                   const struct rlimit *descriptor_limit, pid_t keeper,
+                                   pid_t warden) {
   sigset_t none;
   sigemptyset(&none);
   if (setsid() < 0) fail("setsid");
@@ -36,7 +37,7 @@ static _Noreturn void become(char **argv, const int streams[3], const struct rli
   for (int fd = 0; fd < 3; fd++) {
     if (dup2(streams[fd], fd) < 0) fail("dup2");
   }
-  if (setrlimit(RLIMIT_NOFILE, descriptors) < 0) fail("setrlimit");
+  if (setrlimit(RLIMIT_NOFILE, descriptor_limit) < 0) fail("setrlimit");
   /* The warden has reset every disposition; only its mask is left to undo. */
   if (sigprocmask(SIG_SETMASK, &none, NULL) < 0) fail("sigprocmask");
   execvp(argv[0], argv);
@@ -44,10 +45,10 @@ static _Noreturn void become(char **argv, const int streams[3], const struct rli
 }
 
 static __attribute__((noinline)) pid_t launch(char **argv, const int streams[3],
-                                              const struct rlimit *descriptors) {
+                                              const struct rlimit *descriptor_limit) {
   pid_t keeper = getpid(), warden = getppid();
   pid_t pid = vfork();
-  if (pid == 0) become(argv, streams, descriptors, keeper, warden);
+  if (pid == 0) exec_command(argv, streams, descriptor_limit, keeper, warden);
   return pid;
 }
 
@@ -62,7 +63,7 @@ static void restore_environment(void) {
 }
 
 /* Applies the variables to this keeper, where execvp looks for PATH, and returns the arguments. */
-static char **prepare(char **fields) {
+static char **apply_fields(char **fields) {
   size_t count = 0;
   while (fields[count] != NULL) count++;
   char **argv = calloc(count + 1, sizeof *argv);
@@ -75,7 +76,7 @@ static char **prepare(char **fields) {
   return argv;
 }
 
-static bool enter(const char *holder, const char *kind) {
+static bool enter_namespace(const char *holder, const char *kind) {
   char path[64];
   snprintf(path, sizeof path, "/proc/%s/ns/%s", holder, kind);
   int namespace = open(path, O_RDONLY | O_CLOEXEC);
@@ -84,10 +85,11 @@ static bool enter(const char *holder, const char *kind) {
 
 /* Without root, the right to a network comes with the user namespace that owns it. */
 static bool join_network(const char *holder) {
-  return enter(holder, "net") || (errno == EPERM && enter(holder, "user") && enter(holder, "net"));
+  return enter_namespace(holder, "net") ||
+         (errno == EPERM && enter_namespace(holder, "user") && enter_namespace(holder, "net"));
 }
 
-const char *spawn(char **fields, bool with_input, const struct rlimit *descriptors,
+const char *spawn(char **fields, bool with_input, const struct rlimit *descriptor_limit,
                   struct spawned *spawned) {
   int input[2] = {-1, -1}, output[2], errors[2];
   const char *directory = option_text(fields, "directory", NULL);
@@ -107,9 +109,9 @@ const char *spawn(char **fields, bool with_input, const struct rlimit *descripto
 
   const int streams[3] = {input[0], output[1], errors[1]};
   restore_environment();
-  char **argv = prepare(fields);
+  char **argv = apply_fields(fields);
   failed_call = NULL;
-  pid_t pid = launch(argv, streams, descriptors);
+  pid_t pid = launch(argv, streams, descriptor_limit);
   if (pid < 0) return "fork";
   free(argv);
   for (int fd = 0; fd < 3; fd++) close(streams[fd]);

@@ -16,5 +16,5 @@ struct spawned {
  * The fields are arg=TEXT for each argument, env=NAME=VALUE for each variable to set, and perhaps
  * directory=PATH. Returns NULL, or the name of the call that failed, with errno set.
  */
-const char *spawn(char **fields, bool with_input, const struct rlimit *descriptors,
+const char *spawn(char **fields, bool with_input, const struct rlimit *descriptor_limit,
                   struct spawned *spawned);

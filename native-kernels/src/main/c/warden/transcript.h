@@ -4,12 +4,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { TRANSCRIPT_HEAD = 16 * 1024, TRANSCRIPT_TAIL = 48 * 1024 };
+enum { TRANSCRIPT_HEAD_BYTES = 16 * 1024, TRANSCRIPT_TAIL_BYTES = 48 * 1024 };
 
 struct transcript {
   uint64_t length; /* of everything that was printed */
-  char head[TRANSCRIPT_HEAD];
-  char tail[TRANSCRIPT_TAIL]; /* a ring */
+  char head[TRANSCRIPT_HEAD_BYTES];
+  char tail[TRANSCRIPT_TAIL_BYTES]; /* a ring */
 };
 
 void transcript_add(struct transcript *transcript, const char *bytes, size_t length);

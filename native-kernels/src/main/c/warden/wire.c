@@ -50,7 +50,7 @@ bool command_forward(int fd, const struct command *command) {
   return writev(fd, parts, 2) == (ssize_t)(sizeof length + length);
 }
 
-uint32_t command_child(const struct command *command) {
+uint32_t command_child_id(const struct command *command) {
   return (uint32_t)strtoul(command->fields[1], NULL, 10);
 }
 
@@ -64,7 +64,7 @@ void event_send(struct event event) {
 }
 
 void event_send_text(struct event event, const char *text, size_t length) {
-  event.text_length = (uint16_t)(length < EVENT_TEXT_MAX ? length : EVENT_TEXT_MAX);
+  event.text_length = (uint16_t)(length < MAX_EVENT_TEXT_BYTES ? length : MAX_EVENT_TEXT_BYTES);
   if (event.time == 0) event.time = clock_now();
   struct iovec parts[] = {{&event, sizeof event}, {(char *)text, event.text_length}};
   /* Any other error means that the JVM is dead, and the clean-up must go on without it. */
@@ -78,7 +78,7 @@ void event_send_unstartable(uint32_t id, const char *call) {
   event_send_text(event, text, strlen(text));
 }
 
-void event_send_refusal(uint32_t id, const char *why) {
+void event_send_unstartable_text(uint32_t id, const char *why) {
   event_send_text((struct event){.kind = EVENT_UNSTARTABLE, .id = id}, why, strlen(why));
 }
 

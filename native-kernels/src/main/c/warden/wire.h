@@ -15,7 +15,7 @@ struct command {
 /* False at the end of input. */
 bool command_read(int fd, struct command *command);
 bool command_forward(int fd, const struct command *command);
-uint32_t command_child(const struct command *command);
+uint32_t command_child_id(const struct command *command);
 void command_free(struct command *command);
 
 enum event_kind {
@@ -31,7 +31,7 @@ enum event_kind {
   EVENT_SURVIVED,       /* a: pid that SIGKILL did not end; text: name */
   EVENT_OUTPUT,         /* text: a piece of the kept output */
   EVENT_MATCHED,        /* a: the number of the pattern; text: the line */
-  EVENT_COMPLAINED,     /* text: the end of standard error */
+  EVENT_ERROR_TAIL,     /* text: the end of standard error */
   EVENT_FLUSHED,        /* all output so far has been sent */
   EVENT_GONE,           /* a, b: user and system nanoseconds; c: peak resident bytes */
   EVENT_LOST,           /* the keeper or its warden died */
@@ -46,7 +46,7 @@ struct event {
 };
 
 /* All keepers share one pipe, where only writes of up to PIPE_BUF bytes stay whole. */
-enum { EVENT_TEXT_MAX = 4096 - sizeof(struct event) };
+enum { MAX_EVENT_TEXT_BYTES = 4096 - sizeof(struct event) };
 
 void event_send(struct event event);
 void event_send_text(struct event event, const char *text, size_t length);
@@ -54,7 +54,7 @@ void event_send_text(struct event event, const char *text, size_t length);
 /* Reports errno from the named call as the reason why a child did not start. */
 void event_send_unstartable(uint32_t id, const char *call);
 
-void event_send_refusal(uint32_t id, const char *why);
+void event_send_unstartable_text(uint32_t id, const char *why);
 
 /* Prints errno and exits. The JVM sees a lost keeper or warden, and calls the trial an error. */
 _Noreturn void die(const char *call);
