@@ -1,3 +1,4 @@
+/* Asks the driver, or else the MPS daemon, whether this process is an MPS client. */
 #include "client/attachment.h"
 
 #include <spawn.h>
@@ -7,7 +8,8 @@
 
 #include "common/announce.h"
 
-enum { HELPER_CANNOT_TELL = 2, HELPER_GOT_NO_ANSWER = 3 }; /* exit statuses of the helper */
+/* These are exit statuses of the helper. */
+enum { HELPER_CANNOT_TELL = 2, HELPER_GOT_NO_ANSWER = 3 };
 
 static bool daemon_lists_us(const char *helper) {
   char pid[16];

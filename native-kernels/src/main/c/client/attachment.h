@@ -1,11 +1,14 @@
-/* A client that cannot reach MPS runs without it and reports no error, so each proves where it is.
+/*
+ * Verifies whether a client runs under MPS. A client that cannot reach MPS runs without it and
+ * reports no error, so each client has to check.
  */
 #pragma once
 
 #include "gpu/device.h"
 
 /*
- * Ends the program unless it is attached to MPS exactly if it was given a helper: the path of
- * shakedown-mps, which asks the daemon where the driver is too old to say.
+ * `helper` is the path of shakedown-mps if the client must run under MPS, and NULL if it must not.
+ * Ends the program with an error if that does not hold. The helper asks the daemon when the driver
+ * is too old to say.
  */
 void attachment_verify(const struct gpu *gpu, const char *helper);

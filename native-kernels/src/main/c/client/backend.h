@@ -1,4 +1,4 @@
-/* Where the client's forces are computed. A back end reports its own faults and does not return. */
+/* Defines where the client computes its forces. A back end reports its own faults and exits. */
 #pragma once
 
 #include "nbody/bodies.h"
@@ -6,11 +6,16 @@
 struct backend {
   const char *name;
 
-  /* Whether a step is cut up, so that even a huge one shows progress. A GPU needs it whole. */
+  /*
+   * If this is true, a step is cut into slices, so that even a huge one shows progress. A GPU needs
+   * the whole step at once.
+   */
   bool sliced;
 
-  /* Gets the device ready and gives it the bodies. It enters each phase that follows init.
-   * Returns the nanoseconds that it spent on checks which no real job makes. */
+  /*
+   * Prepares the device and gives it the bodies, entering each phase between init and compute.
+   * Returns the nanoseconds that it spent on checks that a real job would not make.
+   */
   int64_t (*open)(const struct bodies *bodies, char **options,
                   void (*enter_phase)(const char *phase));
 

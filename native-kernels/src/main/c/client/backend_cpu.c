@@ -1,3 +1,4 @@
+/* Computes the client's forces on the CPU, with one thread. */
 #include <stddef.h>
 
 #include "client/backend.h"

@@ -1,3 +1,4 @@
+/* Computes the client's forces on the first visible GPU. */
 #include "client/attachment.h"
 #include "client/backend.h"
 #include "common/announce.h"
@@ -9,7 +10,7 @@
 static struct gpu gpu;
 static struct system on_gpu;
 
-/* What it was given, by which the harness knows that a cap holds and that memory came back. */
+/* The harness uses these values to check that an MPS limit holds and that memory was released. */
 static void announce_gpu_share(void) {
   int multiprocessors;
   size_t free_bytes, total_bytes;
@@ -36,13 +37,14 @@ static int64_t cuda_open(const struct bodies *bodies, char **options,
   enter_phase("allocation");
   system_create(&on_gpu, &gpu, bodies);
   library_narrator = NULL;
-  /* So that a kernel is in flight from the very start of the next phase. */
+  /* This puts a kernel in flight from the very start of the next phase. */
   if (option_number(options, "primed", 0) != 0) system_accelerate(&on_gpu, 0);
   return checking_ns;
 }
 
 static void cuda_accelerate(struct bodies *bodies, int first, int last) {
-  (void)first, (void)last; /* always all of them */
+  /* A GPU always computes all the bodies. */
+  (void)first, (void)last;
   system_accelerate(&on_gpu, 0);
   system_read(&on_gpu, bodies, AX);
 }

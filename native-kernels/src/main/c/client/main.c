@@ -2,10 +2,10 @@
  * shakedown-client [backend=cpu|cuda] [bodies=N] [seed=N] [steps=N | timed=1] [hold=PHASE]
  *                  [mps=HELPER] [primed=1] [delay=NS]
  *
- * The n-body job that the churn scenarios start, stop and restart. It goes through the phases
- * init, on a GPU context, module and allocation, then compute and teardown, and checks its answer
- * as it goes. With no steps= it computes until its input ends. Like most real jobs, it handles no
- * signal.
+ * This program is the n-body job that the churn scenarios start, stop and restart. Its phases are
+ * init, compute and teardown; on a GPU, context, module and allocation come before compute. It
+ * checks its answers as it goes. Without steps=, it computes until its input ends. Like most real
+ * jobs, it handles no signals.
  */
 #include <stdbool.h>
 
@@ -34,7 +34,7 @@ static struct histogram step_times;
 static const char *phase = "", *hold_phase;
 static bool held;
 
-/* A phase that is too short to aim a signal at can be made to wait, at its end, for one. */
+/* Some phases are too short to hit with a signal, so hold= makes one wait at its end. */
 static void end_phase(void) {
   if (hold_phase == NULL || strcmp(phase, hold_phase) != 0) return;
   control_hold();
@@ -53,7 +53,7 @@ static const struct backend *find_backend(const char *name) {
   announce_fault("error", "no back end is named %s", name);
 }
 
-/* Computes and checks the next slice of the step. Returns the interactions that it held. */
+/* Computes and checks the next slice of the step. Returns its number of interactions. */
 static int64_t compute_slice(void) {
   static bool checked_before;
   int size = SLICE_INTERACTIONS / bodies.count / BODIES_BLOCK * BODIES_BLOCK;

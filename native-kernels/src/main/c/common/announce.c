@@ -1,3 +1,4 @@
+/* Formats status lines, and flushes each one to standard output. */
 #include "common/announce.h"
 
 #include <inttypes.h>
@@ -10,7 +11,7 @@
 enum { PAIRS_PER_LINE = 64 };
 
 static void end_line(void) {
-  /* Nobody is left to report to. */
+  /* If the write fails, the harness has gone, so there is no reason to continue. */
   if (putchar('\n') == EOF || fflush(stdout) == EOF) exit(EXIT_FAILURE);
 }
 

@@ -1,4 +1,7 @@
-/* How a program tells the harness what it is doing. docs/architecture.md lists the lines. */
+/*
+ * Prints the status lines by which a program tells the harness what it is doing.
+ * StatusLineParser.java reads them.
+ */
 #pragma once
 
 #include <stdint.h>
@@ -9,13 +12,16 @@
 
 void announce_phase(const char *name);
 
-/* Call when a piece of work is complete, never from a timer. Frequent calls are thinned out. */
+/*
+ * Call this when a piece of work is complete, and never from a timer. It prints at most one line
+ * every 20 ms.
+ */
 void announce_heartbeat(void);
 
-/* The program now waits for the harness, so its silence is no hang. */
+/* Says that the program now waits for the harness, so its silence is not a hang. */
 void announce_idle(void);
 
-/* The library call that it is about to make. The next announcement ends it. */
+/* Names the library call that the program is about to make. The next status line ends the call. */
 void announce_call(const char *name);
 
 void announce_text(const char *name, const char *format, ...) __attribute__((format(printf, 2, 3)));
@@ -23,7 +29,7 @@ void announce_sample(const char *format, ...) __attribute__((format(printf, 1, 2
 void announce_value(const char *name, int64_t value);
 void announce_latency(const char *name, const struct histogram *histogram);
 
-/* The last line of a program that succeeded. Exit status 0 without it is a failure. */
+/* Prints the last line of a program that succeeded. Exit status 0 without it is a failure. */
 void announce_done(void);
 
 /*

@@ -1,4 +1,7 @@
-/* One clock for every process of a trial. It is also the clock of Java's System.nanoTime. */
+/*
+ * Provides one clock, in nanoseconds, for every process of a trial. Java's System.nanoTime reads
+ * the same clock.
+ */
 #pragma once
 
 #include <errno.h>
@@ -25,7 +28,7 @@ static inline void clock_sleep_until(int64_t time) {
   while (clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL) == EINTR) continue;
 }
 
-/* The body of a spin loop. */
+/* Tells the CPU that this is a spin loop. */
 static inline void cpu_relax(void) {
 #if defined(__x86_64__)
   __builtin_ia32_pause();

@@ -1,3 +1,4 @@
+/* Polls and reads standard input for the harness's commands. */
 #include "common/control.h"
 
 #include <inttypes.h>
@@ -14,8 +15,8 @@ bool control_finishing(void) {
 
 bool control_finishing_within(int64_t timeout_ns) {
   struct pollfd input = {.fd = STDIN_FILENO};
-  return poll(&input, 1, (int)(timeout_ns / MILLISECOND)) >
-         0; /* with no events asked for, only a hang-up is reported */
+  /* With no events requested, poll reports only a hang-up. */
+  return poll(&input, 1, (int)(timeout_ns / MILLISECOND)) > 0;
 }
 
 void control_hold(void) {

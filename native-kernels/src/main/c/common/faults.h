@@ -1,4 +1,4 @@
-/* The signals that mean a crash. A process may well be ended with TERM, KILL or PIPE on purpose. */
+/* Defines which signals mean a crash. TERM, KILL and PIPE do not, since they may be intended. */
 #pragma once
 
 #include <signal.h>

@@ -1,4 +1,4 @@
-/* The small files of /proc, which are read and written in one call. */
+/* Reads and writes the small files of /proc, each in one call. */
 #pragma once
 
 #include <fcntl.h>
@@ -31,7 +31,7 @@ static inline bool file_write(const char *path, const char *text) {
   return written;
 }
 
-/* The ephemeral ports of this process's network. */
+/* This is the range of ephemeral ports in this process's network. */
 struct port_range {
   int first, count;
 };

@@ -1,11 +1,14 @@
-/* Nanosecond counts in the buckets of a three-digit HdrHistogram, so Java adds them unchanged. */
+/*
+ * Counts nanoseconds in the buckets of a three-digit HdrHistogram, so that Java can add the counts
+ * unchanged.
+ */
 #pragma once
 
 #include <stdint.h>
 
 enum {
   HISTOGRAM_HALF_RANGE = 1024,
-  HISTOGRAM_BUCKETS = 38 * HISTOGRAM_HALF_RANGE, /* up to 2^47 ns, which is 39 hours */
+  HISTOGRAM_BUCKETS = 38 * HISTOGRAM_HALF_RANGE, /* They reach 2^47 ns, which is 39 hours. */
 };
 
 struct histogram {
@@ -19,7 +22,7 @@ static inline void histogram_record(struct histogram *histogram, int64_t nanos) 
   histogram->counts[bucket < HISTOGRAM_BUCKETS ? bucket : HISTOGRAM_BUCKETS - 1]++;
 }
 
-/* The lowest value that falls in a bucket. */
+/* Returns the lowest value that falls in a bucket. */
 static inline int64_t histogram_value(int bucket) {
   int shift = bucket < 2 * HISTOGRAM_HALF_RANGE ? 0 : bucket / HISTOGRAM_HALF_RANGE - 1;
   return (int64_t)(bucket - shift * HISTOGRAM_HALF_RANGE) << shift;

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The value if the field has this name, else NULL. */
+/* Returns the field's value if it has this name, and NULL otherwise. */
 static inline char *option_value(char *field, const char *name) {
   size_t length = strlen(name);
   return strncmp(field, name, length) == 0 && field[length] == '=' ? field + length + 1 : NULL;

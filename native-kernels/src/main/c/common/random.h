@@ -1,4 +1,4 @@
-/* SplitMix64: the same numbers from the same seed, whatever the C library. */
+/* Implements SplitMix64, which gives the same numbers from a seed with any C library. */
 #pragma once
 
 #include <stdint.h>
@@ -12,7 +12,7 @@ static inline uint64_t random_next(uint64_t *state) {
   return z ^ (z >> 31);
 }
 
-/* Uniform in (0, 1). */
+/* Returns a uniform number between 0 and 1, both excluded. */
 static inline double random_unit(uint64_t *state) {
   return ((double)(random_next(state) >> 12) + 0.5) * 0x1p-52;
 }

@@ -17,14 +17,16 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Is told the path of each mount point that stays. The path has no control characters. */
+/* This receives the path of each mount point that stays. The path has no control characters. */
 typedef void tree_mount_callback(const char *path);
 
 static inline void tree_remove_at(int parent, const char *name, const char *path,
                                   tree_mount_callback *report) {
   if (unlinkat(parent, name, 0) == 0) return;
   if (errno != EBUSY && unlinkat(parent, name, AT_REMOVEDIR) == 0) return;
-  /* NFS also calls a deleted file busy while it is still open, and names it .nfs and a number. */
+  /*
+   * NFS also returns EBUSY for a deleted file that is still open, which it renames to .nfsNUMBER.
+   */
   if (errno == EBUSY && strncmp(name, ".nfs", 4) != 0) {
     report(path);
     return;
@@ -51,7 +53,7 @@ static inline void tree_remove_at(int parent, const char *name, const char *path
 
 /* Whatever cannot be removed stays. */
 static inline void tree_remove(const char *path, tree_mount_callback *report) {
-  /* Linux calls any path that ends in ".." not empty, and a final slash would follow a link. */
+  /* Linux refuses a path that ends in ".." as not empty, and a final slash would follow a link. */
   const char *slash = strrchr(path, '/'), *last = slash == NULL ? path : slash + 1;
   if (*last != '\0' && strcmp(last, "..") != 0) tree_remove_at(AT_FDCWD, path, path, report);
 }

@@ -1,6 +1,6 @@
 /*
- * The n-body system that GpuSimulation.java binds; a JVM has one at a time. Each function gives
- * -1 at a fault, after which gpu_fault() says what happened.
+ * Provides the n-body functions that GpuSimulation.java binds, for one system at a time. Each
+ * returns -1 on a fault, after which gpu_fault() says what happened.
  */
 #include <setjmp.h>
 #include <stdarg.h>
@@ -25,7 +25,7 @@ void gpu_fail(const char *outcome, const char *format, ...) {
   longjmp(on_fault, 1);
 }
 
-/* An outcome, a space and a message. */
+/* Returns an outcome, a space and a message. */
 const char *gpu_fault(void) {
   return fault;
 }
@@ -47,11 +47,11 @@ static void launch_steps(int steps) {
   while (steps-- > 0) system_step(&on_gpu);
 }
 
-/* Takes the steps back to back, and gives the nanoseconds that they took on the device. */
+/* Runs the steps back to back, and returns the nanoseconds that they took on the device. */
 int64_t gpu_steps(int steps) {
   float milliseconds;
   if (setjmp(on_fault) != 0) return -1;
-  MUST(cuCtxSetCurrent, gpu.context); /* JMH may call from another thread */
+  MUST(cuCtxSetCurrent, gpu.context); /* JMH may call from another thread. */
   MUST(cuEventRecord, began, NULL);
   launch_steps(steps);
   MUST(cuEventRecord, ended, NULL);

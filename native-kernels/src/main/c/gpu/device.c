@@ -1,3 +1,4 @@
+/* Creates and destroys GPU contexts, and embeds the kernels' PTX in the program. */
 #include "gpu/device.h"
 
 #include <stdint.h>

@@ -1,4 +1,7 @@
-/* A context on one GPU, with the kernels loaded. Nothing here returns from a call that failed. */
+/*
+ * Manages a context on one GPU, and loads the kernels. These functions never return an error; they
+ * call gpu_fail instead.
+ */
 #pragma once
 
 #include "nvidia/cuda.h"
@@ -9,10 +12,11 @@ struct gpu {
   CUmodule module;
 };
 
-/* A program announces the fault and exits (exit.c); the JVM's library unwinds (api.c). */
+/* A program announces the fault and exits (exit.c). The JVM's library returns to Java (api.c). */
 _Noreturn void gpu_fail(const char *outcome, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
+/* Makes a CUDA call, and calls gpu_fail if it fails or the driver lacks it. */
 #define MUST(call, ...) gpu_must(#call, cuda.call != NULL, CUDA(call, __VA_ARGS__))
 
 void gpu_must(const char *call, bool present, CUresult result);
@@ -23,7 +27,7 @@ extern CUresult gpu_error;
 
 void gpu_init(void);
 
-/* Makes a context, which becomes current. `waiting` is a CU_CTX_SCHED value. */
+/* Creates a context and makes it current. `scheduling` is a CU_CTX_SCHED value. */
 void gpu_attach(struct gpu *gpu, int ordinal, unsigned scheduling);
 
 void gpu_load(struct gpu *gpu);

@@ -1,4 +1,4 @@
-/* How a program, unlike the JVM's library, ends at a fault. */
+/* Defines gpu_fail for programs, which announce the fault and exit. */
 #include <stdarg.h>
 #include <stdio.h>
 

@@ -1,20 +1,27 @@
+/* Chooses how the work of one step is divided among a GPU's thread blocks. */
 #include "gpu/shape.h"
 
 #include <stdint.h>
 #include <sys/param.h>
 
-/* The FP32 interactions that the slowest multiprocessor, of 64 lanes at 1 GHz, does in a second. */
+/* The slowest multiprocessor, with 64 lanes at 1 GHz, does this many FP32 interactions a second. */
 #define MAX_LAUNCH_INTERACTIONS UINT64_C(4000000000)
 
 enum {
   WARP_THREADS = 32,
-  MIN_BLOCKS = 4,     /* for each multiprocessor, so that all its schedulers have work */
-  AMPLE_BLOCKS = 32,  /* so many that an uneven last round costs little */
-  MAX_SPAN = 1 << 18, /* an FP32 sum over more sources would round past the tolerance */
-  AMPLE_TILES = 8,    /* in a span, so that adding up the spans costs little */
+  /* Each multiprocessor needs this many blocks to keep all its schedulers busy. */
+  MIN_BLOCKS = 4,
+  /* With this many blocks each, an uneven last wave costs little. */
+  AMPLE_BLOCKS = 32,
+  /* An FP32 sum over more sources would round past the tolerance. */
+  MAX_SPAN = 1 << 18,
+  /* With this many tiles in a span, adding up the spans costs little. */
+  AMPLE_TILES = 8,
 };
 
-/* Few bodies get narrow blocks and short spans, since their targets alone would fill no card. */
+/*
+ * A small system gets narrow blocks and short spans, since its targets alone would not fill a GPU.
+ */
 struct shape shape_for(unsigned bodies, unsigned targets, unsigned multiprocessors) {
   for (unsigned threads = SHAPE_MOST_THREADS;; threads /= 2) {
     unsigned columns = howmany(bodies, threads * targets), tiles = howmany(bodies, threads);

@@ -1,3 +1,4 @@
+/* Launches the n-body kernels, copies their data, and checks their answers. */
 #include "gpu/system.h"
 
 #include <float.h>
@@ -37,7 +38,7 @@ static CUdeviceptr upload(struct system *system, const struct bodies *bodies, en
 }
 
 static void download(struct system *system, CUdeviceptr array) {
-  MUST(cuCtxSynchronize); /* so that a kernel's fault is not laid to the copy */
+  MUST(cuCtxSynchronize); /* This keeps a kernel's fault from being blamed on the copy. */
   MUST(cuMemcpyDtoH_v2, system->staging, array, bytes_of(system, system->count));
 }
 
@@ -47,7 +48,7 @@ static unsigned attribute(const struct gpu *gpu, CUdevice_attribute which) {
   return (unsigned)value;
 }
 
-/* An interaction takes about half as many instructions again in FP64 as in FP32. */
+/* An interaction takes about 1.5 times as many instructions in FP64 as in FP32. */
 static unsigned fp64_slowness(const struct gpu *gpu) {
   int ratio;
   if (CUDA(cuDeviceGetAttribute, &ratio, CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO,
@@ -94,13 +95,13 @@ static void pull(struct system *system, unsigned block_shift) {
   for (unsigned first = 0; first < shape->columns; first += system->columns_per_launch) {
     void *arguments[] = {&system->bodies, &system->sums, &shape->padded, &shape->sources,
                          &shape->span,    &block_shift,  &first};
-    if (first > 0) MUST(cuCtxSynchronize); /* a watchdog may time queued launches as one */
+    if (first > 0) MUST(cuCtxSynchronize); /* A watchdog may time queued launches as one. */
     MUST(cuLaunchKernel, system->pull, MIN(system->columns_per_launch, shape->columns - first),
          shape->splits, 1, shape->threads, 1, 1, 0, NULL, arguments, NULL);
   }
 }
 
-/* Leaves the total of the splits in the first. */
+/* Adds up the splits into the first one, and moves the bodies by `time`. */
 static void move(struct system *system, unsigned splits, double time) {
   void *arguments[] = {&system->bodies,
                        &system->velocities,
@@ -135,7 +136,7 @@ void system_read(struct system *system, struct bodies *bodies, enum field first)
   unstage(system, bodies, first);
 }
 
-/* The positions after a step must be staged, and `bodies` must be as they were before it. */
+/* The positions after a step must be in `staging`, and `bodies` must be as they were before it. */
 static void check_position(const struct system *system, const struct bodies *bodies, int body) {
   double rounding = system->fp64 ? DBL_EPSILON : (double)FLT_EPSILON;
   for (int axis = 0; axis < 3; axis++) {
@@ -159,13 +160,13 @@ void system_advance(struct system *system, struct bodies *bodies, int checked_bo
   unstage(system, bodies, X);
 }
 
-/* So that a launch which did nothing cannot pass on the answer of the one before. */
+/* This keeps a launch that did nothing from passing with the previous launch's answer. */
 static void fill_sums_with_nan(struct system *system) {
   MUST(cuMemsetD8_v2, system->sums, NAN_BYTE,
        bytes_of(system, system->shape.padded) * system->shape.splits);
 }
 
-/* Sampling could miss one bad multiprocessor in a hundred. This looks at every body. */
+/* Recomputes every body on other blocks, since sampling could miss one bad multiprocessor. */
 static void check_repeats(struct system *system, const struct bodies *bodies) {
   fill_sums_with_nan(system);
   system_step(system);

@@ -1,4 +1,4 @@
-/* An n-body system in a GPU's memory. */
+/* Holds an n-body system in a GPU's memory, and steps and checks it. */
 #pragma once
 
 #include "gpu/device.h"
@@ -7,12 +7,12 @@
 
 struct system {
   struct shape shape;
-  unsigned columns_per_launch; /* all of them, unless the GPU has a watchdog */
+  unsigned columns_per_launch; /* It covers all columns, unless the GPU has a watchdog. */
   unsigned count;
   bool fp64;
   CUfunction pull, move;
   CUdeviceptr bodies, velocities, sums;
-  void *staging; /* one array of vectors, in pinned memory */
+  void *staging; /* This pinned host memory holds one array of vectors. */
 };
 
 void system_create(struct system *system, const struct gpu *gpu, const struct bodies *bodies);
@@ -21,14 +21,17 @@ void system_free(struct system *system);
 /* Launches one whole step, and does not wait for it. */
 void system_step(struct system *system);
 
-/* Launches the half of a step that finds the accelerations. `turn` deals it to other blocks. */
+/*
+ * Launches the first half of a step, which computes the accelerations. `block_shift` moves each
+ * piece of work to another block.
+ */
 void system_accelerate(struct system *system, unsigned block_shift);
 
-/* Takes the other half, once AX has been read. It reads X, and checks one body's. */
+/* Runs the second half of a step, after AX has been read. It reads back X and checks one body. */
 void system_advance(struct system *system, struct bodies *bodies, int checked_body);
 
-/* Waits, and copies three fields to the host: those from X, from VX or from AX. */
+/* Waits for the GPU, and copies three fields to the host, starting at X, VX or AX. */
 void system_read(struct system *system, struct bodies *bodies, enum field first);
 
-/* Takes one step, and fails as wrong unless it is right. `bodies` are those that it was made of. */
+/* Runs one step, and fails as wrong unless it is right. `bodies` are those it was created from. */
 void system_check(struct system *system, struct bodies *bodies, uint64_t *random);

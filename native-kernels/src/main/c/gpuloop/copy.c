@@ -13,7 +13,7 @@
 
 enum { MAX_ROUND_BYTES = 256 << 20, MAX_COPIES = 16, ALIGNMENT = 256 };
 
-/* One end of the route: a GPU's memory, or the host's if it has no GPU. */
+/* An endpoint is a GPU's memory, or the host's memory if `gpu` is NULL. */
 struct endpoint {
   struct gpu *gpu;
   CUdeviceptr device;
@@ -96,12 +96,13 @@ void task_copy(struct gpu *gpu, char **options) {
   if (strcmp(route, "peer") == 0) {
     gpu_attach(target = &peer, 1, CU_CTX_SCHED_SPIN);
     MUST(cuCtxSetCurrent, gpu->context);
-    MUST(cuCtxEnablePeerAccess, peer.context, 0); /* or the copies would go by way of the host */
+    /* Without this, the copies would go through the host. */
+    MUST(cuCtxEnablePeerAccess, peer.context, 0);
   }
   struct endpoint from = open_endpoint(source, pinned), to = open_endpoint(target, pinned);
 
   int64_t end = window_start(options), rounds = 0, took = 0;
-  round_of_copies(&from, &to); /* maps the pages, and wakes the link */
+  round_of_copies(&from, &to); /* This maps the pages and wakes the link. */
   announce_heartbeat();
   do {
     took += round_of_copies(&from, &to);
@@ -109,5 +110,5 @@ void task_copy(struct gpu *gpu, char **options) {
   } while (window_continues(end));
   announce_value("bytes", rounds * (int64_t)(copies * bytes));
   announce_value("nanoseconds", took);
-  if (target == &peer) gpu_detach(&peer); /* a context takes its memory with it */
+  if (target == &peer) gpu_detach(&peer); /* Destroying a context frees its memory. */
 }

@@ -1,6 +1,6 @@
 /*
- * Ping-pong between two processes through a buffer on the GPU, which one owns and the other maps.
- * Each copies a message in and rings a bell in shared memory; the other copies it out.
+ * Times a ping-pong between two processes through a GPU buffer, which one owns and the other maps.
+ * Each copies a message in and notifies the other through shared memory. The other copies it out.
  */
 #include "common/announce.h"
 #include "common/clock.h"
@@ -37,7 +37,7 @@ static void prepare(char **options) {
   incoming = pinned_allocate(bytes);
 }
 
-/* From pinned memory, the copy has landed by the time that it returns. */
+/* A copy from pinned memory is complete when the call returns. */
 static void put(CUdeviceptr buffer) {
   MUST(cuMemcpyHtoD_v2, buffer, outgoing, bytes);
   notify(MESSAGE);
@@ -52,7 +52,7 @@ static void check(uint64_t sequence) {
 static void exchange(CUdeviceptr buffer, struct histogram *times) {
   static uint64_t sequence;
   payload_fill(outgoing, bytes, ++sequence);
-  await_notice(); /* the peer has checked the last message, and prepared its answer */
+  await_notice(); /* The peer has checked the last message, and prepared its answer. */
   int64_t began = clock_now();
   put(buffer);
   await_notice();
@@ -84,7 +84,7 @@ void task_ipc_owner(struct gpu *gpu, char **options) {
   await_notice();
   notify(FINISHED);
   announce_latency("one_way", &latencies);
-  await_notice(); /* to free the buffer while the peer has it open is undefined */
+  await_notice(); /* Freeing the buffer while the peer has it open is undefined. */
   MUST(cuMemFree_v2, buffer);
   notify(FINISHED);
 }

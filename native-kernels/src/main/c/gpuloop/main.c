@@ -1,7 +1,7 @@
 /*
  * shakedown-gpu task=launch|copy|ipc-owner|ipc-peer|nbody window=NS [the task's own options]
  *
- * One timed loop on the first GPU that CUDA shows it.
+ * This program runs one timed loop on the first visible GPU.
  */
 #include <sys/param.h>
 
@@ -29,7 +29,7 @@ uint64_t *pinned_allocate(size_t bytes) {
   return memory;
 }
 
-/* What the JMH benchmark does, less the timing, for the reproducer in a bundle. */
+/* Does what the JMH benchmark does, without the timing, for the reproducer in a bundle. */
 static void task_nbody(struct gpu *gpu, char **options) {
   struct bodies bodies;
   struct system system;

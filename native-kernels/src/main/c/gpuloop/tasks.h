@@ -1,4 +1,6 @@
-/* The timed loops of shakedown-gpu. Each is given a current context, and checks all that it moves.
+/*
+ * Declares the timed loops of shakedown-gpu. Each starts with a current context, and checks all the
+ * data that it moves.
  */
 #pragma once
 
@@ -11,11 +13,14 @@ void task_copy(struct gpu *gpu, char **options);
 void task_ipc_owner(struct gpu *gpu, char **options);
 void task_ipc_peer(struct gpu *gpu, char **options);
 
-/* Ends the set-up, after which nothing is printed but heartbeats. Returns when the window ends. */
+/*
+ * Ends the set-up, after which only heartbeats are printed. Returns the time at which the window
+ * ends.
+ */
 int64_t window_start(char **options);
 
-/* Reports a piece of work as done. False once the window has ended, or the program is to finish. */
+/* Sends a heartbeat. Returns false once the window has ended or the program must finish. */
 bool window_continues(int64_t end);
 
-/* Pinned, and with room for a payload of that size. */
+/* Allocates pinned memory for a payload of this size. */
 uint64_t *pinned_allocate(size_t bytes);

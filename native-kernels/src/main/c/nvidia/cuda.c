@@ -1,3 +1,4 @@
+/* Turns CUDA's error codes into text. */
 #include "nvidia/cuda.h"
 
 #include <stdio.h>

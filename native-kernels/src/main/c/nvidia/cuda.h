@@ -1,4 +1,4 @@
-/* libcuda.so.1, once library_open(&cuda_library) has succeeded. */
+/* Gives access to libcuda.so.1, once library_open(&cuda_library) has succeeded. */
 #pragma once
 
 #include "nvidia/cuda_abi.h"
@@ -10,9 +10,9 @@ extern struct cuda { CUDA_CALLS(CUDA_POINTER) } cuda;
 
 extern struct library cuda_library;
 
-/* Makes the call and gives its result; CUDA_ERROR_NOT_FOUND if this driver lacks it. */
+/* Makes the call and returns its result, or CUDA_ERROR_NOT_FOUND if this driver lacks it. */
 #define CUDA(call, ...) \
   (library_begin_call(#call, cuda.call != NULL) ? cuda.call(__VA_ARGS__) : CUDA_ERROR_NOT_FOUND)
 
-/* Such as "CUDA_ERROR_NO_DEVICE (100)". Good until the next call. */
+/* Returns text such as "CUDA_ERROR_NO_DEVICE (100)", which is valid until the next call. */
 const char *cuda_explain(CUresult result);

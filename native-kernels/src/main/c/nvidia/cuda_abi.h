@@ -1,6 +1,6 @@
 /*
- * The part of libcuda's binary interface that Shakedown uses, so that it builds with no toolkit.
- * abi.c, in the tests, holds all of it against NVIDIA's own header.
+ * Declares the part of libcuda's binary interface that Shakedown uses, so that it builds with no
+ * toolkit. The test abi.c checks all of it against NVIDIA's own header.
  */
 #pragma once
 
@@ -8,7 +8,10 @@
 
 /* clang-format off */
 
-/* By exact names: a header's cuCtxCreate is one that old drivers lack. All but _v2 UUIDs are in 418. */
+/*
+ * Calls have their exact names, because NVIDIA's header maps cuCtxCreate to a version that old
+ * drivers lack. Driver 418 has all of them except cuDeviceGetUuid_v2.
+ */
 #define CUDA_CALLS(CALL) \
   CALL(cuInit, unsigned) \
   CALL(cuDriverGetVersion, int *) \
@@ -77,7 +80,7 @@
 
 /* clang-format on */
 
-#ifndef CUDA_VERSION /* that is, unless NVIDIA's header came first */
+#ifndef CUDA_VERSION /* These are needed only without NVIDIA's header. */
 #define ENUMERATOR(name, value) name = value,
 enum { CUDA_CONSTANTS(ENUMERATOR) };
 

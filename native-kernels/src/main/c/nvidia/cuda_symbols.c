@@ -1,4 +1,4 @@
-/* The functions that are looked up in libcuda, each with its recorder. */
+/* Lists the functions that are looked up in libcuda, and defines a recorder for each. */
 #include <stddef.h>
 
 #include "nvidia/cuda.h"

@@ -1,3 +1,4 @@
+/* Opens a driver library, fills its table of functions, and installs the recorders if asked to. */
 #include "nvidia/library.h"
 
 #include <dlfcn.h>
@@ -20,7 +21,7 @@ static void record_calls(const struct library *library) {
 
 const char *library_open(struct library *library) {
   bool recording = recording_open();
-  library_begin_call("dlopen", true); /* which runs the library's own code */
+  library_begin_call("dlopen", true); /* It runs the library's own code, so it can hang. */
   if (recording) recording_note("> dlopen(\"%s\")", library->soname);
   library->handle = dlopen(library->soname, RTLD_NOW | RTLD_LOCAL);
   const char *problem = library->handle == NULL ? dlerror() : NULL;

@@ -1,28 +1,28 @@
-/* Loads one of the driver's libraries at run time, a symbol at a time. */
+/* Loads one of the driver's libraries at run time, and looks up each symbol separately. */
 #pragma once
 
 #include <stdbool.h>
 
 struct symbol {
   const char *name;
-  void **address;  /* left NULL if this driver lacks it */
-  void *recorder;  /* takes the function's place while calls are recorded */
-  void **original; /* where the recorder finds the function */
+  void **address;  /* It stays NULL if this driver lacks the function. */
+  void *recorder;  /* It replaces the function while calls are recorded. */
+  void **original; /* The recorder finds the real function here. */
 };
 
 struct library {
   const char *soname;
-  const struct symbol *symbols; /* ends with a NULL name */
+  const struct symbol *symbols; /* The list ends with a NULL name. */
   void *handle;
 };
 
-/* Returns NULL, or the loader's complaint. */
+/* Returns NULL, or the loader's error message. */
 const char *library_open(struct library *library);
 
-/* If set, this hears of each call before it is made, so that one that never returns has a name. */
+/* If set, this is called before each driver call, so that a call that hangs can be named. */
 extern void (*library_narrator)(const char *call);
 
-/* Tells the narrator. False if the driver lacks the call. */
+/* Calls library_on_call. Returns false if the driver lacks the call. */
 static inline bool library_begin_call(const char *call, bool present) {
   if (present && library_narrator != 0) library_narrator(call);
   return present;

@@ -1,3 +1,4 @@
+/* Classifies NVML's results, and turns them into text. */
 #include "nvidia/nvml.h"
 
 #include <stdio.h>
@@ -20,7 +21,7 @@ bool nvml_note_result(const char *call, nvmlReturn_t result) {
 }
 
 bool nvml_is_grave(const char *call) {
-  /* A GPU that cannot tell of its memory's health cannot be passed. */
+  /* A GPU that cannot report the health of its memory must not pass. */
   bool about_memory_health =
       strstr(call, "Ecc") || strstr(call, "Remapped") || strstr(call, "Retired");
   return nvml_result == NVML_ERROR_GPU_IS_LOST || nvml_result == NVML_ERROR_RESET_REQUIRED ||

@@ -1,4 +1,4 @@
-/* libnvidia-ml.so.1, once library_open(&nvml_library) has succeeded. */
+/* Gives access to libnvidia-ml.so.1, once library_open(&nvml_library) has succeeded. */
 #pragma once
 
 #include <stddef.h>
@@ -12,7 +12,7 @@ extern struct nvml { NVML_CALLS(NVML_POINTER) } nvml;
 
 extern struct library nvml_library;
 
-/* Makes the call, and is true if it succeeded. Otherwise nvml_result says why not. */
+/* Makes the call, and returns true if it succeeded. Otherwise nvml_result says why not. */
 #define NVML(call, ...)                                                \
   nvml_note_result(#call, library_begin_call(#call, nvml.call != NULL) \
                               ? nvml.call(__VA_ARGS__)                 \
@@ -20,13 +20,16 @@ extern struct library nvml_library;
 
 extern nvmlReturn_t nvml_result;
 
-/* If set, this hears of each call that fails, other than for a feature that is not to be had. */
+/* If set, this is called for each call that fails, unless the feature is simply unavailable. */
 extern void (*nvml_on_trouble)(const char *call);
 
 bool nvml_note_result(const char *call, nvmlReturn_t result);
 
-/* The last result, such as "NVML_ERROR_GPU_IS_LOST (15)". Good until the next call. */
+/*
+ * Returns the last result as text such as "NVML_ERROR_GPU_IS_LOST (15)", which is valid until the
+ * next call.
+ */
 const char *nvml_explain(void);
 
-/* Whether the result of this call, which was the last, shows a fault of the GPU. */
+/* Returns whether the last result, which came from this call, shows a fault of the GPU. */
 bool nvml_is_grave(const char *call);

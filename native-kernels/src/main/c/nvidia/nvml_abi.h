@@ -1,9 +1,9 @@
-/* The part of NVML's binary interface that Shakedown uses. See cuda_abi.h. */
+/* Declares the part of NVML's binary interface that Shakedown uses, as cuda_abi.h does for CUDA. */
 #pragma once
 
 /* clang-format off */
 
-/* Not the _v3 list of processes, whose element changed its size twice under the one name. */
+/* The _v3 list of processes is avoided, because its element changed size twice under that name. */
 #define NVML_CALLS(CALL) \
   CALL(nvmlInit_v2, void) \
   CALL(nvmlShutdown, void) \
@@ -93,7 +93,7 @@
 
 /* clang-format on */
 
-#ifndef NVML_API_VERSION /* that is, unless NVIDIA's header came first */
+#ifndef NVML_API_VERSION /* These are needed only without NVIDIA's header. */
 #define ENUMERATOR(name, value) name = value,
 enum { NVML_CONSTANTS(ENUMERATOR) };
 
@@ -137,6 +137,6 @@ typedef struct {
 typedef struct {
   nvmlDevice_t device;
   unsigned long long eventType, eventData;
-  unsigned gpuInstanceId, computeInstanceId; /* left alone by the unsuffixed wait */
+  unsigned gpuInstanceId, computeInstanceId; /* The wait without _v2 does not set these. */
 } nvmlEventData_t;
 #endif

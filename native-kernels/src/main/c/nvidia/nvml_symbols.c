@@ -1,4 +1,4 @@
-/* The functions that are looked up in NVML, each with its recorder. */
+/* Lists the functions that are looked up in NVML, and defines a recorder for each. */
 #include "nvidia/nvml.h"
 #include "nvidia/recording.h"
 
@@ -27,7 +27,7 @@ static void print_event(struct line *line, const void *value, size_t bytes) {
            event->computeInstanceId);
 }
 
-/* The two versions of the list differ in the size of an element, and begin alike. */
+/* The two versions of the list differ in the size of an element, but start with the same fields. */
 static void print_processes(struct line *line, const void *value, size_t bytes) {
   for (unsigned i = 0; i < line->count && i < MAX_LISTED_PROCESSES; i++) {
     const void *element = (const char *)value + i * bytes;

@@ -1,3 +1,4 @@
+/* Formats the log of driver calls, and samples the calls of a loop so that the log stays small. */
 #include "nvidia/recording.h"
 
 #include <errno.h>
@@ -16,11 +17,11 @@
 #include "nvidia/library.h"
 
 enum {
-  FIRST_CALLS = 8,          /* of each function in a loop */
-  CALLS_PER_BURST = 3,      /* in a row, so that calls which alternate are all seen */
-  BURST_SPACING_BITS = 4,   /* bursts come at calls 16, 256, 4096 and so on: this many bits apart */
-  MAX_UNUSUAL_RESULTS = 32, /* results of one function that differ from its first */
-  MAX_LINES = 10000,        /* from one process */
+  FIRST_CALLS = 8,          /* In a loop, this many calls of each function are logged first. */
+  CALLS_PER_BURST = 3,      /* A burst has several calls, so that alternating calls are all seen. */
+  BURST_SPACING_BITS = 4,   /* Bursts come at calls 16, 256, 4096 and so on. */
+  MAX_UNUSUAL_RESULTS = 32, /* This many results that differ from a function's first are logged. */
+  MAX_LINES = 10000,        /* One process writes at most this many. */
   MAX_TEXT_LENGTH = 256,
   MAX_PRINTED_BYTES = 256,
 };
@@ -63,7 +64,7 @@ static void line_start(struct line *line) {
            program_invocation_short_name, getpid());
 }
 
-/* It takes one write, so that the lines of several processes do not mix. */
+/* A line goes out in one write, so that the lines of several processes do not mix. */
 static void line_write(struct line *line) {
   static int lines;
   if (lines > MAX_LINES) return;
@@ -112,7 +113,7 @@ static bool is_in_a_burst(uint64_t number) {
   return top_bit % BURST_SPACING_BITS == 0 && number - (UINT64_C(1) << top_bit) < CALLS_PER_BURST;
 }
 
-/* Programs narrate every call that is not in a loop, so those are all written. */
+/* Programs set library_on_call except in their loops, so every call outside a loop is logged. */
 void recording_begin(struct call *call) {
   uint64_t number = ++call->history->calls;
   call->written = library_narrator != NULL || number <= FIRST_CALLS || is_in_a_burst(number);

@@ -1,7 +1,7 @@
 /*
- * Writes each call into the driver, with its arguments, result and answers, to calls.txt in the
- * folder that SHAKEDOWN_DRIVER_LOG names. Only then does library_open put a recorder in the place
- * of each function, so a call that is not recorded costs nothing more.
+ * Logs each call into the driver, with its inputs, result and outputs, to calls.txt in the folder
+ * that SHAKEDOWN_DRIVER_LOG names. library_open replaces each function with a recorder only if that
+ * variable is set, so there is no cost otherwise.
  */
 #pragma once
 
@@ -9,24 +9,24 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* One line of the log, while it is being put together. */
+/* This is one line of the log, while it is being built. */
 struct line {
   char text[2048];
   size_t length;
-  unsigned count; /* the last unsigned answer, which is the length of any list that follows it */
+  unsigned count; /* It is the last unsigned output, which is the length of any list after it. */
 };
 
 typedef void printer(struct line *line, const void *value, size_t bytes);
 
 struct argument {
-  const void *value; /* the address of the parameter */
+  const void *value; /* It is the address of the parameter. */
   size_t bytes;
-  printer *as_input;   /* NULL for a pointer through which the driver answers */
-  size_t output_bytes; /* of what such a pointer points to */
-  printer *as_output;  /* is given what it points to */
+  printer *as_input;   /* It is NULL for a pointer through which the driver writes. */
+  size_t output_bytes; /* It is the size of what such a pointer points to. */
+  printer *as_output;  /* It prints what the pointer points to. */
 };
 
-/* What one process has done with one function so far. */
+/* This is what one process has done with one function so far. */
 struct call_history {
   const char *name;
   uint64_t calls;
@@ -41,7 +41,7 @@ struct call {
   int64_t began;
 };
 
-/* False if no log was asked for, or it cannot be opened. */
+/* Returns false if no log was asked for, or it cannot be opened. */
 bool recording_open(void);
 
 void recording_note(const char *format, ...) __attribute__((format(printf, 1, 2)));
@@ -121,7 +121,7 @@ printer print_signed, print_unsigned, print_count, print_float, print_address, p
 #define CHOOSE(...) SECOND_ITEM(__VA_ARGS__)
 #define RECORDER_KIND(type, ...) CHOOSE(IF_##type(), WITH_PARAMETERS, )
 
-/* For CUDA_CALLS and NVML_CALLS: defines record_NAME, which calls original_NAME. */
+/* CUDA_CALLS and NVML_CALLS apply this to define record_NAME, which calls original_NAME. */
 #define RECORDER(name, ...) RECORDER_KIND(__VA_ARGS__, )(name, __VA_ARGS__)
 
 /* clang-format on */

@@ -1,3 +1,4 @@
+/* Announces what libcuda says about each device. */
 #include "nvidia/cuda.h"
 
 #include <stdio.h>
@@ -10,7 +11,7 @@ enum { MAX_DEVICES = 256 };
 #define TRY(call, ...) check_optional(#call, CUDA(call, __VA_ARGS__))
 #define REQUIRE(call, ...) check_required(#call, cuda.call != NULL, CUDA(call, __VA_ARGS__))
 
-/* For a call that costs one fact. */
+/* Checks a call whose failure loses only one fact. */
 static bool check_optional(const char *call, CUresult result) {
   if (result != CUDA_SUCCESS && result != CUDA_ERROR_NOT_FOUND) {
     probe_fact("trouble", call, "%s", cuda_explain(result));
@@ -18,7 +19,7 @@ static bool check_optional(const char *call, CUresult result) {
   return result == CUDA_SUCCESS;
 }
 
-/* For a call without which CUDA is of no use. */
+/* Checks a call without which CUDA is unusable. */
 static bool check_required(const char *call, bool present, CUresult result) {
   if (!present) {
     announce_text("error", "the library lacks %s", call);
@@ -31,11 +32,11 @@ static bool check_required(const char *call, bool present, CUresult result) {
   return result == CUDA_SUCCESS;
 }
 
-/* Without the GPU- or MIG- in front, since CUDA does not say which it is. */
+/* The UUID has no GPU- or MIG- prefix, since CUDA does not say which kind the device is. */
 static void identify(const char *label, CUdevice device) {
   CUuuid uuid;
   char text[256];
-  /* Of a MIG device, the older call gives the parent's. */
+  /* For a MIG device, the older call returns the parent's UUID. */
   if (TRY(cuDeviceGetUuid_v2, &uuid, device) || TRY(cuDeviceGetUuid, &uuid, device)) {
     for (int i = 0, length = 0; i < (int)sizeof uuid.bytes; i++) {
       bool dashed = i == 4 || i == 6 || i == 8 || i == 10;
@@ -66,7 +67,7 @@ static void describe(const char *label, CUdevice device) {
   if (TRY(cuDeviceTotalMem_v2, &bytes, device)) probe_fact(label, "memory_bytes", "%zu", bytes);
 }
 
-/* The next device in the ring whose memory this one can reach directly. */
+/* Announces the next device, wrapping around, whose memory this one can access directly. */
 static void find_peer(const char *label, const CUdevice *devices, int count, int ordinal) {
   for (int step = 1; step < count; step++) {
     int other = (ordinal + step) % count, can_access;

@@ -1,3 +1,4 @@
+/* Finds out which GPU device files this process may open. */
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -9,8 +10,8 @@
 #include "probe/probe.h"
 
 /*
- * A scheduler keeps another job's GPU out of reach by refusing to open it, whatever the file's
- * mode says. A GPU that will not start gives EIO, and is this process's all the same.
+ * A scheduler can forbid opening another job's GPU, whatever the file's mode says. A GPU that will
+ * not start returns EIO, and still belongs to this process.
  */
 void probe_device_files(const char *folder, const char *names) {
   char path[PATH_MAX], *rest = strdupa(names);

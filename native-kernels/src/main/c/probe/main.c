@@ -1,9 +1,9 @@
 /*
  * shakedown-probe library=cuda | library=nvml [skip=LIST] | folder=PATH open=LIST
  *
- * Asks one of the driver's libraries what it sees, and makes no context. Besides the facts, it
- * announces "absent" if there is nothing to see, or "error" if there should have been.
- * The last form opens device files instead.
+ * This program asks one of the driver's libraries what it sees, without creating a context. Besides
+ * the facts, it announces "absent" if there is no GPU or driver, or "error" if the driver does not
+ * work. The last form opens device files instead.
  */
 #include <dlfcn.h>
 #include <link.h>
@@ -64,7 +64,7 @@ static bool load(struct library *library) {
                    : NULL;
   if (path != NULL) announce_text("library", "%s", path);
   free(path);
-  /* A library that only stands in for a GPU owns up to it by this symbol. */
+  /* An emulated library identifies itself with this symbol. */
   if (dlsym(library->handle, "shakedown_emulated") != NULL) announce_value("emulated", 1);
   for (const struct symbol *symbol = library->symbols; symbol->name != NULL; symbol++) {
     if (*symbol->address == NULL && !is_unneeded(symbol->address))

@@ -1,3 +1,4 @@
+/* Announces what NVML says about each GPU: its identity, its settings, its users and its health. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -10,16 +11,16 @@ enum {
   MAX_DEVICES = 256,
   TEXT_BYTES = NVML_DEVICE_UUID_V2_BUFFER_SIZE,
   MAX_PAGES = 1024,
-  RETIRED_PAGES_LIMIT = 63, /* at which DCGM and NVIDIA's field diagnostic fail a GPU */
+  RETIRED_PAGES_LIMIT = 63, /* DCGM and NVIDIA's field diagnostic fail a GPU at this many. */
 };
 
 enum device_kind { WHOLE_GPU, GPU_IN_MIG_MODE, MIG_DEVICE };
 
 static struct gpu {
   char label[12];
-  nvmlDevice_t device; /* NULL if it is not to be described */
+  nvmlDevice_t device; /* It is NULL if the GPU is not to be described. */
   bool failed, warned;
-} gpus[MAX_DEVICES], *current_gpu; /* the latter is NULL while the calls concern no single GPU */
+} gpus[MAX_DEVICES], *current_gpu;
 
 /* Announces which GPU the next calls are about, so that a crash or a hang in them names it. */
 static void ask_about(struct gpu *gpu) {
@@ -151,7 +152,7 @@ static bool describe_mig(const char *label, nvmlDevice_t device) {
   return enabled;
 }
 
-/* False if there is nothing more to ask. */
+/* Returns false if NVML cannot be used. */
 static bool initialize(unsigned *count) {
   char text[TEXT_BYTES];
   if (!NVML(nvmlInit_v2)) {
@@ -168,7 +169,7 @@ static bool initialize(unsigned *count) {
   return false;
 }
 
-/* A GPU whose handle cannot be had is still announced, so that the later ones keep their places. */
+/* A GPU that has no handle is still announced, so that the later ones keep their numbers. */
 static void identify_gpu(struct gpu *gpu, unsigned index) {
   nvmlPciInfo_t pci;
   nvml_on_trouble = NULL;
@@ -178,7 +179,8 @@ static void identify_gpu(struct gpu *gpu, unsigned index) {
     gpu->device = NULL;
     if (nvml_result == NVML_ERROR_FUNCTION_NOT_FOUND) {
       announce_text("error", "the library lacks nvmlDeviceGetHandleByIndex_v2");
-    } else if (nvml_result != NVML_ERROR_NO_PERMISSION) { /* which means that it is another job's */
+      /* That error means it is another job's. */
+    } else if (nvml_result != NVML_ERROR_NO_PERMISSION) {
       fail_gpu("nvmlDeviceGetHandleByIndex_v2");
     }
     return;
@@ -206,7 +208,7 @@ static bool list_contains(const char *list, const char *label) {
   return false;
 }
 
-/* Every GPU is named before any is described, so that a crash cannot hide one. */
+/* Every GPU is identified before any is described, so that a crash cannot hide one. */
 void probe_nvml(const char *skipped) {
   unsigned count;
   if (!initialize(&count)) return;

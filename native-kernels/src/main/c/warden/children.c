@@ -1,3 +1,4 @@
+/* Finds children through /proc, and keeps lists of pids. */
 #include "warden/children.h"
 
 #include <dirent.h>
@@ -58,7 +59,7 @@ static size_t read_proc(pid_t pid, const char *file, char *text, size_t size) {
   return (size_t)length;
 }
 
-/* The slow way, for a kernel built without CONFIG_PROC_CHILDREN. */
+/* This slow way is for a kernel that was built without CONFIG_PROC_CHILDREN. */
 static void scan_proc(struct pids *children) {
   DIR *proc = opendir("/proc");
   if (proc == NULL) die("opendir /proc");
@@ -89,7 +90,7 @@ void list_children(struct pids *children) {
 }
 
 void signal_child(pid_t child, int signal) {
-  /* A refusal (a set-uid child) needs no handling here: it is reported as a survivor. */
+  /* A set-uid child may refuse the signal. It is later reported as a survivor. */
   if (child > 1) kill(getpgid(child) == child ? -child : child, signal);
 }
 

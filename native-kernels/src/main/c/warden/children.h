@@ -1,4 +1,7 @@
-/* A process's own children. Only these are signalled: an unreaped pid cannot have been reused. */
+/*
+ * Lists and signals a process's own children. The warden and the keepers signal nothing else,
+ * because the pid of an unreaped child cannot have been reused.
+ */
 #pragma once
 
 #include <stdbool.h>
@@ -18,7 +21,7 @@ void pids_remove(struct pids *pids, pid_t pid);
 /* Makes this process adopt the orphans below it. Returns a descriptor that reads SIGCHLD. */
 int become_subreaper(void);
 
-/* Empties that descriptor. */
+/* Reads all pending signals from that descriptor. */
 void drain_sigchld(int fd);
 
 /* Replaces the list's contents with this process's children. */

@@ -1,3 +1,4 @@
+/* Runs one command, reports what happens to it, and stops its processes in stages. */
 #include "warden/keeper.h"
 
 #include <poll.h>
@@ -16,36 +17,38 @@
 #include "warden/spawn.h"
 #include "warden/wire.h"
 
-/* The kernel gives no notice of an adoption, so a keeper that is stopping looks this often. */
+/*
+ * The kernel does not report an adoption, so a stopping keeper looks for new children this often.
+ */
 #define SIGNAL_INTERVAL (10 * MILLISECOND)
 
 /* The stages only move forward, and end as soon as no child is left. */
 enum stage {
   RUNNING,
-  LINGERING,   /* the command has exited, and what it left behind may yet follow */
-  ORPHANED,    /* it has not, and is left alone until the JVM has looked at it */
-  DRAINING,    /* its input is closed, which asks it to finish */
-  RELEASING,   /* terminate_client, for a client of MPS */
-  TERMINATING, /* SIGTERM */
-  KILLING,     /* SIGKILL */
+  LINGERING,   /* The command has exited, and its leftover processes get time to follow. */
+  ORPHANED,    /* They did not follow, and are left alone until the JVM has inspected them. */
+  DRAINING,    /* The command's input is closed, which asks it to finish. */
+  RELEASING,   /* An MPS client gets terminate_client. */
+  TERMINATING, /* Every child gets SIGTERM. */
+  KILLING,     /* Every child gets SIGKILL. */
   GIVEN_UP,
 };
 
 static struct keeper {
   uint32_t id;
-  pid_t pid; /* 0 once reaped */
+  pid_t pid; /* It is 0 once the command is reaped. */
   int input;
   int commands;
   enum stage stage;
   int64_t stage_ends;
   int64_t stage_lengths_ns[GIVEN_UP + 1];
   int trigger_signal;
-  int64_t trigger_delay;       /* negative when there is no trigger, or it has fired */
-  const char *release_program; /* the program for that stage, or NULL */
+  int64_t trigger_delay;       /* It is negative if there is no trigger, or it has fired. */
+  const char *release_program; /* It runs in the RELEASING stage, and may be NULL. */
   pid_t release_pid;
   bool released;
-  bool abandoned; /* it hung before it had any work, so a signal is no cause for a warning */
-  struct event gone_event; /* with the usage of all that it has reaped */
+  bool abandoned; /* The client hung before it had any work, so a signal needs no warning. */
+  struct event gone_event; /* It adds up the resource usage of all reaped children. */
   struct pids children;
   struct pids terminated;
 } keeper;
@@ -77,7 +80,7 @@ static void enter_stage(enum stage stage) {
   }
 }
 
-/* A client of MPS gets its time even if it has been asked before. */
+/* An MPS client gets time to drain even if its input is already closed. */
 static void stop(void) {
   enter_stage(keeper.pid != 0 && (keeper.input >= 0 || keeper.release_program != NULL)
                   ? DRAINING
@@ -116,7 +119,7 @@ static void signal_all_children(void) {
     } else if (!pids_contain(&keeper.terminated, child)) {
       pids_add(&keeper.terminated, child);
       send_signal(child, SIGTERM);
-      signal_child(child, SIGCONT); /* a stopped process cannot act on SIGTERM */
+      signal_child(child, SIGCONT); /* A stopped process cannot act on SIGTERM. */
     }
   }
 }
@@ -132,7 +135,7 @@ static void add_usage(const struct rusage *usage) {
   if (resident > keeper.gone_event.c) keeper.gone_event.c = resident;
 }
 
-/* False when no child is left. */
+/* Reaps the children that have ended. Returns false when no child is left. */
 static bool reap(void) {
   int status;
   pid_t pid;
@@ -165,7 +168,7 @@ static void handle_command(void) {
   struct command command;
   if (!command_read(keeper.commands, &command)) {
     keeper.commands = -1;
-    /* If the JVM is alive, the warden was killed, and what follows must not read as a result. */
+    /* If the JVM is alive, the warden was killed, and later events must not count as a result. */
     event_send((struct event){.kind = EVENT_LOST, .id = keeper.id});
     if (keeper.stage < DRAINING) stop();
     return;
@@ -193,7 +196,7 @@ static int64_t trigger_time(void) {
   return armed ? listener.awaited_phase_at + keeper.trigger_delay : NEVER;
 }
 
-/* Does what is due, and returns when to look again. */
+/* Does whatever is due, and returns the time at which to run again. */
 static int64_t run_timers(void) {
   int64_t now = clock_now();
   if (now >= trigger_time()) {
@@ -277,7 +280,7 @@ static void supervise(char **fields, const struct rlimit *descriptor_limit, int 
   listener_close(&listener);
 }
 
-/* False if it is told anything else, or the warden has gone. */
+/* Returns false if the next command is not a start, or the warden has gone. */
 static bool await_start(struct command *command) {
   command_free(command);
   return command_read(STDIN_FILENO, command) && strcmp(command->fields[0], "start") == 0;

@@ -1,7 +1,8 @@
 /*
- * A keeper is the parent of one command and, as a subreaper, of every orphan that it leaves. It
- * stops them all when it is told to or its warden is gone. With no child left it exits or, after a
- * start with stay=1, waits for another start: forking a keeper costs as much as a short command.
+ * A keeper is the parent of one command and, as a subreaper, of every orphan that the command
+ * leaves. It stops them all when it is told to, or when its warden has gone. It exits once it has
+ * no children. After a start with stay=1 it waits for another start instead, because forking a
+ * keeper costs as much as running a short command.
  */
 #pragma once
 
@@ -9,5 +10,5 @@
 
 #include "warden/wire.h"
 
-/* Takes the start command. Later commands arrive on standard input. */
+/* Runs a keeper for this start command. Later commands arrive on standard input. */
 _Noreturn void keeper_run(struct command command, const struct rlimit *descriptor_limit);

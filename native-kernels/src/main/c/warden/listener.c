@@ -1,3 +1,4 @@
+/* Splits a child's output into lines, and repairs status lines that an MPI launcher has mixed. */
 #include "warden/listener.h"
 
 #include <errno.h>
@@ -10,10 +11,10 @@
 
 enum {
   READ_BYTES = 16 * 1024,
-  MAX_PIPE_BYTES = 1024 * 1024, /* the default of fs.pipe-max-size */
+  MAX_PIPE_BYTES = 1024 * 1024, /* This is the default of fs.pipe-max-size. */
 };
 
-/* What follows the prefix, or NULL. */
+/* Returns what follows the prefix, or NULL if the text does not start with it. */
 static const char *after_prefix(const char *text, const char *prefix) {
   return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
 }
@@ -40,7 +41,8 @@ static void end_line(struct listener *listener, int64_t now) {
 
 /*
  * A launcher may put a label before a rank's line, or one rank's line into the middle of another's.
- * So an announcement that starts within a line is taken first, and one that it cut off goes on.
+ * So a status line that starts inside a line is handled first. If it cut another status line short,
+ * that one continues afterwards.
  */
 static void end_innermost_line(struct listener *listener, int64_t now) {
   char head[sizeof listener->line], *inner = listener->line;
@@ -77,7 +79,10 @@ static void add_to_error_tail(struct listener *listener, const char *bytes, size
 
 void listener_open(struct listener *listener, uint32_t id, bool announces,
                    const char *awaited_phase) {
-  /* Field by field, since clearing the buffers would cost every keeper their pages. */
+  /*
+   * The fields are set one by one, since clearing the buffers would touch their pages in every
+   * keeper.
+   */
   listener->id = id;
   listener->announces = announces;
   listener->awaited_phase = awaited_phase;
@@ -120,7 +125,7 @@ bool listener_read(struct listener *listener, int stream) {
 
 void listener_drain(struct listener *listener) {
   for (int stream = 0; stream < LISTENER_STREAMS; stream++) {
-    /* Bounded, because an orphan may be writing without end. */
+    /* The loop is bounded, because an orphan may write without end. */
     for (int i = 0; i < MAX_PIPE_BYTES / READ_BYTES && listener_read(listener, stream); i++)
       continue;
   }

@@ -1,4 +1,6 @@
-/* Reads a child's output: announcements go to the JVM at once, the rest to the transcript. */
+/*
+ * Reads a child's output. Status lines go to the JVM at once, and the rest goes to the transcript.
+ */
 #pragma once
 
 #include <stdbool.h>
@@ -11,13 +13,13 @@ enum { LISTENER_OUTPUT, LISTENER_ERRORS, LISTENER_STREAMS };
 
 struct listener {
   uint32_t id;
-  int fds[LISTENER_STREAMS]; /* -1 once closed */
-  bool announces;            /* if not, any output counts as progress */
-  const char *awaited_phase; /* or NULL */
-  int64_t awaited_phase_at;  /* 0 until it is announced */
+  int fds[LISTENER_STREAMS]; /* Each is -1 once closed. */
+  bool announces;            /* If this is false, any output counts as progress. */
+  const char *awaited_phase; /* It may be NULL. */
+  int64_t awaited_phase_at;  /* It is 0 until that phase is announced. */
   int64_t quiet_until;
   size_t error_tail_length;
-  char error_tail[1024]; /* the end of standard error */
+  char error_tail[1024]; /* It holds the end of standard error. */
   size_t line_length;
   char line[MAX_EVENT_TEXT_BYTES];
   struct transcript transcript;
@@ -28,7 +30,7 @@ void listener_open(struct listener *listener, uint32_t id, bool announces,
                    const char *awaited_phase);
 void listener_close(struct listener *listener);
 
-/* Reads once from a stream. False if it had nothing to give. */
+/* Reads once from a stream. Returns false if there was nothing to read. */
 bool listener_read(struct listener *listener, int stream);
 
 /* Reads what is waiting in both streams, so that it is reported before the exit that followed. */

@@ -1,9 +1,10 @@
 /*
  * shakedown-warden TEMPORARY-FOLDER
  *
- * Started once by a JVM, which sends commands to its standard input and reads events from its
- * standard output. Each launch has a keeper. When its input ends, however the JVM went,
- * every keeper stops its children, and the warden removes the scratch folder and exits.
+ * The warden starts and stops processes for one JVM, which sends commands to its standard input and
+ * reads events from its standard output. It gives each launch to a keeper (keeper.h). When its
+ * input ends, however the JVM ended, every keeper stops its children, and the warden removes the
+ * scratch folder and exits.
  */
 #include <poll.h>
 #include <signal.h>
@@ -22,13 +23,16 @@
 #include "warden/scratch.h"
 #include "warden/wire.h"
 
-/* How long to keep killing what a dead keeper left, which may be stuck in a driver. */
+/*
+ * The warden keeps killing a dead keeper's orphans for this long, since they may be stuck in a
+ * driver.
+ */
 #define ORPHAN_KILL_TIME (5 * SECOND)
 
 struct keeper_entry {
   uint32_t id;
   pid_t keeper;
-  int socket; /* closing it tells the keeper to stop */
+  int socket; /* Closing it tells the keeper to stop. */
 };
 
 static struct keeper_entry *keepers;
@@ -48,19 +52,24 @@ static void reset_signals(void) {
   sigemptyset(&mask);
   for (size_t i = 0; i < sizeof blocked / sizeof *blocked; i++) sigaddset(&mask, blocked[i]);
   if (sigprocmask(SIG_SETMASK, &mask, NULL) < 0) die("sigprocmask");
-  /* Not through glibc, whose posix_spawn ignores two signals that its sigaction refuses to touch.
-   * All zeros is SIG_DFL in every layout. SIGKILL and SIGSTOP refuse, and need no reset. */
+  /*
+   * This bypasses glibc, whose posix_spawn ignores two signals that its sigaction refuses to touch.
+   * All zeros means SIG_DFL in every layout. SIGKILL and SIGSTOP refuse the call, and need no
+   * reset.
+   */
   static const uint64_t by_default[8];
   for (int number = 1; number < NSIG; number++) {
     syscall(SYS_rt_sigaction, number, by_default, NULL, NSIG / 8);
   }
 }
 
-/* One socket for each keeper can pass the usual soft limit. Commands get the old limit back. */
+/*
+ * With one socket per keeper, the warden can pass the usual soft limit. Commands get the old limit.
+ */
 static void raise_descriptor_limit(void) {
   if (getrlimit(RLIMIT_NOFILE, &inherited_descriptor_limit) < 0) die("getrlimit");
   struct rlimit raised = {inherited_descriptor_limit.rlim_max, inherited_descriptor_limit.rlim_max};
-  setrlimit(RLIMIT_NOFILE, &raised); /* if refused, a start past the limit reports it */
+  setrlimit(RLIMIT_NOFILE, &raised); /* If this fails, a start past the limit reports it. */
 }
 
 /* A keeper that held another's socket open would keep it from seeing the warden go. */
@@ -79,7 +88,7 @@ static void report_failed_start(uint32_t id, const char *call) {
   event_send((struct event){.kind = EVENT_GONE, .id = id});
 }
 
-/* False if the start names no idle keeper, or that one has died. */
+/* Returns false if the start command names no idle keeper, or that keeper has died. */
 static bool hand_to_idle_keeper(uint32_t id, const struct command *command) {
   int64_t earlier = option_number(command->fields, "keeper-of", -1);
   for (size_t i = 0; i < keeper_count; i++) {
@@ -117,7 +126,7 @@ static void fork_keeper(uint32_t id, const struct command *command) {
   close(pair[1]);
 }
 
-/* False at the end of input. */
+/* Returns false at the end of input. */
 static bool handle_command(void) {
   struct command command;
   if (!command_read(STDIN_FILENO, &command)) return false;
@@ -156,7 +165,7 @@ static void reap(void) {
   }
 }
 
-/* Kills what a dead keeper left to the warden. False once there is nothing more to do. */
+/* Kills the processes that a dead keeper left to the warden. Returns false once that is over. */
 static bool kill_orphans(void) {
   static struct pids children;
   bool found = false;
@@ -179,7 +188,10 @@ static void close_keeper_sockets(void) {
 
 int main(int argc, char **argv) {
   reset_signals();
-  setsid(); /* out of reach of the terminal's Ctrl-C; refused only if it already leads a group */
+  /*
+   * This hides the warden from the terminal's Ctrl-C. It fails only for a process group's leader.
+   */
+  setsid();
   raise_descriptor_limit();
   if ((sigchld_fd = become_subreaper()) < 0) die("signalfd");
   const char *scratch = scratch_create(argc > 1 ? argv[1] : "/tmp");

@@ -1,3 +1,4 @@
+/* Buffers each stream of a child's output, and searches it line by line as grep would. */
 #include "warden/matcher.h"
 
 #include <regex.h>
@@ -9,9 +10,9 @@
 
 enum {
   MAX_PATTERNS = 64,
-  MAX_LINE_LENGTH = 16 * 1024, /* a longer one is searched in pieces */
-  OVERLAP_BYTES = 2 * 1024,    /* between those pieces */
-  MAX_CONTEXT_BYTES = 200,     /* before a match, in the line that is reported */
+  MAX_LINE_LENGTH = 16 * 1024, /* A longer line is searched in pieces. */
+  OVERLAP_BYTES = 2 * 1024,    /* Those pieces overlap by this much. */
+  MAX_CONTEXT_BYTES = 200,     /* A reported line keeps this much before the match. */
 };
 
 static uint32_t child_id;
@@ -56,7 +57,10 @@ static void report(int pattern, const char *text, const char *match) {
   event_send_text(event, from, strcspn(from, "\n"));
 }
 
-/* Classes such as [[:space:]] match a newline, which for grep they never could. */
+/*
+ * Classes such as [[:space:]] match a newline, which they never do in grep. So a match that spans
+ * lines is tried again on its first line alone.
+ */
 static const char *find(const regex_t *pattern, char *text, int match_flags) {
   regmatch_t match;
   while (regexec(pattern, text, 1, &match, match_flags) == 0) {
@@ -73,8 +77,8 @@ static const char *find(const regex_t *pattern, char *text, int match_flags) {
 }
 
 /*
- * The loader complains where it cannot use the crash library, as in a 32-bit program or a
- * container. That line is Shakedown's doing, and not the command's.
+ * The loader prints a warning where it cannot use the crash library, as in a 32-bit program or a
+ * container. Shakedown causes that line, so it must not count as the command's output.
  */
 static const char *end_of_loader_warning(const char *text, const char *match) {
   static const char mark[] = "libshakedown-crash.so' from LD_PRELOAD cannot be preloaded";

@@ -6,11 +6,13 @@
 
 enum { MATCHER_STREAMS = 2 };
 
-/* Starts afresh with each pattern= field. Returns NULL, or what is wrong with one of them. */
+/*
+ * Starts again, with the patterns of the pattern= fields. Returns NULL, or what is wrong with one.
+ */
 const char *matcher_open(uint32_t id, char **fields);
 
 /* Reports the first line in which each pattern is found. */
 void matcher_add(int stream, const char *bytes, size_t length);
 
-/* Looks at the lines that have no newline yet. */
+/* Searches the last lines, which have no newline yet. */
 void matcher_flush(void);

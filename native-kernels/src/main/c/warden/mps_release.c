@@ -1,3 +1,4 @@
+/* Runs "shakedown-mps release PID" in a session of its own. */
 #include "warden/mps_release.h"
 
 #include <fcntl.h>
@@ -15,7 +16,7 @@ pid_t mps_release_start(const char *program, pid_t command) {
   sigemptyset(&none);
   sigprocmask(SIG_SETMASK, &none, NULL);
   setsid();
-  int null_fd = open("/dev/null", O_RDWR); /* a keeper's own streams lead to the JVM */
+  int null_fd = open("/dev/null", O_RDWR); /* A keeper's own streams lead to the JVM. */
   for (int fd = 0; fd < 3; fd++) {
     if (dup2(null_fd, fd) < 0) _exit(127);
   }

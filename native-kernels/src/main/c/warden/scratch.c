@@ -1,3 +1,4 @@
+/* Creates and removes the scratch folder, and warns about mounts inside it. */
 #include "warden/scratch.h"
 
 #include <stdio.h>

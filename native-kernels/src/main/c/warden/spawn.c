@@ -1,3 +1,4 @@
+/* Sets up a command's pipes, environment and network, and starts it with vfork. */
 #include "warden/spawn.h"
 
 #include <errno.h>
@@ -14,7 +15,7 @@
 #include "common/options.h"
 #include "warden/wire.h"
 
-/* Written by the child, which shares this memory until it has called exec. */
+/* The child writes these. It shares this memory until it has called exec. */
 static const char *volatile failed_call;
 static volatile int failed_errno;
 
@@ -31,7 +32,9 @@ static _Noreturn void exec_command(char **argv, const int streams[3],
   sigemptyset(&none);
   if (setsid() < 0) fail("setsid");
   if (prctl(PR_SET_PDEATHSIG, SIGKILL) < 0 || getppid() != keeper) fail("prctl");
-  /* Lets the warden's stack probes attach where Yama allows only ancestors. Without Yama it fails.
+  /*
+   * This lets the warden's stack probes attach where Yama allows only ancestors. It fails
+   * harmlessly without Yama.
    */
   prctl(PR_SET_PTRACER, warden);
   for (int fd = 0; fd < 3; fd++) {
@@ -83,7 +86,7 @@ static bool enter_namespace(const char *holder, const char *kind) {
   return namespace >= 0 && setns(namespace, 0) == 0 && close(namespace) == 0;
 }
 
-/* Without root, the right to a network comes with the user namespace that owns it. */
+/* Without root, a process must first enter the user namespace that owns the network. */
 static bool join_network(const char *holder) {
   return enter_namespace(holder, "net") ||
          (errno == EPERM && enter_namespace(holder, "user") && enter_namespace(holder, "net"));

@@ -7,7 +7,7 @@
 
 struct spawned {
   pid_t pid;
-  int input; /* -1 if the command reads /dev/null */
+  int input; /* It is -1 if the command reads /dev/null. */
   int output;
   int errors;
 };

@@ -1,3 +1,4 @@
+/* Stores a child's output, and sends it to the JVM with a note of how much was left out. */
 #include "warden/transcript.h"
 
 #include <inttypes.h>

@@ -1,4 +1,4 @@
-/* The head and the tail of what a child printed, in bounded memory. */
+/* Keeps the head and the tail of what a child printed, in bounded memory. */
 #pragma once
 
 #include <stddef.h>
@@ -7,9 +7,9 @@
 enum { TRANSCRIPT_HEAD_BYTES = 16 * 1024, TRANSCRIPT_TAIL_BYTES = 48 * 1024 };
 
 struct transcript {
-  uint64_t length; /* of everything that was printed */
+  uint64_t length; /* It counts every byte that was printed. */
   char head[TRANSCRIPT_HEAD_BYTES];
-  char tail[TRANSCRIPT_TAIL_BYTES]; /* a ring */
+  char tail[TRANSCRIPT_TAIL_BYTES]; /* It is a ring buffer. */
 };
 
 void transcript_add(struct transcript *transcript, const char *bytes, size_t length);

@@ -1,3 +1,4 @@
+/* Reads commands and writes events. */
 #include "warden/wire.h"
 
 #include <errno.h>

@@ -1,4 +1,7 @@
-/* The warden's side of its two pipes to the JVM, whose side is WardenCommand and WardenEvent. */
+/*
+ * Defines what passes through the warden's two pipes to the JVM. WardenCommand.java and
+ * WardenEvent.java are the other side.
+ */
 #pragma once
 
 #include <stdbool.h>
@@ -9,39 +12,39 @@
 struct command {
   char *bytes;
   size_t length;
-  char **fields; /* ends with NULL */
+  char **fields; /* The list ends with NULL. */
 };
 
-/* False at the end of input. */
+/* Returns false at the end of input. */
 bool command_read(int fd, struct command *command);
 bool command_forward(int fd, const struct command *command);
 uint32_t command_child_id(const struct command *command);
 void command_free(struct command *command);
 
 enum event_kind {
-  EVENT_READY,          /* text: the scratch folder */
-  EVENT_STARTED,        /* a: pid; b: its keeper's */
-  EVENT_UNSTARTABLE,    /* a: errno, or 0; text: why */
-  EVENT_ANNOUNCED,      /* text: the line, less its prefix */
-  EVENT_PRINTED,        /* a program that makes no announcements wrote something */
-  EVENT_SIGNALLED,      /* a: the signal, or 0 when standard input was closed */
-  EVENT_EXITED,         /* a: exit status; b: the fatal signal, or 0 */
-  EVENT_ORPHANED,       /* a: pid; text: name */
-  EVENT_ORPHAN_CRASHED, /* a: pid; b: signal */
-  EVENT_SURVIVED,       /* a: pid that SIGKILL did not end; text: name */
-  EVENT_OUTPUT,         /* text: a piece of the kept output */
-  EVENT_MATCHED,        /* a: the number of the pattern; text: the line */
-  EVENT_ERROR_TAIL,     /* text: the end of standard error */
-  EVENT_FLUSHED,        /* all output so far has been sent */
-  EVENT_GONE,           /* a, b: user and system nanoseconds; c: peak resident bytes */
-  EVENT_LOST,           /* the keeper or its warden died */
+  EVENT_READY,          /* The text is the scratch folder. */
+  EVENT_STARTED,        /* a is the command's pid, and b is its keeper's. */
+  EVENT_UNSTARTABLE,    /* a is errno or 0, and the text is the reason. */
+  EVENT_ANNOUNCED,      /* The text is a status line without its prefix. */
+  EVENT_PRINTED,        /* A program that prints no status lines wrote something. */
+  EVENT_SIGNALLED,      /* a is the signal, or 0 if standard input was closed. */
+  EVENT_EXITED,         /* a is the exit status, and b is the fatal signal or 0. */
+  EVENT_ORPHANED,       /* a is the orphan's pid, and the text is its name. */
+  EVENT_ORPHAN_CRASHED, /* a is the orphan's pid, and b is the signal. */
+  EVENT_SURVIVED,       /* a is a pid that SIGKILL did not end, and the text is its name. */
+  EVENT_OUTPUT,         /* The text is a piece of the transcript. */
+  EVENT_MATCHED,        /* a is the pattern's number, and the text is the line. */
+  EVENT_ERROR_TAIL,     /* The text is the end of standard error. */
+  EVENT_FLUSHED,        /* All output so far has been sent. */
+  EVENT_GONE,           /* a and b are user and system ns, and c is peak resident bytes. */
+  EVENT_LOST,           /* The keeper or its warden died. */
 };
 
 struct event {
   uint16_t kind;
-  uint16_t text_length; /* set by event_send */
+  uint16_t text_length; /* event_send_text sets it. */
   uint32_t id;
-  int64_t time; /* 0 means now */
+  int64_t time; /* A time of 0 means now. */
   int64_t a, b, c;
 };
 
