@@ -17,15 +17,17 @@ static bool daemon_lists_us(const char *helper) {
   int status;
   sprintf(pid, "%d", getpid());
   announce_call("get_client_list");
-  if (posix_spawn(&child, helper, NULL, NULL, (char *[]){(char *)helper, "attached", pid, NULL},
-                  environ) != 0 ||
-      waitpid(child, &status, 0) < 0 || !WIFEXITED(status) ||
-      WEXITSTATUS(status) == HELPER_CANNOT_TELL || WEXITSTATUS(status) > HELPER_GOT_NO_ANSWER) {
+  char *arguments[] = {(char *)helper, "attached", pid, NULL};
+  bool exited = posix_spawn(&child, helper, NULL, NULL, arguments, environ) == 0 &&
+                waitpid(child, &status, 0) >= 0 && WIFEXITED(status);
+  if (!exited || WEXITSTATUS(status) == HELPER_CANNOT_TELL ||
+      WEXITSTATUS(status) > HELPER_GOT_NO_ANSWER) {
     announce_fault("error",
                    "neither the driver nor the daemon can say whether it is attached to MPS");
   }
-  if (WEXITSTATUS(status) == HELPER_GOT_NO_ANSWER)
+  if (WEXITSTATUS(status) == HELPER_GOT_NO_ANSWER) {
     announce_fault("hung", "MPS gave no answer to get_client_list");
+  }
   return WEXITSTATUS(status) == 0;
 }
 
@@ -35,8 +37,10 @@ void attachment_verify(const struct gpu *gpu, const char *helper) {
       CUDA_SUCCESS) {
     attached = helper != NULL && daemon_lists_us(helper);
   }
-  if (helper != NULL && !attached)
+  if (helper != NULL && !attached) {
     announce_fault("error", "ran without MPS, so this is no result for MPS");
-  if (helper == NULL && attached)
+  }
+  if (helper == NULL && attached) {
     announce_fault("error", "ran under MPS, which it was to keep clear of");
+  }
 }

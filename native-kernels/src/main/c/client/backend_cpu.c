@@ -8,7 +8,8 @@ static const struct kernels *kernels;
 
 static int64_t cpu_open(const struct bodies *bodies, char **options,
                         void (*enter_phase)(const char *phase)) {
-  (void)options, (void)enter_phase;
+  (void)options;
+  (void)enter_phase;
   kernels = kernels_select("best", bodies->fp64);
   return 0;
 }
@@ -21,5 +22,11 @@ static void cpu_close(void) {
   kernels = NULL;
 }
 
-const struct backend backend_cpu = {"cpu",          true,           cpu_open,
-                                    cpu_accelerate, bodies_advance, cpu_close};
+const struct backend backend_cpu = {
+    .name = "cpu",
+    .sliced = true,
+    .open = cpu_open,
+    .accelerate = cpu_accelerate,
+    .advance = bodies_advance,
+    .close = cpu_close,
+};

@@ -44,7 +44,8 @@ static int64_t cuda_open(const struct bodies *bodies, char **options,
 
 static void cuda_accelerate(struct bodies *bodies, int first, int last) {
   /* A GPU always computes all the bodies. */
-  (void)first, (void)last;
+  (void)first;
+  (void)last;
   system_accelerate(&on_gpu, 0);
   system_read(&on_gpu, bodies, AX);
 }
@@ -60,5 +61,11 @@ static void cuda_close(void) {
   gpu_detach(&gpu);
 }
 
-const struct backend backend_cuda = {"cuda",          false,        cuda_open,
-                                     cuda_accelerate, cuda_advance, cuda_close};
+const struct backend backend_cuda = {
+    .name = "cuda",
+    .sliced = false,
+    .open = cuda_open,
+    .accelerate = cuda_accelerate,
+    .advance = cuda_advance,
+    .close = cuda_close,
+};

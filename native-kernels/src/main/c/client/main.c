@@ -43,7 +43,8 @@ static void end_phase(void) {
 
 static void enter_phase(const char *next) {
   end_phase();
-  announce_phase(phase = next);
+  phase = next;
+  announce_phase(phase);
 }
 
 static const struct backend *find_backend(const char *name) {
@@ -57,7 +58,8 @@ static const struct backend *find_backend(const char *name) {
 static int64_t compute_slice(void) {
   static bool checked_before;
   int size = SLICE_INTERACTIONS / bodies.count / BODIES_BLOCK * BODIES_BLOCK;
-  int first = next_body, last = first + (size > MIN_SLICE_BODIES ? size : MIN_SLICE_BODIES);
+  int first = next_body;
+  int last = first + (size > MIN_SLICE_BODIES ? size : MIN_SLICE_BODIES);
   if (last > bodies.count || !backend->sliced) last = bodies.count;
   backend->accelerate(&bodies, first, last);
 
@@ -91,7 +93,8 @@ static void compute_timed(void) {
   next_body = 0;
   if (!control_await_go(&window)) return;
   double interactions = 0;
-  int64_t step_began = clock_now(), longest_pause = step_began - window.start;
+  int64_t step_began = clock_now();
+  int64_t longest_pause = step_began - window.start;
   for (int64_t now = step_began; now < window.end && !control_finishing();) {
     int64_t began = now;
     double slice = (double)compute_slice();
@@ -116,8 +119,9 @@ int main(int argc, char **argv) {
   if (count < 1 || count > 1 << 24) announce_fault("error", "bodies is out of range");
 
   enter_phase("init");
-  if (option_number(argv, "delay", 0) > 0)
+  if (option_number(argv, "delay", 0) > 0) {
     control_finishing_within(option_number(argv, "delay", 0));
+  }
   backend = find_backend(option_text(argv, "backend", "cpu"));
   if (!bodies_create(&bodies, (int)count, false, random_state++)) {
     announce_fault("error", "out of memory");

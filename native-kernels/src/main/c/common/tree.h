@@ -54,6 +54,7 @@ static inline void tree_remove_at(int parent, const char *name, const char *path
 /* Whatever cannot be removed stays. */
 static inline void tree_remove(const char *path, tree_mount_callback *report) {
   /* Linux refuses a path that ends in ".." as not empty, and a final slash would follow a link. */
-  const char *slash = strrchr(path, '/'), *last = slash == NULL ? path : slash + 1;
+  const char *slash = strrchr(path, '/');
+  const char *last = slash == NULL ? path : slash + 1;
   if (*last != '\0' && strcmp(last, "..") != 0) tree_remove_at(AT_FDCWD, path, path, report);
 }

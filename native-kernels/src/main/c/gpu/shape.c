@@ -24,7 +24,8 @@ enum {
  */
 struct shape shape_for(unsigned bodies, unsigned targets, unsigned multiprocessors) {
   for (unsigned threads = SHAPE_MOST_THREADS;; threads /= 2) {
-    unsigned columns = howmany(bodies, threads * targets), tiles = howmany(bodies, threads);
+    unsigned columns = howmany(bodies, threads * targets);
+    unsigned tiles = howmany(bodies, threads);
     unsigned min_splits = howmany(MIN_BLOCKS * multiprocessors, columns);
     unsigned ample_splits = howmany(AMPLE_BLOCKS * multiprocessors, columns);
     if (tiles < min_splits && threads > WARP_THREADS) continue;

@@ -24,7 +24,8 @@ static double staged(const struct system *system, unsigned body, int component) 
 static CUdeviceptr upload(struct system *system, const struct bodies *bodies, enum field first,
                           int components) {
   CUdeviceptr array;
-  size_t bytes = bytes_of(system, system->shape.padded), size = bytes_of(system, 1) / COMPONENTS;
+  size_t bytes = bytes_of(system, system->shape.padded);
+  size_t size = bytes_of(system, 1) / COMPONENTS;
   memset(system->staging, 0, bytes);
   for (size_t body = 0; body < system->count; body++) {
     for (int component = 0; component < components; component++) {
@@ -126,13 +127,19 @@ void system_accelerate(struct system *system, unsigned block_shift) {
 
 static void unstage(const struct system *system, struct bodies *bodies, enum field first) {
   for (unsigned body = 0; body < system->count; body++) {
-    for (int axis = 0; axis < 3; axis++)
+    for (int axis = 0; axis < 3; axis++) {
       bodies_set(bodies, first + axis, (int)body, staged(system, body, axis));
+    }
   }
 }
 
+static CUdeviceptr array_of(const struct system *system, enum field first) {
+  if (first == X) return system->bodies;
+  return first == VX ? system->velocities : system->sums;
+}
+
 void system_read(struct system *system, struct bodies *bodies, enum field first) {
-  download(system, first == X ? system->bodies : first == VX ? system->velocities : system->sums);
+  download(system, array_of(system, first));
   unstage(system, bodies, first);
 }
 
@@ -140,7 +147,8 @@ void system_read(struct system *system, struct bodies *bodies, enum field first)
 static void check_position(const struct system *system, const struct bodies *bodies, int body) {
   double rounding = system->fp64 ? DBL_EPSILON : (double)FLT_EPSILON;
   for (int axis = 0; axis < 3; axis++) {
-    double from = bodies_get(bodies, X + axis, body), speed = bodies_get(bodies, VX + axis, body);
+    double from = bodies_get(bodies, X + axis, body);
+    double speed = bodies_get(bodies, VX + axis, body);
     double kick = TIME_STEP * bodies_get(bodies, AX + axis, body);
     double error = staged(system, (unsigned)body, axis) - (from + TIME_STEP * (speed + kick));
     if (!(fabs(error) <= 8 * rounding * (fabs(from) + TIME_STEP * (fabs(speed) + fabs(kick))))) {
@@ -152,8 +160,9 @@ static void check_position(const struct system *system, const struct bodies *bod
 void system_advance(struct system *system, struct bodies *bodies, int checked_body) {
   MUST(cuMemcpyDtoH_v2, system->staging,
        system->velocities + bytes_of(system, (size_t)checked_body), bytes_of(system, 1));
-  for (int axis = 0; axis < 3; axis++)
+  for (int axis = 0; axis < 3; axis++) {
     bodies_set(bodies, VX + axis, checked_body, staged(system, 0, axis));
+  }
   move(system, 1, TIME_STEP);
   download(system, system->bodies);
   check_position(system, bodies, checked_body);

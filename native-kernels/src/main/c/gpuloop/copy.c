@@ -87,21 +87,25 @@ static int64_t round_of_copies(const struct endpoint *from, const struct endpoin
 void task_copy(struct gpu *gpu, char **options) {
   const char *route = option_text(options, "route", "d2d");
   bool pinned = strstr(route, "pageable") == NULL;
-  struct gpu peer, *source = strncmp(route, "h2d", 3) == 0 ? NULL : gpu;
+  struct gpu peer;
+  struct gpu *source = strncmp(route, "h2d", 3) == 0 ? NULL : gpu;
   struct gpu *target = strncmp(route, "d2h", 3) == 0 ? NULL : gpu;
   bytes = (size_t)MAX(option_number(options, "bytes", 0), MIN_PAYLOAD_BYTES);
   stride = roundup(bytes, ALIGNMENT);
   copies = MAX(1, MIN(MAX_ROUND_BYTES / stride, MAX_COPIES));
   staging = pinned_allocate(bytes);
   if (strcmp(route, "peer") == 0) {
-    gpu_attach(target = &peer, 1, CU_CTX_SCHED_SPIN);
+    target = &peer;
+    gpu_attach(&peer, 1, CU_CTX_SCHED_SPIN);
     MUST(cuCtxSetCurrent, gpu->context);
     /* Without this, the copies would go through the host. */
     MUST(cuCtxEnablePeerAccess, peer.context, 0);
   }
-  struct endpoint from = open_endpoint(source, pinned), to = open_endpoint(target, pinned);
+  struct endpoint from = open_endpoint(source, pinned);
+  struct endpoint to = open_endpoint(target, pinned);
 
-  int64_t end = window_start(options), rounds = 0, took = 0;
+  int64_t end = window_start(options);
+  int64_t rounds = 0, took = 0;
   round_of_copies(&from, &to); /* This maps the pages and wakes the link. */
   announce_heartbeat();
   do {

@@ -70,7 +70,8 @@ static void describe(const char *label, CUdevice device) {
 /* Announces the next device, wrapping around, whose memory this one can access directly. */
 static void find_peer(const char *label, const CUdevice *devices, int count, int ordinal) {
   for (int step = 1; step < count; step++) {
-    int other = (ordinal + step) % count, can_access;
+    int other = (ordinal + step) % count;
+    int can_access;
     if (TRY(cuDeviceCanAccessPeer, &can_access, devices[ordinal], devices[other]) && can_access) {
       probe_fact(label, "peer", "%d", other);
       return;

@@ -14,7 +14,8 @@
  * not start returns EIO, and still belongs to this process.
  */
 void probe_device_files(const char *folder, const char *names) {
-  char path[PATH_MAX], *rest = strdupa(names);
+  char path[PATH_MAX];
+  char *rest = strdupa(names);
   for (const char *name; (name = strsep(&rest, ",")) != NULL;) {
     snprintf(path, sizeof path, "%s/%s", folder, name);
     announce_text("asking", "%s", name);

@@ -28,10 +28,10 @@ void probe_fact(const char *device, const char *name, const char *format, ...) {
 }
 
 void probe_compute_mode(const char *device, unsigned mode) {
-  probe_fact(device, "compute_mode", "%s",
-             mode == CU_COMPUTEMODE_EXCLUSIVE_PROCESS ? "exclusive-process"
-             : mode == CU_COMPUTEMODE_PROHIBITED      ? "prohibited"
-                                                      : "default");
+  const char *name = "default";
+  if (mode == CU_COMPUTEMODE_EXCLUSIVE_PROCESS) name = "exclusive-process";
+  if (mode == CU_COMPUTEMODE_PROHIBITED) name = "prohibited";
+  probe_fact(device, "compute_mode", "%s", name);
 }
 
 const char *probe_limit_note(void) {
@@ -59,16 +59,17 @@ static bool load(struct library *library) {
     return false;
   }
   struct link_map *loaded;
-  char *path = dlinfo(library->handle, RTLD_DI_LINKMAP, &loaded) == 0
-                   ? realpath(loaded->l_name, NULL)
-                   : NULL;
-  if (path != NULL) announce_text("library", "%s", path);
-  free(path);
+  if (dlinfo(library->handle, RTLD_DI_LINKMAP, &loaded) == 0) {
+    char *path = realpath(loaded->l_name, NULL);
+    if (path != NULL) announce_text("library", "%s", path);
+    free(path);
+  }
   /* An emulated library identifies itself with this symbol. */
   if (dlsym(library->handle, "shakedown_emulated") != NULL) announce_value("emulated", 1);
   for (const struct symbol *symbol = library->symbols; symbol->name != NULL; symbol++) {
-    if (*symbol->address == NULL && !is_unneeded(symbol->address))
+    if (*symbol->address == NULL && !is_unneeded(symbol->address)) {
       probe_fact("missing", symbol->name, "1");
+    }
   }
   return true;
 }

@@ -20,7 +20,10 @@ static struct gpu {
   char label[12];
   nvmlDevice_t device; /* It is NULL if the GPU is not to be described. */
   bool failed, warned;
-} gpus[MAX_DEVICES], *current_gpu;
+} gpus[MAX_DEVICES];
+
+/* It is NULL while the calls concern no single GPU. */
+static struct gpu *current_gpu;
 
 /* Announces which GPU the next calls are about, so that a crash or a hang in them names it. */
 static void ask_about(struct gpu *gpu) {
@@ -29,8 +32,9 @@ static void ask_about(struct gpu *gpu) {
 }
 
 static void fail_gpu(const char *call) {
-  if (!current_gpu->failed)
+  if (!current_gpu->failed) {
     probe_fact(current_gpu->label, "nvml_error", "%s: %s", call, nvml_explain());
+  }
   current_gpu->failed = true;
 }
 
@@ -58,8 +62,9 @@ static void identify(const char *label, nvmlDevice_t device) {
 
 static void describe_size(const char *label, nvmlDevice_t device) {
   nvmlMemory_t memory;
-  if (NVML(nvmlDeviceGetMemoryInfo, device, &memory))
+  if (NVML(nvmlDeviceGetMemoryInfo, device, &memory)) {
     probe_fact(label, "memory_bytes", "%llu", memory.total);
+  }
 }
 
 /* The memory of a GPU in MIG mode is the sum of its devices', which are judged one by one. */
@@ -67,8 +72,9 @@ static void describe_use(const char *label, nvmlDevice_t device, enum device_kin
   static struct occupancy use;
   occupancy_read(device, kind == MIG_DEVICE, &use);
   if (use.processes != UNKNOWN) probe_fact(label, "processes", "%d", use.processes);
-  if (use.graphics_processes != UNKNOWN)
+  if (use.graphics_processes != UNKNOWN) {
     probe_fact(label, "graphics_processes", "%d", use.graphics_processes);
+  }
   if (use.used_bytes != UNKNOWN) probe_fact(label, "memory_used_bytes", "%" PRId64, use.used_bytes);
   if (kind == GPU_IN_MIG_MODE) return;
   probe_fact(label, "vacant", "%d", occupancy_shows_vacancy(&use));
@@ -84,19 +90,25 @@ static void describe_use(const char *label, nvmlDevice_t device, enum device_kin
 static void describe_limits(const char *label, nvmlDevice_t device) {
   char text[TEXT_BYTES];
   unsigned value, pending;
-  if (NVML(nvmlDeviceGetPersistenceMode, device, &value))
+  if (NVML(nvmlDeviceGetPersistenceMode, device, &value)) {
     probe_fact(label, "persistence_mode", "%s", mode_name(value));
-  if (NVML(nvmlDeviceGetEccMode, device, &value, &pending))
+  }
+  if (NVML(nvmlDeviceGetEccMode, device, &value, &pending)) {
     probe_fact(label, "ecc_mode", "%s", mode_name(value));
+  }
   if (NVML(nvmlDeviceGetComputeMode, device, &value)) probe_compute_mode(label, value);
-  if (NVML(nvmlDeviceGetVbiosVersion, device, text, TEXT_BYTES))
+  if (NVML(nvmlDeviceGetVbiosVersion, device, text, TEXT_BYTES)) {
     probe_fact(label, "vbios", "%s", text);
-  if (NVML(nvmlDeviceGetMaxClockInfo, device, NVML_CLOCK_SM, &value))
+  }
+  if (NVML(nvmlDeviceGetMaxClockInfo, device, NVML_CLOCK_SM, &value)) {
     probe_fact(label, "sm_max_mhz", "%u", value);
-  if (NVML(nvmlDeviceGetMaxClockInfo, device, NVML_CLOCK_MEM, &value))
+  }
+  if (NVML(nvmlDeviceGetMaxClockInfo, device, NVML_CLOCK_MEM, &value)) {
     probe_fact(label, "memory_max_mhz", "%u", value);
-  if (NVML(nvmlDeviceGetEnforcedPowerLimit, device, &value))
+  }
+  if (NVML(nvmlDeviceGetEnforcedPowerLimit, device, &value)) {
     probe_fact(label, "power_limit_mw", "%u", value);
+  }
 }
 
 static void describe_health(const char *label, nvmlDevice_t device) {
@@ -121,9 +133,12 @@ static void describe_health(const char *label, nvmlDevice_t device) {
 /* NVML has no flag for a failed retirement, but one fails once the table of pages is full. */
 static void describe_retired_pages(const char *label, nvmlDevice_t device) {
   static unsigned long long addresses[MAX_PAGES];
-  unsigned pending, corrected = MAX_PAGES, uncorrected = MAX_PAGES;
-  if (NVML(nvmlDeviceGetRetiredPagesPendingStatus, device, &pending))
+  unsigned pending;
+  unsigned corrected = MAX_PAGES;
+  unsigned uncorrected = MAX_PAGES;
+  if (NVML(nvmlDeviceGetRetiredPagesPendingStatus, device, &pending)) {
     probe_fact(label, "retirement_pending", "%u", pending);
+  }
   if (NVML(nvmlDeviceGetRetiredPages, device,
            NVML_PAGE_RETIREMENT_CAUSE_MULTIPLE_SINGLE_BIT_ECC_ERRORS, &corrected, addresses) &&
       NVML(nvmlDeviceGetRetiredPages, device, NVML_PAGE_RETIREMENT_CAUSE_DOUBLE_BIT_ECC_ERROR,
@@ -186,8 +201,9 @@ static void identify_gpu(struct gpu *gpu, unsigned index) {
     return;
   }
   identify(gpu->label, gpu->device);
-  if (NVML(nvmlDeviceGetPciInfo_v3, gpu->device, &pci))
+  if (NVML(nvmlDeviceGetPciInfo_v3, gpu->device, &pci)) {
     probe_fact(gpu->label, "pci", "%04x:%02x:%02x.0", pci.domain, pci.bus, pci.device);
+  }
 }
 
 static void describe_gpu(const char *label, nvmlDevice_t device) {

@@ -66,7 +66,8 @@ static void scan_proc(struct pids *children) {
   pid_t self = getpid();
   for (struct dirent *entry; (entry = readdir(proc)) != NULL;) {
     char stat[256];
-    pid_t pid = atoi(entry->d_name), parent;
+    pid_t pid = atoi(entry->d_name);
+    pid_t parent;
     if (pid <= 0 || read_proc(pid, "stat", stat, sizeof stat) == 0) continue;
     const char *after_name = strrchr(stat, ')');
     if (after_name != NULL && sscanf(after_name, ") %*c %d", &parent) == 1 && parent == self) {

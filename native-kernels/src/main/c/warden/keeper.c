@@ -66,8 +66,9 @@ static void enter_stage(enum stage stage) {
   keeper.stage_ends = stage == ORPHANED ? NEVER : clock_now() + keeper.stage_lengths_ns[stage];
   close_input();
   if (stage == RELEASING) {
-    if (keeper.release_program != NULL && keeper.pid != 0)
+    if (keeper.release_program != NULL && keeper.pid != 0) {
       keeper.release_pid = mps_release_start(keeper.release_program, keeper.pid);
+    }
     if (keeper.release_pid == 0) enter_stage(TERMINATING);
   }
   if (stage == TERMINATING && keeper.release_program != NULL && keeper.pid != 0 &&
@@ -82,9 +83,8 @@ static void enter_stage(enum stage stage) {
 
 /* An MPS client gets time to drain even if its input is already closed. */
 static void stop(void) {
-  enter_stage(keeper.pid != 0 && (keeper.input >= 0 || keeper.release_program != NULL)
-                  ? DRAINING
-                  : TERMINATING);
+  bool can_drain = keeper.pid != 0 && (keeper.input >= 0 || keeper.release_program != NULL);
+  enter_stage(can_drain ? DRAINING : TERMINATING);
 }
 
 /* Signal 0 closes the command's input instead. */
@@ -173,7 +173,8 @@ static void handle_command(void) {
     if (keeper.stage < DRAINING) stop();
     return;
   }
-  const char *verb = command.fields[0], *argument = command.fields[2];
+  const char *verb = command.fields[0];
+  const char *argument = command.fields[2];
   if (strcmp(verb, "stop") == 0) {
     if (keeper.stage < DRAINING) stop();
   } else if (strcmp(verb, "abandon") == 0) {
@@ -216,7 +217,8 @@ static int64_t run_timers(void) {
 }
 
 static void run_event_loop(int sigchld_fd) {
-  for (int64_t wake = run_timers(); keeper.stage != GIVEN_UP; wake = run_timers()) {
+  int64_t wake = run_timers();
+  while (keeper.stage != GIVEN_UP) {
     struct pollfd fds[] = {{.fd = listener.fds[LISTENER_OUTPUT], .events = POLLIN},
                            {.fd = listener.fds[LISTENER_ERRORS], .events = POLLIN},
                            {.fd = sigchld_fd, .events = POLLIN},
@@ -231,6 +233,7 @@ static void run_event_loop(int sigchld_fd) {
       if (!reap()) return;
     }
     if (fds[3].revents != 0) handle_command();
+    wake = run_timers();
   }
 }
 

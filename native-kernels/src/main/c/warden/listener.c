@@ -45,16 +45,25 @@ static void end_line(struct listener *listener, int64_t now) {
  * that one continues afterwards.
  */
 static void end_innermost_line(struct listener *listener, int64_t now) {
-  char head[sizeof listener->line], *inner = listener->line;
+  char head[sizeof listener->line];
+  char *inner = listener->line;
   listener->line[listener->line_length] = '\0';
-  for (char *at = inner; *at != '\0' && (at = strstr(at + 1, ANNOUNCE_PREFIX)) != NULL;) inner = at;
+  while (*inner != '\0') {
+    char *next = strstr(inner + 1, ANNOUNCE_PREFIX);
+    if (next == NULL) break;
+    inner = next;
+  }
   size_t length = (size_t)(inner - listener->line);
   memcpy(head, listener->line, length);
-  memmove(listener->line, inner, listener->line_length -= length);
+  listener->line_length -= length;
+  memmove(listener->line, inner, listener->line_length);
   bool head_is_status_line = length > 0 && head[0] == ANNOUNCE_PREFIX[0];
   if (!head_is_status_line) transcript_add(&listener->transcript, head, length);
   end_line(listener, now);
-  if (head_is_status_line) memcpy(listener->line, head, listener->line_length = length);
+  if (head_is_status_line) {
+    listener->line_length = length;
+    memcpy(listener->line, head, length);
+  }
 }
 
 static void split_lines(struct listener *listener, const char *bytes, size_t length, int64_t now) {
@@ -69,7 +78,8 @@ static void split_lines(struct listener *listener, const char *bytes, size_t len
 }
 
 static void add_to_error_tail(struct listener *listener, const char *bytes, size_t length) {
-  size_t room = sizeof listener->error_tail, added = length < room ? length : room;
+  size_t room = sizeof listener->error_tail;
+  size_t added = length < room ? length : room;
   size_t kept =
       listener->error_tail_length < room - added ? listener->error_tail_length : room - added;
   memmove(listener->error_tail, listener->error_tail + listener->error_tail_length - kept, kept);
@@ -126,8 +136,9 @@ bool listener_read(struct listener *listener, int stream) {
 void listener_drain(struct listener *listener) {
   for (int stream = 0; stream < LISTENER_STREAMS; stream++) {
     /* The loop is bounded, because an orphan may write without end. */
-    for (int i = 0; i < MAX_PIPE_BYTES / READ_BYTES && listener_read(listener, stream); i++)
+    for (int i = 0; i < MAX_PIPE_BYTES / READ_BYTES && listener_read(listener, stream); i++) {
       continue;
+    }
   }
 }
 

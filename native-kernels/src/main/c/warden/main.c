@@ -193,16 +193,22 @@ int main(int argc, char **argv) {
    */
   setsid();
   raise_descriptor_limit();
-  if ((sigchld_fd = become_subreaper()) < 0) die("signalfd");
+  sigchld_fd = become_subreaper();
+  if (sigchld_fd < 0) die("signalfd");
   const char *scratch = scratch_create(argc > 1 ? argv[1] : "/tmp");
   event_send_text((struct event){.kind = EVENT_READY}, scratch, strlen(scratch));
 
-  for (bool serving = true, killing = false; serving || killing || keeper_count > 0;) {
+  bool serving = true;
+  bool killing = false;
+  while (serving || killing || keeper_count > 0) {
     struct pollfd fds[] = {{.fd = serving ? STDIN_FILENO : -1, .events = POLLIN},
                            {.fd = sigchld_fd, .events = POLLIN}};
     if (poll(fds, 2, killing ? 10 : -1) < 0 && errno != EINTR) die("poll");
     if (fds[1].revents != 0) reap();
-    if (fds[0].revents != 0 && !(serving = handle_command())) close_keeper_sockets();
+    if (fds[0].revents != 0) {
+      serving = handle_command();
+      if (!serving) close_keeper_sockets();
+    }
     killing = kill_orphans();
   }
   scratch_remove(scratch);

@@ -27,8 +27,15 @@ static struct line_buffer {
 } streams[MATCHER_STREAMS];
 
 static void reset(void) {
-  for (; pattern_count > 0; matched[pattern_count] = false) regfree(&patterns[--pattern_count]);
-  for (int i = 0; i < MATCHER_STREAMS; i++) streams[i].length = 0, streams[i].mid_line = false;
+  while (pattern_count > 0) {
+    pattern_count--;
+    regfree(&patterns[pattern_count]);
+    matched[pattern_count] = false;
+  }
+  for (int i = 0; i < MATCHER_STREAMS; i++) {
+    streams[i].length = 0;
+    streams[i].mid_line = false;
+  }
   unmatched = 0;
 }
 
@@ -82,20 +89,22 @@ static const char *find(const regex_t *pattern, char *text, int match_flags) {
  */
 static const char *end_of_loader_warning(const char *text, const char *match) {
   static const char mark[] = "libshakedown-crash.so' from LD_PRELOAD cannot be preloaded";
-  const char *start = match, *end = strchrnul(match, '\n');
+  const char *start = match;
+  const char *end = strchrnul(match, '\n');
   while (start > text && start[-1] != '\n') start--;
   return memmem(start, (size_t)(end - start), mark, strlen(mark)) == NULL ? NULL : end;
 }
 
 static const char *find_in_commands_output(const regex_t *pattern, char *text, int match_flags) {
-  const char *match, *end;
-  while ((match = find(pattern, text, match_flags)) != NULL &&
-         (end = end_of_loader_warning(text, match)) != NULL) {
+  for (;;) {
+    const char *match = find(pattern, text, match_flags);
+    if (match == NULL) return NULL;
+    const char *end = end_of_loader_warning(text, match);
+    if (end == NULL) return match;
     if (*end == '\0') return NULL;
     text += end - text + 1;
     match_flags &= ~REG_NOTBOL;
   }
-  return match;
 }
 
 /* One search over many lines is far quicker than one for each. */
@@ -126,9 +135,10 @@ void matcher_add(int number, const char *bytes, size_t length) {
     size_t old = stream->length;
     for (; at < length && stream->length < MAX_LINE_LENGTH; at++) {
       /* A NUL would end the search early, and a progress bar ends its lines with a return. */
-      stream->text[stream->length++] = bytes[at] == '\0'   ? ' '
-                                       : bytes[at] == '\r' ? '\n'
-                                                           : bytes[at];
+      char byte = bytes[at];
+      if (byte == '\0') byte = ' ';
+      if (byte == '\r') byte = '\n';
+      stream->text[stream->length++] = byte;
     }
     const char *end = memrchr(stream->text + old, '\n', stream->length - old);
     if (end != NULL) {

@@ -49,7 +49,8 @@ static _Noreturn void exec_command(char **argv, const int streams[3],
 
 static __attribute__((noinline)) pid_t launch(char **argv, const int streams[3],
                                               const struct rlimit *descriptor_limit) {
-  pid_t keeper = getpid(), warden = getppid();
+  pid_t keeper = getpid();
+  pid_t warden = getppid();
   pid_t pid = vfork();
   if (pid == 0) exec_command(argv, streams, descriptor_limit, keeper, warden);
   return pid;
@@ -61,7 +62,8 @@ static void restore_environment(void) {
   size_t count = 0;
   if (inherited == NULL) inherited = environ;
   while (inherited[count++] != NULL) continue;
-  if (copy == NULL && (copy = calloc(count, sizeof *copy)) == NULL) die("calloc");
+  if (copy == NULL) copy = calloc(count, sizeof *copy);
+  if (copy == NULL) die("calloc");
   environ = memcpy(copy, inherited, count * sizeof *copy);
 }
 
@@ -72,7 +74,8 @@ static char **apply_fields(char **fields) {
   char **argv = calloc(count + 1, sizeof *argv);
   if (argv == NULL) die("calloc");
   for (char **next = argv; *fields != NULL; fields++) {
-    char *argument = option_value(*fields, "arg"), *variable = option_value(*fields, "env");
+    char *argument = option_value(*fields, "arg");
+    char *variable = option_value(*fields, "env");
     if (argument != NULL) *next++ = argument;
     if (variable != NULL && putenv(variable) != 0) die("putenv");
   }
@@ -94,7 +97,8 @@ static bool join_network(const char *holder) {
 
 const char *spawn(char **fields, bool with_input, const struct rlimit *descriptor_limit,
                   struct spawned *spawned) {
-  int input[2] = {-1, -1}, output[2], errors[2];
+  int input[2] = {-1, -1};
+  int output[2], errors[2];
   const char *directory = option_text(fields, "directory", NULL);
   if (directory != NULL && chdir(directory) < 0) return "chdir";
   const char *holder = option_text(fields, "network", NULL);
@@ -102,8 +106,9 @@ const char *spawn(char **fields, bool with_input, const struct rlimit *descripto
   if (with_input) {
     if (pipe2(input, O_CLOEXEC) < 0) return "pipe";
     if (fcntl(input[1], F_SETFL, O_NONBLOCK) < 0) return "fcntl";
-  } else if ((input[0] = open("/dev/null", O_RDONLY | O_CLOEXEC)) < 0) {
-    return "open /dev/null";
+  } else {
+    input[0] = open("/dev/null", O_RDONLY | O_CLOEXEC);
+    if (input[0] < 0) return "open /dev/null";
   }
   if (pipe2(output, O_CLOEXEC) < 0 || pipe2(errors, O_CLOEXEC) < 0) return "pipe";
   if (fcntl(output[0], F_SETFL, O_NONBLOCK) < 0 || fcntl(errors[0], F_SETFL, O_NONBLOCK) < 0) {
