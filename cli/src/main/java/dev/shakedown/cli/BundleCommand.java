@@ -11,6 +11,7 @@ import dev.shakedown.harness.gpu.Gpus;
 import dev.shakedown.harness.ports.Network;
 import dev.shakedown.nativekernels.NativeFile;
 import dev.shakedown.results.bundle.Bundle;
+import dev.shakedown.results.bundle.Redaction;
 import dev.shakedown.results.bundle.ReproducerSpec;
 import dev.shakedown.results.folder.RunFolder;
 import dev.shakedown.results.model.HuntSpec;
@@ -146,10 +147,10 @@ final class BundleCommand implements Callable<Integer> {
     return lines.stream().map(line -> Formats.line(line) + "\n").collect(joining());
   }
 
-  private static List<String> describeRedactions(List<Bundle.Redaction> redactions) {
+  private static List<String> describeRedactions(List<Redaction> redactions) {
     List<String> lines = new ArrayList<>();
     Map<String, Integer> countByKind = new LinkedHashMap<>();
-    for (Bundle.Redaction redaction : redactions) {
+    for (Redaction redaction : redactions) {
       if (countByKind.merge(redaction.kind(), 1, Integer::sum) <= MAX_LISTED_OF_A_KIND) {
         String original = redaction.original() == null ? "" : " " + redaction.original();
         lines.add(

@@ -54,7 +54,8 @@ class BundleIT extends AbstractIT {
 
     User.Done bundled = user.run("bundle run").expect(0);
     assertThat(bundled.out())
-        .contains("host name", "home path", "user name", "secret-looking value", "not patients.csv")
+        .contains(
+            "host name", "home path", "user name", "secret-looking value", "Left out: patients.csv")
         .doesNotContain(SECRET);
     Path bundle = unpackAtVendor();
     user.shell("rm job.sh solver");
@@ -67,7 +68,7 @@ class BundleIT extends AbstractIT {
             "25% \\[0.631%, 80.6%\\]",
             "kernel.release",
             "./reproduce.sh");
-    assertThat(bundle.resolve("REDACTED.txt")).content().contains("HOST1 replaces a host name");
+    assertThat(bundle.resolve("REDACTED.txt")).content().contains("HOST1: host name, replaced");
     assertThat(bundle.resolve("evidence/3/processes.txt")).exists();
     assertThat(bundle.resolve("files").toFile().list())
         .containsExactlyInAnyOrder("job.sh", "solver");
@@ -77,7 +78,7 @@ class BundleIT extends AbstractIT {
     assertThat(vendor.shell(search.formatted(SECRET, user.home)).out()).isEmpty();
 
     assertThat(vendor.shell("JAVA_HOME=/none shakedown-bundle/reproduce.sh").expect(1).out())
-        .contains("trial 3 hung", "Reproduced.");
+        .contains("Trial 3 hung", "Reproduced.");
     vendor.assertNothingIsLeft();
     vendor.shell("shakedown-bundle/reproduce.sh many").expect(2);
     vendor
@@ -105,7 +106,7 @@ class BundleIT extends AbstractIT {
     user.run("bundle run").expect(0);
     unpackAtVendor();
     assertThat(vendor.shell("shakedown-bundle/reproduce.sh").expect(1).out())
-        .contains("trial 2 ", message);
+        .contains("Trial 2 ", message);
     vendor.assertNothingIsLeft();
   }
 
@@ -163,8 +164,7 @@ class BundleIT extends AbstractIT {
             "hunt --trials 1 --out run --env \"DB_PASSWORD=it's-a-Secret9\" -- grep -q absent"
                 + " in.dat")
         .expect(1);
-    assertThat(user.run("bundle run --include in.dat").expect(0).out())
-        .doesNotContain("not in.dat");
+    assertThat(user.run("bundle run --include in.dat").expect(0).out()).doesNotContain("Left out");
     assertThat(unpackAtVendor().resolve("files/in.dat")).hasBinaryContent(latin1);
     vendor.shell("grep -r Secret9 shakedown-bundle").expect(1);
     vendor.shell("shakedown-bundle/reproduce.sh").expect(1);

@@ -48,7 +48,7 @@ class WalkThroughIT extends AbstractIT {
     User vendor = new User(elsewhere).withOpenMpiSettings();
     vendor.shell("tar xzf " + user.home.resolve("run/bundle.tar.gz")).expect(0);
     assertThat(vendor.shell("shakedown-bundle/reproduce.sh").expect(1).out())
-        .contains("trial 1 hung");
+        .contains("Trial 1 hung");
     vendor.assertNothingIsLeft();
   }
 }

@@ -2,10 +2,8 @@ package dev.shakedown.results.bundle;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.shakedown.results.folder.AtomicFile;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -15,20 +13,15 @@ import java.util.zip.GZIPOutputStream;
 import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
 import org.apache.commons.compress.archivers.tar.TarArchiveOutputStream;
 
-/** A tar.gz of one folder, whose headers name no user. */
+/** Builds a tar.gz of one folder in memory. Its headers do not name the user. */
 public final class Archive {
-  private final String root;
+  private final String folder;
   private final ByteArrayOutputStream bytes = new ByteArrayOutputStream();
   private final TarArchiveOutputStream tar;
-  private final List<String> names = new ArrayList<>();
+  private final List<String> fileNames = new ArrayList<>();
 
-  Archive() throws IOException {
-    this("shakedown-bundle");
-  }
-
-  /** Takes the name of the folder. */
-  public Archive(String root) throws IOException {
-    this.root = root;
+  public Archive(String folder) throws IOException {
+    this.folder = folder;
     tar = new TarArchiveOutputStream(new GZIPOutputStream(bytes), UTF_8.name());
     tar.setLongFileMode(TarArchiveOutputStream.LONGFILE_POSIX);
   }
@@ -38,7 +31,7 @@ public final class Archive {
   }
 
   public void add(String name, byte[] contents, boolean executable) throws IOException {
-    TarArchiveEntry entry = new TarArchiveEntry(root + "/" + name);
+    TarArchiveEntry entry = new TarArchiveEntry(folder + "/" + name);
     entry.setSize(contents.length);
     entry.setMode(executable ? 0100755 : 0100644);
     entry.setUserName("");
@@ -46,16 +39,14 @@ public final class Archive {
     tar.putArchiveEntry(entry);
     tar.write(contents);
     tar.closeArchiveEntry();
-    names.add(name);
+    fileNames.add(name);
   }
 
-  /** Returns the names of its files. */
-  List<String> save(Path file) throws IOException {
-    AtomicFile.write(file, finish());
-    return names;
+  List<String> fileNames() {
+    return fileNames;
   }
 
-  /** Returns the whole archive, to which nothing more can be added. */
+  /** Returns the archive's bytes. Nothing can be added afterwards. */
   public byte[] finish() throws IOException {
     tar.close();
     return bytes.toByteArray();

@@ -7,7 +7,6 @@ import dev.shakedown.results.folder.ProgramFiles;
 import dev.shakedown.results.text.BadInputException;
 import dev.shakedown.results.text.Sizes;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -22,136 +21,137 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
 /**
- * The user's own programs that a command needs, for the reproducer's {@code files} folder. Data is
- * never taken unasked, since it may be private in ways that no pattern finds.
+ * Collects the user's own programs and scripts that a command needs, for a bundle's {@code files}
+ * folder. A data file is added only on request, since it may be private in ways that no pattern
+ * finds.
  */
 final class Attachments {
-  private static final long MAX_TOTAL_SIZE = 256 << 20;
+  private static final long MAX_TOTAL_BYTES = 256 << 20;
   private static final int MAX_FILES = 200;
 
-  /** A file's contents, with its text if it is text. */
-  record Attachment(ByteBuffer bytes, @Nullable String text, Charset charset, boolean executable) {}
+  /** A file's contents. Encoding them in the charset gives back its exact bytes. */
+  record Attachment(String contents, Charset charset, boolean isExecutable) {
+    static Attachment read(Path file) throws IOException {
+      byte[] bytes = Files.readAllBytes(file);
+      boolean isUtf8 = Arrays.equals(new String(bytes, UTF_8).getBytes(UTF_8), bytes);
+      Charset charset = isUtf8 ? UTF_8 : StandardCharsets.ISO_8859_1;
+      return new Attachment(new String(bytes, charset), charset, Files.isExecutable(file));
+    }
 
-  private final Path directory;
-  private final Map<String, Attachment> files = new TreeMap<>();
-  private final Map<String, String> moved =
+    boolean isBinary() {
+      return contents.indexOf('\0') >= 0;
+    }
+  }
+
+  private final Path workingDirectory;
+  private final Map<String, Attachment> filesByName = new TreeMap<>();
+
+  /** This maps each path that is not valid inside the bundle to its new one, the longest first. */
+  private final Map<String, String> newPaths =
       new TreeMap<>(
           Comparator.comparingInt(String::length)
               .reversed()
               .thenComparing(Comparator.naturalOrder()));
-  private final List<Path> otherFolders = new ArrayList<>();
-  private final Set<String> leftOut = new TreeSet<>();
-  private long total;
 
-  Attachments(Path directory) {
-    this.directory = directory;
+  private final List<Path> outsideFolders = new ArrayList<>();
+  private final Set<String> leftOut = new TreeSet<>();
+  private long totalBytes;
+
+  Attachments(Path workingDirectory) {
+    this.workingDirectory = workingDirectory;
   }
 
-  /** Takes the programs and scripts that a command names, and those that they name. */
-  void follow(List<String> command) throws IOException {
+  /** Adds the programs and scripts that a command names, and those that the scripts name. */
+  void addProgramsOf(List<String> command) throws IOException {
     for (int i = 0; i < command.size(); i++) {
-      if (ProgramFiles.isRun(command, i) && isUsers(command.get(i))) {
-        include(command.get(i));
+      String argument = command.get(i);
+      if (ProgramFiles.isRun(command, i) && isUserFile(argument)) {
+        add(argument);
       }
-      for (String word : ProgramFiles.wordsOfArgument(command.get(i))) {
-        if (!takeIfProgram(word) && isUsers(word)) {
+      for (String word : ProgramFiles.wordsOfArgument(argument)) {
+        if (isUserProgram(word)) {
+          add(word);
+        } else if (isUserFile(word)) {
           leftOut.add(word);
         }
       }
     }
   }
 
-  /** Takes a file of any kind, as the command names it. */
-  void include(String word) throws IOException {
-    Path file = directory.resolve(word).normalize();
-    String name = nameOf(file);
-
-    if (word.startsWith("/") || !file.startsWith(directory)) {
-      moved.put(word, "./" + name);
+  /** Adds a file of any kind. The path is spelled as it is in the command or the script. */
+  void add(String path) throws IOException {
+    Path file = resolve(path);
+    String name = nameInBundle(file);
+    if (path.startsWith("/") || !file.startsWith(workingDirectory)) {
+      newPaths.put(path, "./" + name);
     }
-    if (files.containsKey(name)) {
+    if (filesByName.containsKey(name)) {
       return;
     }
-    total += Files.size(file);
-    if (total > MAX_TOTAL_SIZE || files.size() == MAX_FILES) {
+    totalBytes += Files.size(file);
+    if (totalBytes > MAX_TOTAL_BYTES || filesByName.size() == MAX_FILES) {
       throw new BadInputException(
-          "the command's files come to more than "
-              + Sizes.format(MAX_TOTAL_SIZE)
-              + " or "
-              + MAX_FILES
-              + " files; use --no-files");
+          "the command's files exceed the limit of %s or %d files; add --no-files to leave them out"
+              .formatted(Sizes.format(MAX_TOTAL_BYTES), MAX_FILES));
     }
-    byte[] bytes = Files.readAllBytes(file);
-    // Any bytes survive a trip through Latin-1.
-    Charset charset =
-        Arrays.equals(new String(bytes, UTF_8).getBytes(UTF_8), bytes)
-            ? UTF_8
-            : StandardCharsets.ISO_8859_1;
-    String text = new String(bytes, charset);
-    files.put(
-        name,
-        new Attachment(
-            ByteBuffer.wrap(bytes),
-            text.indexOf('\0') < 0 ? text : null,
-            charset,
-            Files.isExecutable(file)));
-    if (text.indexOf('\0') < 0) {
-      for (String named : ProgramFiles.namedIn(word, text)) {
-        takeIfProgram(named);
+    Attachment attachment = Attachment.read(file);
+    filesByName.put(name, attachment);
+    if (!attachment.isBinary()) {
+      for (String word : ProgramFiles.namedIn(path, attachment.contents())) {
+        if (isUserProgram(word)) {
+          add(word);
+        }
       }
     }
   }
 
-  /** By their paths below {@code files}. */
+  /** Returns the files by their paths below {@code files}. */
   Map<String, Attachment> files() {
-    return files;
+    return filesByName;
   }
 
-  /** Files that the command names, and that were not taken. */
+  /** Returns the files that the command names but that were not added. */
   Set<String> leftOut() {
-    leftOut.removeIf(word -> files.containsKey(nameOf(directory.resolve(word).normalize())));
+    leftOut.removeIf(path -> filesByName.containsKey(nameInBundle(resolve(path))));
     return leftOut;
   }
 
-  /** Points the paths in a command or a script at the copies. */
-  String relocate(String text) {
-    String relocated = text;
-    for (Map.Entry<String, String> path : moved.entrySet()) {
-      relocated =
-          relocated.replaceAll(
-              "(?<![\\w./-])" + Pattern.quote(path.getKey()) + "(?![\\w./-])",
-              Matcher.quoteReplacement(path.getValue()));
+  /** Makes the paths in a command or a script point to the copies in the bundle. */
+  String rewritePaths(String text) {
+    String rewritten = text;
+    for (Map.Entry<String, String> path : newPaths.entrySet()) {
+      String wholePath = "(?<![\\w./-])" + Pattern.quote(path.getKey()) + "(?![\\w./-])";
+      rewritten = rewritten.replaceAll(wholePath, Matcher.quoteReplacement(path.getValue()));
     }
-    return relocated;
+    return rewritten;
   }
 
-  private boolean takeIfProgram(String word) throws IOException {
-    boolean program = isUsers(word) && ProgramFiles.isProgram(directory.resolve(word));
-    if (program) {
-      include(word);
-    }
-    return program;
+  private boolean isUserProgram(String path) throws IOException {
+    return isUserFile(path) && ProgramFiles.isProgram(workingDirectory.resolve(path));
   }
 
-  private boolean isUsers(String word) {
-    Path file = directory.resolve(word).normalize();
+  private boolean isUserFile(String path) {
+    Path file = resolve(path);
     return Files.isRegularFile(file)
         && Files.isReadable(file)
-        && (!word.startsWith("/") || !ProgramFiles.isSystemFile(file));
+        && (!path.startsWith("/") || !ProgramFiles.isSystemFile(file));
   }
 
-  /** Files from one outside folder stay together, as a program and its library must. */
-  private String nameOf(Path file) {
-    if (file.startsWith(directory) && directory.getParent() != null) {
-      return directory.relativize(file).toString();
+  private Path resolve(String path) {
+    return workingDirectory.resolve(path).normalize();
+  }
+
+  /** Files from the same outside folder stay together, as a program and its library must. */
+  private String nameInBundle(Path file) {
+    if (file.startsWith(workingDirectory) && workingDirectory.getParent() != null) {
+      return workingDirectory.relativize(file).toString();
     }
     Path folder = requireNonNull(file.getParent());
-    if (!otherFolders.contains(folder)) {
-      otherFolders.add(folder);
+    if (!outsideFolders.contains(folder)) {
+      outsideFolders.add(folder);
     }
-    return "outside-" + (otherFolders.indexOf(folder) + 1) + "/" + file.getFileName();
+    return "outside-" + (outsideFolders.indexOf(folder) + 1) + "/" + file.getFileName();
   }
 }

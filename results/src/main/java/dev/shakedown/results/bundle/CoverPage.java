@@ -10,6 +10,7 @@ import dev.shakedown.results.finding.Finding;
 import dev.shakedown.results.model.Point;
 import dev.shakedown.results.report.ScenarioTables;
 import dev.shakedown.results.summary.FailureGroup;
+import dev.shakedown.results.summary.PointResult;
 import dev.shakedown.results.summary.ReplayCommand;
 import dev.shakedown.results.summary.ScenarioResults;
 import dev.shakedown.results.summary.Summary;
@@ -22,176 +23,189 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
-/** The one page that a vendor reads first: symptom, rate, versions and steps. */
+/**
+ * Writes {@code SUMMARY.md}, the page that a vendor reads first. It gives the symptoms, the failure
+ * rate, the versions and the steps, and assumes no knowledge of Shakedown.
+ */
 final class CoverPage {
-  private static final int MAX_SIGNATURES = 5;
+  private static final int MAX_SYMPTOMS = 5;
   private static final int MAX_POINTS = 12;
-  private static final int STACK_LINES = 12;
-  private static final Pattern VERSIONS =
+  private static final int MAX_STACK_LINES = 12;
+
+  /** Matches the entries of the inventory that the page shows, such as "gpu.0.vbios". */
+  private static final Pattern VERSION_ENTRY =
       Pattern.compile(
-          "os\\.name|kernel\\.release|cpu\\.(model|usable)|gpu\\.\\d+\\.(name|vbios)|.*\\.version|env\\.LOADEDMODULES");
+          "(?!jvm\\.)(?:os\\.name|kernel\\.release|cpu\\.(model|usable)|gpu\\.\\d+\\.(name|vbios)"
+              + "|.*\\.version|env\\.LOADEDMODULES)");
 
   private final Summary summary;
-  private final UnaryOperator<String> clean;
+  private final List<FailureGroup> failures;
+  private final UnaryOperator<String> redact;
   private final List<String> blocks = new ArrayList<>();
 
-  /** Text is cleaned before it is escaped, since escaping would disguise it. */
-  private CoverPage(Summary summary, UnaryOperator<String> clean) {
+  CoverPage(Summary summary, List<FailureGroup> failures, UnaryOperator<String> redact) {
     this.summary = summary;
-    this.clean = clean;
+    this.failures = failures;
+    this.redact = redact;
   }
 
-  static String of(
-      Summary summary,
-      List<FailureGroup> signatures,
-      boolean reproducer,
-      Set<String> leftOut,
-      UnaryOperator<String> clean) {
-    CoverPage page = new CoverPage(summary, clean);
-    page.addTitle(signatures);
-    page.addHardwareFindings();
-    if (signatures.isEmpty()) {
-      page.addVersions();
-      page.addCommand();
+  /** Returns the points that have a failure rate, the highest first. */
+  static Stream<PointResult> byFailureRate(Stream<PointResult> results) {
+    return results
+        .filter(result -> result.failureRate() != null)
+        .sorted(
+            Comparator.comparingDouble(result -> -requireNonNull(result.failureRate()).value()));
+  }
+
+  String write(boolean hasReproducer, Set<String> filesLeftOut) {
+    addIntroduction();
+    addHardwareFindings();
+    if (failures.isEmpty()) {
+      addVersions();
+      addCommand();
     } else {
-      page.addSymptom(signatures);
-      page.addRates();
-      page.addVersions();
-      page.addSteps(signatures, reproducer, leftOut);
+      addSymptoms();
+      addFailureRates();
+      addVersions();
+      addSteps(hasReproducer, filesLeftOut);
     }
-    page.blocks.add(
-        "Private words are replaced by stand-ins such as HOST1; REDACTED.txt lists them.");
-    return String.join("\n\n", page.blocks) + "\n";
+    blocks.add("## Redaction");
+    blocks.add(
+        "Host names, user names, addresses and secrets have been replaced with names such as HOST1."
+            + " `REDACTED.txt` lists them.");
+    return String.join("\n\n", blocks) + "\n";
   }
 
-  private void addTitle(List<FailureGroup> signatures) {
-    long failures = signatures.stream().mapToLong(FailureGroup::count).sum();
+  private void addIntroduction() {
+    long failedTrials = failures.stream().mapToLong(FailureGroup::count).sum();
     String title =
-        signatures.isEmpty()
+        failures.isEmpty()
             ? "A GPU or its driver reported a fault"
-            : failures + " of " + Formats.count(summary.trials(), "trial") + " failed";
+            : failedTrials + " of " + Formats.count(summary.trials(), "trial") + " failed";
     blocks.add("# " + title + (summary.emulated() ? ", on emulated hardware" : ""));
+    blocks.add(
+        "This report was written by Shakedown, a benchmark and stress-test suite for GPUs and MPI."
+            + " It runs a test or a command many times, in fresh processes. Each execution is"
+            + " called a trial.");
   }
 
   private void addHardwareFindings() {
-    List<Finding> failures = summary.conditions().failures();
-    if (!failures.isEmpty()) {
-      blocks.add("## Findings");
+    List<Finding> findings = summary.conditions().failures();
+    if (!findings.isEmpty()) {
+      blocks.add("## Hardware findings");
     }
-    for (Finding finding : failures) {
-      blocks.add("**" + finding.kind() + "**: " + say(finding.text() + " " + finding.nextStep()));
+    for (Finding finding : findings) {
+      blocks.add("**" + finding.kind() + "**: " + safe(finding.text() + " " + finding.nextStep()));
     }
   }
 
-  private void addSymptom(List<FailureGroup> signatures) {
-    blocks.add("## Symptom");
-    for (FailureGroup signature :
-        signatures.subList(0, Math.min(signatures.size(), MAX_SIGNATURES))) {
-      blocks.add(
-          "**"
-              + signature.count()
-              + " "
-              + signature.outcome()
-              + "**: "
-              + say(signature.text())
-              + (signature.evidence() == null ? "" : " (" + say(signature.evidence()) + ")"));
-      if (signature.stack() != null) {
-        blocks.add(
-            code(clean.apply(signature.stack()).lines().limit(STACK_LINES).collect(joining("\n"))));
+  private void addSymptoms() {
+    blocks.add("## Symptoms");
+    blocks.add("Trials that failed in the same way are counted together, the most common first.");
+    for (FailureGroup failure : failures.subList(0, Math.min(failures.size(), MAX_SYMPTOMS))) {
+      String line =
+          "**%d %s**: %s".formatted(failure.count(), failure.outcome(), safe(failure.text()));
+      if (failure.evidence() != null) {
+        line += " (the details of one are in " + safe(failure.evidence()) + ")";
+      }
+      blocks.add(line);
+      if (failure.stack() != null) {
+        String stack = redact.apply(failure.stack());
+        blocks.add(code(stack.lines().limit(MAX_STACK_LINES).collect(joining("\n"))));
       }
     }
-    if (signatures.size() > MAX_SIGNATURES) {
-      blocks.add(signatures.size() - MAX_SIGNATURES + " rarer kinds are in the evidence folder.");
+    if (failures.size() > MAX_SYMPTOMS) {
+      String others = Formats.count(failures.size() - MAX_SYMPTOMS, "rarer symptom");
+      blocks.add("This list leaves out " + others + "; see the `evidence` folder.");
     }
   }
 
-  private void addRates() {
-    List<String> rows =
-        new ArrayList<>(
-            List.of(
-                "| Setting | Trials | Failure rate, with its exact 95% interval |",
-                "| --- | --- | --- |"));
+  private void addFailureRates() {
     List<ScenarioResults> failing =
         ScenarioResults.of(summary).stream()
-            .filter(section -> !section.failureGroups().isEmpty())
+            .filter(scenario -> !scenario.failureGroups().isEmpty())
             .toList();
-    failing.stream()
-        .flatMap(section -> section.results().stream())
-        .filter(result -> result.failureRate() != null)
-        .sorted(Comparator.comparingDouble(result -> -requireNonNull(result.failureRate()).value()))
-        .limit(MAX_POINTS)
-        .forEach(
-            result ->
-                rows.add(
-                    row(
-                        List.of(
-                            clean.apply(result.scenario() + " " + Point.format(result.params())),
-                            Formats.counts(result.outcomes()),
-                            ScenarioTables.rate(result.failureRate())))));
-    blocks.add("## Rate");
-    blocks.add(String.join("\n", rows));
-    failing.forEach(section -> section.contrasts().forEach(sentence -> blocks.add(say(sentence))));
+    String rows =
+        byFailureRate(failing.stream().flatMap(scenario -> scenario.results().stream()))
+            .limit(MAX_POINTS)
+            .map(result -> "\n" + rateRow(result))
+            .collect(joining());
+    blocks.add("## Failure rate");
+    blocks.add(
+        "| Test and parameters | Trials | Failure rate, with its exact 95% confidence interval |\n"
+            + "| --- | --- | --- |"
+            + rows);
+    for (ScenarioResults scenario : failing) {
+      scenario.contrasts().forEach(sentence -> blocks.add(safe(sentence)));
+    }
+  }
+
+  private String rateRow(PointResult result) {
+    String point = redact.apply(result.scenario() + " " + Point.format(result.params()));
+    return row(
+        List.of(
+            point, Formats.counts(result.outcomes()), ScenarioTables.rate(result.failureRate())));
   }
 
   private void addVersions() {
     Map<String, String> versions = new LinkedHashMap<>(summary.labels());
-    summary
-        .header()
-        .host()
-        .forEach(
-            (name, value) -> {
-              if (VERSIONS.matcher(name).matches() && !name.startsWith("jvm.")) {
-                versions.put(name, value);
-              }
-            });
+    for (Map.Entry<String, String> entry : summary.header().host().entrySet()) {
+      if (VERSION_ENTRY.matcher(entry.getKey()).matches()) {
+        versions.put(entry.getKey(), entry.getValue());
+      }
+    }
     versions.put("shakedown.version", summary.version());
-    blocks.add("## Versions");
+    blocks.add("## Hardware and software");
     blocks.add(
         versions.entrySet().stream()
-            .map(each -> "- " + say(each.getKey() + ": " + each.getValue()))
+            .map(entry -> "- " + safe(entry.getKey() + ": " + entry.getValue()))
             .collect(joining("\n")));
-    blocks.add("The run began at " + text(summary.started()) + ". The rest is in inventory.txt.");
+    blocks.add(
+        "The run started at %s. `inventory.txt` describes the host in full."
+            .formatted(text(summary.started())));
   }
 
-  private void addSteps(List<FailureGroup> signatures, boolean reproducer, Set<String> leftOut) {
-    blocks.add("## Steps");
-    blocks.add("The first trial that showed the commonest symptom was:");
-    blocks.add(code(ReplayCommand.of(summary.header(), signatures.get(0).turn(), clean)));
-    if (reproducer) {
-      blocks.add(
-          "This needs only bash, and repeats the command until it fails. It exits with 1 when it"
-              + " has shown the fault.");
+  private void addSteps(boolean hasReproducer, Set<String> filesLeftOut) {
+    blocks.add("## Steps to reproduce");
+    if (hasReproducer) {
+      blocks.add("Run this script. It needs bash, but not Shakedown.");
       blocks.add(code("./reproduce.sh"));
+      blocks.add(
+          "It repeats the test until that fails. Its exit status is 1 if it reproduced the failure,"
+              + " 0 if nothing failed, and 2 if the test could not run or failed in another way.");
       if (summary.header().usesGpus()) {
         blocks.add(
-            "It uses the first GPU that CUDA shows, so choose one with "
-                + say("CUDA_VISIBLE_DEVICES")
-                + ". It does not watch for Xids or ECC errors: look for those in dmesg and"
-                + " nvidia-smi. For a setting under MPS it starts a daemon of its own and may"
-                + " signal busy clients, which can wedge the GPU, so drain that first.");
+            "The script uses the first GPU that CUDA shows; set `CUDA_VISIBLE_DEVICES` to choose"
+                + " another. It does not watch for Xids or ECC errors, so check `dmesg` and"
+                + " `nvidia-smi` for those. For a test under MPS, it starts its own MPS daemon and"
+                + " may send signals to busy clients. That can hang the GPU, so move other work off"
+                + " it first.");
       }
     } else {
-      blocks.add(
-          "That scenario has no form that runs without Shakedown, so this bundle has no"
-              + " reproducer.");
+      blocks.add("This test cannot run without Shakedown, so there is no script to reproduce it.");
     }
-    if (!leftOut.isEmpty()) {
+    if (!filesLeftOut.isEmpty()) {
       blocks.add(
           "The command also names these files, which are not included: "
-              + say(String.join(", ", leftOut))
+              + safe(String.join(", ", filesLeftOut))
               + ".");
     }
+    blocks.add("This command replays the first trial that had the most common symptom:");
+    blocks.add(code(ReplayCommand.of(summary.header(), failures.get(0).turn(), redact)));
   }
 
   private void addCommand() {
-    blocks.add("## Steps");
+    blocks.add("## Steps to reproduce");
     blocks.add(
-        "No trial failed, so this bundle has no reproducer. The findings came from this command:");
-    blocks.add(code(Formats.shellLine(summary.header().command().stream().map(clean).toList())));
+        "No trial failed, so there is no script to reproduce a failure. The findings above came"
+            + " from this command:");
+    blocks.add(code(Formats.shellLine(summary.header().command().stream().map(redact).toList())));
   }
 
-  private String say(String words) {
-    return text(clean.apply(words));
+  /** Redacts a text before escaping it for Markdown, because escapes would disguise its values. */
+  private String safe(String words) {
+    return text(redact.apply(words));
   }
 }

@@ -8,26 +8,24 @@ import dev.shakedown.results.secret.SecretValues;
 import java.nio.charset.StandardCharsets;
 import java.util.Comparator;
 import java.util.EnumMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
-import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
+import org.apache.commons.lang3.CharUtils;
 
 /**
- * Replaces host names, user names, home paths, addresses and secrets. It learns them from all the
- * text first, so that a name which gives itself away in one file is caught in every other. Each
- * gets a stand-in that is a plain shell word, and the same one everywhere.
+ * Replaces host names, user names, home paths, addresses and secrets with stand-ins such as HOST1.
+ * It scans all the text before it replaces any, so that a name which is recognised in one file is
+ * replaced in every other. Each stand-in is a plain shell word, and is the same everywhere.
  */
 final class Redactor {
-  /** What is taken out, and what stands in its place. */
+  /** The kinds of private value. The description is the {@code kind} in JSON. */
   enum Kind {
     SECRET("secret-looking value", "REDACTED"),
     HOME("home path", "/HOME"),
@@ -36,50 +34,66 @@ final class Redactor {
     HOST("host name", "HOST"),
     USER("user name", "USER");
 
-    final String noun;
-    final String stem;
+    private final String description;
+    private final String standInPrefix;
 
-    Kind(String noun, String stem) {
-      this.noun = noun;
-      this.stem = stem;
+    Kind(String description, String standInPrefix) {
+      this.description = description;
+      this.standInPrefix = standInPrefix;
     }
   }
 
-  /** One private word, and where it was replaced. */
-  record Item(Kind kind, String original, String standIn, SortedMap<String, Integer> places) {}
+  /** One private value, and how often it has been replaced in each file. */
+  private record Entry(Kind kind, String value, String standIn, Map<String, Integer> timesByFile) {
+    Redaction toRedaction() {
+      int times = timesByFile.values().stream().mapToInt(Integer::intValue).sum();
+      String original = kind == Kind.SECRET ? null : value;
+      return new Redaction(kind.description, original, standIn, times, timesByFile.keySet());
+    }
+  }
 
-  /** Shorter ones are mostly flags and counts, and replacing them would garble everything. */
+  /** Shorter values are mostly flags and counts, and replacing them would garble the text. */
   static final int MIN_SECRET_LENGTH = 4;
 
-  private static final int MIN_INSIDE_A_WORD_LENGTH = 8;
-  private static final Pattern NUMBERED_NAME =
+  private static final int MIN_SECRET_LENGTH_INSIDE_A_WORD = 8;
+  private static final int MIN_SECRET_LENGTH_IN_A_BINARY = 12;
+
+  /** Matches a whole host name such as "gpu-a17.site.org". The group is its prefix, "gpu-a". */
+  private static final Pattern NUMBERED_HOST =
+      Pattern.compile("([A-Za-z][\\w-]*?[A-Za-z-])\\d+(?:\\..*)?");
+
+  /** Finds a word of that form in a text. */
+  private static final Pattern NUMBERED_WORD =
       Pattern.compile(
           "(?<![\\w-])([A-Za-z][\\w-]{0,62}?[A-Za-z-])\\d++(?:\\.[a-z][\\w-]*+)*+(?!\\w)");
-  private static final Set<String> PUBLIC =
+
+  private static final Set<String> NEVER_PRIVATE =
       Set.of("localhost", "unknown", "true", "false", "none", "null", "/", "?");
 
-  private final Map<String, Item> items = new LinkedHashMap<>();
-  private final Set<String> nodePrefixes = new TreeSet<>();
-  private final Map<Kind, Integer> counts = new EnumMap<>(Kind.class);
-  private final WordTrie words = new WordTrie();
+  private final Map<String, Entry> entries = new LinkedHashMap<>();
+  private final WordTrie values = new WordTrie();
+  private final Map<Kind, Integer> countsByKind = new EnumMap<>(Kind.class);
+  private final Set<String> hostPrefixes = new HashSet<>();
 
-  void learn(Kind kind, String word) {
-    boolean trivial =
-        word.isBlank()
-            || surroundsPlaceholder(word)
-            || PUBLIC.contains(word.toLowerCase(Locale.ROOT))
-            || (kind == Kind.SECRET && word.length() < MIN_SECRET_LENGTH);
-    if (trivial || items.containsKey(word)) {
+  void learn(Kind kind, String value) {
+    // A placeholder gets a stand-in of its own, so a value that surrounds one needs none.
+    boolean surroundsPlaceholder =
+        Placeholder.isIn(value) && !Placeholder.PATTERN.matcher(value).matches();
+    if (value.isBlank()
+        || surroundsPlaceholder
+        || NEVER_PRIVATE.contains(value.toLowerCase(Locale.ROOT))
+        || (kind == Kind.SECRET && value.length() < MIN_SECRET_LENGTH)
+        || entries.containsKey(value)) {
       return;
     }
-    int number = counts.merge(kind, 1, Integer::sum);
-    items.put(word, new Item(kind, word, kind.stem + number, new TreeMap<>()));
-    words.add(word);
-    if (kind == Kind.SECRET && !word.contains("'\\''")) {
-      learn(kind, word.replace("'", "'\\''")); // as it stands in a quoted command
+    int number = countsByKind.merge(kind, 1, Integer::sum);
+    entries.put(value, new Entry(kind, value, kind.standInPrefix + number, new TreeMap<>()));
+    values.add(value);
+    if (kind == Kind.SECRET && !value.contains("'\\''")) {
+      learn(kind, value.replace("'", "'\\''")); // It has this form in a quoted command.
     }
     if (kind == Kind.HOST) {
-      learnRelatives(word);
+      learnRelatedHosts(value);
     }
   }
 
@@ -87,130 +101,117 @@ final class Redactor {
     secrets.distinctive().forEach(secret -> learn(Kind.SECRET, secret));
   }
 
-  /** Reads what a program printed, or a command line. */
-  void study(String text) {
-    study(text, RedactionPatterns.IN_OUTPUT);
-  }
-
-  void studySource(String text) {
-    study(text, RedactionPatterns.IN_SOURCE);
-  }
-
-  private void study(String text, List<RedactionPatterns.Rule> clues) {
-    Placeholder.PATTERN.matcher(text).results().forEach(found -> learn(Kind.SECRET, found.group()));
-    learn(SecretValues.NONE.withThoseInTexts(List.of(text)));
-    for (RedactionPatterns.Rule rule : clues) {
-      rule.pattern()
-          .matcher(text)
-          .results()
-          .forEach(
-              found ->
-                  IntStream.rangeClosed(1, found.groupCount())
-                      .mapToObj(found::group)
-                      .filter(Objects::nonNull)
-                      .forEach(
-                          word ->
-                              learn(
-                                  rule.kind(),
-                                  rule.kind() == Kind.SECRET
-                                      ? word
-                                      : word.replaceFirst("\\.+$", ""))));
-    }
-    for (Matcher name = NUMBERED_NAME.matcher(text); name.find(); ) {
-      if (nodePrefixes.contains(name.group(1))) {
-        learn(Kind.HOST, name.group());
-      }
-    }
-  }
-
-  void studyArguments(List<String> arguments) {
-    learn(SecretValues.NONE.withThoseInArguments(arguments));
-    study(String.join(" ", arguments));
-  }
-
-  /** The place is the file that the text goes into. */
-  String redact(String text, String place) {
-    StringBuilder redacted = new StringBuilder();
-    for (int at = 0; at < text.length(); ) {
-      int start = at;
-      String word = words.longestAt(text, at, each -> standsAlone(each, text, start));
-      if (word == null) {
-        redacted.append(text.charAt(at++));
-      } else {
-        Item item = requireNonNull(items.get(word));
-        item.places.merge(place, 1, Integer::sum);
-        redacted.append(item.standIn);
-        at += word.length();
-      }
-    }
-    return redacted.toString();
-  }
-
-  /** A program keeps working only if nothing in it moves, so its home paths are overwritten. */
-  byte[] redactProgram(byte[] program, String place) {
-    String text = new String(program, StandardCharsets.ISO_8859_1);
-    for (Item item : items.values()) {
-      String word =
-          new String(item.original.getBytes(UTF_8), StandardCharsets.ISO_8859_1)
-              + (item.kind == Kind.HOME ? "/" : "");
-      if ((item.kind == Kind.HOME || (item.kind == Kind.SECRET && word.length() >= 12))
-          && text.contains(word)) {
-        item.places.merge(place, 1, Integer::sum);
-        text = text.replace(word, word.replaceAll("[^/]", "x"));
-      }
-    }
-    return text.getBytes(StandardCharsets.ISO_8859_1);
-  }
-
-  /** Those that were replaced somewhere. */
-  List<Item> redacted() {
-    return items.values().stream()
-        .filter(item -> !item.places.isEmpty())
-        .sorted(Comparator.comparing(Item::kind))
-        .toList();
-  }
-
-  /** The parts of a list, the short form of a long name, and the other nodes of a numbered set. */
-  private void learnRelatives(String host) {
-    for (String part : host.replaceAll("\\[[^]]*]", "0").split(",", -1)) {
+  /**
+   * Learns each host of a list such as "a1:4,a2:4", the short form of each, and the prefix of a
+   * numbered name. A range such as "gpu[01-08]" gives only its prefix.
+   */
+  private void learnRelatedHosts(String hosts) {
+    boolean hasRange = hosts.contains("[");
+    for (String part : hosts.replaceAll("\\[[^]]*]", "0").split(",", -1)) {
       String name = part.replaceFirst(":.*", "");
-      Matcher numbered = Pattern.compile("([A-Za-z][\\w-]*?[A-Za-z-])\\d+(\\..*)?").matcher(name);
+      Matcher numbered = NUMBERED_HOST.matcher(name);
       if (numbered.matches()) {
-        nodePrefixes.add(numbered.group(1));
+        hostPrefixes.add(numbered.group(1));
       }
-      if (!host.contains("[") && name.matches("[A-Za-z].*")) {
+      if (!hasRange && name.matches("[A-Za-z].*")) {
         learn(Kind.HOST, name);
         learn(Kind.HOST, name.replaceFirst("\\..*", ""));
       }
     }
   }
 
-  /**
-   * A name counts only as a whole word, and a long secret anywhere. NCCL prints an address straight
-   * after a label.
-   */
-  private boolean standsAlone(String word, String text, int start) {
-    Kind kind = requireNonNull(items.get(word)).kind;
-    if (kind == Kind.SECRET && word.length() >= MIN_INSIDE_A_WORD_LENGTH) {
+  /** Learns the private values in a program's output, or in a command line. */
+  void scanOutput(String text) {
+    scan(text, RedactionPatterns.FOR_OUTPUT);
+  }
+
+  void scanSourceCode(String text) {
+    scan(text, RedactionPatterns.FOR_SOURCE_CODE);
+  }
+
+  void scanArguments(List<String> arguments) {
+    learn(SecretValues.NONE.withThoseInArguments(arguments));
+    scanOutput(String.join(" ", arguments));
+  }
+
+  private void scan(String text, List<RedactionPatterns.Rule> rules) {
+    Placeholder.PATTERN.matcher(text).results().forEach(match -> learn(Kind.SECRET, match.group()));
+    learn(SecretValues.NONE.withThoseInTexts(List.of(text)));
+    for (RedactionPatterns.Rule rule : rules) {
+      rule.valuesIn(text).forEach(value -> learn(rule.kind(), value));
+    }
+    Matcher word = NUMBERED_WORD.matcher(text);
+    while (word.find()) {
+      if (hostPrefixes.contains(word.group(1))) {
+        learn(Kind.HOST, word.group());
+      }
+    }
+  }
+
+  /** Returns the text with every known value replaced, and notes that they were in this file. */
+  String redact(String text, String file) {
+    StringBuilder redacted = new StringBuilder();
+    int index = 0;
+    while (index < text.length()) {
+      int start = index;
+      String value = values.longestAt(text, start, found -> isReplaceable(found, text, start));
+      if (value == null) {
+        redacted.append(text.charAt(index));
+        index++;
+      } else {
+        Entry entry = requireNonNull(entries.get(value));
+        entry.timesByFile.merge(file, 1, Integer::sum);
+        redacted.append(entry.standIn);
+        index += value.length();
+      }
+    }
+    return redacted.toString();
+  }
+
+  /** A long secret is replaced anywhere, and most other values only as whole words. */
+  private boolean isReplaceable(String value, String text, int start) {
+    Kind kind = requireNonNull(entries.get(value)).kind;
+    if (kind == Kind.SECRET && value.length() >= MIN_SECRET_LENGTH_INSIDE_A_WORD) {
       return true;
     }
+    int end = start + value.length();
     char before = start == 0 ? ' ' : text.charAt(start - 1);
-    char after = start + word.length() == text.length() ? ' ' : text.charAt(start + word.length());
-    boolean starts =
+    char after = end == text.length() ? ' ' : text.charAt(end);
+    boolean mayStartHere =
         switch (kind) {
           case HOME -> true;
-          case ADDRESS -> !Character.isDigit(before);
-          default -> !isAsciiLetterOrDigit(before);
+          case ADDRESS -> !Character.isDigit(before); // NCCL prints one straight after a label.
+          default -> !CharUtils.isAsciiAlphanumeric(before);
         };
-    return starts && !isAsciiLetterOrDigit(after);
+    return mayStartHere && !CharUtils.isAsciiAlphanumeric(after);
   }
 
-  private static boolean isAsciiLetterOrDigit(char character) {
-    return character < 128 && Character.isLetterOrDigit(character);
+  /**
+   * Overwrites home paths and long secrets with the letter x. A program keeps working only if
+   * nothing in it moves, so stand-ins cannot be used.
+   */
+  byte[] redactBinary(byte[] contents, String file) {
+    String bytes = new String(contents, StandardCharsets.ISO_8859_1);
+    for (Entry entry : entries.values()) {
+      String value = new String(entry.value.getBytes(UTF_8), StandardCharsets.ISO_8859_1);
+      boolean isHome = entry.kind == Kind.HOME;
+      boolean isLongSecret =
+          entry.kind == Kind.SECRET && value.length() >= MIN_SECRET_LENGTH_IN_A_BINARY;
+      String target = isHome ? value + "/" : value;
+      if ((isHome || isLongSecret) && bytes.contains(target)) {
+        entry.timesByFile.merge(file, 1, Integer::sum);
+        bytes = bytes.replace(target, target.replaceAll("[^/]", "x"));
+      }
+    }
+    return bytes.getBytes(StandardCharsets.ISO_8859_1);
   }
 
-  /** A placeholder gets a stand-in of its own, so a word that holds one needs none. */
-  private static boolean surroundsPlaceholder(String word) {
-    return Placeholder.isIn(word) && !Placeholder.PATTERN.matcher(word).matches();
+  /** Returns the values that have been replaced somewhere. */
+  List<Redaction> redactions() {
+    return entries.values().stream()
+        .filter(entry -> !entry.timesByFile.isEmpty())
+        .sorted(Comparator.comparing(Entry::kind))
+        .map(Entry::toRedaction)
+        .toList();
   }
 }

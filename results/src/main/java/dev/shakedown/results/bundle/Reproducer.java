@@ -21,115 +21,109 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Writes {@code reproduce.sh}: the settings of the points that failed, then a fixed loop. */
+/**
+ * Writes {@code reproduce.sh}, by filling its template with the settings of the points that failed.
+ * The template explains each variable.
+ */
 final class Reproducer {
-  private static final String MARKER = "# @SETTINGS@\n";
-
+  private static final String SETTINGS_MARKER = "# @SETTINGS@\n";
   private static final int MAX_SYMPTOMS = 3;
   private static final int MIN_TRIALS = 20;
 
-  private Reproducer() {}
+  /** If five failures are expected, the chance of seeing none is below 1%. */
+  private static final int EXPECTED_FAILURES = 5;
 
-  static String of(
-      RunHeader header, Map<PointResult, ReproducerSpec> recipes, UnaryOperator<String> clean)
-      throws IOException {
-    Plan plan = header.plan();
-    SuccessCriteria criteria =
-        plan.hunt() == null ? SuccessCriteria.EXIT_ZERO : plan.hunt().criteria();
+  private final RunHeader header;
+  private final @Nullable HuntSpec hunt;
+  private final UnaryOperator<String> redact;
+
+  Reproducer(RunHeader header, UnaryOperator<String> redact) {
+    this.header = header;
+    this.hunt = header.plan().hunt();
+    this.redact = redact;
+  }
+
+  /** Returns the planned point of a result that has a failure. */
+  static Point pointOf(PointResult result, Plan plan) {
+    return plan.points().get(result.signatures().get(0).turn().point());
+  }
+
+  String write(Map<PointResult, ReproducerSpec> specs) throws IOException {
+    SuccessCriteria criteria = hunt == null ? SuccessCriteria.EXIT_ZERO : hunt.criteria();
     List<String> lines = new ArrayList<>();
     lines.add("seed=" + header.seed());
     lines.add(array("ok_exits", criteria.okExits().stream().map(String::valueOf)));
-    lines.add(array("fail_on", criteria.failOn().stream().map(clean)));
-    lines.add(array("expect", criteria.expect().stream().map(clean)));
-    lines.add(array("inherited", ReplayCommand.tuning(header).map(clean)));
-    lines.add("watch_children=" + (mustWatchChildren(plan.hunt(), recipes.keySet()) ? 1 : 0));
-    lines.add("settings=" + recipes.size());
+    lines.add(array("forbidden_output", criteria.failOn().stream().map(redact)));
+    lines.add(array("required_output", criteria.expect().stream().map(redact)));
+    lines.add(array("library_variables", ReplayCommand.tuning(header).map(redact)));
+    lines.add("watch_children=" + (mustWatchChildren(specs.keySet()) ? 1 : 0));
+    lines.add("setting_count=" + specs.size());
     int number = 0;
-    for (Map.Entry<PointResult, ReproducerSpec> entry : recipes.entrySet()) {
-      lines.add("\nsetting_" + ++number + "() {");
-      setting(plan, entry.getKey(), entry.getValue(), clean)
-          .forEach(line -> lines.add("  " + line));
+    for (Map.Entry<PointResult, ReproducerSpec> entry : specs.entrySet()) {
+      number++;
+      lines.add("\nsetting_" + number + "() {");
+      settingOf(entry.getKey(), entry.getValue()).forEach(line -> lines.add("  " + line));
       lines.add("}");
     }
     try (InputStream template =
         requireNonNull(Reproducer.class.getResourceAsStream("reproduce.sh"))) {
       return new String(template.readAllBytes(), UTF_8)
-          .replace(MARKER, String.join("\n", lines) + "\n");
+          .replace(SETTINGS_MARKER, String.join("\n", lines) + "\n");
     }
   }
 
-  /** A recorded crash may have been that of a child, which the command's status does not show. */
-  private static boolean mustWatchChildren(
-      @Nullable HuntSpec hunt, Collection<PointResult> results) {
+  /** A recorded crash may have been a child's, which the command's exit status does not show. */
+  private boolean mustWatchChildren(Collection<PointResult> results) {
     return hunt != null
         && !hunt.childrenMayCrash()
         && results.stream()
             .flatMap(result -> result.signatures().stream())
-            .anyMatch(signature -> signature.outcome() == Outcome.CRASHED);
+            .anyMatch(failure -> failure.outcome() == Outcome.CRASHED);
   }
 
-  private static List<String> setting(
-      Plan plan, PointResult result, ReproducerSpec spec, UnaryOperator<String> clean) {
-    Point point = plan.points().get(result.signatures().get(0).turn().point());
-    // Five times the trials between failures miss one less than once in a hundred.
-    long trials =
-        Math.max(MIN_TRIALS, (long) Math.ceil(5 / requireNonNull(result.failureRate()).value()));
+  private List<String> settingOf(PointResult result, ReproducerSpec spec) {
+    Point point = pointOf(result, header.plan());
+    List<FailureGroup> failures = result.signatures();
+    String title = point.scenario() + " " + Point.format(point.params());
+    Stream<String> symptoms =
+        failures.stream().limit(MAX_SYMPTOMS).map(each -> each.outcome() + ": " + each.text());
+    double failureRate = requireNonNull(result.failureRate()).value();
+    boolean hasNetworkTool = hunt != null && !spec.files().isEmpty();
+    String networkTool = hasNetworkTool ? spec.files().get(0).toString() : "";
     return List.of(
-        "title="
-            + Formats.shellWord(clean.apply(point.scenario() + " " + Point.format(point.params()))),
-        array("program", spec.command().stream().map(clean)),
+        "title=" + Formats.shellWord(redact.apply(title)),
+        array("program", spec.command().stream().map(redact)),
+        array("variables", spec.assignments().stream().map(redact)),
         array(
-            "variables",
-            spec.variables().entrySet().stream()
-                .map(each -> clean.apply(each.getKey() + "=" + each.getValue()))),
-        array(
-            "failed_before",
-            result.signatures().stream().map(each -> Integer.toString(each.turn().round()))),
-        array("kinds", result.signatures().stream().map(Reproducer::kind).distinct()),
-        array(
-            "symptoms",
-            result.signatures().stream()
-                .limit(MAX_SYMPTOMS)
-                .map(each -> clean.apply(each.outcome() + ": " + each.text()))),
-        "port_range="
-            + Optional.ofNullable(plan.hunt()).flatMap(hunt -> hunt.portRangeAt(point)).orElse(0),
-        "network="
-            + Formats.shellWord(
-                plan.hunt() == null || spec.files().isEmpty()
-                    ? ""
-                    : clean.apply(spec.files().get(0).toString())),
-        "trials=" + trials,
-        "concurrency=" + plan.concurrencyOf(point),
+            "recorded_trials",
+            failures.stream().map(each -> Integer.toString(each.turn().round()))),
+        array("recorded_kinds", failures.stream().map(Reproducer::kindOf).distinct()),
+        array("recorded_symptoms", symptoms.map(redact)),
+        "port_range=" + (hunt == null ? "0" : hunt.portRangeAt(point).orElse(0)),
+        "network_tool=" + Formats.shellWord(redact.apply(networkTool)),
+        "trials=" + Math.max(MIN_TRIALS, (long) Math.ceil(EXPECTED_FAILURES / failureRate)),
+        "concurrency=" + header.plan().concurrencyOf(point),
         "stall_ms=" + TimeUnit.NANOSECONDS.toMillis(point.stallNs()),
         "timeout_ms=" + TimeUnit.NANOSECONDS.toMillis(point.timeoutNs()));
   }
 
-  /** A shell pattern for how the script's own account of this fault begins. */
-  private static String kind(FailureGroup group) {
-    FaultFields fault = group.fault();
-    return switch (group.outcome()) {
-      case CRASHED -> "failed: signal";
-      case FAILED -> kindOfFailure(fault);
-      case WRONG -> "failed: status 1.";
-      case EXHAUSTED ->
-          fault.endedAs() == Outcome.HUNG || fault.endedAs() == Outcome.SLOW
-              ? fault.endedAs().toString()
-              : "failed";
-      default -> group.outcome().toString();
-    };
-  }
-
-  private static String kindOfFailure(FaultFields fault) {
-    if (!HuntSpec.ROLE.equals(fault.role())) {
-      return "failed";
+  /** Returns the word that the script puts in a trial's {@code kinds} if it fails in this way. */
+  private static String kindOf(FailureGroup failure) {
+    FaultFields fault = failure.fault();
+    if (failure.outcome() == Outcome.FAILED && HuntSpec.ROLE.equals(fault.role())) {
+      return fault.cause() == Cause.EXITED ? "status=" + fault.code() : "output";
     }
-    return fault.cause() == Cause.EXITED ? "failed: *status " + fault.code() + "." : "failed: it";
+    boolean timedOut = fault.endedAs() == Outcome.HUNG || fault.endedAs() == Outcome.SLOW;
+    return switch (failure.outcome()) {
+      case WRONG -> "status=1"; // Shakedown's programs exit with 1 at a wrong answer.
+      case EXHAUSTED -> timedOut ? String.valueOf(fault.endedAs()) : "failed";
+      default -> failure.outcome().toString();
+    };
   }
 
   private static String array(String name, Stream<String> words) {

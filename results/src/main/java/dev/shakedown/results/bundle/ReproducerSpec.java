@@ -5,10 +5,17 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * How to run the trials of one failing point without Shakedown.
+ * Says how to run the trials of one failing point without Shakedown.
  *
- * @param files those that it needs besides what its command names; for a hunt, the maker of its
- *     private network
+ * @param files those of Shakedown's own files that it needs; a hunt needs only the program that
+ *     makes its private network, if it has one
  */
 public record ReproducerSpec(
-    List<String> command, Map<String, String> variables, List<Path> files) {}
+    List<String> command, Map<String, String> variables, List<Path> files) {
+  /** Returns the variables in the form NAME=VALUE. */
+  List<String> assignments() {
+    return variables.entrySet().stream()
+        .map(each -> each.getKey() + "=" + each.getValue())
+        .toList();
+  }
+}

@@ -5,25 +5,28 @@ import java.util.Map;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** A set of words that is searched in a time which does not grow with their number. */
+/** A set of words that can be searched in a time that does not grow with their number. */
 final class WordTrie {
-  private final Map<Character, WordTrie> next = new HashMap<>(2);
+  private final Map<Character, WordTrie> children = new HashMap<>(2);
+
+  /** This is the word that ends at this node, if any does. */
   private @Nullable String word;
 
-  void add(String added) {
+  void add(String newWord) {
     WordTrie node = this;
-    for (int i = 0; i < added.length(); i++) {
-      node = node.next.computeIfAbsent(added.charAt(i), character -> new WordTrie());
+    for (int i = 0; i < newWord.length(); i++) {
+      node = node.children.computeIfAbsent(newWord.charAt(i), key -> new WordTrie());
     }
-    node.word = added;
+    node.word = newWord;
   }
 
-  /** Returns the longest acceptable word that starts at this place in the text. */
-  @Nullable String longestAt(String text, int start, Predicate<String> acceptable) {
+  /** Returns the longest acceptable word that starts at this index of the text, or null. */
+  @Nullable String longestAt(String text, int start, Predicate<String> isAcceptable) {
     String longest = null;
     WordTrie node = this;
-    for (int i = start; i < text.length() && (node = node.next.get(text.charAt(i))) != null; i++) {
-      if (node.word != null && acceptable.test(node.word)) {
+    for (int i = start; i < text.length() && node != null; i++) {
+      node = node.children.get(text.charAt(i));
+      if (node != null && node.word != null && isAcceptable.test(node.word)) {
         longest = node.word;
       }
     }

@@ -1,13 +1,28 @@
 #!/usr/bin/env bash
 # usage: reproduce.sh [TRIALS]
 #
-# Repeats a command until it fails: first the trials that failed before, then fresh ones.
-# Exits with 1 once it has shown the fault, 0 if nothing failed, and 2 if the command cannot run
-# here or fails in another way than it did before.
+# This script tries to reproduce a failure that was recorded by Shakedown, a stress-test suite for
+# GPUs and MPI. It does not need Shakedown. It runs a command many times; each execution is called
+# a trial. It first repeats the trials that failed in the recorded run, and then runs up to TRIALS
+# more. SUMMARY.md describes the failure.
+#
+# Exit status: 1 if the failure was reproduced, 0 if no trial failed, and 2 if the command cannot
+# run here or failed in a different way.
 
-seed=0 settings=0 ok_exits=() fail_on=() expect=() inherited=() watch_children=0
-title='' program=() variables=() failed_before=() kinds=() symptoms=()
-trials=0 network='' port_range=0 concurrency=1 stall_ms=0 timeout_ms=0
+# These variables apply to every trial.
+seed=0               # Each trial's SHAKEDOWN_SEED is derived from this.
+ok_exits=()          # A trial fails if its exit status is not one of these,
+forbidden_output=()  # or if its output matches one of these patterns,
+required_output=()   # or if its output does not match all of these.
+library_variables=() # These configured MPI, CUDA and other libraries in the recorded run.
+watch_children=0     # If this is 1, a crash of a process that the command starts is a failure.
+setting_count=0      # This is the number of setting_N functions below.
+
+# Each setting_N function sets these for one combination of parameters that failed.
+title='' program=() variables=() trials=0 concurrency=1
+stall_ms=0 timeout_ms=0       # A trial may be silent for this long, and may run for this long.
+port_range=0 network_tool=''  # Unless it is 0, trials run in a network with only this many ports.
+recorded_trials=() recorded_kinds=() recorded_symptoms=()
 
 # @SETTINGS@
 
@@ -26,7 +41,8 @@ now_ms() {
   echo $((10#${seconds/./} * 10))
 }
 
-# Follows no link and enters no mount: rmdir calls a mount point busy, and never "not empty".
+# Removes a folder without following links or entering mounts. It enters a folder only if rmdir
+# calls it "not empty", which rmdir never says of a mount point.
 remove_tree() {
   local entry
   [[ $(LC_ALL=C rmdir -- "$1" 2>&1) == *"not empty" ]] || return 0
@@ -41,10 +57,10 @@ remove_tree() {
 clean_up() {
   end_processes_under "$work/"
   remove_tree "$work"
-  [[ ! -e $work ]] || echo "Left $work in place, because something in it is mounted or cannot be removed." >&2
+  [[ ! -e $work ]] || echo "$work was not removed, because something in it is mounted or cannot be deleted." >&2
 }
 
-# Builds a library that makes each process note when one of its children has crashed.
+# Builds a library that wraps the wait calls, and creates $CRASH_MARK when a child has crashed.
 build_watcher() {
   cc -shared -fPIC -x c -o "$work/watcher.so" - -ldl 2>/dev/null <<'C'
 #define _GNU_SOURCE
@@ -73,7 +89,8 @@ pid_t wait(int *status) { return wait4(-1, status, 0, NULL); }
 C
 }
 
-# What a trial started has its TMPDIR, or its marker open, unless it has shed both.
+# Prints the processes of the trials under a folder. Each has inherited its trial's TMPDIR and an
+# open marker file, and is found as long as it keeps one of them.
 processes_under() {
   { grep -lzF "TMPDIR=$1" /proc/[0-9]*/environ; find /proc/[0-9]*/fd/9 -lname "$1*marker"; } 2>/dev/null |
     cut -d/ -f3 | sort -u
@@ -85,83 +102,104 @@ end_processes_under() {
     mapfile -t pids < <(processes_under "$1")
     ((${#pids[@]} > 0)) || return 0
     kill -s "$signal" "${pids[@]}" 2>/dev/null
-    for _ in {1..40}; do # an MPI launcher takes seconds to remove its files
+    for _ in {1..40}; do # An MPI launcher needs a few seconds to remove its files.
       [[ -n $(processes_under "$1") ]] || return 0
       sleep 0.1
     done
   done
 }
 
-# Prints why the command must be given up, or nothing once it has ended.
-watch() {
-  local pid=$1 log=$2 began now size last_size=0 last_output
-  began=$(now_ms)
-  last_output=$began
+# The next three functions record a failure in two variables: $failure describes it, and $kinds
+# has the words that are compared with $recorded_kinds.
+
+# Waits until the command ends, or until it has been silent or running for too long.
+check_progress() {
+  local pid=$1 log=$2 start_ms now size last_size=0 last_output_ms silent_ms
+  start_ms=$(now_ms)
+  last_output_ms=$start_ms
   while kill -0 "$pid" 2>/dev/null; do
     sleep 0.05
     now=$(now_ms)
     size=$(wc -c <"$log")
-    if ((size != last_size)); then last_size=$size last_output=$now; fi
-    if ((now - last_output >= stall_ms || now - began >= timeout_ms)); then
-      if ((now - last_output >= stall_ms || now - last_output >= timeout_ms / 2)); then
-        echo "hung: no output for $((now - last_output)) ms"
-      else
-        echo "slow: still printing after $((now - began)) ms"
-      fi
+    if ((size != last_size)); then last_size=$size last_output_ms=$now; fi
+    silent_ms=$((now - last_output_ms))
+    if ((silent_ms >= stall_ms || (now - start_ms >= timeout_ms && silent_ms >= timeout_ms / 2))); then
+      kinds=hung failure="hung: it printed nothing for $silent_ms ms"
+      return
+    elif ((now - start_ms >= timeout_ms)); then
+      kinds=slow failure="was too slow: it was still printing after $((now - start_ms)) ms"
       return
     fi
   done
 }
 
-# Prints what was wrong with a command that has ended, or nothing.
-judge() {
+# Checks the exit status, the output and the leftover processes of a command that has ended.
+check_result() {
   local status=$1 log=$2 folder=$3 pattern
   if [[ " ${ok_exits[*]} " != *" $status "* ]]; then
-    echo "failed: $( ((status > 128)) && echo "signal SIG$(kill -l "$status") or ")status $status."
+    kinds="failed status=$status" failure="failed: it exited with status $status"
+    if ((status > 128)); then
+      kinds+=" crashed" failure="failed: it died of SIG$(kill -l "$status") or exited with status $status"
+    fi
     return
   fi
-  for pattern in "${fail_on[@]}"; do
-    grep -aqE -e "$pattern" "$log" && echo "failed: it printed '$pattern'" && return
+  for pattern in "${forbidden_output[@]}"; do
+    if grep -aqE -e "$pattern" "$log"; then
+      kinds="failed output" failure="failed: it printed '$pattern'"
+      return
+    fi
   done
-  for pattern in "${expect[@]}"; do
-    grep -aqE -e "$pattern" "$log" || { echo "failed: it never printed '$pattern'" && return; }
+  for pattern in "${required_output[@]}"; do
+    if ! grep -aqE -e "$pattern" "$log"; then
+      kinds="failed output" failure="failed: it never printed '$pattern'"
+      return
+    fi
   done
   [[ -z $(processes_under "$folder") ]] || sleep 2
-  [[ -z $(processes_under "$folder") ]] || echo "leaked: it left a process running"
+  [[ -z $(processes_under "$folder") ]] || kinds=leaked failure="leaked: it left a process running"
 }
 
-trial() {
-  local number=$1 folder=$work/$1/ log=$work/$1.log pid fault kind command=("${program[@]}")
+# The crash of a child is taken for the cause of any other failure, so only the exit status is kept.
+check_children() {
+  local folder=$1
+  if [[ -L $folder/crashed && $kinds != *crashed ]]; then
+    [[ $kinds == *status=* ]] || kinds=failed
+    kinds+=" crashed"
+    failure="failed: a process that the command started crashed${failure:+, and then the command $failure}"
+  fi
+}
+
+run_trial() {
+  local number=$1 folder=$work/$1/ log=$work/$1.log pid failure='' kinds='' kind command=("${program[@]}")
   mkdir -p "$folder/tmp" && : >"$folder/marker"
-  # shellcheck disable=SC2016 # that shell adds to the variables that the command is given
-  [[ ! -e $work/watcher.so ]] || command=(env "CRASH_MARK=${folder}crashed" sh -c \
-    'LD_PRELOAD=${LD_PRELOAD:+$LD_PRELOAD:}$0 ASAN_OPTIONS=verify_asan_link_order=0:$ASAN_OPTIONS exec "$@"' \
-    "$work/watcher.so" "${command[@]}")
-  set -m # gives the command a process group of its own, and a SIGINT that is not ignored
-  env "${inherited[@]}" "${variables[@]}" "TMPDIR=${folder}tmp" "SHAKEDOWN_TRIAL=$number" \
+  if [[ -e $work/watcher.so ]]; then
+    # shellcheck disable=SC2016 # The inner shell expands these, after env has set the variables.
+    command=(env "CRASH_MARK=${folder}crashed" sh -c
+      'LD_PRELOAD=${LD_PRELOAD:+$LD_PRELOAD:}$0 ASAN_OPTIONS=verify_asan_link_order=0:$ASAN_OPTIONS exec "$@"'
+      "$work/watcher.so" "${command[@]}")
+  fi
+  set -m # This gives the command a process group of its own, and does not make it ignore SIGINT.
+  env "${library_variables[@]}" "${variables[@]}" "TMPDIR=${folder}tmp" "SHAKEDOWN_TRIAL=$number" \
     "SHAKEDOWN_SEED=$(((seed + (number - 1) * 0x9E3779B9) & 0xFFFFFFFF))" \
     "${command[@]}" >"$log" 2>&1 </dev/null 9<"$folder/marker" &
   pid=$!
   set +m
-  fault=$(watch "$pid" "$log")
-  if [[ -z $fault ]]; then
+  check_progress "$pid" "$log"
+  if [[ -z $failure ]]; then
     wait "$pid"
-    fault=$(judge $? "$log" "$folder")
+    check_result $? "$log" "$folder"
   else
     kill -s TERM -- "-$pid"
-    for _ in {1..30}; do # a second signal would keep an MPI launcher from cleaning up
+    for _ in {1..30}; do # A second signal would stop an MPI launcher from cleaning up.
       kill -0 "$pid" || break
       sleep 0.1
     done
   fi
-  if [[ -L $folder/crashed && $fault != "failed: signal"* ]]; then
-    fault="failed: signal in a process that the command started.${fault:+ Then it $fault}"
-  fi
-  if [[ -n $fault ]]; then
-    { echo "trial $number $fault" && tail -n 20 "$log"; } >"$work/$number.fault"
-    for kind in "${kinds[@]}"; do
-      # shellcheck disable=SC2053 # a kind is a pattern
-      if [[ $fault == $kind* ]]; then : >"$work/same"; fi
+  check_children "$folder"
+  if [[ -n $failure ]]; then
+    { echo "Trial $number $failure. The end of its output follows." && tail -n 20 "$log"; } >"$work/$number.failure"
+    for kind in "${recorded_kinds[@]}"; do
+      if [[ " $kinds " == *" $kind "* ]]; then : >"$work/reproduced"; fi
     done
   fi
   end_processes_under "$folder"
@@ -169,18 +207,21 @@ trial() {
   rm -f "$log"
 }
 
-# Runs the trials, so many at a time, and exits at the first fault.
+# Runs the trials with these numbers, $concurrency at a time, and exits at the first failure.
 run_trials() {
-  local faults
+  local number failures
   while (($# > 0)); do
-    for number in "${@:1:concurrency}"; do trial "$number" 2>/dev/null & done
+    for number in "${@:1:concurrency}"; do run_trial "$number" 2>/dev/null & done
     wait
     shift $(($# < concurrency ? $# : concurrency))
-    faults=("$work"/*.fault)
-    if [[ -e ${faults[0]} ]]; then
-      cat "${faults[@]}"
-      printf 'recorded as %s\n' "${symptoms[@]}"
-      [[ -e $work/same ]] || { echo "It failed, but not in the recorded way." && exit 2; }
+    failures=("$work"/*.failure)
+    if [[ -e ${failures[0]} ]]; then
+      cat "${failures[@]}"
+      printf 'Recorded symptom: %s\n' "${recorded_symptoms[@]}"
+      if [[ ! -e $work/reproduced ]]; then
+        echo "The command failed, but not in the recorded way."
+        exit 2
+      fi
       echo "Reproduced."
       exit 1
     fi
@@ -190,24 +231,25 @@ run_trials() {
 trap clean_up EXIT
 trap 'exit 130' INT TERM
 if ((watch_children)) && ! build_watcher; then
-  echo "Without a working cc, a crash that the command hides will go unnoticed." >&2
+  echo "Warning: without a working C compiler (cc), a crash that the command hides will be missed." >&2
 fi
-for ((setting = 1; setting <= settings; setting++)); do
+for ((setting = 1; setting <= setting_count; setting++)); do
   "setting_$setting"
   if [[ -n ${IN_NETWORK_OF_SETTING:-} ]]; then
     ((setting == IN_NETWORK_OF_SETTING)) || continue
-  elif ((port_range > 0)); then # all the trials share one private network
-    "$network" "ports=$port_range" -- true || exit 2
-    IN_NETWORK_OF_SETTING=$setting "$network" "ports=$port_range" -- bash "$here/${0##*/}" "$@" || exit
+  elif ((port_range > 0)); then
+    # The script runs itself again inside a private network, which all these trials share.
+    "$network_tool" "ports=$port_range" -- true || exit 2
+    IN_NETWORK_OF_SETTING=$setting "$network_tool" "ports=$port_range" -- bash "$here/${0##*/}" "$@" || exit
     continue
   fi
   if [[ ! -x ${program[0]} ]] && ! type -P "${program[0]}" >/dev/null; then
-    echo "${program[0]} is not here; install it, or put it in $here/files" >&2
+    echo "${program[0]} was not found. Install it, or put it in $here/files." >&2
     exit 2
   fi
-  echo "$title: up to ${1:-$trials} trials"
-  run_trials "${failed_before[@]}"
+  echo "Running up to ${1:-$trials} trials of $title"
+  run_trials "${recorded_trials[@]}"
   mapfile -t numbers < <(seq "${1:-$trials}")
   run_trials "${numbers[@]}"
 done
-[[ -n ${IN_NETWORK_OF_SETTING:-} ]] || echo "Not reproduced."
+[[ -n ${IN_NETWORK_OF_SETTING:-} ]] || echo "Not reproduced: no trial failed. To run more trials, give their number as the argument."

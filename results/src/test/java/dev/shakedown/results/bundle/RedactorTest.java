@@ -16,6 +16,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class RedactorTest {
+  private static final String FILE = "log.txt";
+
   private final Redactor redactor = new Redactor();
 
   @ParameterizedTest
@@ -24,44 +26,44 @@ class RedactorTest {
       quoteCharacter = '`',
       textBlock =
           """
-              API_TOKEN=s3cr3t-value ./job           | API_TOKEN=REDACTED1 ./job
-              login --password hunter22 --verbose    | login --password REDACTED1 --verbose
-              {"api_key": "two words"}               | {"api_key": "REDACTED1"}
-              Authorization: Bearer abc.def.ghi      | Authorization: Bearer REDACTED1
-              key id AKIAABCDEFGHIJKLMNOP            | key id REDACTED1
-              got q7Zp1Lk9Xw3Vb8Nm2Rt5Yc6Hd4Fg0JsA   | got REDACTED1
-              ftp://me:pw1234@localhost/x            | ftp://me:REDACTED1@localhost/x
-              /home/maria/run.sh is maria's          | /HOME1/run.sh is USER1's
-              open /gpfs/users/li.wei/in             | open /HOME1/in
-              [gpu-a17:0016] lost gpu-a03            | [HOST1:0016] lost HOST2
-              died on node alpha.site.org. alpha!    | died on node HOST1. HOST2!
-              from 10.1.2.3 to 127.0.0.1             | from ADDRESS1 to 127.0.0.1
-              peer fe80::1ff:fe23:4567 is down       | peer ADDRESS1 is down
-              quokka21:4711:4711 [0] NCCL INFO       | HOST1:4711:4711 [0] NCCL INFO
-          [169.123] [ibex33:4711 :0] ucp         | [169.123] [HOST1:4711 :0] ucp
-          srun: error: lemur44: task 0: Killed   | srun: error: HOST1: task 0: Killed
-          *** JOB 1 ON tapir CANCELLED           | *** JOB 1 ON HOST1 CANCELLED
-          via zebra.acme-corp.example:22         | via HOST1:22
-          Could not resolve hostname walrus: no  | Could not resolve hostname HOST1: no
-          MYSQL_PWD=$hunter2;tail99 given        | MYSQL_PWD=REDACTED1 given
+          API_TOKEN=s3cr3t-value ./job                 | API_TOKEN=REDACTED1 ./job
+          login --password hunter22 --verbose          | login --password REDACTED1 --verbose
+          {"api_key": "two words"}                     | {"api_key": "REDACTED1"}
+          Authorization: Bearer abc.def.ghi            | Authorization: Bearer REDACTED1
+          key id AKIAABCDEFGHIJKLMNOP                  | key id REDACTED1
+          got q7Zp1Lk9Xw3Vb8Nm2Rt5Yc6Hd4Fg0JsA         | got REDACTED1
+          ftp://me:pw1234@localhost/x                  | ftp://me:REDACTED1@localhost/x
+          /home/maria/run.sh is maria's                | /HOME1/run.sh is USER1's
+          open /gpfs/users/li.wei/in                   | open /HOME1/in
+          [gpu-a17:0016] lost gpu-a03                  | [HOST1:0016] lost HOST2
+          died on node alpha.site.org. alpha!          | died on node HOST1. HOST2!
+          from 10.1.2.3 to 127.0.0.1                   | from ADDRESS1 to 127.0.0.1
+          peer fe80::1ff:fe23:4567 is down             | peer ADDRESS1 is down
+          quokka21:4711:4711 [0] NCCL INFO             | HOST1:4711:4711 [0] NCCL INFO
+          [169.123] [ibex33:4711 :0] ucp               | [169.123] [HOST1:4711 :0] ucp
+          srun: error: lemur44: task 0: Killed         | srun: error: HOST1: task 0: Killed
+          *** JOB 1 ON tapir CANCELLED                 | *** JOB 1 ON HOST1 CANCELLED
+          via zebra.acme-corp.example:22               | via HOST1:22
+          Could not resolve hostname walrus: no        | Could not resolve hostname HOST1: no
+          MYSQL_PWD=$hunter2;tail99 given              | MYSQL_PWD=REDACTED1 given
           saw wJalr3UtnFEMI/K7MDENG/bPxRfiCYabcdefgHIJ | saw REDACTED1
-          redis://:pw1234@cache7/0               | redis://:REDACTED1@HOST1/0
-          curl -s -u me:pw1234 localhost         | curl -s -u me:REDACTED1 localhost
-          http://localhost/hooks/T01/abcdefgh    | http://localhost/hooks/REDACTED1
-          A_TOKEN=<redacted:A_TOKEN>, <redacted:B> | A_TOKEN=REDACTED1, REDACTED2
+          redis://:pw1234@cache7/0                     | redis://:REDACTED1@HOST1/0
+          curl -s -u me:pw1234 localhost               | curl -s -u me:REDACTED1 localhost
+          http://localhost/hooks/T01/abcdefgh          | http://localhost/hooks/REDACTED1
+          A_TOKEN=<redacted:A_TOKEN>, <redacted:B>     | A_TOKEN=REDACTED1, REDACTED2
           ` #  Rank  0 Group  0 Pid 71 on   okapi device  0` | ` #  Rank  0 Group  0 Pid 71 on   HOST1 device  0`
-          [1,0]<stdout>:okapi:71:72 [0] NCCL     | [1,0]<stdout>:HOST1:71:72 [0] NCCL
-          okapi: Test NCCL failure common.cu:9   | HOST1: Test NCCL failure common.cu:9
-          remoteGidsfd12:aa:1:2:3:4:5:ff1f hca   | remoteGidsADDRESS1 hca
-          addr:2001:db8::1 and fd00::7           | addr:ADDRESS1 and ADDRESS2
-          mail ops@site.org                       | mail EMAIL1
+          [1,0]<stdout>:okapi:71:72 [0] NCCL           | [1,0]<stdout>:HOST1:71:72 [0] NCCL
+          okapi: Test NCCL failure common.cu:9         | HOST1: Test NCCL failure common.cu:9
+          remoteGidsfd12:aa:1:2:3:4:5:ff1f hca         | remoteGidsADDRESS1 hca
+          addr:2001:db8::1 and fd00::7                 | addr:ADDRESS1 and ADDRESS2
+          mail ops@site.org                            | mail EMAIL1
           """)
-  void privateWordsGetStandIns(String text, String redacted) {
-    redactor.study(text);
-    assertThat(redactor.redact(text, "here")).isEqualTo(redacted);
-    assertThat(redactor.redacted())
+  void privateValuesAreReplaced(String text, String redacted) {
+    redactor.scanOutput(text);
+    assertThat(redactor.redact(text, FILE)).isEqualTo(redacted);
+    assertThat(redactor.redactions())
         .isNotEmpty()
-        .allMatch(item -> item.places().containsKey("here"));
+        .allMatch(redaction -> redaction.files().contains(FILE));
   }
 
   @ParameterizedTest
@@ -74,9 +76,9 @@ class RedactorTest {
         "interface::add at 0000:3b:00.0, solver.cu:12:3 [0]",
         "commit 3f2b8c1e9a0b4d5e6f708192a3b4c5d6e7f80912"
       })
-  void whatAVendorNeedsStays(String text) {
-    redactor.study(text);
-    assertThat(redactor.redact(text, "here")).isEqualTo(text);
+  void versionsSymbolsAndCountsAreKept(String text) {
+    redactor.scanOutput(text);
+    assertThat(redactor.redact(text, FILE)).isEqualTo(text);
   }
 
   @Test
@@ -86,23 +88,23 @@ class RedactorTest {
             + "sorted(x, key=lambda x: x)\n"
             + "conn(host=socket.gethostname(), token=args.token)\n";
     String source = code + "db(password='swordfish', host=\"vault\")\nexport API_KEY=abcd1234\n";
-    redactor.studySource(source);
-    assertThat(redactor.redact(source, "here"))
+    redactor.scanSourceCode(source);
+    assertThat(redactor.redact(source, FILE))
         .startsWith(code)
         .doesNotContain("swordfish", "vault", "abcd1234");
   }
 
   @Test
-  void aSecretThatIsNamedOnceGoesEverywhereWhateverItHolds() {
-    redactor.studyArguments(List.of("--env", "DB_PASSWORD=a;b \"c\"&d", "--token", "$tr4nge"));
-    assertThat(redactor.redact("tried a;b \"c\"&d and $tr4nge", "here"))
+  void aSecretInAnArgumentIsReplacedEverywhereWhateverItsCharacters() {
+    redactor.scanArguments(List.of("--env", "DB_PASSWORD=a;b \"c\"&d", "--token", "$tr4nge"));
+    assertThat(redactor.redact("tried a;b \"c\"&d and $tr4nge", FILE))
         .doesNotContain("a;b", "tr4nge");
   }
 
   @Test
   void aNameCountsOnlyAsAWholeWord() {
     redactor.learn(Redactor.Kind.HOST, "vm");
-    assertThat(redactor.redact("nvml and jvm on vm, ompi.vm.0", "here"))
+    assertThat(redactor.redact("nvml and jvm on vm, ompi.vm.0", FILE))
         .isEqualTo("nvml and jvm on HOST1, ompi.HOST1.0");
   }
 
@@ -112,15 +114,14 @@ class RedactorTest {
         IntStream.range(0, 20_000)
             .mapToObj(i -> "peer 10.0." + i / 250 + "." + i % 250)
             .collect(Collectors.joining("\n"));
-    redactor.study(log);
-    assertThat(redactor.redact(log, "here")).doesNotContain("10.0.").endsWith("ADDRESS20000");
+    redactor.scanOutput(log);
+    assertThat(redactor.redact(log, FILE)).doesNotContain("10.0.").endsWith("ADDRESS20000");
   }
 
   @Test
-  void aProgramKeepsItsLength() {
+  void aBinaryKeepsItsLength() {
     redactor.learn(Redactor.Kind.HOME, "/home/li");
-    assertThat(
-            new String(redactor.redactProgram("\0/home/li/a.c\0".getBytes(UTF_8), "here"), UTF_8))
+    assertThat(new String(redactor.redactBinary("\0/home/li/a.c\0".getBytes(UTF_8), FILE), UTF_8))
         .isEqualTo("\0/xxxx/xx/a.c\0");
   }
 
@@ -130,8 +131,8 @@ class RedactorTest {
       @ForAll @StringLength(max = 200) String after,
       @ForAll @AlphaChars @StringLength(min = 9, max = 30) String secret) {
     Redactor fresh = new Redactor();
-    fresh.studyArguments(List.of("SECRET=" + secret));
-    fresh.study(before + secret + after);
-    assertThat(fresh.redact(before + secret + after, "here")).doesNotContain(secret);
+    fresh.scanArguments(List.of("SECRET=" + secret));
+    fresh.scanOutput(before + secret + after);
+    assertThat(fresh.redact(before + secret + after, FILE)).doesNotContain(secret);
   }
 }
