@@ -94,7 +94,7 @@ class UsageTest {
               jmh -f many         | see 'shakedown jmh -h'
               jmh NoSuchBenchmark | no benchmark matches
           """)
-  void soIsAnyOtherBadCommand(String command, String message) {
+  void anyOtherBadCommandIsRefusedInOneLine(String command, String message) {
     assertRefused(message, command.split(" "));
   }
 

@@ -18,13 +18,15 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.w3c.dom.Document;
 
-/** From a table to each verdict, its exit status and its files. */
+/**
+ * Imports tables, and checks the verdict, exit status and files of each command that judges them.
+ */
 class VerdictCommandsTest {
   private static final String HOSTILE = "<script>&x";
 
   @TempDir Path folder;
 
-  private String said = "";
+  private String printed = "";
 
   @Test
   void aFleetIsJudgedAndTheLimitsThatItWritesAreReadBack() throws Exception {
@@ -46,17 +48,17 @@ class VerdictCommandsTest {
     assertThat(
             shakedown("accept @new --limits @limits.toml --nodes gpu[07-10],gpu12 --out @verdict"))
         .isEqualTo(1);
-    assertThat(said)
+    assertThat(printed)
         .contains(
             "Retest: gpu[08-10],gpu12", "gpu08: table: gflops is 900, below its limit of 951");
     assertReports(3, 2);
     assertThat(shakedown("accept @good @new --write-limits @more.toml --out @verdict"))
         .isEqualTo(2);
-    assertThat(said).contains("gpu08 failed");
+    assertThat(printed).contains("gpu08 failed");
   }
 
   @Test
-  void aHistoryPagesUntilItIsAcknowledged() throws Exception {
+  void aRegressionFailsTheTrendUntilItIsAcknowledged() throws Exception {
     table(
         "nights",
         "node,date,gflops,wait\n"
@@ -65,7 +67,7 @@ class VerdictCommandsTest {
                     day -> HOSTILE + ",2025-01-" + day + "," + (day < 20 ? 1000 : 900) + ",3\n")
                 .collect(joining()));
     assertThat(shakedown("trend @nights --out @verdict --json")).isEqualTo(1);
-    JsonNode change = new ObjectMapper().readTree(said).at("/changes/0");
+    JsonNode change = new ObjectMapper().readTree(printed).at("/changes/0");
     assertThat(
             Stream.of("metric", "index", "time", "ratio", "verdict")
                 .map(field -> change.get(field).asText()))
@@ -82,17 +84,17 @@ class VerdictCommandsTest {
     table("base", "node,gflops,wait\n" + (HOSTILE + ",1000,3\n").repeat(3));
     table("new", "node,gflops,wait\n" + (HOSTILE + ",900,2\n").repeat(3));
     assertThat(shakedown("compare @base @new --out @verdict --json")).isEqualTo(1);
-    assertThat(new ObjectMapper().readTree(said).get("rows").findValuesAsText("verdict"))
+    assertThat(new ObjectMapper().readTree(printed).get("rows").findValuesAsText("verdict"))
         .startsWith("regressed", "improved");
     assertReports(2, 0);
 
     Files.createDirectories(folder.resolve("empty"));
     assertThat(shakedown("compare @base @empty --out @verdict")).isEqualTo(2);
-    assertThat(said).contains("empty is not a run folder");
+    assertThat(printed).contains("empty is not a run folder");
     assertThat(shakedown("compare @base @new --margin 5 --out @verdict")).isEqualTo(2);
     assertThat(shakedown("compare src/test/resources/format-1/gpu @new --out @verdict"))
         .isEqualTo(2);
-    assertThat(said).contains("emulated");
+    assertThat(printed).contains("emulated");
     assertThat(shakedown("compare @base @new --out src/test/resources/format-1/hunt")).isEqualTo(2);
   }
 
@@ -103,7 +105,7 @@ class VerdictCommandsTest {
     int status = shakedown(compare);
     assertThat(folder.resolve("verdict/charts/compare-ratios.png")).exists();
     Path own = Files.writeString(folder.resolve("verdict/charts/compare-2027.png"), "mine");
-    assertThat(shakedown(compare)).as(said).isEqualTo(status);
+    assertThat(shakedown(compare)).as(printed).isEqualTo(status);
     assertThat(own).hasContent("mine");
 
     for (String name :
@@ -116,7 +118,7 @@ class VerdictCommandsTest {
             "charts/compare-ratios.svg")) {
       Path file = Files.writeString(folder.resolve("verdict").resolve(name), "# Mine");
       assertThat(shakedown("accept @base --write-limits @limits.toml --out @verdict")).isEqualTo(2);
-      assertThat(said).contains("is not from an earlier verdict");
+      assertThat(printed).contains("is not from an earlier verdict");
       assertThat(file).hasContent("# Mine");
       Files.delete(file);
     }
@@ -126,7 +128,7 @@ class VerdictCommandsTest {
   @Test
   void onlyAConditionOfAGpuCanBeAllowed() {
     assertThat(shakedown("trend @nights --allow narrow-lnk")).isEqualTo(2);
-    assertThat(said).contains("--allow", "did you mean 'narrow-link'?");
+    assertThat(printed).contains("--allow", "did you mean 'narrow-link'?");
     assertThat(shakedown("report src/test/resources/format-1/gpu --allow failed-trials"))
         .isEqualTo(2);
   }
@@ -155,7 +157,7 @@ class VerdictCommandsTest {
     Files.writeString(folder.resolve(name + ".csv"), text);
     assertThat(
             shakedown("import @%s.csv --better higher,wait=lower --out @%s".formatted(name, name)))
-        .as(said)
+        .as(printed)
         .isZero();
   }
 
@@ -167,7 +169,7 @@ class VerdictCommandsTest {
             new PrintWriter(text),
             new PrintWriter(text),
             line.replace("@", folder + "/").split(" "));
-    said = text.toString();
+    printed = text.toString();
     return status;
   }
 }

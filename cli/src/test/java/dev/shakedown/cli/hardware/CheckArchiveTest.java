@@ -41,8 +41,8 @@ class CheckArchiveTest {
     assertThat(unpacked()).contains("first\n", "is left out]\ncall\n", "last\n");
   }
 
-  private CheckResult write(int largestBytes) throws IOException {
-    return new CheckArchive(out.resolve("check.tar.gz"), work, largestBytes, text -> text)
+  private CheckResult write(int maxBytes) throws IOException {
+    return new CheckArchive(out.resolve("check.tar.gz"), work, maxBytes, text -> text)
         .write(RESULT);
   }
 

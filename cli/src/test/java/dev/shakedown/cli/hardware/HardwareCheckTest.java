@@ -61,7 +61,7 @@ class HardwareCheckTest {
   }
 
   @Property(tries = 200, seed = "1")
-  void stepsThatAllHangStillEachGetTimeAndEndInTime(
+  void ifAllStepsHangEachStillGetsItsShareAndTheCheckEndsInTime(
       @ForAll @IntRange(min = 15, max = 3600) int seconds,
       @ForAll @IntRange(min = 1, max = 60) int steps) {
     TimeBudget budget = new TimeBudget(Duration.ofSeconds(seconds));
@@ -116,10 +116,10 @@ class HardwareCheckTest {
   @Test
   void whatOneStepCouldNotSeeIsListedUnlessAnotherSawItOnThatGpu() {
     NotChecked link = NotChecked.optional("the link of GPU 0", "nothing was copied");
-    Step blind = passedOn("0", List.of(link));
+    Step withGap = passedOn("0", List.of(link));
 
-    assertThat(notCheckedBy(blind, passedOn("1", List.of()))).containsExactly(link.on("node"));
-    assertThat(notCheckedBy(blind, passedOn("0", List.of()))).isEmpty();
+    assertThat(notCheckedBy(withGap, passedOn("1", List.of()))).containsExactly(link.on("node"));
+    assertThat(notCheckedBy(withGap, passedOn("0", List.of()))).isEmpty();
   }
 
   private static Step passedOn(String gpu, List<NotChecked> notChecked) {
