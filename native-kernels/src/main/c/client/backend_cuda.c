@@ -23,7 +23,7 @@ static void announce_gpu_share(void) {
 
 static int64_t cuda_open(const struct bodies *bodies, char **options,
                          void (*enter_phase)(const char *phase)) {
-  library_narrator = announce_call;
+  library_on_call = announce_call;
   gpu_init();
   enter_phase("context");
   /* A client that spun while it waited would take a core from the others. */
@@ -36,7 +36,7 @@ static int64_t cuda_open(const struct bodies *bodies, char **options,
   gpu_load(&gpu);
   enter_phase("allocation");
   system_create(&on_gpu, &gpu, bodies);
-  library_narrator = NULL;
+  library_on_call = NULL;
   /* This puts a kernel in flight from the very start of the next phase. */
   if (option_number(options, "primed", 0) != 0) system_accelerate(&on_gpu, 0);
   return checking_ns;
@@ -56,7 +56,7 @@ static void cuda_advance(struct bodies *bodies) {
 }
 
 static void cuda_close(void) {
-  library_narrator = announce_call;
+  library_on_call = announce_call;
   system_free(&on_gpu);
   gpu_detach(&gpu);
 }

@@ -13,7 +13,7 @@
 #include "gpuloop/tasks.h"
 
 int64_t window_start(char **options) {
-  library_narrator = NULL;
+  library_on_call = NULL;
   announce_phase("measurement");
   return clock_now() + option_number(options, "window", SECOND);
 }
@@ -60,13 +60,13 @@ int main(int argc, char **argv) {
   while (task->name != NULL && strcmp(task->name, option_text(argv, "task", "")) != 0) task++;
   if (task->name == NULL) announce_fault("error", "there is no such task");
 
-  library_narrator = announce_call;
+  library_on_call = announce_call;
   announce_phase("setup");
   gpu_init();
   gpu_attach(&gpu, 0, CU_CTX_SCHED_SPIN);
   task->run(&gpu, argv);
   announce_phase("teardown");
-  library_narrator = announce_call;
+  library_on_call = announce_call;
   gpu_detach(&gpu);
   announce_done();
   return EXIT_SUCCESS;

@@ -37,7 +37,7 @@ void slots_open_gpu(void) {
   int hosts = (int)job_option("hosts");
   int rank = rank_from_launcher();
   if (chosen_buffer_kind() == BUFFER_HOST) return;
-  library_narrator = note_gpu_call;
+  library_on_call = note_gpu_call;
   gpu_init();
   MUST(cuDeviceGetCount, &gpus);
   gpu_attach(&gpu, rank < 0 || hosts < 1 || gpus < 1 ? 0 : rank / hosts % gpus, CU_CTX_SCHED_SPIN);

@@ -6,7 +6,7 @@
 
 #include "nvidia/recording.h"
 
-void (*library_narrator)(const char *call);
+void (*library_on_call)(const char *call);
 
 static void record_calls(const struct library *library) {
   for (const struct symbol *symbol = library->symbols; symbol->name != NULL; symbol++) {

@@ -20,10 +20,10 @@ struct library {
 const char *library_open(struct library *library);
 
 /* If set, this is called before each driver call, so that a call that hangs can be named. */
-extern void (*library_narrator)(const char *call);
+extern void (*library_on_call)(const char *call);
 
 /* Calls library_on_call. Returns false if the driver lacks the call. */
 static inline bool library_begin_call(const char *call, bool present) {
-  if (present && library_narrator != 0) library_narrator(call);
+  if (present && library_on_call != 0) library_on_call(call);
   return present;
 }

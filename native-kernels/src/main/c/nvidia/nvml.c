@@ -8,7 +8,7 @@
   if (nvml_result == constant) name = #constant;
 
 nvmlReturn_t nvml_result;
-void (*nvml_on_trouble)(const char *call);
+void (*nvml_on_error)(const char *call);
 
 bool nvml_note_result(const char *call, nvmlReturn_t result) {
   bool harmless = result == NVML_SUCCESS || result == NVML_ERROR_NOT_SUPPORTED ||
@@ -16,11 +16,11 @@ bool nvml_note_result(const char *call, nvmlReturn_t result) {
                   result == NVML_ERROR_FUNCTION_NOT_FOUND || result == NVML_ERROR_TIMEOUT ||
                   result == NVML_ERROR_DEPRECATED;
   nvml_result = result;
-  if (!harmless && nvml_on_trouble != NULL) nvml_on_trouble(call);
+  if (!harmless && nvml_on_error != NULL) nvml_on_error(call);
   return result == NVML_SUCCESS;
 }
 
-bool nvml_is_grave(const char *call) {
+bool nvml_is_gpu_fault(const char *call) {
   /* A GPU that cannot report the health of its memory must not pass. */
   bool about_memory_health =
       strstr(call, "Ecc") || strstr(call, "Remapped") || strstr(call, "Retired");

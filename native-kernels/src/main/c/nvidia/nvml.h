@@ -21,7 +21,7 @@ extern struct library nvml_library;
 extern nvmlReturn_t nvml_result;
 
 /* If set, this is called for each call that fails, unless the feature is simply unavailable. */
-extern void (*nvml_on_trouble)(const char *call);
+extern void (*nvml_on_error)(const char *call);
 
 bool nvml_note_result(const char *call, nvmlReturn_t result);
 
@@ -32,4 +32,4 @@ bool nvml_note_result(const char *call, nvmlReturn_t result);
 const char *nvml_explain(void);
 
 /* Returns whether the last result, which came from this call, shows a fault of the GPU. */
-bool nvml_is_grave(const char *call);
+bool nvml_is_gpu_fault(const char *call);

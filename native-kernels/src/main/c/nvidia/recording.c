@@ -116,7 +116,7 @@ static bool is_in_a_burst(uint64_t number) {
 /* Programs set library_on_call except in their loops, so every call outside a loop is logged. */
 void recording_begin(struct call *call) {
   uint64_t number = ++call->history->calls;
-  call->written = library_narrator != NULL || number <= FIRST_CALLS || is_in_a_burst(number);
+  call->written = library_on_call != NULL || number <= FIRST_CALLS || is_in_a_burst(number);
   if (!call->written) return;
   struct line line;
   line_start(&line);

@@ -76,7 +76,7 @@ static bool load(struct library *library) {
 
 int main(int argc, char **argv) {
   (void)argc;
-  library_narrator = announce_call;
+  library_on_call = announce_call;
   const char *files = option_text(argv, "open", NULL);
   if (files != NULL) {
     probe_device_files(option_text(argv, "folder", "/dev"), files);

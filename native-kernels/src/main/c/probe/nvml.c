@@ -42,7 +42,7 @@ static void fail_gpu(const char *call) {
 static void on_error(const char *call) {
   if (current_gpu == NULL) {
     probe_fact("trouble", call, "%s", nvml_explain());
-  } else if (nvml_is_grave(call)) {
+  } else if (nvml_is_gpu_fault(call)) {
     fail_gpu(call);
   } else if (!current_gpu->warned) {
     probe_fact(current_gpu->label, "nvml_warning", "%s: %s", call, nvml_explain());
@@ -77,7 +77,7 @@ static void describe_use(const char *label, nvmlDevice_t device, enum device_kin
   }
   if (use.used_bytes != UNKNOWN) probe_fact(label, "memory_used_bytes", "%" PRId64, use.used_bytes);
   if (kind == GPU_IN_MIG_MODE) return;
-  probe_fact(label, "vacant", "%d", occupancy_shows_vacancy(&use));
+  probe_fact(label, "vacant", "%d", occupancy_shows_idle(&use));
   if (occupancy_shows_unlisted(&use)) {
     probe_fact(label, "other_users",
                "%" PRId64
@@ -114,8 +114,8 @@ static void describe_limits(const char *label, nvmlDevice_t device) {
 static void describe_health(const char *label, nvmlDevice_t device) {
   unsigned long long errors;
   unsigned corrected, uncorrected, pending, failed;
-  for (enum reading reading = 0; reading < READINGS; reading++) {
-    int64_t value = reading_take(device, reading);
+  for (enum reading reading = 0; reading < READING_COUNT; reading++) {
+    int64_t value = reading_get(device, reading);
     if (value != UNKNOWN) probe_fact(label, reading_names[reading], "%" PRId64, value);
   }
   if (NVML(nvmlDeviceGetTotalEccErrors, device, NVML_MEMORY_ERROR_TYPE_UNCORRECTED,
@@ -187,9 +187,9 @@ static bool initialize(unsigned *count) {
 /* A GPU that has no handle is still announced, so that the later ones keep their numbers. */
 static void identify_gpu(struct gpu *gpu, unsigned index) {
   nvmlPciInfo_t pci;
-  nvml_on_trouble = NULL;
+  nvml_on_error = NULL;
   bool found = NVML(nvmlDeviceGetHandleByIndex_v2, index, &gpu->device);
-  nvml_on_trouble = on_error;
+  nvml_on_error = on_error;
   if (!found) {
     gpu->device = NULL;
     if (nvml_result == NVML_ERROR_FUNCTION_NOT_FOUND) {

@@ -5,7 +5,7 @@
 
 #include "common/files.h"
 
-enum owner { SHAKEDOWN, STRANGER, UNIDENTIFIED };
+enum owner { SHAKEDOWN, FOREIGN, UNIDENTIFIED };
 
 /* Negative if there is no such process here. */
 static pid_t parent_of(pid_t pid) {
@@ -23,12 +23,12 @@ static pid_t parent_of(pid_t pid) {
  * A process that cannot be found has just ended, or has a pid from outside this container. gVisor
  * makes every call into the driver from one process, so there NVML gives each user pid 1.
  */
-static enum owner owner_of(unsigned pid, pid_t family) {
+static enum owner owner_of(unsigned pid, pid_t shakedown_root) {
   if (pid <= 1) return UNIDENTIFIED;
   pid_t ancestor = (pid_t)pid;
-  while (ancestor > 0 && ancestor != family) ancestor = parent_of(ancestor);
+  while (ancestor > 0 && ancestor != shakedown_root) ancestor = parent_of(ancestor);
   if (ancestor < 0) return UNIDENTIFIED;
-  return ancestor == 0 ? STRANGER : SHAKEDOWN;
+  return ancestor == 0 ? FOREIGN : SHAKEDOWN;
 }
 
 static bool is_mps_server(unsigned pid) {
@@ -46,12 +46,12 @@ static bool lists(const struct occupancy *occupancy, unsigned pid) {
 
 int foreign_processes_identified(const struct occupancy *now,
                                  const struct expected_users *expected) {
-  int strangers = 0;
+  int foreign = 0;
   for (int i = 0; i < now->processes; i++) {
     if (expected->site_mps && is_mps_server(now->pids[i])) continue;
-    strangers += owner_of(now->pids[i], expected->family) == STRANGER;
+    foreign += owner_of(now->pids[i], expected->shakedown_root) == FOREIGN;
   }
-  return strangers;
+  return foreign;
 }
 
 int foreign_processes_throughout(const struct occupancy *before, const struct occupancy *after,
@@ -59,10 +59,10 @@ int foreign_processes_throughout(const struct occupancy *before, const struct oc
   if (expected->site_mps) return 0; /* in a container, its server is such a user */
   if (!expected->display && occupancy_shows_unlisted(before) && occupancy_shows_unlisted(after))
     return 1;
-  int strangers = 0;
+  int foreign = 0;
   for (int i = 0; i < after->processes; i++) {
     unsigned pid = after->pids[i];
-    strangers += owner_of(pid, expected->family) == UNIDENTIFIED && lists(before, pid);
+    foreign += owner_of(pid, expected->shakedown_root) == UNIDENTIFIED && lists(before, pid);
   }
-  return strangers;
+  return foreign;
 }

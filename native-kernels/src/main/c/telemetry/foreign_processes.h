@@ -8,9 +8,9 @@
 
 /* The processes that may use the GPU without being strangers. */
 struct expected_users {
-  pid_t family;  /* the ancestor of all of Shakedown's own */
-  bool site_mps; /* the site's MPS server */
-  bool display;  /* those that draw a screen */
+  pid_t shakedown_root; /* the ancestor of all of Shakedown's own */
+  bool site_mps;        /* the site's MPS server */
+  bool display;         /* those that draw a screen */
 };
 
 /* How many of the listed processes can be found here, and are not expected. */

@@ -24,33 +24,33 @@
 #define NO_INSTANCE 0xFFFFFFFFu
 
 enum {
-  POLLS_A_STAGE = 200, /* the gap between samples grows by one poll after each so many */
-  MAX_ALIKE = 8,       /* announcements of one Xid */
+  POLLS_PER_STAGE = 200,  /* the gap between samples grows by one poll after each so many */
+  MAX_REPEATS_OF_XID = 8, /* announcements of one Xid */
   XID_KINDS = 1024,
-  SETTLING_POLLS = 5,
+  MAX_FINAL_POLLS = 5,
 };
 
-enum poll { FIRST, DUE, ONLY_IF_NEWS, LAST };
+enum poll_kind { FIRST, DUE, ONLY_IF_NEW, LAST };
 
-static nvmlDevice_t gpu, used; /* the latter is the MIG device, if there is one */
+static nvmlDevice_t gpu, used_device; /* the latter is the MIG device, if there is one */
 static unsigned instance = NO_INSTANCE;
 static nvmlEventSet_t events;
 static struct expected_users expected;
-static int heard[XID_KINDS];
+static int counts[XID_KINDS];
 static bool missed_xids; /* a wait for Xids has failed since the last poll */
 static int64_t foreign_until;
 
 /* False if Xids cannot be heard. */
-static bool hear_xids(void) {
+static bool read_xids(void) {
   for (int bound = XID_KINDS; events != NULL && bound > 0; bound--) {
     nvmlEventData_t event = {.gpuInstanceId = NO_INSTANCE};
-    bool came = nvml.nvmlEventSetWait_v2 != NULL ? NVML(nvmlEventSetWait_v2, events, &event, 1)
-                                                 : NVML(nvmlEventSetWait, events, &event, 1);
-    if (!came) return nvml_result == NVML_ERROR_TIMEOUT;
+    bool received = nvml.nvmlEventSetWait_v2 != NULL ? NVML(nvmlEventSetWait_v2, events, &event, 1)
+                                                     : NVML(nvmlEventSetWait, events, &event, 1);
+    if (!received) return nvml_result == NVML_ERROR_TIMEOUT;
     bool ours = instance == NO_INSTANCE || event.gpuInstanceId == NO_INSTANCE ||
                 event.gpuInstanceId == instance;
     if (ours && event.eventType == nvmlEventTypeXidCriticalError &&
-        heard[event.eventData % XID_KINDS]++ < MAX_ALIKE) {
+        counts[event.eventData % XID_KINDS]++ < MAX_REPEATS_OF_XID) {
       announce_sample("xid=%llu%s", event.eventData,
                       clock_now() < foreign_until ? " foreign_processes=1" : "");
     }
@@ -63,14 +63,14 @@ static _Noreturn void fail_gpu(const char *call) {
   char *explanation = strdupa(nvml_explain()), heading[128];
   snprintf(heading, sizeof heading, "failed;call=%s;code=%u", call, nvml_result);
   announce_sample("nvml_error=%u", nvml_result);
-  hear_xids();
+  read_xids();
   announce_fault(heading, "%s: %s", call, explanation);
 }
 
 /* The wait for events says that a GPU is lost when any is, so only the other calls accuse this one.
  */
-static void on_trouble(const char *call) {
-  if (nvml_is_grave(call) && strstr(call, "EventSet") == NULL) fail_gpu(call);
+static void on_error(const char *call) {
+  if (nvml_is_gpu_fault(call) && strstr(call, "EventSet") == NULL) fail_gpu(call);
 }
 
 /* The search by UUID comes second, because it fails when any other GPU of the node is lost. */
@@ -86,20 +86,21 @@ static bool find_gpu(unsigned index, const char *uuid) {
 }
 
 static void attach(char **options) {
-  const char *complaint = library_open(&nvml_library);
-  if (complaint != NULL) announce_fault("failed", "%s", complaint);
+  const char *problem = library_open(&nvml_library);
+  if (problem != NULL) announce_fault("failed", "%s", problem);
   if (!NVML(nvmlInit_v2)) announce_fault("failed", "nvmlInit_v2: %s", nvml_explain());
-  nvml_on_trouble = on_trouble;
+  nvml_on_error = on_error;
   if (!find_gpu((unsigned)option_number(options, "index", 0), option_text(options, "uuid", ""))) {
     announce_done(); /* with no samples, which the report points out */
     exit(EXIT_SUCCESS);
   }
-  nvmlDevice_t part;
-  int64_t place = option_number(options, "mig", -1);
-  used = gpu;
-  if (place >= 0 && NVML(nvmlDeviceGetMigDeviceHandleByIndex, gpu, (unsigned)place, &part)) {
-    used = part;
-    NVML(nvmlDeviceGetGpuInstanceId, used, &instance);
+  nvmlDevice_t mig_device;
+  int64_t mig_index = option_number(options, "mig", -1);
+  used_device = gpu;
+  if (mig_index >= 0 &&
+      NVML(nvmlDeviceGetMigDeviceHandleByIndex, gpu, (unsigned)mig_index, &mig_device)) {
+    used_device = mig_device;
+    NVML(nvmlDeviceGetGpuInstanceId, used_device, &instance);
   }
   nvmlEventSet_t set;
   if (NVML(nvmlEventSetCreate, &set) &&
@@ -109,8 +110,8 @@ static void attach(char **options) {
 }
 
 /* True if the value shows something that none before it did. */
-static bool is_news(enum reading reading, int64_t value) {
-  static int64_t seen[READINGS];
+static bool is_new(enum reading reading, int64_t value) {
+  static int64_t seen[READING_COUNT];
   static int64_t reasons_once; /* it may take two sightings of a reason to flag a figure */
   int64_t before = seen[reading];
   if (reading == CLOCK_REASONS) {
@@ -126,80 +127,80 @@ static bool is_news(enum reading reading, int64_t value) {
 }
 
 /* Reads who uses the GPU now, and returns how many of them are known to be strangers. */
-static int count_strangers(enum poll poll, struct occupancy *now) {
+static int count_foreign(enum poll_kind kind, struct occupancy *now) {
   static struct occupancy before;
-  occupancy_read(used, used != gpu, now);
-  if (poll == FIRST) before = *now;
-  if (poll != LAST) return foreign_processes_identified(now, &expected);
+  occupancy_read(used_device, used_device != gpu, now);
+  if (kind == FIRST) before = *now;
+  if (kind != LAST) return foreign_processes_identified(now, &expected);
   /* The driver may take a moment to free what the trial's last process held. */
-  for (int i = 0; i < SETTLING_POLLS && foreign_processes_throughout(&before, now, &expected) > 0;
+  for (int i = 0; i < MAX_FINAL_POLLS && foreign_processes_throughout(&before, now, &expected) > 0;
        i++) {
     clock_sleep_until(clock_now() + POLL_INTERVAL);
-    occupancy_read(used, used != gpu, now);
+    occupancy_read(used_device, used_device != gpu, now);
   }
   return foreign_processes_identified(now, &expected) +
          foreign_processes_throughout(&before, now, &expected);
 }
 
 /* Samples thin out, to under 2,000 in a day, but no poll that could flag a figure is left out. */
-static void poll_gpu(enum poll poll) {
+static void poll_gpu(enum poll_kind kind) {
   static struct occupancy now;
-  static bool met_strangers, was_deaf;
+  static bool has_seen_foreign, has_missed_xids;
   char text[1024];
-  bool deaf = !hear_xids() || missed_xids;
+  bool misses_xids = !read_xids() || missed_xids;
   missed_xids = false;
-  bool due = poll != ONLY_IF_NEWS || (deaf && !was_deaf);
-  was_deaf |= deaf;
-  int length = sprintf(text, "hears_xids=%d", !deaf);
-  for (enum reading reading = 0; reading < READINGS; reading++) {
-    int64_t value = reading_take(gpu, reading);
+  bool due = kind != ONLY_IF_NEW || (misses_xids && !has_missed_xids);
+  has_missed_xids |= misses_xids;
+  int length = sprintf(text, "hears_xids=%d", !misses_xids);
+  for (enum reading reading = 0; reading < READING_COUNT; reading++) {
+    int64_t value = reading_get(gpu, reading);
     if (value == UNKNOWN) continue;
     length += sprintf(text + length, " %s=%" PRId64, reading_names[reading], value);
-    due |= is_news(reading, value);
+    due |= is_new(reading, value);
   }
-  int strangers = count_strangers(poll, &now);
+  int foreign = count_foreign(kind, &now);
   if (now.processes != UNKNOWN) length += sprintf(text + length, " processes=%d", now.processes);
-  if (now.processes != UNKNOWN || strangers > 0)
-    length += sprintf(text + length, " foreign_processes=%d", strangers);
+  if (now.processes != UNKNOWN || foreign > 0)
+    length += sprintf(text + length, " foreign_processes=%d", foreign);
   if (now.used_bytes != UNKNOWN)
     length += sprintf(text + length, " memory_used_mib=%" PRId64, now.used_bytes / MIB);
-  sprintf(text + length, " vacant=%d", occupancy_shows_vacancy(&now));
-  due |= strangers > 0 && !met_strangers;
-  met_strangers |= strangers > 0;
-  if (strangers > 0) foreign_until = clock_now() + RECENT;
+  sprintf(text + length, " vacant=%d", occupancy_shows_idle(&now));
+  due |= foreign > 0 && !has_seen_foreign;
+  has_seen_foreign |= foreign > 0;
+  if (foreign > 0) foreign_until = clock_now() + RECENT;
   if (due) announce_sample("%s", text);
 }
 
 /* Waits for the time of the next poll. Returns false if the program is asked to finish first. */
 static bool await_next_poll(bool prompt_xids) {
   if (!prompt_xids) return !control_finishing_within(POLL_INTERVAL);
-  memset(heard, 0, sizeof heard);
+  memset(counts, 0, sizeof counts);
   for (int64_t end = clock_now() + POLL_INTERVAL; clock_now() < end;) {
     if (control_finishing_within(PROMPT_XID_INTERVAL)) return false;
-    missed_xids |= !hear_xids();
+    missed_xids |= !read_xids();
   }
   return true;
 }
 
 int main(int argc, char **argv) {
   (void)argc;
-  expected = (struct expected_users){.family = (pid_t)option_number(argv, "family", 0),
+  expected = (struct expected_users){.shakedown_root = (pid_t)option_number(argv, "family", 0),
                                      .site_mps = option_number(argv, "site-mps", 0) != 0,
                                      .display = option_number(argv, "display", 0) != 0};
-  library_narrator = announce_call;
+  library_on_call = announce_call;
   attach(argv);
   poll_gpu(FIRST);
-  library_narrator = NULL;
+  library_on_call = NULL;
   announce_idle();
 
   bool prompt_xids = option_number(argv, "prompt-xids", 0) != 0;
   for (int64_t polls = 1, next = 1; await_next_poll(prompt_xids); polls++) {
-    poll_gpu(polls == next ? DUE : ONLY_IF_NEWS);
-    if (polls == next) next += 1 + polls / POLLS_A_STAGE;
+    poll_gpu(polls == next ? DUE : ONLY_IF_NEW);
+    if (polls == next) next += 1 + polls / POLLS_PER_STAGE;
   }
-  library_narrator = announce_call;
+  library_on_call = announce_call;
   poll_gpu(LAST);
-  nvml_on_trouble = NULL; /* shutting down concerns every GPU of the node */
+  nvml_on_error = NULL; /* shutting down concerns every GPU of the node */
   NVML(nvmlShutdown);
   announce_done();
   return EXIT_SUCCESS;

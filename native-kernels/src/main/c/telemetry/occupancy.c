@@ -3,7 +3,7 @@
 enum {
   /* A GPU with no process shows up to about 15 MiB. The least user, an idle MPS server, has more.
    */
-  IDLE_BYTES = 20 * MIB,
+  MAX_IDLE_BYTES = 20 * MIB,
   /* An idle MIG device shows more, in proportion to its size. It may have this share as well. */
   IDLE_MIG_DIVISOR = 512,
 };
@@ -46,7 +46,8 @@ void occupancy_read(nvmlDevice_t device, bool is_mig_device, struct occupancy *o
   occupancy->used_bytes = UNKNOWN;
   occupancy->memory_held = false;
   if (read_memory(device, &memory)) {
-    unsigned long long idle = IDLE_BYTES + (is_mig_device ? memory.total / IDLE_MIG_DIVISOR : 0);
+    unsigned long long idle =
+        MAX_IDLE_BYTES + (is_mig_device ? memory.total / IDLE_MIG_DIVISOR : 0);
     occupancy->used_bytes = (int64_t)memory.used;
     occupancy->memory_held = memory.used > idle;
   }
@@ -56,6 +57,6 @@ bool occupancy_shows_unlisted(const struct occupancy *occupancy) {
   return occupancy->memory_held && occupancy->processes <= 0 && occupancy->graphics_processes <= 0;
 }
 
-bool occupancy_shows_vacancy(const struct occupancy *occupancy) {
+bool occupancy_shows_idle(const struct occupancy *occupancy) {
   return occupancy->processes == 0 && occupancy->used_bytes != UNKNOWN && !occupancy->memory_held;
 }

@@ -23,4 +23,4 @@ void occupancy_read(nvmlDevice_t device, bool is_mig_device, struct occupancy *o
 bool occupancy_shows_unlisted(const struct occupancy *occupancy);
 
 /* Whether no process uses the GPU. It is false if that cannot be known. */
-bool occupancy_shows_vacancy(const struct occupancy *occupancy);
+bool occupancy_shows_idle(const struct occupancy *occupancy);

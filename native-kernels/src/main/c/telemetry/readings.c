@@ -1,6 +1,6 @@
 #include "telemetry/readings.h"
 
-const char *const reading_names[READINGS] = {
+const char *const reading_names[READING_COUNT] = {
     [SM_MHZ] = "sm_mhz",
     [MEMORY_MHZ] = "memory_mhz",
     [POWER_MW] = "power_mw",
@@ -39,7 +39,7 @@ static int64_t clock_reasons(nvmlDevice_t device) {
   return was_dropped() ? READ(bits, nvmlDeviceGetCurrentClocksEventReasons, device) : UNKNOWN;
 }
 
-int64_t reading_take(nvmlDevice_t device, enum reading reading) {
+int64_t reading_get(nvmlDevice_t device, enum reading reading) {
   unsigned small;
   unsigned long long large;
   switch (reading) {
@@ -69,7 +69,7 @@ int64_t reading_take(nvmlDevice_t device, enum reading reading) {
                   NVML_VOLATILE_ECC);
     case ENERGY_MJ:
       return READ(large, nvmlDeviceGetTotalEnergyConsumption, device);
-    case READINGS: /* There is no default, so that the compiler finds a missing case. */
+    case READING_COUNT: /* There is no default, so that the compiler finds a missing case. */
       break;
   }
   return UNKNOWN;

@@ -21,12 +21,12 @@ enum reading {
   ECC_CORRECTED,
   ECC_UNCORRECTED,
   ENERGY_MJ,
-  READINGS,
+  READING_COUNT,
 };
 
 enum { UNKNOWN = -1 };
 
-extern const char *const reading_names[READINGS];
+extern const char *const reading_names[READING_COUNT];
 
 /* UNKNOWN if this GPU or driver does not tell. */
-int64_t reading_take(nvmlDevice_t device, enum reading reading);
+int64_t reading_get(nvmlDevice_t device, enum reading reading);
