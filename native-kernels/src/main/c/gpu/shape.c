@@ -1,4 +1,8 @@
-/* Chooses how the work of one step is divided among a GPU's thread blocks. */
+/*
+ * Chooses how the work of one step is divided among a GPU's thread blocks. The blocks form a grid.
+ * Each column of the grid computes the accelerations of some bodies, its targets. Each row, or
+ * split, adds the forces from one span of source bodies, which a block loads one tile at a time.
+ */
 #include "gpu/shape.h"
 
 #include <stdint.h>

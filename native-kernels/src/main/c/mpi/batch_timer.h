@@ -10,7 +10,7 @@
 #include "mpi/job.h"
 
 struct batch_timer {
-  int partner; /* This rank, or with ANY_PEER every rank, must run the same batches. */
+  int partner; /* The partner, or with ANY_PEER every rank, must run the same batches. */
   int max_size;
   int64_t window_ns;
   int size;      /* The current batch has this many iterations. */

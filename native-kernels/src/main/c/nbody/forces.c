@@ -8,8 +8,8 @@
 
 enum {
   /* A tile of sources takes 16 KiB in all, which stays in the L1 cache. */
-  /* The symmetric method has smaller tiles, since their sums must stay there too. */
   TILE_VECTORS = 4096 / sizeof(lanes),
+  /* The symmetric method has smaller tiles, since their sums must stay there too. */
   PAIRS_TILE_VECTORS = 2048 / sizeof(lanes),
   /* The registers hold this many targets at once. */
   ROWS = WIDTH == 512 ? 2 : 1,

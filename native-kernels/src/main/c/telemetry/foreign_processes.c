@@ -1,3 +1,4 @@
+/* Finds the owner of each process on a GPU by following its ancestors in /proc. */
 #include "telemetry/foreign_processes.h"
 
 #include <stdio.h>
@@ -7,7 +8,7 @@
 
 enum owner { SHAKEDOWN, FOREIGN, UNIDENTIFIED };
 
-/* Negative if there is no such process here. */
+/* Returns a negative number if there is no such process here. */
 static pid_t parent_of(pid_t pid) {
   char text[512];
   snprintf(text, sizeof text, "/proc/%d/stat", pid);
@@ -56,7 +57,7 @@ int foreign_processes_identified(const struct occupancy *now,
 
 int foreign_processes_throughout(const struct occupancy *before, const struct occupancy *after,
                                  const struct expected_users *expected) {
-  if (expected->site_mps) return 0; /* in a container, its server is such a user */
+  if (expected->site_mps) return 0; /* In a container, that server cannot be identified. */
   if (!expected->display && occupancy_shows_unlisted(before) && occupancy_shows_unlisted(after))
     return 1;
   int foreign = 0;

@@ -2,10 +2,9 @@
  * shakedown-telemetry uuid=GPU index=NUMBER [mig=PLACE] family=PID [site-mps=1] [display=1]
  *                     [prompt-xids=1]
  *
- * Watches one GPU through NVML until its input ends, and announces samples of NAME=NUMBER pairs.
- * It takes the first before it goes idle, and the last once it has been asked to finish.
- * The index is NVML's own number for the GPU. With prompt-xids=1, which a hunt gives, it listens
- * for Xids between the polls too, and reports each one however often it has come before.
+ * This program watches one GPU through NVML until its input ends, and announces samples of
+ * NAME=NUMBER pairs. It takes the first sample before it goes idle, and the last once it has been
+ * asked to finish. The index is NVML's own number for the GPU.
  */
 #include <inttypes.h>
 #include <stdio.h>
@@ -24,15 +23,16 @@
 #define NO_INSTANCE 0xFFFFFFFFu
 
 enum {
-  POLLS_PER_STAGE = 200,  /* the gap between samples grows by one poll after each so many */
-  MAX_REPEATS_OF_XID = 8, /* announcements of one Xid */
+  POLLS_PER_STAGE = 200,  /* The gap between samples grows by one poll in each stage. */
+  MAX_REPEATS_OF_XID = 8, /* One Xid is announced at most this often. */
   XID_KINDS = 1024,
   MAX_FINAL_POLLS = 5,
 };
 
 enum poll_kind { FIRST, DUE, ONLY_IF_NEW, LAST };
 
-static nvmlDevice_t gpu, used_device; /* the latter is the MIG device, if there is one */
+/* used_device is the MIG device if there is one, and otherwise the GPU. */
+static nvmlDevice_t gpu, used_device;
 static unsigned instance = NO_INSTANCE;
 static nvmlEventSet_t events;
 static struct expected_users expected;
@@ -40,7 +40,7 @@ static int counts[XID_KINDS];
 static bool missed_xids; /* a wait for Xids has failed since the last poll */
 static int64_t foreign_until;
 
-/* False if Xids cannot be heard. */
+/* Announces the Xids that have arrived. Returns false if Xids cannot be received. */
 static bool read_xids(void) {
   for (int bound = XID_KINDS; events != NULL && bound > 0; bound--) {
     nvmlEventData_t event = {.gpuInstanceId = NO_INSTANCE};
@@ -58,7 +58,7 @@ static bool read_xids(void) {
   return events != NULL;
 }
 
-/* Records the error, and any Xid that came with it, and ends the watch. */
+/* Announces the error and any Xid that came with it, and exits. */
 static _Noreturn void fail_gpu(const char *call) {
   char *explanation = strdupa(nvml_explain()), heading[128];
   snprintf(heading, sizeof heading, "failed;call=%s;code=%u", call, nvml_result);
@@ -67,7 +67,8 @@ static _Noreturn void fail_gpu(const char *call) {
   announce_fault(heading, "%s: %s", call, explanation);
 }
 
-/* The wait for events says that a GPU is lost when any is, so only the other calls accuse this one.
+/*
+ * The wait for events fails when any GPU is lost, so only the other calls show a fault of this one.
  */
 static void on_error(const char *call) {
   if (nvml_is_gpu_fault(call) && strstr(call, "EventSet") == NULL) fail_gpu(call);
@@ -91,7 +92,7 @@ static void attach(char **options) {
   if (!NVML(nvmlInit_v2)) announce_fault("failed", "nvmlInit_v2: %s", nvml_explain());
   nvml_on_error = on_error;
   if (!find_gpu((unsigned)option_number(options, "index", 0), option_text(options, "uuid", ""))) {
-    announce_done(); /* with no samples, which the report points out */
+    announce_done(); /* The report points out that there are no samples. */
     exit(EXIT_SUCCESS);
   }
   nvmlDevice_t mig_device;
@@ -109,10 +110,11 @@ static void attach(char **options) {
   }
 }
 
-/* True if the value shows something that none before it did. */
+/* Returns true if the value shows something that no earlier value did. */
 static bool is_new(enum reading reading, int64_t value) {
   static int64_t seen[READING_COUNT];
-  static int64_t reasons_once; /* it may take two sightings of a reason to flag a figure */
+  /* A reason is new twice, since it may take two sightings to flag a measurement. */
+  static int64_t reasons_once;
   int64_t before = seen[reading];
   if (reading == CLOCK_REASONS) {
     bool first = (value & ~reasons_once) != 0;
@@ -126,7 +128,7 @@ static bool is_new(enum reading reading, int64_t value) {
   return seen[reading] != before;
 }
 
-/* Reads who uses the GPU now, and returns how many of them are known to be strangers. */
+/* Reads who uses the GPU now, and returns how many of them are known to be foreign. */
 static int count_foreign(enum poll_kind kind, struct occupancy *now) {
   static struct occupancy before;
   occupancy_read(used_device, used_device != gpu, now);
@@ -142,7 +144,10 @@ static int count_foreign(enum poll_kind kind, struct occupancy *now) {
          foreign_processes_throughout(&before, now, &expected);
 }
 
-/* Samples thin out, to under 2,000 in a day, but no poll that could flag a figure is left out. */
+/*
+ * Samples thin out to under 2,000 in a day, but a poll that could flag a measurement is always
+ * announced.
+ */
 static void poll_gpu(enum poll_kind kind) {
   static struct occupancy now;
   static bool has_seen_foreign, has_missed_xids;
@@ -200,7 +205,7 @@ int main(int argc, char **argv) {
   }
   library_on_call = announce_call;
   poll_gpu(LAST);
-  nvml_on_error = NULL; /* shutting down concerns every GPU of the node */
+  nvml_on_error = NULL; /* Shutting down concerns every GPU of the node. */
   NVML(nvmlShutdown);
   announce_done();
   return EXIT_SUCCESS;

@@ -1,10 +1,10 @@
+/* Reads a GPU's processes and used memory from NVML. */
 #include "telemetry/occupancy.h"
 
 enum {
-  /* A GPU with no process shows up to about 15 MiB. The least user, an idle MPS server, has more.
-   */
+  /* An unused GPU shows up to about 15 MiB. The smallest user, an idle MPS server, holds more. */
   MAX_IDLE_BYTES = 20 * MIB,
-  /* An idle MIG device shows more, in proportion to its size. It may have this share as well. */
+  /* An idle MIG device may also show this fraction of its total memory. */
   IDLE_MIG_DIVISOR = 512,
 };
 

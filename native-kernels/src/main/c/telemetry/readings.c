@@ -1,3 +1,4 @@
+/* Maps each reading to its NVML call, with a newer call where a driver has dropped the old one. */
 #include "telemetry/readings.h"
 
 const char *const reading_names[READING_COUNT] = {
@@ -17,7 +18,7 @@ const char *const reading_names[READING_COUNT] = {
 
 #define READ(into, call, ...) (NVML(call, __VA_ARGS__, &into) ? (int64_t)into : UNKNOWN)
 
-/* Whether the last call failed in a way that a driver which has dropped it might answer. */
+/* Returns whether the last call failed as it would in a driver that has dropped it. */
 static bool was_dropped(void) {
   return nvml_result == NVML_ERROR_FUNCTION_NOT_FOUND || nvml_result == NVML_ERROR_DEPRECATED ||
          nvml_result == NVML_ERROR_NOT_SUPPORTED;

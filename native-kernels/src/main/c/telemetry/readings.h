@@ -1,6 +1,7 @@
 /*
- * What NVML says of a GPU at one moment. GpuField.java has the same names: the harness refuses a
- * name that it lacks, and a test fails if one of its fields never arrives.
+ * Reads a GPU's clocks, power, temperature, link and error counts. GpuField.java has the same
+ * names: the harness refuses a name that it lacks, and a test fails if one of its fields never
+ * arrives.
  */
 #pragma once
 
@@ -28,5 +29,5 @@ enum { UNKNOWN = -1 };
 
 extern const char *const reading_names[READING_COUNT];
 
-/* UNKNOWN if this GPU or driver does not tell. */
+/* Returns UNKNOWN if this GPU or driver does not report the value. */
 int64_t reading_get(nvmlDevice_t device, enum reading reading);

@@ -1,7 +1,7 @@
 /*
  * wide bodies=N fp64=0|1 symmetric=0|1
  *
- * Prints the error of the AVX-512 kernel's source, as built for a CPU without AVX-512.
+ * This program prints the error of the AVX-512 kernel, built for a CPU without AVX-512.
  */
 #include <stdio.h>
 #include <stdlib.h>
