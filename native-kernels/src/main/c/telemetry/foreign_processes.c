@@ -58,8 +58,9 @@ int foreign_processes_identified(const struct occupancy *now,
 int foreign_processes_throughout(const struct occupancy *before, const struct occupancy *after,
                                  const struct expected_users *expected) {
   if (expected->site_mps) return 0; /* In a container, that server cannot be identified. */
-  if (!expected->display && occupancy_shows_unlisted(before) && occupancy_shows_unlisted(after))
+  if (!expected->display && occupancy_shows_unlisted(before) && occupancy_shows_unlisted(after)) {
     return 1;
+  }
   int foreign = 0;
   for (int i = 0; i < after->processes; i++) {
     unsigned pid = after->pids[i];

@@ -60,7 +60,8 @@ static bool read_xids(void) {
 
 /* Announces the error and any Xid that came with it, and exits. */
 static _Noreturn void fail_gpu(const char *call) {
-  char *explanation = strdupa(nvml_explain()), heading[128];
+  char *explanation = strdupa(nvml_explain());
+  char heading[128];
   snprintf(heading, sizeof heading, "failed;call=%s;code=%u", call, nvml_result);
   announce_sample("nvml_error=%u", nvml_result);
   read_xids();
@@ -165,10 +166,12 @@ static void poll_gpu(enum poll_kind kind) {
   }
   int foreign = count_foreign(kind, &now);
   if (now.processes != UNKNOWN) length += sprintf(text + length, " processes=%d", now.processes);
-  if (now.processes != UNKNOWN || foreign > 0)
+  if (now.processes != UNKNOWN || foreign > 0) {
     length += sprintf(text + length, " foreign_processes=%d", foreign);
-  if (now.used_bytes != UNKNOWN)
+  }
+  if (now.used_bytes != UNKNOWN) {
     length += sprintf(text + length, " memory_used_mib=%" PRId64, now.used_bytes / MIB);
+  }
   sprintf(text + length, " vacant=%d", occupancy_shows_idle(&now));
   due |= foreign > 0 && !has_seen_foreign;
   has_seen_foreign |= foreign > 0;

@@ -23,8 +23,8 @@ static int compute_processes(nvmlDevice_t device, unsigned pids[MAX_PROCESSES]) 
 
 static int graphics_processes(nvmlDevice_t device) {
   unsigned count = MAX_PROCESSES;
-  return NVML(nvmlDeviceGetGraphicsRunningProcesses, device, &count, old_list) ? (int)count
-                                                                               : UNKNOWN;
+  if (!NVML(nvmlDeviceGetGraphicsRunningProcesses, device, &count, old_list)) return UNKNOWN;
+  return (int)count;
 }
 
 /*
@@ -33,8 +33,9 @@ static int graphics_processes(nvmlDevice_t device) {
  */
 static bool read_memory(nvmlDevice_t device, nvmlMemory_t *memory) {
   nvmlMemory_v2_t answer = {.version = nvmlMemory_v2};
-  if (!NVML(nvmlDeviceGetMemoryInfo_v2, device, &answer))
+  if (!NVML(nvmlDeviceGetMemoryInfo_v2, device, &answer)) {
     return NVML(nvmlDeviceGetMemoryInfo, device, memory);
+  }
   *memory = (nvmlMemory_t){.total = answer.total, .free = answer.free, .used = answer.used};
   return true;
 }
