@@ -133,13 +133,8 @@ static void unstage(const struct system *system, struct bodies *bodies, enum fie
   }
 }
 
-static CUdeviceptr array_of(const struct system *system, enum field first) {
-  if (first == X) return system->bodies;
-  return first == VX ? system->velocities : system->sums;
-}
-
 void system_read(struct system *system, struct bodies *bodies, enum field first) {
-  download(system, array_of(system, first));
+  download(system, first == X ? system->bodies : (first == VX ? system->velocities : system->sums));
   unstage(system, bodies, first);
 }
 

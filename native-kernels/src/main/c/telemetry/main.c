@@ -4,7 +4,9 @@
  *
  * This program watches one GPU through NVML until its input ends, and announces samples of
  * NAME=NUMBER pairs. It takes the first sample before it goes idle, and the last once it has been
- * asked to finish. The index is NVML's own number for the GPU.
+ * asked to finish. The index is NVML's own number for the GPU. With prompt-xids=1, which a hunt
+ * gives, it listens for Xids between the polls too, and reports each one however often it has come
+ * before.
  */
 #include <inttypes.h>
 #include <stdio.h>
@@ -19,7 +21,7 @@
 #define POLL_INTERVAL (100 * MILLISECOND)
 #define PROMPT_XID_INTERVAL (10 * MILLISECOND)
 /* A foreign process that was seen this recently may be the cause of an Xid. */
-#define RECENT (5 * SECOND)
+#define RECENT_FOREIGN_TIME (5 * SECOND)
 #define NO_INSTANCE 0xFFFFFFFFu
 
 enum {
@@ -36,8 +38,8 @@ static nvmlDevice_t gpu, used_device;
 static unsigned instance = NO_INSTANCE;
 static nvmlEventSet_t events;
 static struct expected_users expected;
-static int counts[XID_KINDS];
-static bool missed_xids; /* a wait for Xids has failed since the last poll */
+static int xid_counts[XID_KINDS];
+static bool xid_wait_failed; /* A wait for Xids has failed since the last poll. */
 static int64_t foreign_until;
 
 /* Announces the Xids that have arrived. Returns false if Xids cannot be received. */
@@ -50,7 +52,7 @@ static bool read_xids(void) {
     bool ours = instance == NO_INSTANCE || event.gpuInstanceId == NO_INSTANCE ||
                 event.gpuInstanceId == instance;
     if (ours && event.eventType == nvmlEventTypeXidCriticalError &&
-        counts[event.eventData % XID_KINDS]++ < MAX_REPEATS_OF_XID) {
+        xid_counts[event.eventData % XID_KINDS]++ < MAX_REPEATS_OF_XID) {
       announce_sample("xid=%llu%s", event.eventData,
                       clock_now() < foreign_until ? " foreign_processes=1" : "");
     }
@@ -153,8 +155,8 @@ static void poll_gpu(enum poll_kind kind) {
   static struct occupancy now;
   static bool has_seen_foreign, has_missed_xids;
   char text[1024];
-  bool misses_xids = !read_xids() || missed_xids;
-  missed_xids = false;
+  bool misses_xids = !read_xids() || xid_wait_failed;
+  xid_wait_failed = false;
   bool due = kind != ONLY_IF_NEW || (misses_xids && !has_missed_xids);
   has_missed_xids |= misses_xids;
   int length = sprintf(text, "hears_xids=%d", !misses_xids);
@@ -175,17 +177,17 @@ static void poll_gpu(enum poll_kind kind) {
   sprintf(text + length, " vacant=%d", occupancy_shows_idle(&now));
   due |= foreign > 0 && !has_seen_foreign;
   has_seen_foreign |= foreign > 0;
-  if (foreign > 0) foreign_until = clock_now() + RECENT;
+  if (foreign > 0) foreign_until = clock_now() + RECENT_FOREIGN_TIME;
   if (due) announce_sample("%s", text);
 }
 
 /* Waits for the time of the next poll. Returns false if the program is asked to finish first. */
 static bool await_next_poll(bool prompt_xids) {
   if (!prompt_xids) return !control_finishing_within(POLL_INTERVAL);
-  memset(counts, 0, sizeof counts);
+  memset(xid_counts, 0, sizeof xid_counts);
   for (int64_t end = clock_now() + POLL_INTERVAL; clock_now() < end;) {
     if (control_finishing_within(PROMPT_XID_INTERVAL)) return false;
-    missed_xids |= !read_xids();
+    xid_wait_failed |= !read_xids();
   }
   return true;
 }

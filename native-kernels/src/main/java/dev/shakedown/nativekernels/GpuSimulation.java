@@ -1,6 +1,9 @@
 package dev.shakedown.nativekernels;
 
-/** An n-body system on the first GPU that CUDA shows, through {@code gpu/api.c}. One at a time. */
+/**
+ * Runs an n-body system on the first visible GPU, through {@code gpu/api.c}. A JVM can have only
+ * one at a time.
+ */
 public final class GpuSimulation implements AutoCloseable {
 
   static {
@@ -12,12 +15,12 @@ public final class GpuSimulation implements AutoCloseable {
     checked(gpuCreate(bodies, fp64 ? 1 : 0, seed));
   }
 
-  /** Takes the steps back to back, and returns the nanoseconds that they took on the device. */
+  /** Runs the steps back to back, and returns the nanoseconds that they took on the device. */
   public long steps(int count) {
     return checked(gpuSteps(count));
   }
 
-  /** Takes one step, and throws unless it is right. */
+  /** Runs one step, and throws unless it is right. */
   public void check() {
     checked(gpuCheck());
   }

@@ -4,14 +4,14 @@ import com.sun.jna.Pointer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The near end of a message loop, from {@code msg/api.c}. The far end is a {@link NativeFile#PEER}
- * process. One thread at a time may use it.
+ * Runs the measuring end of a message loop, from {@code msg/api.c}. The answering end is a {@link
+ * NativeFile#PEER} process. One thread at a time may use it.
  */
 public final class MessageLoop implements AutoCloseable {
-  /** The most messages in one call of {@link #stream}. */
+  /** One call of {@link #stream} sends at most this many messages. */
   public static final int MAX_WINDOW_SIZE = 64;
 
-  /** Takes one bucket of a histogram. */
+  /** Receives the buckets of a histogram, one at a time. */
   public interface Buckets {
     void accept(long nanos, long count);
   }
@@ -45,7 +45,10 @@ public final class MessageLoop implements AutoCloseable {
     msgPace(handle, rate);
   }
 
-  /** The {@link System#nanoTime} at which the next message is due; the largest long if unpaced. */
+  /**
+   * Returns the {@link System#nanoTime} at which the next message is due, or {@link Long#MAX_VALUE}
+   * if there is no schedule.
+   */
   public long nextDue() {
     return msgNextDue(handle);
   }
@@ -62,12 +65,13 @@ public final class MessageLoop implements AutoCloseable {
   public void takeLatencies(Buckets buckets) {
     long[] values = new long[4096];
     long[] counts = new long[values.length];
-    for (int taken = values.length; taken == values.length; ) {
+    int taken;
+    do {
       taken = msgTakeLatencies(handle, values, counts, values.length);
       for (int i = 0; i < taken; i++) {
         buckets.accept(values[i], counts[i]);
       }
-    }
+    } while (taken == values.length);
   }
 
   @Override

@@ -15,7 +15,7 @@ public final class NativeFaultException extends RuntimeException {
     return new NativeFaultException(parts[0], parts[1]);
   }
 
-  /** The outcome of the trial, such as {@code wrong} or {@code failed}. */
+  /** Returns the outcome of the trial, such as {@code wrong} or {@code failed}. */
   public String outcome() {
     return outcome;
   }
