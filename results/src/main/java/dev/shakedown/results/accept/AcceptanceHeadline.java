@@ -3,7 +3,10 @@ package dev.shakedown.results.accept;
 import dev.shakedown.results.summary.Verdict;
 import dev.shakedown.results.text.Formats;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
+import java.util.StringJoiner;
 
 /** Writes the sentences that stand beside a fleet's verdict. */
 final class AcceptanceHeadline {
@@ -12,51 +15,49 @@ final class AcceptanceHeadline {
   private AcceptanceHeadline() {}
 
   static String of(Acceptance fleet) {
-    List<String> failed = nodesWith(Verdict.FAIL, fleet);
-    List<String> inconclusive = nodesWith(Verdict.INCONCLUSIVE, fleet);
-    List<String> passed = nodesWith(Verdict.PASS, fleet);
-    List<String> counts = new ArrayList<>();
-    if (!failed.isEmpty()) {
-      counts.add(
-          failed.size() + " failed (" + Formats.firstFew(failed, MAX_NODES_NAMED, ", ") + ")");
+    Map<Verdict, List<String>> namesByVerdict = new EnumMap<>(Verdict.class);
+    for (Acceptance.NodeVerdict node : fleet.nodes()) {
+      namesByVerdict.computeIfAbsent(node.verdict(), key -> new ArrayList<>()).add(node.node());
     }
-    if (!inconclusive.isEmpty()) {
-      counts.add(
-          inconclusive.size() + (inconclusive.size() == 1 ? " is" : " are") + " inconclusive");
-    }
-    if (!passed.isEmpty()) {
-      counts.add(passed.size() + " passed");
-    }
-    StringBuilder text =
-        new StringBuilder(
-            "Of " + Formats.count(fleet.nodes().size(), "node") + ", " + joinWithAnd(counts) + ".");
-    Verdict worstNode =
-        fleet.nodes().stream()
-            .map(Acceptance.NodeVerdict::verdict)
-            .reduce(Verdict.PASS, Verdict::and);
+    StringJoiner text = new StringJoiner(" ");
+    text.add(describeNodes(namesByVerdict, fleet.nodes().size()));
+    Verdict worstNode = namesByVerdict.keySet().stream().reduce(Verdict.PASS, Verdict::and);
     if (fleet.verdict() != worstNode) {
-      String outcome = fleet.verdict() == Verdict.FAIL ? "failed" : "is inconclusive";
-      text.append(" The fleet as a whole ").append(outcome).append(", for the reasons below.");
+      text.add("The fleet as a whole " + verb(fleet.verdict(), 1) + ", for the reasons below.");
     }
     // The hostlist comes last and has no full stop, so that it is easy to copy.
     if (!fleet.retest().isEmpty()) {
-      text.append(" Retest: ").append(fleet.retest());
+      text.add("Retest: " + fleet.retest());
     }
     return text.toString();
   }
 
-  private static List<String> nodesWith(Verdict verdict, Acceptance fleet) {
-    return fleet.nodes().stream()
-        .filter(node -> node.verdict() == verdict)
-        .map(Acceptance.NodeVerdict::node)
-        .toList();
+  private static String describeNodes(Map<Verdict, List<String>> namesByVerdict, int total) {
+    List<String> counts = new ArrayList<>();
+    for (Map.Entry<Verdict, List<String>> group : namesByVerdict.entrySet()) {
+      List<String> names = group.getValue();
+      String verb = verb(group.getKey(), names.size());
+      if (names.size() == total) {
+        return (total == 1 ? "Node " + names.get(0) : "All " + total + " nodes") + " " + verb + ".";
+      }
+      String which =
+          group.getKey() == Verdict.FAIL
+              ? " (" + Formats.firstFew(names, MAX_NODES_NAMED, ", ") + ")"
+              : "";
+      counts.add(names.size() + " " + verb + which);
+    }
+    if (counts.isEmpty()) {
+      return "There is no node to judge.";
+    }
+    String last = counts.remove(counts.size() - 1);
+    return "Of %s nodes, %s and %s.".formatted(total, String.join(", ", counts), last);
   }
 
-  private static String joinWithAnd(List<String> items) {
-    int last = items.size() - 1;
-    if (last < 1) {
-      return String.join("", items);
-    }
-    return String.join(", ", items.subList(0, last)) + " and " + items.get(last);
+  private static String verb(Verdict verdict, int count) {
+    return switch (verdict) {
+      case PASS -> "passed";
+      case FAIL -> "failed";
+      case INCONCLUSIVE -> count == 1 ? "is inconclusive" : "are inconclusive";
+    };
   }
 }

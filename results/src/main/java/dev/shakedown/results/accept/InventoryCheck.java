@@ -15,59 +15,62 @@ import java.util.TreeMap;
  * driver, firmware and clocks.
  */
 final class InventoryCheck {
-  /** Having less of these than most nodes is a hardware fault. */
-  private static final List<String> CAPACITIES =
-      List.of(
-          HostFacts.GPU_COUNT,
-          HostFacts.LOADED_WIDTH,
-          "gpu.pcie_max_width",
-          "gpu.pcie_max_generation");
-
-  /** A difference in these is no fault, but it makes a comparison of speed unfair. */
-  private static final List<String> SETTINGS =
-      List.of(
-          HostFacts.DRIVER_VERSION,
-          "gpu.vbios",
-          "gpu.power_limit_mw",
-          "gpu.sm_max_mhz",
-          "gpu.memory_max_mhz");
-
   private static final int MAX_VALUES_NAMED = 4;
 
-  private final String item;
-  private final boolean isCapacity;
+  private static final List<Item> ITEMS =
+      List.of(
+          new Item(HostFacts.GPU_COUNT, "The number of GPUs", true),
+          new Item(HostFacts.LOADED_WIDTH, "The PCIe link width under load", true),
+          new Item("gpu.pcie_max_width", "The maximum PCIe link width", true),
+          new Item("gpu.pcie_max_generation", "The maximum PCIe generation", true),
+          new Item(HostFacts.DRIVER_VERSION, "The driver version", false),
+          new Item("gpu.vbios", "The VBIOS version", false),
+          new Item("gpu.power_limit_mw", "The GPU power limit", false),
+          new Item("gpu.sm_max_mhz", "The maximum SM clock", false),
+          new Item("gpu.memory_max_mhz", "The maximum memory clock", false));
+
+  /**
+   * One of the {@link HostFacts} that must match.
+   *
+   * @param isCapacity whether having less than most nodes is a hardware fault. Any other difference
+   *     only makes a comparison of speed unfair.
+   */
+  private record Item(String key, String title, boolean isCapacity) {}
+
+  private final Item item;
   private final List<NodeAssessment> nodes;
   private final Map<String, Integer> nodeCountByValue = new TreeMap<>();
 
-  private InventoryCheck(String item, boolean isCapacity, List<NodeAssessment> nodes) {
+  private InventoryCheck(Item item, List<NodeAssessment> nodes) {
     this.item = item;
-    this.isCapacity = isCapacity;
     this.nodes = nodes;
     nodes.forEach(node -> nodeCountByValue.merge(valueOn(node), 1, Integer::sum));
   }
 
   static void judge(List<NodeAssessment> identicalNodes) {
-    CAPACITIES.forEach(item -> new InventoryCheck(item, true, identicalNodes).judgeItem());
-    SETTINGS.forEach(item -> new InventoryCheck(item, false, identicalNodes).judgeItem());
+    ITEMS.forEach(item -> new InventoryCheck(item, identicalNodes).judgeItem());
   }
 
   private void judgeItem() {
     Map.Entry<String, Integer> commonest =
         Collections.max(nodeCountByValue.entrySet(), Map.Entry.comparingByValue());
     if (2 * commonest.getValue() > nodes.size()) {
-      compareWithMajority(commonest.getKey());
+      compareWithMajority(commonest.getKey(), commonest.getValue());
     } else {
       judgeWithoutMajority();
     }
   }
 
-  private void compareWithMajority(String usual) {
+  private void compareWithMajority(String usual, int count) {
+    String majority =
+        ", but it is %s on %s of the %s identical nodes."
+            .formatted(inWords(usual), count, nodes.size());
     for (NodeAssessment node : nodes) {
       String value = valueOn(node);
-      if (isCapacity && lowestIn(value) < lowestIn(usual)) {
-        node.add(Finding.failure(FindingKind.INVENTORY_DIFFERS, "", describe(value)));
+      if (item.isCapacity && lowestIn(value) < lowestIn(usual)) {
+        node.add(Finding.failure(FindingKind.INVENTORY_DIFFERS, "", describe(node) + majority));
       } else if (!value.equals(usual)) {
-        markInconclusive(node);
+        markInconclusive(node, majority);
       }
     }
   }
@@ -77,34 +80,44 @@ final class InventoryCheck {
    * capacity can pass.
    */
   private void judgeWithoutMajority() {
+    List<String> counts = new ArrayList<>();
+    nodeCountByValue.forEach(
+        (value, count) -> counts.add(inWords(value) + " on " + Formats.count(count, "node")));
     double highest =
         nodeCountByValue.keySet().stream()
             .mapToDouble(InventoryCheck::lowestIn)
             .max()
             .orElseThrow();
     for (NodeAssessment node : nodes) {
-      boolean hasHighestCapacity = isCapacity && lowestIn(valueOn(node)) >= highest;
+      boolean hasHighestCapacity = item.isCapacity && lowestIn(valueOn(node)) >= highest;
       if (!hasHighestCapacity) {
-        markInconclusive(node);
+        markInconclusive(
+            node,
+            ", and the identical nodes disagree: "
+                + Formats.firstFew(counts, MAX_VALUES_NAMED, ", ")
+                + ".");
       }
     }
   }
 
-  private void markInconclusive(NodeAssessment node) {
+  private void markInconclusive(NodeAssessment node, String otherNodes) {
     node.markInconclusive(
-        "the configuration", describe(valueOn(node)) + " Make the nodes match, and test again.");
+        "the configuration",
+        describe(node) + otherNodes + " Make the nodes match, and test again.");
   }
 
-  private String describe(String value) {
-    List<String> counts = new ArrayList<>();
-    nodeCountByValue.forEach(
-        (other, count) -> counts.add(other + " on " + Formats.count(count, "node")));
-    return "%s is %s, but identical nodes should agree (it is %s)."
-        .formatted(item, value, Formats.firstFew(counts, MAX_VALUES_NAMED, "; "));
+  private String describe(NodeAssessment node) {
+    return "%s (%s) is %s".formatted(item.title, item.key, inWords(valueOn(node)));
   }
 
   private String valueOn(NodeAssessment node) {
-    return node.facts.getOrDefault(item, "none");
+    return node.facts.getOrDefault(item.key, "unknown");
+  }
+
+  /** A node has several values if its GPUs differ. */
+  private static String inWords(String value) {
+    List<String> values = HostFacts.valuesIn(value);
+    return values.size() > 1 ? "a mix of " + String.join(" and ", values) : value;
   }
 
   /** Returns the lowest number in a value such as {@code 16, 8}, or NaN if it has no number. */

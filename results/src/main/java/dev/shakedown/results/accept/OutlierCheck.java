@@ -273,13 +273,17 @@ final class OutlierCheck {
       Baseline baseline, double value, String referenceName, double reference) {
     Measure measure = baseline.measure();
     PointKey pointKey = baseline.column().pointKey();
-    String gap = Formats.value(measure.worsening(reference, value), Metric.SHARE);
+    // A percentage of 0 would mean nothing.
+    String worse =
+        reference == 0
+            ? "worse"
+            : Formats.value(measure.worsening(reference, value), Metric.SHARE) + " worse";
     String text =
-        "%s is %s, which is %s worse than %s (%s)."
+        "%s is %s, which is %s than %s (%s)."
             .formatted(
                 measure.key().describe(),
                 measure.format(value),
-                gap,
+                worse,
                 referenceName,
                 measure.format(reference));
     String gpu = pointKey.params().getOrDefault(RunHeader.GPU, "");

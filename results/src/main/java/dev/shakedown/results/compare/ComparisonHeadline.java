@@ -10,7 +10,7 @@ import java.util.List;
 
 /**
  * Writes the sentences that stand beside a comparison's verdict. They name the drivers if those
- * differ.
+ * differ, or else the one label or axis that does.
  */
 final class ComparisonHeadline {
   private static final int MAX_NAMED = 3;
@@ -23,14 +23,25 @@ final class ComparisonHeadline {
   ComparisonHeadline(ComparisonResult comparison) {
     this.comparison = comparison;
     this.decisiveRows = comparison.rows().stream().filter(ComparisonRow::decisive).toList();
-    HostFacts.Change driver =
+    List<HostFacts.Change> changes =
         comparison.differences().stream()
-            .filter(change -> change.item().equals(HostFacts.DRIVER_VERSION))
             .filter(change -> change.from() != null && change.to() != null)
-            .findFirst()
-            .orElse(null);
-    this.baseName = driver == null ? "BASE" : "driver " + driver.from();
-    this.newName = driver == null ? "NEW" : "Driver " + driver.to();
+            .toList();
+    List<HostFacts.Change> drivers =
+        changes.stream().filter(change -> change.item().equals(HostFacts.DRIVER_VERSION)).toList();
+    List<HostFacts.Change> labels =
+        changes.stream().filter(change -> change.item().startsWith(HostFacts.LABEL)).toList();
+    if (!drivers.isEmpty()) {
+      baseName = "driver " + drivers.get(0).from();
+      newName = "Driver " + drivers.get(0).to();
+    } else if (labels.size() == 1) {
+      String label = labels.get(0).item().substring(HostFacts.LABEL.length());
+      baseName = "BASE (" + label + "=" + labels.get(0).from() + ")";
+      newName = "NEW (" + label + "=" + labels.get(0).to() + ")";
+    } else {
+      baseName = "BASE";
+      newName = "NEW";
+    }
   }
 
   String write() {

@@ -5,6 +5,7 @@ import dev.shakedown.results.digest.HostEffect;
 import dev.shakedown.results.digest.HostEffect.Allowance;
 import dev.shakedown.results.digest.Measure;
 import dev.shakedown.results.digest.TrialValues;
+import dev.shakedown.results.model.Metric;
 import dev.shakedown.results.stats.Difference;
 import dev.shakedown.results.text.Formats;
 import java.util.List;
@@ -118,8 +119,14 @@ final class MetricComparison implements PendingRow {
     if (isFarBeyondReportedErrors()) {
       return row(Judgement.REGRESSED, "That is far more than the errors that JMH reported.");
     }
-    SampleSize needed = new SampleSize(2, SampleSize.Unit.TRIAL);
-    return needing(needed, "A single trial cannot show how much the results vary.");
+    String note =
+        "A single trial cannot show how much the results vary. Test again with at least 2 trials on"
+            + " each side.";
+    return row(
+        Judgement.INCONCLUSIVE,
+        note,
+        new SampleSize(2, SampleSize.Unit.TRIAL),
+        /* hostMoved= */ false);
   }
 
   /** Returns false if either side has no reported error, or one as large as its value. */
@@ -154,16 +161,22 @@ final class MetricComparison implements PendingRow {
     double current = (double) means.sampleSize().count();
     double growth = means.difference().sampleGrowthToDecide(measure.worseSign() * threshold);
     double needed = Math.max(current + 2, Math.ceil(current * growth));
+    String marginText = Formats.round(margin, Metric.SHARE);
     if (needed > MAX_NEEDED || Double.isNaN(needed)) {
       return row(
           Judgement.INCONCLUSIVE,
-          "That is so close to the margin that no practical number of trials would decide it.");
+          "That is so close to the margin of "
+              + marginText
+              + " that no practical number of trials would decide it.");
     }
     String why =
         looksRegressed
             ? "That looks like a regression, but among so many measurements it could be chance."
-            : "The results vary too much to tell whether that is within the margin.";
-    return needing(new SampleSize((long) needed, means.sampleSize().unit()), why);
+            : "The results vary too much to tell whether NEW is more than "
+                + marginText
+                + " worse.";
+    SampleSize size = new SampleSize((long) needed, means.sampleSize().unit());
+    return row(Judgement.INCONCLUSIVE, why + " " + size.advice(), size, /* hostMoved= */ false);
   }
 
   private double worseByShare(double share) {
@@ -172,11 +185,6 @@ final class MetricComparison implements PendingRow {
 
   private double worseByLogRatio(double logRatio) {
     return measure.worseSign() * means.offsetOf(Math.expm1(measure.worseSign() * logRatio));
-  }
-
-  private ComparisonRow needing(SampleSize needed, String why) {
-    String note = why + " " + needed.advice();
-    return row(Judgement.INCONCLUSIVE, note, needed, /* hostMoved= */ false);
   }
 
   private ComparisonRow row(Judgement verdict, String note) {

@@ -28,6 +28,9 @@ final class RowText {
     if (row.base() == null || row.next() == null) {
       return row.metric() + " could not be compared. " + row.note();
     }
+    if (row.isRate() && row.base().equals(row.next())) {
+      return "%s stayed at %s. %s".formatted(row.metric(), value(row.base(), row), row.note());
+    }
     String verb = row.verdict() == Judgement.REGRESSED ? "regressed" : "went";
     StringBuilder text =
         new StringBuilder(

@@ -109,7 +109,7 @@ final class TrendReport {
         .formatted(
             Formats.count(trend.runCount(), "run"),
             Formats.count(metrics.size(), "measurement"),
-            Formats.count(changes.size(), "change"));
+            changes.isEmpty() ? "no changes" : Formats.count(changes.size(), "change"));
   }
 
   private Section changeTable(int maxRows) {

@@ -103,7 +103,8 @@ class AcceptTest {
     assertThat(fleet.nodes().get(2).reasons())
         .singleElement()
         .asString()
-        .contains(item + " is " + odd);
+        .contains("(" + item + ") is ", "but it is " + usual + " on 5 of the 6 identical nodes.")
+        .contains(odd.split(", "));
   }
 
   @Test
@@ -156,7 +157,7 @@ class AcceptTest {
         new RunSet(fleet("100 100 100 100 100").toList(), List.of("it is damaged"));
     assertThat(accept(withUnreadable, List.of(), List.of()).brief().headline())
         .isEqualTo(
-            "Of 5 nodes, 5 passed. The fleet as a whole is inconclusive, for the reasons below.");
+            "All 5 nodes passed. The fleet as a whole is inconclusive, for the reasons below.");
   }
 
   @Test

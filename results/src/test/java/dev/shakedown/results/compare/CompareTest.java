@@ -217,8 +217,11 @@ class CompareTest {
         .forEach(group -> spiky.ok(100, 100, 100, 100).ok(group % 2 == 0 ? 100 : 104));
     RunSet both = stored("both", spiky.point(2, 400).okTimes(400));
     Margins tight = new Margins(0.03, 0.02, false);
-    assertThat(ComparisonResult.of(both.at("load", "2"), both.at("load", "1"), tight).verdict())
-        .isEqualTo(Verdict.PASS);
+    ComparisonResult medians =
+        ComparisonResult.of(both.at("load", "2"), both.at("load", "1"), tight);
+    assertThat(medians.verdict()).isEqualTo(Verdict.PASS);
+    assertThat(medians.brief().headline())
+        .startsWith("NEW (load=1) is no more than 3% worse than BASE (load=2)");
     assertThat(
             ComparisonResult.of(
                     both.at("load", "2"), both.at("load", "1"), new Margins(0.03, 0.02, true))
