@@ -161,7 +161,7 @@ class PlantedFaultIT extends AbstractIT {
                 kill $!; wait; exit $status
                 """)
             .expect(0);
-    assertThat(done.out()).contains("too noisy to trust a tail");
+    assertThat(done.out()).contains("too noisy to trust high percentiles");
     assertThat(user.run("compare run run --json").json().findValuesAsText("gating"))
         .contains("false")
         .doesNotContain("true");

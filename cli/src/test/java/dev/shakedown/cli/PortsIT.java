@@ -130,7 +130,7 @@ class PortsIT extends AbstractIT {
         user.run("hunt --concurrency 1,2,64 --trials 2 --json -- true").expect(0).json();
     assertThat(summary.at("/knees/0/text").asText())
         .isEqualTo(
-            "The highest clean level is concurrency 2 (2 trials); concurrency 64 had too few trials"
-                + " to run so many at once.");
+            "Every trial was ok up to concurrency 2 (2 trials at that level); concurrency 64 had"
+                + " too few trials to run so many at once.");
   }
 }

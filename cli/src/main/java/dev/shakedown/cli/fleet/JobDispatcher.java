@@ -168,7 +168,7 @@ final class JobDispatcher {
     Summary run = task.summary().orElse(null);
     if (run != null && run.state() == RunState.COMPLETE) {
       huntHasEnded |= HuntMerger.caught(run);
-      print(task.title() + ": finished. " + Headline.of(run));
+      print(task.title() + ": finished. " + Headline.withBanners(run));
       return;
     }
     giveUp(task, failure);

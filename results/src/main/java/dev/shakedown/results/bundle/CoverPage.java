@@ -124,7 +124,7 @@ final class CoverPage {
 
   private void addFailureRates() {
     List<ScenarioResults> failing =
-        ScenarioResults.of(summary).stream()
+        summary.scenarios().stream()
             .filter(scenario -> !scenario.failureGroups().isEmpty())
             .toList();
     String rows =

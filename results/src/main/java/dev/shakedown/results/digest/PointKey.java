@@ -1,7 +1,5 @@
 package dev.shakedown.results.digest;
 
-import static java.util.Objects.requireNonNull;
-
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import dev.shakedown.results.finding.Finding;
 import dev.shakedown.results.model.HuntSpec;
@@ -49,9 +47,7 @@ public record PointKey(String scenario, Map<String, String> params) {
 
   /** Returns the subject of a finding about this point: its GPU, or else the whole node. */
   public String part() {
-    return isOnGpu()
-        ? Finding.gpuSubject(requireNonNull(params.get(RunHeader.GPU)))
-        : Finding.WHOLE_NODE;
+    return part(null);
   }
 
   /**
@@ -59,6 +55,6 @@ public record PointKey(String scenario, Map<String, String> params) {
    * point's.
    */
   public String part(@Nullable Subject ofMetric) {
-    return ofMetric == null ? part() : ofMetric.toString();
+    return Finding.subjectOf(ofMetric, isOnGpu() ? params.get(RunHeader.GPU) : null);
   }
 }

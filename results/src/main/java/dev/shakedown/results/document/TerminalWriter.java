@@ -23,7 +23,11 @@ final class TerminalWriter {
   }
 
   private void addSection(Section section) {
-    lines.add(section.title() + "  " + section.parameters());
+    boolean described = !section.description().isEmpty();
+    lines.add(described ? section.title() + ": " + section.description() : section.title());
+    if (!section.parameters().isEmpty()) {
+      lines.add(INDENT + section.parameters());
+    }
     int failures = 0;
     for (Block block : section.blocks()) {
       if (block instanceof Block.Failure && ++failures > MAX_FAILURES_IN_A_SECTION) {
@@ -41,7 +45,7 @@ final class TerminalWriter {
 
   private void addVerdict(ReportDocument document) {
     lines.add(document.verdict().name() + "  " + document.headline());
-    document.banners().forEach(banner -> lines.add(INDENT + banner.sentences()));
+    document.banners().forEach(banner -> lines.add(INDENT + "*** " + banner.sentences() + " ***"));
     document.findings().forEach(line -> lines.add(INDENT + line.format()));
   }
 

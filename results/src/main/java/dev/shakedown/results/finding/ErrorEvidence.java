@@ -8,15 +8,16 @@ import dev.shakedown.results.model.TrialRecord;
 import dev.shakedown.results.text.Formats;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.TreeMap;
 import java.util.function.LongFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The errors that one GPU reported during a run: Xids, uncorrected ECC errors and NVML's own. */
+/** Collects the errors that one GPU reported in a run: Xids, ECC errors and NVML errors. */
 final class ErrorEvidence {
-  /** By NVML's codes. Each continues a sentence that begins with the GPU's name. */
+  /** The keys are NVML's codes. Each text continues a sentence that begins with the GPU's name. */
   private static final Map<Long, String> NVML_ERRORS =
       Map.of(
           8L,
@@ -35,7 +36,7 @@ final class ErrorEvidence {
   private final Map<Long, Occurrence> nvmlErrors = new TreeMap<>();
   private @Nullable Occurrence eccErrors;
 
-  /** It starts from the inventory's count, so that an error between two trials shows as well. */
+  /** This starts from the inventory's count, so that an error between two trials shows as well. */
   private OptionalLong lastEccCount;
 
   /** How often something happened, and the first trial that showed it. */
@@ -74,15 +75,7 @@ final class ErrorEvidence {
   }
 
   void report(Findings.Builder findings) {
-    xids.forEach(
-        (number, occurrence) ->
-            Xid.numbered(number)
-                .ifPresent(
-                    xid -> {
-                      String times = occurrence.count > 1 ? ", " + occurrence.count + " times" : "";
-                      String text = xid.meaning() + " (Xid " + number + times + ")";
-                      findings.add(failure(xid.kind(), text, occurrence));
-                    }));
+    xids.forEach((number, occurrence) -> reportXid(number, occurrence, findings));
     nvmlErrors.forEach(
         (code, occurrence) -> {
           String text = NVML_ERRORS.getOrDefault(code, "could not report its health");
@@ -92,6 +85,15 @@ final class ErrorEvidence {
     if (eccErrors != null) {
       String text = "had " + Formats.count(eccErrors.count, "new uncorrected ECC error");
       findings.add(failure(FindingKind.UNCORRECTED_ECC, text, eccErrors));
+    }
+  }
+
+  private void reportXid(long number, Occurrence occurrence, Findings.Builder findings) {
+    Optional<Xid> xid = Xid.numbered(number);
+    if (xid.isPresent()) {
+      String times = occurrence.count > 1 ? ", " + occurrence.count + " times" : "";
+      String text = xid.get().meaning() + " (Xid " + number + times + ")";
+      findings.add(failure(xid.get().kind(), text, occurrence));
     }
   }
 

@@ -1,6 +1,7 @@
 package dev.shakedown.results.finding;
 
 import com.fasterxml.jackson.annotation.JsonValue;
+import dev.shakedown.results.model.Subject;
 import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -8,10 +9,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * Something that is wrong with a named part, or that a reader should know of it.
  *
- * @param node null if it is about no one node
- * @param subject {@code node}, {@code gpu:INDEX} or {@code link:A/B}
- * @param point the scenario and its settings, or the side of a comparison; empty if the finding is
- *     about no one of them
+ * @param node null if it is not about a single node
+ * @param subject {@code node}, {@code gpu:INDEX}, {@code adapter:NAME} or {@code link:A/B}
+ * @param point the scenario and its parameters, or the side of a comparison; empty if the finding
+ *     is not about a single one
  * @param allowed whether it is a warning only because of {@code --allow}
  * @param evidence folders, relative to the run's
  */
@@ -25,7 +26,7 @@ public record Finding(
     String nextStep,
     boolean allowed,
     List<String> evidence) {
-  /** The subject of a finding that is about no smaller part. */
+  /** The subject of a finding that is not about a single part of a node. */
   public static final String WHOLE_NODE = "node";
 
   /** Whether a finding decides the verdict. */
@@ -57,6 +58,17 @@ public record Finding(
     return "gpu:" + index;
   }
 
+  /**
+   * Returns the subject of a finding about a point: that of the metric at fault if it has one, or
+   * else the point's GPU, or else the whole node.
+   */
+  public static String subjectOf(@Nullable Subject ofMetric, @Nullable String gpuOfPoint) {
+    if (ofMetric != null) {
+      return ofMetric.toString();
+    }
+    return gpuOfPoint == null ? WHOLE_NODE : gpuSubject(gpuOfPoint);
+  }
+
   public boolean fails() {
     return severity == Severity.FAIL;
   }
@@ -83,7 +95,7 @@ public record Finding(
     return new Finding(severity, kind, node, subject, point, text, nextStep, allowed, folders);
   }
 
-  /** The same, where it no longer decides the verdict. */
+  /** Returns a copy that no longer decides the verdict. */
   public Finding asWarning() {
     return new Finding(
         Severity.WARNING, kind, node, subject, point, text, nextStep, allowed, evidence);

@@ -26,16 +26,17 @@ public enum FindingKind {
   GPU_ERROR("Keep the kernel's log, reboot and test it again; replace it if that recurs."),
   UNWATCHED("Test where NVML is installed and can report Xids and clock reasons."),
   DRIVER_ERROR("Run 'shakedown doctor' on the node, and read the kernel's log."),
-  FOREIGN_PROCESS("Drain the GPU, then test it again."),
+  FOREIGN_PROCESS("Stop the other processes on the GPU, then test it again."),
   NOISY_HOST("Test again when nothing else runs on the node."),
   FAILED_TRIALS("Read the evidence in the run's report; 'shakedown bundle RUN' packs it."),
   BROKEN_LIMIT("Test it again, and check that the limit suits this hardware."),
   REGRESSION("Look at what changed between the runs."),
   OUTLIER("Test the node again, and return it if it is still slower than the others."),
   INVENTORY_DIFFERS("Compare the output of 'shakedown doctor' between the nodes or runs."),
-  SLOW_NETWORK("Check the cables, adapters and switch ports on the way."),
-  WIDE_SPREAD("Give this figure a limit."),
-  EARLIER_FAILURE("Find out what was wrong then, since it may come back.");
+  SLOW_NETWORK("Check the cables, adapters and switch ports between the nodes."),
+  WIDE_SPREAD("Set a limit on this metric."),
+  EARLIER_FAILURE("Find out what was wrong then, because it may come back."),
+  NO_GPU_TESTED("To test a GPU, run the GPU scenarios on a node that has one.");
 
   private final String nextStep;
 
@@ -43,13 +44,13 @@ public enum FindingKind {
     this.nextStep = nextStep;
   }
 
-  /** The conditions of a GPU, which a site may know of and accept. */
+  /** Returns the conditions of a GPU, which a site may know of and accept with {@code --allow}. */
   public static Set<FindingKind> allowable() {
     return EnumSet.range(THERMAL_SLOWDOWN, UNWATCHED);
   }
 
-  /** Whether it is something that a GPU or its driver said of itself. */
-  boolean isOfHealth() {
+  /** Returns whether this is a problem that a GPU or its driver reported about itself. */
+  boolean isAboutGpuHealth() {
     return this == DRIVER_ERROR || (allowable().contains(this) && this != PROGRAM_XID);
   }
 

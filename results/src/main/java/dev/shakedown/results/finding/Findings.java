@@ -8,13 +8,13 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The two lists that every verdict has, each with what decides the verdict first. */
+/** What was found and what was not checked. In each list, what decides the verdict comes first. */
 public record Findings(List<Finding> found, List<NotChecked> notChecked) {
   public static final Findings NONE = new Findings(List.of(), List.of());
 
   private static final int MAX_PARTS_NAMED = 8;
 
-  /** Collects them in order, and each only once. */
+  /** Collects items in order, and drops any that it already has. */
   public static final class Builder {
     private final Set<Finding> found = new LinkedHashSet<>();
     private final Set<NotChecked> notChecked = new LinkedHashSet<>();
@@ -43,18 +43,23 @@ public record Findings(List<Finding> found, List<NotChecked> notChecked) {
     return found.stream().filter(Finding::fails).toList();
   }
 
+  /** Returns an item for each node on which a run tested no GPU. */
+  public List<NotChecked> untestedGpus() {
+    return notChecked.stream().filter(item -> item.kind() == FindingKind.NO_GPU_TESTED).toList();
+  }
+
   public List<NotChecked> required() {
     return notChecked.stream().filter(NotChecked::required).toList();
   }
 
   /**
-   * The sentence that opens a headline if a GPU or its driver has failed, with a space after it.
-   * Otherwise it is empty. It names the nodes other than {@code ownNode}.
+   * Returns the sentence that opens a headline if a GPU or its driver has failed, followed by a
+   * space. Returns an empty string if none has. It names every node except {@code ownNode}.
    */
   public String nameUnhealthyParts(@Nullable String ownNode) {
     Set<String> parts = new LinkedHashSet<>();
     for (Finding failure : failures()) {
-      if (failure.kind().isOfHealth()) {
+      if (failure.kind().isAboutGpuHealth()) {
         String subject = failure.subject();
         String part =
             subject.equals(Finding.WHOLE_NODE) ? "the driver" : subject.replace("gpu:", "GPU ");
@@ -75,14 +80,14 @@ public record Findings(List<Finding> found, List<NotChecked> notChecked) {
     return both.build();
   }
 
-  /** The same, where those that name no node are about this one. */
+  /** Returns a copy in which the items that name no node are about this one. */
   public Findings on(String node) {
     return new Findings(
         found.stream().map(each -> each.node() == null ? each.on(node) : each).toList(),
         notChecked.stream().map(each -> each.node() == null ? each.on(node) : each).toList());
   }
 
-  /** The same, where these kinds, named as for {@code --allow}, decide nothing. */
+  /** Returns a copy in which these kinds, spelled as for {@code --allow}, decide nothing. */
   public Findings allowing(Collection<String> kinds) {
     Builder result = new Builder();
     for (Finding finding : found) {

@@ -11,8 +11,8 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
- * What a run's telemetry says against its GPUs. It counts every trial, whatever its outcome, and
- * needs neither limits nor other nodes.
+ * Finds what a run's telemetry shows to be wrong with its GPUs. It counts every trial, whatever its
+ * outcome, and needs neither limits nor other nodes.
  */
 public final class GpuEvidence {
   private final RunHeader header;
@@ -30,9 +30,7 @@ public final class GpuEvidence {
           new ErrorEvidence(gpu),
           new HuntXidEvidence(gpu),
           Stream.of(Slowdown.values()).map(SlowdownEvidence::new).toList(),
-          Stream.of(PcieEvidence.Measure.values())
-              .map(each -> new PcieEvidence(each, gpu))
-              .toList());
+          Stream.of(PcieProperty.values()).map(each -> new PcieEvidence(each, gpu)).toList());
     }
   }
 
@@ -49,10 +47,11 @@ public final class GpuEvidence {
       List<GpuSample> samples = watched.getValue();
       evidence.errors.addTrial(point, trial, samples);
       evidence.slowdowns.forEach(slowdown -> slowdown.addTrial(samples));
-      if (isHunt()) {
+      // A hunt's command need not load the PCIe link, so a hunt does not judge that.
+      if (header.plan().isHunt()) {
         evidence.huntXids.addTrial(samples);
       } else {
-        evidence.link.forEach(measure -> measure.addTrial(point, samples));
+        evidence.link.forEach(property -> property.addTrial(point, samples));
       }
     }
   }
@@ -62,17 +61,12 @@ public final class GpuEvidence {
     for (OfOneGpu evidence : gpus.values()) {
       evidence.errors.report(findings);
       evidence.slowdowns.forEach(slowdown -> slowdown.report(evidence.gpu, findings));
-      if (isHunt()) {
+      if (header.plan().isHunt()) {
         evidence.huntXids.report(findings);
       } else {
-        evidence.link.forEach(measure -> measure.report(findings));
+        evidence.link.forEach(property -> property.report(findings));
       }
     }
     return findings.build();
-  }
-
-  /** A hunt's command need not load the PCIe link, so a hunt does not judge that. */
-  private boolean isHunt() {
-    return header.plan().hunt() != null;
   }
 }

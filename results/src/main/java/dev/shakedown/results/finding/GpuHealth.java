@@ -6,7 +6,7 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** What an inventory says against a host's GPUs and their driver, before any load. */
+/** Finds what an inventory shows to be wrong with a host's GPUs and driver, before any load. */
 public final class GpuHealth {
   /** A call that failed, which cost only the fact that it would have given. */
   private static final Pattern FAILED_CALL = Pattern.compile("(?:cuda|nvml)\\.failed\\.(.+)");
@@ -37,13 +37,15 @@ public final class GpuHealth {
       if (gpu.isAvailable()) {
         health.examineMemory(gpu);
         health.examineState(gpu);
-        health.noteGaps(gpu, inventory);
+        health.addNotChecked(gpu, inventory);
       }
     }
     return health.findings.build();
   }
 
-  /** A GPU that is lost is no longer allotted to anyone, so this counts for every GPU. */
+  /**
+   * This applies even to a GPU that the process cannot use, because that is how a lost GPU looks.
+   */
   private void examineErrors(RecordedGpu gpu) {
     gpu.fact("nvml_error")
         .map(error -> gpu.failure(FindingKind.GPU_ERROR, "gave NVML an error: " + error + "."))
@@ -82,9 +84,7 @@ public final class GpuHealth {
     }
   }
 
-  /**
-   * These are only warnings, since one look at a GPU that may be idle cannot show that they last.
-   */
+  /** These are only warnings, because one reading of an idle GPU cannot show that they last. */
   private void examineState(RecordedGpu gpu) {
     long width = gpu.number("pcie_width").orElse(Long.MAX_VALUE);
     long widest = gpu.number("pcie_max_width").orElse(0);
@@ -98,13 +98,13 @@ public final class GpuHealth {
       findings.add(gpu.warning(slowdown.kind(), "showed " + slowdown + " before any test."));
     }
     if (gpu.number("processes").orElse(0) > 0 || gpu.fact("other_users").isPresent()) {
-      String sign = gpu.fact("other_users").map(text -> ": " + text).orElse("");
+      String users = gpu.fact("other_users").map(text -> ": " + text).orElse("");
       findings.add(
-          gpu.warning(FindingKind.FOREIGN_PROCESS, "is in use by another process" + sign + "."));
+          gpu.warning(FindingKind.FOREIGN_PROCESS, "is in use by another process" + users + "."));
     }
   }
 
-  private void noteGaps(RecordedGpu gpu, Map<String, String> inventory) {
+  private void addNotChecked(RecordedGpu gpu, Map<String, String> inventory) {
     String state = inventory.getOrDefault("nvml.state", "");
     if (state.equals("absent")) {
       findings.add(
@@ -112,9 +112,10 @@ public final class GpuHealth {
               "the health of the GPUs",
               "NVML is not available (" + inventory.getOrDefault("nvml.detail", state) + ")"));
     }
-    // Only NVML gives a VBIOS or a count of processes, so without both it never got to this GPU.
+    // Only NVML gives a VBIOS or a count of processes, so with neither it never reached this GPU.
     boolean described = gpu.fact("vbios").isPresent() || gpu.fact("processes").isPresent();
-    if (!(state.equals("ok") || described) || gpu.fact("nvml_error").isPresent()) {
+    boolean reachedByNvml = state.equals("ok") || described;
+    if (!reachedByNvml || gpu.fact("nvml_error").isPresent()) {
       return;
     }
     if (gpu.number("ecc_uncorrected").isEmpty()) {

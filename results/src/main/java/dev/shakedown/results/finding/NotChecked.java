@@ -6,9 +6,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * Something that a command did not test, or could not decide.
  *
- * @param node null if it is about no one node
+ * @param node null if it is not about a single node
  * @param required whether the verdict cannot be a pass without it
- * @param kind what {@code --allow} takes to do without it; null if nothing does
+ * @param kind the stable word for it, which {@code --allow} takes if the item is required; most
+ *     items have none
  */
 public record NotChecked(
     String what,
@@ -17,22 +18,30 @@ public record NotChecked(
     boolean required,
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable FindingKind kind) {
 
-  /** It makes the verdict inconclusive at best. */
+  /** Returns an item that makes the verdict inconclusive at best. */
   public static NotChecked required(String what, String why) {
     return new NotChecked(what, why, null, true, null);
   }
 
-  /** The report lists it, and can still pass. */
+  /** Returns an item that the report lists, but that does not prevent a pass. */
   public static NotChecked optional(String what, String why) {
     return new NotChecked(what, why, null, false, null);
   }
 
-  /** A GPU that could have gone wrong unseen. */
+  /** Returns the item of a run that tested no GPU. The reports show it as a banner. */
+  public static NotChecked noGpuTested() {
+    return new NotChecked(
+        "the GPUs", "no trial was completed on a GPU", null, false, FindingKind.NO_GPU_TESTED);
+  }
+
+  /** Returns the item of a GPU that could have gone wrong unseen. */
   public static NotChecked unwatched(String what, String why) {
     return new NotChecked(what, why, null, true, FindingKind.UNWATCHED);
   }
 
-  /** A GPU showed this condition, but was seen too briefly to tell whether it lasts. */
+  /**
+   * Returns the item of a GPU that showed a condition, but too briefly to tell whether it lasts.
+   */
   static NotChecked undecided(FindingKind kind, String what, String why) {
     return new NotChecked(what, why, null, true, kind);
   }

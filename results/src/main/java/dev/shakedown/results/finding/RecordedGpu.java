@@ -14,23 +14,24 @@ import java.util.stream.Stream;
 
 /** A whole GPU, as an inventory describes it. */
 public record RecordedGpu(String index, Map<String, String> inventory) {
-  private static final Pattern ALLOTTED = Pattern.compile("gpu\\.(\\d+)(:\\d+)?\\.allotted");
+  private static final Pattern AVAILABILITY_ENTRY =
+      Pattern.compile("gpu\\.(\\d+)(:\\d+)?\\.allotted");
 
-  /** The GPU with this index, or the one that holds the MIG device with this index. */
+  /** Returns the GPU with this index, or the one that holds the MIG device with this index. */
   public static RecordedGpu holding(String index, Map<String, String> inventory) {
     return new RecordedGpu(wholeIndex(index), inventory);
   }
 
-  /** Such as {@code 2}, for {@code 2} and for {@code 2:0}. */
+  /** Returns the index of the whole GPU: {@code 2} for both {@code 2} and {@code 2:0}. */
   public static String wholeIndex(String index) {
     int colon = index.indexOf(':');
     return colon < 0 ? index : index.substring(0, colon);
   }
 
-  /** In the order of their indices. */
+  /** Returns the GPUs of an inventory, in the order of their indices. */
   static List<RecordedGpu> allIn(Map<String, String> inventory) {
     return inventory.keySet().stream()
-        .map(ALLOTTED::matcher)
+        .map(AVAILABILITY_ENTRY::matcher)
         .filter(Matcher::matches)
         .map(item -> item.group(1))
         .distinct()
@@ -44,12 +45,11 @@ public record RecordedGpu(String index, Map<String, String> inventory) {
   }
 
   public OptionalLong number(String name) {
-    return fact(name).filter(text -> text.matches("\\d{1,18}")).stream()
-        .mapToLong(Long::parseLong)
-        .findAny();
+    String text = fact(name).orElse("");
+    return text.matches("\\d{1,18}") ? OptionalLong.of(Long.parseLong(text)) : OptionalLong.empty();
   }
 
-  /** Whether the process could use it, or any of its MIG devices. */
+  /** Returns whether the process could use this GPU, or any of its MIG devices. */
   boolean isAvailable() {
     return fact("allotted").orElse("").equals("true") || migDevices().anyMatch("true"::equals);
   }
@@ -78,14 +78,17 @@ public record RecordedGpu(String index, Map<String, String> inventory) {
     return "GPU " + index;
   }
 
-  /** An index changes when another GPU goes missing, so whoever opens the node needs these. */
+  /**
+   * An index changes when another GPU goes missing, so whoever opens the node needs its PCI address
+   * and UUID.
+   */
   private String whereToFindIt() {
     String names =
         Stream.concat(fact("pci").stream(), fact("uuid").stream()).collect(joining(", "));
     return names.isEmpty() ? "" : " It is " + names + ".";
   }
 
-  /** For each, whether it is allotted. */
+  /** Returns "true" or "false" for each MIG device: whether the process could use it. */
   private Stream<String> migDevices() {
     return inventory.entrySet().stream()
         .filter(item -> item.getKey().startsWith("gpu." + index + ":"))

@@ -13,18 +13,18 @@ import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One line at the head of a report, in a terminal, in Markdown or on a page.
+ * One line of the findings that stand beside the verdict of a report.
  *
  * @param heading the nodes and the point that it is about; it may be empty
  * @param evidence folders, relative to the run's
  */
 public record ReportLine(Tag tag, String heading, String text, List<String> evidence) {
-  private static final int MAX_FOR_A_TAG = 40;
+  private static final int MAX_LINES_PER_TAG = 40;
 
-  /** So that one bad node does not crowd out the others. */
-  private static final int MAX_FOR_A_NODE = 4;
+  /** This limit keeps one bad node from crowding out the others. */
+  private static final int MAX_LINES_PER_NODE = 4;
 
-  private static final int MAX_NAMES = 8;
+  private static final int MAX_NODES_NAMED = 8;
 
   /** The word in front of a line. Reports show the lines in this order. */
   public enum Tag {
@@ -34,7 +34,7 @@ public record ReportLine(Tag tag, String heading, String text, List<String> evid
     WARNING,
     NOT_CHECKED;
 
-    /** The class that colours it on a page. */
+    /** Returns the CSS class that colours it. */
     public String style() {
       return name().toLowerCase(Locale.ROOT).replace('_', '-');
     }
@@ -45,12 +45,14 @@ public record ReportLine(Tag tag, String heading, String text, List<String> evid
     }
   }
 
-  /** For a report on several nodes. What is the same for several of them is said once. */
+  /**
+   * Returns the lines of a report on several nodes. Nodes that have the same finding share a line.
+   */
   public static List<ReportLine> of(Findings findings) {
     return of(findings, null);
   }
 
-  /** For a report on one node, whose name need not be repeated. */
+  /** Returns the lines of a report on one node, whose name they do not repeat. */
   public static List<ReportLine> of(Findings findings, @Nullable String ownNode) {
     Map<ReportLine, Set<String>> nodes = new LinkedHashMap<>();
     BiConsumer<ReportLine, @Nullable String> add =
@@ -61,17 +63,24 @@ public record ReportLine(Tag tag, String heading, String text, List<String> evid
           }
         };
     findings.found().forEach(finding -> add.accept(of(finding), finding.node()));
-    findings.notChecked().forEach(item -> add.accept(of(item), item.node()));
+    for (NotChecked item : findings.notChecked()) {
+      if (item.kind() != FindingKind.NO_GPU_TESTED) { // A banner shows that one.
+        add.accept(of(item), item.node());
+      }
+    }
     List<ReportLine> lines = new ArrayList<>();
     for (Tag tag : Tag.values()) {
       Map<ReportLine, Set<String>> tagged = new LinkedHashMap<>(nodes);
       tagged.keySet().removeIf(line -> line.tag != tag);
-      lines.addAll(shorten(tag, tag == Tag.NOT_CHECKED ? joinedByReason(tagged) : tagged));
+      boolean notChecked = tag == Tag.NOT_CHECKED || tag == Tag.INCONCLUSIVE;
+      lines.addAll(shorten(tag, notChecked ? joinedByReason(tag, tagged) : tagged));
     }
     return lines;
   }
 
-  /** The line of one finding, without its node. A condition of a GPU comes with what to do. */
+  /**
+   * Returns the line of one finding, without its node. For a failed GPU, it says what to do next.
+   */
   public static ReportLine of(Finding finding) {
     Tag tag = finding.fails() ? Tag.FAIL : Tag.WARNING;
     String text = finding.text();
@@ -89,20 +98,21 @@ public record ReportLine(Tag tag, String heading, String text, List<String> evid
     return new ReportLine(tag, item.what(), item.why(), List.of());
   }
 
-  /** Such as {@code fail: gpu.copy gpu=1: the trial hung}. */
+  /** Returns text such as {@code fail: gpu.copy gpu=1: the trial hung}. */
   public String format() {
     return tag + ": " + sentence();
   }
 
-  /** The line without its tag. */
+  /** Returns the line without its tag. */
   public String sentence() {
     return (heading.isEmpty() ? "" : heading + ": ")
         + text
         + (evidence.isEmpty() ? "" : " (see " + String.join(", ", evidence) + ")");
   }
 
-  /** Makes one line of all that the same nodes left out for the same reason. */
-  private static Map<ReportLine, Set<String>> joinedByReason(Map<ReportLine, Set<String>> lines) {
+  /** Makes one line of everything that the same nodes did not check for the same reason. */
+  private static Map<ReportLine, Set<String>> joinedByReason(
+      Tag tag, Map<ReportLine, Set<String>> lines) {
     record Reason(String why, Set<String> nodes) {}
     Map<Reason, List<String>> headings = new LinkedHashMap<>();
     lines.forEach(
@@ -113,12 +123,13 @@ public record ReportLine(Tag tag, String heading, String text, List<String> evid
     Map<ReportLine, Set<String>> joined = new LinkedHashMap<>();
     headings.forEach(
         (reason, all) -> {
-          String heading = Formats.firstFew(all, MAX_FOR_A_TAG, ", ");
-          joined.put(new ReportLine(Tag.NOT_CHECKED, heading, reason.why, List.of()), reason.nodes);
+          String heading = Formats.firstFew(all, MAX_LINES_PER_TAG, ", ");
+          joined.put(new ReportLine(tag, heading, reason.why, List.of()), reason.nodes);
         });
     return joined;
   }
 
+  /** Puts the nodes into the headings, and replaces the lines that are too many by their count. */
   private static List<ReportLine> shorten(Tag tag, Map<ReportLine, Set<String>> all) {
     boolean severalNodes = all.values().stream().distinct().count() > 1;
     Map<Set<String>, Integer> counts = new HashMap<>();
@@ -126,11 +137,12 @@ public record ReportLine(Tag tag, String heading, String text, List<String> evid
     all.forEach(
         (line, nodes) -> {
           int count = counts.merge(nodes, 1, Integer::sum);
-          boolean crowding = severalNodes && nodes.size() == 1 && count > MAX_FOR_A_NODE;
-          if (!crowding && shown.size() < MAX_FOR_A_TAG) {
-            String names = Formats.firstFew(List.copyOf(nodes), MAX_NAMES, ", ");
-            String heading = names + (names.isEmpty() || line.heading.isEmpty() ? "" : ": ");
-            shown.add(new ReportLine(tag, heading + line.heading, line.text, line.evidence));
+          boolean tooManyForNode = severalNodes && nodes.size() == 1 && count > MAX_LINES_PER_NODE;
+          if (!tooManyForNode && shown.size() < MAX_LINES_PER_TAG) {
+            String names = Formats.firstFew(List.copyOf(nodes), MAX_NODES_NAMED, ", ");
+            String separator = names.isEmpty() || line.heading.isEmpty() ? "" : ": ";
+            shown.add(
+                new ReportLine(tag, names + separator + line.heading, line.text, line.evidence));
           }
         });
     int more = all.size() - shown.size();

@@ -7,13 +7,13 @@ import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Whether one kind of slowdown lasted while a GPU was under load. */
+/** Judges whether one kind of slowdown lasted while a GPU was under load. */
 final class SlowdownEvidence {
   /** A healthy GPU shows a slowdown for a moment as it changes its clocks. */
   private static final int MIN_SAMPLES = 3;
 
-  /** So long within one trial is lasting, however long the GPU was well before. */
-  private static final Duration LASTING = Duration.ofSeconds(2);
+  /** A slowdown of this length within one trial fails the GPU, however well it ran otherwise. */
+  private static final Duration LASTING_SLOWDOWN = Duration.ofSeconds(2);
 
   private final Slowdown slowdown;
   private long loadedSamples;
@@ -28,7 +28,10 @@ final class SlowdownEvidence {
     this.slowdown = slowdown;
   }
 
-  /** Samples thin out in a long trial, so the time between two counts only if both show it. */
+  /**
+   * Samples grow sparse in a long trial, so the time between two counts as slowed only if both show
+   * the slowdown.
+   */
   void addTrial(List<GpuSample> samples) {
     long samplesBefore = slowedSamples;
     long nsBefore = slowedNs;
@@ -43,15 +46,16 @@ final class SlowdownEvidence {
       previous = sample;
     }
     lastedInATrial |=
-        slowedSamples - samplesBefore >= MIN_SAMPLES && slowedNs - nsBefore >= LASTING.toNanos();
+        slowedSamples - samplesBefore >= MIN_SAMPLES
+            && slowedNs - nsBefore >= LASTING_SLOWDOWN.toNanos();
   }
 
   void report(RecordedGpu gpu, Findings.Builder findings) {
     boolean mostOfTheRun = slowedSamples >= MIN_SAMPLES && 2 * slowedSamples > loadedSamples;
-    boolean worthSaying = slowedSamples > (slowdown == Slowdown.HARDWARE ? 1 : 0);
+    boolean worthReporting = slowdown.isWorthReporting(slowedSamples);
     if (lastedInATrial || mostOfTheRun) {
       findings.add(gpu.failure(slowdown.kind(), "ran under " + slowdown + howLong() + effect(gpu)));
-    } else if (worthSaying && slowedSamples == loadedSamples) {
+    } else if (worthReporting && slowedSamples == loadedSamples) {
       findings.add(
           NotChecked.undecided(
               slowdown.kind(),
@@ -62,7 +66,7 @@ final class SlowdownEvidence {
                   + effect(gpu)
                   + " The load was too short to tell whether that lasts; give a window of 1s or"
                   + " more"));
-    } else if (worthSaying) {
+    } else if (worthReporting) {
       String share = slowedSamples + " of " + Formats.count(loadedSamples, "sample");
       findings.add(
           gpu.warning(

@@ -3,8 +3,9 @@ package dev.shakedown.results.finding;
 import java.util.Optional;
 
 /**
- * An Xid that points at the hardware, going by NVIDIA's catalogue. The others, such as 13, 31, 43
- * and 45, are usually a program's doing; they fail their trial, and say nothing more of the GPU.
+ * An Xid that points at the hardware, according to NVIDIA's catalogue. The others, such as 13, 31,
+ * 43 and 45, are usually caused by a program; they fail their trial, but do not count against the
+ * GPU.
  *
  * @param meaning continues a sentence that begins with the GPU's name
  */
@@ -14,22 +15,23 @@ public record Xid(FindingKind kind, String meaning) {
   }
 
   /**
-   * Whether killing a client can cause this Xid. Xid 45 is the driver clearing that client away.
-   * Xid 43 is a program's fault that leaves the GPU healthy, which the other clients of the same
-   * MPS server may get.
+   * Returns whether killing a client can cause this Xid. Xid 45 is the driver clearing that client
+   * away. Xid 43 is a program's fault that leaves the GPU healthy, which the other clients of the
+   * same MPS server may get.
    */
   public static boolean followsAKill(long number) {
     return number == 43 || number == 45;
   }
 
-  /** Empty for one that does not point at the hardware. */
+  /** Returns empty for an Xid that does not point at the hardware. */
   static Optional<Xid> numbered(long number) {
     return Optional.ofNullable(
         switch ((int) number) {
           case 48, 94, 95, 140, 171, 172 ->
               new Xid(FindingKind.UNCORRECTED_ECC, "had an uncorrected error in its memory");
-          case 63 -> new Xid(FindingKind.REMAP_PENDING, "marked bad memory to be put out of use");
-          case 64 -> new Xid(FindingKind.REMAP_FAILED, "failed to put bad memory out of use");
+          case 63 ->
+              new Xid(FindingKind.REMAP_PENDING, "marked bad memory to be remapped or retired");
+          case 64 -> new Xid(FindingKind.REMAP_FAILED, "failed to remap or retire bad memory");
           case 92 -> new Xid(FindingKind.XID, "had a high rate of corrected memory errors");
           case 79 -> new Xid(FindingKind.XID, "fell off the bus");
 

@@ -2,6 +2,7 @@ package dev.shakedown.results.model;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import dev.shakedown.results.text.BadInputException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +21,11 @@ public record Plan(
     List<Point> points,
     List<Limit> limits,
     @Nullable HuntSpec hunt) {
+
+  @JsonIgnore
+  public boolean isHunt() {
+    return hunt != null;
+  }
 
   /** Returns how many trials run at once at this point. Only a hunt runs several. */
   public int concurrencyOf(Point point) {

@@ -10,13 +10,14 @@ import dev.shakedown.results.stats.Estimate;
 import dev.shakedown.results.stats.Rate;
 import dev.shakedown.results.stats.Statistic;
 import dev.shakedown.results.summary.PointResult;
+import dev.shakedown.results.summary.ResultWarning;
 import dev.shakedown.results.summary.Summary;
 import dev.shakedown.results.summary.Verdict;
 import dev.shakedown.results.text.Formats;
-import java.util.Optional;
+import org.HdrHistogram.Histogram;
 import org.jspecify.annotations.Nullable;
 
-/** {@code summary.csv}: one figure in each row, so that the columns never change. */
+/** Writes {@code summary.csv}. It has one value in each row, so that the columns never change. */
 final class CsvReport {
   private final StringBuilder rows =
       new StringBuilder(
@@ -42,11 +43,12 @@ final class CsvReport {
     CsvReport report = new CsvReport(summary.emulated());
     summary.results().forEach(report::add);
     summary.conditions().found().forEach(report::add);
-    summary.conditions().notChecked().stream().filter(NotChecked::required).forEach(report::add);
+    summary.conditions().required().forEach(report::add);
+    summary.conditions().untestedGpus().forEach(report::add);
     return report.rows.toString();
   }
 
-  /** It belongs to no point, so its subject stands where a point's settings would. */
+  /** A finding belongs to no point, so its subject goes in the column of the parameters. */
   private void add(Finding finding) {
     String name = (finding.allowed() ? "allowed." : "finding.") + finding.kind();
     Verdict verdict = finding.fails() ? Verdict.FAIL : Verdict.PASS;
@@ -67,54 +69,48 @@ final class CsvReport {
 
   private void add(NotChecked item) {
     String why = item.what() + ": " + item.why();
-    rows.append(
-        Csv.row("", "", Verdict.INCONCLUSIVE, why, emulated, 0, "not_checked", 1, null, null, ""));
+    Verdict verdict = item.required() ? Verdict.INCONCLUSIVE : null;
+    rows.append(Csv.row("", "", verdict, why, emulated, 0, "not_checked", 1, null, null, ""));
   }
 
   private void add(PointResult result) {
-    add(result, Limit.HANG_RATE, result.hangRate());
-    add(result, Limit.FAILURE_RATE, result.failureRate());
-    Optional.ofNullable(result.ports())
-        .ifPresent(
-            ports -> add(result, "peak_port_share", ports.share(), null, null, Metric.SHARE));
-    result
-        .flags()
-        .forEach(
-            warning ->
-                add(result, "flagged." + warning.kind(), warning.trials(), null, null, "trials"));
-    result
-        .allMetrics()
-        .forEach(
-            (key, metric) -> {
-              Estimate mean = metric.estimate();
-              add(result, key.toString(), mean.value(), mean.low(), mean.high(), metric.unit());
-            });
-    result
-        .latencies()
-        .forEach(
-            (name, latency) -> {
-              add(result, name + ".count", latency.histogram().getTotalCount(), null, null, "");
-              for (Statistic statistic : Statistic.values()) {
-                add(
-                    result,
-                    name + "." + statistic.key(),
-                    statistic.of(latency.histogram()),
-                    null,
-                    null,
-                    Formats.NANOS);
-              }
-            });
+    addRate(result, Limit.HANG_RATE, result.hangRate());
+    addRate(result, Limit.FAILURE_RATE, result.failureRate());
+    if (result.ports() != null) {
+      addValue(result, "peak_port_share", result.ports().share(), Metric.SHARE);
+    }
+    for (ResultWarning warning : result.flags()) {
+      addValue(result, "flagged." + warning.kind(), warning.trials(), "trials");
+    }
+    result.allMetrics().forEach((key, metric) -> addMetric(result, key.toString(), metric));
+    result.latencies().forEach((name, latency) -> addLatency(result, name, latency.histogram()));
   }
 
-  private void add(PointResult result, String name, @Nullable Rate rate) {
-    if (rate == null) {
-      add(result, name, null, null, null, Metric.SHARE);
-    } else {
-      add(result, name, rate.value(), rate.low(), rate.high(), Metric.SHARE);
+  private void addMetric(PointResult result, String name, PointResult.MetricResult metric) {
+    Estimate mean = metric.estimate();
+    addRow(result, name, mean.value(), mean.low(), mean.high(), metric.unit());
+  }
+
+  private void addLatency(PointResult result, String name, Histogram histogram) {
+    addValue(result, name + ".count", histogram.getTotalCount(), "");
+    for (Statistic statistic : Statistic.values()) {
+      addValue(result, name + "." + statistic.key(), statistic.of(histogram), Formats.NANOS);
     }
   }
 
-  private void add(
+  private void addValue(PointResult result, String name, @Nullable Number value, String unit) {
+    addRow(result, name, value, null, null, unit);
+  }
+
+  private void addRate(PointResult result, String name, @Nullable Rate rate) {
+    if (rate == null) {
+      addValue(result, name, null, Metric.SHARE);
+    } else {
+      addRow(result, name, rate.value(), rate.low(), rate.high(), Metric.SHARE);
+    }
+  }
+
+  private void addRow(
       PointResult result,
       String name,
       @Nullable Number value,

@@ -30,7 +30,7 @@ final class NodeSection {
     return Section.of(
         "Nodes",
         new Table(HEADINGS, WORD_COLUMNS, rows),
-        new Block.Paragraph(summary.survey().sentence()));
+        new Block.Paragraph(summary.nodeAnalysis().sentence()));
   }
 
   private static Table.Row row(NodeResult node) {

@@ -102,6 +102,13 @@ final class PrometheusReport {
     }
     counts.forEach((labels, count) -> add("findings", "What the run found wrong.", labels, count));
 
+    if (!summary.conditions().untestedGpus().isEmpty()) {
+      add(
+          "no_gpu_tested",
+          "1 if no trial ran on a GPU, though a scenario can use one.",
+          Labels.EMPTY,
+          1);
+    }
     for (boolean required : List.of(false, true)) {
       add(
           "not_checked",

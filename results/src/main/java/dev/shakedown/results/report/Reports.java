@@ -35,7 +35,7 @@ public final class Reports {
     ReportDocument document = RunReport.of(summary);
     writeTextFiles(document, folder);
     AtomicFile.write(folder.resolve("metrics.prom"), PrometheusReport.of(summary));
-    for (ScenarioResults scenario : ScenarioResults.of(summary)) {
+    for (ScenarioResults scenario : summary.scenarios()) {
       removeCharts(folder.resolve(CHARTS), scenario.scenario().name() + "-");
     }
     return writePage(document, folder, withCharts);

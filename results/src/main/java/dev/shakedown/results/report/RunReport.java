@@ -7,6 +7,8 @@ import dev.shakedown.results.document.Block;
 import dev.shakedown.results.document.ReportDocument;
 import dev.shakedown.results.document.ReportDocument.Fact;
 import dev.shakedown.results.document.Section;
+import dev.shakedown.results.finding.Findings;
+import dev.shakedown.results.finding.ReportLine;
 import dev.shakedown.results.folder.RunFolder;
 import dev.shakedown.results.model.RunHeader;
 import dev.shakedown.results.summary.FailureGroup;
@@ -17,14 +19,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 
 /** Builds the report of a run or a hunt. */
 public final class RunReport {
   private static final int MAX_STACK_LINES_IN_TERMINAL = 9;
-  private static final String KEY =
-      "A value with ± is a mean over trials, with its 95% confidence interval. A rate has its exact"
-          + " 95% interval in brackets. Percentiles are of the samples of all trials, and a dash"
-          + " means that there are too few.";
 
   private final Summary summary;
   private final RunHeader header;
@@ -40,8 +39,8 @@ public final class RunReport {
         "Shakedown on " + summary.host(),
         summary.verdict(),
         Headline.of(summary),
-        List.of(),
-        summary.openingLines(),
+        Banners.ofRun(summary),
+        ReportLine.of(new Findings(summary.findings(), summary.notChecked()), summary.host()),
         report.facts(),
         report.sections(),
         RunTestSuite.of(summary));
@@ -49,18 +48,39 @@ public final class RunReport {
 
   private List<Section> sections() {
     List<Section> sections = new ArrayList<>();
-    ScenarioResults.of(summary).forEach(scenario -> sections.add(scenarioSection(scenario)));
+    summary.scenarios().forEach(scenario -> sections.add(scenarioSection(scenario)));
     if (!summary.nodes().isEmpty()) {
       sections.add(NodeSection.of(summary));
     }
     if (!summary.gpus().isEmpty()) {
       sections.add(GpuSection.of(summary));
     }
-    if (!sections.isEmpty()) {
-      sections.add(Section.of("Reading the tables", new Block.Paragraph(KEY)));
+    if (!summary.scenarios().isEmpty()) {
+      sections.add(key());
     }
     sections.add(Section.of("This run", inventory()).onlyIn(Section.ShownIn.PAGE));
     return sections;
+  }
+
+  /** Explains the notation that the scenarios' tables use, and no other. */
+  private Section key() {
+    List<String> sentences = new ArrayList<>();
+    sentences.add(
+        "A point is one combination of parameter values, and a trial is one test of a point.");
+    if (anyScenario(results -> !results.scenario().metrics().isEmpty())) {
+      sentences.add("A value with ± is a mean over trials, with its 95% confidence interval.");
+    }
+    if (anyScenario(results -> results.showsHangs() || results.showsFailures())) {
+      sentences.add("A rate has its exact 95% confidence interval in brackets.");
+    }
+    if (anyScenario(results -> !results.scenario().latencies().isEmpty())) {
+      sentences.add("Percentiles (p50, p99) cover all trials. A dash means too few samples.");
+    }
+    return Section.of("Reading the tables", sentences.stream().map(Block.Paragraph::new).toList());
+  }
+
+  private boolean anyScenario(Predicate<ScenarioResults> test) {
+    return summary.scenarios().stream().anyMatch(test);
   }
 
   private Section scenarioSection(ScenarioResults results) {

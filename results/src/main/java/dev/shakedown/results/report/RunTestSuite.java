@@ -1,5 +1,6 @@
 package dev.shakedown.results.report;
 
+import dev.shakedown.results.document.ReportDocument;
 import dev.shakedown.results.document.TestCase;
 import dev.shakedown.results.document.TestSuite;
 import dev.shakedown.results.finding.ReportLine;
@@ -9,10 +10,12 @@ import dev.shakedown.results.summary.Summary;
 import dev.shakedown.results.summary.Verdict;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /** Builds the test cases of a run: one for each point, and some for what belongs to no point. */
 final class RunTestSuite {
   private static final String GROUP = "shakedown";
+  private static final String GPU_CASE = "the GPUs and their driver are healthy";
 
   private RunTestSuite() {}
 
@@ -24,9 +27,14 @@ final class RunTestSuite {
     Verdict conditions = Verdict.of(summary.conditions());
     List<String> reasons =
         ReportLine.of(summary.conditions()).stream().map(ReportLine::format).toList();
-    if (summary.header().usesGpus()) {
-      cases.add(TestCase.of(GROUP, "the GPUs and their driver are healthy", conditions, reasons));
-    } else if (conditions != Verdict.PASS) {
+    boolean usesGpus = summary.header().usesGpus();
+    Optional<ReportDocument.Banner> noGpu = Banners.noGpuTested(summary);
+    if (noGpu.isPresent() && (!usesGpus || conditions == Verdict.PASS)) {
+      cases.add(new TestCase(GROUP, GPU_CASE, 0, null, List.of(noGpu.get().sentences())));
+    } else if (usesGpus) {
+      cases.add(TestCase.of(GROUP, GPU_CASE, conditions, reasons));
+    }
+    if (!usesGpus && conditions != Verdict.PASS) {
       cases.add(TestCase.of(GROUP, "every limit was measured", conditions, reasons));
     }
 

@@ -17,33 +17,33 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * The folder of a verdict's reports. It may hold an earlier verdict, which is replaced, and files
- * of the user's own, which never are. A file is known for a verdict's by how it begins.
+ * The folder of a verdict's reports. It may hold an earlier verdict, which is replaced, and the
+ * user's own files, which never are. A verdict's file is recognised by how it begins.
  */
 public final class VerdictFolder {
   private static final String COMMAND = "(compare|trend|accept|fleet)";
-  private static final int MAX_BEGINNING_LENGTH = 4096;
+  private static final int MAX_BEGINNING_BYTES = 4096;
   private static final Map<String, Pattern> BEGINNINGS =
       new TreeMap<>(
           Map.of(
-              "summary.json",
+              Reports.JSON,
               Pattern.compile(
                   "\\{\\s*\"verdict\" : \"\\w+\",\\s*\"emulated\" : \\w+,\\s*\"margin\" : "),
-              "summary.md",
+              Reports.MARKDOWN,
               Pattern.compile("# Shakedown " + COMMAND + ": (PASS|FAIL|INCONCLUSIVE)\n"),
-              "junit.xml",
+              Reports.JUNIT,
               Pattern.compile(
                   "<\\?xml[^>]*>\\s*<testsuites>\\s*<testsuite name=\"shakedown " + COMMAND),
               Reports.PAGE,
               Pattern.compile(
                   "(?s)\\s*<!DOCTYPE html>.*<title>[A-Z]+: Shakedown " + COMMAND + "</title>")));
 
-  /** Nothing but a chart of Shakedown's has an id that begins with the name of its own file. */
+  /** Only a chart that Shakedown drew has an id that begins with the name of its own file. */
   private static final String CHART_MARK = " id=\"%s-";
 
   private static final String CHART_NAME =
       COMMAND + "-(\\d\\d?|percentiles-\\d\\d?|hang_rate|ratios|nodes)\\.(png|svg)";
-  private static final int MAX_CHART_SIZE = 16 << 20;
+  private static final int MAX_CHART_BYTES = 16 << 20;
 
   private final Path folder;
 
@@ -63,7 +63,7 @@ public final class VerdictFolder {
         (name, beginning) -> {
           Path file = folder.resolve(name);
           if (Files.exists(file, LinkOption.NOFOLLOW_LINKS)
-              && !beginning.matcher(start(file, MAX_BEGINNING_LENGTH)).lookingAt()) {
+              && !beginning.matcher(start(file, MAX_BEGINNING_BYTES)).lookingAt()) {
             throw taken(file);
           }
         });
@@ -74,16 +74,19 @@ public final class VerdictFolder {
     }
   }
 
-  /** An earlier verdict can have had more charts than this one will. */
+  /** An earlier verdict may have had more charts than this one will. */
   void removeEarlierCharts() throws IOException {
     for (Path chart : charts().stream().filter(VerdictFolder::isOwnChart).toList()) {
       Files.delete(chart);
     }
   }
 
-  /** Those whose names a verdict could use. Each PNG comes before the SVG that vouches for it. */
+  /**
+   * Returns the files whose names a verdict could use for a chart. Each PNG comes before the SVG by
+   * which it is recognised.
+   */
   private List<Path> charts() {
-    File[] files = folder.resolve("charts").toFile().listFiles();
+    File[] files = folder.resolve(Reports.CHARTS).toFile().listFiles();
     return Stream.ofNullable(files)
         .flatMap(Stream::of)
         .filter(file -> file.getName().matches(CHART_NAME))
@@ -95,11 +98,11 @@ public final class VerdictFolder {
   /** A PNG is a copy of the SVG beside it. */
   private static boolean isOwnChart(Path chart) {
     String name = String.valueOf(chart.getFileName()).replaceFirst("\\.\\w+$", "");
-    return start(chart.resolveSibling(name + ".svg"), MAX_CHART_SIZE)
+    return start(chart.resolveSibling(name + ".svg"), MAX_CHART_BYTES)
         .contains(CHART_MARK.formatted(name));
   }
 
-  /** Empty if it is no plain file, or cannot be read. */
+  /** Returns the beginning of a file, or nothing if it is not a regular file or cannot be read. */
   private static String start(Path file, int bytes) {
     if (!Files.isRegularFile(file, LinkOption.NOFOLLOW_LINKS)) {
       return "";

@@ -50,8 +50,8 @@ public final class VerdictReport {
     return new ReportDocument(
         "Shakedown " + command,
         verdict,
-        (emulated ? "Emulated hardware. " : "") + findings.nameUnhealthyParts(null) + conclusion,
-        List.of(),
+        findings.nameUnhealthyParts(null) + conclusion,
+        Banners.ofVerdict(emulated, findings),
         lines,
         List.of(),
         sections,

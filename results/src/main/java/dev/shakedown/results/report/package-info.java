@@ -1,4 +1,4 @@
-/** The files that are derived from a run's record, and the table that is printed at its end. */
+/** Builds the report of a run, and writes the files of every report. */
 @NullMarked
 package dev.shakedown.results.report;
 

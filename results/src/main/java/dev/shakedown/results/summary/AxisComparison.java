@@ -6,11 +6,11 @@ import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
 import org.apache.commons.statistics.inference.FisherExactTest;
 
 /**
@@ -18,8 +18,8 @@ import org.apache.commons.statistics.inference.FisherExactTest;
  * the other axes.
  *
  * @param p two-sided, by Fisher's exact test
- * @param adjustedP times the number of pairs of values that the scenario has (Bonferroni), which
- *     also covers having picked the best to compare with
+ * @param adjustedP p times the number of pairs of values in the scenario (Bonferroni's correction),
+ *     which also allows for having picked the best value to compare with
  */
 public record AxisComparison(
     String scenario,
@@ -31,80 +31,70 @@ public record AxisComparison(
     boolean significant) {
   private static final double ALPHA = 0.05;
 
-  /** The trials at one value of the axis, without errors. */
+  /** The trials at one value of the axis, without those that ended in Shakedown's own error. */
   public record Side(String value, long failures, long trials) {
     double rate() {
       return (double) failures / (double) trials;
     }
+
+    private String counts() {
+      return failures + " in " + trials;
+    }
   }
 
-  /** The most significant first. */
+  /** Returns the comparisons along all the axes of a scenario, the most significant first. */
   static List<AxisComparison> find(ScenarioInfo scenario, List<PointResult> results) {
     Map<String, Collection<Side>> axes = new LinkedHashMap<>();
     scenario.axes().keySet().forEach(axis -> axes.put(axis, sides(scenario, axis, results)));
+    axes.values().removeIf(Collection::isEmpty);
     long pairs =
         axes.values().stream().mapToLong(sides -> sides.size() * (sides.size() - 1L) / 2).sum();
+
     List<AxisComparison> comparisons = new ArrayList<>();
-    axes.forEach(
-        (axis, sides) ->
-            sides.stream()
-                .min(Comparator.comparingDouble(Side::rate))
-                .ifPresent(
-                    best ->
-                        sides.stream()
-                            .filter(side -> side.rate() > best.rate())
-                            .forEach(
-                                side -> {
-                                  double p =
-                                      FisherExactTest.withDefaults()
-                                          .test(new int[][] {row(side), row(best)})
-                                          .getPValue();
-                                  comparisons.add(
-                                      new AxisComparison(
-                                          scenario.name(),
-                                          axis,
-                                          side,
-                                          best,
-                                          p,
-                                          Math.min(1, p * (double) pairs),
-                                          p * (double) pairs < ALPHA));
-                                })));
+    for (Map.Entry<String, Collection<Side>> axis : axes.entrySet()) {
+      Side best = Collections.min(axis.getValue(), Comparator.comparingDouble(Side::rate));
+      for (Side side : axis.getValue()) {
+        if (side.rate() > best.rate()) {
+          comparisons.add(of(scenario.name(), axis.getKey(), side, best, pairs));
+        }
+      }
+    }
     comparisons.sort(Comparator.comparingDouble(AxisComparison::p));
     return comparisons;
   }
 
+  private static AxisComparison of(
+      String scenario, String axis, Side worse, Side better, long pairs) {
+    double p =
+        FisherExactTest.withDefaults().test(new int[][] {row(worse), row(better)}).getPValue();
+    double adjustedP = Math.min(1, p * (double) pairs);
+    return new AxisComparison(scenario, axis, worse, better, p, adjustedP, adjustedP < ALPHA);
+  }
+
   public String sentence(ScenarioInfo info) {
-    Function<Side, String> name = side -> info.label(Map.of(axis, side.value), List.of(axis));
-    String counts =
-        worse.failures
-            + " in "
-            + worse.trials
-            + " against "
-            + better.failures
-            + " in "
-            + better.trials;
-    String test =
-        "Fisher's exact test, "
-            + (adjustedP < 1e-4
-                ? "p < 0.0001"
-                : "p = " + new BigDecimal(adjustedP).round(new MathContext(2)).toPlainString());
-    return significant
-        ? name.apply(worse)
-            + " fails more often than "
-            + name.apply(better)
-            + ": "
-            + counts
-            + " ("
-            + test
-            + ")."
-        : name.apply(worse)
-            + " and "
-            + name.apply(better)
-            + " cannot be told apart by so few trials: "
-            + counts
-            + " ("
-            + test
-            + ").";
+    String worseName = label(info, worse);
+    String betterName = label(info, better);
+    String conclusion =
+        significant
+            ? worseName + " fails more often than " + betterName
+            : worseName + " and " + betterName + " cannot be told apart by so few trials";
+    String pValue =
+        adjustedP < 1e-4
+            ? "p < 0.0001"
+            : "p = " + new BigDecimal(adjustedP).round(new MathContext(2)).toPlainString();
+    return conclusion
+        + ": "
+        + worse.counts()
+        + " against "
+        + better.counts()
+        + " (Fisher's exact test, "
+        + pValue
+        + ").";
+  }
+
+  /** Returns text such as {@code mode=b}. */
+  String label(ScenarioInfo info, Side side) {
+    return info.label(Map.of(axis, side.value), List.of(axis));
   }
 
   private static Collection<Side> sides(

@@ -1,7 +1,5 @@
 package dev.shakedown.results.summary;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.shakedown.results.model.AxisKind;
 import dev.shakedown.results.model.HuntSpec;
 import dev.shakedown.results.model.RunHeader;
@@ -13,12 +11,13 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where along {@code concurrency} trials stop being clean, which is all of them {@code ok}.
+ * The level of {@code concurrency} at which trials begin to go wrong. A level is clean if all its
+ * trials were {@code ok}.
  *
- * @param params the other axes
- * @param lastClean the highest level below the first that was not; null if there is none
+ * @param params the other parameters
+ * @param lastClean the highest level below the first that was not clean; null if there is none
  * @param firstUnclean null if every level was clean
- * @param advice from the evidence at that level
+ * @param advice the likely cause, from the evidence at the first level that was not clean
  */
 public record ConcurrencyKnee(
     String scenario,
@@ -32,71 +31,51 @@ public record ConcurrencyKnee(
     if (scenario.kindOf(HuntSpec.CONCURRENCY) != AxisKind.COUNT) {
       return List.of();
     }
-    return Sweep.along(
-            HuntSpec.CONCURRENCY,
-            scenario,
-            results.stream().filter(result -> result.judgedTrials() > 0).toList())
-        .stream()
+    List<PointResult> judged =
+        results.stream().filter(result -> result.judgedTrials() > 0).toList();
+    return Sweep.along(HuntSpec.CONCURRENCY, scenario, judged).stream()
         .filter(sweep -> sweep.levels().size() > 1)
         .map(sweep -> of(header, scenario, sweep))
         .toList();
   }
 
   private static ConcurrencyKnee of(RunHeader header, ScenarioInfo scenario, Sweep sweep) {
-    Long first = sweep.first(result -> result.notOkTrials() > 0);
-    Long unfilled =
-        sweep.first(
-            result ->
-                LikelyCause.jobsAtOnce(header, result)
-                    < Long.parseLong(requireNonNull(result.params().get(HuntSpec.CONCURRENCY))));
-    boolean shortOfTrials = unfilled != null && (first == null || unfilled < first);
-    Long clean = sweep.below(shortOfTrials ? unfilled : first);
+    Long firstUnclean = sweep.first(result -> result.notOkTrials() > 0);
+    // A level with fewer trials than its concurrency never had that load, so it proves nothing.
+    Long firstUnreached =
+        sweep.first(result -> result.jobsAtOnce(header.plan()) < result.concurrency());
+    boolean tooFewTrials =
+        firstUnreached != null && (firstUnclean == null || firstUnreached < firstUnclean);
+    Long lastClean = sweep.below(tooFewTrials ? firstUnreached : firstUnclean);
+
     List<String> clauses = new ArrayList<>();
-    if (clean != null) {
+    if (lastClean != null) {
+      String trials = Formats.count(sweep.at(lastClean).judgedTrials(), "trial");
       clauses.add(
-          (first == null && !shortOfTrials
-                  ? "Every level was clean, up to"
-                  : "The highest clean level is")
-              + " concurrency "
-              + clean
-              + " ("
-              + Formats.count(sweep.at(clean).judgedTrials(), "trial")
-              + ")");
+          "Every trial was ok up to concurrency " + lastClean + " (" + trials + " at that level)");
     }
-    if (shortOfTrials) {
-      clauses.add("concurrency " + unfilled + " had too few trials to run so many at once");
+    if (tooFewTrials) {
+      clauses.add("concurrency " + firstUnreached + " had too few trials to run so many at once");
     }
-    if (first == null) {
-      return new ConcurrencyKnee(
-          scenario.name(),
-          sweep.otherParameters(),
-          clean,
-          null,
-          String.join("; ", clauses) + ".",
-          null);
+    LikelyCause cause = null;
+    if (firstUnclean != null) {
+      PointResult unclean = sweep.at(firstUnclean);
+      String share =
+          unclean.notOkTrials() + " of " + Formats.count(unclean.judgedTrials(), "trial");
+      String where =
+          clauses.isEmpty()
+              ? "Trials went wrong even at the lowest level, concurrency "
+              : "trials first went wrong at ";
+      clauses.add(where + firstUnclean + " (" + share + ")");
+      Long cleanAgain =
+          sweep.first(result -> result.concurrency() > firstUnclean && result.notOkTrials() == 0);
+      if (cleanAgain != null) {
+        clauses.add("but all were ok at " + cleanAgain + ", so load may not be the cause");
+      }
+      cause = LikelyCause.of(header, unclean);
     }
-    PointResult unclean = sweep.at(first);
-    clauses.add(
-        (clauses.isEmpty()
-                ? "Even the lowest level, concurrency " + first + ", was not clean"
-                : "the first that was not is " + first)
-            + " ("
-            + unclean.notOkTrials()
-            + " of "
-            + Formats.count(unclean.judgedTrials(), "trial")
-            + ")");
-    sweep.levels().tailMap(first, false).entrySet().stream()
-        .filter(level -> level.getValue().notOkTrials() == 0)
-        .findFirst()
-        .ifPresent(
-            level ->
-                clauses.add("but " + level.getKey() + " was clean, so load may not be the cause"));
+    String text = String.join("; ", clauses) + ".";
     return new ConcurrencyKnee(
-        scenario.name(),
-        sweep.otherParameters(),
-        clean,
-        first,
-        String.join("; ", clauses) + ".",
-        LikelyCause.of(header, unclean));
+        scenario.name(), sweep.otherParameters(), lastClean, firstUnclean, text, cause);
   }
 }

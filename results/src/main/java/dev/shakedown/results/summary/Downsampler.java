@@ -2,12 +2,10 @@ package dev.shakedown.results.summary;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 
 /**
- * An even selection from a stream of any length: every nth item, where n doubles whenever it is
- * full.
+ * Keeps an even selection of any number of items in bounded memory. It keeps every nth item, and
+ * doubles n whenever it is full.
  */
 final class Downsampler<T> {
   private static final int MAX_KEPT = 256;
@@ -17,14 +15,16 @@ final class Downsampler<T> {
   private long stride = 1;
 
   void add(T item) {
-    if (seen++ % stride == 0) {
+    if (seen % stride == 0) {
       kept.add(item);
     }
+    seen++;
     if (kept.size() == MAX_KEPT) {
-      kept =
-          IntStream.range(0, MAX_KEPT / 2)
-              .mapToObj(i -> kept.get(2 * i))
-              .collect(Collectors.toCollection(ArrayList::new));
+      List<T> everyOther = new ArrayList<>();
+      for (int i = 0; i < MAX_KEPT; i += 2) {
+        everyOther.add(kept.get(i));
+      }
+      kept = everyOther;
       stride *= 2;
     }
   }

@@ -2,14 +2,15 @@ package dev.shakedown.results.summary;
 
 import dev.shakedown.results.model.Outcome;
 import dev.shakedown.results.model.ScenarioInfo;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where along an axis a resource begins to run out.
+ * The value of an axis at which a resource begins to run out.
  *
- * @param params the other axes
+ * @param params the other parameters
  * @param firstExhausted the lowest value at which any trial was exhausted; null if none was
  * @param lastClean the highest value that ran below that; null if none did
  */
@@ -25,18 +26,18 @@ public record ExhaustionOnset(
     if (axis == null || !scenario.axes().containsKey(axis)) {
       return List.of();
     }
-    List<PointResult> telling =
+    List<PointResult> okOrExhausted =
         results.stream()
             .filter(result -> result.count(Outcome.EXHAUSTED) + result.count(Outcome.OK) > 0)
             .toList();
-    return Sweep.along(axis, scenario, telling).stream()
-        .map(
-            sweep -> {
-              Long first = sweep.first(result -> result.count(Outcome.EXHAUSTED) > 0);
-              return new ExhaustionOnset(
-                  scenario.name(), sweep.otherParameters(), axis, first, sweep.below(first));
-            })
-        .toList();
+    List<ExhaustionOnset> onsets = new ArrayList<>();
+    for (Sweep sweep : Sweep.along(axis, scenario, okOrExhausted)) {
+      Long first = sweep.first(result -> result.count(Outcome.EXHAUSTED) > 0);
+      onsets.add(
+          new ExhaustionOnset(
+              scenario.name(), sweep.otherParameters(), axis, first, sweep.below(first)));
+    }
+    return onsets;
   }
 
   public String sentence() {

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param evidence the example's folder, relative to the run's
  * @param metrics what the example recorded, such as a count of bad words
- * @param stack the example's most telling stack, if it gave one
+ * @param stack the stack that best shows where the example failed, if it has one
  * @param replay the shell command that runs the example again; null if the run was imported
  * @param fault the typed fields of the example's fault
  */
@@ -106,10 +106,10 @@ public record FailureGroup(
         fault);
   }
 
-  /** Merges those of several points. The commonest come first. */
-  public static List<FailureGroup> merge(Stream<FailureGroup> signatures) {
+  /** Merges the groups that have the same outcome and signature, and puts the largest first. */
+  public static List<FailureGroup> merge(Stream<FailureGroup> groups) {
     Map<String, FailureGroup> merged = new LinkedHashMap<>();
-    signatures.forEach(
+    groups.forEach(
         each ->
             merged.merge(each.outcome + each.text, each, (first, next) -> first.plus(next.count)));
     return merged.values().stream()

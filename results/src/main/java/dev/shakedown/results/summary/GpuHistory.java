@@ -12,18 +12,18 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What telemetry saw of one GPU over a whole run.
  *
- * @param ranges of the clocks, power, temperature and link; under load, if it was ever seen so
- * @param eccCorrected errors during the trials, or null if the GPU counts none; so is {@code
- *     eccUncorrected}
- * @param xids how often each came, with those that stopping a client causes
- * @param samples an even selection of the same samples as {@code ranges}, for the charts
- * @param throttledSamples a selection of their own, so that even a single one shows
+ * @param ranges of the clocks, power, temperature and link. They are of the samples under load, if
+ *     there are any.
+ * @param eccCorrected the errors during the trials, or null if the GPU does not count them
+ * @param eccUncorrected the same for uncorrected errors
+ * @param xids how often each Xid came, including those that stopping a client causes
+ * @param samples an even selection of the samples that {@code ranges} covers, for the charts
+ * @param throttledSamples a separate selection, so that even a single throttled sample shows
  */
 public record GpuHistory(
     String gpu,
@@ -37,7 +37,7 @@ public record GpuHistory(
     @JsonIgnore List<GpuSample> samples,
     @JsonIgnore List<GpuSample> throttledSamples) {
 
-  private static final List<GpuField> GAUGES =
+  private static final List<GpuField> RANGED_FIELDS =
       List.of(
           GpuField.SM_MHZ,
           GpuField.MEMORY_MHZ,
@@ -47,74 +47,74 @@ public record GpuHistory(
           GpuField.PCIE_WIDTH);
 
   /** The least and the greatest value that were seen. */
-  public record Range(long min, long max) {}
+  public record Range(long min, long max) {
+    private Range union(Range other) {
+      return new Range(Math.min(min, other.min), Math.max(max, other.max));
+    }
+  }
 
   /** Adds up one GPU's samples in bounded memory, and times them from the start of the run. */
   static final class Builder {
-    private final Selection any = new Selection();
+    private final Selection all = new Selection();
     private final Selection loaded = new Selection();
     private final Selection throttled = new Selection();
     private final Set<ClockReason> reasons = EnumSet.noneOf(ClockReason.class);
     private final Map<Long, Long> xids = new TreeMap<>();
-    private final Map<GpuField, Long> errors = new EnumMap<>(GpuField.class);
+    private final Map<GpuField, Long> eccErrors = new EnumMap<>(GpuField.class);
 
     void add(TrialRecord trial, List<GpuSample> samples) {
-      Stream.of(GpuField.ECC_CORRECTED, GpuField.ECC_UNCORRECTED)
-          .filter(counter -> GpuSample.values(samples, counter).findAny().isPresent())
-          .forEach(counter -> errors.merge(counter, GpuSample.rise(samples, counter), Long::sum));
+      for (GpuField counter : List.of(GpuField.ECC_CORRECTED, GpuField.ECC_UNCORRECTED)) {
+        if (GpuSample.values(samples, counter).findAny().isPresent()) {
+          eccErrors.merge(counter, GpuSample.rise(samples, counter), Long::sum);
+        }
+      }
       GpuSample.values(samples, GpuField.XID).forEach(xid -> xids.merge(xid, 1L, Long::sum));
       for (GpuSample sample : samples) {
-        GpuSample moment =
+        GpuSample sinceRunStart =
             new GpuSample(
                 sample.gpu(),
                 trial.runElapsedNs() - trial.durationNs() + sample.atNs(),
                 sample.readings());
         reasons.addAll(sample.reasons());
-        any.add(moment);
+        all.add(sinceRunStart);
         if (sample.underLoad()) {
-          loaded.add(moment);
+          loaded.add(sinceRunStart);
         }
         if (sample.throttled()) {
-          throttled.add(moment);
+          throttled.add(sinceRunStart);
         }
       }
     }
 
     GpuHistory build(String gpu, RunHeader header) {
-      Selection shown = loaded.moments.kept().isEmpty() ? any : loaded;
+      Selection shown = loaded.samples.kept().isEmpty() ? all : loaded;
       return new GpuHistory(
           gpu,
           header.gpuFact(gpu, "uuid"),
           header.gpuFact(gpu, "name"),
           shown.ranges,
           reasons,
-          errors.get(GpuField.ECC_CORRECTED),
-          errors.get(GpuField.ECC_UNCORRECTED),
+          eccErrors.get(GpuField.ECC_CORRECTED),
+          eccErrors.get(GpuField.ECC_UNCORRECTED),
           xids,
-          shown.moments.kept(),
-          throttled.moments.kept());
+          shown.samples.kept(),
+          throttled.samples.kept());
     }
   }
 
-  /** Some of the samples, and the ranges of all. */
+  /** Keeps some of the samples that it is given, and the ranges of all of them. */
   private static final class Selection {
 
     private final Map<GpuField, Range> ranges = new EnumMap<>(GpuField.class);
-    private final Downsampler<GpuSample> moments = new Downsampler<>();
+    private final Downsampler<GpuSample> samples = new Downsampler<>();
 
     void add(GpuSample sample) {
-      for (GpuField gauge : GAUGES) {
+      for (GpuField field : RANGED_FIELDS) {
         sample
-            .get(gauge)
-            .ifPresent(
-                value ->
-                    ranges.merge(
-                        gauge,
-                        new Range(value, value),
-                        (before, unused) ->
-                            new Range(Math.min(before.min, value), Math.max(before.max, value))));
+            .get(field)
+            .ifPresent(value -> ranges.merge(field, new Range(value, value), Range::union));
       }
-      moments.add(sample);
+      samples.add(sample);
     }
   }
 }

@@ -11,18 +11,19 @@ import org.jspecify.annotations.Nullable;
 /**
  * A latency at one point.
  *
- * @param histogram those of all its trials, merged
- * @param trialMean the mean of the trials' means, which is what can carry an interval
+ * @param histogram the samples of all its trials
+ * @param trialMean the mean of the trials' means. Only this has an interval, because the samples
+ *     within a trial are not independent.
  */
 public record LatencyResult(Histogram histogram, Estimate trialMean) {
   @JsonValue
-  Map<String, @Nullable Object> figures() {
-    Map<String, @Nullable Object> figures = new LinkedHashMap<>();
-    figures.put("count", histogram.getTotalCount());
+  Map<String, @Nullable Object> json() {
+    Map<String, @Nullable Object> json = new LinkedHashMap<>();
+    json.put("count", histogram.getTotalCount());
     for (Statistic statistic : Statistic.values()) {
-      figures.put(statistic.key() + "_ns", statistic.of(histogram));
+      json.put(statistic.key() + "_ns", statistic.of(histogram));
     }
-    figures.put("trial_mean_ns", trialMean);
-    return figures;
+    json.put("trial_mean_ns", trialMean);
+    return json;
   }
 }

@@ -9,18 +9,21 @@ import dev.shakedown.results.model.PortSample;
 import dev.shakedown.results.model.RunHeader;
 import dev.shakedown.results.text.Formats;
 import java.util.Locale;
-import java.util.Objects;
 import java.util.stream.Stream;
 
 /** What the evidence of a point with failures says of their cause, and what to change. */
 public record LikelyCause(Cause cause, String text) {
-  /** So much of the cores' time that a process must wait for one. */
-  private static final double BUSY = 0.8;
+  /** Once this share of the cores' time is used, a process must often wait for a core. */
+  private static final double BUSY_SHARE = 0.8;
 
-  /** Two servers may well sit side by side by chance. */
-  private static final int MIN_BLOCK = 3;
+  /** Two servers may well listen on consecutive ports by chance. */
+  private static final int MIN_CONSECUTIVE_PORTS = 3;
 
-  /** The likeliest, going by what was counted. */
+  private static final String FIXED_PORTS_REMEDY =
+      " Give it a wider range, or let it bind port 0 or use Unix sockets; for compute-sanitizer,"
+          + " raise --max-connections.";
+
+  /** The causes that the counts of ports and CPU time can point to. */
   public enum Cause {
     TIME_WAIT,
     EPHEMERAL_PORTS,
@@ -40,92 +43,111 @@ public record LikelyCause(Cause cause, String text) {
   static LikelyCause of(RunHeader header, PointResult result) {
     PortUse ports = result.ports();
     if (ports == null) {
-      return new LikelyCause(Cause.UNKNOWN, "Ports were not counted, so the cause is open.");
+      return new LikelyCause(Cause.UNKNOWN, "Ports were not counted, so the cause is unknown.");
     }
     if (lacked(result, ExhaustedResource.DESCRIPTORS)) {
       return new LikelyCause(
           Cause.DESCRIPTORS,
-          "Descriptors ran out, not ports. Raise ulimit -n, or find what leaks them.");
+          "File descriptors ran out, not ports. Raise ulimit -n, or find what leaks them.");
     }
     boolean exhausted = result.count(Outcome.EXHAUSTED) > 0;
     PortSample fullest = ports.fullest();
     String usage = "at the peak, " + fullest.describe();
-    if (exhausted && fullest.isCrowded()) {
-      return onEphemeral(
-          fullest,
-          fullest.isFull()
-              ? "Ports ran out: " + usage + ". "
-              : "A port was refused, and "
-                  + usage
-                  + ". If a wider range fails as well, the program wants a fixed port. Otherwise:"
-                  + " ");
+    if (exhausted && fullest.isFull()) {
+      return ofEphemeralPorts(fullest, "Ports ran out: " + usage + ". ");
     }
-    long block = ports.peak(PortField.BLOCK);
-    boolean blockIsFull =
-        block >= MIN_BLOCK && !fullest.isCrowded() && block < jobsAtOnce(header, result);
-    String row =
-        "the " + block + " ports from " + ports.peak(PortField.BLOCK_START) + " were all listening";
-    String remedy =
-        " Give it a wider range, or let it bind port 0 or use Unix sockets; for compute-sanitizer,"
-            + " raise --max-connections.";
+    if (exhausted && fullest.isCrowded()) {
+      return ofEphemeralPorts(
+          fullest,
+          "A port was refused, and "
+              + usage
+              + ". If a wider range fails as well, the program needs a fixed port. Otherwise: ");
+    }
+
+    long consecutive = ports.peak(PortField.BLOCK);
+    boolean fixedRangeIsFull =
+        consecutive >= MIN_CONSECUTIVE_PORTS
+            && !fullest.isCrowded()
+            && consecutive < result.jobsAtOnce(header.plan());
+    String listening =
+        "the "
+            + consecutive
+            + " ports from "
+            + ports.peak(PortField.BLOCK_START)
+            + " were all listening";
     if (exhausted) {
       return new LikelyCause(
           Cause.FIXED_PORTS,
-          "A port was refused, though every sample found room in the ephemeral range: "
+          "A port was refused although ephemeral ports were free: "
               + usage
-              + (blockIsFull ? ", and " + row : "")
-              + ". Unless it took the whole range between two samples, the program wants a fixed"
-              + " port or range, or an address that is not here."
-              + remedy);
+              + (fixedRangeIsFull ? ", and " + listening : "")
+              + ". The program probably needs a fixed port or range, or an address that this host"
+              + " lacks; or it took every port between two samples."
+              + FIXED_PORTS_REMEDY);
     }
-    if (blockIsFull && timedOut(result)) {
+    if (fixedRangeIsFull && timedOut(result)) {
       return new LikelyCause(
           Cause.FIXED_PORTS,
           "Ports may be the cause: "
-              + row
-              + ", fewer than the jobs, as when a tool waits for one of a fixed range."
-              + remedy);
+              + listening
+              + ", and there were more jobs than that. A program may be waiting for a port in a"
+              + " fixed range."
+              + FIXED_PORTS_REMEDY);
     }
-    return withoutMarks(
-        header,
-        result,
+    String aboutPorts =
         fullest.isCrowded()
-            ? "No port was refused, but they ran low: " + usage + "."
-            : "Nothing points to ports: " + usage + ".");
+            ? "No port was refused, but they ran low: "
+            : "Nothing points to ports: ";
+    return otherThanPorts(header, result, aboutPorts + usage + ".");
   }
 
-  private static LikelyCause onEphemeral(PortSample fullest, String finding) {
-    return fullest.holder().equals(PortSample.TIME_WAIT)
-        ? new LikelyCause(
-            Cause.TIME_WAIT,
-            finding
-                + "A closed connection keeps its port for up to 60 s, so open fewer of them a"
-                + " minute: reuse them, or use shared memory or Unix sockets within a host. Or"
-                + " widen net.ipv4.ip_local_port_range.")
-        : new LikelyCause(
-            Cause.EPHEMERAL_PORTS,
-            finding
-                + "Run fewer or smaller jobs at once, look for sockets that are never closed, or"
-                + " widen net.ipv4.ip_local_port_range.");
+  /** Returns whether a point that is in no sweep of concurrency still needs a likely cause. */
+  static boolean appliesTo(PointResult result) {
+    boolean lackedAResource =
+        Stream.of(ExhaustedResource.values()).anyMatch(resource -> lacked(result, resource));
+    boolean portsRanLow =
+        result.count(Outcome.EXHAUSTED) > 0
+            && result.ports() != null
+            && result.ports().fullest().isCrowded();
+    boolean timedOutUnderLoad =
+        result.scenario().equals(HuntSpec.SCENARIO) && result.concurrency() > 1 && timedOut(result);
+    return lackedAResource || portsRanLow || timedOutUnderLoad;
   }
 
-  private static LikelyCause withoutMarks(RunHeader header, PointResult result, String finding) {
+  private static LikelyCause ofEphemeralPorts(PortSample fullest, String observation) {
+    if (fullest.holder().equals(PortSample.TIME_WAIT)) {
+      return new LikelyCause(
+          Cause.TIME_WAIT,
+          observation
+              + "A closed connection keeps its port for up to 60 s, so open fewer of them a"
+              + " minute: reuse them, or use shared memory or Unix sockets within a host. Or"
+              + " widen net.ipv4.ip_local_port_range.");
+    }
+    return new LikelyCause(
+        Cause.EPHEMERAL_PORTS,
+        observation
+            + "Run fewer or smaller jobs at once, look for sockets that are never closed, or"
+            + " widen net.ipv4.ip_local_port_range.");
+  }
+
+  private static LikelyCause otherThanPorts(
+      RunHeader header, PointResult result, String observation) {
     int cores = Integer.parseInt(header.host().getOrDefault("cpu.usable", "0"));
-    // A scenario's trial holds all its jobs. A hunt's is one of them.
-    long sideBySide = header.plan().hunt() == null ? 1 : jobsAtOnce(header, result);
-    double busy =
-        (double) result.cpuNs() / (double) Math.max(1, result.durationNs()) * (double) sideBySide;
-    return cores > 0 && busy >= BUSY * cores && timedOut(result)
-        ? new LikelyCause(
-            Cause.CORES,
-            finding
-                + String.format(
-                    Locale.ROOT,
-                    " The jobs kept %.1f of %s busy. Run fewer at once, or allow them more time.",
-                    Math.min(busy, cores),
-                    Formats.count(cores, "core")))
-        : new LikelyCause(
-            Cause.UNKNOWN, finding + " The signatures and their evidence say where it failed.");
+    // A scenario's trial holds all its jobs, but a hunt's trial is only one of them.
+    long trialsAtOnce = header.plan().isHunt() ? result.jobsAtOnce(header.plan()) : 1;
+    double coresPerTrial = (double) result.cpuNs() / (double) Math.max(1, result.durationNs());
+    double busyCores = coresPerTrial * (double) trialsAtOnce;
+    if (cores > 0 && busyCores >= BUSY_SHARE * cores && timedOut(result)) {
+      String load =
+          String.format(
+              Locale.ROOT,
+              " The jobs kept %.1f of %s busy. Run fewer at once, or allow them more time.",
+              Math.min(busyCores, cores),
+              Formats.count(cores, "core"));
+      return new LikelyCause(Cause.CORES, observation + load);
+    }
+    return new LikelyCause(
+        Cause.UNKNOWN, observation + " The signatures and their evidence say where it failed.");
   }
 
   private static boolean timedOut(PointResult result) {
@@ -135,38 +157,5 @@ public record LikelyCause(Cause cause, String text) {
 
   private static boolean lacked(PointResult result, ExhaustedResource resource) {
     return result.signatures().stream().anyMatch(group -> group.fault().resource() == resource);
-  }
-
-  /**
-   * The jobs that really ran side by side. A hunt fills its lanes from all the points of that
-   * concurrency.
-   */
-  static long jobsAtOnce(RunHeader header, PointResult result) {
-    long alike =
-        header.plan().points().stream()
-            .filter(
-                point ->
-                    Objects.equals(
-                        point.params().get(HuntSpec.CONCURRENCY),
-                        result.params().get(HuntSpec.CONCURRENCY)))
-            .count();
-    return header.plan().hunt() == null
-        ? concurrencyOf(result)
-        : Math.min(concurrencyOf(result), alike * result.trials());
-  }
-
-  private static long concurrencyOf(PointResult result) {
-    return Long.parseLong(result.params().getOrDefault(HuntSpec.CONCURRENCY, "1"));
-  }
-
-  /** Whether a point that is in no sweep still calls for advice. */
-  static boolean appliesTo(PointResult result) {
-    return Stream.of(ExhaustedResource.values()).anyMatch(resource -> lacked(result, resource))
-        || (result.count(Outcome.EXHAUSTED) > 0
-            && result.ports() != null
-            && result.ports().fullest().isCrowded())
-        || (result.scenario().equals(HuntSpec.SCENARIO)
-            && concurrencyOf(result) > 1
-            && timedOut(result));
   }
 }

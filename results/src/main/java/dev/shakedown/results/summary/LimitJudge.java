@@ -17,23 +17,23 @@ import java.util.StringJoiner;
 import org.HdrHistogram.Histogram;
 import org.jspecify.annotations.Nullable;
 
-/** Holds a point's figures to one limit. A figure that is missing never passes. */
+/** Checks a point's measurements against one limit. A metric that is missing never passes. */
 public final class LimitJudge {
   private LimitJudge() {}
 
   /**
    * Returns one result for each subject that has the limit's metric, and at least one.
    *
-   * @param whole whether the point has had all its planned trials
+   * @param complete whether the point has had all its planned trials
    */
   static List<PointResult.LimitResult> judge(
-      Limit limit, PointAccumulator accumulator, boolean whole) {
+      Limit limit, PointAccumulator accumulator, boolean complete) {
     if (limit.boundsRate()) {
       Rate rate =
           limit.metric().equals(Limit.HANG_RATE)
               ? accumulator.hangRate()
               : accumulator.failureRate();
-      return List.of(judgeRate(limit, rate, whole));
+      return List.of(judgeRate(limit, rate, complete));
     }
     List<PointResult.LimitResult> results = new ArrayList<>();
     judgeMetric(limit, null, accumulator.metrics()).ifPresent(results::add);
@@ -44,23 +44,24 @@ public final class LimitJudge {
     if (results.isEmpty()) {
       results.add(judgeLatencies(limit, accumulator));
     }
-    return results.stream().map(result -> excusing(result, accumulator.flags())).toList();
+    return results.stream().map(result -> excusing(result, accumulator.warnings())).toList();
   }
 
-  /** A figure that another's process may have spoiled fails nothing. */
+  /** Makes a failure inconclusive if another process on the GPU may have caused it. */
   public static PointResult.LimitResult excusing(
-      PointResult.LimitResult result, List<ResultWarning> flags) {
-    return ResultWarning.showCrowding(flags) && result.verdict() == Verdict.FAIL
-        ? new PointResult.LimitResult(
-            result.metric(),
-            result.subject(),
-            result.min(),
-            result.max(),
-            result.value(),
-            Verdict.INCONCLUSIVE,
-            null,
-            result.text() + ", but a foreign process shared the GPU")
-        : result;
+      PointResult.LimitResult result, List<ResultWarning> warnings) {
+    if (result.verdict() != Verdict.FAIL || !ResultWarning.showCrowding(warnings)) {
+      return result;
+    }
+    return new PointResult.LimitResult(
+        result.metric(),
+        result.subject(),
+        result.min(),
+        result.max(),
+        result.value(),
+        Verdict.INCONCLUSIVE,
+        null,
+        result.text() + ", but a foreign process shared the GPU");
   }
 
   private static Optional<PointResult.LimitResult> judgeMetric(
@@ -99,14 +100,14 @@ public final class LimitJudge {
 
   public static PointResult.LimitResult judgeValue(
       Limit limit, @Nullable Subject subject, double value, String unit) {
-    String is = "is " + Formats.value(value, unit);
+    String observed = "is " + Formats.value(value, unit);
     if (limit.max() != null && value > limit.max()) {
       return result(
           limit,
           subject,
           value,
           Verdict.FAIL,
-          is + ", above its limit of " + Formats.round(limit.max(), unit));
+          observed + ", above its limit of " + Formats.round(limit.max(), unit));
     }
     if (limit.min() != null && value < limit.min()) {
       return result(
@@ -114,9 +115,9 @@ public final class LimitJudge {
           subject,
           value,
           Verdict.FAIL,
-          is + ", below its limit of " + Formats.round(limit.min(), unit));
+          observed + ", below its limit of " + Formats.round(limit.min(), unit));
     }
-    StringJoiner bounds = new StringJoiner(" and ", is + ", within its limit of ", "");
+    StringJoiner bounds = new StringJoiner(" and ", observed + ", within its limit of ", "");
     if (limit.min() != null) {
       bounds.add("at least " + Formats.round(limit.min(), unit));
     }
@@ -126,45 +127,44 @@ public final class LimitJudge {
     return result(limit, subject, value, Verdict.PASS, bounds.toString());
   }
 
-  /** A few clean trials prove little, and one unlucky hang no more, so the exact bounds decide. */
-  public static PointResult.LimitResult judgeRate(Limit limit, @Nullable Rate rate, boolean whole) {
+  /** A few clean trials prove little, and so does one unlucky hang, so the exact bounds decide. */
+  public static PointResult.LimitResult judgeRate(
+      Limit limit, @Nullable Rate rate, boolean complete) {
     if (rate == null || limit.max() == null) {
       return unmeasured(limit);
     }
     double max = limit.max();
-    String seen = "is " + rate.events() + " in " + rate.trials();
-    String allowed = "its limit of " + Formats.round(max, Metric.SHARE);
+    String observed = "is " + rate.events() + " in " + rate.trials();
+    String itsLimit = "its limit of " + Formats.round(max, Metric.SHARE);
     String bound = Formats.value(rate.upperBound(), Metric.SHARE);
-    if (max == 0 ? rate.events() == 0 : rate.upperBound() <= max) {
-      // Whoever stops as soon as the bound looks good is wrong far more often than one time in 20.
-      return whole
-          ? result(
-              limit,
-              rate.value(),
-              Verdict.PASS,
-              seen + ", so below " + bound + " with 95% confidence, and within " + allowed)
-          : result(
-              limit,
-              rate.value(),
-              Verdict.INCONCLUSIVE,
-              seen + " so far, which counts only at the planned number of trials");
+    boolean met = max == 0 ? rate.events() == 0 : rate.upperBound() <= max;
+    if (met && complete) {
+      String text =
+          observed + ", so below " + bound + " with 95% confidence, and within " + itsLimit;
+      return result(limit, rate.value(), Verdict.PASS, text);
     }
+    if (met) {
+      // A run that stops as soon as the bound looks good is wrong far more often than 1 time in 20.
+      String text = observed + " so far, which counts only at the planned number of trials";
+      return result(limit, rate.value(), Verdict.INCONCLUSIVE, text);
+    }
+
     boolean above = rate.lowerBound() > max;
     String text =
-        seen
-            + (above
-                ? ", above " + allowed
-                : ", so it could be as high as " + bound + ", against " + allowed);
+        above
+            ? observed + ", above " + itsLimit
+            : observed + ", so it could be as high as " + bound + ", against " + itsLimit;
     OptionalLong needed = RequiredTrials.trialsFor(max, rate.events());
-    Long more = needed.isPresent() ? needed.getAsLong() - rate.trials() : null;
-    String cost =
-        more == null
-            ? ""
-            : "; that needs "
-                + more
-                + " more trials without a failure, "
-                + needed.getAsLong()
-                + " in all";
+    Long moreTrials = null;
+    if (needed.isPresent()) {
+      moreTrials = needed.getAsLong() - rate.trials();
+      text +=
+          "; that needs "
+              + moreTrials
+              + " more trials without a failure, "
+              + needed.getAsLong()
+              + " in all";
+    }
     return new PointResult.LimitResult(
         limit.metric(),
         null,
@@ -172,8 +172,8 @@ public final class LimitJudge {
         max,
         rate.value(),
         above ? Verdict.FAIL : Verdict.INCONCLUSIVE,
-        more,
-        limit.metric() + " " + text + cost);
+        moreTrials,
+        limit.metric() + " " + text);
   }
 
   public static PointResult.LimitResult unmeasured(Limit limit) {

@@ -18,13 +18,16 @@ import java.util.Map;
 import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 
-/** Gathers the figures of each link between hosts, and finds the links and nodes that are slow. */
+/** Collects the metrics of each link between hosts, and finds the links and nodes that are slow. */
 public final class LinkAnalysis {
-  /** Against the link at the upper quartile, which a slow node does not move even among four. */
-  private static final double MIN_BANDWIDTH = 0.5;
+  /**
+   * A link is slow below this share of the bandwidth at the upper quartile. One slow node does not
+   * move that quartile, even among four nodes.
+   */
+  private static final double MIN_BANDWIDTH_RATIO = 0.5;
 
-  /** More lenient, since each switch on the way adds latency to a healthy link. */
-  private static final double MAX_LATENCY = 3;
+  /** The limit on latency is more lenient, because each switch adds latency to a healthy link. */
+  private static final double MAX_LATENCY_RATIO = 3;
 
   private static final int MAX_NAMED = 8;
 
@@ -55,14 +58,10 @@ public final class LinkAnalysis {
     bandwidths.forEach(
         (ends, bandwidth) -> {
           double latency = latencies.getOrDefault(ends, 0.0);
-          links.add(
-              new Link(
-                  ends.get(0),
-                  ends.get(1),
-                  bandwidth,
-                  latency,
-                  bandwidth < MIN_BANDWIDTH * goodBandwidth
-                      || latency > MAX_LATENCY * goodLatency));
+          boolean slow =
+              bandwidth < MIN_BANDWIDTH_RATIO * goodBandwidth
+                  || latency > MAX_LATENCY_RATIO * goodLatency;
+          links.add(new Link(ends.get(0), ends.get(1), bandwidth, latency, slow));
         });
     return links;
   }
@@ -71,16 +70,16 @@ public final class LinkAnalysis {
     return links.stream().flatMap(link -> Stream.of(link.from(), link.to())).distinct().toList();
   }
 
-  /** The nodes of which most links are slow, each with a sentence that says so. */
+  /** Returns the nodes of which most links are slow, each with a sentence that says so. */
   public static Map<String, String> slowNodes(List<Link> links) {
     List<String> hosts = hostsOf(links);
     List<Link> slow = new ArrayList<>(links.stream().filter(Link::slow).toList());
     Map<String, String> sentences = new LinkedHashMap<>();
-    ToLongFunction<String> slowAt =
+    ToLongFunction<String> slowLinksOf =
         host -> slow.stream().filter(link -> link.touches(host)).count();
     while (!slow.isEmpty()) {
-      String worst = Collections.max(hosts, Comparator.comparingLong(slowAt));
-      long count = slowAt.applyAsLong(worst);
+      String worst = Collections.max(hosts, Comparator.comparingLong(slowLinksOf));
+      long count = slowLinksOf.applyAsLong(worst);
       if (count < 2 || 2 * count <= hosts.size() - 1) {
         break;
       }
@@ -97,7 +96,7 @@ public final class LinkAnalysis {
     return sentences;
   }
 
-  /** A warning for each slow node, and for the slowest of the other slow links. */
+  /** Returns a warning for each slow node, and for the slowest of the other slow links. */
   public static List<Finding> complaints(List<Link> links) {
     Map<String, String> nodes = slowNodes(links);
     List<Finding> findings = new ArrayList<>();
@@ -108,7 +107,7 @@ public final class LinkAnalysis {
             .filter(link -> link.slow() && nodes.keySet().stream().noneMatch(link::touches))
             .sorted(Comparator.comparingDouble(Link::bytesPerSecond))
             .toList();
-    others.stream().limit(MAX_NAMED).map(LinkAnalysis::complaint).forEach(findings::add);
+    others.stream().limit(MAX_NAMED).map(LinkAnalysis::slowLinkWarning).forEach(findings::add);
     if (others.size() > MAX_NAMED) {
       String text = "and " + (others.size() - MAX_NAMED) + " more links are slow";
       findings.add(Finding.warning(FindingKind.SLOW_NETWORK, "", text));
@@ -116,7 +115,7 @@ public final class LinkAnalysis {
     return findings;
   }
 
-  private static Finding complaint(Link link) {
+  private static Finding slowLinkWarning(Link link) {
     String text =
         "the link between "
             + link.from()

@@ -7,27 +7,29 @@ import dev.shakedown.results.model.Outcome;
 import dev.shakedown.results.stats.Holm;
 import dev.shakedown.results.stats.Rate;
 import dev.shakedown.results.text.Formats;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Whether the failures of a hunt that a fleet shared gather on particular nodes.
+ * Whether some nodes of a fleet's hunt fail more often than the others.
  *
  * @param nodes empty for a run on one host
  */
 public record NodeFailureAnalysis(List<NodeResult> nodes) {
   private static final double ALPHA = 0.05;
+  private static final int MAX_NAMED = 16;
 
   /**
    * One node's trials, at all points.
    *
-   * @param shortfall why it did not do all its part
-   * @param p that chance alone gave it so many of the failures: Fisher's exact test against all the
-   *     other nodes, one-sided, with Holm's correction
+   * @param shortfall why it did not run all its trials; null if it did
+   * @param p the probability that chance alone gave it so many of the failures: Fisher's exact test
+   *     against all the other nodes, one-sided, with Holm's correction
+   * @param gathers whether it fails significantly more often than the other nodes
    */
   public record NodeResult(
       String node,
@@ -57,13 +59,17 @@ public record NodeFailureAnalysis(List<NodeResult> nodes) {
     }
 
     void add(Outcome outcome) {
+      // The record holds the trials of one node after those of another.
       while (current < shares.size() && trials[current] == shares.get(current).trials()) {
         current++;
       }
-      if (current < shares.size()) {
-        trials[current]++;
-        judged[current] += outcome == Outcome.ERROR ? 0 : 1;
-        failures[current] += outcome == Outcome.ERROR || outcome == Outcome.OK ? 0 : 1;
+      if (current == shares.size()) {
+        return;
+      }
+      trials[current]++;
+      if (outcome != Outcome.ERROR) {
+        judged[current]++;
+        failures[current] += outcome == Outcome.OK ? 0 : 1;
       }
     }
 
@@ -77,18 +83,20 @@ public record NodeFailureAnalysis(List<NodeResult> nodes) {
         p[i] = others == null ? 1 : requireNonNull(Rate.of(failures[i], judged[i])).pAbove(others);
       }
       double[] adjusted = Holm.adjust(p);
-      return new NodeFailureAnalysis(
-          IntStream.range(0, p.length)
-              .mapToObj(
-                  i ->
-                      new NodeResult(
-                          shares.get(i).node(),
-                          trials[i],
-                          Rate.of(failures[i], judged[i]),
-                          adjusted[i],
-                          adjusted[i] < ALPHA,
-                          shares.get(i).shortfall()))
-              .toList());
+      List<NodeResult> nodes = new ArrayList<>();
+      for (int i = 0; i < p.length; i++) {
+        NodeShare share = shares.get(i);
+        Rate rate = Rate.of(failures[i], judged[i]);
+        nodes.add(
+            new NodeResult(
+                share.node(),
+                trials[i],
+                rate,
+                adjusted[i],
+                adjusted[i] < ALPHA,
+                share.shortfall()));
+      }
+      return new NodeFailureAnalysis(nodes);
     }
   }
 
@@ -97,30 +105,31 @@ public record NodeFailureAnalysis(List<NodeResult> nodes) {
   }
 
   public String sentence() {
-    List<NodeResult> marked = nodes.stream().filter(NodeResult::gathers).toList();
-    long failed = nodes.stream().filter(node -> node.failures() > 0).count();
-    if (failed == 0) {
+    List<NodeResult> worse = nodes.stream().filter(NodeResult::gathers).toList();
+    long nodesWithFailures = nodes.stream().filter(node -> node.failures() > 0).count();
+    if (nodesWithFailures == 0) {
       return "No trial failed on any node.";
     }
-    if (marked.isEmpty()) {
+    if (worse.isEmpty()) {
       return "No node fails more often than chance explains: "
-          + share(nodes.stream())
+          + failedTrials(nodes.stream())
           + " failed, on "
-          + failed
+          + nodesWithFailures
           + " of "
           + Formats.count(nodes.size(), "node")
           + ".";
     }
-    return "Failures gather on "
-        + Formats.firstFew(marked.stream().map(NodeResult::node).toList(), 16, ", ")
+    return "Trials fail more often on "
+        + Formats.firstFew(worse.stream().map(NodeResult::node).toList(), MAX_NAMED, ", ")
         + ": "
-        + share(marked.stream())
+        + failedTrials(worse.stream())
         + " there, against "
-        + share(nodes.stream().filter(node -> !node.gathers()))
+        + failedTrials(nodes.stream().filter(node -> !node.gathers()))
         + " elsewhere.";
   }
 
-  private static String share(Stream<NodeResult> some) {
+  /** Returns text such as {@code 6 of 12 trials}. */
+  private static String failedTrials(Stream<NodeResult> some) {
     List<Rate> rates = some.map(NodeResult::failureRate).filter(Objects::nonNull).toList();
     return rates.stream().mapToLong(Rate::events).sum()
         + " of "

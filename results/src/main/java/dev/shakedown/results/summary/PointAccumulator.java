@@ -9,6 +9,7 @@ import dev.shakedown.results.model.MetricKey;
 import dev.shakedown.results.model.Outcome;
 import dev.shakedown.results.model.Point;
 import dev.shakedown.results.model.ScenarioInfo;
+import dev.shakedown.results.model.SparseHistogram;
 import dev.shakedown.results.model.Subject;
 import dev.shakedown.results.model.TrialRecord;
 import dev.shakedown.results.stats.Rate;
@@ -19,7 +20,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import org.HdrHistogram.Histogram;
@@ -37,11 +37,11 @@ final class PointAccumulator {
   private final Map<MetricKey, RunningMean> metrics = new HashMap<>();
   private final Map<String, Histogram> histograms = new HashMap<>();
   private final Map<String, RunningMean> latencyMeans = new HashMap<>();
-  private final Map<ResultWarning.Kind, ResultWarning> flags =
+  private final Map<ResultWarning.Kind, ResultWarning> warnings =
       new EnumMap<>(ResultWarning.Kind.class);
   private final Histogram recoveries = new Histogram(3);
   private final RunningMean recoveryMean = new RunningMean();
-  private final LinkAnalysis survey = new LinkAnalysis();
+  private final LinkAnalysis links = new LinkAnalysis();
   private final boolean onGpu;
   private final PortUse.Builder ports;
   private long durationNs;
@@ -50,7 +50,7 @@ final class PointAccumulator {
   PointAccumulator(RunFolder run, Point point) {
     this.run = run;
     this.scenario = run.header().plan().scenarioOf(point);
-    this.ports = new PortUse.Builder(run.header().plan().hunt() != null);
+    this.ports = new PortUse.Builder(run.header().plan().isHunt());
     this.onGpu = run.header().gpuOf(point).isPresent();
   }
 
@@ -62,48 +62,45 @@ final class PointAccumulator {
     Fault fault = trial.fault();
     if (fault != null && !scenario.expects(fault.outcome())) {
       addFailure(trial, fault);
-      Optional.ofNullable(trial.latencies().get(Latency.RECOVERY.name()))
-          .ifPresent(time -> recoveryMean.add(time.addTo(recoveries)));
+      SparseHistogram recovery = trial.latencies().get(Latency.RECOVERY.name());
+      if (recovery != null) {
+        recoveryMean.add(recovery.addTo(recoveries));
+      }
       return;
     }
     if (scenario.name().equals(Calibration.SCENARIO)) {
-      Calibration.noiseIn(trial)
-          .ifPresent(warning -> flags.merge(warning.kind(), warning, ResultWarning::plus));
+      Calibration.noiseIn(trial).ifPresent(this::addWarning);
     }
     if (onGpu) {
-      ResultWarning.of(trial.telemetry())
-          .forEach(warning -> flags.merge(warning.kind(), warning, ResultWarning::plus));
+      ResultWarning.of(trial.telemetry()).forEach(this::addWarning);
     }
-    trial
-        .metrics()
-        .forEach(
-            (key, value) -> {
-              if (!survey.add(key, value)) {
-                metrics.computeIfAbsent(key, absent -> new RunningMean()).add(value);
-              }
-            });
-    trial
-        .latencies()
-        .forEach(
-            (name, buckets) -> {
-              double mean =
-                  buckets.addTo(histograms.computeIfAbsent(name, key -> new Histogram(3)));
-              latencyMeans.computeIfAbsent(name, key -> new RunningMean()).add(mean);
-            });
+    trial.metrics().forEach(this::addMetric);
+    trial.latencies().forEach(this::addLatency);
+  }
+
+  private void addWarning(ResultWarning warning) {
+    warnings.merge(warning.kind(), warning, ResultWarning::plus);
+  }
+
+  private void addMetric(MetricKey key, double value) {
+    if (!links.add(key, value)) {
+      metrics.computeIfAbsent(key, absent -> new RunningMean()).add(value);
+    }
+  }
+
+  private void addLatency(String name, SparseHistogram samples) {
+    double mean = samples.addTo(histograms.computeIfAbsent(name, key -> new Histogram(3)));
+    latencyMeans.computeIfAbsent(name, key -> new RunningMean()).add(mean);
   }
 
   private void addFailure(TrialRecord trial, Fault fault) {
-    boolean room =
+    boolean hasRoom =
         signatures.size() < MAX_SIGNATURES
             || signatures.containsKey(fault.outcome() + fault.signature());
-    Fault grouped = room ? fault : new Fault(fault.outcome(), "other causes", fault.detail());
+    Fault grouped = hasRoom ? fault : new Fault(fault.outcome(), "other causes", fault.detail());
     signatures.compute(
         grouped.outcome() + grouped.signature(),
         (key, first) -> first == null ? FailureGroup.of(run, trial, grouped) : first.plus(1));
-  }
-
-  ScenarioInfo scenario() {
-    return scenario;
   }
 
   Map<Outcome, Long> outcomes() {
@@ -117,11 +114,11 @@ final class PointAccumulator {
   }
 
   List<Link> links() {
-    return survey.links();
+    return links.links();
   }
 
-  List<ResultWarning> flags() {
-    return List.copyOf(flags.values());
+  List<ResultWarning> warnings() {
+    return List.copyOf(warnings.values());
   }
 
   @Nullable PortUse ports() {
@@ -136,7 +133,11 @@ final class PointAccumulator {
     return durationNs;
   }
 
-  long count(Predicate<Outcome> which) {
+  long trials() {
+    return count(outcome -> true);
+  }
+
+  private long count(Predicate<Outcome> which) {
     return outcomes.entrySet().stream()
         .filter(entry -> which.test(entry.getKey()))
         .mapToLong(Map.Entry::getValue)
@@ -156,7 +157,7 @@ final class PointAccumulator {
     return Rate.of(count(counted.and(event)), count(counted));
   }
 
-  /** The commonest first. */
+  /** Returns the groups of failed trials, the largest first. */
   List<FailureGroup> signatures() {
     return FailureGroup.merge(signatures.values().stream());
   }

@@ -23,16 +23,16 @@ final class PointJudge {
       RunHeader header,
       Point point,
       PointAccumulator accumulator,
-      boolean ranItsTime,
+      boolean ranFullDuration,
       @Nullable Double shareOfPeak) {
     Plan plan = header.plan();
     PointJudge judge = new PointJudge();
-    List<PointResult.LimitResult> limits = List.of();
-    if (point.skipped() == null) {
-      limits = judge.weigh(plan, point, accumulator, ranItsTime);
-    } else {
-      limits = judge.weighSkip(plan, point);
-    }
+    List<Limit> applicable =
+        plan.limits().stream().filter(limit -> limit.appliesTo(point)).toList();
+    List<PointResult.LimitResult> limits =
+        point.skipped() == null
+            ? judge.judgeTrials(plan, point, applicable, accumulator, ranFullDuration)
+            : judge.judgeSkip(point, applicable);
     boolean judged = point.skipped() == null || !judge.reasons.isEmpty();
     return new PointResult(
         point.scenario(),
@@ -41,7 +41,7 @@ final class PointJudge {
         point.skipped(),
         judged ? judge.verdict : null,
         judge.reasons,
-        accumulator.count(outcome -> true),
+        accumulator.trials(),
         accumulator.outcomes(),
         accumulator.hangRate(),
         accumulator.failureRate(),
@@ -52,50 +52,39 @@ final class PointJudge {
         accumulator.latencies(),
         accumulator.recovery(),
         limits,
-        accumulator.flags(),
+        accumulator.warnings(),
         accumulator.links(),
         accumulator.ports(),
         accumulator.durationNs(),
         accumulator.cpuNs());
   }
 
-  /** How many more trials the point needs before the run is whole. */
+  /** Returns how many more trials the point needs before the run is complete. */
   static long missingTrials(Plan plan, Point point, PointAccumulator accumulator) {
     long wanted = plan.durationNs() == null ? point.trials() : 1;
-    return point.skipped() == null ? Math.max(0, wanted - accumulator.count(outcome -> true)) : 0;
+    return point.skipped() == null ? Math.max(0, wanted - accumulator.trials()) : 0;
   }
 
-  private List<PointResult.LimitResult> weigh(
-      Plan plan, Point point, PointAccumulator accumulator, boolean ranItsTime) {
-    boolean whole =
-        missingTrials(plan, point, accumulator) == 0 && (ranItsTime || plan.durationNs() == null);
-    List<Limit> limits = plan.limits().stream().filter(limit -> limit.appliesTo(point)).toList();
-    long trials = accumulator.count(outcome -> true);
-    for (FailureGroup signature : accumulator.signatures()) {
-      String share =
-          trials == 1 ? "the trial" : signature.count() + " of " + Formats.count(trials, "trial");
-      if (signature.outcome() == Outcome.ERROR) {
-        object(
-            Verdict.INCONCLUSIVE, share + " ended in Shakedown's own error: " + signature.detail());
-      } else if (limits.stream().noneMatch(limit -> limit.covers(signature.outcome()))) {
-        object(
-            Verdict.FAIL,
-            share
-                + " "
-                + phrase(signature.outcome())
-                + ": "
-                + (signature.count() == 1 ? signature.detail() : signature.text()));
-      }
-    }
+  private List<PointResult.LimitResult> judgeTrials(
+      Plan plan,
+      Point point,
+      List<Limit> limits,
+      PointAccumulator accumulator,
+      boolean ranFullDuration) {
+    long trials = accumulator.trials();
+    accumulator.signatures().forEach(group -> judgeFailures(group, trials, limits));
+
+    boolean lacksTrials = missingTrials(plan, point, accumulator) > 0;
+    boolean complete = !lacksTrials && (ranFullDuration || plan.durationNs() == null);
     List<PointResult.LimitResult> results =
         limits.stream()
-            .flatMap(limit -> LimitJudge.judge(limit, accumulator, whole).stream())
+            .flatMap(limit -> LimitJudge.judge(limit, accumulator, complete).stream())
             .toList();
     results.stream()
         .filter(result -> result.verdict() != Verdict.PASS)
-        .forEach(result -> object(result.verdict(), result.text()));
-    if (missingTrials(plan, point, accumulator) > 0 && verdict != Verdict.FAIL) {
-      object(
+        .forEach(result -> addReason(result.verdict(), result.text()));
+    if (lacksTrials && verdict != Verdict.FAIL) {
+      addReason(
           Verdict.INCONCLUSIVE,
           trials == 0
               ? "no trial ran"
@@ -104,26 +93,38 @@ final class PointJudge {
     return results;
   }
 
-  /** A limit makes a point required, since a figure that was never measured cannot meet it. */
-  private List<PointResult.LimitResult> weighSkip(Plan plan, Point point) {
-    List<Limit> limits = plan.limits().stream().filter(limit -> limit.appliesTo(point)).toList();
+  /** Failed trials fail the point, unless it has a limit on their rate, which then decides. */
+  private void judgeFailures(FailureGroup group, long trials, List<Limit> limits) {
+    String which =
+        trials == 1 ? "the trial" : group.count() + " of " + Formats.count(trials, "trial");
+    if (group.outcome() == Outcome.ERROR) {
+      addReason(Verdict.INCONCLUSIVE, which + " ended in Shakedown's own error: " + group.detail());
+    } else if (limits.stream().noneMatch(limit -> limit.covers(group.outcome()))) {
+      String cause = group.count() == 1 ? group.detail() : group.text();
+      addReason(Verdict.FAIL, which + " " + verbFor(group.outcome()) + ": " + cause);
+    }
+  }
+
+  /** A limit makes a point required, because a metric that was never measured cannot meet it. */
+  private List<PointResult.LimitResult> judgeSkip(Point point, List<Limit> limits) {
     if (point.required()) {
-      object(Verdict.INCONCLUSIVE, "is required, but cannot run here: " + point.skipped());
+      addReason(
+          Verdict.INCONCLUSIVE, "this test is required, but cannot run here: " + point.skipped());
     } else if (!limits.isEmpty()) {
       String metrics = limits.stream().map(Limit::metric).distinct().collect(joining(" and "));
-      object(
+      addReason(
           Verdict.INCONCLUSIVE,
-          "has a limit on " + metrics + ", but cannot run here: " + point.skipped());
+          "this test has a limit on " + metrics + ", but cannot run here: " + point.skipped());
     }
     return limits.stream().map(LimitJudge::unmeasured).toList();
   }
 
-  private void object(Verdict weight, String reason) {
-    verdict = verdict.and(weight);
+  private void addReason(Verdict consequence, String reason) {
+    verdict = verdict.and(consequence);
     reasons.add(reason);
   }
 
-  private static String phrase(Outcome outcome) {
+  private static String verbFor(Outcome outcome) {
     return switch (outcome) {
       case WRONG -> "went wrong";
       case EXHAUSTED -> "exhausted a resource";

@@ -3,10 +3,12 @@ package dev.shakedown.results.summary;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.shakedown.results.finding.FindingKind;
+import dev.shakedown.results.model.HuntSpec;
 import dev.shakedown.results.model.Link;
 import dev.shakedown.results.model.Metric;
 import dev.shakedown.results.model.MetricKey;
 import dev.shakedown.results.model.Outcome;
+import dev.shakedown.results.model.Plan;
 import dev.shakedown.results.model.Subject;
 import dev.shakedown.results.stats.Estimate;
 import dev.shakedown.results.stats.Rate;
@@ -14,18 +16,21 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The figures and the verdict of one point.
+ * The measurements and the verdict of one point.
  *
  * @param verdict null for a skipped point that the run does not require
  * @param reasons why it did not pass
- * @param trials all on record, errors too; the rates leave errors out
+ * @param trials all that are on record, including those that ended in Shakedown's own error, which
+ *     the rates leave out
  * @param subjects the metrics that were measured on each part, such as each GPU of a trial that
  *     uses several
- * @param shareOfPeak of the CPU kernel, in a run that was calibrated
+ * @param shareOfPeak the share of the CPU's peak that its kernel reached; null unless the run was
+ *     calibrated
  * @param recovery how long MPS took to work again after each hang; null if it never had to
  * @param ports null if none were counted, as in a benchmark
  */
@@ -57,7 +62,7 @@ public record PointResult(
   public record MetricResult(String unit, Metric.Better better, @JsonUnwrapped Estimate estimate) {}
 
   /**
-   * How one limit came out.
+   * The result of checking one limit.
    *
    * @param metric with its subject if it has one, as in {@code speed@gpu:3}
    * @param moreTrials for a rate, how many more trials without a failure would meet the limit
@@ -72,7 +77,7 @@ public record PointResult(
       @Nullable Long moreTrials,
       String text) {}
 
-  /** Of a point that did not pass, and whose limits came out so. */
+  /** Returns the kind of finding for a point that failed, given the results of its limits. */
   public static FindingKind kindOfFailure(List<LimitResult> limits) {
     boolean brokeLimit = limits.stream().anyMatch(limit -> limit.verdict() == Verdict.FAIL);
     return brokeLimit ? FindingKind.BROKEN_LIMIT : FindingKind.FAILED_TRIALS;
@@ -89,6 +94,23 @@ public record PointResult(
     return subjects.size() == 1 ? subjects.iterator().next() : null;
   }
 
+  /** Returns the worst verdict of these points, or a pass if none has a verdict. */
+  static Verdict worstVerdict(List<PointResult> results) {
+    return results.stream()
+        .map(PointResult::verdict)
+        .filter(Objects::nonNull)
+        .reduce(Verdict.PASS, Verdict::and);
+  }
+
+  /** Returns the different values that these points have for a parameter. */
+  static List<String> valuesOf(String parameter, List<PointResult> results) {
+    return results.stream()
+        .map(result -> result.params.get(parameter))
+        .filter(Objects::nonNull)
+        .distinct()
+        .toList();
+  }
+
   /** Returns the metrics of the trials as a whole, then those of each subject. */
   public Map<MetricKey, MetricResult> allMetrics() {
     Map<MetricKey, MetricResult> all = new LinkedHashMap<>();
@@ -103,12 +125,33 @@ public record PointResult(
     return outcomes.getOrDefault(outcome, 0L);
   }
 
-  /** The trials that were neither {@code ok} nor Shakedown's own error. */
+  /** Returns the number of trials that were neither {@code ok} nor Shakedown's own error. */
   public long notOkTrials() {
     return judgedTrials() - count(Outcome.OK);
   }
 
+  /** Returns the number of trials that did not end in Shakedown's own error. */
   public long judgedTrials() {
     return trials - count(Outcome.ERROR);
+  }
+
+  long concurrency() {
+    return Long.parseLong(params.getOrDefault(HuntSpec.CONCURRENCY, "1"));
+  }
+
+  /**
+   * Returns how many jobs really ran side by side. A hunt draws them from all its points of the
+   * same concurrency, which together may have had too few trials.
+   */
+  long jobsAtOnce(Plan plan) {
+    if (!plan.isHunt()) {
+      return concurrency();
+    }
+    String level = params.get(HuntSpec.CONCURRENCY);
+    long pointsAtThisLevel =
+        plan.points().stream()
+            .filter(point -> Objects.equals(point.params().get(HuntSpec.CONCURRENCY), level))
+            .count();
+    return Math.min(concurrency(), pointsAtThisLevel * trials);
   }
 }

@@ -11,11 +11,12 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The most that a point's trials saw of each count, whatever their outcomes.
+ * The peak use of ports in a point's trials, whatever their outcomes.
  *
- * @param share of the ephemeral range, at its fullest
- * @param holder who had most of it then; null if it was under half full
- * @param samples for the chart: of a whole hunt, or else of the fullest trial
+ * @param share the largest share of the ephemeral range that was in use
+ * @param holder what held most of the range at that time; null if the range was under half full
+ * @param samples for the chart: those of a whole hunt, or else of the trial that used the most
+ *     ports
  */
 public record PortUse(
     double share,
@@ -23,14 +24,16 @@ public record PortUse(
     Map<PortField, Long> peaks,
     @JsonIgnore PortSample fullest,
     @JsonIgnore List<PortSample> samples) {
-  public long peak(PortField reading) {
-    return peaks.getOrDefault(reading, 0L);
+  public long peak(PortField field) {
+    return peaks.getOrDefault(field, 0L);
   }
 
   /** Adds up a point's samples in bounded memory. */
   static final class Builder {
-    /** Each of these says something of the sample in which another reading had its peak. */
-    private static final Map<PortField, PortField> COMPANIONS =
+    /**
+     * Each key has no peak of its own. It is read from the sample in which another field peaked.
+     */
+    private static final Map<PortField, PortField> TAKEN_AT_PEAK_OF =
         Map.of(
             PortField.BLOCK_START,
             PortField.BLOCK,
@@ -40,45 +43,42 @@ public record PortUse(
             PortField.IN_USE);
 
     private final Map<PortField, PortSample> peaks = new EnumMap<>(PortField.class);
-    private final boolean continuous;
-    private Downsampler<PortSample> moments = new Downsampler<>();
+    private final boolean ofWholeRun;
+    private Downsampler<PortSample> samples = new Downsampler<>();
 
-    Builder(boolean continuous) {
-      this.continuous = continuous;
+    Builder(boolean ofWholeRun) {
+      this.ofWholeRun = ofWholeRun;
     }
 
     void add(TrialRecord trial) {
       PortSample before = peaks.get(PortField.IN_USE);
       for (PortSample sample : trial.ports()) {
-        for (PortField reading : PortField.values()) {
-          PortField judge = COMPANIONS.getOrDefault(reading, reading);
+        for (PortField field : PortField.values()) {
+          PortField deciding = TAKEN_AT_PEAK_OF.getOrDefault(field, field);
           peaks.merge(
-              reading, sample, (first, next) -> next.get(judge) > first.get(judge) ? next : first);
+              field,
+              sample,
+              (first, next) -> next.get(deciding) > first.get(deciding) ? next : first);
         }
       }
-      if (continuous) {
-        trial.ports().forEach(moments::add);
+      if (ofWholeRun) {
+        trial.ports().forEach(samples::add);
       } else if (!Objects.equals(before, peaks.get(PortField.IN_USE))) {
-        moments = new Downsampler<>();
-        trial
-            .ports()
-            .forEach(
-                sample -> moments.add(sample.since(trial.runElapsedNs() - trial.durationNs())));
+        samples = new Downsampler<>();
+        long startNs = trial.runElapsedNs() - trial.durationNs();
+        trial.ports().forEach(sample -> samples.add(sample.since(startNs)));
       }
     }
 
     @Nullable PortUse build() {
       PortSample fullest = peaks.get(PortField.IN_USE);
-      Map<PortField, Long> figures = new EnumMap<>(PortField.class);
-      peaks.forEach((reading, sample) -> figures.put(reading, sample.get(reading)));
-      return fullest == null
-          ? null
-          : new PortUse(
-              fullest.share(),
-              fullest.isCrowded() ? fullest.holder() : null,
-              figures,
-              fullest,
-              moments.kept());
+      if (fullest == null) {
+        return null;
+      }
+      Map<PortField, Long> values = new EnumMap<>(PortField.class);
+      peaks.forEach((field, sample) -> values.put(field, sample.get(field)));
+      String holder = fullest.isCrowded() ? fullest.holder() : null;
+      return new PortUse(fullest.share(), holder, values, fullest, samples.kept());
     }
   }
 }

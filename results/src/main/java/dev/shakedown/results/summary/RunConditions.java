@@ -8,6 +8,7 @@ import dev.shakedown.results.finding.GpuHealth;
 import dev.shakedown.results.finding.NotChecked;
 import dev.shakedown.results.model.HuntSpec;
 import dev.shakedown.results.model.Limit;
+import dev.shakedown.results.model.Plan;
 import dev.shakedown.results.model.RunHeader;
 import dev.shakedown.results.text.Formats;
 import java.util.LinkedHashMap;
@@ -15,8 +16,8 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * What a run shows beside the outcomes and figures of its points: the state of its GPUs, and what
- * it left out. Every verdict across runs carries these on.
+ * Collects what a run shows besides the results of its points: the state of its GPUs, and what it
+ * left out. Every verdict across runs repeats these.
  */
 final class RunConditions {
   private final RunHeader header;
@@ -35,34 +36,57 @@ final class RunConditions {
       conditions.findings.addAll(GpuHealth.of(header.host()));
     }
     conditions.findings.addAll(telemetry.findings());
-    conditions.addGpuFlags();
+    conditions.addGpuWarnings();
     conditions.addLimitsWithoutAPoint();
     conditions.addUnseenCrashes();
     SkippedPoints.of(results).stream()
         .filter(item -> !item.required())
         .forEach(conditions.findings::add);
+    if (conditions.testedNoGpu()) {
+      conditions.findings.add(NotChecked.noGpuTested());
+    }
     return conditions.findings.build().allowing(header.allowed());
   }
 
-  private void addGpuFlags() {
-    record Doubt(String gpu, ResultWarning.Kind kind, String text) {}
-    Map<Doubt, Long> trials = new LinkedHashMap<>();
+  /**
+   * Returns whether the run could be taken for a test of the GPUs, though no trial ran on one. That
+   * needs a scenario that can use a GPU. Shakedown cannot tell what a hunted or imported program
+   * used.
+   */
+  private boolean testedNoGpu() {
+    Plan plan = header.plan();
+    if (plan.isHunt() || header.isImported()) {
+      return false;
+    }
+    boolean canUseGpu =
+        plan.scenarios().stream().anyMatch(scenario -> scenario.axes().containsKey(RunHeader.GPU));
+    boolean usedGpu =
+        results.stream()
+            .anyMatch(
+                result -> result.params().containsKey(RunHeader.GPU) && result.judgedTrials() > 0);
+    return canUseGpu && !usedGpu;
+  }
+
+  private void addGpuWarnings() {
+    record GpuWarning(String gpu, ResultWarning.Kind kind, String text) {}
+    Map<GpuWarning, Long> trials = new LinkedHashMap<>();
     for (PointResult result : results) {
       String gpu = result.params().getOrDefault(RunHeader.GPU, "");
       for (ResultWarning warning : result.flags()) {
-        trials.merge(new Doubt(gpu, warning.kind(), warning.text()), warning.trials(), Long::sum);
+        trials.merge(
+            new GpuWarning(gpu, warning.kind(), warning.text()), warning.trials(), Long::sum);
       }
     }
     trials.forEach(
-        (doubt, count) -> {
-          String text = Formats.count(count, "trial") + " " + doubt.text;
-          if (doubt.kind == ResultWarning.Kind.UNWATCHED) {
+        (warning, count) -> {
+          String text = Formats.count(count, "trial") + " " + warning.text;
+          if (warning.kind == ResultWarning.Kind.UNWATCHED) {
             findings.add(
-                NotChecked.unwatched("the health of GPU " + doubt.gpu + " under load", text));
-          } else if (doubt.kind == ResultWarning.Kind.FOREIGN_PROCESS) {
+                NotChecked.unwatched("the health of GPU " + warning.gpu + " under load", text));
+          } else if (warning.kind == ResultWarning.Kind.FOREIGN_PROCESS) {
             findings.add(
                 Finding.warning(FindingKind.FOREIGN_PROCESS, "", text)
-                    .about(Finding.gpuSubject(doubt.gpu)));
+                    .about(Finding.gpuSubject(warning.gpu)));
           }
         });
   }
@@ -74,13 +98,13 @@ final class RunConditions {
     }
     String what = "crashes of the processes that the command starts";
     if (hunt.childrenMayCrash()) {
-      findings.add(NotChecked.optional(what, "--children-may-crash excuses them"));
+      findings.add(NotChecked.optional(what, "--children-may-crash ignores them"));
     } else if (!hunt.crashStacks()) {
       findings.add(
           NotChecked.optional(
               what,
-              "with --no-preload, only those are seen that a shell reports or that outlive their"
-                  + " parent"));
+              "with --no-preload, a crash is seen only if a shell reports it or the process"
+                  + " outlives its parent"));
     }
   }
 

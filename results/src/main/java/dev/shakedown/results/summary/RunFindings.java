@@ -11,59 +11,64 @@ import dev.shakedown.results.model.NodeShare;
 import dev.shakedown.results.model.Outcome;
 import dev.shakedown.results.model.RunHeader;
 import dev.shakedown.results.model.RunState;
-import dev.shakedown.results.model.Subject;
 import dev.shakedown.results.stats.Rate;
 import dev.shakedown.results.text.Formats;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.stream.Collectors;
 
-/** All that a run's report opens with: its conditions, then what its points showed. */
+/** Collects all the findings of a run: its conditions, and then what its points showed. */
 final class RunFindings {
-  /** Of one point. Its scenario's table of failures has the rest. */
+  /** A finding gives this many reasons at most. The scenario's section has the others. */
   private static final int MAX_REASONS = 4;
 
-  private final Summary summary;
+  private final RunHeader header;
+  private final RunState state;
+  private final Verdict verdict;
   private final Findings.Builder findings = new Findings.Builder();
 
-  private RunFindings(Summary summary) {
-    this.summary = summary;
+  RunFindings(RunHeader header, RunState state, Verdict verdict) {
+    this.header = header;
+    this.state = state;
+    this.verdict = verdict;
   }
 
-  static Findings of(Summary summary) {
-    RunFindings run = new RunFindings(summary);
-    run.findings.addAll(summary.conditions());
-    summary.reasons().forEach(why -> run.findings.add(NotChecked.required("the run", why)));
-    List<ScenarioResults> sections = ScenarioResults.of(summary);
-    sections.forEach(run::addSoleSettings);
-    for (ScenarioResults section : sections) {
-      section.results().forEach(result -> run.addResult(section, result));
+  /**
+   * Returns the findings, each about the run's host unless it names another node.
+   *
+   * @param reasons why the run as a whole cannot pass
+   */
+  Findings collect(
+      Findings conditions,
+      List<String> reasons,
+      List<ScenarioResults> scenarios,
+      List<PointResult> results,
+      NodeFailureAnalysis nodes) {
+    findings.addAll(conditions);
+    reasons.forEach(why -> findings.add(NotChecked.required("the run", why)));
+    scenarios.forEach(this::addFailingValues);
+    for (ScenarioResults scenario : scenarios) {
+      scenario.results().forEach(result -> addPoint(scenario.pointName(result), result));
     }
-    SkippedPoints.of(summary.results()).stream()
-        .filter(NotChecked::required)
-        .forEach(run.findings::add);
-    run.addPointsWithoutTrials();
-    return run.findings.build().on(summary.host()).plus(run.ofSharedHunt());
+    SkippedPoints.of(results).stream().filter(NotChecked::required).forEach(findings::add);
+    addPointsWithoutTrials(results);
+    return findings.build().on(header.hostName()).plus(ofFleetHunt(nodes));
   }
 
-  private void addResult(ScenarioResults section, PointResult result) {
-    String point =
-        (result.scenario() + " " + section.scenario().label(result.params(), section.varyingAxes()))
-            .strip();
+  private void addPoint(String point, PointResult result) {
     String reasons = Formats.firstFew(result.reasons(), MAX_REASONS, "; ");
     if (result.verdict() == Verdict.FAIL) {
-
       List<String> evidence =
           result.signatures().stream()
               .map(FailureGroup::evidence)
               .filter(folder -> folder != null && RunFolder.isEvidenceFolder(folder))
               .limit(MAX_REASONS)
               .toList();
+      String gpu = result.gpuUuid() == null ? null : result.params().get(RunHeader.GPU);
       findings.add(
           Finding.failure(PointResult.kindOfFailure(result.limits()), point, reasons)
-              .about(subjectOf(result))
+              .about(Finding.subjectOf(PointResult.subjectThatBroke(result.limits()), gpu))
               .withEvidence(evidence));
     } else if (result.verdict() == Verdict.INCONCLUSIVE && !isOnlyUnfinished(result)) {
       findings.add(NotChecked.required(point, reasons));
@@ -74,81 +79,65 @@ final class RunFindings {
         findings.add(Finding.warning(FindingKind.NOISY_HOST, point, text));
       }
     }
-    LinkAnalysis.complaints(result.links()).forEach(complaint -> findings.add(complaint.at(point)));
+    LinkAnalysis.complaints(result.links()).forEach(finding -> findings.add(finding.at(point)));
   }
 
-  /** That a point is short of trials is no news in a run that stopped early. */
+  /** In a run that stopped early, a point that only lacks trials needs no line of its own. */
   private boolean isOnlyUnfinished(PointResult result) {
-    boolean stoppedAtAFailure = summary.verdict() == Verdict.FAIL && result.limits().isEmpty();
-    return (summary.state() != RunState.COMPLETE || stoppedAtAFailure)
-        && result.count(Outcome.ERROR) == 0;
+    boolean stoppedAtAFailure = verdict == Verdict.FAIL && result.limits().isEmpty();
+    return (state != RunState.COMPLETE || stoppedAtAFailure) && result.count(Outcome.ERROR) == 0;
   }
 
-  private void addPointsWithoutTrials() {
-    summary.results().stream()
-        .filter(result -> result.skipped() == null && result.trials() == 0)
-        .collect(
-            Collectors.groupingBy(PointResult::scenario, LinkedHashMap::new, Collectors.counting()))
-        .forEach(
-            (scenario, points) ->
-                findings.add(
-                    NotChecked.optional(
-                        Formats.count(points, "point") + " of " + scenario,
-                        "the run ended before their first trial")));
+  private void addPointsWithoutTrials(List<PointResult> results) {
+    Map<String, Integer> pointsByScenario = new LinkedHashMap<>();
+    for (PointResult result : results) {
+      if (result.skipped() == null && result.trials() == 0) {
+        pointsByScenario.merge(result.scenario(), 1, Integer::sum);
+      }
+    }
+    pointsByScenario.forEach(
+        (scenario, points) -> {
+          String what = Formats.count(points, "point") + " of " + scenario;
+          findings.add(NotChecked.optional(what, "the run ended before their first trial"));
+        });
   }
 
-  /** Where all the failures are at one value of an axis, that is the first thing to know. */
-  private void addSoleSettings(ScenarioResults section) {
-    long failures =
-        section.results().stream()
+  /** If all of a scenario's failures are at one value of an axis, the report says so first. */
+  private void addFailingValues(ScenarioResults results) {
+    long allFailures =
+        results.results().stream()
             .map(PointResult::failureRate)
             .filter(Objects::nonNull)
             .mapToLong(Rate::events)
             .sum();
-    List<AxisComparison> sole =
-        section.comparisons().stream().filter(each -> each.worse().failures() == failures).toList();
-    if (sole.isEmpty() || section.verdict() != Verdict.FAIL) {
+    List<AxisComparison> withAllFailures =
+        results.comparisons().stream()
+            .filter(comparison -> comparison.worse().failures() == allFailures)
+            .toList();
+    if (withAllFailures.isEmpty() || results.verdict() != Verdict.FAIL) {
       return;
     }
-    String settings =
-        sole.stream()
-            .map(
-                each ->
-                    section
-                        .scenario()
-                        .label(Map.of(each.axis(), each.worse().value()), List.of(each.axis())))
-            .collect(joining(" and "));
-    String doubt =
-        sole.stream().allMatch(AxisComparison::significant)
-            ? ""
-            : ", though so few trials cannot rule out chance";
-    findings.add(
-        Finding.failure(
-            FindingKind.FAILED_TRIALS,
-            section.scenario().name(),
-            "failed only with " + settings + doubt));
+    String text =
+        withAllFailures.stream()
+            .map(comparison -> comparison.label(results.scenario(), comparison.worse()))
+            .collect(joining(" and ", "failed only with ", ""));
+    if (!withAllFailures.stream().allMatch(AxisComparison::significant)) {
+      text += "; with so few trials, that could be chance";
+    }
+    findings.add(Finding.failure(FindingKind.FAILED_TRIALS, results.scenario().name(), text));
   }
 
-  private Findings ofSharedHunt() {
+  private Findings ofFleetHunt(NodeFailureAnalysis nodes) {
     Findings.Builder ofNodes = new Findings.Builder();
-    if (summary.survey().anyNodeFailsMoreOften()) {
-      ofNodes.add(Finding.warning(FindingKind.FAILED_TRIALS, "", summary.survey().sentence()));
+    if (nodes.anyNodeFailsMoreOften()) {
+      ofNodes.add(Finding.warning(FindingKind.FAILED_TRIALS, "", nodes.sentence()));
     }
-    for (NodeShare share : summary.header().shares()) {
+    for (NodeShare share : header.shares()) {
       if (share.setback() != null) {
         ofNodes.add(
             Finding.warning(FindingKind.EARLIER_FAILURE, "", share.setback()).on(share.node()));
       }
     }
     return ofNodes.build();
-  }
-
-  private static String subjectOf(PointResult result) {
-    Subject broken = PointResult.subjectThatBroke(result.limits());
-    if (broken != null) {
-      return broken.toString();
-    }
-    String gpu = result.params().get(RunHeader.GPU);
-    return gpu == null || result.gpuUuid() == null ? Finding.WHOLE_NODE : Finding.gpuSubject(gpu);
   }
 }

@@ -1,26 +1,21 @@
 package dev.shakedown.results.summary;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.shakedown.results.model.AxisKind;
 import dev.shakedown.results.model.Outcome;
 import dev.shakedown.results.model.Point;
 import dev.shakedown.results.model.RunHeader;
 import dev.shakedown.results.model.ScenarioInfo;
-import dev.shakedown.results.text.Formats;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.EnumSet;
 import java.util.List;
-import java.util.Objects;
-import java.util.Optional;
-import java.util.Set;
+import java.util.StringJoiner;
 
 /**
- * The results of one scenario that have trials, which a report shows together.
+ * The points of one scenario that have trials, and what they show together. A report has a section
+ * for each of these.
  *
- * @param varyingAxes the axes whose values differ among them
+ * @param varyingAxes the axes whose values differ among the points
  */
 public record ScenarioResults(
     ScenarioInfo scenario,
@@ -30,188 +25,121 @@ public record ScenarioResults(
     List<ConcurrencyKnee> knees,
     List<AxisComparison> comparisons,
     RunHeader header) {
-  private static final int MAX_COMPARISONS = 12;
 
-  public static List<ScenarioResults> of(Summary summary) {
-    List<ScenarioResults> sections = new ArrayList<>();
-    for (ScenarioInfo scenario : summary.header().plan().scenarios()) {
+  /** Groups a run's points by scenario. A scenario that had no trials is left out. */
+  static List<ScenarioResults> group(RunHeader header, List<PointResult> allResults) {
+    List<ScenarioResults> groups = new ArrayList<>();
+    for (ScenarioInfo scenario : header.plan().scenarios()) {
       List<PointResult> results =
-          summary.results().stream()
+          allResults.stream()
               .filter(result -> result.scenario().equals(scenario.name()) && result.trials() > 0)
               .toList();
-      List<String> varying =
-          scenario.axes().keySet().stream()
-              .filter(
-                  axis ->
-                      results.stream()
-                              .map(result -> result.params().get(axis))
-                              .filter(Objects::nonNull)
-                              .distinct()
-                              .count()
-                          > 1)
-              .toList();
-      List<ExhaustionOnset> onsets =
-          summary.onsets().stream()
-              .filter(onset -> onset.scenario().equals(scenario.name()))
-              .toList();
-      if (!results.isEmpty()) {
-        sections.add(
-            new ScenarioResults(
-                scenario,
-                results,
-                varying,
-                onsets,
-                summary.knees().stream()
-                    .filter(knee -> knee.scenario().equals(scenario.name()))
-                    .toList(),
-                summary.comparisons().stream()
-                    .filter(each -> each.scenario().equals(scenario.name()))
-                    .toList(),
-                summary.header()));
+      if (results.isEmpty()) {
+        continue;
       }
+      List<String> varyingAxes =
+          scenario.axes().keySet().stream()
+              .filter(axis -> PointResult.valuesOf(axis, results).size() > 1)
+              .toList();
+      groups.add(
+          new ScenarioResults(
+              scenario,
+              results,
+              varyingAxes,
+              ExhaustionOnset.find(scenario, results),
+              ConcurrencyKnee.find(header, scenario, results),
+              AxisComparison.find(scenario, results),
+              header));
     }
-    return sections;
+    return groups;
   }
 
-  /** The parameters that all the results share. */
+  /** Returns the parameters that all the points share, such as {@code bodies=4096 isa=avx2}. */
   public String sharedParameters() {
     List<String> shared =
         scenario.axes().keySet().stream().filter(axis -> !varyingAxes.contains(axis)).toList();
-    PointResult fullest =
+    PointResult withMostParameters =
         Collections.max(results, Comparator.comparingInt(result -> result.params().size()));
-    return scenario.label(fullest.params(), shared);
+    return scenario.label(withMostParameters.params(), shared);
   }
 
-  /** What tells this result from the others in a chart. */
+  /**
+   * Returns the scenario's name, followed by the parameters that tell this point from the others.
+   */
+  public String pointName(PointResult result) {
+    return (scenario.name() + " " + scenario.label(result.params(), varyingAxes)).strip();
+  }
+
+  /** Returns the label of a point in a chart. */
   public String label(PointResult result) {
-    return label(result, varyingAxes) + (result.flags().isEmpty() ? "" : " (flagged)");
+    return label(result, varyingAxes) + (result.flags().isEmpty() ? "" : " (warning)");
   }
 
-  /** Such as {@code shm, bytes=64KiB}: a choice speaks for itself. With no axes, the scenario. */
+  /**
+   * Returns a label such as {@code shm, bytes=64KiB}, in which a choice needs no name. With no
+   * axes, the label is the scenario's name.
+   */
   public String label(PointResult result, List<String> axes) {
-    return axes.isEmpty()
-        ? scenario.name()
-        : axes.stream()
-            .filter(result.params()::containsKey)
-            .map(
-                axis ->
-                    scenario.kindOf(axis) == AxisKind.CHOICE
-                        ? result.params().get(axis)
-                        : scenario.label(result.params(), List.of(axis)))
-            .collect(joining(", "));
+    if (axes.isEmpty()) {
+      return scenario.name();
+    }
+    StringJoiner label = new StringJoiner(", ");
+    for (String axis : axes) {
+      String value = result.params().get(axis);
+      if (value != null) {
+        boolean choice = scenario.kindOf(axis) == AxisKind.CHOICE;
+        label.add(choice ? value : scenario.label(result.params(), List.of(axis)));
+      }
+    }
+    return label.toString();
   }
 
   public boolean showsHangs() {
-    return scenario.countsHangs()
-        || results.stream().anyMatch(result -> result.count(Outcome.HUNG) > 0);
+    return scenario.countsHangs() || anyTrialWas(Outcome.HUNG);
+  }
+
+  public boolean anyTrialWas(Outcome outcome) {
+    return results.stream().anyMatch(result -> result.count(outcome) > 0);
   }
 
   public boolean showsShareOfPeak() {
     return results.stream().anyMatch(result -> result.shareOfPeak() != null);
   }
 
-  /** Whether anything failed other than by hanging, so that the hang rate does not tell all. */
+  /** Returns whether a trial failed other than by hanging, so that the hang rate is not enough. */
   public boolean showsFailures() {
     return failureGroups().stream()
-        .anyMatch(each -> each.outcome() != Outcome.HUNG && each.outcome() != Outcome.ERROR);
+        .anyMatch(group -> group.outcome() != Outcome.HUNG && group.outcome() != Outcome.ERROR);
   }
 
-  /** One for each way in which its trials failed, at whichever point. */
+  /** Returns whether ports matter here: they were limited, they ran out, or the load was swept. */
+  public boolean showsPorts() {
+    for (PointResult result : results) {
+      boolean limited = result.params().containsKey(Point.PORT_RANGE);
+      if (result.ports() != null
+          && (limited || !knees.isEmpty() || LikelyCause.appliesTo(result))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Returns a group for each way in which trials failed, at any of the points. */
   public List<FailureGroup> failureGroups() {
     return FailureGroup.merge(results.stream().flatMap(result -> result.signatures().stream()));
   }
 
-  /** Which settings fail more often. */
-  public List<String> contrasts() {
-    return comparisons.stream()
-        .limit(MAX_COMPARISONS)
-        .map(each -> each.sentence(scenario))
-        .toList();
-  }
-
   public Verdict verdict() {
-    return results.stream()
-        .map(PointResult::verdict)
-        .filter(Objects::nonNull)
-        .reduce(Verdict.PASS, Verdict::and);
+    return PointResult.worstVerdict(results);
   }
 
-  /**
-   * What to print under the table: which settings fail, where exhaustion begins, the limits that
-   * held, the caveat.
-   */
+  /** Returns the sentences that say which parameter values fail more often. */
+  public List<String> contrasts() {
+    return new ScenarioNotes(this).comparisons();
+  }
+
+  /** Returns the sentences that a report prints under the scenario's table. */
   public List<String> notes() {
-    List<String> notes = new ArrayList<>(contrasts());
-    for (ExhaustionOnset onset : onsets) {
-      notes.add(prefixed(scenario.label(onset.params(), varyingAxes), onset.sentence()));
-    }
-    notes.addAll(loadNotes());
-    for (PointResult result : results) {
-      LatencyResult recovery = result.recovery();
-      if (recovery != null) {
-        notes.add(
-            prefixed(
-                scenario.label(result.params(), varyingAxes),
-                "MPS recovered from "
-                    + Formats.count(recovery.histogram().getTotalCount(), "failure")
-                    + ", in at most "
-                    + Formats.value((double) recovery.histogram().getMaxValue(), Formats.NANOS)
-                    + "."));
-      }
-      result.limits().stream()
-          .filter(limit -> limit.verdict() == Verdict.PASS)
-          .forEach(
-              limit ->
-                  notes.add(
-                      prefixed(scenario.label(result.params(), varyingAxes), limit.text() + ".")));
-    }
-    if (scenario.caveat() != null) {
-      notes.add(scenario.caveat());
-    }
-    return notes;
-  }
-
-  /** Each knee with its advice, or else advice at the first point that has each cause. */
-  private List<String> loadNotes() {
-    List<String> notes = new ArrayList<>();
-    for (ConcurrencyKnee knee : knees) {
-      String label = scenario.label(knee.params(), varyingAxes);
-      if (onsets.stream()
-          .noneMatch(
-              onset ->
-                  onset.params().equals(knee.params())
-                      && Objects.equals(onset.firstExhausted(), knee.firstUnclean()))) {
-        notes.add(prefixed(label, knee.text()));
-      }
-      Optional.ofNullable(knee.advice())
-          .ifPresent(advice -> notes.add(prefixed(label, advice.text())));
-    }
-    Set<LikelyCause.Cause> told = EnumSet.noneOf(LikelyCause.Cause.class);
-    for (PointResult result : results) {
-      if (knees.isEmpty() && LikelyCause.appliesTo(result)) {
-        LikelyCause advice = LikelyCause.of(header, result);
-        if (told.add(advice.cause())) {
-          notes.add(prefixed(scenario.label(result.params(), varyingAxes), advice.text()));
-        }
-      }
-    }
-    return notes;
-  }
-
-  /**
-   * Whether ports are part of the story: they were limited, they ran out, or the load was swept.
-   */
-  public boolean showsPorts() {
-    return results.stream()
-        .anyMatch(
-            result ->
-                result.ports() != null
-                    && (!knees.isEmpty()
-                        || result.params().containsKey(Point.PORT_RANGE)
-                        || LikelyCause.appliesTo(result)));
-  }
-
-  private static String prefixed(String label, String text) {
-    return label.isEmpty() ? text : label + ": " + text;
+    return new ScenarioNotes(this).all();
   }
 }

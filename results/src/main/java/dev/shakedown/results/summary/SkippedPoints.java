@@ -6,7 +6,8 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /** Lists a run's skipped points, with one entry for those of a scenario that share a reason. */
 final class SkippedPoints {
@@ -37,27 +38,40 @@ final class SkippedPoints {
     return items;
   }
 
-  /** Names the points by the settings in which they differ from the scenario's other points. */
+  /**
+   * Names the skipped points by their scenario, and by the parameters in which they differ from its
+   * other points. If one parameter tells them all apart, that one is enough.
+   */
   private static String name(List<PointResult> skipped, List<PointResult> results) {
     String scenario = skipped.get(0).scenario();
-    List<PointResult> all =
-        results.stream().filter(each -> each.scenario().equals(scenario)).toList();
-    Map<String, String> settings = new LinkedHashMap<>();
-    for (String axis : skipped.get(0).params().keySet()) {
-      List<String> values = valuesOf(axis, skipped);
-      boolean othersLackIt = all.stream().anyMatch(each -> !each.params().containsKey(axis));
-      if (othersLackIt || values.size() < valuesOf(axis, all).size()) {
-        settings.put(axis, String.join(",", values));
+    Set<Map<String, String>> skippedParams =
+        skipped.stream().map(PointResult::params).collect(Collectors.toSet());
+    List<PointResult> others =
+        results.stream()
+            .filter(result -> result.scenario().equals(scenario))
+            .filter(result -> !skippedParams.contains(result.params()))
+            .toList();
+    if (others.isEmpty()) {
+      return scenario;
+    }
+    Map<String, String> differing = new LinkedHashMap<>();
+    for (String parameter : skipped.get(0).params().keySet()) {
+      List<String> values = PointResult.valuesOf(parameter, skipped);
+      long othersAlike = countWith(parameter, values, others);
+      if (othersAlike == 0 && countWith(parameter, values, skipped) == skipped.size()) {
+        return scenario + " " + Point.format(Map.of(parameter, String.join(",", values)));
+      }
+      if (othersAlike < others.size()) {
+        differing.put(parameter, String.join(",", values));
       }
     }
-    return (scenario + " " + Point.format(settings)).strip();
+    return (scenario + " " + Point.format(differing)).strip();
   }
 
-  private static List<String> valuesOf(String axis, List<PointResult> results) {
+  private static long countWith(String parameter, List<String> values, List<PointResult> results) {
     return results.stream()
-        .map(result -> result.params().get(axis))
-        .filter(Objects::nonNull)
-        .distinct()
-        .toList();
+        .map(result -> result.params().get(parameter))
+        .filter(value -> value != null && values.contains(value))
+        .count();
   }
 }

@@ -17,22 +17,19 @@ import dev.shakedown.results.text.Formats;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 
 /** Reads a run's record once, and gives the run its verdict. */
 final class Summarizer {
   private final Plan plan;
-  private final List<PointAccumulator> tallies;
-  private final Map<String, GpuHistory.Builder> gpus =
-      new TreeMap<>(Comparator.comparing(String::length).thenComparing(Comparator.naturalOrder()));
+  private final List<PointAccumulator> accumulators;
+  private final Map<String, GpuHistory.Builder> gpus = new TreeMap<>(Formats.NATURAL_ORDER);
   private final NodeFailureAnalysis.Builder nodes;
   private final GpuEvidence evidence;
   private final List<TrialRecord> unfinished;
@@ -40,14 +37,15 @@ final class Summarizer {
   private int unfinishedAdded;
   private long trials;
   private long elapsedNs;
-  private boolean caught;
+  private boolean huntEndedAtFailure;
 
   private Summarizer(RunFolder run) {
     this.plan = run.header().plan();
     this.nodes = new NodeFailureAnalysis.Builder(run.header().shares());
     this.unfinished = run.unfinishedTrials();
     this.evidence = new GpuEvidence(run.header());
-    this.tallies = plan.points().stream().map(point -> new PointAccumulator(run, point)).toList();
+    this.accumulators =
+        plan.points().stream().map(point -> new PointAccumulator(run, point)).toList();
   }
 
   static Summary summarize(RunFolder run, Consumer<TrialRecord> listener) {
@@ -58,14 +56,14 @@ final class Summarizer {
   }
 
   private void add(TrialRecord trial) {
-    tallies.get(trial.point()).add(trial);
+    accumulators.get(trial.point()).add(trial);
     recordedNumbers.set(trial.number());
     addUnfinishedUpTo(trial.started());
     addTelemetry(trial);
     nodes.add(trial.outcome());
     trials++;
     elapsedNs = trial.runElapsedNs();
-    caught |= plan.hunt() != null && plan.hunt().endsWith(trial.fault());
+    huntEndedAtFailure |= plan.hunt() != null && plan.hunt().endsWith(trial.fault());
   }
 
   /** Telemetry is taken in the order of time, because a count of errors is judged by its rise. */
@@ -86,45 +84,29 @@ final class Summarizer {
 
   private Summary conclude(RunFolder run) {
     RunHeader header = run.header();
-    List<PointResult> results = new ArrayList<>();
-    long missing = 0;
-    boolean timeIsUp =
-        plan.durationNs() != null
-            && elapsedNs >= plan.durationNs()
-            && header.state() == RunState.COMPLETE;
-    for (int i = 0; i < tallies.size(); i++) {
-      Point point = plan.points().get(i);
-      Double share = Calibration.shareOfPeak(point, tallies.get(i), plan, tallies);
-      results.add(PointJudge.judge(header, point, tallies.get(i), timeIsUp && !caught, share));
-      missing += PointJudge.missingTrials(plan, point, tallies.get(i));
-    }
-    // A record that has lost its end is no longer complete, whatever run.json says.
-    boolean cutShort =
-        plan.durationNs() == null
-            ? missing > 0
-            : plan.totalTrials() > 0 && elapsedNs < plan.durationNs();
-    RunState state =
-        header.state() == RunState.COMPLETE && cutShort && !caught
-            ? RunState.INTERRUPTED
-            : header.state();
-
-    List<String> shortfalls = shortfalls(header);
-    List<String> reasons = shortfalls.isEmpty() ? reasons(state, caught ? 0 : missing) : shortfalls;
+    List<PointResult> results = judgePoints(header);
+    List<ScenarioResults> scenarios = ScenarioResults.group(header, results);
+    NodeFailureAnalysis nodeAnalysis = nodes.build();
+    RunState state = state(header);
+    List<String> reasons = reasons(header, state);
     Findings conditions =
         RunConditions.of(header, results, evidence)
             .plus(UnfinishedTrialNotes.of(plan, unfinished, recordedNumbers));
     Verdict verdict =
-        results.stream()
-            .map(PointResult::verdict)
-            .filter(Objects::nonNull)
-            .reduce(reasons.isEmpty() ? Verdict.PASS : Verdict.INCONCLUSIVE, Verdict::and)
-            .and(Verdict.of(conditions));
+        PointResult.worstVerdict(results)
+            .and(Verdict.of(conditions))
+            .and(reasons.isEmpty() ? Verdict.PASS : Verdict.INCONCLUSIVE);
+    Findings findings =
+        new RunFindings(header, state, verdict)
+            .collect(conditions, reasons, scenarios, results, nodeAnalysis);
     return new Summary(
         RunHeader.FORMAT,
         run.path().toAbsolutePath().normalize().toString(),
         state,
         verdict,
         header.emulated(),
+        findings.found(),
+        findings.notChecked(),
         reasons,
         problemsBeforeAnyTrial(header),
         header.version(),
@@ -136,21 +118,57 @@ final class Summarizer {
         trials,
         elapsedNs,
         results,
-        ofEachScenario(scenario -> ExhaustionOnset.find(scenario, results)),
-        ofEachScenario(scenario -> ConcurrencyKnee.find(header, scenario, results)),
+        ofAll(scenarios, ScenarioResults::onsets),
+        ofAll(scenarios, ScenarioResults::knees),
         caveats(),
-        ofEachScenario(scenario -> AxisComparison.find(scenario, results)),
+        ofAll(scenarios, ScenarioResults::comparisons),
         gpus.entrySet().stream().map(gpu -> gpu.getValue().build(gpu.getKey(), header)).toList(),
         conditions,
-        nodes.build(),
+        scenarios,
+        nodeAnalysis,
         header);
   }
 
-  private <T> List<T> ofEachScenario(Function<ScenarioInfo, List<T>> find) {
-    return plan.scenarios().stream().map(find).flatMap(List::stream).toList();
+  private List<PointResult> judgePoints(RunHeader header) {
+    boolean ranFullDuration =
+        plan.durationNs() != null
+            && elapsedNs >= plan.durationNs()
+            && header.state() == RunState.COMPLETE
+            && !huntEndedAtFailure;
+    List<PointResult> results = new ArrayList<>();
+    for (int i = 0; i < accumulators.size(); i++) {
+      Point point = plan.points().get(i);
+      PointAccumulator accumulator = accumulators.get(i);
+      Double shareOfPeak = Calibration.shareOfPeak(point, accumulator, plan, accumulators);
+      results.add(PointJudge.judge(header, point, accumulator, ranFullDuration, shareOfPeak));
+    }
+    return results;
   }
 
-  /** Of the nodes that shared a hunt, or of the files that were imported. */
+  private boolean anyPointLacksTrials() {
+    return IntStream.range(0, accumulators.size())
+        .anyMatch(
+            i -> PointJudge.missingTrials(plan, plan.points().get(i), accumulators.get(i)) > 0);
+  }
+
+  /** A record that has lost its end is no longer complete, whatever run.json says. */
+  private RunState state(RunHeader header) {
+    if (header.state() != RunState.COMPLETE || huntEndedAtFailure) {
+      return header.state();
+    }
+    boolean cutShort =
+        plan.durationNs() == null
+            ? anyPointLacksTrials()
+            : plan.totalTrials() > 0 && elapsedNs < plan.durationNs();
+    return cutShort ? RunState.INTERRUPTED : RunState.COMPLETE;
+  }
+
+  private static <T> List<T> ofAll(
+      List<ScenarioResults> scenarios, Function<ScenarioResults, List<T>> items) {
+    return scenarios.stream().map(items).flatMap(List::stream).toList();
+  }
+
+  /** Returns why any imported file, or any node of a fleet's hunt, is incomplete. */
   private static List<String> shortfalls(RunHeader header) {
     List<String> shortfalls = new ArrayList<>(header.incompleteImports());
     for (NodeShare share : header.shares()) {
@@ -161,7 +179,12 @@ final class Summarizer {
     return shortfalls;
   }
 
-  private List<String> reasons(RunState state, long missing) {
+  /** Returns why the run as a whole cannot pass. */
+  private List<String> reasons(RunHeader header, RunState state) {
+    List<String> shortfalls = shortfalls(header);
+    if (!shortfalls.isEmpty()) {
+      return shortfalls;
+    }
     String progress =
         plan.durationNs() == null
             ? trials + " of " + Formats.count(plan.totalTrials(), "trial")
@@ -172,7 +195,7 @@ final class Summarizer {
     if (state == RunState.INTERRUPTED) {
       return List.of("The run was interrupted after " + progress + ". Finish it with --resume.");
     }
-    if (missing > 0) {
+    if (anyPointLacksTrials() && !huntEndedAtFailure) {
       return List.of("The time ran out before every point had a trial. Give a longer --duration.");
     }
     return trials == 0 ? List.of("Nothing could run on this host.") : List.of();
@@ -185,11 +208,11 @@ final class Summarizer {
 
   private Map<String, String> caveats() {
     Map<String, String> caveats = new LinkedHashMap<>();
-    plan.scenarios()
-        .forEach(
-            scenario ->
-                Optional.ofNullable(scenario.caveat())
-                    .ifPresent(text -> caveats.put(scenario.name(), text)));
+    for (ScenarioInfo scenario : plan.scenarios()) {
+      if (scenario.caveat() != null) {
+        caveats.put(scenario.name(), scenario.caveat());
+      }
+    }
     return caveats;
   }
 }

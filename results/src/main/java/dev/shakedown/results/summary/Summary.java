@@ -3,11 +3,9 @@ package dev.shakedown.results.summary;
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
-import com.fasterxml.jackson.annotation.JsonPropertyOrder;
 import dev.shakedown.results.finding.Finding;
 import dev.shakedown.results.finding.Findings;
 import dev.shakedown.results.finding.NotChecked;
-import dev.shakedown.results.finding.ReportLine;
 import dev.shakedown.results.folder.RunFolder;
 import dev.shakedown.results.model.Outcome;
 import dev.shakedown.results.model.RunHeader;
@@ -19,21 +17,23 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A run's figures and verdict.
+ * A run's results and verdict, as {@code summary.json} has them.
  *
- * @param reasons why the run as a whole cannot pass; each result has its own besides
+ * @param reasons why the run as a whole cannot pass; each point also has reasons of its own
  * @param problems what was wrong with the GPUs or their driver before any trial, which fails the
  *     run
- * @param caveats by scenario
- * @param conditions the state of its GPUs, and what it left out; the findings include these
+ * @param caveats by the name of the scenario
+ * @param conditions the state of its GPUs, and what it left out; the findings and {@code
+ *     notChecked} include these
  */
-@JsonPropertyOrder({"format", "folder", "state", "verdict", "emulated", "findings", "not_checked"})
 public record Summary(
     int format,
     String folder,
     RunState state,
     Verdict verdict,
     boolean emulated,
+    List<Finding> findings,
+    List<NotChecked> notChecked,
     List<String> reasons,
     List<String> problems,
     String version,
@@ -51,7 +51,8 @@ public record Summary(
     List<AxisComparison> comparisons,
     List<GpuHistory> gpus,
     @JsonIgnore Findings conditions,
-    @JsonIgnore NodeFailureAnalysis survey,
+    @JsonIgnore List<ScenarioResults> scenarios,
+    @JsonIgnore NodeFailureAnalysis nodeAnalysis,
     @JsonIgnore RunHeader header) {
 
   /** Reads the record and judges it. */
@@ -59,27 +60,12 @@ public record Summary(
     return of(run, trial -> {});
   }
 
-  /** The same, and shows each trial on the way. */
+  /** Reads the record and judges it, and passes each trial to the listener. */
   public static Summary of(RunFolder run, Consumer<TrialRecord> listener) {
     return Summarizer.summarize(run, listener);
   }
 
-  @JsonProperty
-  public List<Finding> findings() {
-    return RunFindings.of(this).found();
-  }
-
-  @JsonProperty
-  public List<NotChecked> notChecked() {
-    return RunFindings.of(this).notChecked();
-  }
-
-  /** The findings and what was not checked, as the reports open with them. */
-  public List<ReportLine> openingLines() {
-    return ReportLine.of(RunFindings.of(this), host);
-  }
-
-  /** Whether any trial ended in Shakedown's own fault. */
+  /** Returns whether any trial ended in Shakedown's own error. */
   public boolean hasErrors() {
     return results.stream().anyMatch(result -> result.count(Outcome.ERROR) > 0);
   }
@@ -87,6 +73,6 @@ public record Summary(
   @JsonProperty
   @JsonInclude(JsonInclude.Include.NON_EMPTY)
   public List<NodeFailureAnalysis.NodeResult> nodes() {
-    return survey.nodes();
+    return nodeAnalysis.nodes();
   }
 }

@@ -11,7 +11,7 @@ import java.util.TreeMap;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** The results of a scenario that differ only in one numeric axis, by their place along it. */
+/** The results of a scenario that differ only in one numeric axis, by their value on it. */
 record Sweep(Map<String, String> otherParameters, NavigableMap<Long, PointResult> levels) {
   static List<Sweep> along(String axis, ScenarioInfo scenario, List<PointResult> results) {
     Map<Map<String, String>, Sweep> sweeps = new LinkedHashMap<>();
@@ -28,11 +28,12 @@ record Sweep(Map<String, String> otherParameters, NavigableMap<Long, PointResult
     return List.copyOf(sweeps.values());
   }
 
+  /** Returns the lowest level whose result passes the test, or null if none does. */
   @Nullable Long first(Predicate<PointResult> test) {
     return levels.keySet().stream().filter(level -> test.test(at(level))).findFirst().orElse(null);
   }
 
-  /** The level before this one; for null, the highest of all. */
+  /** Returns the highest level below this one, or the highest of all if it is null. */
   @Nullable Long below(@Nullable Long level) {
     return levels.lowerKey(level == null ? Long.MAX_VALUE : level);
   }

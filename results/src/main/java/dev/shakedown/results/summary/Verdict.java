@@ -4,7 +4,7 @@ import com.fasterxml.jackson.annotation.JsonValue;
 import dev.shakedown.results.finding.Findings;
 import java.util.Locale;
 
-/** A judgement, from the worst to the best. */
+/** Whether a point, a run or a comparison passed. The constants go from the worst to the best. */
 public enum Verdict {
   FAIL,
   INCONCLUSIVE,
@@ -17,6 +17,7 @@ public enum Verdict {
     return findings.required().isEmpty() ? PASS : INCONCLUSIVE;
   }
 
+  /** Returns the worse of the two. */
   public Verdict and(Verdict other) {
     return compareTo(other) <= 0 ? this : other;
   }

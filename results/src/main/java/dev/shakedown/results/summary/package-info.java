@@ -1,5 +1,5 @@
 /**
- * Turns a run folder into figures and a verdict. These types are the format of {@code
+ * Turns a run folder into statistics and a verdict. These types are the format of {@code
  * summary.json}.
  */
 @NullMarked

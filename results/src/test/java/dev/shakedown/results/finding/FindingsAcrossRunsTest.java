@@ -42,7 +42,7 @@ class FindingsAcrossRunsTest {
           .oneTrialOf(GpuField.CLOCK_REASONS, 0x48)
           .write(folder);
     }
-    Acceptance batch = accept(shelf(folder));
+    Acceptance batch = accept(runSet(folder));
     assertThat(batch.retest()).isEqualTo("n1,n2,n3,n4,n5");
     assertThat(batch.findings())
         .hasSize(5)
@@ -50,16 +50,16 @@ class FindingsAcrossRunsTest {
     assertThat(batch.brief().text())
         .contains("fail: n1, n2, n3, n4, n5: GPU 1 ran under a thermal slowdown");
 
-    Acceptance allowed = accept(shelf(folder).allowing(List.of("thermal-slowdown")));
+    Acceptance allowed = accept(runSet(folder).allowing(List.of("thermal-slowdown")));
     assertThat(allowed.verdict()).isEqualTo(Verdict.PASS);
     assertThat(allowed.brief().text()).contains("allowed: n1", "--allow thermal-slowdown");
   }
 
   @Test
-  void aNodeThatWasMendedPassesItsRetestAndTheReportRemembers() throws IOException {
+  void aRepairedNodePassesItsRetestAndTheReportKeepsTheEarlierFailure() throws IOException {
     new GpuRuns().oneTrialOf(GpuField.PCIE_WIDTH, 8).write(folder);
     new GpuRuns().healthy().onNight(1).write(folder);
-    Acceptance node = accept(shelf(folder), new Limit("gpu.copy", Map.of(), "speed", 1.0, null));
+    Acceptance node = accept(runSet(folder), new Limit("gpu.copy", Map.of(), "speed", 1.0, null));
     assertThat(node.verdict()).isEqualTo(Verdict.PASS);
     assertThat(node.nodes().get(0).reasons())
         .singleElement()
@@ -72,14 +72,14 @@ class FindingsAcrossRunsTest {
     new GpuRuns().oneTrialOf(GpuField.PCIE_WIDTH, 8).write(folder);
     new GpuRuns().skippingTheSecondGpu().onNight(1).write(folder);
     Limit ofFirstGpu = new Limit("gpu.copy", Map.of("gpu", List.of("0")), "speed", 1.0, null);
-    Acceptance node = accept(shelf(folder), ofFirstGpu);
+    Acceptance node = accept(runSet(folder), ofFirstGpu);
     assertThat(node.verdict()).isEqualTo(Verdict.FAIL);
     assertThat(node.brief().headline()).startsWith("Not healthy: GPU 1 of n1. ");
   }
 
   @ParameterizedTest
   @CsvSource({"XID, 79, FAIL", "ECC_UNCORRECTED, 1, FAIL", "NVML_ERROR, 15, FAIL", "XID, 31, PASS"})
-  void oneTrialInTenPagesThatNightIfItPointsAtTheHardware(
+  void oneBadTrialInTenFailsThatNightIfItPointsAtTheHardware(
       GpuField field, long value, Verdict verdict) throws IOException {
     healthyNights(5);
     new GpuRuns().oneTrialInTenWith(field, value).onNight(5).write(folder);
@@ -89,7 +89,7 @@ class FindingsAcrossRunsTest {
   }
 
   @Test
-  void aFailureStandsUntilTheSameGpuIsTestedAgainAndIsThenAWarning() throws IOException {
+  void aFailureRemainsUntilTheSameGpuIsTestedAgainAndIsThenAWarning() throws IOException {
     healthyNights(5);
     new GpuRuns().oneTrialOf(GpuField.CLOCK_REASONS, 0x88).onNight(5).write(folder);
     new GpuRuns().onNight(6).write(folder);
@@ -104,7 +104,8 @@ class FindingsAcrossRunsTest {
 
   @ParameterizedTest
   @CsvSource({"16, 16, PASS", "16, 8, FAIL", "8, 8, FAIL", "8, 16, INCONCLUSIVE"})
-  void aBadGpuFailsNewAndSpoilsBase(long before, long after, Verdict verdict) throws IOException {
+  void aBadGpuInNewFailsAndOneInBaseIsInconclusive(long before, long after, Verdict verdict)
+      throws IOException {
     for (int night = 0; night < 3; night++) {
       new GpuRuns()
           .oneTrialOf(GpuField.PCIE_WIDTH, before)
@@ -117,7 +118,7 @@ class FindingsAcrossRunsTest {
     }
     assertThat(
             ComparisonResult.of(
-                    shelf(folder.resolve("base")), shelf(folder.resolve("new")), MARGINS)
+                    runSet(folder.resolve("base")), runSet(folder.resolve("new")), MARGINS)
                 .verdict())
         .isEqualTo(verdict);
   }
@@ -128,20 +129,20 @@ class FindingsAcrossRunsTest {
     Summary withoutLimit = optional.judge(folder.resolve("plain"));
     assertThat(withoutLimit.verdict()).isEqualTo(Verdict.PASS);
     assertThat(withoutLimit.notChecked())
-        .containsExactly(NotChecked.optional("demo load=2 mode=gpu", "no GPU").on("node1"));
+        .containsExactly(NotChecked.optional("demo load=2", "no GPU").on("node1"));
 
     Summary limited = optional.limit("speed", 1.0, null).judge(folder.resolve("limited"));
     assertThat(limited.verdict()).isEqualTo(Verdict.INCONCLUSIVE);
     assertThat(limited.notChecked().get(0).why())
-        .isEqualTo("has a limit on speed, but cannot run here: no GPU");
+        .isEqualTo("this test has a limit on speed, but cannot run here: no GPU");
     RunSet nights =
         new RunSet(
-            Collections.nCopies(6, shelf(folder.resolve("limited")).runs().get(0)), List.of());
+            Collections.nCopies(6, runSet(folder.resolve("limited")).runs().get(0)), List.of());
     assertThat(trend(nights).verdict()).isEqualTo(Verdict.INCONCLUSIVE);
   }
 
   @Test
-  void amongTooFewNodesTheOneThatIsBehindIsStillNamed() {
+  void amongTooFewNodesTheSlowOneIsStillNamed() {
     Acceptance few =
         accept(
             Digests.runSet(
@@ -173,6 +174,23 @@ class FindingsAcrossRunsTest {
             "not checked: n1: mps.limit: no MPS");
   }
 
+  @Test
+  void allThatWasSkippedForOneReasonSharesALine() {
+    Findings.Builder findings = new Findings.Builder();
+    findings.add(NotChecked.optional("gpu.copy", "no GPU"));
+    findings.add(NotChecked.optional("mpi.waitany", "no MPI"));
+    findings.add(NotChecked.optional("gpu.ipc", "no GPU"));
+    findings.add(NotChecked.required("mps.limit", "no MPS"));
+    findings.add(NotChecked.required("mps.server", "no MPS"));
+
+    assertThat(ReportLine.of(findings.build()))
+        .map(ReportLine::format)
+        .containsExactly(
+            "inconclusive: mps.limit, mps.server: no MPS",
+            "not checked: gpu.copy, gpu.ipc: no GPU",
+            "not checked: mpi.waitany: no MPI");
+  }
+
   private void healthyNights(int count) throws IOException {
     for (int night = 0; night < count; night++) {
       new GpuRuns().healthy().onNight(night).write(folder);
@@ -180,7 +198,7 @@ class FindingsAcrossRunsTest {
   }
 
   private Trend trend() {
-    return trend(shelf(folder));
+    return trend(runSet(folder));
   }
 
   private static Trend trend(RunSet runs) {
@@ -188,7 +206,7 @@ class FindingsAcrossRunsTest {
         runs, new Thresholds(0.05, 0.2, false, null), Acknowledgements.NONE, Instant.EPOCH);
   }
 
-  private static RunSet shelf(Path runs) {
+  private static RunSet runSet(Path runs) {
     return RunSet.of(List.of(runs), true);
   }
 

@@ -39,7 +39,7 @@ class GpuEvidenceTest {
     "ECC_UNCORRECTED,1,fail uncorrected-ecc",
     "FOREIGN_PROCESSES,1,warning foreign-process"
   })
-  void aReadingThatLastsThroughATrial(GpuField field, long value, String expected)
+  void aBadReadingThatLastsThroughATrialIsAFinding(GpuField field, long value, String expected)
       throws IOException {
     assertFound(new GpuRuns().oneTrialOf(field, value), expected);
   }
@@ -114,7 +114,7 @@ class GpuEvidenceTest {
 
   @ParameterizedTest
   @CsvSource({"2, INCONCLUSIVE", "4, PASS"})
-  void aSlowLinkIsNoPassForCopiesThatWereTooShortToJudge(long generation, Verdict verdict)
+  void aSlowLinkIsInconclusiveIfTheCopiesWereTooShortToJudge(long generation, Verdict verdict)
       throws IOException {
     GpuRuns runs =
         new GpuRuns()
@@ -129,7 +129,7 @@ class GpuEvidenceTest {
     "8, 1, fail narrow-link",
     "16, 32, ''"
   })
-  void aLinkNeedBeNoWiderThanASlotThatCanBeBelieved(long width, String slot, String expected)
+  void aLinkNeedsOnlyTheWidthOfItsSlotIfThatIsPlausible(long width, String slot, String expected)
       throws IOException {
     assertFound(
         new GpuRuns()
@@ -147,7 +147,7 @@ class GpuEvidenceTest {
     "nvml_error, fail gpu-error",
     "ecc_uncorrected_ever, ''"
   })
-  void aCounterFromBeforeAnyTrial(String fact, String expected) throws IOException {
+  void aBadCounterFromBeforeAnyTrialIsAFinding(String fact, String expected) throws IOException {
     assertFound(new GpuRuns().with("gpu.1." + fact, "1").healthy(), expected);
   }
 
@@ -170,7 +170,7 @@ class GpuEvidenceTest {
   }
 
   @Test
-  void aGpuThatCouldNotBeWatchedIsNoPassUnlessThatIsAllowed() throws IOException {
+  void aGpuThatCouldNotBeWatchedIsInconclusiveUnlessThatIsAllowed() throws IOException {
     Summary unwatched = new GpuRuns().oneTrialOf(GpuField.HEARS_XIDS, 0).judge(folder);
     assertThat(unwatched.verdict()).isEqualTo(Verdict.INCONCLUSIVE);
     assertThat(unwatched.notChecked())

@@ -32,7 +32,7 @@ import java.util.TreeMap;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
-/** Writes the run of a node with two GPUs, of which the second is the one that a test spoils. */
+/** Writes the run of a node with two GPUs. A test plants its fault in the second. */
 final class GpuRuns {
   private static final long POLL_NS = 100_000_000;
 
@@ -52,7 +52,7 @@ final class GpuRuns {
     add("gpu.copy", "0", null, samples(10, poll -> Map.of()));
   }
 
-  /** Ten a second, of a healthy GPU under load, but for the readings that the function gives. */
+  /** Returns readings of a healthy GPU under load, except for those that the function gives. */
   static List<Map<GpuField, Long>> samples(int count, IntFunction<Map<GpuField, Long>> changes) {
     List<Map<GpuField, Long>> samples = new ArrayList<>();
     for (int poll = 0; poll < count; poll++) {
@@ -83,7 +83,7 @@ final class GpuRuns {
     return add(scenario, "1", null, samples);
   }
 
-  /** Nine good trials, and one that an error ends. */
+  /** Adds nine good trials, and one that ends in a GPU error. */
   GpuRuns oneTrialInTenWith(GpuField field, long value) {
     IntStream.range(0, 9).forEach(i -> trial("gpu.copy", samples(3, poll -> Map.of())));
     return add(
@@ -128,7 +128,7 @@ final class GpuRuns {
             points.add(new Point(point.scenario(), point.params(), count, true, null, 1, 1)));
     if (skipsSecondGpu) {
       Map<String, String> params = Map.of("gpu", "1", "route", "h2d-pinned");
-      points.add(new Point("gpu.copy", params, 1, false, "it is not allotted", 1, 1));
+      points.add(new Point("gpu.copy", params, 1, false, "it is not available", 1, 1));
     }
     List<ScenarioInfo> scenarios =
         points.stream()

@@ -80,7 +80,8 @@ class ReportsTest {
             .point(2, "gpu", 1, false, "no GPU"));
     String page = read("report.html");
     assertThat(page.substring(0, page.indexOf("</header>")))
-        .containsSubsequence("<h1>FAIL", "1 of 2 trials hung: probe in init", "mode=gpu", "no GPU");
+        .containsSubsequence(
+            "<h1>FAIL", "1 of 2 trials hung: probe in init", "demo load=2", "no GPU");
     assertThat(page.replaceAll("xmlns(:\\w+)?=\"[^\"]*\"", ""))
         .contains("<svg")
         .doesNotContain("http:", "https:", "src=");
@@ -200,7 +201,7 @@ class ReportsTest {
   }
 
   @Test
-  void figuresOfZeroAreCharted() throws IOException {
+  void valuesOfZeroAreCharted() throws IOException {
     report(new Runs().point(0, 2).ok(0, 0).point(1, 1).ok(0));
     assertThat(folder.resolve("charts/demo-wait-percentiles.png")).exists();
   }

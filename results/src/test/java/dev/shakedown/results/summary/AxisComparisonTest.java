@@ -11,10 +11,10 @@ import dev.shakedown.results.stats.Rate;
 import dev.shakedown.results.stats.RequiredTrials;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -47,27 +47,23 @@ class AxisComparisonTest {
   @Test
   void manyEqualVariantsSeldomRaiseAnAlarm() {
     Random random = new Random(1);
-    long alarms =
-        IntStream.range(0, 400)
-            .filter(
-                run -> {
-                  List<PointResult> results =
-                      IntStream.range(0, 8)
-                          .mapToObj(
-                              load ->
-                                  resultOf(
-                                      load, random.doubles(200).filter(draw -> draw < 0.1).count()))
-                          .toList();
-                  return AxisComparison.find(Runs.SCENARIO, results).stream()
-                      .anyMatch(AxisComparison::significant);
-                })
-            .count();
+    int alarms = 0;
+    for (int run = 0; run < 400; run++) {
+      List<PointResult> results = new ArrayList<>();
+      for (int load = 0; load < 8; load++) {
+        results.add(resultOf(load, random.doubles(200).filter(draw -> draw < 0.1).count()));
+      }
+      if (AxisComparison.find(Runs.SCENARIO, results).stream()
+          .anyMatch(AxisComparison::significant)) {
+        alarms++;
+      }
+    }
     assertThat(alarms).isLessThan(20);
   }
 
   @ParameterizedTest
   @CsvSource({"0.01,0,299", "0.005,0,598", "0.005,1,947", "0.005,2,1258", "0.0001,2,62956"})
-  void aClaimHasAnExactCost(double rate, int failures, long trials) {
+  void provingARateTakesAnExactNumberOfTrials(double rate, int failures, long trials) {
     assertThat(RequiredTrials.trialsFor(rate, failures)).hasValue(trials);
   }
 

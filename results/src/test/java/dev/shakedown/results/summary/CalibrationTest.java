@@ -50,7 +50,7 @@ class CalibrationTest {
     "avx2,fp32,4,0.2",
     "portable,fp32,1,"
   })
-  void theKernelIsHeldAgainstThePeakOfItsOwnPrecisionInstructionsAndCores(
+  void theKernelIsComparedWithThePeakOfItsOwnPrecisionInstructionsAndCores(
       String isa, String precision, String threads, Double share) throws IOException {
     Summary summary =
         calibrated(0)
@@ -66,7 +66,7 @@ class CalibrationTest {
 
   @ParameterizedTest
   @CsvSource({"0,0", "90,0", "110,1"})
-  void aHostThatIsLateForOverOneTickInAHundredIsFlaggedAndStillPasses(int late, int flags)
+  void aHostThatIsLateForOverOneTickInAHundredGetsAWarningAndStillPasses(int late, int flags)
       throws IOException {
     Summary summary = calibrated(late).judge(folder);
 
@@ -77,7 +77,7 @@ class CalibrationTest {
   }
 
   @Test
-  void noVerdictMissesACalibration() throws IOException {
+  void aMissingCalibrationAffectsNoVerdict() throws IOException {
     Runs with = calibrated(0);
     Runs without = new Runs();
     for (Runs runs : List.of(with, without)) {

@@ -24,7 +24,7 @@ class ConcurrencyKneeTest {
   @TempDir Path folder;
 
   @Test
-  void itLiesBelowTheFirstLevelWithAFailureInOrderOfSizeAndErrorsJudgeNoLevel() throws IOException {
+  void theKneeIsAtTheLowestLevelWithAFailureAndErrorsAreIgnored() throws IOException {
     ConcurrencyKnee knee =
         new Runs()
             .atConcurrency(100, 2)
@@ -41,7 +41,7 @@ class ConcurrencyKneeTest {
             .get(0);
     assertThat(knee.lastClean()).isEqualTo(3);
     assertThat(knee.firstUnclean()).isEqualTo(20);
-    assertThat(knee.text()).contains("(1 of 2 trials)", "but 100 was clean");
+    assertThat(knee.text()).contains("(1 of 2 trials)", "but all were ok at 100");
     assertThat(knee.advice().text()).contains("not counted");
   }
 
@@ -57,7 +57,7 @@ class ConcurrencyKneeTest {
   }
 
   @Test
-  void oneLevelIsNoSweep() throws IOException {
+  void aSingleLevelHasNoKnee() throws IOException {
     assertThat(new Runs().atConcurrency(4, 1).okTimes(1).judge(folder).knees()).isEmpty();
   }
 
@@ -65,7 +65,7 @@ class ConcurrencyKneeTest {
   @CsvSource({
     "EXHAUSTED, ports, 990, TIME_WAIT, 0, 0, TIME_WAIT, 990 of them by TIME_WAIT",
     "EXHAUSTED, ports, 990, =solver, 0, 0, EPHEMERAL_PORTS, by =solver",
-    "EXHAUSTED, ports, 3, '', 0, 0, FIXED_PORTS, found room",
+    "EXHAUSTED, ports, 3, '', 0, 0, FIXED_PORTS, ephemeral ports were free",
     "EXHAUSTED, descriptors, 990, TIME_WAIT, 0, 0, DESCRIPTORS, ulimit -n",
     "HUNG, stuck, 10, '', 10, 2, FIXED_PORTS, the 10 ports from 49152",
     "HUNG, stuck, 20, '', 20, 2, CORES, Nothing points to ports",
@@ -73,7 +73,7 @@ class ConcurrencyKneeTest {
     "CRASHED, segfault, 10, '', 10, 2, UNKNOWN, Nothing points to ports",
     "HUNG, stuck, 700, TIME_WAIT, 0, 1, UNKNOWN, ran low"
   })
-  void theAdviceFollowsFromTheEvidence(
+  void theLikelyCauseFollowsFromTheEvidence(
       Outcome outcome,
       String message,
       long inUse,
@@ -81,7 +81,7 @@ class ConcurrencyKneeTest {
       long block,
       int cores,
       LikelyCause.Cause cause,
-      String says)
+      String expectedText)
       throws IOException {
     Fault fault = Fault.of(outcome, message);
     if (outcome == Outcome.EXHAUSTED) {
@@ -112,8 +112,8 @@ class ConcurrencyKneeTest {
                     49_152L))
             .judge(folder);
     assertThat(summary.knees().get(0).advice().cause()).isEqualTo(cause);
-    assertThat(String.join("\n", ScenarioResults.of(summary).get(0).notes()))
-        .contains("highest clean level is concurrency 5", says);
+    assertThat(String.join("\n", summary.scenarios().get(0).notes()))
+        .contains("Every trial was ok up to concurrency 5", expectedText);
     assertThat(folder.resolve("ports.csv")).content().doesNotContain(",=");
   }
 

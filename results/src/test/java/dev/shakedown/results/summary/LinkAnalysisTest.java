@@ -12,14 +12,14 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class LinkAnalysisTest {
-  private final LinkAnalysis survey = new LinkAnalysis();
+  private final LinkAnalysis analysis = new LinkAnalysis();
 
   @ParameterizedTest
   @ValueSource(ints = {3, 4, 5, 64})
   void aSlowNodeIsNamedOnceAndNotByItsLinks(int hosts) {
     addTrial(hosts, (low, high) -> low == 1 || high == 1);
 
-    assertThat(LinkAnalysis.complaints(survey.links()))
+    assertThat(LinkAnalysis.complaints(analysis.links()))
         .singleElement()
         .matches(slow -> "n1".equals(slow.node()) && slow.text().startsWith("node n1 is slow"));
   }
@@ -29,7 +29,7 @@ class LinkAnalysisTest {
   void aSlowLinkIsNotBlamedOnANode(int hosts) {
     addTrial(hosts, (low, high) -> low == 0 && high == 2);
 
-    assertThat(LinkAnalysis.complaints(survey.links()))
+    assertThat(LinkAnalysis.complaints(analysis.links()))
         .singleElement()
         .extracting(Finding::subject)
         .isEqualTo("link:n0/n2");
@@ -40,17 +40,17 @@ class LinkAnalysisTest {
     addTrial(4, (low, high) -> low == 0 && high == 2);
     addTrial(4, (low, high) -> false);
 
-    assertThat(survey.links()).hasSize(6).noneMatch(Link::slow);
+    assertThat(analysis.links()).hasSize(6).noneMatch(Link::slow);
   }
 
   private void addTrial(int hosts, BiPredicate<Integer, Integer> slow) {
     for (int high = 1; high < hosts; high++) {
       for (int low = 0; low < high; low++) {
         Subject link = Subject.link("n" + low, "n" + high);
-        survey.add(
+        analysis.add(
             new MetricKey(Link.BANDWIDTH.name(), link),
             slow.test(low, high) ? 4e9 : 10e9 + low * 1e7);
-        survey.add(new MetricKey(Link.LATENCY.name(), link), 1500 + high);
+        analysis.add(new MetricKey(Link.LATENCY.name(), link), 1500 + high);
       }
     }
   }

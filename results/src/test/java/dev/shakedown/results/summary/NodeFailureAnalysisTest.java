@@ -15,15 +15,15 @@ class NodeFailureAnalysisTest {
   private final Random random = new Random(9);
 
   @Test
-  void likeNodesAreSeldomAccusedAndOneThatFailsTenTimesAsOftenIsNamed() {
-    long accused =
-        IntStream.range(0, 200).filter(i -> survey(0.004).anyNodeFailsMoreOften()).count();
+  void identicalNodesAreSeldomBlamedButOneThatFailsTenTimesAsOftenIs() {
+    long falseAlarms =
+        IntStream.range(0, 200).filter(i -> analyse(0.004).anyNodeFailsMoreOften()).count();
     long named =
         IntStream.range(0, 200)
-            .filter(i -> survey(0.04).sentence().startsWith("Failures gather on n3:"))
+            .filter(i -> analyse(0.04).sentence().startsWith("Trials fail more often on n3:"))
             .count();
 
-    assertThat(accused).isLessThanOrEqualTo(10);
+    assertThat(falseAlarms).isLessThanOrEqualTo(10);
     assertThat(named).isGreaterThanOrEqualTo(185);
   }
 
@@ -42,17 +42,15 @@ class NodeFailureAnalysisTest {
         .containsExactly(null, Rate.of(1, 2));
   }
 
-  private NodeFailureAnalysis survey(double rateOfThird) {
+  private NodeFailureAnalysis analyse(double rateOfN3) {
     NodeFailureAnalysis.Builder builder =
         new NodeFailureAnalysis.Builder(
             IntStream.range(0, 16)
                 .mapToObj(node -> new NodeShare("n" + node, 500, null, null))
                 .toList());
     for (int trial = 0; trial < 16 * 500; trial++) {
-      builder.add(
-          random.nextDouble() < (trial / 500 == 3 ? rateOfThird : 0.004)
-              ? Outcome.HUNG
-              : Outcome.OK);
+      double rate = trial / 500 == 3 ? rateOfN3 : 0.004;
+      builder.add(random.nextDouble() < rate ? Outcome.HUNG : Outcome.OK);
     }
     return builder.build();
   }

@@ -17,7 +17,6 @@ import java.util.Collections;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -34,21 +33,21 @@ class TelemetryTest {
     "FOREIGN_PROCESSES,1,FOREIGN_PROCESS", "PCIE_GENERATION,3,SLOW_LINK", "PCIE_WIDTH,8,SLOW_LINK",
         "HEARS_XIDS,0,UNWATCHED"
   })
-  void eachDoubtHasItsFlag(GpuField field, long value, ResultWarning.Kind kind) {
+  void eachBadReadingHasItsWarning(GpuField field, long value, ResultWarning.Kind kind) {
     assertThat(ResultWarning.of(Collections.nCopies(3, sample(Map.of(field, value)))))
         .map(ResultWarning::kind)
         .containsExactlyElementsOf(Stream.ofNullable(kind).toList());
   }
 
   @Test
-  void oneHardwareSlowdownIsNoDoubtButTwoAre() {
+  void aHardwareSlowdownNeedsTwoSamplesForAWarning() {
     GpuSample slowed = sample(Map.of(GpuField.CLOCK_REASONS, 8L));
     assertThat(ResultWarning.of(List.of(slowed, sample(Map.of())))).isEmpty();
     assertThat(ResultWarning.of(List.of(slowed, sample(Map.of()), slowed))).hasSize(1);
   }
 
   @Test
-  void aLinkThatIsSlowOnlyWhileIdleIsNoDoubt() {
+  void aLinkThatIsSlowOnlyWhileIdleGetsNoWarning() {
     List<GpuSample> samples =
         new ArrayList<>(
             Collections.nCopies(
@@ -60,7 +59,7 @@ class TelemetryTest {
 
   @ParameterizedTest
   @CsvSource({"CLOCK_REASONS,FAIL", "FOREIGN_PROCESSES,INCONCLUSIVE"})
-  void aMissedLimitIsTheGpusFaultUnlessAStrangerSharedIt(GpuField field, Verdict verdict)
+  void aBrokenLimitFailsUnlessAForeignProcessSharedTheGpu(GpuField field, Verdict verdict)
       throws IOException {
     Runs runs =
         new Runs()
@@ -73,23 +72,13 @@ class TelemetryTest {
   }
 
   @Test
-  void aLongRunsChartsAreBoundedAndKeepItsOneThrottledMoment() throws IOException {
-    Runs runs =
-        new Runs()
-            .onGpu()
-            .point(1, 1)
-            .ok(1)
-            .watched(
-                LongStream.range(0, 5000)
-                    .mapToObj(
-                        i ->
-                            sample(
-                                Map.of(
-                                    GpuField.SM_MHZ,
-                                    i,
-                                    GpuField.CLOCK_REASONS,
-                                    i == 3333 ? 8L : 0)))
-                    .toList());
+  void aLongRunKeepsFewSamplesButKeepsItsOneThrottledSample() throws IOException {
+    List<GpuSample> samples = new ArrayList<>();
+    for (long i = 0; i < 5000; i++) {
+      long clockReasons = i == 3333 ? 8 : 0;
+      samples.add(sample(Map.of(GpuField.SM_MHZ, i, GpuField.CLOCK_REASONS, clockReasons)));
+    }
+    Runs runs = new Runs().onGpu().point(1, 1).ok(1).watched(samples);
     GpuHistory gpu = runs.judge(folder).gpus().get(0);
     assertThat(gpu.samples()).hasSizeBetween(128, 256);
     assertThat(gpu.throttledSamples()).hasSize(1);
@@ -97,7 +86,7 @@ class TelemetryTest {
   }
 
   @Test
-  void samplesStayWithTheirTrialsAndThoseOfATornOneAreCut() throws IOException {
+  void samplesStayWithTheirTrialsAndThoseOfAnUnrecordedTrialAreDropped() throws IOException {
     Runs runs =
         new Runs()
             .onGpu()
@@ -119,7 +108,7 @@ class TelemetryTest {
     assertThat(read).isEqualTo(runs.trials().stream().map(TrialRecord::telemetry).toList());
   }
 
-  /** A healthy GPU under load, but for the given readings. */
+  /** Returns a sample of a healthy GPU under load, except for the given readings. */
   private static GpuSample sample(Map<GpuField, Long> changes) {
     Map<GpuField, Long> readings =
         new EnumMap<>(

@@ -84,7 +84,24 @@ class VerdictTest {
   }
 
   @Test
-  void aLimitThatIsLeftWithoutAPointIsNoPass() throws IOException {
+  void skippedPointsAreNamedByAsFewParametersAsTellThemApart() throws IOException {
+    Runs runs =
+        new Runs()
+            .point(1, "cpu", 1, false, null)
+            .okTimes(1)
+            .point(2, "mps", 1, false, null)
+            .okTimes(1);
+    runs.point(1, "gpu", 1, false, "no GPU")
+        .point(2, "gpu", 1, false, "no GPU")
+        .point(1, "mps", 1, false, "no MPS");
+
+    assertThat(runs.judge(folder).notChecked())
+        .map(NotChecked::what)
+        .containsExactly("demo mode=gpu", "demo load=1 mode=mps");
+  }
+
+  @Test
+  void aLimitThatAppliesToNoPointIsInconclusive() throws IOException {
     Runs runs = new Runs().point(1, 1).okTimes(1);
     runs.header()
         .plan()
@@ -116,7 +133,8 @@ class VerdictTest {
     "wait.p99,,1e9,INCONCLUSIVE",
     "absent,,1,INCONCLUSIVE"
   })
-  void aLimitOnAFigure(String metric, Double min, Double max, Verdict verdict) throws IOException {
+  void aLimitOnAMetricDecidesTheVerdict(String metric, Double min, Double max, Verdict verdict)
+      throws IOException {
     assertThat(
             new Runs().point(1, 3).ok(90, 100, 110).limit(metric, min, max).judge(folder).verdict())
         .isEqualTo(verdict);

@@ -1,0 +1,106 @@
+package dev.shakedown.results.summary;
+
+import dev.shakedown.results.model.Outcome;
+import dev.shakedown.results.model.ScenarioInfo;
+import dev.shakedown.results.text.Formats;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.HdrHistogram.Histogram;
+
+/** Writes the sentences that explain a scenario's table. */
+final class ScenarioNotes {
+  private static final int MAX_COMPARISONS = 12;
+
+  private final ScenarioResults results;
+  private final ScenarioInfo scenario;
+  private final List<String> notes = new ArrayList<>();
+
+  ScenarioNotes(ScenarioResults results) {
+    this.results = results;
+    this.scenario = results.scenario();
+  }
+
+  List<String> comparisons() {
+    return results.comparisons().stream()
+        .limit(MAX_COMPARISONS)
+        .map(comparison -> comparison.sentence(scenario))
+        .toList();
+  }
+
+  List<String> all() {
+    notes.addAll(comparisons());
+    if (scenario.expects(Outcome.EXHAUSTED) && results.anyTrialWas(Outcome.EXHAUSTED)) {
+      notes.add(
+          "This scenario uses up a resource on purpose, so an exhausted trial is no failure.");
+    }
+    results.onsets().forEach(onset -> add(onset.params(), onset.sentence()));
+    if (results.knees().isEmpty()) {
+      addLikelyCauses();
+    }
+    results.knees().forEach(this::addKnee);
+    for (PointResult result : results.results()) {
+      addRecovery(result);
+      addLimitsThatHeld(result);
+    }
+    if (scenario.caveat() != null) {
+      notes.add(scenario.caveat());
+    }
+    return notes;
+  }
+
+  private void addKnee(ConcurrencyKnee knee) {
+    boolean repeatsAnOnset =
+        results.onsets().stream()
+            .anyMatch(
+                onset ->
+                    onset.params().equals(knee.params())
+                        && Objects.equals(onset.firstExhausted(), knee.firstUnclean()));
+    if (!repeatsAnOnset) {
+      add(knee.params(), knee.text());
+    }
+    if (knee.advice() != null) {
+      add(knee.params(), knee.advice().text());
+    }
+  }
+
+  /** Gives each likely cause once, at the first point that has it. */
+  private void addLikelyCauses() {
+    Set<LikelyCause.Cause> given = EnumSet.noneOf(LikelyCause.Cause.class);
+    for (PointResult result : results.results()) {
+      if (LikelyCause.appliesTo(result)) {
+        LikelyCause likely = LikelyCause.of(results.header(), result);
+        if (given.add(likely.cause())) {
+          add(result.params(), likely.text());
+        }
+      }
+    }
+  }
+
+  private void addRecovery(PointResult result) {
+    if (result.recovery() == null) {
+      return;
+    }
+    Histogram times = result.recovery().histogram();
+    String failures = Formats.count(times.getTotalCount(), "failure");
+    String longest = Formats.value((double) times.getMaxValue(), Formats.NANOS);
+    add(result.params(), "MPS recovered from " + failures + ", in at most " + longest + ".");
+  }
+
+  private void addLimitsThatHeld(PointResult result) {
+    for (PointResult.LimitResult limit : result.limits()) {
+      if (limit.verdict() == Verdict.PASS) {
+        add(result.params(), limit.text() + ".");
+      }
+    }
+  }
+
+  /** Adds a note, after the parameters that say which rows of the table it is about. */
+  private void add(Map<String, String> params, String text) {
+    String label = scenario.label(params, results.varyingAxes());
+    notes.add(label.isEmpty() ? text : label + ": " + text);
+  }
+}
