@@ -8,7 +8,7 @@ record Chart(String name, String title, JFreeChart chart, int height) {
   static final int WIDTH = 640;
   static final int DEFAULT_HEIGHT = 400;
 
-  /** In the title, so that the mark goes wherever the picture is pasted. */
+  /** Puts the mark in the title, so that it stays with the chart wherever that is pasted. */
   Chart markedEmulated() {
     String marked = "Emulated " + title;
     chart.getTitle().setText(Formats.line(marked));

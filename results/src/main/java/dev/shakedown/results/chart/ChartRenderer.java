@@ -17,13 +17,11 @@ import org.apache.batik.svggen.SVGIDGenerator;
 import org.w3c.dom.Element;
 import org.w3c.dom.NodeList;
 
-/** Draws a figure as SVG and as PNG. */
+/** Draws a chart as SVG and as PNG. */
 final class ChartRenderer {
   private static final int PNG_SCALE = 2;
 
-  /**
-   * The layout is DejaVu's, which is wide, so a reader's fallback font cannot make labels touch.
-   */
+  /** Text is laid out in DejaVu, which is wide, so a fallback font cannot make labels overlap. */
   private static final String FONT_FAMILY = "'DejaVu Sans', Verdana, sans-serif";
 
   private ChartRenderer() {}
@@ -52,7 +50,8 @@ final class ChartRenderer {
         new SVGIDGenerator() {
           @Override
           public String generateID(String prefix) {
-            return super.generateID(chart.name() + "-" + prefix); // a page has one set of ids
+            // Ids must be unique among all the charts on a page.
+            return super.generateID(chart.name() + "-" + prefix);
           }
         });
     SVGGraphics2D graphics = new SVGGraphics2D(context, false);
@@ -63,20 +62,27 @@ final class ChartRenderer {
     root.setAttribute("role", "img");
     root.setAttribute("aria-label", Formats.line(chart.title()));
     root.setAttribute("font-family", FONT_FAMILY);
+    tidyElements(root);
+    StringWriter text = new StringWriter();
+    graphics.stream(root, text, false, false);
+    return text.getBuffer().substring(text.getBuffer().indexOf("<svg"));
+  }
+
+  /** Makes all text use the root's font, and removes the one id that every chart would repeat. */
+  private static void tidyElements(Element root) {
     NodeList elements = root.getElementsByTagName("*");
-    for (int i = 0, count = elements.getLength(); i < count; i++) {
+    int count = elements.getLength();
+    for (int i = 0; i < count; i++) {
       Element element = (Element) elements.item(i);
+      // Batik does not notice that a loaded font is bold, so its size has to tell.
       if (element.getAttribute("font-size").startsWith(Integer.toString(Typeface.BOLD.getSize()))) {
-        element.setAttribute("font-weight", "bold"); // Batik does not see it in a loaded font
+        element.setAttribute("font-weight", "bold");
       }
       element.removeAttribute("font-family");
       if (element.getAttribute("id").equals("genericDefs")) {
         element.removeAttribute("id");
       }
     }
-    StringWriter text = new StringWriter();
-    graphics.stream(root, text, false, false);
-    return text.getBuffer().substring(text.getBuffer().indexOf("<svg"));
   }
 
   private static void draw(Chart chart, Graphics2D graphics) {

@@ -23,166 +23,171 @@ import org.HdrHistogram.Histogram;
 
 /** Chooses a scenario's charts from what it measured and which of its axes were swept. */
 final class ChartSelector {
-  /** Of one quantity. The table and summary.csv always hold every point. */
+  /** The most charts of one quantity. The table and summary.csv always hold every point. */
   private static final int MAX_PANELS = 12;
 
-  private final ScenarioResults section;
-  private final List<Supplier<Chart>> figures = new ArrayList<>();
+  private final ScenarioResults results;
+  private final ScenarioInfo scenario;
+  private final List<Supplier<Chart>> charts = new ArrayList<>();
   private boolean omitsPoints;
 
-  ChartSelector(ScenarioResults section) {
-    this.section = section;
+  ChartSelector(ScenarioResults results) {
+    this.results = results;
+    this.scenario = results.scenario();
   }
 
-  /** Each is laid out when asked for, so that one that fails costs no other. */
+  /** Returns the charts, each still to be laid out, so that one that fails costs no other. */
   List<Supplier<Chart>> all() {
-    ScenarioInfo scenario = section.scenario();
-    if (section.showsHangs()
-        && section.results().size() > 1
-        && scenario.axes().keySet().containsAll(List.of(HeatMap.ROW_AXIS, HeatMap.COLUMN_AXIS))) {
-      addPanels(
-          "heat_map",
-          List.copyOf(HeatMap.rows(section).entrySet()),
-          HeatMap.MAX_ROWS,
-          (name, rows) -> HeatMap.of(name, section, rows));
-    }
-    List<PointResult> surveys =
-        section.results().stream().filter(result -> !result.links().isEmpty()).toList();
-    for (Metric metric : List.of(Link.BANDWIDTH, Link.LATENCY)) {
-      addPanels(
-          "links-" + metric.name(),
-          surveys,
-          1,
-          (name, one) ->
-              LinkMap.of(
-                  name,
-                  (scenario.name()
-                          + " "
-                          + scenario.label(one.get(0).params(), section.varyingAxes()))
-                      .strip(),
-                  one.get(0).links(),
-                  metric));
-    }
-    if (section.showsHangs()) {
+    Optional<String> swept = sweptAxis();
+    addHeatMaps();
+    addLinkMaps(Link.BANDWIDTH);
+    addLinkMaps(Link.LATENCY);
+    if (results.showsHangs()) {
       addRows(Quantity.hangRate());
     }
-    if (section.showsFailures()) {
+    if (results.showsFailures()) {
       addRows(Quantity.failureRate());
     }
-    Optional<String> swept = sweptAxis();
+    addMetrics(swept);
+    if (results.showsPorts()) {
+      addPorts(swept);
+    }
+    addLatencies(swept);
+    return charts;
+  }
+
+  /** Returns whether {@link #all} found too many points to chart them all. */
+  boolean omitsPoints() {
+    return omitsPoints;
+  }
+
+  private void addHeatMaps() {
+    boolean hasAxes =
+        scenario.axes().containsKey(HeatMap.ROW_AXIS)
+            && scenario.axes().containsKey(HeatMap.COLUMN_AXIS);
+    if (hasAxes && results.showsHangs() && results.results().size() > 1) {
+      addPanels(
+          "heat_map",
+          List.copyOf(HeatMap.rows(results).entrySet()),
+          HeatMap.MAX_ROWS,
+          (name, rows) -> HeatMap.of(name, results, rows));
+    }
+  }
+
+  private void addLinkMaps(Metric metric) {
+    List<PointResult> withLinks =
+        results.results().stream().filter(result -> !result.links().isEmpty()).toList();
+    addPanels(
+        "links-" + metric.name(),
+        withLinks,
+        1,
+        (name, one) -> LinkMap.of(name, results.pointName(one.get(0)), one.get(0).links(), metric));
+  }
+
+  private void addMetrics(Optional<String> swept) {
     for (Metric metric : scenario.metrics()) {
       if (metric.charted() && swept.isPresent()) {
         addLines(Quantity.of(metric), swept.get());
-      } else if (metric.charted() && section.results().size() > 1) {
+      } else if (metric.charted() && results.results().size() > 1) {
         addRows(Quantity.of(metric));
       }
     }
-    if (section.showsPorts()) {
-      swept.ifPresent(
-          axis -> {
-            addLines(Quantity.peak(PortField.IN_USE, "ephemeral ports in use"), axis);
-            addLines(Quantity.peak(PortField.LISTENING, "listening ports"), axis);
-          });
-      List<PortSample> moments = SocketChart.samplesOf(section);
-      if (moments.size() > 1) {
-        figures.add(() -> SocketChart.of(section, moments));
-      }
+  }
+
+  private void addPorts(Optional<String> swept) {
+    if (swept.isPresent()) {
+      addLines(Quantity.peak(PortField.IN_USE, "ephemeral ports in use"), swept.get());
+      addLines(Quantity.peak(PortField.LISTENING, "listening ports"), swept.get());
     }
+    List<PortSample> samples = SocketChart.samplesOf(results);
+    if (samples.size() > 1) {
+      charts.add(() -> SocketChart.of(results, samples));
+    }
+  }
+
+  private void addLatencies(Optional<String> swept) {
     for (Latency latency : scenario.latencies().stream().map(Latency::whole).distinct().toList()) {
       List<Latency> stages =
           scenario.latencies().stream().filter(each -> each.whole().equals(latency)).toList();
       swept.ifPresent(axis -> stages.forEach(stage -> addLines(Quantity.of(stage), axis)));
       percentileGroups(swept)
-          .forEach((suffix, results) -> addPercentiles(latency, stages, suffix, results));
+          .forEach((suffix, points) -> addPercentiles(latency, stages, suffix, points));
     }
-    return figures;
-  }
-
-  /** Whether {@link #all} found too many points to chart them all. */
-  boolean omitsPoints() {
-    return omitsPoints;
   }
 
   /**
-   * The axis that has a knee or drives a resource to its limit, or else the numeric one with most
-   * values.
+   * Returns the axis to plot against: the one along which trials begin to fail or a resource runs
+   * out, or else the numeric axis with the most values.
    */
   private Optional<String> sweptAxis() {
-    Comparator<String> preferred =
-        Comparator.comparing(
-                (String axis) ->
-                    axis.equals(
-                        section.knees().isEmpty()
-                            ? section.scenario().exhaustedBy()
-                            : HuntSpec.CONCURRENCY))
-            .thenComparingLong(
-                axis ->
-                    section.results().stream()
-                        .map(result -> result.params().get(axis))
-                        .distinct()
-                        .count());
-    return section.varyingAxes().stream()
-        .filter(axis -> section.scenario().kindOf(axis).isNumeric())
-        .filter(
-            axis ->
-                section.results().stream().allMatch(result -> result.params().containsKey(axis)))
-        .max(preferred);
+    String preferred = results.knees().isEmpty() ? scenario.exhaustedBy() : HuntSpec.CONCURRENCY;
+    return results.varyingAxes().stream()
+        .filter(axis -> scenario.kindOf(axis).isNumeric() && everyPointHas(axis))
+        .max(
+            Comparator.comparing((String axis) -> axis.equals(preferred))
+                .thenComparingLong(this::countValues));
+  }
+
+  private boolean everyPointHas(String axis) {
+    return results.results().stream().allMatch(result -> result.params().containsKey(axis));
+  }
+
+  private long countValues(String axis) {
+    return results.results().stream().map(result -> result.params().get(axis)).distinct().count();
   }
 
   private void addRows(Quantity quantity) {
-    List<PointResult> results = section.results().stream().filter(quantity::isIn).toList();
+    List<PointResult> points = results.results().stream().filter(quantity::isIn).toList();
     addPanels(
         quantity.name(),
-        results,
+        points,
         IntervalChart.MAX_ROWS,
-        (name, rows) -> IntervalChart.rows(name, section, quantity, rows));
+        (name, rows) -> IntervalChart.rows(name, results, quantity, rows));
   }
 
   private void addLines(Quantity quantity, String axis) {
     List<String> others =
-        section.varyingAxes().stream().filter(other -> !other.equals(axis)).toList();
+        results.varyingAxes().stream().filter(other -> !other.equals(axis)).toList();
     Map<String, List<PointResult>> lines =
-        section.results().stream()
+        results.results().stream()
             .filter(quantity::isIn)
             .collect(
                 Collectors.groupingBy(
-                    result -> section.label(result, others),
+                    result -> results.label(result, others),
                     LinkedHashMap::new,
                     Collectors.toList()));
     addSeries(
         quantity.name() + "-by-" + axis,
         lines,
-        (name, some) -> IntervalChart.lines(name, section, quantity, axis, some));
+        (name, some) -> IntervalChart.lines(name, results, quantity, axis, some));
   }
 
-  /** Curves that are too many for one chart are best compared at one value of the swept axis. */
+  /** If one chart cannot hold all the curves, makes a group for each value of the swept axis. */
   private Map<String, List<PointResult>> percentileGroups(Optional<String> swept) {
     Map<String, List<PointResult>> groups =
-        section.results().stream()
+        results.results().stream()
             .collect(
                 Collectors.groupingBy(
                     result -> swept.map(axis -> "-" + result.params().get(axis)).orElse(""),
                     LinkedHashMap::new,
                     Collectors.toList()));
     boolean helps =
-        section.results().size() > Theme.MAX_SERIES
+        results.results().size() > Theme.MAX_SERIES
             && groups.size() <= MAX_PANELS
             && groups.values().stream()
                 .allMatch(group -> group.size() > 2 && group.size() <= Theme.MAX_SERIES);
-    return helps ? groups : Map.of("", section.results());
+    return helps ? groups : Map.of("", results.results());
   }
 
   private void addPercentiles(
-      Latency latency, List<Latency> stages, String suffix, List<PointResult> results) {
+      Latency latency, List<Latency> stages, String suffix, List<PointResult> points) {
     Map<String, Histogram> curves = new LinkedHashMap<>();
-    for (PointResult result : results) {
+    for (PointResult result : points) {
       for (Latency stage : stages) {
         LatencyResult found = result.latencies().get(stage.name());
-        String label =
-            (stages.size() > 1 && section.varyingAxes().isEmpty()
-                    ? latency.title()
-                    : section.label(result))
-                + stage.title().substring(latency.title().length());
+        boolean onlyStagesDiffer = stages.size() > 1 && results.varyingAxes().isEmpty();
+        String stageSuffix = stage.title().substring(latency.title().length());
+        String label = (onlyStagesDiffer ? latency.title() : results.label(result)) + stageSuffix;
         if (found != null && found.histogram().getTotalCount() > 1) {
           curves.put(label, found.histogram());
         }
@@ -191,7 +196,7 @@ final class ChartSelector {
     addSeries(
         latency.name() + "-percentiles" + suffix,
         curves,
-        (name, some) -> PercentileChart.of(name, section.scenario().name(), latency, some));
+        (name, some) -> PercentileChart.of(name, scenario.name(), latency, some));
   }
 
   private <T> void addSeries(
@@ -209,14 +214,14 @@ final class ChartSelector {
 
   /** Shares the items evenly among as few charts as can hold them. */
   private <T> void addPanels(
-      String stem, List<T> items, int most, BiFunction<String, List<T>, Chart> draw) {
-    int panels = (items.size() + most - 1) / most;
+      String stem, List<T> items, int maxInAPanel, BiFunction<String, List<T>, Chart> draw) {
+    int panels = (items.size() + maxInAPanel - 1) / maxInAPanel;
     omitsPoints |= panels > MAX_PANELS;
     for (int panel = 0; panel < Math.min(panels, MAX_PANELS); panel++) {
       List<T> some =
           items.subList(panel * items.size() / panels, (panel + 1) * items.size() / panels);
-      String name = section.scenario().name() + "-" + stem + (panels == 1 ? "" : "-" + (panel + 1));
-      figures.add(() -> draw.apply(name.replaceAll("[^\\w.-]", "_"), some));
+      String name = scenario.name() + "-" + stem + (panels == 1 ? "" : "-" + (panel + 1));
+      charts.add(() -> draw.apply(name.replaceAll("[^\\w.-]", "_"), some));
     }
   }
 }

@@ -15,28 +15,25 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
-import java.util.concurrent.Callable;
 import java.util.function.Supplier;
 import javax.xml.parsers.ParserConfigurationException;
 
 /**
- * The charts of one scenario, or of the telemetry.
+ * The charts of one section of a report.
  *
- * @param problems why any are missing
+ * @param problems says why any charts are missing
  */
 public record ChartSet(List<RenderedChart> charts, Set<String> problems) {
   public static final ChartSet NONE = new ChartSet(List.of(), Set.of());
 
-  /**
-   * Draws them, and saves each in the folder. A chart that fails is a problem and nothing worse.
-   */
-  public static ChartSet draw(ScenarioResults section, boolean emulated, Path folder) {
-    ChartSelector figures = new ChartSelector(section);
-    ChartSet chartSet = draw(figures::all, emulated, folder);
-    if (figures.omitsPoints()) {
-      chartSet.problems.add("There are too many points to chart them all.");
+  /** Draws a scenario's charts, and saves each in the folder. A chart that fails is left out. */
+  public static ChartSet draw(ScenarioResults results, boolean emulated, Path folder) {
+    ChartSelector selector = new ChartSelector(results);
+    ChartSet drawn = draw(selector::all, emulated, folder);
+    if (selector.omitsPoints()) {
+      drawn.problems.add("There are too many points to chart them all.");
     }
-    return chartSet;
+    return drawn;
   }
 
   public static ChartSet drawTelemetry(Summary summary, Path folder) {
@@ -45,23 +42,25 @@ public record ChartSet(List<RenderedChart> charts, Set<String> problems) {
         : draw(() -> TelemetryCharts.of(summary), summary.emulated(), folder);
   }
 
-  static ChartSet draw(Supplier<List<Supplier<Chart>>> figures, boolean emulated, Path folder) {
-    List<RenderedChart> charts = new ArrayList<>();
-    Set<String> problems = new LinkedHashSet<>();
-    attempt(
-        problems,
-        () -> {
-          requireNonNull(Typeface.PLAIN); // before anything else wakes AWT
-          for (Supplier<Chart> figure : figures.get()) {
-            attempt(
-                problems,
-                () ->
-                    charts.add(
-                        save(emulated ? figure.get().markedEmulated() : figure.get(), folder)));
-          }
-          return charts;
-        });
-    return new ChartSet(charts, problems);
+  static ChartSet draw(Supplier<List<Supplier<Chart>>> layouts, boolean emulated, Path folder) {
+    ChartSet drawn = new ChartSet(new ArrayList<>(), new LinkedHashSet<>());
+    try {
+      // The font must be set up before anything else starts AWT.
+      requireNonNull(Typeface.PLAIN);
+      layouts.get().forEach(layout -> drawn.add(layout, emulated, folder));
+    } catch (RuntimeException | Error e) { // AWT reports a missing library as an Error.
+      drawn.addProblem(e);
+    }
+    return drawn;
+  }
+
+  private void add(Supplier<Chart> layout, boolean emulated, Path folder) {
+    try {
+      Chart chart = layout.get();
+      charts.add(save(emulated ? chart.markedEmulated() : chart, folder));
+    } catch (Exception | Error e) {
+      addProblem(e);
+    }
   }
 
   private static RenderedChart save(Chart chart, Path folder)
@@ -73,17 +72,13 @@ public record ChartSet(List<RenderedChart> charts, Set<String> problems) {
     return new RenderedChart(chart.name(), chart.title(), svg);
   }
 
-  private static void attempt(Set<String> problems, Callable<?> work) {
-    try {
-      work.call();
-    } catch (Exception | Error e) { // AWT reports a missing library as an Error
-      Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
-      String why =
-          cause instanceof IOException failure ? FileErrors.explain(failure) : cause.toString();
-      problems.add(
-          "A chart could not be drawn ("
-              + Formats.line(why)
-              + "). Run 'shakedown report' on this folder from another machine.");
-    }
+  private void addProblem(Throwable thrown) {
+    Throwable cause = Objects.requireNonNullElse(thrown.getCause(), thrown);
+    String why =
+        cause instanceof IOException failure ? FileErrors.explain(failure) : cause.toString();
+    problems.add(
+        "A chart could not be drawn ("
+            + Formats.line(why)
+            + "). Run 'shakedown report' on this folder from another machine.");
   }
 }

@@ -12,7 +12,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.ToIntFunction;
 import java.util.stream.Collectors;
 import org.jfree.chart.JFreeChart;
 import org.jfree.chart.annotations.XYBoxAnnotation;
@@ -21,7 +20,10 @@ import org.jfree.chart.plot.XYPlot;
 import org.jfree.chart.renderer.xy.XYLineAndShapeRenderer;
 import org.jfree.data.xy.XYSeriesCollection;
 
-/** The hang rate for each way of stopping a client, against the phase in which it was stopped. */
+/**
+ * Charts the hang rate for each way of stopping a client, against the phase in which it was
+ * stopped.
+ */
 final class HeatMap {
   static final String ROW_AXIS = "stop";
   static final String COLUMN_AXIS = "phase";
@@ -34,37 +36,37 @@ final class HeatMap {
 
   private HeatMap() {}
 
-  /** Each row's label, with its results. */
-  static Map<String, List<PointResult>> rows(ScenarioResults section) {
+  /** Returns the results of each row, by the row's label. */
+  static Map<String, List<PointResult>> rows(ScenarioResults results) {
     List<String> axes =
-        section.scenario().axes().keySet().stream()
+        results.scenario().axes().keySet().stream()
             .filter(
                 axis ->
                     axis.equals(ROW_AXIS)
-                        || (section.varyingAxes().contains(axis) && !axis.equals(COLUMN_AXIS)))
+                        || (results.varyingAxes().contains(axis) && !axis.equals(COLUMN_AXIS)))
             .toList();
-    return section.results().stream()
+    return results.results().stream()
         .filter(result -> result.hangRate() != null)
         .collect(
             Collectors.groupingBy(
-                result -> section.label(result, axes), LinkedHashMap::new, Collectors.toList()));
+                result -> results.label(result, axes), LinkedHashMap::new, Collectors.toList()));
   }
 
   static Chart of(
-      String name, ScenarioResults section, List<Map.Entry<String, List<PointResult>>> rows) {
-    List<String> phases = section.results().stream().map(HeatMap::phaseOf).distinct().toList();
+      String name, ScenarioResults results, List<Map.Entry<String, List<PointResult>>> rows) {
+    List<String> phases = results.results().stream().map(HeatMap::phaseOf).distinct().toList();
     double worst =
-        section.results().stream()
+        results.results().stream()
             .map(PointResult::hangRate)
             .filter(Objects::nonNull)
             .mapToDouble(Rate::value)
             .max()
             .orElse(0);
-    String title = section.scenario().name() + ": hang rate by stop and phase";
+    String title = results.scenario().name() + ": hang rate by stop and phase";
     JFreeChart chart =
         Theme.chart(
             title,
-            "Trials that hung, of those that counted.",
+            "The share and the number of trials that hung.",
             new XYSeriesCollection(),
             Scale.columns(phases),
             Scale.rows(rows.stream().map(Map.Entry::getKey).toList()),
@@ -96,16 +98,16 @@ final class HeatMap {
     plot.addAnnotation(label);
   }
 
-  static Color shade(double share) {
-    ToIntFunction<ToIntFunction<Color>> mix =
-        part ->
-            (int)
-                Math.round(
-                    part.applyAsInt(PALEST) * (1 - share) + part.applyAsInt(DEEPEST) * share);
+  /** Returns a shade of orange, from the palest at 0 to the deepest at 1. */
+  static Color shade(double depth) {
     return new Color(
-        mix.applyAsInt(Color::getRed),
-        mix.applyAsInt(Color::getGreen),
-        mix.applyAsInt(Color::getBlue));
+        mix(PALEST.getRed(), DEEPEST.getRed(), depth),
+        mix(PALEST.getGreen(), DEEPEST.getGreen(), depth),
+        mix(PALEST.getBlue(), DEEPEST.getBlue(), depth));
+  }
+
+  private static int mix(int from, int to, double share) {
+    return (int) Math.round(from * (1 - share) + to * share);
   }
 
   private static String phaseOf(PointResult result) {

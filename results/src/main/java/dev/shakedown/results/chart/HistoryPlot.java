@@ -1,19 +1,19 @@
 package dev.shakedown.results.chart;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.shakedown.results.text.Formats;
 import java.util.Collections;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Locale;
+import java.util.Set;
 import java.util.function.DoubleToLongFunction;
-import java.util.stream.IntStream;
 import org.apache.commons.text.StringEscapeUtils;
 
 /**
- * A history with its levels.
+ * The values of one metric over many runs, and the steady levels among them.
  *
- * @param names of each value's run
- * @param starts the index at which each level begins, and then the length
+ * @param names the name of each value's run
+ * @param starts the index at which each level begins, followed by the number of values
  */
 public record HistoryPlot(
     String title,
@@ -26,68 +26,55 @@ public record HistoryPlot(
   private static final int WIDTH = 640;
   private static final int HEIGHT = 96;
   private static final int TOP = 24;
-  private static final int RIGHT = 560;
+  private static final int PLOT_WIDTH = 560;
 
   /**
-   * Written by hand, since a chart library takes a tenth of a second over each, and a page may have
-   * hundreds.
+   * Returns a small chart with no axes. It is written without the chart library, which takes a
+   * tenth of a second for each chart, because a page may have hundreds.
    */
   public RenderedChart sketch() {
+    DoubleToLongFunction y = verticalScale();
+    Set<String> dots = new LinkedHashSet<>();
+    for (int i = 0; i < values.size(); i++) {
+      dots.add("M" + x(i) + " " + y.applyAsLong(values.get(i)) + "h0");
+    }
+    StringBuilder levelLines = new StringBuilder();
+    for (int i = 0; i < levels.size(); i++) {
+      long from = x(starts.get(i) - 0.5);
+      long to = x(starts.get(i + 1) - 0.5);
+      levelLines.append("M" + from + " " + y.applyAsLong(levels.get(i)) + "H" + to);
+    }
+    double lastLevel = levels.get(levels.size() - 1);
+    String svg =
+        String.format(
+            Locale.ROOT,
+            "<svg viewBox='0 0 %d %d' role='img' aria-label='%s' font-size='13' fill='#24292f'>"
+                + "<text x='4' y='14'>%3$s</text>"
+                + "<path d='%s' stroke='#0072b2' stroke-width='3' stroke-linecap='round'/>"
+                + "<path d='%s' stroke='#d55e00' stroke-width='1.5'/>"
+                + "<text x='%d' y='%d'>%s</text></svg>",
+            WIDTH,
+            HEIGHT,
+            StringEscapeUtils.escapeXml10(Formats.line(title)),
+            String.join("", dots),
+            levelLines,
+            PLOT_WIDTH + 10,
+            y.applyAsLong(lastLevel) + 4,
+            StringEscapeUtils.escapeXml10(Formats.value(lastLevel, unit)));
+    return new RenderedChart("", title, svg);
+  }
+
+  private long x(double index) {
+    return Math.round(4 + (index + 0.5) * PLOT_WIDTH / values.size());
+  }
+
+  private DoubleToLongFunction verticalScale() {
     double lowest = Collections.min(values);
     double highest = Collections.max(values);
-    double span =
-        Math.max(
-            highest - lowest,
-            Math.max(0.1 * Math.abs(highest), Double.MIN_NORMAL)); // so that a steady one looks it
-    DoubleToLongFunction y =
-        value ->
-            Math.round(
-                (TOP + HEIGHT) / 2.0
-                    - (value - (lowest + highest) / 2) / span * (HEIGHT - TOP - 10));
-    DoubleToLongFunction x = index -> Math.round(4 + (index + 0.5) * RIGHT / values.size());
-    String dots =
-        IntStream.range(0, values.size())
-            .mapToObj(i -> "M" + x.applyAsLong(i) + " " + y.applyAsLong(values.get(i)) + "h0")
-            .distinct()
-            .collect(joining());
-    String steps =
-        IntStream.range(0, levels.size())
-            .mapToObj(
-                i ->
-                    "M"
-                        + x.applyAsLong(starts.get(i) - 0.5)
-                        + " "
-                        + y.applyAsLong(levels.get(i))
-                        + "H"
-                        + x.applyAsLong(starts.get(i + 1) - 0.5))
-            .collect(joining());
-    String heading = StringEscapeUtils.escapeXml10(Formats.line(title));
-    double last = levels.get(levels.size() - 1);
-    return new RenderedChart(
-        "",
-        title,
-        String.join(
-            "",
-            "<svg viewBox='0 0 "
-                + WIDTH
-                + " "
-                + HEIGHT
-                + "' role='img' aria-label='"
-                + heading
-                + "' font-size='13' fill='#24292f'><text x='4' y='14'>"
-                + heading
-                + "</text>",
-            "<path d='"
-                + dots
-                + "' stroke='#0072b2' stroke-width='3' stroke-linecap='round'/><path d='"
-                + steps
-                + "' stroke='#d55e00' stroke-width='1.5'/>",
-            "<text x='"
-                + (RIGHT + 10)
-                + "' y='"
-                + (y.applyAsLong(last) + 4)
-                + "'>"
-                + StringEscapeUtils.escapeXml10(Formats.value(last, unit))
-                + "</text></svg>"));
+    double middle = (lowest + highest) / 2;
+    // The span is at least a tenth of the value, so that a steady metric looks steady.
+    double span = Math.max(highest - lowest, Math.max(0.1 * Math.abs(highest), Double.MIN_NORMAL));
+    return value ->
+        Math.round((TOP + HEIGHT) / 2.0 - (value - middle) / span * (HEIGHT - TOP - 10));
   }
 }

@@ -20,7 +20,9 @@ import org.jfree.chart.ui.Layer;
 import org.jfree.data.xy.XYIntervalSeries;
 import org.jfree.data.xy.XYIntervalSeriesCollection;
 
-/** Estimates with their intervals: as lines along a swept axis, or as one row for each point. */
+/**
+ * Charts estimates with their intervals: as lines along a swept axis, or as one row for each point.
+ */
 final class IntervalChart {
   static final int MAX_ROWS = 24;
   private static final int ROW_HEIGHT = 28;
@@ -29,14 +31,14 @@ final class IntervalChart {
 
   static Chart lines(
       String name,
-      ScenarioResults section,
+      ScenarioResults results,
       Quantity quantity,
       String axis,
       Map<String, List<PointResult>> lines) {
-    AxisKind kind = section.scenario().kindOf(axis);
+    AxisKind kind = results.scenario().kindOf(axis);
     Function<PointResult, String> valueOf = result -> requireNonNull(result.params().get(axis));
     NavigableMap<Double, String> values = new TreeMap<>();
-    section.results().stream()
+    results.results().stream()
         .map(valueOf)
         .forEach(value -> values.put(kind.position(value), kind.display(value)));
     Scale x = Scale.swept(axis, values);
@@ -44,13 +46,13 @@ final class IntervalChart {
 
     XYIntervalSeriesCollection data = new XYIntervalSeriesCollection();
     lines.forEach(
-        (label, results) -> {
+        (label, points) -> {
           // Lines are moved a little apart, so that one's interval does not hide another's.
-          double nudge =
+          double offset =
               (data.getSeriesCount() - (lines.size() - 1) / 2.0) * 0.008 * (x.to() - x.from());
           XYIntervalSeries line = new XYIntervalSeries(Formats.line(label));
-          for (PointResult result : results) {
-            double at = x.place(kind.position(valueOf.apply(result))) + nudge;
+          for (PointResult result : points) {
+            double at = x.place(kind.position(valueOf.apply(result))) + offset;
             line.add(
                 at,
                 at,
@@ -61,37 +63,30 @@ final class IntervalChart {
           }
           data.addSeries(line);
         });
-    String title = section.scenario().name() + ": " + quantity.title() + " against " + axis;
-    Optional<Long> knee =
-        section.knees().stream()
+    String title = results.scenario().name() + ": " + quantity.title() + " against " + axis;
+    Optional<Long> firstTrouble =
+        results.knees().stream()
             .map(ConcurrencyKnee::firstUnclean)
             .filter(level -> level != null && axis.equals(HuntSpec.CONCURRENCY))
             .min(Comparator.naturalOrder());
-    JFreeChart chart =
-        Theme.chart(
-            title,
-            quantity.caption()
-                + (knee.isPresent()
-                    ? " The upright line marks the first level that was not clean."
-                    : ""),
-            data,
-            x,
-            y,
-            Theme.intervals(false));
-    knee.ifPresent(
-        level ->
-            chart
-                .getXYPlot()
-                .addDomainMarker(Theme.marker(x.place((double) level)), Layer.BACKGROUND));
+    String caption = quantity.caption();
+    if (firstTrouble.isPresent()) {
+      caption += " The vertical line marks the lowest concurrency at which a trial was not ok.";
+    }
+    JFreeChart chart = Theme.chart(title, caption, data, x, y, Theme.intervals(false));
+    if (firstTrouble.isPresent()) {
+      double at = x.place((double) firstTrouble.get());
+      chart.getXYPlot().addDomainMarker(Theme.marker(at), Layer.BACKGROUND);
+    }
     return new Chart(name, title, chart, Chart.DEFAULT_HEIGHT);
   }
 
   static Chart rows(
-      String name, ScenarioResults section, Quantity quantity, List<PointResult> results) {
-    Scale x = quantity.scaleFor(results);
+      String name, ScenarioResults results, Quantity quantity, List<PointResult> points) {
+    Scale x = quantity.scaleFor(points);
     XYIntervalSeries dots = new XYIntervalSeries(quantity.title());
-    for (int row = 0; row < results.size(); row++) {
-      PointResult result = results.get(row);
+    for (int row = 0; row < points.size(); row++) {
+      PointResult result = points.get(row);
       dots.add(
           x.place(quantity.value(result)),
           x.place(quantity.low(result)),
@@ -102,12 +97,12 @@ final class IntervalChart {
     }
     XYIntervalSeriesCollection data = new XYIntervalSeriesCollection();
     data.addSeries(dots);
-    Scale y = Scale.rows(results.stream().map(section::label).toList());
-    String title = section.scenario().name() + ": " + quantity.title();
+    Scale y = Scale.rows(points.stream().map(results::label).toList());
+    String title = results.scenario().name() + ": " + quantity.title();
     return new Chart(
         name,
         title,
         Theme.chart(title, quantity.caption(), data, x, y, Theme.intervals(true)),
-        130 + ROW_HEIGHT * results.size());
+        130 + ROW_HEIGHT * points.size());
   }
 }

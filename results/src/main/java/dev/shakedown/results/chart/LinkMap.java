@@ -16,22 +16,25 @@ import org.jfree.chart.plot.XYPlot;
 import org.jfree.chart.renderer.xy.XYLineAndShapeRenderer;
 import org.jfree.data.xy.XYSeriesCollection;
 
-/** A figure of every link, host against host. A slow node is a cross, and a slow link two cells. */
+/**
+ * Charts one metric of every link, host against host. A slow node shows as a dark row and column,
+ * and a slow link as two dark cells.
+ */
 final class LinkMap {
-  /** With more hosts, a cell has no room for its figure. */
-  private static final int MAX_WITH_FIGURES = 8;
+  /** With more hosts, a cell has no room for its value. */
+  private static final int MAX_HOSTS_WITH_VALUES = 8;
 
   private static final int MAX_ROW_LABELS = 32;
 
   private LinkMap() {}
 
-  static Chart of(String name, String subject, List<Link> links, Metric metric) {
+  static Chart of(String name, String pointName, List<Link> links, Metric metric) {
     boolean bandwidth = metric.equals(Link.BANDWIDTH);
-    ToDoubleFunction<Link> figure = bandwidth ? Link::bytesPerSecond : Link::oneWayNs;
-    DoubleSummaryStatistics range = links.stream().mapToDouble(figure).summaryStatistics();
+    ToDoubleFunction<Link> valueOf = bandwidth ? Link::bytesPerSecond : Link::oneWayNs;
+    DoubleSummaryStatistics range = links.stream().mapToDouble(valueOf).summaryStatistics();
     double best = bandwidth ? range.getMax() : range.getMin();
     List<String> hosts = LinkAnalysis.hostsOf(links);
-    String title = subject + ": " + (bandwidth ? "bandwidth" : "latency") + " between hosts";
+    String title = pointName + ": " + (bandwidth ? "bandwidth" : "latency") + " between hosts";
     JFreeChart chart =
         Theme.chart(
             title,
@@ -41,14 +44,14 @@ final class LinkMap {
                 + Formats.value(range.getMax(), metric.unit())
                 + ". Darker is slower; a slow link has a frame.",
             new XYSeriesCollection(),
-            Scale.columns(thinned(hosts, MAX_WITH_FIGURES)),
+            Scale.columns(thinned(hosts, MAX_HOSTS_WITH_VALUES)),
             Scale.rows(thinned(hosts, MAX_ROW_LABELS)),
             new XYLineAndShapeRenderer());
     XYPlot plot = chart.getXYPlot();
     plot.setDomainGridlinesVisible(false);
     plot.setRangeGridlinesVisible(false);
     for (Link link : links) {
-      double value = figure.applyAsDouble(link);
+      double value = valueOf.applyAsDouble(link);
       Color fill =
           HeatMap.shade(value == best ? 0 : 1 - Math.min(value, best) / Math.max(value, best));
       int[] ends = {hosts.indexOf(link.from()), hosts.indexOf(link.to())};
@@ -65,7 +68,7 @@ final class LinkMap {
                 link.slow() ? Theme.TEXT : null,
                 fill),
             false);
-        if (hosts.size() <= MAX_WITH_FIGURES) {
+        if (hosts.size() <= MAX_HOSTS_WITH_VALUES) {
           HeatMap.addText(plot, Formats.value(value, metric.unit()), x, y);
         }
       }
@@ -73,6 +76,7 @@ final class LinkMap {
     return new Chart(name, title, chart, Math.min(Chart.WIDTH, 110 + 46 * hosts.size()));
   }
 
+  /** Blanks labels at even steps, until no more than {@code most} are left. */
   private static List<String> thinned(List<String> labels, int most) {
     int step = (labels.size() + most - 1) / most;
     return IntStream.range(0, labels.size())

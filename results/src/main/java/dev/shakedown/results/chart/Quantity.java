@@ -11,6 +11,7 @@ import dev.shakedown.results.stats.Rate;
 import dev.shakedown.results.summary.LatencyResult;
 import dev.shakedown.results.summary.PointResult;
 import dev.shakedown.results.text.Formats;
+import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
@@ -20,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * Something that a chart can show for each result, with an interval.
  *
  * @param caption one sentence that says what the dots and bars are
- * @param estimate gives null for a result that lacks it
+ * @param estimate returns null for a result that lacks it
  */
 record Quantity(
     String name,
@@ -28,10 +29,10 @@ record Quantity(
     String unit,
     String caption,
     Function<PointResult, @Nullable Estimate> estimate) {
-  /** An axis of counts reaches so far, or its ticks would be fractions. */
+  /** An axis of counts reaches at least this far, so that its ticks are whole numbers. */
   static final double MIN_COUNT_AXIS = 5;
 
-  private static final String OVER_TRIALS = "Mean of the trials, with its 95% interval.";
+  private static final String OVER_TRIALS = "The mean over trials, with its 95% interval.";
 
   static Quantity of(Metric metric) {
     return new Quantity(
@@ -60,16 +61,16 @@ record Quantity(
         });
   }
 
-  static Quantity peak(PortField reading, String title) {
+  static Quantity peak(PortField field, String title) {
     return new Quantity(
-        "ports_" + reading,
+        "ports_" + field,
         title,
         Metric.COUNT,
-        "The most in any sample, of the whole network that the trials ran in.",
+        "The peak, counted over the whole network in which the trials ran.",
         result ->
             result.ports() == null
                 ? null
-                : new Estimate((double) result.ports().peak(reading), null, null, result.trials()));
+                : new Estimate((double) result.ports().peak(field), null, null, result.trials()));
   }
 
   static Quantity hangRate() {
@@ -85,7 +86,7 @@ record Quantity(
         name,
         name.replace('_', ' '),
         Metric.SHARE,
-        "Share of trials that " + verb + ", with its exact 95% interval.",
+        "The share of trials that " + verb + ", with its exact 95% interval.",
         result -> {
           Rate rate = of.apply(result);
           return rate == null
@@ -111,13 +112,15 @@ record Quantity(
   }
 
   Scale scaleFor(List<PointResult> results) {
-    double highest =
-        results.stream()
-            .mapToDouble(this::high)
-            .reduce(unit.equals(Metric.COUNT) ? MIN_COUNT_AXIS : 0, Math::max);
-    return unit.equals(Metric.SHARE)
-        ? Scale.linear(title, unit, highest)
-        : Scale.fitting(
-            title, unit, results.stream().mapToDouble(this::value).summaryStatistics(), highest);
+    double highest = unit.equals(Metric.COUNT) ? MIN_COUNT_AXIS : 0;
+    DoubleSummaryStatistics values = new DoubleSummaryStatistics();
+    for (PointResult result : results) {
+      highest = Math.max(highest, high(result));
+      values.accept(value(result));
+    }
+    if (unit.equals(Metric.SHARE)) {
+      return Scale.linear(title, unit, highest);
+    }
+    return Scale.fitting(title, unit, values, highest);
   }
 }

@@ -2,7 +2,6 @@ package dev.shakedown.results.chart;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.shakedown.results.model.Metric;
 import dev.shakedown.results.text.Formats;
 import java.math.BigDecimal;
 import java.util.DoubleSummaryStatistics;
@@ -19,17 +18,21 @@ import java.util.stream.IntStream;
 /**
  * How values map onto an axis, and where its ticks go.
  *
- * @param from where the axis begins, after {@link #place}; so are {@code to} and the ticks' keys
+ * @param from where the axis begins. This, {@code to} and the keys of the ticks are positions, as
+ *     {@link #place} returns them.
  */
 record Scale(
     String title, boolean logarithmic, double from, double to, NavigableMap<Double, String> ticks) {
-  /** Values further apart than this would crowd the foot of a linear axis. */
-  private static final double WIDEST_LINEAR = 25;
+  /** Values with a greater ratio than this would crowd the low end of a linear axis. */
+  private static final double MAX_LINEAR_RATIO = 25;
 
-  /** From zero; or logarithmic if the values are far apart. An interval's end may be cut off. */
+  /**
+   * Returns a linear axis from zero, or a logarithmic one if the values are far apart. The latter
+   * may cut off the end of an interval.
+   */
   static Scale fitting(
       String title, String unit, DoubleSummaryStatistics values, double highestEnd) {
-    if (values.getMin() > 0 && values.getMax() / values.getMin() > WIDEST_LINEAR) {
+    if (values.getMin() > 0 && values.getMax() / values.getMin() > MAX_LINEAR_RATIO) {
       return logarithmic(title, unit, values.getMin(), Math.min(highestEnd, 4 * values.getMax()));
     }
     return linear(title, unit, highestEnd);
@@ -37,13 +40,7 @@ record Scale(
 
   static Scale linear(String title, String unit, double highest) {
     double top = highest > 0 ? highest : 1;
-    double decade = Math.pow(10, Math.floor(Math.log10(top / 5)));
-    double step =
-        DoubleStream.of(1, 2, 5, 10)
-            .map(factor -> factor * decade)
-            .filter(size -> top / size <= 6)
-            .findFirst()
-            .orElseThrow();
+    double step = tickStep(top);
     NavigableMap<Double, String> ticks = new TreeMap<>();
     for (int i = 0; i <= Math.ceil(top / step - 1e-9); i++) {
       ticks.put(i * step, Formats.round(i * step, unit));
@@ -51,15 +48,13 @@ record Scale(
     return new Scale(title, false, -0.025 * ticks.lastKey(), 1.025 * ticks.lastKey(), ticks);
   }
 
-  /** From below the lowest to above the highest, which may lie on either side of zero. */
+  /** Returns an axis around two values, which may lie on either side of zero. */
   static Scale spanning(String title, double lowest, double highest, DoubleFunction<String> label) {
-    double step =
-        requireNonNull(
-            linear(title, Metric.INDEX, highest > lowest ? highest - lowest : Math.abs(highest))
-                .ticks
-                .higherKey(0.0));
+    double range = highest > lowest ? highest - lowest : Math.abs(highest);
+    double step = tickStep(range > 0 ? range : 1);
     NavigableMap<Double, String> ticks = new TreeMap<>();
     for (double i = Math.ceil(lowest / step) - 1; i <= Math.floor(highest / step) + 1; i++) {
+      // Adding zero turns -0.0 into 0.0.
       ticks.put(i * step, label.apply(i * step + 0.0));
     }
     return new Scale(title, false, ticks.firstKey() - step / 8, ticks.lastKey() + step / 8, ticks);
@@ -85,7 +80,7 @@ record Scale(
     return new Scale(title + " (log scale)", true, ticks.firstKey(), ticks.lastKey(), ticks);
   }
 
-  /** With a tick at each value that was swept. */
+  /** Returns an axis with a tick at each value that was swept. */
   static Scale swept(String title, NavigableMap<Double, String> values) {
     boolean logarithmic =
         values.firstKey() > 0
@@ -98,22 +93,20 @@ record Scale(
         title, logarithmic, ticks.firstKey() - margin, ticks.lastKey() + margin, ticks);
   }
 
-  /** Percentiles, where n is 1 - 10^-n, so that each further nine gets the same room. */
+  /** Returns an axis on which each further nine (90%, 99%, 99.9%) takes the same room. */
   static Scale percentiles(double nines) {
     NavigableMap<Double, String> ticks = new TreeMap<>(Map.of(0.0, "0%"));
     if (nines < 3.5) {
       ticks.put(Math.log10(2), "50%");
     }
     for (int n = 1; n <= nines; n++) {
-      ticks.put(
-          (double) n,
-          BigDecimal.ONE.subtract(BigDecimal.ONE.movePointLeft(n)).movePointRight(2).toPlainString()
-              + "%");
+      BigDecimal share = BigDecimal.ONE.subtract(BigDecimal.ONE.movePointLeft(n));
+      ticks.put((double) n, share.movePointRight(2).toPlainString() + "%");
     }
     return new Scale("percentile", false, 0, 1.02 * nines, ticks);
   }
 
-  /** One row for each label, the first at the top: row n is at -n. */
+  /** Returns an axis with a row for each label, from the top down. Row n is at -n. */
   static Scale rows(List<String> labels) {
     NavigableMap<Double, String> ticks = new TreeMap<>();
     for (int row = 0; row < labels.size(); row++) {
@@ -122,7 +115,7 @@ record Scale(
     return new Scale("", false, 0.4 - labels.size(), 0.6, ticks);
   }
 
-  /** One column for each label, the first at the left: column n is at n. */
+  /** Returns an axis with a column for each label, from the left. Column n is at n. */
   static Scale columns(List<String> labels) {
     NavigableMap<Double, String> ticks = new TreeMap<>();
     IntStream.range(0, labels.size())
@@ -130,10 +123,23 @@ record Scale(
     return new Scale("", false, -0.5, labels.size() - 0.5, ticks);
   }
 
-  /** Where a value lies. One that is off the axis lands just outside it, so no cap is drawn. */
+  /**
+   * Returns the position of a value. One that is off the axis is placed just outside it, so that
+   * its bar has no cap.
+   */
   double place(double value) {
     double place = logarithmic ? Math.log10(value) : value;
     double outside = 0.05 * (to - from);
     return Math.max(from - outside, Math.min(to + outside, place));
+  }
+
+  /** Returns the smallest round step that divides the range into at most six parts. */
+  private static double tickStep(double range) {
+    double decade = Math.pow(10, Math.floor(Math.log10(range / 5)));
+    return DoubleStream.of(1, 2, 5, 10)
+        .map(factor -> factor * decade)
+        .filter(step -> range / step <= 6)
+        .findFirst()
+        .orElseThrow();
   }
 }

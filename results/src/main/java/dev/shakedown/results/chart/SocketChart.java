@@ -18,7 +18,7 @@ import org.jfree.chart.renderer.xy.XYLineAndShapeRenderer;
 import org.jfree.data.xy.XYSeries;
 import org.jfree.data.xy.XYSeriesCollection;
 
-/** Sockets by state over time, beside the ephemeral ports that they take. */
+/** Charts the sockets by state over time, beside the ephemeral ports that they take. */
 final class SocketChart {
   private record Line(String label, ToLongFunction<PortSample> count) {}
 
@@ -33,55 +33,55 @@ final class SocketChart {
 
   private SocketChart() {}
 
-  /** Of the network that was fullest: through a whole hunt, or through one trial of a scenario. */
-  static List<PortSample> samplesOf(ScenarioResults section) {
+  /**
+   * Returns the samples of the fullest network: those of a whole hunt, or of one trial of a run.
+   */
+  static List<PortSample> samplesOf(ScenarioResults results) {
     List<PortUse> all =
-        section.results().stream().map(PointResult::ports).filter(Objects::nonNull).toList();
+        results.results().stream().map(PointResult::ports).filter(Objects::nonNull).toList();
     PortUse fullest = Collections.max(all, Comparator.comparingDouble(PortUse::share));
-    return section.header().plan().hunt() == null
-        ? fullest.samples()
-        : all.stream()
-            .filter(use -> use.peak(PortField.RANGE) == fullest.peak(PortField.RANGE))
-            .flatMap(use -> Stream.concat(use.samples().stream(), Stream.of(use.fullest())))
-            .sorted(Comparator.comparingLong(PortSample::atNs))
-            .toList();
+    if (!results.header().plan().isHunt()) {
+      return fullest.samples();
+    }
+    return all.stream()
+        .filter(use -> use.peak(PortField.RANGE) == fullest.peak(PortField.RANGE))
+        .flatMap(use -> Stream.concat(use.samples().stream(), Stream.of(use.fullest())))
+        .sorted(Comparator.comparingLong(PortSample::atNs))
+        .toList();
   }
 
-  static Chart of(ScenarioResults section, List<PortSample> moments) {
+  static Chart of(ScenarioResults results, List<PortSample> samples) {
     XYSeriesCollection data = new XYSeriesCollection();
     for (Line line : LINES) {
       XYSeries series = new XYSeries(line.label());
-      moments.forEach(
+      samples.forEach(
           sample -> series.add((double) sample.atNs(), (double) line.count().applyAsLong(sample)));
       if (series.getMaxY() > 0 || data.getSeriesCount() == 0) {
         data.addSeries(series);
       }
     }
-    PortSample last = moments.get(moments.size() - 1);
+    PortSample last = samples.get(samples.size() - 1);
     double range = (double) last.get(PortField.RANGE);
-    boolean crowded = moments.stream().anyMatch(PortSample::isCrowded);
-    boolean hunt = section.header().plan().hunt() != null;
-    String title = section.scenario().name() + ": TCP sockets by state";
+    boolean crowded = samples.stream().anyMatch(PortSample::isCrowded);
+    boolean hunt = results.header().plan().isHunt();
+    String title = results.scenario().name() + ": TCP sockets by state";
+    String caption =
+        "IPv4 and IPv6 together"
+            + (hunt ? "" : ", in the trial that used the most ports")
+            + ". The range has "
+            + Formats.count((long) range, "ephemeral port")
+            + (crowded ? " (the horizontal line)." : ".");
+    Scale x =
+        Scale.linear(
+            "time into the " + (hunt ? "run" : "trial"), Formats.NANOS, (double) last.atNs());
+    double top =
+        Math.max(crowded ? range : Quantity.MIN_COUNT_AXIS, data.getRangeUpperBound(false));
+    Scale y = Scale.linear("sockets or ports", Metric.COUNT, top);
     JFreeChart chart =
-        Theme.chart(
-            title,
-            "IPv4 and IPv6 together"
-                + (hunt ? "" : ", in the fullest trial")
-                + ". The range has "
-                + Formats.count((long) range, "ephemeral port")
-                + (crowded ? ", at the level line." : "."),
-            data,
-            Scale.linear(
-                "time into the " + (hunt ? "run" : "trial"), Formats.NANOS, (double) last.atNs()),
-            Scale.linear(
-                "sockets, or ports",
-                Metric.COUNT,
-                Math.max(
-                    crowded ? range : Quantity.MIN_COUNT_AXIS, data.getRangeUpperBound(false))),
-            new XYLineAndShapeRenderer(true, false));
+        Theme.chart(title, caption, data, x, y, new XYLineAndShapeRenderer(true, false));
     if (crowded) {
       chart.getXYPlot().addRangeMarker(Theme.marker(range));
     }
-    return new Chart(section.scenario().name() + "-sockets", title, chart, Chart.DEFAULT_HEIGHT);
+    return new Chart(results.scenario().name() + "-sockets", title, chart, Chart.DEFAULT_HEIGHT);
   }
 }

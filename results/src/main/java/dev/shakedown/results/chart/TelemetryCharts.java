@@ -19,69 +19,70 @@ import org.jfree.chart.util.ShapeUtils;
 import org.jfree.data.xy.XYSeries;
 import org.jfree.data.xy.XYSeriesCollection;
 
-/** Clock, power and temperature through a run, with the throttled moments marked. */
+/** Charts the clock, power and temperature through a run, and marks the throttled samples. */
 final class TelemetryCharts {
 
   private static final int MAX_GPUS = 4;
   private static final int HEIGHT = 320;
 
-  private record Gauge(GpuField reading, String title, String unit, double divisor) {}
+  private record Sensor(GpuField field, String title, String unit, double divisor) {}
 
-  private static final List<Gauge> GAUGES =
+  private static final List<Sensor> SENSORS =
       List.of(
-          new Gauge(GpuField.SM_MHZ, "SM clock", "MHz", 1),
-          new Gauge(GpuField.POWER_MW, "power", "W", 1000),
-          new Gauge(GpuField.TEMPERATURE_C, "temperature", "°C", 1));
+          new Sensor(GpuField.SM_MHZ, "SM clock", "MHz", 1),
+          new Sensor(GpuField.POWER_MW, "power", "W", 1000),
+          new Sensor(GpuField.TEMPERATURE_C, "temperature", "°C", 1));
 
   private TelemetryCharts() {}
 
   static List<Supplier<Chart>> of(Summary summary) {
-    List<Supplier<Chart>> figures = new ArrayList<>();
-    for (Gauge gauge : GAUGES) {
+    List<Supplier<Chart>> charts = new ArrayList<>();
+    for (Sensor sensor : SENSORS) {
       List<GpuHistory> gpus =
-          summary.gpus().stream().filter(gpu -> gpu.ranges().containsKey(gauge.reading())).toList();
+          summary.gpus().stream().filter(gpu -> gpu.ranges().containsKey(sensor.field())).toList();
       for (int from = 0; from < gpus.size(); from += MAX_GPUS) {
         List<GpuHistory> some = gpus.subList(from, Math.min(gpus.size(), from + MAX_GPUS));
         String name =
             "telemetry-"
-                + gauge.reading()
+                + sensor.field()
                 + (gpus.size() > MAX_GPUS ? "-" + (1 + from / MAX_GPUS) : "");
-        figures.add(() -> figure(name, gauge, some, summary.elapsedNs()));
+        charts.add(() -> chart(name, sensor, some, summary.elapsedNs()));
       }
     }
-    return figures;
+    return charts;
   }
 
-  private static Chart figure(String name, Gauge gauge, List<GpuHistory> gpus, long elapsedNs) {
+  private static Chart chart(String name, Sensor sensor, List<GpuHistory> gpus, long elapsedNs) {
     boolean inMinutes = Duration.ofNanos(elapsedNs).toMinutes() >= 5;
-    double tick = inMinutes ? 60e9 : 1e9;
+    double nsPerUnit = inMinutes ? 60e9 : 1e9;
     XYSeriesCollection data = new XYSeriesCollection();
     gpus.forEach(
         gpu ->
-            data.addSeries(series("GPU " + Formats.line(gpu.gpu()), gpu.samples(), gauge, tick)));
+            data.addSeries(
+                series("GPU " + Formats.line(gpu.gpu()), gpu.samples(), sensor, nsPerUnit)));
     XYSeries throttled =
         series(
             "throttled",
             gpus.stream().flatMap(gpu -> gpu.throttledSamples().stream()).toList(),
-            gauge,
-            tick);
+            sensor,
+            nsPerUnit);
     if (!throttled.isEmpty()) {
       data.addSeries(throttled);
     }
     double highest =
         gpus.stream()
-            .mapToLong(gpu -> requireNonNull(gpu.ranges().get(gauge.reading())).max())
+            .mapToLong(gpu -> requireNonNull(gpu.ranges().get(sensor.field())).max())
             .max()
             .orElseThrow();
     XYLineAndShapeRenderer dots = new XYLineAndShapeRenderer(false, true);
-    String title = (gpus.size() == 1 ? "GPU " + gpus.get(0).gpu() : "GPUs") + ": " + gauge.title();
+    String title = (gpus.size() == 1 ? "GPU " + gpus.get(0).gpu() : "GPUs") + ": " + sensor.title();
     JFreeChart chart =
         Theme.chart(
             title,
-            "Samples from the trials. Idle ones are left out, unless all are.",
+            "Samples under load. Idle samples are shown only if there are no others.",
             data,
-            Scale.linear("time into the run", inMinutes ? "min" : "s", elapsedNs / tick),
-            Scale.linear(gauge.title(), gauge.unit(), highest / gauge.divisor()),
+            Scale.linear("time into the run", inMinutes ? "min" : "s", elapsedNs / nsPerUnit),
+            Scale.linear(sensor.title(), sensor.unit(), highest / sensor.divisor()),
             dots);
     IntStream.range(0, gpus.size()).forEach(series -> dots.setSeriesShape(series, Theme.DOT));
     dots.setSeriesShape(gpus.size(), ShapeUtils.createDiagonalCross(3.5f, 0.2f));
@@ -89,13 +90,15 @@ final class TelemetryCharts {
     return new Chart(name, title, chart, HEIGHT);
   }
 
-  private static XYSeries series(String label, List<GpuSample> samples, Gauge gauge, double tick) {
+  private static XYSeries series(
+      String label, List<GpuSample> samples, Sensor sensor, double nsPerUnit) {
     XYSeries series = new XYSeries(label);
     samples.forEach(
         sample ->
             sample
-                .get(gauge.reading())
-                .ifPresent(value -> series.add(sample.atNs() / tick, value / gauge.divisor())));
+                .get(sensor.field())
+                .ifPresent(
+                    value -> series.add(sample.atNs() / nsPerUnit, value / sensor.divisor())));
     return series;
   }
 }

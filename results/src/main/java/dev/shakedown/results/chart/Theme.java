@@ -49,6 +49,7 @@ final class Theme {
 
   private Theme() {}
 
+  /** Returns a chart in this look. It sets the colours, markers and lines of the renderer. */
   static JFreeChart chart(
       String title,
       String subtitle,

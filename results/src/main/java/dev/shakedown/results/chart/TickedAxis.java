@@ -32,17 +32,19 @@ final class TickedAxis extends NumberAxis {
   @Override
   public List<NumberTick> refreshTicks(
       Graphics2D graphics, AxisState state, Rectangle2D area, RectangleEdge edge) {
-    boolean across = RectangleEdge.isTopOrBottom(edge);
+    boolean horizontal = RectangleEdge.isTopOrBottom(edge);
     FontMetrics font = graphics.getFontMetrics(Typeface.PLAIN);
     List<NumberTick> ticks = new ArrayList<>();
-    double free = Double.NEGATIVE_INFINITY;
+    double freeFrom = Double.NEGATIVE_INFINITY;
     for (Map.Entry<Double, String> tick : scale.ticks().entrySet()) {
       String label = Formats.line(tick.getValue());
-      double middle = valueToJava2D(tick.getKey(), area, edge) * (across ? 1 : -1);
-      double reach = across ? font.stringWidth(label) / 2.0 + 3 : font.getHeight() / 2.0;
-      boolean fits = middle - reach >= free;
-      free = fits ? middle + reach : free;
-      TextAnchor anchor = across ? TextAnchor.TOP_CENTER : TextAnchor.CENTER_RIGHT;
+      double middle = valueToJava2D(tick.getKey(), area, edge) * (horizontal ? 1 : -1);
+      double halfSize = horizontal ? font.stringWidth(label) / 2.0 + 3 : font.getHeight() / 2.0;
+      boolean fits = middle - halfSize >= freeFrom;
+      if (fits) {
+        freeFrom = middle + halfSize;
+      }
+      TextAnchor anchor = horizontal ? TextAnchor.TOP_CENTER : TextAnchor.CENTER_RIGHT;
       ticks.add(new NumberTick(tick.getKey(), fits ? label : "", anchor, anchor, 0));
     }
     return ticks;

@@ -18,7 +18,6 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.function.Supplier;
 import java.util.stream.DoubleStream;
-import java.util.stream.IntStream;
 import org.HdrHistogram.Histogram;
 import org.apache.commons.lang3.StringUtils;
 import org.jfree.chart.JFreeChart;
@@ -30,20 +29,20 @@ import org.jfree.data.xy.XYIntervalSeriesCollection;
 import org.jfree.data.xy.XYSeries;
 import org.jfree.data.xy.XYSeriesCollection;
 
-/**
- * The charts of a verdict across runs, gathered and then drawn. Of rows, each shows only the first.
- */
+/** Collects the charts of a verdict across runs, and then draws them. */
 public final class VerdictCharts {
   private static final int ROW_HEIGHT = 26;
   private static final int MAX_LABEL_LENGTH = 46;
 
-  /** Further out, one wild interval would squeeze all the others. */
-  private static final double WIDEST = 1;
+  /**
+   * An interval is cut off at 100%, because one very wide interval would squeeze all the others.
+   */
+  private static final double MAX_INTERVAL_END = 1;
 
-  /** Dots are drawn over lines, and must let them show. */
-  private static final Color FAINT = new Color(0x800072B2, true);
+  /** Dots are drawn over lines, which must stay visible. */
+  private static final Color TRANSLUCENT_BLUE = new Color(0x800072B2, true);
 
-  private static final Map<Verdict, Color> TONES =
+  private static final Map<Verdict, Color> COLOURS =
       Map.of(
           Verdict.PASS,
           new Color(0x0072B2),
@@ -53,11 +52,11 @@ public final class VerdictCharts {
           new Color(0x8C8C8C));
 
   private final String command;
-  private final List<Supplier<Chart>> figures = new ArrayList<>();
+  private final List<Supplier<Chart>> charts = new ArrayList<>();
 
   /**
-   * A share by which something is worse, with the ends of its interval. Those of one label share a
-   * row.
+   * The fraction by which a metric is worse, with the ends of its interval. Bars that have the same
+   * label share a row.
    */
   public record Bar(String label, Verdict verdict, double value, double oneEnd, double otherEnd) {}
 
@@ -66,14 +65,14 @@ public final class VerdictCharts {
   }
 
   public ChartSet draw(boolean emulated, Path folder) {
-    return figures.isEmpty() ? ChartSet.NONE : ChartSet.draw(() -> figures, emulated, folder);
+    return charts.isEmpty() ? ChartSet.NONE : ChartSet.draw(() -> charts, emulated, folder);
   }
 
   public void forest(double margin, List<Bar> bars) {
     addBars(
         "ratios",
         "NEW against BASE",
-        "With 95% intervals. Worse is to the right, whichever way a figure runs.",
+        "Changes, with 95% intervals. Worse is always to the right.",
         margin,
         bars);
   }
@@ -82,47 +81,24 @@ public final class VerdictCharts {
     addBars(
         "nodes",
         "Nodes against the median of identical nodes",
-        "A dot for each node.",
+        "Each dot is a node.",
         margin,
         bars);
   }
 
-  /** Each list is BASE's and then NEW's. */
+  /** Each list holds the rate of BASE and then that of NEW. */
   public void hangRates(Map<String, List<Rate>> rates) {
     List<String> labels = rates.keySet().stream().limit(IntervalChart.MAX_ROWS).toList();
     if (labels.isEmpty()) {
       return;
     }
-    figures.add(
-        () -> {
-          XYIntervalSeriesCollection data = new XYIntervalSeriesCollection();
-          double highest = 0;
-          for (int side = 0; side < 2; side++) {
-            XYIntervalSeries series = new XYIntervalSeries(side == 0 ? "BASE" : "NEW");
-            for (int row = 0; row < labels.size(); row++) {
-              Rate rate = requireNonNull(rates.get(labels.get(row))).get(side);
-              double y = 0.18 - 0.36 * side - row;
-              series.add(rate.value(), rate.low(), rate.high(), y, y, y);
-              highest = Math.max(highest, rate.high());
-            }
-            data.addSeries(series);
-          }
-          JFreeChart chart =
-              Theme.chart(
-                  "Hang rates",
-                  "With exact 95% intervals.",
-                  data,
-                  Scale.linear("hang rate", Metric.SHARE, highest),
-                  rows(labels),
-                  Theme.intervals(true));
-          return new Chart(command + "-hang_rate", "Hang rates", chart, 170 + 36 * labels.size());
-        });
+    charts.add(() -> hangRateChart(labels, rates));
   }
 
   public void percentiles(String subject, String latency, Histogram base, Histogram next) {
-    String name = command + "-percentiles-" + (figures.size() + 1);
+    String name = command + "-percentiles-" + (charts.size() + 1);
     if (base.getTotalCount() > 1 && next.getTotalCount() > 1) {
-      figures.add(
+      charts.add(
           () ->
               PercentileChart.of(
                   name,
@@ -133,105 +109,121 @@ public final class VerdictCharts {
   }
 
   public void history(HistoryPlot plot) {
-    String name = command + "-" + (figures.size() + 1);
-    figures.add(
-        () -> {
-          XYSeries runs = new XYSeries("runs");
-          XYSeries levels = new XYSeries("level", false);
-          IntStream.range(0, plot.values().size()).forEach(i -> runs.add(i, plot.values().get(i)));
-          for (int i = 0; i < plot.levels().size(); i++) {
-            levels.add(plot.starts().get(i) - 0.5, plot.levels().get(i));
-            levels.add(plot.starts().get(i + 1) - 0.5, plot.levels().get(i));
-          }
-          XYSeriesCollection data = new XYSeriesCollection(runs);
-          data.addSeries(levels);
-          int count = plot.values().size();
-          NavigableMap<Double, String> ticks = new TreeMap<>();
-          IntStream.iterate(0, i -> i < count, i -> i + (count + 3) / 4)
-              .forEach(i -> ticks.put((double) i, plot.names().get(i)));
-          XYLineAndShapeRenderer renderer = new XYLineAndShapeRenderer();
-          JFreeChart chart =
-              Theme.chart(
-                  plot.title(),
-                  plot.subtitle(),
-                  data,
-                  new Scale("run", false, -0.5 - count * 0.02, count * 1.02 - 0.5, ticks),
-                  Scale.spanning(
-                      "",
-                      runs.getMinY(),
-                      runs.getMaxY(),
-                      value -> Formats.round(value, plot.unit())),
-                  renderer);
-          renderer.setSeriesLinesVisible(0, false);
-          renderer.setSeriesShape(0, Theme.DOT);
-          renderer.setSeriesPaint(0, FAINT);
-          renderer.setSeriesShapesVisible(1, false);
-          renderer.setSeriesStroke(1, new BasicStroke(2));
-
-          return new Chart(name, plot.title(), chart, 340);
-        });
+    String name = command + "-" + (charts.size() + 1);
+    charts.add(() -> historyChart(name, plot));
   }
 
-  private void addBars(String name, String title, String method, double margin, List<Bar> all) {
+  private Chart hangRateChart(List<String> labels, Map<String, List<Rate>> rates) {
+    XYIntervalSeriesCollection data = new XYIntervalSeriesCollection();
+    double highest = 0;
+    for (int side = 0; side < 2; side++) {
+      XYIntervalSeries series = new XYIntervalSeries(side == 0 ? "BASE" : "NEW");
+      for (int row = 0; row < labels.size(); row++) {
+        Rate rate = requireNonNull(rates.get(labels.get(row))).get(side);
+        double y = 0.18 - 0.36 * side - row;
+        series.add(rate.value(), rate.low(), rate.high(), y, y, y);
+        highest = Math.max(highest, rate.high());
+      }
+      data.addSeries(series);
+    }
+    String title = "Hang rates";
+    JFreeChart chart =
+        Theme.chart(
+            title,
+            "The bars are exact 95% intervals.",
+            data,
+            Scale.linear("hang rate", Metric.SHARE, highest),
+            rows(labels),
+            Theme.intervals(true));
+    return new Chart(command + "-hang_rate", title, chart, 170 + 36 * labels.size());
+  }
+
+  private static Chart historyChart(String name, HistoryPlot plot) {
+    int count = plot.values().size();
+    XYSeries runs = new XYSeries("runs");
+    for (int i = 0; i < count; i++) {
+      runs.add(i, plot.values().get(i));
+    }
+    XYSeries levels = new XYSeries("level", false);
+    for (int i = 0; i < plot.levels().size(); i++) {
+      levels.add(plot.starts().get(i) - 0.5, plot.levels().get(i));
+      levels.add(plot.starts().get(i + 1) - 0.5, plot.levels().get(i));
+    }
+    XYSeriesCollection data = new XYSeriesCollection(runs);
+    data.addSeries(levels);
+
+    NavigableMap<Double, String> ticks = new TreeMap<>();
+    int runsPerTick = (count + 3) / 4;
+    for (int i = 0; i < count; i += runsPerTick) {
+      ticks.put((double) i, plot.names().get(i));
+    }
+    Scale x = new Scale("run", false, -0.5 - count * 0.02, count * 1.02 - 0.5, ticks);
+    Scale y =
+        Scale.spanning(
+            "", runs.getMinY(), runs.getMaxY(), value -> Formats.round(value, plot.unit()));
+
+    XYLineAndShapeRenderer renderer = new XYLineAndShapeRenderer();
+    JFreeChart chart = Theme.chart(plot.title(), plot.subtitle(), data, x, y, renderer);
+    renderer.setSeriesLinesVisible(0, false);
+    renderer.setSeriesShape(0, Theme.DOT);
+    renderer.setSeriesPaint(0, TRANSLUCENT_BLUE);
+    renderer.setSeriesShapesVisible(1, false);
+    renderer.setSeriesStroke(1, new BasicStroke(2));
+    return new Chart(name, plot.title(), chart, 340);
+  }
+
+  /** Only the first rows are shown, so the bars should be given with the worst first. */
+  private void addBars(String name, String title, String caption, double margin, List<Bar> all) {
     List<String> labels =
         all.stream().map(Bar::label).distinct().limit(IntervalChart.MAX_ROWS).toList();
     List<Bar> bars = all.stream().filter(bar -> labels.contains(bar.label())).toList();
-    if (bars.isEmpty()) {
-      return;
+    if (!bars.isEmpty()) {
+      charts.add(() -> barChart(name, title, caption, margin, bars));
     }
-    figures.add(
-        () -> {
-          DoubleSummaryStatistics ends =
-              bars.stream()
-                  .flatMapToDouble(
-                      bar ->
-                          DoubleStream.of(
-                              bar.value(), within(bar.oneEnd()), within(bar.otherEnd()), margin, 0))
-                  .summaryStatistics();
-          Scale x =
-              Scale.spanning(
-                  "better ← → worse",
-                  ends.getMin(),
-                  ends.getMax(),
-                  value -> Formats.round(value, Metric.SHARE));
-          XYIntervalSeriesCollection data = new XYIntervalSeriesCollection();
-          List<Verdict> verdicts = bars.stream().map(Bar::verdict).distinct().sorted().toList();
-          for (Verdict verdict : verdicts) {
-            XYIntervalSeries series = new XYIntervalSeries(verdict.toString(), false, true);
-            bars.stream()
-                .filter(bar -> bar.verdict() == verdict)
-                .forEach(
-                    bar -> {
-                      double y = -labels.indexOf(bar.label());
-                      series.add(
-                          bar.value(),
-                          x.place(Math.min(bar.oneEnd(), bar.otherEnd())),
-                          x.place(Math.max(bar.oneEnd(), bar.otherEnd())),
-                          y,
-                          y,
-                          y);
-                    });
-            data.addSeries(series);
-          }
-          XYErrorRenderer renderer = Theme.intervals(true);
-          renderer.setDrawXError(bars.stream().anyMatch(bar -> bar.oneEnd() != bar.otherEnd()));
-          JFreeChart chart =
-              Theme.chart(
-                  title,
-                  method + " The upright line is the margin.",
-                  data,
-                  x,
-                  rows(labels),
-                  renderer);
-          IntStream.range(0, verdicts.size())
-              .forEach(i -> renderer.setSeriesPaint(i, TONES.get(verdicts.get(i))));
-          chart.getXYPlot().addDomainMarker(Theme.marker(margin), Layer.BACKGROUND);
-          return new Chart(command + "-" + name, title, chart, 170 + ROW_HEIGHT * labels.size());
-        });
   }
 
-  private static double within(double end) {
-    return Math.max(-WIDEST, Math.min(WIDEST, end));
+  private Chart barChart(String name, String title, String caption, double margin, List<Bar> bars) {
+    List<String> labels = bars.stream().map(Bar::label).distinct().toList();
+    List<Verdict> verdicts = bars.stream().map(Bar::verdict).distinct().sorted().toList();
+    Scale x = changeScale(margin, bars);
+    XYIntervalSeriesCollection data = new XYIntervalSeriesCollection();
+    verdicts.forEach(
+        verdict -> data.addSeries(new XYIntervalSeries(verdict.toString(), false, true)));
+    for (Bar bar : bars) {
+      double low = x.place(Math.min(bar.oneEnd(), bar.otherEnd()));
+      double high = x.place(Math.max(bar.oneEnd(), bar.otherEnd()));
+      double y = -labels.indexOf(bar.label());
+      data.getSeries(verdicts.indexOf(bar.verdict())).add(bar.value(), low, high, y, y, y);
+    }
+
+    XYErrorRenderer renderer = Theme.intervals(true);
+    renderer.setDrawXError(bars.stream().anyMatch(bar -> bar.oneEnd() != bar.otherEnd()));
+    String subtitle = caption + " The vertical line is the margin.";
+    JFreeChart chart = Theme.chart(title, subtitle, data, x, rows(labels), renderer);
+    for (int i = 0; i < verdicts.size(); i++) {
+      renderer.setSeriesPaint(i, COLOURS.get(verdicts.get(i)));
+    }
+    chart.getXYPlot().addDomainMarker(Theme.marker(margin), Layer.BACKGROUND);
+    return new Chart(command + "-" + name, title, chart, 170 + ROW_HEIGHT * labels.size());
+  }
+
+  /** Returns an axis that holds zero, the margin and every bar. */
+  private static Scale changeScale(double margin, List<Bar> bars) {
+    DoubleSummaryStatistics range = DoubleStream.of(0, margin).summaryStatistics();
+    for (Bar bar : bars) {
+      range.accept(bar.value());
+      range.accept(clamp(bar.oneEnd()));
+      range.accept(clamp(bar.otherEnd()));
+    }
+    return Scale.spanning(
+        "better ← → worse",
+        range.getMin(),
+        range.getMax(),
+        value -> Formats.round(value, Metric.SHARE));
+  }
+
+  private static double clamp(double end) {
+    return Math.max(-MAX_INTERVAL_END, Math.min(MAX_INTERVAL_END, end));
   }
 
   private static Scale rows(List<String> labels) {
