@@ -14,7 +14,7 @@ seed=0               # Each trial's SHAKEDOWN_SEED is derived from this.
 ok_exits=()          # A trial fails if its exit status is not one of these,
 forbidden_output=()  # or if its output matches one of these patterns,
 required_output=()   # or if its output does not match all of these.
-library_variables=() # These configured MPI, CUDA and other libraries in the recorded run.
+library_variables=() # The recorded run had these settings for MPI, CUDA and other libraries.
 watch_children=0     # If this is 1, a crash of a process that the command starts is a failure.
 setting_count=0      # This is the number of setting_N functions below.
 

@@ -104,10 +104,8 @@ final class RowGroups {
       try {
         times.add(parser.parse(cell));
       } catch (BadInputException e) {
-        String hint =
-            CellTimes.isDate(cell)
-                ? ""
-                : "; if a column 'time' is a metric, add --better time=lower";
+        boolean mayBeDuration = first.name().equals("time") && !CellTimes.isDate(cell);
+        String hint = mayBeDuration ? "; if the column is a metric, add --better time=lower" : "";
         throw new BadInputException(e.getMessage() + hint, e).at(first.placeOf(times.size()));
       }
     }
