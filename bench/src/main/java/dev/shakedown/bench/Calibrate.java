@@ -83,6 +83,6 @@ public final class Calibrate implements Scenario {
 
   /** Given no options, it only starts and ends. */
   private static Launch idle() {
-    return Launch.announcing("calibration", NativeFile.CALIBRATE);
+    return Launch.withStatusLines("calibration", NativeFile.CALIBRATE);
   }
 }

@@ -21,7 +21,7 @@ final class GpuLoop {
   private GpuLoop() {}
 
   static Launch of(String task, Params params, Axis<?>... axes) {
-    return params.passedTo(Launch.announcing(task, NativeFile.GPU).option("task", task), axes);
+    return params.passedTo(Launch.withStatusLines(task, NativeFile.GPU).option("task", task), axes);
   }
 
   static Optional<ShellTrial> inShell(Launch loop) {

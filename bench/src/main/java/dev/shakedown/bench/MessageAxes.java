@@ -60,7 +60,7 @@ final class MessageAxes {
 
   static Optional<ShellTrial> inShell(Params params, String task) {
     Launch solo =
-        Launch.announcing("solo", NativeFile.SOLO)
+        Launch.withStatusLines("solo", NativeFile.SOLO)
             .option("task", task)
             .option("peer", NativeFile.PEER.path());
     String pair = ShellTrial.line(params.passedTo(solo, TRANSPORT, BYTES, RATE, WINDOW));

@@ -78,7 +78,7 @@ public final class NbodyCpu implements Scenario {
 
   @Override
   public Optional<ShellTrial> inShell(Params params) {
-    Launch solo = Launch.announcing("solo", NativeFile.SOLO).option("task", "nbody");
+    Launch solo = Launch.withStatusLines("solo", NativeFile.SOLO).option("task", "nbody");
     return Optional.of(
         ShellTrial.of(
             ShellTrial.line(params.passedTo(params.passedTo(solo, WINDOW), passed(params))),

@@ -105,7 +105,7 @@ class SurvivorIT {
       User.await("the job", () -> folder.resolve("pid").toFile().length() > 0);
       String pid = Files.readString(folder.resolve("pid")).strip();
       tracer
-          .start(Launch.announcing("tracer", List.of(MISBEHAVE, "trace=" + pid, "hold")))
+          .start(Launch.withStatusLines("tracer", List.of(MISBEHAVE, "trace=" + pid, "hold")))
           .awaitIdle();
       Files.createFile(folder.resolve("traced"));
       assertThat(run.get()).isEqualTo(StopReason.SURVIVOR);

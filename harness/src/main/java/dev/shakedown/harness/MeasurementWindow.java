@@ -17,7 +17,7 @@ public record MeasurementWindow(long start, long end) {
     long start =
         System.nanoTime() + NOTICE.plus(NOTICE_EACH.multipliedBy(children.size())).toNanos();
     MeasurementWindow window = new MeasurementWindow(start, start + length.toNanos());
-    children.forEach(child -> child.tell("go " + window.start + " " + window.end));
+    children.forEach(child -> child.writeLine("go " + window.start + " " + window.end));
     return window;
   }
 

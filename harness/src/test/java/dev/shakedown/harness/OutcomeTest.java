@@ -239,6 +239,7 @@ class OutcomeTest {
                 rig.interruption.request();
               }
             });
-    assertThat(rig.interruption.happensBy(result.cancellationDeadlineNs().orElseThrow())).isTrue();
+    assertThat(rig.interruption.isRequestedBy(result.cancellationDeadlineNs().orElseThrow()))
+        .isTrue();
   }
 }

@@ -69,7 +69,7 @@ class TailsTest {
 
   private Histogram timesOf(String arguments) throws IOException {
     Launch launch =
-        Launch.announcing(
+        Launch.withStatusLines(
             "tails", List.of("sh", "-c", "exec \"$0\" " + arguments, TAILS.toString()));
     Histogram times = new Histogram(3);
     rig.runClean(trial -> times.add(trial.start(launch).awaitSuccess().latency("times")));

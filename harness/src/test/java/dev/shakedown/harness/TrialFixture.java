@@ -51,7 +51,7 @@ public final class TrialFixture implements AutoCloseable {
   public static Launch misbehave(String steps) {
     String program =
         NativeFile.WARDEN.path().getParent().resolveSibling("fixtures/misbehave").toString();
-    return Launch.announcing(
+    return Launch.withStatusLines(
             "job", Stream.concat(Stream.of(program), Stream.of(steps.split(" "))).toList())
         .with(HASTY);
   }

@@ -154,7 +154,8 @@ public final class ChurnStorm implements Scenario {
 
   /** No client is killed before its first result, or one that hung at its start would go unseen. */
   private static Child awaitResult(Trial trial, Slot slot, Launch victim) {
-    if (!slot.client().reports("first_result_at") && slot.client().forgiven().isPresent()) {
+    if (!slot.client().awaitValueOrExit("first_result_at")
+        && slot.client().expectedFault().isPresent()) {
       return awaitResult(trial, refill(trial, victim, slot.vacatedAt()), victim);
     }
     slot.client().expectFault(fault -> false);

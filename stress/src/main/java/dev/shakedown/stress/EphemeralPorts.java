@@ -185,6 +185,11 @@ public final class EphemeralPorts implements Scenario {
 
   private static Launch churn(Params params) {
     return params.passedTo(
-        Launch.announcing("churn", NativeFile.CHURN), CALL, RATE, CONCURRENCY, WINDOW, PATIENCE);
+        Launch.withStatusLines("churn", NativeFile.CHURN),
+        CALL,
+        RATE,
+        CONCURRENCY,
+        WINDOW,
+        PATIENCE);
   }
 }

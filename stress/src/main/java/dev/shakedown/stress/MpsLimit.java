@@ -113,7 +113,7 @@ public final class MpsLimit implements Scenario {
       String how = shortage ? " was refused before the server was full" : " was refused";
       throw new TrialEnded(
           Fault.of(Outcome.EXHAUSTED, "client " + (limit + 1) + how)
-              .withEarlier(refused.forgiven().orElseThrow()));
+              .withEarlier(refused.expectedFault().orElseThrow()));
     }
   }
 
@@ -124,7 +124,7 @@ public final class MpsLimit implements Scenario {
       return false;
     }
     List<Child> clients = batch.clients();
-    Fault error = refused.forgiven().orElseThrow();
+    Fault error = refused.expectedFault().orElseThrow();
     ServerLog log = trial.monitor(MpsMonitor.class).mps().serverLog();
     MpsRefusal refusal =
         new MpsRefusal(
@@ -217,7 +217,7 @@ public final class MpsLimit implements Scenario {
     for (long tries = SETTLING.dividedBy(BETWEEN_TRIES); ; tries--) {
       Child probe = startRefusable(trial, new Clients(Sharing.MPS, trial.seed()).probe("probe"));
       probe.awaitExit();
-      if (probe.forgiven().isEmpty() && (probe.count("free_bytes") >= due || tries == 0)) {
+      if (probe.expectedFault().isEmpty() && (probe.count("free_bytes") >= due || tries == 0)) {
         return probe.count("free_bytes");
       }
       if (tries == 0) {

@@ -201,7 +201,7 @@ public final class PortScan implements Scenario {
   }
 
   private static Launch onLoopback(String role) {
-    return Launch.announcing(role, NativeFile.SCAN).option("address", privateLoopback());
+    return Launch.withStatusLines(role, NativeFile.SCAN).option("address", privateLoopback());
   }
 
   private static void check(List<PortHold> tenancies) {

@@ -24,7 +24,7 @@ public final class ForkProcesses {
     for (TrialProcesses processes : OPEN) {
       if (processes.fault() != null) {
         processes.close();
-        processes.transcripts().stream()
+        processes.outputs().stream()
             .limit(1)
             .forEach(
                 each -> out.println("\n[the benchmark's " + each.role() + ":]\n" + each.text()));

@@ -114,7 +114,7 @@ public final class JmhTrial {
     command.addAll(arguments);
     // HotSpot uses SIGUSR2 itself unless it is given another signal, and crashes on a scheduler's.
     return trial
-        .start(Launch.announcing("benchmark", command).variable("_JAVA_SR_SIGNUM", "50"))
+        .start(Launch.withStatusLines("benchmark", command).variable("_JAVA_SR_SIGNUM", "50"))
         .awaitSuccess();
   }
 }

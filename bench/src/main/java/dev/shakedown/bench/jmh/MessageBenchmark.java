@@ -88,7 +88,7 @@ public abstract class MessageBenchmark {
     try {
       loop = new MessageLoop(bytes);
       Launch launch =
-          Launch.announcing("peer", NativeFile.PEER)
+          Launch.withStatusLines("peer", NativeFile.PEER)
               .option("transport", transport)
               .option("address", loop.listen(transport))
               .option("bytes", bytes);

@@ -122,12 +122,12 @@ public final class Fleet {
     LinkRuns linkRuns = new LinkRuns(plan, folder);
     List<FleetTask> up = nodeTasks.stream().filter(FleetTask::isDone).toList();
     linkTasks = linkRuns.across(up);
-    if (!cancellation.happened()) {
+    if (!cancellation.isRequested()) {
       LinkRuns.eraseSkipped(linkTasks);
     }
     Map<String, SlurmNode> states = lastStates;
     boolean tried = false;
-    while (!cancellation.happened() && !linkTasks.stream().allMatch(FleetTask::isDone)) {
+    while (!cancellation.isRequested() && !linkTasks.stream().allMatch(FleetTask::isDone)) {
       List<FleetTask> stillUp = dropUnavailable(up, states);
       if (tried && stillUp.equals(up)) {
         return;

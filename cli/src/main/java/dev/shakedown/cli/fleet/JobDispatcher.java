@@ -71,7 +71,7 @@ final class JobDispatcher {
   Map<FleetTask, JobFailure> run() throws IOException, SlurmException {
     boolean firstPoll = true;
     long lastAnswerNs = startedNs;
-    while (!cancellation.happened()) {
+    while (!cancellation.isRequested()) {
       try {
         Map<String, SlurmJob> jobs = slurm.jobs(plan.jobPrefix());
         nodes = slurm.nodes();
@@ -93,7 +93,7 @@ final class JobDispatcher {
         }
         print(e.getMessage() + "; trying again");
       }
-      cancellation.happensWithin(pollInterval());
+      cancellation.awaitRequest(pollInterval());
     }
     return failures;
   }
@@ -178,7 +178,10 @@ final class JobDispatcher {
   }
 
   private void submitJobs() throws IOException {
-    while (!toSubmit.isEmpty() && !huntHasEnded && !cancellation.happened() && hasRoomForAJob()) {
+    while (!toSubmit.isEmpty()
+        && !huntHasEnded
+        && !cancellation.isRequested()
+        && hasRoomForAJob()) {
       JobScript script = toSubmit.remove();
       Optional<String> unavailableNode = script.task().whyUnavailable(nodes);
       if (unavailableNode.isPresent()) {

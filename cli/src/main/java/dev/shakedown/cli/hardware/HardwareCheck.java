@@ -159,13 +159,13 @@ public final class HardwareCheck {
     if (request.sanitizer() != null) {
       defaults.put(Sanitizer.AXIS.name(), request.sanitizer().toString());
     }
-    if (Tool.find(MONITOR.get(0)).isPresent() && !cancellation.happened()) {
+    if (Tool.find(MONITOR.get(0)).isPresent() && !cancellation.isRequested()) {
       steps.startInBackground("monitor", MONITOR);
     }
     ScenarioCatalog catalog = ScenarioCatalog.load();
     double bestSpeed = 0;
     for (SuiteEntry entry : entries) {
-      if (cancellation.happened()) {
+      if (cancellation.isRequested()) {
         return;
       }
       Path folder = Files.createDirectories(steps.nextFolder(entry.name()));

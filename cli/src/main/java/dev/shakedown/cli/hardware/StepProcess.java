@@ -29,7 +29,7 @@ final class StepProcess {
    */
   private static final StopTimeouts STOP_TIMEOUTS =
       new StopTimeouts(
-          StopTimeouts.DEFAULT.linger(),
+          StopTimeouts.DEFAULT.orphanWait(),
           Duration.ZERO,
           Duration.ofMinutes(5),
           StopTimeouts.DEFAULT.afterKill());
@@ -54,7 +54,7 @@ final class StepProcess {
   boolean exitsWithin(Duration time, Cancellation cancellation) {
     long deadlineNs = System.nanoTime() + time.toNanos();
     while (exit().isEmpty() && !processes.isEmpty()) {
-      if (System.nanoTime() >= deadlineNs || cancellation.happensWithin(POLL_INTERVAL)) {
+      if (System.nanoTime() >= deadlineNs || cancellation.awaitRequest(POLL_INTERVAL)) {
         return false;
       }
     }
@@ -68,7 +68,7 @@ final class StepProcess {
     processes.stop();
     processes.advance();
     while (!processes.isEmpty()) {
-      if (System.nanoTime() >= deadlineNs || never.happensWithin(POLL_INTERVAL)) {
+      if (System.nanoTime() >= deadlineNs || never.awaitRequest(POLL_INTERVAL)) {
         return false;
       }
       processes.advance();

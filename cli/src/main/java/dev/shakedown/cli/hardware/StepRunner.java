@@ -89,7 +89,7 @@ final class StepRunner implements AutoCloseable {
 
   /** Runs the first pending step. A step without a verdict only gathers facts. */
   void runNext(Path folder, List<String> command, boolean hasVerdict) throws IOException {
-    if (cancellation.happened()) {
+    if (cancellation.isRequested()) {
       return;
     }
     Duration start = elapsed();
@@ -103,7 +103,7 @@ final class StepRunner implements AutoCloseable {
     String stopReason = null;
     if (!process.exitsWithin(timeLimit.minus(timeToStop), cancellation)) {
       stopReason =
-          cancellation.happened()
+          cancellation.isRequested()
               ? "the check was interrupted"
               : "it did not finish within its time limit of " + Formats.elapsed(timeLimit);
       process.stopsWithin(timeToStop);

@@ -76,7 +76,7 @@ final class RunSession implements AutoCloseable {
     }
     RunFolder run = RunFolder.open(writer.folder());
     int status = RunReporter.report(run, output, internalError);
-    runner.linger(trap.cancellation(), output::warn);
+    runner.afterReport(trap.cancellation(), output::warn);
     if (run.header().state() == RunState.COMPLETE) {
       return status;
     }

@@ -72,7 +72,7 @@ public record Clients(Sharing sharing, long seed) {
   /** Computes until it is stopped. */
   public Launch endless(String role, int bodies) {
     Launch launch =
-        Launch.announcing(role, NativeFile.CLIENT)
+        Launch.withStatusLines(role, NativeFile.CLIENT)
             .option("backend", sharing.backend())
             .option("bodies", bodies)
             .option("seed", seed);

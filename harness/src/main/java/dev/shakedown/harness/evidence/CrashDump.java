@@ -41,7 +41,7 @@ record CrashDump(long pid, String name, int signal, boolean byParent, List<Frame
   /** Returns the crash notes of the trial with this folder, the earliest first. */
   static List<Path> filesIn(Path folder) {
     return Stream.iterate(0, number -> number + 1)
-        .map(number -> TrialProcesses.notesBeside(folder).resolve("crash-" + number))
+        .map(number -> TrialProcesses.crashFolderOf(folder).resolve("crash-" + number))
         .takeWhile(Files::isSymbolicLink)
         .toList();
   }

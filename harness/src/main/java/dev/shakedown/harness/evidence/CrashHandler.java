@@ -25,7 +25,7 @@ public final class CrashHandler {
    * Says where to note crashes. That is enough for Shakedown's programs, which have the handler.
    */
   public static Launch notedIn(Path folder, Launch launch) {
-    return launch.variable("SHAKEDOWN_CRASHES", TrialProcesses.notesBeside(folder).toString());
+    return launch.variable("SHAKEDOWN_CRASHES", TrialProcesses.crashFolderOf(folder).toString());
   }
 
   /**
@@ -50,7 +50,7 @@ public final class CrashHandler {
 
   /** Whether the processes of the trial with this folder have noted a crash or a rank. */
   public static boolean anyIn(Path folder) {
-    return TrialProcesses.notesBeside(folder).toFile().exists();
+    return TrialProcesses.crashFolderOf(folder).toFile().exists();
   }
 
   public static boolean anyCrashIn(Path folder) {
@@ -59,7 +59,7 @@ public final class CrashHandler {
 
   /** Returns the rank that each MPI process of the trial noted as it started, by pid. */
   static Map<Long, String> ranksIn(Path folder) {
-    String[] names = TrialProcesses.notesBeside(folder).toFile().list();
+    String[] names = TrialProcesses.crashFolderOf(folder).toFile().list();
     Map<Long, String> ranks = new HashMap<>();
     for (String name : Objects.requireNonNullElse(names, new String[0])) {
       Matcher note = RANK_NOTE.matcher(name);

@@ -23,9 +23,9 @@ public record Diagnosis(Fault fault, Map<String, String> files) {
       Set.of(Outcome.HUNG, Outcome.SLOW, Outcome.LEAKED);
 
   public static Diagnosis of(Fault fault, TrialProcesses processes, ProcessTreeSnapshot snapshot) {
-    FailedProcess failedProcess = processes.culprit();
+    FailedProcess failedProcess = processes.failedProcess();
     Map<String, String> files = new LinkedHashMap<>();
-    for (ProcessOutput output : processes.transcripts()) {
+    for (ProcessOutput output : processes.outputs()) {
       String name = (files.size() + 1) + "-" + output.role().replaceAll("\\W+", "-") + ".txt";
       files.put(name, output.text());
     }
@@ -49,7 +49,7 @@ public record Diagnosis(Fault fault, Map<String, String> files) {
       CrashDump crash = snapshot.likeliestCrash(failedProcess);
       return crash == null ? "" : crash.print();
     }
-    Duration silence = failedProcess == null ? Duration.ZERO : failedProcess.silence();
+    Duration silence = failedProcess == null ? Duration.ZERO : failedProcess.timeWithoutProgress();
     return snapshot.hangLocations(silence).stream()
         .map(HangLocation::stack)
         .filter(stack -> !stack.isEmpty())

@@ -38,7 +38,7 @@ final class FaultLocator {
   }
 
   Fault locate(Fault fault) {
-    Fault located = process.announces() ? ofOwnProgram(fault) : ofOtherCommand(fault);
+    Fault located = process.printsStatusLines() ? ofOwnProgram(fault) : ofOtherCommand(fault);
     if (process.advice() != null) {
       located = located.withNote(process.advice());
     }
@@ -94,7 +94,7 @@ final class FaultLocator {
   }
 
   private Fault withHangPlace(Fault fault) {
-    List<HangLocation> locations = snapshot.hangLocations(process.silence());
+    List<HangLocation> locations = snapshot.hangLocations(process.timeWithoutProgress());
     if (locations.isEmpty()) {
       return fault;
     }
@@ -142,7 +142,7 @@ final class FaultLocator {
     }
     // A program that exits has usually said why. The standard output of one that crashed ends with
     // its progress, so only its standard error is quoted.
-    return ErrorLine.last(outcome == Outcome.CRASHED ? process.complaint() : process.output());
+    return ErrorLine.last(outcome == Outcome.CRASHED ? process.errorTail() : process.output());
   }
 
   private static Fault quoting(Fault fault, Optional<String> line) {

@@ -124,7 +124,7 @@ public final class ProcessInspector {
     long giveUpAtNs = System.nanoTime() + STACKS_BUDGET.toNanos();
     int resampled = 0;
     for (ProcessSnapshot process : processes) {
-      if (System.nanoTime() > giveUpAtNs || cancellation.happened()) {
+      if (System.nanoTime() > giveUpAtNs || cancellation.isRequested()) {
         process.notes.add("there was no time left to take its stack");
         continue;
       }

@@ -16,22 +16,22 @@ public final class Timeline {
   /** The printed times count from when the fault was found. */
   public static String print(List<TimelineEntry> entries, long faultAtNs) {
     List<TimelineEntry> sorted =
-        entries.stream().sorted(Comparator.comparingLong(TimelineEntry::at)).toList();
-    int before = (int) sorted.stream().filter(entry -> entry.at() <= faultAtNs).count();
+        entries.stream().sorted(Comparator.comparingLong(TimelineEntry::atNs)).toList();
+    int before = (int) sorted.stream().filter(entry -> entry.atNs() <= faultAtNs).count();
     int from = Math.max(0, before - MAX_BEFORE);
     int to = Math.min(sorted.size(), before + MAX_AFTER);
     StringBuilder text = new StringBuilder();
     for (TimelineEntry entry : sorted.subList(from, to)) {
-      double seconds = (entry.at() - faultAtNs) / 1e9;
-      String mark = entry.alarming() ? "!" : " ";
+      double seconds = (entry.atNs() - faultAtNs) / 1e9;
+      String mark = entry.isFault() ? "!" : " ";
       text.append(
           String.format(
               Locale.ROOT,
               "%+9.3f s %s %-20s %s\n",
               seconds,
               mark,
-              entry.who(),
-              Formats.line(entry.what())));
+              entry.source(),
+              Formats.line(entry.text())));
     }
     return text.toString();
   }

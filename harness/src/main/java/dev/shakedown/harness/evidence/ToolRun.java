@@ -59,7 +59,7 @@ public final class ToolRun {
     this.deadline = deadline;
     processes =
         new TrialProcesses(
-            supervisor, new Deadlines(Deadlines.NEVER, deadline), cancellation::happened);
+            supervisor, new Deadlines(Deadlines.NEVER, deadline), cancellation::isRequested);
     // Left to themselves, the debuggers would ask a server for symbols.
     child =
         processes.start(

@@ -53,7 +53,7 @@ final class ChildCrashes {
    */
   void checkFailedTrial(Fault fault, ProcessTreeSnapshot snapshot) {
     if (fault.outcome() == Outcome.CRASHED && command.hasCrashedOrphan()) {
-      command.advise(ADVICE);
+      command.addAdvice(ADVICE);
     }
     boolean outranked = fault.outcome().compareTo(Outcome.CRASHED) > 0;
     if (!outranked || !(snapshot.showsACrash() || isReportedByAShell())) {
@@ -68,7 +68,7 @@ final class ChildCrashes {
 
   /** The library is the better witness, since any program may print these words. */
   private boolean isReportedByAShell() {
-    return !preloaded && SHELLS_REPORT.matcher(command.complaint()).find();
+    return !preloaded && SHELLS_REPORT.matcher(command.errorTail()).find();
   }
 
   /** A script round an MPI launcher may have dropped its status. */
@@ -80,6 +80,6 @@ final class ChildCrashes {
   private void fail(Fault ofCommand) {
     Cause cause = isReportedByAShell() ? Cause.SHELL_REPORTED_CRASH : Cause.CHILD_CRASHED;
     command.fail(Fault.of(Outcome.CRASHED, cause).withRole(HuntSpec.ROLE).withEarlier(ofCommand));
-    command.advise(ADVICE);
+    command.addAdvice(ADVICE);
   }
 }

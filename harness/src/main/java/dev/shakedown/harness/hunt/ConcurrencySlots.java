@@ -13,11 +13,11 @@ import java.util.OptionalInt;
  */
 final class ConcurrencySlots {
   /** Trials for each lane in a block: enough that most of them run beside a full house. */
-  private static final int BLOCK = 8;
+  private static final int TRIALS_PER_SLOT = 8;
 
   private final Plan plan;
   private final Schedule schedule;
-  private int lanes;
+  private int concurrency;
   private long leftInBlock;
 
   ConcurrencySlots(Plan plan, Schedule schedule) {
@@ -27,26 +27,26 @@ final class ConcurrencySlots {
 
   /** Empty if a trial must end first; with none in flight, it means that the hunt is complete. */
   Optional<TrialId> next(int inFlight) {
-    if (inFlight > 0 && inFlight >= lanes) {
+    if (inFlight > 0 && inFlight >= concurrency) {
       return Optional.empty();
     }
-    if (leftInBlock == 0 || schedule.peek(this::fits).isEmpty()) {
+    if (leftInBlock == 0 || schedule.peek(this::hasCurrentConcurrency).isEmpty()) {
       OptionalInt due = schedule.peek(point -> true);
       if (due.isEmpty()) {
         return Optional.empty();
       }
       int wanted = plan.concurrencyOf(plan.points().get(due.getAsInt()));
-      if (wanted != lanes && inFlight > 0) {
+      if (wanted != concurrency && inFlight > 0) {
         return Optional.empty();
       }
-      lanes = wanted;
-      leftInBlock = (long) BLOCK * lanes;
+      concurrency = wanted;
+      leftInBlock = (long) TRIALS_PER_SLOT * concurrency;
     }
     leftInBlock--;
-    return schedule.take(this::fits);
+    return schedule.take(this::hasCurrentConcurrency);
   }
 
-  private boolean fits(Point point) {
-    return plan.concurrencyOf(point) == lanes;
+  private boolean hasCurrentConcurrency(Point point) {
+    return plan.concurrencyOf(point) == concurrency;
   }
 }

@@ -102,7 +102,7 @@ final class HuntLoop {
   }
 
   private void startTrials() throws IOException {
-    if (cancellation.happened()) {
+    if (cancellation.isRequested()) {
       stop(StopReason.INTERRUPTED);
     } else if (context.supervisor().isLost()) {
       stop(StopReason.WARDEN_LOST);
@@ -122,7 +122,7 @@ final class HuntLoop {
       running.add(new HuntTrial(id, context, ofTrial, withEvents::add));
     } catch (TrialEnded networkLost) {
       ofTrial.close();
-      boolean cancelled = cancellation.happensWithin(Cancellation.SIGNAL_LAG);
+      boolean cancelled = cancellation.awaitRequest(Cancellation.SIGNAL_LAG);
       stop(cancelled ? StopReason.INTERRUPTED : StopReason.NETWORK_LOST);
     }
   }

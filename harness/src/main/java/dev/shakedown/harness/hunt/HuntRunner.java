@@ -77,7 +77,7 @@ public final class HuntRunner implements Runner {
 
   /** Waits while a held trial lives, since nothing that Shakedown started may outlive it. */
   @Override
-  public void linger(Cancellation cancellation, Consumer<String> messages) {
+  public void afterReport(Cancellation cancellation, Consumer<String> messages) {
     if (held == null) {
       return;
     }
@@ -88,7 +88,7 @@ public final class HuntRunner implements Runner {
             + String.join(", ", held.inspection().snapshot().titles()));
     messages.accept("press Ctrl-C to end it");
     try (TrialProcesses processes = held.processes()) {
-      while (!processes.isEmpty() && !cancellation.happensWithin(HOLD_POLL_INTERVAL)) {
+      while (!processes.isEmpty() && !cancellation.awaitRequest(HOLD_POLL_INTERVAL)) {
         processes.advance();
       }
     }

@@ -76,7 +76,7 @@ final class HuntTrial {
     Optional<Launch> preloaded =
         hunt.crashStacks() ? CrashHandler.preloaded(processes.folder(), launch) : Optional.empty();
     this.command =
-        processes.startOneOfMany(
+        processes.startWithReusedKeeper(
             CrashHandler.notedIn(processes.folder(), preloaded.orElse(launch)));
     if (hunt.childrenMayCrash()) {
       command.allowOrphansToCrash();

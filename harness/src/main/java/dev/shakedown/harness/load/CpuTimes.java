@@ -26,7 +26,7 @@ record CpuTimes(int cpus, long idleNs, long stolenNs) {
   private static final Pattern RANGE = Pattern.compile("(\\d+)(?:-(\\d+))?");
 
   /** Where a process's four times begin in its {@code stat}, counted from after its name. */
-  private static final int FIRST_TIME = 11;
+  private static final int FIRST_TIME_FIELD = 11;
 
   private static final int MAX_PASSES = 3;
 
@@ -87,7 +87,7 @@ record CpuTimes(int cpus, long idleNs, long stolenNs) {
   static long ticksIn(String stat) {
     String[] fields = stat.substring(stat.lastIndexOf(')') + 2).split(" ", -1);
     long ticks = 0;
-    for (int i = FIRST_TIME; i < FIRST_TIME + 4; i++) {
+    for (int i = FIRST_TIME_FIELD; i < FIRST_TIME_FIELD + 4; i++) {
       ticks += Long.parseLong(fields[i]);
     }
     return ticks;

@@ -17,9 +17,9 @@ import org.jspecify.annotations.Nullable;
  * all the time in between.
  */
 public final class LoadMeter implements AutoCloseable {
-  private static final long COMPUTE_INTERVAL = TimeUnit.MILLISECONDS.toNanos(40);
-  private static final long MEMORY_INTERVAL = TimeUnit.MILLISECONDS.toNanos(400);
-  private static final long SAMPLE_INTERVAL = TimeUnit.SECONDS.toNanos(1);
+  private static final long COMPUTE_INTERVAL_NS = TimeUnit.MILLISECONDS.toNanos(40);
+  private static final long MEMORY_INTERVAL_NS = TimeUnit.MILLISECONDS.toNanos(400);
+  private static final long SAMPLE_INTERVAL_NS = TimeUnit.SECONDS.toNanos(1);
 
   /** After a long trial the control is timed several times, but no more often than this. */
   private static final int MAX_REPEATS = 25;
@@ -33,15 +33,15 @@ public final class LoadMeter implements AutoCloseable {
   private final LoadFile file;
   private final ControlTasks control = new ControlTasks();
   private final boolean timesMemory;
-  private final long began = System.nanoTime();
+  private final long beganNs = System.nanoTime();
   private RunningMean computeLogs = new RunningMean();
   private RunningMean memoryLogs = new RunningMean();
-  private long lastCompute = began - COMPUTE_INTERVAL;
-  private long lastMemory = began - MEMORY_INTERVAL;
-  private long nextSample;
+  private long lastComputeNs = beganNs - COMPUTE_INTERVAL_NS;
+  private long lastMemoryNs = beganNs - MEMORY_INTERVAL_NS;
+  private long nextSampleNs;
   private @Nullable Totals last;
 
-  private record Totals(long at, CpuTimes host, long ownNs) {}
+  private record Totals(long atNs, CpuTimes host, long ownNs) {}
 
   public LoadMeter(Path folder, Plan plan) throws IOException {
     file = LoadFile.openToAppend(folder);
@@ -53,7 +53,7 @@ public final class LoadMeter implements AutoCloseable {
 
   public void trialEnded() {
     timeControl();
-    if (System.nanoTime() >= nextSample) {
+    if (System.nanoTime() >= nextSampleNs) {
       sample();
     }
   }
@@ -66,13 +66,15 @@ public final class LoadMeter implements AutoCloseable {
 
   private void timeControl() {
     long now = System.nanoTime();
-    for (long due = Math.min(MAX_REPEATS, (now - lastCompute) / COMPUTE_INTERVAL); due > 0; due--) {
+    for (long due = Math.min(MAX_REPEATS, (now - lastComputeNs) / COMPUTE_INTERVAL_NS);
+        due > 0;
+        due--) {
       computeLogs.add(Math.log((double) control.computeNs()));
-      lastCompute = now;
+      lastComputeNs = now;
     }
-    if (timesMemory && now - lastMemory >= MEMORY_INTERVAL) {
+    if (timesMemory && now - lastMemoryNs >= MEMORY_INTERVAL_NS) {
       memoryLogs.add(Math.log((double) control.memoryNs()));
-      lastMemory = now;
+      lastMemoryNs = now;
     }
   }
 
@@ -84,8 +86,8 @@ public final class LoadMeter implements AutoCloseable {
       write(last, now);
     }
     last = now;
-    long longer = Math.max(READING_SHARE * readingNs, (readingBegan - began) / RUN_SHARE);
-    nextSample = readingBegan + Math.max(SAMPLE_INTERVAL, longer);
+    long longer = Math.max(READING_SHARE * readingNs, (readingBegan - beganNs) / RUN_SHARE);
+    nextSampleNs = readingBegan + Math.max(SAMPLE_INTERVAL_NS, longer);
   }
 
   private static @Nullable Totals readTotals() {
@@ -98,7 +100,7 @@ public final class LoadMeter implements AutoCloseable {
     if (cpus != from.host.cpus()) {
       return; // the totals are of different CPUs
     }
-    long durationNs = to.at - from.at;
+    long durationNs = to.atNs - from.atNs;
     long stolenNs = to.host.stolenNs() - from.host.stolenNs();
     long idleNs = to.host.idleNs() - from.host.idleNs();
     try {

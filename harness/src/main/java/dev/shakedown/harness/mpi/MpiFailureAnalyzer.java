@@ -83,7 +83,7 @@ final class MpiFailureAnalyzer implements TrialMonitor {
   @Override
   public Diagnosis explain(
       Diagnosis plain, TrialProcesses processes, ProcessTreeSnapshot snapshot) {
-    FailedProcess failedProcess = processes.culprit();
+    FailedProcess failedProcess = processes.failedProcess();
     RankStates rankStates = requireNonNull(frozen);
     Fault fault =
         failedProcess == null

@@ -129,7 +129,7 @@ public record MpiLaunchConfig(Params params) {
     }
     command.addAll(heapCheck().prefix());
     command.addAll(program);
-    return Launch.announcing(MpiJob.ROLE, command)
+    return Launch.withStatusLines(MpiJob.ROLE, command)
         .variables(launcher().variables(isLocal()))
         .variables(exported);
   }

@@ -114,7 +114,7 @@ final class DeviceFiles {
       return new Opened(names, null);
     }
     Launch probe =
-        Launch.announcing("device probe", NativeFile.PROBE)
+        Launch.withStatusLines("device probe", NativeFile.PROBE)
             .option("folder", root.resolve("dev"))
             .option("open", String.join(",", names))
             .with(StopTimeouts.SHORT);

@@ -15,7 +15,7 @@ public enum DriverLibrary {
   NVML;
 
   public Launch probe() {
-    return Launch.announcing(this + " probe", NativeFile.PROBE)
+    return Launch.withStatusLines(this + " probe", NativeFile.PROBE)
         .option("library", name().toLowerCase(Locale.ROOT))
         .variables(Gpus.WITHOUT_MPS)
         .with(StopTimeouts.SHORT);

@@ -77,11 +77,11 @@ public final class GpuMonitor implements TrialMonitor {
       if (!settings.needsIdleGpus()
           || monitor.gpusAreIdle()
           || monitor.faultAfterKills().isPresent()
-          || cancellation.happened()) {
+          || cancellation.isRequested()) {
         return monitor;
       }
       monitor.close();
-      if (check == MAX_IDLE_CHECKS || cancellation.happensWithin(BETWEEN_IDLE_CHECKS)) {
+      if (check == MAX_IDLE_CHECKS || cancellation.awaitRequest(BETWEEN_IDLE_CHECKS)) {
         throw new CannotStartTrialException(StopReason.GPU_IN_USE);
       }
     }

@@ -52,7 +52,7 @@ public final class GpuWatcher implements AutoCloseable {
     Duration allowed = stall.plus(GpuInventory.ofHost().timeToStartOthers());
     this.processes =
         new TrialProcesses(
-            supervisor, new Deadlines(allowed, Deadlines.NEVER), cancellation::happened);
+            supervisor, new Deadlines(allowed, Deadlines.NEVER), cancellation::isRequested);
     this.child = processes.start(launch(gpu, purpose));
   }
 
@@ -92,7 +92,7 @@ public final class GpuWatcher implements AutoCloseable {
 
   /** Returns what the process printed, once it has ended. */
   public String output() {
-    return processes.transcripts().stream().map(ProcessOutput::text).collect(joining("\n"));
+    return processes.outputs().stream().map(ProcessOutput::text).collect(joining("\n"));
   }
 
   public boolean hasSurvivors() {
@@ -117,7 +117,7 @@ public final class GpuWatcher implements AutoCloseable {
   private static Launch launch(Gpu gpu, Purpose purpose) {
     Gpu whole = GpuInventory.ofHost().gpu(gpu.parent()).orElseThrow();
     Launch launch =
-        Launch.announcing(gpu + " telemetry", NativeFile.TELEMETRY)
+        Launch.withStatusLines(gpu + " telemetry", NativeFile.TELEMETRY)
             .option("uuid", whole.uuid().orElse(""))
             .option("index", whole.fact(Gpu.NVML_INDEX).orElse("-1"))
             .option("display", gpu.drivesDisplay() ? 1 : 0)

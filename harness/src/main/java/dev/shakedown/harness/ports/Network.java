@@ -116,7 +116,7 @@ public record Network(int ports, Reuse reuse) {
   }
 
   Launch holder() {
-    Launch launch = Launch.announcing("port count", NativeFile.NETWORK).option("ports", ports);
+    Launch launch = Launch.withStatusLines("port count", NativeFile.NETWORK).option("ports", ports);
     return reuse == Reuse.HOST ? launch : launch.option("reuse", reuse == Reuse.ON ? 1 : 0);
   }
 

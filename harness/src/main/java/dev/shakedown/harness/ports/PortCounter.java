@@ -105,7 +105,7 @@ public final class PortCounter implements AutoCloseable {
     holders.setLength(0);
     attempt(
         () -> {
-          counter().tell("look " + ++looks);
+          counter().writeLine("look " + ++looks);
           counter().awaitValue("looked", Long.toString(looks));
         });
     collect();

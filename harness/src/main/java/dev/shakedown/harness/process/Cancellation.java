@@ -10,23 +10,23 @@ public final class Cancellation {
   public static final Duration SIGNAL_LAG = Duration.ofMillis(300);
 
   private final CountDownLatch requested = new CountDownLatch(1);
-  private volatile long requestedAt = Long.MAX_VALUE;
+  private volatile long requestedAtNs = Long.MAX_VALUE;
 
   public synchronized void request() {
-    requestedAt = Math.min(requestedAt, System.nanoTime());
+    requestedAtNs = Math.min(requestedAtNs, System.nanoTime());
     requested.countDown();
   }
 
-  public boolean happened() {
+  public boolean isRequested() {
     return requested.getCount() == 0;
   }
 
   /** Whether the request comes by this {@link System#nanoTime}. It waits until then at most. */
-  public boolean happensBy(long time) {
-    return happensWithin(Duration.ofNanos(time - System.nanoTime())) && requestedAt <= time;
+  public boolean isRequestedBy(long time) {
+    return awaitRequest(Duration.ofNanos(time - System.nanoTime())) && requestedAtNs <= time;
   }
 
-  public boolean happensWithin(Duration time) {
+  public boolean awaitRequest(Duration time) {
     try {
       return requested.await(time.toNanos(), TimeUnit.NANOSECONDS);
     } catch (InterruptedException e) {

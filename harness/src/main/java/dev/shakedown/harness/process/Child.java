@@ -30,23 +30,23 @@ public final class Child {
   }
 
   public Child awaitPhase(String phase) {
-    return await(() -> state.announced.reached(phase), "phase " + phase);
+    return await(() -> state.status.reached(phase), "phase " + phase);
   }
 
   /** Waits until it is ready to be told something. */
   public Child awaitIdle() {
-    return await(state.announced::idle, "it was ready");
+    return await(state.status::isIdle, "it was ready");
   }
 
   /** Waits until it is idle, or else has ended and gone. Returns whether it is idle. */
   public boolean awaitIdleOrExit() {
-    processes.await(() -> state.gone || (state.running() && state.announced.idle()));
+    processes.await(() -> state.gone || (state.isRunning() && state.status.isIdle()));
     return !state.gone;
   }
 
   /** From now on, its faults of this kind do not end the trial. */
   public Child expectFault(Predicate<Fault> expected) {
-    state.forgivable = expected;
+    state.isExpected = expected;
     return this;
   }
 
@@ -60,35 +60,35 @@ public final class Child {
   }
 
   /** Adds a sentence to the detail of any fault that is charged to it. */
-  public void advise(String advice) {
+  public void addAdvice(String advice) {
     state.advice = advice;
   }
 
   /** The end of its standard error, once it has ended or the trial has been frozen. */
-  public String complaint() {
-    return state.complaint;
+  public String errorTail() {
+    return state.errorTail;
   }
 
-  public Optional<Fault> forgiven() {
-    return Optional.ofNullable(state.forgiven);
+  public Optional<Fault> expectedFault() {
+    return Optional.ofNullable(state.expectedFault);
   }
 
   /** Waits until it has announced this value, or else has ended. Returns whether it has. */
-  public boolean reports(String name) {
-    processes.await(() -> state.announced.value(name) != null || !state.running());
-    return state.announced.value(name) != null;
+  public boolean awaitValueOrExit(String name) {
+    processes.await(() -> state.status.value(name) != null || !state.isRunning());
+    return state.status.value(name) != null;
   }
 
   public Child awaitValue(String name) {
-    return await(() -> state.announced.value(name) != null, "it reported " + name);
+    return await(() -> state.status.value(name) != null, "it reported " + name);
   }
 
   public Child awaitValue(String name, String value) {
-    return await(() -> value.equals(state.announced.value(name)), "it reported " + name);
+    return await(() -> value.equals(state.status.value(name)), "it reported " + name);
   }
 
   /** Waits until it has gone, or has left something behind. Returns how many processes that is. */
-  public int awaitLeftovers() {
+  public int awaitOrphans() {
     processes.await(() -> state.gone || state.orphans > 0);
     return state.orphans;
   }
@@ -114,7 +114,7 @@ public final class Child {
   public Child awaitSuccess() {
     Exit exit = awaitExit();
     if (exit.signal() != 0 || !state.launch.criteria().okExits().contains(exit.status())) {
-      Fault fault = Fault.of(Outcome.FAILED, state.whereabouts() + " " + exit);
+      Fault fault = Fault.of(Outcome.FAILED, state.location() + " " + exit);
       throw new TrialEnded(state.locate(fault).withSignal(exit.signal()));
     }
     return this;
@@ -126,10 +126,10 @@ public final class Child {
   }
 
   /** Writes a line to its standard input, after which it is no longer idle. */
-  public void tell(String line) {
-    state.announced.wake();
-    state.progressAt(System.nanoTime());
-    processes.send(WardenCommand.tell(id, line));
+  public void writeLine(String line) {
+    state.status.markBusy();
+    state.markProgress(System.nanoTime());
+    processes.send(WardenCommand.writeLine(id, line));
   }
 
   public long pid() {
@@ -138,17 +138,17 @@ public final class Child {
   }
 
   public long startedAt() {
-    return state.startedAt;
+    return state.startedAtNs;
   }
 
   /** Waits until it has gone. Returns the time from its start to its exit. */
   public Duration elapsed() {
-    return Duration.ofNanos(awaitExit().at() - state.startedAt);
+    return Duration.ofNanos(awaitExit().at() - state.startedAtNs);
   }
 
   /** When the first signal was sent. */
   public long signalledAt() {
-    return await(() -> state.signalledAt != 0, "it could be stopped").state.signalledAt;
+    return await(() -> state.signalledAtNs != 0, "it could be stopped").state.signalledAtNs;
   }
 
   /** Waits for a whole number that it announces. */
@@ -163,32 +163,32 @@ public final class Child {
 
   /** Waits for some text that it announces. */
   public String text(String name) {
-    return requireNonNull(awaitValue(name).state.announced.value(name));
+    return requireNonNull(awaitValue(name).state.status.value(name));
   }
 
   /** Every value that it has announced so far, even if it has since gone wrong. */
   public Map<String, String> values() {
-    return state.announced.values();
+    return state.status.values();
   }
 
   /** Every sample that it has announced so far. */
   public List<String> samples() {
-    return state.announced.samples();
+    return state.status.samples();
   }
 
   /** The same, which it then forgets. */
   public List<String> takeSamples() {
-    return state.announced.takeSamples();
+    return state.status.takeSamples();
   }
 
   /** How long it spent in a phase that it has left. */
   public Duration timeIn(String phase) {
-    return state.announced.timeIn(phase);
+    return state.status.timeIn(phase);
   }
 
   /** The histogram that it has announced under this name, which is whole once it has ended. */
   public Histogram latency(String name) {
-    return state.announced.latency(name);
+    return state.status.latency(name);
   }
 
   /** The head and tail of what it printed, once it has ended. */
@@ -197,10 +197,10 @@ public final class Child {
   }
 
   private Child await(BooleanSupplier reached, String what) {
-    processes.await(() -> reached.getAsBoolean() || !state.running());
+    processes.await(() -> reached.getAsBoolean() || !state.isRunning());
     if (!reached.getAsBoolean()) {
       throw new TrialEnded(
-          state.locate(Fault.of(Outcome.FAILED, state.whereabouts() + " ended before " + what)));
+          state.locate(Fault.of(Outcome.FAILED, state.location() + " ended before " + what)));
     }
     return this;
   }

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** All that is known of one child, built up from its events, and the faults that they show. */
 final class ChildState {
   final Launch launch;
-  final StatusLineParser announced = new StatusLineParser();
+  final StatusLineParser status = new StatusLineParser();
   final ByteArrayOutputStream output = new ByteArrayOutputStream(0);
   private final Set<Integer> signalsSent = new HashSet<>();
 
@@ -26,23 +26,23 @@ final class ChildState {
   private final SortedMap<Integer, String> matches = new TreeMap<>();
 
   /** How much of the output came before the trial was frozen; negative if it never was. */
-  private int untouchedOutput = -1;
+  private int outputBytesBeforeFreeze = -1;
 
   /** The end of its standard error, before the trial was frozen. */
-  String complaint = "";
+  String errorTail = "";
 
   long pid;
   long keeperPid;
-  long startedAt = System.nanoTime();
-  long progressedAt = startedAt;
-  long signalledAt;
+  long startedAtNs = System.nanoTime();
+  long lastProgressNs = startedAtNs;
+  long signalledAtNs;
   @Nullable Exit exit;
   ResourceUsage usage = ResourceUsage.NONE;
 
   /** Whether it and everything that it started have ended. */
   boolean gone;
 
-  boolean keeperStays;
+  boolean reusesKeeper;
 
   /** The processes that were still there a while after it had ended. */
   int orphans;
@@ -51,9 +51,9 @@ final class ChildState {
   @Nullable String survivor;
 
   /** The faults of its own that are what the scenario means to bring about. */
-  Predicate<Fault> forgivable = fault -> false;
+  Predicate<Fault> isExpected = fault -> false;
 
-  @Nullable Fault forgiven;
+  @Nullable Fault expectedFault;
 
   /** Whether it is no fault when a process that it has left behind crashes. */
   boolean orphansMayCrash;
@@ -67,35 +67,35 @@ final class ChildState {
   }
 
   /** Returns the fault that the event shows, if any. */
-  @Nullable Fault take(WardenEvent event) {
+  @Nullable Fault apply(WardenEvent event) {
     switch (event.kind()) {
       case STARTED -> {
         pid = event.a();
         keeperPid = event.b();
-        startedAt = event.at();
-        progressAt(event.at());
+        startedAtNs = event.atNs();
+        markProgress(event.atNs());
       }
-      case PRINTED -> progressAt(event.at());
+      case PRINTED -> markProgress(event.atNs());
       case ANNOUNCED -> {
         if (!event.text().startsWith("note ")) {
-          progressAt(event.at());
+          markProgress(event.atNs());
         }
-        return announce(event.text(), event.at());
+        return parseStatusLine(event.text(), event.atNs());
       }
       case SIGNALLED -> {
-        signalledAt = signalsSent.isEmpty() ? event.at() : signalledAt;
+        signalledAtNs = signalsSent.isEmpty() ? event.atNs() : signalledAtNs;
         // The wait for a first signal's effect starts now; a repeat buys no more time.
-        progressAt(signalledAt);
+        markProgress(signalledAtNs);
         signalsSent.add((int) event.a());
       }
       case EXITED -> {
-        exit = new Exit((int) event.a(), (int) event.b(), event.at());
-        return judge(exit);
+        exit = new Exit((int) event.a(), (int) event.b(), event.atNs());
+        return judgeExit(exit);
       }
       case OUTPUT -> output.writeBytes(event.copyOfBytes());
       case MATCHED -> matches.put((int) event.a(), event.text());
-      case COMPLAINED -> complaint = untouchedOutput < 0 ? event.text() : complaint;
-      case FLUSHED -> untouchedOutput = output.size();
+      case ERROR_TAIL -> errorTail = outputBytesBeforeFreeze < 0 ? event.text() : errorTail;
+      case FLUSHED -> outputBytesBeforeFreeze = output.size();
       case GONE -> {
         gone = true;
         usage = new ResourceUsage(event.a(), event.b(), event.c());
@@ -133,36 +133,36 @@ final class ChildState {
   }
 
   /** Once a fault is forgiven, so is the bad exit that follows it. */
-  boolean forgives(Fault shown) {
-    if (forgivable.test(shown)) {
-      forgiven = forgiven == null ? shown : forgiven;
+  boolean acceptsAsExpected(Fault shown) {
+    if (isExpected.test(shown)) {
+      expectedFault = expectedFault == null ? shown : expectedFault;
       return true;
     }
-    return forgiven != null && shown.outcome() == Outcome.FAILED;
+    return expectedFault != null && shown.outcome() == Outcome.FAILED;
   }
 
   /** What became of it, once it was asked to finish at this time. */
-  String fateAfter(long stoppedAt) {
-    boolean late = exit == null || exit.at() - stoppedAt >= launch.patience().drain().toNanos();
-    return announced.done() ? "finished" : late ? "hung" : "failed";
+  String endingAfterStop(long stoppedAt) {
+    boolean late = exit == null || exit.at() - stoppedAt >= launch.stopTimeouts().drain().toNanos();
+    return status.isDone() ? "finished" : late ? "hung" : "failed";
   }
 
   /** If so, a signal could wedge MPS; and what looks hung may only be slow. */
   boolean mayHaveWorkInFlight() {
-    return launch.patience().mpsClient() && announced.reached("allocation");
+    return launch.stopTimeouts().mpsClient() && status.reached("allocation");
   }
 
-  void progressAt(long time) {
-    progressedAt = Math.max(progressedAt, time);
+  void markProgress(long time) {
+    lastProgressNs = Math.max(lastProgressNs, time);
   }
 
-  boolean running() {
+  boolean isRunning() {
     return exit == null && !gone;
   }
 
   /** Whether it should be making progress. */
-  boolean busy() {
-    return running() && (!announced.idle() || !signalsSent.isEmpty());
+  boolean isBusy() {
+    return isRunning() && (!status.isIdle() || !signalsSent.isEmpty());
   }
 
   /** Whether Shakedown sent it a real signal, after which any exit status is excused. */
@@ -178,53 +178,61 @@ final class ChildState {
   }
 
   /** What it printed before the trial was frozen. */
-  String outputBefore() {
+  String outputBeforeFreeze() {
     return new String(
-        output.toByteArray(), 0, untouchedOutput < 0 ? output.size() : untouchedOutput, UTF_8);
+        output.toByteArray(),
+        0,
+        outputBytesBeforeFreeze < 0 ? output.size() : outputBytesBeforeFreeze,
+        UTF_8);
   }
 
   /** What it printed after that, such as its answer to SIGTERM. */
-  String outputAfter() {
-    return untouchedOutput < 0
+  String outputAfterFreeze() {
+    return outputBytesBeforeFreeze < 0
         ? ""
-        : new String(output.toByteArray(), untouchedOutput, output.size() - untouchedOutput, UTF_8);
+        : new String(
+            output.toByteArray(),
+            outputBytesBeforeFreeze,
+            output.size() - outputBytesBeforeFreeze,
+            UTF_8);
   }
 
   /** Such as {@code probe in compute}, or {@code probe in context (cuCtxCreate_v2)}. */
-  String whereabouts() {
-    String phase = announced.phase();
-    String call = announced.call();
+  String location() {
+    String phase = status.phase();
+    String call = status.call();
     String place = phase == null ? call : call == null ? phase : phase + " (" + call + ")";
     return launch.role() + (place == null ? "" : " in " + place);
   }
 
   /** Adds its role, and the phase and the call that it is in, to a fault. */
   Fault locate(Fault fault) {
-    return fault.withRole(launch.role()).withPhase(announced.phase()).withCall(announced.call());
+    return fault.withRole(launch.role()).withPhase(status.phase()).withCall(status.call());
   }
 
-  private @Nullable Fault announce(String line, long at) {
+  private @Nullable Fault parseStatusLine(String line, long at) {
     try {
-      return announced.take(line, at, launch.role());
+      return status.parse(line, at, launch.role());
     } catch (RuntimeException malformed) {
       return fault(Outcome.ERROR, Cause.BAD_STATUS_LINE, line);
     }
   }
 
-  private @Nullable Fault judge(Exit end) {
+  private @Nullable Fault judgeExit(Exit end) {
     if (end.signal() != 0) {
       return signalsSent.contains(end.signal()) ? null : locate(end.toFault(launch.role()));
     }
     if (wasSignalled()) {
       return null;
     }
-    if (launch.announces() && !announced.anything()) { // a broken installation, not a broken host
+    if (launch.printsStatusLines()
+        && !status.hasLines()) { // a broken installation, not a broken host
       return fault(Outcome.ERROR, Cause.EXITED_AT_START, "").withCode(end.status());
     }
     if (!launch.criteria().okExits().contains(end.status())) {
       return locate(end.toFault(launch.role()));
     }
-    if (launch.announces() && !announced.done()) {
+    if (launch.printsStatusLines() && !status.isDone()) {
       return locate(Fault.of(Outcome.FAILED, Cause.EXITED_EARLY));
     }
     return null;

@@ -6,12 +6,12 @@ import java.util.List;
 
 /** The latest doings of a crew's children, for the timeline of a trial that fails. */
 final class EventLog {
-  private static final int MAX_MOMENTS = 1000;
+  private static final int MAX_ENTRIES = 1000;
 
-  private final Deque<TimelineEntry> moments = new ArrayDeque<>();
+  private final Deque<TimelineEntry> entries = new ArrayDeque<>();
 
   /** The child must have taken the event. */
-  void note(WardenEvent event, ChildState child) {
+  void addEvent(WardenEvent event, ChildState child) {
     String what =
         switch (event.kind()) {
           case STARTED -> "started";
@@ -22,18 +22,18 @@ final class EventLog {
           default -> null;
         };
     if (what != null) {
-      add(new TimelineEntry(event.at(), child.launch.role() + " " + child.pid, what, false));
+      add(new TimelineEntry(event.atNs(), child.launch.role() + " " + child.pid, what, false));
     }
   }
 
   void add(TimelineEntry entry) {
-    moments.addLast(entry);
-    if (moments.size() > MAX_MOMENTS) {
-      moments.removeFirst();
+    entries.addLast(entry);
+    if (entries.size() > MAX_ENTRIES) {
+      entries.removeFirst();
     }
   }
 
-  List<TimelineEntry> moments() {
-    return List.copyOf(moments);
+  List<TimelineEntry> entries() {
+    return List.copyOf(entries);
   }
 }

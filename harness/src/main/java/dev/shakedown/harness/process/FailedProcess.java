@@ -7,16 +7,16 @@ import org.jspecify.annotations.Nullable;
  * The child that a trial's fault is charged to.
  *
  * @param output what it printed before Shakedown touched it
- * @param complaint the end of what of that went to standard error
+ * @param errorTail the end of what of that went to standard error
  * @param matchedLine the first line that matched a pattern of failure
- * @param silence how long it had made no progress when the fault was found
+ * @param timeWithoutProgress how long it had made no progress when the fault was found
  * @param advice what the user can do about the fault, if anything is known
  */
 public record FailedProcess(
     long pid,
-    boolean announces,
+    boolean printsStatusLines,
     String output,
-    String complaint,
+    String errorTail,
     @Nullable String matchedLine,
-    Duration silence,
+    Duration timeWithoutProgress,
     @Nullable String advice) {}

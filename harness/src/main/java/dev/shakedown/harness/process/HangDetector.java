@@ -11,63 +11,65 @@ import org.jspecify.annotations.Nullable;
 /** Tells when a trial has hung or run out of time. It must be consulted several times a second. */
 final class HangDetector {
 
-  private final long stall;
-  private final long timeout;
-  private long deadline;
-  private long lastLook;
-  private long watchingSince;
+  private final long stallNs;
+  private final long timeoutNs;
+  private long deadlineNs;
+  private long lastCheckNs;
+  private long watchingSinceNs;
 
   record Alarm(Fault fault, @Nullable ChildState child) {}
 
   HangDetector(Deadlines deadlines, long now) {
-    stall = deadlines.stall().toNanos();
-    timeout = deadlines.timeout().toNanos();
-    deadline = now + timeout;
-    lastLook = now;
-    watchingSince = now;
+    stallNs = deadlines.stall().toNanos();
+    timeoutNs = deadlines.timeout().toNanos();
+    deadlineNs = now + timeoutNs;
+    lastCheckNs = now;
+    watchingSinceNs = now;
   }
 
   /** The children are those that are not yet gone. */
-  @Nullable Alarm look(long now, Collection<ChildState> children) {
-    if (now - lastLook
-        > SuspendTimer.SHORTEST) { // progress may be waiting in the pipe, or held up by it
-      deadline += now - lastLook;
-      watchingSince = now;
+  @Nullable Alarm check(long now, Collection<ChildState> children) {
+    if (now - lastCheckNs
+        > SuspendTimer.MIN_SUSPENSION_NS) { // progress may be waiting in the pipe, or held up by it
+      deadlineNs += now - lastCheckNs;
+      watchingSinceNs = now;
     }
-    lastLook = now;
+    lastCheckNs = now;
 
     ChildState quietest =
         children.stream()
-            .filter(ChildState::busy)
-            .min(Comparator.comparingLong(child -> child.progressedAt))
+            .filter(ChildState::isBusy)
+            .min(Comparator.comparingLong(child -> child.lastProgressNs))
             .orElse(null);
-    if (quietest != null && silence(quietest, now) >= stall) {
+    if (quietest != null && silenceNs(quietest, now) >= stallNs) {
       return hung(quietest, now);
     }
-    if (now < deadline) {
+    if (now < deadlineNs) {
       return null;
     }
     if (quietest == null) {
-      if (children.stream().anyMatch(child -> !child.running())) {
+      if (children.stream().anyMatch(child -> !child.isRunning())) {
         return null; // its keeper is about to say whether it leaked
       }
       quietest =
-          children.stream().max(Comparator.comparingLong(child -> child.progressedAt)).orElse(null);
+          children.stream()
+              .max(Comparator.comparingLong(child -> child.lastProgressNs))
+              .orElse(null);
     }
-    if (quietest != null && silence(quietest, now) >= timeout / 2) {
+    if (quietest != null && silenceNs(quietest, now) >= timeoutNs / 2) {
       return hung(quietest, now);
     }
-    Fault slow = Fault.of(Outcome.SLOW, Cause.TIMEOUT).withWait(Duration.ofNanos(timeout));
+    Fault slow = Fault.of(Outcome.SLOW, Cause.TIMEOUT).withWait(Duration.ofNanos(timeoutNs));
     return new Alarm(quietest == null ? slow : quietest.locate(slow), quietest);
   }
 
-  private long silence(ChildState child, long now) {
-    return now - Math.max(child.progressedAt, watchingSince);
+  private long silenceNs(ChildState child, long now) {
+    return now - Math.max(child.lastProgressNs, watchingSinceNs);
   }
 
   private Alarm hung(ChildState child, long now) {
-    Cause cause = child.signalledAt == 0 ? Cause.NO_PROGRESS : Cause.DID_NOT_STOP;
-    Fault hang = Fault.of(Outcome.HUNG, cause).withWait(Duration.ofNanos(silence(child, now)));
+    Cause cause = child.signalledAtNs == 0 ? Cause.NO_PROGRESS : Cause.DID_NOT_STOP;
+    Fault hang = Fault.of(Outcome.HUNG, cause).withWait(Duration.ofNanos(silenceNs(child, now)));
     return new Alarm(child.locate(hang), child);
   }
 }

@@ -15,20 +15,20 @@ import org.jspecify.annotations.Nullable;
  * @param role what messages call it, such as {@code victim}
  * @param environment variables to set, on top of Shakedown's own
  * @param directory null for Shakedown's own
- * @param announces whether it is one of Shakedown's programs, which report their progress in
- *     announcements; for any other, all output is progress
- * @param network the pid of a process whose network it joins; 0 for none
+ * @param printsStatusLines whether it is one of Shakedown's programs, which report their progress
+ *     in announcements; for any other, all output is progress
+ * @param networkOwnerPid the pid of a process whose network it joins; 0 for none
  */
 public record Launch(
     String role,
     List<String> command,
     Map<String, String> environment,
     @Nullable String directory,
-    boolean announces,
+    boolean printsStatusLines,
     SuccessCriteria criteria,
     @Nullable Trigger trigger,
-    StopTimeouts patience,
-    long network) {
+    StopTimeouts stopTimeouts,
+    long networkOwnerPid) {
 
   /** A signal that the keeper sends by itself, so that no trip through the JVM delays it. */
   public record Trigger(@Nullable String phase, Duration delay, Signal signal) {}
@@ -48,7 +48,7 @@ public record Launch(
   }
 
   /** One of Shakedown's own programs. */
-  public static Launch announcing(String role, List<String> command) {
+  public static Launch withStatusLines(String role, List<String> command) {
     return new Launch(
         role,
         List.copyOf(command),
@@ -61,15 +61,23 @@ public record Launch(
         0);
   }
 
-  public static Launch announcing(String role, NativeFile program) {
-    return announcing(role, List.of(program.path().toString()));
+  public static Launch withStatusLines(String role, NativeFile program) {
+    return withStatusLines(role, List.of(program.path().toString()));
   }
 
   /** Adds the argument {@code name=value}, which is how Shakedown's programs take options. */
   public Launch option(String name, Object value) {
     List<String> longer = Stream.concat(command.stream(), Stream.of(name + "=" + value)).toList();
     return new Launch(
-        role, longer, environment, directory, announces, criteria, trigger, patience, network);
+        role,
+        longer,
+        environment,
+        directory,
+        printsStatusLines,
+        criteria,
+        trigger,
+        stopTimeouts,
+        networkOwnerPid);
   }
 
   public Launch variable(String name, String value) {
@@ -80,29 +88,69 @@ public record Launch(
     Map<String, String> more = new LinkedHashMap<>(environment);
     more.putAll(added);
     return new Launch(
-        role, command, more, directory, announces, criteria, trigger, patience, network);
+        role,
+        command,
+        more,
+        directory,
+        printsStatusLines,
+        criteria,
+        trigger,
+        stopTimeouts,
+        networkOwnerPid);
   }
 
   public Launch in(String folder) {
     return new Launch(
-        role, command, environment, folder, announces, criteria, trigger, patience, network);
+        role,
+        command,
+        environment,
+        folder,
+        printsStatusLines,
+        criteria,
+        trigger,
+        stopTimeouts,
+        networkOwnerPid);
   }
 
   public Launch inNetworkOf(long pid) {
     return new Launch(
-        role, command, environment, directory, announces, criteria, trigger, patience, pid);
+        role,
+        command,
+        environment,
+        directory,
+        printsStatusLines,
+        criteria,
+        trigger,
+        stopTimeouts,
+        pid);
   }
 
   /** The same, under another command, whose words go first. */
   public Launch under(List<String> words) {
     List<String> longer = Stream.concat(words.stream(), command.stream()).toList();
     return new Launch(
-        role, longer, environment, directory, announces, criteria, trigger, patience, network);
+        role,
+        longer,
+        environment,
+        directory,
+        printsStatusLines,
+        criteria,
+        trigger,
+        stopTimeouts,
+        networkOwnerPid);
   }
 
   public Launch judgedBy(SuccessCriteria other) {
     return new Launch(
-        role, command, environment, directory, announces, other, trigger, patience, network);
+        role,
+        command,
+        environment,
+        directory,
+        printsStatusLines,
+        other,
+        trigger,
+        stopTimeouts,
+        networkOwnerPid);
   }
 
   /** Sends the signal this long after the program announces the phase. */
@@ -117,11 +165,27 @@ public record Launch(
 
   public Launch with(StopTimeouts other) {
     return new Launch(
-        role, command, environment, directory, announces, criteria, trigger, other, network);
+        role,
+        command,
+        environment,
+        directory,
+        printsStatusLines,
+        criteria,
+        trigger,
+        other,
+        networkOwnerPid);
   }
 
   private Launch with(Trigger other) {
     return new Launch(
-        role, command, environment, directory, announces, criteria, other, patience, network);
+        role,
+        command,
+        environment,
+        directory,
+        printsStatusLines,
+        criteria,
+        other,
+        stopTimeouts,
+        networkOwnerPid);
   }
 }

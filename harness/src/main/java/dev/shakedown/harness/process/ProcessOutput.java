@@ -19,9 +19,9 @@ public record ProcessOutput(String role, String text) {
             + "\nend: "
             + ending
             + "\n\n"
-            + child.outputBefore()
-            + (child.outputAfter().isEmpty()
+            + child.outputBeforeFreeze()
+            + (child.outputAfterFreeze().isEmpty()
                 ? ""
-                : "\n[after the fault was found:]\n" + child.outputAfter()));
+                : "\n[after the fault was found:]\n" + child.outputAfterFreeze()));
   }
 }

@@ -19,25 +19,25 @@ import org.jspecify.annotations.Nullable;
  * side.
  */
 final class StatusLineParser {
-  private final Map<String, Long> phases = new LinkedHashMap<>();
+  private final Map<String, Long> phaseStartsNs = new LinkedHashMap<>();
   private final Map<String, String> values = new LinkedHashMap<>();
   private final List<String> samples = new ArrayList<>();
   private final Map<String, Histogram> latencies = new HashMap<>();
   private @Nullable String phase;
   private @Nullable String call;
-  private boolean anything;
-  private boolean idle;
-  private boolean done;
+  private boolean hasLines;
+  private boolean isIdle;
+  private boolean isDone;
 
   /**
    * Takes one line, and returns the fault that it reports, if any.
    *
    * @throws RuntimeException if the line is malformed
    */
-  @Nullable Fault take(String line, long at, String role) {
+  @Nullable Fault parse(String line, long at, String role) {
     String[] words = line.split(" ", 3);
-    anything = true;
-    idle = words[0].equals("idle");
+    hasLines = true;
+    isIdle = words[0].equals("idle");
     call = words[0].equals("call") ? words[1] : null;
     switch (words[0]) {
       case "idle", "call" -> {}
@@ -47,10 +47,10 @@ final class StatusLineParser {
         }
       }
       case "sample" -> samples.add(line.substring("sample ".length()));
-      case "done" -> done = true;
+      case "done" -> isDone = true;
       case "phase" -> {
         phase = words[1];
-        phases.putIfAbsent(phase, at);
+        phaseStartsNs.putIfAbsent(phase, at);
       }
       case "value", "note" -> values.put(words[1], words[2]);
       case "latency" ->
@@ -97,13 +97,13 @@ final class StatusLineParser {
   }
 
   boolean reached(String name) {
-    return phases.containsKey(name);
+    return phaseStartsNs.containsKey(name);
   }
 
   /** From the start of a phase to the start of the next; zero unless both have come. */
   Duration timeIn(String name) {
     long[] starts =
-        phases.entrySet().stream()
+        phaseStartsNs.entrySet().stream()
             .dropWhile(each -> !each.getKey().equals(name))
             .mapToLong(Map.Entry::getValue)
             .toArray();
@@ -138,19 +138,19 @@ final class StatusLineParser {
     return histogram == null ? new Histogram(3) : histogram;
   }
 
-  boolean anything() {
-    return anything;
+  boolean hasLines() {
+    return hasLines;
   }
 
-  boolean idle() {
-    return idle;
+  boolean isIdle() {
+    return isIdle;
   }
 
-  void wake() {
-    idle = false;
+  void markBusy() {
+    isIdle = false;
   }
 
-  boolean done() {
-    return done;
+  boolean isDone() {
+    return isDone;
   }
 }

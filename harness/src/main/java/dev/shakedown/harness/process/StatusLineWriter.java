@@ -15,16 +15,16 @@ public final class StatusLineWriter {
   private StatusLineWriter() {}
 
   public static void phase(String name) {
-    say("phase " + name);
+    print("phase " + name);
   }
 
   /** Call when a piece of work is complete, never from a timer. */
   public static void beat() {
-    say("beat");
+    print("beat");
   }
 
   public static void value(String name, double value) {
-    say("value " + name + " " + value);
+    print("value " + name + " " + value);
   }
 
   public static void latency(String name, Histogram histogram) {
@@ -33,7 +33,7 @@ public final class StatusLineWriter {
       buckets.add(bucket.getValueIteratedTo() + ":" + bucket.getCountAtValueIteratedTo());
     }
     for (int from = 0; from < buckets.size(); from += BUCKETS_PER_LINE) {
-      say(
+      print(
           "latency "
               + name
               + " "
@@ -44,7 +44,7 @@ public final class StatusLineWriter {
 
   public static void fault(Fault fault) {
     String message = Formats.line(fault.detail());
-    say(
+    print(
         "fault "
             + fault.outcome()
             + (fault.signal() == 0 ? "" : ";signal=" + fault.signal())
@@ -53,10 +53,10 @@ public final class StatusLineWriter {
   }
 
   public static void done() {
-    say("done");
+    print("done");
   }
 
-  private static void say(String line) {
+  private static void print(String line) {
     System.out.println("@shakedown " + line);
   }
 }

@@ -29,16 +29,16 @@ public final class Supervisor implements AutoCloseable {
 
   private final Process warden;
   private final Queue<Integer> idleKeepers = new ArrayBlockingQueue<>(MAX_IDLE_KEEPERS);
-  private final Path scratch;
+  private final Path tempFolder;
   private final Map<Integer, Consumer<WardenEvent>> inboxes = new ConcurrentHashMap<>();
-  private final AtomicInteger lastChild = new AtomicInteger();
-  private final AtomicLong lastFolder = new AtomicLong();
+  private final AtomicInteger lastChildId = new AtomicInteger();
+  private final AtomicLong lastFolderNumber = new AtomicLong();
   private final SuspendTimer suspendTimer = new SuspendTimer();
   private volatile boolean lost;
 
   private Supervisor(Process warden, Path scratch) {
     this.warden = warden;
-    this.scratch = scratch;
+    this.tempFolder = scratch;
   }
 
   public static Supervisor open() throws IOException {
@@ -61,7 +61,7 @@ public final class Supervisor implements AutoCloseable {
     } catch (EOFException e) {
       throw new IOException("the warden did not start", e);
     }
-    inBackground("warden events", () -> supervisor.route(events));
+    inBackground("warden events", () -> supervisor.routeEvents(events));
     inBackground("absences", () -> supervisor.suspendTimer.watchWhile(warden::isAlive));
     return supervisor;
   }
@@ -72,13 +72,13 @@ public final class Supervisor implements AutoCloseable {
   }
 
   /** The nanoseconds so far for which this JVM was suspended. */
-  public long absence() {
-    return suspendTimer.total();
+  public long suspendedNs() {
+    return suspendTimer.totalNs();
   }
 
   /** A temporary folder of this name that all trials share. It goes when the supervisor closes. */
   public Path sharedFolder(String name) throws IOException {
-    return Files.createDirectories(scratch.resolve(name));
+    return Files.createDirectories(tempFolder.resolve(name));
   }
 
   /** Whether the warden has died, after which nothing can be started. */
@@ -98,7 +98,7 @@ public final class Supervisor implements AutoCloseable {
       Thread.currentThread().interrupt(); // the warden finishes by itself
     }
     if (warden.isAlive() || warden.exitValue() != 0) { // otherwise the warden has done this
-      for (FolderTree.Leftover left : FolderTree.remove(scratch)) {
+      for (FolderTree.Leftover left : FolderTree.remove(tempFolder)) {
         System.err.println("shakedown: " + Formats.line(left.explain()));
       }
     }
@@ -106,9 +106,9 @@ public final class Supervisor implements AutoCloseable {
 
   /** Returns the child's id. The inbox must never block, or every child's events would wait. */
   int start(Launch launch, boolean keeperStays, Consumer<WardenEvent> inbox) {
-    int child = lastChild.incrementAndGet();
+    int child = lastChildId.incrementAndGet();
     WardenCommand start = WardenCommand.start(child, launch);
-    byte[] command = (keeperStays ? start.staying(idleKeepers.poll()) : start).encode();
+    byte[] command = (keeperStays ? start.reusingKeeper(idleKeepers.poll()) : start).encode();
     inboxes.put(child, inbox);
     write(command);
     return child;
@@ -117,7 +117,7 @@ public final class Supervisor implements AutoCloseable {
   /**
    * Takes the keeper that stayed when this child had gone, and keeps it if it is fit for another.
    */
-  void relieve(int child, boolean fit) {
+  void releaseKeeper(int child, boolean fit) {
     if (!fit || !idleKeepers.offer(child)) {
       send(WardenCommand.stop(child));
     }
@@ -129,7 +129,8 @@ public final class Supervisor implements AutoCloseable {
 
   Path newFolder() throws IOException {
     // createDirectories, because a cleaner may have removed the scratch folder of a long run
-    return Files.createDirectories(scratch.resolve(Long.toString(lastFolder.incrementAndGet())));
+    return Files.createDirectories(
+        tempFolder.resolve(Long.toString(lastFolderNumber.incrementAndGet())));
   }
 
   private static void inBackground(String name, Runnable work) {
@@ -150,7 +151,7 @@ public final class Supervisor implements AutoCloseable {
     }
   }
 
-  private void route(DataInputStream events) {
+  private void routeEvents(DataInputStream events) {
     try {
       while (true) {
         WardenEvent event = WardenEvent.read(events);

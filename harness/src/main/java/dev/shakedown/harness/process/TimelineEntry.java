@@ -3,7 +3,7 @@ package dev.shakedown.harness.process;
 /**
  * One line of a trial's timeline.
  *
- * @param at on the clock of {@link System#nanoTime}
- * @param alarming whether it tells of a fault
+ * @param atNs on the clock of {@link System#nanoTime}
+ * @param isFault whether it tells of a fault
  */
-public record TimelineEntry(long at, String who, String what, boolean alarming) {}
+public record TimelineEntry(long atNs, String source, String text, boolean isFault) {}

@@ -32,29 +32,29 @@ import org.jspecify.annotations.Nullable;
  * uses it. Events take effect only while that thread waits, so it needs no locks.
  */
 public final class TrialProcesses implements AutoCloseable {
-  private static final long LOOK_INTERVAL = TimeUnit.MILLISECONDS.toNanos(20);
+  private static final long POLL_INTERVAL_NS = TimeUnit.MILLISECONDS.toNanos(20);
 
   /** Evidence is kept for this many of the children that ended well, besides all the others. */
-  private static final int MAX_REMEMBERED = 16;
+  private static final int MAX_ENDED_CHILDREN = 16;
 
   private final Supervisor supervisor;
   private final BooleanSupplier interrupted;
   private final Runnable onEvent;
   private final HangDetector hangDetector;
   private final Path folder;
-  private final long absenceBefore;
+  private final long suspendedBeforeNs;
   private final BlockingQueue<WardenEvent> inbox = new LinkedBlockingQueue<>();
-  private final Map<Integer, ChildState> present = new LinkedHashMap<>();
-  private final Deque<ChildState> departed = new ArrayDeque<>();
+  private final Map<Integer, ChildState> live = new LinkedHashMap<>();
+  private final Deque<ChildState> ended = new ArrayDeque<>();
   private final EventLog eventLog = new EventLog();
   private Supplier<Optional<Fault>> monitors = Optional::empty;
-  private List<ChildState> witnesses = List.of();
+  private List<ChildState> childrenAtFailure = List.of();
   private @Nullable Fault fault;
-  private long faultAt;
-  private long stoppedAt;
-  private @Nullable ChildState culprit;
+  private long faultAtNs;
+  private long stoppedAtNs;
+  private @Nullable ChildState failedProcess;
   private ResourceUsage usage = ResourceUsage.NONE;
-  private long nextLook;
+  private long nextPollNs;
   private boolean stopping;
   private boolean frozen;
   private Duration silence = Duration.ZERO;
@@ -73,10 +73,10 @@ public final class TrialProcesses implements AutoCloseable {
     this.onEvent = onEvent;
     this.supervisor = supervisor;
     this.interrupted = interrupted;
-    this.absenceBefore = supervisor.absence();
+    this.suspendedBeforeNs = supervisor.suspendedNs();
     this.folder = supervisor.newFolder();
-    this.nextLook = System.nanoTime();
-    this.hangDetector = new HangDetector(deadlines, nextLook);
+    this.nextPollNs = System.nanoTime();
+    this.hangDetector = new HangDetector(deadlines, nextPollNs);
   }
 
   /** The {@code TMPDIR} of its processes, which is removed when it is closed. */
@@ -85,7 +85,7 @@ public final class TrialProcesses implements AutoCloseable {
   }
 
   /** Where its processes note crashes. That is beside their folder, which they may remove. */
-  public static Path notesBeside(Path folder) {
+  public static Path crashFolderOf(Path folder) {
     return folder.resolveSibling(folder.getFileName() + ".notes");
   }
 
@@ -102,14 +102,15 @@ public final class TrialProcesses implements AutoCloseable {
    * For a command that is run again and again: its keeper may serve other crews before and after. A
    * keeper cannot leave a network, or find its first folder again, so such launches get their own.
    */
-  public Child startOneOfMany(Launch launch) {
+  public Child startWithReusedKeeper(Launch launch) {
     String directory = launch.directory();
-    return start(launch, launch.network() == 0 && directory != null && directory.startsWith("/"));
+    return start(
+        launch, launch.networkOwnerPid() == 0 && directory != null && directory.startsWith("/"));
   }
 
   private Child start(Launch launch, boolean keeperStays) {
     ChildState state = new ChildState(launch);
-    state.keeperStays = keeperStays;
+    state.reusesKeeper = keeperStays;
     int id =
         supervisor.start(
             launch.variable("TMPDIR", folder.toString()),
@@ -118,7 +119,7 @@ public final class TrialProcesses implements AutoCloseable {
               inbox.add(event);
               onEvent.run();
             });
-    present.put(id, state);
+    live.put(id, state);
     return new Child(this, id, state);
   }
 
@@ -137,7 +138,7 @@ public final class TrialProcesses implements AutoCloseable {
 
   /** Whether every child, and all that it started, has gone. */
   public boolean isEmpty() {
-    return present.isEmpty();
+    return live.isEmpty();
   }
 
   /**
@@ -146,10 +147,10 @@ public final class TrialProcesses implements AutoCloseable {
    */
   public List<ProcessHandle> freeze() {
     frozen = true;
-    witnesses =
-        Stream.concat(Stream.ofNullable(culprit), present.values().stream()).distinct().toList();
-    present.keySet().forEach(id -> supervisor.send(WardenCommand.flush(id)));
-    return witnesses.stream()
+    childrenAtFailure =
+        Stream.concat(Stream.ofNullable(failedProcess), live.values().stream()).distinct().toList();
+    live.keySet().forEach(id -> supervisor.send(WardenCommand.flush(id)));
+    return childrenAtFailure.stream()
         .filter(child -> !child.gone && child.keeperPid != 0)
         .map(child -> child.keeperPid)
         .flatMap(pid -> ProcessHandle.of(pid).stream())
@@ -158,13 +159,13 @@ public final class TrialProcesses implements AutoCloseable {
 
   /** Begins to stop every child: asks it to finish, then sends SIGTERM, then SIGKILL. */
   public void stop() {
-    stoppedAt = stopping ? stoppedAt : System.nanoTime();
+    stoppedAtNs = stopping ? stoppedAtNs : System.nanoTime();
     stopping = true;
     boolean hung = fault != null && fault.outcome() == Outcome.HUNG;
-    present.forEach(
+    live.forEach(
         (id, child) ->
             supervisor.send(
-                hung && child.equals(culprit) && !child.mayHaveWorkInFlight()
+                hung && child.equals(failedProcess) && !child.mayHaveWorkInFlight()
                     ? WardenCommand.abandon(id)
                     : WardenCommand.stop(id)));
   }
@@ -177,32 +178,32 @@ public final class TrialProcesses implements AutoCloseable {
   void fail(Fault found, @Nullable ChildState child) {
     if (fault == null || found.outranks(fault)) {
       fault = found;
-      faultAt = System.nanoTime();
-      eventLog.add(new TimelineEntry(faultAt, "Shakedown", found.toString(), true));
-      culprit = child;
-      silence = Duration.ofNanos(child == null ? 0 : System.nanoTime() - child.progressedAt);
+      faultAtNs = System.nanoTime();
+      eventLog.add(new TimelineEntry(faultAtNs, "Shakedown", found.toString(), true));
+      failedProcess = child;
+      silence = Duration.ofNanos(child == null ? 0 : System.nanoTime() - child.lastProgressNs);
     }
   }
 
   /** When the fault was found, on the clock of {@link System#nanoTime}. */
-  public long faultAt() {
-    return faultAt;
+  public long faultAtNs() {
+    return faultAtNs;
   }
 
-  public List<TimelineEntry> moments() {
-    return eventLog.moments();
+  public List<TimelineEntry> timeline() {
+    return eventLog.entries();
   }
 
   /** How many children of this role, of those there at the fault, came to each end. */
-  public Map<String, Long> fatesOf(String role) {
-    return witnesses.stream()
+  public Map<String, Long> endingsOf(String role) {
+    return childrenAtFailure.stream()
         .filter(child -> child.launch.role().equals(role))
         .collect(
             Collectors.groupingBy(
                 child ->
-                    child.equals(culprit)
+                    child.equals(failedProcess)
                         ? requireNonNull(fault).outcome().toString()
-                        : child.fateAfter(stoppedAt),
+                        : child.endingAfterStop(stoppedAtNs),
                 TreeMap::new,
                 Collectors.counting()));
   }
@@ -219,22 +220,22 @@ public final class TrialProcesses implements AutoCloseable {
   }
 
   /** Null if the fault is the scenario's own finding. */
-  public @Nullable FailedProcess culprit() {
-    return culprit == null
+  public @Nullable FailedProcess failedProcess() {
+    return failedProcess == null
         ? null
         : new FailedProcess(
-            culprit.pid,
-            culprit.launch.announces(),
-            culprit.outputBefore(),
-            culprit.complaint,
-            culprit.failingLine(),
+            failedProcess.pid,
+            failedProcess.launch.printsStatusLines(),
+            failedProcess.outputBeforeFreeze(),
+            failedProcess.errorTail,
+            failedProcess.failingLine(),
             silence,
-            culprit.advice);
+            failedProcess.advice);
   }
 
   /** Whether Shakedown has been suspended since this crew was made, which spoils its timings. */
   public boolean wasSuspended() {
-    return supervisor.absence() > absenceBefore;
+    return supervisor.suspendedNs() > suspendedBeforeNs;
   }
 
   public ResourceUsage usage() {
@@ -250,15 +251,15 @@ public final class TrialProcesses implements AutoCloseable {
   public boolean looksCancelled() {
     // A benchmark supervises its own children, so their exits are known only from its fault.
     return (fault != null && fault.diedOfCancellingSignal())
-        || (culprit != null
-            && culprit.exit != null
-            && !culprit.wasSignalled()
-            && culprit.exit.looksCancelled());
+        || (failedProcess != null
+            && failedProcess.exit != null
+            && !failedProcess.wasSignalled()
+            && failedProcess.exit.looksCancelled());
   }
 
   /** The culprit first, then the last children to end. */
-  public List<ProcessOutput> transcripts() {
-    return Stream.concat(Stream.ofNullable(culprit), departed.stream())
+  public List<ProcessOutput> outputs() {
+    return Stream.concat(Stream.ofNullable(failedProcess), ended.stream())
         .distinct()
         .map(ProcessOutput::of)
         .toList();
@@ -270,21 +271,21 @@ public final class TrialProcesses implements AutoCloseable {
     takeEvents(0);
     stop();
     long patience =
-        present.values().stream()
-            .mapToLong(child -> child.launch.patience().total().toNanos())
+        live.values().stream()
+            .mapToLong(child -> child.launch.stopTimeouts().total().toNanos())
             .max()
             .orElse(0);
     // Counted in looks, so that time for which this JVM is suspended does not count.
-    for (long looks = 2 * patience / LOOK_INTERVAL; !present.isEmpty() && looks > 0; ) {
-      looks -= takeEvents(LOOK_INTERVAL) ? 0 : 1;
+    for (long looks = 2 * patience / POLL_INTERVAL_NS; !live.isEmpty() && looks > 0; ) {
+      looks -= takeEvents(POLL_INTERVAL_NS) ? 0 : 1;
     }
-    if (!present.isEmpty()) {
+    if (!live.isEmpty()) {
       survivor = "a keeper";
       fail(Fault.of(Outcome.ERROR, "a keeper did not answer when told to stop"));
     }
     FolderTree.remove(folder); // the warden tries again as it exits, and names any mount
-    if (notesBeside(folder).toFile().exists()) {
-      FolderTree.remove(notesBeside(folder));
+    if (crashFolderOf(folder).toFile().exists()) {
+      FolderTree.remove(crashFolderOf(folder));
     }
   }
 
@@ -306,16 +307,16 @@ public final class TrialProcesses implements AutoCloseable {
         return;
       }
       poll();
-      takeEvents(fault == null ? Math.min(nextLook, wakeAt) - System.nanoTime() : 0);
+      takeEvents(fault == null ? Math.min(nextPollNs, wakeAt) - System.nanoTime() : 0);
     }
     throw new TrialEnded(fault);
   }
 
   private void poll() {
     long now = System.nanoTime();
-    if (now >= nextLook) {
-      nextLook = now + LOOK_INTERVAL;
-      HangDetector.Alarm alarm = hangDetector.look(now, present.values());
+    if (now >= nextPollNs) {
+      nextPollNs = now + POLL_INTERVAL_NS;
+      HangDetector.Alarm alarm = hangDetector.check(now, live.values());
       if (alarm != null) {
         fail(alarm.fault(), alarm.child());
       } else {
@@ -343,26 +344,26 @@ public final class TrialProcesses implements AutoCloseable {
   }
 
   private void take(WardenEvent event) {
-    ChildState child = requireNonNull(present.get(event.child()));
-    Fault shown = child.take(event);
-    eventLog.note(event, child);
+    ChildState child = requireNonNull(live.get(event.child()));
+    Fault shown = child.apply(event);
+    eventLog.addEvent(event, child);
     if (shown != null
-        && !child.forgives(shown)
+        && !child.acceptsAsExpected(shown)
         && (event.kind() == WardenEvent.Kind.GONE || !causedByStopping(shown))) {
       fail(shown, child);
     }
     if (child.gone) {
-      present.remove(event.child());
-      if (child.keeperStays) {
+      live.remove(event.child());
+      if (child.reusesKeeper) {
         // After a fault, a probe or an order that was meant for this child could reach the next.
-        supervisor.relieve(
+        supervisor.releaseKeeper(
             event.child(), fault == null && !frozen && !stopping && child.survivor == null);
       }
       usage = usage.plus(child.usage);
       survivor = child.survivor == null ? survivor : child.survivor;
-      departed.addFirst(child);
-      if (departed.size() > MAX_REMEMBERED) {
-        departed.removeLast();
+      ended.addFirst(child);
+      if (ended.size() > MAX_ENDED_CHILDREN) {
+        ended.removeLast();
       }
     }
   }

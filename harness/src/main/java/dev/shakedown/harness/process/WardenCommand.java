@@ -21,17 +21,17 @@ record WardenCommand(String verb, int child, List<String> arguments) {
     if (launch.directory() != null) {
       fields.add("directory=" + launch.directory());
     }
-    if (launch.network() != 0) {
-      fields.add("network=" + launch.network());
+    if (launch.networkOwnerPid() != 0) {
+      fields.add("network=" + launch.networkOwnerPid());
     }
-    fields.add("announces=" + (launch.announces() ? 1 : 0));
-    fields.add("linger=" + launch.patience().linger().toNanos());
-    fields.add("drain=" + launch.patience().drain().toNanos());
-    fields.add("grace=" + launch.patience().grace().toNanos());
-    fields.add("patience=" + launch.patience().afterKill().toNanos());
-    if (launch.patience().mpsClient()) {
+    fields.add("announces=" + (launch.printsStatusLines() ? 1 : 0));
+    fields.add("linger=" + launch.stopTimeouts().orphanWait().toNanos());
+    fields.add("drain=" + launch.stopTimeouts().drain().toNanos());
+    fields.add("grace=" + launch.stopTimeouts().grace().toNanos());
+    fields.add("patience=" + launch.stopTimeouts().afterKill().toNanos());
+    if (launch.stopTimeouts().mpsClient()) {
       fields.add("release=" + NativeFile.MPS.path());
-      fields.add("release-time=" + StopTimeouts.RELEASE.toNanos());
+      fields.add("release-time=" + StopTimeouts.TERMINATE_CLIENT_TIME.toNanos());
     }
     Launch.Trigger trigger = launch.trigger();
     if (trigger != null) {
@@ -45,7 +45,7 @@ record WardenCommand(String verb, int child, List<String> arguments) {
   }
 
   /** The same start, after which the keeper waits for another. Given a child, its keeper serves. */
-  WardenCommand staying(@Nullable Integer earlier) {
+  WardenCommand reusingKeeper(@Nullable Integer earlier) {
     List<String> fields = new ArrayList<>(arguments);
     fields.add("stay=1");
     if (earlier != null) {
@@ -58,7 +58,7 @@ record WardenCommand(String verb, int child, List<String> arguments) {
     return new WardenCommand("signal", child, List.of(Integer.toString(signal.number)));
   }
 
-  static WardenCommand tell(int child, String line) {
+  static WardenCommand writeLine(int child, String line) {
     return new WardenCommand("tell", child, List.of(line + "\n"));
   }
 

@@ -9,9 +9,9 @@ import java.util.List;
 /**
  * A report from the warden. {@code warden/wire.h} says what the numbers mean for each kind.
  *
- * @param at taken by the keeper, on the clock of {@link System#nanoTime}
+ * @param atNs taken by the keeper, on the clock of {@link System#nanoTime}
  */
-record WardenEvent(Kind kind, int child, long at, long a, long b, long c, ByteBuffer bytes) {
+record WardenEvent(Kind kind, int child, long atNs, long a, long b, long c, ByteBuffer bytes) {
   private static final int HEADER_BYTES = 40;
   private static final List<Kind> KINDS = List.of(Kind.values());
 
@@ -29,7 +29,7 @@ record WardenEvent(Kind kind, int child, long at, long a, long b, long c, ByteBu
     SURVIVED,
     OUTPUT,
     MATCHED,
-    COMPLAINED,
+    ERROR_TAIL,
     FLUSHED,
     GONE,
     LOST

@@ -58,7 +58,7 @@ public final class PendingResults {
     TrialResult result = entry.result();
     OptionalLong deadline = result.cancellationDeadlineNs();
     if (result.interrupted()
-        || (deadline.isPresent() && cancellation.happensBy(deadline.getAsLong()))) {
+        || (deadline.isPresent() && cancellation.isRequestedBy(deadline.getAsLong()))) {
       anyInterrupted = true;
       recorder.recordUnfinished(entry.id(), entry.beganNs(), entry.endedNs(), result);
     } else {

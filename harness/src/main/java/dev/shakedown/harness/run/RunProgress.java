@@ -18,33 +18,33 @@ import java.util.stream.Stream;
 /** How far a run has got. A resumed run rebuilds it from the record, and so carries straight on. */
 public final class RunProgress {
   private final Plan plan;
-  private final long[] counts;
-  private final long[] durations;
+  private final long[] trialsByPoint;
+  private final long[] totalNsByPoint;
   private final Map<Outcome, Long> outcomes = new TreeMap<>(Comparator.reverseOrder());
-  private final Map<String, Integer> evidence = new HashMap<>();
-  private final BitSet numbers = new BitSet();
-  private final List<BitSet> rounds;
+  private final Map<String, Integer> evidenceFoldersByKey = new HashMap<>();
+  private final BitSet recordedNumbers = new BitSet();
+  private final List<BitSet> recordedRounds;
   private long trials;
   private int evidenceFolders;
   private long elapsedNs;
 
   public RunProgress(Plan plan) {
     this.plan = plan;
-    counts = new long[plan.points().size()];
-    durations = new long[counts.length];
-    rounds = Stream.generate(BitSet::new).limit(counts.length).toList();
+    trialsByPoint = new long[plan.points().size()];
+    totalNsByPoint = new long[trialsByPoint.length];
+    recordedRounds = Stream.generate(BitSet::new).limit(trialsByPoint.length).toList();
   }
 
   public void add(TrialRecord trial) {
     trials++;
-    numbers.set(trial.number());
-    rounds.get(trial.point()).set(trial.id().round());
-    counts[trial.point()]++;
-    durations[trial.point()] += trial.durationNs();
+    recordedNumbers.set(trial.number());
+    recordedRounds.get(trial.point()).set(trial.id().round());
+    trialsByPoint[trial.point()]++;
+    totalNsByPoint[trial.point()] += trial.durationNs();
     elapsedNs = trial.runElapsedNs();
     outcomes.merge(trial.outcome(), 1L, Long::sum);
     if (trial.evidence() != null && trial.fault() != null) {
-      evidence.merge(key(trial.point(), trial.fault()), 1, Integer::sum);
+      evidenceFoldersByKey.merge(key(trial.point(), trial.fault()), 1, Integer::sum);
       evidenceFolders++;
     }
   }
@@ -71,15 +71,15 @@ public final class RunProgress {
       return Optional.of(Duration.ofNanos(Math.max(0, plan.durationNs() - elapsedNs)));
     }
     double left = 0;
-    for (int point = 0; point < counts.length; point++) {
+    for (int point = 0; point < trialsByPoint.length; point++) {
       if (plan.points().get(point).skipped() == null) {
-        if (counts[point] == 0) {
+        if (trialsByPoint[point] == 0) {
           return Optional.empty();
         }
         left +=
-            (double) durations[point]
-                / (double) counts[point]
-                * (double) (plan.points().get(point).trials() - counts[point])
+            (double) totalNsByPoint[point]
+                / (double) trialsByPoint[point]
+                * (double) (plan.points().get(point).trials() - trialsByPoint[point])
                 / plan.concurrencyOf(plan.points().get(point));
       }
     }
@@ -87,12 +87,12 @@ public final class RunProgress {
   }
 
   /** The first trial number, from this one on, that is not on record. */
-  int missingNumber(int from) {
-    return numbers.nextClearBit(from);
+  int firstMissingNumber(int from) {
+    return recordedNumbers.nextClearBit(from);
   }
 
-  int missingRound(int point, int from) {
-    return rounds.get(point).nextClearBit(from);
+  int firstMissingRound(int point, int from) {
+    return recordedRounds.get(point).nextClearBit(from);
   }
 
   int evidenceKept() {
@@ -101,7 +101,7 @@ public final class RunProgress {
 
   /** How many trials that failed in this way have had their evidence kept. */
   int evidenceKept(int point, Fault fault) {
-    return evidence.getOrDefault(key(point, fault), 0);
+    return evidenceFoldersByKey.getOrDefault(key(point, fault), 0);
   }
 
   private static String key(int point, Fault fault) {

@@ -16,5 +16,5 @@ public interface Runner {
       throws IOException;
 
   /** Called once the run is reported, while the supervisor is still open. It may tell the user. */
-  default void linger(Cancellation cancellation, Consumer<String> messages) {}
+  default void afterReport(Cancellation cancellation, Consumer<String> messages) {}
 }

@@ -39,7 +39,7 @@ public final class ScenarioRunner implements Runner {
       try {
         stopReason = runAndRecord(next.get(), supervisor, cancellation, recorder);
       } catch (CannotStartTrialException e) {
-        stopReason = cancellation.happened() ? StopReason.INTERRUPTED : e.reason();
+        stopReason = cancellation.isRequested() ? StopReason.INTERRUPTED : e.reason();
       }
       if (stopReason != null) {
         return stopReason;
@@ -52,15 +52,15 @@ public final class ScenarioRunner implements Runner {
       TrialId id, Supervisor supervisor, Cancellation cancellation, TrialRecorder recorder)
       throws IOException {
     Point point = recorder.plan().points().get(id.point());
-    for (int repeats = 0; !cancellation.happened(); repeats++) {
+    for (int repeats = 0; !cancellation.isRequested(); repeats++) {
       long beganNs = System.nanoTime();
-      long suspendedBeforeNs = supervisor.absence();
+      long suspendedBeforeNs = supervisor.suspendedNs();
       TrialResult result = execute(point, id.seed(), supervisor, cancellation);
       long endedNs = System.nanoTime();
 
       // A suspension would be in the trial's measurements. A failure is never thrown away.
       boolean spoiled =
-          supervisor.absence() > suspendedBeforeNs
+          supervisor.suspendedNs() > suspendedBeforeNs
               && !result.interrupted()
               && recorder.plan().scenarioOf(point).expects(result.outcome());
       if (spoiled && repeats < MAX_REPEATS) {

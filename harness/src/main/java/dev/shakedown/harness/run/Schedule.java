@@ -27,7 +27,7 @@ public final class Schedule {
     this.runProgress = runProgress;
     nextRounds =
         IntStream.range(0, runProgress.plan().points().size())
-            .map(point -> runProgress.missingRound(point, 1))
+            .map(point -> runProgress.firstMissingRound(point, 1))
             .toArray();
   }
 
@@ -68,12 +68,12 @@ public final class Schedule {
   private TrialId take(int point) {
     TrialId id =
         new TrialId(
-            runProgress.missingNumber(nextNumber),
+            runProgress.firstMissingNumber(nextNumber),
             point,
             nextRounds[point],
             TrialId.seedOf(seed, nextRounds[point]));
     nextNumber = id.number() + 1;
-    nextRounds[point] = runProgress.missingRound(point, id.round() + 1);
+    nextRounds[point] = runProgress.firstMissingRound(point, id.round() + 1);
     return id;
   }
 }

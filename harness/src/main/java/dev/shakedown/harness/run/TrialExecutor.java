@@ -40,7 +40,7 @@ public final class TrialExecutor {
     Spec spec = scenario.spec();
     ScenarioInfo info = spec.info();
     Measurements measurements = new Measurements(info);
-    TrialProcesses processes = new TrialProcesses(supervisor, deadlines, cancellation::happened);
+    TrialProcesses processes = new TrialProcesses(supervisor, deadlines, cancellation::isRequested);
     processes.pollWith(monitors::poll);
     TrialFinisher finisher = new TrialFinisher(info, processes, monitors);
 

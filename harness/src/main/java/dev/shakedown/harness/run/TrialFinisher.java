@@ -157,9 +157,9 @@ public final class TrialFinisher {
     files.putAll(observations.evidence());
     List<TimelineEntry> ofMonitors = observations.timeline();
     if (ofMonitors != null) {
-      List<TimelineEntry> entries = new ArrayList<>(processes.moments());
+      List<TimelineEntry> entries = new ArrayList<>(processes.timeline());
       entries.addAll(ofMonitors);
-      files.put(RunFolder.TIMELINE_FILE, Timeline.print(entries, processes.faultAt()));
+      files.put(RunFolder.TIMELINE_FILE, Timeline.print(entries, processes.faultAtNs()));
     }
     files.values().removeIf(String::isEmpty);
     return files;
@@ -176,7 +176,7 @@ public final class TrialFinisher {
             || fault.outcome() == Outcome.CRASHED
             || processes.looksCancelled();
     return couldBeCancelled
-        ? OptionalLong.of(processes.faultAt() + Cancellation.SIGNAL_LAG.toNanos())
+        ? OptionalLong.of(processes.faultAtNs() + Cancellation.SIGNAL_LAG.toNanos())
         : OptionalLong.empty();
   }
 }

@@ -25,18 +25,18 @@ import org.jspecify.annotations.Nullable;
  */
 public final class TrialRecorder {
   /** Of each signature at each point. More would show nothing new. */
-  static final int EVIDENCE_FOR_EACH = 5;
+  static final int MAX_EVIDENCE_PER_SIGNATURE = 5;
 
   /**
    * Past this many folders in all, only a new signature gets one; past twice as many, none does.
    */
-  static final int EVIDENCE_IN_ALL = 200;
+  static final int MAX_EVIDENCE_FOLDERS = 200;
 
   private final RunWriter writer;
   private final RunProgress runProgress;
   private final Consumer<TrialRecord> listener;
   private final Supervisor supervisor;
-  private final long runBegan;
+  private final long runBeganNs;
 
   /** The listener sees each trial once it is on record. */
   public TrialRecorder(
@@ -48,7 +48,8 @@ public final class TrialRecorder {
     this.runProgress = runProgress;
     this.listener = listener;
     this.supervisor = supervisor;
-    this.runBegan = System.nanoTime() - supervisor.absence() - runProgress.elapsed().toNanos();
+    this.runBeganNs =
+        System.nanoTime() - supervisor.suspendedNs() - runProgress.elapsed().toNanos();
   }
 
   public Plan plan() {
@@ -96,7 +97,7 @@ public final class TrialRecorder {
       @Nullable Fault fault,
       @Nullable String evidence) {
     long now = System.nanoTime();
-    long runStartNs = runBegan + supervisor.absence();
+    long runStartNs = runBeganNs + supervisor.suspendedNs();
     return new TrialRecord(
         id,
         Instant.now().minusNanos(now - began).truncatedTo(ChronoUnit.MILLIS),
@@ -120,8 +121,8 @@ public final class TrialRecorder {
       return null;
     }
     int alike = runProgress.evidenceKept(id.point(), fault);
-    if (alike >= EVIDENCE_FOR_EACH
-        || runProgress.evidenceKept() >= (alike == 0 ? 2 : 1) * EVIDENCE_IN_ALL) {
+    if (alike >= MAX_EVIDENCE_PER_SIGNATURE
+        || runProgress.evidenceKept() >= (alike == 0 ? 2 : 1) * MAX_EVIDENCE_FOLDERS) {
       return null;
     }
     Map<String, String> files = new LinkedHashMap<>(evidence);

@@ -52,7 +52,7 @@ class PortCounterTest {
             new TrialProcesses(rig.supervisor, TrialFixture.ROOMY, () -> false)) {
       Launch holder =
           account.configure(
-              Launch.announcing("holder", NativeFile.SCAN)
+              Launch.withStatusLines("holder", NativeFile.SCAN)
                   .option("address", "127.0.0.1")
                   .option("base", 32_770)
                   .option("ports", 5)
@@ -113,7 +113,7 @@ class PortCounterTest {
                                     .getParent()
                                     .resolveSibling("fixtures/libfaults.so")
                                     .toString())));
-            counter.awaitIdle().tell("look 1");
+            counter.awaitIdle().writeLine("look 1");
             assertThat(String.join("\n", counter.awaitValue("looked", "1").samples()))
                 .containsPattern("listen_v6=[1-9]")
                 .containsPattern("\\d+ by java");

@@ -11,7 +11,7 @@ class HangDetectorTest {
   private static final long SECOND = 1_000_000_000;
 
   private final ChildState child = new ChildState(Launch.of("job", List.of("true")));
-  private final long start = child.startedAt;
+  private final long start = child.startedAtNs;
   private final HangDetector hangDetector =
       new HangDetector(new Deadlines(Duration.ofSeconds(10), Duration.ofSeconds(60)), start);
 
@@ -22,13 +22,13 @@ class HangDetectorTest {
 
   @Test
   void timeForWhichShakedownWasSuspendedDoesNotCount() {
-    assertThat(hangDetector.look(start + SECOND, List.of(child))).isNull();
+    assertThat(hangDetector.check(start + SECOND, List.of(child))).isNull();
     assertThat(firstAlarm(3600)).isEqualTo(3610);
   }
 
   private long firstAlarm(long from) {
     return LongStream.range(from, from + 100)
-        .filter(second -> hangDetector.look(start + second * SECOND, List.of(child)) != null)
+        .filter(second -> hangDetector.check(start + second * SECOND, List.of(child)) != null)
         .findFirst()
         .orElseThrow();
   }

@@ -74,7 +74,7 @@ class KeeperReuseTest {
     Semaphore onEvent = new Semaphore(0);
     try (TrialProcesses processes =
         new TrialProcesses(rig.supervisor, TrialFixture.ROOMY, () -> false, onEvent::release)) {
-      Child child = processes.startOneOfMany(launch);
+      Child child = processes.startWithReusedKeeper(launch);
       while (!processes.isEmpty()) {
         onEvent.tryAcquire(50, TimeUnit.MILLISECONDS);
         processes.advance();

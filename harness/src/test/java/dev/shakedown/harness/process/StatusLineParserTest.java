@@ -15,9 +15,9 @@ class StatusLineParserTest {
   @Test
   void aFaultsFieldsAreDataAndNoPartOfItsWords() {
     StatusLineParser parser = new StatusLineParser();
-    parser.take("phase context", 0, "probe");
+    parser.parse("phase context", 0, "probe");
     Fault fault =
-        parser.take("fault failed;call=cuInit;code=3;signal=15;ranks=0,2 it broke", 0, "probe");
+        parser.parse("fault failed;call=cuInit;code=3;signal=15;ranks=0,2 it broke", 0, "probe");
     assertThat(fault)
         .extracting(
             Fault::cause, Fault::phase, Fault::call, Fault::code, Fault::signal, Fault::detail)
@@ -27,7 +27,7 @@ class StatusLineParserTest {
 
   @Property(tries = 200, seed = "1")
   void noMessageIsTakenForAField(@ForAll String text) {
-    Fault fault = new StatusLineParser().take("fault wrong ;code=1" + text, 0, "job");
+    Fault fault = new StatusLineParser().parse("fault wrong ;code=1" + text, 0, "job");
     assertThat(fault.code()).isNull();
     assertThat(fault.message()).isEqualTo(";code=1" + text);
   }
@@ -37,6 +37,6 @@ class StatusLineParserTest {
       strings = {"ok", "failed;", "failed;code", "failed;code=x", "failed;ranks=", "failed;size=1"})
   void aBadHeadingIsMalformed(String heading) {
     assertThatRuntimeException()
-        .isThrownBy(() -> new StatusLineParser().take("fault " + heading + " text", 0, "job"));
+        .isThrownBy(() -> new StatusLineParser().parse("fault " + heading + " text", 0, "job"));
   }
 }

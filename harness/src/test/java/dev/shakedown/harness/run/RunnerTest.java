@@ -106,7 +106,7 @@ class RunnerTest {
     List<TrialRecord> trials = run("run", 1, null, Integer.MAX_VALUE, failing, 8);
     assertThat(trials)
         .filteredOn(trial -> trial.evidence() != null)
-        .hasSize(TrialRecorder.EVIDENCE_FOR_EACH);
+        .hasSize(TrialRecorder.MAX_EVIDENCE_PER_SIGNATURE);
     assertThat(folder.resolve("run/evidence/1/1-job.txt"))
         .content()
         .contains("exited with status 3", "\noops\n");

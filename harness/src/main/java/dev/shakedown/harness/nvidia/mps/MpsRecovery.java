@@ -54,7 +54,7 @@ public final class MpsRecovery {
   boolean recover(Mps mps, UnaryOperator<Launch> underMps, Observations observations) {
     long beganNs = System.nanoTime();
     int attempts = mps.isSite() ? 1 : MAX_RESTARTS;
-    for (int attempt = 0; attempt < attempts && !cancellation.happened(); attempt++) {
+    for (int attempt = 0; attempt < attempts && !cancellation.isRequested(); attempt++) {
       OptionalLong answeredNs = restartAndProbe(mps, underMps, observations);
       if (answeredNs.isPresent()) {
         observations.addLatency(
@@ -62,7 +62,7 @@ public final class MpsRecovery {
         return true;
       }
     }
-    if (cancellation.happened()) {
+    if (cancellation.isRequested()) {
       return true;
     }
     observations.stopRun(StopReason.WEDGED);
@@ -74,7 +74,7 @@ public final class MpsRecovery {
       Mps mps, UnaryOperator<Launch> underMps, Observations observations) {
     TrialProcesses processes;
     try {
-      processes = new TrialProcesses(supervisor, deadlines, cancellation::happened);
+      processes = new TrialProcesses(supervisor, deadlines, cancellation::isRequested);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -89,7 +89,7 @@ public final class MpsRecovery {
     } catch (CancellationException e) {
       return OptionalLong.empty();
     } finally {
-      observations.addToTimeline(processes.moments());
+      observations.addToTimeline(processes.timeline());
     }
   }
 }

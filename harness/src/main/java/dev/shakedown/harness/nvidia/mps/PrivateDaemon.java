@@ -42,7 +42,7 @@ final class PrivateDaemon implements AutoCloseable {
             StopTimeouts.DEFAULT.afterKill());
     steward =
         processes.start(
-            Launch.announcing(
+            Launch.withStatusLines(
                     "MPS daemon",
                     List.of(
                         NativeFile.MPS.path().toString(),
@@ -62,7 +62,7 @@ final class PrivateDaemon implements AutoCloseable {
   }
 
   void killServer() {
-    steward.tell("kill");
+    steward.writeLine("kill");
     if (!steward.awaitIdle().values().containsKey("killed")) {
       throw new TrialEnded(Outcome.ERROR, "found no MPS server of Shakedown's own to kill");
     }
@@ -74,7 +74,7 @@ final class PrivateDaemon implements AutoCloseable {
 
   /** Its clients must have gone. Throws {@link TrialEnded} if it crashed, or does not end. */
   void quit() {
-    steward.tell("quit");
+    steward.writeLine("quit");
     steward.awaitSuccess();
   }
 

@@ -93,7 +93,7 @@ public record SanitizedRun(Child child, Ending ending, @Nullable Fault fault) {
   }
 
   private static SanitizedRun await(Child child) {
-    int left = child.awaitLeftovers();
+    int left = child.awaitOrphans();
     Exit exit = child.exit().orElseThrow();
     List<String> said =
         child
@@ -106,7 +106,7 @@ public record SanitizedRun(Child child, Ending ending, @Nullable Fault fault) {
     // The tool's messages are the same in every trial, so the signature quotes them unmasked.
     Quote quote = error.map(ErrorLine::shortened).map(line -> new Quote(line, line)).orElse(null);
     Fault ofTool = exit.toFault(TOOL).withQuote(quote);
-    Fault ofTarget = child.forgiven().orElse(null);
+    Fault ofTarget = child.expectedFault().orElse(null);
     if (exit.signal() != 0) {
       return new SanitizedRun(child, Ending.CRASHED, ofTool);
     }

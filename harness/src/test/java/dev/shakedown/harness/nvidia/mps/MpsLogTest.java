@@ -72,7 +72,7 @@ class MpsLogTest {
 
   @Test
   void timesAreInTheDaemonsZone() {
-    assertThat(MpsLog.parse(STAMP + "Start", ZoneOffset.ofHours(-1), BEGAN, 0).get(0).at())
+    assertThat(MpsLog.parse(STAMP + "Start", ZoneOffset.ofHours(-1), BEGAN, 0).get(0).atNs())
         .isEqualTo(3_601_250_000_000L);
   }
 
@@ -81,7 +81,7 @@ class MpsLogTest {
       @ForAll @NotBlank @CharRange(from = ' ', to = '~') String said, @ForAll byte cut) {
     String line = STAMP.substring(0, Math.floorMod(cut, STAMP.length() + 1)) + said;
 
-    assertThat(parse(line)).singleElement().matches(entry -> entry.what().contains(said.strip()));
+    assertThat(parse(line)).singleElement().matches(entry -> entry.text().contains(said.strip()));
   }
 
   @Test
