@@ -25,7 +25,7 @@
         <li>
           <span class="tag ${line.tag().style()}">${line.tag().toString()}</span>
           <span>
-            <b>${line.heading()}</b> ${line.text()}
+            @if(!line.heading().isEmpty())<b>${line.heading()}:</b>@endif ${line.text()}
             @for(String folder : line.evidence())
               <a href="${folder}/trial.txt">${folder}</a>
             @endfor

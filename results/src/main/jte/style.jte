@@ -30,6 +30,7 @@
   section { padding: 22px 0; border-top: 1px solid var(--rule); }
   .parameters { color: var(--muted); font: 13px ui-monospace, "DejaVu Sans Mono", monospace; }
   .scroll { overflow-x: auto; }
+  .scroll + .scroll { margin-top: 14px; }
   table { width: 100%; border-collapse: collapse; font-size: 14px; font-variant-numeric: tabular-nums; }
   th, td { padding: 4px 10px; border-bottom: 1px solid var(--rule); text-align: right; white-space: nowrap; }
   th { border-bottom-color: var(--muted); color: var(--muted); font-weight: 600; }

@@ -29,11 +29,19 @@ final class TerminalWriter {
       lines.add(INDENT + section.parameters());
     }
     int failures = 0;
+    Block previous = null;
     for (Block block : section.blocks()) {
-      if (block instanceof Block.Failure && ++failures > MAX_FAILURES_IN_A_SECTION) {
-        continue;
+      if (block instanceof Block.Failure) {
+        failures++;
+        if (failures > MAX_FAILURES_IN_A_SECTION) {
+          continue;
+        }
+      }
+      if (block instanceof Table && previous instanceof Table) {
+        lines.add("");
       }
       addBlock(block, INDENT);
+      previous = block;
     }
     int omitted = failures - MAX_FAILURES_IN_A_SECTION;
     if (omitted > 0) {

@@ -1,13 +1,12 @@
 package dev.shakedown.results.finding;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.shakedown.results.model.RunHeader;
 import dev.shakedown.results.text.Formats;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.StringJoiner;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -83,9 +82,10 @@ public record RecordedGpu(String index, Map<String, String> inventory) {
    * and UUID.
    */
   private String whereToFindIt() {
-    String names =
-        Stream.concat(fact("pci").stream(), fact("uuid").stream()).collect(joining(", "));
-    return names.isEmpty() ? "" : " It is " + names + ".";
+    StringJoiner sentence = new StringJoiner(" and ", " It has ", ".").setEmptyValue("");
+    fact("pci").ifPresent(address -> sentence.add("PCI address " + address));
+    fact("uuid").ifPresent(uuid -> sentence.add("UUID " + uuid));
+    return sentence.toString();
   }
 
   /** Returns "true" or "false" for each MIG device: whether the process could use it. */

@@ -21,7 +21,7 @@ public final class Headline {
     return text + of(summary);
   }
 
-  /** Returns text such as {@code 40 trials in 990 ms. Of 2 points: 1 failed, 1 passed.} */
+  /** Returns text such as {@code 40 trials in 990 ms. Points: 1 failed, 1 passed.} */
   static String of(Summary summary) {
     String trials = Formats.count(summary.trials(), "trial");
     if (summary.elapsedNs() > 0) {
@@ -45,12 +45,7 @@ public final class Headline {
 
     long warned = results.stream().filter(Headline::hasWarning).count();
     String warnings = warned == 0 ? "" : "; " + warned + " with a warning";
-    return "Of "
-        + Formats.count(results.size(), "point")
-        + ": "
-        + Formats.counts(counts)
-        + warnings
-        + ".";
+    return "Points: " + Formats.counts(counts) + warnings + ".";
   }
 
   private static long count(List<PointResult> results, Verdict verdict) {
