@@ -182,7 +182,7 @@ final class AcceptanceReport {
       }
     }
     VerdictCharts charts = new VerdictCharts("accept");
-    charts.fleet(fleet.margin(), List.copyOf(dots));
+    charts.addNodes(fleet.margin(), List.copyOf(dots));
     return charts.draw(fleet.emulated(), folder);
   }
 }

@@ -81,7 +81,7 @@ final class LimitCheck {
       if (measure.key().name().equals(limit.metric())) {
         PointResult.LimitResult result =
             LimitJudge.judgeValue(limit, measure.key().subject(), value.getValue(), measure.unit());
-        results.add(LimitJudge.excusing(result, point.warnings()));
+        results.add(LimitJudge.inconclusiveIfGpuWasShared(result, point.warnings()));
       }
     }
     return results.isEmpty() ? List.of(LimitJudge.unmeasured(limit)) : results;

@@ -45,7 +45,7 @@ public record LinkResults(
     Findings.Builder findings = new Findings.Builder();
     if (result.skipped() == null) {
       findings.addAll(judgeWholeJob(run, title, limits));
-      for (Finding slow : LinkAnalysis.complaints(result.links())) {
+      for (Finding slow : LinkAnalysis.findings(result.links())) {
         findings.add(attribute(slow, title, slurmNames));
       }
     } else {

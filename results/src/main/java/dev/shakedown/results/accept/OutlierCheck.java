@@ -202,7 +202,7 @@ final class OutlierCheck {
   /** Says what other than the node itself could have caused its bad result, if anything could. */
   private Optional<String> causeOutsideNode(NodeAssessment node, double value, Baseline baseline) {
     PointKey pointKey = baseline.column().pointKey();
-    if (ResultWarning.showCrowding(requireNonNull(node.points.get(pointKey)).warnings())) {
+    if (ResultWarning.includeForeignProcess(requireNonNull(node.points.get(pointKey)).warnings())) {
       return Optional.of("Test again with nothing else on the GPU.");
     }
     List<RunDigest> otherRuns =

@@ -138,7 +138,7 @@ final class CoverPage {
             + "| --- | --- | --- |"
             + rows);
     for (ScenarioResults scenario : failing) {
-      scenario.contrasts().forEach(sentence -> blocks.add(safe(sentence)));
+      scenario.comparisonSentences().forEach(sentence -> blocks.add(safe(sentence)));
     }
   }
 
@@ -193,7 +193,7 @@ final class CoverPage {
               + ".");
     }
     blocks.add("This command replays the first trial that had the most common symptom:");
-    blocks.add(code(ReplayCommand.of(summary.header(), failures.get(0).turn(), redact)));
+    blocks.add(code(ReplayCommand.of(summary.header(), failures.get(0).trialId(), redact)));
   }
 
   private void addCommand() {

@@ -50,7 +50,7 @@ final class Reproducer {
 
   /** Returns the planned point of a result that has a failure. */
   static Point pointOf(PointResult result, Plan plan) {
-    return plan.points().get(result.signatures().get(0).turn().point());
+    return plan.points().get(result.signatures().get(0).trialId().point());
   }
 
   String write(Map<PointResult, ReproducerSpec> specs) throws IOException {
@@ -101,7 +101,7 @@ final class Reproducer {
         array("variables", spec.assignments().stream().map(redact)),
         array(
             "recorded_trials",
-            failures.stream().map(each -> Integer.toString(each.turn().round()))),
+            failures.stream().map(each -> Integer.toString(each.trialId().round()))),
         array("recorded_kinds", failures.stream().map(Reproducer::kindOf).distinct()),
         array("recorded_symptoms", symptoms.map(redact)),
         "port_range=" + (hunt == null ? "0" : hunt.portRangeAt(point).orElse(0)),

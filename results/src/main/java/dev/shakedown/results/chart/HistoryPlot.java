@@ -32,7 +32,7 @@ public record HistoryPlot(
    * Returns a small chart with no axes. It is written without the chart library, which takes a
    * tenth of a second for each chart, because a page may have hundreds.
    */
-  public RenderedChart sketch() {
+  public RenderedChart sparkline() {
     DoubleToLongFunction y = verticalScale();
     Set<String> dots = new LinkedHashSet<>();
     for (int i = 0; i < values.size(); i++) {

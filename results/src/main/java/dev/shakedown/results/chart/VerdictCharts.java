@@ -68,7 +68,7 @@ public final class VerdictCharts {
     return charts.isEmpty() ? ChartSet.NONE : ChartSet.draw(() -> charts, emulated, folder);
   }
 
-  public void forest(double margin, List<Bar> bars) {
+  public void addRatios(double margin, List<Bar> bars) {
     addBars(
         "ratios",
         "NEW against BASE",
@@ -77,7 +77,7 @@ public final class VerdictCharts {
         bars);
   }
 
-  public void fleet(double margin, List<Bar> bars) {
+  public void addNodes(double margin, List<Bar> bars) {
     addBars(
         "nodes",
         "Nodes against the median of identical nodes",
@@ -87,7 +87,7 @@ public final class VerdictCharts {
   }
 
   /** Each list holds the rate of BASE and then that of NEW. */
-  public void hangRates(Map<String, List<Rate>> rates) {
+  public void addHangRates(Map<String, List<Rate>> rates) {
     List<String> labels = rates.keySet().stream().limit(IntervalChart.MAX_ROWS).toList();
     if (labels.isEmpty()) {
       return;
@@ -95,7 +95,7 @@ public final class VerdictCharts {
     charts.add(() -> hangRateChart(labels, rates));
   }
 
-  public void percentiles(String subject, String latency, Histogram base, Histogram next) {
+  public void addPercentiles(String subject, String latency, Histogram base, Histogram next) {
     String name = command + "-percentiles-" + (charts.size() + 1);
     if (base.getTotalCount() > 1 && next.getTotalCount() > 1) {
       charts.add(
@@ -108,7 +108,7 @@ public final class VerdictCharts {
     }
   }
 
-  public void history(HistoryPlot plot) {
+  public void addHistory(HistoryPlot plot) {
     String name = command + "-" + (charts.size() + 1);
     charts.add(() -> historyChart(name, plot));
   }

@@ -42,8 +42,8 @@ final class ComparisonCharts {
 
   ChartSet draw(Path folder) {
     VerdictCharts charts = new VerdictCharts("compare");
-    charts.forest(comparison.margin(), changes());
-    charts.hangRates(hangRates());
+    charts.addRatios(comparison.margin(), changes());
+    charts.addHangRates(hangRates());
     addDistributions(charts);
     return charts.draw(comparison.emulated(), folder);
   }
@@ -95,7 +95,7 @@ final class ComparisonCharts {
         boolean isItsMedian = row.metric().equals(Measure.of(latency, Statistic.P50).name());
         if (isItsMedian && row.next() != null) {
           ComparisonSide next = ComparisonSide.of(nextRuns, row.pointKey());
-          charts.percentiles(
+          charts.addPercentiles(
               labels.of(row.pointKey()), latency, base.histogram(latency), next.histogram(latency));
           added++;
         }

@@ -42,7 +42,7 @@ public final class GpuEvidence {
     Point point = header.plan().points().get(trial.point());
     for (Map.Entry<String, List<GpuSample>> watched :
         GpuSample.byGpu(trial.telemetry()).entrySet()) {
-      RecordedGpu gpu = RecordedGpu.holding(watched.getKey(), header.host());
+      RecordedGpu gpu = RecordedGpu.containing(watched.getKey(), header.host());
       OfOneGpu evidence = gpus.computeIfAbsent(gpu.index(), index -> new OfOneGpu(gpu));
       List<GpuSample> samples = watched.getValue();
       evidence.errors.addTrial(point, trial, samples);

@@ -17,7 +17,7 @@ public record RecordedGpu(String index, Map<String, String> inventory) {
       Pattern.compile("gpu\\.(\\d+)(:\\d+)?\\.allotted");
 
   /** Returns the GPU with this index, or the one that holds the MIG device with this index. */
-  public static RecordedGpu holding(String index, Map<String, String> inventory) {
+  public static RecordedGpu containing(String index, Map<String, String> inventory) {
     return new RecordedGpu(wholeIndex(index), inventory);
   }
 

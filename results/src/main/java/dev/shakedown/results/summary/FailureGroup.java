@@ -41,7 +41,7 @@ public record FailureGroup(
     @Nullable String stack,
     @Nullable String replay,
     @JsonIgnore @Nullable String timeline,
-    @JsonIgnore TrialId turn,
+    @JsonIgnore TrialId trialId,
     @JsonIgnore FaultFields fault) {
 
   /** A value that a failed trial recorded. It enters no statistics. */
@@ -102,7 +102,7 @@ public record FailureGroup(
         stack,
         replay,
         timeline,
-        turn,
+        trialId,
         fault);
   }
 

@@ -44,13 +44,15 @@ public final class LimitJudge {
     if (results.isEmpty()) {
       results.add(judgeLatencies(limit, accumulator));
     }
-    return results.stream().map(result -> excusing(result, accumulator.warnings())).toList();
+    return results.stream()
+        .map(result -> inconclusiveIfGpuWasShared(result, accumulator.warnings()))
+        .toList();
   }
 
   /** Makes a failure inconclusive if another process on the GPU may have caused it. */
-  public static PointResult.LimitResult excusing(
+  public static PointResult.LimitResult inconclusiveIfGpuWasShared(
       PointResult.LimitResult result, List<ResultWarning> warnings) {
-    if (result.verdict() != Verdict.FAIL || !ResultWarning.showCrowding(warnings)) {
+    if (result.verdict() != Verdict.FAIL || !ResultWarning.includeForeignProcess(warnings)) {
       return result;
     }
     return new PointResult.LimitResult(

@@ -97,7 +97,7 @@ public final class LinkAnalysis {
   }
 
   /** Returns a warning for each slow node, and for the slowest of the other slow links. */
-  public static List<Finding> complaints(List<Link> links) {
+  public static List<Finding> findings(List<Link> links) {
     Map<String, String> nodes = slowNodes(links);
     List<Finding> findings = new ArrayList<>();
     nodes.forEach(

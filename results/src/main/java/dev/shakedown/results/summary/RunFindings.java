@@ -79,7 +79,7 @@ final class RunFindings {
         findings.add(Finding.warning(FindingKind.NOISY_HOST, point, text));
       }
     }
-    LinkAnalysis.complaints(result.links()).forEach(finding -> findings.add(finding.at(point)));
+    LinkAnalysis.findings(result.links()).forEach(finding -> findings.add(finding.at(point)));
   }
 
   /** In a run that stopped early, a point that only lacks trials needs no line of its own. */

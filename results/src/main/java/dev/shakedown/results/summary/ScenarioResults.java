@@ -134,7 +134,7 @@ public record ScenarioResults(
   }
 
   /** Returns the sentences that say which parameter values fail more often. */
-  public List<String> contrasts() {
+  public List<String> comparisonSentences() {
     return new ScenarioNotes(this).comparisons();
   }
 

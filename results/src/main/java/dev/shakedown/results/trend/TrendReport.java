@@ -187,13 +187,13 @@ final class TrendReport {
     metrics.stream()
         .filter(metric -> !metric.changes().isEmpty())
         .limit(MAX_LARGE_CHARTS)
-        .forEach(metric -> charts.history(plot(metric)));
+        .forEach(metric -> charts.addHistory(plot(metric)));
     return charts.draw(trend.emulated(), folder);
   }
 
   private ChartSet smallCharts() {
     return new ChartSet(
-        metrics.stream().limit(MAX_SMALL_CHARTS).map(metric -> plot(metric).sketch()).toList(),
+        metrics.stream().limit(MAX_SMALL_CHARTS).map(metric -> plot(metric).sparkline()).toList(),
         Set.of());
   }
 

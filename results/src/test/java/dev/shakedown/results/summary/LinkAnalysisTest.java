@@ -19,7 +19,7 @@ class LinkAnalysisTest {
   void aSlowNodeIsNamedOnceAndNotByItsLinks(int hosts) {
     addTrial(hosts, (low, high) -> low == 1 || high == 1);
 
-    assertThat(LinkAnalysis.complaints(analysis.links()))
+    assertThat(LinkAnalysis.findings(analysis.links()))
         .singleElement()
         .matches(slow -> "n1".equals(slow.node()) && slow.text().startsWith("node n1 is slow"));
   }
@@ -29,7 +29,7 @@ class LinkAnalysisTest {
   void aSlowLinkIsNotBlamedOnANode(int hosts) {
     addTrial(hosts, (low, high) -> low == 0 && high == 2);
 
-    assertThat(LinkAnalysis.complaints(analysis.links()))
+    assertThat(LinkAnalysis.findings(analysis.links()))
         .singleElement()
         .extracting(Finding::subject)
         .isEqualTo("link:n0/n2");
