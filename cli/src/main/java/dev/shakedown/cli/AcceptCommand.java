@@ -115,7 +115,7 @@ final class AcceptCommand implements Callable<Integer> {
       AtomicFile.write(newLimits, acceptance.asLimits());
       output.warn("wrote the limits to " + newLimits);
     }
-    return options.report(acceptance, acceptance.brief(), output);
+    return options.report(acceptance, acceptance.report(), output);
   }
 
   private List<FleetFolder> fleetsAmongRuns() {

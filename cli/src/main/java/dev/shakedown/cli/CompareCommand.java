@@ -83,7 +83,7 @@ final class CompareCommand implements Callable<Integer> {
     }
     ComparisonResult comparison =
         axis == null ? compareSides(margins) : compareValues(axis, margins);
-    return options.report(comparison, comparison.brief(), output);
+    return options.report(comparison, comparison.report(), output);
   }
 
   private ComparisonResult compareSides(Margins margins) {

@@ -299,7 +299,7 @@ final class FleetCommand implements Callable<Integer> {
     new VerdictFolder(folder.path()).refuseIfTaken();
     Acceptance acceptance = results.accept();
     return VerdictOptions.report(
-        "fleet", acceptance, acceptance.brief("fleet"), folder.path(), output);
+        "fleet", acceptance, acceptance.report("fleet"), folder.path(), output);
   }
 
   private static RunLock lock(FleetFolder folder) throws IOException {

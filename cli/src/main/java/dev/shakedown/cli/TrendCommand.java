@@ -78,6 +78,6 @@ final class TrendCommand implements Callable<Integer> {
     Acknowledgements known =
         acknowledged == null ? Acknowledgements.NONE : Acknowledgements.read(acknowledged);
     Trend trend = Trend.of(options.read(runs, false), thresholds, known, Instant.now());
-    return options.report(trend, trend.brief(), output);
+    return options.report(trend, trend.report(), output);
   }
 }

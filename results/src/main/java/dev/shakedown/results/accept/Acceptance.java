@@ -62,12 +62,12 @@ public record Acceptance(
     return new FleetAssessor(runSet, settings).assess(context, toHostlist);
   }
 
-  public ReportDocument brief() {
-    return brief("accept");
+  public ReportDocument report() {
+    return report("accept");
   }
 
   /** Returns the report under the name of the command that asked for it. */
-  public ReportDocument brief(String command) {
+  public ReportDocument report(String command) {
     return new AcceptanceReport(this).write(command);
   }
 

@@ -48,7 +48,7 @@ public record ComparisonResult(
     return new RunComparator(base, next, margins).compare(differentHunts);
   }
 
-  public ReportDocument brief() {
+  public ReportDocument report() {
     return new ComparisonReport(this).write();
   }
 }

@@ -58,7 +58,7 @@ public record Trend(
         runSet.runs().size());
   }
 
-  public ReportDocument brief() {
+  public ReportDocument report() {
     return new TrendReport(this).write();
   }
 

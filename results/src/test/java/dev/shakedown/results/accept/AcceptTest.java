@@ -151,11 +151,11 @@ class AcceptTest {
 
   @Test
   void theHeadlineNamesTheFailedNodesAndSaysIfOnlyTheFleetIsAtFault() {
-    assertThat(accept(fleet("100 100 100 100 80")).brief().headline())
+    assertThat(accept(fleet("100 100 100 100 80")).report().headline())
         .isEqualTo("Of 5 nodes, 1 failed (n4) and 4 passed. Retest: n4");
     RunSet withUnreadable =
         new RunSet(fleet("100 100 100 100 100").toList(), List.of("it is damaged"));
-    assertThat(accept(withUnreadable, List.of(), List.of()).brief().headline())
+    assertThat(accept(withUnreadable, List.of(), List.of()).report().headline())
         .isEqualTo(
             "All 5 nodes passed. The fleet as a whole is inconclusive, for the reasons below.");
   }

@@ -220,7 +220,7 @@ class CompareTest {
     ComparisonResult medians =
         ComparisonResult.of(both.at("load", "2"), both.at("load", "1"), tight);
     assertThat(medians.verdict()).isEqualTo(Verdict.PASS);
-    assertThat(medians.brief().headline())
+    assertThat(medians.report().headline())
         .startsWith("NEW (load=1) is no more than 3% worse than BASE (load=2)");
     assertThat(
             ComparisonResult.of(
@@ -241,7 +241,7 @@ class CompareTest {
             runSet(run("n", 0, before, clean, FLAT)),
             runSet(run("n", 1, after, clean, FLAT)),
             DEFAULTS);
-    assertThat(compared.brief().text())
+    assertThat(compared.report().text())
         .startsWith("What differs")
         .containsPattern("driver.version +570.10 +580.5")
         .contains("PASS", "More than one thing changed (driver, kernel)");

@@ -68,14 +68,14 @@ class HostLoadTest {
         .extracting(NotChecked::why)
         .asString()
         .contains("The host's load changed", "1.00 of 2 CPUs during NEW", "Run both sides again");
-    assertThat(compared.brief().headline()).contains("because the host's load changed");
+    assertThat(compared.report().headline()).contains("because the host's load changed");
     assertThat(compare(run(1, 0.01, 1), run(10, 1, 1)).verdict()).isEqualTo(Verdict.FAIL);
   }
 
   @Test
   void theHeadlineDoesNotAdviseAnIdleHostIfSomethingElseIsAlsoUndecided() {
     RunSet damaged = new RunSet(List.of(run(1.5, 1, 1)), List.of("a run is damaged"));
-    assertThat(ComparisonResult.of(runSet(run(1, 0.01, 1)), damaged, DEFAULTS).brief().headline())
+    assertThat(ComparisonResult.of(runSet(run(1, 0.01, 1)), damaged, DEFAULTS).report().headline())
         .contains("partly because the host's load changed", "Undecided: an unreadable run")
         .doesNotContain("on an idle host");
   }
@@ -150,7 +150,7 @@ class HostLoadTest {
   void aRunWithoutARecordOfItsLoadStillComparesAndTheReportSaysSo() {
     ComparisonResult compared = compare(withLoad(run(1, 0, 1), null), run(1, 0.01, 1));
     assertThat(compared.verdict()).isEqualTo(Verdict.PASS);
-    assertThat(compared.brief().text())
+    assertThat(compared.report().text())
         .contains("Not checked: the host's load: It was not recorded for BASE");
   }
 

@@ -37,7 +37,7 @@ class MissingResultsTest {
   void aPassSaysWhatItShows() throws IOException {
     ComparisonResult comparison = compare(healthy(), healthy());
     assertThat(comparison.notChecked()).map(NotChecked::what).containsExactly("the host's load");
-    assertThat(comparison.brief().headline())
+    assertThat(comparison.report().headline())
         .startsWith(
             "NEW is no more than 5% worse than BASE on all 2 measurements. It fails no more often,"
                 + " to within 2 percentage points.");
@@ -65,13 +65,13 @@ class MissingResultsTest {
   void aSkippedPointIsInTheHeadlineAndBlocksAPassIfEitherSideRequiresIt() throws IOException {
     ComparisonResult optional = compare(skipping(false), skipping(false));
     assertThat(optional.verdict()).isEqualTo(Verdict.PASS);
-    assertThat(optional.brief().headline()).contains("Not checked: demo load=2: add --disruptive");
-    assertThat(optional.brief().text()).contains("add --disruptive");
+    assertThat(optional.report().headline()).contains("Not checked: demo load=2: add --disruptive");
+    assertThat(optional.report().text()).contains("add --disruptive");
     Runs both = healthy().point(2, 200).okTimes(200);
     for (ComparisonResult comparison :
         List.of(compare(skipping(true), both), compare(both, skipping(false)))) {
       assertThat(comparison.verdict()).isEqualTo(Verdict.INCONCLUSIVE);
-      assertThat(comparison.brief().text()).contains("add --disruptive");
+      assertThat(comparison.report().text()).contains("add --disruptive");
     }
   }
 
@@ -79,7 +79,7 @@ class MissingResultsTest {
   void aPointThatOnlyNewHasIsListed() throws IOException {
     ComparisonResult comparison = compare(healthy(), healthy().point(2, 200).okTimes(200));
     assertThat(comparison.verdict()).isEqualTo(Verdict.PASS);
-    assertThat(comparison.brief().headline()).contains("Not checked: " + SECOND_POINT);
+    assertThat(comparison.report().headline()).contains("Not checked: " + SECOND_POINT);
   }
 
   @Test

@@ -52,7 +52,7 @@ class RowAgreementTest {
         .filteredOn(row -> !row.isRate())
         .hasSize(5)
         .allSatisfy(RowAgreementTest::assertAgrees);
-    assertThat(comparison.brief().text())
+    assertThat(comparison.report().text())
         .containsPattern("wait.p50 +110 ns +200 ns +\\+82\\.4%")
         .containsPattern("failure_rate +0% +0.5% +\\+0.5 pp");
   }
@@ -64,7 +64,7 @@ class RowAgreementTest {
             runSet(run("n", 0, new double[] {0, 0})),
             runSet(run("n", 1, new double[] {3, 3})),
             DEFAULTS);
-    assertThat(comparison.brief().text()).containsPattern("m0 +0 +3.00/s +\\+3.00/s");
+    assertThat(comparison.report().text()).containsPattern("m0 +0 +3.00/s +\\+3.00/s");
   }
 
   private static void assertAgrees(ComparisonRow row) {

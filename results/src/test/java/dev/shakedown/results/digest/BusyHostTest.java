@@ -50,7 +50,7 @@ class BusyHostTest {
             hosts -> String.join(",", hosts));
 
     assertThat(List.of(trend.verdict(), fleet.verdict())).containsOnly(verdict);
-    for (ReportDocument report : List.of(trend.brief(), fleet.brief())) {
+    for (ReportDocument report : List.of(trend.report(), fleet.report())) {
       assertThat(report.text().contains("other processes used"))
           .isEqualTo(verdict == Verdict.INCONCLUSIVE);
     }

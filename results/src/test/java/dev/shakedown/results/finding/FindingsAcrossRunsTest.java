@@ -47,12 +47,12 @@ class FindingsAcrossRunsTest {
     assertThat(batch.findings())
         .hasSize(5)
         .allMatch(each -> each.fails() && each.subject().equals("gpu:1"));
-    assertThat(batch.brief().text())
+    assertThat(batch.report().text())
         .contains("fail: n1, n2, n3, n4, n5: GPU 1 ran under a thermal slowdown");
 
     Acceptance allowed = accept(runSet(folder).allowing(List.of("thermal-slowdown")));
     assertThat(allowed.verdict()).isEqualTo(Verdict.PASS);
-    assertThat(allowed.brief().text()).contains("allowed: n1", "--allow thermal-slowdown");
+    assertThat(allowed.report().text()).contains("allowed: n1", "--allow thermal-slowdown");
   }
 
   @Test
@@ -74,7 +74,7 @@ class FindingsAcrossRunsTest {
     Limit ofFirstGpu = new Limit("gpu.copy", Map.of("gpu", List.of("0")), "speed", 1.0, null);
     Acceptance node = accept(runSet(folder), ofFirstGpu);
     assertThat(node.verdict()).isEqualTo(Verdict.FAIL);
-    assertThat(node.brief().headline()).startsWith("Not healthy: GPU 1 of n1. ");
+    assertThat(node.report().headline()).startsWith("Not healthy: GPU 1 of n1. ");
   }
 
   @ParameterizedTest
@@ -84,7 +84,7 @@ class FindingsAcrossRunsTest {
     healthyNights(5);
     new GpuRuns().oneTrialInTenWith(field, value).onNight(5).write(folder);
     assertThat(trend().verdict()).isEqualTo(verdict);
-    assertThat(trend().brief().headline().startsWith("Not healthy: GPU 1 of n1. "))
+    assertThat(trend().report().headline().startsWith("Not healthy: GPU 1 of n1. "))
         .isEqualTo(verdict == Verdict.FAIL);
   }
 
@@ -150,7 +150,7 @@ class FindingsAcrossRunsTest {
                 Digests.run("n2", 0, new double[] {100}),
                 Digests.run("n3", 0, new double[] {100})));
     assertThat(few.verdict()).isEqualTo(Verdict.INCONCLUSIVE);
-    assertThat(few.brief().findings())
+    assertThat(few.report().findings())
         .map(ReportLine::sentence)
         .hasSize(2)
         .first()

@@ -83,7 +83,7 @@ class BannersTest {
             hosts -> String.join(",", hosts));
 
     assertThat(acceptance.verdict()).isEqualTo(Verdict.PASS);
-    assertThat(acceptance.brief().text()).contains("*** " + NO_GPU + " in a run on node1.");
+    assertThat(acceptance.report().text()).contains("*** " + NO_GPU + " in a run on node1.");
   }
 
   private static Runs passOnTheCpu() {
