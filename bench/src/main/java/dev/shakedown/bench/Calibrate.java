@@ -66,9 +66,9 @@ public final class Calibrate implements Scenario {
     trial.record(Calibration.JITTER, measured.latency(Calibration.JITTER.name()));
 
     for (int i = 0; i < LAUNCHES; i++) {
-      long began = System.nanoTime();
+      long began = trial.clock().nanoTime();
       trial.start(idle()).awaitSuccess();
-      trial.record(LAUNCH, Duration.ofNanos(System.nanoTime() - began));
+      trial.record(LAUNCH, Duration.ofNanos(trial.clock().nanoTime() - began));
     }
   }
 

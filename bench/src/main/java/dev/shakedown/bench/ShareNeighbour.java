@@ -64,7 +64,10 @@ public final class ShareNeighbour implements Scenario {
     hog.ifPresent(
         child -> MpsClientLimits.check(child.awaitValue("first_result_at"), trial.params()));
     double interactions =
-        Clients.collect(trial, small, MeasurementWindow.open(List.of(small), trial.value(WINDOW)));
+        Clients.collect(
+            trial,
+            small,
+            MeasurementWindow.open(trial.clock(), List.of(small), trial.value(WINDOW)));
     trial.record(STEPS, interactions / Clients.PROBE_BODIES / Clients.PROBE_BODIES);
     hog.ifPresent(
         child -> {

@@ -58,7 +58,7 @@ public final class ShareScaling implements Scenario {
         MpsClientLimits.on(Clients.of(trial).timed("client", trial.value(BODIES)), trial.params());
     List<Child> clients =
         Stream.generate(() -> trial.start(client)).limit(trial.value(CLIENTS)).toList();
-    MeasurementWindow window = MeasurementWindow.open(clients, trial.value(WINDOW));
+    MeasurementWindow window = MeasurementWindow.open(trial.clock(), clients, trial.value(WINDOW));
     clients.forEach(child -> MpsClientLimits.check(child, trial.params()));
     double[] rates =
         clients.stream().mapToDouble(child -> Clients.collect(trial, child, window)).toArray();

@@ -7,6 +7,8 @@ import dev.shakedown.cli.hardware.HardwareCheck;
 import dev.shakedown.cli.options.AllowOption;
 import dev.shakedown.cli.options.OptionValues;
 import dev.shakedown.cli.options.OutputOptions;
+import dev.shakedown.harness.process.Clock;
+import dev.shakedown.harness.process.SystemClock;
 import dev.shakedown.results.folder.FolderNames;
 import dev.shakedown.results.text.BadInputException;
 import dev.shakedown.results.text.Durations;
@@ -76,7 +78,8 @@ final class CheckHardwareCommand implements Callable<Integer> {
   public Integer call() throws IOException {
     Duration timeLimit =
         OptionValues.parse("--within", within, text -> Durations.parse(text, "15s", "1d"));
-    Path file = newFile();
+    Clock clock = new SystemClock();
+    Path file = newFile(clock.now());
     HardwareCheck.Request request =
         new HardwareCheck.Request(
             file,
@@ -84,17 +87,16 @@ final class CheckHardwareCommand implements Callable<Integer> {
             scenarios,
             allow.kinds(),
             sanitizer == null ? null : sanitizer.toAbsolutePath());
-    SignalTrap signals = SignalTrap.install();
-    CheckResult result = HardwareCheck.run(request, signals.cancellation(), output.err()::println);
+    SignalTrap signals = SignalTrap.install(clock);
+    CheckResult result =
+        HardwareCheck.run(request, clock, signals.cancellation(), output.err()::println);
     output.printResult(result, () -> result.text() + "\nFile: " + file + "\n");
     return signals.exitStatus().orElse(ExitStatus.of(result.verdict(), result.hasErrors()));
   }
 
-  private Path newFile() {
+  private Path newFile(Instant now) {
     Path file =
-        out != null
-            ? out
-            : Path.of("shakedown-check-" + FolderNames.stamp(Instant.now()) + ".tar.gz");
+        out != null ? out : Path.of("shakedown-check-" + FolderNames.stamp(now) + ".tar.gz");
     if (Files.exists(file, LinkOption.NOFOLLOW_LINKS)) {
       throw new BadInputException(
           BadInputException.quote(file.toString()) + " exists already; name a new file with --out");

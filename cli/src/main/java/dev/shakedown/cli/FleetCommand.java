@@ -11,6 +11,8 @@ import dev.shakedown.cli.options.AllowOption;
 import dev.shakedown.cli.options.OutputOptions;
 import dev.shakedown.cli.options.Version;
 import dev.shakedown.cli.run.RunReporter;
+import dev.shakedown.harness.process.Clock;
+import dev.shakedown.harness.process.SystemClock;
 import dev.shakedown.results.accept.Acceptance;
 import dev.shakedown.results.folder.Conditions;
 import dev.shakedown.results.folder.FleetFolder;
@@ -26,7 +28,6 @@ import dev.shakedown.results.text.Formats;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
@@ -92,6 +93,8 @@ final class FleetCommand implements Callable<Integer> {
   @Mixin private FleetOptions options;
   @Mixin private AllowOption allow;
   @Mixin private OutputOptions output;
+
+  private final Clock clock = new SystemClock();
 
   @Override
   public Integer call() throws IOException {
@@ -183,7 +186,7 @@ final class FleetCommand implements Callable<Integer> {
         FleetPlan.FORMAT,
         Version.NUMBER,
         id,
-        Instant.now().truncatedTo(ChronoUnit.MILLIS).toString(),
+        clock.now().truncatedTo(ChronoUnit.MILLIS).toString(),
         output.commandLineWithSecrets(),
         Path.of("").toAbsolutePath().toString(),
         nodes,
@@ -222,7 +225,7 @@ final class FleetCommand implements Callable<Integer> {
   private void printScripts(FleetPlan plan) {
     Path folder = resume != null ? resume : out;
     if (folder == null) {
-      folder = DEFAULT_PARENT.resolve(FolderNames.name(Instant.now(), plan.commandName()));
+      folder = DEFAULT_PARENT.resolve(FolderNames.name(clock.now(), plan.commandName()));
     }
     Map<String, String> scripts = Fleet.remainingScripts(plan, folderAt(folder));
     output.printResult(
@@ -235,9 +238,7 @@ final class FleetCommand implements Callable<Integer> {
     slurm.requireNodes(plan.nodes());
     FleetFolder folder =
         folderAt(
-            out != null
-                ? out
-                : FolderNames.fresh(DEFAULT_PARENT, Instant.now(), plan.commandName()));
+            out != null ? out : FolderNames.fresh(DEFAULT_PARENT, clock.now(), plan.commandName()));
     RunLock lock = lock(folder);
     try (lock) {
       conditions.save(folder.jobs());
@@ -259,8 +260,8 @@ final class FleetCommand implements Callable<Integer> {
   private int runJobs(Slurm slurm, FleetPlan plan, FleetFolder folder) throws IOException {
     String resumeCommand =
         Formats.shellLine(List.of("shakedown", "fleet", "--resume", folder.path().toString()));
-    SignalTrap signals = SignalTrap.install();
-    Fleet fleet = new Fleet(slurm, plan, folder);
+    SignalTrap signals = SignalTrap.install(clock);
+    Fleet fleet = new Fleet(slurm, clock, plan, folder);
     fleet.save();
     output.warn(
         "if this shell is lost, the jobs keep running; to pick them up, type: " + resumeCommand);

@@ -6,6 +6,8 @@ import dev.shakedown.cli.options.RunOptions;
 import dev.shakedown.cli.run.RunResumer;
 import dev.shakedown.cli.run.RunStarter;
 import dev.shakedown.harness.mpi.HeapCheck;
+import dev.shakedown.harness.process.Clock;
+import dev.shakedown.harness.process.SystemClock;
 import dev.shakedown.results.model.HuntSpec;
 import dev.shakedown.results.model.Plan;
 import dev.shakedown.results.model.Point;
@@ -54,11 +56,12 @@ final class HuntCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     options.prepare();
+    Clock clock = new SystemClock();
     Path resume = options.resume();
     if (resume == null) {
-      return new RunStarter(options, List.of(), output).start(plan(output::warn));
+      return new RunStarter(options, List.of(), output, clock).start(plan(output::warn));
     }
-    RunResumer resumer = new RunResumer(resume, options, List.of(), output);
+    RunResumer resumer = new RunResumer(resume, options, List.of(), output, clock);
     boolean describesPlan =
         !command.isEmpty()
             || !huntOptions.isEmpty()

@@ -15,6 +15,8 @@ import dev.shakedown.harness.mpi.HeapCheck;
 import dev.shakedown.harness.mpi.HostList;
 import dev.shakedown.harness.mpi.MpiLaunchConfig;
 import dev.shakedown.harness.nvidia.sanitizer.Sanitizer;
+import dev.shakedown.harness.process.Clock;
+import dev.shakedown.harness.process.SystemClock;
 import dev.shakedown.results.model.Plan;
 import dev.shakedown.results.text.BadInputException;
 import java.io.IOException;
@@ -93,11 +95,12 @@ final class RunCommand implements Callable<Integer> {
     Map<String, String> shorthands = shorthandParameters();
     List<String> allowedFindings = allow.kinds();
     options.prepare();
+    Clock clock = new SystemClock();
     Path resume = options.resume();
     if (resume == null) {
-      return new RunStarter(options, allowedFindings, output).start(plan(shorthands));
+      return new RunStarter(options, allowedFindings, output, clock).start(plan(shorthands));
     }
-    RunResumer resumer = new RunResumer(resume, options, allowedFindings, output);
+    RunResumer resumer = new RunResumer(resume, options, allowedFindings, output, clock);
     boolean describesPlan =
         !names.isEmpty() || !shorthands.isEmpty() || !options.overrides().isEmpty();
     return resumer.resume(describesPlan ? plan(shorthands) : null);

@@ -2,12 +2,12 @@ package dev.shakedown.cli;
 
 import dev.shakedown.cli.options.OptionValues;
 import dev.shakedown.cli.options.OutputOptions;
+import dev.shakedown.harness.process.SystemClock;
 import dev.shakedown.results.text.Durations;
 import dev.shakedown.results.trend.Acknowledgements;
 import dev.shakedown.results.trend.Thresholds;
 import dev.shakedown.results.trend.Trend;
 import java.nio.file.Path;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -77,7 +77,7 @@ final class TrendCommand implements Callable<Integer> {
                 "--max-age", maxAge, text -> Durations.parse(text, "1s", "3650d")));
     Acknowledgements known =
         acknowledged == null ? Acknowledgements.NONE : Acknowledgements.read(acknowledged);
-    Trend trend = Trend.of(options.read(runs, false), thresholds, known, Instant.now());
+    Trend trend = Trend.of(options.read(runs, false), thresholds, known, new SystemClock().now());
     return options.report(trend, trend.report(), output);
   }
 }

@@ -17,6 +17,7 @@ import dev.shakedown.harness.process.Deadlines;
 import dev.shakedown.harness.process.Launch;
 import dev.shakedown.harness.process.StopTimeouts;
 import dev.shakedown.harness.process.Supervisor;
+import dev.shakedown.harness.process.SystemClock;
 import dev.shakedown.harness.process.TrialProcesses;
 import dev.shakedown.harness.run.RunProgress;
 import dev.shakedown.harness.run.Runner;
@@ -91,7 +92,7 @@ class SurvivorIT {
             List.of(),
             List.of());
     List<TrialRecord> trials = new ArrayList<>();
-    try (Supervisor supervisor = Supervisor.open();
+    try (Supervisor supervisor = Supervisor.open(new SystemClock());
         TrialProcesses tracer = new TrialProcesses(supervisor, Deadlines.NONE, () -> false);
         RunWriter writer = RunWriter.create(folder.resolve("run"), header)) {
       FutureTask<StopReason> run =
@@ -99,7 +100,7 @@ class SurvivorIT {
               () ->
                   runner.run(
                       supervisor,
-                      new Cancellation(),
+                      new Cancellation(supervisor.clock()),
                       new TrialRecorder(writer, new RunProgress(plan), supervisor, trials::add)));
       new Thread(run).start();
       User.await("the job", () -> folder.resolve("pid").toFile().length() > 0);

@@ -1,6 +1,7 @@
 package dev.shakedown.harness;
 
 import dev.shakedown.harness.process.Child;
+import dev.shakedown.harness.process.Clock;
 import java.time.Duration;
 import java.util.List;
 
@@ -12,10 +13,10 @@ public record MeasurementWindow(long start, long end) {
   private static final Duration NOTICE_EACH = Duration.ofNanos(200_000);
 
   /** Waits until all the children are ready, then tells them when to begin and when to end. */
-  public static MeasurementWindow open(List<Child> children, Duration length) {
+  public static MeasurementWindow open(Clock clock, List<Child> children, Duration length) {
     children.forEach(Child::awaitIdle);
     long start =
-        System.nanoTime() + NOTICE.plus(NOTICE_EACH.multipliedBy(children.size())).toNanos();
+        clock.nanoTime() + NOTICE.plus(NOTICE_EACH.multipliedBy(children.size())).toNanos();
     MeasurementWindow window = new MeasurementWindow(start, start + length.toNanos());
     children.forEach(child -> child.writeLine("go " + window.start + " " + window.end));
     return window;

@@ -4,6 +4,7 @@ import dev.shakedown.harness.evidence.CrashHandler;
 import dev.shakedown.harness.monitor.TrialMonitor;
 import dev.shakedown.harness.monitor.TrialMonitors;
 import dev.shakedown.harness.process.Child;
+import dev.shakedown.harness.process.Clock;
 import dev.shakedown.harness.process.Launch;
 import dev.shakedown.harness.process.TrialProcesses;
 import dev.shakedown.results.model.Latency;
@@ -77,9 +78,19 @@ public final class Trial {
         .orElseThrow(() -> new IllegalStateException("this trial has no " + type.getSimpleName()));
   }
 
-  /** Waits until a time on the clock of {@link System#nanoTime}, still watching every child. */
-  public void pauseUntil(long time) {
-    processes.pauseUntil(time);
+  /** Returns the clock of the children's times. To wait, a scenario calls {@link #pauseFor}. */
+  public Clock clock() {
+    return processes.clock();
+  }
+
+  /** Waits this long, and still watches every child. */
+  public void pauseFor(Duration time) {
+    pauseUntil(clock().nanoTime() + time.toNanos());
+  }
+
+  /** Waits until this {@link Clock#nanoTime}, and still watches every child. */
+  public void pauseUntil(long timeNs) {
+    processes.pauseUntil(timeNs);
   }
 
   /**

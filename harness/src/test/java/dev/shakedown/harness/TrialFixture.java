@@ -4,10 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.shakedown.harness.monitor.TrialMonitors;
 import dev.shakedown.harness.process.Cancellation;
+import dev.shakedown.harness.process.Clock;
 import dev.shakedown.harness.process.Deadlines;
 import dev.shakedown.harness.process.Launch;
 import dev.shakedown.harness.process.StopTimeouts;
 import dev.shakedown.harness.process.Supervisor;
+import dev.shakedown.harness.process.SystemClock;
 import dev.shakedown.harness.run.ScenarioMonitors;
 import dev.shakedown.harness.run.TrialExecutor;
 import dev.shakedown.harness.run.TrialResult;
@@ -37,11 +39,13 @@ public final class TrialFixture implements AutoCloseable {
           Duration.ofSeconds(30));
 
   public final Supervisor supervisor;
-  public final Cancellation interruption = new Cancellation();
+  public final Cancellation interruption;
 
   public TrialFixture() {
+    Clock clock = new SystemClock();
+    interruption = new Cancellation(clock);
     try {
-      supervisor = Supervisor.open();
+      supervisor = Supervisor.open(clock);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -130,7 +130,7 @@ public final class ChurnRestart implements Scenario {
     }
     Child victim = trial.start(launch);
     victim.awaitPhase(phase.equals(ANY_PHASE) ? "init" : phase);
-    trial.pauseUntil(System.nanoTime() + delay.toNanos());
+    trial.pauseFor(delay);
     long stoppedAt = Clients.stop(trial, victim, stop);
     victim.awaitExit();
     return stoppedAt;

@@ -95,7 +95,8 @@ public final class ChurnStorm implements Scenario {
             .toArray(Slot[]::new);
     Arrays.stream(slots).forEach(slot -> awaitResult(trial, slot, victim));
 
-    MeasurementWindow window = MeasurementWindow.open(bystanders, trial.value(WINDOW));
+    MeasurementWindow window =
+        MeasurementWindow.open(trial.clock(), bystanders, trial.value(WINDOW));
     int kills = 0;
     long due = window.start(); // a storm without a kill would pass by absence
     do {
@@ -107,7 +108,7 @@ public final class ChurnStorm implements Scenario {
       slots[chosen] = refill(trial, victim, stoppedAt);
       kills++;
       due += (long) (-1e9 * Math.log(1 - trial.random().nextDouble()) / trial.value(RATE));
-    } while (Math.max(due, System.nanoTime()) < window.end());
+    } while (Math.max(due, trial.clock().nanoTime()) < window.end());
 
     trial.record(KILLS, (kills - 1) / window.seconds()); // the first was not by chance
     trial.record(
@@ -146,7 +147,7 @@ public final class ChurnStorm implements Scenario {
 
   /** A full MPS server may refuse it until it has noticed that the last has gone. */
   private static Slot refill(Trial trial, Launch victim, long vacatedAt) {
-    boolean settling = System.nanoTime() - vacatedAt < Mps.SETTLING.toNanos();
+    boolean settling = trial.clock().nanoTime() - vacatedAt < Mps.SETTLING.toNanos();
     return new Slot(
         trial.start(victim).expectFault(fault -> settling && fault.outcome() == Outcome.EXHAUSTED),
         vacatedAt);

@@ -77,7 +77,7 @@ public final class MpiKill implements Scenario {
                 && (fault.outcome() == Outcome.FAILED || fault.outcome() == Outcome.CRASHED));
 
     launcher.awaitValue(doom);
-    long struckAt = System.nanoTime() + REPRIEVE.toNanos();
+    long struckAt = trial.clock().nanoTime() + REPRIEVE.toNanos();
     boolean stopped = trial.value(STOP).equals(SIGSTOP);
     if (stopped) {
       trial.pauseUntil(struckAt + REPRIEVE.toNanos());

@@ -187,7 +187,7 @@ public final class MpsLimit implements Scenario {
       } else if (admitted.size() >= due || refusals++ >= SETTLING.dividedBy(BETWEEN_TRIES)) {
         return new ClientBatch(admitted, client);
       } else {
-        trial.pauseUntil(System.nanoTime() + BETWEEN_TRIES.toNanos());
+        trial.pauseFor(BETWEEN_TRIES);
       }
     }
     return new ClientBatch(admitted, null);
@@ -202,7 +202,7 @@ public final class MpsLimit implements Scenario {
   private static long settledMemory(Trial trial) {
     long free = freeMemory(trial, 0);
     for (long tries = SETTLING.dividedBy(BETWEEN_TRIES); tries > 0; tries--) {
-      trial.pauseUntil(System.nanoTime() + BETWEEN_TRIES.toNanos());
+      trial.pauseFor(BETWEEN_TRIES);
       long later = freeMemory(trial, 0);
       if (later <= free) {
         break;
@@ -223,7 +223,7 @@ public final class MpsLimit implements Scenario {
       if (tries == 0) {
         throw slotsLost("no client is admitted any more");
       }
-      trial.pauseUntil(System.nanoTime() + BETWEEN_TRIES.toNanos());
+      trial.pauseFor(BETWEEN_TRIES);
     }
   }
 

@@ -74,7 +74,7 @@ public final class MpsServer implements Scenario {
                 COLD_START, Duration.ofNanos(Clients.firstResultAt(client) - client.startedAt())));
     if (trial.value(ACTION).equals(KILL)) {
       busy.forEach(client -> client.expectFault(fault -> fault.outcome() == Outcome.FAILED));
-      long killedAt = System.nanoTime();
+      long killedAt = trial.clock().nanoTime();
       trial.monitor(MpsMonitor.class).mps().killServer();
       busy.forEach(
           client -> trial.record(LET_GO, Duration.ofNanos(client.awaitExit().at() - killedAt)));

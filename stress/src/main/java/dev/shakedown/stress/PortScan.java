@@ -120,7 +120,7 @@ public final class PortScan implements Scenario {
     staying.addAll(settle(trial, Collections.nCopies(trial.params().valueOr(IDLE, 0), scanner)));
     List<Child> doomed =
         settle(trial, Collections.nCopies(trial.params().valueOr(KILLED, 0), scanner));
-    MeasurementWindow window = MeasurementWindow.open(scanners, Duration.ZERO);
+    MeasurementWindow window = MeasurementWindow.open(trial.clock(), scanners, Duration.ZERO);
 
     List<PortHold> tenancies = new ArrayList<>();
     if (!doomed.isEmpty()) {
@@ -172,7 +172,7 @@ public final class PortScan implements Scenario {
   private static List<Child> settle(Trial trial, List<Launch> launches) {
     List<Child> holders =
         launches.stream().map(launch -> trial.start(launch.option("stays", 1))).toList();
-    MeasurementWindow.open(holders, Duration.ZERO);
+    MeasurementWindow.open(trial.clock(), holders, Duration.ZERO);
     return holders.stream().filter(holder -> holder.count("port") != 0).toList();
   }
 

@@ -3,6 +3,7 @@ package dev.shakedown.bench.jmh;
 import dev.shakedown.bench.fork.ForkProcesses;
 import dev.shakedown.harness.process.Deadlines;
 import dev.shakedown.harness.process.Supervisor;
+import dev.shakedown.harness.process.SystemClock;
 import dev.shakedown.harness.process.TrialProcesses;
 import java.io.IOException;
 import org.openjdk.jmh.annotations.Scope;
@@ -21,7 +22,7 @@ public class BenchmarkProcesses {
 
   @Setup
   public void open() throws IOException {
-    supervisor = Supervisor.open();
+    supervisor = Supervisor.open(new SystemClock());
     // No deadlines: a stuck benchmark sends no heartbeat, and the trial's own deadlines end it.
     processes = new TrialProcesses(supervisor, Deadlines.NONE, () -> false);
     ForkProcesses.add(processes);

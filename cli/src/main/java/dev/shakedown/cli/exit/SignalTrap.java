@@ -3,6 +3,7 @@ package dev.shakedown.cli.exit;
 import static java.util.Objects.requireNonNull;
 
 import dev.shakedown.harness.process.Cancellation;
+import dev.shakedown.harness.process.Clock;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandleProxies;
 import java.lang.invoke.MethodHandles;
@@ -22,18 +23,22 @@ public final class SignalTrap {
   /** A wrapper such as timeout(1) forwards a signal, which then arrives twice within this time. */
   private static final long DUPLICATE_WINDOW_NS = TimeUnit.MILLISECONDS.toNanos(500);
 
-  private final Cancellation cancellation = new Cancellation();
+  private final Clock clock;
+  private final Cancellation cancellation;
   private int firstSignal;
   private long firstSignalAtNs;
 
-  private SignalTrap() {}
+  private SignalTrap(Clock clock) {
+    this.clock = clock;
+    this.cancellation = new Cancellation(clock);
+  }
 
   /**
    * A shutdown hook cannot tell which signal came, so this uses {@code sun.misc.Signal}. It does so
    * by reflection, since javac's warning about that class cannot be suppressed.
    */
-  public static SignalTrap install() {
-    SignalTrap signals = new SignalTrap();
+  public static SignalTrap install(Clock clock) {
+    SignalTrap signals = new SignalTrap(clock);
     try {
       Class<?> signal = Class.forName("sun.misc.Signal");
       Class<?> handler = Class.forName("sun.misc.SignalHandler");
@@ -72,10 +77,10 @@ public final class SignalTrap {
   synchronized void receive(int number) {
     if (firstSignal == 0) {
       firstSignal = number;
-      firstSignalAtNs = System.nanoTime();
+      firstSignalAtNs = clock.nanoTime();
       cancellation.request();
     } else if (number == requireNonNull(SIGNAL_NUMBERS.get("INT"))
-        && System.nanoTime() - firstSignalAtNs > DUPLICATE_WINDOW_NS) {
+        && clock.nanoTime() - firstSignalAtNs > DUPLICATE_WINDOW_NS) {
       // The finished trials are on disk, and the warden stops the others.
       Runtime.getRuntime().halt(128 + number);
     }

@@ -7,6 +7,7 @@ import dev.shakedown.cli.fleet.slurm.SlurmException;
 import dev.shakedown.cli.fleet.slurm.SlurmJob;
 import dev.shakedown.cli.fleet.slurm.SlurmNode;
 import dev.shakedown.harness.process.Cancellation;
+import dev.shakedown.harness.process.Clock;
 import dev.shakedown.results.finding.NotChecked;
 import dev.shakedown.results.folder.AtomicFile;
 import dev.shakedown.results.folder.FleetFolder;
@@ -22,7 +23,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 
 /** Runs a fleet's jobs: first one on each node, then those that measure the links. */
@@ -31,6 +31,7 @@ public final class Fleet {
   private static final Duration TIME_TO_CANCEL = Duration.ofSeconds(20);
 
   private final Slurm slurm;
+  private final Clock clock;
   private final FleetPlan plan;
   private final FleetFolder folder;
   private final List<FleetTask> nodeTasks;
@@ -39,8 +40,9 @@ public final class Fleet {
   private List<FleetTask> linkTasks = List.of();
 
   /** The folder's path must be absolute. */
-  public Fleet(Slurm slurm, FleetPlan plan, FleetFolder folder) {
+  public Fleet(Slurm slurm, Clock clock, FleetPlan plan, FleetFolder folder) {
     this.slurm = slurm;
+    this.clock = clock;
     this.plan = plan;
     this.folder = folder;
     this.nodeTasks = FleetTask.ofNodes(plan, folder);
@@ -76,7 +78,7 @@ public final class Fleet {
   public boolean run(Cancellation cancellation, Consumer<String> messages) throws IOException {
     try {
       JobDispatcher dispatcher =
-          new JobDispatcher(slurm, plan, folder, nodeTasks, cancellation, messages);
+          new JobDispatcher(slurm, clock, plan, folder, nodeTasks, cancellation, messages);
       failures.putAll(dispatcher.run());
       if (dispatcher.huntHasEnded()) {
         cancel(messages);
@@ -95,9 +97,9 @@ public final class Fleet {
       List<Long> live = liveJobs();
       slurm.cancel(live);
       messages.accept("cancelled " + Formats.count(live.size(), "job"));
-      long deadlineNs = System.nanoTime() + TIME_TO_CANCEL.toNanos();
-      while (!live.isEmpty() && System.nanoTime() < deadlineNs) {
-        LockSupport.parkNanos(JobDispatcher.MIN_POLL_INTERVAL.toNanos());
+      long deadlineNs = clock.nanoTime() + TIME_TO_CANCEL.toNanos();
+      while (!live.isEmpty() && clock.nanoTime() < deadlineNs) {
+        clock.sleep(JobDispatcher.MIN_POLL_INTERVAL);
         live = liveJobs();
       }
     } catch (SlurmException e) {
@@ -138,7 +140,7 @@ public final class Fleet {
         return;
       }
       JobDispatcher dispatcher =
-          new JobDispatcher(slurm, plan, folder, linkTasks, cancellation, messages);
+          new JobDispatcher(slurm, clock, plan, folder, linkTasks, cancellation, messages);
       failures.putAll(dispatcher.run());
       states = dispatcher.nodes();
       tried = true;

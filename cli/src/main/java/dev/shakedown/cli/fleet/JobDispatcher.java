@@ -5,6 +5,7 @@ import dev.shakedown.cli.fleet.slurm.SlurmException;
 import dev.shakedown.cli.fleet.slurm.SlurmJob;
 import dev.shakedown.cli.fleet.slurm.SlurmNode;
 import dev.shakedown.harness.process.Cancellation;
+import dev.shakedown.harness.process.Clock;
 import dev.shakedown.results.fleet.HuntMerger;
 import dev.shakedown.results.folder.AtomicFile;
 import dev.shakedown.results.folder.FleetFolder;
@@ -24,7 +25,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
 /**
@@ -38,6 +38,7 @@ final class JobDispatcher {
   private static final Duration MAX_TIME_WITHOUT_ANSWER = Duration.ofMinutes(15);
 
   private final Slurm slurm;
+  private final Clock clock;
   private final FleetPlan plan;
   private final Cancellation cancellation;
   private final Consumer<String> messages;
@@ -45,20 +46,24 @@ final class JobDispatcher {
   private final Deque<JobScript> toSubmit = new ArrayDeque<>();
   private final List<SubmittedJob> submitted = new ArrayList<>();
   private final Map<FleetTask, JobFailure> failures = new LinkedHashMap<>();
-  private final long startedNs = System.nanoTime();
-  private long lastProgressNs = startedNs;
+  private final long startedNs;
+  private long lastProgressNs;
   private Map<String, SlurmNode> nodes = Map.of();
   private boolean huntHasEnded;
   private String lastStatus = "";
 
   JobDispatcher(
       Slurm slurm,
+      Clock clock,
       FleetPlan plan,
       FleetFolder folder,
       List<FleetTask> tasks,
       Cancellation cancellation,
       Consumer<String> messages) {
     this.slurm = slurm;
+    this.clock = clock;
+    this.startedNs = clock.nanoTime();
+    this.lastProgressNs = startedNs;
     this.plan = plan;
     this.cancellation = cancellation;
     this.messages = messages;
@@ -75,7 +80,7 @@ final class JobDispatcher {
       try {
         Map<String, SlurmJob> jobs = slurm.jobs(plan.jobPrefix());
         nodes = slurm.nodes();
-        lastAnswerNs = System.nanoTime();
+        lastAnswerNs = clock.nanoTime();
         if (firstPoll) {
           findUnfinishedTasks(jobs);
           firstPoll = false;
@@ -88,7 +93,7 @@ final class JobDispatcher {
           break;
         }
       } catch (SlurmException e) {
-        if (System.nanoTime() - lastAnswerNs > MAX_TIME_WITHOUT_ANSWER.toNanos()) {
+        if (clock.nanoTime() - lastAnswerNs > MAX_TIME_WITHOUT_ANSWER.toNanos()) {
           throw e;
         }
         print(e.getMessage() + "; trying again");
@@ -110,7 +115,7 @@ final class JobDispatcher {
 
   /** Polling adds at most a twentieth to the time of a long run. */
   private Duration pollInterval() {
-    Duration twentieth = Duration.ofNanos(System.nanoTime() - startedNs).dividedBy(20);
+    Duration twentieth = clock.since(startedNs).dividedBy(20);
     Duration capped = Collections.min(List.of(twentieth, MAX_POLL_INTERVAL));
     return Collections.max(List.of(capped, MIN_POLL_INTERVAL));
   }
@@ -141,7 +146,7 @@ final class JobDispatcher {
       SlurmJob job = jobs.get(script.task().name());
       if (job != null && !job.isOver()) {
         toSubmit.remove(script);
-        submitted.add(new SubmittedJob(script, job.id(), System.nanoTime()));
+        submitted.add(new SubmittedJob(script, job.id(), clock.nanoTime()));
         print(script.task().title() + ": picked up job " + job.id());
       }
     }
@@ -150,13 +155,13 @@ final class JobDispatcher {
   private void updateSubmittedJobs(Map<String, SlurmJob> jobs) throws IOException, SlurmException {
     for (SubmittedJob followed : List.copyOf(submitted)) {
       SlurmJob job = jobs.get(followed.script.task().name());
-      Optional<JobFailure> end = followed.update(job, nodes, System.nanoTime());
+      Optional<JobFailure> end = followed.update(job, nodes, clock.nanoTime());
       if (end.isPresent()) {
         if (job != null && !job.isOver()) {
           slurm.cancel(List.of(followed.id));
         }
         submitted.remove(followed);
-        lastProgressNs = System.nanoTime();
+        lastProgressNs = clock.nanoTime();
         jobEnded(followed.script, end.get());
       }
     }
@@ -190,11 +195,11 @@ final class JobDispatcher {
       }
       AtomicFile.write(script.file(), script.text());
       try {
-        submitted.add(new SubmittedJob(script, script.submitTo(slurm), System.nanoTime()));
-        lastProgressNs = System.nanoTime();
+        submitted.add(new SubmittedJob(script, script.submitTo(slurm), clock.nanoTime()));
+        lastProgressNs = clock.nanoTime();
       } catch (SlurmException e) {
         boolean worthWaiting =
-            !submitted.isEmpty() || System.nanoTime() - lastProgressNs < plan.terms().waitNs();
+            !submitted.isEmpty() || clock.nanoTime() - lastProgressNs < plan.terms().waitNs();
         if (e.isTemporary() && worthWaiting) {
           toSubmit.addFirst(script);
           return;
@@ -252,7 +257,7 @@ final class JobDispatcher {
   }
 
   private void print(String text) {
-    long seconds = TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - startedNs);
+    long seconds = clock.since(startedNs).toSeconds();
     messages.accept("[%d:%02d] %s".formatted(seconds / 60, seconds % 60, text));
   }
 }

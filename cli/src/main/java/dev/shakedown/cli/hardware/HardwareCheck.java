@@ -9,6 +9,7 @@ import dev.shakedown.harness.gpu.Gpus;
 import dev.shakedown.harness.host.Tool;
 import dev.shakedown.harness.nvidia.sanitizer.Sanitizer;
 import dev.shakedown.harness.process.Cancellation;
+import dev.shakedown.harness.process.Clock;
 import dev.shakedown.results.finding.NotChecked;
 import dev.shakedown.results.summary.Verdict;
 import dev.shakedown.results.text.BadInputException;
@@ -79,7 +80,8 @@ public final class HardwareCheck {
 
   /** Runs the check, and passes {@code progress} a line for each step that ends. */
   public static CheckResult run(
-      Request request, Cancellation cancellation, Consumer<String> progress) throws IOException {
+      Request request, Clock clock, Cancellation cancellation, Consumer<String> progress)
+      throws IOException {
     List<SuiteEntry> all = SuiteEntry.all();
     List<String> known = all.stream().map(SuiteEntry::name).distinct().toList();
     for (String name : request.scenarios()) {
@@ -88,7 +90,7 @@ public final class HardwareCheck {
       }
     }
     try (StepRunner steps =
-        new StepRunner(request.archive(), request.timeLimit(), cancellation, progress)) {
+        new StepRunner(request.archive(), request.timeLimit(), clock, cancellation, progress)) {
       HardwareCheck check = new HardwareCheck(request, cancellation, steps);
       check.runSteps(check.choose(all));
       return steps.writeArchive();

@@ -3,6 +3,7 @@ package dev.shakedown.cli.hardware;
 import dev.shakedown.harness.nvidia.mps.DriverLog;
 import dev.shakedown.harness.process.Cancellation;
 import dev.shakedown.harness.process.Child;
+import dev.shakedown.harness.process.Clock;
 import dev.shakedown.harness.process.Deadlines;
 import dev.shakedown.harness.process.Exit;
 import dev.shakedown.harness.process.Launch;
@@ -34,11 +35,13 @@ final class StepProcess {
           Duration.ofMinutes(5),
           StopTimeouts.DEFAULT.afterKill());
 
+  private final Clock clock;
   private final TrialProcesses processes;
   private final Child child;
 
   StepProcess(Supervisor supervisor, Path folder, List<String> command) throws IOException {
     Files.createDirectories(folder);
+    clock = supervisor.clock();
     processes = new TrialProcesses(supervisor, Deadlines.NONE, () -> false);
     child =
         processes.start(
@@ -52,9 +55,9 @@ final class StepProcess {
 
   /** Waits until the command has exited, or the time is up. Returns whether it has exited. */
   boolean exitsWithin(Duration time, Cancellation cancellation) {
-    long deadlineNs = System.nanoTime() + time.toNanos();
+    long deadlineNs = clock.nanoTime() + time.toNanos();
     while (exit().isEmpty() && !processes.isEmpty()) {
-      if (System.nanoTime() >= deadlineNs || cancellation.awaitRequest(POLL_INTERVAL)) {
+      if (clock.nanoTime() >= deadlineNs || cancellation.awaitRequest(POLL_INTERVAL)) {
         return false;
       }
     }
@@ -63,14 +66,15 @@ final class StepProcess {
 
   /** Sends SIGTERM to whatever is left, and returns whether all of it ends in this time. */
   boolean stopsWithin(Duration time) {
-    long deadlineNs = System.nanoTime() + time.toNanos();
-    Cancellation never = new Cancellation();
+    long deadlineNs = clock.nanoTime() + time.toNanos();
+
     processes.stop();
     processes.advance();
     while (!processes.isEmpty()) {
-      if (System.nanoTime() >= deadlineNs || never.awaitRequest(POLL_INTERVAL)) {
+      if (clock.nanoTime() >= deadlineNs) {
         return false;
       }
+      clock.sleep(POLL_INTERVAL);
       processes.advance();
     }
     return true;

@@ -2,6 +2,7 @@ package dev.shakedown.cli.hardware;
 
 import dev.shakedown.harness.host.HostInventory;
 import dev.shakedown.harness.process.Cancellation;
+import dev.shakedown.harness.process.Clock;
 import dev.shakedown.harness.process.Exit;
 import dev.shakedown.harness.process.Supervisor;
 import dev.shakedown.results.finding.NotChecked;
@@ -43,7 +44,7 @@ final class StepRunner implements AutoCloseable {
   private final Supervisor supervisor;
   private final Path workFolder;
   private final CheckArchive archive;
-  private final long startedNs = System.nanoTime();
+  private final long startedNs;
   private final List<String> pendingNames = new ArrayList<>();
   private final List<FinishedStep> finished = new ArrayList<>();
   private final List<StepProcess> processes = new ArrayList<>();
@@ -51,13 +52,18 @@ final class StepRunner implements AutoCloseable {
   private boolean emulated;
 
   StepRunner(
-      Path archivePath, Duration timeLimit, Cancellation cancellation, Consumer<String> progress)
+      Path archivePath,
+      Duration timeLimit,
+      Clock clock,
+      Cancellation cancellation,
+      Consumer<String> progress)
       throws IOException {
     this.archivePath = archivePath;
     this.budget = new TimeBudget(timeLimit);
     this.cancellation = cancellation;
     this.progress = progress;
-    supervisor = Supervisor.open();
+    startedNs = clock.nanoTime();
+    supervisor = Supervisor.open(clock);
     // The warden removes this folder when the JVM has gone, however it ends.
     workFolder = supervisor.sharedFolder("check");
     archive =
@@ -170,6 +176,6 @@ final class StepRunner implements AutoCloseable {
   }
 
   private Duration elapsed() {
-    return Duration.ofNanos(System.nanoTime() - startedNs);
+    return supervisor.clock().since(startedNs);
   }
 }

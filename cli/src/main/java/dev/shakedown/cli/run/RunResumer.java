@@ -8,6 +8,7 @@ import dev.shakedown.harness.host.HostInventory;
 import dev.shakedown.harness.mpi.MpiInstallation;
 import dev.shakedown.harness.nvidia.GpuInventory;
 import dev.shakedown.harness.nvidia.sanitizer.Sanitizer;
+import dev.shakedown.harness.process.Clock;
 import dev.shakedown.results.folder.Conditions;
 import dev.shakedown.results.folder.FleetFolder;
 import dev.shakedown.results.folder.RunFolder;
@@ -31,10 +32,15 @@ public final class RunResumer {
   private final RunOptions options;
   private final List<String> allowedFindings;
   private final OutputOptions output;
+  private final Clock clock;
 
   /** Opens the folder. Throws {@link BadInputException} if it holds no run. */
   public RunResumer(
-      Path folder, RunOptions options, List<String> allowedFindings, OutputOptions output) {
+      Path folder,
+      RunOptions options,
+      List<String> allowedFindings,
+      OutputOptions output,
+      Clock clock) {
     if (FleetFolder.isFleet(folder)) {
       throw new BadInputException(
           folder + " holds a fleet; finish it with 'shakedown fleet --resume'");
@@ -43,6 +49,7 @@ public final class RunResumer {
     this.options = options;
     this.allowedFindings = allowedFindings;
     this.output = output;
+    this.clock = clock;
   }
 
   /**
@@ -76,7 +83,7 @@ public final class RunResumer {
     Plan plan = RecordedSecrets.fill(header.plan(), secrets, RecordedSecrets.ADVICE_TO_RESUME);
     Conditions conditions = ChangedConditions.checkRun(run, plan);
 
-    try (RunSession session = new RunSession(plan, output)) {
+    try (RunSession session = new RunSession(plan, output, clock)) {
       session.prepare();
       return session.run(RunWriter.resume(run, conditions, session.progress()::add));
     }

@@ -10,6 +10,7 @@ import dev.shakedown.harness.hunt.HuntRunner;
 import dev.shakedown.harness.load.LoadMeter;
 import dev.shakedown.harness.monitor.StopReason;
 import dev.shakedown.harness.process.Cancellation;
+import dev.shakedown.harness.process.Clock;
 import dev.shakedown.harness.process.StopTimeouts;
 import dev.shakedown.harness.process.Supervisor;
 import dev.shakedown.harness.run.RunProgress;
@@ -39,7 +40,7 @@ final class RunSession implements AutoCloseable {
   private final Supervisor supervisor;
   private @Nullable SignalTrap signals;
 
-  RunSession(Plan plan, OutputOptions output) throws IOException {
+  RunSession(Plan plan, OutputOptions output, Clock clock) throws IOException {
     this.plan = plan;
     this.output = output;
     runProgress = new RunProgress(plan);
@@ -47,13 +48,13 @@ final class RunSession implements AutoCloseable {
         plan.hunt() == null
             ? new ScenarioRunner(ScenarioCatalog.load())
             : new HuntRunner(StopTimeouts.DEFAULT);
-    supervisor = Supervisor.open();
+    supervisor = Supervisor.open(clock);
   }
 
   /** Refuses a plan that cannot work, and traps signals. Call it before writing to the folder. */
   void prepare() throws IOException {
     runner.check(plan, supervisor);
-    signals = SignalTrap.install();
+    signals = SignalTrap.install(supervisor.clock());
   }
 
   /** A resumed run adds its earlier trials to this. */
@@ -92,7 +93,7 @@ final class RunSession implements AutoCloseable {
   private boolean runTrials(RunWriter writer, Cancellation cancellation) throws IOException {
     StopReason stopReason;
     try (Progress progress = Progress.start(output.err(), runProgress, writer.folder())) {
-      try (LoadMeter meter = new LoadMeter(writer.folder(), plan)) {
+      try (LoadMeter meter = new LoadMeter(writer.folder(), plan, supervisor.clock())) {
         Consumer<TrialRecord> listener =
             trial -> {
               progress.trialEnded(trial);

@@ -5,6 +5,7 @@ import dev.shakedown.cli.options.RunOptions;
 import dev.shakedown.cli.options.Version;
 import dev.shakedown.harness.host.HostInventory;
 import dev.shakedown.harness.nvidia.GpuInventory;
+import dev.shakedown.harness.process.Clock;
 import dev.shakedown.results.finding.Finding;
 import dev.shakedown.results.finding.Findings;
 import dev.shakedown.results.finding.GpuHealth;
@@ -25,11 +26,14 @@ public final class RunStarter {
   private final RunOptions options;
   private final List<String> allowedFindings;
   private final OutputOptions output;
+  private final Clock clock;
 
-  public RunStarter(RunOptions options, List<String> allowedFindings, OutputOptions output) {
+  public RunStarter(
+      RunOptions options, List<String> allowedFindings, OutputOptions output, Clock clock) {
     this.options = options;
     this.allowedFindings = allowedFindings;
     this.output = output;
+    this.clock = clock;
   }
 
   /**
@@ -40,7 +44,7 @@ public final class RunStarter {
     Plan plan = RecordedSecrets.fill(asked, ProcessSecrets.get(), RecordedSecrets.ADVICE_TO_START);
     RunHeader header = newHeader(asked);
     warnOfGpuFindings(header);
-    try (RunSession session = new RunSession(plan, output)) {
+    try (RunSession session = new RunSession(plan, output, clock)) {
       session.prepare();
       return session.run(
           RunWriter.create(folderFor(header), header, ChangedConditions.current(plan)));
@@ -48,7 +52,7 @@ public final class RunStarter {
   }
 
   private RunHeader newHeader(Plan plan) {
-    String now = Instant.now().truncatedTo(ChronoUnit.MILLIS).toString();
+    String now = clock.now().truncatedTo(ChronoUnit.MILLIS).toString();
     return new RunHeader(
         RunHeader.FORMAT,
         Version.NUMBER,

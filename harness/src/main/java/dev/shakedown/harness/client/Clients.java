@@ -90,7 +90,7 @@ public record Clients(Sharing sharing, long seed) {
 
   /** Stops a client now, and returns when that was. It may take a while yet to end. */
   public static long stop(Trial trial, Child client, StopMethod how) {
-    long began = System.nanoTime();
+    long began = trial.clock().nanoTime();
     if (how != StopMethod.TERMINATE_CLIENT) {
       client.signal(how.signal());
       return client.signalledAt();

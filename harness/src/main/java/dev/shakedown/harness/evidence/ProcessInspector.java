@@ -121,10 +121,10 @@ public final class ProcessInspector {
   }
 
   private void readStacks(List<ProcessSnapshot> processes) throws IOException {
-    long giveUpAtNs = System.nanoTime() + STACKS_BUDGET.toNanos();
+    long giveUpAtNs = supervisor.clock().nanoTime() + STACKS_BUDGET.toNanos();
     int resampled = 0;
     for (ProcessSnapshot process : processes) {
-      if (System.nanoTime() > giveUpAtNs || cancellation.isRequested()) {
+      if (supervisor.clock().nanoTime() > giveUpAtNs || cancellation.isRequested()) {
         process.notes.add("there was no time left to take its stack");
         continue;
       }
@@ -143,7 +143,7 @@ public final class ProcessInspector {
   private void resample(ProcessSnapshot process, boolean byGdb, long giveUpAtNs)
       throws IOException {
     int samples = byGdb ? GDB_SPIN_SAMPLES : SPIN_SAMPLES;
-    for (int taken = 1; taken < samples && System.nanoTime() < giveUpAtNs; taken++) {
+    for (int taken = 1; taken < samples && supervisor.clock().nanoTime() < giveUpAtNs; taken++) {
       if (!takeStack(process, byGdb)) {
         return;
       }

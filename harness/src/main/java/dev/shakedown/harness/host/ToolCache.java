@@ -5,6 +5,7 @@ import dev.shakedown.harness.evidence.ToolRun;
 import dev.shakedown.harness.process.Cancellation;
 import dev.shakedown.harness.process.Launch;
 import dev.shakedown.harness.process.Supervisor;
+import dev.shakedown.harness.process.SystemClock;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -28,8 +29,9 @@ public final class ToolCache {
   }
 
   public static ToolRun.Result afresh(Launch launch, Duration patience) {
-    try (Supervisor supervisor = Supervisor.open()) {
-      return new ToolRun(supervisor, new Cancellation(), patience, launch).await();
+    try (Supervisor supervisor = Supervisor.open(new SystemClock())) {
+      return new ToolRun(supervisor, new Cancellation(supervisor.clock()), patience, launch)
+          .await();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

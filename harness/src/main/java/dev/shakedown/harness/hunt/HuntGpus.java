@@ -9,6 +9,7 @@ import dev.shakedown.harness.nvidia.GpuErrors;
 import dev.shakedown.harness.nvidia.GpuInventory;
 import dev.shakedown.harness.nvidia.GpuWatcher;
 import dev.shakedown.harness.process.Cancellation;
+import dev.shakedown.harness.process.Clock;
 import dev.shakedown.harness.process.Supervisor;
 import dev.shakedown.harness.process.TrialProcesses;
 import dev.shakedown.results.finding.FindingKind;
@@ -43,6 +44,7 @@ import org.jspecify.annotations.Nullable;
 final class HuntGpus implements AutoCloseable {
   private static final Duration CALL_TIMEOUT = GpuInventory.DEFAULT_STALL;
 
+  private final Clock clock;
   private final List<GpuWatcher> watchers = new ArrayList<>();
   private final Set<GpuWatcher> endedWatchers = new HashSet<>();
   private final Map<String, Long> eccCounts = new HashMap<>();
@@ -52,6 +54,7 @@ final class HuntGpus implements AutoCloseable {
   private boolean hasUnrecordedError;
 
   HuntGpus(RunHeader header, Supervisor supervisor, Cancellation cancellation) throws IOException {
+    clock = supervisor.clock();
     programXidsAllowed = header.allowed().contains(FindingKind.PROGRAM_XID.toString());
     GpuInventory inventory = GpuInventory.ofHost();
     if (!inventory.nvml().isWhole()) {
@@ -81,14 +84,14 @@ final class HuntGpus implements AutoCloseable {
       if (watcher.fault().isPresent() && endedWatchers.add(watcher)) {
         // From now on an Xid goes unheard, which the report must say.
         String index = watcher.gpu().index();
-        unrecorded.add(new GpuSample(index, System.nanoTime(), Map.of(GpuField.HEARS_XIDS, 0L)));
+        unrecorded.add(new GpuSample(index, clock.nanoTime(), Map.of(GpuField.HEARS_XIDS, 0L)));
         hasUnrecordedError = true;
       }
     }
   }
 
   /**
-   * Ends the watch. Returns the samples that no trial has taken, timed by {@link System#nanoTime}.
+   * Ends the watch. Returns the samples that no trial has taken, timed by {@link Clock#nanoTime}.
    * The last samples of a complete hunt are left out unless they show an error.
    */
   List<GpuSample> finish(boolean huntIsComplete) {
@@ -155,7 +158,7 @@ final class HuntGpus implements AutoCloseable {
 
   /** Knows the errors that came while one trial was running. */
   private final class Monitor implements TrialMonitor {
-    private final long beganNs = System.nanoTime();
+    private final long beganNs = clock.nanoTime();
     private final Map<Fault, GpuSample> errors = new LinkedHashMap<>();
     private @Nullable Fault charged;
     private long stopAtNs;
@@ -164,13 +167,13 @@ final class HuntGpus implements AutoCloseable {
       errors.putIfAbsent(error, sample);
       if (isCharged && charged == null) {
         charged = error;
-        stopAtNs = System.nanoTime() + GpuErrors.GRACE.toNanos();
+        stopAtNs = clock.nanoTime() + GpuErrors.GRACE.toNanos();
       }
     }
 
     @Override
     public Optional<Fault> poll() {
-      return charged != null && System.nanoTime() >= stopAtNs
+      return charged != null && clock.nanoTime() >= stopAtNs
           ? Optional.of(charged)
           : Optional.empty();
     }

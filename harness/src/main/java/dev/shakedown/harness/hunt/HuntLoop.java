@@ -7,6 +7,7 @@ import dev.shakedown.harness.monitor.Observations;
 import dev.shakedown.harness.monitor.StopReason;
 import dev.shakedown.harness.monitor.TrialMonitors;
 import dev.shakedown.harness.process.Cancellation;
+import dev.shakedown.harness.process.Clock;
 import dev.shakedown.harness.process.TrialEnded;
 import dev.shakedown.harness.run.PendingResults;
 import dev.shakedown.harness.run.TrialRecorder;
@@ -23,7 +24,6 @@ import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,6 +35,7 @@ final class HuntLoop {
   private static final Duration POLL_INTERVAL = Duration.ofMillis(20);
 
   private final HuntTrial.Context context;
+  private final Clock clock;
   private final HuntSpec hunt;
   private final HuntMonitors monitors;
   private final TrialRecorder recorder;
@@ -55,26 +56,27 @@ final class HuntLoop {
       Cancellation cancellation,
       Executor cleanerThread) {
     this.context = context;
+    this.clock = context.supervisor().clock();
     this.hunt = requireNonNull(context.plan().hunt());
     this.monitors = monitors;
     this.recorder = recorder;
     this.cancellation = cancellation;
     this.cleanerThread = cleanerThread;
-    this.pending = new PendingResults(recorder, cancellation);
+    this.pending = new PendingResults(clock, recorder, cancellation);
     this.slots = new ConcurrencySlots(context.plan(), recorder.newSchedule());
   }
 
   StopReason run() throws IOException, InterruptedException {
-    long nextPollNs = System.nanoTime();
+    long nextPollNs = clock.nanoTime();
     startTrials();
     while (!running.isEmpty()) {
-      HuntTrial woken = withEvents.poll(nextPollNs - System.nanoTime(), TimeUnit.NANOSECONDS);
+      HuntTrial woken = clock.poll(withEvents, nextPollNs - clock.nanoTime());
       if (woken != null && running.contains(woken)) {
         advance(woken);
       }
-      if (System.nanoTime() >= nextPollNs) {
+      if (clock.nanoTime() >= nextPollNs) {
         pollAll();
-        nextPollNs = System.nanoTime() + POLL_INTERVAL.toNanos();
+        nextPollNs = clock.nanoTime() + POLL_INTERVAL.toNanos();
       }
       startTrials();
     }
@@ -134,14 +136,14 @@ final class HuntLoop {
     } else if (trial.isOver() && trial.isBriefAndClean()) {
       // Its record and its folder take as long as it did, so the next trial starts first.
       running.remove(trial);
-      long endedNs = System.nanoTime();
+      long endedNs = clock.nanoTime();
       monitors.poll(); // Whatever has happened so far is not the next trial's doing.
       startTrials();
       finish(trial, endedNs);
       cleanerThread.execute(trial.processes()::close);
     } else if (trial.isOver()) {
       trial.processes().close();
-      finish(trial, System.nanoTime());
+      finish(trial, clock.nanoTime());
     }
   }
 
@@ -149,7 +151,7 @@ final class HuntLoop {
     boolean hung = requireNonNull(failed.processes().fault()).outcome() == Outcome.HUNG;
     if (hunt.hold() && hung && held == null && stopReason == null) {
       held = failed;
-      finish(failed, System.nanoTime());
+      finish(failed, clock.nanoTime());
     } else {
       failed.stop();
     }
@@ -186,7 +188,7 @@ final class HuntLoop {
       recorder.recordUnfinished(
           lastEnded.id(),
           lastEnded.beganNs(),
-          System.nanoTime(),
+          clock.nanoTime(),
           TrialResult.interrupted(observations));
     }
   }

@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
 final class HuntTrial {
   private static final Duration BRIEF = Duration.ofMillis(20);
 
-  private final long beganNs = System.nanoTime();
+  private final long beganNs;
   private final TrialId id;
   private final Context context;
   private final TrialMonitors monitors;
@@ -61,6 +61,7 @@ final class HuntTrial {
   /** Starts the command. Any thread may call {@code onEvent} when {@link #advance} has work. */
   HuntTrial(TrialId id, Context context, TrialMonitors monitors, Consumer<HuntTrial> onEvent)
       throws IOException {
+    this.beganNs = context.supervisor().clock().nanoTime();
     Point point = context.plan().points().get(id.point());
     HuntSpec hunt = requireNonNull(context.plan().hunt());
     Launch launch = monitors.configure(launch(hunt, point, id)).with(context.stopTimeouts());
@@ -125,7 +126,7 @@ final class HuntTrial {
 
   /** Whether a trial that is over was brief, and can be recorded without counting the ports. */
   boolean isBriefAndClean() {
-    return System.nanoTime() - beganNs < BRIEF.toNanos()
+    return processes.clock().nanoTime() - beganNs < BRIEF.toNanos()
         && !stopping
         && id.round() > 1
         && processes.fault() == null;

@@ -1,12 +1,12 @@
 package dev.shakedown.harness.load;
 
+import dev.shakedown.harness.process.Clock;
 import dev.shakedown.results.folder.LoadFile;
 import dev.shakedown.results.model.LoadSample;
 import dev.shakedown.results.model.Plan;
 import dev.shakedown.results.stats.RunningMean;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -30,20 +30,25 @@ public final class LoadMeter implements AutoCloseable {
   /** Samples grow longer with the run, so that a week has fewer than 10,000. */
   private static final int RUN_SHARE = 1000;
 
+  private final Clock clock;
   private final LoadFile file;
   private final ControlTasks control = new ControlTasks();
   private final boolean timesMemory;
-  private final long beganNs = System.nanoTime();
+  private final long beganNs;
   private RunningMean computeLogs = new RunningMean();
   private RunningMean memoryLogs = new RunningMean();
-  private long lastComputeNs = beganNs - COMPUTE_INTERVAL_NS;
-  private long lastMemoryNs = beganNs - MEMORY_INTERVAL_NS;
+  private long lastComputeNs;
+  private long lastMemoryNs;
   private long nextSampleNs;
   private @Nullable Totals last;
 
   private record Totals(long atNs, CpuTimes host, long ownNs) {}
 
-  public LoadMeter(Path folder, Plan plan) throws IOException {
+  public LoadMeter(Path folder, Plan plan, Clock clock) throws IOException {
+    this.clock = clock;
+    beganNs = clock.nanoTime();
+    lastComputeNs = beganNs - COMPUTE_INTERVAL_NS;
+    lastMemoryNs = beganNs - MEMORY_INTERVAL_NS;
     file = LoadFile.openToAppend(folder);
     // Trials that overlap leave no moment at which their own use of memory would not count.
     timesMemory = plan.points().stream().allMatch(point -> plan.concurrencyOf(point) == 1);
@@ -53,7 +58,7 @@ public final class LoadMeter implements AutoCloseable {
 
   public void trialEnded() {
     timeControl();
-    if (System.nanoTime() >= nextSampleNs) {
+    if (clock.nanoTime() >= nextSampleNs) {
       sample();
     }
   }
@@ -65,7 +70,7 @@ public final class LoadMeter implements AutoCloseable {
   }
 
   private void timeControl() {
-    long now = System.nanoTime();
+    long now = clock.nanoTime();
     for (long due = Math.min(MAX_REPEATS, (now - lastComputeNs) / COMPUTE_INTERVAL_NS);
         due > 0;
         due--) {
@@ -79,9 +84,9 @@ public final class LoadMeter implements AutoCloseable {
   }
 
   private void sample() {
-    long readingBegan = System.nanoTime();
+    long readingBegan = clock.nanoTime();
     Totals now = readTotals();
-    long readingNs = last == null ? 0 : System.nanoTime() - readingBegan; // the first loads classes
+    long readingNs = last == null ? 0 : clock.nanoTime() - readingBegan; // the first loads classes
     if (last != null && now != null) {
       write(last, now);
     }
@@ -90,9 +95,9 @@ public final class LoadMeter implements AutoCloseable {
     nextSampleNs = readingBegan + Math.max(SAMPLE_INTERVAL_NS, longer);
   }
 
-  private static @Nullable Totals readTotals() {
+  private @Nullable Totals readTotals() {
     long ownNs = CpuTimes.ownNs();
-    return CpuTimes.read().map(host -> new Totals(System.nanoTime(), host, ownNs)).orElse(null);
+    return CpuTimes.read().map(host -> new Totals(clock.nanoTime(), host, ownNs)).orElse(null);
   }
 
   private void write(Totals from, Totals to) {
@@ -113,7 +118,7 @@ public final class LoadMeter implements AutoCloseable {
               stolenNs,
               geometricMean(computeLogs),
               geometricMean(memoryLogs),
-              Instant.now().truncatedTo(ChronoUnit.MILLIS)));
+              clock.now().truncatedTo(ChronoUnit.MILLIS)));
     } catch (IOException diskFull) {
       // The next trial's record reports that. A run with too few samples counts as having none.
     }

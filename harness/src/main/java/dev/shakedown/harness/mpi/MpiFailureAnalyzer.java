@@ -10,6 +10,7 @@ import dev.shakedown.harness.evidence.RankCrash;
 import dev.shakedown.harness.monitor.Observations;
 import dev.shakedown.harness.monitor.TrialMonitor;
 import dev.shakedown.harness.process.Child;
+import dev.shakedown.harness.process.Clock;
 import dev.shakedown.harness.process.Exit;
 import dev.shakedown.harness.process.FailedProcess;
 import dev.shakedown.harness.process.TrialProcesses;
@@ -44,6 +45,7 @@ final class MpiFailureAnalyzer implements TrialMonitor {
           "(?i)^(?!.*TMPDIR)(ssh: |srun: error: |.*(no such file|permission denied|unknown"
               + " option|unrecognized|could not access|not found))");
 
+  private final Clock clock;
   private final MpiLaunchConfig config;
   private final Child launcher;
   private final Supplier<RankStates> live;
@@ -52,7 +54,12 @@ final class MpiFailureAnalyzer implements TrialMonitor {
   private long frozenAt;
 
   MpiFailureAnalyzer(
-      MpiLaunchConfig config, Child launcher, Supplier<RankStates> live, MpiCleanup cleanup) {
+      Clock clock,
+      MpiLaunchConfig config,
+      Child launcher,
+      Supplier<RankStates> live,
+      MpiCleanup cleanup) {
+    this.clock = clock;
     this.config = config;
     this.launcher = launcher;
     this.live = live;
@@ -62,7 +69,7 @@ final class MpiFailureAnalyzer implements TrialMonitor {
   @Override
   public void onFailure() {
     frozen = live.get();
-    frozenAt = System.nanoTime();
+    frozenAt = clock.nanoTime();
   }
 
   @Override

@@ -54,7 +54,7 @@ public final class MpiJob {
             .with(PATIENCE);
     launcher = trial.start(config.isLocal() ? launch : launch.in(config.cacheFolder()));
     cleanup = new MpiCleanup(config, name);
-    analyzer = new MpiFailureAnalyzer(config, launcher, this::roster, cleanup);
+    analyzer = new MpiFailureAnalyzer(trial.clock(), config, launcher, this::roster, cleanup);
     trial.addMonitor(analyzer);
   }
 

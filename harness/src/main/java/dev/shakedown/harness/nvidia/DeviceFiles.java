@@ -5,6 +5,7 @@ import dev.shakedown.harness.host.ProcFiles;
 import dev.shakedown.harness.process.Launch;
 import dev.shakedown.harness.process.StopTimeouts;
 import dev.shakedown.harness.process.Supervisor;
+import dev.shakedown.harness.process.SystemClock;
 import dev.shakedown.nativekernels.NativeFile;
 import java.io.File;
 import java.io.IOException;
@@ -118,7 +119,7 @@ final class DeviceFiles {
             .option("folder", root.resolve("dev"))
             .option("open", String.join(",", names))
             .with(StopTimeouts.SHORT);
-    try (Supervisor supervisor = Supervisor.open()) {
+    try (Supervisor supervisor = Supervisor.open(new SystemClock())) {
       ProbeOutput answer = ProbeOutput.of(probe, supervisor, stall);
       String stuck = answer.fault() == null ? null : answer.lastSubject();
       return new Opened(

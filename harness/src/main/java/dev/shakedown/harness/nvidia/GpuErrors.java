@@ -2,6 +2,7 @@ package dev.shakedown.harness.nvidia;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.shakedown.harness.process.Clock;
 import dev.shakedown.harness.process.TimelineEntry;
 import dev.shakedown.results.finding.Xid;
 import dev.shakedown.results.model.Cause;
@@ -54,7 +55,7 @@ public final class GpuErrors {
     return Optional.empty();
   }
 
-  /** Returns an entry for each Xid in samples that are timed by {@link System#nanoTime}. */
+  /** Returns an entry for each Xid in samples that are timed by {@link Clock#nanoTime}. */
   public static List<TimelineEntry> timeline(List<GpuSample> samples) {
     List<TimelineEntry> entries = new ArrayList<>();
     for (GpuSample sample : samples) {

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.shakedown.harness.gpu.Gpu;
 import dev.shakedown.harness.process.Supervisor;
+import dev.shakedown.harness.process.SystemClock;
 import dev.shakedown.results.model.RunHeader;
 import dev.shakedown.results.text.Formats;
 import java.io.IOException;
@@ -73,7 +74,7 @@ public record GpuInventory(
    * Probes both libraries at once, each in a child. The stall is the time that one call may take.
    */
   public static GpuInventory probe(Duration stall) {
-    try (Supervisor supervisor = Supervisor.open()) {
+    try (Supervisor supervisor = Supervisor.open(new SystemClock())) {
       FutureTask<DriverProbeResult> nvml =
           new FutureTask<>(() -> DriverLibrary.NVML.ask(supervisor, stall));
       new Thread(nvml, "NVML probe").start();

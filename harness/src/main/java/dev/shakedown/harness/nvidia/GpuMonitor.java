@@ -8,6 +8,7 @@ import dev.shakedown.harness.monitor.Observations;
 import dev.shakedown.harness.monitor.StopReason;
 import dev.shakedown.harness.monitor.TrialMonitor;
 import dev.shakedown.harness.process.Cancellation;
+import dev.shakedown.harness.process.Clock;
 import dev.shakedown.harness.process.Launch;
 import dev.shakedown.harness.process.Supervisor;
 import dev.shakedown.harness.process.TrialEnded;
@@ -36,7 +37,8 @@ public final class GpuMonitor implements TrialMonitor {
 
   private static final Duration BETWEEN_IDLE_CHECKS = Duration.ofMillis(500);
 
-  private final long beganNs = System.nanoTime();
+  private final Clock clock;
+  private final long beganNs;
   private final Map<String, String> variables;
   private final Settings settings;
   private final Map<GpuWatcher, List<GpuSample>> samples = new LinkedHashMap<>();
@@ -52,7 +54,9 @@ public final class GpuMonitor implements TrialMonitor {
   public record Settings(
       boolean underSiteMps, boolean needsIdleGpus, boolean killsClients, Duration stall) {}
 
-  private GpuMonitor(Map<String, String> variables, Settings settings) {
+  private GpuMonitor(Clock clock, Map<String, String> variables, Settings settings) {
+    this.clock = clock;
+    this.beganNs = clock.nanoTime();
     this.variables = variables;
     this.settings = settings;
   }
@@ -71,7 +75,7 @@ public final class GpuMonitor implements TrialMonitor {
       Cancellation cancellation)
       throws IOException {
     for (int check = 1; ; check++) {
-      GpuMonitor monitor = new GpuMonitor(variables, settings);
+      GpuMonitor monitor = new GpuMonitor(supervisor.clock(), variables, settings);
       monitor.startWatchers(gpus, supervisor, cancellation);
       // A GPU that has failed fails its own trial, and must not stop the trials of the others.
       if (!settings.needsIdleGpus()
@@ -106,11 +110,11 @@ public final class GpuMonitor implements TrialMonitor {
     boolean hasNews = collectSamples();
     if (stopAtNs.isEmpty()) {
       if ((hasNews || watcherFault().isPresent()) && fault(this::stopsTheTrial).isPresent()) {
-        stopAtNs = OptionalLong.of(System.nanoTime() + GpuErrors.GRACE.toNanos());
+        stopAtNs = OptionalLong.of(clock.nanoTime() + GpuErrors.GRACE.toNanos());
       }
       return Optional.empty();
     }
-    return System.nanoTime() >= stopAtNs.getAsLong() ? faultAfterKills() : Optional.empty();
+    return clock.nanoTime() >= stopAtNs.getAsLong() ? faultAfterKills() : Optional.empty();
   }
 
   @Override

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.shakedown.harness.gpu.Gpu;
 import dev.shakedown.harness.process.Cancellation;
 import dev.shakedown.harness.process.Child;
+import dev.shakedown.harness.process.Clock;
 import dev.shakedown.harness.process.Deadlines;
 import dev.shakedown.harness.process.Launch;
 import dev.shakedown.harness.process.ProcessOutput;
@@ -65,7 +66,7 @@ public final class GpuWatcher implements AutoCloseable {
     await(child::awaitIdle);
   }
 
-  /** Returns the samples since the last call, timed by {@link System#nanoTime}. It never waits. */
+  /** Returns the samples since the last call, timed by {@link Clock#nanoTime}. It never waits. */
   public List<GpuSample> takeSamples() {
     processes.advance();
     return child.takeSamples().stream().map(this::parse).toList();

@@ -3,6 +3,7 @@ package dev.shakedown.harness.ports;
 import static java.util.Objects.requireNonNull;
 
 import dev.shakedown.harness.process.Child;
+import dev.shakedown.harness.process.Clock;
 import dev.shakedown.harness.process.Deadlines;
 import dev.shakedown.harness.process.Launch;
 import dev.shakedown.harness.process.Supervisor;
@@ -54,7 +55,7 @@ public final class PortCounter implements AutoCloseable {
   private final StringBuilder holders = new StringBuilder();
   private @Nullable Child counter;
   private long looks;
-  private long restsUntil = System.nanoTime();
+  private long restsUntil;
 
   /** When the ports are counted, besides after a failure. */
   public enum Span {
@@ -67,6 +68,7 @@ public final class PortCounter implements AutoCloseable {
 
   public PortCounter(Network network, Span span, Supervisor supervisor) throws IOException {
     this.network = network;
+    this.restsUntil = supervisor.clock().nanoTime();
     this.processes = new TrialProcesses(supervisor, DEADLINES, () -> false);
     Launch counting =
         network
@@ -95,9 +97,13 @@ public final class PortCounter implements AutoCloseable {
     }
   }
 
+  Clock clock() {
+    return processes.clock();
+  }
+
   /** Counts now, and finds who holds the ports. */
   public void look() {
-    long began = System.nanoTime();
+    long began = clock().nanoTime();
     if (began - restsUntil < 0) {
       return;
     }
@@ -109,11 +115,11 @@ public final class PortCounter implements AutoCloseable {
           counter().awaitValue("looked", Long.toString(looks));
         });
     collect();
-    long cost = System.nanoTime() - began;
+    long cost = clock().nanoTime() - began;
     restsUntil = began + (cost > DEAR.toNanos() ? 4 * cost : 0);
   }
 
-  /** What has been seen since this {@link System#nanoTime}, up to the last look. */
+  /** What has been seen since this {@link Clock#nanoTime}, up to the last look. */
   public PortEvidence evidenceSince(long time) {
     collect();
     return new PortEvidence(

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * failure that came from running out of ports or descriptors.
  */
 public final class PortMonitor implements TrialMonitor {
-  private final long beganNs = System.nanoTime();
+  private final long beganNs;
   private final PortCounter counter;
   private final boolean ownsCounter;
   private final boolean countsAtEnd;
@@ -32,6 +32,7 @@ public final class PortMonitor implements TrialMonitor {
       boolean ownsCounter,
       boolean countsAtEnd,
       boolean scenarioExpectsExhaustion) {
+    this.beganNs = counter.clock().nanoTime();
     this.counter = counter;
     this.ownsCounter = ownsCounter;
     this.countsAtEnd = countsAtEnd;

@@ -2,18 +2,22 @@ package dev.shakedown.harness.process;
 
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.TimeUnit;
 
 /** A request to stop the run, which any thread may make. */
 public final class Cancellation {
   /** A scheduler signals every process of a job, and Shakedown's signal may come last. */
   public static final Duration SIGNAL_LAG = Duration.ofMillis(300);
 
+  private final Clock clock;
   private final CountDownLatch requested = new CountDownLatch(1);
   private volatile long requestedAtNs = Long.MAX_VALUE;
 
+  public Cancellation(Clock clock) {
+    this.clock = clock;
+  }
+
   public synchronized void request() {
-    requestedAtNs = Math.min(requestedAtNs, System.nanoTime());
+    requestedAtNs = Math.min(requestedAtNs, clock.nanoTime());
     requested.countDown();
   }
 
@@ -21,14 +25,14 @@ public final class Cancellation {
     return requested.getCount() == 0;
   }
 
-  /** Whether the request comes by this {@link System#nanoTime}. It waits until then at most. */
+  /** Whether the request comes by this {@link Clock#nanoTime}. It waits until then at most. */
   public boolean isRequestedBy(long time) {
-    return awaitRequest(Duration.ofNanos(time - System.nanoTime())) && requestedAtNs <= time;
+    return awaitRequest(Duration.ofNanos(time - clock.nanoTime())) && requestedAtNs <= time;
   }
 
   public boolean awaitRequest(Duration time) {
     try {
-      return requested.await(time.toNanos(), TimeUnit.NANOSECONDS);
+      return clock.await(requested, time.toNanos());
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       return true;

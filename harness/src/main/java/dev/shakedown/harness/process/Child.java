@@ -16,7 +16,7 @@ import org.HdrHistogram.Histogram;
 /**
  * A supervised process, with all that it starts. Each {@code await} ends the trial, by throwing
  * {@link TrialEnded}, as soon as any child of the trial goes wrong. Times are the keeper's, on the
- * clock of {@link System#nanoTime}, so waiting for several children in turn skews none of them.
+ * clock of {@link Clock#nanoTime}, so waiting for several children in turn skews none of them.
  */
 public final class Child {
   private final TrialProcesses processes;
@@ -128,7 +128,7 @@ public final class Child {
   /** Writes a line to its standard input, after which it is no longer idle. */
   public void writeLine(String line) {
     state.status.markBusy();
-    state.markProgress(System.nanoTime());
+    state.markProgress(processes.clock().nanoTime());
     processes.send(WardenCommand.writeLine(id, line));
   }
 

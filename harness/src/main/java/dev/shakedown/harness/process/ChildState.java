@@ -33,8 +33,8 @@ final class ChildState {
 
   long pid;
   long keeperPid;
-  long startedAtNs = System.nanoTime();
-  long lastProgressNs = startedAtNs;
+  long startedAtNs;
+  long lastProgressNs;
   long signalledAtNs;
   @Nullable Exit exit;
   ResourceUsage usage = ResourceUsage.NONE;
@@ -62,8 +62,10 @@ final class ChildState {
 
   @Nullable String advice;
 
-  ChildState(Launch launch) {
+  ChildState(Launch launch, long nowNs) {
     this.launch = launch;
+    this.startedAtNs = nowNs;
+    this.lastProgressNs = nowNs;
   }
 
   /** Returns the fault that the event shows, if any. */

@@ -9,7 +9,7 @@ import dev.shakedown.results.model.Signals;
  * A process's true wait status.
  *
  * @param signal the signal that killed it, or 0 if it exited with {@code status}
- * @param at on the clock of {@link System#nanoTime}
+ * @param at by {@link Clock#nanoTime}
  */
 public record Exit(int status, int signal, long at) {
 

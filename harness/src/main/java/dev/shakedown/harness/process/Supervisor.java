@@ -27,21 +27,24 @@ import java.util.function.Consumer;
 public final class Supervisor implements AutoCloseable {
   private static final int MAX_IDLE_KEEPERS = 16;
 
+  private final Clock clock;
   private final Process warden;
   private final Queue<Integer> idleKeepers = new ArrayBlockingQueue<>(MAX_IDLE_KEEPERS);
   private final Path tempFolder;
   private final Map<Integer, Consumer<WardenEvent>> inboxes = new ConcurrentHashMap<>();
   private final AtomicInteger lastChildId = new AtomicInteger();
   private final AtomicLong lastFolderNumber = new AtomicLong();
-  private final SuspendTimer suspendTimer = new SuspendTimer();
+  private final SuspendTimer suspendTimer;
   private volatile boolean lost;
 
-  private Supervisor(Process warden, Path scratch) {
+  private Supervisor(Clock clock, Process warden, Path scratch) {
+    this.clock = clock;
+    this.suspendTimer = new SuspendTimer(clock);
     this.warden = warden;
     this.tempFolder = scratch;
   }
 
-  public static Supervisor open() throws IOException {
+  public static Supervisor open(Clock clock) throws IOException {
     String temporary = System.getenv().getOrDefault("TMPDIR", "");
     Path parent =
         Path.of(temporary.isEmpty() ? System.getProperty("java.io.tmpdir") : temporary)
@@ -57,13 +60,18 @@ public final class Supervisor implements AutoCloseable {
     DataInputStream events = new DataInputStream(warden.getInputStream());
     Supervisor supervisor;
     try {
-      supervisor = new Supervisor(warden, Path.of(WardenEvent.read(events).text()));
+      supervisor = new Supervisor(clock, warden, Path.of(WardenEvent.read(events).text()));
     } catch (EOFException e) {
       throw new IOException("the warden did not start", e);
     }
     inBackground("warden events", () -> supervisor.routeEvents(events));
     inBackground("absences", () -> supervisor.suspendTimer.watchWhile(warden::isAlive));
     return supervisor;
+  }
+
+  /** Returns the clock by which its processes are judged. */
+  public Clock clock() {
+    return clock;
   }
 
   /** The warden's, below which is everything that it starts. */
@@ -173,7 +181,7 @@ public final class Supervisor implements AutoCloseable {
     for (int child : List.copyOf(inboxes.keySet())) {
       Consumer<WardenEvent> inbox = inboxes.remove(child);
       if (inbox != null) {
-        inbox.accept(WardenEvent.lost(child));
+        inbox.accept(WardenEvent.lost(child, clock.nanoTime()));
       }
     }
   }

@@ -38,6 +38,7 @@ public final class TrialProcesses implements AutoCloseable {
   private static final int MAX_ENDED_CHILDREN = 16;
 
   private final Supervisor supervisor;
+  private final Clock clock;
   private final BooleanSupplier interrupted;
   private final Runnable onEvent;
   private final HangDetector hangDetector;
@@ -72,11 +73,16 @@ public final class TrialProcesses implements AutoCloseable {
       throws IOException {
     this.onEvent = onEvent;
     this.supervisor = supervisor;
+    this.clock = supervisor.clock();
     this.interrupted = interrupted;
     this.suspendedBeforeNs = supervisor.suspendedNs();
     this.folder = supervisor.newFolder();
-    this.nextPollNs = System.nanoTime();
+    this.nextPollNs = clock.nanoTime();
     this.hangDetector = new HangDetector(deadlines, nextPollNs);
+  }
+
+  public Clock clock() {
+    return clock;
   }
 
   /** The {@code TMPDIR} of its processes, which is removed when it is closed. */
@@ -109,7 +115,7 @@ public final class TrialProcesses implements AutoCloseable {
   }
 
   private Child start(Launch launch, boolean keeperStays) {
-    ChildState state = new ChildState(launch);
+    ChildState state = new ChildState(launch, clock.nanoTime());
     state.reusesKeeper = keeperStays;
     int id =
         supervisor.start(
@@ -123,9 +129,9 @@ public final class TrialProcesses implements AutoCloseable {
     return new Child(this, id, state);
   }
 
-  /** Waits until a time on the clock of {@link System#nanoTime}, still watching every child. */
+  /** Waits until a time by {@link Clock#nanoTime}, still watching every child. */
   public void pauseUntil(long time) {
-    await(() -> System.nanoTime() >= time, time);
+    await(() -> clock.nanoTime() >= time, time);
   }
 
   /** Takes the events that have come and checks the deadlines, without waiting. */
@@ -159,7 +165,7 @@ public final class TrialProcesses implements AutoCloseable {
 
   /** Begins to stop every child: asks it to finish, then sends SIGTERM, then SIGKILL. */
   public void stop() {
-    stoppedAtNs = stopping ? stoppedAtNs : System.nanoTime();
+    stoppedAtNs = stopping ? stoppedAtNs : clock.nanoTime();
     stopping = true;
     boolean hung = fault != null && fault.outcome() == Outcome.HUNG;
     live.forEach(
@@ -178,14 +184,14 @@ public final class TrialProcesses implements AutoCloseable {
   void fail(Fault found, @Nullable ChildState child) {
     if (fault == null || found.outranks(fault)) {
       fault = found;
-      faultAtNs = System.nanoTime();
+      faultAtNs = clock.nanoTime();
       eventLog.add(new TimelineEntry(faultAtNs, "Shakedown", found.toString(), true));
       failedProcess = child;
-      silence = Duration.ofNanos(child == null ? 0 : System.nanoTime() - child.lastProgressNs);
+      silence = Duration.ofNanos(child == null ? 0 : clock.nanoTime() - child.lastProgressNs);
     }
   }
 
-  /** When the fault was found, on the clock of {@link System#nanoTime}. */
+  /** When the fault was found, by {@link Clock#nanoTime}. */
   public long faultAtNs() {
     return faultAtNs;
   }
@@ -307,13 +313,13 @@ public final class TrialProcesses implements AutoCloseable {
         return;
       }
       poll();
-      takeEvents(fault == null ? Math.min(nextPollNs, wakeAt) - System.nanoTime() : 0);
+      takeEvents(fault == null ? Math.min(nextPollNs, wakeAt) - clock.nanoTime() : 0);
     }
     throw new TrialEnded(fault);
   }
 
   private void poll() {
-    long now = System.nanoTime();
+    long now = clock.nanoTime();
     if (now >= nextPollNs) {
       nextPollNs = now + POLL_INTERVAL_NS;
       HangDetector.Alarm alarm = hangDetector.check(now, live.values());
@@ -329,7 +335,7 @@ public final class TrialProcesses implements AutoCloseable {
   private boolean takeEvents(long nanos) {
     WardenEvent first;
     try {
-      first = inbox.poll(nanos, TimeUnit.NANOSECONDS);
+      first = clock.poll(inbox, nanos);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new CancellationException();

@@ -9,7 +9,7 @@ import java.util.List;
 /**
  * A report from the warden. {@code warden/wire.h} says what the numbers mean for each kind.
  *
- * @param atNs taken by the keeper, on the clock of {@link System#nanoTime}
+ * @param atNs taken by the keeper, by {@link Clock#nanoTime}
  */
 record WardenEvent(Kind kind, int child, long atNs, long a, long b, long c, ByteBuffer bytes) {
   private static final int HEADER_BYTES = 40;
@@ -52,8 +52,8 @@ record WardenEvent(Kind kind, int child, long atNs, long a, long b, long c, Byte
         ByteBuffer.wrap(text));
   }
 
-  static WardenEvent lost(int child) {
-    return new WardenEvent(Kind.LOST, child, System.nanoTime(), 0, 0, 0, ByteBuffer.allocate(0));
+  static WardenEvent lost(int child, long nowNs) {
+    return new WardenEvent(Kind.LOST, child, nowNs, 0, 0, 0, ByteBuffer.allocate(0));
   }
 
   byte[] copyOfBytes() {

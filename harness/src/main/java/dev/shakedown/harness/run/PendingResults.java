@@ -1,6 +1,7 @@
 package dev.shakedown.harness.run;
 
 import dev.shakedown.harness.process.Cancellation;
+import dev.shakedown.harness.process.Clock;
 import dev.shakedown.results.model.TrialId;
 import java.io.IOException;
 import java.util.ArrayDeque;
@@ -15,6 +16,7 @@ import java.util.Queue;
  * Shakedown is told to stop by then, the trial counts as interrupted and not as failed.
  */
 public final class PendingResults {
+  private final Clock clock;
   private final TrialRecorder recorder;
   private final Cancellation cancellation;
   private final Queue<Entry> waiting = new ArrayDeque<>();
@@ -22,12 +24,13 @@ public final class PendingResults {
 
   private record Entry(TrialId id, long beganNs, long endedNs, TrialResult result) {}
 
-  public PendingResults(TrialRecorder recorder, Cancellation cancellation) {
+  public PendingResults(Clock clock, TrialRecorder recorder, Cancellation cancellation) {
+    this.clock = clock;
     this.recorder = recorder;
     this.cancellation = cancellation;
   }
 
-  /** Takes a trial that began and ended at these times of {@link System#nanoTime}. */
+  /** Takes a trial that began and ended at these times of {@link Clock#nanoTime}. */
   public void add(TrialId id, long beganNs, long endedNs, TrialResult result) throws IOException {
     waiting.add(new Entry(id, beganNs, endedNs, result));
     recordDue();
@@ -35,7 +38,7 @@ public final class PendingResults {
 
   /** Records the trials whose deadlines have passed. It does not wait. */
   public void recordDue() throws IOException {
-    long now = System.nanoTime();
+    long now = clock.nanoTime();
     while (!waiting.isEmpty()
         && waiting.element().result().cancellationDeadlineNs().orElse(now) <= now) {
       record(waiting.remove());

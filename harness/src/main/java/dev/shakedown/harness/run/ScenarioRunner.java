@@ -53,10 +53,10 @@ public final class ScenarioRunner implements Runner {
       throws IOException {
     Point point = recorder.plan().points().get(id.point());
     for (int repeats = 0; !cancellation.isRequested(); repeats++) {
-      long beganNs = System.nanoTime();
+      long beganNs = supervisor.clock().nanoTime();
       long suspendedBeforeNs = supervisor.suspendedNs();
       TrialResult result = execute(point, id.seed(), supervisor, cancellation);
-      long endedNs = System.nanoTime();
+      long endedNs = supervisor.clock().nanoTime();
 
       // A suspension would be in the trial's measurements. A failure is never thrown away.
       boolean spoiled =
@@ -68,7 +68,7 @@ public final class ScenarioRunner implements Runner {
         continue;
       }
 
-      PendingResults pending = new PendingResults(recorder, cancellation);
+      PendingResults pending = new PendingResults(supervisor.clock(), recorder, cancellation);
       pending.add(id, beganNs, endedNs, result);
       pending.recordAll();
       if (pending.anyInterrupted()) {

@@ -1,5 +1,6 @@
 package dev.shakedown.harness.run;
 
+import dev.shakedown.harness.process.Clock;
 import dev.shakedown.harness.process.Supervisor;
 import dev.shakedown.results.folder.RunWriter;
 import dev.shakedown.results.model.Fault;
@@ -12,7 +13,6 @@ import dev.shakedown.results.secret.ProcessSecrets;
 import dev.shakedown.results.secret.SecretValues;
 import dev.shakedown.results.summary.ReplayCommand;
 import java.io.IOException;
-import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -49,7 +49,7 @@ public final class TrialRecorder {
     this.listener = listener;
     this.supervisor = supervisor;
     this.runBeganNs =
-        System.nanoTime() - supervisor.suspendedNs() - runProgress.elapsed().toNanos();
+        supervisor.clock().nanoTime() - supervisor.suspendedNs() - runProgress.elapsed().toNanos();
   }
 
   public Plan plan() {
@@ -64,7 +64,7 @@ public final class TrialRecorder {
     return new Schedule(writer.header().seed(), runProgress);
   }
 
-  /** Records a trial that began and ended at these times of {@link System#nanoTime}. */
+  /** Records a trial that began and ended at these times of {@link Clock#nanoTime}. */
   public void record(TrialId id, long began, long ended, TrialResult result) throws IOException {
 
     Fault fault = result.fault();
@@ -96,11 +96,11 @@ public final class TrialRecorder {
       TrialResult result,
       @Nullable Fault fault,
       @Nullable String evidence) {
-    long now = System.nanoTime();
+    long now = supervisor.clock().nanoTime();
     long runStartNs = runBeganNs + supervisor.suspendedNs();
     return new TrialRecord(
         id,
-        Instant.now().minusNanos(now - began).truncatedTo(ChronoUnit.MILLIS),
+        supervisor.clock().now().minusNanos(now - began).truncatedTo(ChronoUnit.MILLIS),
         ended - began,
         now - runStartNs,
         fault,

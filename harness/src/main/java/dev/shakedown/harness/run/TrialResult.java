@@ -2,6 +2,7 @@ package dev.shakedown.harness.run;
 
 import dev.shakedown.harness.monitor.Observations;
 import dev.shakedown.harness.monitor.StopReason;
+import dev.shakedown.harness.process.Clock;
 import dev.shakedown.results.model.Fault;
 import dev.shakedown.results.model.MetricKey;
 import dev.shakedown.results.model.Outcome;
@@ -20,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param metrics those of a failed or interrupted trial are kept, but enter no statistics
  * @param evidence the text of each evidence file, by name
  * @param cancellationDeadlineNs present if a cancellation of the job could have caused the fault.
- *     It is the {@link System#nanoTime} by which Shakedown would have had its own signal.
+ *     It is the {@link Clock#nanoTime} by which Shakedown would have had its own signal.
  */
 public record TrialResult(
     @Nullable Fault fault,

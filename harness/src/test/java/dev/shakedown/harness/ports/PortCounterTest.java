@@ -58,7 +58,7 @@ class PortCounterTest {
                   .option("ports", 5)
                   .option("stays", 1));
       List<Child> holders = Stream.generate(() -> processes.start(holder)).limit(5).toList();
-      MeasurementWindow.open(holders, Duration.ZERO);
+      MeasurementWindow.open(rig.supervisor.clock(), holders, Duration.ZERO);
       holders.forEach(each -> each.awaitPhase("hold"));
       long since = System.nanoTime();
       account.look();

@@ -10,7 +10,7 @@ import org.junit.jupiter.api.Test;
 class HangDetectorTest {
   private static final long SECOND = 1_000_000_000;
 
-  private final ChildState child = new ChildState(Launch.of("job", List.of("true")));
+  private final ChildState child = new ChildState(Launch.of("job", List.of("true")), 0);
   private final long start = child.startedAtNs;
   private final HangDetector hangDetector =
       new HangDetector(new Deadlines(Duration.ofSeconds(10), Duration.ofSeconds(60)), start);

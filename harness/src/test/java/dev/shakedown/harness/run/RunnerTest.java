@@ -21,6 +21,7 @@ import dev.shakedown.results.summary.Verdict;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -90,7 +91,7 @@ class RunnerTest {
             1,
             duration,
             Integer.MAX_VALUE,
-            trial -> trial.pauseUntil(System.nanoTime() + 10_000_000),
+            trial -> trial.pauseFor(Duration.ofMillis(10)),
             1);
     assertThat(trials)
         .filteredOn(trial -> trial.runElapsedNs() >= duration)

@@ -62,8 +62,8 @@ public final class Mps implements AutoCloseable {
   private final boolean site;
   private final Duration forClients;
   private final Map<String, String> variables;
-  private final Instant began = Instant.now();
-  private final long beganAt = System.nanoTime();
+  private final Instant began;
+  private final long beganAt;
   private final Map<String, Long> siteLogLengths = new HashMap<>();
   private final Map<String, String> logs = new TreeMap<>();
   private final List<TimelineEntry> orders = new ArrayList<>();
@@ -80,6 +80,8 @@ public final class Mps implements AutoCloseable {
   public Mps(
       Supervisor supervisor, boolean site, Map<String, String> variables, Duration forClients) {
     this.supervisor = supervisor;
+    this.began = supervisor.clock().now();
+    this.beganAt = supervisor.clock().nanoTime();
     this.site = site;
     this.forClients = forClients;
     this.variables = new HashMap<>(variables);
@@ -228,7 +230,8 @@ public final class Mps implements AutoCloseable {
     try {
       stop();
     } catch (TrialEnded e) {
-      orders.add(new TimelineEntry(System.nanoTime(), "Shakedown", e.fault().detail(), true));
+      orders.add(
+          new TimelineEntry(supervisor.clock().nanoTime(), "Shakedown", e.fault().detail(), true));
     }
   }
 
@@ -255,7 +258,7 @@ public final class Mps implements AutoCloseable {
     try {
       return new ToolRun(
               supervisor,
-              new Cancellation(),
+              new Cancellation(supervisor.clock()),
               PATIENCE,
               Launch.of("MPS control", command).variables(variables))
           .await();
@@ -265,7 +268,7 @@ public final class Mps implements AutoCloseable {
   }
 
   private void note(String what) {
-    orders.add(new TimelineEntry(System.nanoTime(), "Shakedown", what, false));
+    orders.add(new TimelineEntry(supervisor.clock().nanoTime(), "Shakedown", what, false));
   }
 
   private static String joined(String earlier, String later) {

@@ -4,6 +4,7 @@ import dev.shakedown.harness.monitor.Observations;
 import dev.shakedown.harness.monitor.StopReason;
 import dev.shakedown.harness.process.Cancellation;
 import dev.shakedown.harness.process.Child;
+import dev.shakedown.harness.process.Clock;
 import dev.shakedown.harness.process.Deadlines;
 import dev.shakedown.harness.process.Launch;
 import dev.shakedown.harness.process.Supervisor;
@@ -32,7 +33,7 @@ public final class MpsRecovery {
    * Starts nothing yet.
    *
    * @param probe the small client
-   * @param firstResultAt returns the {@link System#nanoTime} of that client's first right answer
+   * @param firstResultAt returns the {@link Clock#nanoTime} of that client's first right answer
    */
   public MpsRecovery(
       Launch probe,
@@ -52,7 +53,7 @@ public final class MpsRecovery {
    * restarted. Returns false if MPS is still stuck.
    */
   boolean recover(Mps mps, UnaryOperator<Launch> underMps, Observations observations) {
-    long beganNs = System.nanoTime();
+    long beganNs = supervisor.clock().nanoTime();
     int attempts = mps.isSite() ? 1 : MAX_RESTARTS;
     for (int attempt = 0; attempt < attempts && !cancellation.isRequested(); attempt++) {
       OptionalLong answeredNs = restartAndProbe(mps, underMps, observations);

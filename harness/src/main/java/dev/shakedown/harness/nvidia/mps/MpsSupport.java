@@ -7,6 +7,7 @@ import dev.shakedown.harness.host.ProcFiles;
 import dev.shakedown.harness.host.Tool;
 import dev.shakedown.harness.nvidia.GpuInventory;
 import dev.shakedown.harness.process.Supervisor;
+import dev.shakedown.harness.process.SystemClock;
 import dev.shakedown.harness.process.TrialEnded;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -91,7 +92,7 @@ public final class MpsSupport {
   /** A server of root's may be one for all users. */
   private static synchronized boolean siteServesAnother() {
     if (servesAnother == null) {
-      try (Supervisor supervisor = Supervisor.open();
+      try (Supervisor supervisor = Supervisor.open(new SystemClock());
           Mps mps = new Mps(supervisor, true, Map.of(), Duration.ZERO)) {
         servesAnother =
             mps.ask("get_server_list")
@@ -129,7 +130,7 @@ public final class MpsSupport {
 
   /** The words for an unknown command may change, so it compares with one that no driver has. */
   private static Set<Feature> probe(Sharing sharing) {
-    try (Supervisor supervisor = Supervisor.open();
+    try (Supervisor supervisor = Supervisor.open(new SystemClock());
         Mps mps = new Mps(supervisor, sharing == Sharing.MPS_SITE, Map.of(), Duration.ZERO)) {
       mps.restart();
       return Stream.of(Feature.values())

@@ -14,6 +14,7 @@ import dev.shakedown.harness.process.Deadlines;
 import dev.shakedown.harness.process.Launch;
 import dev.shakedown.harness.process.StopTimeouts;
 import dev.shakedown.harness.process.Supervisor;
+import dev.shakedown.harness.process.SystemClock;
 import dev.shakedown.harness.process.TrialEnded;
 import dev.shakedown.harness.process.TrialProcesses;
 import java.io.IOException;
@@ -75,7 +76,7 @@ public final class MpsSupportCheck {
   private static @Nullable Failure tryOn(List<Gpu> gpus, Duration stall) {
     Map<String, String> withoutMps = new HashMap<>(Gpus.variables(gpus));
     Deadlines deadlines = new Deadlines(stall, stall.multipliedBy(2));
-    try (Supervisor supervisor = Supervisor.open()) {
+    try (Supervisor supervisor = Supervisor.open(new SystemClock())) {
       withoutMps.putAll(Gpus.localCache(supervisor));
       Failure failure = tryUnderMps(supervisor, withoutMps, deadlines);
       // A GPU that gives no context even without MPS is at fault itself.
