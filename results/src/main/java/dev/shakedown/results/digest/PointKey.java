@@ -37,8 +37,8 @@ public record PointKey(String scenario, Map<String, String> params) {
   }
 
   /**
-   * Returns whether the point runs on one GPU. In a hunt, a parameter named {@code gpu} is the
-   * user's own.
+   * Returns whether the point runs on a GPU. In a hunt, a parameter named {@code gpu} is the user's
+   * own.
    */
   @JsonIgnore
   public boolean isOnGpu() {

@@ -1,6 +1,7 @@
 package dev.shakedown.results.finding;
 
 import com.fasterxml.jackson.annotation.JsonValue;
+import dev.shakedown.results.model.Point;
 import dev.shakedown.results.model.Subject;
 import java.util.List;
 import java.util.Locale;
@@ -60,13 +61,16 @@ public record Finding(
 
   /**
    * Returns the subject of a finding about a point: that of the metric at fault if it has one, or
-   * else the point's GPU, or else the whole node.
+   * else the point's GPU if it has just one, or else the whole node.
    */
   public static String subjectOf(@Nullable Subject ofMetric, @Nullable String gpuOfPoint) {
     if (ofMetric != null) {
       return ofMetric.toString();
     }
-    return gpuOfPoint == null ? WHOLE_NODE : gpuSubject(gpuOfPoint);
+    if (gpuOfPoint == null || gpuOfPoint.contains(Point.GPU_SEPARATOR)) {
+      return WHOLE_NODE;
+    }
+    return gpuSubject(gpuOfPoint);
   }
 
   public boolean fails() {

@@ -55,6 +55,12 @@ public record RunFolder(Path path, RunHeader header, SecretValues secrets) {
     return new RunFolder(path, abandoned ? header.in(RunState.INTERRUPTED, null) : header, secrets);
   }
 
+  /** Whether a folder holds any GPU telemetry of a run, which is cheaper to ask than to open it. */
+  public static boolean hasTelemetry(Path path) {
+    return Files.exists(RecordFile.TELEMETRY.in(path))
+        || Files.exists(path.resolve(UnfinishedTrials.FOLDER));
+  }
+
   /** Passes each complete trial to the consumer, in order. */
   public void forEachTrial(Consumer<TrialRecord> each) {
     readRecord(trial -> each.accept(secrets.hide(trial)));

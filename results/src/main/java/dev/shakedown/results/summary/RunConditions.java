@@ -3,7 +3,6 @@ package dev.shakedown.results.summary;
 import dev.shakedown.results.finding.Finding;
 import dev.shakedown.results.finding.FindingKind;
 import dev.shakedown.results.finding.Findings;
-import dev.shakedown.results.finding.GpuEvidence;
 import dev.shakedown.results.finding.GpuHealth;
 import dev.shakedown.results.finding.NotChecked;
 import dev.shakedown.results.model.HuntSpec;
@@ -30,12 +29,12 @@ final class RunConditions {
   }
 
   /** The results are in the order of the plan's points. */
-  static Findings of(RunHeader header, List<PointResult> results, GpuEvidence telemetry) {
+  static Findings of(RunHeader header, List<PointResult> results, Findings ofTelemetry) {
     RunConditions conditions = new RunConditions(header, results);
     if (header.usesGpus()) {
       conditions.findings.addAll(GpuHealth.of(header.host()));
     }
-    conditions.findings.addAll(telemetry.findings());
+    conditions.findings.addAll(ofTelemetry);
     conditions.addGpuWarnings();
     conditions.addLimitsWithoutAPoint();
     conditions.addUnseenCrashes();
@@ -86,7 +85,7 @@ final class RunConditions {
           } else if (warning.kind == ResultWarning.Kind.FOREIGN_PROCESS) {
             findings.add(
                 Finding.warning(FindingKind.FOREIGN_PROCESS, "", text)
-                    .about(Finding.gpuSubject(warning.gpu)));
+                    .about(Finding.subjectOf(null, warning.gpu)));
           }
         });
   }

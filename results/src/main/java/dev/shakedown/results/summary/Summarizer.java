@@ -2,10 +2,8 @@ package dev.shakedown.results.summary;
 
 import dev.shakedown.results.finding.Finding;
 import dev.shakedown.results.finding.Findings;
-import dev.shakedown.results.finding.GpuEvidence;
 import dev.shakedown.results.finding.GpuHealth;
 import dev.shakedown.results.folder.RunFolder;
-import dev.shakedown.results.model.GpuSample;
 import dev.shakedown.results.model.NodeShare;
 import dev.shakedown.results.model.Plan;
 import dev.shakedown.results.model.Point;
@@ -14,13 +12,11 @@ import dev.shakedown.results.model.RunState;
 import dev.shakedown.results.model.ScenarioInfo;
 import dev.shakedown.results.model.TrialRecord;
 import dev.shakedown.results.text.Formats;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -29,12 +25,12 @@ import java.util.stream.IntStream;
 final class Summarizer {
   private final Plan plan;
   private final List<PointAccumulator> accumulators;
-  private final Map<String, GpuHistory.Builder> gpus = new TreeMap<>(Formats.NATURAL_ORDER);
+
   private final NodeFailureAnalysis.Builder nodes;
-  private final GpuEvidence evidence;
+  private final RunTelemetry telemetry;
   private final List<TrialRecord> unfinished;
   private final BitSet recordedNumbers = new BitSet();
-  private int unfinishedAdded;
+
   private long trials;
   private long elapsedNs;
   private boolean huntEndedAtFailure;
@@ -43,7 +39,7 @@ final class Summarizer {
     this.plan = run.header().plan();
     this.nodes = new NodeFailureAnalysis.Builder(run.header().shares());
     this.unfinished = run.unfinishedTrials();
-    this.evidence = new GpuEvidence(run.header());
+    this.telemetry = new RunTelemetry(run.header(), unfinished);
     this.accumulators =
         plan.points().stream().map(point -> new PointAccumulator(run, point)).toList();
   }
@@ -51,35 +47,18 @@ final class Summarizer {
   static Summary summarize(RunFolder run, Consumer<TrialRecord> listener) {
     Summarizer summarizer = new Summarizer(run);
     run.forEachTrial(listener.andThen(summarizer::add));
-    summarizer.addUnfinishedUpTo(Instant.MAX);
+
     return summarizer.conclude(run);
   }
 
   private void add(TrialRecord trial) {
     accumulators.get(trial.point()).add(trial);
     recordedNumbers.set(trial.number());
-    addUnfinishedUpTo(trial.started());
-    addTelemetry(trial);
+    telemetry.add(trial);
     nodes.add(trial.outcome());
     trials++;
     elapsedNs = trial.runElapsedNs();
     huntEndedAtFailure |= plan.hunt() != null && plan.hunt().endsWith(trial.fault());
-  }
-
-  /** Telemetry is taken in the order of time, because a count of errors is judged by its rise. */
-  private void addUnfinishedUpTo(Instant time) {
-    while (unfinishedAdded < unfinished.size()
-        && unfinished.get(unfinishedAdded).ended().isBefore(time)) {
-      addTelemetry(unfinished.get(unfinishedAdded++));
-    }
-  }
-
-  private void addTelemetry(TrialRecord trial) {
-    GpuSample.byGpu(trial.telemetry())
-        .forEach(
-            (gpu, samples) ->
-                gpus.computeIfAbsent(gpu, key -> new GpuHistory.Builder()).add(trial, samples));
-    evidence.add(trial);
   }
 
   private Summary conclude(RunFolder run) {
@@ -90,7 +69,7 @@ final class Summarizer {
     RunState state = state(header);
     List<String> reasons = reasons(header, state);
     Findings conditions =
-        RunConditions.of(header, results, evidence)
+        RunConditions.of(header, results, telemetry.findings().plus(NodeGpuFindings.of(run)))
             .plus(UnfinishedTrialNotes.of(plan, unfinished, recordedNumbers));
     Verdict verdict =
         PointResult.worstVerdict(results)
@@ -122,7 +101,7 @@ final class Summarizer {
         ofAll(scenarios, ScenarioResults::knees),
         caveats(),
         ofAll(scenarios, ScenarioResults::comparisons),
-        gpus.entrySet().stream().map(gpu -> gpu.getValue().build(gpu.getKey(), header)).toList(),
+        telemetry.histories(),
         conditions,
         scenarios,
         nodeAnalysis,

@@ -1,14 +1,12 @@
 package dev.shakedown.results.trend;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.shakedown.results.digest.PointDigest;
 import dev.shakedown.results.digest.PointKey;
 import dev.shakedown.results.digest.RunDigest;
 import dev.shakedown.results.finding.Finding;
 import dev.shakedown.results.finding.Findings;
 import dev.shakedown.results.finding.RecordedGpu;
-import dev.shakedown.results.model.RunHeader;
+import dev.shakedown.results.model.Point;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -59,8 +57,9 @@ final class EarlierGpuFailures {
     Set<String> subjects = new HashSet<>();
     for (Map.Entry<PointKey, PointDigest> point : run.points().entrySet()) {
       if (point.getKey().isOnGpu() && point.getValue().ran()) {
-        String gpu = requireNonNull(point.getKey().params().get(RunHeader.GPU));
-        subjects.add(Finding.gpuSubject(RecordedGpu.wholeIndex(gpu)));
+        for (String gpu : Point.gpusIn(point.getKey().params())) {
+          subjects.add(Finding.gpuSubject(RecordedGpu.wholeIndex(gpu)));
+        }
         subjects.add(Finding.WHOLE_NODE);
       }
     }
