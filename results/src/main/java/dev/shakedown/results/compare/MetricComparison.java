@@ -119,9 +119,13 @@ final class MetricComparison implements PendingRow {
     if (isFarBeyondReportedErrors()) {
       return row(Judgement.REGRESSED, "That is far more than the errors that JMH reported.");
     }
+    // Small trials are pooled for a tail, so it can have a single value even after many trials.
     String note =
-        "A single trial cannot show how much the results vary. Test again with at least 2 trials on"
-            + " each side.";
+        measure.role() == Measure.Role.TAIL
+            ? "There are too few samples to show how much this percentile varies. Test again with"
+                + " at least twice as many trials."
+            : "A single trial cannot show how much the results vary. Test again with at least 2"
+                + " trials on each side.";
     return row(
         Judgement.INCONCLUSIVE,
         note,
