@@ -48,6 +48,15 @@ static void corrupt_heap(void) {
   free(second);
 }
 
+/*
+ * glibc's heap check keeps one byte after each buffer. If that has changed, it takes the new value
+ * for a distance to go back, and may find the old value there by chance. It never accepts 0 as a
+ * distance, so the overrun writes 0, unless 0 is already there.
+ */
+static int overrun_byte(const unsigned char *buffer, int count) {
+  return getenv("MALLOC_CHECK_") != NULL && buffer[count] == 0 ? 0xFF : 0;
+}
+
 static void map_segment(void) {
   char name[64];
   sprintf(name, "/dev/shm/mpich_shm_planted%d_1", getpid());
@@ -166,7 +175,7 @@ int MPI_Irecv(void *in, int count, MPI_Datatype type, int from, int tag, MPI_Com
   if (planted("overrun") && is_faulty_call(&seen, count, type)) {
     /* A volatile length forces a real call, which ASan intercepts. */
     volatile size_t length = (size_t)count + 1;
-    memset(in, 'x', length);
+    memset(in, overrun_byte(in, count), length);
   }
   if (is_derived(type) && ++strided_receives == FAULTY_CALL && rank == VICTIM && planted("gap")) {
     int size;

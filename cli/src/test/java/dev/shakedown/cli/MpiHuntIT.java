@@ -25,7 +25,7 @@ class MpiHuntIT extends AbstractMpiIT {
 
   @Test
   void aRankThatHangsInItsCrashHandlerHasCrashed() throws Exception {
-    assertOutcomes(hunt(OPEN_MPI, "-p fault=handler --stall 6s", "exit $?"), HUNG_IN_HANDLER);
+    assertOutcomes(hunt(OPEN_MPI, "-p fault=handler", "exit $?"), HUNG_IN_HANDLER);
   }
 
   /** {@link WalkThroughIT} has a deadlock on Open MPI. */
@@ -34,7 +34,7 @@ class MpiHuntIT extends AbstractMpiIT {
   @ValueSource(strings = {OPEN_MPI, MPICH})
   void aDeadlockIsToldFromAHangInACrashHandler(String mpi) throws Exception {
     assertOutcomes(
-        hunt(mpi, "-p fault=handler,hang --stall 6s", "exit $?"),
+        hunt(mpi, "-p fault=handler,hang", "exit $?"),
         HUNG_IN_HANDLER,
         "^hung: solver waits in MPI_");
   }
@@ -51,14 +51,17 @@ class MpiHuntIT extends AbstractMpiIT {
         "crashed: rank 1.*its heap is corrupt");
   }
 
-  /** Hunts a script that runs {@code solver.c} and then its last line, and expects a failure. */
+  /**
+   * Hunts a script that runs {@code solver.c} and then its last line, and expects a failure. The
+   * stall is short because a launcher sometimes hangs after a rank has crashed.
+   */
   private JsonNode hunt(String mpi, String options, String lastLine) throws Exception {
     user.writeScript(
         "job.sh",
         "mpiexec.%s -n 2 sh -c 'LD_PRELOAD=$LD_PRELOAD:%s exec %s'; %s"
             .formatted(mpi, plantLibrary(mpi), Checkout.mpiFixture(mpi, "solver"), lastLine));
     return user.withOpenMpiSettings()
-        .run("hunt --trials 1 --json --env 'PLANT={fault}' " + options + " -- ./job.sh")
+        .run("hunt --trials 1 --stall 6s --json --env 'PLANT={fault}' " + options + " -- ./job.sh")
         .expect(1)
         .json();
   }
