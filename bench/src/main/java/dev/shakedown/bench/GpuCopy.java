@@ -27,11 +27,11 @@ public final class GpuCopy implements Scenario {
               "route", "host to device, device to host, within the device, or to another", ROUTES)
           .byHost(
               "every route, but peer only if there are several GPUs",
-              () ->
+              host ->
                   ROUTES.stream()
                       .filter(
                           route ->
-                              !route.equals(PEER) || GpuInventory.ofHost().allotted().size() > 1)
+                              !route.equals(PEER) || GpuInventory.of(host).allotted().size() > 1)
                       .toList());
   private static final Axis<Integer> BYTES =
       Axis.bytes("bytes", "the size of a copy", 8, 1 << 30).byDefault("64MiB");
@@ -52,10 +52,7 @@ public final class GpuCopy implements Scenario {
         .onGpu(params -> GpuUse.of(1, 2 * round(params)).withPeer(params.value(ROUTE).equals(PEER)))
         .axes(ROUTE, BYTES, GpuLoop.WINDOW)
         .invalidWhen(
-            params ->
-                params.value(ROUTE).equals(PEER)
-                    ? Gpus.lackOfPeer(params.value(Gpus.AXIS))
-                    : Optional.empty())
+            params -> params.value(ROUTE).equals(PEER) ? Gpus.lackOfPeer(params) : Optional.empty())
         .metrics(BANDWIDTH)
         .deadlines(params -> GpuLoop.deadlines(params, round(params)));
   }

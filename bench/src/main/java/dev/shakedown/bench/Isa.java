@@ -19,7 +19,7 @@ enum Isa {
               "isa",
               "the kernel's instruction set",
               Stream.of(values()).map(String::valueOf).toList())
-          .byHost("the widest that the CPU has", () -> List.of(widest().toString()));
+          .byHost("the widest that the CPU has", host -> List.of(widest().toString()));
 
   private final String flags;
 

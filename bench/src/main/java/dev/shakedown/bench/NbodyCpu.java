@@ -34,10 +34,10 @@ public final class NbodyCpu implements Scenario {
           .byDefault("all-pairs");
   private static final Axis<Integer> THREADS =
       Axis.count("threads", "threads that share each step", 1, 4096)
-          .orWord("all", Cpu.usable())
+          .orWord("all", host -> Cpu.usable())
           .byHost(
               "1, all (every usable CPU)",
-              () -> Stream.of(1, Cpu.usable()).distinct().map(String::valueOf).toList());
+              host -> Stream.of(1, Cpu.usable()).distinct().map(String::valueOf).toList());
   private static final Axis<String> PIN =
       Axis.choice("pin", "whether each of several threads keeps to one CPU", "on", "off")
           .byDefault("on");

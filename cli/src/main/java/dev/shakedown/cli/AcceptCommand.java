@@ -7,6 +7,7 @@ import dev.shakedown.cli.fleet.LinkRuns;
 import dev.shakedown.cli.options.OptionValues;
 import dev.shakedown.cli.options.OutputOptions;
 import dev.shakedown.cli.suite.LimitsFile;
+import dev.shakedown.harness.host.Host;
 import dev.shakedown.harness.mpi.HostList;
 import dev.shakedown.results.accept.Acceptance;
 import dev.shakedown.results.accept.LinkResults;
@@ -103,7 +104,7 @@ final class AcceptCommand implements Callable<Integer> {
         new Acceptance.Settings(
             margin,
             options.tails,
-            limits == null ? List.of() : LimitsFile.read(limits, runSet),
+            limits == null ? List.of() : LimitsFile.read(Host.local(), limits, runSet),
             expected);
     Acceptance acceptance =
         Acceptance.of(

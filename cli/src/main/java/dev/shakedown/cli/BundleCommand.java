@@ -8,6 +8,7 @@ import dev.shakedown.cli.options.OutputOptions;
 import dev.shakedown.harness.Params;
 import dev.shakedown.harness.ScenarioCatalog;
 import dev.shakedown.harness.gpu.Gpus;
+import dev.shakedown.harness.host.Host;
 import dev.shakedown.harness.ports.Network;
 import dev.shakedown.nativekernels.NativeFile;
 import dev.shakedown.results.bundle.Bundle;
@@ -93,7 +94,8 @@ final class BundleCommand implements Callable<Integer> {
               + archive
               + ", whose folder is missing or read-only; choose another with --out");
     }
-    Bundle bundle = new Bundle(run, point -> reproducerOf(run.header().plan(), point));
+    Host host = Host.local();
+    Bundle bundle = new Bundle(run, point -> reproducerOf(host, run.header().plan(), point));
     wordsToRedact.forEach(bundle::hide);
     for (Path file : included) {
       bundle.attach(file);
@@ -106,7 +108,7 @@ final class BundleCommand implements Callable<Integer> {
     return ExitStatus.PASS;
   }
 
-  private static Optional<ReproducerSpec> reproducerOf(Plan plan, Point point) {
+  private static Optional<ReproducerSpec> reproducerOf(Host host, Plan plan, Point point) {
     HuntSpec hunt = plan.hunt();
     if (hunt != null) {
       List<Path> programs =
@@ -114,7 +116,7 @@ final class BundleCommand implements Callable<Integer> {
       return Optional.of(
           new ReproducerSpec(hunt.commandAt(point), hunt.variablesAt(point), programs));
     }
-    Params params = new Params(point.params());
+    Params params = new Params(host, point.params());
     return ScenarioCatalog.load()
         .get(point.scenario())
         .inShell(params)

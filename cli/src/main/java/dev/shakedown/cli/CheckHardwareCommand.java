@@ -7,8 +7,7 @@ import dev.shakedown.cli.hardware.HardwareCheck;
 import dev.shakedown.cli.options.AllowOption;
 import dev.shakedown.cli.options.OptionValues;
 import dev.shakedown.cli.options.OutputOptions;
-import dev.shakedown.harness.process.Clock;
-import dev.shakedown.harness.process.SystemClock;
+import dev.shakedown.harness.host.Host;
 import dev.shakedown.results.folder.FolderNames;
 import dev.shakedown.results.text.BadInputException;
 import dev.shakedown.results.text.Durations;
@@ -78,8 +77,8 @@ final class CheckHardwareCommand implements Callable<Integer> {
   public Integer call() throws IOException {
     Duration timeLimit =
         OptionValues.parse("--within", within, text -> Durations.parse(text, "15s", "1d"));
-    Clock clock = new SystemClock();
-    Path file = newFile(clock.now());
+    Host host = Host.local();
+    Path file = newFile(host.clock().now());
     HardwareCheck.Request request =
         new HardwareCheck.Request(
             file,
@@ -87,9 +86,9 @@ final class CheckHardwareCommand implements Callable<Integer> {
             scenarios,
             allow.kinds(),
             sanitizer == null ? null : sanitizer.toAbsolutePath());
-    SignalTrap signals = SignalTrap.install(clock);
+    SignalTrap signals = SignalTrap.install(host.clock());
     CheckResult result =
-        HardwareCheck.run(request, clock, signals.cancellation(), output.err()::println);
+        HardwareCheck.run(host, request, signals.cancellation(), output.err()::println);
     output.printResult(result, () -> result.text() + "\nFile: " + file + "\n");
     return signals.exitStatus().orElse(ExitStatus.of(result.verdict(), result.hasErrors()));
   }

@@ -7,9 +7,8 @@ import dev.shakedown.cli.options.AllowOption;
 import dev.shakedown.cli.options.OptionValues;
 import dev.shakedown.cli.options.OutputOptions;
 import dev.shakedown.cli.suite.Overrides;
-import dev.shakedown.harness.host.Tool;
+import dev.shakedown.harness.host.Host;
 import dev.shakedown.harness.nvidia.GpuInventory;
-import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -44,14 +43,11 @@ final class DoctorCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    Duration probeStall =
-        stall == null
-            ? GpuInventory.DEFAULT_STALL
-            : OptionValues.parse("--stall", stall, Overrides::parseTime);
+    Host host = Host.local(OptionValues.parseIfGiven("--stall", stall, Overrides::parseTime));
     List<String> allowed = allow.kinds();
-    GpuInventory host = GpuInventory.probe(probeStall);
-    DoctorReport report = DoctorReport.of(host, Tool.all(), allowed);
-    output.printResult(report, () -> DoctorReportText.of(report, host));
+
+    DoctorReport report = DoctorReport.of(host, allowed);
+    output.printResult(report, () -> DoctorReportText.of(report, GpuInventory.of(host)));
     return ExitStatus.of(report.verdict(), false);
   }
 }

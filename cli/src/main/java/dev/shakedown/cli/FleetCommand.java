@@ -11,8 +11,7 @@ import dev.shakedown.cli.options.AllowOption;
 import dev.shakedown.cli.options.OutputOptions;
 import dev.shakedown.cli.options.Version;
 import dev.shakedown.cli.run.RunReporter;
-import dev.shakedown.harness.process.Clock;
-import dev.shakedown.harness.process.SystemClock;
+import dev.shakedown.harness.host.Host;
 import dev.shakedown.results.accept.Acceptance;
 import dev.shakedown.results.folder.Conditions;
 import dev.shakedown.results.folder.FleetFolder;
@@ -94,7 +93,7 @@ final class FleetCommand implements Callable<Integer> {
   @Mixin private AllowOption allow;
   @Mixin private OutputOptions output;
 
-  private final Clock clock = new SystemClock();
+  private final Host host = Host.local();
 
   @Override
   public Integer call() throws IOException {
@@ -172,7 +171,7 @@ final class FleetCommand implements Callable<Integer> {
           "give the nodes and what to run, like: shakedown fleet --nodes 'gpu[01-64]' run"
               + " acceptance");
     }
-    FleetPlan.Workload work = command.workload(output::warn);
+    FleetPlan.Workload work = command.workload(host, output::warn);
     Plan hunt = work.hunt();
     if (hunt != null && hunt.durationNs() == null && hunt.points().get(0).trials() < nodes.size()) {
       throw new BadInputException(
@@ -186,13 +185,13 @@ final class FleetCommand implements Callable<Integer> {
         FleetPlan.FORMAT,
         Version.NUMBER,
         id,
-        clock.now().truncatedTo(ChronoUnit.MILLIS).toString(),
+        host.clock().now().truncatedTo(ChronoUnit.MILLIS).toString(),
         output.commandLineWithSecrets(),
         Path.of("").toAbsolutePath().toString(),
         nodes,
         command.options().seedOrRandom(),
         work,
-        options.applyTo(FleetPlan.Settings.DEFAULT, work));
+        options.applyTo(host, FleetPlan.Settings.DEFAULT, work));
   }
 
   /** A script may repeat its command with --resume in place of --out, but not change the work. */
@@ -213,19 +212,19 @@ final class FleetCommand implements Callable<Integer> {
           "this fleet has points that can hang a GPU or use up a host's ports; to resume it, repeat"
               + " its whole command, with --resume in place of --out");
     }
-    return plan.withSettings(options.applyTo(plan.terms(), plan.work()));
+    return plan.withSettings(options.applyTo(host, plan.terms(), plan.work()));
   }
 
-  private static boolean repeats(NodeCommand command, FleetPlan plan) {
+  private boolean repeats(NodeCommand command, FleetPlan plan) {
     Long seed = command.options().seed();
-    return FleetConditions.isRepeatOf(plan.work(), command.workload(message -> {}))
+    return FleetConditions.isRepeatOf(plan.work(), command.workload(host, message -> {}))
         && (seed == null || seed == plan.seed());
   }
 
   private void printScripts(FleetPlan plan) {
     Path folder = resume != null ? resume : out;
     if (folder == null) {
-      folder = DEFAULT_PARENT.resolve(FolderNames.name(clock.now(), plan.commandName()));
+      folder = DEFAULT_PARENT.resolve(FolderNames.name(host.clock().now(), plan.commandName()));
     }
     Map<String, String> scripts = Fleet.remainingScripts(plan, folderAt(folder));
     output.printResult(
@@ -233,12 +232,14 @@ final class FleetCommand implements Callable<Integer> {
   }
 
   private int start(FleetPlan plan) throws IOException {
-    Conditions conditions = FleetConditions.ofNew(plan);
-    Slurm slurm = Slurm.onPath();
+    Conditions conditions = FleetConditions.ofNew(host, plan);
+    Slurm slurm = Slurm.onPath(host);
     slurm.requireNodes(plan.nodes());
     FleetFolder folder =
         folderAt(
-            out != null ? out : FolderNames.fresh(DEFAULT_PARENT, clock.now(), plan.commandName()));
+            out != null
+                ? out
+                : FolderNames.fresh(DEFAULT_PARENT, host.clock().now(), plan.commandName()));
     RunLock lock = lock(folder);
     try (lock) {
       conditions.save(folder.jobs());
@@ -247,8 +248,8 @@ final class FleetCommand implements Callable<Integer> {
   }
 
   private int resume(FleetPlan plan, FleetFolder folder) throws IOException {
-    FleetConditions.checkResumed(plan, folder);
-    Slurm slurm = Slurm.onPath();
+    FleetConditions.checkResumed(host, plan, folder);
+    Slurm slurm = Slurm.onPath(host);
     // Slurm must answer, but a node that it has dropped meanwhile only fails its own task.
     slurm.requireNodes(List.of());
     RunLock lock = lock(folder);
@@ -260,8 +261,8 @@ final class FleetCommand implements Callable<Integer> {
   private int runJobs(Slurm slurm, FleetPlan plan, FleetFolder folder) throws IOException {
     String resumeCommand =
         Formats.shellLine(List.of("shakedown", "fleet", "--resume", folder.path().toString()));
-    SignalTrap signals = SignalTrap.install(clock);
-    Fleet fleet = new Fleet(slurm, clock, plan, folder);
+    SignalTrap signals = SignalTrap.install(host.clock());
+    Fleet fleet = new Fleet(slurm, host.clock(), plan, folder);
     fleet.save();
     output.warn(
         "if this shell is lost, the jobs keep running; to pick them up, type: " + resumeCommand);

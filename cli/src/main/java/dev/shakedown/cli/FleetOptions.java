@@ -7,6 +7,7 @@ import dev.shakedown.cli.suite.LimitsFile;
 import dev.shakedown.harness.Axis;
 import dev.shakedown.harness.ScenarioCatalog;
 import dev.shakedown.harness.Spec;
+import dev.shakedown.harness.host.Host;
 import dev.shakedown.harness.mpi.HostList;
 import dev.shakedown.harness.mpi.MpiLaunchConfig;
 import dev.shakedown.results.accept.LinkResults;
@@ -140,7 +141,7 @@ final class FleetOptions {
   }
 
   /** Returns the earlier settings, with those replaced that the options give. */
-  FleetPlan.Settings applyTo(FleetPlan.Settings earlier, FleetPlan.Workload work) {
+  FleetPlan.Settings applyTo(Host host, FleetPlan.Settings earlier, FleetPlan.Workload work) {
     if (work.hunt() != null && (limits != null || margin != null || tails || !links.isEmpty())) {
       throw new BadInputException(
           "--limits, --margin, --tails and --links are for 'fleet run'; a hunt's limit is --below");
@@ -154,12 +155,12 @@ final class FleetOptions {
             ? earlier.waitNs()
             : OptionValues.parse("--wait", wait, text -> Durations.parse(text, "1s", "365d"))
                 .toNanos(),
-        linkParameters(earlier.links(), work),
+        linkParameters(host, earlier.links(), work),
         margin == null ? earlier.margin() : OptionValues.percentage("--margin", margin),
         tails || earlier.tails(),
         limits == null
             ? earlier.limits()
-            : LimitsFile.read(limits, new RunSet(List.of(), List.of())));
+            : LimitsFile.read(host, limits, new RunSet(List.of(), List.of())));
   }
 
   private Map<String, String> sbatchOptions(Map<String, String> earlier) {
@@ -175,7 +176,7 @@ final class FleetOptions {
 
   /** Returns the parameters of mpi.links, or null if the links are not to be measured. */
   private @Nullable Map<String, String> linkParameters(
-      @Nullable Map<String, String> earlier, FleetPlan.Workload work) {
+      Host host, @Nullable Map<String, String> earlier, FleetPlan.Workload work) {
     if (noLinks || (earlier == null && links.isEmpty())) {
       return null;
     }
@@ -190,7 +191,7 @@ final class FleetOptions {
     for (String text : links) {
       Map.Entry<String, String> typed = OptionValues.nameAndValue("--links", text, "launcher=srun");
       Axis<?> axis = linkParameterNamed(typed.getKey(), spec);
-      String value = axis.canonical(List.of(typed.getValue().replace("\\,", ","))).get(0);
+      String value = axis.canonical(host, List.of(typed.getValue().replace("\\,", ","))).get(0);
       parameters.put(axis.name(), value.replace(",", "\\,"));
     }
     return parameters;

@@ -5,9 +5,8 @@ import dev.shakedown.cli.options.OutputOptions;
 import dev.shakedown.cli.options.RunOptions;
 import dev.shakedown.cli.run.RunResumer;
 import dev.shakedown.cli.run.RunStarter;
+import dev.shakedown.harness.host.Host;
 import dev.shakedown.harness.mpi.HeapCheck;
-import dev.shakedown.harness.process.Clock;
-import dev.shakedown.harness.process.SystemClock;
 import dev.shakedown.results.model.HuntSpec;
 import dev.shakedown.results.model.Plan;
 import dev.shakedown.results.model.Point;
@@ -55,36 +54,36 @@ final class HuntCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    options.prepare();
-    Clock clock = new SystemClock();
+    options.check();
+    Host host = Host.local(options.probeStall());
     Path resume = options.resume();
     if (resume == null) {
-      return new RunStarter(options, List.of(), output, clock).start(plan(output::warn));
+      return new RunStarter(host, options, List.of(), output).start(plan(host, output::warn));
     }
-    RunResumer resumer = new RunResumer(resume, options, List.of(), output, clock);
+    RunResumer resumer = new RunResumer(host, resume, options, List.of(), output);
     boolean describesPlan =
         !command.isEmpty()
             || !huntOptions.isEmpty()
             || heapCheck.tool() != null
             || !options.overrides().isEmpty();
-    return resumer.resume(describesPlan ? plan(output::warn) : null);
+    return resumer.resume(describesPlan ? plan(host, output::warn) : null);
   }
 
   RunOptions options() {
     return options;
   }
 
-  Plan plan(Consumer<String> messages) {
-    HeapCheck heapChecker = heapCheck.forHunt();
+  Plan plan(Host host, Consumer<String> messages) {
+    HeapCheck heapChecker = heapCheck.forHunt(host);
     if (command.isEmpty()) {
       throw new BadInputException(
           "give the command to hunt after --, like: shakedown hunt --trials 200 -- ./job.sh");
     }
-    HuntSpec hunt = huntOptions.spec(command, heapChecker);
+    HuntSpec hunt = huntOptions.spec(host, command, heapChecker);
     if (options.hasPortRange() && hunt.uses(Point.PORT_RANGE)) {
       throw new BadInputException(
           "--port-range does not fill in {port_range}; give your own parameter another name");
     }
-    return new HuntPlanner(hunt, command, options, huntOptions, messages).plan();
+    return new HuntPlanner(host, hunt, command, options, huntOptions, messages).plan();
   }
 }

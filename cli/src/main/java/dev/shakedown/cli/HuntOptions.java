@@ -1,6 +1,7 @@
 package dev.shakedown.cli;
 
 import dev.shakedown.cli.options.OptionValues;
+import dev.shakedown.harness.host.Host;
 import dev.shakedown.harness.mpi.HeapCheck;
 import dev.shakedown.results.model.HuntSpec;
 import dev.shakedown.results.model.SuccessCriteria;
@@ -109,11 +110,10 @@ final class HuntOptions {
   }
 
   /** Returns the command to repeat, under the heap checker, and the rules for judging it. */
-  HuntSpec spec(List<String> command, HeapCheck heapCheck) {
+  HuntSpec spec(Host host, List<String> command, HeapCheck heapCheck) {
     Map<String, String> environment = environment();
-    String preload =
-        environment.getOrDefault("LD_PRELOAD", System.getenv().getOrDefault("LD_PRELOAD", ""));
-    environment.putAll(heapCheck.variables(preload));
+    String preload = environment.getOrDefault("LD_PRELOAD", host.variable("LD_PRELOAD", ""));
+    environment.putAll(heapCheck.variables(host, preload));
     int trialsBefore =
         firstTrial == null
             ? 0

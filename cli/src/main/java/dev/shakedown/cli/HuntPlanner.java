@@ -6,6 +6,7 @@ import dev.shakedown.cli.suite.DisruptiveGuard;
 import dev.shakedown.cli.suite.Overrides;
 import dev.shakedown.cli.suite.Planner;
 import dev.shakedown.harness.Params;
+import dev.shakedown.harness.host.Host;
 import dev.shakedown.harness.ports.Network;
 import dev.shakedown.harness.process.Deadlines;
 import dev.shakedown.results.model.AxisKind;
@@ -35,6 +36,7 @@ final class HuntPlanner {
   private static final int MAX_CONCURRENCY = 100_000;
   private static final Duration DEFAULT_TIMEOUT = Duration.ofMinutes(10);
 
+  private final Host host;
   private final HuntSpec hunt;
   private final List<String> typedCommand;
   private final Overrides overrides;
@@ -43,11 +45,13 @@ final class HuntPlanner {
   private final Consumer<String> messages;
 
   HuntPlanner(
+      Host host,
       HuntSpec hunt,
       List<String> typedCommand,
       RunOptions options,
       HuntOptions huntOptions,
       Consumer<String> messages) {
+    this.host = host;
     this.hunt = hunt;
     this.typedCommand = typedCommand;
     this.overrides = options.overrides();
@@ -107,7 +111,7 @@ final class HuntPlanner {
       return values.stream().distinct().toList();
     }
     if (name.equals(Point.PORT_RANGE)) {
-      return Network.RANGE.canonical(values);
+      return Network.RANGE.canonical(host, values);
     }
     throw new BadInputException(
         "-p %s would change nothing; write {%s} in the command or in an --env value"
@@ -146,14 +150,14 @@ final class HuntPlanner {
     long stallNs = Objects.requireNonNullElse(overrides.stall(), Deadlines.NEVER).toNanos();
     long timeoutNs = Objects.requireNonNullElse(overrides.timeout(), DEFAULT_TIMEOUT).toNanos();
     Set<Point> points = new LinkedHashSet<>();
-    for (Params asked : Planner.combinations(axes)) {
+    for (Params asked : Planner.combinations(host, axes)) {
       Params params = asked;
       String skipReason = null;
       // If the command has {port_range}, that parameter is the user's own, and chooses no network.
       if (!hunt.uses(Point.PORT_RANGE)) {
         params = DisruptiveGuard.fallBackToHostNetwork(asked, disruptive);
         skipReason =
-            new Network(Network.portsAt(params), Network.Reuse.HOST).skipReason().orElse(null);
+            new Network(Network.portsAt(params), Network.Reuse.HOST).skipReason(host).orElse(null);
       }
       points.add(
           new Point(

@@ -3,6 +3,7 @@ package dev.shakedown.cli;
 import dev.shakedown.bench.fork.JmhFork;
 import dev.shakedown.bench.jmh.CudaBenchmark;
 import dev.shakedown.cli.exit.ExitStatus;
+import dev.shakedown.harness.host.Host;
 import dev.shakedown.harness.nvidia.GpuInventory;
 import dev.shakedown.results.model.Outcome;
 import dev.shakedown.results.text.BadInputException;
@@ -61,6 +62,8 @@ final class JmhCommand implements Callable<Integer> {
       description = "Passed to JMH: patterns that choose benchmarks, and JMH's options.")
   List<String> arguments = new ArrayList<>();
 
+  private final Host host = Host.local();
+
   /** Makes picocli leave every option that it does not know to JMH. */
   static void passEverything(CommandLine command) {
     command
@@ -87,7 +90,7 @@ final class JmhCommand implements Callable<Integer> {
       throw new BadInputException(e.getMessage() + "; see 'shakedown jmh -h'", e);
     } catch (NoBenchmarksException e) {
       if (wantsMissingGpu(typed)) {
-        System.err.println("shakedown: " + GpuInventory.ofHost().absence().orElseThrow());
+        System.err.println("shakedown: " + GpuInventory.of(host).absence().orElseThrow());
         return ExitStatus.INCONCLUSIVE;
       }
       throw new BadInputException("no benchmark matches; see 'shakedown jmh -l'", e);
@@ -102,8 +105,8 @@ final class JmhCommand implements Callable<Integer> {
     }
   }
 
-  private static boolean wantsMissingGpu(String[] typed) {
-    return GpuInventory.ofHost().absence().isPresent()
+  private boolean wantsMissingGpu(String[] typed) {
+    return GpuInventory.of(host).absence().isPresent()
         && Stream.of(typed).anyMatch(word -> word.contains("Cuda"));
   }
 
@@ -113,10 +116,10 @@ final class JmhCommand implements Callable<Integer> {
         new OptionsBuilder()
             .parent(typed)
             .shouldFailOnError(typed.shouldFailOnError().orElse(true));
-    if (GpuInventory.ofHost().absence().isPresent()) {
+    if (GpuInventory.of(host).absence().isPresent()) {
       builder.exclude(Pattern.quote(CudaBenchmark.class.getName()));
     }
-    if (GpuInventory.ofHost().emulated()) {
+    if (GpuInventory.of(host).emulated()) {
       System.err.println("shakedown: the GPU is emulated, so its timings mean nothing");
     }
     Options options = builder.build();

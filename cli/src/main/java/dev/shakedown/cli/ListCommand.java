@@ -6,6 +6,7 @@ import dev.shakedown.cli.list.ScenarioListText;
 import dev.shakedown.cli.options.OutputOptions;
 import dev.shakedown.harness.ScenarioCatalog;
 import dev.shakedown.harness.Spec;
+import dev.shakedown.harness.host.Host;
 import java.util.List;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -35,13 +36,14 @@ final class ListCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
+    Host host = Host.local();
     ScenarioCatalog catalog = ScenarioCatalog.load();
     if (name == null) {
-      ScenarioList list = ScenarioList.of(catalog.names(), catalog);
+      ScenarioList list = ScenarioList.of(host, catalog.names(), catalog);
       output.printResult(list, () -> ScenarioListText.overview(list));
     } else {
       Spec spec = catalog.get(name).spec();
-      ScenarioList list = ScenarioList.of(List.of(spec.name()), catalog);
+      ScenarioList list = ScenarioList.of(host, List.of(spec.name()), catalog);
       output.printResult(list, () -> ScenarioListText.detail(list, spec));
     }
     return ExitStatus.PASS;

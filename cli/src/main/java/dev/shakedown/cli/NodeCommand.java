@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.shakedown.cli.fleet.FleetPlan;
 import dev.shakedown.cli.options.RunOptions;
 import dev.shakedown.cli.suite.Suites;
+import dev.shakedown.harness.host.Host;
 import dev.shakedown.results.model.Plan;
 import dev.shakedown.results.model.Point;
 import dev.shakedown.results.text.BadInputException;
@@ -75,7 +76,7 @@ final class NodeCommand {
     return line.getUsageMessage();
   }
 
-  FleetPlan.Workload workload(Consumer<String> messages) {
+  FleetPlan.Workload workload(Host host, Consumer<String> messages) {
     for (String option : NOT_FOR_A_FLEET) {
       if (has(option)) {
         throw new BadInputException(
@@ -86,13 +87,13 @@ final class NodeCommand {
     }
     Map<String, String> labels = options().labels();
     if (line.getCommand() instanceof HuntCommand hunt) {
-      Plan plan = withoutSkips(hunt.plan(messages));
+      Plan plan = withoutSkips(hunt.plan(host, messages));
       return new FleetPlan.Workload(
           passedOptions(FOR_THE_WHOLE_HUNT), hunt.command, labels, null, plan);
     }
     RunCommand run = line.getCommand();
     // This plan only checks the command. Each node makes its own, from its GPUs and its MPI.
-    boolean namesASuite = run.plan().suite() != null && !run.names.isEmpty();
+    boolean namesASuite = run.plan(host).suite() != null && !run.names.isEmpty();
     String suiteText = null;
     if (namesASuite && !Suites.isBuiltIn(run.names.get(0))) {
       suiteText = readSuiteFile(run.names.get(0));

@@ -11,12 +11,11 @@ import dev.shakedown.cli.suite.Planner;
 import dev.shakedown.cli.suite.Suite;
 import dev.shakedown.cli.suite.Suites;
 import dev.shakedown.harness.ScenarioCatalog;
+import dev.shakedown.harness.host.Host;
 import dev.shakedown.harness.mpi.HeapCheck;
 import dev.shakedown.harness.mpi.HostList;
 import dev.shakedown.harness.mpi.MpiLaunchConfig;
 import dev.shakedown.harness.nvidia.sanitizer.Sanitizer;
-import dev.shakedown.harness.process.Clock;
-import dev.shakedown.harness.process.SystemClock;
 import dev.shakedown.results.model.Plan;
 import dev.shakedown.results.text.BadInputException;
 import java.io.IOException;
@@ -94,16 +93,16 @@ final class RunCommand implements Callable<Integer> {
   public Integer call() throws IOException {
     Map<String, String> shorthands = shorthandParameters();
     List<String> allowedFindings = allow.kinds();
-    options.prepare();
-    Clock clock = new SystemClock();
+    options.check();
+    Host host = Host.local(options.probeStall());
     Path resume = options.resume();
     if (resume == null) {
-      return new RunStarter(options, allowedFindings, output, clock).start(plan(shorthands));
+      return new RunStarter(host, options, allowedFindings, output).start(plan(host, shorthands));
     }
-    RunResumer resumer = new RunResumer(resume, options, allowedFindings, output, clock);
+    RunResumer resumer = new RunResumer(host, resume, options, allowedFindings, output);
     boolean describesPlan =
         !names.isEmpty() || !shorthands.isEmpty() || !options.overrides().isEmpty();
-    return resumer.resume(describesPlan ? plan(shorthands) : null);
+    return resumer.resume(describesPlan ? plan(host, shorthands) : null);
   }
 
   RunOptions options() {
@@ -111,14 +110,14 @@ final class RunCommand implements Callable<Integer> {
   }
 
   /** Checks all the options, so that a fleet can refuse a bad one before it submits any job. */
-  Plan plan() {
+  Plan plan(Host host) {
     allow.kinds();
-    return plan(shorthandParameters());
+    return plan(host, shorthandParameters());
   }
 
-  private Plan plan(Map<String, String> shorthands) {
+  private Plan plan(Host host, Map<String, String> shorthands) {
     options.refuseThousandsSeparators();
-    Suite suite = Suites.choose(names, ScenarioCatalog.load());
+    Suite suite = Suites.choose(host, names, ScenarioCatalog.load());
     Overrides overrides = options.overrides();
     for (Map.Entry<String, String> shorthand : shorthands.entrySet()) {
       String name = shorthand.getKey();
@@ -128,7 +127,7 @@ final class RunCommand implements Callable<Integer> {
       }
       refuseUnusedShorthand(name, suite);
     }
-    return Planner.plan(suite, overrides, options.disruptive());
+    return Planner.plan(host, suite, overrides, options.disruptive());
   }
 
   private static void refuseUnusedShorthand(String name, Suite suite) {

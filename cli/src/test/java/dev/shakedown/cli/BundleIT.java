@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.shakedown.cli.suite.Planner;
 import dev.shakedown.harness.ScenarioCatalog;
-import dev.shakedown.harness.host.Tool;
+import dev.shakedown.harness.host.Host;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -112,15 +112,16 @@ class BundleIT extends AbstractIT {
 
   @Test
   void everyScenarioHasAReproducerThatNeedsNoJava() {
+    Host host = Host.local();
     ScenarioCatalog catalog = ScenarioCatalog.load();
     assertThat(catalog.names())
         .filteredOn(name -> !name.startsWith("sanitizer.")) // SanitizerIT tests those.
-        .filteredOn(name -> !name.startsWith("mpi.") || Tool.find("mpicc").isPresent())
+        .filteredOn(name -> !name.startsWith("mpi.") || host.tools().find("mpicc").isPresent())
         .map(catalog::get)
         .allMatch(
             scenario ->
                 scenario
-                    .inShell(Planner.combinations(scenario.spec(), Map.of()).get(0))
+                    .inShell(Planner.combinations(host, scenario.spec(), Map.of()).get(0))
                     .isPresent());
   }
 

@@ -60,9 +60,7 @@ class ClockRuleTest {
   private static final ArchRule ONLY_A_COMMAND_MAKES_A_CLOCK =
       noClasses()
           .that()
-          .haveNameNotMatching(".*\\.cli\\.\\w+Command|.*\\.BenchmarkProcesses")
-          .and()
-          .haveNameNotMatching(".*\\.(ToolCache|DeviceFiles|GpuInventory|MpsSupport\\w*)")
+          .haveNameNotMatching(".*\\.cli\\.\\w+Command|.*\\.(Host|BenchmarkProcesses)")
           .should()
           .callConstructor(SystemClock.class);
 

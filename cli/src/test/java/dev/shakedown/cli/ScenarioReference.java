@@ -8,6 +8,7 @@ import dev.shakedown.cli.suite.Suites;
 import dev.shakedown.harness.Axis;
 import dev.shakedown.harness.ScenarioCatalog;
 import dev.shakedown.harness.Spec;
+import dev.shakedown.harness.host.Host;
 import dev.shakedown.results.model.Latency;
 import dev.shakedown.results.model.Metric;
 import dev.shakedown.results.model.ScenarioInfo;
@@ -22,7 +23,7 @@ final class ScenarioReference {
   private final ReferencePage page = new ReferencePage("Scenarios");
   private final ScenarioCatalog catalog = ScenarioCatalog.load();
   private final List<Suite> suites =
-      Suites.BUILT_IN.stream().map(name -> Suites.builtIn(name, catalog)).toList();
+      Suites.BUILT_IN.stream().map(name -> Suites.builtIn(Host.local(), name, catalog)).toList();
 
   private ScenarioReference() {}
 

@@ -9,6 +9,7 @@ import dev.shakedown.harness.Scenario;
 import dev.shakedown.harness.ScenarioCatalog;
 import dev.shakedown.harness.Spec;
 import dev.shakedown.harness.Trial;
+import dev.shakedown.harness.host.Host;
 import dev.shakedown.harness.hunt.HuntRunner;
 import dev.shakedown.harness.monitor.StopReason;
 import dev.shakedown.harness.mpi.HeapCheck;
@@ -17,7 +18,6 @@ import dev.shakedown.harness.process.Deadlines;
 import dev.shakedown.harness.process.Launch;
 import dev.shakedown.harness.process.StopTimeouts;
 import dev.shakedown.harness.process.Supervisor;
-import dev.shakedown.harness.process.SystemClock;
 import dev.shakedown.harness.process.TrialProcesses;
 import dev.shakedown.harness.run.RunProgress;
 import dev.shakedown.harness.run.Runner;
@@ -61,20 +61,22 @@ class SurvivorIT {
             "cd $0; echo $$ >pid; until [ -e traced ]; do echo .; sleep 0.05; done; exec sleep 100",
             folder.toString());
     RunOptions options = CommandLine.populateCommand(new RunOptions(), "--trials=3", "--stall=1s");
+    Host host = Host.local();
     HuntOptions huntOptions = new HuntOptions();
-    HuntSpec hunt = huntOptions.spec(job, HeapCheck.NONE);
+    HuntSpec hunt = huntOptions.spec(host, job, HeapCheck.NONE);
     Scenario scenario = scenarioThatRuns(job);
     Plan plan =
         hunted
-            ? new HuntPlanner(hunt, job, options, huntOptions, message -> {}).plan()
+            ? new HuntPlanner(host, hunt, job, options, huntOptions, message -> {}).plan()
             : Planner.plan(
-                Suites.choose(List.of("job"), new ScenarioCatalog(List.of(scenario))),
+                host,
+                Suites.choose(host, List.of("job"), new ScenarioCatalog(List.of(scenario))),
                 options.overrides(),
                 false);
     Runner runner =
         hunted
-            ? new HuntRunner(SHORT_TIMEOUTS)
-            : new ScenarioRunner(new ScenarioCatalog(List.of(scenario)));
+            ? new HuntRunner(host, SHORT_TIMEOUTS)
+            : new ScenarioRunner(host, new ScenarioCatalog(List.of(scenario)));
     RunHeader header =
         new RunHeader(
             1,
@@ -92,7 +94,7 @@ class SurvivorIT {
             List.of(),
             List.of());
     List<TrialRecord> trials = new ArrayList<>();
-    try (Supervisor supervisor = Supervisor.open(new SystemClock());
+    try (Supervisor supervisor = host.openSupervisor();
         TrialProcesses tracer = new TrialProcesses(supervisor, Deadlines.NONE, () -> false);
         RunWriter writer = RunWriter.create(folder.resolve("run"), header)) {
       FutureTask<StopReason> run =

@@ -1,57 +1,70 @@
 package dev.shakedown.harness;
 
+import static java.util.stream.Collectors.joining;
+
+import dev.shakedown.harness.host.Host;
 import dev.shakedown.results.model.AxisKind;
 import dev.shakedown.results.text.BadInputException;
 import dev.shakedown.results.text.Durations;
 import dev.shakedown.results.text.Numbers;
 import dev.shakedown.results.text.Sizes;
 import java.time.Duration;
-import java.util.Arrays;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /**
- * A parameter of a scenario: its name, the values that it allows, and those that run by default.
+ * A parameter that a scenario can vary: its name, the values that it allows, and its defaults. An
+ * axis is immutable, so scenarios can share one and each give it other defaults.
  */
 public final class Axis<T> {
   private final String name;
   private final AxisKind kind;
   private final String meaning;
-  private final String allowed;
-  private final Function<String, T> parser;
-  private final Function<T, String> speller;
-  private final Supplier<List<String>> defaults;
-  private final String defaultsInWords;
+  private final Syntax<T> syntax;
+  private final Defaults defaults;
 
-  private Axis(
-      String name,
-      AxisKind kind,
-      String meaning,
+  /**
+   * How values are written.
+   *
+   * @param allowed describes the allowed values to a user
+   * @param resolver replaces a name that only a host can explain, before the parser sees it
+   */
+  private record Syntax<T>(
       String allowed,
       Function<String, T> parser,
-      Function<T, String> speller,
-      Supplier<List<String>> defaults,
-      String defaultsInWords) {
+      Function<T, String> formatter,
+      BiFunction<Host, String, String> resolver) {
+    Syntax(String allowed, Function<String, T> parser, Function<T, String> formatter) {
+      this(allowed, parser, formatter, (host, text) -> text);
+    }
+  }
+
+  private record Defaults(String inWords, Function<Host, List<String>> values) {}
+
+  private Axis(String name, AxisKind kind, String meaning, Syntax<T> syntax, Defaults defaults) {
     this.name = name;
     this.kind = kind;
     this.meaning = meaning;
-    this.allowed = allowed;
-    this.parser = parser;
-    this.speller = speller;
+    this.syntax = syntax;
     this.defaults = defaults;
-    this.defaultsInWords = defaultsInWords;
   }
 
-  /** One of some words, in any letter case. All run by default. */
+  private Axis(String name, AxisKind kind, String meaning, Syntax<T> syntax) {
+    this(name, kind, meaning, syntax, new Defaults("", host -> List.of()));
+  }
+
+  /** Makes a choice of words, which may be typed in any letter case. All run by default. */
   public static Axis<String> choice(String name, String meaning, String... words) {
     return choice(name, meaning, List.of(words));
   }
 
-  /** One of some values, which are spelled as their {@code toString}. All run by default. */
+  /** Makes a choice of values, which are typed as their {@code toString}. All run by default. */
   public static <T> Axis<T> choice(String name, String meaning, List<T> values) {
     List<String> words = values.stream().map(String::valueOf).toList();
     Function<String, T> parser =
@@ -62,95 +75,89 @@ public final class Axis<T> {
           }
           return values.get(index);
         };
+    String allowed = String.join(", ", words);
     return new Axis<>(
-        name,
-        AxisKind.CHOICE,
-        meaning,
-        String.join(", ", words),
-        parser,
-        String::valueOf,
-        () -> words,
-        String.join(", ", words));
+            name, AxisKind.CHOICE, meaning, new Syntax<>(allowed, parser, String::valueOf))
+        .byHost(allowed, host -> words);
   }
 
-  public static Axis<Integer> count(String name, String meaning, int least, int most) {
+  public static Axis<Integer> count(String name, String meaning, int min, int max) {
+    Function<String, Integer> parser = text -> (int) Numbers.whole(text, min, max);
     return new Axis<>(
-        name,
-        AxisKind.COUNT,
-        meaning,
-        least + " to " + most,
-        text -> (int) Numbers.whole(text, least, most),
-        String::valueOf,
-        List::of,
-        "");
+        name, AxisKind.COUNT, meaning, new Syntax<>(min + " to " + max, parser, String::valueOf));
   }
 
-  /** A count that may be written like {@code 64k}, which is 65,536. */
-  public static Axis<Integer> size(String name, String meaning, int least, int most) {
-    return sized(name, AxisKind.COUNT, meaning, least, most);
+  /** Makes a count that may be typed like {@code 64k}, which is 65,536. */
+  public static Axis<Integer> size(String name, String meaning, int min, int max) {
+    return withSizeSuffixes(name, AxisKind.COUNT, meaning, min, max);
   }
 
-  public static Axis<Integer> bytes(String name, String meaning, int least, int most) {
-    return sized(name, AxisKind.BYTES, meaning, least, most);
+  public static Axis<Integer> bytes(String name, String meaning, int min, int max) {
+    return withSizeSuffixes(name, AxisKind.BYTES, meaning, min, max);
   }
 
-  public static Axis<Duration> duration(String name, String meaning, String least, String most) {
+  public static Axis<Duration> duration(String name, String meaning, String min, String max) {
+    Function<String, Duration> parser = text -> Durations.parse(text, min, max);
     return new Axis<>(
         name,
         AxisKind.DURATION,
         meaning,
-        least + " to " + most,
-        text -> Durations.parse(text, least, most),
-        Durations::format,
-        List::of,
-        "");
+        new Syntax<>(min + " to " + max, parser, Durations::format));
   }
 
-  /** A name of the host's, which the parser makes canonical. The word "all" is every default. */
+  /**
+   * Makes a parameter of free text, such as a path. The value "all" stands for all its defaults.
+   *
+   * @param parser returns the canonical spelling, or throws {@link BadInputException}
+   */
   public static Axis<String> text(
       String name, String meaning, String allowed, UnaryOperator<String> parser) {
-    return new Axis<>(name, AxisKind.TEXT, meaning, allowed, parser, String::valueOf, List::of, "");
+    return new Axis<>(name, AxisKind.TEXT, meaning, new Syntax<>(allowed, parser, String::valueOf));
   }
 
-  private static Axis<Integer> sized(
-      String name, AxisKind kind, String meaning, int least, int most) {
-    String from = kind.display(Integer.toString(least));
-    String to = kind.display(Integer.toString(most));
+  private static Axis<Integer> withSizeSuffixes(
+      String name, AxisKind kind, String meaning, int min, int max) {
+    String from = kind.display(Integer.toString(min));
+    String to = kind.display(Integer.toString(max));
     Function<String, Integer> parser =
         text -> {
           long size = text.strip().startsWith("-") ? -1 : Sizes.parse(text);
-          if (size < least || size > most) {
+          if (size < min || size > max) {
             throw Numbers.outOfRange(text, from, to);
           }
           return (int) size;
         };
     return new Axis<>(
-        name, kind, meaning, from + " to " + to, parser, String::valueOf, List::of, "");
+        name, kind, meaning, new Syntax<>(from + " to " + to, parser, String::valueOf));
   }
 
-  /** The same axis with other defaults, given as a user would type them. */
+  /** Returns a copy with other defaults, which are given as a user would type them. */
   public Axis<T> byDefault(Object... values) {
-    List<String> fixed = canonical(Arrays.stream(values).map(String::valueOf).toList());
-    String inWords = String.join(", ", fixed.stream().map(kind::display).toList());
-    return byHost(inWords, () -> fixed);
+    List<String> fixed =
+        Stream.of(values).map(value -> canonical(String.valueOf(value))).distinct().toList();
+    String inWords = fixed.stream().map(kind::display).collect(joining(", "));
+    return byHost(inWords, host -> fixed);
   }
 
   /**
-   * Returns the same axis with defaults that depend on the host, and are found when they are
-   * needed.
+   * Returns a copy whose defaults depend on the host. They are found only when they are needed.
    *
    * @param inWords describes those defaults in a way that holds on every host
    */
-  public Axis<T> byHost(String inWords, Supplier<List<String>> found) {
-    return new Axis<>(name, kind, meaning, allowed, parser, speller, found, inWords);
+  public Axis<T> byHost(String inWords, Function<Host, List<String>> values) {
+    return new Axis<>(name, kind, meaning, syntax, new Defaults(inWords, values));
   }
 
-  /** The same axis, where a word stands for a value that depends on the host. */
-  public Axis<T> orWord(String word, T value) {
-    Function<String, T> wider =
-        text -> text.strip().equalsIgnoreCase(word) ? value : parser.apply(text);
-    return new Axis<>(
-        name, kind, meaning, allowed + ", or " + word, wider, speller, defaults, defaultsInWords);
+  /** Returns a copy that also takes a word, such as "all", for a value that the host decides. */
+  public Axis<T> orWord(String word, Function<Host, T> value) {
+    return withResolver(
+        syntax.allowed() + ", or " + word,
+        (host, text) -> text.strip().equalsIgnoreCase(word) ? format(value.apply(host)) : text);
+  }
+
+  /** Returns a copy that first lets the host translate what was typed, such as a GPU's UUID. */
+  public Axis<T> resolvedBy(BiFunction<Host, String, String> resolver) {
+    return withResolver(syntax.allowed(), resolver);
   }
 
   public String name() {
@@ -165,53 +172,71 @@ public final class Axis<T> {
     return meaning;
   }
 
-  /** The values that it allows, in words. */
+  /** Describes the values that it allows. */
   public String allowed() {
-    return allowed;
+    return syntax.allowed();
   }
 
-  public List<String> defaults() {
-    return defaults.get();
+  public List<String> defaults(Host host) {
+    return defaults.values().apply(host);
   }
 
-  /** Describes the defaults without looking at the host. */
+  /** Describes the defaults in a way that holds on every host. */
   public String defaultsInWords() {
-    return defaultsInWords;
+    return defaults.inWords();
   }
 
   /**
-   * The one spelling of each distinct value. Throws {@link BadInputException} for one that is not
-   * allowed.
+   * Returns the distinct values that a user's words stand for on this host, each in its canonical
+   * spelling. Throws {@link BadInputException} for a value that is not allowed.
    */
-  public List<String> canonical(List<String> typed) {
+  public List<String> canonical(Host host, List<String> typed) {
+    Set<String> values = new LinkedHashSet<>();
     try {
-      return typed.stream()
-          .flatMap(
-              text ->
-                  kind == AxisKind.TEXT && text.strip().equalsIgnoreCase("all")
-                      ? defaults().stream()
-                      : Stream.of(text))
-          .map(parser.andThen(speller))
-          .distinct()
-          .toList();
+      for (String text : typed) {
+        boolean meansAll = kind == AxisKind.TEXT && text.strip().equalsIgnoreCase("all");
+        for (String value : meansAll ? defaults(host) : List.of(text)) {
+          values.add(format(parse(syntax.resolver().apply(host, value))));
+        }
+      }
+    } catch (BadInputException e) {
+      throw e.at(name);
+    }
+    return List.copyOf(values);
+  }
+
+  /** Returns the canonical spelling of a value whose meaning does not depend on the host. */
+  public String canonical(String text) {
+    try {
+      return format(parse(text));
     } catch (BadInputException e) {
       throw e.at(name);
     }
   }
 
-  public boolean allows(String typed) {
+  public boolean allows(Host host, String typed) {
     try {
-      return !canonical(List.of(typed)).isEmpty();
+      return !canonical(host, List.of(typed)).isEmpty();
     } catch (BadInputException e) {
       return false;
     }
   }
 
   String format(T value) {
-    return speller.apply(value);
+    return syntax.formatter().apply(value);
   }
 
   T parse(String canonical) {
-    return parser.apply(canonical);
+    return syntax.parser().apply(canonical);
+  }
+
+  private Axis<T> withResolver(String allowed, BiFunction<Host, String, String> resolver) {
+    Syntax<T> wider =
+        new Syntax<>(
+            allowed,
+            syntax.parser(),
+            syntax.formatter(),
+            (host, text) -> syntax.resolver().apply(host, resolver.apply(host, text)));
+    return new Axis<>(name, kind, meaning, wider, defaults);
   }
 }

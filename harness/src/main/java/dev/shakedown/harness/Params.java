@@ -2,13 +2,18 @@ package dev.shakedown.harness;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.shakedown.harness.host.Host;
 import dev.shakedown.harness.process.Launch;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
-/** One value for each axis of a scenario that applies at this point. */
-public record Params(Map<String, String> canonical) {
+/**
+ * One point on one host: a value for each of the scenario's parameters that applies there.
+ *
+ * @param canonical each value in its one accepted spelling, by the parameter's name
+ */
+public record Params(Host host, Map<String, String> canonical) {
   public <T> T value(Axis<T> axis) {
     return axis.parse(
         requireNonNull(canonical.get(axis.name()), () -> "the spec has no axis " + axis.name()));
@@ -21,14 +26,14 @@ public record Params(Map<String, String> canonical) {
   public Params with(Axis<?> axis, String value) {
     Map<String, String> values = new LinkedHashMap<>(canonical);
     values.put(axis.name(), value);
-    return new Params(values);
+    return new Params(host, values);
   }
 
   public boolean has(Axis<?> axis) {
     return canonical.containsKey(axis.name());
   }
 
-  /** Gives one of Shakedown's programs these axes as options, with durations in nanoseconds. */
+  /** Passes these parameters to one of Shakedown's programs, with durations in nanoseconds. */
   public Launch passedTo(Launch program, Axis<?>... axes) {
     Launch launch = program;
     for (Axis<?> axis : axes) {

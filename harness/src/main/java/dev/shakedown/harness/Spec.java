@@ -169,7 +169,9 @@ public final class Spec {
 
   private Spec withGpuAxis(Axis<String> axis, Function<Params, GpuUse> use) {
     gpuUse = use;
-    checksSupport((params, stall) -> MpsSupportCheck.check(params, use.apply(params), stall));
+    checksSupport(
+        (params, stall) ->
+            MpsSupportCheck.of(params.host()).check(params, use.apply(params), stall));
     return axisWhen(axis, "on a GPU", params -> !use.apply(params).equals(GpuUse.NONE))
         .needs(params -> Gpus.skipReason(params, use.apply(params)));
   }
@@ -197,7 +199,8 @@ public final class Spec {
     otherDefaults.add(
         new OtherDefault(
             axis.name(),
-            params -> axis.canonical(List.of(axis.format(value.apply(params)))).get(0)));
+            params ->
+                axis.canonical(params.host(), List.of(axis.format(value.apply(params)))).get(0)));
     return this;
   }
 
@@ -286,7 +289,7 @@ public final class Spec {
     return Stream.concat(validityChecks.stream(), needs.stream())
         .flatMap(need -> need.skipReason(params).stream())
         .findFirst()
-        .or(Network.of(params)::skipReason);
+        .or(() -> Network.of(params).skipReason(params.host()));
   }
 
   /** For a point that has no {@link #skipReason}. It may start processes on the GPU. */
@@ -339,7 +342,7 @@ public final class Spec {
     conditions.entrySet().stream()
         .filter(each -> !each.getValue().test(params))
         .forEach(each -> values.remove(each.getKey().name()));
-    return new Params(values);
+    return new Params(params.host(), values);
   }
 
   public Deadlines deadlinesFor(Params params) {

@@ -1,6 +1,7 @@
 package dev.shakedown.harness;
 
 import dev.shakedown.harness.evidence.CrashHandler;
+import dev.shakedown.harness.host.Host;
 import dev.shakedown.harness.monitor.TrialMonitor;
 import dev.shakedown.harness.monitor.TrialMonitors;
 import dev.shakedown.harness.process.Child;
@@ -45,6 +46,10 @@ public final class Trial {
 
   public Params params() {
     return params;
+  }
+
+  public Host host() {
+    return params.host();
   }
 
   /** Returns the seed that, given as {@code --seed}, repeats this trial's random choices. */

@@ -2,6 +2,7 @@ package dev.shakedown.harness;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.shakedown.harness.host.Host;
 import dev.shakedown.harness.monitor.TrialMonitors;
 import dev.shakedown.harness.process.Cancellation;
 import dev.shakedown.harness.process.Clock;
@@ -9,7 +10,6 @@ import dev.shakedown.harness.process.Deadlines;
 import dev.shakedown.harness.process.Launch;
 import dev.shakedown.harness.process.StopTimeouts;
 import dev.shakedown.harness.process.Supervisor;
-import dev.shakedown.harness.process.SystemClock;
 import dev.shakedown.harness.run.ScenarioMonitors;
 import dev.shakedown.harness.run.TrialExecutor;
 import dev.shakedown.harness.run.TrialResult;
@@ -38,11 +38,12 @@ public final class TrialFixture implements AutoCloseable {
           Duration.ofMillis(300),
           Duration.ofSeconds(30));
 
+  public final Host host = Host.local();
   public final Supervisor supervisor;
   public final Cancellation interruption;
 
   public TrialFixture() {
-    Clock clock = new SystemClock();
+    Clock clock = host.clock();
     interruption = new Cancellation(clock);
     try {
       supervisor = Supervisor.open(clock);
@@ -96,7 +97,7 @@ public final class TrialFixture implements AutoCloseable {
   }
 
   public TrialResult run(Spec spec, Deadlines deadlines, Consumer<Trial> body) throws IOException {
-    Params params = new Params(Map.of());
+    Params params = new Params(host, Map.of());
     try (TrialMonitors monitors = new TrialMonitors()) {
       new ScenarioMonitors(spec, params, deadlines, supervisor, interruption).addTo(monitors);
       return new TrialExecutor(supervisor, interruption)

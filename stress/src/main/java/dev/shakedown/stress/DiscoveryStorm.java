@@ -11,6 +11,7 @@ import dev.shakedown.harness.ShellTrial;
 import dev.shakedown.harness.Spec;
 import dev.shakedown.harness.Trial;
 import dev.shakedown.harness.gpu.Gpus;
+import dev.shakedown.harness.host.Host;
 import dev.shakedown.harness.host.ResourceLimits;
 import dev.shakedown.harness.nvidia.DriverLibrary;
 import dev.shakedown.harness.nvidia.DriverProbeResult;
@@ -51,7 +52,7 @@ public final class DiscoveryStorm implements Scenario {
             "Runs many CUDA and NVML probes at once, and checks that they agree.")
         .requirements("a GPU")
         .axes(CONCURRENCY)
-        .needs(params -> GpuInventory.ofHost().absence())
+        .needs(params -> GpuInventory.of(params.host()).absence())
         .needs(params -> ResourceLimits.obstacleTo(2 * params.value(CONCURRENCY)))
         .latencies(PROBE)
         .countsHangs()
@@ -68,7 +69,7 @@ public final class DiscoveryStorm implements Scenario {
     }
     probes.forEach(
         (probe, library) -> {
-          check(library, DriverProbeResult.of(probe.awaitSuccess().values()));
+          check(trial.host(), library, DriverProbeResult.of(probe.awaitSuccess().values()));
           trial.record(PROBE, Duration.ofNanos(probe.awaitExit().at() - probe.startedAt()));
         });
   }
@@ -92,8 +93,8 @@ public final class DiscoveryStorm implements Scenario {
   }
 
   /** Each is held to the lone probe that was made before the run, and so to every other. */
-  private static void check(DriverLibrary library, DriverProbeResult found) {
-    DriverProbeResult alone = requireNonNull(GpuInventory.ofHost().reports().get(library));
+  private static void check(Host host, DriverLibrary library, DriverProbeResult found) {
+    DriverProbeResult alone = requireNonNull(GpuInventory.of(host).reports().get(library));
     if (found.state() != DriverProbeResult.State.OK
         && !(found.state() == DriverProbeResult.State.ABSENT && alone.state() == found.state())) {
       throw new TrialEnded(Outcome.FAILED, library + " probe: " + found.detail());
@@ -136,7 +137,7 @@ public final class DiscoveryStorm implements Scenario {
     Duration queue =
         Gpus.START_UP
             .plusSeconds(2L * params.value(CONCURRENCY))
-            .plus(GpuInventory.ofHost().timeToStartOthers());
+            .plus(GpuInventory.of(params.host()).timeToStartOthers());
     return Deadlines.allowing(queue, queue);
   }
 }

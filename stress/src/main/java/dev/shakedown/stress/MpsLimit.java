@@ -14,6 +14,7 @@ import dev.shakedown.harness.client.Sharing;
 import dev.shakedown.harness.client.StopMethod;
 import dev.shakedown.harness.gpu.GpuUse;
 import dev.shakedown.harness.gpu.Gpus;
+import dev.shakedown.harness.host.Host;
 import dev.shakedown.harness.host.ResourceLimits;
 import dev.shakedown.harness.nvidia.GpuInventory;
 import dev.shakedown.harness.nvidia.mps.HostShortage;
@@ -67,7 +68,7 @@ public final class MpsLimit implements Scenario {
         .onGpu(params -> GpuUse.of(1, 0).by(Sharing.MPS).alone())
         .axes(MOST, STOP)
         .needs(params -> ResourceLimits.obstacleTo(params.value(MOST)))
-        .needs(params -> params.value(STOP).skipReason(Sharing.MPS))
+        .needs(params -> params.value(STOP).skipReason(params.host(), Sharing.MPS))
         .disruptiveWhen(params -> params.value(STOP).isSignal())
         .caveat(
             "Where the trials are ok and not exhausted, no client was refused: the limit is higher"
@@ -130,7 +131,7 @@ public final class MpsLimit implements Scenario {
         new MpsRefusal(
             Clients.cudaError(error).orElseThrow(),
             clients.size(),
-            expectedClients(trial.value(Gpus.AXIS)),
+            expectedClients(trial.host(), trial.value(Gpus.AXIS)),
             log.wasFull(),
             clients.isEmpty() ? 0 : clients.get(0).count("free_bytes"),
             clients.isEmpty() ? 0 : clients.get(clients.size() - 1).count("free_bytes"),
@@ -152,12 +153,13 @@ public final class MpsLimit implements Scenario {
    * A MIG device, or more connections for each client, lowers the limit by an amount that is not
    * documented. A driver that has no error for a full server is then taken at its word.
    */
-  private static int expectedClients(String gpu) {
-    boolean lowered = gpu.contains(":") || System.getenv("CUDA_DEVICE_MAX_CONNECTIONS") != null;
-    if (lowered && GpuInventory.ofHost().cuda().isOlderThan(NAMED_REFUSALS)) {
+  private static int expectedClients(Host host, String gpu) {
+    boolean lowered =
+        gpu.contains(":") || host.environment().containsKey("CUDA_DEVICE_MAX_CONNECTIONS");
+    if (lowered && GpuInventory.of(host).cuda().isOlderThan(NAMED_REFUSALS)) {
       return 1;
     }
-    return MpsSupport.documentedLimit(gpu);
+    return MpsSupport.of(host).documentedClientLimit(gpu);
   }
 
   @Override

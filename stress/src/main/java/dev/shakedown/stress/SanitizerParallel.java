@@ -66,7 +66,9 @@ public final class SanitizerParallel implements Scenario {
                 Network.RANGE,
                 Point.HOST_NETWORK,
                 "if the host allows no private network and connection is not tcp",
-                params -> !params.value(CONNECTION).equals(TCP) && Network.refusal().isPresent())
+                params ->
+                    !params.value(CONNECTION).equals(TCP)
+                        && Network.refusal(params.host()).isPresent())
             .invalidWhen(
                 params ->
                     Optional.of("port and max_connections reach past port 65535")

@@ -1,6 +1,7 @@
 package dev.shakedown.cli.doctor;
 
 import dev.shakedown.harness.gpu.Gpu;
+import dev.shakedown.harness.host.Host;
 import dev.shakedown.harness.host.HostInventory;
 import dev.shakedown.harness.host.Tool;
 import dev.shakedown.harness.nvidia.DriverProbeResult;
@@ -46,33 +47,35 @@ public record DoctorReport(
   private static final Set<String> TEXT_FACTS = Set.of("name", "vbios", "peer");
 
   /** {@code allowed} has the kinds of finding that the site accepts. */
-  public static DoctorReport of(GpuInventory host, List<Tool> tools, List<String> allowed) {
+  public static DoctorReport of(Host host, List<String> allowed) {
+    GpuInventory gpus = GpuInventory.of(host);
+    List<Tool> tools = HostInventory.tools(host);
     Map<String, Tool> byName = new LinkedHashMap<>();
     tools.forEach(tool -> byName.put(tool.name().toLowerCase(Locale.ROOT), tool));
     Map<String, String> inventory = HostInventory.take(host, tools);
     Findings findings =
         GpuHealth.of(inventory)
-            .plus(notChecked(host))
+            .plus(notChecked(gpus))
             .allowing(allowed)
             .on(inventory.getOrDefault(RunHeader.HOST_NAME, "unknown"));
     return new DoctorReport(
         Verdict.of(findings),
-        host.emulated(),
+        gpus.emulated(),
         findings.found(),
         findings.notChecked(),
         findings.failures().stream().map(Finding::text).toList(),
         findings.found().stream().filter(each -> !each.fails()).map(Finding::text).toList(),
-        host.nvml().driver(),
-        host.cuda(),
-        host.nvml(),
-        host.disagreements() == null ? null : host.disagreements().isEmpty(),
-        host.gpus().stream().map(DoctorReport::describe).toList(),
+        gpus.nvml().driver(),
+        gpus.cuda(),
+        gpus.nvml(),
+        gpus.disagreements() == null ? null : gpus.disagreements().isEmpty(),
+        gpus.gpus().stream().map(DoctorReport::describe).toList(),
         byName,
         inventory);
   }
 
-  private static Findings notChecked(GpuInventory host) {
-    Optional<String> noGpu = host.absence();
+  private static Findings notChecked(GpuInventory gpus) {
+    Optional<String> noGpu = gpus.absence();
     NotChecked item =
         noGpu.isPresent()
             ? NotChecked.optional("GPUs", noGpu.get())

@@ -3,6 +3,7 @@ package dev.shakedown.cli.fleet;
 import dev.shakedown.cli.run.ChangedConditions;
 import dev.shakedown.cli.run.RecordedSecrets;
 import dev.shakedown.cli.run.ResumeCheck;
+import dev.shakedown.harness.host.Host;
 import dev.shakedown.results.folder.Conditions;
 import dev.shakedown.results.folder.FleetFolder;
 import dev.shakedown.results.model.Plan;
@@ -20,22 +21,23 @@ public final class FleetConditions {
 
   private FleetConditions() {}
 
-  public static Conditions ofNew(FleetPlan fleetPlan) {
-    return ChangedConditions.current(planWithSecrets(fleetPlan, RecordedSecrets.ADVICE_TO_START));
+  public static Conditions ofNew(Host host, FleetPlan fleetPlan) {
+    return ChangedConditions.current(
+        host, planWithSecrets(fleetPlan, RecordedSecrets.ADVICE_TO_START));
   }
 
   /**
    * Refuses to resume a fleet whose nodes would run under other conditions than before. The links
    * may be measured under other variables, since each attempt is a run of its own.
    */
-  public static void checkResumed(FleetPlan fleetPlan, FleetFolder folder) {
+  public static void checkResumed(Host host, FleetPlan fleetPlan, FleetFolder folder) {
     Set<String> jobsLeft = Fleet.remainingScripts(fleetPlan, folder).keySet();
     if (jobsLeft.isEmpty()) {
       return;
     }
     Plan plan = planWithSecrets(fleetPlan, RecordedSecrets.ADVICE_TO_RESUME);
     if (fleetPlan.nodes().stream().anyMatch(jobsLeft::contains)) {
-      ChangedConditions.checkFleet(folder, fleetPlan.nodes(), plan);
+      ChangedConditions.checkFleet(host, folder, fleetPlan.nodes(), plan);
     }
   }
 

@@ -6,10 +6,9 @@ import static java.util.Objects.requireNonNull;
 import dev.shakedown.harness.ScenarioCatalog;
 import dev.shakedown.harness.Spec;
 import dev.shakedown.harness.gpu.Gpus;
-import dev.shakedown.harness.host.Tool;
+import dev.shakedown.harness.host.Host;
 import dev.shakedown.harness.nvidia.sanitizer.Sanitizer;
 import dev.shakedown.harness.process.Cancellation;
-import dev.shakedown.harness.process.Clock;
 import dev.shakedown.results.finding.NotChecked;
 import dev.shakedown.results.summary.Verdict;
 import dev.shakedown.results.text.BadInputException;
@@ -68,11 +67,13 @@ public final class HardwareCheck {
       List<String> allowed,
       @Nullable Path sanitizer) {}
 
+  private final Host host;
   private final Request request;
   private final Cancellation cancellation;
   private final StepRunner steps;
 
-  private HardwareCheck(Request request, Cancellation cancellation, StepRunner steps) {
+  private HardwareCheck(Host host, Request request, Cancellation cancellation, StepRunner steps) {
+    this.host = host;
     this.request = request;
     this.cancellation = cancellation;
     this.steps = steps;
@@ -80,7 +81,7 @@ public final class HardwareCheck {
 
   /** Runs the check, and passes {@code progress} a line for each step that ends. */
   public static CheckResult run(
-      Request request, Clock clock, Cancellation cancellation, Consumer<String> progress)
+      Host host, Request request, Cancellation cancellation, Consumer<String> progress)
       throws IOException {
     List<SuiteEntry> all = SuiteEntry.all();
     List<String> known = all.stream().map(SuiteEntry::name).distinct().toList();
@@ -90,8 +91,9 @@ public final class HardwareCheck {
       }
     }
     try (StepRunner steps =
-        new StepRunner(request.archive(), request.timeLimit(), clock, cancellation, progress)) {
-      HardwareCheck check = new HardwareCheck(request, cancellation, steps);
+        new StepRunner(
+            request.archive(), request.timeLimit(), host.clock(), cancellation, progress)) {
+      HardwareCheck check = new HardwareCheck(host, request, cancellation, steps);
       check.runSteps(check.choose(all));
       return steps.writeArchive();
     }
@@ -161,7 +163,7 @@ public final class HardwareCheck {
     if (request.sanitizer() != null) {
       defaults.put(Sanitizer.AXIS.name(), request.sanitizer().toString());
     }
-    if (Tool.find(MONITOR.get(0)).isPresent() && !cancellation.isRequested()) {
+    if (host.tools().find(MONITOR.get(0)).isPresent() && !cancellation.isRequested()) {
       steps.startInBackground("monitor", MONITOR);
     }
     ScenarioCatalog catalog = ScenarioCatalog.load();
@@ -172,7 +174,7 @@ public final class HardwareCheck {
       }
       Path folder = Files.createDirectories(steps.nextFolder(entry.name()));
       Spec spec = catalog.get(entry.name()).spec();
-      SuiteEntry fitted = entry.fitted(spec, defaults, maxBodies(bestSpeed));
+      SuiteEntry fitted = entry.fitted(host, spec, defaults, maxBodies(bestSpeed));
       Files.writeString(folder.resolve("suite.toml"), fitted.asSuite());
       Optional<StepOutput> result =
           runShakedown(folder, "run", "suite.toml", "--out", RUN_FOLDER, "--stall", STALL);

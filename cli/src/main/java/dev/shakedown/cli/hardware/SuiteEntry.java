@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.shakedown.harness.Axis;
 import dev.shakedown.harness.Spec;
 import dev.shakedown.harness.client.Clients;
+import dev.shakedown.harness.host.Host;
 import dev.shakedown.results.text.Json;
 import java.io.IOException;
 import java.io.InputStream;
@@ -48,7 +49,7 @@ record SuiteEntry(String name, long trials, boolean required, Map<String, List<S
   }
 
   /** Returns this entry with at most {@code maxBodies}, and these values for unset parameters. */
-  SuiteEntry fitted(Spec spec, Map<String, String> defaults, int maxBodies) {
+  SuiteEntry fitted(Host host, Spec spec, Map<String, String> defaults, int maxBodies) {
     Map<String, List<String>> fitted = new LinkedHashMap<>(params);
     for (Map.Entry<String, String> param : defaults.entrySet()) {
       if (spec.axis(param.getKey()).isPresent()) {
@@ -58,7 +59,8 @@ record SuiteEntry(String name, long trials, boolean required, Map<String, List<S
     Axis<?> bodies = spec.axis(Clients.BODIES.name()).orElse(null);
     if (bodies != null) {
       List<String> capped = new ArrayList<>();
-      for (String count : bodies.canonical(params.getOrDefault(bodies.name(), bodies.defaults()))) {
+      for (String count :
+          bodies.canonical(host, params.getOrDefault(bodies.name(), bodies.defaults(host)))) {
         capped.add(String.valueOf(Math.min(Long.parseLong(count), maxBodies)));
       }
       fitted.put(bodies.name(), capped);

@@ -6,6 +6,7 @@ import dev.shakedown.harness.Axis;
 import dev.shakedown.harness.Params;
 import dev.shakedown.harness.ScenarioCatalog;
 import dev.shakedown.harness.Spec;
+import dev.shakedown.harness.host.Host;
 import dev.shakedown.harness.nvidia.GpuInventory;
 import dev.shakedown.results.model.Latency;
 import dev.shakedown.results.model.Metric;
@@ -42,34 +43,36 @@ public record ScenarioList(boolean emulated, List<Entry> scenarios, Map<String, 
   /** One parameter of a scenario, with its defaults on this host. */
   public record Parameter(String name, String meaning, String allowed, List<String> defaults) {}
 
-  public static ScenarioList of(List<String> names, ScenarioCatalog catalog) {
-    List<Entry> entries = names.stream().map(name -> entryOf(catalog.get(name).spec())).toList();
+  public static ScenarioList of(Host host, List<String> names, ScenarioCatalog catalog) {
+    List<Entry> entries =
+        names.stream().map(name -> entryOf(host, catalog.get(name).spec())).toList();
     Map<String, String> suites = new LinkedHashMap<>();
     for (String suite : Suites.BUILT_IN) {
-      suites.put(suite, Suites.builtIn(suite, catalog).description());
+      suites.put(suite, Suites.builtIn(host, suite, catalog).description());
     }
-    return new ScenarioList(GpuInventory.ofHost().emulated(), entries, suites);
+    return new ScenarioList(GpuInventory.of(host).emulated(), entries, suites);
   }
 
-  private static Entry entryOf(Spec spec) {
+  private static Entry entryOf(Host host, Spec spec) {
     List<Parameter> parameters = new ArrayList<>();
     for (Axis<?> axis : spec.axes()) {
-      parameters.add(new Parameter(axis.name(), axis.meaning(), axis.allowed(), axis.defaults()));
+      parameters.add(
+          new Parameter(axis.name(), axis.meaning(), axis.allowed(), axis.defaults(host)));
     }
     ScenarioInfo info = spec.info();
     return new Entry(
         spec.name(),
         info.purpose(),
         info.caveat(),
-        firstSkipReason(spec),
+        firstSkipReason(host, spec),
         spec.trials(),
         parameters,
         info.metrics(),
         info.latencies());
   }
 
-  private static @Nullable String firstSkipReason(Spec spec) {
-    for (Params params : Planner.combinations(spec, Map.of())) {
+  private static @Nullable String firstSkipReason(Host host, Spec spec) {
+    for (Params params : Planner.combinations(host, spec, Map.of())) {
       Optional<String> reason = spec.skipReason(params);
       if (reason.isPresent()) {
         return reason.get();

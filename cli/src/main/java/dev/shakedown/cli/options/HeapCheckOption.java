@@ -2,9 +2,9 @@ package dev.shakedown.cli.options;
 
 import dev.shakedown.harness.Axis;
 import dev.shakedown.harness.Params;
+import dev.shakedown.harness.host.Host;
 import dev.shakedown.harness.mpi.HeapCheck;
 import dev.shakedown.results.text.BadInputException;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Stack;
@@ -48,19 +48,19 @@ public final class HeapCheckOption {
     return tool;
   }
 
-  public HeapCheck forHunt() {
+  public HeapCheck forHunt(Host host) {
     if (tool == null) {
       return HeapCheck.NONE;
     }
     Axis<HeapCheck> axis = HeapCheck.AXIS;
-    String canonical = axis.canonical(List.of(tool)).get(0);
-    HeapCheck check = new Params(Map.of(axis.name(), canonical)).value(axis);
+    String canonical = axis.canonical(tool);
+    HeapCheck check = new Params(host, Map.of(axis.name(), canonical)).value(axis);
     if (check == HeapCheck.ASAN) {
       throw new BadInputException(
           "--heap-check=asan works only for Shakedown's own MPI ranks; build your program with"
               + " -fsanitize=address, and hunt that");
     }
-    Optional<String> skipReason = check.skipReason();
+    Optional<String> skipReason = check.skipReason(host);
     if (skipReason.isPresent()) {
       throw new BadInputException("--heap-check: " + skipReason.get());
     }

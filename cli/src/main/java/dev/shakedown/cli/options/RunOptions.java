@@ -1,7 +1,7 @@
 package dev.shakedown.cli.options;
 
 import dev.shakedown.cli.suite.Overrides;
-import dev.shakedown.harness.nvidia.GpuInventory;
+import dev.shakedown.harness.nvidia.GpuDiscovery;
 import dev.shakedown.harness.ports.Network;
 import dev.shakedown.results.model.Point;
 import dev.shakedown.results.model.RunHeader;
@@ -10,10 +10,12 @@ import dev.shakedown.results.text.Numbers;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -120,15 +122,20 @@ public final class RunOptions {
     return resume;
   }
 
-  /** Checks the options, and applies {@code --stall} to the GPU probes. Call it before planning. */
-  public void prepare() {
+  public void check() {
     if (Path.of("").equals(out) || Path.of("").equals(resume)) {
       throw new BadInputException("the run folder's name is empty; is a shell variable unset?");
     }
+  }
+
+  /** Returns how long a probe's call into the driver may take, or null for the default. */
+  public @Nullable Duration probeStall() {
     Duration givenStall = overrides().stall();
-    if (givenStall != null) {
-      GpuInventory.allow(givenStall);
+    if (givenStall == null) {
+      return null;
     }
+    // A short --stall is meant for the trials, and must not make a slow driver look hung.
+    return Collections.max(List.of(givenStall, GpuDiscovery.defaultStall()));
   }
 
   /** A hunt does not call this, since its parameters' values can be any text. */
@@ -181,6 +188,6 @@ public final class RunOptions {
           "is unclear; give a number of ports, like 28232, or use -p port_range=A,B for two"
               + " numbers");
     }
-    return Network.RANGE.canonical(List.of(text.split(",", -1)));
+    return Stream.of(text.split(",", -1)).map(Network.RANGE::canonical).distinct().toList();
   }
 }

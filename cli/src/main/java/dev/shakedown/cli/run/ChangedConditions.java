@@ -1,5 +1,6 @@
 package dev.shakedown.cli.run;
 
+import dev.shakedown.harness.host.Host;
 import dev.shakedown.harness.host.TuningVariables;
 import dev.shakedown.results.folder.Conditions;
 import dev.shakedown.results.folder.FleetFolder;
@@ -24,13 +25,13 @@ public final class ChangedConditions {
   private ChangedConditions() {}
 
   /** Returns the current conditions of a plan whose secrets have been filled in. */
-  public static Conditions current(Plan plan) {
-    return new Conditions(plan, relevant(TuningVariables.in(System.getenv()), plan));
+  public static Conditions current(Host host, Plan plan) {
+    return new Conditions(plan, relevant(TuningVariables.in(host.environment()), plan));
   }
 
   /** Returns the conditions with which the run continues. */
-  static Conditions checkRun(RunFolder run, Plan plan) {
-    Conditions now = current(plan);
+  static Conditions checkRun(Host host, RunFolder run, Plan plan) {
+    Conditions now = current(host, plan);
     Optional<Conditions.Saved> earlier = Conditions.savedIn(run.path());
     if (earlier.isPresent()) {
       refuse("run", changes(earlier.get(), now, Set.of()));
@@ -45,14 +46,14 @@ public final class ChangedConditions {
   }
 
   /** A node that has not begun would inherit this shell's variables, and not notice a change. */
-  public static void checkFleet(FleetFolder fleet, List<String> nodes, Plan plan) {
+  public static void checkFleet(Host host, FleetFolder fleet, List<String> nodes, Plan plan) {
     Optional<Conditions.Saved> earlier = Conditions.savedIn(fleet.jobs());
     if (earlier.isPresent()) {
       Set<String> rewritten = new HashSet<>();
       for (String node : nodes) {
         Conditions.savedIn(fleet.runOf(node)).ifPresent(run -> rewritten.addAll(run.rewritten()));
       }
-      refuse("fleet", changes(earlier.get(), current(plan), rewritten));
+      refuse("fleet", changes(earlier.get(), current(host, plan), rewritten));
     }
   }
 

@@ -4,11 +4,9 @@ import dev.shakedown.cli.options.OutputOptions;
 import dev.shakedown.cli.options.RunOptions;
 import dev.shakedown.cli.suite.DisruptiveGuard;
 import dev.shakedown.harness.ScenarioCatalog;
+import dev.shakedown.harness.host.Host;
 import dev.shakedown.harness.host.HostInventory;
-import dev.shakedown.harness.mpi.MpiInstallation;
 import dev.shakedown.harness.nvidia.GpuInventory;
-import dev.shakedown.harness.nvidia.sanitizer.Sanitizer;
-import dev.shakedown.harness.process.Clock;
 import dev.shakedown.results.folder.Conditions;
 import dev.shakedown.results.folder.FleetFolder;
 import dev.shakedown.results.folder.RunFolder;
@@ -28,28 +26,28 @@ import org.jspecify.annotations.Nullable;
 
 /** Finishes an interrupted run or hunt. */
 public final class RunResumer {
+  private final Host host;
   private final RunFolder run;
   private final RunOptions options;
   private final List<String> allowedFindings;
   private final OutputOptions output;
-  private final Clock clock;
 
   /** Opens the folder. Throws {@link BadInputException} if it holds no run. */
   public RunResumer(
+      Host host,
       Path folder,
       RunOptions options,
       List<String> allowedFindings,
-      OutputOptions output,
-      Clock clock) {
+      OutputOptions output) {
     if (FleetFolder.isFleet(folder)) {
       throw new BadInputException(
           folder + " holds a fleet; finish it with 'shakedown fleet --resume'");
     }
+    this.host = host;
     this.run = RunFolder.open(folder);
     this.options = options;
     this.allowedFindings = allowedFindings;
     this.output = output;
-    this.clock = clock;
   }
 
   /**
@@ -71,19 +69,18 @@ public final class RunResumer {
       return RunReporter.report(run, output, false);
     }
 
-    MpiInstallation.lookFor(header.host().keySet());
-    Sanitizer.lookFor(header.host().keySet());
+    Map<String, String> inventory = HostInventory.takeAgain(host, header.host());
     ScenarioCatalog catalog = ScenarioCatalog.load();
-    ResumeCheck.check(header, catalog, HostInventory.take(), GpuInventory.ofHost().emulated());
-    if (!options.disruptive() && DisruptiveGuard.hasDisruptivePoint(header.plan(), catalog)) {
+    ResumeCheck.check(header, catalog, inventory, GpuInventory.of(host).emulated());
+    if (!options.disruptive() && DisruptiveGuard.hasDisruptivePoint(host, header.plan(), catalog)) {
       throw new BadInputException(
           "this run has points that can hang a GPU or use up the host's ports; to resume it, add"
               + " --disruptive");
     }
     Plan plan = RecordedSecrets.fill(header.plan(), secrets, RecordedSecrets.ADVICE_TO_RESUME);
-    Conditions conditions = ChangedConditions.checkRun(run, plan);
+    Conditions conditions = ChangedConditions.checkRun(host, run, plan);
 
-    try (RunSession session = new RunSession(plan, output, clock)) {
+    try (RunSession session = new RunSession(host, plan, output)) {
       session.prepare();
       return session.run(RunWriter.resume(run, conditions, session.progress()::add));
     }

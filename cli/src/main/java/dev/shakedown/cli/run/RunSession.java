@@ -6,11 +6,11 @@ import dev.shakedown.cli.exit.SignalTrap;
 import dev.shakedown.cli.options.OutputOptions;
 import dev.shakedown.cli.progress.Progress;
 import dev.shakedown.harness.ScenarioCatalog;
+import dev.shakedown.harness.host.Host;
 import dev.shakedown.harness.hunt.HuntRunner;
 import dev.shakedown.harness.load.LoadMeter;
 import dev.shakedown.harness.monitor.StopReason;
 import dev.shakedown.harness.process.Cancellation;
-import dev.shakedown.harness.process.Clock;
 import dev.shakedown.harness.process.StopTimeouts;
 import dev.shakedown.harness.process.Supervisor;
 import dev.shakedown.harness.run.RunProgress;
@@ -40,15 +40,15 @@ final class RunSession implements AutoCloseable {
   private final Supervisor supervisor;
   private @Nullable SignalTrap signals;
 
-  RunSession(Plan plan, OutputOptions output, Clock clock) throws IOException {
+  RunSession(Host host, Plan plan, OutputOptions output) throws IOException {
     this.plan = plan;
     this.output = output;
     runProgress = new RunProgress(plan);
     runner =
         plan.hunt() == null
-            ? new ScenarioRunner(ScenarioCatalog.load())
-            : new HuntRunner(StopTimeouts.DEFAULT);
-    supervisor = Supervisor.open(clock);
+            ? new ScenarioRunner(host, ScenarioCatalog.load())
+            : new HuntRunner(host, StopTimeouts.DEFAULT);
+    supervisor = host.openSupervisor();
   }
 
   /** Refuses a plan that cannot work, and traps signals. Call it before writing to the folder. */

@@ -3,9 +3,9 @@ package dev.shakedown.cli.run;
 import dev.shakedown.cli.options.OutputOptions;
 import dev.shakedown.cli.options.RunOptions;
 import dev.shakedown.cli.options.Version;
+import dev.shakedown.harness.host.Host;
 import dev.shakedown.harness.host.HostInventory;
 import dev.shakedown.harness.nvidia.GpuInventory;
-import dev.shakedown.harness.process.Clock;
 import dev.shakedown.results.finding.Finding;
 import dev.shakedown.results.finding.Findings;
 import dev.shakedown.results.finding.GpuHealth;
@@ -23,17 +23,17 @@ import java.util.List;
 
 /** Starts a new run or hunt in a new run folder. */
 public final class RunStarter {
+  private final Host host;
   private final RunOptions options;
   private final List<String> allowedFindings;
   private final OutputOptions output;
-  private final Clock clock;
 
   public RunStarter(
-      RunOptions options, List<String> allowedFindings, OutputOptions output, Clock clock) {
+      Host host, RunOptions options, List<String> allowedFindings, OutputOptions output) {
+    this.host = host;
     this.options = options;
     this.allowedFindings = allowedFindings;
     this.output = output;
-    this.clock = clock;
   }
 
   /**
@@ -44,15 +44,15 @@ public final class RunStarter {
     Plan plan = RecordedSecrets.fill(asked, ProcessSecrets.get(), RecordedSecrets.ADVICE_TO_START);
     RunHeader header = newHeader(asked);
     warnOfGpuFindings(header);
-    try (RunSession session = new RunSession(plan, output, clock)) {
+    try (RunSession session = new RunSession(host, plan, output)) {
       session.prepare();
       return session.run(
-          RunWriter.create(folderFor(header), header, ChangedConditions.current(plan)));
+          RunWriter.create(folderFor(header), header, ChangedConditions.current(host, plan)));
     }
   }
 
   private RunHeader newHeader(Plan plan) {
-    String now = clock.now().truncatedTo(ChronoUnit.MILLIS).toString();
+    String now = host.clock().now().truncatedTo(ChronoUnit.MILLIS).toString();
     return new RunHeader(
         RunHeader.FORMAT,
         Version.NUMBER,
@@ -62,9 +62,9 @@ public final class RunStarter {
         now,
         null,
         RunState.RUNNING,
-        GpuInventory.ofHost().emulated(),
+        GpuInventory.of(host).emulated(),
         true,
-        HostInventory.take(),
+        HostInventory.take(host),
         plan,
         List.of(),
         allowedFindings);

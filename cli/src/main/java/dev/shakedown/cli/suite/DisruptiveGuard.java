@@ -6,6 +6,7 @@ import dev.shakedown.harness.Spec;
 import dev.shakedown.harness.client.Sharing;
 import dev.shakedown.harness.gpu.Gpu;
 import dev.shakedown.harness.gpu.Gpus;
+import dev.shakedown.harness.host.Host;
 import dev.shakedown.harness.nvidia.GpuInventory;
 import dev.shakedown.harness.ports.Network;
 import dev.shakedown.results.model.Plan;
@@ -18,7 +19,9 @@ public final class DisruptiveGuard {
 
   /** With --disruptive, a point uses the host's network if the host allows no private one. */
   public static Params fallBackToHostNetwork(Params params, boolean disruptiveAllowed) {
-    if (disruptiveAllowed && Network.portsAt(params) > 0 && Network.refusal().isPresent()) {
+    if (disruptiveAllowed
+        && Network.portsAt(params) > 0
+        && Network.refusal(params.host()).isPresent()) {
       return params.with(Network.RANGE, Point.HOST_NETWORK);
     }
     return params;
@@ -45,7 +48,7 @@ public final class DisruptiveGuard {
               + " drain the GPU and add --disruptive");
     }
     for (String index : Gpus.indices(params)) {
-      Optional<Gpu> gpu = GpuInventory.ofHost().gpu(index);
+      Optional<Gpu> gpu = GpuInventory.of(params.host()).gpu(index);
       if (gpu.isEmpty()) {
         return Optional.of(
             "it is disruptive, and NVML cannot show that nothing else uses GPU " + index);
@@ -59,17 +62,17 @@ public final class DisruptiveGuard {
   }
 
   /** Returns whether the plan runs a point that needs --disruptive. */
-  public static boolean hasDisruptivePoint(Plan plan, ScenarioCatalog catalog) {
+  public static boolean hasDisruptivePoint(Host host, Plan plan, ScenarioCatalog catalog) {
     if (plan.hunt() != null) {
       return false;
     }
     return plan.points().stream()
-        .anyMatch(point -> point.skipped() == null && isDisruptive(point, catalog));
+        .anyMatch(point -> point.skipped() == null && isDisruptive(host, point, catalog));
   }
 
-  private static boolean isDisruptive(Point point, ScenarioCatalog catalog) {
+  private static boolean isDisruptive(Host host, Point point, ScenarioCatalog catalog) {
     Spec spec = catalog.get(point.scenario()).spec();
-    Params params = new Params(point.params());
+    Params params = new Params(host, point.params());
     return spec.isDisruptive(params) || spec.takesHostsPorts(params);
   }
 }

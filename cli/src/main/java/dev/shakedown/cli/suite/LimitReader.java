@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.shakedown.harness.ScenarioCatalog;
 import dev.shakedown.harness.Spec;
+import dev.shakedown.harness.host.Host;
 import dev.shakedown.results.model.Latency;
 import dev.shakedown.results.model.Limit;
 import dev.shakedown.results.model.Metric;
@@ -31,9 +32,10 @@ final class LimitReader {
   private LimitReader() {}
 
   /** Reads a limit of a suite, which must apply to points that the suite runs. */
-  static Limit readInSuite(TomlNode table, ScenarioCatalog catalog, List<Suite.Entry> entries) {
-    Limit limit = read(table, scenarioOf(table).as(catalog::get).spec());
-    if (!appliesToAny(limit, entries)) {
+  static Limit readInSuite(
+      Host host, TomlNode table, ScenarioCatalog catalog, List<Suite.Entry> entries) {
+    Limit limit = read(host, table, scenarioOf(table).as(catalog::get).spec());
+    if (!appliesToAny(host, limit, entries)) {
       throw table.refuse("this [[limit]] applies to no point that the suite runs");
     }
     for (Map.Entry<String, List<String>> param : limit.params().entrySet()) {
@@ -41,7 +43,7 @@ final class LimitReader {
         Map<String, List<String>> narrowed = new HashMap<>(limit.params());
         narrowed.put(param.getKey(), List.of(value));
         if (!appliesToAny(
-            new Limit(limit.scenario(), narrowed, limit.metric(), null, null), entries)) {
+            host, new Limit(limit.scenario(), narrowed, limit.metric(), null, null), entries)) {
           throw table.refuse(
               "this [[limit]] names %s=%s, which the suite does not run"
                   .formatted(param.getKey(), value));
@@ -52,9 +54,12 @@ final class LimitReader {
   }
 
   /** Reads a limit on a scenario that Shakedown or a plug-in defines. */
-  static Limit read(TomlNode table, Spec spec) {
+  static Limit read(Host host, TomlNode table, Spec spec) {
     return read(
-        table, spec.name(), params -> SuiteReader.params(params, spec), boundParsers(spec.info()));
+        table,
+        spec.name(),
+        params -> SuiteReader.params(host, params, spec),
+        boundParsers(spec.info()));
   }
 
   /**
@@ -131,10 +136,10 @@ final class LimitReader {
     return name;
   }
 
-  private static boolean appliesToAny(Limit limit, List<Suite.Entry> entries) {
+  private static boolean appliesToAny(Host host, Limit limit, List<Suite.Entry> entries) {
     return entries.stream()
         .filter(entry -> entry.spec().name().equals(limit.scenario()))
-        .flatMap(entry -> Planner.combinations(entry.spec(), entry.params()).stream())
+        .flatMap(entry -> Planner.combinations(host, entry.spec(), entry.params()).stream())
         .anyMatch(params -> limit.appliesTo(params.canonical()));
   }
 }

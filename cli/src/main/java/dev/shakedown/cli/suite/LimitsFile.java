@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.shakedown.harness.ScenarioCatalog;
 import dev.shakedown.harness.Spec;
+import dev.shakedown.harness.host.Host;
 import dev.shakedown.results.digest.Measure;
 import dev.shakedown.results.digest.PointDigest;
 import dev.shakedown.results.digest.RunDigest;
@@ -28,11 +29,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads a file of {@code [[limit]]} tables, for built-in scenarios and for imported ones. */
 public final class LimitsFile {
+  private final Host host;
   private final ScenarioCatalog catalog = ScenarioCatalog.load();
   private final Map<String, ImportedScenario> imported =
       new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
-  private LimitsFile(RunSet runSet) {
+  private LimitsFile(Host host, RunSet runSet) {
+    this.host = host;
     List<String> builtIn = catalog.names();
     for (RunDigest run : runSet.runs()) {
       run.points()
@@ -50,7 +53,7 @@ public final class LimitsFile {
   /**
    * The runs tell which imported scenarios there are, and which parameters and metrics they have.
    */
-  public static List<Limit> read(Path file, RunSet runSet) {
+  public static List<Limit> read(Host host, Path file, RunSet runSet) {
     TomlNode tables;
     try (InputStream input = new FileInputStream(file.toFile())) {
       TomlNode root = TomlNode.parse(file.toString(), input);
@@ -61,7 +64,7 @@ public final class LimitsFile {
     if (tables == null || tables.items().isEmpty()) {
       throw new BadInputException(file + " has no [[limit]]");
     }
-    LimitsFile reader = new LimitsFile(runSet);
+    LimitsFile reader = new LimitsFile(host, runSet);
     return tables.items().stream().map(reader::readLimit).toList();
   }
 
@@ -71,7 +74,7 @@ public final class LimitsFile {
     if (scenario != null) {
       return LimitReader.read(table, scenario.name, scenario::params, scenario.boundParsers);
     }
-    return LimitReader.read(table, name.as(this::specNamed));
+    return LimitReader.read(host, table, name.as(this::specNamed));
   }
 
   private Spec specNamed(String name) {

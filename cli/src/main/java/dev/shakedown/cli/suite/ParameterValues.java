@@ -2,13 +2,14 @@ package dev.shakedown.cli.suite;
 
 import dev.shakedown.harness.Axis;
 import dev.shakedown.harness.Spec;
+import dev.shakedown.harness.host.Host;
 import dev.shakedown.results.text.BadInputException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
 /** Works out which values the suite and the command line give to an entry's parameters. */
-record ParameterValues(Suite suite, Overrides overrides) {
+record ParameterValues(Host host, Suite suite, Overrides overrides) {
 
   /** Returns canonical values by the parameter's name. It leaves out those that nothing sets. */
   Map<String, List<String>> of(Suite.Entry entry) {
@@ -16,7 +17,7 @@ record ParameterValues(Suite suite, Overrides overrides) {
     // A scenario's points share one table, so each needs every parameter that any of them has.
     for (Axis<?> axis : entry.spec().axes()) {
       if (entry.spec().isOptional(axis.name()) && anyEntrySets(entry.spec(), axis)) {
-        values.putIfAbsent(axis.name(), axis.defaults());
+        values.putIfAbsent(axis.name(), axis.defaults(host));
       }
     }
     for (Map.Entry<String, List<String>> override : overrides.params().entrySet()) {
@@ -41,11 +42,11 @@ record ParameterValues(Suite suite, Overrides overrides) {
     if (!entry.required() && suite.name() != null && Suites.BUILT_IN.contains(suite.name())) {
       values =
           values.stream()
-              .filter(value -> axis.allows(value) || !anyEntryAllows(axis.name(), value))
+              .filter(value -> axis.allows(host, value) || !anyEntryAllows(axis.name(), value))
               .toList();
     }
     try {
-      return axis.canonical(values);
+      return axis.canonical(host, values);
     } catch (BadInputException e) {
       throw e.at(entry.spec().name());
     }
@@ -54,7 +55,7 @@ record ParameterValues(Suite suite, Overrides overrides) {
   private boolean anyEntryAllows(String name, String value) {
     return suite.entries().stream()
         .flatMap(entry -> entry.spec().axis(name).stream())
-        .anyMatch(axis -> axis.allows(value));
+        .anyMatch(axis -> axis.allows(host, value));
   }
 
   /** The values were split at every comma, but a comma after a backslash is part of its value. */

@@ -6,6 +6,7 @@ import dev.shakedown.harness.Axis;
 import dev.shakedown.harness.Params;
 import dev.shakedown.harness.Spec;
 import dev.shakedown.harness.SupportCheck;
+import dev.shakedown.harness.host.Host;
 import dev.shakedown.harness.process.Deadlines;
 import dev.shakedown.results.model.Plan;
 import dev.shakedown.results.model.Point;
@@ -28,6 +29,7 @@ import org.jspecify.annotations.Nullable;
 public final class Planner {
   private static final int MAX_POINTS = 5000;
 
+  private final Host host;
   private final Suite suite;
   private final Overrides overrides;
   private final boolean disruptiveAllowed;
@@ -35,7 +37,8 @@ public final class Planner {
   /** A point that two entries name runs only once. */
   private record PointKey(String scenario, Map<String, String> params) {}
 
-  private Planner(Suite suite, Overrides overrides, boolean disruptiveAllowed) {
+  private Planner(Host host, Suite suite, Overrides overrides, boolean disruptiveAllowed) {
+    this.host = host;
     this.suite = suite;
     this.overrides = overrides;
     this.disruptiveAllowed = disruptiveAllowed;
@@ -44,24 +47,24 @@ public final class Planner {
   /**
    * A disruptive point that may not run is skipped in a suite, and refused if the user named it.
    */
-  public static Plan plan(Suite suite, Overrides overrides, boolean disruptiveAllowed) {
-    return new Planner(suite, overrides, disruptiveAllowed).plan();
+  public static Plan plan(Host host, Suite suite, Overrides overrides, boolean disruptiveAllowed) {
+    return new Planner(host, suite, overrides, disruptiveAllowed).plan();
   }
 
   /** Returns the scenario's points. A parameter that is not given takes its defaults. */
-  public static List<Params> combinations(Spec spec, Map<String, List<String>> given) {
+  public static List<Params> combinations(Host host, Spec spec, Map<String, List<String>> given) {
     Map<String, List<String>> axes = new LinkedHashMap<>();
     for (Axis<?> axis : spec.axes()) {
-      axes.put(axis.name(), given.getOrDefault(axis.name(), axis.defaults()));
+      axes.put(axis.name(), given.getOrDefault(axis.name(), axis.defaults(host)));
     }
-    return combinations(axes).stream()
+    return combinations(host, axes).stream()
         .map(params -> spec.applyDefaults(params, given.keySet()))
         .distinct()
         .toList();
   }
 
   /** Returns every way to take one value of each parameter. */
-  public static List<Params> combinations(Map<String, List<String>> axes) {
+  public static List<Params> combinations(Host host, Map<String, List<String>> axes) {
     List<Map<String, String>> combinations = List.of(Map.of());
     for (Map.Entry<String, List<String>> axis : axes.entrySet()) {
       refuseTooMany((long) combinations.size() * axis.getValue().size());
@@ -75,7 +78,7 @@ public final class Planner {
       }
       combinations = extended;
     }
-    return combinations.stream().map(Params::new).toList();
+    return combinations.stream().map(values -> new Params(host, values)).toList();
   }
 
   private Plan plan() {
@@ -108,7 +111,8 @@ public final class Planner {
 
   private List<Point> pointsOf(Suite.Entry entry) {
     Spec spec = entry.spec();
-    List<Params> combinations = combinations(spec, new ParameterValues(suite, overrides).of(entry));
+    List<Params> combinations =
+        combinations(host, spec, new ParameterValues(host, suite, overrides).of(entry));
     boolean allInvalid = combinations.stream().allMatch(spec::isInvalid);
     int trials = firstGiven(overrides.trials(), entry.trials(), spec.trials());
     List<Point> points = new ArrayList<>();
@@ -168,12 +172,12 @@ public final class Planner {
   }
 
   /** Tries out what the point needs, such as MPS, and skips the point if that does not work. */
-  private static Point checkSupport(Point point, Spec spec) {
+  private Point checkSupport(Point point, Spec spec) {
     if (point.skipped() != null) {
       return point;
     }
     SupportCheck.Failure failure =
-        spec.checkSupport(new Params(point.params()), Duration.ofNanos(point.stallNs()))
+        spec.checkSupport(new Params(host, point.params()), Duration.ofNanos(point.stallNs()))
             .orElse(null);
     if (failure == null) {
       return point;
@@ -200,11 +204,11 @@ public final class Planner {
         Math.min(one.timeoutNs(), other.timeoutNs()));
   }
 
-  private static ScenarioInfo infoOf(Spec spec, List<Point> points) {
+  private ScenarioInfo infoOf(Spec spec, List<Point> points) {
     return spec.infoFor(
         points.stream()
             .filter(point -> point.scenario().equals(spec.name()))
-            .map(point -> new Params(point.params()))
+            .map(point -> new Params(host, point.params()))
             .toList());
   }
 

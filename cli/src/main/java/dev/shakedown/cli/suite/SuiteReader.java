@@ -3,6 +3,7 @@ package dev.shakedown.cli.suite;
 import dev.shakedown.harness.Axis;
 import dev.shakedown.harness.ScenarioCatalog;
 import dev.shakedown.harness.Spec;
+import dev.shakedown.harness.host.Host;
 import dev.shakedown.results.model.Limit;
 import dev.shakedown.results.text.BadInputException;
 import java.util.LinkedHashMap;
@@ -22,23 +23,23 @@ final class SuiteReader {
 
   private SuiteReader() {}
 
-  static Suite read(String name, TomlNode file, ScenarioCatalog catalog) {
+  static Suite read(Host host, String name, TomlNode file, ScenarioCatalog catalog) {
     Map<String, TomlNode> top = file.table("key", FILE_KEYS);
     List<Suite.Entry> entries =
-        items(top.get("scenario")).stream().map(node -> entry(node, catalog)).toList();
+        items(top.get("scenario")).stream().map(node -> entry(host, node, catalog)).toList();
     if (entries.isEmpty()) {
       throw new BadInputException(file.file() + " has no [[scenario]], so there is nothing to run");
     }
     List<Limit> limits =
         items(top.get("limit")).stream()
-            .map(node -> LimitReader.readInSuite(node, catalog, entries))
+            .map(node -> LimitReader.readInSuite(host, node, catalog, entries))
             .toList();
     String description = optional(top.get("description"), String::strip);
     return new Suite(name, Objects.requireNonNullElse(description, ""), entries, limits);
   }
 
   /** Returns the canonical values of a {@code params} table, by the parameter's name. */
-  static Map<String, List<String>> params(@Nullable TomlNode table, Spec spec) {
+  static Map<String, List<String>> params(Host host, @Nullable TomlNode table, Spec spec) {
     Map<String, List<String>> params = new LinkedHashMap<>();
     if (table == null) {
       return params;
@@ -51,7 +52,7 @@ final class SuiteReader {
       Axis<?> axis = spec.axis(param.key()).orElseThrow();
       Set<String> values = new LinkedHashSet<>();
       for (TomlNode item : param.items()) {
-        values.addAll(item.as(text -> axis.canonical(List.of(text))));
+        values.addAll(item.as(text -> axis.canonical(host, List.of(text))));
       }
       params.put(param.key(), List.copyOf(values));
     }
@@ -80,13 +81,13 @@ final class SuiteReader {
         });
   }
 
-  private static Suite.Entry entry(TomlNode table, ScenarioCatalog catalog) {
+  private static Suite.Entry entry(Host host, TomlNode table, ScenarioCatalog catalog) {
     Map<String, TomlNode> keys = table.table("key", SCENARIO_KEYS);
     Spec spec = required(keys, "name", table).as(catalog::get).spec();
     TomlNode required = keys.get("required");
     return new Suite.Entry(
         spec,
-        params(keys.get("params"), spec),
+        params(host, keys.get("params"), spec),
         optional(keys.get("trials"), Overrides::parseTrials),
         required != null && required.flag(),
         optional(keys.get("stall"), Overrides::parseTime),

@@ -3,6 +3,7 @@ package dev.shakedown.cli.suite;
 import static java.util.Objects.requireNonNull;
 
 import dev.shakedown.harness.ScenarioCatalog;
+import dev.shakedown.harness.host.Host;
 import dev.shakedown.results.text.BadInputException;
 import java.io.File;
 import java.io.FileInputStream;
@@ -25,9 +26,9 @@ public final class Suites {
 
   private Suites() {}
 
-  public static Suite choose(List<String> names, ScenarioCatalog catalog) {
+  public static Suite choose(Host host, List<String> names, ScenarioCatalog catalog) {
     if (names.isEmpty()) {
-      return builtIn(BUILT_IN.get(0), catalog);
+      return builtIn(host, BUILT_IN.get(0), catalog);
     }
     List<Suite.Entry> entries = new ArrayList<>();
     for (String name : names) {
@@ -45,7 +46,7 @@ public final class Suites {
             BadInputException.quote(name)
                 + " is a suite, which runs alone; name one suite, or only scenarios");
       }
-      return isBuiltIn(name) ? builtIn(word, catalog) : fromFile(name, catalog);
+      return isBuiltIn(name) ? builtIn(host, word, catalog) : fromFile(host, name, catalog);
     }
     return new Suite(null, "", entries, List.of());
   }
@@ -54,9 +55,9 @@ public final class Suites {
     return BUILT_IN.contains(typedName.strip().toLowerCase(Locale.ROOT));
   }
 
-  public static Suite builtIn(String name, ScenarioCatalog catalog) {
+  public static Suite builtIn(Host host, String name, ScenarioCatalog catalog) {
     try (InputStream input = requireNonNull(Suites.class.getResourceAsStream(name + ".toml"))) {
-      return SuiteReader.read(name, TomlNode.parse(name, input), catalog);
+      return SuiteReader.read(host, name, TomlNode.parse(name, input), catalog);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -68,9 +69,9 @@ public final class Suites {
         || new File(name).isFile();
   }
 
-  private static Suite fromFile(String name, ScenarioCatalog catalog) {
+  private static Suite fromFile(Host host, String name, ScenarioCatalog catalog) {
     try (InputStream input = new FileInputStream(name)) {
-      return SuiteReader.read(new File(name).getName(), TomlNode.parse(name, input), catalog);
+      return SuiteReader.read(host, new File(name).getName(), TomlNode.parse(name, input), catalog);
     } catch (IOException e) {
       throw new BadInputException("cannot read the suite: " + e.getMessage(), e);
     }

@@ -7,6 +7,7 @@ import dev.shakedown.cli.suite.Suite;
 import dev.shakedown.cli.suite.Suites;
 import dev.shakedown.harness.Params;
 import dev.shakedown.harness.ScenarioCatalog;
+import dev.shakedown.harness.host.Host;
 import dev.shakedown.results.finding.NotChecked;
 import dev.shakedown.results.summary.Verdict;
 import java.nio.file.Files;
@@ -23,6 +24,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class HardwareCheckTest {
+  private static final Host HOST = Host.local();
   private static final ScenarioCatalog CATALOG = ScenarioCatalog.load();
 
   @Test
@@ -40,11 +42,11 @@ class HardwareCheckTest {
       throws Exception {
     for (SuiteEntry entry : SuiteEntry.all()) {
       String text =
-          entry.fitted(CATALOG.get(entry.name()).spec(), Map.of("gpu", "3"), 1024).asSuite();
+          entry.fitted(HOST, CATALOG.get(entry.name()).spec(), Map.of("gpu", "3"), 1024).asSuite();
       Path file = Files.writeString(folder.resolve("suite.toml"), text);
-      Suite.Entry read = Suites.choose(List.of(file.toString()), CATALOG).entries().get(0);
+      Suite.Entry read = Suites.choose(HOST, List.of(file.toString()), CATALOG).entries().get(0);
 
-      for (Params params : Planner.combinations(read.spec(), read.params())) {
+      for (Params params : Planner.combinations(HOST, read.spec(), read.params())) {
         assertThat(read.spec().isDisruptive(params)).as(text).isFalse();
         assertThat(params.canonical().get("sharing")).as(text).isNotIn("cpu", "mps-site");
         assertThat(Integer.parseInt(params.canonical().getOrDefault("bodies", "0")))

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.shakedown.harness.ScenarioCatalog;
+import dev.shakedown.harness.host.Host;
 import dev.shakedown.results.model.Limit;
 import dev.shakedown.results.model.Plan;
 import dev.shakedown.results.model.Point;
@@ -31,6 +32,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class SuiteTest {
+  private static final Host HOST = Host.local();
   private static final ScenarioCatalog CATALOG = ScenarioCatalog.load();
   private static final String SUITE =
       """
@@ -77,7 +79,7 @@ class SuiteTest {
                 .replace("= 10", "= \"10\"")
                 .getBytes(UTF_8));
     for (byte[] variant : variants) {
-      assertThat(Planner.plan(read(variant), Overrides.NONE, false))
+      assertThat(Planner.plan(HOST, read(variant), Overrides.NONE, false))
           .isEqualTo(plan(SUITE, Overrides.NONE));
     }
   }
@@ -194,7 +196,7 @@ class SuiteTest {
   void aValueThatMpiLacksStillChoosesAmongABuiltInSuitesOtherPoints() {
     Overrides unix = new Overrides(Map.of("transport", List.of("unix")), null, null, null, null);
 
-    assertThat(Planner.plan(Suites.builtIn("quick", CATALOG), unix, false).points())
+    assertThat(Planner.plan(HOST, Suites.builtIn(HOST, "quick", CATALOG), unix, false).points())
         .map(point -> point.params().get("transport"))
         .filteredOn(Objects::nonNull)
         .containsOnly("unix");
@@ -202,7 +204,9 @@ class SuiteTest {
 
   @Test
   void theNightlySuiteCoversEveryScenario() {
-    assertThat(Planner.plan(Suites.builtIn("nightly", CATALOG), Overrides.NONE, false).scenarios())
+    assertThat(
+            Planner.plan(HOST, Suites.builtIn(HOST, "nightly", CATALOG), Overrides.NONE, false)
+                .scenarios())
         .map(ScenarioInfo::name)
         .containsExactlyInAnyOrderElementsOf(CATALOG.names());
   }
@@ -210,18 +214,18 @@ class SuiteTest {
   @ParameterizedTest
   @ValueSource(strings = {"acceptance", "driver"})
   void aSuiteAboutGpusRequiresOneAndStatesItsTime(String name) {
-    Suite suite = Suites.builtIn(name, CATALOG);
+    Suite suite = Suites.builtIn(HOST, name, CATALOG);
     assertThat(suite.description()).contains("minutes");
-    assertThat(Planner.plan(suite, Overrides.NONE, false).points())
+    assertThat(Planner.plan(HOST, suite, Overrides.NONE, false).points())
         .anyMatch(point -> point.required() && point.params().containsKey("gpu"));
   }
 
   private Plan plan(String text, Overrides overrides) throws IOException {
-    return Planner.plan(read(text.getBytes(UTF_8)), overrides, false);
+    return Planner.plan(HOST, read(text.getBytes(UTF_8)), overrides, false);
   }
 
   private static Suite read(byte[] bytes) throws IOException {
     return SuiteReader.read(
-        "my.toml", TomlNode.parse("my.toml", new ByteArrayInputStream(bytes)), CATALOG);
+        HOST, "my.toml", TomlNode.parse("my.toml", new ByteArrayInputStream(bytes)), CATALOG);
   }
 }

@@ -115,7 +115,7 @@ public record Clients(Sharing sharing, long seed) {
   }
 
   public static Optional<String> stopObstacle(Params params) {
-    return params.value(StopMethod.AXIS).skipReason(params.value(Sharing.AXIS));
+    return params.value(StopMethod.AXIS).skipReason(params.host(), params.value(Sharing.AXIS));
   }
 
   /** Whether the point sends a signal to a client of MPS that may be busy. */

@@ -56,7 +56,7 @@ public final class MpsClientLimits {
   public static Optional<String> skipReason(Params params) {
     for (String inherited : List.of(THREADS_VARIABLE, MEMORY_VARIABLE)) {
       if (params.value(Sharing.AXIS).isMps()
-          && !System.getenv().getOrDefault(inherited, "100").equals("100")) {
+          && !params.host().variable(inherited, "100").equals("100")) {
         return Optional.of(
             inherited + " is set, so the clients would not have the caps that the point names");
       }
@@ -70,7 +70,8 @@ public final class MpsClientLimits {
     }
     return bytes(params) == 0
         ? Optional.empty()
-        : MpsSupport.lacks(params.value(Sharing.AXIS), MpsSupport.Feature.MEMORY_LIMIT);
+        : MpsSupport.of(params.host())
+            .lacks(params.value(Sharing.AXIS), MpsSupport.Feature.MEMORY_LIMIT);
   }
 
   /** A figure from a client whose cap did nothing would be a figure for another point. */
@@ -88,7 +89,7 @@ public final class MpsClientLimits {
   private static Optional<Gpu> gpuOf(Params params) {
     return Gpus.indices(params).stream()
         .findFirst()
-        .flatMap(index -> GpuInventory.ofHost().gpu(index));
+        .flatMap(index -> GpuInventory.of(params.host()).gpu(index));
   }
 
   private static int percent(Params params) {

@@ -2,6 +2,7 @@ package dev.shakedown.harness.client;
 
 import dev.shakedown.harness.Axis;
 import dev.shakedown.harness.Params;
+import dev.shakedown.harness.host.Host;
 import dev.shakedown.harness.nvidia.mps.MpsSupport;
 import dev.shakedown.harness.process.Signal;
 import java.util.List;
@@ -46,9 +47,9 @@ public enum StopMethod {
   }
 
   /** Why this host cannot stop a client in this way; empty if it can. */
-  public Optional<String> skipReason(Sharing sharing) {
+  public Optional<String> skipReason(Host host, Sharing sharing) {
     return this == TERMINATE_CLIENT && sharing.isMps()
-        ? MpsSupport.lacks(sharing, MpsSupport.Feature.TERMINATE_CLIENT)
+        ? MpsSupport.of(host).lacks(sharing, MpsSupport.Feature.TERMINATE_CLIENT)
         : Optional.empty();
   }
 

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.shakedown.harness.Axis;
 import dev.shakedown.harness.Params;
 import dev.shakedown.harness.client.Sharing;
+import dev.shakedown.harness.host.Host;
 import dev.shakedown.harness.nvidia.GpuInventory;
 import dev.shakedown.harness.nvidia.mps.MpsSupport;
 import dev.shakedown.harness.process.Supervisor;
@@ -31,7 +32,8 @@ public final class Gpus {
               RunHeader.GPU,
               "the GPU or MIG device, as doctor lists it",
               "an index such as 2 or 2:0, a UUID or its start, or all",
-              Gpus::indexOf)
+              Gpus::canonicalName)
+          .resolvedBy(Gpus::indexOf)
           .byHost("every GPU that the process may use", Gpus::all);
 
   /** The same axis for a scenario whose trials hold several GPUs, with a value such as 0+2+3. */
@@ -41,9 +43,10 @@ public final class Gpus {
               "the GPUs or MIG devices that each trial uses together",
               "indices or UUIDs with + between them, such as 0+1, or all",
               Gpus::canonicalSet)
+          .resolvedBy(Gpus::indicesOf)
           .byHost(
               "every GPU that the process may use, together",
-              () -> List.of(String.join(Point.GPU_SEPARATOR, all())));
+              host -> List.of(String.join(Point.GPU_SEPARATOR, all(host))));
 
   /** A client looks for an MPS daemon before it looks for a GPU, and joins one without a word. */
   public static final Map<String, String> WITHOUT_MPS =
@@ -81,9 +84,9 @@ public final class Gpus {
   public static Optional<String> skipReason(Params params, GpuUse use) {
     for (String index : indices(params)) {
       Optional<String> reason =
-          skipReason(GpuInventory.ofHost(), index, use)
-              .or(() -> MpsSupport.skipReason(use.sharing()))
-              .or(() -> MpsSupport.overcrowding(index, use));
+          skipReason(GpuInventory.of(params.host()), index, use)
+              .or(() -> MpsSupport.of(params.host()).skipReason(use.sharing()))
+              .or(() -> MpsSupport.of(params.host()).tooManyClients(index, use));
       if (reason.isPresent()) {
         return reason;
       }
@@ -129,7 +132,7 @@ public final class Gpus {
    * driver is too broken to name.
    */
   public static List<Gpu> of(Params params, GpuUse use) {
-    GpuInventory host = GpuInventory.ofHost();
+    GpuInventory host = GpuInventory.of(params.host());
     List<Gpu> chosen = indices(params).stream().flatMap(index -> host.gpu(index).stream()).toList();
     if (!use.withPeer()) {
       return chosen;
@@ -143,8 +146,9 @@ public final class Gpus {
    * The variable that has compiled kernels cached in the run's temporary folder, unless the user
    * chose a place. The driver's usual cache is in the home folder, which a whole fleet may share.
    */
-  public static Map<String, String> localCache(Supervisor supervisor) throws IOException {
-    if (System.getenv(CACHE_PATH) != null) {
+  public static Map<String, String> localCache(Host host, Supervisor supervisor)
+      throws IOException {
+    if (host.environment().containsKey(CACHE_PATH)) {
       return Map.of();
     }
     return Map.of(CACHE_PATH, supervisor.sharedFolder("cuda-cache").toString());
@@ -162,9 +166,9 @@ public final class Gpus {
   }
 
   /** Says so if the GPU is there, and can reach no other directly. */
-  public static Optional<String> lackOfPeer(String index) {
-    return GpuInventory.ofHost()
-        .gpu(index)
+  public static Optional<String> lackOfPeer(Params params) {
+    return GpuInventory.of(params.host())
+        .gpu(params.value(AXIS))
         .filter(gpu -> gpu.allotted() && gpu.fact("peer").isEmpty())
         .map(gpu -> gpu + " " + NO_PEER);
   }
@@ -217,21 +221,20 @@ public final class Gpus {
   }
 
   /** With no GPU there is still a point, so that its skip or its failure is on record. */
-  private static List<String> all() {
-    List<String> indices = GpuInventory.ofHost().allotted().stream().map(Gpu::index).toList();
+  private static List<String> all(Host host) {
+    List<String> indices = GpuInventory.of(host).allotted().stream().map(Gpu::index).toList();
     return indices.isEmpty() ? List.of("0") : indices;
   }
 
   private static String canonicalSet(String typed) {
     return Stream.of(typed.split(Pattern.quote(Point.GPU_SEPARATOR), -1))
-        .map(Gpus::indexOf)
+        .map(Gpus::canonicalName)
         .distinct()
         .sorted(Formats.NATURAL_ORDER)
         .collect(joining(Point.GPU_SEPARATOR));
   }
 
-  /** A UUID that this host lacks stays as it is, and its points are skipped. */
-  private static String indexOf(String typed) {
+  private static String canonicalName(String typed) {
     String text = typed.strip();
     if (text.matches("\\d{1,3}(:\\d{1,3})?")) {
       return text.replaceAll("\\b0+(?=\\d)", "");
@@ -241,8 +244,23 @@ public final class Gpus {
           BadInputException.quote(typed)
               + " is neither an index nor a UUID; 'shakedown doctor' lists both");
     }
+    return text;
+  }
+
+  private static String indicesOf(Host host, String typedSet) {
+    return Stream.of(typedSet.split(Pattern.quote(Point.GPU_SEPARATOR), -1))
+        .map(typed -> indexOf(host, typed))
+        .collect(joining(Point.GPU_SEPARATOR));
+  }
+
+  /** A UUID that this host lacks stays as it is, and its points are skipped. */
+  private static String indexOf(Host host, String typed) {
+    String text = canonicalName(typed);
+    if (Character.isDigit(text.charAt(0))) {
+      return text;
+    }
     List<Gpu> named =
-        GpuInventory.ofHost().gpus().stream().filter(gpu -> gpu.isNamed(text)).toList();
+        GpuInventory.of(host).gpus().stream().filter(gpu -> gpu.isNamed(text)).toList();
     if (named.size() > 1) {
       throw new BadInputException(
           BadInputException.quote(typed) + " is the start of several UUIDs; give more of it");

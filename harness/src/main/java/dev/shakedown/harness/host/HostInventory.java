@@ -2,15 +2,19 @@ package dev.shakedown.harness.host;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.shakedown.harness.mpi.MpiInstallation;
+import dev.shakedown.harness.mpi.MpiFinder;
 import dev.shakedown.harness.nvidia.GpuInventory;
-import dev.shakedown.harness.nvidia.sanitizer.Sanitizer;
+import dev.shakedown.harness.nvidia.mps.MpsSupport;
+import dev.shakedown.harness.nvidia.sanitizer.SanitizerFinder;
 import dev.shakedown.results.model.RunHeader;
+import dev.shakedown.results.text.BadInputException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -20,15 +24,19 @@ public final class HostInventory {
   private static final String KERNEL = "/proc/sys/kernel/";
   private static final String CPU_INFO = "/proc/cpuinfo";
 
+  private static final Pattern VERSION_ITEM = Pattern.compile("(mpi|sanitizer)\\.(.+)\\.version");
+
   private final Map<String, String> items = new LinkedHashMap<>();
 
   private HostInventory() {}
 
-  public static Map<String, String> take() {
-    return take(GpuInventory.ofHost(), Tool.all());
+  /** Returns the inventory. It names each MPI and each sanitizer that planning has looked for. */
+  public static Map<String, String> take(Host host) {
+    return take(host, tools(host));
   }
 
-  public static Map<String, String> take(GpuInventory gpus, List<Tool> tools) {
+  /** Returns the inventory, with tools that the caller has already looked for. */
+  public static Map<String, String> take(Host host, List<Tool> tools) {
     HostInventory inventory = new HostInventory();
     inventory.items.put(RunHeader.HOST_NAME, hostName());
     inventory.add("host.product", ProcFiles.text("/sys/class/dmi/id/product_name"));
@@ -44,23 +52,66 @@ public final class HostInventory {
         "kernel.clocksource",
         ProcFiles.text("/sys/devices/system/clocksource/clocksource0/current_clocksource"));
     inventory.addLimits();
-    inventory.items.putAll(gpus.items());
+    inventory.items.putAll(GpuInventory.of(host).items());
     tools.forEach(inventory::addTool);
-    inventory.items.putAll(MpiInstallation.versions());
-    inventory.items.putAll(Sanitizer.versions());
+    inventory.addVersions("mpi", MpiFinder.of(host).versions());
+    inventory.addVersions("sanitizer", SanitizerFinder.of(host).versions());
     inventory.items.put("jvm.version", Runtime.version().toString());
     inventory.items.put("jvm.vendor", System.getProperty("java.vendor"));
     // Recorded so that a bundle can redact them, on whichever machine it is made.
     inventory.items.put("user.name", System.getProperty("user.name"));
-    inventory.items.put(
-        "user.home", System.getenv().getOrDefault("HOME", System.getProperty("user.home")));
-    RecordedVariables.allowed(System.getenv())
+    inventory.items.put("user.home", host.homeFolder());
+    RecordedVariables.allowed(host.environment())
         .forEach((name, value) -> inventory.items.put("env." + name, value));
     return inventory.items;
   }
 
+  /**
+   * Returns an inventory to compare with that of a run which is being resumed. Throws {@link
+   * BadInputException} if an MPI or a sanitizer that the run used has gone.
+   */
+  public static Map<String, String> takeAgain(Host host, Map<String, String> recorded) {
+    for (String key : recorded.keySet()) {
+      Matcher item = VERSION_ITEM.matcher(key);
+      if (!item.matches()) {
+        continue;
+      }
+      try {
+        if (item.group(1).equals("mpi")) {
+          MpiFinder.of(host).find(item.group(2));
+        } else {
+          SanitizerFinder.of(host).find(item.group(2));
+        }
+      } catch (ToolUnavailableException e) {
+        throw new BadInputException("the run cannot go on: " + e.reason(), e);
+      }
+    }
+    return take(host);
+  }
+
+  /** Looks for MPS, MPI and Slurm, without talking to any daemon. */
+  public static List<Tool> tools(Host host) {
+    return List.of(MpsSupport.of(host).tool(), MpiFinder.of(host).tool(), slurm(host));
+  }
+
   public static String hostName() {
     return ProcFiles.text(KERNEL + "hostname").orElse("unknown");
+  }
+
+  /** Slurm's version is left out, since its programs may use the network even to print that. */
+  private static Tool slurm(Host host) {
+    Optional<String> srun = host.tools().find("srun");
+    if (srun.isEmpty()) {
+      return Tool.missing("Slurm", "use a login node of the cluster, or install slurm-client");
+    }
+    String job = host.environment().get("SLURM_JOB_ID");
+    return new Tool(
+        "Slurm", srun.get(), null, job == null ? "not inside a job" : "inside job " + job);
+  }
+
+  private void addVersions(String software, Map<String, String> versionsByName) {
+    versionsByName.forEach(
+        (name, version) -> items.put(software + "." + name + ".version", version));
   }
 
   private void addCpu() {

@@ -5,6 +5,7 @@ import dev.shakedown.harness.evidence.ProcessTreeSnapshot;
 import dev.shakedown.harness.gpu.Gpu;
 import dev.shakedown.harness.monitor.Observations;
 import dev.shakedown.harness.monitor.TrialMonitor;
+import dev.shakedown.harness.nvidia.GpuDiscovery;
 import dev.shakedown.harness.nvidia.GpuErrors;
 import dev.shakedown.harness.nvidia.GpuInventory;
 import dev.shakedown.harness.nvidia.GpuWatcher;
@@ -42,7 +43,6 @@ import org.jspecify.annotations.Nullable;
  * charged is still recorded, and is named in the fault of a trial that fails by itself.
  */
 final class HuntGpus implements AutoCloseable {
-  private static final Duration CALL_TIMEOUT = GpuInventory.DEFAULT_STALL;
 
   private final Clock clock;
   private final List<GpuWatcher> watchers = new ArrayList<>();
@@ -53,17 +53,21 @@ final class HuntGpus implements AutoCloseable {
   private final boolean programXidsAllowed;
   private boolean hasUnrecordedError;
 
-  HuntGpus(RunHeader header, Supervisor supervisor, Cancellation cancellation) throws IOException {
+  HuntGpus(
+      GpuInventory inventory, RunHeader header, Supervisor supervisor, Cancellation cancellation)
+      throws IOException {
     clock = supervisor.clock();
     programXidsAllowed = header.allowed().contains(FindingKind.PROGRAM_XID.toString());
-    GpuInventory inventory = GpuInventory.ofHost();
+
     if (!inventory.nvml().isWhole()) {
       return;
     }
+    Duration stall = GpuDiscovery.defaultStall();
     for (Gpu gpu : inventory.allotted()) {
       if (gpu.fact(Gpu.NVML_ERROR).isEmpty()) {
         watchers.add(
-            new GpuWatcher(gpu, GpuWatcher.Purpose.HUNT, CALL_TIMEOUT, supervisor, cancellation));
+            new GpuWatcher(
+                inventory, gpu, GpuWatcher.Purpose.HUNT, stall, supervisor, cancellation));
       }
     }
     watchers.forEach(GpuWatcher::awaitFirstSample);

@@ -2,9 +2,11 @@ package dev.shakedown.harness.hunt;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.shakedown.harness.host.Host;
 import dev.shakedown.harness.monitor.Observations;
 import dev.shakedown.harness.monitor.TrialMonitors;
-import dev.shakedown.harness.nvidia.mps.Mps;
+import dev.shakedown.harness.nvidia.GpuInventory;
+import dev.shakedown.harness.nvidia.mps.SiteDaemon;
 import dev.shakedown.harness.nvidia.mps.SiteMpsMonitor;
 import dev.shakedown.harness.ports.Network;
 import dev.shakedown.harness.ports.PortCounter;
@@ -24,17 +26,20 @@ import java.util.Map;
  * each port range. A network lasts as long as the hunt, so that sockets in TIME_WAIT build up.
  */
 final class HuntMonitors implements AutoCloseable {
+  private final Host host;
   private final HuntSpec hunt;
   private final Supervisor supervisor;
   private final HuntGpus gpus;
   private final Map<Network, PortCounter> portCounters = new HashMap<>();
-  private final boolean siteRunsMps = Mps.siteRunsADaemon();
+  private final boolean siteRunsMps;
 
-  HuntMonitors(RunHeader header, Supervisor supervisor, Cancellation cancellation)
+  HuntMonitors(Host host, RunHeader header, Supervisor supervisor, Cancellation cancellation)
       throws IOException {
+    this.host = host;
+    this.siteRunsMps = SiteDaemon.of(host).isRunning();
     this.hunt = requireNonNull(header.plan().hunt());
     this.supervisor = supervisor;
-    this.gpus = new HuntGpus(header, supervisor, cancellation);
+    this.gpus = new HuntGpus(GpuInventory.of(host), header, supervisor, cancellation);
   }
 
   /** Returns the monitors of a trial that starts now. */
@@ -43,7 +48,7 @@ final class HuntMonitors implements AutoCloseable {
     TrialMonitors monitors = new TrialMonitors();
     monitors.add(gpus.newMonitor());
     if (siteRunsMps) {
-      monitors.add(new SiteMpsMonitor(supervisor));
+      monitors.add(new SiteMpsMonitor(host, supervisor));
     }
     monitors.add(PortMonitor.sharing(portCounter, /* countsAtEnd= */ id.round() == 1));
     return monitors;

@@ -1,6 +1,7 @@
 package dev.shakedown.harness.hunt;
 
 import dev.shakedown.harness.evidence.ProcessInspector;
+import dev.shakedown.harness.host.Host;
 import dev.shakedown.harness.monitor.StopReason;
 import dev.shakedown.harness.process.Cancellation;
 import dev.shakedown.harness.process.StopTimeouts;
@@ -27,16 +28,18 @@ public final class HuntRunner implements Runner {
   private static final int INSPECTOR_THREADS = 8;
   private static final Duration HOLD_POLL_INTERVAL = Duration.ofMillis(100);
 
+  private final Host host;
   private final StopTimeouts stopTimeouts;
   private @Nullable HuntTrial held;
 
-  public HuntRunner(StopTimeouts stopTimeouts) {
+  public HuntRunner(Host host, StopTimeouts stopTimeouts) {
+    this.host = host;
     this.stopTimeouts = stopTimeouts;
   }
 
   @Override
   public void check(Plan plan, Supervisor supervisor) throws IOException {
-    HuntValidator.check(plan, supervisor);
+    HuntValidator.check(host, plan, supervisor);
   }
 
   @Override
@@ -54,7 +57,8 @@ public final class HuntRunner implements Runner {
             new ArrayBlockingQueue<>(1),
             daemonThreads("cleaner"),
             new ThreadPoolExecutor.CallerRunsPolicy());
-    try (HuntMonitors monitors = new HuntMonitors(recorder.header(), supervisor, cancellation)) {
+    try (HuntMonitors monitors =
+        new HuntMonitors(host, recorder.header(), supervisor, cancellation)) {
       HuntTrial.Context context =
           new HuntTrial.Context(
               recorder.plan(),

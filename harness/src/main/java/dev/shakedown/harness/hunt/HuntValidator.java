@@ -3,6 +3,7 @@ package dev.shakedown.harness.hunt;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.shakedown.harness.host.Host;
 import dev.shakedown.harness.host.ResourceLimits;
 import dev.shakedown.harness.mpi.HeapCheck;
 import dev.shakedown.harness.process.Deadlines;
@@ -34,7 +35,7 @@ final class HuntValidator {
 
   private HuntValidator() {}
 
-  static void check(Plan plan, Supervisor supervisor) throws IOException {
+  static void check(Host host, Plan plan, Supervisor supervisor) throws IOException {
     HuntSpec hunt = requireNonNull(plan.hunt());
     if (!Files.isDirectory(Path.of(hunt.directory()))) {
       throw new BadInputException(
@@ -46,14 +47,14 @@ final class HuntValidator {
         throw new BadInputException(
             "--concurrency: " + skipReason.get() + "; lower it, or raise that limit");
       }
-      checkProgram(hunt, point);
+      checkProgram(host, hunt, point);
     }
     for (String pattern : hunt.criteria().patterns()) {
       checkPattern(pattern, supervisor);
     }
   }
 
-  private static void checkProgram(HuntSpec hunt, Point point) {
+  private static void checkProgram(Host host, HuntSpec hunt, Point point) {
     List<String> command = hunt.commandAt(point);
     List<String> checker = HeapCheck.VALGRIND.prefix();
     String name =
@@ -62,9 +63,7 @@ final class HuntValidator {
             .findFirst()
             .orElse("");
     Path here = Path.of(hunt.directory());
-    String path =
-        hunt.variablesAt(point)
-            .getOrDefault("PATH", System.getenv().getOrDefault("PATH", DEFAULT_PATH));
+    String path = hunt.variablesAt(point).getOrDefault("PATH", host.variable("PATH", DEFAULT_PATH));
     List<Path> found = candidates(name, here, path).toList();
     if (found.isEmpty()) {
       String hint =

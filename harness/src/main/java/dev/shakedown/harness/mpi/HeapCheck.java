@@ -1,8 +1,7 @@
 package dev.shakedown.harness.mpi;
 
 import dev.shakedown.harness.Axis;
-import dev.shakedown.harness.host.Tool;
-import dev.shakedown.harness.host.ToolCache;
+import dev.shakedown.harness.host.Host;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -25,9 +24,9 @@ public enum HeapCheck {
   /** From glibc 2.34 on, the checker is in this library. */
   private static final String DEBUG_MALLOC = "libc_malloc_debug.so.0";
 
-  public Optional<String> skipReason() {
+  public Optional<String> skipReason(Host host) {
     return Optional.of("valgrind is not installed")
-        .filter(why -> this == VALGRIND && Tool.find("valgrind").isEmpty());
+        .filter(why -> this == VALGRIND && host.tools().find("valgrind").isEmpty());
   }
 
   /**
@@ -35,13 +34,13 @@ public enum HeapCheck {
    *
    * @param preloaded what it would otherwise have as LD_PRELOAD
    */
-  public Map<String, String> variables(String preloaded) {
+  public Map<String, String> variables(Host host, String preloaded) {
     Map<String, String> variables = new LinkedHashMap<>();
     if (this == GLIBC) {
       variables.put("MALLOC_CHECK_", "3");
       variables.put("MALLOC_PERTURB_", "165");
       variables.put("OMPI_MCA_opal_signal", ""); // its handler would hang inside malloc
-      if (ToolCache.of("env", "LD_PRELOAD=" + DEBUG_MALLOC, "true").output().isEmpty()) {
+      if (host.tools().outputOf("env", "LD_PRELOAD=" + DEBUG_MALLOC, "true").isEmpty()) {
         variables.put("LD_PRELOAD", DEBUG_MALLOC + (preloaded.isEmpty() ? "" : ":" + preloaded));
       }
     } else if (this == ASAN) {

@@ -3,8 +3,6 @@ package dev.shakedown.harness.mpi;
 import static java.util.stream.Collectors.joining;
 
 import dev.shakedown.harness.host.Cpu;
-import dev.shakedown.harness.host.Tool;
-import dev.shakedown.harness.host.ToolCache;
 import dev.shakedown.harness.host.ToolUnavailableException;
 import dev.shakedown.results.text.BadInputException;
 import java.io.File;
@@ -48,7 +46,9 @@ record Launcher(Kind kind, String path) {
           Kind.SRUN,
           name.startsWith("/")
               ? name
-              : Tool.find(name)
+              : mpi.host()
+                  .tools()
+                  .find(name)
                   .orElseThrow(() -> new ToolUnavailableException("srun is not on the PATH")));
     }
     String path = name.equals(OWN) ? mpi.tool(OWN) : name;
@@ -58,7 +58,7 @@ record Launcher(Kind kind, String path) {
               + path
               + "; name one with -p launcher=PATH, or -p launcher=srun");
     }
-    String version = ToolCache.of(path, "--version").output();
+    String version = mpi.host().tools().outputOf(path, "--version");
     Kind kind =
         version.contains("OpenRTE") || version.matches("(?s).*\\(Open MPI\\) [1-4]\\..*")
             ? Kind.OPEN_MPI_4
@@ -141,7 +141,7 @@ record Launcher(Kind kind, String path) {
     if (!hosts.isEmpty()) {
       options.add(List.of("--nodelist=" + String.join(",", hosts)));
     }
-    if (System.getenv("SLURM_MPI_TYPE") == null) {
+    if (!mpi.host().environment().containsKey("SLURM_MPI_TYPE")) {
       options.add(List.of(mpi.isOpenMpi() ? "--mpi=pmix" : "--mpi=pmi2"));
     }
     return options;

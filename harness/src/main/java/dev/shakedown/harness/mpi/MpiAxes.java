@@ -164,7 +164,7 @@ public final class MpiAxes {
                 Integer.toHexString(
                     List.of(config.mpi().mpicc(), config.heapCheck().toString()).hashCode()),
                 Formats.shellLine(
-                    RankProgram.command(
+                    RankCompiler.command(
                         config.mpi().mpicc(), config.heapCheck() == HeapCheck.ASAN, "@PROGRAM@")),
                 ShellTrial.line(job),
                 judging)

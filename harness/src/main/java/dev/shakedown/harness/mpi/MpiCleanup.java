@@ -1,7 +1,6 @@
 package dev.shakedown.harness.mpi;
 
 import dev.shakedown.harness.evidence.SharedMemoryFiles;
-import dev.shakedown.harness.host.ToolCache;
 import dev.shakedown.harness.process.Launch;
 import java.io.File;
 import java.time.Duration;
@@ -72,7 +71,11 @@ final class MpiCleanup {
                   config.params().with(MpiLaunchConfig.HOSTS, HostList.compress(started)))
               .launch(started.size(), program);
       String answer =
-          ToolCache.afresh(
+          config
+              .params()
+              .host()
+              .tools()
+              .run(
                   Launch.of("sweep", launch.command())
                       .variables(launch.environment())
                       .in(config.cacheFolder()),

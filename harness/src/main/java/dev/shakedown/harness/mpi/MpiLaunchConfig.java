@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.shakedown.harness.Axis;
 import dev.shakedown.harness.Params;
+import dev.shakedown.harness.host.Host;
 import dev.shakedown.harness.host.HostInventory;
 import dev.shakedown.harness.host.ToolUnavailableException;
 import dev.shakedown.harness.process.Launch;
@@ -26,8 +27,8 @@ public record MpiLaunchConfig(Params params) {
               "mpi",
               "which MPI; default is the one on the PATH",
               "default, openmpi, mpich, or the prefix of an installation",
-              MpiInstallation::canonical)
-          .byDefault(MpiInstallation.DEFAULT);
+              MpiFinder::canonical)
+          .byDefault(MpiFinder.DEFAULT);
   static final Axis<Transport> TRANSPORT =
       Axis.choice("transport", "the way that messages take", List.of(Transport.values()))
           .byDefault(Transport.DEFAULT);
@@ -37,7 +38,7 @@ public record MpiLaunchConfig(Params params) {
               "where the ranks run",
               "local, or names and ranges with spaces between",
               MpiLaunchConfig::canonicalHosts)
-          .byHost("local; in a Slurm job, the job's nodes", () -> List.of(allocation()));
+          .byHost("local; in a Slurm job, the job's nodes", host -> List.of(allocation(host)));
   static final Axis<String> LAUNCHER =
       Axis.text(
               "launcher",
@@ -71,7 +72,7 @@ public record MpiLaunchConfig(Params params) {
   }
 
   MpiInstallation mpi() {
-    return MpiInstallation.named(params.value(MPI));
+    return MpiFinder.of(params.host()).find(params.value(MPI));
   }
 
   Transport transport() {
@@ -91,7 +92,7 @@ public record MpiLaunchConfig(Params params) {
   }
 
   Path program() {
-    return RankProgram.of(mpi().mpicc(), heapCheck() == HeapCheck.ASAN);
+    return mpi().rankProgram(heapCheck() == HeapCheck.ASAN);
   }
 
   /** The one folder that every host must have, and so where a job across hosts starts. */
@@ -104,9 +105,9 @@ public record MpiLaunchConfig(Params params) {
     try {
       launcher();
       program();
-      return transport().skipReason(mpi()).or(heapCheck()::skipReason);
+      return transport().skipReason(mpi()).or(() -> heapCheck().skipReason(params.host()));
     } catch (ToolUnavailableException e) {
-      return Optional.of(requireNonNull(e.getMessage()));
+      return Optional.of(e.reason());
     }
   }
 
@@ -119,8 +120,8 @@ public record MpiLaunchConfig(Params params) {
     Map<String, String> checking =
         heapCheck()
             .variables(
-                exported.getOrDefault(
-                    "LD_PRELOAD", System.getenv().getOrDefault("LD_PRELOAD", "")));
+                params.host(),
+                exported.getOrDefault("LD_PRELOAD", params.host().variable("LD_PRELOAD", "")));
     if (!checking.isEmpty() || !isLocal()) {
       command.add("env");
       // The trial's temporary folder is on this host only.
@@ -171,11 +172,10 @@ public record MpiLaunchConfig(Params params) {
   }
 
   /** An allocation of this host alone is no list, so that its points match any other host's. */
-  private static String allocation() {
-    String nodes = System.getenv().getOrDefault("SLURM_JOB_NODELIST", "");
+  private static String allocation(Host host) {
+    String nodes = host.variable("SLURM_JOB_NODELIST", "");
     String here =
-        System.getenv()
-            .getOrDefault("SLURMD_NODENAME", HostInventory.hostName().replaceFirst("\\..*", ""));
+        host.variable("SLURMD_NODENAME", HostInventory.hostName().replaceFirst("\\..*", ""));
     try {
       return nodes.isBlank() || nodes.equals(here) ? LOCAL : canonicalHosts(nodes);
     } catch (BadInputException e) {

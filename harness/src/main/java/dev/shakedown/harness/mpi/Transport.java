@@ -1,6 +1,5 @@
 package dev.shakedown.harness.mpi;
 
-import dev.shakedown.harness.host.ToolCache;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -26,8 +25,9 @@ public enum Transport {
     }
     boolean built =
         mpi.isOpenMpi()
-            ? ToolCache.of(mpi.tool("ompi_info"))
-                .output()
+            ? mpi.host()
+                .tools()
+                .outputOf(mpi.tool("ompi_info"))
                 .contains(this == UCX ? "MCA pml: ucx" : "MCA mtl: ofi")
             : mpi.description()
                 .lines()

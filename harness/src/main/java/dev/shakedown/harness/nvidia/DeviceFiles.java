@@ -1,11 +1,11 @@
 package dev.shakedown.harness.nvidia;
 
 import dev.shakedown.harness.gpu.Gpu;
+import dev.shakedown.harness.host.Host;
 import dev.shakedown.harness.host.ProcFiles;
 import dev.shakedown.harness.process.Launch;
 import dev.shakedown.harness.process.StopTimeouts;
 import dev.shakedown.harness.process.Supervisor;
-import dev.shakedown.harness.process.SystemClock;
 import dev.shakedown.nativekernels.NativeFile;
 import java.io.File;
 import java.io.IOException;
@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What the kernel says of NVIDIA devices, which tells a host with no GPU from a dead driver. */
 final class DeviceFiles {
+  private final Host host;
   private final Path root;
   private final Duration stall;
 
@@ -36,14 +37,15 @@ final class DeviceFiles {
   /**
    * The root is {@code /} outside the tests. The stall is the time that opening a file may take.
    */
-  DeviceFiles(Path root, Duration stall) {
+  DeviceFiles(Host host, Path root, Duration stall) {
+    this.host = host;
     this.root = root;
     this.stall = stall;
   }
 
   /** How many GPUs the kernel shows, whoever may use them. It starts none of them. */
-  int count() {
-    return Math.max(nodeNames().size(), (int) cards().count());
+  static int countGpus(Path root) {
+    return Math.max(nodeNames(root).size(), (int) cards(root).count());
   }
 
   /** Some sign that this process should have a GPU. */
@@ -53,7 +55,7 @@ final class DeviceFiles {
         .findFirst()
         .or(
             () ->
-                cards()
+                cards(root)
                     .filter(DeviceFiles::isDriverless)
                     .map(DeviceFiles::lackOfDriver)
                     .findFirst());
@@ -67,12 +69,15 @@ final class DeviceFiles {
     List<Gpu> wholes = listed.stream().filter(gpu -> gpu.parent().equals(gpu.index())).toList();
     List<String> addresses = wholes.stream().flatMap(gpu -> gpu.fact("pci").stream()).toList();
     List<String> models =
-        cards().filter(slot -> addresses.contains(slot.getName())).map(DeviceFiles::model).toList();
+        cards(root)
+            .filter(slot -> addresses.contains(slot.getName()))
+            .map(DeviceFiles::model)
+            .toList();
     if (models.isEmpty() || models.size() < addresses.size()) {
       return List.of();
     }
     List<String> signs = new ArrayList<>();
-    if (nodeNames().size() > wholes.size()) {
+    if (nodeNames(root).size() > wholes.size()) {
       Opened opened = openNodes();
       if (opened.trouble() != null) {
         signs.add(opened.trouble());
@@ -85,7 +90,7 @@ final class DeviceFiles {
       }
     }
     // A card of another model may be there only for a screen.
-    cards()
+    cards(root)
         .filter(slot -> isDriverless(slot) && models.contains(model(slot)))
         .forEach(slot -> signs.add(lackOfDriver(slot)));
     return signs;
@@ -94,14 +99,14 @@ final class DeviceFiles {
   /** Adds what the GPU's slot allows, where the kernel shows that. */
   Gpu withSlot(Gpu gpu) {
     Map<String, String> facts = new LinkedHashMap<>(gpu.facts());
-    cards()
+    cards(root)
         .filter(card -> card.getName().equals(gpu.facts().get("pci")))
         .forEach(card -> facts.putAll(PcieSlot.factsOf(card.toPath(), gpu)));
     return new Gpu(gpu.index(), gpu.allotted(), facts);
   }
 
   /** Not nvidiactl, which libcuda makes even where there is no driver. */
-  private List<String> nodeNames() {
+  private static List<String> nodeNames(Path root) {
     return entries(root.resolve("dev"))
         .map(File::getName)
         .filter(name -> name.matches("nvidia\\d+"))
@@ -110,7 +115,7 @@ final class DeviceFiles {
 
   /** Opening such a file starts its GPU, and can block beyond any signal, so a child does it. */
   private Opened openNodes() {
-    List<String> names = nodeNames();
+    List<String> names = nodeNames(root);
     if (names.isEmpty()) {
       return new Opened(names, null);
     }
@@ -119,7 +124,7 @@ final class DeviceFiles {
             .option("folder", root.resolve("dev"))
             .option("open", String.join(",", names))
             .with(StopTimeouts.SHORT);
-    try (Supervisor supervisor = Supervisor.open(new SystemClock())) {
+    try (Supervisor supervisor = host.openSupervisor()) {
       ProbeOutput answer = ProbeOutput.of(probe, supervisor, stall);
       String stuck = answer.fault() == null ? null : answer.lastSubject();
       return new Opened(
@@ -134,7 +139,7 @@ final class DeviceFiles {
     }
   }
 
-  private Stream<File> cards() {
+  private static Stream<File> cards(Path root) {
     return entries(root.resolve("sys/bus/pci/devices"))
         .filter(
             slot ->

@@ -1,19 +1,10 @@
 package dev.shakedown.harness.nvidia;
 
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
-
 import dev.shakedown.harness.gpu.Gpu;
-import dev.shakedown.harness.process.Supervisor;
-import dev.shakedown.harness.process.SystemClock;
+import dev.shakedown.harness.host.Host;
 import dev.shakedown.results.model.RunHeader;
-import dev.shakedown.results.text.Formats;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -21,9 +12,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.CancellationException;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.FutureTask;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -39,8 +27,6 @@ public record GpuInventory(
     List<Gpu> gpus,
     @Nullable List<String> disagreements,
     List<String> unlisted) {
-  /** With this, a hang on a node with one GPU shows within 30 s. */
-  private static final Duration STALL_FOR_ONE_GPU = Duration.ofSeconds(24);
 
   /**
    * Without persistence mode, one call starts every GPU of the node in turn. Eight A100s have been
@@ -48,81 +34,9 @@ public record GpuInventory(
    */
   private static final Duration START_OF_A_GPU = Duration.ofSeconds(8);
 
-  private static final Path ROOT = Path.of("/");
-
-  /** The time that one call may take on this host. */
-  public static final Duration DEFAULT_STALL =
-      stallFor(new DeviceFiles(ROOT, STALL_FOR_ONE_GPU).count());
-
-  private static @Nullable GpuInventory remembered;
-  private static Duration allowed = DEFAULT_STALL;
-
-  /** Gives the calls of {@link #ofHost} this long, if that is longer than usual. */
-  public static synchronized void allow(Duration stall) {
-    allowed = Collections.max(List.of(DEFAULT_STALL, stall));
-  }
-
-  /** Probes the first time that it is asked, so that a plan and its inventory agree. */
-  public static synchronized GpuInventory ofHost() {
-    if (remembered == null) {
-      remembered = probe(allowed);
-    }
-    return remembered;
-  }
-
-  /**
-   * Probes both libraries at once, each in a child. The stall is the time that one call may take.
-   */
-  public static GpuInventory probe(Duration stall) {
-    try (Supervisor supervisor = Supervisor.open(new SystemClock())) {
-      FutureTask<DriverProbeResult> nvml =
-          new FutureTask<>(() -> DriverLibrary.NVML.ask(supervisor, stall));
-      new Thread(nvml, "NVML probe").start();
-      DriverProbeResult cuda = DriverLibrary.CUDA.ask(supervisor, stall);
-      return of(
-          cuda, nvml.get(), System.getenv("CUDA_VISIBLE_DEVICES"), new DeviceFiles(ROOT, stall));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    } catch (ExecutionException e) {
-      throw new UncheckedIOException(new IOException(requireNonNull(e.getCause()).getMessage(), e));
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new CancellationException();
-    }
-  }
-
-  static GpuInventory of(
-      DriverProbeResult cuda, DriverProbeResult nvml, @Nullable String visible, DeviceFiles files) {
-    GpuListMerger merger = new GpuListMerger(cuda, nvml, visible);
-    List<Gpu> gpus = merger.gpus().stream().map(files::withSlot).toList();
-    DriverProbeResult judged = cuda;
-    if (cuda.state() == DriverProbeResult.State.ABSENT && merger.hidesAll()) {
-      judged =
-          cuda.in(
-              cuda.state(),
-              "CUDA_VISIBLE_DEVICES="
-                  + Formats.shellWord(String.valueOf(visible))
-                  + " names no GPU");
-    } else if (cuda.state() == DriverProbeResult.State.ABSENT) {
-      judged =
-          gpus.stream()
-              .filter(Gpu::allotted)
-              .findFirst()
-              .map(gpu -> "NVML lists " + gpu)
-              .or(() -> nvml.isWhole() && !gpus.isEmpty() ? Optional.empty() : files.signOfAGpu())
-              .map(sign -> cuda.in(DriverProbeResult.State.ERROR, sign + ", but " + cuda.detail()))
-              .orElse(cuda);
-    }
-    return new GpuInventory(
-        judged,
-        nvml.onlyGpusFailed() ? nvml.explained(errorsOf(gpus)) : nvml,
-        gpus,
-        merger.disagreements(),
-        nvml.isWhole() ? files.unlisted(gpus) : List.of());
-  }
-
-  static Duration stallFor(int gpus) {
-    return STALL_FOR_ONE_GPU.plus(timeToStartAllButOne(gpus));
+  /** Returns the host's GPUs. The driver is probed the first time. */
+  public static GpuInventory of(Host host) {
+    return host.fact(GpuInventory.class, GpuDiscovery::probe);
   }
 
   /**
@@ -135,14 +49,8 @@ public record GpuInventory(
             .count());
   }
 
-  private static Duration timeToStartAllButOne(long gpus) {
+  static Duration timeToStartAllButOne(long gpus) {
     return START_OF_A_GPU.multipliedBy(Math.max(0, gpus - 1));
-  }
-
-  private static String errorsOf(List<Gpu> gpus) {
-    return gpus.stream()
-        .flatMap(gpu -> gpu.fact(Gpu.NVML_ERROR).map(error -> gpu + ": " + error).stream())
-        .collect(joining("; "));
   }
 
   public boolean emulated() {

@@ -68,6 +68,7 @@ public final class GpuMonitor implements TrialMonitor {
    * @param variables those under which a process sees these GPUs alone
    */
   public static GpuMonitor watch(
+      GpuInventory inventory,
       List<Gpu> gpus,
       Map<String, String> variables,
       Settings settings,
@@ -76,7 +77,7 @@ public final class GpuMonitor implements TrialMonitor {
       throws IOException {
     for (int check = 1; ; check++) {
       GpuMonitor monitor = new GpuMonitor(supervisor.clock(), variables, settings);
-      monitor.startWatchers(gpus, supervisor, cancellation);
+      monitor.startWatchers(inventory, gpus, supervisor, cancellation);
       // A GPU that has failed fails its own trial, and must not stop the trials of the others.
       if (!settings.needsIdleGpus()
           || monitor.gpusAreIdle()
@@ -140,9 +141,10 @@ public final class GpuMonitor implements TrialMonitor {
     samples.keySet().forEach(GpuWatcher::close);
   }
 
-  private void startWatchers(List<Gpu> gpus, Supervisor supervisor, Cancellation cancellation)
+  private void startWatchers(
+      GpuInventory inventory, List<Gpu> gpus, Supervisor supervisor, Cancellation cancellation)
       throws IOException {
-    if (gpus.isEmpty() || !GpuInventory.ofHost().nvml().isWhole()) {
+    if (gpus.isEmpty() || !inventory.nvml().isWhole()) {
       return;
     }
     GpuWatcher.Purpose purpose =
@@ -151,7 +153,7 @@ public final class GpuMonitor implements TrialMonitor {
             : GpuWatcher.Purpose.TRIAL;
     for (Gpu gpu : gpus) {
       samples.put(
-          new GpuWatcher(gpu, purpose, settings.stall(), supervisor, cancellation),
+          new GpuWatcher(inventory, gpu, purpose, settings.stall(), supervisor, cancellation),
           new ArrayList<>());
     }
     samples.keySet().forEach(GpuWatcher::awaitFirstSample);

@@ -47,14 +47,19 @@ public final class GpuWatcher implements AutoCloseable {
 
   /** Starts the process without waiting for it. The stall is the time that one call may take. */
   public GpuWatcher(
-      Gpu gpu, Purpose purpose, Duration stall, Supervisor supervisor, Cancellation cancellation)
+      GpuInventory inventory,
+      Gpu gpu,
+      Purpose purpose,
+      Duration stall,
+      Supervisor supervisor,
+      Cancellation cancellation)
       throws IOException {
     this.gpu = gpu;
-    Duration allowed = stall.plus(GpuInventory.ofHost().timeToStartOthers());
+    Duration allowed = stall.plus(inventory.timeToStartOthers());
     this.processes =
         new TrialProcesses(
             supervisor, new Deadlines(allowed, Deadlines.NEVER), cancellation::isRequested);
-    this.child = processes.start(launch(gpu, purpose));
+    this.child = processes.start(launch(inventory, gpu, purpose));
   }
 
   public Gpu gpu() {
@@ -115,8 +120,8 @@ public final class GpuWatcher implements AutoCloseable {
     }
   }
 
-  private static Launch launch(Gpu gpu, Purpose purpose) {
-    Gpu whole = GpuInventory.ofHost().gpu(gpu.parent()).orElseThrow();
+  private static Launch launch(GpuInventory inventory, Gpu gpu, Purpose purpose) {
+    Gpu whole = inventory.gpu(gpu.parent()).orElseThrow();
     Launch launch =
         Launch.withStatusLines(gpu + " telemetry", NativeFile.TELEMETRY)
             .option("uuid", whole.uuid().orElse(""))

@@ -1,12 +1,10 @@
 package dev.shakedown.harness.ports;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.shakedown.harness.Axis;
 import dev.shakedown.harness.Params;
 import dev.shakedown.harness.ShellTrial;
+import dev.shakedown.harness.host.Host;
 import dev.shakedown.harness.host.ProcFiles;
-import dev.shakedown.harness.host.ToolCache;
 import dev.shakedown.harness.host.ToolUnavailableException;
 import dev.shakedown.harness.process.Launch;
 import dev.shakedown.nativekernels.NativeFile;
@@ -16,7 +14,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The network that a trial runs in.
@@ -46,8 +43,6 @@ public record Network(int ports, Reuse reuse) {
               List.of(Reuse.values()))
           .byDefault(Reuse.HOST);
 
-  private static @Nullable String refusal;
-
   /** A private network's {@code tcp_tw_reuse}. */
   public enum Reuse {
     HOST,
@@ -71,18 +66,15 @@ public record Network(int ports, Reuse reuse) {
   }
 
   /** Why this host gives no private network; empty if it does. */
-  public static synchronized Optional<String> refusal() {
-    if (refusal == null) {
-      try {
-        ToolCache.require(
-            Launch.of("network", new Network(DEFAULT_PORTS, Reuse.HOST).holder().command()),
-            "this host allows no private network");
-        refusal = "";
-      } catch (ToolUnavailableException e) {
-        refusal = requireNonNull(e.getMessage());
-      }
+  public static Optional<String> refusal(Host host) {
+    Launch attempt =
+        Launch.of("network", new Network(DEFAULT_PORTS, Reuse.HOST).holder().command());
+    try {
+      host.tools().require(attempt, "this host allows no private network");
+      return Optional.empty();
+    } catch (ToolUnavailableException e) {
+      return Optional.of(e.reason());
     }
-    return Optional.of(refusal).filter(text -> !text.isEmpty());
   }
 
   /** How many ephemeral ports the host's own has; 0 if it does not say. */
@@ -97,9 +89,10 @@ public record Network(int ports, Reuse reuse) {
     return ports > 0;
   }
 
-  public Optional<String> skipReason() {
+  public Optional<String> skipReason(Host host) {
     return isPrivate()
-        ? refusal().map(why -> why + "; with --disruptive it runs on the host's own ports instead")
+        ? refusal(host)
+            .map(why -> why + "; with --disruptive it runs on the host's own ports instead")
         : Optional.of("reuse can be set only in a private network")
             .filter(why -> reuse != Reuse.HOST);
   }

@@ -11,6 +11,7 @@ import dev.shakedown.harness.gpu.GpuUse;
 import dev.shakedown.harness.gpu.Gpus;
 import dev.shakedown.harness.monitor.CannotStartTrialException;
 import dev.shakedown.harness.monitor.TrialMonitors;
+import dev.shakedown.harness.nvidia.GpuInventory;
 import dev.shakedown.harness.nvidia.GpuMonitor;
 import dev.shakedown.harness.nvidia.mps.Mps;
 import dev.shakedown.harness.nvidia.mps.MpsMonitor;
@@ -67,7 +68,7 @@ public final class ScenarioMonitors {
   private void addGpuMonitors(GpuUse use, TrialMonitors monitors) throws IOException {
     List<Gpu> gpus = Gpus.of(params, use);
     Map<String, String> variables = new HashMap<>(Gpus.variables(gpus));
-    variables.putAll(Gpus.localCache(supervisor));
+    variables.putAll(Gpus.localCache(params.host(), supervisor));
     boolean disruptive = spec.isDisruptive(params);
     boolean underSiteMps = use.sharing() == Sharing.MPS_SITE;
     GpuMonitor.Settings settings =
@@ -80,10 +81,13 @@ public final class ScenarioMonitors {
             deadlines.stall());
 
     monitors.add(new BystanderMonitor());
-    monitors.add(GpuMonitor.watch(gpus, variables, settings, supervisor, cancellation));
+    monitors.add(
+        GpuMonitor.watch(
+            GpuInventory.of(params.host()), gpus, variables, settings, supervisor, cancellation));
     if (use.sharing().isMps()) {
       StopTimeouts clientTimeouts = mpsClientTimeouts();
-      Mps mps = new Mps(supervisor, underSiteMps, variables, clientTimeouts.untilSignal());
+      Mps mps =
+          new Mps(params.host(), supervisor, underSiteMps, variables, clientTimeouts.untilSignal());
       MpsRecovery recovery =
           new MpsRecovery(
               new Clients(use.sharing(), 1).probe("recovery probe"),

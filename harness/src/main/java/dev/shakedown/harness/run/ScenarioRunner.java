@@ -3,6 +3,7 @@ package dev.shakedown.harness.run;
 import dev.shakedown.harness.Params;
 import dev.shakedown.harness.Scenario;
 import dev.shakedown.harness.ScenarioCatalog;
+import dev.shakedown.harness.host.Host;
 import dev.shakedown.harness.monitor.CannotStartTrialException;
 import dev.shakedown.harness.monitor.StopReason;
 import dev.shakedown.harness.monitor.TrialMonitors;
@@ -20,9 +21,11 @@ public final class ScenarioRunner implements Runner {
   /** A host that suspends Shakedown in every trial must not keep the run from finishing. */
   private static final int MAX_REPEATS = 2;
 
+  private final Host host;
   private final ScenarioCatalog catalog;
 
-  public ScenarioRunner(ScenarioCatalog catalog) {
+  public ScenarioRunner(Host host, ScenarioCatalog catalog) {
+    this.host = host;
     this.catalog = catalog;
   }
 
@@ -85,7 +88,7 @@ public final class ScenarioRunner implements Runner {
   private TrialResult execute(
       Point point, long seed, Supervisor supervisor, Cancellation cancellation) throws IOException {
     Scenario scenario = catalog.get(point.scenario());
-    Params params = new Params(point.params());
+    Params params = new Params(host, point.params());
     Deadlines deadlines = Deadlines.of(point);
     try (TrialMonitors monitors = new TrialMonitors()) {
       new ScenarioMonitors(scenario.spec(), params, deadlines, supervisor, cancellation)

@@ -11,7 +11,7 @@ import org.junit.jupiter.api.Test;
 class HostInventoryTest {
   @Test
   void agreesWithWhatTheShellSays() throws IOException {
-    Map<String, String> host = HostInventory.take();
+    Map<String, String> host = HostInventory.take(Host.local());
     String script =
         "uname -n; uname -r; cat /proc/sys/kernel/pid_max; ulimit -n; echo $(($(getconf"
             + " _PHYS_PAGES) * $(getconf PAGESIZE)))";

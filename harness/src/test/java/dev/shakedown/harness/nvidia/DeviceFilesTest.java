@@ -3,6 +3,7 @@ package dev.shakedown.harness.nvidia;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.shakedown.harness.gpu.Gpu;
+import dev.shakedown.harness.host.Host;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -29,7 +30,7 @@ class DeviceFilesTest {
     card();
     Path dev = Files.createDirectories(root.resolve("dev"));
     assertThat(new ProcessBuilder("mkfifo", dev + "/nvidia1").start().waitFor()).isZero();
-    DeviceFiles files = new DeviceFiles(root, Duration.ofSeconds(2));
+    DeviceFiles files = new DeviceFiles(Host.local(), root, Duration.ofSeconds(2));
     assertThat(files.unlisted(List.of(GPU))).as("with a listed GPU for each file").isEmpty();
 
     Files.createFile(dev.resolve("nvidia0"));
@@ -42,13 +43,13 @@ class DeviceFilesTest {
   @Test
   void eachFurtherGpuLengthensTheTimeThatACallMayTake() throws IOException {
     Path dev = Files.createDirectories(root.resolve("dev"));
-    DeviceFiles files = new DeviceFiles(root, Duration.ZERO);
+
     Files.createFile(dev.resolve("nvidia0"));
-    assertThat(GpuInventory.stallFor(files.count())).hasSeconds(24);
+    assertThat(GpuDiscovery.stallFor(DeviceFiles.countGpus(root))).hasSeconds(24);
     for (int gpu = 1; gpu < 8; gpu++) {
       Files.createFile(dev.resolve("nvidia" + gpu));
     }
-    assertThat(GpuInventory.stallFor(files.count())).hasSeconds(80);
+    assertThat(GpuDiscovery.stallFor(DeviceFiles.countGpus(root))).hasSeconds(80);
   }
 
   @ParameterizedTest
@@ -65,7 +66,8 @@ class DeviceFilesTest {
     Path port = card();
     Files.writeString(port.resolve("max_link_width"), lanes + "\n");
     Files.writeString(port.resolve("max_link_speed"), speed + "\n");
-    Map<String, String> facts = new DeviceFiles(root, Duration.ZERO).withSlot(GPU).facts();
+    Map<String, String> facts =
+        new DeviceFiles(Host.local(), root, Duration.ZERO).withSlot(GPU).facts();
     assertThat(facts.get("pcie_slot_max_width")).isEqualTo(width);
     assertThat(facts.get("pcie_slot_max_generation")).isEqualTo(generation);
   }

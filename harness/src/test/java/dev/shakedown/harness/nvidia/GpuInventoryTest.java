@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.shakedown.harness.gpu.Gpu;
 import dev.shakedown.harness.gpu.GpuUse;
 import dev.shakedown.harness.gpu.Gpus;
+import dev.shakedown.harness.host.Host;
 import dev.shakedown.results.finding.FindingKind;
 import dev.shakedown.results.finding.GpuHealth;
 import dev.shakedown.results.finding.NotChecked;
@@ -37,7 +38,7 @@ class GpuInventoryTest {
       DriverProbeResult.of(Map.of("absent", "no device"));
 
   private static final DeviceFiles NO_FILES =
-      new DeviceFiles(Path.of("/nonexistent"), Duration.ZERO);
+      new DeviceFiles(Host.local(), Path.of("/nonexistent"), Duration.ZERO);
 
   @TempDir Path root;
 
@@ -55,7 +56,7 @@ class GpuInventoryTest {
         IntStream.range(0, seen.size())
             .mapToObj(i -> byUuid ? "GPU-" + uuid(seen.get(i)) : "" + i)
             .collect(joining(","));
-    GpuInventory host = GpuInventory.of(report("", seen), nvml, visible + ",-1,0", NO_FILES);
+    GpuInventory host = GpuDiscovery.combine(report("", seen), nvml, visible + ",-1,0", NO_FILES);
     assertThat(host.problems()).isEmpty();
     assertThat(host.gpus())
         .hasSize(count)
@@ -65,7 +66,7 @@ class GpuInventoryTest {
         .map(gpu -> Integer.parseInt(gpu.index()))
         .containsExactlyInAnyOrderElementsOf(seen);
     assertThat(
-            GpuInventory.of(report("", seen.subList(1, seen.size())), nvml, visible, NO_FILES)
+            GpuDiscovery.combine(report("", seen.subList(1, seen.size())), nvml, visible, NO_FILES)
                 .problems())
         .as("with one lost")
         .isNotEmpty();
@@ -92,7 +93,7 @@ class GpuInventoryTest {
     }
     Collections.shuffle(seen, random);
     List<Gpu> gpus =
-        GpuInventory.of(report("", seen), DriverProbeResult.of(values), null, NO_FILES).gpus();
+        GpuDiscovery.combine(report("", seen), DriverProbeResult.of(values), null, NO_FILES).gpus();
     assertThat(gpus).hasSize(count);
     for (Gpu gpu : gpus) {
       assertThat(gpu.facts().get("nvml_error")).isEqualTo(values.get(gpu.index() + "/nvml_error"));
@@ -107,7 +108,7 @@ class GpuInventoryTest {
   void aDisplayIsNoObstacleToTheSizesOfTheBuiltInSuites(int bodies, boolean fp64) {
     DriverProbeResult cuda = report("", List.of(0));
     cuda.devices().get("0").put("watchdog", "on");
-    GpuInventory host = GpuInventory.of(cuda, NO_DEVICE, null, NO_FILES);
+    GpuInventory host = GpuDiscovery.combine(cuda, NO_DEVICE, null, NO_FILES);
     assertThat(Gpus.skipReason(host, "0", GpuUse.ofSystems(1, bodies, fp64))).isEmpty();
   }
 
@@ -138,7 +139,7 @@ class GpuInventoryTest {
     card("0000:30:00.0", "0x128b", "nouveau");
     Supplier<List<String>> problems =
         () ->
-            GpuInventory.of(report("", List.of(0)), report("GPU-", List.of(0)), null, files())
+            GpuDiscovery.combine(report("", List.of(0)), report("GPU-", List.of(0)), null, files())
                 .problems();
     assertThat(problems.get()).isEmpty();
 
@@ -153,16 +154,16 @@ class GpuInventoryTest {
   @Test
   void aCardWithNoLibraryIsASkipThatSaysSoAndOneWhoseLibraryFindsNothingIsNot() throws IOException {
     card("0000:18:00.0", "0x2330", "nouveau");
-    assertThat(GpuInventory.of(NO_DEVICE, NO_DEVICE, null, files()).absence().orElseThrow())
+    assertThat(GpuDiscovery.combine(NO_DEVICE, NO_DEVICE, null, files()).absence().orElseThrow())
         .contains("not installed", "0000:18:00.0");
     DriverProbeResult installed =
         DriverProbeResult.of(Map.of("absent", "no device", "library", "libcuda.so.1"));
-    assertThat(GpuInventory.of(installed, NO_DEVICE, null, files()).absence()).isEmpty();
+    assertThat(GpuDiscovery.combine(installed, NO_DEVICE, null, files()).absence()).isEmpty();
   }
 
   @Test
   void withoutNvmlTheGpusAreCudasAndTheirHealthIsNotChecked() {
-    GpuInventory host = GpuInventory.of(report("", List.of(1, 0)), NO_DEVICE, null, files());
+    GpuInventory host = GpuDiscovery.combine(report("", List.of(1, 0)), NO_DEVICE, null, files());
     assertThat(host.allotted())
         .map(gpu -> gpu.uuid().orElseThrow())
         .containsExactly("GPU-" + uuid(0), "GPU-" + uuid(1));
@@ -185,7 +186,7 @@ class GpuInventoryTest {
     cuda.devices().get("0").put(fact, value);
     assertThat(
             Gpus.skipReason(
-                    GpuInventory.of(cuda, NO_DEVICE, null, files()),
+                    GpuDiscovery.combine(cuda, NO_DEVICE, null, files()),
                     "0",
                     GpuUse.ofSystems(1, 1 << 23, true).withPeer(true))
                 .orElseThrow())
@@ -193,7 +194,7 @@ class GpuInventoryTest {
   }
 
   private DeviceFiles files() {
-    return new DeviceFiles(root, Duration.ofSeconds(30));
+    return new DeviceFiles(Host.local(), root, Duration.ofSeconds(30));
   }
 
   private void card(String address, String model, String driver) throws IOException {
@@ -205,7 +206,7 @@ class GpuInventoryTest {
   }
 
   private List<String> problems(String visible) {
-    return GpuInventory.of(NO_DEVICE, NO_DEVICE, visible, files()).problems();
+    return GpuDiscovery.combine(NO_DEVICE, NO_DEVICE, visible, files()).problems();
   }
 
   /** CUDA's, if the prefix is empty. */

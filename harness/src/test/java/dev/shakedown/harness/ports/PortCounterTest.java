@@ -44,7 +44,7 @@ class PortCounterTest {
 
   @Test
   void aPrivateNetworkHasOnlyItsOwnSocketsAndNamesTheirHolder() throws IOException {
-    assumeTrue(Network.refusal().isEmpty(), "this host allows no private network");
+    assumeTrue(Network.refusal(rig.host).isEmpty(), "this host allows no private network");
     try (PortCounter account =
             new PortCounter(
                 new Network(6, Network.Reuse.HOST), PortCounter.Span.FOR_A_TRIAL, rig.supervisor);

@@ -7,7 +7,6 @@ import dev.shakedown.harness.ScenarioCatalog;
 import dev.shakedown.harness.Spec;
 import dev.shakedown.harness.Trial;
 import dev.shakedown.harness.TrialFixture;
-import dev.shakedown.harness.host.HostInventory;
 import dev.shakedown.harness.monitor.StopReason;
 import dev.shakedown.results.folder.RunFolder;
 import dev.shakedown.results.folder.RunWriter;
@@ -151,7 +150,7 @@ class RunnerTest {
             RunState.RUNNING,
             false,
             true,
-            HostInventory.take(),
+            Map.of(),
             plan,
             List.of(),
             List.of());
@@ -173,7 +172,8 @@ class RunnerTest {
                 }
               });
       StopReason stopReason =
-          new ScenarioRunner(new ScenarioCatalog(List.of(TrialFixture.scenario(SPEC, body))))
+          new ScenarioRunner(
+                  rig.host, new ScenarioCatalog(List.of(TrialFixture.scenario(SPEC, body))))
               .run(rig.supervisor, rig.interruption, recorder);
       writer.finish(stopReason == StopReason.COMPLETE ? RunState.COMPLETE : RunState.INTERRUPTED);
     }

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import dev.shakedown.harness.evidence.ToolRun;
-import dev.shakedown.harness.host.Tool;
-import dev.shakedown.harness.host.ToolCache;
+import dev.shakedown.harness.host.Host;
+import dev.shakedown.harness.host.Tools;
 import dev.shakedown.harness.mpi.HostList;
 import dev.shakedown.harness.process.Launch;
 import dev.shakedown.results.secret.Placeholder;
@@ -49,16 +49,18 @@ public final class Slurm {
           "(?<id>\\d+)\\s+(?<state>\\w+)\\s+(?<code>\\d+)(?::(?<signal>\\d+))?"
               + "\\s+(?<name>\\S+)\\s*(?<reason>.*)");
 
+  private final Tools tools;
   private final Map<String, String> usersEnvironment;
 
-  private Slurm(Map<String, String> usersEnvironment) {
+  private Slurm(Tools tools, Map<String, String> usersEnvironment) {
+    this.tools = tools;
     this.usersEnvironment = usersEnvironment;
   }
 
   /** Finds Slurm's commands on the PATH, or throws {@link BadInputException}. */
-  public static Slurm onPath() {
+  public static Slurm onPath(Host host) {
     for (String command : COMMANDS) {
-      if (Tool.find(command).isEmpty()) {
+      if (host.tools().find(command).isEmpty()) {
         throw new BadInputException(
             "fleet needs Slurm, and "
                 + command
@@ -66,13 +68,13 @@ public final class Slurm {
                 + " Slurm, use 'shakedown run' on each node, then 'shakedown accept'");
       }
     }
-    Map<String, String> environment = new HashMap<>(System.getenv());
+    Map<String, String> environment = new HashMap<>(host.environment());
     // The launcher sets this property if it had to change the user's locale for Java.
     String usersLocale = System.getProperty("shakedown.lcAll");
     if (usersLocale != null) {
       environment.put("LC_ALL", usersLocale);
     }
-    return new Slurm(environment);
+    return new Slurm(host.tools(), environment);
   }
 
   /** Throws {@link BadInputException} unless Slurm answers, and knows these nodes. */
@@ -201,7 +203,7 @@ public final class Slurm {
             new ArrayList<>(List.of("sh", "-c", "exec \"$@\" >\"$0\"", output.toString()));
         wrapper.addAll(envCommand());
         Launch launch = Launch.of("slurm", command).variables(variables).under(wrapper);
-        ToolRun.Result result = ToolCache.afresh(launch, COMMAND_TIMEOUT);
+        ToolRun.Result result = tools.run(launch, COMMAND_TIMEOUT);
         if (result.trouble() != null) {
           throw failureOf(command.get(0), result);
         }

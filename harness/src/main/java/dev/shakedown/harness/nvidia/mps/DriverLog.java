@@ -3,6 +3,7 @@ package dev.shakedown.harness.nvidia.mps;
 import static java.nio.file.StandardOpenOption.APPEND;
 import static java.nio.file.StandardOpenOption.CREATE;
 
+import dev.shakedown.harness.host.Host;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -15,23 +16,25 @@ import java.util.List;
 public final class DriverLog {
   public static final String VARIABLE = "SHAKEDOWN_DRIVER_LOG";
 
-  private static final String FOLDER = System.getenv().getOrDefault(VARIABLE, "");
+  private final String folder;
 
-  private DriverLog() {}
+  DriverLog(Host host) {
+    this.folder = host.variable(VARIABLE, "");
+  }
 
-  static boolean isKept() {
-    return !FOLDER.isEmpty();
+  boolean isKept() {
+    return !folder.isEmpty();
   }
 
   /** Adds what one daemon and its server wrote to what earlier ones did. */
-  static void keepMpsLogs(Path logFolder) {
+  void keepMpsLogs(Path logFolder) {
     if (!isKept()) {
       return;
     }
     for (String name : List.of("daemon.txt", "control.log", "server.log")) {
       String text = MpsLog.read(logFolder.resolve(name), 0);
       try {
-        Files.writeString(Path.of(FOLDER, "mps-" + name), text, CREATE, APPEND);
+        Files.writeString(Path.of(folder, "mps-" + name), text, CREATE, APPEND);
       } catch (IOException e) {
         return; // A log that cannot be kept must not change the trial's outcome.
       }

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.shakedown.harness.evidence.ProcessInspector;
 import dev.shakedown.harness.evidence.ToolRun;
+import dev.shakedown.harness.host.Host;
 import dev.shakedown.harness.monitor.Observations;
 import dev.shakedown.harness.process.Cancellation;
 import dev.shakedown.harness.process.Launch;
@@ -16,7 +17,6 @@ import dev.shakedown.results.model.Fault;
 import dev.shakedown.results.model.Outcome;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -60,6 +60,8 @@ public final class Mps implements AutoCloseable {
 
   private final Supervisor supervisor;
   private final boolean site;
+  private final Path siteLogFolder;
+  private final DriverLog driverLog;
   private final Duration forClients;
   private final Map<String, String> variables;
   private final Instant began;
@@ -78,25 +80,23 @@ public final class Mps implements AutoCloseable {
    * @param forClients the longest that a client may take to be stopped
    */
   public Mps(
-      Supervisor supervisor, boolean site, Map<String, String> variables, Duration forClients) {
+      Host host,
+      Supervisor supervisor,
+      boolean site,
+      Map<String, String> variables,
+      Duration forClients) {
     this.supervisor = supervisor;
     this.began = supervisor.clock().now();
     this.beganAt = supervisor.clock().nanoTime();
     this.site = site;
+    this.siteLogFolder = SiteDaemon.of(host).logFolder();
+    this.driverLog = new DriverLog(host);
     this.forClients = forClients;
     this.variables = new HashMap<>(variables);
     if (site) {
-      this.variables.put(PIPE_VARIABLE, sitePipeFolder().toString());
-      LOGS.forEach(log -> siteLogLengths.put(log, siteLogFolder().resolve(log).toFile().length()));
+      this.variables.put(PIPE_VARIABLE, SiteDaemon.of(host).pipeFolder().toString());
+      LOGS.forEach(log -> siteLogLengths.put(log, siteLogFolder.resolve(log).toFile().length()));
     }
-  }
-
-  public static Path sitePipeFolder() {
-    return Path.of(System.getenv().getOrDefault(PIPE_VARIABLE, "/tmp/nvidia-mps")).toAbsolutePath();
-  }
-
-  public static boolean siteRunsADaemon() {
-    return Files.exists(sitePipeFolder().resolve("control"));
   }
 
   /** Returns the variables under which a client finds this daemon. */
@@ -141,7 +141,7 @@ public final class Mps implements AutoCloseable {
       } finally {
         LOGS.forEach(
             log -> logs.merge(log, MpsLog.read(last.logFolder().resolve(log), 0), Mps::joined));
-        DriverLog.keepMpsLogs(last.logFolder());
+        driverLog.keepMpsLogs(last.logFolder());
       }
     } finally {
       survivors |= last.hasSurvivors();
@@ -184,7 +184,7 @@ public final class Mps implements AutoCloseable {
   /** Whether the site's daemon has logged anything since this object was made. */
   boolean siteHasLogged() {
     return siteLogLengths.entrySet().stream()
-        .anyMatch(log -> siteLogFolder().resolve(log.getKey()).toFile().length() != log.getValue());
+        .anyMatch(log -> siteLogFolder.resolve(log.getKey()).toFile().length() != log.getValue());
   }
 
   /**
@@ -206,7 +206,7 @@ public final class Mps implements AutoCloseable {
   /** By name. Those of a private daemon are here once it has stopped. */
   public Map<String, String> logs() {
     siteLogLengths.forEach(
-        (log, length) -> logs.put(log, MpsLog.read(siteLogFolder().resolve(log), length)));
+        (log, length) -> logs.put(log, MpsLog.read(siteLogFolder.resolve(log), length)));
     return logs;
   }
 
@@ -274,9 +274,5 @@ public final class Mps implements AutoCloseable {
   private static String joined(String earlier, String later) {
     String both = earlier + later;
     return both.substring(Math.max(0, both.length() - MAX_LOG_LENGTH));
-  }
-
-  private static Path siteLogFolder() {
-    return Path.of(System.getenv().getOrDefault("CUDA_MPS_LOG_DIRECTORY", "/var/log/nvidia-mps"));
   }
 }

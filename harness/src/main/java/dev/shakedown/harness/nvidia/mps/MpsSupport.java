@@ -3,26 +3,25 @@ package dev.shakedown.harness.nvidia.mps;
 import dev.shakedown.harness.client.Sharing;
 import dev.shakedown.harness.gpu.Gpu;
 import dev.shakedown.harness.gpu.GpuUse;
+import dev.shakedown.harness.host.Host;
 import dev.shakedown.harness.host.ProcFiles;
 import dev.shakedown.harness.host.Tool;
 import dev.shakedown.harness.nvidia.GpuInventory;
 import dev.shakedown.harness.process.Supervisor;
-import dev.shakedown.harness.process.SystemClock;
 import dev.shakedown.harness.process.TrialEnded;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Whether this host has MPS, and which commands its daemon knows. */
+/** Knows whether a host has MPS, and which commands its daemon understands. */
 public final class MpsSupport {
-  /** A command that old drivers lack, in a form that changes nothing: no process has this pid. */
+  /** A command that old drivers lack. Its arguments make it harmless: no process has that pid. */
   public enum Feature {
     TERMINATE_CLIENT("terminate_client", "2147483647 2147483647"),
     MEMORY_LIMIT("get_default_device_pinned_mem_limit", "0");
@@ -36,81 +35,126 @@ public final class MpsSupport {
     }
   }
 
-  private static final String NONSENSE = "no_such_command";
+  private static final String CONTROL_PROGRAM = "nvidia-cuda-mps-control";
+  private static final String UNKNOWN_COMMAND = "no_such_command";
 
-  /** From this version on, CUDA itself tells a client whether it is attached. */
-  private static final String SELF_PROVING = "12.3";
+  /** From this version on, CUDA itself tells a client whether it is attached to MPS. */
+  private static final String FIRST_CUDA_TO_REPORT_MPS = "12.3";
 
-  private static final Map<Sharing, Set<Feature>> LACKING = new EnumMap<>(Sharing.class);
+  private final Host host;
+  private final SiteDaemon siteDaemon;
+  private final Map<Sharing, Set<Feature>> missingFeatures = new EnumMap<>(Sharing.class);
+  private @Nullable Boolean siteServesAnotherUser;
 
-  private static @Nullable Boolean servesAnother;
+  private MpsSupport(Host host) {
+    this.host = host;
+    this.siteDaemon = SiteDaemon.of(host);
+  }
 
-  private MpsSupport() {}
+  public static MpsSupport of(Host host) {
+    return host.fact(MpsSupport.class, MpsSupport::new);
+  }
 
-  /** Why a point cannot share a GPU in this way; empty if it can. */
-  public static Optional<String> skipReason(Sharing sharing) {
-    Tool control = Tool.mps();
-    if (sharing == Sharing.MPS && control.path() == null) {
-      return Optional.of("MPS is not installed; " + control.detail());
+  /** Describes the installed MPS, without talking to any daemon. */
+  public Tool tool() {
+    String daemon =
+        (siteDaemon.isRunning() ? "a" : "no") + " daemon's socket is at " + siteDaemon.socket();
+    Optional<String> control = host.tools().find(CONTROL_PROGRAM);
+    if (control.isPresent()) {
+      return new Tool("MPS", control.get(), null, daemon);
     }
-    if (sharing == Sharing.MPS_SITE && !Mps.siteRunsADaemon()) {
+    String advice =
+        CONTROL_PROGRAM
+            + " comes with the driver: nvidia-compute-utils-VERSION on Ubuntu, nvidia-cuda-mps on"
+            + " Debian, nvidia-driver-cuda on RHEL";
+    return Tool.missing("MPS", siteDaemon.isRunning() ? advice + "; " + daemon : advice);
+  }
+
+  /** Returns why clients cannot share a GPU in this way, or empty if they can. */
+  public Optional<String> skipReason(Sharing sharing) {
+    if (sharing == Sharing.MPS && !isInstalled()) {
+      return Optional.of("MPS is not installed; " + tool().detail());
+    }
+    if (sharing != Sharing.MPS_SITE) {
+      return Optional.empty();
+    }
+    if (!siteDaemon.isRunning()) {
       return Optional.of(
-          "the site runs no MPS daemon at "
-              + Mps.sitePipeFolder()
-              + "; set "
-              + Mps.PIPE_VARIABLE
-              + " to its folder");
+          "the site runs no MPS daemon at %s; set %s to its folder"
+              .formatted(siteDaemon.pipeFolder(), Mps.PIPE_VARIABLE));
     }
-    if (sharing == Sharing.MPS_SITE
-        && control.path() == null
-        && GpuInventory.ofHost().cuda().isOlderThan(SELF_PROVING)) {
+    if (!isInstalled() && GpuInventory.of(host).cuda().isOlderThan(FIRST_CUDA_TO_REPORT_MPS)) {
       return Optional.of(
           "without nvidia-cuda-mps-control, this driver cannot prove that a client is attached");
     }
-    return sharing == Sharing.MPS_SITE && control.path() != null && siteServesAnother()
-        ? Optional.of("the site's MPS server is another user's, and clients would queue behind it")
-        : Optional.empty();
+    if (isInstalled() && siteServesAnotherUser()) {
+      return Optional.of(
+          "the site's MPS server is another user's, and clients would queue behind it");
+    }
+    return Optional.empty();
   }
 
-  /** Says so if the point has more clients than NVIDIA promises a server will take. */
-  public static Optional<String> overcrowding(String index, GpuUse use) {
-    int most = documentedLimit(index);
+  /** Returns a skip reason if a point has more clients than NVIDIA says that a server takes. */
+  public Optional<String> tooManyClients(String gpuIndex, GpuUse use) {
+    int limit = documentedClientLimit(gpuIndex);
+    if (!use.sharing().isMps() || use.contexts() <= limit) {
+      return Optional.empty();
+    }
     return Optional.of(
-            "MPS takes at most " + most + " clients on this GPU; mps.limit measures that")
-        .filter(why -> use.sharing().isMps() && use.contexts() > most);
+        "MPS takes at most " + limit + " clients on this GPU; mps.limit measures that");
   }
 
-  /** How many clients NVIDIA says that a server takes on the whole of this GPU. */
-  public static int documentedLimit(String index) {
-    GpuInventory host = GpuInventory.ofHost();
-    if (host.gpu(index).filter(Gpu::isBeforeVolta).isPresent()) {
+  /** Returns how many clients NVIDIA says that a server takes on the whole of this GPU. */
+  public int documentedClientLimit(String gpuIndex) {
+    GpuInventory inventory = GpuInventory.of(host);
+    if (inventory.gpu(gpuIndex).filter(Gpu::isBeforeVolta).isPresent()) {
       return 16;
     }
-    return host.cuda().isOlderThan("13.1") ? 48 : 60;
+    return inventory.cuda().isOlderThan("13.1") ? 48 : 60;
   }
 
-  /** A server of root's may be one for all users. */
-  private static synchronized boolean siteServesAnother() {
-    if (servesAnother == null) {
-      try (Supervisor supervisor = Supervisor.open(new SystemClock());
-          Mps mps = new Mps(supervisor, true, Map.of(), Duration.ZERO)) {
-        servesAnother =
-            mps.ask("get_server_list")
-                .lines()
-                .filter(
-                    pid ->
-                        pid.matches("\\d+")
-                            && ProcFiles.text("/proc/" + pid + "/comm")
-                                .orElse("")
-                                .startsWith("nvidia-cuda-mps"))
-                .flatMap(pid -> ownerOf(pid).stream())
-                .anyMatch(
-                    owner -> !owner.equals("0") && !ownerOf("self").equals(Optional.of(owner)));
+  /**
+   * Returns a skip reason if MPS lacks the feature. A daemon is asked the first time. One that does
+   * not start lacks nothing, so that its trials run and fail.
+   */
+  public synchronized Optional<String> lacks(Sharing sharing, Feature feature) {
+    if (!isInstalled()) {
+      return Optional.of(CONTROL_PROGRAM + " is not installed");
+    }
+    if (missingFeatures.computeIfAbsent(sharing, this::findMissingFeatures).contains(feature)) {
+      return Optional.of("this driver's MPS has no " + feature.command + " command");
+    }
+    return Optional.empty();
+  }
+
+  private boolean isInstalled() {
+    return host.tools().find(CONTROL_PROGRAM).isPresent();
+  }
+
+  private synchronized boolean siteServesAnotherUser() {
+    if (siteServesAnotherUser == null) {
+      try (Supervisor supervisor = host.openSupervisor();
+          Mps mps = new Mps(host, supervisor, true, Map.of(), Duration.ZERO)) {
+        siteServesAnotherUser =
+            mps.ask("get_server_list").lines().anyMatch(MpsSupport::isAnotherUsersServer);
       } catch (IOException e) {
         throw new UncheckedIOException(e);
       }
     }
-    return servesAnother;
+    return siteServesAnotherUser;
+  }
+
+  /** A server that runs as root does not count, since it may serve all users. */
+  private static boolean isAnotherUsersServer(String pid) {
+    if (!pid.matches("\\d+")) {
+      return false;
+    }
+    String program = ProcFiles.text("/proc/" + pid + "/comm").orElse("");
+    Optional<String> owner = ownerOf(pid);
+    return program.startsWith("nvidia-cuda-mps")
+        && owner.isPresent()
+        && !owner.get().equals("0")
+        && !owner.equals(ownerOf("self"));
   }
 
   private static Optional<String> ownerOf(String pid) {
@@ -118,25 +162,18 @@ public final class MpsSupport {
         .map(ids -> ids.replaceFirst("\\s.*", ""));
   }
 
-  /** Asks a daemon the first time. One that will not start lacks nothing: its trials fail. */
-  public static synchronized Optional<String> lacks(Sharing sharing, Feature feature) {
-    if (Tool.mps().path() == null) {
-      return Optional.of("nvidia-cuda-mps-control is not installed");
-    }
-    return LACKING.computeIfAbsent(sharing, MpsSupport::probe).contains(feature)
-        ? Optional.of("this driver's MPS has no " + feature.command + " command")
-        : Optional.empty();
-  }
-
-  /** The words for an unknown command may change, so it compares with one that no driver has. */
-  private static Set<Feature> probe(Sharing sharing) {
-    try (Supervisor supervisor = Supervisor.open(new SystemClock());
-        Mps mps = new Mps(supervisor, sharing == Sharing.MPS_SITE, Map.of(), Duration.ZERO)) {
+  /** The reply to an unknown command varies, so it is compared with that to a made-up command. */
+  private Set<Feature> findMissingFeatures(Sharing sharing) {
+    try (Supervisor supervisor = host.openSupervisor();
+        Mps mps = new Mps(host, supervisor, sharing == Sharing.MPS_SITE, Map.of(), Duration.ZERO)) {
       mps.restart();
-      return Stream.of(Feature.values())
-          .filter(
-              feature -> reply(mps, feature.command, feature).equals(reply(mps, NONSENSE, feature)))
-          .collect(Collectors.toSet());
+      Set<Feature> missing = EnumSet.noneOf(Feature.class);
+      for (Feature feature : Feature.values()) {
+        if (reply(mps, feature.command, feature).equals(reply(mps, UNKNOWN_COMMAND, feature))) {
+          missing.add(feature);
+        }
+      }
+      return missing;
     } catch (TrialEnded wouldNotStart) {
       return Set.of();
     } catch (IOException e) {

@@ -7,6 +7,7 @@ import dev.shakedown.harness.client.Sharing;
 import dev.shakedown.harness.gpu.Gpu;
 import dev.shakedown.harness.gpu.GpuUse;
 import dev.shakedown.harness.gpu.Gpus;
+import dev.shakedown.harness.host.Host;
 import dev.shakedown.harness.host.Sandbox;
 import dev.shakedown.harness.nvidia.GpuInventory;
 import dev.shakedown.harness.process.Child;
@@ -14,7 +15,6 @@ import dev.shakedown.harness.process.Deadlines;
 import dev.shakedown.harness.process.Launch;
 import dev.shakedown.harness.process.StopTimeouts;
 import dev.shakedown.harness.process.Supervisor;
-import dev.shakedown.harness.process.SystemClock;
 import dev.shakedown.harness.process.TrialEnded;
 import dev.shakedown.harness.process.TrialProcesses;
 import java.io.IOException;
@@ -34,14 +34,21 @@ import org.jspecify.annotations.Nullable;
 public final class MpsSupportCheck {
   private static final Duration MAX_STALL = Duration.ofSeconds(20);
 
-  private static boolean tried;
-  private static @Nullable Failure found;
+  private final Host host;
+  private boolean tried;
+  private @Nullable Failure found;
 
-  private MpsSupportCheck() {}
+  private MpsSupportCheck(Host host) {
+    this.host = host;
+  }
+
+  public static MpsSupportCheck of(Host host) {
+    return host.fact(MpsSupportCheck.class, MpsSupportCheck::new);
+  }
 
   /** Why the point's private MPS cannot work here; empty if it can, or if it is simply broken. */
-  public static synchronized Optional<Failure> check(Params params, GpuUse use, Duration stall) {
-    if (use.sharing() != Sharing.MPS || GpuInventory.ofHost().cuda().state().isBroken()) {
+  public synchronized Optional<Failure> check(Params params, GpuUse use, Duration stall) {
+    if (use.sharing() != Sharing.MPS || GpuInventory.of(host).cuda().state().isBroken()) {
       return Optional.empty();
     }
     if (!tried) {
@@ -73,11 +80,11 @@ public final class MpsSupportCheck {
     return null;
   }
 
-  private static @Nullable Failure tryOn(List<Gpu> gpus, Duration stall) {
+  private @Nullable Failure tryOn(List<Gpu> gpus, Duration stall) {
     Map<String, String> withoutMps = new HashMap<>(Gpus.variables(gpus));
     Deadlines deadlines = new Deadlines(stall, stall.multipliedBy(2));
-    try (Supervisor supervisor = Supervisor.open(new SystemClock())) {
-      withoutMps.putAll(Gpus.localCache(supervisor));
+    try (Supervisor supervisor = host.openSupervisor()) {
+      withoutMps.putAll(Gpus.localCache(host, supervisor));
       Failure failure = tryUnderMps(supervisor, withoutMps, deadlines);
       // A GPU that gives no context even without MPS is at fault itself.
       return failure != null && givesAContext(supervisor, withoutMps, deadlines) ? failure : null;
@@ -86,11 +93,11 @@ public final class MpsSupportCheck {
     }
   }
 
-  private static @Nullable Failure tryUnderMps(
+  private @Nullable Failure tryUnderMps(
       Supervisor supervisor, Map<String, String> variables, Deadlines deadlines)
       throws IOException {
     StopTimeouts stopTimeouts = StopTimeouts.forMpsClient(MAX_STALL);
-    try (Mps mps = new Mps(supervisor, false, variables, stopTimeouts.untilSignal())) {
+    try (Mps mps = new Mps(host, supervisor, false, variables, stopTimeouts.untilSignal())) {
       mps.restart();
       try (TrialProcesses processes = new TrialProcesses(supervisor, deadlines, () -> false)) {
         Child client =
@@ -101,7 +108,7 @@ public final class MpsSupportCheck {
           ServerLog log = mps.serverLog();
           return explain(log, HostShortage.behind(log), Sandbox.isGvisor());
         }
-        if (DriverLog.isKept()) {
+        if (new DriverLog(host).isKept()) {
           mps.survey();
         }
         return null;

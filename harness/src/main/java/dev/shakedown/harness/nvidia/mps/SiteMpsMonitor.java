@@ -1,6 +1,7 @@
 package dev.shakedown.harness.nvidia.mps;
 
 import dev.shakedown.harness.evidence.ProcessInspector;
+import dev.shakedown.harness.host.Host;
 import dev.shakedown.harness.monitor.Observations;
 import dev.shakedown.harness.monitor.TrialMonitor;
 import dev.shakedown.harness.process.Supervisor;
@@ -18,8 +19,8 @@ import org.jspecify.annotations.Nullable;
 public final class SiteMpsMonitor implements TrialMonitor {
   private final Mps mps;
 
-  public SiteMpsMonitor(Supervisor supervisor) {
-    this.mps = new Mps(supervisor, true, Map.of(), Duration.ZERO);
+  public SiteMpsMonitor(Host host, Supervisor supervisor) {
+    this.mps = new Mps(host, supervisor, true, Map.of(), Duration.ZERO);
   }
 
   @Override

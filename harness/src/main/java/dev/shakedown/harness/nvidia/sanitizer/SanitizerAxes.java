@@ -37,9 +37,9 @@ public final class SanitizerAxes {
               List.of(Sharing.CPU, Sharing.TIME_SLICE))
           .byHost(
               "time-slice if there is a GPU, otherwise cpu",
-              () ->
+              host ->
                   List.of(
-                      (GpuInventory.ofHost().absence().isPresent()
+                      (GpuInventory.of(host).absence().isPresent()
                               ? Sharing.CPU
                               : Sharing.TIME_SLICE)
                           .toString()));
@@ -103,7 +103,7 @@ public final class SanitizerAxes {
     List<String> words =
         new ArrayList<>(
             List.of(
-                Sanitizer.named(params.value(Sanitizer.AXIS)).path(),
+                Sanitizer.of(params).path(),
                 "--tool=" + params.value(TOOL),
                 "--launch-timeout=" + params.value(LAUNCH_TIMEOUT).toSeconds(),
                 "--error-exitcode=1",

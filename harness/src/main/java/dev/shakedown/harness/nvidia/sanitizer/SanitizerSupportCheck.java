@@ -2,10 +2,11 @@ package dev.shakedown.harness.nvidia.sanitizer;
 
 import dev.shakedown.harness.Params;
 import dev.shakedown.harness.SupportCheck.Failure;
+import dev.shakedown.harness.gpu.Gpu;
 import dev.shakedown.harness.gpu.GpuUse;
 import dev.shakedown.harness.gpu.Gpus;
+import dev.shakedown.harness.host.Host;
 import dev.shakedown.harness.host.Sandbox;
-import dev.shakedown.harness.host.ToolCache;
 import dev.shakedown.harness.nvidia.GpuInventory;
 import dev.shakedown.harness.process.Launch;
 import java.time.Duration;
@@ -15,18 +16,23 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Runs one client under each compute-sanitizer, once, to learn whether the tool takes the GPU. */
+/** Runs one client under each compute-sanitizer, once, to learn whether it supports the GPU. */
 final class SanitizerSupportCheck {
   private static final String REFUSAL = "Device not supported";
-  private static final Duration LONGEST = Duration.ofSeconds(20);
-  private static final Map<String, Boolean> REFUSES = new HashMap<>();
+  private static final Duration MAX_TIME = Duration.ofSeconds(20);
+
+  private final Map<String, Boolean> refusesByName = new HashMap<>();
 
   private SanitizerSupportCheck() {}
 
-  static synchronized Optional<Failure> check(Params params, Duration stall) {
-    if (SanitizerAxes.isOnCpu(params)
-        || GpuInventory.ofHost().cuda().state().isBroken()
-        || !REFUSES.computeIfAbsent(params.value(Sanitizer.AXIS), tool -> refuses(params, stall))) {
+  static Optional<Failure> check(Params params, Duration stall) {
+    Host host = params.host();
+    if (SanitizerAxes.isOnCpu(params) || GpuInventory.of(host).cuda().state().isBroken()) {
+      return Optional.empty();
+    }
+    SanitizerSupportCheck check =
+        host.fact(SanitizerSupportCheck.class, unused -> new SanitizerSupportCheck());
+    if (!check.refuses(params, stall)) {
       return Optional.empty();
     }
     String says = "compute-sanitizer says \"" + REFUSAL + "\"";
@@ -36,11 +42,14 @@ final class SanitizerSupportCheck {
             : new Failure(says + "; name one that knows this GPU with --sanitizer", false));
   }
 
-  private static boolean refuses(Params params, Duration stall) {
-    Launch launch =
-        SanitizerAxes.launch(params, 1).variables(Gpus.variables(Gpus.of(params, GpuUse.of(1, 0))));
-    return ToolCache.afresh(launch, Collections.min(List.of(stall, LONGEST)))
-        .output()
-        .contains(REFUSAL);
+  private synchronized boolean refuses(Params params, Duration stall) {
+    return refusesByName.computeIfAbsent(
+        params.value(Sanitizer.AXIS), name -> runClient(params, stall).contains(REFUSAL));
+  }
+
+  private static String runClient(Params params, Duration stall) {
+    List<Gpu> gpus = Gpus.of(params, GpuUse.of(1, 0));
+    Launch launch = SanitizerAxes.launch(params, 1).variables(Gpus.variables(gpus));
+    return params.host().tools().run(launch, Collections.min(List.of(stall, MAX_TIME))).output();
   }
 }
