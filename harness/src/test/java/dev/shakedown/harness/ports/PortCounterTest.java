@@ -89,12 +89,13 @@ class PortCounterTest {
     }
   }
 
+  /** The listener uses IPv6 if the host has it. */
   @ParameterizedTest
   @ValueSource(strings = {"nothing", "mute-netlink"})
-  void anIpv6ListenerIsSeenByNetlinkAndWithoutIt(String fault) throws IOException {
-    assumeTrue(
-        ProcFiles.text("/proc/net/if_inet6").orElse("").contains("lo"), "this host has no IPv6");
-    try (ServerSocket listener = new ServerSocket(0, 1, InetAddress.getByName("::1"))) {
+  void aListenerIsSeenByNetlinkAndWithoutIt(String fault) throws IOException {
+    boolean hasIpv6 = ProcFiles.text("/proc/net/if_inet6").orElse("").contains("lo");
+    InetAddress loopback = InetAddress.getByName(hasIpv6 ? "::1" : "127.0.0.1");
+    try (ServerSocket listener = new ServerSocket(0, 1, loopback)) {
       rig.runClean(
           trial -> {
             Child counter =
@@ -115,7 +116,7 @@ class PortCounterTest {
                                     .toString())));
             counter.awaitIdle().writeLine("look 1");
             assertThat(String.join("\n", counter.awaitValue("looked", "1").samples()))
-                .containsPattern("listen_v6=[1-9]")
+                .containsPattern(hasIpv6 ? "listen_v6=[1-9]" : "listen_v[46]=[1-9]")
                 .containsPattern("\\d+ by java");
           });
       assertThat(listener.isBound()).isTrue();
