@@ -20,7 +20,7 @@ public final class ForkProcesses {
   }
 
   /** Call only once JMH has given up, since a crew is not for two threads at once. */
-  static void printFaulty(PrintWriter out) {
+  static void printFailedOutput(PrintWriter out) {
     for (TrialProcesses processes : OPEN) {
       if (processes.fault() != null) {
         processes.close();

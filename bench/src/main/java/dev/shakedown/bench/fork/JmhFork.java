@@ -47,7 +47,7 @@ public final class JmhFork {
     } catch (RunnerException | RuntimeException | Error e) {
       PrintWriter err = new PrintWriter(System.err, true, UTF_8);
       e.printStackTrace(err);
-      ForkProcesses.printFaulty(err);
+      ForkProcesses.printFailedOutput(err);
       StatusLineWriter.fault(faultIn(e));
       status = 1;
     }

@@ -43,32 +43,33 @@ public final class JmhTrial {
 
   /** Runs every benchmark method of the class. */
   public static JmhTrial of(Trial trial, Class<?> benchmark) {
-    return new JmhTrial(trial).with(Pattern.quote(benchmark.getName() + "."));
+    return new JmhTrial(trial).addArguments(Pattern.quote(benchmark.getName() + "."));
   }
 
   /** Sets the JMH parameters of the same names. */
   public JmhTrial passing(Axis<?>... axes) {
     for (Axis<?> axis : axes) {
       Object value = trial.value(axis);
-      with("-p", axis.name() + "=" + (value instanceof Enum<?> constant ? constant.name() : value));
+      addArguments(
+          "-p", axis.name() + "=" + (value instanceof Enum<?> constant ? constant.name() : value));
     }
     return this;
   }
 
   /** Sets the JMH parameter {@code seed} to the trial's. */
   public JmhTrial seeded() {
-    return with("-p", "seed=" + trial.seed());
+    return addArguments("-p", "seed=" + trial.seed());
   }
 
   public JmhTrial onThreads(int threads) {
-    return with("-t", threads);
+    return addArguments("-t", threads);
   }
 
   /** The child has each JMH counter, as a rate a second, and each recorded latency. */
   public Child runFor(Duration window) {
     long iterations = 1 + window.minusNanos(1).dividedBy(MAX_ITERATION);
     Duration warmUp = Collections.min(List.of(window.dividedBy(3), MAX_WARM_UP));
-    return with(
+    return addArguments(
             "-wi",
             1,
             "-w",
@@ -84,7 +85,7 @@ public final class JmhTrial {
 
   /** The child has a latency for each single-shot method, under that method's name. */
   public Child runShots(int shots) {
-    return with("-wi", WARM_UP_SHOTS, "-i", shots, "-tu", "ns").run();
+    return addArguments("-wi", WARM_UP_SHOTS, "-i", shots, "-tu", "ns").run();
   }
 
   /** For {@link #runFor}, given the longest that one call of the benchmark method should take. */
@@ -96,7 +97,7 @@ public final class JmhTrial {
         window.plus(overrun.multipliedBy(3 + window.dividedBy(MAX_ITERATION))));
   }
 
-  private JmhTrial with(Object... more) {
+  private JmhTrial addArguments(Object... more) {
     Arrays.stream(more).map(String::valueOf).forEach(arguments::add);
     return this;
   }

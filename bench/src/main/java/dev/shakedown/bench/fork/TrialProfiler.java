@@ -41,9 +41,9 @@ public final class TrialProfiler implements InternalProfiler {
     if (benchmark.getMode() == Mode.SingleShotTime && !result.getRawPrimaryResults().isEmpty()) {
       Histogram shot = new Histogram(3);
       shot.recordValue(Math.round(result.getPrimaryResult().getScore()));
-      Latencies.add(method(benchmark), shot);
+      PendingLatencies.add(method(benchmark), shot);
     }
-    Map<String, Histogram> latencies = Latencies.take();
+    Map<String, Histogram> latencies = PendingLatencies.take();
     if (iteration.getType() == IterationType.MEASUREMENT) {
       latencies.forEach(StatusLineWriter::latency);
     }

@@ -35,7 +35,7 @@ public class BenchmarkProcesses {
     supervisor.close();
   }
 
-  TrialProcesses crew() {
+  TrialProcesses processes() {
     return processes;
   }
 }

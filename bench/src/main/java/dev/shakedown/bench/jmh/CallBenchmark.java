@@ -40,7 +40,7 @@ public class CallBenchmark {
   /** The function takes a pointer, as a step does, and does next to nothing. */
   @Benchmark
   public double batch(Work work, Control control) {
-    boolean timed = CounterGate.isTimed(control);
+    boolean timed = JmhControl.isTimed(control);
     double sum = 0;
     for (int i = 0; i < BATCH; i++) {
       sum += simulation.tolerance();

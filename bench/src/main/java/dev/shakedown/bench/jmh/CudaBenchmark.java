@@ -1,7 +1,7 @@
 package dev.shakedown.bench.jmh;
 
 import dev.shakedown.bench.fork.Heartbeat;
-import dev.shakedown.bench.fork.Latencies;
+import dev.shakedown.bench.fork.PendingLatencies;
 import dev.shakedown.harness.client.Clients;
 import dev.shakedown.harness.process.TrialEnded;
 import dev.shakedown.nativekernels.GpuSimulation;
@@ -82,7 +82,7 @@ public class CudaBenchmark {
 
   @Benchmark
   public void launch(Work work, Control control) {
-    boolean timed = CounterGate.isTimed(control);
+    boolean timed = JmhControl.isTimed(control);
     long began = System.nanoTime();
     long onDevice;
     try {
@@ -100,9 +100,9 @@ public class CudaBenchmark {
   }
 
   @TearDown(Level.Iteration)
-  public void handOver() {
-    Latencies.add(Clients.STEP.name(), steps);
-    Latencies.add(DEVICE_STEP.name(), deviceSteps);
+  public void reportLatencies() {
+    PendingLatencies.add(Clients.STEP.name(), steps);
+    PendingLatencies.add(DEVICE_STEP.name(), deviceSteps);
     steps.reset();
     deviceSteps.reset();
   }

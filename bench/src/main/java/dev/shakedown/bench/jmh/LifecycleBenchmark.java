@@ -52,23 +52,23 @@ public class LifecycleBenchmark {
 
     @Setup
     public void prepare(BenchmarkProcesses processes) {
-      crew = processes.crew();
+      crew = processes.processes();
       launch = new Clients(sharing, seed).endless("client", bodies);
     }
 
     @TearDown(Level.Iteration)
-    public void clear() {
+    public void stopRemainingClient() {
       if (client != null) {
-        vacate(StopMethod.EXIT);
+        stopClient(StopMethod.EXIT);
       }
     }
 
-    void fill() {
+    void startClient() {
       client = crew.start(launch);
       Clients.firstResultAt(client);
     }
 
-    void vacate(StopMethod how) {
+    void stopClient(StopMethod how) {
       requireNonNull(client).signal(how.signal());
       client.awaitExit();
       client = null;
@@ -79,26 +79,26 @@ public class LifecycleBenchmark {
   @State(Scope.Thread)
   public static class RunningClient extends ClientSlot {
     @Setup(Level.Iteration)
-    public void take() {
-      fill();
+    public void startBeforeShot() {
+      startClient();
     }
   }
 
   /** From the launch to the first checked result. */
   @Benchmark
   public void start(ClientSlot seat) {
-    seat.fill();
+    seat.startClient();
   }
 
   /** From the signal until the client and all that it started have gone. */
   @Benchmark
   public void exit(RunningClient seat) {
-    seat.vacate(seat.stop);
+    seat.stopClient(seat.stop);
   }
 
   @Benchmark
   public void restart(RunningClient seat) {
-    seat.vacate(seat.stop);
-    seat.fill();
+    seat.stopClient(seat.stop);
+    seat.startClient();
   }
 }

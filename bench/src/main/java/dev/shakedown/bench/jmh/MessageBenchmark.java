@@ -1,7 +1,7 @@
 package dev.shakedown.bench.jmh;
 
 import dev.shakedown.bench.fork.Heartbeat;
-import dev.shakedown.bench.fork.Latencies;
+import dev.shakedown.bench.fork.PendingLatencies;
 import dev.shakedown.harness.process.Child;
 import dev.shakedown.harness.process.Launch;
 import dev.shakedown.harness.process.TrialEnded;
@@ -84,7 +84,7 @@ public abstract class MessageBenchmark {
         Math.min(
             BATCH_BYTES / bytes, rate == 0 ? Integer.MAX_VALUE : rate / PACED_BATCHES_A_SECOND);
     batch = Math.max(1, Math.min(MessageLoop.MAX_WINDOW_SIZE, largest));
-    crew = processes.crew();
+    crew = processes.processes();
     try {
       loop = new MessageLoop(bytes);
       Launch launch =
@@ -107,7 +107,7 @@ public abstract class MessageBenchmark {
 
   @Benchmark
   public void batch(Work work, Control control) {
-    boolean timed = CounterGate.isTimed(control);
+    boolean timed = JmhControl.isTimed(control);
     exchangeBatch();
     if (timed) { // untimed calls go on for as long as another pair is stuck, and are no progress
       work.messages += batch;
@@ -120,7 +120,7 @@ public abstract class MessageBenchmark {
    * they are sent too; for a bounded time, since the rate may be out of reach.
    */
   @TearDown(Level.Iteration)
-  public void handOver(IterationParams iteration) {
+  public void reportLatencies(IterationParams iteration) {
     long giveUp = System.nanoTime() + iteration.getTime().convertTo(TimeUnit.NANOSECONDS);
     while (loop.nextDue() < scheduleEnds && System.nanoTime() < giveUp) {
       exchangeBatch();
@@ -128,7 +128,7 @@ public abstract class MessageBenchmark {
     }
     Histogram latencies = new Histogram(3);
     loop.takeLatencies(latencies::recordValueWithCount);
-    Latencies.add(latency().name(), latencies);
+    PendingLatencies.add(latency().name(), latencies);
   }
 
   @TearDown

@@ -1,7 +1,7 @@
 package dev.shakedown.bench.jmh;
 
 import dev.shakedown.bench.fork.Heartbeat;
-import dev.shakedown.bench.fork.Latencies;
+import dev.shakedown.bench.fork.PendingLatencies;
 import dev.shakedown.harness.client.Clients;
 import dev.shakedown.harness.process.TrialEnded;
 import dev.shakedown.nativekernels.Simulation;
@@ -74,7 +74,7 @@ public class NbodyBenchmark {
 
   @Benchmark
   public void step(Work work, Control control) {
-    boolean timed = CounterGate.isTimed(control);
+    boolean timed = JmhControl.isTimed(control);
     long began = System.nanoTime();
     simulation.step();
     if (timed) {
@@ -85,8 +85,8 @@ public class NbodyBenchmark {
   }
 
   @TearDown(Level.Iteration)
-  public void handOver() {
-    Latencies.add(Clients.STEP.name(), steps);
+  public void reportLatencies() {
+    PendingLatencies.add(Clients.STEP.name(), steps);
     steps.reset();
   }
 

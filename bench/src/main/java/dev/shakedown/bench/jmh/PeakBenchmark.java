@@ -37,7 +37,7 @@ public class PeakBenchmark {
 
   @Benchmark
   public void multiplyAdd(Work work, Control control) {
-    boolean timed = CounterGate.isTimed(control);
+    boolean timed = JmhControl.isTimed(control);
     long flops = Simulation.multiplyAdd(isa, precision.equals("fp64"), ROUNDS);
     work.flops += timed ? flops : 0;
   }

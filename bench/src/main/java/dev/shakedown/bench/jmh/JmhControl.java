@@ -3,8 +3,8 @@ package dev.shakedown.bench.jmh;
 import org.openjdk.jmh.infra.Control;
 
 /** When a JMH counter may count. */
-final class CounterGate {
-  private CounterGate() {}
+final class JmhControl {
+  private JmhControl() {}
 
   /**
    * JMH makes untimed calls before and after the timed ones, to keep its threads in step, and

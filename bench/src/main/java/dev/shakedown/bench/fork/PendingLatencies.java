@@ -5,10 +5,10 @@ import java.util.Map;
 import org.HdrHistogram.Histogram;
 
 /** Where benchmarks leave each iteration's histograms, for which JMH's results have no place. */
-public final class Latencies {
+public final class PendingLatencies {
   private static final Map<String, Histogram> PENDING = new HashMap<>();
 
-  private Latencies() {}
+  private PendingLatencies() {}
 
   public static synchronized void add(String name, Histogram samples) {
     PENDING.computeIfAbsent(name, key -> new Histogram(3)).add(samples);
