@@ -1,11 +1,15 @@
 package dev.shakedown.bench.fork;
 
+import dev.shakedown.harness.process.ProcessOutput;
 import dev.shakedown.harness.process.TrialProcesses;
 import java.io.PrintWriter;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** The processes that benchmarks have started, so that a failed fork can pass on what they said. */
+/**
+ * Tracks the processes that benchmarks have started, so that a failed fork can print their output.
+ */
 public final class ForkProcesses {
   private static final Set<TrialProcesses> OPEN = ConcurrentHashMap.newKeySet();
 
@@ -19,15 +23,17 @@ public final class ForkProcesses {
     OPEN.remove(processes);
   }
 
-  /** Call only once JMH has given up, since a crew is not for two threads at once. */
+  /** Call this only after JMH has given up, because {@link TrialProcesses} is not thread-safe. */
   static void printFailedOutput(PrintWriter out) {
     for (TrialProcesses processes : OPEN) {
-      if (processes.fault() != null) {
-        processes.close();
-        processes.outputs().stream()
-            .limit(1)
-            .forEach(
-                each -> out.println("\n[the benchmark's " + each.role() + ":]\n" + each.text()));
+      if (processes.fault() == null) {
+        continue;
+      }
+      processes.close();
+      List<ProcessOutput> outputs = processes.outputs();
+      if (!outputs.isEmpty()) {
+        ProcessOutput failed = outputs.get(0); // The failed process comes first.
+        out.println("\n[the benchmark's " + failed.role() + ":]\n" + failed.text());
       }
     }
   }

@@ -7,30 +7,30 @@ import java.util.concurrent.locks.LockSupport;
 
 /** Turns a benchmark's completed calls into heartbeats, without printing from its timed loop. */
 public final class Heartbeat {
-  private static final long INTERVAL = TimeUnit.MILLISECONDS.toNanos(100);
+  private static final long INTERVAL_NS = TimeUnit.MILLISECONDS.toNanos(100);
   private static final AtomicBoolean WORKED = new AtomicBoolean();
 
   private Heartbeat() {}
 
   public static void workDone() {
-    if (!WORKED.getOpaque()) { // so that the threads of several pairs seldom write one cache line
+    // Reading first keeps several benchmark threads from all writing to one cache line.
+    if (!WORKED.getOpaque()) {
       WORKED.setOpaque(true);
     }
   }
 
   static void start() {
-    Thread thread =
-        new Thread(
-            () -> {
-              while (true) {
-                LockSupport.parkNanos(INTERVAL);
-                if (WORKED.getAndSet(false)) {
-                  StatusLineWriter.beat();
-                }
-              }
-            },
-            "heartbeat");
+    Thread thread = new Thread(Heartbeat::beatWhileWorking, "heartbeat");
     thread.setDaemon(true);
     thread.start();
+  }
+
+  private static void beatWhileWorking() {
+    while (true) {
+      LockSupport.parkNanos(INTERVAL_NS);
+      if (WORKED.getAndSet(false)) {
+        StatusLineWriter.beat();
+      }
+    }
   }
 }

@@ -7,9 +7,8 @@ import dev.shakedown.harness.process.TrialEnded;
 import dev.shakedown.results.model.Fault;
 import dev.shakedown.results.model.Outcome;
 import java.io.PrintWriter;
-import java.util.Arrays;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 import org.openjdk.jmh.results.RunResult;
 import org.openjdk.jmh.runner.Runner;
 import org.openjdk.jmh.runner.RunnerException;
@@ -20,7 +19,9 @@ import org.openjdk.jmh.runner.options.OptionsBuilder;
 import org.openjdk.jmh.runner.options.TimeValue;
 import org.openjdk.jmh.runner.options.VerboseMode;
 
-/** The main class of a trial's JVM. It takes JMH's options, and announces what JMH measures. */
+/**
+ * The main class of a trial's JVM. It takes JMH's options, and prints the results as status lines.
+ */
 public final class JmhFork {
   private JmhFork() {}
 
@@ -31,7 +32,7 @@ public final class JmhFork {
             .forks(0)
             .shouldFailOnError(true)
             .verbosity(VerboseMode.SILENT)
-            .timeout(TimeValue.days(10_000)) // the supervising JVM keeps the deadlines
+            .timeout(TimeValue.days(10_000)) // The supervising JVM enforces the deadlines.
             .addProfiler(TrialProfiler.class)
             .build();
     int status = 0;
@@ -51,22 +52,33 @@ public final class JmhFork {
       StatusLineWriter.fault(faultIn(e));
       status = 1;
     }
-    System.exit(status); // after a failure, JMH's other threads may never end
+    System.exit(status); // After a failure, JMH's other threads may never end.
   }
 
-  /** JMH wraps what a benchmark throws. Anything but a {@link TrialEnded} is Shakedown's fault. */
+  /**
+   * Returns the worst fault among the exceptions that JMH has wrapped. If none is a {@link
+   * TrialEnded}, Shakedown itself has failed, and the outcome is {@code error}.
+   */
   public static Fault faultIn(Throwable wrapped) {
-    List<Throwable> all = unwrap(wrapped).toList();
-    return all.stream()
-        .flatMap(
-            each -> each instanceof TrialEnded ended ? Stream.of(ended.fault()) : Stream.empty())
-        .reduce(Fault::worse)
-        .orElse(Fault.of(Outcome.ERROR, all.get(all.size() - 1).toString()));
+    List<Throwable> errors = unwrap(wrapped);
+    Fault worst = null;
+    for (Throwable error : errors) {
+      if (error instanceof TrialEnded ended) {
+        worst = Fault.worse(worst, ended.fault());
+      }
+    }
+    Throwable innermost = errors.get(errors.size() - 1);
+    return worst != null ? worst : Fault.of(Outcome.ERROR, innermost.toString());
   }
 
-  private static Stream<Throwable> unwrap(Throwable error) {
-    Stream<Throwable> inner =
-        Stream.concat(Stream.ofNullable(error.getCause()), Arrays.stream(error.getSuppressed()));
-    return Stream.concat(Stream.of(error), inner.flatMap(JmhFork::unwrap));
+  private static List<Throwable> unwrap(Throwable error) {
+    List<Throwable> errors = new ArrayList<>(List.of(error));
+    if (error.getCause() != null) {
+      errors.addAll(unwrap(error.getCause()));
+    }
+    for (Throwable suppressed : error.getSuppressed()) {
+      errors.addAll(unwrap(suppressed));
+    }
+    return errors;
   }
 }

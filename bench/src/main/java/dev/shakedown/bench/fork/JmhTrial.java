@@ -13,9 +13,14 @@ import java.util.Collections;
 import java.util.List;
 import java.util.regex.Pattern;
 
-/** Starts a {@link JmhFork} and waits for it. JMH's own forks would escape the supervisor. */
+/**
+ * Runs a JMH benchmark class as one trial, in a {@link JmhFork}. JMH's own forks are not used,
+ * because they would escape the supervisor.
+ */
 public final class JmhTrial {
-  /** Pairs meet at the end of each iteration, which is when one that is stuck shows. */
+  /**
+   * JMH's threads wait for each other after each iteration, and only then does a stuck one show.
+   */
   private static final Duration MAX_ITERATION = Duration.ofSeconds(1);
 
   private static final Duration MAX_WARM_UP = Duration.ofMillis(500);
@@ -31,7 +36,7 @@ public final class JmhTrial {
           "-XX:-UsePerfData",
           "-XX:+ErrorFileToStderr",
           "--enable-native-access=ALL-UNNAMED",
-          // Detection starts yet another JVM.
+          // JMH would start another JVM to detect the blackhole mode.
           "-Djmh.blackhole.autoDetect=false");
 
   private final Trial trial;
@@ -41,22 +46,22 @@ public final class JmhTrial {
     this.trial = trial;
   }
 
-  /** Runs every benchmark method of the class. */
+  /** Selects every benchmark method of the class. */
   public static JmhTrial of(Trial trial, Class<?> benchmark) {
     return new JmhTrial(trial).addArguments(Pattern.quote(benchmark.getName() + "."));
   }
 
-  /** Sets the JMH parameters of the same names. */
+  /** Passes the trial's values of these parameters to the JMH parameters of the same names. */
   public JmhTrial passing(Axis<?>... axes) {
     for (Axis<?> axis : axes) {
       Object value = trial.value(axis);
-      addArguments(
-          "-p", axis.name() + "=" + (value instanceof Enum<?> constant ? constant.name() : value));
+      String text = value instanceof Enum<?> constant ? constant.name() : value.toString();
+      addArguments("-p", axis.name() + "=" + text);
     }
     return this;
   }
 
-  /** Sets the JMH parameter {@code seed} to the trial's. */
+  /** Sets the JMH parameter {@code seed} to the trial's seed. */
   public JmhTrial seeded() {
     return addArguments("-p", "seed=" + trial.seed());
   }
@@ -65,33 +70,30 @@ public final class JmhTrial {
     return addArguments("-t", threads);
   }
 
-  /** The child has each JMH counter, as a rate a second, and each recorded latency. */
+  /**
+   * Warms up, and then measures for this long. The finished child has a value for each JMH counter,
+   * as a rate per second, and each latency that the benchmark gave to {@link PendingLatencies}.
+   */
   public Child runFor(Duration window) {
     long iterations = 1 + window.minusNanos(1).dividedBy(MAX_ITERATION);
     Duration warmUp = Collections.min(List.of(window.dividedBy(3), MAX_WARM_UP));
-    return addArguments(
-            "-wi",
-            1,
-            "-w",
-            warmUp.toMillis() + "ms",
-            "-i",
-            iterations,
-            "-r",
-            window.dividedBy(iterations).toMillis() + "ms",
-            "-tu",
-            "s")
-        .run();
+    addArguments("-wi", 1, "-w", warmUp.toMillis() + "ms");
+    addArguments("-i", iterations, "-r", window.dividedBy(iterations).toMillis() + "ms");
+    addArguments("-tu", "s");
+    return run();
   }
 
-  /** The child has a latency for each single-shot method, under that method's name. */
+  /** Times each single-shot method. The finished child has a latency under each method's name. */
   public Child runShots(int shots) {
     return addArguments("-wi", WARM_UP_SHOTS, "-i", shots, "-tu", "ns").run();
   }
 
-  /** For {@link #runFor}, given the longest that one call of the benchmark method should take. */
-  public static Deadlines deadlines(Duration call, Duration window) {
-    // An iteration ends with a whole call, and a check before or after it is one more.
-    Duration overrun = call.multipliedBy(2);
+  /**
+   * Returns deadlines for {@link #runFor}, given the longest that one benchmark call should take.
+   */
+  public static Deadlines deadlines(Duration longestCall, Duration window) {
+    // An iteration can overrun by one call, and a check of the answer takes as long as another.
+    Duration overrun = longestCall.multipliedBy(2);
     return Deadlines.allowing(
         MAX_ITERATION.plus(overrun),
         window.plus(overrun.multipliedBy(3 + window.dividedBy(MAX_ITERATION))));
@@ -106,16 +108,11 @@ public final class JmhTrial {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(JVM_OPTIONS);
-    command.addAll(
-        List.of(
-            "-Djava.io.tmpdir=" + trial.folder(),
-            "-cp",
-            System.getProperty("java.class.path"),
-            JmhFork.class.getName()));
+    command.add("-Djava.io.tmpdir=" + trial.folder());
+    command.addAll(List.of("-cp", System.getProperty("java.class.path"), JmhFork.class.getName()));
     command.addAll(arguments);
-    // HotSpot uses SIGUSR2 itself unless it is given another signal, and crashes on a scheduler's.
-    return trial
-        .start(Launch.withStatusLines("benchmark", command).variable("_JAVA_SR_SIGNUM", "50"))
-        .awaitSuccess();
+    // By default HotSpot uses SIGUSR2 itself, and crashes when a job scheduler sends that signal.
+    Launch fork = Launch.withStatusLines("benchmark", command).variable("_JAVA_SR_SIGNUM", "50");
+    return trial.start(fork).awaitSuccess();
   }
 }

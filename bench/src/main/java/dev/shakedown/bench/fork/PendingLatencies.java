@@ -4,7 +4,10 @@ import java.util.HashMap;
 import java.util.Map;
 import org.HdrHistogram.Histogram;
 
-/** Where benchmarks leave each iteration's histograms, for which JMH's results have no place. */
+/**
+ * Holds the latency histograms of the current iteration until {@link TrialProfiler} reports them.
+ * JMH's own results have no place for a histogram.
+ */
 public final class PendingLatencies {
   private static final Map<String, Histogram> PENDING = new HashMap<>();
 

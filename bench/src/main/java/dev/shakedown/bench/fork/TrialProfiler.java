@@ -24,10 +24,7 @@ public final class TrialProfiler implements InternalProfiler {
 
   @Override
   public void beforeIteration(BenchmarkParams benchmark, IterationParams iteration) {
-    String next =
-        benchmark.getMode() == Mode.SingleShotTime
-            ? method(benchmark)
-            : iteration.getType() == IterationType.WARMUP ? "warm-up" : "measurement";
+    String next = phaseOf(benchmark, iteration);
     if (!next.equals(phase)) {
       phase = next;
       StatusLineWriter.phase(phase);
@@ -41,7 +38,7 @@ public final class TrialProfiler implements InternalProfiler {
     if (benchmark.getMode() == Mode.SingleShotTime && !result.getRawPrimaryResults().isEmpty()) {
       Histogram shot = new Histogram(3);
       shot.recordValue(Math.round(result.getPrimaryResult().getScore()));
-      PendingLatencies.add(method(benchmark), shot);
+      PendingLatencies.add(methodName(benchmark), shot);
     }
     Map<String, Histogram> latencies = PendingLatencies.take();
     if (iteration.getType() == IterationType.MEASUREMENT) {
@@ -51,7 +48,14 @@ public final class TrialProfiler implements InternalProfiler {
     return List.of();
   }
 
-  private static String method(BenchmarkParams benchmark) {
+  private static String phaseOf(BenchmarkParams benchmark, IterationParams iteration) {
+    if (benchmark.getMode() == Mode.SingleShotTime) {
+      return methodName(benchmark);
+    }
+    return iteration.getType() == IterationType.WARMUP ? "warm-up" : "measurement";
+  }
+
+  private static String methodName(BenchmarkParams benchmark) {
     return benchmark.getBenchmark().substring(benchmark.getBenchmark().lastIndexOf('.') + 1);
   }
 }

@@ -1,4 +1,4 @@
-/** Runs a JMH benchmark as one trial, in a JVM of its own inside the supervised tree. */
+/** Runs a JMH benchmark as one trial, in its own supervised JVM. */
 @NullMarked
 package dev.shakedown.bench.fork;
 

@@ -12,8 +12,8 @@ import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.TearDown;
 
 /**
- * The processes that a benchmark works with. They have a supervisor of their own, so the benchmark
- * needs nothing from outside, and none of them outlives its JVM.
+ * The JMH state through which a benchmark starts processes. They have their own supervisor, so the
+ * benchmark also works under the stock JMH runner, and none of them outlives its JVM.
  */
 @State(Scope.Thread)
 public class BenchmarkProcesses {
@@ -23,7 +23,8 @@ public class BenchmarkProcesses {
   @Setup
   public void open() throws IOException {
     supervisor = Supervisor.open(new SystemClock());
-    // No deadlines: a stuck benchmark sends no heartbeat, and the trial's own deadlines end it.
+    // These need no deadlines: a stuck benchmark sends no heartbeat, so the trial's deadlines end
+    // it.
     processes = new TrialProcesses(supervisor, Deadlines.NONE, () -> false);
     ForkProcesses.add(processes);
   }

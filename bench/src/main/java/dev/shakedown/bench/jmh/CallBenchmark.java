@@ -14,7 +14,7 @@ import org.openjdk.jmh.annotations.TearDown;
 import org.openjdk.jmh.annotations.Warmup;
 import org.openjdk.jmh.infra.Control;
 
-/** What a call through JNA costs, which every native benchmark pays once for each step or batch. */
+/** Measures the cost of a JNA call, which every native benchmark pays once per step or batch. */
 @State(Scope.Thread)
 @BenchmarkMode(Mode.Throughput)
 @Warmup(iterations = 2, time = 1)
@@ -25,7 +25,7 @@ public class CallBenchmark {
 
   private Simulation simulation;
 
-  /** JMH reports this beside batches a second. */
+  /** JMH reports this counter as a rate, beside its own score of batches per second. */
   @State(Scope.Thread)
   @AuxCounters
   public static class Work {
@@ -37,7 +37,7 @@ public class CallBenchmark {
     simulation = new Simulation(2, new Simulation.Kernel(false, "portable", false), 1, false, 1);
   }
 
-  /** The function takes a pointer, as a step does, and does next to nothing. */
+  /** The native function takes a pointer, as a step does, but does almost no work. */
   @Benchmark
   public double batch(Work work, Control control) {
     boolean timed = JmhControl.isTimed(control);

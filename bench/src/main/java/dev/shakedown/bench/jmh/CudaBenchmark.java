@@ -26,7 +26,7 @@ import org.openjdk.jmh.infra.BenchmarkParams;
 import org.openjdk.jmh.infra.Control;
 
 /**
- * Steps of the CUDA n-body kernels on the first visible GPU, by the wall clock and the device's.
+ * Times steps of the CUDA n-body kernels on the first visible GPU, by wall clock and CUDA events.
  */
 @State(Scope.Benchmark)
 @BenchmarkMode(Mode.Throughput)
@@ -34,12 +34,14 @@ import org.openjdk.jmh.infra.Control;
 @Measurement(iterations = 5, time = 1)
 @Fork(value = 3, jvmArgsAppend = "--enable-native-access=ALL-UNNAMED")
 public class CudaBenchmark {
-  public static final Latency DEVICE_STEP = new Latency("device_step", "step on the device");
+  public static final Latency DEVICE_STEP = new Latency("device_step", "step time on the GPU");
 
-  /** As many as cuda-samples' nbody times between two events. */
+  /** The nbody program of cuda-samples times this many steps between two events. */
   private static final int BATCH = 10;
 
-  /** Past this, a launch costs nothing beside a step, and a batch would only outlast the window. */
+  /**
+   * Longer steps run singly: the launch cost is negligible, and a batch could outlast the window.
+   */
   private static final Duration LONG_STEP = Duration.ofMillis(5);
 
   @Param("131072")
@@ -56,7 +58,7 @@ public class CudaBenchmark {
   private GpuSimulation simulation;
   private int batch;
 
-  /** JMH reports these beside batches a second. The first over the second is the device's rate. */
+  /** JMH reports these counters as rates. Their ratio is the interaction rate by GPU time. */
   @State(Scope.Thread)
   @AuxCounters
   public static class Work {
@@ -83,18 +85,18 @@ public class CudaBenchmark {
   @Benchmark
   public void launch(Work work, Control control) {
     boolean timed = JmhControl.isTimed(control);
-    long began = System.nanoTime();
-    long onDevice;
+    long startNs = System.nanoTime();
+    long deviceNs;
     try {
-      onDevice = simulation.steps(batch);
+      deviceNs = simulation.steps(batch);
     } catch (NativeFaultException e) {
       throw new TrialEnded(NativeFaults.of(e));
     }
     if (timed) {
-      steps.recordValue((System.nanoTime() - began) / batch);
-      deviceSteps.recordValue(onDevice / batch);
+      steps.recordValue((System.nanoTime() - startNs) / batch);
+      deviceSteps.recordValue(deviceNs / batch);
       work.interactions += (long) bodies * bodies * batch;
-      work.deviceNanos += onDevice;
+      work.deviceNanos += deviceNs;
       Heartbeat.workDone();
     }
   }
@@ -107,7 +109,7 @@ public class CudaBenchmark {
     deviceSteps.reset();
   }
 
-  /** A card that miscalculates only when hot gets past the first check, but not past this one. */
+  /** This second check catches a GPU that computes wrongly only when it is hot. */
   @TearDown
   public void finish() {
     try {

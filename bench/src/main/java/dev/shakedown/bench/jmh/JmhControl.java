@@ -2,7 +2,7 @@ package dev.shakedown.bench.jmh;
 
 import org.openjdk.jmh.infra.Control;
 
-/** When a JMH counter may count. */
+/** Tells a benchmark which of its calls to count. */
 final class JmhControl {
   private JmhControl() {}
 

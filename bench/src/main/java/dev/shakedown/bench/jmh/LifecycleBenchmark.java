@@ -24,14 +24,14 @@ import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.TearDown;
 import org.openjdk.jmh.annotations.Warmup;
 
-/** Single shots of a real client process coming and going. */
+/** Times the start, the exit and the restart of a real client process, one shot at a time. */
 @BenchmarkMode(Mode.SingleShotTime)
 @OutputTimeUnit(TimeUnit.MILLISECONDS)
 @Warmup(iterations = 10)
 @Measurement(iterations = 100)
 @Fork(3)
 public class LifecycleBenchmark {
-  /** The place of one client, which is empty when a shot begins. */
+  /** Holds at most one client. It is empty when a shot begins. */
   @State(Scope.Thread)
   public static class ClientSlot {
     @Param("CPU")
@@ -46,13 +46,13 @@ public class LifecycleBenchmark {
     @Param("1")
     public long seed;
 
-    private TrialProcesses crew;
+    private TrialProcesses processes;
     private Launch launch;
     private @Nullable Child client;
 
     @Setup
-    public void prepare(BenchmarkProcesses processes) {
-      crew = processes.processes();
+    public void prepare(BenchmarkProcesses state) {
+      processes = state.processes();
       launch = new Clients(sharing, seed).endless("client", bodies);
     }
 
@@ -64,18 +64,18 @@ public class LifecycleBenchmark {
     }
 
     void startClient() {
-      client = crew.start(launch);
+      client = processes.start(launch);
       Clients.firstResultAt(client);
     }
 
-    void stopClient(StopMethod how) {
-      requireNonNull(client).signal(how.signal());
+    void stopClient(StopMethod method) {
+      requireNonNull(client).signal(method.signal());
       client.awaitExit();
       client = null;
     }
   }
 
-  /** A seat in which a client is computing when the shot begins. */
+  /** A slot whose client is already computing when the shot begins. */
   @State(Scope.Thread)
   public static class RunningClient extends ClientSlot {
     @Setup(Level.Iteration)
@@ -84,21 +84,22 @@ public class LifecycleBenchmark {
     }
   }
 
-  /** From the launch to the first checked result. */
+  /** Times from the launch to the first checked result. */
   @Benchmark
-  public void start(ClientSlot seat) {
-    seat.startClient();
+  public void start(ClientSlot slot) {
+    slot.startClient();
   }
 
-  /** From the signal until the client and all that it started have gone. */
+  /** Times from the signal until the client and all its children have exited. */
   @Benchmark
-  public void exit(RunningClient seat) {
-    seat.stopClient(seat.stop);
+  public void exit(RunningClient slot) {
+    slot.stopClient(slot.stop);
   }
 
+  /** Times from the signal to the first checked result of the next client. */
   @Benchmark
-  public void restart(RunningClient seat) {
-    seat.stopClient(seat.stop);
-    seat.startClient();
+  public void restart(RunningClient slot) {
+    slot.stopClient(slot.stop);
+    slot.startClient();
   }
 }

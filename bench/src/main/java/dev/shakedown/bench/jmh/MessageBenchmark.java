@@ -32,8 +32,8 @@ import org.openjdk.jmh.infra.Control;
 import org.openjdk.jmh.infra.IterationParams;
 
 /**
- * One pair: this JMH thread and a peer process. JMH drives batches, so that JNA's cost is spread
- * thin, and the native loop times and checks every message.
+ * Exchanges messages between each JMH thread and its own peer process. One JNA call sends a whole
+ * batch, to spread the cost of the call, and the native loop times and checks every message.
  */
 @State(Scope.Thread)
 @BenchmarkMode(Mode.Throughput)
@@ -41,14 +41,14 @@ import org.openjdk.jmh.infra.IterationParams;
 @Measurement(iterations = 5, time = 1)
 @Fork(value = 3, jvmArgsAppend = "--enable-native-access=ALL-UNNAMED")
 public abstract class MessageBenchmark {
-  /** A batch holds no more than this, unless one message does. */
+  /** A batch holds at most this many bytes, unless a single message is larger. */
   public static final int BATCH_BYTES = 16 << 20;
 
-  /** A paced batch lasts no longer than a hundredth of a second, unless one message does. */
-  private static final int PACED_BATCHES_A_SECOND = 100;
+  /** At a fixed rate, a batch lasts at most 10 ms, unless messages are further apart than that. */
+  private static final int PACED_BATCHES_PER_SECOND = 100;
 
-  /** How long a peer gets to say why the exchange broke. */
-  private static final Duration LAST_WORDS = Duration.ofSeconds(5);
+  /** The peer has this long to report why the exchange broke. */
+  private static final Duration PEER_REPORT_TIMEOUT = Duration.ofSeconds(5);
 
   @Param({"shm", "unix", "tcp"})
   public String transport;
@@ -59,32 +59,32 @@ public abstract class MessageBenchmark {
   @Param("0")
   public int rate;
 
-  private TrialProcesses crew;
+  private TrialProcesses processes;
   private MessageLoop loop;
   private Child peer;
   private int batch;
-  private long scheduleEnds;
+  private long iterationEndNs;
 
-  /** JMH reports this beside batches a second. */
+  /** JMH reports this counter as a rate, beside its own score of batches per second. */
   @State(Scope.Thread)
   @AuxCounters
   public static class Work {
     public long messages;
   }
 
-  abstract Launch peer(Launch launch, int batchSize);
+  /** Returns the peer's launch with any options that this pattern of exchange needs. */
+  abstract Launch configurePeer(Launch launch, int batchSize);
 
   abstract void exchange(MessageLoop messages, int batchSize);
 
   abstract Latency latency();
 
   @Setup
-  public void connect(BenchmarkProcesses processes) {
-    int largest =
-        Math.min(
-            BATCH_BYTES / bytes, rate == 0 ? Integer.MAX_VALUE : rate / PACED_BATCHES_A_SECOND);
-    batch = Math.max(1, Math.min(MessageLoop.MAX_WINDOW_SIZE, largest));
-    crew = processes.processes();
+  public void connect(BenchmarkProcesses state) {
+    int maxByBytes = BATCH_BYTES / bytes;
+    int maxByRate = rate == 0 ? Integer.MAX_VALUE : rate / PACED_BATCHES_PER_SECOND;
+    batch = Math.max(1, Math.min(MessageLoop.MAX_WINDOW_SIZE, Math.min(maxByBytes, maxByRate)));
+    processes = state.processes();
     try {
       loop = new MessageLoop(bytes);
       Launch launch =
@@ -92,7 +92,7 @@ public abstract class MessageBenchmark {
               .option("transport", transport)
               .option("address", loop.listen(transport))
               .option("bytes", bytes);
-      peer = crew.start(peer(launch, batch)).awaitPhase("exchange");
+      peer = processes.start(configurePeer(launch, batch)).awaitPhase("exchange");
       loop.accept();
     } catch (NativeFaultException e) {
       throw new TrialEnded(NativeFaults.of(e));
@@ -102,27 +102,28 @@ public abstract class MessageBenchmark {
   @Setup(Level.Iteration)
   public void pace(IterationParams iteration) {
     loop.pace(rate);
-    scheduleEnds = System.nanoTime() + iteration.getTime().convertTo(TimeUnit.NANOSECONDS);
+    iterationEndNs = System.nanoTime() + iteration.getTime().convertTo(TimeUnit.NANOSECONDS);
   }
 
   @Benchmark
   public void batch(Work work, Control control) {
     boolean timed = JmhControl.isTimed(control);
     exchangeBatch();
-    if (timed) { // untimed calls go on for as long as another pair is stuck, and are no progress
+    // Untimed calls go on for as long as another pair is stuck, so they must not count as progress.
+    if (timed) {
       work.messages += batch;
       Heartbeat.workDone();
     }
   }
 
   /**
-   * Messages that a stall kept waiting past the end of the iteration are the slowest of all, so
-   * they are sent too; for a bounded time, since the rate may be out of reach.
+   * First sends the messages that a stall has delayed past the end of the iteration, because they
+   * are the slowest of all. That gets a time limit, since the requested rate may be out of reach.
    */
   @TearDown(Level.Iteration)
   public void reportLatencies(IterationParams iteration) {
-    long giveUp = System.nanoTime() + iteration.getTime().convertTo(TimeUnit.NANOSECONDS);
-    while (loop.nextDue() < scheduleEnds && System.nanoTime() < giveUp) {
+    long deadlineNs = System.nanoTime() + iteration.getTime().convertTo(TimeUnit.NANOSECONDS);
+    while (loop.nextDue() < iterationEndNs && System.nanoTime() < deadlineNs) {
       exchangeBatch();
       Heartbeat.workDone();
     }
@@ -141,19 +142,19 @@ public abstract class MessageBenchmark {
     try {
       exchange(loop, batch);
     } catch (NativeFaultException e) {
-      throw new TrialEnded(explain(NativeFaults.of(e)));
+      throw new TrialEnded(rootCause(NativeFaults.of(e)));
     }
   }
 
-  /** A broken pipe is only the symptom, if the peer crashed or got a wrong message. */
-  private Fault explain(Fault seenHere) {
-    if (seenHere.outcome() == Outcome.FAILED) {
+  /** If the peer crashed or got a wrong message, its fault is the cause of the broken pipe here. */
+  private Fault rootCause(Fault local) {
+    if (local.outcome() == Outcome.FAILED) {
       try {
-        crew.pauseUntil(System.nanoTime() + LAST_WORDS.toNanos());
-      } catch (TrialEnded seenThere) {
-        return seenThere.fault();
+        processes.pauseUntil(System.nanoTime() + PEER_REPORT_TIMEOUT.toNanos());
+      } catch (TrialEnded inPeer) {
+        return inPeer.fault();
       }
     }
-    return seenHere;
+    return local;
   }
 }

@@ -6,12 +6,12 @@ import dev.shakedown.nativekernels.NativeFaultException;
 import dev.shakedown.results.model.Fault;
 import dev.shakedown.results.model.Outcome;
 
-/** Turns the report of a native library into a fault. */
+/** Turns an exception from a native library into a fault. */
 final class NativeFaults {
   private NativeFaults() {}
 
-  static Fault of(NativeFaultException report) {
+  static Fault of(NativeFaultException exception) {
     return Fault.of(
-        Outcome.named(report.outcome()).orElseThrow(), requireNonNull(report.getMessage()));
+        Outcome.named(exception.outcome()).orElseThrow(), requireNonNull(exception.getMessage()));
   }
 }

@@ -23,7 +23,7 @@ import org.openjdk.jmh.annotations.TearDown;
 import org.openjdk.jmh.annotations.Warmup;
 import org.openjdk.jmh.infra.Control;
 
-/** One step of the native kernel, through JNA direct mapping. */
+/** Times steps of the native n-body kernel on the CPU, and checks its answer before and after. */
 @State(Scope.Thread)
 @BenchmarkMode(Mode.Throughput)
 @Warmup(iterations = 2, time = 1)
@@ -56,7 +56,7 @@ public class NbodyBenchmark {
   private final Histogram steps = new Histogram(3);
   private Simulation simulation;
 
-  /** JMH reports this beside steps a second. */
+  /** JMH reports this counter as a rate, beside its own score of steps per second. */
   @State(Scope.Thread)
   @AuxCounters
   public static class Work {
@@ -75,10 +75,10 @@ public class NbodyBenchmark {
   @Benchmark
   public void step(Work work, Control control) {
     boolean timed = JmhControl.isTimed(control);
-    long began = System.nanoTime();
+    long startNs = System.nanoTime();
     simulation.step();
     if (timed) {
-      steps.recordValue(System.nanoTime() - began);
+      steps.recordValue(System.nanoTime() - startNs);
       work.interactions += (long) bodies * bodies;
       Heartbeat.workDone();
     }
@@ -90,7 +90,7 @@ public class NbodyBenchmark {
     steps.reset();
   }
 
-  /** A part that miscalculates only when hot gets past the first check, but not past this one. */
+  /** This second check catches a CPU that computes wrongly only when it is hot. */
   @TearDown
   public void finish() {
     check();

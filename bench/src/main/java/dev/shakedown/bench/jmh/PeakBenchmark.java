@@ -13,7 +13,7 @@ import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.Warmup;
 import org.openjdk.jmh.infra.Control;
 
-/** One core's peak rate of multiply-adds, against which to read {@link NbodyBenchmark}. */
+/** Measures one core's peak rate of multiply-adds, as a reference for {@link NbodyBenchmark}. */
 @State(Scope.Thread)
 @BenchmarkMode(Mode.Throughput)
 @Warmup(iterations = 2, time = 1)
@@ -28,7 +28,7 @@ public class PeakBenchmark {
   @Param("best")
   public String isa;
 
-  /** JMH reports this beside calls a second. */
+  /** JMH reports this counter as a rate, beside its own score of calls per second. */
   @State(Scope.Thread)
   @AuxCounters
   public static class Work {

@@ -4,13 +4,13 @@ import dev.shakedown.harness.process.Launch;
 import dev.shakedown.nativekernels.MessageLoop;
 import dev.shakedown.results.model.Latency;
 
-/** Each message waits for the echo of the one before. */
+/** Sends one message at a time, and waits for its echo before it sends the next. */
 public class PingPongBenchmark extends MessageBenchmark {
-  /** Half a round trip, as OSU and sockperf report it. */
-  public static final Latency ONE_WAY = new Latency("one_way", "one-way time");
+  /** This is half a round trip, as OSU and sockperf report it. */
+  public static final Latency ONE_WAY = new Latency("one_way", "one-way latency");
 
   @Override
-  Launch peer(Launch launch, int batchSize) {
+  Launch configurePeer(Launch launch, int batchSize) {
     return launch;
   }
 

@@ -4,13 +4,13 @@ import dev.shakedown.harness.process.Launch;
 import dev.shakedown.nativekernels.MessageLoop;
 import dev.shakedown.results.model.Latency;
 
-/** A batch goes out back to back, and the peer answers with the time at which each arrived. */
+/** Sends a batch of messages back to back. The peer answers with the time at which each arrived. */
 public class StreamBenchmark extends MessageBenchmark {
-  /** From when a message was due to be sent until the peer had all of it. */
-  public static final Latency DELIVERY = new Latency("delivery", "delivery");
+  /** This runs from when a message was due to be sent until the peer had all of it. */
+  public static final Latency DELIVERY = new Latency("delivery", "delivery time");
 
   @Override
-  Launch peer(Launch launch, int batchSize) {
+  Launch configurePeer(Launch launch, int batchSize) {
     return launch.option("window", batchSize);
   }
 

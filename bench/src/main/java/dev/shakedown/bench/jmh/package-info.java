@@ -1,6 +1,6 @@
 /**
- * The JMH benchmarks. Scenarios run them trial by trial; {@code shakedown jmh} runs them as they
- * are.
+ * The JMH benchmarks. Scenarios run them as trials, and {@code shakedown jmh} runs them under stock
+ * JMH.
  */
 @NullMarked
 package dev.shakedown.bench.jmh;
