@@ -26,7 +26,10 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Each outcome, from a program that misbehaves on request, and the controls that look like it. */
+/**
+ * Proves each outcome with a real program that misbehaves on request. {@code TrialProcessesTest}
+ * has the cases that depend on time.
+ */
 class OutcomeTest {
   private static final Duration LONG = Duration.ofSeconds(60);
 
@@ -70,7 +73,7 @@ class OutcomeTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"hang", "raise=19", "ignore=15 hang", "burn=100000", "handle-term hang"})
+  @ValueSource(strings = {"raise=19", "ignore=15 hang"})
   void noProgressForTheStallIsAHang(String steps) throws IOException {
     TrialResult result =
         rig.run(
@@ -78,18 +81,6 @@ class OutcomeTest {
             trial -> trial.start(TrialFixture.misbehave("phase=wait " + steps)).awaitSuccess());
     assertThat(result.outcome()).isEqualTo(Outcome.HUNG);
     assertThat(result.fault().signature()).isIn("job in wait", "job");
-  }
-
-  @Test
-  void aBusyNeighbourDoesNotHideAHang() throws IOException {
-    TrialResult result =
-        rig.run(
-            new Deadlines(Duration.ofSeconds(2), LONG),
-            trial -> {
-              trial.start(TrialFixture.misbehave("phase=stuck hang"));
-              trial.start(TrialFixture.misbehave("work=100000")).awaitSuccess();
-            });
-    assertThat(result.fault().signature()).isEqualTo("job in stuck");
   }
 
   @Test
@@ -107,16 +98,6 @@ class OutcomeTest {
     assertThat(result.fault()).isNull();
   }
 
-  @ParameterizedTest
-  @CsvSource({"work=100000,SLOW", "work=20 hang,HUNG", "hold,HUNG"})
-  void theLastHalfOfTheTimeoutTellsSlowFromHung(String steps, Outcome outcome) throws IOException {
-    Deadlines deadlines = new Deadlines(Deadlines.NEVER, Duration.ofMillis(2500));
-    assertThat(
-            rig.run(deadlines, trial -> trial.start(TrialFixture.misbehave(steps)).awaitSuccess())
-                .outcome())
-        .isEqualTo(outcome);
-  }
-
   @Test
   void anIdleProgramThatIgnoresItsSignalHangs() throws IOException {
     Launch deaf =
@@ -125,21 +106,6 @@ class OutcomeTest {
     TrialResult result =
         rig.run(new Deadlines(Duration.ofSeconds(1), LONG), trial -> trial.start(deaf).awaitExit());
     assertThat(result.fault().signature()).isEqualTo("job in init, after it was told to stop");
-  }
-
-  @Test
-  void theWorstOutcomeWinsEvenIfItComesLast() throws IOException {
-    TrialResult result =
-        rig.run(
-            trial -> {
-              trial
-                  .start(
-                      TrialFixture.misbehave("hold fault=wrong")
-                          .with(new StopTimeouts(LONG, LONG, LONG, LONG)))
-                  .awaitIdle();
-              trial.start(TrialFixture.misbehave("phase=work exit=1")).awaitSuccess();
-            });
-    assertThat(result.outcome()).isEqualTo(Outcome.WRONG);
   }
 
   @Test

@@ -30,7 +30,7 @@ public final class ForkProcesses {
         continue;
       }
       processes.close();
-      List<ProcessOutput> outputs = processes.outputs();
+      List<ProcessOutput> outputs = processes.history().outputs();
       if (!outputs.isEmpty()) {
         ProcessOutput failed = outputs.get(0); // The failed process comes first.
         out.println("\n[the benchmark's " + failed.role() + ":]\n" + failed.text());

@@ -11,6 +11,6 @@ public final class BystanderMonitor implements TrialMonitor {
   public Diagnosis explain(
       Diagnosis diagnosis, TrialProcesses processes, ProcessTreeSnapshot snapshot) {
     return diagnosis.withFault(
-        diagnosis.fault().withBystanders(processes.endingsOf(Clients.BYSTANDER)));
+        diagnosis.fault().withBystanders(processes.history().endingsOf(Clients.BYSTANDER)));
   }
 }

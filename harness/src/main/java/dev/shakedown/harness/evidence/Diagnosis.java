@@ -23,9 +23,9 @@ public record Diagnosis(Fault fault, Map<String, String> files) {
       Set.of(Outcome.HUNG, Outcome.SLOW, Outcome.LEAKED);
 
   public static Diagnosis of(Fault fault, TrialProcesses processes, ProcessTreeSnapshot snapshot) {
-    FailedProcess failedProcess = processes.failedProcess();
+    FailedProcess failedProcess = processes.history().failedProcess();
     Map<String, String> files = new LinkedHashMap<>();
-    for (ProcessOutput output : processes.outputs()) {
+    for (ProcessOutput output : processes.history().outputs()) {
       String name = (files.size() + 1) + "-" + output.role().replaceAll("\\W+", "-") + ".txt";
       files.put(name, output.text());
     }

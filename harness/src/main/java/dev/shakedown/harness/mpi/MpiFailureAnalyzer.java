@@ -90,7 +90,7 @@ final class MpiFailureAnalyzer implements TrialMonitor {
   @Override
   public Diagnosis explain(
       Diagnosis plain, TrialProcesses processes, ProcessTreeSnapshot snapshot) {
-    FailedProcess failedProcess = processes.failedProcess();
+    FailedProcess failedProcess = processes.history().failedProcess();
     RankStates rankStates = requireNonNull(frozen);
     Fault fault =
         failedProcess == null

@@ -98,7 +98,7 @@ public final class GpuWatcher implements AutoCloseable {
 
   /** Returns what the process printed, once it has ended. */
   public String output() {
-    return processes.outputs().stream().map(ProcessOutput::text).collect(joining("\n"));
+    return processes.history().outputs().stream().map(ProcessOutput::text).collect(joining("\n"));
   }
 
   public boolean hasSurvivors() {

@@ -94,7 +94,7 @@ public final class PortMonitor implements TrialMonitor {
   @Override
   public Diagnosis explain(
       Diagnosis diagnosis, TrialProcesses processes, ProcessTreeSnapshot snapshot) {
-    Diagnosis explained = evidence.explain(diagnosis, processes.failedProcess());
+    Diagnosis explained = evidence.explain(diagnosis, processes.history().failedProcess());
     if (!scenarioExpectsExhaustion || explained.fault().outcome() != Outcome.EXHAUSTED) {
       return explained;
     }

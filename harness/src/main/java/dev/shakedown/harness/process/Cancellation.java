@@ -26,10 +26,11 @@ public final class Cancellation {
   }
 
   /** Whether the request comes by this {@link Clock#nanoTime}. It waits until then at most. */
-  public boolean isRequestedBy(long time) {
-    return awaitRequest(Duration.ofNanos(time - clock.nanoTime())) && requestedAtNs <= time;
+  public boolean isRequestedBy(long timeNs) {
+    return awaitRequest(Duration.ofNanos(timeNs - clock.nanoTime())) && requestedAtNs <= timeNs;
   }
 
+  /** Waits this long at most for the request. Returns whether it has come. */
   public boolean awaitRequest(Duration time) {
     try {
       return clock.await(requested, time.toNanos());

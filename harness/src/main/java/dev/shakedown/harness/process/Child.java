@@ -1,6 +1,5 @@
 package dev.shakedown.harness.process;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.shakedown.results.model.Fault;
@@ -14,18 +13,18 @@ import java.util.function.Predicate;
 import org.HdrHistogram.Histogram;
 
 /**
- * A supervised process, with all that it starts. Each {@code await} ends the trial, by throwing
- * {@link TrialEnded}, as soon as any child of the trial goes wrong. Times are the keeper's, on the
- * clock of {@link Clock#nanoTime}, so waiting for several children in turn skews none of them.
+ * A supervised process, with all that it starts. Each method that waits ends the trial, by throwing
+ * {@link TrialEnded}, as soon as any child of the trial goes wrong. Times are values of {@link
+ * Clock#nanoTime} that the keeper took, so waiting for several children in turn skews none of them.
  */
 public final class Child {
   private final TrialProcesses processes;
-  private final int id;
+
   private final ChildState state;
 
-  Child(TrialProcesses processes, int id, ChildState state) {
+  Child(TrialProcesses processes, ChildState state) {
     this.processes = processes;
-    this.id = id;
+
     this.state = state;
   }
 
@@ -33,7 +32,7 @@ public final class Child {
     return await(() -> state.status.reached(phase), "phase " + phase);
   }
 
-  /** Waits until it is ready to be told something. */
+  /** Waits until it says that it is idle, and so is ready for a line of input. */
   public Child awaitIdle() {
     return await(state.status::isIdle, "it was ready");
   }
@@ -64,16 +63,17 @@ public final class Child {
     state.advice = advice;
   }
 
-  /** The end of its standard error, once it has ended or the trial has been frozen. */
+  /** Returns the end of its standard error, once it has ended or the trial has been frozen. */
   public String errorTail() {
-    return state.errorTail;
+    return state.output.errorTail();
   }
 
+  /** Returns the first fault that {@link #expectFault} has let through. */
   public Optional<Fault> expectedFault() {
     return Optional.ofNullable(state.expectedFault);
   }
 
-  /** Waits until it has announced this value, or else has ended. Returns whether it has. */
+  /** Waits until it has reported this value, or else has ended. Returns whether it reported it. */
   public boolean awaitValueOrExit(String name) {
     processes.await(() -> state.status.value(name) != null || !state.isRunning());
     return state.status.value(name) != null;
@@ -87,7 +87,7 @@ public final class Child {
     return await(() -> value.equals(state.status.value(name)), "it reported " + name);
   }
 
-  /** Waits until it has gone, or has left something behind. Returns how many processes that is. */
+  /** Waits until it has gone, or has left processes behind. Returns how many it has left. */
   public int awaitOrphans() {
     processes.await(() -> state.gone || state.orphans > 0);
     return state.orphans;
@@ -95,7 +95,7 @@ public final class Child {
 
   /** Ends the trial with a fault of this child's, whose output then leads the evidence. */
   public TrialEnded fail(Fault fault) {
-    processes.fail(fault, state);
+    processes.history().addFault(fault, state);
     return new TrialEnded(fault);
   }
 
@@ -105,7 +105,7 @@ public final class Child {
     return requireNonNull(state.exit);
   }
 
-  /** How it ended, if it has. */
+  /** Returns how it ended, or empty if it is still running. */
   public Optional<Exit> exit() {
     return Optional.ofNullable(state.exit);
   }
@@ -122,14 +122,14 @@ public final class Child {
 
   /** Signals its process group, as a terminal does. */
   public void signal(Signal signal) {
-    processes.send(WardenCommand.signal(id, signal));
+    processes.send(WardenCommand.signal(state.id, signal));
   }
 
   /** Writes a line to its standard input, after which it is no longer idle. */
   public void writeLine(String line) {
     state.status.markBusy();
     state.markProgress(processes.clock().nanoTime());
-    processes.send(WardenCommand.writeLine(id, line));
+    processes.send(WardenCommand.writeLine(state.id, line));
   }
 
   public long pid() {
@@ -137,6 +137,7 @@ public final class Child {
     return state.pid;
   }
 
+  /** Returns the time at which it started. */
   public long startedAt() {
     return state.startedAtNs;
   }
@@ -146,54 +147,56 @@ public final class Child {
     return Duration.ofNanos(awaitExit().at() - state.startedAtNs);
   }
 
-  /** When the first signal was sent. */
+  /** Waits until Shakedown has sent it a signal. Returns the time of the first one. */
   public long signalledAt() {
-    return await(() -> state.signalledAtNs != 0, "it could be stopped").state.signalledAtNs;
+    await(() -> state.signalledAtNs != 0, "it could be stopped");
+    return state.signalledAtNs;
   }
 
-  /** Waits for a whole number that it announces. */
+  /** Waits for a whole number that it reports. */
   public long count(String name) {
     return Long.parseLong(text(name));
   }
 
-  /** Waits for a number that it announces. */
+  /** Waits for a number that it reports. */
   public double value(String name) {
     return Double.parseDouble(text(name));
   }
 
-  /** Waits for some text that it announces. */
+  /** Waits for some text that it reports. */
   public String text(String name) {
-    return requireNonNull(awaitValue(name).state.status.value(name));
+    awaitValue(name);
+    return requireNonNull(state.status.value(name));
   }
 
-  /** Every value that it has announced so far, even if it has since gone wrong. */
+  /** Returns every value that it has reported so far, even if it has since gone wrong. */
   public Map<String, String> values() {
     return state.status.values();
   }
 
-  /** Every sample that it has announced so far. */
+  /** Returns every sample that it has reported so far. */
   public List<String> samples() {
     return state.status.samples();
   }
 
-  /** The same, which it then forgets. */
+  /** Returns the samples that it has reported, and forgets them. */
   public List<String> takeSamples() {
     return state.status.takeSamples();
   }
 
-  /** How long it spent in a phase that it has left. */
+  /** Returns how long it spent in a phase that it has left. */
   public Duration timeIn(String phase) {
     return state.status.timeIn(phase);
   }
 
-  /** The histogram that it has announced under this name, which is whole once it has ended. */
+  /** Returns the histogram that it reports under this name, which is whole once it has ended. */
   public Histogram latency(String name) {
     return state.status.latency(name);
   }
 
-  /** The head and tail of what it printed, once it has ended. */
+  /** Returns the start and the end of what it printed, once it has ended. */
   public String output() {
-    return state.output.toString(UTF_8);
+    return state.output.all();
   }
 
   private Child await(BooleanSupplier reached, String what) {

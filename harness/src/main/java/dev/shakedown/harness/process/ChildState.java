@@ -1,74 +1,62 @@
 package dev.shakedown.harness.process;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.shakedown.results.model.Cause;
 import dev.shakedown.results.model.Fault;
 import dev.shakedown.results.model.Outcome;
 import dev.shakedown.results.model.ResourceUsage;
-import dev.shakedown.results.model.SuccessCriteria;
-import java.io.ByteArrayOutputStream;
 import java.util.HashSet;
 import java.util.Set;
-import java.util.SortedMap;
-import java.util.TreeMap;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** All that is known of one child, built up from its events, and the faults that they show. */
+/** Builds up what is known of one child from its events, and finds the faults that they show. */
 final class ChildState {
+  final int id;
   final Launch launch;
+  final boolean reusesKeeper;
   final StatusLineParser status = new StatusLineParser();
-  final ByteArrayOutputStream output = new ByteArrayOutputStream(0);
+  final ChildOutput output;
   private final Set<Integer> signalsSent = new HashSet<>();
-
-  /** The first line that matched each pattern, by the pattern's number. */
-  private final SortedMap<Integer, String> matches = new TreeMap<>();
-
-  /** How much of the output came before the trial was frozen; negative if it never was. */
-  private int outputBytesBeforeFreeze = -1;
-
-  /** The end of its standard error, before the trial was frozen. */
-  String errorTail = "";
 
   long pid;
   long keeperPid;
   long startedAtNs;
   long lastProgressNs;
+
+  /** This is the time of Shakedown's first signal, or 0 until there has been one. */
   long signalledAtNs;
+
   @Nullable Exit exit;
   ResourceUsage usage = ResourceUsage.NONE;
 
   /** Whether it and everything that it started have ended. */
   boolean gone;
 
-  boolean reusesKeeper;
-
-  /** The processes that were still there a while after it had ended. */
+  /** This counts the processes that were still there a while after it had ended. */
   int orphans;
 
-  /** A process of its that outlived SIGKILL. */
+  boolean orphansMayCrash;
+  boolean orphanCrashed;
+
+  /** This names one of its processes that outlived SIGKILL. */
   @Nullable String survivor;
 
-  /** The faults of its own that are what the scenario means to bring about. */
+  /** This accepts the faults that the scenario means to cause. */
   Predicate<Fault> isExpected = fault -> false;
 
   @Nullable Fault expectedFault;
-
-  /** Whether it is no fault when a process that it has left behind crashes. */
-  boolean orphansMayCrash;
-
-  boolean orphanCrashed;
-
   @Nullable String advice;
 
-  ChildState(Launch launch, long nowNs) {
+  ChildState(int id, Launch launch, boolean reusesKeeper, long nowNs) {
+    this.id = id;
     this.launch = launch;
+    this.reusesKeeper = reusesKeeper;
+    this.output = new ChildOutput(launch.criteria());
     this.startedAtNs = nowNs;
     this.lastProgressNs = nowNs;
   }
 
-  /** Returns the fault that the event shows, if any. */
+  /** Returns the fault that the event shows, or null if it shows none. */
   @Nullable Fault apply(WardenEvent event) {
     switch (event.kind()) {
       case STARTED -> {
@@ -79,25 +67,24 @@ final class ChildState {
       }
       case PRINTED -> markProgress(event.atNs());
       case ANNOUNCED -> {
-        if (!event.text().startsWith("note ")) {
-          markProgress(event.atNs());
-        }
-        return parseStatusLine(event.text(), event.atNs());
+        return applyStatusLine(event.text(), event.atNs());
       }
       case SIGNALLED -> {
-        signalledAtNs = signalsSent.isEmpty() ? event.atNs() : signalledAtNs;
-        // The wait for a first signal's effect starts now; a repeat buys no more time.
-        markProgress(signalledAtNs);
+        // The wait for the first signal's effect starts now. A second signal buys no more time.
+        if (signalsSent.isEmpty()) {
+          signalledAtNs = event.atNs();
+          markProgress(signalledAtNs);
+        }
         signalsSent.add((int) event.a());
       }
       case EXITED -> {
         exit = new Exit((int) event.a(), (int) event.b(), event.atNs());
         return judgeExit(exit);
       }
-      case OUTPUT -> output.writeBytes(event.copyOfBytes());
-      case MATCHED -> matches.put((int) event.a(), event.text());
-      case ERROR_TAIL -> errorTail = outputBytesBeforeFreeze < 0 ? event.text() : errorTail;
-      case FLUSHED -> outputBytesBeforeFreeze = output.size();
+      case OUTPUT -> output.append(event.copyOfBytes());
+      case MATCHED -> output.addMatch((int) event.a(), event.text());
+      case ERROR_TAIL -> output.setErrorTail(event.text());
+      case FLUSHED -> output.freeze();
       case GONE -> {
         gone = true;
         usage = new ResourceUsage(event.a(), event.b(), event.c());
@@ -108,13 +95,12 @@ final class ChildState {
         return fault(Outcome.LEAKED, Cause.LEFT_PROCESS, event.text()).withPid(event.a());
       }
       case ORPHAN_CRASHED -> {
-        if (orphansMayCrash) {
-          return null;
+        if (!orphansMayCrash) {
+          orphanCrashed = true;
+          return fault(Outcome.CRASHED, Cause.ORPHAN_CRASHED, "")
+              .withPid(event.a())
+              .withSignal((int) event.b());
         }
-        orphanCrashed = true;
-        return fault(Outcome.CRASHED, Cause.ORPHAN_CRASHED, "")
-            .withPid(event.a())
-            .withSignal((int) event.b());
       }
       case SURVIVED -> {
         survivor = event.text() + " (pid " + event.a() + ")";
@@ -134,28 +120,33 @@ final class ChildState {
     return null;
   }
 
-  /** Once a fault is forgiven, so is the bad exit that follows it. */
-  boolean acceptsAsExpected(Fault shown) {
-    if (isExpected.test(shown)) {
-      expectedFault = expectedFault == null ? shown : expectedFault;
-      return true;
+  /** Once an expected fault has come, the bad exit that follows it is expected too. */
+  boolean acceptsAsExpected(Fault fault) {
+    if (!isExpected.test(fault)) {
+      return expectedFault != null && fault.outcome() == Outcome.FAILED;
     }
-    return expectedFault != null && shown.outcome() == Outcome.FAILED;
+    if (expectedFault == null) {
+      expectedFault = fault;
+    }
+    return true;
   }
 
-  /** What became of it, once it was asked to finish at this time. */
-  String endingAfterStop(long stoppedAt) {
-    boolean late = exit == null || exit.at() - stoppedAt >= launch.stopTimeouts().drain().toNanos();
-    return status.isDone() ? "finished" : late ? "hung" : "failed";
+  /** Returns a word for how it ended after it was asked to finish at this time. */
+  String endingAfterStop(long stoppedAtNs) {
+    if (status.isDone()) {
+      return "finished";
+    }
+    long drainNs = launch.stopTimeouts().drain().toNanos();
+    return exit != null && exit.at() - stoppedAtNs < drainNs ? "failed" : "hung";
   }
 
-  /** If so, a signal could wedge MPS; and what looks hung may only be slow. */
+  /** Whether a signal to it could hang MPS. A client that looks hung may be only slow. */
   boolean mayHaveWorkInFlight() {
     return launch.stopTimeouts().mpsClient() && status.reached("allocation");
   }
 
-  void markProgress(long time) {
-    lastProgressNs = Math.max(lastProgressNs, time);
+  void markProgress(long timeNs) {
+    lastProgressNs = Math.max(lastProgressNs, timeNs);
   }
 
   boolean isRunning() {
@@ -169,42 +160,18 @@ final class ChildState {
 
   /** Whether Shakedown sent it a real signal, after which any exit status is excused. */
   boolean wasSignalled() {
-    return signalsSent.stream().anyMatch(signal -> signal != 0);
+    return signalsSent.stream().anyMatch(signal -> signal != Signal.FINISH.number);
   }
 
-  /** The first line that matched a pattern of failure. */
-  @Nullable String failingLine() {
-    return matches.headMap(launch.criteria().failOn().size()).values().stream()
-        .findFirst()
-        .orElse(null);
-  }
-
-  /** What it printed before the trial was frozen. */
-  String outputBeforeFreeze() {
-    return new String(
-        output.toByteArray(),
-        0,
-        outputBytesBeforeFreeze < 0 ? output.size() : outputBytesBeforeFreeze,
-        UTF_8);
-  }
-
-  /** What it printed after that, such as its answer to SIGTERM. */
-  String outputAfterFreeze() {
-    return outputBytesBeforeFreeze < 0
-        ? ""
-        : new String(
-            output.toByteArray(),
-            outputBytesBeforeFreeze,
-            output.size() - outputBytesBeforeFreeze,
-            UTF_8);
-  }
-
-  /** Such as {@code probe in compute}, or {@code probe in context (cuCtxCreate_v2)}. */
+  /** Returns words such as {@code probe in compute} or {@code probe in context (cuCtxCreate)}. */
   String location() {
     String phase = status.phase();
     String call = status.call();
-    String place = phase == null ? call : call == null ? phase : phase + " (" + call + ")";
-    return launch.role() + (place == null ? "" : " in " + place);
+    if (phase != null && call != null) {
+      return launch.role() + " in " + phase + " (" + call + ")";
+    }
+    String place = phase != null ? phase : call;
+    return place == null ? launch.role() : launch.role() + " in " + place;
   }
 
   /** Adds its role, and the phase and the call that it is in, to a fault. */
@@ -212,9 +179,12 @@ final class ChildState {
     return fault.withRole(launch.role()).withPhase(status.phase()).withCall(status.call());
   }
 
-  private @Nullable Fault parseStatusLine(String line, long at) {
+  private @Nullable Fault applyStatusLine(String line, long atNs) {
+    if (!line.startsWith("note ")) {
+      markProgress(atNs);
+    }
     try {
-      return status.parse(line, at, launch.role());
+      return status.parse(line, atNs, launch.role());
     } catch (RuntimeException malformed) {
       return fault(Outcome.ERROR, Cause.BAD_STATUS_LINE, line);
     }
@@ -227,8 +197,8 @@ final class ChildState {
     if (wasSignalled()) {
       return null;
     }
-    if (launch.printsStatusLines()
-        && !status.hasLines()) { // a broken installation, not a broken host
+    if (launch.printsStatusLines() && !status.hasLines()) {
+      // This shows a broken installation of Shakedown, and says nothing of the host.
       return fault(Outcome.ERROR, Cause.EXITED_AT_START, "").withCode(end.status());
     }
     if (!launch.criteria().okExits().contains(end.status())) {
@@ -241,16 +211,11 @@ final class ChildState {
   }
 
   private @Nullable Fault judgeOutput() {
-    SuccessCriteria criteria = launch.criteria();
-    if (failingLine() != null) {
+    if (output.failingLine() != null) {
       return fault(Outcome.FAILED, Cause.FAILURE_PATTERN, "");
     }
-    for (int i = 0; i < criteria.expect().size(); i++) {
-      if (!matches.containsKey(criteria.failOn().size() + i)) {
-        return fault(Outcome.FAILED, Cause.MISSING_OUTPUT, criteria.expect().get(i));
-      }
-    }
-    return null;
+    String missing = output.missingPattern();
+    return missing == null ? null : fault(Outcome.FAILED, Cause.MISSING_OUTPUT, missing);
   }
 
   private Fault fault(Outcome outcome, Cause cause, String message) {

@@ -4,29 +4,29 @@ import dev.shakedown.results.model.Point;
 import java.time.Duration;
 
 /**
- * When a trial is given up.
+ * The two time limits of a trial.
  *
  * @param stall how long any busy child may go without progress
  * @param timeout how long the whole trial may take
  */
 public record Deadlines(Duration stall, Duration timeout) {
-  /** Far enough to stand for never, and near enough that sums of nanoseconds do not overflow. */
+  /** This is long enough to stand for never, and short enough that sums of it do not overflow. */
   public static final Duration NEVER = Duration.ofDays(10_000);
 
-  /** For processes whose progress something else watches. */
+  /** This is for processes whose progress something else watches. */
   public static final Deadlines NONE = new Deadlines(NEVER, NEVER);
 
   public static Deadlines of(Point point) {
     return new Deadlines(Duration.ofNanos(point.stallNs()), Duration.ofNanos(point.timeoutNs()));
   }
 
-  /** With room for one more silence. */
+  /** Returns these deadlines with room for one more silence of this length. */
   public Deadlines plus(Duration silence) {
     return new Deadlines(stall.plus(silence), timeout.plus(silence.multipliedBy(2)));
   }
 
   /**
-   * Deadlines that a healthy host, however busy, does not come near.
+   * Returns deadlines that a healthy host, however busy, does not come near.
    *
    * @param longestSilence the longest that one piece of work should take on a slow host
    * @param length the longest that the whole trial should take there

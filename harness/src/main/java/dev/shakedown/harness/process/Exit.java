@@ -6,10 +6,10 @@ import dev.shakedown.results.model.Outcome;
 import dev.shakedown.results.model.Signals;
 
 /**
- * A process's true wait status.
+ * How a process ended. Unlike an exit code, it tells {@code exit 139} from SIGSEGV.
  *
  * @param signal the signal that killed it, or 0 if it exited with {@code status}
- * @param at by {@link Clock#nanoTime}
+ * @param at the {@link Clock#nanoTime} at which it ended
  */
 public record Exit(int status, int signal, long at) {
 

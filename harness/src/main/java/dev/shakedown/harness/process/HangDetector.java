@@ -8,68 +8,73 @@ import java.util.Collection;
 import java.util.Comparator;
 import org.jspecify.annotations.Nullable;
 
-/** Tells when a trial has hung or run out of time. It must be consulted several times a second. */
+/** Decides when a trial has hung or run out of time. It must be asked several times a second. */
 final class HangDetector {
-
   private final long stallNs;
   private final long timeoutNs;
   private long deadlineNs;
   private long lastCheckNs;
   private long watchingSinceNs;
 
+  /** A hang or a timeout, and the child that it is charged to, if there is one. */
   record Alarm(Fault fault, @Nullable ChildState child) {}
 
-  HangDetector(Deadlines deadlines, long now) {
+  HangDetector(Deadlines deadlines, long nowNs) {
     stallNs = deadlines.stall().toNanos();
     timeoutNs = deadlines.timeout().toNanos();
-    deadlineNs = now + timeoutNs;
-    lastCheckNs = now;
-    watchingSinceNs = now;
+    deadlineNs = nowNs + timeoutNs;
+    lastCheckNs = nowNs;
+    watchingSinceNs = nowNs;
   }
 
-  /** The children are those that are not yet gone. */
-  @Nullable Alarm check(long now, Collection<ChildState> children) {
-    if (now - lastCheckNs
-        > SuspendTimer.MIN_SUSPENSION_NS) { // progress may be waiting in the pipe, or held up by it
-      deadlineNs += now - lastCheckNs;
-      watchingSinceNs = now;
+  /** Returns null while all is well. The children are those that have not yet gone. */
+  @Nullable Alarm check(long nowNs, Collection<ChildState> children) {
+    long gapNs = nowNs - lastCheckNs;
+    lastCheckNs = nowNs;
+    if (gapNs > SuspendTimer.MIN_SUSPENSION_NS) {
+      // The children's progress may be waiting in the pipe, or a full pipe may have held them up.
+      deadlineNs += gapNs;
+      watchingSinceNs = nowNs;
     }
-    lastCheckNs = now;
 
     ChildState quietest =
         children.stream()
             .filter(ChildState::isBusy)
             .min(Comparator.comparingLong(child -> child.lastProgressNs))
             .orElse(null);
-    if (quietest != null && silenceNs(quietest, now) >= stallNs) {
-      return hung(quietest, now);
+    if (quietest != null && silenceNs(quietest, nowNs) >= stallNs) {
+      return hang(quietest, nowNs);
     }
-    if (now < deadlineNs) {
+    if (nowNs < deadlineNs) {
       return null;
     }
-    if (quietest == null) {
-      if (children.stream().anyMatch(child -> !child.isRunning())) {
-        return null; // its keeper is about to say whether it leaked
-      }
-      quietest =
-          children.stream()
-              .max(Comparator.comparingLong(child -> child.lastProgressNs))
-              .orElse(null);
+    if (quietest != null) {
+      return timeout(quietest, nowNs);
     }
-    if (quietest != null && silenceNs(quietest, now) >= timeoutNs / 2) {
-      return hung(quietest, now);
+    if (children.stream().anyMatch(child -> !child.isRunning())) {
+      return null; // Its keeper is about to say whether it left a process behind.
+    }
+    ChildState lastActive =
+        children.stream().max(Comparator.comparingLong(child -> child.lastProgressNs)).orElse(null);
+    return timeout(lastActive, nowNs);
+  }
+
+  /** A child that made no progress in the last half of the timeout is hung, and any other slow. */
+  private Alarm timeout(@Nullable ChildState child, long nowNs) {
+    if (child != null && silenceNs(child, nowNs) >= timeoutNs / 2) {
+      return hang(child, nowNs);
     }
     Fault slow = Fault.of(Outcome.SLOW, Cause.TIMEOUT).withWait(Duration.ofNanos(timeoutNs));
-    return new Alarm(quietest == null ? slow : quietest.locate(slow), quietest);
+    return new Alarm(child == null ? slow : child.locate(slow), child);
   }
 
-  private long silenceNs(ChildState child, long now) {
-    return now - Math.max(child.lastProgressNs, watchingSinceNs);
-  }
-
-  private Alarm hung(ChildState child, long now) {
+  private Alarm hang(ChildState child, long nowNs) {
     Cause cause = child.signalledAtNs == 0 ? Cause.NO_PROGRESS : Cause.DID_NOT_STOP;
-    Fault hang = Fault.of(Outcome.HUNG, cause).withWait(Duration.ofNanos(silenceNs(child, now)));
+    Fault hang = Fault.of(Outcome.HUNG, cause).withWait(Duration.ofNanos(silenceNs(child, nowNs)));
     return new Alarm(child.locate(hang), child);
+  }
+
+  private long silenceNs(ChildState child, long nowNs) {
+    return nowNs - Math.max(child.lastProgressNs, watchingSinceNs);
   }
 }

@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -13,11 +14,11 @@ import org.jspecify.annotations.Nullable;
  * A command to start.
  *
  * @param role what messages call it, such as {@code victim}
- * @param environment variables to set, on top of Shakedown's own
- * @param directory null for Shakedown's own
+ * @param environment the variables to set, on top of Shakedown's own
+ * @param directory its working folder, or null for Shakedown's own
  * @param printsStatusLines whether it is one of Shakedown's programs, which report their progress
- *     in announcements; for any other, all output is progress
- * @param networkOwnerPid the pid of a process whose network it joins; 0 for none
+ *     in status lines. For any other command, all output is progress.
+ * @param networkOwnerPid a process whose network it joins, or 0 to stay in the host's
  */
 public record Launch(
     String role,
@@ -33,32 +34,14 @@ public record Launch(
   /** A signal that the keeper sends by itself, so that no trip through the JVM delays it. */
   public record Trigger(@Nullable String phase, Duration delay, Signal signal) {}
 
-  /** Any command. It reads {@code /dev/null}. */
+  /** Makes the launch of any command. Its standard input is {@code /dev/null}. */
   public static Launch of(String role, List<String> command) {
-    return new Launch(
-        role,
-        List.copyOf(command),
-        Map.of(),
-        null,
-        false,
-        SuccessCriteria.EXIT_ZERO,
-        null,
-        StopTimeouts.DEFAULT,
-        0);
+    return withDefaults(role, command, false);
   }
 
-  /** One of Shakedown's own programs. */
+  /** Makes the launch of one of Shakedown's own programs. */
   public static Launch withStatusLines(String role, List<String> command) {
-    return new Launch(
-        role,
-        List.copyOf(command),
-        Map.of(),
-        null,
-        true,
-        SuccessCriteria.EXIT_ZERO,
-        null,
-        StopTimeouts.DEFAULT,
-        0);
+    return withDefaults(role, command, true);
   }
 
   public static Launch withStatusLines(String role, NativeFile program) {
@@ -68,16 +51,13 @@ public record Launch(
   /** Adds the argument {@code name=value}, which is how Shakedown's programs take options. */
   public Launch option(String name, Object value) {
     List<String> longer = Stream.concat(command.stream(), Stream.of(name + "=" + value)).toList();
-    return new Launch(
-        role,
-        longer,
-        environment,
-        directory,
-        printsStatusLines,
-        criteria,
-        trigger,
-        stopTimeouts,
-        networkOwnerPid);
+    return change(copy -> copy.command = longer);
+  }
+
+  /** Runs the command under a wrapper, whose words go first. */
+  public Launch under(List<String> wrapper) {
+    List<String> longer = Stream.concat(wrapper.stream(), command.stream()).toList();
+    return change(copy -> copy.command = longer);
   }
 
   public Launch variable(String name, String value) {
@@ -85,107 +65,73 @@ public record Launch(
   }
 
   public Launch variables(Map<String, String> added) {
-    Map<String, String> more = new LinkedHashMap<>(environment);
-    more.putAll(added);
-    return new Launch(
-        role,
-        command,
-        more,
-        directory,
-        printsStatusLines,
-        criteria,
-        trigger,
-        stopTimeouts,
-        networkOwnerPid);
+    Map<String, String> all = new LinkedHashMap<>(environment);
+    all.putAll(added);
+    return change(copy -> copy.environment = all);
   }
 
   public Launch in(String folder) {
-    return new Launch(
-        role,
-        command,
-        environment,
-        folder,
-        printsStatusLines,
-        criteria,
-        trigger,
-        stopTimeouts,
-        networkOwnerPid);
+    return change(copy -> copy.directory = folder);
   }
 
   public Launch inNetworkOf(long pid) {
-    return new Launch(
-        role,
-        command,
-        environment,
-        directory,
-        printsStatusLines,
-        criteria,
-        trigger,
-        stopTimeouts,
-        pid);
-  }
-
-  /** The same, under another command, whose words go first. */
-  public Launch under(List<String> words) {
-    List<String> longer = Stream.concat(words.stream(), command.stream()).toList();
-    return new Launch(
-        role,
-        longer,
-        environment,
-        directory,
-        printsStatusLines,
-        criteria,
-        trigger,
-        stopTimeouts,
-        networkOwnerPid);
+    return change(copy -> copy.networkOwnerPid = pid);
   }
 
   public Launch judgedBy(SuccessCriteria other) {
-    return new Launch(
-        role,
-        command,
-        environment,
-        directory,
-        printsStatusLines,
-        other,
-        trigger,
-        stopTimeouts,
-        networkOwnerPid);
+    return change(copy -> copy.criteria = other);
   }
 
-  /** Sends the signal this long after the program announces the phase. */
+  /** Sends the signal this long after the program enters the phase. */
   public Launch signalledIn(String phase, Duration delay, Signal signal) {
-    return with(new Trigger(phase, delay, signal));
+    return change(copy -> copy.trigger = new Trigger(phase, delay, signal));
   }
 
   /** Sends the signal this long after the start. */
   public Launch signalledAfter(Duration delay, Signal signal) {
-    return with(new Trigger(null, delay, signal));
+    return change(copy -> copy.trigger = new Trigger(null, delay, signal));
   }
 
   public Launch with(StopTimeouts other) {
-    return new Launch(
-        role,
-        command,
-        environment,
-        directory,
-        printsStatusLines,
-        criteria,
-        trigger,
-        other,
-        networkOwnerPid);
+    return change(copy -> copy.stopTimeouts = other);
   }
 
-  private Launch with(Trigger other) {
+  private static Launch withDefaults(String role, List<String> command, boolean printsStatusLines) {
     return new Launch(
         role,
-        command,
-        environment,
-        directory,
+        List.copyOf(command),
+        Map.of(),
+        null,
         printsStatusLines,
-        criteria,
-        other,
-        stopTimeouts,
-        networkOwnerPid);
+        SuccessCriteria.EXIT_ZERO,
+        null,
+        StopTimeouts.DEFAULT,
+        0);
+  }
+
+  private Launch change(Consumer<Copy> edit) {
+    Copy copy = new Copy();
+    edit.accept(copy);
+    return new Launch(
+        role,
+        copy.command,
+        copy.environment,
+        copy.directory,
+        printsStatusLines,
+        copy.criteria,
+        copy.trigger,
+        copy.stopTimeouts,
+        copy.networkOwnerPid);
+  }
+
+  /** Holds the components that can change, and starts with this launch's values. */
+  private final class Copy {
+    List<String> command = Launch.this.command;
+    Map<String, String> environment = Launch.this.environment;
+    @Nullable String directory = Launch.this.directory;
+    SuccessCriteria criteria = Launch.this.criteria;
+    @Nullable Trigger trigger = Launch.this.trigger;
+    StopTimeouts stopTimeouts = Launch.this.stopTimeouts;
+    long networkOwnerPid = Launch.this.networkOwnerPid;
   }
 }

@@ -2,26 +2,27 @@ package dev.shakedown.harness.process;
 
 import dev.shakedown.results.text.Formats;
 
-/** What one child was, how it ended and what it printed, for the evidence of a failed trial. */
+/** One child's command, how it ended and what it printed, for the evidence of a failed trial. */
 public record ProcessOutput(String role, String text) {
   static ProcessOutput of(ChildState child) {
-    String command = Formats.shellLine(child.launch.command());
-    String ending =
-        child.exit == null
-            ? "none yet"
-            : child.exit + (child.wasSignalled() ? ", after a signal from Shakedown" : "");
-    return new ProcessOutput(
-        child.launch.role(),
-        "command: "
-            + command
-            + "\npid: "
-            + child.pid
-            + "\nend: "
-            + ending
-            + "\n\n"
-            + child.outputBeforeFreeze()
-            + (child.outputAfterFreeze().isEmpty()
-                ? ""
-                : "\n[after the fault was found:]\n" + child.outputAfterFreeze()));
+    String text =
+        "command: %s\npid: %d\nend: %s\n\n%s"
+            .formatted(
+                Formats.shellLine(child.launch.command()),
+                child.pid,
+                endingOf(child),
+                child.output.beforeFreeze());
+    String later = child.output.afterFreeze();
+    if (!later.isEmpty()) {
+      text += "\n[after the fault was found:]\n" + later;
+    }
+    return new ProcessOutput(child.launch.role(), text);
+  }
+
+  private static String endingOf(ChildState child) {
+    if (child.exit == null) {
+      return "none yet";
+    }
+    return child.exit + (child.wasSignalled() ? ", after a signal from Shakedown" : "");
   }
 }

@@ -4,7 +4,9 @@ import dev.shakedown.results.model.Signals;
 
 /** The signals that Shakedown sends, and names for those that it may see. */
 public enum Signal {
-  /** No signal at all: closes standard input, which asks one of Shakedown's programs to finish. */
+  /**
+   * This is no signal. It closes standard input, which asks one of Shakedown's programs to finish.
+   */
   FINISH(0),
   SIGINT(2),
   SIGKILL(9),

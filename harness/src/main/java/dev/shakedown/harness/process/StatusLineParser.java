@@ -14,10 +14,7 @@ import java.util.stream.Stream;
 import org.HdrHistogram.Histogram;
 import org.jspecify.annotations.Nullable;
 
-/**
- * What one of Shakedown's programs has said about itself. {@link StatusLineWriter} is the other
- * side.
- */
+/** Reads the status lines in which one of Shakedown's programs reports on itself. */
 final class StatusLineParser {
   private final Map<String, Long> phaseStartsNs = new LinkedHashMap<>();
   private final Map<String, String> values = new LinkedHashMap<>();
@@ -30,11 +27,11 @@ final class StatusLineParser {
   private boolean isDone;
 
   /**
-   * Takes one line, and returns the fault that it reports, if any.
+   * Reads one line, and returns the fault that it reports, if any.
    *
    * @throws RuntimeException if the line is malformed
    */
-  @Nullable Fault parse(String line, long at, String role) {
+  @Nullable Fault parse(String line, long atNs, String role) {
     String[] words = line.split(" ", 3);
     hasLines = true;
     isIdle = words[0].equals("idle");
@@ -50,7 +47,7 @@ final class StatusLineParser {
       case "done" -> isDone = true;
       case "phase" -> {
         phase = words[1];
-        phaseStartsNs.putIfAbsent(phase, at);
+        phaseStartsNs.putIfAbsent(phase, atNs);
       }
       case "value", "note" -> values.put(words[1], words[2]);
       case "latency" ->
@@ -100,17 +97,17 @@ final class StatusLineParser {
     return phaseStartsNs.containsKey(name);
   }
 
-  /** From the start of a phase to the start of the next; zero unless both have come. */
+  /** Returns the time from the start of a phase to the next phase, or zero until both have come. */
   Duration timeIn(String name) {
-    long[] starts =
-        phaseStartsNs.entrySet().stream()
-            .dropWhile(each -> !each.getKey().equals(name))
-            .mapToLong(Map.Entry::getValue)
-            .toArray();
-    return Duration.ofNanos(starts.length < 2 ? 0 : starts[1] - starts[0]);
+    int index = List.copyOf(phaseStartsNs.keySet()).indexOf(name);
+    List<Long> startsNs = List.copyOf(phaseStartsNs.values());
+    if (index < 0 || index + 1 == startsNs.size()) {
+      return Duration.ZERO;
+    }
+    return Duration.ofNanos(startsNs.get(index + 1) - startsNs.get(index));
   }
 
-  /** The library call that it is in, if it has said so. */
+  /** Returns the library call that the program is in, if it has said so. */
   @Nullable String call() {
     return call;
   }

@@ -7,7 +7,7 @@ import java.util.List;
 import org.HdrHistogram.Histogram;
 import org.HdrHistogram.HistogramIterationValue;
 
-/** How a supervised JVM reports to the harness; {@code common/announce.c} does the same for C. */
+/** Prints the status lines of a supervised JVM. {@code common/announce.c} does the same for C. */
 public final class StatusLineWriter {
   private static final int BUCKETS_PER_LINE = 64;
   private static final int MAX_MESSAGE_LENGTH = 800;
@@ -18,7 +18,7 @@ public final class StatusLineWriter {
     print("phase " + name);
   }
 
-  /** Call when a piece of work is complete, never from a timer. */
+  /** Reports progress. Call it when a piece of work is complete, and never from a timer. */
   public static void beat() {
     print("beat");
   }
@@ -33,23 +33,16 @@ public final class StatusLineWriter {
       buckets.add(bucket.getValueIteratedTo() + ":" + bucket.getCountAtValueIteratedTo());
     }
     for (int from = 0; from < buckets.size(); from += BUCKETS_PER_LINE) {
-      print(
-          "latency "
-              + name
-              + " "
-              + String.join(
-                  " ", buckets.subList(from, Math.min(buckets.size(), from + BUCKETS_PER_LINE))));
+      int to = Math.min(buckets.size(), from + BUCKETS_PER_LINE);
+      print("latency " + name + " " + String.join(" ", buckets.subList(from, to)));
     }
   }
 
   public static void fault(Fault fault) {
     String message = Formats.line(fault.detail());
-    print(
-        "fault "
-            + fault.outcome()
-            + (fault.signal() == 0 ? "" : ";signal=" + fault.signal())
-            + " "
-            + message.substring(0, Math.min(message.length(), MAX_MESSAGE_LENGTH)));
+    String fields = fault.signal() == 0 ? "" : ";signal=" + fault.signal();
+    int length = Math.min(message.length(), MAX_MESSAGE_LENGTH);
+    print("fault " + fault.outcome() + fields + " " + message.substring(0, length));
   }
 
   public static void done() {

@@ -20,9 +20,9 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 
 /**
- * The one class that starts or signals a process, which it does through the warden. Nothing that it
- * starts outlives it or the JVM. Any thread may use it; scenarios do so through a {@link
- * TrialProcesses}.
+ * The one class that starts or signals a process. It does so through the warden, a small C program
+ * that forks a keeper to watch each command. Nothing that it starts outlives it or the JVM. Any
+ * thread may use it, and scenarios do so through {@link TrialProcesses}.
  */
 public final class Supervisor implements AutoCloseable {
   private static final int MAX_IDLE_KEEPERS = 16;
@@ -37,18 +37,17 @@ public final class Supervisor implements AutoCloseable {
   private final SuspendTimer suspendTimer;
   private volatile boolean lost;
 
-  private Supervisor(Clock clock, Process warden, Path scratch) {
+  Supervisor(Clock clock, Process warden, Path tempFolder) {
     this.clock = clock;
     this.suspendTimer = new SuspendTimer(clock);
     this.warden = warden;
-    this.tempFolder = scratch;
+    this.tempFolder = tempFolder;
   }
 
   public static Supervisor open(Clock clock) throws IOException {
-    String temporary = System.getenv().getOrDefault("TMPDIR", "");
+    String tmpdir = System.getenv().getOrDefault("TMPDIR", "");
     Path parent =
-        Path.of(temporary.isEmpty() ? System.getProperty("java.io.tmpdir") : temporary)
-            .toAbsolutePath();
+        Path.of(tmpdir.isEmpty() ? System.getProperty("java.io.tmpdir") : tmpdir).toAbsolutePath();
     if (!Files.isDirectory(parent) || !Files.isWritable(parent)) {
       throw new BadInputException(
           "the temporary folder " + parent + " is missing or read-only; set TMPDIR to another");
@@ -65,7 +64,7 @@ public final class Supervisor implements AutoCloseable {
       throw new IOException("the warden did not start", e);
     }
     inBackground("warden events", () -> supervisor.routeEvents(events));
-    inBackground("absences", () -> supervisor.suspendTimer.watchWhile(warden::isAlive));
+    inBackground("suspend timer", () -> supervisor.suspendTimer.watchWhile(warden::isAlive));
     return supervisor;
   }
 
@@ -74,17 +73,17 @@ public final class Supervisor implements AutoCloseable {
     return clock;
   }
 
-  /** The warden's, below which is everything that it starts. */
+  /** Returns the pid of the warden, from which every supervised process descends. */
   public long pid() {
     return warden.pid();
   }
 
-  /** The nanoseconds so far for which this JVM was suspended. */
+  /** Returns the total time for which this JVM has been suspended. */
   public long suspendedNs() {
     return suspendTimer.totalNs();
   }
 
-  /** A temporary folder of this name that all trials share. It goes when the supervisor closes. */
+  /** Returns a temporary folder of this name that all trials share. Closing removes it. */
   public Path sharedFolder(String name) throws IOException {
     return Files.createDirectories(tempFolder.resolve(name));
   }
@@ -94,7 +93,7 @@ public final class Supervisor implements AutoCloseable {
     return lost || !warden.isAlive();
   }
 
-  /** Waits until every process has been stopped and the scratch folder removed. */
+  /** Waits until every process has been stopped and the temporary folder has been removed. */
   @Override
   public void close() throws IOException {
     try {
@@ -103,9 +102,10 @@ public final class Supervisor implements AutoCloseable {
     } catch (IOException alreadyDead) {
       lost = true;
     } catch (InterruptedException e) {
-      Thread.currentThread().interrupt(); // the warden finishes by itself
+      Thread.currentThread().interrupt(); // The warden finishes by itself.
     }
-    if (warden.isAlive() || warden.exitValue() != 0) { // otherwise the warden has done this
+    // A warden that exits with 0 has removed the folder itself.
+    if (warden.isAlive() || warden.exitValue() != 0) {
       for (FolderTree.Leftover left : FolderTree.remove(tempFolder)) {
         System.err.println("shakedown: " + Formats.line(left.explain()));
       }
@@ -113,20 +113,18 @@ public final class Supervisor implements AutoCloseable {
   }
 
   /** Returns the child's id. The inbox must never block, or every child's events would wait. */
-  int start(Launch launch, boolean keeperStays, Consumer<WardenEvent> inbox) {
+  int start(Launch launch, boolean reusesKeeper, Consumer<WardenEvent> inbox) {
     int child = lastChildId.incrementAndGet();
     WardenCommand start = WardenCommand.start(child, launch);
-    byte[] command = (keeperStays ? start.reusingKeeper(idleKeepers.poll()) : start).encode();
+    byte[] command = (reusesKeeper ? start.reusingKeeper(idleKeepers.poll()) : start).encode();
     inboxes.put(child, inbox);
     write(command);
     return child;
   }
 
-  /**
-   * Takes the keeper that stayed when this child had gone, and keeps it if it is fit for another.
-   */
-  void releaseKeeper(int child, boolean fit) {
-    if (!fit || !idleKeepers.offer(child)) {
+  /** Keeps the keeper of a child that has gone for the next child, or else ends it. */
+  void releaseKeeper(int child, boolean reusable) {
+    if (!reusable || !idleKeepers.offer(child)) {
       send(WardenCommand.stop(child));
     }
   }
@@ -135,8 +133,17 @@ public final class Supervisor implements AutoCloseable {
     write(command.encode());
   }
 
+  /** Passes an event to its child's inbox. */
+  void deliver(WardenEvent event) {
+    boolean last = event.kind() == WardenEvent.Kind.GONE || event.kind() == WardenEvent.Kind.LOST;
+    Consumer<WardenEvent> inbox = last ? inboxes.remove(event.child()) : inboxes.get(event.child());
+    if (inbox != null) {
+      inbox.accept(event);
+    }
+  }
+
   Path newFolder() throws IOException {
-    // createDirectories, because a cleaner may have removed the scratch folder of a long run
+    // In a long run, the system's cleaner of temporary files may have removed the parent too.
     return Files.createDirectories(
         tempFolder.resolve(Long.toString(lastFolderNumber.incrementAndGet())));
   }
@@ -162,14 +169,7 @@ public final class Supervisor implements AutoCloseable {
   private void routeEvents(DataInputStream events) {
     try {
       while (true) {
-        WardenEvent event = WardenEvent.read(events);
-        boolean last =
-            event.kind() == WardenEvent.Kind.GONE || event.kind() == WardenEvent.Kind.LOST;
-        Consumer<WardenEvent> inbox =
-            last ? inboxes.remove(event.child()) : inboxes.get(event.child());
-        if (inbox != null) {
-          inbox.accept(event);
-        }
+        deliver(WardenEvent.read(events));
       }
     } catch (IOException wardenEnded) {
       lost = true;
@@ -179,10 +179,7 @@ public final class Supervisor implements AutoCloseable {
 
   private void loseChildren() {
     for (int child : List.copyOf(inboxes.keySet())) {
-      Consumer<WardenEvent> inbox = inboxes.remove(child);
-      if (inbox != null) {
-        inbox.accept(WardenEvent.lost(child, clock.nanoTime()));
-      }
+      deliver(WardenEvent.lost(child, clock.nanoTime()));
     }
   }
 }

@@ -6,33 +6,35 @@ import java.util.function.BooleanSupplier;
 
 /** Adds up the time for which this JVM did not run, as after Ctrl-Z or a scheduler's suspension. */
 final class SuspendTimer {
-  /** A longer gap than this between two signs of life is an absence. */
+  /** A longer gap than this between two readings of the clock counts as a suspension. */
   static final long MIN_SUSPENSION_NS = TimeUnit.SECONDS.toNanos(1);
 
-  private static final Duration TICK = Duration.ofMillis(250);
+  static final Duration TICK = Duration.ofMillis(250);
 
   private final Clock clock;
-  private long lastSeenNs;
+  private long lastReadingNs;
   private long totalNs;
 
   SuspendTimer(Clock clock) {
     this.clock = clock;
-    this.lastSeenNs = clock.nanoTime();
+    this.lastReadingNs = clock.nanoTime();
   }
 
-  /** Keeps giving signs of life, for as long as the condition holds. */
-  void watchWhile(BooleanSupplier open) {
-    while (open.getAsBoolean()) {
+  /** Reads the clock often enough to leave no gap, for as long as the condition holds. */
+  void watchWhile(BooleanSupplier condition) {
+    while (condition.getAsBoolean()) {
       totalNs();
       clock.sleep(TICK);
     }
   }
 
-  /** In nanoseconds. */
   synchronized long totalNs() {
-    long now = clock.nanoTime();
-    totalNs += now - lastSeenNs > MIN_SUSPENSION_NS ? now - lastSeenNs : 0;
-    lastSeenNs = now;
+    long nowNs = clock.nanoTime();
+    long gapNs = nowNs - lastReadingNs;
+    if (gapNs > MIN_SUSPENSION_NS) {
+      totalNs += gapNs;
+    }
+    lastReadingNs = nowNs;
     return totalNs;
   }
 }

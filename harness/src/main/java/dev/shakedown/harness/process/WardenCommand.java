@@ -8,9 +8,9 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** An order to the warden, as {@code warden/wire.h} lays it out. */
+/** A command to the warden, as {@code warden/wire.h} lays it out. */
 record WardenCommand(String verb, int child, List<String> arguments) {
-  /** The encoding in which the JVM received its own arguments and file names. */
+  /** This is the encoding in which the JVM received its own arguments and file names. */
   static final Charset PLATFORM = Charset.forName(System.getProperty("sun.jnu.encoding", "UTF-8"));
 
   static WardenCommand start(int child, Launch launch) {
@@ -44,12 +44,15 @@ record WardenCommand(String verb, int child, List<String> arguments) {
     return new WardenCommand("start", child, fields);
   }
 
-  /** The same start, after which the keeper waits for another. Given a child, its keeper serves. */
-  WardenCommand reusingKeeper(@Nullable Integer earlier) {
+  /**
+   * Returns the same start, after which the keeper waits for another. If an earlier child is given,
+   * its keeper is used.
+   */
+  WardenCommand reusingKeeper(@Nullable Integer earlierChild) {
     List<String> fields = new ArrayList<>(arguments);
     fields.add("stay=1");
-    if (earlier != null) {
-      fields.add("keeper-of=" + earlier);
+    if (earlierChild != null) {
+      fields.add("keeper-of=" + earlierChild);
     }
     return new WardenCommand(verb, child, fields);
   }
@@ -70,7 +73,7 @@ record WardenCommand(String verb, int child, List<String> arguments) {
     return new WardenCommand("stop", child, List.of());
   }
 
-  /** As {@link #stop}, but with no wait for a child that is known to be hung. */
+  /** Stops a child that is known to be hung, and so does not wait for it to finish. */
   static WardenCommand abandon(int child) {
     return new WardenCommand("abandon", child, List.of());
   }

@@ -9,13 +9,13 @@ import java.util.List;
 /**
  * A report from the warden. {@code warden/wire.h} says what the numbers mean for each kind.
  *
- * @param atNs taken by the keeper, by {@link Clock#nanoTime}
+ * @param atNs the {@link Clock#nanoTime} that the keeper took
  */
 record WardenEvent(Kind kind, int child, long atNs, long a, long b, long c, ByteBuffer bytes) {
   private static final int HEADER_BYTES = 40;
   private static final List<Kind> KINDS = List.of(Kind.values());
 
-  /** In the order of {@code enum event_kind}. */
+  /** These are in the order of {@code enum event_kind}. */
   enum Kind {
     READY,
     STARTED,

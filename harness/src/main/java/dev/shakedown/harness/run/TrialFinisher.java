@@ -88,7 +88,7 @@ public final class TrialFinisher {
     return new TrialResult(
         fault,
         false,
-        processes.usage(),
+        processes.history().usage(),
         Map.of(),
         observations.latencies(),
         evidence,
@@ -131,7 +131,7 @@ public final class TrialFinisher {
       if (hasFailed()) {
         processes.fail(found.get());
       } else {
-        processes.replaceFault(found.get()); // An expected outcome must not hide it.
+        processes.history().replaceFault(found.get()); // An expected outcome must not hide it.
       }
     }
     if (processes.hasSurvivors()) {
@@ -157,9 +157,9 @@ public final class TrialFinisher {
     files.putAll(observations.evidence());
     List<TimelineEntry> ofMonitors = observations.timeline();
     if (ofMonitors != null) {
-      List<TimelineEntry> entries = new ArrayList<>(processes.timeline());
+      List<TimelineEntry> entries = new ArrayList<>(processes.history().timeline());
       entries.addAll(ofMonitors);
-      files.put(RunFolder.TIMELINE_FILE, Timeline.print(entries, processes.faultAtNs()));
+      files.put(RunFolder.TIMELINE_FILE, Timeline.print(entries, processes.history().faultAtNs()));
     }
     files.values().removeIf(String::isEmpty);
     return files;
@@ -174,9 +174,9 @@ public final class TrialFinisher {
     boolean couldBeCancelled =
         fault.outcome() == Outcome.FAILED
             || fault.outcome() == Outcome.CRASHED
-            || processes.looksCancelled();
+            || processes.history().looksCancelled();
     return couldBeCancelled
-        ? OptionalLong.of(processes.faultAtNs() + Cancellation.SIGNAL_LAG.toNanos())
+        ? OptionalLong.of(processes.history().faultAtNs() + Cancellation.SIGNAL_LAG.toNanos())
         : OptionalLong.empty();
   }
 }

@@ -83,7 +83,8 @@ class KeeperReuseTest {
         }
       }
       String[] lines = child.output().split("\n", 2);
-      return new Ended(Long.parseLong(lines[0]), lines[1], processes.fault(), processes.usage());
+      return new Ended(
+          Long.parseLong(lines[0]), lines[1], processes.fault(), processes.history().usage());
     }
   }
 }

@@ -90,7 +90,7 @@ public final class MpsRecovery {
     } catch (CancellationException e) {
       return OptionalLong.empty();
     } finally {
-      observations.addToTimeline(processes.timeline());
+      observations.addToTimeline(processes.history().timeline());
     }
   }
 }
