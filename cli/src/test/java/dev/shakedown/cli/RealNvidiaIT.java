@@ -50,8 +50,8 @@ class RealNvidiaIT extends AbstractIT {
   @Test
   void withNoDeviceAGpuScenarioIsInconclusiveAndSaysWhy() throws Exception {
     assertThat(withDriver(595).run("run nbody.cuda").expect(3).out())
-        .contains("no NVIDIA GPU is allotted", "CUDA_ERROR_NO_DEVICE");
-    assertThat(user.jmh("Cuda").expect(3).err()).contains("no NVIDIA GPU is allotted");
+        .contains("no NVIDIA GPU is available", "CUDA_ERROR_NO_DEVICE");
+    assertThat(user.jmh("Cuda").expect(3).err()).contains("no NVIDIA GPU is available");
   }
 
   @Test

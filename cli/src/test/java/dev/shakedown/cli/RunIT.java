@@ -63,7 +63,7 @@ class RunIT extends AbstractIT {
         new ObjectMapper().readTree(run.resolve("summary.json").toFile()).get("results")) {
       if (result.get("scenario").asText().matches("nbody.cuda|gpu.*|discovery.*")
           || result.get("params").has("gpu")) {
-        assertThat(result.get("skipped").asText()).startsWith("no NVIDIA GPU is allotted");
+        assertThat(result.get("skipped").asText()).startsWith("no NVIDIA GPU is available");
       } else {
         assertThat(result.get("latencies")).as(result.toString()).isNotEmpty();
       }

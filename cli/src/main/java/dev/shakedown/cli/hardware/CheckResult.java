@@ -8,7 +8,6 @@ import dev.shakedown.results.finding.ReportLine;
 import dev.shakedown.results.summary.Verdict;
 import dev.shakedown.results.text.Formats;
 import java.time.Duration;
-import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
@@ -31,7 +30,7 @@ public record CheckResult(
 
   /** Every step that loads the GPU finds these again, with slightly different numbers. */
   private static final Set<FindingKind> RECURRING =
-      EnumSet.of(
+      Set.of(
           FindingKind.THERMAL_SLOWDOWN,
           FindingKind.POWER_BRAKE,
           FindingKind.HARDWARE_SLOWDOWN,

@@ -71,7 +71,7 @@ public record GpuInventory(
       return Optional.of("NVIDIA's driver is not installed (" + cuda.detail() + ")");
     }
     return cuda.state() == DriverProbeResult.State.ABSENT
-        ? Optional.of("no NVIDIA GPU is allotted to this process (" + cuda.detail() + ")")
+        ? Optional.of("no NVIDIA GPU is available to this process (" + cuda.detail() + ")")
         : Optional.empty();
   }
 
