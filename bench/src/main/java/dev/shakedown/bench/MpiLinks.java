@@ -76,7 +76,7 @@ public final class MpiLinks implements Scenario {
   @Override
   public void run(Trial trial) {
     MpiJob job = MpiJob.run(trial, hosts(trial.params()), task(trial.params()));
-    RankStates rankStates = job.roster();
+    RankStates rankStates = job.rankStates();
     List<Double> latencies = new ArrayList<>();
     List<Double> bandwidths = new ArrayList<>();
     for (RankState high : rankStates.all()) {

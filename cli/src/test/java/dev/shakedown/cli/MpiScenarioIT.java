@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.shakedown.results.folder.RunFolder;
+import dev.shakedown.results.model.Outcome;
+import dev.shakedown.results.model.TrialRecord;
 import java.nio.file.Files;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -77,6 +79,25 @@ class MpiScenarioIT extends AbstractMpiIT {
             .json(),
         "^error: no rank started.*bogus",
         "^error: no rank started.*bogus");
+  }
+
+  @Test
+  void aLaunchThatWorkedBeforeAnInterruptionIsAFailureIfItBreaksAfterTheResume() throws Exception {
+    user.writeScript(
+        "launcher",
+        """
+        if [ "$1" = --version ] || mkdir first; then exec mpiexec.mpich "$@"; fi
+        if mkdir second; then kill -TERM $(cat pid); sleep 60; fi
+        exit 1
+        """);
+    user.shell(
+            "echo $$ >pid; exec \"$SHAKEDOWN\" run mpi.lifecycle -p mpi=mpich -p ranks=2 -p"
+                + " launcher=./launcher --trials 2 --out run")
+        .expect(143);
+
+    user.run("run --resume run").expect(1);
+
+    assertThat(trials()).map(TrialRecord::outcome).containsExactly(Outcome.OK, Outcome.FAILED);
   }
 
   @Test

@@ -19,6 +19,7 @@ import org.HdrHistogram.Histogram;
 /** What the body of a scenario works with: its parameters, its processes and its measurements. */
 public final class Trial {
   private final Params params;
+  private final TrialHistory history;
   private final long seed;
   private final SplittableRandom random;
   private final TrialProcesses processes;
@@ -28,11 +29,13 @@ public final class Trial {
   /** The harness makes a trial and passes it to {@link Scenario#run}. */
   public Trial(
       Params params,
+      TrialHistory history,
       long seed,
       TrialProcesses processes,
       TrialMonitors monitors,
       Measurements measurements) {
     this.params = params;
+    this.history = history;
     this.seed = seed;
     this.random = new SplittableRandom(seed);
     this.processes = processes;
@@ -50,6 +53,11 @@ public final class Trial {
 
   public Host host() {
     return params.host();
+  }
+
+  /** Returns how this run's earlier trials with the same parameter values ended. */
+  public TrialHistory history() {
+    return history;
   }
 
   /** Returns the seed that, given as {@code --seed}, repeats this trial's random choices. */
@@ -74,6 +82,10 @@ public final class Trial {
   /** Adds a monitor for the rest of this trial. Its {@code start} method is not called. */
   public void addMonitor(TrialMonitor monitor) {
     monitors.add(monitor);
+  }
+
+  public boolean hasMonitor(Class<? extends TrialMonitor> type) {
+    return monitors.find(type).isPresent();
   }
 
   /** Returns this trial's monitor of the given class, which the trial must have. */

@@ -45,7 +45,7 @@ public final class MpiLifecycle implements Scenario {
     MpiJob job = MpiJob.run(trial, trial.value(MpiAxes.RANKS), MpiJob.task("lifecycle"));
     trial.record(
         JOB, Duration.ofNanos(job.launcher().awaitExit().at() - job.launcher().startedAt()));
-    for (RankState rank : job.roster().all()) {
+    for (RankState rank : job.rankStates().all()) {
       trial.record(INIT, rank.init());
       trial.record(FINALIZE, rank.finalization());
     }

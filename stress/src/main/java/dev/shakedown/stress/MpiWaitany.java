@@ -51,7 +51,7 @@ public final class MpiWaitany implements Scenario {
   @Override
   public void run(Trial trial) {
     MpiJob job = MpiJob.run(trial, trial.value(MpiAxes.RANKS), task(trial.params()));
-    trial.record(MESSAGES, (double) job.roster().messages());
+    trial.record(MESSAGES, (double) job.rankStates().messages());
     job.record(ROUND);
   }
 

@@ -108,7 +108,7 @@ public final class MpiWireup implements Scenario {
               trial.record(CRASHED, how == Outcome.CRASHED ? 1 : 0);
             });
     for (int job = 1; job <= trial.value(JOBS); job++) {
-      measure(trial, MpiJob.run(trial, trial.value(RANKS), MpiJob.task("wireup")).roster());
+      measure(trial, MpiJob.run(trial, trial.value(RANKS), MpiJob.task("wireup")).rankStates());
       trial.record(FINISHED, job);
     }
   }

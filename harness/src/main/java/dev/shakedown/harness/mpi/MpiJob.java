@@ -34,7 +34,6 @@ public final class MpiJob {
   private final int ranks;
   private final Child launcher;
   private final MpiCleanup cleanup;
-  private final MpiFailureAnalyzer analyzer;
 
   private MpiJob(Trial trial, int ranks, Launch task) {
     this.trial = trial;
@@ -54,8 +53,6 @@ public final class MpiJob {
             .with(PATIENCE);
     launcher = trial.start(config.isLocal() ? launch : launch.in(config.cacheFolder()));
     cleanup = new MpiCleanup(config, name);
-    analyzer = new MpiFailureAnalyzer(trial.clock(), config, launcher, this::roster, cleanup);
-    trial.addMonitor(analyzer);
   }
 
   /** One of the rank program's tasks, to which options can be added. */
@@ -64,15 +61,17 @@ public final class MpiJob {
   }
 
   public static MpiJob start(Trial trial, int ranks, Launch task) {
-    return new MpiJob(trial, ranks, task);
+    MpiJob job = new MpiJob(trial, ranks, task);
+    MpiMonitor.watch(trial, job);
+    return job;
   }
 
   /** Runs a job to its end. Every rank must have finished, on the hosts and transport asked for. */
   public static MpiJob run(Trial trial, int ranks, Launch task) {
     MpiJob job = start(trial, ranks, task);
     job.launcher.awaitSuccess();
-    if (!job.roster().all().stream().allMatch(RankState::ended)) {
-      throw new TrialEnded(job.analyzer.unfinished(job.roster(), "exited with status 0"));
+    if (!job.rankStates().allEnded()) {
+      throw new TrialEnded(MpiFailureAnalyzer.unfinished(job.rankStates(), "exited with status 0"));
     }
     trial.record(MpiAxes.BY_TCP, job.verifyPaths());
     return job;
@@ -82,7 +81,7 @@ public final class MpiJob {
     return launcher;
   }
 
-  public RankStates roster() {
+  public RankStates rankStates() {
     return new RankStates(ranks, config.hosts(), launcher.values());
   }
 
@@ -99,11 +98,22 @@ public final class MpiJob {
 
   /** Removes what the job left on its hosts, and says what that was. */
   public Optional<String> sweep() {
-    Optional<String> left = cleanup.sweep(roster());
+    Optional<String> left = cleanup.sweep(rankStates());
     if (left.isEmpty() && !cleanup.reachedAll()) {
       throw new TrialEnded(Outcome.ERROR, "could not look at what the job left on every host");
     }
     return left;
+  }
+
+  MpiLaunchConfig config() {
+    return config;
+  }
+
+  void cleanUpIfUnfinished() {
+    RankStates states = rankStates();
+    if (!states.allEnded()) {
+      cleanup.sweep(states);
+    }
   }
 
   static List<String> rankCommand(
@@ -120,7 +130,7 @@ public final class MpiJob {
    * The ranks must be on the hosts and the transport asked for. Returns the share that used TCP.
    */
   public double verifyPaths() {
-    RankStates rankStates = roster();
+    RankStates rankStates = rankStates();
     long hosts = rankStates.all().stream().map(RankState::host).distinct().count();
     if (hosts < config.hosts().size()) {
       throw new TrialEnded(

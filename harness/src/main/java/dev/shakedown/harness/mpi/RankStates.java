@@ -34,6 +34,14 @@ public final class RankStates {
     return ranks;
   }
 
+  boolean anyStarted() {
+    return ranks.stream().anyMatch(RankState::started);
+  }
+
+  boolean allEnded() {
+    return ranks.stream().allMatch(RankState::ended);
+  }
+
   /** The words of something that a rank announced; empty if it did not. */
   public List<String> words(String name, int rank) {
     String text = values.get(name + "." + rank);
@@ -72,12 +80,12 @@ public final class RankStates {
   }
 
   /** Whether a rank has announced that it will now kill itself. */
-  boolean hasDoomed() {
+  boolean anyKilledItself() {
     return values.keySet().stream().anyMatch(name -> name.startsWith("doomed."));
   }
 
   /** The first that a rank announced. The others may be only its echoes. */
-  Optional<RankCrash> crash() {
+  Optional<RankCrash> firstCrash() {
     return values.keySet().stream()
         .filter(name -> name.matches("signal\\.\\d{1,9}"))
         .map(name -> Integer.parseInt(name.substring("signal.".length())))
@@ -114,7 +122,7 @@ public final class RankStates {
   }
 
   /** Those that tell most of a hang come first: a rank that others can only be waiting for. */
-  List<RankState> byInterest() {
+  List<RankState> likeliestCauseFirst() {
     Comparator<RankState> interest =
         Comparator.comparing(RankState::ended)
             .thenComparing(RankState::started)

@@ -1,10 +1,13 @@
 package dev.shakedown.harness.run;
 
+import dev.shakedown.harness.TrialHistory;
 import dev.shakedown.results.model.Fault;
 import dev.shakedown.results.model.Outcome;
 import dev.shakedown.results.model.Plan;
+import dev.shakedown.results.model.Point;
 import dev.shakedown.results.model.TrialRecord;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collections;
 import java.util.Comparator;
@@ -24,6 +27,7 @@ public final class RunProgress {
   private final Map<String, Integer> evidenceFoldersByKey = new HashMap<>();
   private final BitSet recordedNumbers = new BitSet();
   private final List<BitSet> recordedRounds;
+  private final List<TrialHistory> historyByPoint = new ArrayList<>();
   private long trials;
   private int evidenceFolders;
   private long elapsedNs;
@@ -33,12 +37,18 @@ public final class RunProgress {
     trialsByPoint = new long[plan.points().size()];
     totalNsByPoint = new long[trialsByPoint.length];
     recordedRounds = Stream.generate(BitSet::new).limit(trialsByPoint.length).toList();
+    Map<Map<String, String>, TrialHistory> historyByParams = new HashMap<>();
+    for (Point point : plan.points()) {
+      historyByPoint.add(
+          historyByParams.computeIfAbsent(point.params(), params -> new TrialHistory()));
+    }
   }
 
   public void add(TrialRecord trial) {
     trials++;
     recordedNumbers.set(trial.number());
     recordedRounds.get(trial.point()).set(trial.id().round());
+    historyByPoint.get(trial.point()).add(trial);
     trialsByPoint[trial.point()]++;
     totalNsByPoint[trial.point()] += trial.durationNs();
     elapsedNs = trial.runElapsedNs();
@@ -93,6 +103,11 @@ public final class RunProgress {
 
   int firstMissingRound(int point, int from) {
     return recordedRounds.get(point).nextClearBit(from);
+  }
+
+  /** Points of different scenarios share a history if their parameter values are the same. */
+  TrialHistory historyOf(int point) {
+    return historyByPoint.get(point);
   }
 
   int evidenceKept() {

@@ -3,6 +3,7 @@ package dev.shakedown.harness.run;
 import dev.shakedown.harness.Params;
 import dev.shakedown.harness.Scenario;
 import dev.shakedown.harness.ScenarioCatalog;
+import dev.shakedown.harness.TrialHistory;
 import dev.shakedown.harness.host.Host;
 import dev.shakedown.harness.monitor.CannotStartTrialException;
 import dev.shakedown.harness.monitor.StopReason;
@@ -58,7 +59,8 @@ public final class ScenarioRunner implements Runner {
     for (int repeats = 0; !cancellation.isRequested(); repeats++) {
       long beganNs = supervisor.clock().nanoTime();
       long suspendedBeforeNs = supervisor.suspendedNs();
-      TrialResult result = execute(point, id.seed(), supervisor, cancellation);
+      TrialResult result =
+          execute(point, recorder.historyOf(id.point()), id.seed(), supervisor, cancellation);
       long endedNs = supervisor.clock().nanoTime();
 
       // A suspension would be in the trial's measurements. A failure is never thrown away.
@@ -86,7 +88,12 @@ public final class ScenarioRunner implements Runner {
   }
 
   private TrialResult execute(
-      Point point, long seed, Supervisor supervisor, Cancellation cancellation) throws IOException {
+      Point point,
+      TrialHistory history,
+      long seed,
+      Supervisor supervisor,
+      Cancellation cancellation)
+      throws IOException {
     Scenario scenario = catalog.get(point.scenario());
     Params params = new Params(host, point.params());
     Deadlines deadlines = Deadlines.of(point);
@@ -94,7 +101,7 @@ public final class ScenarioRunner implements Runner {
       new ScenarioMonitors(scenario.spec(), params, deadlines, supervisor, cancellation)
           .addTo(monitors);
       return new TrialExecutor(supervisor, cancellation)
-          .execute(scenario, params, seed, deadlines, monitors);
+          .execute(scenario, params, history, seed, deadlines, monitors);
     }
   }
 }

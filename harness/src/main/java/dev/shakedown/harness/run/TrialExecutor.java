@@ -5,6 +5,7 @@ import dev.shakedown.harness.Params;
 import dev.shakedown.harness.Scenario;
 import dev.shakedown.harness.Spec;
 import dev.shakedown.harness.Trial;
+import dev.shakedown.harness.TrialHistory;
 import dev.shakedown.harness.evidence.ProcessInspector;
 import dev.shakedown.harness.monitor.TrialMonitors;
 import dev.shakedown.harness.process.Cancellation;
@@ -35,7 +36,12 @@ public final class TrialExecutor {
 
   /** Returns once all the trial's processes have gone. The caller closes the monitors. */
   public TrialResult execute(
-      Scenario scenario, Params params, long seed, Deadlines deadlines, TrialMonitors monitors)
+      Scenario scenario,
+      Params params,
+      TrialHistory history,
+      long seed,
+      Deadlines deadlines,
+      TrialMonitors monitors)
       throws IOException {
     Spec spec = scenario.spec();
     ScenarioInfo info = spec.info();
@@ -46,7 +52,7 @@ public final class TrialExecutor {
 
     Inspection inspection = Inspection.NONE;
     try (processes) {
-      Trial trial = new Trial(params, seed, processes, monitors, measurements);
+      Trial trial = new Trial(params, history, seed, processes, monitors, measurements);
       runBody(scenario, trial, processes, monitors, finisher);
       if (finisher.hasFailed()) {
         inspection = finisher.freeze(new ProcessInspector(supervisor, cancellation)).get();

@@ -1,5 +1,6 @@
 package dev.shakedown.harness.run;
 
+import dev.shakedown.harness.TrialHistory;
 import dev.shakedown.harness.process.Clock;
 import dev.shakedown.harness.process.Supervisor;
 import dev.shakedown.results.folder.RunWriter;
@@ -58,6 +59,10 @@ public final class TrialRecorder {
 
   public RunHeader header() {
     return writer.header();
+  }
+
+  TrialHistory historyOf(int point) {
+    return runProgress.historyOf(point);
   }
 
   public Schedule newSchedule() {

@@ -1,0 +1,124 @@
+package dev.shakedown.harness.mpi;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.shakedown.harness.Trial;
+import dev.shakedown.harness.TrialHistory;
+import dev.shakedown.harness.evidence.Diagnosis;
+import dev.shakedown.harness.evidence.ProcessTreeSnapshot;
+import dev.shakedown.harness.monitor.Observations;
+import dev.shakedown.harness.monitor.TrialMonitor;
+import dev.shakedown.harness.process.FailedProcess;
+import dev.shakedown.harness.process.TrialProcesses;
+import dev.shakedown.results.folder.RunFolder;
+import dev.shakedown.results.model.Cause;
+import dev.shakedown.results.model.Fault;
+import dev.shakedown.results.model.Outcome;
+import dev.shakedown.results.text.Formats;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Cleans up after the MPI jobs of one trial, and explains a failure by its last job's ranks. */
+final class MpiMonitor implements TrialMonitor {
+  private static final int MAX_RANKS_ABOVE_STACK = 6;
+
+  /** A trial can fail in these ways only after a rank has started. */
+  private static final Set<Cause> CAUSES_AFTER_START =
+      Set.of(
+          Cause.RANK_REPORTED,
+          Cause.RANK_CRASHED,
+          Cause.JOB_HUNG,
+          Cause.JOB_UNFINISHED,
+          Cause.LAUNCHER_FAILED);
+
+  private final Trial trial;
+  private final List<MpiJob> jobs = new ArrayList<>();
+  private @Nullable RankStates ranksAtFailure;
+  private long failedAtNs;
+
+  private MpiMonitor(Trial trial) {
+    this.trial = trial;
+  }
+
+  static void watch(Trial trial, MpiJob job) {
+    if (!trial.hasMonitor(MpiMonitor.class)) {
+      trial.addMonitor(new MpiMonitor(trial));
+    }
+    trial.monitor(MpiMonitor.class).jobs.add(job);
+  }
+
+  @Override
+  public void onFailure() {
+    ranksAtFailure = lastJob().rankStates();
+    failedAtNs = trial.clock().nanoTime();
+  }
+
+  @Override
+  public Optional<Fault> finish(@Nullable Fault failure, Observations observations) {
+    if (ranksAtFailure == null) {
+      onFailure(); // Another monitor may still fail the trial.
+    }
+    jobs.forEach(MpiJob::cleanUpIfUnfinished);
+    return Optional.empty();
+  }
+
+  @Override
+  public Diagnosis explain(
+      Diagnosis diagnosis, TrialProcesses processes, ProcessTreeSnapshot snapshot) {
+    RankStates ranks = requireNonNull(ranksAtFailure);
+    FailedProcess failedProcess = processes.history().failedProcess();
+    Fault fault = diagnosis.fault();
+    if (failedProcess != null) {
+      fault =
+          new MpiFailureAnalyzer(lastJob(), ranks, launchHasWorked())
+              .analyze(fault, failedProcess.output(), snapshot);
+    }
+    if (fault.outcome() != Outcome.ERROR && ranks.messages() > 0) {
+      Duration time = Duration.ofNanos(failedAtNs - lastJob().launcher().startedAt());
+      fault =
+          fault.withNote(
+              "after "
+                  + Formats.elapsed(time)
+                  + " and "
+                  + Formats.count(ranks.messages(), "message"));
+    }
+
+    List<RankState> suspects = ranks.likeliestCauseFirst();
+    List<String> lines = suspects.stream().map(rank -> ranks.describe(rank) + "\n").toList();
+    String stack = "";
+    if (fault.outcome() == Outcome.HUNG) {
+      stack =
+          lines.stream().limit(MAX_RANKS_ABOVE_STACK).collect(joining())
+              + snapshot.stackOfRank(suspects.get(0).number());
+    }
+    Map<String, String> files = new LinkedHashMap<>(diagnosis.files());
+    files.put("ranks.txt", String.join("", lines));
+    files.put(RunFolder.STACK_FILE, stack);
+    return new Diagnosis(fault.withSurvivor(diagnosis.fault().survivor()), files);
+  }
+
+  private MpiJob lastJob() {
+    return jobs.get(jobs.size() - 1);
+  }
+
+  /** Returns whether this launch has started a rank, in this trial or in a recorded one. */
+  private boolean launchHasWorked() {
+    return jobs.subList(0, jobs.size() - 1).stream().anyMatch(job -> job.rankStates().anyStarted())
+        || trial.history().anyRecorded(MpiAxes.BY_TCP)
+        || trial.history().anyEnded(MpiMonitor::showsThatARankStarted);
+  }
+
+  private static boolean showsThatARankStarted(TrialHistory.Ending ending) {
+    Cause cause = ending.cause();
+    // A scenario judges its job once the ranks run. A finding that is an error may come earlier.
+    boolean judgedByScenario = cause == Cause.FINDING && ending.outcome() != Outcome.ERROR;
+    return cause == null || judgedByScenario || CAUSES_AFTER_START.contains(cause);
+  }
+}
