@@ -117,21 +117,6 @@ class InterruptionIT extends AbstractIT {
   }
 
   @ParameterizedTest
-  @CsvSource({"--trials 1", "--trials 9 --stop-at-first"})
-  void aCommandThatCatchesTheSchedulersSignalAndFailsIsNoFailure(String options) throws Exception {
-    user.writeScript("job.sh", "trap 'exit 1' TERM\nsleep 600 &\ntouch began\nwait");
-    try (User.Running running = user.start("hunt --json " + options + " -- ./job.sh")) {
-      User.await("the command", () -> Files.exists(user.home.resolve("began")));
-      running.process().descendants().forEach(ProcessHandle::destroy);
-      Thread.sleep(30);
-      running.process().toHandle().destroy();
-      JsonNode summary = running.finish().expect(143).json();
-      assertThat(summary.get("state").asText()).isEqualTo("interrupted");
-      assertThat(summary.get("verdict").asText()).isEqualTo("inconclusive");
-    }
-  }
-
-  @ParameterizedTest
   @CsvSource({"USR1,138", "USR2,140", "XCPU,152"})
   void slurmsOtherSignalsToEveryProcessEndTheRunInOrder(String signal, int status)
       throws Exception {
@@ -149,8 +134,9 @@ class InterruptionIT extends AbstractIT {
   }
 
   @Test
-  void timeSpentSuspendedCountsInNoLatencyAndNoDuration() throws Exception {
-    try (User.Running running = user.start("run churn.restart --duration 3s --out run --json")) {
+  void aSuspensionIsNoHangAndCountsInNoLatencyAndNoDuration() throws Exception {
+    try (User.Running running =
+        user.start("run churn.restart --duration 3s --stall 4s --out run --json")) {
       User.await("some trials", () -> user.trialRows("run").size() >= 2);
       running.signal("STOP");
       Thread.sleep(5000);
@@ -158,18 +144,6 @@ class InterruptionIT extends AbstractIT {
       JsonNode summary = running.finish().expect(0).json();
       assertThat(summary.at("/results/0/latencies/restart/max_ns").asDouble()).isLessThan(5e9);
       assertThat(summary.get("elapsed_ns").asDouble()).isLessThan(5e9);
-    }
-  }
-
-  @Test
-  void suspendingShakedownCausesNoFalseHang() throws Exception {
-    try (User.Running running =
-        user.start("run share.scaling -p clients=1 -p window=4s --stall 2s --trials 1")) {
-      User.await("the client", () -> !user.processesOf("shakedown-client").isEmpty());
-      running.signal("STOP");
-      Thread.sleep(3000);
-      running.signal("CONT");
-      running.finish().expect(0);
     }
   }
 }

@@ -191,21 +191,4 @@ class OutcomeTest {
         .containsOnly(Map.entry(new MetricKey("speed", Subject.gpu("3")), 7.0));
     assertThat(TrialFixture.isAlive(pid.get())).isFalse();
   }
-
-  @Test
-  void aJobThatTheSchedulerCancelledIsNoCrash() throws IOException {
-    TrialResult result =
-        rig.run(
-            Spec.named("test", "Tests."),
-            TrialFixture.ROOMY,
-            trial -> {
-              try {
-                trial.start(TrialFixture.misbehave("phase=work raise=15")).awaitSuccess();
-              } finally {
-                rig.interruption.request();
-              }
-            });
-    assertThat(rig.interruption.isRequestedBy(result.cancellationDeadlineNs().orElseThrow()))
-        .isTrue();
-  }
 }

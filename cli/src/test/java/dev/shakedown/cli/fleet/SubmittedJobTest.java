@@ -17,18 +17,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Covers the ways for a job to end that would take minutes on a real cluster. */
 class SubmittedJobTest {
-  private static final FleetPlan PLAN =
-      new FleetPlan(
-          1,
-          "1",
-          "abcdefgh",
-          "",
-          List.of(),
-          "/",
-          List.of("n1"),
-          1,
-          new FleetPlan.Workload(List.of(), List.of("quick"), Map.of(), null, null),
-          FleetPlan.Settings.DEFAULT);
+  private static final FleetPlan PLAN = planFor(List.of("n1"));
   private static final FleetFolder FOLDER = new FleetFolder(Path.of("/nonexistent"));
 
   @ParameterizedTest
@@ -79,5 +68,19 @@ class SubmittedJobTest {
     assertThat(groups).map(group -> group.nodes().size()).containsExactly(171, 171, 171);
     assertThat(groups).flatMap(FleetTask::nodes).isEqualTo(nodes);
     assertThat(groups).map(FleetTask::run).doesNotHaveDuplicates();
+  }
+
+  static FleetPlan planFor(List<String> nodes) {
+    return new FleetPlan(
+        1,
+        "1",
+        "abcdefgh",
+        "",
+        List.of(),
+        "/",
+        nodes,
+        1,
+        new FleetPlan.Workload(List.of(), List.of("quick"), Map.of(), null, null),
+        FleetPlan.Settings.DEFAULT);
   }
 }

@@ -17,15 +17,17 @@ final class ChildCrashes {
   private static final String ADVICE =
       "if the command's children crash on purpose, add --children-may-crash";
 
-  private static final String FAULTS =
+  private static final String FAULT_SIGNAL_NAMES =
       "Segmentation fault|Bus error|Illegal instruction|Floating point exception"
           + "|Bad system call|Trace/breakpoint trap";
 
-  /** How dash and bash report a crash. Other programs also print the bare word "Aborted". */
-  private static final Pattern SHELLS_REPORT =
+  /**
+   * This is how dash and bash report a crash. Other programs also print the bare word "Aborted".
+   */
+  private static final Pattern SHELL_REPORT =
       Pattern.compile(
           "(?m)^(?:%1$s)$|^(?:%1$s|Aborted) \\(core dumped\\)$|: line \\d+: +\\d+ (?:%1$s|Aborted) "
-              .formatted(FAULTS));
+              .formatted(FAULT_SIGNAL_NAMES));
 
   private final TrialProcesses processes;
   private final Child command;
@@ -37,7 +39,7 @@ final class ChildCrashes {
     this.preloaded = preloaded;
   }
 
-  /** For a trial whose processes have all gone without showing a fault. */
+  /** Checks a trial whose processes have all gone without showing a fault. */
   void checkCleanTrial() {
     Fault exit = command.awaitExit().toFault(HuntSpec.ROLE);
     if (CrashHandler.anyCrashIn(processes.folder())
@@ -48,30 +50,33 @@ final class ChildCrashes {
   }
 
   /**
-   * For a trial with a fault. Only the crashes in the snapshot count, because a later one may be an
-   * answer to Shakedown's own signals.
+   * Checks a trial that has a fault. Only the crashes in the snapshot count, because a later one
+   * may be an answer to Shakedown's own signals.
    */
   void checkFailedTrial(Fault fault, ProcessTreeSnapshot snapshot) {
     if (fault.outcome() == Outcome.CRASHED && command.hasCrashedOrphan()) {
       command.addAdvice(ADVICE);
     }
-    boolean outranked = fault.outcome().compareTo(Outcome.CRASHED) > 0;
-    if (!outranked || !(snapshot.showsACrash() || isReportedByAShell())) {
-      return;
+    boolean crashIsWorse = fault.outcome().compareTo(Outcome.CRASHED) > 0;
+    boolean childCrashed = snapshot.showsACrash() || isReportedByAShell();
+    if (crashIsWorse && childCrashed && !isDiagnosedAsARanksCrash(fault, snapshot)) {
+      fail(fault);
     }
-    if (RankCrash.diagnose(fault, Optional.empty(), command.output(), snapshot).isPresent()
-        && fault.outcome().compareTo(Outcome.FAILED) <= 0) {
-      return; // the diagnosis will call it the crash of that rank
-    }
-    fail(fault);
   }
 
-  /** The library is the better witness, since any program may print these words. */
+  /** Whether the diagnosis will itself turn this hang or failure into the crash of an MPI rank. */
+  private boolean isDiagnosedAsARanksCrash(Fault fault, ProcessTreeSnapshot snapshot) {
+    boolean hungOrFailed = fault.outcome() == Outcome.HUNG || fault.outcome() == Outcome.FAILED;
+    return hungOrFailed
+        && RankCrash.diagnose(fault, Optional.empty(), command.output(), snapshot).isPresent();
+  }
+
+  /** The preloaded crash handler is more reliable, since any program may print these words. */
   private boolean isReportedByAShell() {
-    return !preloaded && SHELLS_REPORT.matcher(command.errorTail()).find();
+    return !preloaded && SHELL_REPORT.matcher(command.errorTail()).find();
   }
 
-  /** A script round an MPI launcher may have dropped its status. */
+  /** A script around an MPI launcher may have dropped its exit status. */
   private boolean isReportedByALauncher() {
     return command.awaitExit().status() == 0 && RankCrash.isReportedIn(command.output());
   }

@@ -8,11 +8,11 @@ import java.util.Optional;
 import java.util.OptionalInt;
 
 /**
- * Says which trial may start. Variants of one concurrency share its lanes, and so the same load.
- * Different concurrencies cannot, and take turns in blocks.
+ * Decides which trial of a hunt may start. Points of the same concurrency share its slots, and so
+ * run under the same load. Points of different concurrencies take turns, in blocks of trials.
  */
 final class ConcurrencySlots {
-  /** Trials for each lane in a block: enough that most of them run beside a full house. */
+  /** A block has this many trials for each slot, so that most of them run with every slot full. */
   private static final int TRIALS_PER_SLOT = 8;
 
   private final Plan plan;
@@ -25,9 +25,11 @@ final class ConcurrencySlots {
     this.schedule = schedule;
   }
 
-  /** Empty if a trial must end first; with none in flight, it means that the hunt is complete. */
-  Optional<TrialId> next(int inFlight) {
-    if (inFlight > 0 && inFlight >= concurrency) {
+  /**
+   * Returns empty if a trial must end first. If none is running, that means the hunt is complete.
+   */
+  Optional<TrialId> next(int running) {
+    if (running > 0 && running >= concurrency) {
       return Optional.empty();
     }
     if (leftInBlock == 0 || schedule.peek(this::hasCurrentConcurrency).isEmpty()) {
@@ -36,7 +38,7 @@ final class ConcurrencySlots {
         return Optional.empty();
       }
       int wanted = plan.concurrencyOf(plan.points().get(due.getAsInt()));
-      if (wanted != concurrency && inFlight > 0) {
+      if (wanted != concurrency && running > 0) {
         return Optional.empty();
       }
       concurrency = wanted;

@@ -126,7 +126,7 @@ final class HuntTrial {
 
   /** Whether a trial that is over was brief, and can be recorded without counting the ports. */
   boolean isBriefAndClean() {
-    return processes.clock().nanoTime() - beganNs < BRIEF.toNanos()
+    return processes.clock().since(beganNs).compareTo(BRIEF) < 0
         && !stopping
         && id.round() > 1
         && processes.fault() == null;
@@ -198,8 +198,8 @@ final class HuntTrial {
         Launch.of(HuntSpec.ROLE, hunt.commandAt(point))
             .in(hunt.directory())
             .judgedBy(hunt.criteria());
-    String usersLocale =
-        System.getProperty("shakedown.lcAll"); // set if the script had to change it
+    // The launcher sets this property if it had to change the user's locale for Java.
+    String usersLocale = System.getProperty("shakedown.lcAll");
     if (usersLocale != null) {
       launch = launch.variable("LC_ALL", usersLocale);
     }

@@ -30,6 +30,11 @@ import java.util.stream.Stream;
 /** Refuses a hunt that could only end in errors, before its first trial. */
 final class HuntValidator {
   private static final String DEFAULT_PATH = "/bin:/usr/bin";
+  private static final int MAX_SHEBANG_BYTES = 256;
+  private static final Pattern SHEBANG =
+      Pattern.compile("#![ \t]*(?<interpreter>[^ \t\n\0]+)(?<argument>[^\n]*)\n");
+
+  /** This finds escapes and groups that Perl knows and grep -E does not. */
   private static final Pattern PERL_ONLY =
       Pattern.compile("(?<!\\\\)(\\\\\\\\)*(\\\\[dDnt]|\\(\\?)");
 
@@ -42,10 +47,10 @@ final class HuntValidator {
           "the hunt's working folder " + hunt.directory() + " no longer exists");
     }
     for (Point point : plan.points()) {
-      Optional<String> skipReason = ResourceLimits.obstacleTo(plan.concurrencyOf(point));
-      if (skipReason.isPresent()) {
+      Optional<String> shortage = ResourceLimits.obstacleTo(plan.concurrencyOf(point));
+      if (shortage.isPresent()) {
         throw new BadInputException(
-            "--concurrency: " + skipReason.get() + "; lower it, or raise that limit");
+            "--concurrency: " + shortage.get() + "; lower it, or raise that limit");
       }
       checkProgram(host, hunt, point);
     }
@@ -55,68 +60,75 @@ final class HuntValidator {
   }
 
   private static void checkProgram(Host host, HuntSpec hunt, Point point) {
-    List<String> command = hunt.commandAt(point);
-    List<String> checker = HeapCheck.VALGRIND.prefix();
-    String name =
-        command.stream()
-            .skip(Collections.indexOfSubList(command, checker) == 0 ? checker.size() : 0)
-            .findFirst()
-            .orElse("");
-    Path here = Path.of(hunt.directory());
+    String name = programName(hunt.commandAt(point));
+    Path folder = Path.of(hunt.directory());
     String path = hunt.variablesAt(point).getOrDefault("PATH", host.variable("PATH", DEFAULT_PATH));
-    List<Path> found = candidates(name, here, path).toList();
-    if (found.isEmpty()) {
-      String hint =
-          Files.isRegularFile(here.resolve(name))
-              ? "; for the one in this folder, write ./" + name
-              : name.contains(" ")
-                  ? "; there is no shell, so give each argument apart, or use sh -c"
-                  : "";
-      throw new BadInputException(
-          "no program "
-              + BadInputException.quote(name)
-              + (name.contains("/") ? " exists" : " is on the PATH")
-              + hint);
+    List<Path> files = filesNamed(name, folder, path);
+    if (files.isEmpty()) {
+      throw new BadInputException(explainMissingProgram(name, folder));
     }
-    Path program =
-        found.stream()
-            .filter(Files::isExecutable)
-            .findFirst()
-            .orElseThrow(
-                () ->
-                    new BadInputException(
-                        found.get(0).normalize() + " is not executable; see chmod +x"));
-    checkInterpreter(program, here, path);
+    Optional<Path> program = files.stream().filter(Files::isExecutable).findFirst();
+    if (program.isEmpty()) {
+      throw new BadInputException(files.get(0).normalize() + " is not executable; see chmod +x");
+    }
+    checkInterpreter(program.get(), folder, path);
   }
 
-  private static Stream<Path> candidates(String name, Path here, String path) {
-    return (name.contains("/")
-            ? Stream.of(here)
-            : Stream.of(path.split(":", -1)).map(here::resolve))
-        .map(folder -> folder.resolve(name))
-        .filter(Files::isRegularFile);
+  /** Returns the user's own program, even if a heap check runs it under valgrind. */
+  private static String programName(List<String> command) {
+    List<String> valgrind = HeapCheck.VALGRIND.prefix();
+    int index = Collections.indexOfSubList(command, valgrind) == 0 ? valgrind.size() : 0;
+    return index < command.size() ? command.get(index) : "";
+  }
+
+  private static String explainMissingProgram(String name, Path folder) {
+    String problem =
+        "no program "
+            + BadInputException.quote(name)
+            + (name.contains("/") ? " exists" : " is on the PATH");
+    if (Files.isRegularFile(folder.resolve(name))) {
+      return problem + "; for the one in this folder, write ./" + name;
+    }
+    if (name.contains(" ")) {
+      return problem + "; there is no shell, so give each argument separately, or use sh -c";
+    }
+    return problem;
+  }
+
+  /** Returns the files that execvp would try, in order, if it were called in this folder. */
+  private static List<Path> filesNamed(String name, Path folder, String path) {
+    String[] searched = name.contains("/") ? new String[] {""} : path.split(":", -1);
+    return Stream.of(searched)
+        .map(entry -> folder.resolve(entry).resolve(name))
+        .filter(Files::isRegularFile)
+        .toList();
   }
 
   /** The kernel reports a missing interpreter as if the script itself were missing. */
-  private static void checkInterpreter(Path program, Path here, String path) {
+  private static void checkInterpreter(Path program, Path folder, String path) {
     String start;
     try (InputStream input = Files.newInputStream(program)) {
-      start = new String(input.readNBytes(256), UTF_8);
+      start = new String(input.readNBytes(MAX_SHEBANG_BYTES), UTF_8);
     } catch (IOException executeOnly) {
       return;
     }
-    Matcher line = Pattern.compile("#![ \t]*([^ \t\n\0]+)([^\n]*)\n").matcher(start);
-    if (line.lookingAt() && line.group().endsWith("\r\n")) {
+    Matcher line = SHEBANG.matcher(start);
+    if (!line.lookingAt()) {
+      return;
+    }
+    if (line.group().endsWith("\r\n")) {
       throw new BadInputException(
           program.normalize()
               + " has Windows line endings, so its #! line names no program; see dos2unix");
     }
-    if (!line.lookingAt()) {
-      return;
+
+    String interpreter = line.group("interpreter");
+    String searchPath = "";
+    if (interpreter.endsWith("/env") && line.group("argument").matches("\\s+[\\w.]+\\s*")) {
+      interpreter = line.group("argument").strip();
+      searchPath = path;
     }
-    boolean byEnv = line.group(1).endsWith("/env") && line.group(2).matches("\\s+[\\w.]+\\s*");
-    String interpreter = byEnv ? line.group(2).strip() : line.group(1);
-    if (candidates(interpreter, here, byEnv ? path : "").noneMatch(Files::isExecutable)) {
+    if (filesNamed(interpreter, folder, searchPath).stream().noneMatch(Files::isExecutable)) {
       throw new BadInputException(
           program.normalize()
               + " needs the interpreter "
@@ -127,13 +139,13 @@ final class HuntValidator {
 
   /** Only the keeper's own library can say whether it takes a pattern. */
   private static void checkPattern(String pattern, Supervisor supervisor) throws IOException {
-    String refusal = "the pattern " + BadInputException.quote(pattern);
-    if (pattern.isEmpty() || PERL_ONLY.matcher(pattern).find()) {
+    String subject = "the pattern " + BadInputException.quote(pattern);
+    if (pattern.isEmpty()) {
+      throw new BadInputException(subject + " is empty");
+    }
+    if (PERL_ONLY.matcher(pattern).find()) {
       throw new BadInputException(
-          refusal
-              + (pattern.isEmpty()
-                  ? " is empty"
-                  : " has Perl's syntax; write it as for grep -E, such as [0-9] for \\d"));
+          subject + " has Perl's syntax; write it as for grep -E, such as [0-9] for \\d");
     }
     Launch harmless =
         Launch.of("pattern", List.of("/bin/sh", "-c", ":"))
@@ -142,7 +154,7 @@ final class HuntValidator {
       processes.start(harmless).awaitExit();
     } catch (TrialEnded e) {
       throw new BadInputException(
-          refusal + " is not one that grep -E takes: " + e.fault().message(), e);
+          subject + " is not one that grep -E takes: " + e.fault().message(), e);
     }
   }
 }

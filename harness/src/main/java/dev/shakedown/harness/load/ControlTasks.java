@@ -11,7 +11,7 @@ import java.util.zip.Deflater;
 final class ControlTasks implements AutoCloseable {
   private static final int TEXT_BYTES = 2048;
 
-  /** Larger than any core's own cache. */
+  /** This is more than any core's own cache holds. */
   private static final int COPIED_BYTES = 3 << 20;
 
   private final Deflater deflater = new Deflater();
@@ -29,11 +29,11 @@ final class ControlTasks implements AutoCloseable {
 
   /** Compressing a text mixes arithmetic, branches and loads, as most programs do. */
   long computeNs() {
-    return shortestOf(3, this::compress);
+    return shortestNs(3, this::compress);
   }
 
   long memoryNs() {
-    return shortestOf(2, () -> System.arraycopy(source, 0, target, 0, COPIED_BYTES));
+    return shortestNs(2, () -> System.arraycopy(source, 0, target, 0, COPIED_BYTES));
   }
 
   @Override
@@ -52,12 +52,12 @@ final class ControlTasks implements AutoCloseable {
    * The first try refills the caches that a trial has emptied. Taking the shortest leaves that out,
    * and any try that another process interrupted.
    */
-  private static long shortestOf(int tries, Runnable task) {
+  private static long shortestNs(int tries, Runnable task) {
     long shortest = Long.MAX_VALUE;
     for (int i = 0; i < tries; i++) {
-      long began = System.nanoTime();
+      long beganNs = System.nanoTime();
       task.run();
-      shortest = Math.min(shortest, System.nanoTime() - began);
+      shortest = Math.min(shortest, System.nanoTime() - beganNs);
     }
     return shortest;
   }

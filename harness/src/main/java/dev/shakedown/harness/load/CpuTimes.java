@@ -12,10 +12,10 @@ import java.util.regex.Pattern;
 /**
  * The kernel's running totals for the CPUs that this process may use.
  *
- * @param idleNs is measured exactly, while most kernels only sample the busy time at each tick
+ * @param idleNs their idle time. Most kernels measure that exactly, but only sample the busy time.
  */
 record CpuTimes(int cpus, long idleNs, long stolenNs) {
-  /** The unit of the times in {@code /proc}, on every processor that Shakedown runs on. */
+  /** This is the unit of the times in {@code /proc}, on every processor that Shakedown runs on. */
   private static final long TICK_NS = TimeUnit.MILLISECONDS.toNanos(10);
 
   /** The groups are the CPU's number, its idle time, its wait for a disk, and its stolen time. */
@@ -25,7 +25,9 @@ record CpuTimes(int cpus, long idleNs, long stolenNs) {
 
   private static final Pattern RANGE = Pattern.compile("(\\d+)(?:-(\\d+))?");
 
-  /** Where a process's four times begin in its {@code stat}, counted from after its name. */
+  /**
+   * A process's four times begin at this field of its {@code stat}, counted from after its name.
+   */
   private static final int FIRST_TIME_FIELD = 11;
 
   private static final int MAX_PASSES = 3;
@@ -35,7 +37,7 @@ record CpuTimes(int cpus, long idleNs, long stolenNs) {
     return parse(ProcFiles.text("/proc/stat").orElse(""), allowed);
   }
 
-  /** Empty where the kernel keeps no such times, as in gVisor, which gives only zeros. */
+  /** Returns empty where the kernel keeps no such times, as in gVisor, which gives only zeros. */
   static Optional<CpuTimes> parse(String stat, String allowedList) {
     BitSet allowed = new BitSet();
     for (MatchResult range : RANGE.matcher(allowedList).results().toList()) {
@@ -61,7 +63,7 @@ record CpuTimes(int cpus, long idleNs, long stolenNs) {
     return Optional.of(new CpuTimes(lines.size(), idle * TICK_NS, stolen * TICK_NS));
   }
 
-  /** The CPU time so far of this process and of all that descend from it, living or ended. */
+  /** Returns the CPU time so far of this process and of its descendants, living or ended. */
   static long ownNs() {
     List<Long> living = new ArrayList<>(List.of(ProcessHandle.current().pid()));
     ProcessHandle.current().descendants().forEach(process -> living.add(process.pid()));
@@ -77,13 +79,16 @@ record CpuTimes(int cpus, long idleNs, long stolenNs) {
           ticks += ticksIn(stat);
         }
       }
-      if (!living.removeAll(ended) || pass == MAX_PASSES) {
+      if (ended.isEmpty() || pass == MAX_PASSES) {
         return ticks * TICK_NS;
       }
+      living.removeAll(ended);
     }
   }
 
-  /** Its user and system time, and those of the children that it has waited for. */
+  /**
+   * Returns a process's user and system time, with those of the children that it has waited for.
+   */
   static long ticksIn(String stat) {
     String[] fields = stat.substring(stat.lastIndexOf(')') + 2).split(" ", -1);
     long ticks = 0;

@@ -21,14 +21,14 @@ public final class LoadMeter implements AutoCloseable {
   private static final long MEMORY_INTERVAL_NS = TimeUnit.MILLISECONDS.toNanos(400);
   private static final long SAMPLE_INTERVAL_NS = TimeUnit.SECONDS.toNanos(1);
 
-  /** After a long trial the control is timed several times, but no more often than this. */
+  /** After a long trial the compute task is timed several times, but no more often than this. */
   private static final int MAX_REPEATS = 25;
 
-  /** Reading the times of many processes is slow, and may take only one part in so many. */
-  private static final int READING_SHARE = 400;
+  /** Reading the times of many processes is slow, so a sample lasts this many times as long. */
+  private static final int MIN_SAMPLE_TO_READING_RATIO = 400;
 
-  /** Samples grow longer with the run, so that a week has fewer than 10,000. */
-  private static final int RUN_SHARE = 1000;
+  /** A sample lasts at least this part of the run so far, so that a week has fewer than 10,000. */
+  private static final int MAX_RUN_TO_SAMPLE_RATIO = 1000;
 
   private final Clock clock;
   private final LoadFile file;
@@ -52,12 +52,12 @@ public final class LoadMeter implements AutoCloseable {
     file = LoadFile.openToAppend(folder);
     // Trials that overlap leave no moment at which their own use of memory would not count.
     timesMemory = plan.points().stream().allMatch(point -> plan.concurrencyOf(point) == 1);
-    timeControl();
+    timeControlTasks();
     sample();
   }
 
   public void trialEnded() {
-    timeControl();
+    timeControlTasks();
     if (clock.nanoTime() >= nextSampleNs) {
       sample();
     }
@@ -69,30 +69,33 @@ public final class LoadMeter implements AutoCloseable {
     control.close();
   }
 
-  private void timeControl() {
-    long now = clock.nanoTime();
-    for (long due = Math.min(MAX_REPEATS, (now - lastComputeNs) / COMPUTE_INTERVAL_NS);
-        due > 0;
-        due--) {
+  private void timeControlTasks() {
+    long nowNs = clock.nanoTime();
+    long repeats = Math.min(MAX_REPEATS, (nowNs - lastComputeNs) / COMPUTE_INTERVAL_NS);
+    for (long i = 0; i < repeats; i++) {
       computeLogs.add(Math.log((double) control.computeNs()));
-      lastComputeNs = now;
+      lastComputeNs = nowNs;
     }
-    if (timesMemory && now - lastMemoryNs >= MEMORY_INTERVAL_NS) {
+    if (timesMemory && nowNs - lastMemoryNs >= MEMORY_INTERVAL_NS) {
       memoryLogs.add(Math.log((double) control.memoryNs()));
-      lastMemoryNs = now;
+      lastMemoryNs = nowNs;
     }
   }
 
   private void sample() {
-    long readingBegan = clock.nanoTime();
-    Totals now = readTotals();
-    long readingNs = last == null ? 0 : clock.nanoTime() - readingBegan; // the first loads classes
-    if (last != null && now != null) {
-      write(last, now);
+    long readingBeganNs = clock.nanoTime();
+    Totals totals = readTotals();
+    // The first reading is slow only because it loads classes.
+    long readingNs = last == null ? 0 : clock.nanoTime() - readingBeganNs;
+    if (last != null && totals != null) {
+      write(last, totals);
     }
-    last = now;
-    long longer = Math.max(READING_SHARE * readingNs, (readingBegan - beganNs) / RUN_SHARE);
-    nextSampleNs = readingBegan + Math.max(SAMPLE_INTERVAL_NS, longer);
+    last = totals;
+
+    long forSlowReadingNs = MIN_SAMPLE_TO_READING_RATIO * readingNs;
+    long forLongRunNs = (readingBeganNs - beganNs) / MAX_RUN_TO_SAMPLE_RATIO;
+    nextSampleNs =
+        readingBeganNs + Math.max(SAMPLE_INTERVAL_NS, Math.max(forSlowReadingNs, forLongRunNs));
   }
 
   private @Nullable Totals readTotals() {
@@ -103,7 +106,7 @@ public final class LoadMeter implements AutoCloseable {
   private void write(Totals from, Totals to) {
     int cpus = to.host.cpus();
     if (cpus != from.host.cpus()) {
-      return; // the totals are of different CPUs
+      return; // The totals are of different CPUs.
     }
     long durationNs = to.atNs - from.atNs;
     long stolenNs = to.host.stolenNs() - from.host.stolenNs();

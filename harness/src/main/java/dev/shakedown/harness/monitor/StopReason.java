@@ -1,17 +1,22 @@
 package dev.shakedown.harness.monitor;
 
-/** Why a run's trials stopped. */
+/** The reason why a run starts no more trials. */
 public enum StopReason {
   COMPLETE,
   INTERRUPTED,
 
   /** A process outlived SIGKILL, and would spoil every later trial. */
   SURVIVOR,
+
   /** MPS still hung after it was restarted. */
   WEDGED,
-  /** A disruptive trial was due while another process had its GPU. */
+
+  /** The next trial needs an idle GPU, and its GPU is not known to be idle. */
   GPU_IN_USE,
+
   /** The process that held a hunt's private network was killed. */
   NETWORK_LOST,
+
+  /** The warden died, so no process can be started. */
   WARDEN_LOST
 }

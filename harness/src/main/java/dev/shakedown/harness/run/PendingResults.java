@@ -22,7 +22,11 @@ public final class PendingResults {
   private final Queue<Entry> waiting = new ArrayDeque<>();
   private boolean anyInterrupted;
 
-  private record Entry(TrialId id, long beganNs, long endedNs, TrialResult result) {}
+  private record Entry(TrialId id, long beganNs, long endedNs, TrialResult result) {
+    boolean isDueAt(long nowNs) {
+      return result.cancellationDeadlineNs().orElse(nowNs) <= nowNs;
+    }
+  }
 
   public PendingResults(Clock clock, TrialRecorder recorder, Cancellation cancellation) {
     this.clock = clock;
@@ -38,9 +42,8 @@ public final class PendingResults {
 
   /** Records the trials whose deadlines have passed. It does not wait. */
   public void recordDue() throws IOException {
-    long now = clock.nanoTime();
-    while (!waiting.isEmpty()
-        && waiting.element().result().cancellationDeadlineNs().orElse(now) <= now) {
+    long nowNs = clock.nanoTime();
+    while (!waiting.isEmpty() && waiting.element().isDueAt(nowNs)) {
       record(waiting.remove());
     }
   }

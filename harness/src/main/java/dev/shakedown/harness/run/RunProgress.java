@@ -18,7 +18,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/** How far a run has got. A resumed run rebuilds it from the record, and so carries straight on. */
+/** Knows how far a run has got. A resumed run rebuilds it from the record, and so carries on. */
 public final class RunProgress {
   private final Plan plan;
   private final long[] trialsByPoint;
@@ -75,28 +75,28 @@ public final class RunProgress {
     return Duration.ofNanos(elapsedNs);
   }
 
-  /** Empty until every point has had a trial, since points differ a thousandfold in length. */
+  /** Returns empty until every point has had a trial, since points differ greatly in length. */
   public Optional<Duration> timeLeft() {
     if (plan.durationNs() != null) {
       return Optional.of(Duration.ofNanos(Math.max(0, plan.durationNs() - elapsedNs)));
     }
-    double left = 0;
-    for (int point = 0; point < trialsByPoint.length; point++) {
-      if (plan.points().get(point).skipped() == null) {
-        if (trialsByPoint[point] == 0) {
-          return Optional.empty();
-        }
-        left +=
-            (double) totalNsByPoint[point]
-                / (double) trialsByPoint[point]
-                * (double) (plan.points().get(point).trials() - trialsByPoint[point])
-                / plan.concurrencyOf(plan.points().get(point));
+    double leftNs = 0;
+    for (int index = 0; index < trialsByPoint.length; index++) {
+      Point point = plan.points().get(index);
+      if (point.skipped() != null) {
+        continue;
       }
+      if (trialsByPoint[index] == 0) {
+        return Optional.empty();
+      }
+      double meanNs = (double) totalNsByPoint[index] / (double) trialsByPoint[index];
+      long trialsLeft = point.trials() - trialsByPoint[index];
+      leftNs += meanNs * (double) trialsLeft / plan.concurrencyOf(point);
     }
-    return Optional.of(Duration.ofNanos((long) left));
+    return Optional.of(Duration.ofNanos((long) leftNs));
   }
 
-  /** The first trial number, from this one on, that is not on record. */
+  /** Returns the first trial number, from this one on, that is not on record. */
   int firstMissingNumber(int from) {
     return recordedNumbers.nextClearBit(from);
   }
@@ -114,7 +114,7 @@ public final class RunProgress {
     return evidenceFolders;
   }
 
-  /** How many trials that failed in this way have had their evidence kept. */
+  /** Returns how many trials that failed in this way at this point have had their evidence kept. */
   int evidenceKept(int point, Fault fault) {
     return evidenceFoldersByKey.getOrDefault(key(point, fault), 0);
   }

@@ -57,8 +57,8 @@ public final class ScenarioRunner implements Runner {
       throws IOException {
     Point point = recorder.plan().points().get(id.point());
     for (int repeats = 0; !cancellation.isRequested(); repeats++) {
-      long beganNs = supervisor.clock().nanoTime();
       long suspendedBeforeNs = supervisor.suspendedNs();
+      long beganNs = supervisor.clock().nanoTime();
       TrialResult result =
           execute(point, recorder.historyOf(id.point()), id.seed(), supervisor, cancellation);
       long endedNs = supervisor.clock().nanoTime();
@@ -70,6 +70,9 @@ public final class ScenarioRunner implements Runner {
               && recorder.plan().scenarioOf(point).expects(result.outcome());
       if (spoiled && repeats < MAX_REPEATS) {
         recorder.recordUnfinished(id, beganNs, endedNs, result);
+        if (result.stopReason() != null) {
+          return result.stopReason();
+        }
         continue;
       }
 

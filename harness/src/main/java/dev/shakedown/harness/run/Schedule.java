@@ -11,10 +11,10 @@ import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
 /**
- * The order of a run's trials. Every point first gets one, a calibration before the rest; after
- * that each point's trials are spread evenly over the run, so that a host that drifts favours none.
- * The order depends only on the seed and on which trials are on record, so a resumed run fills
- * exactly the gaps.
+ * Chooses the order of a run's trials. Every point first gets one trial, and the calibration goes
+ * before the rest. After that, each point's trials are spread evenly over the run, so that a host
+ * that drifts favours no point. The order depends only on the seed and on which trials are on
+ * record, so a resumed run fills exactly the gaps.
  */
 public final class Schedule {
   private final long seed;
@@ -32,7 +32,7 @@ public final class Schedule {
   }
 
   /**
-   * Of the points that the filter lets through, the one whose turn it is; empty if none is left.
+   * Returns the point whose turn it is, of those that pass the filter, or empty if none is left.
    */
   public OptionalInt peek(Predicate<Point> filter) {
     Plan plan = runProgress.plan();
@@ -43,26 +43,36 @@ public final class Schedule {
     double earliest = Double.POSITIVE_INFINITY;
     for (int index = 0; index < nextRounds.length; index++) {
       Point point = plan.points().get(index);
-      int round = nextRounds[index];
-      if (point.skipped() == null
-          && (plan.durationNs() != null || round <= point.trials())
-          && filter.test(point)) {
-        double jitter =
-            new SplittableRandom(TrialId.seedOf(seed, round) + ((long) index << 32)).nextDouble();
-        double first = point.scenario().equals(Calibration.SCENARIO) ? jitter - 2 : jitter - 1;
-        double due = round == 1 ? first : (round - 1 + jitter) / point.trials();
-        if (due < earliest) {
-          earliest = due;
-          next = OptionalInt.of(index);
-        }
+      boolean hasTrialsLeft = plan.durationNs() != null || nextRounds[index] <= point.trials();
+      if (point.skipped() != null || !hasTrialsLeft || !filter.test(point)) {
+        continue;
+      }
+      double position = positionOfNextTrial(index, point);
+      if (position < earliest) {
+        earliest = position;
+        next = OptionalInt.of(index);
       }
     }
     return next;
   }
 
-  /** Hands out that point's next trial. */
+  /** Returns the next trial of the point that {@link #peek} names, and moves on. */
   public Optional<TrialId> take(Predicate<Point> filter) {
-    return peek(filter).stream().mapToObj(this::take).findFirst();
+    OptionalInt next = peek(filter);
+    return next.isPresent() ? Optional.of(take(next.getAsInt())) : Optional.empty();
+  }
+
+  /**
+   * Returns the fraction of the run at which the trial is due. That of a first trial is negative.
+   */
+  private double positionOfNextTrial(int index, Point point) {
+    int round = nextRounds[index];
+    double jitter =
+        new SplittableRandom(TrialId.seedOf(seed, round) + ((long) index << 32)).nextDouble();
+    if (round > 1) {
+      return (round - 1 + jitter) / point.trials();
+    }
+    return point.scenario().equals(Calibration.SCENARIO) ? jitter - 2 : jitter - 1;
   }
 
   private TrialId take(int point) {

@@ -8,12 +8,13 @@ import dev.shakedown.results.model.MetricKey;
 import dev.shakedown.results.model.Outcome;
 import dev.shakedown.results.model.ResourceUsage;
 import dev.shakedown.results.model.SparseHistogram;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What came of one trial.
+ * The result of one trial, before it is recorded.
  *
  * @param fault null if all went well
  * @param interrupted whether the run was stopped before the trial had ended, so that it has no
@@ -67,15 +68,11 @@ public record TrialResult(
         cancellationDeadlineNs);
   }
 
+  /** Adds to the latencies that the monitors measured. */
   public TrialResult withLatencies(Map<String, SparseHistogram> measured) {
+    Map<String, SparseHistogram> all = new LinkedHashMap<>(measured);
+    all.putAll(latencies);
     return new TrialResult(
-        fault,
-        interrupted,
-        usage,
-        metrics,
-        measured,
-        evidence,
-        observations,
-        cancellationDeadlineNs);
+        fault, interrupted, usage, metrics, all, evidence, observations, cancellationDeadlineNs);
   }
 }

@@ -4,7 +4,7 @@ package dev.shakedown.cli.fleet.slurm;
 public final class SlurmException extends Exception {
   private final boolean temporary;
 
-  SlurmException(String message, boolean temporary) {
+  public SlurmException(String message, boolean temporary) {
     super(message);
     this.temporary = temporary;
   }

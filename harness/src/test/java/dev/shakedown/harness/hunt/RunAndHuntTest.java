@@ -1,0 +1,156 @@
+package dev.shakedown.harness.hunt;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.params.provider.Arguments.arguments;
+
+import dev.shakedown.harness.Spec;
+import dev.shakedown.harness.evidence.ProcessInspector;
+import dev.shakedown.harness.monitor.StopReason;
+import dev.shakedown.harness.process.Cancellation;
+import dev.shakedown.harness.process.FakeWarden;
+import dev.shakedown.harness.process.Launch;
+import dev.shakedown.harness.process.ManualClock;
+import dev.shakedown.harness.process.StopTimeouts;
+import dev.shakedown.harness.process.Supervisor;
+import dev.shakedown.harness.run.RunFixture;
+import dev.shakedown.harness.run.RunFixture.Ended;
+import dev.shakedown.harness.run.TrialRecorder;
+import dev.shakedown.results.model.HuntSpec;
+import dev.shakedown.results.model.Outcome;
+import dev.shakedown.results.model.Plan;
+import dev.shakedown.results.model.Point;
+import dev.shakedown.results.model.SuccessCriteria;
+import dev.shakedown.results.model.TrialRecord;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Tests what a run and a hunt must do alike, with scripted processes and a manual clock. */
+class RunAndHuntTest {
+  private static final Spec SPEC =
+      Spec.named(HuntSpec.SCENARIO, "Tests.").latencies(HuntSpec.DURATION);
+
+  private final RunFixture fixture;
+
+  private enum Mode {
+    RUN,
+    HUNT,
+    HUNT_UNTIL_THE_FIRST_FAILURE
+  }
+
+  RunAndHuntTest(@TempDir Path folder) {
+    fixture = new RunFixture(folder.resolve("run"), 1);
+  }
+
+  static Stream<Arguments> endingsThatASchedulerCouldCause() {
+    return Stream.of(Mode.values())
+        .flatMap(
+            mode ->
+                Stream.of(
+                    arguments(mode, "raise=15", Outcome.CRASHED),
+                    arguments(mode, "exit=1", Outcome.FAILED)));
+  }
+
+  @ParameterizedTest
+  @MethodSource("endingsThatASchedulerCouldCause")
+  void aFailureWithin300MsBeforeTheCancellationIsNotRecorded(Mode mode, String ending)
+      throws IOException {
+    cancelAfterMillis(5_000 + 299);
+    Ended ended = run(mode, "work=5 " + ending, 1);
+    assertThat(ended.reason()).isEqualTo(StopReason.INTERRUPTED);
+    assertThat(ended.trials()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @MethodSource("endingsThatASchedulerCouldCause")
+  void anEarlierFailureIsRecorded(Mode mode, String ending, Outcome outcome) throws IOException {
+    cancelAfterMillis(5_000 + 301);
+    Ended ended = run(mode, "work=5 " + ending, 1);
+    assertThat(ended.reason()).isEqualTo(StopReason.COMPLETE);
+    assertThat(ended.trials()).map(TrialRecord::outcome).containsExactly(outcome);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "RUN,  hang,                      HUNG",
+    "HUNT, hang,                      HUNG",
+    "RUN,  work=10 fault=wrong=bad,   WRONG",
+    "HUNT, work=10 fault=wrong=bad,   WRONG",
+    "RUN,  work=10,                   OK",
+    "HUNT, work=10,                   OK"
+  })
+  void anOutcomeThatNoSignalCouldCauseIsRecordedHoweverSoonTheCancellationComes(
+      Mode mode, String steps, Outcome outcome) throws IOException {
+    cancelAfterMillis(10_000 + 100);
+    Ended ended = run(mode, steps, 2);
+    assertThat(ended.reason()).isEqualTo(StopReason.INTERRUPTED);
+    assertThat(ended.trials()).map(TrialRecord::outcome).containsExactly(outcome);
+  }
+
+  @Test
+  void aHuntGoesOnWhileItsFailuresWaitAndDropsOnlyTheLastOfThem() throws IOException {
+    cancelAfterMillis(1_050);
+    Ended ended = run(Mode.HUNT, "work=0.1 exit=1", 100);
+    assertThat(ended.trials()).map(TrialRecord::number).containsExactly(1, 2, 3, 4, 5, 6, 7);
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"RUN", "HUNT"})
+  void aSuspensionIsNoHangAndNoPartOfTheRunsTime(Mode mode) throws IOException {
+    ManualClock clock = fixture.warden.clock;
+    clock.after(Duration.ofSeconds(1), () -> clock.suspend(Duration.ofHours(1)));
+    List<TrialRecord> trials = run(mode, "work=5", 2).trials();
+    assertThat(trials).map(TrialRecord::outcome).containsExactly(Outcome.OK, Outcome.OK);
+    assertThat(Duration.ofNanos(trials.get(1).runElapsedNs())).isLessThan(Duration.ofSeconds(16));
+  }
+
+  private void cancelAfterMillis(long millis) {
+    fixture.warden.clock.after(Duration.ofMillis(millis), fixture.cancellation::request);
+  }
+
+  private Ended run(Mode mode, String steps, int trials) throws IOException {
+    List<String> command = FakeWarden.script(steps);
+    if (mode == Mode.RUN) {
+      Launch launch = Launch.of("job", command);
+      return fixture.run(
+          plan(Map.of(), trials, null),
+          RunFixture.runnerOf(SPEC, trial -> trial.start(launch).awaitSuccess()));
+    }
+    boolean stopAtFirst = mode == Mode.HUNT_UNTIL_THE_FIRST_FAILURE;
+    HuntSpec hunt =
+        new HuntSpec(
+            command, Map.of(), ".", SuccessCriteria.EXIT_ZERO, stopAtFirst, false, false, false, 0);
+    return fixture.run(
+        plan(Map.of(HuntSpec.CONCURRENCY, "1"), trials, hunt), RunAndHuntTest::huntOnOneThread);
+  }
+
+  private static Plan plan(Map<String, String> params, int trials, HuntSpec hunt) {
+    Point point = RunFixture.point(HuntSpec.SCENARIO, params, trials);
+    return new Plan(null, null, List.of(SPEC.info()), List.of(point), List.of(), hunt);
+  }
+
+  /** This stands for {@link HuntRunner}, whose other threads could not share the manual clock. */
+  private static StopReason huntOnOneThread(
+      Supervisor supervisor, Cancellation cancellation, TrialRecorder recorder) throws IOException {
+    ProcessInspector inspector = new ProcessInspector(supervisor, cancellation);
+    HuntTrial.Context context =
+        new HuntTrial.Context(
+            recorder.plan(), StopTimeouts.DEFAULT, supervisor, inspector, Runnable::run);
+    try (HuntMonitors monitors =
+        new HuntMonitors(RunFixture.HOST, recorder.header(), supervisor, cancellation)) {
+      return new HuntLoop(context, monitors, recorder, cancellation, Runnable::run).run();
+    } catch (InterruptedException e) {
+      throw new AssertionError(e);
+    }
+  }
+}

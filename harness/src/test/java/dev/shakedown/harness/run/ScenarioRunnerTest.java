@@ -1,0 +1,208 @@
+package dev.shakedown.harness.run;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.shakedown.harness.Axis;
+import dev.shakedown.harness.Spec;
+import dev.shakedown.harness.Trial;
+import dev.shakedown.harness.monitor.Observations;
+import dev.shakedown.harness.monitor.StopReason;
+import dev.shakedown.harness.monitor.TrialMonitor;
+import dev.shakedown.harness.process.Child;
+import dev.shakedown.harness.process.FakeWarden;
+import dev.shakedown.harness.process.Launch;
+import dev.shakedown.harness.run.RunFixture.Ended;
+import dev.shakedown.results.folder.RunFolder;
+import dev.shakedown.results.model.Fault;
+import dev.shakedown.results.model.Latency;
+import dev.shakedown.results.model.Outcome;
+import dev.shakedown.results.model.Plan;
+import dev.shakedown.results.model.Point;
+import dev.shakedown.results.model.TrialRecord;
+import dev.shakedown.results.summary.Summary;
+import dev.shakedown.results.summary.Verdict;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ScenarioRunnerTest {
+  private static final Axis<Integer> LOAD = Axis.count("load", "a number", 0, 9);
+  private static final Spec SPEC = Spec.named("demo", "Tests.").axes(LOAD);
+  private static final Consumer<Trial> NOTHING = trial -> {};
+  private static final Duration HOUR = Duration.ofHours(1);
+  private static final int NEVER = -1;
+
+  @TempDir Path folder;
+
+  @Test
+  void everyPointGoesFirstAndThenTheyInterleaveInProportion() throws IOException {
+    List<Integer> order =
+        run("run", 1, NEVER, NOTHING, 10, 100, 10).stream().map(TrialRecord::point).toList();
+    assertThat(order.subList(0, 3)).containsExactlyInAnyOrder(0, 1, 2);
+    assertThat(Collections.frequency(order.subList(0, 60), 0)).isBetween(4, 6);
+    assertThat(Stream.of(0, 1, 2).map(point -> Collections.frequency(order, point)))
+        .containsExactly(10, 100, 10);
+  }
+
+  @Test
+  void aResumedRunIsTheSameRunWhereverItWasInterrupted() throws IOException {
+    List<String> whole = pointsAndSeeds(run("whole", 5, NEVER, NOTHING, 3, 4));
+    assertThat(whole)
+        .doesNotHaveDuplicates()
+        .hasSize(7)
+        .isNotEqualTo(pointsAndSeeds(run("other seed", 6, NEVER, NOTHING, 3, 4)));
+    for (int cut = 1; cut < 7; cut++) {
+      assertThat(run("cut" + cut, 5, cut, NOTHING, 3, 4)).hasSize(cut);
+      assertThat(pointsAndSeeds(run("cut" + cut, 5, NEVER, NOTHING, 3, 4))).isEqualTo(whole);
+    }
+  }
+
+  @Test
+  void aTrialsSeedReplaysItsChoices() throws IOException {
+    List<Long> choices = new ArrayList<>();
+    Consumer<Trial> choose = trial -> choices.add(trial.random().nextLong());
+    long seed = run("run", 1, NEVER, choose, 3).get(2).id().seed();
+    run("replay", seed, NEVER, choose, 1);
+    assertThat(choices.get(3)).isEqualTo(choices.get(2)).isNotEqualTo(choices.get(1));
+  }
+
+  @Test
+  void aRunBoundedByTimeStopsWithTheFirstTrialToEndPastIt() throws IOException {
+    Runner runner = RunFixture.runnerOf(SPEC, trial -> trial.pauseFor(Duration.ofSeconds(7)));
+    Ended ended = newRun().run(plan(Duration.ofSeconds(30).toNanos(), 1), runner);
+    assertThat(ended.trials()).hasSize(5);
+    assertThat(Summary.of(RunFolder.open(folder.resolve("run"))).verdict()).isEqualTo(Verdict.PASS);
+  }
+
+  @Test
+  void evidenceIsKeptForTheFirstFewOfEachSignatureAcrossAResume() throws IOException {
+    Consumer<Trial> failing = trial -> start(trial, "exit=3").awaitSuccess();
+    run("run", 1, 3, failing, 8);
+    assertThat(run("run", 1, NEVER, failing, 8))
+        .filteredOn(trial -> trial.evidence() != null)
+        .hasSize(TrialRecorder.MAX_EVIDENCE_PER_SIGNATURE);
+    assertThat(folder.resolve("run/evidence/1/1-job.txt"))
+        .content()
+        .contains("exited with status 3");
+    assertThat(folder.resolve("run/evidence/1/trial.txt"))
+        .content()
+        .contains("shakedown run demo -p load=0 --trials 1 --seed 1 ");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "exit=0, 0, 1, OK,     false",
+    "exit=0, 1, 2, OK,     false",
+    "exit=0, 9, 3, OK,     true",
+    "exit=1, 9, 1, FAILED, true"
+  })
+  void aSuspendedTrialIsRepeatedTwiceAtMostAndNeverIfItFailed(
+      String ending, int suspensions, int attempts, Outcome outcome, boolean recordHasASuspension)
+      throws IOException {
+    RunFixture fixture = newRun();
+    AtomicInteger started = new AtomicInteger();
+    Consumer<Trial> body =
+        trial -> {
+          if (started.incrementAndGet() <= suspensions) {
+            fixture.warden.clock.suspend(HOUR);
+          }
+          start(trial, ending).awaitSuccess();
+        };
+    List<TrialRecord> trials = fixture.run(plan(null, 1), RunFixture.runnerOf(SPEC, body)).trials();
+
+    assertThat(started).hasValue(attempts);
+    assertThat(trials).map(TrialRecord::outcome).containsExactly(outcome);
+    assertThat(trials.get(0).durationNs() >= HOUR.toNanos()).isEqualTo(recordHasASuspension);
+  }
+
+  @Test
+  void aSuspendedTrialIsNotRepeatedOnceAMonitorHasStoppedTheRun() throws IOException {
+    RunFixture fixture = newRun();
+    AtomicInteger started = new AtomicInteger();
+    Consumer<Trial> body =
+        trial -> {
+          started.incrementAndGet();
+          trial.addMonitor(onFinish(seen -> seen.stopRun(StopReason.SURVIVOR)));
+          fixture.warden.clock.suspend(HOUR);
+        };
+    Ended ended = fixture.run(plan(null, 5), RunFixture.runnerOf(SPEC, body));
+
+    assertThat(started).hasValue(1);
+    assertThat(ended.reason()).isEqualTo(StopReason.SURVIVOR);
+    assertThat(ended.trials()).isEmpty();
+  }
+
+  @Test
+  void aPassingTrialKeepsTheLatenciesOfItsMonitorsBesideItsOwn() throws IOException {
+    Latency own = new Latency("own", "own");
+    Latency monitors = new Latency("monitors", "monitors");
+    Spec spec = Spec.named("demo", "Tests.").axes(LOAD).latencies(own, monitors);
+    Consumer<Trial> body =
+        trial -> {
+          trial.record(own, HOUR);
+          trial.addMonitor(onFinish(seen -> seen.addLatency(monitors, HOUR)));
+        };
+    List<TrialRecord> recorded = new ArrayList<>();
+    Plan plan = new Plan(null, null, List.of(spec.info()), plan(null, 1).points(), List.of(), null);
+    newRun().run(plan, RunFixture.runnerOf(spec, body), recorded::add);
+    assertThat(recorded.get(0).latencies()).containsOnlyKeys("own", "monitors");
+  }
+
+  /** Starts the run, or resumes it if the folder exists, and returns its whole record. */
+  private List<TrialRecord> run(
+      String name, long seed, int interruptAfter, Consumer<Trial> body, int... trialsByPoint)
+      throws IOException {
+    RunFixture fixture = new RunFixture(folder.resolve(name), seed);
+    Consumer<TrialRecord> interrupt =
+        trial -> {
+          if (trial.number() == interruptAfter) {
+            fixture.cancellation.request();
+          }
+        };
+    return fixture
+        .run(plan(null, trialsByPoint), RunFixture.runnerOf(SPEC, body), interrupt)
+        .trials();
+  }
+
+  private RunFixture newRun() {
+    return new RunFixture(folder.resolve("run"), 1);
+  }
+
+  private static Plan plan(Long durationNs, int... trialsByPoint) {
+    List<Point> points = new ArrayList<>();
+    for (int trials : trialsByPoint) {
+      points.add(RunFixture.point("demo", Map.of("load", Integer.toString(points.size())), trials));
+    }
+    return new Plan(null, durationNs, List.of(SPEC.info()), points, List.of(), null);
+  }
+
+  private static Child start(Trial trial, String steps) {
+    return trial.start(Launch.of("job", FakeWarden.script(steps)));
+  }
+
+  private static TrialMonitor onFinish(Consumer<Observations> action) {
+    return new TrialMonitor() {
+      @Override
+      public Optional<Fault> finish(Fault failure, Observations observations) {
+        action.accept(observations);
+        return Optional.empty();
+      }
+    };
+  }
+
+  private static List<String> pointsAndSeeds(List<TrialRecord> trials) {
+    return trials.stream().map(trial -> trial.point() + " " + trial.id().seed()).toList();
+  }
+}
