@@ -119,10 +119,10 @@ final class FleetCommand implements Callable<Integer> {
 
   private void passAllowedKindsToTheNodes() {
     for (String kind : allow.kinds()) {
-      if (words.isEmpty() || !words.get(0).equals("run")) {
+      if (words.isEmpty()) {
         throw new BadInputException(
-            "--allow goes with 'fleet run'; to judge a finished fleet again, type: shakedown accept"
-                + " FLEET --allow "
+            "--allow goes with 'run' or 'hunt'; to judge a finished fleet again, type: shakedown"
+                + " accept FLEET --allow "
                 + kind);
       }
       words.add(1, "--allow=" + kind);

@@ -1,5 +1,6 @@
 package dev.shakedown.cli;
 
+import dev.shakedown.cli.options.AllowOption;
 import dev.shakedown.cli.options.HeapCheckOption;
 import dev.shakedown.cli.options.OutputOptions;
 import dev.shakedown.cli.options.RunOptions;
@@ -50,17 +51,19 @@ final class HuntCommand implements Callable<Integer> {
   @Mixin private RunOptions options;
   @Mixin private HuntOptions huntOptions;
   @Mixin private HeapCheckOption heapCheck;
+  @Mixin private AllowOption allow;
   @Mixin private OutputOptions output;
 
   @Override
   public Integer call() throws IOException {
+    List<String> allowedFindings = allow.kinds();
     options.check();
     Host host = Host.local(options.probeStall());
     Path resume = options.resume();
     if (resume == null) {
-      return new RunStarter(host, options, List.of(), output).start(plan(host, output::warn));
+      return new RunStarter(host, options, allowedFindings, output).start(plan(host, output::warn));
     }
-    RunResumer resumer = new RunResumer(host, resume, options, List.of(), output);
+    RunResumer resumer = new RunResumer(host, resume, options, allowedFindings, output);
     boolean describesPlan =
         !command.isEmpty()
             || !huntOptions.isEmpty()
@@ -74,6 +77,7 @@ final class HuntCommand implements Callable<Integer> {
   }
 
   Plan plan(Host host, Consumer<String> messages) {
+    allow.kinds(); // A fleet must refuse a bad kind before it submits any job.
     HeapCheck heapChecker = heapCheck.forHunt(host);
     if (command.isEmpty()) {
       throw new BadInputException(

@@ -115,6 +115,27 @@ class MonitorIT extends AbstractIT {
   }
 
   @Test
+  void aHuntCanAllowTheXidsOfItsProgram() throws Exception {
+    user.writeScript("job", CUDA_PROGRAM + " steps=1; sleep 1\n");
+    JsonNode summary =
+        user.emulate("--fault xid", "hunt --trials 1 --allow program-xid --json --out run -- ./job")
+            .expect(0)
+            .json();
+    assertThat(summary.at("/findings/0/allowed").asBoolean()).isTrue();
+
+    // A fleet's own header has no allowed kinds, so the merged hunt must take the nodes'.
+    FleetFolder fleet = new FleetFolder(user.home.resolve("fleet"));
+    Files.createDirectories(fleet.runs());
+    Files.move(user.home.resolve("run"), fleet.runOf("n1"));
+    user.run("hunt --trials 1 --out plain -- true").expect(0);
+    RunHeader header = RunFolder.open(user.home.resolve("plain")).header();
+    Summary merged = Summary.of(HuntMerger.merge(fleet, header, List.of("n1"), Map.of(), Map.of()));
+    assertThat(merged.findings())
+        .extracting(Finding::kind, Finding::allowed)
+        .containsExactly(tuple(FindingKind.PROGRAM_XID, true));
+  }
+
+  @Test
   void aHuntWithoutErrorsPassesAndRecordsOnlyTheGpuThatItUsed() throws Exception {
     user.writeScript("job", "sleep 1 | " + CUDA_PROGRAM + "\n");
     JsonNode summary = user.emulate("--gpus 2", "hunt --trials 1 --json -- ./job").expect(0).json();

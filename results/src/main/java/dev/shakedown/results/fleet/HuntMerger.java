@@ -42,7 +42,7 @@ public final class HuntMerger {
    * Merges the nodes' runs, and replaces whatever was merged before.
    *
    * @param whole the hunt as it was asked for. Its inventory gains what all the nodes have in
-   *     common.
+   *     common, and it allows the findings that the nodes allowed.
    * @param jobFailures for each node whose job left no complete run, the reason
    * @param setbacks for each node that needed another job, what stopped the earlier one
    */
@@ -110,6 +110,8 @@ public final class HuntMerger {
     parts.stream().findFirst().ifPresent(first -> host.putAll(first.header().host()));
     parts.forEach(part -> host.entrySet().retainAll(part.header().host().entrySet()));
     host.putAll(whole.host());
+    List<String> allowed =
+        parts.stream().flatMap(part -> part.header().allowed().stream()).distinct().toList();
     return new RunHeader(
         whole.format(),
         whole.version(),
@@ -124,7 +126,7 @@ public final class HuntMerger {
         host,
         whole.plan(),
         shares,
-        whole.allowed());
+        allowed);
   }
 
   /**
