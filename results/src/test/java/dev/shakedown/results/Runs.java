@@ -28,6 +28,7 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -49,6 +50,8 @@ public final class Runs {
   private final Set<ScenarioInfo> others = new LinkedHashSet<>();
   private ScenarioInfo scenario = SCENARIO;
   private Map<String, String> labels = Map.of();
+  private final Map<String, String> inventory =
+      new HashMap<>(Map.of(RunHeader.HOST_NAME, "node1", "cuda.state", "ok", "cpu.usable", "2"));
   private boolean onGpu;
   private ResourceUsage usage = new ResourceUsage(1, 2, 3);
   private RunState state = RunState.COMPLETE;
@@ -190,6 +193,11 @@ public final class Runs {
     return this;
   }
 
+  public Runs withInventory(String item, String value) {
+    inventory.put(item, value);
+    return this;
+  }
+
   public Runs ending(RunState given) {
     state = given;
     return this;
@@ -211,7 +219,7 @@ public final class Runs {
         RunState.RUNNING,
         false,
         true,
-        Map.of(RunHeader.HOST_NAME, "node1", "cuda.state", "ok", "cpu.usable", "2"),
+        inventory,
         new Plan(
             null,
             null,

@@ -51,7 +51,7 @@ final class PcieEvidence {
   }
 
   void report(Findings.Builder findings) {
-    long allowed = allowed();
+    long allowed = property.allowed(gpu, cardMax, best);
     long reached = Math.min(worstTrial, best);
     boolean seenEnough = samplesInUse >= PcieProperty.MIN_SAMPLES;
     String what = "the PCIe link of " + gpu + " under load";
@@ -114,15 +114,6 @@ final class PcieEvidence {
             + " are, give --allow "
             + property.kind
             + ".");
-  }
-
-  /**
-   * Returns what card and slot allow. A virtual machine invents its slots, so a slot's limit is
-   * ignored if the link exceeded it.
-   */
-  private long allowed() {
-    long slot = gpu.number(property.slotFact).orElse(cardMax);
-    return slot < best ? cardMax : Math.min(slot, cardMax);
   }
 
   /** A GPU that only copies may report that it is idle, so a context on it also counts as use. */

@@ -40,17 +40,26 @@ public enum PcieProperty {
   }
 
   /**
-   * Returns text such as {@code x8, not x16} if the link stayed below what the card can do through
-   * these samples, and enough of them were under load.
+   * Returns text such as {@code x8, not x16} if the link stayed below what card and slot allow
+   * through these samples, and enough of them were under load.
    */
-  public Optional<String> describeIfBelowCard(List<GpuSample> samples) {
+  public Optional<String> describeIfBelowAllowed(RecordedGpu gpu, List<GpuSample> samples) {
     OptionalLong best = GpuSample.values(samples, current).max();
-    long possible = cardMaxIn(samples);
+    long possible = allowed(gpu, cardMaxIn(samples), best.orElse(0));
     long underLoad = samples.stream().filter(GpuSample::underLoad).count();
     if (best.isEmpty() || best.getAsLong() >= possible || underLoad < MIN_SAMPLES) {
       return Optional.empty();
     }
     return Optional.of(format(best.getAsLong()) + ", not " + format(possible));
+  }
+
+  /**
+   * Returns what card and slot allow. A virtual machine invents its slots, so a slot's limit is
+   * ignored if the link's best reading exceeded it.
+   */
+  long allowed(RecordedGpu gpu, long cardMax, long best) {
+    long slot = gpu.number(slotFact).orElse(cardMax);
+    return slot < best ? cardMax : Math.min(slot, cardMax);
   }
 
   /** Returns the most that the card can do, or 0 if no sample says. */

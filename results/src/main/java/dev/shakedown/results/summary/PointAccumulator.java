@@ -72,7 +72,7 @@ final class PointAccumulator {
       Calibration.noiseIn(trial).ifPresent(this::addWarning);
     }
     if (onGpu) {
-      ResultWarning.of(trial.telemetry()).forEach(this::addWarning);
+      ResultWarning.of(trial.telemetry(), run.header().host()).forEach(this::addWarning);
     }
     trial.metrics().forEach(this::addMetric);
     trial.latencies().forEach(this::addLatency);

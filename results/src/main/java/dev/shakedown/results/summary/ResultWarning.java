@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import com.fasterxml.jackson.annotation.JsonValue;
 import dev.shakedown.results.finding.GpuEvidence;
 import dev.shakedown.results.finding.PcieProperty;
+import dev.shakedown.results.finding.RecordedGpu;
 import dev.shakedown.results.finding.Slowdown;
 import dev.shakedown.results.model.GpuField;
 import dev.shakedown.results.model.GpuSample;
@@ -45,14 +46,14 @@ public record ResultWarning(Kind kind, long trials, String text) {
   }
 
   /** Returns the warnings of one trial on a GPU, at most one of each kind. */
-  static Collection<ResultWarning> of(List<GpuSample> telemetry) {
+  static Collection<ResultWarning> of(List<GpuSample> telemetry, Map<String, String> inventory) {
     Map<Kind, ResultWarning> warnings = new EnumMap<>(Kind.class);
     BiConsumer<Kind, String> warn =
         (kind, text) -> warnings.putIfAbsent(kind, new ResultWarning(kind, 1, text));
     if (telemetry.isEmpty()) {
       warn.accept(Kind.UNWATCHED, "had no telemetry, so Xids and throttling went unseen");
     }
-    GpuSample.byGpu(telemetry).forEach((gpu, samples) -> examine("GPU " + gpu, samples, warn));
+    GpuSample.byGpu(telemetry).forEach((gpu, samples) -> examine(gpu, inventory, samples, warn));
     return warnings.values();
   }
 
@@ -65,7 +66,12 @@ public record ResultWarning(Kind kind, long trials, String text) {
     return new ResultWarning(kind, trials + later.trials, text);
   }
 
-  private static void examine(String gpu, List<GpuSample> samples, BiConsumer<Kind, String> warn) {
+  private static void examine(
+      String index,
+      Map<String, String> inventory,
+      List<GpuSample> samples,
+      BiConsumer<Kind, String> warn) {
+    String gpu = "GPU " + index;
     String causes =
         Slowdown.reasonsIn(samples).stream().map(String::valueOf).collect(joining(", "));
     if (!causes.isEmpty()) {
@@ -80,7 +86,8 @@ public record ResultWarning(Kind kind, long trials, String text) {
       warn.accept(Kind.UNWATCHED, "could not see whether " + gpu + " was throttled");
     }
     for (PcieProperty property : PcieProperty.values()) {
-      Optional<String> link = property.describeIfBelowCard(samples);
+      Optional<String> link =
+          property.describeIfBelowAllowed(RecordedGpu.containing(index, inventory), samples);
       if (link.isPresent()) {
         warn.accept(
             Kind.SLOW_LINK, "found the PCIe link of " + gpu + " under load at " + link.get());

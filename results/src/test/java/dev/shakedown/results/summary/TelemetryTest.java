@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.EnumMap;
 import java.util.List;
@@ -34,7 +35,7 @@ class TelemetryTest {
         "HEARS_XIDS,0,UNWATCHED"
   })
   void eachBadReadingHasItsWarning(GpuField field, long value, ResultWarning.Kind kind) {
-    assertThat(ResultWarning.of(Collections.nCopies(3, sample(Map.of(field, value)))))
+    assertThat(warningsOf(Collections.nCopies(3, sample(Map.of(field, value)))))
         .map(ResultWarning::kind)
         .containsExactlyElementsOf(Stream.ofNullable(kind).toList());
   }
@@ -42,8 +43,8 @@ class TelemetryTest {
   @Test
   void aHardwareSlowdownNeedsTwoSamplesForAWarning() {
     GpuSample slowed = sample(Map.of(GpuField.CLOCK_REASONS, 8L));
-    assertThat(ResultWarning.of(List.of(slowed, sample(Map.of())))).isEmpty();
-    assertThat(ResultWarning.of(List.of(slowed, sample(Map.of()), slowed))).hasSize(1);
+    assertThat(warningsOf(List.of(slowed, sample(Map.of())))).isEmpty();
+    assertThat(warningsOf(List.of(slowed, sample(Map.of()), slowed))).hasSize(1);
   }
 
   @Test
@@ -52,9 +53,27 @@ class TelemetryTest {
         new ArrayList<>(
             Collections.nCopies(
                 9, sample(Map.of(GpuField.CLOCK_REASONS, 1L, GpuField.PCIE_GENERATION, 1L))));
-    assertThat(ResultWarning.of(samples)).isEmpty();
+    assertThat(warningsOf(samples)).isEmpty();
     samples.addAll(Collections.nCopies(3, sample(Map.of())));
-    assertThat(ResultWarning.of(samples)).isEmpty();
+    assertThat(warningsOf(samples)).isEmpty();
+  }
+
+  /** The card can do x16. A slot that the link exceeds is one that a virtual machine invented. */
+  @ParameterizedTest
+  @CsvSource({"8, 8,", "8, 4, 'x4, not x8'", "16, 8, 'x8, not x16'", "1, 8, 'x8, not x16'"})
+  void aLinkIsSlowOnlyIfItStaysBelowWhatItsSlotAllows(String slot, long width, String text)
+      throws IOException {
+    Runs runs =
+        new Runs()
+            .onGpu()
+            .withInventory("gpu.0.pcie_slot_max_width", slot)
+            .point(1, 1)
+            .ok(1)
+            .watched(Collections.nCopies(3, sample(Map.of(GpuField.PCIE_WIDTH, width))));
+
+    assertThat(runs.judge(folder).results().get(0).flags())
+        .map(warning -> warning.text().replace("found the PCIe link of GPU 0 under load at ", ""))
+        .containsExactlyElementsOf(Stream.ofNullable(text).toList());
   }
 
   @ParameterizedTest
@@ -106,6 +125,10 @@ class TelemetryTest {
     List<List<GpuSample>> read = new ArrayList<>();
     RunFolder.open(folder).forEachTrial(trial -> read.add(trial.telemetry()));
     assertThat(read).isEqualTo(runs.trials().stream().map(TrialRecord::telemetry).toList());
+  }
+
+  private static Collection<ResultWarning> warningsOf(List<GpuSample> samples) {
+    return ResultWarning.of(samples, Map.of());
   }
 
   /** Returns a sample of a healthy GPU under load, except for the given readings. */
