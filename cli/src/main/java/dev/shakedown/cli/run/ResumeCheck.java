@@ -1,6 +1,7 @@
 package dev.shakedown.cli.run;
 
 import dev.shakedown.harness.ScenarioCatalog;
+import dev.shakedown.harness.Spec;
 import dev.shakedown.results.finding.Finding;
 import dev.shakedown.results.finding.FindingKind;
 import dev.shakedown.results.finding.GpuHealth;
@@ -12,9 +13,11 @@ import dev.shakedown.results.model.RunHeader;
 import dev.shakedown.results.model.ScenarioInfo;
 import dev.shakedown.results.text.BadInputException;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -94,15 +97,48 @@ public final class ResumeCheck {
     }
   }
 
+  /**
+   * A scenario whose points are all skipped gets no new trials, so it may have changed in any way.
+   */
   private static void refuseChangedScenarios(RunHeader recorded, ScenarioCatalog catalog) {
-    for (ScenarioInfo then : recorded.plan().scenarios()) {
-      ScenarioInfo now = catalog.get(then.name()).spec().info();
-      if (!now.axes().equals(then.axes()) || !measurements(now).equals(measurements(then))) {
+    Plan plan = recorded.plan();
+    List<ScenarioInfo> toRun =
+        plan.points().stream()
+            .filter(point -> point.skipped() == null)
+            .map(plan::scenarioOf)
+            .distinct()
+            .toList();
+    for (ScenarioInfo then : toRun) {
+      List<String> changed = incompatibleChanges(then, catalog.get(then.name()).spec());
+      if (!changed.isEmpty()) {
         throw new BadInputException(
-            "%s has changed since Shakedown %s began the run; resume it with that version"
-                .formatted(then.name(), recorded.version()));
+            "cannot resume, because %s has changed since Shakedown %s began the run (%s); resume it with the build that began it, or start a new run"
+                .formatted(then.name(), recorded.version(), String.join(", ", changed)));
       }
     }
+  }
+
+  /**
+   * A scenario may have gained metrics, which the run then leaves out, and optional parameters,
+   * which its points do not need.
+   */
+  private static List<String> incompatibleChanges(ScenarioInfo then, Spec spec) {
+    ScenarioInfo now = spec.info();
+    List<String> changed = new ArrayList<>();
+    Set<String> parameters = new LinkedHashSet<>(then.axes().keySet());
+    parameters.addAll(now.axes().keySet());
+    for (String name : parameters) {
+      boolean newAndOptional = !then.axes().containsKey(name) && spec.isOptional(name);
+      if (then.axes().get(name) != now.axes().get(name) && !newAndOptional) {
+        changed.add("the parameter " + name);
+      }
+    }
+    for (String name : measurements(then)) {
+      if (!measurements(now).contains(name)) {
+        changed.add("the metric " + name);
+      }
+    }
+    return changed;
   }
 
   private static void refuseNewGpuProblems(RunHeader recorded, Map<String, String> host) {

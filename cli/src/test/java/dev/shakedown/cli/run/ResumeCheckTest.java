@@ -1,10 +1,16 @@
 package dev.shakedown.cli.run;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatNoException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.shakedown.harness.Axis;
+import dev.shakedown.harness.Scenario;
 import dev.shakedown.harness.ScenarioCatalog;
+import dev.shakedown.harness.Spec;
+import dev.shakedown.harness.Trial;
 import dev.shakedown.results.folder.RunFolder;
+import dev.shakedown.results.model.Metric;
 import dev.shakedown.results.model.Plan;
 import dev.shakedown.results.model.Point;
 import dev.shakedown.results.model.RunHeader;
@@ -18,6 +24,13 @@ import org.junit.jupiter.api.Test;
 class ResumeCheckTest {
   private static final RunHeader STORED =
       RunFolder.open(Path.of("src/test/resources/format-1/interrupted")).header();
+  private static final Axis<Integer> LOAD = Axis.count("load", "a number", 0, 9);
+  private static final Metric SPEED = Metric.higher("speed", "speed", Metric.PER_SECOND);
+
+  private record Demo(Spec spec) implements Scenario {
+    @Override
+    public void run(Trial trial) {}
+  }
 
   @Test
   void aRunOfTheFirstReleaseMayBeResumedOnlyOnTheSameSystem() {
@@ -35,6 +48,50 @@ class ResumeCheckTest {
     assertThat(ResumeCheck.isSamePlan(planThatSkips("no GPU"), planThatSkips("there is no GPU")))
         .isTrue();
     assertThat(ResumeCheck.isSamePlan(planThatSkips("no GPU"), planThatSkips(null))).isFalse();
+  }
+
+  @Test
+  void aScenarioMayGainAMetricOrAnOptionalParameterAndNothingElse() {
+    checkResumed(demo(), demo().metrics(SPEED).optional(LOAD, 0), null);
+
+    assertThatThrownBy(() -> checkResumed(demo().metrics(SPEED), demo().axes(LOAD), null))
+        .isInstanceOf(BadInputException.class)
+        .hasMessageContainingAll(
+            "demo has changed", "(the parameter load, the metric speed)", "start a new run");
+    assertThatThrownBy(() -> checkResumed(demo().optional(LOAD, 0), demo(), null))
+        .hasMessageContaining("(the parameter load)");
+  }
+
+  @Test
+  void aScenarioThatTheRunSkipsMayChangeInAnyWay() {
+    assertThatNoException()
+        .isThrownBy(() -> checkResumed(demo().metrics(SPEED), demo().axes(LOAD), "no GPU"));
+  }
+
+  private static Spec demo() {
+    return Spec.named("demo", "Tests.");
+  }
+
+  private static void checkResumed(Spec then, Spec now, String skipReason) {
+    Point point = new Point("demo", Map.of(), 1, false, skipReason, 1, 2);
+    Plan plan = new Plan(null, null, List.of(then.info()), List.of(point), List.of(), null);
+    RunHeader header =
+        new RunHeader(
+            1,
+            "1.0",
+            List.of(),
+            1,
+            Map.of(),
+            STORED.started(),
+            null,
+            STORED.state(),
+            false,
+            false,
+            Map.of(),
+            plan,
+            List.of(),
+            List.of());
+    ResumeCheck.check(header, new ScenarioCatalog(List.of(new Demo(now))), Map.of(), false);
   }
 
   private static Plan planThatSkips(String reason) {

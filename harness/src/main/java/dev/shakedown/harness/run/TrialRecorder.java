@@ -5,6 +5,8 @@ import dev.shakedown.harness.process.Clock;
 import dev.shakedown.harness.process.Supervisor;
 import dev.shakedown.results.folder.RunWriter;
 import dev.shakedown.results.model.Fault;
+import dev.shakedown.results.model.Metric;
+import dev.shakedown.results.model.MetricKey;
 import dev.shakedown.results.model.Plan;
 import dev.shakedown.results.model.Point;
 import dev.shakedown.results.model.RunHeader;
@@ -16,6 +18,7 @@ import dev.shakedown.results.summary.ReplayCommand;
 import java.io.IOException;
 import java.time.temporal.ChronoUnit;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -111,12 +114,22 @@ public final class TrialRecorder {
         fault,
         evidence,
         result.usage(),
-        result.metrics(),
+        plannedMetrics(id, result),
         result.latencies(),
         result.observations().gpuSamples(),
         result.observations().portSamples().stream()
             .map(sample -> sample.since(runStartNs))
             .toList());
+  }
+
+  /** A resumed run leaves out any metric that its scenario has gained since the run began. */
+  private Map<MetricKey, Double> plannedMetrics(TrialId id, TrialResult result) {
+    List<Metric> planned = plan().scenarioOf(plan().points().get(id.point())).metrics();
+    Map<MetricKey, Double> metrics = new LinkedHashMap<>(result.metrics());
+    metrics
+        .keySet()
+        .removeIf(key -> planned.stream().noneMatch(metric -> metric.name().equals(key.name())));
+    return metrics;
   }
 
   private @Nullable String keepEvidence(
