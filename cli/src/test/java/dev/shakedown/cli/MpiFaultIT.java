@@ -185,7 +185,8 @@ class MpiFaultIT extends AbstractMpiIT {
             .expect(1)
             .out();
 
-    List<String> fromVerdict = out.substring(out.indexOf("FAIL")).lines().toList();
+    List<String> fromVerdict =
+        out.substring(out.indexOf("FAIL")).lines().filter(line -> !line.contains("***")).toList();
     assertThat(fromVerdict.get(1)).contains("failed only with env=LD_PRELOAD=");
     user.unpackBundle();
     user.shell("shakedown-bundle/reproduce.sh 1").expect(1);
