@@ -11,15 +11,12 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.stream.Stream;
 
 /** Finds the run folders in and below the paths that a user named. */
 final class RunFinder {
   private static final int MAX_DEPTH = 4;
   private static final int MAX_RUNS = 100_000;
-  private static final Set<String> RUN_FILES =
-      Set.of(RunFolder.HEADER_FILE, "trials.csv", "metrics.csv", "latency.hlog");
 
   /** The key is the real path, so that a link such as {@code latest} does not count a run twice. */
   private final Map<Path, Path> found = new LinkedHashMap<>();
@@ -76,7 +73,7 @@ final class RunFinder {
    */
   private static boolean looksLikeRun(File[] entries) {
     return entries.length == 0
-        || Stream.of(entries).map(File::getName).anyMatch(RUN_FILES::contains);
+        || Stream.of(entries).map(File::getName).anyMatch(RunFolder.CORE_FILES::contains);
   }
 
   private void add(Path folder) {

@@ -37,4 +37,15 @@ public final class FinishedRunWriter {
     Files.writeString(
         folder.resolve(RunFolder.HEADER_FILE), Json.write(header), StandardOpenOption.CREATE_NEW);
   }
+
+  /**
+   * Deletes what {@link #write} wrote, and then the folder. This fails if it holds anything else.
+   */
+  public static void delete(Path folder) throws IOException {
+    Files.deleteIfExists(folder.resolve(RunFolder.HEADER_FILE));
+    for (RecordFile file : RecordFile.values()) {
+      Files.deleteIfExists(file.in(folder));
+    }
+    Files.delete(folder);
+  }
 }

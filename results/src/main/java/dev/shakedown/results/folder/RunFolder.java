@@ -18,6 +18,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
@@ -35,6 +36,15 @@ public record RunFolder(Path path, RunHeader header, SecretValues secrets) {
   public static final String TIMELINE_FILE = "timeline.txt";
 
   public static final String HEADER_FILE = "run.json";
+
+  /** Every run has these files, whatever it measured. */
+  public static final Set<String> CORE_FILES =
+      Set.of(
+          HEADER_FILE,
+          RecordFile.TRIALS.fileName,
+          RecordFile.METRICS.fileName,
+          RecordFile.LATENCIES.fileName);
+
   private static final int MAX_EVIDENCE_BYTES = 4 << 20;
 
   /** A run that says it is running, though no process is writing it, opens as interrupted. */

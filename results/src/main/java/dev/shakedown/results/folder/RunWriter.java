@@ -38,11 +38,11 @@ public final class RunWriter implements Closeable {
   private static final List<String> RESERVED_NAMES =
       List.of(
           RunFolder.HEADER_FILE,
-          "trials.csv",
-          "metrics.csv",
-          "latency.hlog",
-          "telemetry.csv",
-          "ports.csv",
+          RecordFile.TRIALS.fileName,
+          RecordFile.METRICS.fileName,
+          RecordFile.LATENCIES.fileName,
+          RecordFile.TELEMETRY.fileName,
+          RecordFile.PORTS.fileName,
           LoadFile.NAME,
           Conditions.FILE,
           EVIDENCE,

@@ -2,6 +2,7 @@ package dev.shakedown.results.imports;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
+import dev.shakedown.results.folder.FinishedRunWriter;
 import dev.shakedown.results.folder.RunFolder;
 import dev.shakedown.results.folder.RunLock;
 import dev.shakedown.results.folder.RunWriter;
@@ -25,8 +26,6 @@ import org.apache.commons.io.function.IORunnable;
  */
 final class OutputFolder {
   private static final String DRAFT_PREFIX = ".shakedown-import-";
-  private static final Set<String> RUN_FILES =
-      Set.of(RunFolder.HEADER_FILE, "trials.csv", "metrics.csv", "latency.hlog");
 
   private final Path folder;
   private final Path draft;
@@ -160,17 +159,10 @@ final class OutputFolder {
     }
     for (Path entry : entriesOf(root)) {
       if (Files.isDirectory(entry, NOFOLLOW_LINKS)) {
-        deleteRun(entry);
+        FinishedRunWriter.delete(entry);
       }
     }
-    deleteRun(root);
-  }
-
-  private static void deleteRun(Path run) throws IOException {
-    for (String name : RUN_FILES) {
-      Files.deleteIfExists(run.resolve(name));
-    }
-    Files.delete(run);
+    FinishedRunWriter.delete(root);
   }
 
   private static List<Path> entriesOf(Path directory) throws IOException {
