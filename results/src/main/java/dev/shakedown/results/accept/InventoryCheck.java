@@ -6,6 +6,7 @@ import dev.shakedown.results.finding.FindingKind;
 import dev.shakedown.results.text.Formats;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -39,7 +40,10 @@ final class InventoryCheck {
 
   private final Item item;
   private final List<NodeAssessment> nodes;
-  private final Map<String, Integer> nodeCountByValue = new TreeMap<>();
+
+  /** A node has several values if its GPUs differ. */
+  private final Map<List<String>, Integer> nodeCountByValue =
+      new TreeMap<>(Comparator.comparing(InventoryCheck::inWords));
 
   private InventoryCheck(Item item, List<NodeAssessment> nodes) {
     this.item = item;
@@ -52,7 +56,7 @@ final class InventoryCheck {
   }
 
   private void judgeItem() {
-    Map.Entry<String, Integer> commonest =
+    Map.Entry<List<String>, Integer> commonest =
         Collections.max(nodeCountByValue.entrySet(), Map.Entry.comparingByValue());
     if (2 * commonest.getValue() > nodes.size()) {
       compareWithMajority(commonest.getKey(), commonest.getValue());
@@ -61,12 +65,12 @@ final class InventoryCheck {
     }
   }
 
-  private void compareWithMajority(String usual, int count) {
+  private void compareWithMajority(List<String> usual, int count) {
     String majority =
         ", but it is %s on %s of the %s identical nodes."
             .formatted(inWords(usual), count, nodes.size());
     for (NodeAssessment node : nodes) {
-      String value = valueOn(node);
+      List<String> value = valueOn(node);
       if (item.isCapacity && lowestIn(value) < lowestIn(usual)) {
         node.add(Finding.failure(FindingKind.INVENTORY_DIFFERS, "", describe(node) + majority));
       } else if (!value.equals(usual)) {
@@ -110,19 +114,21 @@ final class InventoryCheck {
     return "%s (%s) is %s".formatted(item.title, item.key, inWords(valueOn(node)));
   }
 
-  private String valueOn(NodeAssessment node) {
-    return node.facts.getOrDefault(item.key, "unknown");
+  private List<String> valueOn(NodeAssessment node) {
+    return node.facts.valuesOf(item.key);
   }
 
-  /** A node has several values if its GPUs differ. */
-  private static String inWords(String value) {
-    List<String> values = HostFacts.valuesIn(value);
-    return values.size() > 1 ? "a mix of " + String.join(" and ", values) : value;
+  private static String inWords(List<String> values) {
+    return switch (values.size()) {
+      case 0 -> "unknown";
+      case 1 -> values.get(0);
+      default -> "a mix of " + String.join(" and ", values);
+    };
   }
 
-  /** Returns the lowest number in a value such as {@code 16, 8}, or NaN if it has no number. */
-  private static double lowestIn(String value) {
-    return HostFacts.valuesIn(value).stream()
+  /** Returns NaN if none of the values is a number. */
+  private static double lowestIn(List<String> values) {
+    return values.stream()
         .filter(part -> part.matches("\\d{1,9}"))
         .mapToDouble(Double::parseDouble)
         .min()

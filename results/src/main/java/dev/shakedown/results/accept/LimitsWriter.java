@@ -84,15 +84,16 @@ final class LimitsWriter {
       lines.add(params.toString());
     }
     lines.add("metric = " + quoted(measure.key().name()));
-    lines.add(
-        (measure.worseSign() > 0 ? "max = " : "min = ") + bound(measure, baseline.worst(), margin));
+    String limit =
+        (measure.worseSign() > 0 ? "max = " : "min = ") + bound(measure, baseline.worst(), margin);
+    boolean hasNoMargin = measure.scaleAt(baseline.worst()) == 0;
+    lines.add(hasNoMargin ? limit + " # No margin can loosen 0. Edit this to allow more." : limit);
     return lines.toString();
   }
 
   private static String bound(Measure measure, double worst, double margin) {
-    double bound = worst + measure.worseSign() * margin * (worst == 0 ? 1 : Math.abs(worst));
-    boolean isFraction = measure.unit().equals(Metric.SHARE) || measure.unit().equals(Metric.INDEX);
-    if (isFraction) {
+    double bound = worst + measure.worseSign() * margin * measure.scaleAt(worst);
+    if (measure.isFraction()) {
       bound = Math.max(0, Math.min(1, bound));
     }
     BigDecimal rounded = BigDecimal.valueOf(bound).round(DIGITS);

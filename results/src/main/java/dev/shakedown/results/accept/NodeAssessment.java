@@ -25,8 +25,8 @@ import org.jspecify.annotations.Nullable;
 final class NodeAssessment {
   final String name;
 
-  /** These are the {@link HostFacts} of the newest run. */
-  final Map<String, String> facts;
+  /** These come from the newest run. */
+  final HostFacts facts;
 
   final Map<PointKey, PointDigest> points;
 
@@ -41,7 +41,7 @@ final class NodeAssessment {
    * The result of one check.
    *
    * @param worsening the share by which the node is worse than identical nodes; NaN if it was not
-   *     compared with any
+   *     compared with any, and infinite if they measured 0
    */
   record Cell(Verdict verdict, double worsening) {
     static Cell of(Verdict verdict) {
@@ -49,7 +49,7 @@ final class NodeAssessment {
     }
 
     boolean hasWorsening() {
-      return !Double.isNaN(worsening);
+      return Double.isFinite(worsening);
     }
 
     /**
@@ -65,7 +65,7 @@ final class NodeAssessment {
   /** The runs come with the oldest first, and there may be none. */
   NodeAssessment(String name, List<RunDigest> runs, double margin) {
     this.name = name;
-    this.facts = runs.isEmpty() ? Map.of() : runs.get(runs.size() - 1).facts();
+    this.facts = runs.isEmpty() ? new HostFacts(Map.of()) : runs.get(runs.size() - 1).facts();
     NewestResults newest = new NewestResults(runs, margin);
     this.points = newest.points;
     this.sources = newest.sources;
@@ -82,7 +82,7 @@ final class NodeAssessment {
   /** Returns the CPU and GPU models. Nodes that have the same models count as identical. */
   String hardware() {
     return Stream.of("cpu.model", "gpu.name")
-        .map(facts::get)
+        .map(facts::format)
         .filter(Objects::nonNull)
         .collect(joining(" with "));
   }

@@ -175,12 +175,16 @@ final class OutlierCheck {
 
   private void compareAmongMany(NodeAssessment node, double value, Baseline baseline) {
     Measure measure = baseline.measure();
-    double worsening = measure.worsening(baseline.distribution().median(), value);
+    double median = baseline.distribution().median();
+    double worsening = measure.worsening(median, value);
     double zScore = measure.worseSign() * baseline.distribution().zScore(value);
     boolean hasLimit = node.cells.containsKey(baseline.column());
     Verdict verdict;
     String explanation;
-    if (worsening > margin && zScore > OUTLIER_Z_SCORE) {
+    if (worsening > margin && measure.couldBeStrayEvents(median, value)) {
+      verdict = hasLimit ? Verdict.PASS : Verdict.INCONCLUSIVE;
+      explanation = "So small a rise from 0 could be chance. Set a limit with --limits to decide.";
+    } else if (worsening > margin && zScore > OUTLIER_Z_SCORE) {
       Optional<String> otherCause = causeOutsideNode(node, value, baseline);
       verdict = otherCause.isPresent() ? Verdict.INCONCLUSIVE : Verdict.FAIL;
       explanation = otherCause.orElse("");
@@ -213,8 +217,7 @@ final class OutlierCheck {
             .toList();
     BackgroundLoad load =
         new BackgroundLoad(otherRuns, List.of(requireNonNull(node.runOf(pointKey))));
-    if (load.mayExplain(
-        pointKey, baseline.measure(), baseline.distribution().median(), value, margin)) {
+    if (load.mayExplain(baseline.measure(), baseline.distribution().median(), value, margin)) {
       return Optional.of(load.describe("the other nodes' runs", "this node's run"));
     }
     return Optional.empty();

@@ -3,6 +3,7 @@ package dev.shakedown.results.compare;
 import static java.util.Objects.requireNonNull;
 
 import dev.shakedown.results.compare.SampleSize.Unit;
+import dev.shakedown.results.digest.Measure;
 import dev.shakedown.results.digest.TrialValues;
 import dev.shakedown.results.stats.Difference;
 import dev.shakedown.results.stats.RunningMean;
@@ -103,15 +104,9 @@ record ComparedMeans(
     return withInterval(offset -> valueAt(offset) - base());
   }
 
-  /**
-   * Converts a relative change of BASE to the scale of {@link #difference}. If BASE is 0, the
-   * change is relative to 1.
-   */
-  double offsetOf(double share) {
-    if (logarithmic) {
-      return Math.log1p(share);
-    }
-    return baseMean == 0 ? share : share * Math.abs(baseMean);
+  /** Converts a relative change of BASE to the scale of {@link #difference}. */
+  double offsetOf(double share, Measure measure) {
+    return logarithmic ? Math.log1p(share) : share * measure.scaleAt(baseMean);
   }
 
   private ComparisonRow.Change withInterval(DoubleUnaryOperator changeAtOffset) {

@@ -1,5 +1,7 @@
 package dev.shakedown.results.compare;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.shakedown.results.digest.Measure;
 import dev.shakedown.results.digest.PointDigest;
 import dev.shakedown.results.digest.PointKey;
@@ -99,6 +101,22 @@ record ComparisonSide(Map<String, List<PointDigest>> byNode, List<PointDigest> i
       }
     }
     return valuesByNode;
+  }
+
+  /**
+   * Returns how many trials it took to get one value of a metric. That is more than 1 if small
+   * trials were pooled for a tail, or if some trials gave no value.
+   */
+  double trialsPerValue(Measure measure) {
+    double most = 1;
+    for (PointDigest result : results().toList()) {
+      TrialValues values = result.trialValues().get(measure);
+      if (values != null) {
+        long trials = requireNonNull(result.rates().get(Limit.FAILURE_RATE)).trials();
+        most = Math.max(most, (double) trials / (double) values.plain.count());
+      }
+    }
+    return most;
   }
 
   /**

@@ -10,7 +10,6 @@ import dev.shakedown.results.finding.NotChecked;
 import dev.shakedown.results.text.Formats;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -25,14 +24,17 @@ final class HuntDifferences {
 
   /** Hunts that differ within one side count too, since their trials would be pooled. */
   static Findings of(RunSet base, RunSet next, boolean intended) {
-    List<Map<String, String>> hunts =
+    List<HostFacts> hunts =
         Stream.concat(base.runs().stream(), next.runs().stream())
             .map(RunDigest::facts)
-            .filter(facts -> facts.keySet().stream().anyMatch(HostFacts.Category.HUNT::includes))
+            .filter(
+                facts ->
+                    facts.valuesByItem().keySet().stream()
+                        .anyMatch(HostFacts.Category.HUNT::includes))
             .toList();
     Set<String> changes = new LinkedHashSet<>();
-    for (Map<String, String> hunt : hunts) {
-      for (HostFacts.Change change : HostFacts.changesBetween(hunts.get(0), hunt)) {
+    for (HostFacts hunt : hunts) {
+      for (HostFacts.Change change : hunts.get(0).changesTo(hunt)) {
         if (HostFacts.Category.HUNT.includes(change.item())) {
           changes.add(change.format());
         }

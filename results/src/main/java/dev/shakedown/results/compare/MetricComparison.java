@@ -34,6 +34,9 @@ final class MetricComparison implements PendingRow {
    */
   private static final double MIN_GAP_BEYOND_REPORTED_ERRORS = 0.2;
 
+  /** A BASE that is always 0 has no variance, so a smaller sample gives too narrow an interval. */
+  private static final int MIN_VALUES_TO_RULE_OUT_STRAYS = 3;
+
   private static final int MAX_NODES_NAMED = 5;
 
   private final ComparedPoint point;
@@ -84,12 +87,16 @@ final class MetricComparison implements PendingRow {
 
   @Override
   public double pValueWorse() {
-    return means.difference().pValueBeyond(measure.worseSign() * regressedAbove);
+    return means
+        .difference()
+        .pValueBeyond(measure.worseSign() * regressedAbove, measure.worseSign());
   }
 
   @Override
   public double pValueBetter() {
-    return means.difference().pValueBeyond(measure.worseSign() * improvedBelow);
+    return means
+        .difference()
+        .pValueBeyond(measure.worseSign() * improvedBelow, -measure.worseSign());
   }
 
   @Override
@@ -102,9 +109,9 @@ final class MetricComparison implements PendingRow {
     double halfWidth = difference.halfWidth();
     boolean looksRegressed = worsening - halfWidth > regressedAbove;
     if (looksRegressed && significantlyWorse) {
-      return row(Judgement.REGRESSED, "");
+      return judgeWorseMean();
     }
-    if (worsening + halfWidth < safeBelow) {
+    if (worsening + halfWidth <= safeBelow) {
       return judgeSafeMean(significantlyBetter && worsening + halfWidth < improvedBelow);
     }
     // More trials only narrow the interval around this value, so they would not help here.
@@ -115,17 +122,25 @@ final class MetricComparison implements PendingRow {
     return askForMoreData(worsening > safeBelow ? regressedAbove : safeBelow, looksRegressed);
   }
 
+  private ComparisonRow judgeWorseMean() {
+    if (means.sampleSize().count() < MIN_VALUES_TO_RULE_OUT_STRAYS
+        && measure.couldBeStrayEvents(means.base(), means.next())) {
+      return askFor(MIN_VALUES_TO_RULE_OUT_STRAYS, "So small a rise from 0 could be chance.");
+    }
+    return row(Judgement.REGRESSED, "");
+  }
+
   private ComparisonRow judgeWithoutInterval() {
     if (isFarBeyondReportedErrors()) {
       return row(Judgement.REGRESSED, "That is far more than the errors that JMH reported.");
     }
     // Small trials are pooled for a tail, so it can have a single value even after many trials.
+    if (trialsPerValue() > 1) {
+      return askFor(2, "There are too few samples to show how much it varies.");
+    }
     String note =
-        measure.role() == Measure.Role.TAIL
-            ? "There are too few samples to show how much this percentile varies. Test again with"
-                + " at least twice as many trials."
-            : "A single trial cannot show how much the results vary. Test again with at least 2"
-                + " trials on each side.";
+        "A single trial cannot show how much the results vary. Test again with at least 2 trials on"
+            + " each side.";
     return row(
         Judgement.INCONCLUSIVE,
         note,
@@ -179,16 +194,28 @@ final class MetricComparison implements PendingRow {
             : "The results vary too much to tell whether NEW is more than "
                 + marginText
                 + " worse.";
-    SampleSize size = new SampleSize((long) needed, means.sampleSize().unit());
+    return askFor(needed, why);
+  }
+
+  /** Asks for the trials, runs or nodes that would give each side this many values. */
+  private ComparisonRow askFor(double values, String why) {
+    SampleSize.Unit unit = means.sampleSize().unit();
+    double count = unit == SampleSize.Unit.TRIAL ? values * trialsPerValue() : values;
+    SampleSize size = new SampleSize((long) Math.ceil(count), unit);
     return row(Judgement.INCONCLUSIVE, why + " " + size.advice(), size, /* hostMoved= */ false);
   }
 
+  private double trialsPerValue() {
+    return Math.max(point.base().trialsPerValue(measure), point.next().trialsPerValue(measure));
+  }
+
   private double worseByShare(double share) {
-    return measure.worseSign() * means.offsetOf(measure.worseSign() * share);
+    return measure.worseSign() * means.offsetOf(measure.worseSign() * share, measure);
   }
 
   private double worseByLogRatio(double logRatio) {
-    return measure.worseSign() * means.offsetOf(Math.expm1(measure.worseSign() * logRatio));
+    return measure.worseSign()
+        * means.offsetOf(Math.expm1(measure.worseSign() * logRatio), measure);
   }
 
   private ComparisonRow row(Judgement verdict, String note) {

@@ -59,7 +59,7 @@ final class RunComparator {
 
   ComparisonResult compare(boolean differentHunts) {
     List<HostFacts.Change> differences =
-        HostFacts.changesBetween(HostFacts.of(base.runs()), HostFacts.of(next.runs()));
+        HostFacts.of(base.runs()).changesTo(HostFacts.of(next.runs()));
     List<ComparedPoint> points = points();
     List<ComparisonRow> rows =
         judge(points.stream().flatMap(point -> pendingRows(point).stream()).toList());

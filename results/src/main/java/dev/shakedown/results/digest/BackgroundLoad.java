@@ -1,6 +1,7 @@
 package dev.shakedown.results.digest;
 
 import dev.shakedown.results.model.Limit;
+import dev.shakedown.results.text.Formats;
 import java.util.List;
 
 /**
@@ -11,16 +12,19 @@ import java.util.List;
  * @param worseRuns the runs that had the bad result
  */
 public record BackgroundLoad(List<RunDigest> usualRuns, List<RunDigest> worseRuns) {
+  /** A sleeping CPU wakes within this time, so load that keeps it awake can save no more. */
+  private static final double MAX_WAKE_UP_NS = 1e6;
+
   /**
    * Returns whether the worse value might have been within the margin of the usual one on an idle
    * host.
    */
-  public boolean mayExplain(
-      PointKey pointKey, Measure measure, double usual, double worse, double margin) {
+  public boolean mayExplain(Measure measure, double usual, double worse, double margin) {
     if (usual <= 0 || worse <= 0 || Limit.isRate(measure.name())) {
       return false;
     }
-    double allowance = effect().allowanceFor(pointKey, measure, Math.min(usual, worse)).worse();
+    boolean couldBeWakeUp = measure.unit().equals(Formats.NANOS) && worse - usual <= MAX_WAKE_UP_NS;
+    double allowance = effect().allowanceForMedians(measure, Math.min(usual, worse), couldBeWakeUp);
     double onIdleHost = worse * Math.exp(-measure.worseSign() * allowance);
     return allowance > 0 && measure.worsening(usual, onIdleHost) < margin;
   }

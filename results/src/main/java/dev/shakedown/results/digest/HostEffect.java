@@ -2,6 +2,7 @@ package dev.shakedown.results.digest;
 
 import dev.shakedown.results.model.HuntSpec;
 import dev.shakedown.results.model.Metric;
+import dev.shakedown.results.stats.MedianAndMad;
 import dev.shakedown.results.text.Formats;
 import java.util.ArrayList;
 import java.util.List;
@@ -128,15 +129,34 @@ public final class HostEffect {
     double slowdownBefore = mean(before, load -> maxSlowdown(load, measure, value));
     double slowdownAfter = mean(after, load -> maxSlowdown(load, measure, value));
     // Load can also improve a result, by keeping a CPU awake, so this counts in both directions.
-    double fromLoad = Math.abs(slowdownAfter - slowdownBefore);
-    // With several runs, this variation is already part of the confidence interval.
-    if (oneRunEach) {
-      fromLoad += LOAD_EFFECT_VARIATION * Math.min(slowdownBefore, slowdownAfter);
-    }
+    double fromLoad =
+        Math.abs(slowdownAfter - slowdownBefore) + variation(slowdownBefore, slowdownAfter);
     boolean isHunt = pointKey.scenario().equals(HuntSpec.SCENARIO);
     double fromSpeed = isHunt ? referenceSlowdownForHunt() : referenceSlowdown();
     return new Allowance(
         fromLoad + Math.max(0, fromSpeed), fromLoad + Math.max(0, -fromSpeed - IGNORED_SPEED_UP));
+  }
+
+  /**
+   * Returns how much worse background load may have made the median of the later runs look, as a
+   * log ratio. A few busy runs do not move a median, so each side counts with its median load.
+   *
+   * @param loadCanHelp whether a higher load in the earlier runs could have improved their results
+   */
+  double allowanceForMedians(Measure measure, double value, boolean loadCanHelp) {
+    if (UNITS_WITHOUT_TIME.contains(measure.unit())) {
+      return 0;
+    }
+    double slowdownBefore = median(before, load -> maxSlowdown(load, measure, value));
+    double slowdownAfter = median(after, load -> maxSlowdown(load, measure, value));
+    double rise = slowdownAfter - slowdownBefore;
+    return Math.max(
+        0, (loadCanHelp ? Math.abs(rise) : rise) + variation(slowdownBefore, slowdownAfter));
+  }
+
+  /** With several runs, this variation already shows in the spread of their results. */
+  private double variation(double slowdownBefore, double slowdownAfter) {
+    return oneRunEach ? LOAD_EFFECT_VARIATION * Math.min(slowdownBefore, slowdownAfter) : 0;
   }
 
   /** Returns whether any run on either side recorded its load. */
@@ -259,8 +279,7 @@ public final class HostEffect {
   }
 
   private static boolean isSamePlatform(List<RunDigest> earlier, List<RunDigest> later) {
-    List<HostFacts.Change> changes =
-        HostFacts.changesBetween(HostFacts.of(earlier), HostFacts.of(later));
+    List<HostFacts.Change> changes = HostFacts.of(earlier).changesTo(HostFacts.of(later));
     return nodes(earlier).equals(nodes(later))
         && changes.stream()
             .noneMatch(change -> AFFECTS_REFERENCE_TASK.matcher(change.item()).matches());
@@ -276,5 +295,11 @@ public final class HostEffect {
 
   private static double mean(List<HostLoad> loads, ToDoubleFunction<HostLoad> field) {
     return loads.stream().mapToDouble(field).average().orElse(0);
+  }
+
+  private static double median(List<HostLoad> loads, ToDoubleFunction<HostLoad> field) {
+    return loads.isEmpty()
+        ? 0
+        : MedianAndMad.of(loads.stream().mapToDouble(field).toArray()).median();
   }
 }

@@ -8,6 +8,7 @@ import dev.shakedown.results.summary.GpuHistory;
 import dev.shakedown.results.summary.ReplayCommand;
 import dev.shakedown.results.summary.Summary;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -25,10 +26,10 @@ import org.jspecify.annotations.Nullable;
  * Picks out the facts about a run that can explain a change in its results, such as the driver's
  * version or a power limit. Readings that change from minute to minute are left out.
  *
- * <p>Facts are a map from an item's name to its value. An item with several values, such as {@code
- * gpu.vbios} on a node whose GPUs differ, has them as a list separated by commas.
+ * @param valuesByItem an item can have several values, as {@code gpu.vbios} has on a node whose
+ *     GPUs differ
  */
-public final class HostFacts {
+public record HostFacts(Map<String, SortedSet<String>> valuesByItem) {
   public static final String LABEL = "label.";
   public static final String DRIVER_VERSION = "driver.version";
   public static final String GPU_COUNT = "gpu.count";
@@ -83,11 +84,11 @@ public final class HostFacts {
     }
   }
 
-  private final Map<String, SortedSet<String>> valuesByItem = new TreeMap<>();
+  HostFacts() {
+    this(new TreeMap<>());
+  }
 
-  private HostFacts() {}
-
-  static Map<String, String> of(Summary summary) {
+  static HostFacts of(Summary summary) {
     RunHeader header = summary.header();
     HostFacts facts = new HostFacts();
     facts.addInventory(header.host());
@@ -103,30 +104,44 @@ public final class HostFacts {
       Conditions.savedIn(Path.of(summary.folder()))
           .ifPresent(saved -> HuntFacts.addChecksums(saved, facts));
     }
-    header.labels().forEach((name, value) -> facts.add(LABEL + name, value));
-    return facts.toMap();
+    for (Map.Entry<String, String> label : header.labels().entrySet()) {
+      // An imported table lists the values of a run's rows in one label.
+      List<String> values =
+          header.isImported()
+              ? List.of(label.getValue().split(SEPARATOR, -1))
+              : List.of(label.getValue());
+      values.forEach(value -> facts.add(LABEL + label.getKey(), value));
+    }
+    return facts;
   }
 
   /** Merges the facts of several runs, keeping every value that any of them has. */
-  public static Map<String, String> of(List<RunDigest> runs) {
+  public static HostFacts of(List<RunDigest> runs) {
     HostFacts facts = new HostFacts();
     for (RunDigest run : runs) {
-      run.facts().forEach(facts::add);
+      run.facts()
+          .valuesByItem
+          .forEach((item, values) -> values.forEach(value -> facts.add(item, value)));
     }
-    return facts.toMap();
+    return facts;
   }
 
-  /** Splits an item's value into the values that it lists. */
-  public static List<String> valuesIn(String value) {
-    return List.of(value.split(SEPARATOR));
+  /** Returns an empty list if there is no such item. */
+  public List<String> valuesOf(String item) {
+    return List.copyOf(valuesByItem.getOrDefault(item, Collections.emptySortedSet()));
+  }
+
+  /** Returns an item's values with commas between them, or null if there is no such item. */
+  public @Nullable String format(String item) {
+    return valuesByItem.containsKey(item) ? String.join(SEPARATOR, valuesOf(item)) : null;
   }
 
   /** Returns the items that differ, in alphabetical order. */
-  public static List<Change> changesBetween(Map<String, String> before, Map<String, String> after) {
-    Set<String> items = new TreeSet<>(before.keySet());
-    items.addAll(after.keySet());
+  public List<Change> changesTo(HostFacts later) {
+    Set<String> items = new TreeSet<>(valuesByItem.keySet());
+    items.addAll(later.valuesByItem.keySet());
     return items.stream()
-        .map(item -> new Change(item, before.get(item), after.get(item)))
+        .map(item -> new Change(item, format(item), later.format(item)))
         .filter(change -> !Objects.equals(change.from(), change.to()))
         .toList();
   }
@@ -165,11 +180,5 @@ public final class HostFacts {
         add(LOADED_WIDTH, Long.toString(width.max()));
       }
     }
-  }
-
-  private Map<String, String> toMap() {
-    Map<String, String> facts = new TreeMap<>();
-    valuesByItem.forEach((item, values) -> facts.put(item, String.join(SEPARATOR, values)));
-    return facts;
   }
 }

@@ -14,6 +14,9 @@ import org.jspecify.annotations.Nullable;
  * @param key has the name that limits use, such as {@code one_way.p99}
  */
 public record Measure(MetricKey key, String unit, Metric.Better better, Role role) {
+  /** A count that was seen to be 0 could still have a mean of 3, at 95% confidence. */
+  private static final double MAX_STRAY_EVENTS = 3;
+
   /** How much a measure counts in a verdict. */
   public enum Role {
     /** A latency's median, or a metric that does not restate another. These decide the verdict. */
@@ -66,10 +69,31 @@ public record Measure(MetricKey key, String unit, Metric.Better better, Role rol
 
   /**
    * Returns the share by which {@code to} is worse than {@code from}, which is negative if it is
-   * better. If {@code from} is 0, this is the plain difference.
+   * better. It is infinite for any change from a value whose {@link #scaleAt scale} is 0.
    */
   public double worsening(double from, double to) {
-    return worseSign() * (to - from) / (from == 0 ? 1 : Math.abs(from));
+    return from == to ? 0 : worseSign() * (to - from) / scaleAt(from);
+  }
+
+  /**
+   * Returns what a margin around this value is a share of. A value of 0 gets no margin, except that
+   * a fraction is then measured against the whole.
+   */
+  public double scaleAt(double value) {
+    return value == 0 && isFraction() ? 1 : Math.abs(value);
+  }
+
+  /**
+   * Returns whether a change from 0 is so small that it could be a few chance events, such as
+   * retries. Values that are nearly all 0 have no spread by which to rule that out.
+   */
+  public boolean couldBeStrayEvents(double from, double to) {
+    return scaleAt(from) == 0 && Math.abs(to) <= MAX_STRAY_EVENTS;
+  }
+
+  /** Returns whether every value lies between 0 and 1. */
+  public boolean isFraction() {
+    return unit.equals(Metric.SHARE) || unit.equals(Metric.INDEX);
   }
 
   /** Returns whether this is a statistic of a latency. Only those have a dot in their name. */

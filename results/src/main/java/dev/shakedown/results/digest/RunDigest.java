@@ -8,6 +8,9 @@ import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,7 +18,6 @@ import org.jspecify.annotations.Nullable;
  *
  * @param started gives the order of the runs, even if they are not dated
  * @param dated false for a row of an imported table that has no dates
- * @param facts see {@link HostFacts}
  * @param reasons why the run as a whole cannot pass, such as that it was interrupted
  * @param conditions the findings about its GPUs, and what it skipped; these name no node
  * @param axes the kind of each axis, by scenario
@@ -29,7 +31,7 @@ public record RunDigest(
     boolean emulated,
     boolean imported,
     String suite,
-    Map<String, String> facts,
+    HostFacts facts,
     List<String> reasons,
     Findings conditions,
     Map<String, Map<String, AxisKind>> axes,
@@ -58,8 +60,8 @@ public record RunDigest(
         matching.put(key.without(axis), point.getValue());
       }
     }
-    Map<String, String> labelled = new LinkedHashMap<>(facts);
-    labelled.put(HostFacts.LABEL + axis, typed);
+    HostFacts labelled = new HostFacts(new TreeMap<>(facts.valuesByItem()));
+    labelled.valuesByItem().put(HostFacts.LABEL + axis, new TreeSet<>(Set.of(typed)));
     return with(labelled, conditions, matching);
   }
 
@@ -68,8 +70,7 @@ public record RunDigest(
     return with(facts, conditions.allowing(kinds), points);
   }
 
-  private RunDigest with(
-      Map<String, String> facts, Findings conditions, Map<PointKey, PointDigest> points) {
+  private RunDigest with(HostFacts facts, Findings conditions, Map<PointKey, PointDigest> points) {
     return new RunDigest(
         folder,
         node,

@@ -71,14 +71,15 @@ public record Difference(
   }
 
   /**
-   * Returns the one-sided p-value for the claim that the true difference is above a positive bound,
-   * or below a negative one.
+   * Returns the one-sided p-value for the claim that the true difference is beyond a bound.
+   *
+   * @param direction 1 for above the bound, and -1 for below it
    */
-  public double pValueBeyond(double bound) {
+  public double pValueBeyond(double bound, int direction) {
     if (!hasInterval()) {
       return 1;
     }
-    double excess = Math.signum(bound) * (value - bound);
+    double excess = direction * (value - bound);
     if (standardError == 0) {
       return excess > 0 ? 0 : 1;
     }

@@ -76,7 +76,7 @@ final class LevelFinder {
     while (length > 2 && length - levelStart > 1) {
       double level = MedianAndMad.median(scaled, levelStart, length - 1);
       int firstBad = length;
-      while (firstBad - 1 > levelStart && isClearlyWorse(level, scaled[firstBad - 1], gross)) {
+      while (firstBad - 1 > levelStart && isGrosslyWorse(level, scaled[firstBad - 1])) {
         firstBad--;
       }
       if (firstBad == length) {
@@ -95,12 +95,17 @@ final class LevelFinder {
     int levelEnd = starts.get(1);
     double level = MedianAndMad.median(scaled, 0, levelEnd);
     int goodRuns = 0;
-    while (goodRuns < levelEnd - 1 && isClearlyWorse(scaled[goodRuns], level, gross)) {
+    while (goodRuns < levelEnd - 1 && isGrosslyWorse(scaled[goodRuns], level)) {
       goodRuns++;
     }
     if (goodRuns > 1) {
       starts.add(1, goodRuns);
     }
+  }
+
+  private boolean isGrosslyWorse(double from, double to) {
+    return isClearlyWorse(from, to, gross)
+        && (logarithmic || !measure.couldBeStrayEvents(from, to));
   }
 
   /**

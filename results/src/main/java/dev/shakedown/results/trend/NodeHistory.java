@@ -3,7 +3,6 @@ package dev.shakedown.results.trend;
 import static java.util.Objects.requireNonNull;
 
 import dev.shakedown.results.digest.BackgroundLoad;
-import dev.shakedown.results.digest.HostFacts;
 import dev.shakedown.results.digest.Measure;
 import dev.shakedown.results.digest.PointDigest;
 import dev.shakedown.results.digest.PointKey;
@@ -159,7 +158,7 @@ final class NodeHistory {
         ongoing,
         acknowledgements.coverChange(nearbyRuns, node, series, after),
         ongoing ? explanationByLoad(series, level - 1) : null,
-        HostFacts.changesBetween(previousRun.facts(), run.facts()),
+        previousRun.facts().changesTo(run.facts()),
         Acknowledgements.lineFor(
             nameOf(runIndex), node, series, worstAcknowledged(measure, after)));
   }
@@ -174,8 +173,7 @@ final class NodeHistory {
         new BackgroundLoad(runsOf(series, earlierLevel), runsOf(series, currentLevel));
     double earlier = series.levels().get(earlierLevel);
     double current = series.levels().get(currentLevel);
-    if (!load.mayExplain(
-        series.pointKey(), series.measure(), earlier, current, thresholds.margin())) {
+    if (!load.mayExplain(series.measure(), earlier, current, thresholds.margin())) {
       return null;
     }
     return load.describe("the earlier runs", "the latest runs");

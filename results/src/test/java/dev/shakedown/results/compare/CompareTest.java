@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.shakedown.results.Runs;
+import dev.shakedown.results.digest.HostFacts;
 import dev.shakedown.results.digest.RunDigest;
 import dev.shakedown.results.digest.RunSet;
 import dev.shakedown.results.finding.Finding;
@@ -24,6 +25,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.function.Function;
 import java.util.function.IntToDoubleFunction;
+import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -231,6 +233,56 @@ class CompareTest {
         .containsExactly("wait.p99", "wait.p999");
   }
 
+  /** Each trial has 10 samples, so a p99 takes a pool of 10 trials. */
+  @Test
+  void anUndecidedTailAsksForTrialsAndNotForPools() throws IOException {
+    Runs uneven = new Runs().point(1, 40);
+    DoubleStream.of(100, 110, 90, 100)
+        .forEach(level -> uneven.ok(DoubleStream.generate(() -> level).limit(10).toArray()));
+    RunSet fourPools = stored("four", uneven);
+    RunSet onePool = stored("one", new Runs().point(1, 10).okTimes(10));
+
+    assertThat(p99Of(fourPools).needed().count()).isEqualTo(450);
+    assertThat(p99Of(fourPools).note()).endsWith("about 450 trials on each side.");
+    assertThat(p99Of(onePool).needed().count()).isEqualTo(20);
+  }
+
+  @Test
+  void sidesWithTheSameValuesDoNotDifferHoweverTheirNodesShareThem() {
+    Function<List<String>, RunSet> withWidths =
+        widths ->
+            runSet(
+                widths.size(),
+                node ->
+                    run(
+                        "n" + node,
+                        0,
+                        Map.of(HostFacts.LOADED_WIDTH, widths.get(node)),
+                        Rate.of(0, 3),
+                        FLAT));
+    RunSet mixed = withWidths.apply(List.of("16", "16, 8"));
+
+    assertThat(
+            ComparisonResult.of(mixed, withWidths.apply(List.of("16", "8")), DEFAULTS)
+                .differences())
+        .isEmpty();
+    assertThat(
+            ComparisonResult.of(mixed, withWidths.apply(List.of("16", "16")), DEFAULTS)
+                .differences())
+        .containsExactly(new HostFacts.Change(HostFacts.LOADED_WIDTH, "16, 8", "16"));
+  }
+
+  @Test
+  void aLabelWithACommaIsNotTakenForAList() throws IOException {
+    RunSet base =
+        stored("base", new Runs().labelled(Map.of("order", "b, a")).point(1, 2).okTimes(2));
+    RunSet next =
+        stored("new", new Runs().labelled(Map.of("order", "a, b")).point(1, 2).okTimes(2));
+
+    assertThat(ComparisonResult.of(base, next, DEFAULTS).differences())
+        .containsExactly(new HostFacts.Change("label.order", "b, a", "a, b"));
+  }
+
   @Test
   void theReportOpensWithWhatDiffersAndWarnsOfTwoChanges() {
     Map<String, String> before = Map.of("driver.version", "570.10", "kernel.release", "6.1");
@@ -245,6 +297,13 @@ class CompareTest {
         .startsWith("What differs")
         .containsPattern("driver.version +570.10 +580.5")
         .contains("PASS", "More than one thing changed (driver, kernel)");
+  }
+
+  private static ComparisonRow p99Of(RunSet bothSides) {
+    return ComparisonResult.of(bothSides, bothSides, DEFAULTS).rows().stream()
+        .filter(row -> row.metric().equals("wait.p99"))
+        .findFirst()
+        .orElseThrow();
   }
 
   private RunSet stored(String name, Runs runs) throws IOException {

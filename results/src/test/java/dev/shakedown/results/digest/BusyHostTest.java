@@ -5,13 +5,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.shakedown.results.accept.Acceptance;
 import dev.shakedown.results.document.ReportDocument;
 import dev.shakedown.results.finding.Findings;
+import dev.shakedown.results.stats.Statistic;
 import dev.shakedown.results.summary.Verdict;
 import dev.shakedown.results.trend.Acknowledgements;
 import dev.shakedown.results.trend.Thresholds;
 import dev.shakedown.results.trend.Trend;
 import java.time.Instant;
 import java.util.List;
-import java.util.function.IntFunction;
+import java.util.function.BiFunction;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -19,6 +21,8 @@ import org.junit.jupiter.params.provider.CsvSource;
  * Background load must not raise an alarm or fail a node, but it must not excuse a collapse either.
  */
 class BusyHostTest {
+  private static final Measure LATENCY = Measure.of("wake", Statistic.P50);
+
   /**
    * Only the last run differs. Its reference task is as slow as its metric, which is no excuse
    * here.
@@ -27,24 +31,49 @@ class BusyHostTest {
   @CsvSource({"100, 1, PASS", "70, 0, FAIL", "70, 1, INCONCLUSIVE", "10, 1, FAIL"})
   void aSlowdownFailsOnlyIfBackgroundLoadCannotExplainIt(
       double speed, double otherCpus, Verdict verdict) {
-    IntFunction<RunSet> runsOnNodes =
-        nodes ->
-            Digests.runSet(
-                8,
-                i ->
-                    i < 7
-                        ? run("n" + i % nodes, i, 100, 0)
-                        : run("n" + i % nodes, i, speed, otherCpus));
+    assertVerdict(
+        verdict, (node, i) -> i < 7 ? run(node, i, 100, 0) : run(node, i, speed, otherCpus));
+  }
 
+  @ParameterizedTest
+  @CsvSource({"2, 100, PASS", "2, 70, FAIL", "7, 100, PASS", "7, 70, FAIL"})
+  void loadDuringTheOtherRunsDoesNotExcuseASlowRunOnAnIdleHost(
+      int busyRuns, double speed, Verdict verdict) {
+    assertVerdict(
+        verdict,
+        (node, i) -> i < 7 ? run(node, i, 100, i < busyRuns ? 1.5 : 0) : run(node, i, speed, 0));
+  }
+
+  @Test
+  void aFewBusyRunsAmongTheOthersDoNotCancelTheLoadOfTheSlowRun() {
+    assertVerdict(
+        Verdict.INCONCLUSIVE,
+        (node, i) -> i < 7 ? run(node, i, 100, i < 3 ? 1.2 : 0) : run(node, i, 70, 0.5));
+  }
+
+  /** A CPU that other processes keep awake answers sooner, though only by microseconds. */
+  @ParameterizedTest
+  @CsvSource({"2e4, INCONCLUSIVE", "2e7, FAIL"})
+  void loadDuringMostOtherRunsExcusesOnlyAShortLatency(double usualNs, Verdict verdict) {
+    assertVerdict(
+        verdict,
+        (node, i) ->
+            Digests.withLoad(
+                Digests.run(node, i, LATENCY, i < 7 ? usualNs : 1.5 * usualNs),
+                new HostLoad(10, 2, 1, i < 7 ? 1 : 0, 0, 1000, 1000)));
+  }
+
+  /** Judges eight runs, both as the history of one node and as a fleet of eight. */
+  private static void assertVerdict(Verdict verdict, BiFunction<String, Integer, RunDigest> runOf) {
     Trend trend =
         Trend.of(
-            runsOnNodes.apply(1),
+            Digests.runSet(8, i -> runOf.apply("n", i)),
             new Thresholds(0.05, 0.2, false, null),
             Acknowledgements.NONE,
             Instant.EPOCH);
     Acceptance fleet =
         Acceptance.of(
-            runsOnNodes.apply(8),
+            Digests.runSet(8, i -> runOf.apply("n" + i, i)),
             new Acceptance.Settings(0.05, false, List.of(), List.of()),
             new Acceptance.FleetContext(Findings.NONE, List.of()),
             hosts -> String.join(",", hosts));

@@ -43,13 +43,28 @@ public final class Digests {
   /** A run with no metrics is a stress test. */
   public static RunDigest run(
       String node, int night, Map<String, String> facts, Rate hangs, double[]... metrics) {
+    return run(node, night, facts, hangs, Digests::measure, metrics);
+  }
+
+  /** Returns a run with these trials of one metric. */
+  public static RunDigest run(String node, int night, Measure measure, double... trials) {
+    return run(node, night, Map.of(), Rate.of(0, trials.length), number -> measure, trials);
+  }
+
+  private static RunDigest run(
+      String node,
+      int night,
+      Map<String, String> facts,
+      Rate hangs,
+      IntFunction<Measure> measures,
+      double[]... metrics) {
     Map<Measure, Double> values = new LinkedHashMap<>();
     Map<Measure, TrialValues> trialValues = new HashMap<>();
     for (int i = 0; i < metrics.length; i++) {
       TrialValues trials = new TrialValues();
       Arrays.stream(metrics[i]).forEach(trials::add);
-      values.put(measure(i), trials.plain.mean());
-      trialValues.put(measure(i), trials);
+      values.put(measures.apply(i), trials.plain.mean());
+      trialValues.put(measures.apply(i), trials);
     }
     List<FailureGroup> failures =
         hangs.events() == 0
@@ -82,6 +97,9 @@ public final class Digests {
             List.of(),
             true,
             List.of());
+    HostFacts hostFacts = new HostFacts();
+    facts.forEach(
+        (item, list) -> Stream.of(list.split(", ")).forEach(value -> hostFacts.add(item, value)));
     return new RunDigest(
         Path.of(node + "-" + night),
         node,
@@ -90,7 +108,7 @@ public final class Digests {
         false,
         false,
         "nightly",
-        facts,
+        hostFacts,
         List.of(),
         Findings.NONE,
         Map.of(),

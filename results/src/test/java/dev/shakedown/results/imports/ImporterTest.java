@@ -92,6 +92,10 @@ class ImporterTest {
           node,v~a,2~,1                        | line 3, column 'node': the name of the node is missing
           v,V~1,2                              | two columns are named 'v'
           1,2~3,4                              | a row of headings
+          hello                                | the format of the file is not recognised
+          node,v                               | the table has headings ('node,v'), but no row of numbers
+          Results~node;v~node;v~;              | the table has headings ('node;v'), but no row of numbers
+          node,v~a,n/a                         | the table has headings ('node,v'), but no row of numbers
           [{"benchmark": "a"                   | the JSON is damaged or cut off
           ` `                                  | the file is empty
           ~#[Histogram log format version 1.3]~0.1,1.0,2.0,HISTFAAAAEV42p | line 3: the histogram is damaged
@@ -131,8 +135,8 @@ class ImporterTest {
                 text))
         .containsExactly("here 2027-02-01T00:00:00Z table v=1234.0");
     assertThat(importedRuns().runs().get(0).facts())
-        .containsEntry("label.driver", "570.10")
-        .containsEntry("label.commit", "abc");
+        .extracting(facts -> facts.format("label.driver"), facts -> facts.format("label.commit"))
+        .containsExactly("570.10", "abc");
   }
 
   @Test

@@ -6,13 +6,13 @@ import dev.shakedown.results.text.Formats;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVParser;
 import org.apache.commons.csv.CSVRecord;
@@ -27,6 +27,8 @@ public record CsvTable(char delimiter, List<String> headings, List<Row> rows) {
 
   /** The headings and the delimiter are inferred from this many rows. */
   private static final int SAMPLE_ROWS = 50;
+
+  private static final List<Character> DELIMITERS = List.of(',', ';', '\t', '|');
 
   /** Matches the first line by which Excel is told the delimiter, such as "sep=;". */
   private static final Pattern DELIMITER_LINE = Pattern.compile("(?i)^\"?sep=(.)\"?\\R");
@@ -58,15 +60,35 @@ public record CsvTable(char delimiter, List<String> headings, List<Row> rows) {
     if (declared.lookingAt()) {
       char delimiter = declared.group(1).charAt(0);
       // The line break keeps the line numbers right.
-      return of(delimiter, parseRows("\n" + text.substring(declared.end()), delimiter));
+      String rest = "\n" + text.substring(declared.end());
+      refuseIfOnlyHeadings(rest, delimiter);
+      return of(delimiter, parseRows(rest, delimiter));
     }
     // Only the headings can show the delimiter, because a comma in a row may be part of a number.
     char delimiter =
-        Stream.of(',', ';', '\t', '|')
-            .max(Comparator.comparingInt(candidate -> countHeadings(text, candidate)))
-            .orElseThrow();
-    boolean hasOneColumn = countHeadings(text, delimiter) <= 1;
-    return of(delimiter, parseRows(text, hasOneColumn ? ';' : delimiter));
+        Collections.max(
+            DELIMITERS, Comparator.comparingInt(candidate -> countHeadings(text, candidate)));
+    int headingCount = countHeadings(text, delimiter);
+    if (headingCount == 0) {
+      DELIMITERS.forEach(candidate -> refuseIfOnlyHeadings(text, candidate));
+    }
+    return of(delimiter, parseRows(text, headingCount <= 1 ? ';' : delimiter));
+  }
+
+  /** Takes the text for a table if, below any title, all its rows have the same few cells. */
+  private static void refuseIfOnlyHeadings(String text, char delimiter) {
+    List<Row> rows = sampleRows(text, delimiter);
+    if (rows.size() > 1 && rows.get(0).cells().size() == 1) {
+      rows = rows.subList(1, rows.size());
+    }
+    int width = rows.isEmpty() ? 0 : rows.get(0).cells().size();
+    if (width > 1
+        && rows.stream().allMatch(row -> row.cells().size() == width && !row.hasNumber())) {
+      String headings = String.join(String.valueOf(delimiter), rows.get(0).cells());
+      throw new BadInputException(
+          "the table has headings (%s), but no row of numbers below them"
+              .formatted(BadInputException.quote(headings)));
+    }
   }
 
   private static CsvTable of(char delimiter, List<Row> allRows) {
@@ -121,12 +143,17 @@ public record CsvTable(char delimiter, List<String> headings, List<Row> rows) {
   }
 
   private static int countHeadings(String text, char delimiter) {
+    List<Row> sample = sampleRows(text, delimiter);
+    int headingRow = findHeadingRow(sample);
+    return headingRow < 0 ? 0 : sample.get(headingRow).cells().size();
+  }
+
+  /** Returns the first rows, or none if the text cannot be read with this delimiter. */
+  private static List<Row> sampleRows(String text, char delimiter) {
     try {
-      List<Row> sample = parseRows(text, delimiter, SAMPLE_ROWS);
-      int headingRow = findHeadingRow(sample);
-      return headingRow < 0 ? 0 : sample.get(headingRow).cells().size();
+      return parseRows(text, delimiter, SAMPLE_ROWS);
     } catch (BadInputException wrongDelimiter) {
-      return 0;
+      return List.of();
     }
   }
 
