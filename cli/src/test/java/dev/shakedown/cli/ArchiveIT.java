@@ -56,7 +56,8 @@ class ArchiveIT extends AbstractIT {
     for (String file :
         List.of(
             "suites/acceptance.toml",
-            "docs/acceptance.md",
+            "docs/guides/accept-a-cluster.md",
+            "CHANGELOG.md",
             "licences/lgpl_v2_1.txt",
             "licences/jmh-core-1.37/LICENSE")) {
       assertThat(user.home.resolve("a folder/" + file)).isNotEmptyFile();

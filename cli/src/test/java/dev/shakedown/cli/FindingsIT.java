@@ -58,7 +58,7 @@ class FindingsIT extends AbstractIT {
   /** Runs the script that the manual prints. */
   @Test
   void theNightlyScriptFailsOnAFatalXidAndWhenItsRunCannotStart() throws Exception {
-    String manual = Files.readString(Checkout.file("docs/automation.md"));
+    String manual = Files.readString(Checkout.file("docs/guides/nightly-runs.md"));
     user.writeScript("nightly", manual.split("```sh\n|```\n", -1)[1]);
     user.write(
         "gpu.toml",
