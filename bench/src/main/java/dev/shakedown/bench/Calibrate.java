@@ -45,7 +45,7 @@ public final class Calibrate implements Scenario {
         .benchmark()
         .axes(Isa.AXIS, WINDOW)
         .needs(Isa::skipReason)
-        .needs(params -> ResourceLimits.obstacleTo(Cpu.usable(), 1, 0))
+        .needs(params -> ResourceLimits.lackOfRoomFor(Cpu.usable(), 1, 0))
         .metrics(Calibration.PEAKS.toArray(Metric[]::new))
         .metrics(TIMER, CALL)
         .latencies(Calibration.JITTER, LAUNCH)

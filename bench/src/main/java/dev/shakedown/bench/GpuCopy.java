@@ -31,7 +31,7 @@ public final class GpuCopy implements Scenario {
                   ROUTES.stream()
                       .filter(
                           route ->
-                              !route.equals(PEER) || GpuInventory.of(host).allotted().size() > 1)
+                              !route.equals(PEER) || GpuInventory.of(host).available().size() > 1)
                       .toList());
   private static final Axis<Integer> BYTES =
       Axis.bytes("bytes", "the size of a copy", 8, 1 << 30).byDefault("64MiB");

@@ -47,7 +47,7 @@ final class MessageAxes {
         .axes(TRANSPORT, BYTES, PAIRS, RATE, WINDOW)
 
         // A pair is a peer, its keeper and warden, and the threads and pipes that serve those.
-        .needs(params -> ResourceLimits.obstacleTo(params.value(PAIRS), 7, 6))
+        .needs(params -> ResourceLimits.lackOfRoomFor(params.value(PAIRS), 7, 6))
         .deadlines(MessageAxes::deadlines);
   }
 
@@ -72,7 +72,7 @@ final class MessageAxes {
   private static Deadlines deadlines(Params params) {
     double batchBytes = Math.max(MessageBenchmark.BATCH_BYTES, params.value(BYTES));
     double seconds =
-        2 * batchBytes * Cpu.crowding(2 * params.value(PAIRS)) / SLOW_TRANSPORT
+        2 * batchBytes * Cpu.oversubscription(2 * params.value(PAIRS)) / SLOW_TRANSPORT
             + (params.value(RATE) == 0 ? 0 : 1.0 / params.value(RATE));
     return JmhTrial.deadlines(Duration.ofMillis((long) (1000 * seconds)), params.value(WINDOW));
   }

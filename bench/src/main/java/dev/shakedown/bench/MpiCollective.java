@@ -43,9 +43,9 @@ public final class MpiCollective implements Scenario {
                 params ->
                     Optional.of("each rank would need buffers of over 1GiB")
                         .filter(why -> bytesOfRank(params) > MAX_BYTES))
-            .metrics(MpiAxes.BY_TCP)
+            .metrics(MpiAxes.TCP_SHARE)
             .latencies(CALL);
-    return MpiAxes.launchable(
+    return MpiAxes.complete(
         MpiAxes.withRanks(spec, 2).axes(MpiAxes.WINDOW),
         params -> params.value(MpiAxes.RANKS),
         params -> 4.0 * bytesOfRank(params));

@@ -52,11 +52,11 @@ public final class MpiLinks implements Scenario {
                                 + MAX_HOSTS
                                 + " hosts; give --hosts, or run in a Slurm allocation")
                         .filter(why -> hosts(params) < 2 || hosts(params) > MAX_HOSTS))
-            .metrics(Link.BANDWIDTH, Link.SLOWEST, Link.LATENCY, MpiAxes.BY_TCP)
+            .metrics(Link.BANDWIDTH, Link.SLOWEST, Link.LATENCY, MpiAxes.TCP_SHARE)
             .latencies(ONE_WAY)
             .trials(3);
     Function<Params, Deadlines> ofRound =
-        MpiAxes.launchable(spec, MpiLinks::hosts, params -> 4.0 * params.value(BYTES)).deadlines();
+        MpiAxes.complete(spec, MpiLinks::hosts, params -> 4.0 * params.value(BYTES)).deadlines();
     return spec.deadlines(
         params -> {
           Deadlines round = ofRound.apply(params);

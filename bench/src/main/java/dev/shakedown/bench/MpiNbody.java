@@ -45,10 +45,10 @@ public final class MpiNbody implements Scenario {
                     .benchmark(),
                 2)
             .axes(BODIES, PRECISION, MpiAxes.WINDOW)
-            .metrics(Clients.INTERACTIONS, EFFICIENCY, MpiAxes.BY_TCP)
+            .metrics(Clients.INTERACTIONS, EFFICIENCY, MpiAxes.TCP_SHARE)
             .latencies(STEP, EXCHANGE);
     Function<Params, Deadlines> ofMessages =
-        MpiAxes.launchable(
+        MpiAxes.complete(
                 spec, params -> params.value(MpiAxes.RANKS), params -> 64.0 * params.value(BODIES))
             .deadlines();
     return spec.deadlines(
@@ -63,10 +63,14 @@ public final class MpiNbody implements Scenario {
   @Override
   public void run(Trial trial) {
     MpiJob job = MpiJob.run(trial, trial.value(MpiAxes.RANKS), task(trial.params()));
-    trial.record(Clients.INTERACTIONS, job.figure("rate"));
+    trial.record(Clients.INTERACTIONS, job.valueOfRankZero("rate"));
     trial.record(
         EFFICIENCY,
-        Math.min(1, job.figure("rate") / job.figure("serial_rate") / trial.value(MpiAxes.RANKS)));
+        Math.min(
+            1,
+            job.valueOfRankZero("rate")
+                / job.valueOfRankZero("serial_rate")
+                / trial.value(MpiAxes.RANKS)));
     job.record(STEP, EXCHANGE);
   }
 

@@ -50,7 +50,7 @@ final class MpiPairAxes {
                         ? MpiAxes.lackOfCuda(params)
                         : Optional.empty())
             .onGpu(MpiPairAxes::gpuUse);
-    return MpiAxes.launchable(
+    return MpiAxes.complete(
         spec,
         MpiPairAxes::ranks,
         params ->

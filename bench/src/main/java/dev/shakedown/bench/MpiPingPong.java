@@ -26,7 +26,7 @@ public final class MpiPingPong implements Scenario {
             8,
             "4KiB",
             "64KiB")
-        .metrics(MpiAxes.BY_TCP)
+        .metrics(MpiAxes.TCP_SHARE)
         .latencies(ONE_WAY);
   }
 

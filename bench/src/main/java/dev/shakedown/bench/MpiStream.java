@@ -32,15 +32,15 @@ public final class MpiStream implements Scenario {
             8,
             "64KiB",
             "1MiB")
-        .metrics(BYTES, MESSAGES, MpiAxes.BY_TCP)
+        .metrics(BYTES, MESSAGES, MpiAxes.TCP_SHARE)
         .latencies(DELIVERY);
   }
 
   @Override
   public void run(Trial trial) {
     MpiJob job = MpiJob.run(trial, MpiPairAxes.ranks(trial.params()), task(trial.params()));
-    trial.record(MESSAGES, job.figure("rate"));
-    trial.record(BYTES, job.figure("rate") * trial.value(MpiAxes.BYTES));
+    trial.record(MESSAGES, job.valueOfRankZero("rate"));
+    trial.record(BYTES, job.valueOfRankZero("rate") * trial.value(MpiAxes.BYTES));
     job.record(DELIVERY);
   }
 

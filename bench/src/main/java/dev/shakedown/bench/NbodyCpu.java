@@ -57,7 +57,7 @@ public final class NbodyCpu implements Scenario {
             NbodyCpu::isSymmetric,
             "The symmetric method is credited with N² interactions a step and evaluates half of"
                 + " them, so do not compare that rate with a GPU's.")
-        .needs(params -> ResourceLimits.obstacleTo(params.value(THREADS), 1, 0))
+        .needs(params -> ResourceLimits.lackOfRoomFor(params.value(THREADS), 1, 0))
         .metrics(Clients.INTERACTIONS, NbodyAxes.GFLOPS)
         .latencies(Clients.STEP)
         .deadlines(NbodyCpu::deadlines);

@@ -64,7 +64,7 @@ public final class ShareNeighbour implements Scenario {
     hog.ifPresent(
         child -> MpsClientLimits.check(child.awaitValue("first_result_at"), trial.params()));
     double interactions =
-        Clients.collect(
+        Clients.awaitThroughput(
             trial,
             small,
             MeasurementWindow.open(trial.clock(), List.of(small), trial.value(WINDOW)));

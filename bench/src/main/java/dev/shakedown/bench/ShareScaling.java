@@ -46,7 +46,7 @@ public final class ShareScaling implements Scenario {
         .axisWhen(MpsClientLimits.MEMORY_LIMIT, "under MPS", ShareScaling::underMps)
         .axes(BODIES, WINDOW)
         .needs(MpsClientLimits::skipReason)
-        .needs(params -> ResourceLimits.obstacleTo(params.value(CLIENTS)))
+        .needs(params -> ResourceLimits.lackOfRoomFor(params.value(CLIENTS)))
         .metrics(TOTAL, FAIRNESS)
         .latencies(Clients.STEP)
         .deadlines(ShareScaling::deadlines);
@@ -61,7 +61,9 @@ public final class ShareScaling implements Scenario {
     MeasurementWindow window = MeasurementWindow.open(trial.clock(), clients, trial.value(WINDOW));
     clients.forEach(child -> MpsClientLimits.check(child, trial.params()));
     double[] rates =
-        clients.stream().mapToDouble(child -> Clients.collect(trial, child, window)).toArray();
+        clients.stream()
+            .mapToDouble(child -> Clients.awaitThroughput(trial, child, window))
+            .toArray();
     trial.record(TOTAL, Arrays.stream(rates).sum());
     trial.record(FAIRNESS, jainIndex(rates));
   }

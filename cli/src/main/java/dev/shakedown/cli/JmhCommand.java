@@ -90,7 +90,7 @@ final class JmhCommand implements Callable<Integer> {
       throw new BadInputException(e.getMessage() + "; see 'shakedown jmh -h'", e);
     } catch (NoBenchmarksException e) {
       if (wantsMissingGpu(typed)) {
-        System.err.println("shakedown: " + GpuInventory.of(host).absence().orElseThrow());
+        System.err.println("shakedown: " + GpuInventory.of(host).whyNoGpu().orElseThrow());
         return ExitStatus.INCONCLUSIVE;
       }
       throw new BadInputException("no benchmark matches; see 'shakedown jmh -l'", e);
@@ -106,7 +106,7 @@ final class JmhCommand implements Callable<Integer> {
   }
 
   private boolean wantsMissingGpu(String[] typed) {
-    return GpuInventory.of(host).absence().isPresent()
+    return GpuInventory.of(host).whyNoGpu().isPresent()
         && Stream.of(typed).anyMatch(word -> word.contains("Cuda"));
   }
 
@@ -116,7 +116,7 @@ final class JmhCommand implements Callable<Integer> {
         new OptionsBuilder()
             .parent(typed)
             .shouldFailOnError(typed.shouldFailOnError().orElse(true));
-    if (GpuInventory.of(host).absence().isPresent()) {
+    if (GpuInventory.of(host).whyNoGpu().isPresent()) {
       builder.exclude(Pattern.quote(CudaBenchmark.class.getName()));
     }
     if (GpuInventory.of(host).emulated()) {

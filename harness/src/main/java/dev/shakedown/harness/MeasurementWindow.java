@@ -6,7 +6,7 @@ import java.time.Duration;
 import java.util.List;
 
 /** A span in which several programs do their work together, on the clock of {@code nanoTime}. */
-public record MeasurementWindow(long start, long end) {
+public record MeasurementWindow(long startNs, long endNs) {
   /** Long enough for the word to reach every program before the window opens. */
   private static final Duration NOTICE = Duration.ofMillis(10);
 
@@ -18,11 +18,11 @@ public record MeasurementWindow(long start, long end) {
     long start =
         clock.nanoTime() + NOTICE.plus(NOTICE_EACH.multipliedBy(children.size())).toNanos();
     MeasurementWindow window = new MeasurementWindow(start, start + length.toNanos());
-    children.forEach(child -> child.writeLine("go " + window.start + " " + window.end));
+    children.forEach(child -> child.writeLine("go " + window.startNs + " " + window.endNs));
     return window;
   }
 
   public double seconds() {
-    return (double) (end - start) / 1e9;
+    return (double) (endNs - startNs) / 1e9;
   }
 }

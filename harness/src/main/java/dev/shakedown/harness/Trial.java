@@ -19,7 +19,7 @@ import org.HdrHistogram.Histogram;
 /** What the body of a scenario works with: its parameters, its processes and its measurements. */
 public final class Trial {
   private final Params params;
-  private final TrialHistory history;
+  private final PointHistory history;
   private final long seed;
   private final SplittableRandom random;
   private final TrialProcesses processes;
@@ -29,7 +29,7 @@ public final class Trial {
   /** The harness makes a trial and passes it to {@link Scenario#run}. */
   public Trial(
       Params params,
-      TrialHistory history,
+      PointHistory history,
       long seed,
       TrialProcesses processes,
       TrialMonitors monitors,
@@ -56,7 +56,7 @@ public final class Trial {
   }
 
   /** Returns how this run's earlier trials with the same parameter values ended. */
-  public TrialHistory history() {
+  public PointHistory history() {
     return history;
   }
 

@@ -137,7 +137,7 @@ class SkipReasonTest {
   }
 
   private static Optional<String> reasonWithMpi(Host host) {
-    Spec spec = MpiAxes.launchable(MpiAxes.spec("test", "Tests."), params -> 2, params -> 0);
+    Spec spec = MpiAxes.complete(MpiAxes.spec("test", "Tests."), params -> 2, params -> 0);
     return reason(spec, host, Map.of("mpi", "default", "transport", "default"));
   }
 

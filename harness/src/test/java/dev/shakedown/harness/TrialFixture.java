@@ -101,7 +101,7 @@ public final class TrialFixture implements AutoCloseable {
     try (TrialMonitors monitors = new TrialMonitors()) {
       new ScenarioMonitors(spec, params, deadlines, supervisor, interruption).addTo(monitors);
       return new TrialExecutor(supervisor, interruption)
-          .execute(scenario(spec, body), params, new TrialHistory(), 1, deadlines, monitors);
+          .execute(scenario(spec, body), params, new PointHistory(), 1, deadlines, monitors);
     }
   }
 

@@ -74,7 +74,7 @@ public final class ChurnStorm implements Scenario {
                         "on a GPU the bystanders count among the clients, so give more clients"))
         .needs(Clients::stopObstacle)
         .disruptiveWhen(Clients::signalsUnderMps)
-        .needs(params -> ResourceLimits.obstacleTo(crowd(params)))
+        .needs(params -> ResourceLimits.lackOfRoomFor(crowd(params)))
         .metrics(BYSTANDER_WORK, KILLS)
         .latencies(Clients.RESTART, Clients.STEP)
         .countsHangs()
@@ -98,7 +98,7 @@ public final class ChurnStorm implements Scenario {
     MeasurementWindow window =
         MeasurementWindow.open(trial.clock(), bystanders, trial.value(WINDOW));
     int kills = 0;
-    long due = window.start(); // a storm without a kill would pass by absence
+    long due = window.startNs(); // a storm without a kill would pass by absence
     do {
       trial.pauseUntil(due);
       int chosen = trial.random().nextInt(slots.length);
@@ -108,12 +108,14 @@ public final class ChurnStorm implements Scenario {
       slots[chosen] = refill(trial, victim, stoppedAt);
       kills++;
       due += (long) (-1e9 * Math.log(1 - trial.random().nextDouble()) / trial.value(RATE));
-    } while (Math.max(due, trial.clock().nanoTime()) < window.end());
+    } while (Math.max(due, trial.clock().nanoTime()) < window.endNs());
 
     trial.record(KILLS, (kills - 1) / window.seconds()); // the first was not by chance
     trial.record(
         BYSTANDER_WORK,
-        bystanders.stream().mapToDouble(child -> Clients.collect(trial, child, window)).sum());
+        bystanders.stream()
+            .mapToDouble(child -> Clients.awaitThroughput(trial, child, window))
+            .sum());
     bystanders.forEach(child -> requireProgress(trial, child));
     List<Child> last = Arrays.stream(slots).map(slot -> awaitResult(trial, slot, victim)).toList();
     last.forEach(client -> client.signal(Signal.FINISH));
@@ -147,7 +149,7 @@ public final class ChurnStorm implements Scenario {
 
   /** A full MPS server may refuse it until it has noticed that the last has gone. */
   private static Slot refill(Trial trial, Launch victim, long vacatedAt) {
-    boolean settling = trial.clock().nanoTime() - vacatedAt < Mps.SETTLING.toNanos();
+    boolean settling = trial.clock().nanoTime() - vacatedAt < Mps.SETTLE_TIME.toNanos();
     return new Slot(
         trial.start(victim).expectFault(fault -> settling && fault.outcome() == Outcome.EXHAUSTED),
         vacatedAt);

@@ -52,8 +52,8 @@ public final class DiscoveryStorm implements Scenario {
             "Runs many CUDA and NVML probes at once, and checks that they agree.")
         .requirements("a GPU")
         .axes(CONCURRENCY)
-        .needs(params -> GpuInventory.of(params.host()).absence())
-        .needs(params -> ResourceLimits.obstacleTo(2 * params.value(CONCURRENCY)))
+        .needs(params -> GpuInventory.of(params.host()).whyNoGpu())
+        .needs(params -> ResourceLimits.lackOfRoomFor(2 * params.value(CONCURRENCY)))
         .latencies(PROBE)
         .countsHangs()
         .trials(10)
@@ -94,7 +94,7 @@ public final class DiscoveryStorm implements Scenario {
 
   /** Each is held to the lone probe that was made before the run, and so to every other. */
   private static void check(Host host, DriverLibrary library, DriverProbeResult found) {
-    DriverProbeResult alone = requireNonNull(GpuInventory.of(host).reports().get(library));
+    DriverProbeResult alone = requireNonNull(GpuInventory.of(host).probeResults().get(library));
     if (found.state() != DriverProbeResult.State.OK
         && !(found.state() == DriverProbeResult.State.ABSENT && alone.state() == found.state())) {
       throw new TrialEnded(Outcome.FAILED, library + " probe: " + found.detail());

@@ -89,7 +89,7 @@ public final class EphemeralPorts implements Scenario {
                     params.value(CALL).equals(BIND)
                         || params.value(Network.REUSE) == Network.Reuse.OFF)
             .inPrivateNetwork(1000, params -> true)
-            .needs(params -> ResourceLimits.obstacleTo(params.value(CONCURRENCY), 2, 0))
+            .needs(params -> ResourceLimits.lackOfRoomFor(params.value(CONCURRENCY), 2, 0))
             .needs(params -> ResourceLimits.lackOfDescriptors(2 * params.value(CONCURRENCY)))
             .latencies(QUARTERS.toArray(Latency[]::new))
             .expectsExhaustionAt(FILLED)

@@ -61,7 +61,7 @@ public final class MpiKill implements Scenario {
             .latencies(END)
             .countsHangs()
             .trials(10);
-    return MpiAxes.launchable(spec, params -> params.value(MpiAxes.RANKS), params -> 0);
+    return MpiAxes.complete(spec, params -> params.value(MpiAxes.RANKS), params -> 0);
   }
 
   @Override
@@ -92,8 +92,8 @@ public final class MpiKill implements Scenario {
     if (FAULTS.contains(Signal.nameOf(exit.signal()))) {
       throw new TrialEnded(Outcome.CRASHED, "the launcher " + exit + " once it had lost a rank");
     }
-    job.verifyPaths();
-    job.sweep()
+    job.checkHostsAndTransport();
+    job.cleanUp()
         .ifPresent(
             left -> {
               throw new TrialEnded(Outcome.LEAKED, "the job left " + left);

@@ -33,11 +33,11 @@ public final class MpiLifecycle implements Scenario {
                     "Launches short MPI jobs again and again, and counts their failures by phase."),
                 2,
                 4)
-            .metrics(MpiAxes.BY_TCP)
+            .metrics(MpiAxes.TCP_SHARE)
             .latencies(JOB, INIT, FINALIZE)
             .countsHangs()
             .trials(100);
-    return MpiAxes.launchable(spec, params -> params.value(MpiAxes.RANKS), params -> 0);
+    return MpiAxes.complete(spec, params -> params.value(MpiAxes.RANKS), params -> 0);
   }
 
   @Override

@@ -40,11 +40,11 @@ public final class MpiWaitany implements Scenario {
                         + " every byte."),
                 4)
             .axes(LARGEST, WINDOW)
-            .metrics(MESSAGES, MpiAxes.BY_TCP)
+            .metrics(MESSAGES, MpiAxes.TCP_SHARE)
             .latencies(ROUND)
             .countsHangs()
             .trials(3);
-    return MpiAxes.launchable(
+    return MpiAxes.complete(
         spec, params -> params.value(MpiAxes.RANKS), params -> params.value(LARGEST));
   }
 

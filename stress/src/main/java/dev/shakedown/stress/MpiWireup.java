@@ -83,11 +83,11 @@ public final class MpiWireup implements Scenario {
             .axes(RANKS, JOBS)
             .inPrivateNetwork(200, params -> true)
             .metrics(FINISHED)
-            .metricsIfAny(HUNG, CRASHED, SOCKETS, MAX_HERE, MAX_SPREAD, MpiAxes.BY_TCP)
+            .metricsIfAny(HUNG, CRASHED, SOCKETS, MAX_HERE, MAX_SPREAD, MpiAxes.TCP_SHARE)
             .expectsExhaustionAlong(RANKS)
             .trials(2);
     Function<Params, Deadlines> ofOne =
-        MpiAxes.launchable(spec, params -> params.value(RANKS), params -> 0).deadlines();
+        MpiAxes.complete(spec, params -> params.value(RANKS), params -> 0).deadlines();
     return spec.deadlines(
         params -> {
           Deadlines one = ofOne.apply(params);
@@ -135,9 +135,9 @@ public final class MpiWireup implements Scenario {
 
     PortDemand demand =
         new PortDemand((listening + made - accepted) / ranks, accepted / (ranks * (ranks - 1) / 2));
-    if (accepted > 0 && Network.hostsPorts() > 0) {
-      trial.record(MAX_HERE, demand.mostRanks(Network.hostsPorts()));
-      trial.record(MAX_SPREAD, demand.mostRanks(Network.hostsPorts(), Cpu.usable()));
+    if (accepted > 0 && Network.hostPortCount() > 0) {
+      trial.record(MAX_HERE, demand.mostRanks(Network.hostPortCount()));
+      trial.record(MAX_SPREAD, demand.mostRanks(Network.hostPortCount(), Cpu.usable()));
     }
   }
 }

@@ -1,6 +1,6 @@
 package dev.shakedown.stress;
 
-import static dev.shakedown.harness.nvidia.mps.Mps.SETTLING;
+import static dev.shakedown.harness.nvidia.mps.Mps.SETTLE_TIME;
 
 import com.google.auto.service.AutoService;
 import dev.shakedown.harness.Axis;
@@ -67,7 +67,7 @@ public final class MpsLimit implements Scenario {
         .requirements("MPS, and a GPU that nothing else uses")
         .onGpu(params -> GpuUse.of(1, 0).by(Sharing.MPS).alone())
         .axes(MOST, STOP)
-        .needs(params -> ResourceLimits.obstacleTo(params.value(MOST)))
+        .needs(params -> ResourceLimits.lackOfRoomFor(params.value(MOST)))
         .needs(params -> params.value(STOP).skipReason(params.host(), Sharing.MPS))
         .disruptiveWhen(params -> params.value(STOP).isSignal())
         .caveat(
@@ -135,7 +135,7 @@ public final class MpsLimit implements Scenario {
             log.wasFull(),
             clients.isEmpty() ? 0 : clients.get(0).count("free_bytes"),
             clients.isEmpty() ? 0 : clients.get(clients.size() - 1).count("free_bytes"),
-            HostShortage.behind(log).isPresent());
+            HostShortage.find(log).isPresent());
     if (refusal.cause() == MpsRefusal.Cause.UNEXPLAINED) {
       throw refused.fail(
           Fault.of(
@@ -186,7 +186,7 @@ public final class MpsLimit implements Scenario {
       Child client = startRefusable(trial, client(trial.seed()));
       if (client.awaitIdleOrExit()) {
         admitted.add(client);
-      } else if (admitted.size() >= due || refusals++ >= SETTLING.dividedBy(BETWEEN_TRIES)) {
+      } else if (admitted.size() >= due || refusals++ >= SETTLE_TIME.dividedBy(BETWEEN_TRIES)) {
         return new ClientBatch(admitted, client);
       } else {
         trial.pauseFor(BETWEEN_TRIES);
@@ -203,7 +203,7 @@ public final class MpsLimit implements Scenario {
   /** Once it has stopped rising. */
   private static long settledMemory(Trial trial) {
     long free = freeMemory(trial, 0);
-    for (long tries = SETTLING.dividedBy(BETWEEN_TRIES); tries > 0; tries--) {
+    for (long tries = SETTLE_TIME.dividedBy(BETWEEN_TRIES); tries > 0; tries--) {
       trial.pauseFor(BETWEEN_TRIES);
       long later = freeMemory(trial, 0);
       if (later <= free) {
@@ -216,7 +216,7 @@ public final class MpsLimit implements Scenario {
 
   /** As a lone client sees it. It gives the server time to reach what is due. */
   private static long freeMemory(Trial trial, long due) {
-    for (long tries = SETTLING.dividedBy(BETWEEN_TRIES); ; tries--) {
+    for (long tries = SETTLE_TIME.dividedBy(BETWEEN_TRIES); ; tries--) {
       Child probe = startRefusable(trial, new Clients(Sharing.MPS, trial.seed()).probe("probe"));
       probe.awaitExit();
       if (probe.expectedFault().isEmpty() && (probe.count("free_bytes") >= due || tries == 0)) {

@@ -52,7 +52,7 @@ public final class MpsServer implements Scenario {
                 GpuUse.ofSystems(params.value(CLIENTS), params.value(BODIES), false)
                     .by(Sharing.MPS))
         .axes(ACTION, CLIENTS, BODIES)
-        .needs(params -> ResourceLimits.obstacleTo(params.value(CLIENTS)))
+        .needs(params -> ResourceLimits.lackOfRoomFor(params.value(CLIENTS)))
         .disruptiveWhen(params -> params.value(ACTION).equals(KILL))
         .latencies(COLD_START, LET_GO)
         .countsHangs()

@@ -104,7 +104,7 @@ public final class PortScan implements Scenario {
                         "strangers, idle and killed holders together need more ports than the range"
                             + " has")
                     .filter(why -> earlier(params) > params.value(PORTS)))
-        .needs(params -> ResourceLimits.obstacleTo(params.value(CONCURRENCY) + earlier(params)))
+        .needs(params -> ResourceLimits.lackOfRoomFor(params.value(CONCURRENCY) + earlier(params)))
         .metrics(TIMED_OUT)
         .latencies(WAIT)
         .expectsExhaustionAlong(CONCURRENCY)
@@ -124,7 +124,7 @@ public final class PortScan implements Scenario {
 
     List<PortHold> tenancies = new ArrayList<>();
     if (!doomed.isEmpty()) {
-      trial.pauseUntil(window.start() + trial.value(HOLD).toNanos() / 2);
+      trial.pauseUntil(window.startNs() + trial.value(HOLD).toNanos() / 2);
     }
     doomed.forEach(holder -> holder.signal(Signal.SIGKILL));
     doomed.forEach(holder -> tenancies.add(PortHold.of(holder, holder.signalledAt())));

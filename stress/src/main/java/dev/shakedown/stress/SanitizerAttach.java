@@ -47,7 +47,8 @@ public final class SanitizerAttach implements Scenario {
 
   @Override
   public void run(Trial trial) {
-    SanitizedRun.requireAll(SanitizedRun.together(trial, 1, launch(trial.params(), trial.seed())))
+    SanitizedRun.requireAllFinished(
+            SanitizedRun.runAtOnce(trial, 1, launch(trial.params(), trial.seed())))
         .forEach(run -> trial.record(RUN, run.time()));
   }
 

@@ -68,7 +68,7 @@ public final class SanitizerParallel implements Scenario {
                 "if the host allows no private network and connection is not tcp",
                 params ->
                     !params.value(CONNECTION).equals(TCP)
-                        && Network.refusal(params.host()).isPresent())
+                        && Network.whyNoPrivateNetwork(params.host()).isPresent())
             .invalidWhen(
                 params ->
                     Optional.of("port and max_connections reach past port 65535")
@@ -91,10 +91,12 @@ public final class SanitizerParallel implements Scenario {
   @Override
   public void run(Trial trial) {
     Launch launch = launch(trial.params(), trial.seed());
-    SanitizedRun.requireAll(SanitizedRun.together(trial, 1, launch)); // warms the caches
-    Duration alone = SanitizedRun.requireAll(SanitizedRun.together(trial, 1, launch)).get(0).time();
+    SanitizedRun.requireAllFinished(SanitizedRun.runAtOnce(trial, 1, launch)); // warms the caches
+    Duration alone =
+        SanitizedRun.requireAllFinished(SanitizedRun.runAtOnce(trial, 1, launch)).get(0).time();
     List<Duration> times =
-        SanitizedRun.requireAll(SanitizedRun.together(trial, trial.value(CONCURRENCY), launch))
+        SanitizedRun.requireAllFinished(
+                SanitizedRun.runAtOnce(trial, trial.value(CONCURRENCY), launch))
             .stream()
             .map(SanitizedRun::time)
             .toList();

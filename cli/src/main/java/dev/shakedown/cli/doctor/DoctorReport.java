@@ -75,7 +75,7 @@ public record DoctorReport(
   }
 
   private static Findings notChecked(GpuInventory gpus) {
-    Optional<String> noGpu = gpus.absence();
+    Optional<String> noGpu = gpus.whyNoGpu();
     NotChecked item =
         noGpu.isPresent()
             ? NotChecked.optional("GPUs", noGpu.get())
@@ -90,7 +90,7 @@ public record DoctorReport(
     fields.put("index", gpu.index());
     fields.put("uuid", gpu.facts().get("uuid"));
     fields.put("name", gpu.facts().get("name"));
-    fields.put("allotted", gpu.allotted());
+    fields.put("allotted", gpu.available());
     for (Map.Entry<String, String> fact : gpu.facts().entrySet()) {
       String value = fact.getValue();
       boolean isNumber = value.matches("\\d{1,18}") && !TEXT_FACTS.contains(fact.getKey());

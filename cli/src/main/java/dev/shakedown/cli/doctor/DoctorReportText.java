@@ -104,7 +104,7 @@ public final class DoctorReportText {
     if (report.driver() != null) {
       add("Driver", report.driver());
     }
-    host.reports().forEach(this::addLibrary);
+    host.probeResults().forEach(this::addLibrary);
     if (report.librariesAgree() != null) {
       add("UUIDs", report.librariesAgree() ? "CUDA and NVML agree" : "CUDA and NVML disagree");
     }
@@ -121,7 +121,7 @@ public final class DoctorReportText {
 
   private void addGpu(Gpu gpu) {
     String identity = gpu.fact("name").orElse("unnamed") + ", " + gpu.uuid().orElse("no UUID");
-    boolean isOffLimits = !gpu.allotted() && !gpu.isPartitioned();
+    boolean isOffLimits = !gpu.available() && !gpu.isPartitioned();
     lines.add("");
     add(gpu.toString(), isOffLimits ? identity + " (not available to this process)" : identity);
     for (GpuLine line : GPU_LINES) {
@@ -149,9 +149,9 @@ public final class DoctorReportText {
     String node = report.inventory().get(RunHeader.HOST_NAME);
     String emulated = report.emulated() ? "Emulated hardware. " : "";
     String gpus =
-        host.absence().isPresent()
+        host.whyNoGpu().isPresent()
             ? "No NVIDIA GPU is available to this process, so the GPU scenarios will be skipped."
-            : "This process can use " + Formats.count(host.allotted().size(), "GPU") + ".";
+            : "This process can use " + Formats.count(host.available().size(), "GPU") + ".";
     lines.add("");
     lines.add(report.verdict().name() + "  " + emulated + findings.nameUnhealthyParts(node) + gpus);
     ReportLine.of(findings, node).forEach(line -> lines.add("  " + line.format()));

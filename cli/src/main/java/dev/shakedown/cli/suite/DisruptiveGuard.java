@@ -21,7 +21,7 @@ public final class DisruptiveGuard {
   public static Params fallBackToHostNetwork(Params params, boolean disruptiveAllowed) {
     if (disruptiveAllowed
         && Network.portsAt(params) > 0
-        && Network.refusal(params.host()).isPresent()) {
+        && Network.whyNoPrivateNetwork(params.host()).isPresent()) {
       return params.with(Network.RANGE, Point.HOST_NETWORK);
     }
     return params;
@@ -53,7 +53,7 @@ public final class DisruptiveGuard {
         return Optional.of(
             "it is disruptive, and NVML cannot show that nothing else uses GPU " + index);
       }
-      Optional<String> otherUse = gpu.get().otherUse();
+      Optional<String> otherUse = gpu.get().whyNotIdle();
       if (otherUse.isPresent()) {
         return Optional.of("it is disruptive, and " + otherUse.get());
       }

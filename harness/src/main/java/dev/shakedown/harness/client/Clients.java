@@ -168,7 +168,7 @@ public record Clients(Sharing sharing, long seed) {
   }
 
   /** Waits for a timed client to finish, records its steps, and returns its rate of work. */
-  public static double collect(Trial trial, Child client, MeasurementWindow window) {
+  public static double awaitThroughput(Trial trial, Child client, MeasurementWindow window) {
     trial.record(STEP, client.awaitSuccess().latency(STEP.name()));
     return (double) client.count("interactions") / window.seconds();
   }
@@ -201,12 +201,13 @@ public record Clients(Sharing sharing, long seed) {
         : Gpus.timeFor(slowing * bodies * bodies, false)
             .plus(TURN)
             .multipliedBy(clients)
-            .plus(timeFor(HOST_WORK * bodies * Cpu.crowding(clients)));
+            .plus(timeFor(HOST_WORK * bodies * Cpu.oversubscription(clients)));
   }
 
   /** The longest that one of so many clients on the CPU should take between heartbeats. */
   public static Duration longestSilence(int clients, int bodies) {
-    return timeFor(Math.max(SLICE_INTERACTIONS, SMALLEST_SLICE * bodies) * Cpu.crowding(clients));
+    return timeFor(
+        Math.max(SLICE_INTERACTIONS, SMALLEST_SLICE * bodies) * Cpu.oversubscription(clients));
   }
 
   /** The longest that one core should take over so many interactions. */

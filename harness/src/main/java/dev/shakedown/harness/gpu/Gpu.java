@@ -8,10 +8,10 @@ import java.util.OptionalLong;
  * A GPU or a MIG device, with all that the two libraries said of it.
  *
  * @param index its place in PCI order, such as {@code 2}; for a MIG device, such as {@code 2:0}
- * @param allotted whether this process may compute on it
+ * @param available whether this process may compute on it
  * @param facts by the names that {@code shakedown-probe} gives them; {@code peer} is an index
  */
-public record Gpu(String index, boolean allotted, Map<String, String> facts) {
+public record Gpu(String index, boolean available, Map<String, String> facts) {
   /** The fact that holds an error of NVML's which shows a fault of this GPU. */
   public static final String NVML_ERROR = "nvml_error";
 
@@ -39,7 +39,7 @@ public record Gpu(String index, boolean allotted, Map<String, String> facts) {
    * Why the GPU cannot be taken to be free of other work, as a clause that names it. It is empty
    * only if NVML showed both that no process is listed and that no memory is held.
    */
-  public Optional<String> otherUse() {
+  public Optional<String> whyNotIdle() {
     if (number("vacant").orElse(0) == 1) {
       return Optional.empty();
     }

@@ -95,13 +95,13 @@ public final class Gpus {
   }
 
   public static Optional<String> skipReason(GpuInventory host, String index, GpuUse use) {
-    if (host.absence().isPresent()
-        || (host.cuda().state().isBroken() && host.allotted().isEmpty())) {
-      return host.absence();
+    if (host.whyNoGpu().isPresent()
+        || (host.cuda().state().isBroken() && host.available().isEmpty())) {
+      return host.whyNoGpu();
     }
-    Optional<Gpu> chosen = host.gpu(index).filter(Gpu::allotted);
+    Optional<Gpu> chosen = host.gpu(index).filter(Gpu::available);
     if (chosen.isEmpty()) {
-      String others = host.allotted().stream().map(Gpu::index).collect(joining(", "));
+      String others = host.available().stream().map(Gpu::index).collect(joining(", "));
       return Optional.of(
           "GPU "
               + index
@@ -115,7 +115,7 @@ public final class Gpus {
   }
 
   private static Optional<String> lackOfVacancy(Gpu gpu) {
-    return gpu.otherUse().map(why -> "it needs the GPU to itself, and " + why);
+    return gpu.whyNotIdle().map(why -> "it needs the GPU to itself, and " + why);
   }
 
   /** A peer that has failed would fail the trial, and so put the blame on the healthy GPU. */
@@ -169,7 +169,7 @@ public final class Gpus {
   public static Optional<String> lackOfPeer(Params params) {
     return GpuInventory.of(params.host())
         .gpu(params.value(AXIS))
-        .filter(gpu -> gpu.allotted() && gpu.fact("peer").isEmpty())
+        .filter(gpu -> gpu.available() && gpu.fact("peer").isEmpty())
         .map(gpu -> gpu + " " + NO_PEER);
   }
 
@@ -222,7 +222,7 @@ public final class Gpus {
 
   /** With no GPU there is still a point, so that its skip or its failure is on record. */
   private static List<String> all(Host host) {
-    List<String> indices = GpuInventory.of(host).allotted().stream().map(Gpu::index).toList();
+    List<String> indices = GpuInventory.of(host).available().stream().map(Gpu::index).toList();
     return indices.isEmpty() ? List.of("0") : indices;
   }
 

@@ -24,7 +24,7 @@ public final class Cpu {
   }
 
   /** How many times slower each of so many busy threads runs than it would alone. */
-  public static double crowding(int threads) {
+  public static double oversubscription(int threads) {
     return Math.max(1, (double) threads / usable());
   }
 }

@@ -52,7 +52,7 @@ public final class HostInventory {
         "kernel.clocksource",
         ProcFiles.text("/sys/devices/system/clocksource/clocksource0/current_clocksource"));
     inventory.addLimits();
-    inventory.items.putAll(GpuInventory.of(host).items());
+    inventory.items.putAll(GpuInventory.of(host).inventoryItems());
     tools.forEach(inventory::addTool);
     inventory.addVersions("mpi", MpiFinder.of(host).versions());
     inventory.addVersions("sanitizer", SanitizerFinder.of(host).versions());

@@ -14,12 +14,12 @@ public final class ResourceLimits {
   private ResourceLimits() {}
 
   /** Why so many children cannot run at once; empty if no limit is in the way. */
-  public static Optional<String> obstacleTo(int children) {
-    return obstacleTo(children, 2, 1); // each has a keeper, to which the warden has a socket
+  public static Optional<String> lackOfRoomFor(int children) {
+    return lackOfRoomFor(children, 2, 1); // each has a keeper, to which the warden has a socket
   }
 
   /** The same for anything of which each needs so many processes or threads, and descriptors. */
-  public static Optional<String> obstacleTo(int count, int tasksEach, int descriptorsEach) {
+  public static Optional<String> lackOfRoomFor(int count, int tasksEach, int descriptorsEach) {
     long tasks = (long) tasksEach * count + SPARE;
     return Stream.of(
             exceeded(
@@ -43,7 +43,7 @@ public final class ResourceLimits {
   }
 
   /** Why no process can be given so many descriptors; empty if one can. */
-  public static Optional<String> ceilingBelow(int descriptors) {
+  public static Optional<String> hardLimitBelow(int descriptors) {
     return exceeded(hard("Max open files"), descriptors, "descriptors", "ulimit -Hn");
   }
 

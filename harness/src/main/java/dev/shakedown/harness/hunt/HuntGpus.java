@@ -59,11 +59,11 @@ final class HuntGpus implements AutoCloseable {
     clock = supervisor.clock();
     programXidsAllowed = header.allowed().contains(FindingKind.PROGRAM_XID.toString());
 
-    if (!inventory.nvml().isWhole()) {
+    if (!inventory.nvml().listedAllDevices()) {
       return;
     }
     Duration stall = GpuDiscovery.defaultStall();
-    for (Gpu gpu : inventory.allotted()) {
+    for (Gpu gpu : inventory.available()) {
       if (gpu.fact(Gpu.NVML_ERROR).isEmpty()) {
         watchers.add(
             new GpuWatcher(

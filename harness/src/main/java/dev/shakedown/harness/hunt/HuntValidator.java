@@ -47,7 +47,7 @@ final class HuntValidator {
           "the hunt's working folder " + hunt.directory() + " no longer exists");
     }
     for (Point point : plan.points()) {
-      Optional<String> shortage = ResourceLimits.obstacleTo(plan.concurrencyOf(point));
+      Optional<String> shortage = ResourceLimits.lackOfRoomFor(plan.concurrencyOf(point));
       if (shortage.isPresent()) {
         throw new BadInputException(
             "--concurrency: " + shortage.get() + "; lower it, or raise that limit");

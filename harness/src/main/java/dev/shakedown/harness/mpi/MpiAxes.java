@@ -31,7 +31,8 @@ public final class MpiAxes {
    * Of the links round a ring of all ranks. It shows a silent fall back to TCP. {@link MpiJob#run}
    * records it.
    */
-  public static final Metric BY_TCP = Metric.lower("tcp_share", "by TCP", Metric.SHARE).uncharted();
+  public static final Metric TCP_SHARE =
+      Metric.lower("tcp_share", "by TCP", Metric.SHARE).uncharted();
 
   /** Bytes a second that any transport manages. */
   private static final double SLOW_TRANSPORT = 2e7;
@@ -44,7 +45,7 @@ public final class MpiAxes {
 
   private MpiAxes() {}
 
-  /** The scenario adds its own axes, and then {@link #launchable}. */
+  /** The scenario adds its own axes, and then {@link #complete}. */
   public static Spec spec(String name, String purpose) {
     return Spec.named(name, purpose)
         .requirements("MPI")
@@ -78,7 +79,7 @@ public final class MpiAxes {
    *
    * @param bytesAtOnce the most that a rank moves between two signs of progress
    */
-  public static Spec launchable(
+  public static Spec complete(
       Spec spec, ToIntFunction<Params> ranks, ToDoubleFunction<Params> bytesAtOnce) {
     return spec.optional(MpiLaunchConfig.HOSTS, MpiLaunchConfig.LOCAL)
         .optional(MpiLaunchConfig.LAUNCHER, Launcher.OWN)
@@ -122,7 +123,7 @@ public final class MpiAxes {
         .needs(
             params ->
                 new MpiLaunchConfig(params).isLocal()
-                    ? ResourceLimits.obstacleTo(ranks.applyAsInt(params), 4, 5)
+                    ? ResourceLimits.lackOfRoomFor(ranks.applyAsInt(params), 4, 5)
                     : Optional.empty())
         .deadlines(
             params ->
@@ -179,7 +180,8 @@ public final class MpiAxes {
   /** Ranks that share a core take turns, and each step of a library that spins may cost a turn. */
   private static Deadlines deadlines(Params params, int ranks, double bytesAtOnce) {
     MpiLaunchConfig config = new MpiLaunchConfig(params);
-    double crowding = Cpu.crowding(config.isLocal() ? ranks : ranks / config.hosts().size());
+    double crowding =
+        Cpu.oversubscription(config.isLocal() ? ranks : ranks / config.hosts().size());
     double seconds =
         config.heapCheck().slowdown()
             * ((config.isLocal() ? 0 : 10 + config.hosts().size() / 10.0)

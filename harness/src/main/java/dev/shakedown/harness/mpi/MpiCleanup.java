@@ -36,7 +36,7 @@ final class MpiCleanup {
    * Says what there was. On this host, ranks are their keeper's to find, and the trial's folder
    * goes anyway.
    */
-  Optional<String> sweep(RankStates rankStates) {
+  Optional<String> run(RankStates rankStates) {
     if (swept) {
       return Optional.empty();
     }

@@ -73,7 +73,7 @@ public final class MpiJob {
     if (!job.rankStates().allEnded()) {
       throw new TrialEnded(MpiFailureAnalyzer.unfinished(job.rankStates(), "exited with status 0"));
     }
-    trial.record(MpiAxes.BY_TCP, job.verifyPaths());
+    trial.record(MpiAxes.TCP_SHARE, job.checkHostsAndTransport());
     return job;
   }
 
@@ -86,7 +86,7 @@ public final class MpiJob {
   }
 
   /** A number that rank 0 announced. */
-  public double figure(String name) {
+  public double valueOfRankZero(String name) {
     return launcher.value(name + ".0");
   }
 
@@ -97,8 +97,8 @@ public final class MpiJob {
   }
 
   /** Removes what the job left on its hosts, and says what that was. */
-  public Optional<String> sweep() {
-    Optional<String> left = cleanup.sweep(rankStates());
+  public Optional<String> cleanUp() {
+    Optional<String> left = cleanup.run(rankStates());
     if (left.isEmpty() && !cleanup.reachedAll()) {
       throw new TrialEnded(Outcome.ERROR, "could not look at what the job left on every host");
     }
@@ -112,7 +112,7 @@ public final class MpiJob {
   void cleanUpIfUnfinished() {
     RankStates states = rankStates();
     if (!states.allEnded()) {
-      cleanup.sweep(states);
+      cleanup.run(states);
     }
   }
 
@@ -129,7 +129,7 @@ public final class MpiJob {
   /**
    * The ranks must be on the hosts and the transport asked for. Returns the share that used TCP.
    */
-  public double verifyPaths() {
+  public double checkHostsAndTransport() {
     RankStates rankStates = rankStates();
     long hosts = rankStates.all().stream().map(RankState::host).distinct().count();
     if (hosts < config.hosts().size()) {

@@ -3,8 +3,8 @@ package dev.shakedown.harness.mpi;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import dev.shakedown.harness.PointHistory;
 import dev.shakedown.harness.Trial;
-import dev.shakedown.harness.TrialHistory;
 import dev.shakedown.harness.evidence.Diagnosis;
 import dev.shakedown.harness.evidence.ProcessTreeSnapshot;
 import dev.shakedown.harness.monitor.Observations;
@@ -111,11 +111,11 @@ final class MpiMonitor implements TrialMonitor {
   /** Returns whether this launch has started a rank, in this trial or in a recorded one. */
   private boolean launchHasWorked() {
     return jobs.subList(0, jobs.size() - 1).stream().anyMatch(job -> job.rankStates().anyStarted())
-        || trial.history().anyRecorded(MpiAxes.BY_TCP)
+        || trial.history().anyRecorded(MpiAxes.TCP_SHARE)
         || trial.history().anyEnded(MpiMonitor::showsThatARankStarted);
   }
 
-  private static boolean showsThatARankStarted(TrialHistory.Ending ending) {
+  private static boolean showsThatARankStarted(PointHistory.Ending ending) {
     Cause cause = ending.cause();
     // A scenario judges its job once the ranks run. A finding that is an error may come earlier.
     boolean judgedByScenario = cause == Cause.FINDING && ending.outcome() != Outcome.ERROR;

@@ -102,7 +102,7 @@ final class DeviceFiles {
     cards(root)
         .filter(card -> card.getName().equals(gpu.facts().get("pci")))
         .forEach(card -> facts.putAll(PcieSlot.factsOf(card.toPath(), gpu)));
-    return new Gpu(gpu.index(), gpu.allotted(), facts);
+    return new Gpu(gpu.index(), gpu.available(), facts);
   }
 
   /** Not nvidiactl, which libcuda makes even where there is no driver. */

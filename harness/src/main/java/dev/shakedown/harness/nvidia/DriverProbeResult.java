@@ -1,6 +1,7 @@
 package dev.shakedown.harness.nvidia;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonValue;
 import dev.shakedown.harness.gpu.Gpu;
 import dev.shakedown.results.model.Fault;
@@ -82,10 +83,10 @@ public record DriverProbeResult(
             groups,
             false);
     if (values.containsKey("error")) {
-      return report.in(State.ERROR, values.get("error"));
+      return report.withState(State.ERROR, values.get("error"));
     }
     if (values.containsKey("absent")) {
-      return report.in(State.ABSENT, values.get("absent"));
+      return report.withState(State.ABSENT, values.get("absent"));
     }
     for (Map<String, String> facts : groups.values()) {
       if (facts.containsKey(Gpu.NVML_ERROR)) {
@@ -108,12 +109,13 @@ public record DriverProbeResult(
   }
 
   /** Whether it gave its whole list of devices, even if it has failed on some of them. */
-  public boolean isWhole() {
+  @JsonProperty("whole")
+  public boolean listedAllDevices() {
     return state == State.OK || onlyGpusFailed;
   }
 
   DriverProbeResult endedBy(Fault fault) {
-    return in(stateAfter(fault), fault.detail());
+    return withState(stateAfter(fault), fault.detail());
   }
 
   /** For a crash or hang on one GPU, which leaves the answers about the others good. */
@@ -121,11 +123,11 @@ public record DriverProbeResult(
     return with(stateAfter(fault), fault.detail(), onlyGpusFailed);
   }
 
-  DriverProbeResult explained(String why) {
+  DriverProbeResult withDetail(String why) {
     return with(state, why, onlyGpusFailed);
   }
 
-  DriverProbeResult in(State other, String why) {
+  DriverProbeResult withState(State other, String why) {
     return with(other, why, false);
   }
 

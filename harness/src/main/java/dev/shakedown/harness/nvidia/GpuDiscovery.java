@@ -65,30 +65,31 @@ public final class GpuDiscovery {
     DriverProbeResult judgedCuda = cuda;
     if (cuda.state() == DriverProbeResult.State.ABSENT && merger.hidesAll()) {
       String variable = "CUDA_VISIBLE_DEVICES=" + Formats.shellWord(String.valueOf(visible));
-      judgedCuda = cuda.in(cuda.state(), variable + " names no GPU");
+      judgedCuda = cuda.withState(cuda.state(), variable + " names no GPU");
     } else if (cuda.state() == DriverProbeResult.State.ABSENT) {
       Optional<String> sign = signOfAGpu(gpus, nvml, files);
       if (sign.isPresent()) {
-        judgedCuda = cuda.in(DriverProbeResult.State.ERROR, sign.get() + ", but " + cuda.detail());
+        judgedCuda =
+            cuda.withState(DriverProbeResult.State.ERROR, sign.get() + ", but " + cuda.detail());
       }
     }
     return new GpuInventory(
         judgedCuda,
-        nvml.onlyGpusFailed() ? nvml.explained(errorsOf(gpus)) : nvml,
+        nvml.onlyGpusFailed() ? nvml.withDetail(errorsOf(gpus)) : nvml,
         gpus,
         merger.disagreements(),
-        nvml.isWhole() ? files.unlisted(gpus) : List.of());
+        nvml.listedAllDevices() ? files.unlisted(gpus) : List.of());
   }
 
   /** Returns evidence that this process should have a GPU, although CUDA has found none. */
   private static Optional<String> signOfAGpu(
       List<Gpu> gpus, DriverProbeResult nvml, DeviceFiles files) {
     for (Gpu gpu : gpus) {
-      if (gpu.allotted()) {
+      if (gpu.available()) {
         return Optional.of("NVML lists " + gpu);
       }
     }
-    boolean allBelongToOthers = nvml.isWhole() && !gpus.isEmpty();
+    boolean allBelongToOthers = nvml.listedAllDevices() && !gpus.isEmpty();
     return allBelongToOthers ? Optional.empty() : files.signOfAGpu();
   }
 

@@ -57,8 +57,8 @@ public record GpuInventory(
     return cuda.emulated() || nvml.emulated();
   }
 
-  public List<Gpu> allotted() {
-    return gpus.stream().filter(Gpu::allotted).toList();
+  public List<Gpu> available() {
+    return gpus.stream().filter(Gpu::available).toList();
   }
 
   public Optional<Gpu> gpu(String index) {
@@ -66,7 +66,7 @@ public record GpuInventory(
   }
 
   /** Why there is nothing to test. Empty if there is a GPU, or a driver that ought to have one. */
-  public Optional<String> absence() {
+  public Optional<String> whyNoGpu() {
     if (gpus.isEmpty() && cuda.state() == DriverProbeResult.State.ERROR && !cuda.isInstalled()) {
       return Optional.of("NVIDIA's driver is not installed (" + cuda.detail() + ")");
     }
@@ -80,7 +80,7 @@ public record GpuInventory(
    */
   public List<String> problems() {
     List<String> problems = new ArrayList<>();
-    reports()
+    probeResults()
         .forEach(
             (library, report) -> {
               if (report.state().isBroken() && !report.onlyGpusFailed()) {
@@ -94,10 +94,10 @@ public record GpuInventory(
   }
 
   /** Its part of the inventory. */
-  public Map<String, String> items() {
+  public Map<String, String> inventoryItems() {
     Map<String, String> items = new LinkedHashMap<>();
     items.put("driver.version", Objects.toString(nvml.driver(), ""));
-    reports()
+    probeResults()
         .forEach(
             (library, report) -> {
               String prefix = library.name().toLowerCase(Locale.ROOT) + ".";
@@ -111,7 +111,7 @@ public record GpuInventory(
                   .forEach((call, error) -> items.put(prefix + "failed." + call, error));
             });
     for (Gpu gpu : gpus) {
-      items.put(RunHeader.gpuItem(gpu.index(), "allotted"), Boolean.toString(gpu.allotted()));
+      items.put(RunHeader.gpuItem(gpu.index(), "allotted"), Boolean.toString(gpu.available()));
       gpu.facts().forEach((name, value) -> items.put(RunHeader.gpuItem(gpu.index(), name), value));
     }
     List<String> problems = problems();
@@ -121,7 +121,7 @@ public record GpuInventory(
     return items;
   }
 
-  public Map<DriverLibrary, DriverProbeResult> reports() {
+  public Map<DriverLibrary, DriverProbeResult> probeResults() {
     return new EnumMap<>(Map.of(DriverLibrary.CUDA, cuda, DriverLibrary.NVML, nvml));
   }
 }

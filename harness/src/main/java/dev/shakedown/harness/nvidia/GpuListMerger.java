@@ -72,7 +72,7 @@ final class GpuListMerger {
 
   /** Null unless both libraries gave a whole list. */
   @Nullable List<String> disagreements() {
-    if (!cuda.isWhole() || !nvml.isWhole()) {
+    if (!cuda.listedAllDevices() || !nvml.listedAllDevices()) {
       return null;
     }
     List<String> found = new ArrayList<>();
@@ -220,7 +220,7 @@ final class GpuListMerger {
         .filter(
             gpu ->
                 entries.stream().anyMatch(gpu::isNamed)
-                    || ((!cuda.isWhole() || isSeenAsItsParent(gpu))
+                    || ((!cuda.listedAllDevices() || isSeenAsItsParent(gpu))
                         && entries.contains(gpu.parent())))
         .toList();
   }

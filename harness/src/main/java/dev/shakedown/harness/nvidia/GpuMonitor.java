@@ -144,7 +144,7 @@ public final class GpuMonitor implements TrialMonitor {
   private void startWatchers(
       GpuInventory inventory, List<Gpu> gpus, Supervisor supervisor, Cancellation cancellation)
       throws IOException {
-    if (gpus.isEmpty() || !inventory.nvml().isWhole()) {
+    if (gpus.isEmpty() || !inventory.nvml().listedAllDevices()) {
       return;
     }
     GpuWatcher.Purpose purpose =

@@ -66,9 +66,9 @@ public record Network(int ports, Reuse reuse) {
   }
 
   /** Why this host gives no private network; empty if it does. */
-  public static Optional<String> refusal(Host host) {
+  public static Optional<String> whyNoPrivateNetwork(Host host) {
     Launch attempt =
-        Launch.of("network", new Network(DEFAULT_PORTS, Reuse.HOST).holder().command());
+        Launch.of("network", new Network(DEFAULT_PORTS, Reuse.HOST).counterProgram().command());
     try {
       host.tools().require(attempt, "this host allows no private network");
       return Optional.empty();
@@ -78,7 +78,7 @@ public record Network(int ports, Reuse reuse) {
   }
 
   /** How many ephemeral ports the host's own has; 0 if it does not say. */
-  public static int hostsPorts() {
+  public static int hostPortCount() {
     return ProcFiles.text("/proc/sys/net/ipv4/ip_local_port_range")
         .map(text -> text.split("\\s+", -1))
         .map(ends -> Integer.parseInt(ends[1]) - Integer.parseInt(ends[0]) + 1)
@@ -91,7 +91,7 @@ public record Network(int ports, Reuse reuse) {
 
   public Optional<String> skipReason(Host host) {
     return isPrivate()
-        ? refusal(host)
+        ? whyNoPrivateNetwork(host)
             .map(why -> why + "; with --disruptive it runs on the host's own ports instead")
         : Optional.of("reuse can be set only in a private network")
             .filter(why -> reuse != Reuse.HOST);
@@ -102,13 +102,13 @@ public record Network(int ports, Reuse reuse) {
     return !isPrivate()
         ? trial
         : new ShellTrial(
-            Stream.of(holder().command(), List.of("--"), trial.command())
+            Stream.of(counterProgram().command(), List.of("--"), trial.command())
                 .flatMap(List::stream)
                 .toList(),
             Stream.concat(trial.files().stream(), Stream.of(NativeFile.NETWORK.path())).toList());
   }
 
-  Launch holder() {
+  Launch counterProgram() {
     Launch launch = Launch.withStatusLines("port count", NativeFile.NETWORK).option("ports", ports);
     return reuse == Reuse.HOST ? launch : launch.option("reuse", reuse == Reuse.ON ? 1 : 0);
   }

@@ -72,7 +72,7 @@ public final class PortCounter implements AutoCloseable {
     this.processes = new TrialProcesses(supervisor, DEADLINES, () -> false);
     Launch counting =
         network
-            .holder()
+            .counterProgram()
             .option("warden", supervisor.pid())
             .option("ends", span == Span.FOR_A_TRIAL || span == Span.FOR_A_HUNT ? 1 : 0)
             .option(
@@ -102,7 +102,7 @@ public final class PortCounter implements AutoCloseable {
   }
 
   /** Counts now, and finds who holds the ports. */
-  public void look() {
+  public void countNow() {
     long began = clock().nanoTime();
     if (began - restsUntil < 0) {
       return;
@@ -131,7 +131,7 @@ public final class PortCounter implements AutoCloseable {
   }
 
   /** The samples that have come since the last call. */
-  public List<PortSample> take() {
+  public List<PortSample> takeSamples() {
     collect();
     List<PortSample> taken = List.copyOf(unrecorded);
     unrecorded.clear();

@@ -85,7 +85,7 @@ public record PortEvidence(List<PortSample> samples, String holders) {
   }
 
   /** Whether a job that takes up to so many ports could have found none. */
-  public boolean leftNoRoomFor(long ports) {
+  public boolean hadNoRoomFor(long ports) {
     return samples.stream()
         .anyMatch(sample -> sample.get(PortField.IN_USE) + ports >= sample.get(PortField.RANGE));
   }

@@ -76,7 +76,7 @@ public final class PortMonitor implements TrialMonitor {
 
   @Override
   public void onFailure() {
-    counter.look();
+    counter.countNow();
     evidence = counter.evidenceSince(beganNs);
   }
 
@@ -85,9 +85,9 @@ public final class PortMonitor implements TrialMonitor {
     if (ownsCounter) {
       counter.close();
     } else if (countsAtEnd && failure == null) {
-      counter.look();
+      counter.countNow();
     }
-    observations.addPortSamples(counter.take());
+    observations.addPortSamples(counter.takeSamples());
     return Optional.empty();
   }
 
@@ -100,7 +100,7 @@ public final class PortMonitor implements TrialMonitor {
     }
     if (onRunningOut != null
         && explained.fault().ranOutOf(ExhaustedResource.PORTS)
-        && evidence.leftNoRoomFor(portsWanted)) {
+        && evidence.hadNoRoomFor(portsWanted)) {
       onRunningOut.accept(diagnosis.fault().outcome());
       return explained;
     }

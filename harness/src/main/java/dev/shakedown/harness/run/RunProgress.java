@@ -1,6 +1,6 @@
 package dev.shakedown.harness.run;
 
-import dev.shakedown.harness.TrialHistory;
+import dev.shakedown.harness.PointHistory;
 import dev.shakedown.results.model.Fault;
 import dev.shakedown.results.model.Outcome;
 import dev.shakedown.results.model.Plan;
@@ -27,7 +27,7 @@ public final class RunProgress {
   private final Map<String, Integer> evidenceFoldersByKey = new HashMap<>();
   private final BitSet recordedNumbers = new BitSet();
   private final List<BitSet> recordedRounds;
-  private final List<TrialHistory> historyByPoint = new ArrayList<>();
+  private final List<PointHistory> historyByPoint = new ArrayList<>();
   private long trials;
   private int evidenceFolders;
   private long elapsedNs;
@@ -37,10 +37,10 @@ public final class RunProgress {
     trialsByPoint = new long[plan.points().size()];
     totalNsByPoint = new long[trialsByPoint.length];
     recordedRounds = Stream.generate(BitSet::new).limit(trialsByPoint.length).toList();
-    Map<Map<String, String>, TrialHistory> historyByParams = new HashMap<>();
+    Map<Map<String, String>, PointHistory> historyByParams = new HashMap<>();
     for (Point point : plan.points()) {
       historyByPoint.add(
-          historyByParams.computeIfAbsent(point.params(), params -> new TrialHistory()));
+          historyByParams.computeIfAbsent(point.params(), params -> new PointHistory()));
     }
   }
 
@@ -106,7 +106,7 @@ public final class RunProgress {
   }
 
   /** Points of different scenarios share a history if their parameter values are the same. */
-  TrialHistory historyOf(int point) {
+  PointHistory historyOf(int point) {
     return historyByPoint.get(point);
   }
 

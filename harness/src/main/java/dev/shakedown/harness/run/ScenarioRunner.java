@@ -1,9 +1,9 @@
 package dev.shakedown.harness.run;
 
 import dev.shakedown.harness.Params;
+import dev.shakedown.harness.PointHistory;
 import dev.shakedown.harness.Scenario;
 import dev.shakedown.harness.ScenarioCatalog;
-import dev.shakedown.harness.TrialHistory;
 import dev.shakedown.harness.host.Host;
 import dev.shakedown.harness.monitor.CannotStartTrialException;
 import dev.shakedown.harness.monitor.StopReason;
@@ -92,7 +92,7 @@ public final class ScenarioRunner implements Runner {
 
   private TrialResult execute(
       Point point,
-      TrialHistory history,
+      PointHistory history,
       long seed,
       Supervisor supervisor,
       Cancellation cancellation)

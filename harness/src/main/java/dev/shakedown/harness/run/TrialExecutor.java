@@ -2,10 +2,10 @@ package dev.shakedown.harness.run;
 
 import dev.shakedown.harness.Measurements;
 import dev.shakedown.harness.Params;
+import dev.shakedown.harness.PointHistory;
 import dev.shakedown.harness.Scenario;
 import dev.shakedown.harness.Spec;
 import dev.shakedown.harness.Trial;
-import dev.shakedown.harness.TrialHistory;
 import dev.shakedown.harness.evidence.ProcessInspector;
 import dev.shakedown.harness.monitor.TrialMonitors;
 import dev.shakedown.harness.process.Cancellation;
@@ -38,7 +38,7 @@ public final class TrialExecutor {
   public TrialResult execute(
       Scenario scenario,
       Params params,
-      TrialHistory history,
+      PointHistory history,
       long seed,
       Deadlines deadlines,
       TrialMonitors monitors)

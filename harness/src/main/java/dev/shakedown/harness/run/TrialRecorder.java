@@ -1,6 +1,6 @@
 package dev.shakedown.harness.run;
 
-import dev.shakedown.harness.TrialHistory;
+import dev.shakedown.harness.PointHistory;
 import dev.shakedown.harness.process.Clock;
 import dev.shakedown.harness.process.Supervisor;
 import dev.shakedown.results.folder.RunWriter;
@@ -64,7 +64,7 @@ public final class TrialRecorder {
     return writer.header();
   }
 
-  TrialHistory historyOf(int point) {
+  PointHistory historyOf(int point) {
     return runProgress.historyOf(point);
   }
 

@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.shakedown.harness.HostFixture;
 import dev.shakedown.harness.Params;
+import dev.shakedown.harness.PointHistory;
 import dev.shakedown.harness.Scenario;
 import dev.shakedown.harness.Spec;
 import dev.shakedown.harness.TrialFixture;
-import dev.shakedown.harness.TrialHistory;
 import dev.shakedown.harness.host.Host;
 import dev.shakedown.harness.monitor.TrialMonitors;
 import dev.shakedown.harness.process.Cancellation;
@@ -42,7 +42,7 @@ class MpiMonitorTest {
       """;
 
   @TempDir Path folder;
-  private final TrialHistory history = new TrialHistory();
+  private final PointHistory history = new PointHistory();
 
   @ParameterizedTest
   @CsvSource({

@@ -62,7 +62,7 @@ class GpuInventoryTest {
         .hasSize(count)
         .allMatch(
             gpu -> gpu.uuid().orElseThrow().equals("GPU-" + uuid(Integer.parseInt(gpu.index()))));
-    assertThat(host.allotted())
+    assertThat(host.available())
         .map(gpu -> Integer.parseInt(gpu.index()))
         .containsExactlyInAnyOrderElementsOf(seen);
     assertThat(
@@ -154,21 +154,21 @@ class GpuInventoryTest {
   @Test
   void aCardWithNoLibraryIsASkipThatSaysSoAndOneWhoseLibraryFindsNothingIsNot() throws IOException {
     card("0000:18:00.0", "0x2330", "nouveau");
-    assertThat(GpuDiscovery.combine(NO_DEVICE, NO_DEVICE, null, files()).absence().orElseThrow())
+    assertThat(GpuDiscovery.combine(NO_DEVICE, NO_DEVICE, null, files()).whyNoGpu().orElseThrow())
         .contains("not installed", "0000:18:00.0");
     DriverProbeResult installed =
         DriverProbeResult.of(Map.of("absent", "no device", "library", "libcuda.so.1"));
-    assertThat(GpuDiscovery.combine(installed, NO_DEVICE, null, files()).absence()).isEmpty();
+    assertThat(GpuDiscovery.combine(installed, NO_DEVICE, null, files()).whyNoGpu()).isEmpty();
   }
 
   @Test
   void withoutNvmlTheGpusAreCudasAndTheirHealthIsNotChecked() {
     GpuInventory host = GpuDiscovery.combine(report("", List.of(1, 0)), NO_DEVICE, null, files());
-    assertThat(host.allotted())
+    assertThat(host.available())
         .map(gpu -> gpu.uuid().orElseThrow())
         .containsExactly("GPU-" + uuid(0), "GPU-" + uuid(1));
     assertThat(host.problems()).isEmpty();
-    assertThat(GpuHealth.of(host.items()).required())
+    assertThat(GpuHealth.of(host.inventoryItems()).required())
         .map(NotChecked::kind)
         .containsExactly(FindingKind.UNWATCHED);
   }

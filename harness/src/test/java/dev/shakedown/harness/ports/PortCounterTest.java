@@ -44,7 +44,8 @@ class PortCounterTest {
 
   @Test
   void aPrivateNetworkHasOnlyItsOwnSocketsAndNamesTheirHolder() throws IOException {
-    assumeTrue(Network.refusal(rig.host).isEmpty(), "this host allows no private network");
+    assumeTrue(
+        Network.whyNoPrivateNetwork(rig.host).isEmpty(), "this host allows no private network");
     try (PortCounter account =
             new PortCounter(
                 new Network(6, Network.Reuse.HOST), PortCounter.Span.FOR_A_TRIAL, rig.supervisor);
@@ -61,7 +62,7 @@ class PortCounterTest {
       MeasurementWindow.open(rig.supervisor.clock(), holders, Duration.ZERO);
       holders.forEach(each -> each.awaitPhase("hold"));
       long since = System.nanoTime();
-      account.look();
+      account.countNow();
 
       PortEvidence evidence = account.evidenceSince(since);
       assertThat(evidence.samples().get(0).readings())
@@ -101,7 +102,7 @@ class PortCounterTest {
             Child counter =
                 trial.start(
                     Network.HOST
-                        .holder()
+                        .counterProgram()
                         .variables(
                             Map.of(
                                 "PLANT",

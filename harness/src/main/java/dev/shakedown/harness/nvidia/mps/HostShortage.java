@@ -17,7 +17,7 @@ public final class HostShortage {
   private HostShortage() {}
 
   /** What the host is short of; empty unless the log and the host both show it. */
-  public static Optional<String> behind(ServerLog log) {
+  public static Optional<String> find(ServerLog log) {
     if (!log.lackedSharedMemory()) {
       return Optional.empty();
     }
@@ -30,6 +30,6 @@ public final class HostShortage {
               + (SHARED_MEMORY.getTotalSpace() >> 20)
               + " MiB");
     }
-    return ResourceLimits.ceilingBelow(ADVISED_DESCRIPTORS).map(why -> "NVIDIA advises " + why);
+    return ResourceLimits.hardLimitBelow(ADVISED_DESCRIPTORS).map(why -> "NVIDIA advises " + why);
   }
 }

@@ -60,7 +60,7 @@ public final class MpsSupportCheck {
 
   /** The client got an error from CUDA in place of a context, and the server logged this. */
   static @Nullable Failure explain(ServerLog log, Optional<String> shortage, boolean sandboxed) {
-    if (log.broke()) {
+    if (log.failedWhileRunning()) {
       return null;
     }
     if (shortage.isPresent()) {
@@ -106,7 +106,7 @@ public final class MpsSupportCheck {
         client.expectFault(fault -> Clients.wasRefusedAContext(client, fault));
         if (!client.awaitIdleOrExit()) {
           ServerLog log = mps.serverLog();
-          return explain(log, HostShortage.behind(log), Sandbox.isGvisor());
+          return explain(log, HostShortage.find(log), Sandbox.isGvisor());
         }
         if (new DriverLog(host).isKept()) {
           mps.survey();

@@ -9,11 +9,12 @@ import org.jspecify.annotations.Nullable;
  * @param unsupported whether those words say that the driver does not support MPS here
  * @param wasFull whether it turned a client away for lack of a slot
  * @param lackedSharedMemory whether it could not make a segment in /dev/shm
- * @param broke whether it died or met a GPU error, other than by giving up as it started
+ * @param failedWhileRunning whether it died or met a GPU error, other than by giving up as it
+ *     started
  */
 public record ServerLog(
     @Nullable String whyNotStarted,
     boolean unsupported,
     boolean wasFull,
     boolean lackedSharedMemory,
-    boolean broke) {}
+    boolean failedWhileRunning) {}

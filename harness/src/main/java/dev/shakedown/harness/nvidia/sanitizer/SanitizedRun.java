@@ -57,7 +57,7 @@ public record SanitizedRun(Child child, Ending ending, @Nullable Fault fault) {
   }
 
   /** Runs them all at once and to their ends, so that one's failure hides no other's. */
-  public static List<SanitizedRun> together(Trial trial, int count, Launch launch) {
+  public static List<SanitizedRun> runAtOnce(Trial trial, int count, Launch launch) {
     List<Child> children =
         Stream.generate(() -> trial.start(launch).expectFault(SanitizedRun::isJudgedHere))
             .limit(count)
@@ -66,7 +66,7 @@ public record SanitizedRun(Child child, Ending ending, @Nullable Fault fault) {
   }
 
   /** Ends the trial, unless all finished. */
-  public static List<SanitizedRun> requireAll(List<SanitizedRun> runs) {
+  public static List<SanitizedRun> requireAllFinished(List<SanitizedRun> runs) {
     SanitizedRun worst =
         Collections.min(
             runs,

@@ -39,7 +39,7 @@ public final class SanitizerAxes {
               "time-slice if there is a GPU, otherwise cpu",
               host ->
                   List.of(
-                      (GpuInventory.of(host).absence().isPresent()
+                      (GpuInventory.of(host).whyNoGpu().isPresent()
                               ? Sharing.CPU
                               : Sharing.TIME_SLICE)
                           .toString()));
@@ -73,7 +73,7 @@ public final class SanitizerAxes {
                     .filter(why -> params.value(LAUNCH_TIMEOUT).toNanosPart() != 0))
         .needs(Sanitizer::skipReason)
         .checksSupport(SanitizerSupportCheck::check)
-        .needs(params -> ResourceLimits.obstacleTo(targets.applyAsInt(params), 16, 1))
+        .needs(params -> ResourceLimits.lackOfRoomFor(targets.applyAsInt(params), 16, 1))
         .needs(
             params ->
                 ResourceLimits.lackOfMemory(

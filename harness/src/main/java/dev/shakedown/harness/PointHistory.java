@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * Sums up how the recorded trials with one set of parameter values ended. It is made from the run's
  * record alone, so a resumed run sees the same history as one that was never interrupted.
  */
-public final class TrialHistory {
+public final class PointHistory {
   private final Set<Ending> endings = new HashSet<>();
   private final Set<String> metricNames = new HashSet<>();
 
