@@ -4,7 +4,7 @@ import dev.shakedown.harness.Axis;
 import dev.shakedown.harness.Params;
 import dev.shakedown.harness.ShellTrial;
 import dev.shakedown.harness.client.Clients;
-import dev.shakedown.harness.gpu.Gpus;
+import dev.shakedown.harness.nvidia.Gpus;
 import dev.shakedown.harness.process.Deadlines;
 import dev.shakedown.harness.process.Launch;
 import dev.shakedown.nativekernels.NativeFile;

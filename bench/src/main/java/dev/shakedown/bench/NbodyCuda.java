@@ -11,7 +11,7 @@ import dev.shakedown.harness.Spec;
 import dev.shakedown.harness.Trial;
 import dev.shakedown.harness.client.Clients;
 import dev.shakedown.harness.gpu.GpuUse;
-import dev.shakedown.harness.gpu.Gpus;
+import dev.shakedown.harness.nvidia.Gpus;
 import dev.shakedown.harness.process.Child;
 import dev.shakedown.harness.process.Deadlines;
 import dev.shakedown.results.model.Latency;

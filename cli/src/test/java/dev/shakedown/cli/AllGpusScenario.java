@@ -5,7 +5,7 @@ import dev.shakedown.harness.Scenario;
 import dev.shakedown.harness.Spec;
 import dev.shakedown.harness.Trial;
 import dev.shakedown.harness.gpu.GpuUse;
-import dev.shakedown.harness.gpu.Gpus;
+import dev.shakedown.harness.nvidia.Gpus;
 import dev.shakedown.harness.process.Deadlines;
 import dev.shakedown.harness.process.Launch;
 import dev.shakedown.results.model.Metric;

@@ -3,8 +3,8 @@ package dev.shakedown.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.shakedown.cli.suite.Planner;
-import dev.shakedown.harness.ScenarioCatalog;
 import dev.shakedown.harness.host.Host;
+import dev.shakedown.harness.plan.ScenarioCatalog;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.shakedown.harness.ScenarioCatalog;
+import dev.shakedown.harness.plan.ScenarioCatalog;
 import dev.shakedown.results.folder.FinishedRunWriter;
 import dev.shakedown.results.folder.RunFolder;
 import dev.shakedown.results.model.Latency;

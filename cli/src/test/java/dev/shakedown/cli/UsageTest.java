@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.shakedown.cli.exit.ExitStatus;
-import dev.shakedown.harness.ScenarioCatalog;
+import dev.shakedown.harness.plan.ScenarioCatalog;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;

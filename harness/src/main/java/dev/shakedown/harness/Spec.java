@@ -1,7 +1,7 @@
 package dev.shakedown.harness;
 
 import dev.shakedown.harness.gpu.GpuUse;
-import dev.shakedown.harness.gpu.Gpus;
+import dev.shakedown.harness.nvidia.Gpus;
 import dev.shakedown.harness.nvidia.mps.MpsSupportCheck;
 import dev.shakedown.harness.ports.Network;
 import dev.shakedown.harness.process.Deadlines;

@@ -2,9 +2,9 @@ package dev.shakedown.harness;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.shakedown.harness.gpu.Gpu;
 import dev.shakedown.harness.host.Host;
 import dev.shakedown.harness.nvidia.DriverProbeResult;
+import dev.shakedown.harness.nvidia.Gpu;
 import dev.shakedown.harness.nvidia.GpuInventory;
 import dev.shakedown.harness.process.SystemClock;
 import java.io.IOException;

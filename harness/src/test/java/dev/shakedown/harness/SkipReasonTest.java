@@ -3,11 +3,11 @@ package dev.shakedown.harness;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.shakedown.harness.client.Sharing;
-import dev.shakedown.harness.gpu.Gpu;
 import dev.shakedown.harness.gpu.GpuUse;
-import dev.shakedown.harness.gpu.Gpus;
 import dev.shakedown.harness.host.Host;
 import dev.shakedown.harness.mpi.MpiAxes;
+import dev.shakedown.harness.nvidia.Gpu;
+import dev.shakedown.harness.nvidia.Gpus;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,6 +1,6 @@
 package dev.shakedown.stress;
 
-import dev.shakedown.harness.gpu.Gpus;
+import dev.shakedown.harness.nvidia.Gpus;
 import java.util.Set;
 
 /**

@@ -1,10 +1,10 @@
 package dev.shakedown.cli.doctor;
 
-import dev.shakedown.harness.gpu.Gpu;
 import dev.shakedown.harness.host.Host;
-import dev.shakedown.harness.host.HostInventory;
 import dev.shakedown.harness.host.Tool;
+import dev.shakedown.harness.inventory.HostInventory;
 import dev.shakedown.harness.nvidia.DriverProbeResult;
+import dev.shakedown.harness.nvidia.Gpu;
 import dev.shakedown.harness.nvidia.GpuInventory;
 import dev.shakedown.results.finding.Finding;
 import dev.shakedown.results.finding.Findings;

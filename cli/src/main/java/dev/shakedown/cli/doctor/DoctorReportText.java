@@ -2,10 +2,10 @@ package dev.shakedown.cli.doctor;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.shakedown.harness.gpu.Gpu;
 import dev.shakedown.harness.host.Tool;
 import dev.shakedown.harness.nvidia.DriverLibrary;
 import dev.shakedown.harness.nvidia.DriverProbeResult;
+import dev.shakedown.harness.nvidia.Gpu;
 import dev.shakedown.harness.nvidia.GpuInventory;
 import dev.shakedown.results.finding.Findings;
 import dev.shakedown.results.finding.ReportLine;

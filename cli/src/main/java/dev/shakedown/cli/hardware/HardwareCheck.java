@@ -3,11 +3,11 @@ package dev.shakedown.cli.hardware;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.shakedown.harness.ScenarioCatalog;
 import dev.shakedown.harness.Spec;
-import dev.shakedown.harness.gpu.Gpus;
 import dev.shakedown.harness.host.Host;
+import dev.shakedown.harness.nvidia.Gpus;
 import dev.shakedown.harness.nvidia.sanitizer.Sanitizer;
+import dev.shakedown.harness.plan.ScenarioCatalog;
 import dev.shakedown.harness.process.Cancellation;
 import dev.shakedown.results.finding.NotChecked;
 import dev.shakedown.results.summary.Verdict;

@@ -1,6 +1,6 @@
 package dev.shakedown.cli.hardware;
 
-import dev.shakedown.harness.host.HostInventory;
+import dev.shakedown.harness.inventory.HostInventory;
 import dev.shakedown.harness.process.Cancellation;
 import dev.shakedown.harness.process.Clock;
 import dev.shakedown.harness.process.Exit;

@@ -1,6 +1,6 @@
 package dev.shakedown.cli.run;
 
-import dev.shakedown.harness.ScenarioCatalog;
+import dev.shakedown.harness.plan.ScenarioCatalog;
 import dev.shakedown.harness.Spec;
 import dev.shakedown.results.finding.Finding;
 import dev.shakedown.results.finding.FindingKind;

@@ -4,7 +4,7 @@ import dev.shakedown.cli.options.OutputOptions;
 import dev.shakedown.cli.options.RunOptions;
 import dev.shakedown.cli.options.Version;
 import dev.shakedown.harness.host.Host;
-import dev.shakedown.harness.host.HostInventory;
+import dev.shakedown.harness.inventory.HostInventory;
 import dev.shakedown.harness.nvidia.GpuInventory;
 import dev.shakedown.results.finding.Finding;
 import dev.shakedown.results.finding.Findings;

@@ -1,13 +1,13 @@
 package dev.shakedown.cli.suite;
 
 import dev.shakedown.harness.Params;
-import dev.shakedown.harness.ScenarioCatalog;
 import dev.shakedown.harness.Spec;
 import dev.shakedown.harness.client.Sharing;
-import dev.shakedown.harness.gpu.Gpu;
-import dev.shakedown.harness.gpu.Gpus;
 import dev.shakedown.harness.host.Host;
+import dev.shakedown.harness.nvidia.Gpu;
 import dev.shakedown.harness.nvidia.GpuInventory;
+import dev.shakedown.harness.nvidia.Gpus;
+import dev.shakedown.harness.plan.ScenarioCatalog;
 import dev.shakedown.harness.ports.Network;
 import dev.shakedown.results.model.Plan;
 import dev.shakedown.results.model.Point;

@@ -2,9 +2,9 @@ package dev.shakedown.cli.suite;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.shakedown.harness.ScenarioCatalog;
 import dev.shakedown.harness.Spec;
 import dev.shakedown.harness.host.Host;
+import dev.shakedown.harness.plan.ScenarioCatalog;
 import dev.shakedown.results.model.Latency;
 import dev.shakedown.results.model.Limit;
 import dev.shakedown.results.model.Metric;

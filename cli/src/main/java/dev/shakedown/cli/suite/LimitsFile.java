@@ -2,9 +2,9 @@ package dev.shakedown.cli.suite;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.shakedown.harness.ScenarioCatalog;
 import dev.shakedown.harness.Spec;
 import dev.shakedown.harness.host.Host;
+import dev.shakedown.harness.plan.ScenarioCatalog;
 import dev.shakedown.results.digest.Measure;
 import dev.shakedown.results.digest.PointDigest;
 import dev.shakedown.results.digest.RunDigest;

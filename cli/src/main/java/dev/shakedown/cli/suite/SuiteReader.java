@@ -1,9 +1,9 @@
 package dev.shakedown.cli.suite;
 
 import dev.shakedown.harness.Axis;
-import dev.shakedown.harness.ScenarioCatalog;
 import dev.shakedown.harness.Spec;
 import dev.shakedown.harness.host.Host;
+import dev.shakedown.harness.plan.ScenarioCatalog;
 import dev.shakedown.results.model.Limit;
 import dev.shakedown.results.text.BadInputException;
 import java.util.LinkedHashMap;

@@ -2,8 +2,8 @@ package dev.shakedown.cli.suite;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.shakedown.harness.ScenarioCatalog;
 import dev.shakedown.harness.host.Host;
+import dev.shakedown.harness.plan.ScenarioCatalog;
 import dev.shakedown.results.text.BadInputException;
 import java.io.File;
 import java.io.FileInputStream;

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.shakedown.harness.Axis;
 import dev.shakedown.harness.Scenario;
-import dev.shakedown.harness.ScenarioCatalog;
+import dev.shakedown.harness.plan.ScenarioCatalog;
 import dev.shakedown.harness.Spec;
 import dev.shakedown.harness.Trial;
 import dev.shakedown.results.folder.RunFolder;

@@ -5,8 +5,8 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.shakedown.harness.ScenarioCatalog;
 import dev.shakedown.harness.host.Host;
+import dev.shakedown.harness.plan.ScenarioCatalog;
 import dev.shakedown.results.model.Limit;
 import dev.shakedown.results.model.Plan;
 import dev.shakedown.results.model.Point;

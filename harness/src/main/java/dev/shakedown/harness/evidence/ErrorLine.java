@@ -1,6 +1,6 @@
 package dev.shakedown.harness.evidence;
 
-import dev.shakedown.harness.host.HostInventory;
+import dev.shakedown.harness.inventory.HostInventory;
 import dev.shakedown.results.model.Quote;
 import dev.shakedown.results.secret.ProcessSecrets;
 import dev.shakedown.results.text.Formats;

@@ -1,6 +1,7 @@
 package dev.shakedown.harness.gpu;
 
 import dev.shakedown.harness.client.Sharing;
+import dev.shakedown.harness.nvidia.Gpus;
 import java.time.Duration;
 
 /**

@@ -1,5 +1,6 @@
 package dev.shakedown.harness.host;
 
+import dev.shakedown.harness.process.ProcFiles;
 import java.util.List;
 
 /** What this process may use of the host's processors. */

@@ -1,5 +1,6 @@
 package dev.shakedown.harness.host;
 
+import dev.shakedown.harness.process.ProcFiles;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.Objects;
@@ -62,7 +63,7 @@ public final class ResourceLimits {
   }
 
   /** Takes the name of a line of {@code /proc/self/limits}. */
-  static Optional<String> soft(String name) {
+  public static Optional<String> soft(String name) {
     return column(name, 0);
   }
 

@@ -1,5 +1,7 @@
 package dev.shakedown.harness.host;
 
+import dev.shakedown.harness.process.ProcFiles;
+
 /** Tells whether a sandbox stands between this process and the kernel's GPU driver. */
 public final class Sandbox {
   /** Every release of gVisor gives this date for the build of the kernel that it imitates. */

@@ -6,6 +6,7 @@ import dev.shakedown.harness.host.Host;
 import dev.shakedown.harness.monitor.Observations;
 import dev.shakedown.harness.monitor.TrialMonitors;
 import dev.shakedown.harness.nvidia.GpuInventory;
+import dev.shakedown.harness.nvidia.HuntGpus;
 import dev.shakedown.harness.nvidia.mps.SiteDaemon;
 import dev.shakedown.harness.nvidia.mps.SiteMpsMonitor;
 import dev.shakedown.harness.ports.Network;

@@ -1,6 +1,6 @@
 package dev.shakedown.harness.load;
 
-import dev.shakedown.harness.host.ProcFiles;
+import dev.shakedown.harness.process.ProcFiles;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;

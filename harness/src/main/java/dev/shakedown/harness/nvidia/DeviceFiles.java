@@ -1,9 +1,8 @@
 package dev.shakedown.harness.nvidia;
 
-import dev.shakedown.harness.gpu.Gpu;
 import dev.shakedown.harness.host.Host;
-import dev.shakedown.harness.host.ProcFiles;
 import dev.shakedown.harness.process.Launch;
+import dev.shakedown.harness.process.ProcFiles;
 import dev.shakedown.harness.process.StopTimeouts;
 import dev.shakedown.harness.process.Supervisor;
 import dev.shakedown.nativekernels.NativeFile;

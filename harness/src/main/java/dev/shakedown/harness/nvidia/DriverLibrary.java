@@ -1,6 +1,5 @@
 package dev.shakedown.harness.nvidia;
 
-import dev.shakedown.harness.gpu.Gpus;
 import dev.shakedown.harness.process.Launch;
 import dev.shakedown.harness.process.StopTimeouts;
 import dev.shakedown.harness.process.Supervisor;

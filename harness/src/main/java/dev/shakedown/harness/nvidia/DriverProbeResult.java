@@ -3,7 +3,6 @@ package dev.shakedown.harness.nvidia;
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonValue;
-import dev.shakedown.harness.gpu.Gpu;
 import dev.shakedown.results.model.Fault;
 import java.util.Arrays;
 import java.util.LinkedHashMap;

@@ -2,7 +2,6 @@ package dev.shakedown.harness.nvidia;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.shakedown.harness.gpu.Gpu;
 import dev.shakedown.harness.host.Host;
 import dev.shakedown.harness.process.Supervisor;
 import dev.shakedown.results.text.Formats;

@@ -1,6 +1,5 @@
 package dev.shakedown.harness.nvidia;
 
-import dev.shakedown.harness.gpu.Gpu;
 import dev.shakedown.harness.host.Host;
 import dev.shakedown.results.model.RunHeader;
 import java.time.Duration;

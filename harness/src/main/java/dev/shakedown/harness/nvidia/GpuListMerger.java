@@ -3,7 +3,6 @@ package dev.shakedown.harness.nvidia;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import dev.shakedown.harness.gpu.Gpu;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;

@@ -2,7 +2,6 @@ package dev.shakedown.harness.nvidia;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.shakedown.harness.gpu.Gpu;
 import dev.shakedown.harness.monitor.CannotStartTrialException;
 import dev.shakedown.harness.monitor.Observations;
 import dev.shakedown.harness.monitor.StopReason;

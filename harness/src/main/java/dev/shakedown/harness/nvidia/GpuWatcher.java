@@ -2,7 +2,6 @@ package dev.shakedown.harness.nvidia;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.shakedown.harness.gpu.Gpu;
 import dev.shakedown.harness.process.Cancellation;
 import dev.shakedown.harness.process.Child;
 import dev.shakedown.harness.process.Clock;

@@ -1,6 +1,5 @@
 package dev.shakedown.harness.nvidia;
 
-import dev.shakedown.harness.gpu.Gpu;
 import dev.shakedown.harness.process.Supervisor;
 import dev.shakedown.results.model.Fault;
 import dev.shakedown.results.model.Outcome;

@@ -1,7 +1,6 @@
 package dev.shakedown.harness.nvidia;
 
-import dev.shakedown.harness.gpu.Gpu;
-import dev.shakedown.harness.host.ProcFiles;
+import dev.shakedown.harness.process.ProcFiles;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;

@@ -2,7 +2,6 @@ package dev.shakedown.harness.nvidia;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.shakedown.harness.gpu.Gpu;
 import dev.shakedown.harness.host.Host;
 import java.io.IOException;
 import java.nio.file.Files;

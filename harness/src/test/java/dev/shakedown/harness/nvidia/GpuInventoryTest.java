@@ -3,9 +3,7 @@ package dev.shakedown.harness.nvidia;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.shakedown.harness.gpu.Gpu;
 import dev.shakedown.harness.gpu.GpuUse;
-import dev.shakedown.harness.gpu.Gpus;
 import dev.shakedown.harness.host.Host;
 import dev.shakedown.results.finding.FindingKind;
 import dev.shakedown.results.finding.GpuHealth;

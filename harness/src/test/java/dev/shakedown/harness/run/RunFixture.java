@@ -1,11 +1,11 @@
 package dev.shakedown.harness.run;
 
-import dev.shakedown.harness.ScenarioCatalog;
 import dev.shakedown.harness.Spec;
 import dev.shakedown.harness.Trial;
 import dev.shakedown.harness.TrialFixture;
 import dev.shakedown.harness.host.Host;
 import dev.shakedown.harness.monitor.StopReason;
+import dev.shakedown.harness.plan.ScenarioCatalog;
 import dev.shakedown.harness.process.Cancellation;
 import dev.shakedown.harness.process.FakeWarden;
 import dev.shakedown.results.folder.RunFolder;

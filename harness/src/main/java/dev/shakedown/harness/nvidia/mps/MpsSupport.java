@@ -1,12 +1,12 @@
 package dev.shakedown.harness.nvidia.mps;
 
 import dev.shakedown.harness.client.Sharing;
-import dev.shakedown.harness.gpu.Gpu;
 import dev.shakedown.harness.gpu.GpuUse;
 import dev.shakedown.harness.host.Host;
-import dev.shakedown.harness.host.ProcFiles;
 import dev.shakedown.harness.host.Tool;
+import dev.shakedown.harness.nvidia.Gpu;
 import dev.shakedown.harness.nvidia.GpuInventory;
+import dev.shakedown.harness.process.ProcFiles;
 import dev.shakedown.harness.process.Supervisor;
 import dev.shakedown.harness.process.TrialEnded;
 import java.io.IOException;

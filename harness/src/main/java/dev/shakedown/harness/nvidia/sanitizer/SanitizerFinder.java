@@ -1,10 +1,10 @@
 package dev.shakedown.harness.nvidia.sanitizer;
 
-import dev.shakedown.harness.gpu.Gpus;
 import dev.shakedown.harness.host.Host;
 import dev.shakedown.harness.host.ToolUnavailableException;
 import dev.shakedown.harness.host.Tools;
 import dev.shakedown.harness.nvidia.GpuInventory;
+import dev.shakedown.harness.nvidia.Gpus;
 import dev.shakedown.harness.process.Launch;
 import java.util.List;
 import java.util.Map;

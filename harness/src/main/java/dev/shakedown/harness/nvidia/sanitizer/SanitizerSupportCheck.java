@@ -2,12 +2,12 @@ package dev.shakedown.harness.nvidia.sanitizer;
 
 import dev.shakedown.harness.Params;
 import dev.shakedown.harness.SupportCheck.Failure;
-import dev.shakedown.harness.gpu.Gpu;
 import dev.shakedown.harness.gpu.GpuUse;
-import dev.shakedown.harness.gpu.Gpus;
 import dev.shakedown.harness.host.Host;
 import dev.shakedown.harness.host.Sandbox;
+import dev.shakedown.harness.nvidia.Gpu;
 import dev.shakedown.harness.nvidia.GpuInventory;
+import dev.shakedown.harness.nvidia.Gpus;
 import dev.shakedown.harness.process.Launch;
 import java.time.Duration;
 import java.util.Collections;

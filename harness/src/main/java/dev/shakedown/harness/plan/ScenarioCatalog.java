@@ -1,5 +1,6 @@
-package dev.shakedown.harness;
+package dev.shakedown.harness.plan;
 
+import dev.shakedown.harness.Scenario;
 import dev.shakedown.results.text.BadInputException;
 import java.io.IOException;
 import java.util.ArrayList;

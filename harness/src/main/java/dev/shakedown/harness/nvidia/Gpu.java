@@ -1,4 +1,4 @@
-package dev.shakedown.harness.gpu;
+package dev.shakedown.harness.nvidia;
 
 import java.util.Map;
 import java.util.Optional;

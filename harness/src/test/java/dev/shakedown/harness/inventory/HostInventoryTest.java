@@ -1,8 +1,9 @@
-package dev.shakedown.harness.host;
+package dev.shakedown.harness.inventory;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.shakedown.harness.TrialFixture;
+import dev.shakedown.harness.host.Host;
 import java.io.IOException;
 import java.util.Map;
 import java.util.stream.Stream;

@@ -1,4 +1,4 @@
-package dev.shakedown.harness.host;
+package dev.shakedown.harness.inventory;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

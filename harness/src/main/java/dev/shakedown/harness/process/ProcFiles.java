@@ -1,4 +1,4 @@
-package dev.shakedown.harness.host;
+package dev.shakedown.harness.process;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

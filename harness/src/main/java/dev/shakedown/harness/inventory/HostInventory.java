@@ -1,11 +1,17 @@
-package dev.shakedown.harness.host;
+package dev.shakedown.harness.inventory;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.shakedown.harness.host.Cpu;
+import dev.shakedown.harness.host.Host;
+import dev.shakedown.harness.host.ResourceLimits;
+import dev.shakedown.harness.host.Tool;
+import dev.shakedown.harness.host.ToolUnavailableException;
 import dev.shakedown.harness.mpi.MpiFinder;
 import dev.shakedown.harness.nvidia.GpuInventory;
 import dev.shakedown.harness.nvidia.mps.MpsSupport;
 import dev.shakedown.harness.nvidia.sanitizer.SanitizerFinder;
+import dev.shakedown.harness.process.ProcFiles;
 import dev.shakedown.results.model.RunHeader;
 import dev.shakedown.results.text.BadInputException;
 import java.util.LinkedHashMap;

@@ -1,11 +1,12 @@
-package dev.shakedown.harness.client;
+package dev.shakedown.harness.nvidia.mps;
 
 import dev.shakedown.harness.Axis;
 import dev.shakedown.harness.Params;
-import dev.shakedown.harness.gpu.Gpu;
-import dev.shakedown.harness.gpu.Gpus;
+import dev.shakedown.harness.client.Clients;
+import dev.shakedown.harness.client.Sharing;
+import dev.shakedown.harness.nvidia.Gpu;
 import dev.shakedown.harness.nvidia.GpuInventory;
-import dev.shakedown.harness.nvidia.mps.MpsSupport;
+import dev.shakedown.harness.nvidia.Gpus;
 import dev.shakedown.harness.process.Child;
 import dev.shakedown.harness.process.Launch;
 import dev.shakedown.harness.process.TrialEnded;

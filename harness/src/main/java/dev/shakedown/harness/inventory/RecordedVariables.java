@@ -1,4 +1,4 @@
-package dev.shakedown.harness.host;
+package dev.shakedown.harness.inventory;
 
 import dev.shakedown.results.secret.SecretNames;
 import java.util.Map;

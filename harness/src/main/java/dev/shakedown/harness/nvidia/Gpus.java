@@ -1,12 +1,12 @@
-package dev.shakedown.harness.gpu;
+package dev.shakedown.harness.nvidia;
 
 import static java.util.stream.Collectors.joining;
 
 import dev.shakedown.harness.Axis;
 import dev.shakedown.harness.Params;
 import dev.shakedown.harness.client.Sharing;
+import dev.shakedown.harness.gpu.GpuUse;
 import dev.shakedown.harness.host.Host;
-import dev.shakedown.harness.nvidia.GpuInventory;
 import dev.shakedown.harness.nvidia.mps.MpsSupport;
 import dev.shakedown.harness.process.Supervisor;
 import dev.shakedown.results.model.Point;
@@ -179,13 +179,13 @@ public final class Gpus {
   }
 
   /** Under a watchdog, a step is cut into launches, down to one block's bodies in each. */
-  static Duration shortestLaunch(int bodies, boolean fp64) {
+  public static Duration shortestLaunch(int bodies, boolean fp64) {
     return timeFor(
         (double) bodies * Math.min(bodies, fp64 ? BLOCK_BODIES / 2 : BLOCK_BODIES), fp64);
   }
 
   /** At most; the partial sums take most of it. */
-  static long bytesFor(int bodies, boolean fp64) {
+  public static long bytesFor(int bodies, boolean fp64) {
     return ((4L + bodies / MAX_SPAN) * bodies
             + Math.min(8 << 20, (bodies + 1024L) * (bodies + 32) / 32))
         * (fp64 ? 32 : 16);

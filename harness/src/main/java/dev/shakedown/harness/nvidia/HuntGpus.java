@@ -1,14 +1,9 @@
-package dev.shakedown.harness.hunt;
+package dev.shakedown.harness.nvidia;
 
 import dev.shakedown.harness.evidence.Diagnosis;
 import dev.shakedown.harness.evidence.ProcessTreeSnapshot;
-import dev.shakedown.harness.gpu.Gpu;
 import dev.shakedown.harness.monitor.Observations;
 import dev.shakedown.harness.monitor.TrialMonitor;
-import dev.shakedown.harness.nvidia.GpuDiscovery;
-import dev.shakedown.harness.nvidia.GpuErrors;
-import dev.shakedown.harness.nvidia.GpuInventory;
-import dev.shakedown.harness.nvidia.GpuWatcher;
 import dev.shakedown.harness.process.Cancellation;
 import dev.shakedown.harness.process.Clock;
 import dev.shakedown.harness.process.Supervisor;
@@ -42,7 +37,7 @@ import org.jspecify.annotations.Nullable;
  * running. No error fails a trial while another user's process is on that GPU. An error that is not
  * charged is still recorded, and is named in the fault of a trial that fails by itself.
  */
-final class HuntGpus implements AutoCloseable {
+public final class HuntGpus implements AutoCloseable {
 
   private final Clock clock;
   private final List<GpuWatcher> watchers = new ArrayList<>();
@@ -53,7 +48,7 @@ final class HuntGpus implements AutoCloseable {
   private final boolean programXidsAllowed;
   private boolean hasUnrecordedError;
 
-  HuntGpus(
+  public HuntGpus(
       GpuInventory inventory, RunHeader header, Supervisor supervisor, Cancellation cancellation)
       throws IOException {
     clock = supervisor.clock();
@@ -75,14 +70,14 @@ final class HuntGpus implements AutoCloseable {
   }
 
   /** Returns the monitor of a trial that starts now. */
-  TrialMonitor newMonitor() {
+  public TrialMonitor newMonitor() {
     Monitor monitor = new Monitor();
     running.add(monitor);
     return monitor;
   }
 
   /** Takes the samples that have come. It never waits. */
-  void poll() {
+  public void poll() {
     for (GpuWatcher watcher : watchers) {
       watcher.takeSamples().forEach(sample -> take(watcher, sample));
       if (watcher.fault().isPresent() && endedWatchers.add(watcher)) {
@@ -98,7 +93,7 @@ final class HuntGpus implements AutoCloseable {
    * Ends the watch. Returns the samples that no trial has taken, timed by {@link Clock#nanoTime}.
    * The last samples of a complete hunt are left out unless they show an error.
    */
-  List<GpuSample> finish(boolean huntIsComplete) {
+  public List<GpuSample> finish(boolean huntIsComplete) {
     GpuWatcher.finishAll(watchers);
     poll();
     return huntIsComplete && !hasUnrecordedError ? List.of() : takeUnrecorded();
