@@ -12,6 +12,9 @@ import dev.shakedown.harness.Trial;
 import dev.shakedown.harness.client.Clients;
 import dev.shakedown.harness.client.Sharing;
 import dev.shakedown.harness.client.StopMethod;
+import dev.shakedown.harness.client.WorkEstimates;
+import dev.shakedown.harness.gpu.GpuUse;
+import dev.shakedown.harness.nvidia.mps.ClientStopper;
 import dev.shakedown.harness.nvidia.mps.MpsMonitor;
 import dev.shakedown.harness.process.Child;
 import dev.shakedown.harness.process.Deadlines;
@@ -46,11 +49,11 @@ public final class ClientLifecycle implements Scenario {
         .benchmark()
         .requirements("a GPU unless sharing=cpu; MPS for sharing=mps or mps-site")
         .axes(Sharing.AXIS)
-        .onGpu(params -> Clients.gpuUse(params, 1))
+        .onGpu(params -> GpuUse.ofClients(params, 1))
         .axisWhen(SERVER, "with sharing=mps", params -> params.value(Sharing.AXIS) == Sharing.MPS)
         .axes(STOP, BODIES, SHOTS)
         .invalidWhen(Clients::stopMismatch)
-        .needs(Clients::stopObstacle)
+        .needs(ClientStopper::skipReason)
         .latencies(START, EXIT, Clients.RESTART)
         .deadlines(ClientLifecycle::deadlines);
   }
@@ -72,7 +75,7 @@ public final class ClientLifecycle implements Scenario {
     Child client =
         trial.start(launch); // untimed: it starts any server, and fills the compiler's cache
     for (int shot = 0; shot < trial.value(SHOTS); shot++) {
-      long stoppedAt = Clients.stop(trial, client.awaitIdle(), trial.value(STOP));
+      long stoppedAt = ClientStopper.stop(trial, client.awaitIdle(), trial.value(STOP));
       trial.record(EXIT, Duration.ofNanos(client.awaitExit().at() - stoppedAt));
       if (cold) {
         trial.monitor(MpsMonitor.class).mps().restart();
@@ -102,11 +105,11 @@ public final class ClientLifecycle implements Scenario {
     StopMethod stop = Clients.signalsUnderMps(params) ? StopMethod.EXIT : params.value(STOP);
     String script =
         Clients.of(params, 1).restartInShell(stop, params.value(BODIES), params.value(BODIES));
-    return Optional.of(ShellTrial.ofClients(script, params));
+    return Optional.of(Clients.of(params, 1).inShell(script));
   }
 
   private static Deadlines deadlines(Params params) {
-    Duration shot = Clients.longestSilence(params, 1).multipliedBy(2);
+    Duration shot = WorkEstimates.longestSilence(params, 1).multipliedBy(2);
     return Deadlines.allowing(shot, shot.multipliedBy(3L * params.value(SHOTS)));
   }
 }

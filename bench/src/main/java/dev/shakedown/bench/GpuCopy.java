@@ -9,7 +9,7 @@ import dev.shakedown.harness.Spec;
 import dev.shakedown.harness.Trial;
 import dev.shakedown.harness.gpu.GpuUse;
 import dev.shakedown.harness.nvidia.GpuInventory;
-import dev.shakedown.harness.nvidia.Gpus;
+import dev.shakedown.harness.nvidia.GpuRequirements;
 import dev.shakedown.harness.process.Child;
 import dev.shakedown.harness.process.Launch;
 import dev.shakedown.results.model.Metric;
@@ -52,7 +52,10 @@ public final class GpuCopy implements Scenario {
         .onGpu(params -> GpuUse.of(1, 2 * round(params)).withPeer(params.value(ROUTE).equals(PEER)))
         .axes(ROUTE, BYTES, GpuLoop.WINDOW)
         .invalidWhen(
-            params -> params.value(ROUTE).equals(PEER) ? Gpus.lackOfPeer(params) : Optional.empty())
+            params ->
+                params.value(ROUTE).equals(PEER)
+                    ? GpuRequirements.lackOfPeer(params)
+                    : Optional.empty())
         .metrics(BANDWIDTH)
         .deadlines(params -> GpuLoop.deadlines(params, round(params)));
   }

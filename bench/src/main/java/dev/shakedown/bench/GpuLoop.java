@@ -4,7 +4,7 @@ import dev.shakedown.harness.Axis;
 import dev.shakedown.harness.Params;
 import dev.shakedown.harness.ShellTrial;
 import dev.shakedown.harness.client.Clients;
-import dev.shakedown.harness.nvidia.Gpus;
+import dev.shakedown.harness.client.WorkEstimates;
 import dev.shakedown.harness.process.Deadlines;
 import dev.shakedown.harness.process.Launch;
 import dev.shakedown.nativekernels.NativeFile;
@@ -32,6 +32,6 @@ final class GpuLoop {
   static Deadlines deadlines(Params params, long bytes) {
     Duration round = Duration.ofMillis((long) (1000 * (double) bytes / SLOW_COPY));
     return Deadlines.allowing(
-        Gpus.START_UP.plus(round), params.value(WINDOW).plus(round.multipliedBy(3)));
+        WorkEstimates.GPU_START_UP.plus(round), params.value(WINDOW).plus(round.multipliedBy(3)));
   }
 }

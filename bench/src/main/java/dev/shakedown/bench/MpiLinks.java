@@ -23,7 +23,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
 
 /** Measures between every two hosts, since one bad cable slows each job that spans it. */
 @AutoService(Scenario.class)
@@ -55,22 +54,20 @@ public final class MpiLinks implements Scenario {
             .metrics(Link.BANDWIDTH, Link.SLOWEST, Link.LATENCY, MpiAxes.TCP_SHARE)
             .latencies(ONE_WAY)
             .trials(3);
-    Function<Params, Deadlines> ofRound =
-        MpiAxes.complete(spec, MpiLinks::hosts, params -> 4.0 * params.value(BYTES)).deadlines();
-    return spec.deadlines(
-        params -> {
-          Deadlines round = ofRound.apply(params);
-          return new Deadlines(
-              round.stall(),
-              round
-                  .timeout()
-                  .plus(
-                      params
-                          .value(WINDOW)
-                          .multipliedBy(8)
-                          .plusSeconds(20)
-                          .multipliedBy(hosts(params))));
-        });
+    return MpiAxes.complete(spec, MpiLinks::hosts, params -> 4.0 * params.value(BYTES))
+        .adjustDeadlines(
+            (params, round) -> {
+              return new Deadlines(
+                  round.stall(),
+                  round
+                      .timeout()
+                      .plus(
+                          params
+                              .value(WINDOW)
+                              .multipliedBy(8)
+                              .plusSeconds(20)
+                              .multipliedBy(hosts(params))));
+            });
   }
 
   @Override

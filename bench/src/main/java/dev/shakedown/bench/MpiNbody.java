@@ -8,6 +8,7 @@ import dev.shakedown.harness.ShellTrial;
 import dev.shakedown.harness.Spec;
 import dev.shakedown.harness.Trial;
 import dev.shakedown.harness.client.Clients;
+import dev.shakedown.harness.client.WorkEstimates;
 import dev.shakedown.harness.mpi.MpiAxes;
 import dev.shakedown.harness.mpi.MpiJob;
 import dev.shakedown.harness.process.Deadlines;
@@ -15,7 +16,6 @@ import dev.shakedown.harness.process.Launch;
 import dev.shakedown.results.model.Latency;
 import dev.shakedown.results.model.Metric;
 import java.util.Optional;
-import java.util.function.Function;
 
 /** A whole small application: what messages cost a job that also computes. */
 @AutoService(Scenario.class)
@@ -47,17 +47,15 @@ public final class MpiNbody implements Scenario {
             .axes(BODIES, PRECISION, MpiAxes.WINDOW)
             .metrics(Clients.INTERACTIONS, EFFICIENCY, MpiAxes.TCP_SHARE)
             .latencies(STEP, EXCHANGE);
-    Function<Params, Deadlines> ofMessages =
-        MpiAxes.complete(
-                spec, params -> params.value(MpiAxes.RANKS), params -> 64.0 * params.value(BODIES))
-            .deadlines();
-    return spec.deadlines(
-        params -> {
-          Deadlines usual = ofMessages.apply(params);
-          double bodies = params.value(BODIES);
-          return new Deadlines(
-              usual.stall(), usual.timeout().plus(Clients.timeFor(MIN_STEPS * bodies * bodies)));
-        });
+    return MpiAxes.complete(
+            spec, params -> params.value(MpiAxes.RANKS), params -> 64.0 * params.value(BODIES))
+        .adjustDeadlines(
+            (params, usual) -> {
+              double bodies = params.value(BODIES);
+              return new Deadlines(
+                  usual.stall(),
+                  usual.timeout().plus(WorkEstimates.timeOnCore(MIN_STEPS * bodies * bodies)));
+            });
   }
 
   @Override

@@ -10,6 +10,7 @@ import dev.shakedown.harness.ShellTrial;
 import dev.shakedown.harness.Spec;
 import dev.shakedown.harness.Trial;
 import dev.shakedown.harness.client.Clients;
+import dev.shakedown.harness.client.WorkEstimates;
 import dev.shakedown.harness.host.Cpu;
 import dev.shakedown.harness.host.ResourceLimits;
 import dev.shakedown.harness.process.Child;
@@ -111,7 +112,7 @@ public final class NbodyCpu implements Scenario {
   private static Deadlines deadlines(Params params) {
     double bodies = params.value(BODIES);
     Duration step =
-        Clients.timeFor(bodies * bodies / Math.min(params.value(THREADS), Cpu.usable()));
+        WorkEstimates.timeOnCore(bodies * bodies / Math.min(params.value(THREADS), Cpu.usable()));
     return JmhTrial.deadlines(step, params.value(WINDOW));
   }
 }

@@ -10,8 +10,8 @@ import dev.shakedown.harness.ShellTrial;
 import dev.shakedown.harness.Spec;
 import dev.shakedown.harness.Trial;
 import dev.shakedown.harness.client.Clients;
+import dev.shakedown.harness.client.WorkEstimates;
 import dev.shakedown.harness.gpu.GpuUse;
-import dev.shakedown.harness.nvidia.Gpus;
 import dev.shakedown.harness.process.Child;
 import dev.shakedown.harness.process.Deadlines;
 import dev.shakedown.results.model.Latency;
@@ -73,9 +73,9 @@ public final class NbodyCuda implements Scenario {
   private static Deadlines deadlines(Params params) {
     double bodies = params.value(BODIES);
     Duration step =
-        Gpus.timeFor(bodies * bodies, NbodyAxes.isFp64(params))
-            .plus(Clients.timeFor(CHECK_COST * bodies));
+        WorkEstimates.timeOnGpu(bodies * bodies, NbodyAxes.isFp64(params))
+            .plus(WorkEstimates.timeOnCore(CHECK_COST * bodies));
     Deadlines running = JmhTrial.deadlines(step, params.value(WINDOW));
-    return running.plus(Gpus.START_UP.multipliedBy(3));
+    return running.plus(WorkEstimates.GPU_START_UP.multipliedBy(3));
   }
 }

@@ -10,6 +10,8 @@ import dev.shakedown.harness.Spec;
 import dev.shakedown.harness.Trial;
 import dev.shakedown.harness.client.Clients;
 import dev.shakedown.harness.client.Sharing;
+import dev.shakedown.harness.client.WorkEstimates;
+import dev.shakedown.harness.gpu.GpuUse;
 import dev.shakedown.harness.nvidia.mps.MpsClientLimits;
 import dev.shakedown.harness.process.Child;
 import dev.shakedown.harness.process.Deadlines;
@@ -43,7 +45,7 @@ public final class ShareNeighbour implements Scenario {
         .benchmark()
         .requirements("a GPU; MPS unless sharing=time-slice")
         .axes(SHARING)
-        .onGpu(params -> Clients.gpuUse(params, hasHog(params) ? 2 : 1))
+        .onGpu(params -> GpuUse.ofClients(params, hasHog(params) ? 2 : 1))
         .axes(NEIGHBOUR)
         .axisWhen(
             CAP,
@@ -88,7 +90,7 @@ public final class ShareNeighbour implements Scenario {
                 hog ->
                     ShellTrial.lasting(params.value(WINDOW), hog) + " & " + small + " && wait $!")
             .orElse(small);
-    return Optional.of(ShellTrial.ofClients(script, params));
+    return Optional.of(clients.inShell(script));
   }
 
   private static boolean hasHog(Params params) {
@@ -101,7 +103,7 @@ public final class ShareNeighbour implements Scenario {
   }
 
   private static Deadlines deadlines(Params params) {
-    Duration silence = Clients.longestSilence(params, 2);
+    Duration silence = WorkEstimates.longestSilence(params, 2, MpsClientLimits.slowdown(params));
     return Deadlines.allowing(silence, params.value(WINDOW).plus(silence));
   }
 }

@@ -10,6 +10,8 @@ import dev.shakedown.harness.Spec;
 import dev.shakedown.harness.Trial;
 import dev.shakedown.harness.client.Clients;
 import dev.shakedown.harness.client.Sharing;
+import dev.shakedown.harness.client.WorkEstimates;
+import dev.shakedown.harness.gpu.GpuUse;
 import dev.shakedown.harness.host.ResourceLimits;
 import dev.shakedown.harness.nvidia.mps.MpsClientLimits;
 import dev.shakedown.harness.process.Child;
@@ -40,7 +42,7 @@ public final class ShareScaling implements Scenario {
         .benchmark()
         .requirements("a GPU unless sharing=cpu; MPS for sharing=mps or mps-site")
         .axes(Sharing.AXIS)
-        .onGpu(params -> Clients.gpuUse(params, params.value(CLIENTS)))
+        .onGpu(params -> GpuUse.ofClients(params, params.value(CLIENTS)))
         .axes(CLIENTS)
         .axisWhen(MpsClientLimits.THREAD_PERCENT, "under MPS", ShareScaling::underMps)
         .axisWhen(MpsClientLimits.MEMORY_LIMIT, "under MPS", ShareScaling::underMps)
@@ -82,7 +84,7 @@ public final class ShareScaling implements Scenario {
     String script =
         ShellTrial.together(
             params.value(CLIENTS), ShellTrial.lasting(params.value(WINDOW), client));
-    return Optional.of(ShellTrial.ofClients(script, params));
+    return Optional.of(Clients.of(params, 1).inShell(script));
   }
 
   private static boolean underMps(Params params) {
@@ -90,7 +92,9 @@ public final class ShareScaling implements Scenario {
   }
 
   private static Deadlines deadlines(Params params) {
-    Duration silence = Clients.longestSilence(params, params.value(CLIENTS));
+    Duration silence =
+        WorkEstimates.longestSilence(
+            params, params.value(CLIENTS), MpsClientLimits.slowdown(params));
     return Deadlines.allowing(silence, params.value(WINDOW).plus(silence.multipliedBy(2)));
   }
 }

@@ -7,7 +7,7 @@ import dev.shakedown.cli.exit.ExitStatus;
 import dev.shakedown.cli.options.OutputOptions;
 import dev.shakedown.harness.Params;
 import dev.shakedown.harness.host.Host;
-import dev.shakedown.harness.nvidia.Gpus;
+import dev.shakedown.harness.nvidia.CudaVariables;
 import dev.shakedown.harness.plan.ScenarioCatalog;
 import dev.shakedown.harness.ports.Network;
 import dev.shakedown.nativekernels.NativeFile;
@@ -119,9 +119,11 @@ final class BundleCommand implements Callable<Integer> {
     Params params = new Params(host, point.params());
     return ScenarioCatalog.load()
         .get(point.scenario())
+        .scenario()
         .inShell(params)
         .map(Network.of(params)::around)
-        .map(trial -> new ReproducerSpec(trial.command(), Gpus.WITHOUT_MPS, trial.files()));
+        .map(
+            trial -> new ReproducerSpec(trial.command(), CudaVariables.WITHOUT_MPS, trial.files()));
   }
 
   private static String describe(Bundle.BundleSummary summary) {

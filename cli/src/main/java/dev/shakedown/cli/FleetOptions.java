@@ -5,11 +5,11 @@ import dev.shakedown.cli.fleet.slurm.SbatchOptions;
 import dev.shakedown.cli.options.OptionValues;
 import dev.shakedown.cli.suite.LimitsFile;
 import dev.shakedown.harness.Axis;
-import dev.shakedown.harness.Spec;
 import dev.shakedown.harness.host.Host;
 import dev.shakedown.harness.mpi.HostList;
 import dev.shakedown.harness.mpi.MpiLaunchConfig;
 import dev.shakedown.harness.plan.ScenarioCatalog;
+import dev.shakedown.harness.plan.ScenarioDefinition;
 import dev.shakedown.results.accept.LinkResults;
 import dev.shakedown.results.digest.RunSet;
 import dev.shakedown.results.text.BadInputException;
@@ -187,10 +187,10 @@ final class FleetOptions {
     if (earlier != null) {
       parameters.putAll(earlier);
     }
-    Spec spec = ScenarioCatalog.load().get(LinkResults.SCENARIO).spec();
+    ScenarioDefinition definition = ScenarioCatalog.load().get(LinkResults.SCENARIO);
     for (String text : links) {
       Map.Entry<String, String> typed = OptionValues.nameAndValue("--links", text, "launcher=srun");
-      Axis<?> axis = linkParameterNamed(typed.getKey(), spec);
+      Axis<?> axis = linkParameterNamed(typed.getKey(), definition);
       String value = axis.canonical(host, List.of(typed.getValue().replace("\\,", ","))).get(0);
       parameters.put(axis.name(), value.replace(",", "\\,"));
     }
@@ -213,9 +213,11 @@ final class FleetOptions {
   }
 
   /** The fleet sets the hosts itself. */
-  private static Axis<?> linkParameterNamed(String name, Spec spec) {
+  private static Axis<?> linkParameterNamed(String name, ScenarioDefinition definition) {
     List<Axis<?>> settable =
-        spec.axes().stream().filter(axis -> !axis.equals(MpiLaunchConfig.HOSTS)).toList();
+        definition.parameters().all().stream()
+            .filter(axis -> !axis.equals(MpiLaunchConfig.HOSTS))
+            .toList();
     for (Axis<?> axis : settable) {
       if (axis.name().equalsIgnoreCase(name)) {
         return axis;

@@ -4,9 +4,9 @@ import dev.shakedown.cli.exit.ExitStatus;
 import dev.shakedown.cli.list.ScenarioList;
 import dev.shakedown.cli.list.ScenarioListText;
 import dev.shakedown.cli.options.OutputOptions;
-import dev.shakedown.harness.Spec;
 import dev.shakedown.harness.host.Host;
 import dev.shakedown.harness.plan.ScenarioCatalog;
+import dev.shakedown.harness.plan.ScenarioDefinition;
 import java.util.List;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -42,9 +42,9 @@ final class ListCommand implements Callable<Integer> {
       ScenarioList list = ScenarioList.of(host, catalog.names(), catalog);
       output.printResult(list, () -> ScenarioListText.overview(list));
     } else {
-      Spec spec = catalog.get(name).spec();
-      ScenarioList list = ScenarioList.of(host, List.of(spec.name()), catalog);
-      output.printResult(list, () -> ScenarioListText.detail(list, spec));
+      ScenarioDefinition definition = catalog.get(name);
+      ScenarioList list = ScenarioList.of(host, List.of(definition.name()), catalog);
+      output.printResult(list, () -> ScenarioListText.detail(list, definition));
     }
     return ExitStatus.PASS;
   }

@@ -131,7 +131,8 @@ final class RunCommand implements Callable<Integer> {
   }
 
   private static void refuseUnusedShorthand(String name, Suite suite) {
-    if (suite.entries().stream().anyMatch(entry -> entry.spec().axis(name).isPresent())) {
+    if (suite.entries().stream()
+        .anyMatch(entry -> entry.definition().parameters().named(name).isPresent())) {
       return;
     }
     String purpose =

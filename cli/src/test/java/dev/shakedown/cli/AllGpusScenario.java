@@ -5,7 +5,7 @@ import dev.shakedown.harness.Scenario;
 import dev.shakedown.harness.Spec;
 import dev.shakedown.harness.Trial;
 import dev.shakedown.harness.gpu.GpuUse;
-import dev.shakedown.harness.nvidia.Gpus;
+import dev.shakedown.harness.nvidia.GpuAxis;
 import dev.shakedown.harness.process.Deadlines;
 import dev.shakedown.harness.process.Launch;
 import dev.shakedown.results.model.Metric;
@@ -30,7 +30,7 @@ public final class AllGpusScenario implements Scenario {
 
   @Override
   public void run(Trial trial) {
-    List<String> gpus = Gpus.indices(trial.params());
+    List<String> gpus = GpuAxis.indices(trial.params());
     for (int position = 0; position < gpus.size(); position++) {
       trial.record(POSITION, Subject.gpu(gpus.get(position)), position + 1);
     }

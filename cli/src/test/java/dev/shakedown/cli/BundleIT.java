@@ -121,7 +121,8 @@ class BundleIT extends AbstractIT {
         .allMatch(
             scenario ->
                 scenario
-                    .inShell(Planner.combinations(host, scenario.spec(), Map.of()).get(0))
+                    .scenario()
+                    .inShell(Planner.combinations(host, scenario, Map.of()).get(0))
                     .isPresent());
   }
 

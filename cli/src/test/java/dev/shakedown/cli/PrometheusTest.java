@@ -44,7 +44,7 @@ class PrometheusTest {
     assumeTrue(Files.isExecutable(PROMTOOL), "scripts/test installs promtool");
     ScenarioCatalog catalog = ScenarioCatalog.load();
     List<ScenarioInfo> scenarios =
-        catalog.names().stream().map(name -> catalog.get(name).spec().info()).toList();
+        catalog.names().stream().map(name -> catalog.get(name).info()).toList();
     List<Point> points =
         scenarios.stream()
             .map(

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
-import dev.shakedown.harness.Spec;
 import dev.shakedown.harness.plan.ScenarioCatalog;
+import dev.shakedown.harness.plan.ScenarioDefinition;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -54,12 +54,12 @@ class ReferenceTest {
   void aScenarioThatCanUseAGpuOrMpiSaysSo() {
     ScenarioCatalog catalog = ScenarioCatalog.load();
     for (String name : catalog.names()) {
-      Spec spec = catalog.get(name).spec();
-      if (spec.axis("gpu").isPresent()) {
-        assertThat(spec.requirements()).as(name).contains("GPU");
+      ScenarioDefinition definition = catalog.get(name);
+      if (definition.parameters().named("gpu").isPresent()) {
+        assertThat(definition.requirements()).as(name).contains("GPU");
       }
-      if (spec.axis("mpi").isPresent()) {
-        assertThat(spec.requirements()).as(name).contains("MPI");
+      if (definition.parameters().named("mpi").isPresent()) {
+        assertThat(definition.requirements()).as(name).contains("MPI");
       }
     }
   }

@@ -6,9 +6,9 @@ import dev.shakedown.cli.list.ScenarioListText;
 import dev.shakedown.cli.suite.Suite;
 import dev.shakedown.cli.suite.Suites;
 import dev.shakedown.harness.Axis;
-import dev.shakedown.harness.Spec;
 import dev.shakedown.harness.host.Host;
 import dev.shakedown.harness.plan.ScenarioCatalog;
+import dev.shakedown.harness.plan.ScenarioDefinition;
 import dev.shakedown.results.model.Latency;
 import dev.shakedown.results.model.Metric;
 import dev.shakedown.results.model.ScenarioInfo;
@@ -29,24 +29,24 @@ final class ScenarioReference {
 
   static String text() {
     ScenarioReference reference = new ScenarioReference();
-    List<Spec> specs =
-        reference.catalog.names().stream().map(name -> reference.catalog.get(name).spec()).toList();
-    reference.addOverview(specs);
-    specs.forEach(reference::addScenario);
+    List<ScenarioDefinition> definitions =
+        reference.catalog.names().stream().map(name -> reference.catalog.get(name)).toList();
+    reference.addOverview(definitions);
+    definitions.forEach(reference::addScenario);
     return reference.page.text();
   }
 
-  private void addOverview(List<Spec> specs) {
+  private void addOverview(List<ScenarioDefinition> definitions) {
     page.paragraph(
         "`shakedown run SCENARIO` runs a scenario at every combination of its parameters' defaults,"
             + " and `-p NAME=V1,V2` chooses other values. `shakedown list` says which scenarios can"
             + " run on your host.");
     page.table("Scenario", "Purpose", "Needs");
-    for (Spec spec : specs) {
+    for (ScenarioDefinition definition : definitions) {
       page.row(
-          ReferencePage.link(spec.name()),
-          ReferencePage.escape(spec.info().purpose()),
-          Objects.requireNonNullElse(spec.requirements(), ""));
+          ReferencePage.link(definition.name()),
+          ReferencePage.escape(definition.info().purpose()),
+          Objects.requireNonNullElse(definition.requirements(), ""));
     }
     page.paragraph(
         "A GPU is an NVIDIA GPU. MPI includes its compiler, `mpicc`. A private network is a network"
@@ -69,23 +69,24 @@ final class ScenarioReference {
             .formatted(statistics));
   }
 
-  private void addScenario(Spec spec) {
-    ScenarioInfo info = spec.info();
-    page.heading(spec.name());
+  private void addScenario(ScenarioDefinition definition) {
+    ScenarioInfo info = definition.info();
+    page.heading(definition.name());
     page.paragraph(ReferencePage.escape(info.purpose()));
-    String needs = spec.requirements() == null ? "" : "It needs " + spec.requirements() + ". ";
+    String needs =
+        definition.requirements() == null ? "" : "It needs " + definition.requirements() + ". ";
     page.paragraph(
         needs
             + "Each point gets %s by default. Built-in suites that run it: %s."
-                .formatted(Formats.count(spec.trials(), "trial"), suitesThatRun(spec)));
+                .formatted(Formats.count(definition.trials(), "trial"), suitesThatRun(definition)));
 
     page.table("Parameter", "Meaning", "Values", "Default");
-    for (Axis<?> axis : spec.axes()) {
+    for (Axis<?> axis : definition.parameters().all()) {
       page.row(
           ReferencePage.code(axis.name()),
-          ReferencePage.escape(ScenarioListText.meaningOf(axis, spec)),
+          ReferencePage.escape(ScenarioListText.meaningOf(axis, definition)),
           ReferencePage.escape(axis.allowed()),
-          ReferencePage.escape(spec.defaultsInWords(axis)));
+          ReferencePage.escape(definition.parameters().defaultsInWords(axis)));
     }
 
     page.table("Metric", "Title in reports", "Unit", "Better");
@@ -108,11 +109,12 @@ final class ScenarioReference {
     }
   }
 
-  private String suitesThatRun(Spec spec) {
+  private String suitesThatRun(ScenarioDefinition definition) {
     return suites.stream()
         .filter(
             suite ->
-                suite.entries().stream().anyMatch(entry -> entry.spec().name().equals(spec.name())))
+                suite.entries().stream()
+                    .anyMatch(entry -> entry.definition().name().equals(definition.name())))
         .map(ScenarioReference::nameOf)
         .collect(joining(", "));
   }

@@ -2,7 +2,6 @@ package dev.shakedown.harness;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.shakedown.harness.client.Sharing;
 import dev.shakedown.harness.process.Launch;
 import dev.shakedown.nativekernels.NativeFile;
 import dev.shakedown.results.text.Formats;
@@ -27,29 +26,15 @@ public record ShellTrial(List<String> command, List<Path> files) {
             .toList());
   }
 
-  /** The same, under a private MPS daemon of its own. */
-  public ShellTrial underMps() {
-    return new ShellTrial(
-        Stream.concat(Stream.of(NativeFile.MPS.path().toString(), "around"), command.stream())
-            .toList(),
-        files);
+  /** Returns the same trial under another command, whose words go first. */
+  public ShellTrial under(List<String> words) {
+    return new ShellTrial(Stream.concat(words.stream(), command.stream()).toList(), files);
   }
 
   /** The same, so many times in a row, or until it fails. */
   public ShellTrial repeated(int times) {
-    return new ShellTrial(
-        Stream.concat(
-                Stream.of(
-                    "bash", "-c", "for _ in $(seq " + times + "); do \"$@\" || exit; done", "-"),
-                command.stream())
-            .toList(),
-        files);
-  }
-
-  /** A script of clients, which share what the point says; but never the site's MPS daemon. */
-  public static ShellTrial ofClients(String script, Params params) {
-    ShellTrial trial = of(script, NativeFile.CLIENT);
-    return params.value(Sharing.AXIS).isMps() ? trial.underMps() : trial;
+    return under(
+        List.of("bash", "-c", "for _ in $(seq " + times + "); do \"$@\" || exit; done", "-"));
   }
 
   /** Script that runs so many copies of some other at once, and fails as the first of them does. */

@@ -7,7 +7,7 @@ import dev.shakedown.harness.gpu.GpuUse;
 import dev.shakedown.harness.host.Host;
 import dev.shakedown.harness.mpi.MpiAxes;
 import dev.shakedown.harness.nvidia.Gpu;
-import dev.shakedown.harness.nvidia.Gpus;
+import dev.shakedown.harness.nvidia.GpuAxis;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -86,8 +86,8 @@ class SkipReasonTest {
                 new Gpu("1", true, Map.of("uuid", "GPU-bb22")),
                 new Gpu("2", true, Map.of("uuid", "GPU-cc33")));
 
-    assertThat(Gpus.AXIS.canonical(host, List.of("all"))).containsExactly("1", "2");
-    assertThat(Gpus.SET_AXIS.canonical(host, List.of("GPU-CC+01"))).containsExactly("1+2");
+    assertThat(GpuAxis.SINGLE.canonical(host, List.of("all"))).containsExactly("1", "2");
+    assertThat(GpuAxis.SET.canonical(host, List.of("GPU-CC+01"))).containsExactly("1+2");
     assertReason(reasonOnGpu(host, GpuUse.of(1, 0)), "GPU 0 is not");
   }
 
@@ -142,7 +142,7 @@ class SkipReasonTest {
   }
 
   private static Optional<String> reason(Spec spec, Host host, Map<String, String> values) {
-    return spec.skipReason(new Params(host, values));
+    return TrialFixture.definitionOf(spec).skipReason(new Params(host, values));
   }
 
   /** Expects no reason if the text is null. */

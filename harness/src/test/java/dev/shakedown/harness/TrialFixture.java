@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.shakedown.harness.host.Host;
 import dev.shakedown.harness.monitor.TrialMonitors;
+import dev.shakedown.harness.plan.ScenarioDefinition;
 import dev.shakedown.harness.process.Cancellation;
 import dev.shakedown.harness.process.Clock;
 import dev.shakedown.harness.process.Deadlines;
@@ -79,6 +80,10 @@ public final class TrialFixture implements AutoCloseable {
     };
   }
 
+  public static ScenarioDefinition definitionOf(Spec spec) {
+    return new ScenarioDefinition(scenario(spec, trial -> {}));
+  }
+
   /** A zombie has ended, though an init that does not reap may keep it listed. */
   public static boolean isAlive(long pid) {
     try {
@@ -97,11 +102,12 @@ public final class TrialFixture implements AutoCloseable {
   }
 
   public TrialResult run(Spec spec, Deadlines deadlines, Consumer<Trial> body) throws IOException {
+    ScenarioDefinition definition = new ScenarioDefinition(scenario(spec, body));
     Params params = new Params(host, Map.of());
     try (TrialMonitors monitors = new TrialMonitors()) {
-      new ScenarioMonitors(spec, params, deadlines, supervisor, interruption).addTo(monitors);
+      new ScenarioMonitors(definition, params, deadlines, supervisor, interruption).addTo(monitors);
       return new TrialExecutor(supervisor, interruption)
-          .execute(scenario(spec, body), params, new PointHistory(), 1, deadlines, monitors);
+          .execute(definition, params, new PointHistory(), 1, deadlines, monitors);
     }
   }
 

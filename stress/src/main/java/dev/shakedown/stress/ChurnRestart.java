@@ -10,6 +10,9 @@ import dev.shakedown.harness.Trial;
 import dev.shakedown.harness.client.Clients;
 import dev.shakedown.harness.client.Sharing;
 import dev.shakedown.harness.client.StopMethod;
+import dev.shakedown.harness.client.WorkEstimates;
+import dev.shakedown.harness.gpu.GpuUse;
+import dev.shakedown.harness.nvidia.mps.ClientStopper;
 import dev.shakedown.harness.process.Child;
 import dev.shakedown.harness.process.Deadlines;
 import dev.shakedown.harness.process.Launch;
@@ -60,7 +63,7 @@ public final class ChurnRestart implements Scenario {
             "churn.restart", "Stops a busy client, then checks that the next one still finishes.")
         .requirements("a GPU unless sharing=cpu; MPS for sharing=mps or mps-site")
         .axes(Sharing.AXIS)
-        .onGpu(params -> Clients.gpuUse(params, 1 + bystanders(params)))
+        .onGpu(params -> GpuUse.ofClients(params, 1 + bystanders(params)))
         .axes(STOP, PHASE, BODIES)
         .defaultWhen(
             BODIES,
@@ -69,7 +72,7 @@ public final class ChurnRestart implements Scenario {
             params -> params.value(Sharing.AXIS) != Sharing.CPU)
         .axisWhen(BYSTANDERS, "on a GPU", params -> params.value(Sharing.AXIS) != Sharing.CPU)
         .invalidWhen(Clients::stopMismatch)
-        .needs(Clients::stopObstacle)
+        .needs(ClientStopper::skipReason)
         .disruptiveWhen(Clients::signalsUnderMps)
         .invalidWhen(
             params ->
@@ -106,7 +109,7 @@ public final class ChurnRestart implements Scenario {
     String script =
         Clients.of(params, 1)
             .restartInShell(params.value(STOP), params.value(BODIES), Clients.PROBE_BODIES);
-    return Optional.of(ShellTrial.ofClients(script, params));
+    return Optional.of(Clients.of(params, 1).inShell(script));
   }
 
   /** Starts the victim, stops it at a seeded moment, waits for its end, and returns that moment. */
@@ -131,7 +134,7 @@ public final class ChurnRestart implements Scenario {
     Child victim = trial.start(launch);
     victim.awaitPhase(phase.equals(ANY_PHASE) ? "init" : phase);
     trial.pauseFor(delay);
-    long stoppedAt = Clients.stop(trial, victim, stop);
+    long stoppedAt = ClientStopper.stop(trial, victim, stop);
     victim.awaitExit();
     return stoppedAt;
   }
@@ -163,10 +166,10 @@ public final class ChurnRestart implements Scenario {
 
   private static Deadlines deadlines(Params params) {
     int bodies = params.value(BODIES);
-    Duration silence = Clients.longestSilence(params, 1 + bystanders(params));
+    Duration silence = WorkEstimates.longestSilence(params, 1 + bystanders(params));
     Duration step =
         params.value(PHASE).equals("teardown")
-            ? Clients.timeFor((double) bodies * bodies)
+            ? WorkEstimates.timeOnCore((double) bodies * bodies)
             : Duration.ZERO;
     return Deadlines.allowing(silence, params.value(Sharing.AXIS) == Sharing.CPU ? step : silence);
   }

@@ -11,7 +11,10 @@ import dev.shakedown.harness.Trial;
 import dev.shakedown.harness.client.Clients;
 import dev.shakedown.harness.client.Sharing;
 import dev.shakedown.harness.client.StopMethod;
+import dev.shakedown.harness.client.WorkEstimates;
+import dev.shakedown.harness.gpu.GpuUse;
 import dev.shakedown.harness.host.ResourceLimits;
+import dev.shakedown.harness.nvidia.mps.ClientStopper;
 import dev.shakedown.harness.nvidia.mps.Mps;
 import dev.shakedown.harness.process.Child;
 import dev.shakedown.harness.process.Deadlines;
@@ -63,7 +66,7 @@ public final class ChurnStorm implements Scenario {
                 + " correct.")
         .requirements("a GPU unless sharing=cpu; MPS for sharing=mps or mps-site")
         .axes(Sharing.AXIS)
-        .onGpu(params -> Clients.gpuUse(params, crowd(params)))
+        .onGpu(params -> GpuUse.ofClients(params, crowd(params)))
         .axes(CLIENTS, BYSTANDERS, STOP, RATE, BODIES, WINDOW)
         .invalidWhen(Clients::stopMismatch)
         .invalidWhen(
@@ -72,7 +75,7 @@ public final class ChurnStorm implements Scenario {
                     ? Optional.empty()
                     : Optional.of(
                         "on a GPU the bystanders count among the clients, so give more clients"))
-        .needs(Clients::stopObstacle)
+        .needs(ClientStopper::skipReason)
         .disruptiveWhen(Clients::signalsUnderMps)
         .needs(params -> ResourceLimits.lackOfRoomFor(crowd(params)))
         .metrics(BYSTANDER_WORK, KILLS)
@@ -103,7 +106,7 @@ public final class ChurnStorm implements Scenario {
       trial.pauseUntil(due);
       int chosen = trial.random().nextInt(slots.length);
       Child doomed = awaitResult(trial, slots[chosen], victim);
-      long stoppedAt = Clients.stop(trial, doomed, trial.value(STOP));
+      long stoppedAt = ClientStopper.stop(trial, doomed, trial.value(STOP));
       doomed.awaitExit();
       slots[chosen] = refill(trial, victim, stoppedAt);
       kills++;
@@ -129,7 +132,8 @@ public final class ChurnStorm implements Scenario {
         Collections.max(
             List.of(
                 trial.value(WINDOW).dividedBy(2),
-                HOST_NOISE.plus(Clients.longestSlice(trial.params(), crowd(trial.params())))));
+                HOST_NOISE.plus(
+                    WorkEstimates.longestSlice(trial.params(), crowd(trial.params())))));
     if (pause.compareTo(allowed) > 0 && !trial.wasSuspended()) {
       String signature = "bystander paused during the storm";
       throw new TrialEnded(
@@ -183,13 +187,12 @@ public final class ChurnStorm implements Scenario {
                 params.value(WINDOW).toSeconds(),
                 clients.restartInShell(params.value(STOP), bodies, bodies));
     return Optional.of(
-        ShellTrial.ofClients(
-            bystanders + " & " + ShellTrial.together(churned(params), churn) + " && wait $!",
-            params));
+        clients.inShell(
+            bystanders + " & " + ShellTrial.together(churned(params), churn) + " && wait $!"));
   }
 
   private static Deadlines deadlines(Params params) {
-    Duration silence = Clients.longestSilence(params, crowd(params));
+    Duration silence = WorkEstimates.longestSilence(params, crowd(params));
     return Deadlines.allowing(silence, params.value(WINDOW).plus(silence.multipliedBy(4)));
   }
 }

@@ -10,12 +10,12 @@ import dev.shakedown.harness.Scenario;
 import dev.shakedown.harness.ShellTrial;
 import dev.shakedown.harness.Spec;
 import dev.shakedown.harness.Trial;
+import dev.shakedown.harness.client.WorkEstimates;
 import dev.shakedown.harness.host.Host;
 import dev.shakedown.harness.host.ResourceLimits;
 import dev.shakedown.harness.nvidia.DriverLibrary;
 import dev.shakedown.harness.nvidia.DriverProbeResult;
 import dev.shakedown.harness.nvidia.GpuInventory;
-import dev.shakedown.harness.nvidia.Gpus;
 import dev.shakedown.harness.process.Child;
 import dev.shakedown.harness.process.Deadlines;
 import dev.shakedown.harness.process.TrialEnded;
@@ -135,7 +135,7 @@ public final class DiscoveryStorm implements Scenario {
   /** The driver takes one caller at a time through much of its start-up. */
   private static Deadlines deadlines(Params params) {
     Duration queue =
-        Gpus.START_UP
+        WorkEstimates.GPU_START_UP
             .plusSeconds(2L * params.value(CONCURRENCY))
             .plus(GpuInventory.of(params.host()).timeToStartOthers());
     return Deadlines.allowing(queue, queue);

@@ -17,7 +17,6 @@ import dev.shakedown.harness.process.Deadlines;
 import dev.shakedown.results.model.Metric;
 import dev.shakedown.results.model.Outcome;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.function.IntToDoubleFunction;
 
 /**
@@ -86,13 +85,10 @@ public final class MpiWireup implements Scenario {
             .metricsIfAny(HUNG, CRASHED, SOCKETS, MAX_HERE, MAX_SPREAD, MpiAxes.TCP_SHARE)
             .expectsExhaustionAlong(RANKS)
             .trials(2);
-    Function<Params, Deadlines> ofOne =
-        MpiAxes.complete(spec, params -> params.value(RANKS), params -> 0).deadlines();
-    return spec.deadlines(
-        params -> {
-          Deadlines one = ofOne.apply(params);
-          return new Deadlines(one.stall(), one.timeout().multipliedBy(params.value(JOBS)));
-        });
+    return MpiAxes.complete(spec, params -> params.value(RANKS), params -> 0)
+        .adjustDeadlines(
+            (params, one) ->
+                new Deadlines(one.stall(), one.timeout().multipliedBy(params.value(JOBS))));
   }
 
   @Override

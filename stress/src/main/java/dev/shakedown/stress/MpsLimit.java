@@ -12,11 +12,14 @@ import dev.shakedown.harness.Trial;
 import dev.shakedown.harness.client.Clients;
 import dev.shakedown.harness.client.Sharing;
 import dev.shakedown.harness.client.StopMethod;
+import dev.shakedown.harness.client.WorkEstimates;
 import dev.shakedown.harness.gpu.GpuUse;
 import dev.shakedown.harness.host.Host;
 import dev.shakedown.harness.host.ResourceLimits;
+import dev.shakedown.harness.nvidia.CudaFaults;
+import dev.shakedown.harness.nvidia.GpuAxis;
 import dev.shakedown.harness.nvidia.GpuInventory;
-import dev.shakedown.harness.nvidia.Gpus;
+import dev.shakedown.harness.nvidia.mps.ClientStopper;
 import dev.shakedown.harness.nvidia.mps.HostShortage;
 import dev.shakedown.harness.nvidia.mps.MpsMonitor;
 import dev.shakedown.harness.nvidia.mps.MpsSupport;
@@ -25,7 +28,6 @@ import dev.shakedown.harness.process.Child;
 import dev.shakedown.harness.process.Deadlines;
 import dev.shakedown.harness.process.Launch;
 import dev.shakedown.harness.process.TrialEnded;
-import dev.shakedown.nativekernels.NativeFile;
 import dev.shakedown.results.model.Fault;
 import dev.shakedown.results.model.Metric;
 import dev.shakedown.results.model.Outcome;
@@ -68,7 +70,7 @@ public final class MpsLimit implements Scenario {
         .onGpu(params -> GpuUse.of(1, 0).by(Sharing.MPS).alone())
         .axes(MOST, STOP)
         .needs(params -> ResourceLimits.lackOfRoomFor(params.value(MOST)))
-        .needs(params -> params.value(STOP).skipReason(params.host(), Sharing.MPS))
+        .needs(params -> ClientStopper.skipReason(params.host(), params.value(STOP), Sharing.MPS))
         .disruptiveWhen(params -> params.value(STOP).isSignal())
         .caveat(
             "Where the trials are ok and not exhausted, no client was refused: the limit is higher"
@@ -81,7 +83,8 @@ public final class MpsLimit implements Scenario {
         .trials(3)
         .deadlines(
             params ->
-                Deadlines.allowing(Gpus.START_UP, Duration.ofSeconds(2L * params.value(MOST))));
+                Deadlines.allowing(
+                    WorkEstimates.GPU_START_UP, Duration.ofSeconds(2L * params.value(MOST))));
   }
 
   /** A server may keep what it set up for its first clients, so memory is judged from then on. */
@@ -129,9 +132,9 @@ public final class MpsLimit implements Scenario {
     ServerLog log = trial.monitor(MpsMonitor.class).mps().serverLog();
     MpsRefusal refusal =
         new MpsRefusal(
-            Clients.cudaError(error).orElseThrow(),
+            CudaFaults.errorCode(error).orElseThrow(),
             clients.size(),
-            expectedClients(trial.host(), trial.value(Gpus.AXIS)),
+            expectedClients(trial.host(), trial.value(GpuAxis.SINGLE)),
             log.wasFull(),
             clients.isEmpty() ? 0 : clients.get(0).count("free_bytes"),
             clients.isEmpty() ? 0 : clients.get(clients.size() - 1).count("free_bytes"),
@@ -176,7 +179,7 @@ public final class MpsLimit implements Scenario {
                 params.value(MOST),
                 ShellTrial.line(client(1)),
                 params.value(STOP).isSignal() ? "kill -s KILL ${all[*]}; " : "");
-    return Optional.of(ShellTrial.of(script, NativeFile.CLIENT).underMps());
+    return Optional.of(new Clients(Sharing.MPS, 1).inShell(script));
   }
 
   /** Until it has as many as are due, it gives the server time to free its slots. */
@@ -196,7 +199,7 @@ public final class MpsLimit implements Scenario {
   }
 
   private static void empty(Trial trial, ClientBatch batch) {
-    batch.clients().forEach(client -> Clients.stop(trial, client, trial.value(STOP)));
+    batch.clients().forEach(client -> ClientStopper.stop(trial, client, trial.value(STOP)));
     batch.clients().forEach(Child::awaitExit);
   }
 
@@ -234,8 +237,8 @@ public final class MpsLimit implements Scenario {
     Child client = trial.start(launch);
     return client.expectFault(
         fault ->
-            Clients.wasRefusedAContext(client, fault)
-                || Clients.cudaError(fault).orElse(0) == MpsRefusal.OUT_OF_MEMORY);
+            CudaFaults.wasRefusedAContext(client, fault)
+                || CudaFaults.errorCode(fault).orElse(0) == MpsRefusal.OUT_OF_MEMORY);
   }
 
   /** It proves its slot with one step, and then keeps it. */

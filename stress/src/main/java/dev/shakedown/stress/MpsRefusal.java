@@ -1,6 +1,6 @@
 package dev.shakedown.stress;
 
-import dev.shakedown.harness.nvidia.Gpus;
+import dev.shakedown.harness.nvidia.GpuRequirements;
 import java.util.Set;
 
 /**
@@ -55,6 +55,6 @@ record MpsRefusal(
   /** The last client looked before it had loaded its kernels, so there is room for two. */
   private boolean gpuMemoryRanOut() {
     long each = (firstFreeBytes - lastFreeBytes) / Math.max(1, admitted - 1);
-    return lastFreeBytes < 2 * Math.max(each, Gpus.CONTEXT_BYTES);
+    return lastFreeBytes < 2 * Math.max(each, GpuRequirements.CONTEXT_BYTES);
   }
 }

@@ -9,9 +9,9 @@ import dev.shakedown.harness.Spec;
 import dev.shakedown.harness.Trial;
 import dev.shakedown.harness.client.Clients;
 import dev.shakedown.harness.client.Sharing;
+import dev.shakedown.harness.client.WorkEstimates;
 import dev.shakedown.harness.gpu.GpuUse;
 import dev.shakedown.harness.host.ResourceLimits;
-import dev.shakedown.harness.nvidia.Gpus;
 import dev.shakedown.harness.nvidia.mps.MpsMonitor;
 import dev.shakedown.harness.process.Child;
 import dev.shakedown.harness.process.Deadlines;
@@ -101,14 +101,14 @@ public final class MpsServer implements Scenario {
             : ShellTrial.together(
                 params.value(CLIENTS),
                 ShellTrial.line(clients.oneStep("client", params.value(BODIES))));
-    return Optional.of(ShellTrial.of(script, NativeFile.CLIENT).underMps());
+    return Optional.of(clients.inShell(script));
   }
 
   private static Deadlines deadlines(Params params) {
     double bodies = params.value(BODIES);
     Duration silence =
-        Gpus.START_UP.plus(
-            Gpus.timeFor(bodies * bodies, false)
+        WorkEstimates.GPU_START_UP.plus(
+            WorkEstimates.timeOnGpu(bodies * bodies, false)
                 .plusSeconds(1)
                 .multipliedBy(params.value(CLIENTS)));
     return Deadlines.allowing(silence, silence);

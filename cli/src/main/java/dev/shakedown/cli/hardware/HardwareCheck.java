@@ -3,11 +3,11 @@ package dev.shakedown.cli.hardware;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.shakedown.harness.Spec;
 import dev.shakedown.harness.host.Host;
-import dev.shakedown.harness.nvidia.Gpus;
+import dev.shakedown.harness.nvidia.GpuAxis;
 import dev.shakedown.harness.nvidia.sanitizer.Sanitizer;
 import dev.shakedown.harness.plan.ScenarioCatalog;
+import dev.shakedown.harness.plan.ScenarioDefinition;
 import dev.shakedown.harness.process.Cancellation;
 import dev.shakedown.results.finding.NotChecked;
 import dev.shakedown.results.summary.Verdict;
@@ -158,7 +158,7 @@ public final class HardwareCheck {
   private void runScenarios(List<SuiteEntry> entries, List<String> gpus) throws IOException {
     Map<String, String> defaults = new HashMap<>();
     if (!gpus.isEmpty()) {
-      defaults.put(Gpus.AXIS.name(), gpus.get(0));
+      defaults.put(GpuAxis.SINGLE.name(), gpus.get(0));
     }
     if (request.sanitizer() != null) {
       defaults.put(Sanitizer.AXIS.name(), request.sanitizer().toString());
@@ -173,8 +173,8 @@ public final class HardwareCheck {
         return;
       }
       Path folder = Files.createDirectories(steps.nextFolder(entry.name()));
-      Spec spec = catalog.get(entry.name()).spec();
-      SuiteEntry fitted = entry.fitted(host, spec, defaults, maxBodies(bestSpeed));
+      ScenarioDefinition definition = catalog.get(entry.name());
+      SuiteEntry fitted = entry.fitted(host, definition, defaults, maxBodies(bestSpeed));
       Files.writeString(folder.resolve("suite.toml"), fitted.asSuite());
       Optional<StepOutput> result =
           runShakedown(folder, "run", "suite.toml", "--out", RUN_FOLDER, "--stall", STALL);

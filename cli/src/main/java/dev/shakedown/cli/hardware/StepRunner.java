@@ -1,9 +1,9 @@
 package dev.shakedown.cli.hardware;
 
-import dev.shakedown.harness.inventory.HostInventory;
 import dev.shakedown.harness.process.Cancellation;
 import dev.shakedown.harness.process.Clock;
 import dev.shakedown.harness.process.Exit;
+import dev.shakedown.harness.process.ProcFiles;
 import dev.shakedown.harness.process.Supervisor;
 import dev.shakedown.results.finding.NotChecked;
 import dev.shakedown.results.secret.ProcessSecrets;
@@ -141,7 +141,7 @@ final class StepRunner implements AutoCloseable {
     }
     List<Step> steps = finished.stream().map(StepRunner::judge).toList();
     return archive.write(
-        CheckResult.of(HostInventory.hostName(), emulated, elapsed(), steps, allNotChecked));
+        CheckResult.of(ProcFiles.hostName(), emulated, elapsed(), steps, allNotChecked));
   }
 
   /** The warden outlives the JVM for as long as any command needs to stop cleanly. */

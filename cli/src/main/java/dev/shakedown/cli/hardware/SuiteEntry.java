@@ -3,9 +3,9 @@ package dev.shakedown.cli.hardware;
 import static java.util.Objects.requireNonNull;
 
 import dev.shakedown.harness.Axis;
-import dev.shakedown.harness.Spec;
 import dev.shakedown.harness.client.Clients;
 import dev.shakedown.harness.host.Host;
+import dev.shakedown.harness.plan.ScenarioDefinition;
 import dev.shakedown.results.text.Json;
 import java.io.IOException;
 import java.io.InputStream;
@@ -49,14 +49,15 @@ record SuiteEntry(String name, long trials, boolean required, Map<String, List<S
   }
 
   /** Returns this entry with at most {@code maxBodies}, and these values for unset parameters. */
-  SuiteEntry fitted(Host host, Spec spec, Map<String, String> defaults, int maxBodies) {
+  SuiteEntry fitted(
+      Host host, ScenarioDefinition definition, Map<String, String> defaults, int maxBodies) {
     Map<String, List<String>> fitted = new LinkedHashMap<>(params);
     for (Map.Entry<String, String> param : defaults.entrySet()) {
-      if (spec.axis(param.getKey()).isPresent()) {
+      if (definition.parameters().named(param.getKey()).isPresent()) {
         fitted.putIfAbsent(param.getKey(), List.of(param.getValue()));
       }
     }
-    Axis<?> bodies = spec.axis(Clients.BODIES.name()).orElse(null);
+    Axis<?> bodies = definition.parameters().named(Clients.BODIES.name()).orElse(null);
     if (bodies != null) {
       List<String> capped = new ArrayList<>();
       for (String count :

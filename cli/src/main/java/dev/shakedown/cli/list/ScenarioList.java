@@ -4,10 +4,10 @@ import dev.shakedown.cli.suite.Planner;
 import dev.shakedown.cli.suite.Suites;
 import dev.shakedown.harness.Axis;
 import dev.shakedown.harness.Params;
-import dev.shakedown.harness.Spec;
 import dev.shakedown.harness.host.Host;
 import dev.shakedown.harness.nvidia.GpuInventory;
 import dev.shakedown.harness.plan.ScenarioCatalog;
+import dev.shakedown.harness.plan.ScenarioDefinition;
 import dev.shakedown.results.model.Latency;
 import dev.shakedown.results.model.Metric;
 import dev.shakedown.results.model.ScenarioInfo;
@@ -44,8 +44,7 @@ public record ScenarioList(boolean emulated, List<Entry> scenarios, Map<String, 
   public record Parameter(String name, String meaning, String allowed, List<String> defaults) {}
 
   public static ScenarioList of(Host host, List<String> names, ScenarioCatalog catalog) {
-    List<Entry> entries =
-        names.stream().map(name -> entryOf(host, catalog.get(name).spec())).toList();
+    List<Entry> entries = names.stream().map(name -> entryOf(host, catalog.get(name))).toList();
     Map<String, String> suites = new LinkedHashMap<>();
     for (String suite : Suites.BUILT_IN) {
       suites.put(suite, Suites.builtIn(host, suite, catalog).description());
@@ -53,27 +52,27 @@ public record ScenarioList(boolean emulated, List<Entry> scenarios, Map<String, 
     return new ScenarioList(GpuInventory.of(host).emulated(), entries, suites);
   }
 
-  private static Entry entryOf(Host host, Spec spec) {
+  private static Entry entryOf(Host host, ScenarioDefinition definition) {
     List<Parameter> parameters = new ArrayList<>();
-    for (Axis<?> axis : spec.axes()) {
+    for (Axis<?> axis : definition.parameters().all()) {
       parameters.add(
           new Parameter(axis.name(), axis.meaning(), axis.allowed(), axis.defaults(host)));
     }
-    ScenarioInfo info = spec.info();
+    ScenarioInfo info = definition.info();
     return new Entry(
-        spec.name(),
+        definition.name(),
         info.purpose(),
         info.caveat(),
-        firstSkipReason(host, spec),
-        spec.trials(),
+        firstSkipReason(host, definition),
+        definition.trials(),
         parameters,
         info.metrics(),
         info.latencies());
   }
 
-  private static @Nullable String firstSkipReason(Host host, Spec spec) {
-    for (Params params : Planner.combinations(host, spec, Map.of())) {
-      Optional<String> reason = spec.skipReason(params);
+  private static @Nullable String firstSkipReason(Host host, ScenarioDefinition definition) {
+    for (Params params : Planner.combinations(host, definition, Map.of())) {
+      Optional<String> reason = definition.skipReason(params);
       if (reason.isPresent()) {
         return reason.get();
       }

@@ -3,7 +3,7 @@ package dev.shakedown.cli.list;
 import static java.util.stream.Collectors.joining;
 
 import dev.shakedown.harness.Axis;
-import dev.shakedown.harness.Spec;
+import dev.shakedown.harness.plan.ScenarioDefinition;
 import dev.shakedown.results.model.Latency;
 import dev.shakedown.results.model.Limit;
 import dev.shakedown.results.model.Metric;
@@ -61,7 +61,7 @@ public final class ScenarioListText {
   }
 
   /** Describes the one scenario that the list holds. */
-  public static String detail(ScenarioList list, Spec spec) {
+  public static String detail(ScenarioList list, ScenarioDefinition definition) {
     ScenarioList.Entry entry = list.scenarios().get(0);
     ScenarioListText page = new ScenarioListText(list);
     page.text.append(entry.name()).append('\n');
@@ -69,8 +69,8 @@ public final class ScenarioListText {
     if (entry.caveat() != null) {
       page.addWrapped("  ", entry.caveat());
     }
-    if (spec.requirements() != null) {
-      page.addWrapped("  ", "It needs " + spec.requirements() + ".");
+    if (definition.requirements() != null) {
+      page.addWrapped("  ", "It needs " + definition.requirements() + ".");
     }
     if (entry.unavailable() == null) {
       page.addWrapped("  ", "With its defaults, it can run on this host.");
@@ -80,28 +80,28 @@ public final class ScenarioListText {
     page.addWrapped(
         "  ", "Each point gets " + Formats.count(entry.trials(), "trial") + " by default.");
     page.text.append('\n');
-    page.addTable("Parameters (set them with -p NAME=V1,V2)", parameters(spec));
+    page.addTable("Parameters (set them with -p NAME=V1,V2)", parameters(definition));
     page.addTable("Metrics", metrics(entry));
     page.addWrapped("", "To run it, type: shakedown run " + entry.name());
     return page.text.toString();
   }
 
   /** Says what a parameter means, and which points have it. */
-  public static String meaningOf(Axis<?> axis, Spec spec) {
-    String condition = spec.conditionInWords(axis);
+  public static String meaningOf(Axis<?> axis, ScenarioDefinition definition) {
+    String condition = definition.parameters().conditionInWords(axis);
     return condition == null ? axis.meaning() : axis.meaning() + " (only " + condition + ")";
   }
 
-  private static Map<String, String> parameters(Spec spec) {
+  private static Map<String, String> parameters(ScenarioDefinition definition) {
     Map<String, String> rows = new LinkedHashMap<>();
-    for (Axis<?> axis : spec.axes()) {
+    for (Axis<?> axis : definition.parameters().all()) {
       rows.put(
           axis.name(),
           String.join(
               "\n",
-              meaningOf(axis, spec),
+              meaningOf(axis, definition),
               "values: " + axis.allowed(),
-              "default: " + spec.defaultsInWords(axis)));
+              "default: " + definition.parameters().defaultsInWords(axis)));
     }
     return rows;
   }

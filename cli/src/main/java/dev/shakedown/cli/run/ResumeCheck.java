@@ -1,7 +1,7 @@
 package dev.shakedown.cli.run;
 
 import dev.shakedown.harness.plan.ScenarioCatalog;
-import dev.shakedown.harness.Spec;
+import dev.shakedown.harness.plan.ScenarioDefinition;
 import dev.shakedown.results.finding.Finding;
 import dev.shakedown.results.finding.FindingKind;
 import dev.shakedown.results.finding.GpuHealth;
@@ -109,7 +109,7 @@ public final class ResumeCheck {
             .distinct()
             .toList();
     for (ScenarioInfo then : toRun) {
-      List<String> changed = incompatibleChanges(then, catalog.get(then.name()).spec());
+      List<String> changed = incompatibleChanges(then, catalog.get(then.name()));
       if (!changed.isEmpty()) {
         throw new BadInputException(
             "cannot resume, because %s has changed since Shakedown %s began the run (%s); resume it with the build that began it, or start a new run"
@@ -122,13 +122,15 @@ public final class ResumeCheck {
    * A scenario may have gained metrics, which the run then leaves out, and optional parameters,
    * which its points do not need.
    */
-  private static List<String> incompatibleChanges(ScenarioInfo then, Spec spec) {
-    ScenarioInfo now = spec.info();
+  private static List<String> incompatibleChanges(
+      ScenarioInfo then, ScenarioDefinition definition) {
+    ScenarioInfo now = definition.info();
     List<String> changed = new ArrayList<>();
     Set<String> parameters = new LinkedHashSet<>(then.axes().keySet());
     parameters.addAll(now.axes().keySet());
     for (String name : parameters) {
-      boolean newAndOptional = !then.axes().containsKey(name) && spec.isOptional(name);
+      boolean newAndOptional =
+          !then.axes().containsKey(name) && definition.parameters().isOptional(name);
       if (then.axes().get(name) != now.axes().get(name) && !newAndOptional) {
         changed.add("the parameter " + name);
       }

@@ -1,13 +1,13 @@
 package dev.shakedown.cli.suite;
 
 import dev.shakedown.harness.Params;
-import dev.shakedown.harness.Spec;
 import dev.shakedown.harness.client.Sharing;
 import dev.shakedown.harness.host.Host;
 import dev.shakedown.harness.nvidia.Gpu;
+import dev.shakedown.harness.nvidia.GpuAxis;
 import dev.shakedown.harness.nvidia.GpuInventory;
-import dev.shakedown.harness.nvidia.Gpus;
 import dev.shakedown.harness.plan.ScenarioCatalog;
+import dev.shakedown.harness.plan.ScenarioDefinition;
 import dev.shakedown.harness.ports.Network;
 import dev.shakedown.results.model.Plan;
 import dev.shakedown.results.model.Point;
@@ -28,16 +28,17 @@ public final class DisruptiveGuard {
   }
 
   /** Returns why the point must not run, or empty if it may. */
-  static Optional<String> refusal(Spec spec, Params params, boolean disruptiveAllowed) {
-    if (spec.takesHostsPorts(params) && !disruptiveAllowed) {
+  static Optional<String> refusal(
+      ScenarioDefinition definition, Params params, boolean disruptiveAllowed) {
+    if (definition.usesUpHostPorts(params) && !disruptiveAllowed) {
       return Optional.of(
           "it can use up ports that other jobs on this host need; give --port-range, or add"
               + " --disruptive");
     }
-    if (!spec.isDisruptive(params)) {
+    if (!definition.isDisruptive(params)) {
       return Optional.empty();
     }
-    if (spec.gpuUse(params).sharing() == Sharing.MPS_SITE) {
+    if (definition.gpuUse(params).sharing() == Sharing.MPS_SITE) {
       return Optional.of(
           "it could hang the site's MPS server, and every job on it; drain a GPU, and use"
               + " sharing=mps there");
@@ -47,7 +48,7 @@ public final class DisruptiveGuard {
           "it interrupts MPS clients, which can hang the GPU until an administrator resets it;"
               + " drain the GPU and add --disruptive");
     }
-    for (String index : Gpus.indices(params)) {
+    for (String index : GpuAxis.indices(params)) {
       Optional<Gpu> gpu = GpuInventory.of(params.host()).gpu(index);
       if (gpu.isEmpty()) {
         return Optional.of(
@@ -71,8 +72,8 @@ public final class DisruptiveGuard {
   }
 
   private static boolean isDisruptive(Host host, Point point, ScenarioCatalog catalog) {
-    Spec spec = catalog.get(point.scenario()).spec();
+    ScenarioDefinition definition = catalog.get(point.scenario());
     Params params = new Params(host, point.params());
-    return spec.isDisruptive(params) || spec.takesHostsPorts(params);
+    return definition.isDisruptive(params) || definition.usesUpHostPorts(params);
   }
 }

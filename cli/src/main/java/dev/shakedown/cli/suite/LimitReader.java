@@ -2,9 +2,9 @@ package dev.shakedown.cli.suite;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.shakedown.harness.Spec;
 import dev.shakedown.harness.host.Host;
 import dev.shakedown.harness.plan.ScenarioCatalog;
+import dev.shakedown.harness.plan.ScenarioDefinition;
 import dev.shakedown.results.model.Latency;
 import dev.shakedown.results.model.Limit;
 import dev.shakedown.results.model.Metric;
@@ -34,7 +34,7 @@ final class LimitReader {
   /** Reads a limit of a suite, which must apply to points that the suite runs. */
   static Limit readInSuite(
       Host host, TomlNode table, ScenarioCatalog catalog, List<Suite.Entry> entries) {
-    Limit limit = read(host, table, scenarioOf(table).as(catalog::get).spec());
+    Limit limit = read(host, table, scenarioOf(table).as(catalog::get));
     if (!appliesToAny(host, limit, entries)) {
       throw table.refuse("this [[limit]] applies to no point that the suite runs");
     }
@@ -54,12 +54,12 @@ final class LimitReader {
   }
 
   /** Reads a limit on a scenario that Shakedown or a plug-in defines. */
-  static Limit read(Host host, TomlNode table, Spec spec) {
+  static Limit read(Host host, TomlNode table, ScenarioDefinition definition) {
     return read(
         table,
-        spec.name(),
-        params -> SuiteReader.params(host, params, spec),
-        boundParsers(spec.info()));
+        definition.name(),
+        params -> SuiteReader.params(host, params, definition),
+        boundParsers(definition.info()));
   }
 
   /**
@@ -138,8 +138,8 @@ final class LimitReader {
 
   private static boolean appliesToAny(Host host, Limit limit, List<Suite.Entry> entries) {
     return entries.stream()
-        .filter(entry -> entry.spec().name().equals(limit.scenario()))
-        .flatMap(entry -> Planner.combinations(host, entry.spec(), entry.params()).stream())
+        .filter(entry -> entry.definition().name().equals(limit.scenario()))
+        .flatMap(entry -> Planner.combinations(host, entry.definition(), entry.params()).stream())
         .anyMatch(params -> limit.appliesTo(params.canonical()));
   }
 }

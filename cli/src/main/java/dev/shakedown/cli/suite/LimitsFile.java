@@ -2,9 +2,9 @@ package dev.shakedown.cli.suite;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.shakedown.harness.Spec;
 import dev.shakedown.harness.host.Host;
 import dev.shakedown.harness.plan.ScenarioCatalog;
+import dev.shakedown.harness.plan.ScenarioDefinition;
 import dev.shakedown.results.digest.Measure;
 import dev.shakedown.results.digest.PointDigest;
 import dev.shakedown.results.digest.RunDigest;
@@ -74,16 +74,16 @@ public final class LimitsFile {
     if (scenario != null) {
       return LimitReader.read(table, scenario.name, scenario::params, scenario.boundParsers);
     }
-    return LimitReader.read(host, table, name.as(this::specNamed));
+    return LimitReader.read(host, table, name.as(this::definitionNamed));
   }
 
-  private Spec specNamed(String name) {
+  private ScenarioDefinition definitionNamed(String name) {
     if (!catalog.names().contains(name.strip().toLowerCase(Locale.ROOT))) {
       List<String> known = new ArrayList<>(imported.keySet());
       known.addAll(catalog.names());
       throw BadInputException.unknown("scenario", name, known);
     }
-    return catalog.get(name).spec();
+    return catalog.get(name);
   }
 
   /** The parameters and metrics that the runs have for a scenario without a spec. */

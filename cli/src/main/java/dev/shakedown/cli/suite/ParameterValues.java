@@ -1,8 +1,8 @@
 package dev.shakedown.cli.suite;
 
 import dev.shakedown.harness.Axis;
-import dev.shakedown.harness.Spec;
 import dev.shakedown.harness.host.Host;
+import dev.shakedown.harness.plan.ScenarioDefinition;
 import dev.shakedown.results.text.BadInputException;
 import java.util.HashMap;
 import java.util.List;
@@ -15,13 +15,14 @@ record ParameterValues(Host host, Suite suite, Overrides overrides) {
   Map<String, List<String>> of(Suite.Entry entry) {
     Map<String, List<String>> values = new HashMap<>(entry.params());
     // A scenario's points share one table, so each needs every parameter that any of them has.
-    for (Axis<?> axis : entry.spec().axes()) {
-      if (entry.spec().isOptional(axis.name()) && anyEntrySets(entry.spec(), axis)) {
+    for (Axis<?> axis : entry.definition().parameters().all()) {
+      if (entry.definition().parameters().isOptional(axis.name())
+          && anyEntrySets(entry.definition(), axis)) {
         values.putIfAbsent(axis.name(), axis.defaults(host));
       }
     }
     for (Map.Entry<String, List<String>> override : overrides.params().entrySet()) {
-      Axis<?> axis = entry.spec().axis(override.getKey()).orElse(null);
+      Axis<?> axis = entry.definition().parameters().named(override.getKey()).orElse(null);
       if (axis != null) {
         values.put(axis.name(), canonical(entry, axis, override.getValue()));
       }
@@ -29,11 +30,12 @@ record ParameterValues(Host host, Suite suite, Overrides overrides) {
     return values;
   }
 
-  private boolean anyEntrySets(Spec spec, Axis<?> axis) {
+  private boolean anyEntrySets(ScenarioDefinition definition, Axis<?> axis) {
     return suite.entries().stream()
         .anyMatch(
             entry ->
-                entry.spec().name().equals(spec.name()) && entry.params().containsKey(axis.name()));
+                entry.definition().name().equals(definition.name())
+                    && entry.params().containsKey(axis.name()));
   }
 
   private List<String> canonical(Suite.Entry entry, Axis<?> axis, List<String> typed) {
@@ -48,13 +50,13 @@ record ParameterValues(Host host, Suite suite, Overrides overrides) {
     try {
       return axis.canonical(host, values);
     } catch (BadInputException e) {
-      throw e.at(entry.spec().name());
+      throw e.at(entry.definition().name());
     }
   }
 
   private boolean anyEntryAllows(String name, String value) {
     return suite.entries().stream()
-        .flatMap(entry -> entry.spec().axis(name).stream())
+        .flatMap(entry -> entry.definition().parameters().named(name).stream())
         .anyMatch(axis -> axis.allows(host, value));
   }
 

@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.shakedown.harness.Axis;
 import dev.shakedown.harness.Params;
-import dev.shakedown.harness.Spec;
 import dev.shakedown.harness.SupportCheck;
 import dev.shakedown.harness.host.Host;
+import dev.shakedown.harness.plan.ScenarioDefinition;
 import dev.shakedown.harness.process.Deadlines;
 import dev.shakedown.results.model.Plan;
 import dev.shakedown.results.model.Point;
@@ -52,13 +52,14 @@ public final class Planner {
   }
 
   /** Returns the scenario's points. A parameter that is not given takes its defaults. */
-  public static List<Params> combinations(Host host, Spec spec, Map<String, List<String>> given) {
+  public static List<Params> combinations(
+      Host host, ScenarioDefinition definition, Map<String, List<String>> given) {
     Map<String, List<String>> axes = new LinkedHashMap<>();
-    for (Axis<?> axis : spec.axes()) {
+    for (Axis<?> axis : definition.parameters().all()) {
       axes.put(axis.name(), given.getOrDefault(axis.name(), axis.defaults(host)));
     }
     return combinations(host, axes).stream()
-        .map(params -> spec.applyDefaults(params, given.keySet()))
+        .map(params -> definition.parameters().applyDefaults(params, given.keySet()))
         .distinct()
         .toList();
   }
@@ -83,10 +84,10 @@ public final class Planner {
 
   private Plan plan() {
     refuseUnknownParameters();
-    Map<String, Spec> specs = new LinkedHashMap<>();
+    Map<String, ScenarioDefinition> definitions = new LinkedHashMap<>();
     Map<PointKey, Point> points = new LinkedHashMap<>();
     for (Suite.Entry entry : suite.entries()) {
-      specs.putIfAbsent(entry.spec().name(), entry.spec());
+      definitions.putIfAbsent(entry.definition().name(), entry.definition());
       for (Point point : pointsOf(entry)) {
         points.merge(new PointKey(point.scenario(), point.params()), point, Planner::stricter);
       }
@@ -96,10 +97,10 @@ public final class Planner {
 
     List<Point> checked = new ArrayList<>();
     for (Point point : points.values()) {
-      checked.add(checkSupport(point, requireNonNull(specs.get(point.scenario()))));
+      checked.add(checkSupport(point, requireNonNull(definitions.get(point.scenario()))));
     }
     List<ScenarioInfo> scenarios =
-        specs.values().stream().map(spec -> infoOf(spec, checked)).toList();
+        definitions.values().stream().map(definition -> infoOf(definition, checked)).toList();
     return new Plan(
         suite.name(),
         overrides.durationNs(),
@@ -110,21 +111,21 @@ public final class Planner {
   }
 
   private List<Point> pointsOf(Suite.Entry entry) {
-    Spec spec = entry.spec();
+    ScenarioDefinition definition = entry.definition();
     List<Params> combinations =
-        combinations(host, spec, new ParameterValues(host, suite, overrides).of(entry));
-    boolean allInvalid = combinations.stream().allMatch(spec::isInvalid);
-    int trials = firstGiven(overrides.trials(), entry.trials(), spec.trials());
+        combinations(host, definition, new ParameterValues(host, suite, overrides).of(entry));
+    boolean allInvalid = combinations.stream().allMatch(definition::isInvalid);
+    int trials = firstGiven(overrides.trials(), entry.trials(), definition.trials());
     List<Point> points = new ArrayList<>();
     for (Params asked : combinations) {
       Params params = DisruptiveGuard.fallBackToHostNetwork(asked, disruptiveAllowed);
-      String skipReason = skipReason(spec, params);
+      String skipReason = skipReason(definition, params);
       // Multiplying values makes some invalid points. They are required only if no other is left.
-      boolean required = entry.required() && (allInvalid || !spec.isInvalid(params));
+      boolean required = entry.required() && (allInvalid || !definition.isInvalid(params));
       Deadlines deadlines = deadlines(entry, params);
       points.add(
           new Point(
-              spec.name(),
+              definition.name(),
               params.canonical(),
               trials,
               required,
@@ -135,22 +136,22 @@ public final class Planner {
     return points;
   }
 
-  private @Nullable String skipReason(Spec spec, Params params) {
-    Optional<String> unmetNeed = spec.skipReason(params);
+  private @Nullable String skipReason(ScenarioDefinition definition, Params params) {
+    Optional<String> unmetNeed = definition.skipReason(params);
     if (unmetNeed.isPresent()) {
       return unmetNeed.get();
     }
-    String refusal = DisruptiveGuard.refusal(spec, params, disruptiveAllowed).orElse(null);
+    String refusal = DisruptiveGuard.refusal(definition, params, disruptiveAllowed).orElse(null);
     if (refusal != null && suite.name() == null) {
       throw new BadInputException(
-          spec.name() + " " + Point.format(params.canonical()) + " is refused: " + refusal);
+          definition.name() + " " + Point.format(params.canonical()) + " is refused: " + refusal);
     }
     return refusal;
   }
 
   private Deadlines deadlines(Suite.Entry entry, Params params) {
-    Spec spec = entry.spec();
-    Deadlines defaults = spec.deadlinesFor(params);
+    ScenarioDefinition definition = entry.definition();
+    Deadlines defaults = definition.deadlinesFor(params);
     Duration stall = firstGiven(overrides.stall(), entry.stall(), defaults.stall());
     Duration defaultTimeout = defaults.timeout();
     if (stall.compareTo(defaults.stall()) > 0) {
@@ -158,26 +159,30 @@ public final class Planner {
       defaultTimeout = defaultTimeout.plus(stall.minus(defaults.stall()).multipliedBy(2));
     }
     Duration timeout = firstGiven(overrides.timeout(), entry.timeout(), defaultTimeout);
-    for (Axis<?> axis : spec.axes()) {
+    for (Axis<?> axis : definition.parameters().all()) {
       if (params.has(axis)
           && params.value(axis) instanceof Duration value
           && value.compareTo(timeout) >= 0) {
         throw new BadInputException(
             "%s: %s=%s does not fit in the timeout of %s, so no trial could pass"
                 .formatted(
-                    spec.name(), axis.name(), Durations.format(value), Durations.format(timeout)));
+                    definition.name(),
+                    axis.name(),
+                    Durations.format(value),
+                    Durations.format(timeout)));
       }
     }
     return new Deadlines(stall, timeout);
   }
 
   /** Tries out what the point needs, such as MPS, and skips the point if that does not work. */
-  private Point checkSupport(Point point, Spec spec) {
+  private Point checkSupport(Point point, ScenarioDefinition definition) {
     if (point.skipped() != null) {
       return point;
     }
     SupportCheck.Failure failure =
-        spec.checkSupport(new Params(host, point.params()), Duration.ofNanos(point.stallNs()))
+        definition
+            .checkSupport(new Params(host, point.params()), Duration.ofNanos(point.stallNs()))
             .orElse(null);
     if (failure == null) {
       return point;
@@ -204,17 +209,17 @@ public final class Planner {
         Math.min(one.timeoutNs(), other.timeoutNs()));
   }
 
-  private ScenarioInfo infoOf(Spec spec, List<Point> points) {
-    return spec.infoFor(
+  private ScenarioInfo infoOf(ScenarioDefinition definition, List<Point> points) {
+    return definition.infoFor(
         points.stream()
-            .filter(point -> point.scenario().equals(spec.name()))
+            .filter(point -> point.scenario().equals(definition.name()))
             .map(point -> new Params(host, point.params()))
             .toList());
   }
 
   private void refuseUnknownParameters() {
     Set<String> known = new LinkedHashSet<>();
-    suite.entries().forEach(entry -> known.addAll(entry.spec().info().axes().keySet()));
+    suite.entries().forEach(entry -> known.addAll(entry.definition().info().axes().keySet()));
     for (String name : overrides.params().keySet()) {
       if (!known.contains(name.toLowerCase(Locale.ROOT))) {
         throw BadInputException.unknown("parameter", name, known);

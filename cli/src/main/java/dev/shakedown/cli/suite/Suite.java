@@ -1,6 +1,6 @@
 package dev.shakedown.cli.suite;
 
-import dev.shakedown.harness.Spec;
+import dev.shakedown.harness.plan.ScenarioDefinition;
 import dev.shakedown.results.model.Limit;
 import java.time.Duration;
 import java.util.List;
@@ -20,7 +20,7 @@ public record Suite(
    * @param params the canonical values, by the parameter's name
    */
   public record Entry(
-      Spec spec,
+      ScenarioDefinition definition,
       Map<String, List<String>> params,
       @Nullable Integer trials,
       boolean required,

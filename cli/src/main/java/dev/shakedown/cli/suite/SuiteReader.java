@@ -1,9 +1,9 @@
 package dev.shakedown.cli.suite;
 
 import dev.shakedown.harness.Axis;
-import dev.shakedown.harness.Spec;
 import dev.shakedown.harness.host.Host;
 import dev.shakedown.harness.plan.ScenarioCatalog;
+import dev.shakedown.harness.plan.ScenarioDefinition;
 import dev.shakedown.results.model.Limit;
 import dev.shakedown.results.text.BadInputException;
 import java.util.LinkedHashMap;
@@ -39,17 +39,18 @@ final class SuiteReader {
   }
 
   /** Returns the canonical values of a {@code params} table, by the parameter's name. */
-  static Map<String, List<String>> params(Host host, @Nullable TomlNode table, Spec spec) {
+  static Map<String, List<String>> params(
+      Host host, @Nullable TomlNode table, ScenarioDefinition definition) {
     Map<String, List<String>> params = new LinkedHashMap<>();
     if (table == null) {
       return params;
     }
     for (TomlNode param :
-        table.table(spec.name() + " parameter", spec.info().axes().keySet()).values()) {
+        table.table(definition.name() + " parameter", definition.info().axes().keySet()).values()) {
       if (param.items().isEmpty()) {
         throw param.refuse(param.key() + " has no values");
       }
-      Axis<?> axis = spec.axis(param.key()).orElseThrow();
+      Axis<?> axis = definition.parameters().named(param.key()).orElseThrow();
       Set<String> values = new LinkedHashSet<>();
       for (TomlNode item : param.items()) {
         values.addAll(item.as(text -> axis.canonical(host, List.of(text))));
@@ -83,11 +84,11 @@ final class SuiteReader {
 
   private static Suite.Entry entry(Host host, TomlNode table, ScenarioCatalog catalog) {
     Map<String, TomlNode> keys = table.table("key", SCENARIO_KEYS);
-    Spec spec = required(keys, "name", table).as(catalog::get).spec();
+    ScenarioDefinition definition = required(keys, "name", table).as(catalog::get);
     TomlNode required = keys.get("required");
     return new Suite.Entry(
-        spec,
-        params(host, keys.get("params"), spec),
+        definition,
+        params(host, keys.get("params"), definition),
         optional(keys.get("trials"), Overrides::parseTrials),
         required != null && required.flag(),
         optional(keys.get("stall"), Overrides::parseTime),

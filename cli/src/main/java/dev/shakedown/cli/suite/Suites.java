@@ -34,7 +34,7 @@ public final class Suites {
     for (String name : names) {
       String word = name.strip().toLowerCase(Locale.ROOT);
       if (catalog.names().contains(word)) {
-        entries.add(new Suite.Entry(catalog.get(word).spec(), Map.of(), null, true, null, null));
+        entries.add(new Suite.Entry(catalog.get(word), Map.of(), null, true, null, null));
         continue;
       }
       if (!isBuiltIn(name) && !isFile(name)) {

@@ -33,7 +33,7 @@ class HardwareCheckTest {
         .map(SuiteEntry::name)
         .containsAll(
             CATALOG.names().stream()
-                .filter(name -> CATALOG.get(name).spec().axis("gpu").isPresent())
+                .filter(name -> CATALOG.get(name).parameters().named("gpu").isPresent())
                 .toList());
   }
 
@@ -42,12 +42,12 @@ class HardwareCheckTest {
       throws Exception {
     for (SuiteEntry entry : SuiteEntry.all()) {
       String text =
-          entry.fitted(HOST, CATALOG.get(entry.name()).spec(), Map.of("gpu", "3"), 1024).asSuite();
+          entry.fitted(HOST, CATALOG.get(entry.name()), Map.of("gpu", "3"), 1024).asSuite();
       Path file = Files.writeString(folder.resolve("suite.toml"), text);
       Suite.Entry read = Suites.choose(HOST, List.of(file.toString()), CATALOG).entries().get(0);
 
-      for (Params params : Planner.combinations(HOST, read.spec(), read.params())) {
-        assertThat(read.spec().isDisruptive(params)).as(text).isFalse();
+      for (Params params : Planner.combinations(HOST, read.definition(), read.params())) {
+        assertThat(read.definition().isDisruptive(params)).as(text).isFalse();
         assertThat(params.canonical().get("sharing")).as(text).isNotIn("cpu", "mps-site");
         assertThat(Integer.parseInt(params.canonical().getOrDefault("bodies", "0")))
             .as(text)

@@ -6,9 +6,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.shakedown.harness.Axis;
 import dev.shakedown.harness.Scenario;
-import dev.shakedown.harness.plan.ScenarioCatalog;
 import dev.shakedown.harness.Spec;
 import dev.shakedown.harness.Trial;
+import dev.shakedown.harness.plan.ScenarioCatalog;
+import dev.shakedown.harness.plan.ScenarioDefinition;
 import dev.shakedown.results.folder.RunFolder;
 import dev.shakedown.results.model.Metric;
 import dev.shakedown.results.model.Plan;
@@ -74,7 +75,14 @@ class ResumeCheckTest {
 
   private static void checkResumed(Spec then, Spec now, String skipReason) {
     Point point = new Point("demo", Map.of(), 1, false, skipReason, 1, 2);
-    Plan plan = new Plan(null, null, List.of(then.info()), List.of(point), List.of(), null);
+    Plan plan =
+        new Plan(
+            null,
+            null,
+            List.of(new ScenarioDefinition(new Demo(then)).info()),
+            List.of(point),
+            List.of(),
+            null);
     RunHeader header =
         new RunHeader(
             1,

@@ -2,8 +2,6 @@ package dev.shakedown.harness.client;
 
 import dev.shakedown.harness.Axis;
 import dev.shakedown.harness.Params;
-import dev.shakedown.harness.host.Host;
-import dev.shakedown.harness.nvidia.mps.MpsSupport;
 import dev.shakedown.harness.process.Signal;
 import java.util.List;
 import java.util.Locale;
@@ -43,13 +41,6 @@ public enum StopMethod {
   public Optional<String> mismatch(Sharing sharing) {
     return this == TERMINATE_CLIENT && !sharing.isMps()
         ? Optional.of("only MPS has terminate-client")
-        : Optional.empty();
-  }
-
-  /** Why this host cannot stop a client in this way; empty if it can. */
-  public Optional<String> skipReason(Host host, Sharing sharing) {
-    return this == TERMINATE_CLIENT && sharing.isMps()
-        ? MpsSupport.of(host).lacks(sharing, MpsSupport.Feature.TERMINATE_CLIENT)
         : Optional.empty();
   }
 

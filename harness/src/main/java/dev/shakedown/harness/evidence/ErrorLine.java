@@ -1,6 +1,6 @@
 package dev.shakedown.harness.evidence;
 
-import dev.shakedown.harness.inventory.HostInventory;
+import dev.shakedown.harness.process.ProcFiles;
 import dev.shakedown.results.model.Quote;
 import dev.shakedown.results.secret.ProcessSecrets;
 import dev.shakedown.results.text.Formats;
@@ -74,7 +74,7 @@ public final class ErrorLine {
           mask(
               NAMED_HOST
                   + "|\\b[\\w-]+(\\.[\\w-]+){2,}\\b(?<!Exception|Error)|\\b\\Q"
-                  + HostInventory.hostName()
+                  + ProcFiles.hostName()
                   + "\\E\\b",
               "N"),
           mask(

@@ -1,7 +1,9 @@
 package dev.shakedown.harness.gpu;
 
+import dev.shakedown.harness.Params;
+import dev.shakedown.harness.client.Clients;
 import dev.shakedown.harness.client.Sharing;
-import dev.shakedown.harness.nvidia.Gpus;
+import dev.shakedown.harness.client.WorkEstimates;
 import java.time.Duration;
 
 /**
@@ -26,11 +28,20 @@ public record GpuUse(
   public static GpuUse ofSystems(int contexts, int bodies, boolean fp64) {
     return new GpuUse(
         contexts,
-        contexts * Gpus.bytesFor(bodies, fp64),
+        contexts * WorkEstimates.bytesOnGpu(bodies, fp64),
         false,
         Sharing.TIME_SLICE,
-        Gpus.shortestLaunch(bodies, fp64),
+        WorkEstimates.shortestLaunch(bodies, fp64),
         false);
+  }
+
+  /** Returns what this many clients ask of a GPU, given the point's sharing and bodies. */
+  public static GpuUse ofClients(Params params, int clients) {
+    Sharing sharing = params.value(Sharing.AXIS);
+    if (sharing == Sharing.CPU) {
+      return NONE;
+    }
+    return ofSystems(clients, params.value(Clients.BODIES), false).by(sharing);
   }
 
   public GpuUse by(Sharing other) {

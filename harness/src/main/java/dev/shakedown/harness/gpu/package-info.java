@@ -1,4 +1,4 @@
-/** Decides whether a point can run on a GPU, and gives its trials the GPUs that they need. */
+/** What a scenario asks of a GPU. The code that finds and watches GPUs is in {@code nvidia}. */
 @NullMarked
 package dev.shakedown.harness.gpu;
 

@@ -1,4 +1,4 @@
-/** Facts about this host, read without starting a process or loading a library. */
+/** The machine that a command runs on: its environment, its tools and its limits. */
 @NullMarked
 package dev.shakedown.harness.host;
 

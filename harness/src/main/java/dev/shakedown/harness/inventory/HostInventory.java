@@ -44,7 +44,7 @@ public final class HostInventory {
   /** Returns the inventory, with tools that the caller has already looked for. */
   public static Map<String, String> take(Host host, List<Tool> tools) {
     HostInventory inventory = new HostInventory();
-    inventory.items.put(RunHeader.HOST_NAME, hostName());
+    inventory.items.put(RunHeader.HOST_NAME, ProcFiles.hostName());
     inventory.add("host.product", ProcFiles.text("/sys/class/dmi/id/product_name"));
     inventory.add("host.load", ProcFiles.text("/proc/loadavg").map(HostInventory::firstWord));
     inventory.addCpu();
@@ -98,10 +98,6 @@ public final class HostInventory {
   /** Looks for MPS, MPI and Slurm, without talking to any daemon. */
   public static List<Tool> tools(Host host) {
     return List.of(MpsSupport.of(host).tool(), MpiFinder.of(host).tool(), slurm(host));
-  }
-
-  public static String hostName() {
-    return ProcFiles.text(KERNEL + "hostname").orElse("unknown");
   }
 
   /** Slurm's version is left out, since its programs may use the network even to print that. */

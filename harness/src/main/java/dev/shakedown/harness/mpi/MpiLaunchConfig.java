@@ -6,8 +6,8 @@ import dev.shakedown.harness.Axis;
 import dev.shakedown.harness.Params;
 import dev.shakedown.harness.host.Host;
 import dev.shakedown.harness.host.ToolUnavailableException;
-import dev.shakedown.harness.inventory.HostInventory;
 import dev.shakedown.harness.process.Launch;
+import dev.shakedown.harness.process.ProcFiles;
 import dev.shakedown.results.text.BadInputException;
 import dev.shakedown.results.text.Formats;
 import java.nio.file.Path;
@@ -174,8 +174,7 @@ public record MpiLaunchConfig(Params params) {
   /** An allocation of this host alone is no list, so that its points match any other host's. */
   private static String allocation(Host host) {
     String nodes = host.variable("SLURM_JOB_NODELIST", "");
-    String here =
-        host.variable("SLURMD_NODENAME", HostInventory.hostName().replaceFirst("\\..*", ""));
+    String here = host.variable("SLURMD_NODENAME", ProcFiles.hostName().replaceFirst("\\..*", ""));
     try {
       return nodes.isBlank() || nodes.equals(here) ? LOCAL : canonicalHosts(nodes);
     } catch (BadInputException e) {

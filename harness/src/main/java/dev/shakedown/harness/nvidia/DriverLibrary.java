@@ -16,7 +16,7 @@ public enum DriverLibrary {
   public Launch probe() {
     return Launch.withStatusLines(this + " probe", NativeFile.PROBE)
         .option("library", name().toLowerCase(Locale.ROOT))
-        .variables(Gpus.WITHOUT_MPS)
+        .variables(CudaVariables.WITHOUT_MPS)
         .with(StopTimeouts.SHORT);
   }
 

@@ -85,6 +85,10 @@ public record Gpu(String index, boolean available, Map<String, String> facts) {
 
   /** MPS takes fewer clients on such a GPU, and cannot cap them. */
   public boolean isBeforeVolta() {
-    return fact("capability").filter(version -> Double.parseDouble(version) < 7).isPresent();
+    return hasCapabilityBelow(7);
+  }
+
+  boolean hasCapabilityBelow(int major) {
+    return fact("capability").filter(version -> Double.parseDouble(version) < major).isPresent();
   }
 }

@@ -15,20 +15,21 @@ import java.util.stream.Stream;
 
 /** The scenarios that can be run, by name. */
 public final class ScenarioCatalog {
-  private final SortedMap<String, Scenario> scenarios = new TreeMap<>();
+  private final SortedMap<String, ScenarioDefinition> scenarios = new TreeMap<>();
 
   public ScenarioCatalog(Iterable<? extends Scenario> found) {
     for (Scenario scenario : found) {
-      if (scenarios.put(nameOf(scenario), scenario) != null) {
+      ScenarioDefinition definition = define(scenario);
+      if (scenarios.put(definition.name(), definition) != null) {
         throw new BadInputException(
             "two scenarios are named "
-                + scenario.spec().name()
+                + definition.name()
                 + "; rename a plug-in's, or take it off SHAKEDOWN_PLUGINS");
       }
     }
   }
 
-  /** Every scenario on the class path, to which the launcher has added the plug-ins. */
+  /** Loads every scenario on the class path, to which the launcher has added the plug-ins. */
   public static ScenarioCatalog load() {
     Stream.of(System.getProperty("shakedown.plugins", "").split(":"))
         .filter(jar -> !jar.isEmpty())
@@ -51,19 +52,19 @@ public final class ScenarioCatalog {
   }
 
   /**
-   * Ignores letter case. Throws {@link BadInputException}, with the nearest name, if there is none.
+   * Finds a scenario in any letter case, or throws {@link BadInputException} with the nearest name.
    */
-  public Scenario get(String name) {
-    Scenario scenario = scenarios.get(name.strip().toLowerCase(Locale.ROOT));
-    if (scenario == null) {
+  public ScenarioDefinition get(String name) {
+    ScenarioDefinition definition = scenarios.get(name.strip().toLowerCase(Locale.ROOT));
+    if (definition == null) {
       throw BadInputException.unknown("scenario", name, scenarios.keySet());
     }
-    return scenario;
+    return definition;
   }
 
-  private static String nameOf(Scenario scenario) {
+  private static ScenarioDefinition define(Scenario scenario) {
     try {
-      return scenario.spec().name();
+      return new ScenarioDefinition(scenario);
     } catch (RuntimeException | LinkageError e) {
       if (e instanceof BadInputException
           || scenario.getClass().getName().startsWith("dev.shakedown.")) {
@@ -74,7 +75,7 @@ public final class ScenarioCatalog {
     }
   }
 
-  /** The JVM passes over a damaged jar in silence. */
+  /** The JVM ignores a damaged jar without any message. */
   private static void requireReadable(String jar) {
     try {
       new JarFile(jar).close();

@@ -33,4 +33,8 @@ public final class ProcFiles {
             "^" + Pattern.quote(key) + "(?:\\h*[:=]\\h*|\\h{2,})(.*)$", Pattern.MULTILINE);
     return text(path).map(line::matcher).filter(Matcher::find).map(match -> match.group(1).strip());
   }
+
+  public static String hostName() {
+    return text("/proc/sys/kernel/hostname").orElse("unknown");
+  }
 }

@@ -1,7 +1,6 @@
 package dev.shakedown.harness.run;
 
 import dev.shakedown.harness.Params;
-import dev.shakedown.harness.Spec;
 import dev.shakedown.harness.client.BystanderMonitor;
 import dev.shakedown.harness.client.Clients;
 import dev.shakedown.harness.client.Sharing;
@@ -9,13 +8,15 @@ import dev.shakedown.harness.client.StopMethod;
 import dev.shakedown.harness.gpu.GpuUse;
 import dev.shakedown.harness.monitor.CannotStartTrialException;
 import dev.shakedown.harness.monitor.TrialMonitors;
+import dev.shakedown.harness.nvidia.CudaVariables;
 import dev.shakedown.harness.nvidia.Gpu;
+import dev.shakedown.harness.nvidia.GpuAxis;
 import dev.shakedown.harness.nvidia.GpuInventory;
 import dev.shakedown.harness.nvidia.GpuMonitor;
-import dev.shakedown.harness.nvidia.Gpus;
 import dev.shakedown.harness.nvidia.mps.Mps;
 import dev.shakedown.harness.nvidia.mps.MpsMonitor;
 import dev.shakedown.harness.nvidia.mps.MpsRecovery;
+import dev.shakedown.harness.plan.ScenarioDefinition;
 import dev.shakedown.harness.ports.Network;
 import dev.shakedown.harness.ports.PortCounter;
 import dev.shakedown.harness.ports.PortMonitor;
@@ -36,19 +37,19 @@ import java.util.Map;
 public final class ScenarioMonitors {
   private static final Duration MIN_DRAIN = Duration.ofSeconds(3);
 
-  private final Spec spec;
+  private final ScenarioDefinition definition;
   private final Params params;
   private final Deadlines deadlines;
   private final Supervisor supervisor;
   private final Cancellation cancellation;
 
   public ScenarioMonitors(
-      Spec spec,
+      ScenarioDefinition definition,
       Params params,
       Deadlines deadlines,
       Supervisor supervisor,
       Cancellation cancellation) {
-    this.spec = spec;
+    this.definition = definition;
     this.params = params;
     this.deadlines = deadlines;
     this.supervisor = supervisor;
@@ -57,19 +58,19 @@ public final class ScenarioMonitors {
 
   /** Throws {@link CannotStartTrialException} if the trial needs an idle GPU and has none. */
   public void addTo(TrialMonitors monitors) throws IOException {
-    GpuUse use = spec.gpuUse(params);
+    GpuUse use = definition.gpuUse(params);
     if (!use.equals(GpuUse.NONE)) {
       addGpuMonitors(use, monitors);
     }
     PortCounter counter = new PortCounter(Network.of(params), portSpan(), supervisor);
-    monitors.add(PortMonitor.owning(counter, spec.info().expects(Outcome.EXHAUSTED)));
+    monitors.add(PortMonitor.owning(counter, definition.info().expects(Outcome.EXHAUSTED)));
   }
 
   private void addGpuMonitors(GpuUse use, TrialMonitors monitors) throws IOException {
-    List<Gpu> gpus = Gpus.of(params, use);
-    Map<String, String> variables = new HashMap<>(Gpus.variables(gpus));
-    variables.putAll(Gpus.localCache(params.host(), supervisor));
-    boolean disruptive = spec.isDisruptive(params);
+    List<Gpu> gpus = GpuAxis.gpusOf(params, use);
+    Map<String, String> variables = new HashMap<>(CudaVariables.forGpus(gpus));
+    variables.putAll(CudaVariables.localCache(params.host(), supervisor));
+    boolean disruptive = definition.isDisruptive(params);
     boolean underSiteMps = use.sharing() == Sharing.MPS_SITE;
     GpuMonitor.Settings settings =
         new GpuMonitor.Settings(
@@ -77,7 +78,7 @@ public final class ScenarioMonitors {
             /* needsIdleGpus= */ disruptive || (use.isAlone() && !gpus.isEmpty()),
             /* killsClients= */ disruptive
                 || StopMethod.cutsOff(params)
-                || spec.info().expects(Outcome.EXHAUSTED),
+                || definition.info().expects(Outcome.EXHAUSTED),
             deadlines.stall());
 
     monitors.add(new BystanderMonitor());
@@ -101,12 +102,13 @@ public final class ScenarioMonitors {
 
   /** A short {@code --stall} must not cut off a healthy client, unless the point is disruptive. */
   private StopTimeouts mpsClientTimeouts() {
-    Duration minDrain = spec.isDisruptive(params) ? MIN_DRAIN : spec.deadlinesFor(params).stall();
+    Duration minDrain =
+        definition.isDisruptive(params) ? MIN_DRAIN : definition.deadlinesFor(params).stall();
     return StopTimeouts.forMpsClient(Collections.max(List.of(minDrain, deadlines.stall())));
   }
 
   private PortCounter.Span portSpan() {
-    if (spec.isBenchmark()) {
+    if (definition.isBenchmark()) {
       return PortCounter.Span.NEVER;
     }
     boolean aboutPorts =

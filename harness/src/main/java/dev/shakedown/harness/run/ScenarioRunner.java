@@ -2,12 +2,12 @@ package dev.shakedown.harness.run;
 
 import dev.shakedown.harness.Params;
 import dev.shakedown.harness.PointHistory;
-import dev.shakedown.harness.Scenario;
 import dev.shakedown.harness.host.Host;
 import dev.shakedown.harness.monitor.CannotStartTrialException;
 import dev.shakedown.harness.monitor.StopReason;
 import dev.shakedown.harness.monitor.TrialMonitors;
 import dev.shakedown.harness.plan.ScenarioCatalog;
+import dev.shakedown.harness.plan.ScenarioDefinition;
 import dev.shakedown.harness.process.Cancellation;
 import dev.shakedown.harness.process.Deadlines;
 import dev.shakedown.harness.process.Supervisor;
@@ -97,14 +97,13 @@ public final class ScenarioRunner implements Runner {
       Supervisor supervisor,
       Cancellation cancellation)
       throws IOException {
-    Scenario scenario = catalog.get(point.scenario());
+    ScenarioDefinition definition = catalog.get(point.scenario());
     Params params = new Params(host, point.params());
     Deadlines deadlines = Deadlines.of(point);
     try (TrialMonitors monitors = new TrialMonitors()) {
-      new ScenarioMonitors(scenario.spec(), params, deadlines, supervisor, cancellation)
-          .addTo(monitors);
+      new ScenarioMonitors(definition, params, deadlines, supervisor, cancellation).addTo(monitors);
       return new TrialExecutor(supervisor, cancellation)
-          .execute(scenario, params, history, seed, deadlines, monitors);
+          .execute(definition, params, history, seed, deadlines, monitors);
     }
   }
 }

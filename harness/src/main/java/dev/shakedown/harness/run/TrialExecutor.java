@@ -4,10 +4,10 @@ import dev.shakedown.harness.Measurements;
 import dev.shakedown.harness.Params;
 import dev.shakedown.harness.PointHistory;
 import dev.shakedown.harness.Scenario;
-import dev.shakedown.harness.Spec;
 import dev.shakedown.harness.Trial;
 import dev.shakedown.harness.evidence.ProcessInspector;
 import dev.shakedown.harness.monitor.TrialMonitors;
+import dev.shakedown.harness.plan.ScenarioDefinition;
 import dev.shakedown.harness.process.Cancellation;
 import dev.shakedown.harness.process.Deadlines;
 import dev.shakedown.harness.process.Supervisor;
@@ -36,15 +36,15 @@ public final class TrialExecutor {
 
   /** Returns once all the trial's processes have gone. The caller closes the monitors. */
   public TrialResult execute(
-      Scenario scenario,
+      ScenarioDefinition definition,
       Params params,
       PointHistory history,
       long seed,
       Deadlines deadlines,
       TrialMonitors monitors)
       throws IOException {
-    Spec spec = scenario.spec();
-    ScenarioInfo info = spec.info();
+
+    ScenarioInfo info = definition.info();
     Measurements measurements = new Measurements(info);
     TrialProcesses processes = new TrialProcesses(supervisor, deadlines, cancellation::isRequested);
     processes.pollWith(monitors::poll);
@@ -53,11 +53,11 @@ public final class TrialExecutor {
     Inspection inspection = Inspection.NONE;
     try (processes) {
       Trial trial = new Trial(params, history, seed, processes, monitors, measurements);
-      runBody(scenario, trial, processes, monitors, finisher);
+      runBody(definition.scenario(), trial, processes, monitors, finisher);
       if (finisher.hasFailed()) {
         inspection = finisher.freeze(new ProcessInspector(supervisor, cancellation)).get();
       } else {
-        requireMetrics(spec, measurements, processes);
+        requireMetrics(definition, measurements, processes);
       }
     } catch (CancellationException e) {
       return finisher.finishInterrupted().withMetrics(measurements.metrics());
@@ -90,8 +90,8 @@ public final class TrialExecutor {
   }
 
   private static void requireMetrics(
-      Spec spec, Measurements measurements, TrialProcesses processes) {
-    for (Metric metric : spec.requiredMetrics()) {
+      ScenarioDefinition definition, Measurements measurements, TrialProcesses processes) {
+    for (Metric metric : definition.requiredMetrics()) {
       if (!measurements.has(metric)) {
         processes.fail(Fault.of(Outcome.ERROR, "the scenario did not record " + metric.name()));
       }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import dev.shakedown.harness.Spec;
+import dev.shakedown.harness.TrialFixture;
 import dev.shakedown.harness.evidence.ProcessInspector;
 import dev.shakedown.harness.monitor.StopReason;
 import dev.shakedown.harness.process.Cancellation;
@@ -136,7 +137,13 @@ class RunAndHuntTest {
 
   private static Plan plan(Map<String, String> params, int trials, HuntSpec hunt) {
     Point point = RunFixture.point(HuntSpec.SCENARIO, params, trials);
-    return new Plan(null, null, List.of(SPEC.info()), List.of(point), List.of(), hunt);
+    return new Plan(
+        null,
+        null,
+        List.of(TrialFixture.definitionOf(SPEC).info()),
+        List.of(point),
+        List.of(),
+        hunt);
   }
 
   /** This stands for {@link HuntRunner}, whose other threads could not share the manual clock. */

@@ -10,6 +10,7 @@ import dev.shakedown.harness.Spec;
 import dev.shakedown.harness.TrialFixture;
 import dev.shakedown.harness.host.Host;
 import dev.shakedown.harness.monitor.TrialMonitors;
+import dev.shakedown.harness.plan.ScenarioDefinition;
 import dev.shakedown.harness.process.Cancellation;
 import dev.shakedown.harness.process.Supervisor;
 import dev.shakedown.harness.run.TrialExecutor;
@@ -105,7 +106,8 @@ class MpiMonitorTest {
     try (Supervisor supervisor = host.openSupervisor();
         TrialMonitors monitors = new TrialMonitors()) {
       return new TrialExecutor(supervisor, new Cancellation(host.clock()))
-          .execute(scenario, params, history, 1, TrialFixture.ROOMY, monitors);
+          .execute(
+              new ScenarioDefinition(scenario), params, history, 1, TrialFixture.ROOMY, monitors);
     }
   }
 }

@@ -107,7 +107,7 @@ class GpuInventoryTest {
     DriverProbeResult cuda = report("", List.of(0));
     cuda.devices().get("0").put("watchdog", "on");
     GpuInventory host = GpuDiscovery.combine(cuda, NO_DEVICE, null, NO_FILES);
-    assertThat(Gpus.skipReason(host, "0", GpuUse.ofSystems(1, bodies, fp64))).isEmpty();
+    assertThat(GpuRequirements.skipReason(host, "0", GpuUse.ofSystems(1, bodies, fp64))).isEmpty();
   }
 
   @Test
@@ -183,7 +183,7 @@ class GpuInventoryTest {
     DriverProbeResult cuda = report("", List.of(0));
     cuda.devices().get("0").put(fact, value);
     assertThat(
-            Gpus.skipReason(
+            GpuRequirements.skipReason(
                     GpuDiscovery.combine(cuda, NO_DEVICE, null, files()),
                     "0",
                     GpuUse.ofSystems(1, 1 << 23, true).withPeer(true))

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.shakedown.harness.Axis;
 import dev.shakedown.harness.Spec;
 import dev.shakedown.harness.Trial;
+import dev.shakedown.harness.TrialFixture;
 import dev.shakedown.harness.monitor.Observations;
 import dev.shakedown.harness.monitor.StopReason;
 import dev.shakedown.harness.monitor.TrialMonitor;
@@ -155,7 +156,14 @@ class ScenarioRunnerTest {
           trial.addMonitor(onFinish(seen -> seen.addLatency(monitors, HOUR)));
         };
     List<TrialRecord> recorded = new ArrayList<>();
-    Plan plan = new Plan(null, null, List.of(spec.info()), plan(null, 1).points(), List.of(), null);
+    Plan plan =
+        new Plan(
+            null,
+            null,
+            List.of(TrialFixture.definitionOf(spec).info()),
+            plan(null, 1).points(),
+            List.of(),
+            null);
     newRun().run(plan, RunFixture.runnerOf(spec, body), recorded::add);
     assertThat(recorded.get(0).latencies()).containsOnlyKeys("own", "monitors");
   }
@@ -185,7 +193,8 @@ class ScenarioRunnerTest {
     for (int trials : trialsByPoint) {
       points.add(RunFixture.point("demo", Map.of("load", Integer.toString(points.size())), trials));
     }
-    return new Plan(null, durationNs, List.of(SPEC.info()), points, List.of(), null);
+    return new Plan(
+        null, durationNs, List.of(TrialFixture.definitionOf(SPEC).info()), points, List.of(), null);
   }
 
   private static Child start(Trial trial, String steps) {

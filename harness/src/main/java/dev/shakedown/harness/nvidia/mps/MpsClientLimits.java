@@ -2,11 +2,12 @@ package dev.shakedown.harness.nvidia.mps;
 
 import dev.shakedown.harness.Axis;
 import dev.shakedown.harness.Params;
-import dev.shakedown.harness.client.Clients;
 import dev.shakedown.harness.client.Sharing;
+import dev.shakedown.harness.gpu.GpuUse;
 import dev.shakedown.harness.nvidia.Gpu;
+import dev.shakedown.harness.nvidia.GpuAxis;
 import dev.shakedown.harness.nvidia.GpuInventory;
-import dev.shakedown.harness.nvidia.Gpus;
+import dev.shakedown.harness.nvidia.GpuRequirements;
 import dev.shakedown.harness.process.Child;
 import dev.shakedown.harness.process.Launch;
 import dev.shakedown.harness.process.TrialEnded;
@@ -62,7 +63,7 @@ public final class MpsClientLimits {
             inherited + " is set, so the clients would not have the caps that the point names");
       }
     }
-    long needed = Gpus.CONTEXT_BYTES + Clients.gpuUse(params, 1).bytes();
+    long needed = GpuRequirements.CONTEXT_BYTES + GpuUse.ofClients(params, 1).bytes();
     if (bytes(params) != 0 && bytes(params) < needed) {
       return Optional.of("a client needs a memory_limit of about " + ((needed >> 20) + 1) + "MiB");
     }
@@ -87,8 +88,13 @@ public final class MpsClientLimits {
     }
   }
 
+  /** Returns how many times slower the limit on threads may make a client's kernels. */
+  public static double slowdown(Params params) {
+    return 100.0 / percent(params);
+  }
+
   private static Optional<Gpu> gpuOf(Params params) {
-    return Gpus.indices(params).stream()
+    return GpuAxis.indices(params).stream()
         .findFirst()
         .flatMap(index -> GpuInventory.of(params.host()).gpu(index));
   }

@@ -7,9 +7,11 @@ import dev.shakedown.harness.client.Sharing;
 import dev.shakedown.harness.gpu.GpuUse;
 import dev.shakedown.harness.host.Host;
 import dev.shakedown.harness.host.Sandbox;
+import dev.shakedown.harness.nvidia.CudaFaults;
+import dev.shakedown.harness.nvidia.CudaVariables;
 import dev.shakedown.harness.nvidia.Gpu;
+import dev.shakedown.harness.nvidia.GpuAxis;
 import dev.shakedown.harness.nvidia.GpuInventory;
-import dev.shakedown.harness.nvidia.Gpus;
 import dev.shakedown.harness.process.Child;
 import dev.shakedown.harness.process.Deadlines;
 import dev.shakedown.harness.process.Launch;
@@ -53,7 +55,7 @@ public final class MpsSupportCheck {
     }
     if (!tried) {
       tried = true;
-      found = tryOn(Gpus.of(params, use), Collections.min(List.of(stall, MAX_STALL)));
+      found = tryOn(GpuAxis.gpusOf(params, use), Collections.min(List.of(stall, MAX_STALL)));
     }
     return Optional.ofNullable(found);
   }
@@ -81,10 +83,10 @@ public final class MpsSupportCheck {
   }
 
   private @Nullable Failure tryOn(List<Gpu> gpus, Duration stall) {
-    Map<String, String> withoutMps = new HashMap<>(Gpus.variables(gpus));
+    Map<String, String> withoutMps = new HashMap<>(CudaVariables.forGpus(gpus));
     Deadlines deadlines = new Deadlines(stall, stall.multipliedBy(2));
     try (Supervisor supervisor = host.openSupervisor()) {
-      withoutMps.putAll(Gpus.localCache(host, supervisor));
+      withoutMps.putAll(CudaVariables.localCache(host, supervisor));
       Failure failure = tryUnderMps(supervisor, withoutMps, deadlines);
       // A GPU that gives no context even without MPS is at fault itself.
       return failure != null && givesAContext(supervisor, withoutMps, deadlines) ? failure : null;
@@ -103,7 +105,7 @@ public final class MpsSupportCheck {
         Child client =
             processes.start(
                 holdingAContext(Sharing.MPS).variables(mps.variables()).with(stopTimeouts));
-        client.expectFault(fault -> Clients.wasRefusedAContext(client, fault));
+        client.expectFault(fault -> CudaFaults.wasRefusedAContext(client, fault));
         if (!client.awaitIdleOrExit()) {
           ServerLog log = mps.serverLog();
           return explain(log, HostShortage.find(log), Sandbox.isGvisor());

@@ -6,10 +6,11 @@ import dev.shakedown.harness.ShellTrial;
 import dev.shakedown.harness.Spec;
 import dev.shakedown.harness.client.Clients;
 import dev.shakedown.harness.client.Sharing;
+import dev.shakedown.harness.client.WorkEstimates;
 import dev.shakedown.harness.gpu.GpuUse;
 import dev.shakedown.harness.host.ResourceLimits;
+import dev.shakedown.harness.nvidia.CudaVariables;
 import dev.shakedown.harness.nvidia.GpuInventory;
-import dev.shakedown.harness.nvidia.Gpus;
 import dev.shakedown.harness.process.Launch;
 import dev.shakedown.harness.process.StopTimeouts;
 import dev.shakedown.nativekernels.NativeFile;
@@ -94,7 +95,7 @@ public final class SanitizerAxes {
     Duration startUp =
         isOnCpu(params)
             ? Duration.ofMillis(200L * targets)
-            : Gpus.START_UP.plusSeconds(2L * targets);
+            : WorkEstimates.GPU_START_UP.plusSeconds(2L * targets);
     return startUp.plus(params.value(LAUNCH_TIMEOUT));
   }
 
@@ -115,7 +116,7 @@ public final class SanitizerAxes {
     return new Clients(params.value(SHARING), seed)
         .probe(SanitizedRun.ROLE)
         .under(words)
-        .variables(Gpus.WITHOUT_MPS)
+        .variables(CudaVariables.WITHOUT_MPS)
         .with(PATIENCE);
   }
 

@@ -3,8 +3,8 @@ package dev.shakedown.harness.nvidia.sanitizer;
 import dev.shakedown.harness.host.Host;
 import dev.shakedown.harness.host.ToolUnavailableException;
 import dev.shakedown.harness.host.Tools;
+import dev.shakedown.harness.nvidia.CudaVariables;
 import dev.shakedown.harness.nvidia.GpuInventory;
-import dev.shakedown.harness.nvidia.Gpus;
 import dev.shakedown.harness.process.Launch;
 import java.util.List;
 import java.util.Map;
@@ -68,7 +68,7 @@ public final class SanitizerFinder {
   private boolean crashesEveryProgram(String path) {
     Launch launch =
         Launch.of("tool", List.of(path, SanitizedRun.WITHOUT_CUDA, "true"))
-            .variables(Gpus.WITHOUT_MPS);
+            .variables(CudaVariables.WITHOUT_MPS);
     return host.tools().outputOf(launch).contains(SanitizedRun.TARGET_DIED);
   }
 

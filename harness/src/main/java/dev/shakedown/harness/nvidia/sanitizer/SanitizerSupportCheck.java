@@ -5,9 +5,10 @@ import dev.shakedown.harness.SupportCheck.Failure;
 import dev.shakedown.harness.gpu.GpuUse;
 import dev.shakedown.harness.host.Host;
 import dev.shakedown.harness.host.Sandbox;
+import dev.shakedown.harness.nvidia.CudaVariables;
 import dev.shakedown.harness.nvidia.Gpu;
+import dev.shakedown.harness.nvidia.GpuAxis;
 import dev.shakedown.harness.nvidia.GpuInventory;
-import dev.shakedown.harness.nvidia.Gpus;
 import dev.shakedown.harness.process.Launch;
 import java.time.Duration;
 import java.util.Collections;
@@ -48,8 +49,8 @@ final class SanitizerSupportCheck {
   }
 
   private static String runClient(Params params, Duration stall) {
-    List<Gpu> gpus = Gpus.of(params, GpuUse.of(1, 0));
-    Launch launch = SanitizerAxes.launch(params, 1).variables(Gpus.variables(gpus));
+    List<Gpu> gpus = GpuAxis.gpusOf(params, GpuUse.of(1, 0));
+    Launch launch = SanitizerAxes.launch(params, 1).variables(CudaVariables.forGpus(gpus));
     return params.host().tools().run(launch, Collections.min(List.of(stall, MAX_TIME))).output();
   }
 }

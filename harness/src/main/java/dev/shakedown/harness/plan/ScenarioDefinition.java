@@ -1,0 +1,163 @@
+package dev.shakedown.harness.plan;
+
+import dev.shakedown.harness.Declarations;
+import dev.shakedown.harness.Params;
+import dev.shakedown.harness.Scenario;
+import dev.shakedown.harness.Spec;
+import dev.shakedown.harness.SupportCheck;
+import dev.shakedown.harness.gpu.GpuUse;
+import dev.shakedown.harness.nvidia.GpuAxis;
+import dev.shakedown.harness.nvidia.GpuInventory;
+import dev.shakedown.harness.nvidia.GpuRequirements;
+import dev.shakedown.harness.nvidia.mps.MpsSupport;
+import dev.shakedown.harness.nvidia.mps.MpsSupportCheck;
+import dev.shakedown.harness.ports.Network;
+import dev.shakedown.harness.process.Deadlines;
+import dev.shakedown.results.model.AxisKind;
+import dev.shakedown.results.model.Metric;
+import dev.shakedown.results.model.ScenarioInfo;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A scenario as the planner and the runner see it. It joins what the scenario's spec declares with
+ * what the harness knows about GPUs, MPS and networks.
+ */
+public final class ScenarioDefinition {
+  private final Scenario scenario;
+  private final Declarations declared;
+  private final ScenarioParameters parameters;
+
+  public ScenarioDefinition(Scenario scenario) {
+    this.scenario = scenario;
+    this.declared = scenario.spec().declarations();
+    this.parameters = new ScenarioParameters(declared);
+  }
+
+  public Scenario scenario() {
+    return scenario;
+  }
+
+  public String name() {
+    return declared.name();
+  }
+
+  public ScenarioParameters parameters() {
+    return parameters;
+  }
+
+  public int trials() {
+    return declared.trials();
+  }
+
+  public boolean isBenchmark() {
+    return declared.benchmark();
+  }
+
+  public Deadlines deadlinesFor(Params params) {
+    return declared.deadlines().apply(params);
+  }
+
+  public List<Metric> requiredMetrics() {
+    return declared.results().requiredMetrics();
+  }
+
+  /** Returns what a host must have, in words, or null if any Linux host will do. */
+  public @Nullable String requirements() {
+    return declared.needs().inWords();
+  }
+
+  public GpuUse gpuUse(Params params) {
+    return declared.gpu() == null ? GpuUse.NONE : declared.gpu().use().apply(params);
+  }
+
+  public boolean isInvalid(Params params) {
+    return declared.needs().validityChecks().stream()
+        .anyMatch(check -> check.skipReason(params).isPresent());
+  }
+
+  /** Returns whether the point can hang a GPU. */
+  public boolean isDisruptive(Params params) {
+    return declared.needs().disruptive().test(params);
+  }
+
+  public boolean usesUpHostPorts(Params params) {
+    return declared.network() != null
+        && declared.network().usesUpPorts().test(params)
+        && !Network.of(params).isPrivate();
+  }
+
+  /** Returns the first reason why the point cannot run on its host, or empty if it can. */
+  public Optional<String> skipReason(Params params) {
+    List<Spec.Need> needs = new ArrayList<>(declared.needs().ofHost());
+    if (declared.gpu() != null) {
+      needs.add(declared.gpu().needPosition(), this::gpuSkipReason);
+    }
+    needs.addAll(0, declared.needs().validityChecks());
+    for (Spec.Need need : needs) {
+      Optional<String> reason = need.skipReason(params);
+      if (reason.isPresent()) {
+        return reason;
+      }
+    }
+    return Network.of(params).skipReason(params.host());
+  }
+
+  /** Tries out the tools of a point that has no {@link #skipReason}. This may use the GPU. */
+  public Optional<SupportCheck.Failure> checkSupport(Params params, Duration stall) {
+    for (SupportCheck check : declared.needs().supportChecks()) {
+      Optional<SupportCheck.Failure> failure = check.check(params, stall);
+      if (failure.isPresent()) {
+        return failure;
+      }
+    }
+    return MpsSupportCheck.of(params.host()).check(params, gpuUse(params), stall);
+  }
+
+  /** Describes the scenario, with its caveat whichever points that is about. */
+  public ScenarioInfo info() {
+    Declarations.Condition caveat = declared.results().caveat();
+    return infoWith(caveat == null ? null : caveat.inWords());
+  }
+
+  /** Describes the scenario for a run of these points. */
+  public ScenarioInfo infoFor(List<Params> points) {
+    Declarations.Condition caveat = declared.results().caveat();
+    return caveat != null && points.stream().anyMatch(caveat.applies()) ? info() : infoWith(null);
+  }
+
+  private Optional<String> gpuSkipReason(Params params) {
+    GpuUse use = gpuUse(params);
+    MpsSupport mps = MpsSupport.of(params.host());
+    for (String index : GpuAxis.indices(params)) {
+      Optional<String> reason =
+          GpuRequirements.skipReason(GpuInventory.of(params.host()), index, use)
+              .or(() -> mps.skipReason(use.sharing()))
+              .or(() -> mps.tooManyClients(index, use));
+      if (reason.isPresent()) {
+        return reason;
+      }
+    }
+    return Optional.empty();
+  }
+
+  private ScenarioInfo infoWith(@Nullable String caveat) {
+    Map<String, AxisKind> kinds = new LinkedHashMap<>();
+    parameters.all().forEach(axis -> kinds.put(axis.name(), axis.kind()));
+    Declarations.Results results = declared.results();
+    return new ScenarioInfo(
+        name(),
+        declared.purpose(),
+        caveat,
+        kinds,
+        List.copyOf(results.metrics()),
+        List.copyOf(results.latencies()),
+        results.countsHangs(),
+        results.exhaustedBy());
+  }
+}
