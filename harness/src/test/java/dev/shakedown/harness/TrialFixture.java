@@ -27,11 +27,11 @@ import java.util.stream.Stream;
 
 /** Runs the body of a trial against real processes. */
 public final class TrialFixture implements AutoCloseable {
-  /** So long that only a test which gives shorter ones can meet them. */
+  /** These are so long that no test reaches them. */
   public static final Deadlines ROOMY =
       new Deadlines(Duration.ofSeconds(60), Duration.ofSeconds(120));
 
-  /** Hasty where a test waits the time out, and roomy where it must not. */
+  /** These are short where a test must wait for them, and long where it must never reach them. */
   public static final StopTimeouts HASTY =
       new StopTimeouts(
           Duration.ofMillis(200),
@@ -111,7 +111,9 @@ public final class TrialFixture implements AutoCloseable {
     }
   }
 
-  /** For a body that makes assertions: one that fails makes the trial an error, and so shows. */
+  /**
+   * Runs a body that makes assertions. One that fails makes the trial an error, which this reports.
+   */
   public void runClean(Consumer<Trial> body) throws IOException {
     assertThat(run(body).fault()).isNull();
   }

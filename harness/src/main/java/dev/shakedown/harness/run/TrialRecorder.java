@@ -23,17 +23,12 @@ import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Puts each finished trial, with its evidence, in the run folder and the ledger, and keeps secrets
- * out of them.
- */
+/** Writes each finished trial and its evidence to the run folder, with any secrets hidden. */
 public final class TrialRecorder {
-  /** Of each signature at each point. More would show nothing new. */
+  /** This applies to each point. More folders of one signature would show nothing new. */
   static final int MAX_EVIDENCE_PER_SIGNATURE = 5;
 
-  /**
-   * Past this many folders in all, only a new signature gets one; past twice as many, none does.
-   */
+  /** Past this many folders, only a new signature gets one. Past twice as many, none does. */
   static final int MAX_EVIDENCE_FOLDERS = 200;
 
   private final RunWriter writer;
@@ -73,7 +68,8 @@ public final class TrialRecorder {
   }
 
   /** Records a trial that began and ended at these times of {@link Clock#nanoTime}. */
-  public void record(TrialId id, long began, long ended, TrialResult result) throws IOException {
+  public void record(TrialId id, long beganNs, long endedNs, TrialResult result)
+      throws IOException {
 
     Fault fault = result.fault();
     SecretValues secrets = ProcessSecrets.get();
@@ -83,34 +79,34 @@ public final class TrialRecorder {
       fault = secrets.hide(fault);
     }
     String evidence = fault == null ? null : keepEvidence(id, fault, result.evidence(), secrets);
-    TrialRecord trial = recordOf(id, began, ended, result, fault, evidence);
+    TrialRecord trial = recordOf(id, beganNs, endedNs, result, fault, evidence);
     writer.append(trial);
     runProgress.add(trial);
     listener.accept(trial);
   }
 
   /** Keeps the metrics and telemetry, if there are any, of a trial that does not count. */
-  public void recordUnfinished(TrialId id, long began, long ended, TrialResult result)
+  public void recordUnfinished(TrialId id, long beganNs, long endedNs, TrialResult result)
       throws IOException {
     if (!result.metrics().isEmpty() || !result.observations().gpuSamples().isEmpty()) {
-      writer.keepUnfinished(recordOf(id, began, ended, result, null, null));
+      writer.keepUnfinished(recordOf(id, beganNs, endedNs, result, null, null));
     }
   }
 
   private TrialRecord recordOf(
       TrialId id,
-      long began,
-      long ended,
+      long beganNs,
+      long endedNs,
       TrialResult result,
       @Nullable Fault fault,
       @Nullable String evidence) {
-    long now = supervisor.clock().nanoTime();
+    long nowNs = supervisor.clock().nanoTime();
     long runStartNs = runBeganNs + supervisor.suspendedNs();
     return new TrialRecord(
         id,
-        supervisor.clock().now().minusNanos(now - began).truncatedTo(ChronoUnit.MILLIS),
-        ended - began,
-        now - runStartNs,
+        supervisor.clock().now().minusNanos(nowNs - beganNs).truncatedTo(ChronoUnit.MILLIS),
+        endedNs - beganNs,
+        nowNs - runStartNs,
         fault,
         evidence,
         result.usage(),
@@ -132,26 +128,28 @@ public final class TrialRecorder {
     return metrics;
   }
 
+  private boolean hasRoomForEvidence(TrialId id, Fault fault) {
+    int ofSignature = runProgress.evidenceKept(id.point(), fault);
+    int maxFolders = ofSignature == 0 ? 2 * MAX_EVIDENCE_FOLDERS : MAX_EVIDENCE_FOLDERS;
+    return ofSignature < MAX_EVIDENCE_PER_SIGNATURE && runProgress.evidenceKept() < maxFolders;
+  }
+
+  /** Returns the name of the evidence's folder, or null if none was kept. */
   private @Nullable String keepEvidence(
       TrialId id, Fault fault, Map<String, String> evidence, SecretValues secrets)
       throws IOException {
-    if (evidence.isEmpty()) {
-      return null;
-    }
-    int alike = runProgress.evidenceKept(id.point(), fault);
-    if (alike >= MAX_EVIDENCE_PER_SIGNATURE
-        || runProgress.evidenceKept() >= (alike == 0 ? 2 : 1) * MAX_EVIDENCE_FOLDERS) {
+    if (evidence.isEmpty() || !hasRoomForEvidence(id, fault)) {
       return null;
     }
     Map<String, String> files = new LinkedHashMap<>(evidence);
     files.replaceAll((name, text) -> secrets.hide(text));
-    String account =
+    String overview =
         """
         outcome: %s
         cause: %s
         point: %s
         replay: %s
-        files, the likeliest culprit's output first: %s
+        files, with the failed process's output first: %s
         """
             .formatted(
                 fault.outcome() + (writer.header().emulated() ? ", on emulated hardware" : ""),
@@ -159,7 +157,7 @@ public final class TrialRecorder {
                 Point.format(writer.header().plan().points().get(id.point()).params()),
                 ReplayCommand.of(writer.header(), id),
                 String.join(" ", files.keySet()));
-    files.put("trial.txt", account);
+    files.put("trial.txt", overview);
     return writer.keepEvidence(id.number(), files);
   }
 }
