@@ -33,7 +33,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class OutcomeTest {
   private static final Duration LONG = Duration.ofSeconds(60);
 
-  @AutoClose private final TrialFixture rig = new TrialFixture();
+  @AutoClose private final TrialFixture fixture = new TrialFixture();
 
   @ParameterizedTest
   @CsvSource(
@@ -56,14 +56,15 @@ class OutcomeTest {
           """)
   void whatAProgramDoes(String steps, Outcome outcome, String signature) throws IOException {
     TrialResult result =
-        rig.run(trial -> trial.start(TrialFixture.misbehave("phase=work " + steps)).awaitSuccess());
+        fixture.run(
+            trial -> trial.start(TrialFixture.misbehave("phase=work " + steps)).awaitSuccess());
     assertThat(result.outcome()).isEqualTo(outcome);
     assertThat(result.fault() == null ? null : result.fault().signature()).isEqualTo(signature);
   }
 
   @Test
   void aHelperThatSoonFollowsItsParentIsNoLeak() throws IOException {
-    rig.runClean(
+    fixture.runClean(
         trial ->
             trial
                 .start(
@@ -76,7 +77,7 @@ class OutcomeTest {
   @ValueSource(strings = {"raise=19", "ignore=15 hang"})
   void noProgressForTheStallIsAHang(String steps) throws IOException {
     TrialResult result =
-        rig.run(
+        fixture.run(
             new Deadlines(Duration.ofSeconds(1), LONG),
             trial -> trial.start(TrialFixture.misbehave("phase=wait " + steps)).awaitSuccess());
     assertThat(result.outcome()).isEqualTo(Outcome.HUNG);
@@ -86,7 +87,7 @@ class OutcomeTest {
   @Test
   void progressAndIdlenessOutlastTheStall() throws IOException {
     TrialResult result =
-        rig.run(
+        fixture.run(
             new Deadlines(Duration.ofSeconds(2), LONG),
             trial -> {
               trial.start(TrialFixture.misbehave("hold"));
@@ -104,7 +105,8 @@ class OutcomeTest {
         TrialFixture.misbehave("ignore=2 phase=init hold")
             .signalledIn("init", Duration.ZERO, Signal.SIGINT);
     TrialResult result =
-        rig.run(new Deadlines(Duration.ofSeconds(1), LONG), trial -> trial.start(deaf).awaitExit());
+        fixture.run(
+            new Deadlines(Duration.ofSeconds(1), LONG), trial -> trial.start(deaf).awaitExit());
     assertThat(result.fault().signature()).isEqualTo("job in init, after it was told to stop");
   }
 
@@ -113,13 +115,13 @@ class OutcomeTest {
     Launch fragile =
         TrialFixture.misbehave("hold raise=11").with(new StopTimeouts(LONG, LONG, LONG, LONG));
     TrialResult stopped =
-        rig.run(
+        fixture.run(
             trial -> {
               trial.start(fragile).awaitIdle();
               throw new TrialEnded(Outcome.HUNG, "planted");
             });
     assertThat(stopped.outcome()).isEqualTo(Outcome.HUNG);
-    assertThat(rig.run(trial -> trial.start(fragile).awaitIdle()).outcome())
+    assertThat(fixture.run(trial -> trial.start(fragile).awaitIdle()).outcome())
         .isEqualTo(Outcome.CRASHED);
   }
 
@@ -127,7 +129,8 @@ class OutcomeTest {
   void shakedownsOwnFaultsAreErrors() throws IOException {
     Metric speed = Metric.higher("speed", "speed", Metric.PER_SECOND);
     assertThat(
-            rig.run(
+            fixture
+                .run(
                     trial ->
                         trial.start(Launch.of("job", List.of("/no/such/program"))).awaitSuccess())
                 .fault())
@@ -138,17 +141,23 @@ class OutcomeTest {
             2,
             "cannot start job: exec: No such file or directory");
     assertThat(
-            rig.run(trial -> trial.start(TrialFixture.misbehave("exit=127")).awaitSuccess())
+            fixture
+                .run(trial -> trial.start(TrialFixture.misbehave("exit=127")).awaitSuccess())
                 .outcome())
         .isEqualTo(Outcome.ERROR);
     assertThat(
-            rig.run(trial -> trial.start(TrialFixture.misbehave("fault=ok")).awaitSuccess())
+            fixture
+                .run(trial -> trial.start(TrialFixture.misbehave("fault=ok")).awaitSuccess())
                 .fault()
                 .detail())
         .contains("malformed");
-    assertThat(rig.run(trial -> trial.record(speed, 1)).outcome()).isEqualTo(Outcome.ERROR);
+    assertThat(fixture.run(trial -> trial.record(speed, 1)).outcome()).isEqualTo(Outcome.ERROR);
     assertThat(
-            rig.run(Spec.named("test", "Tests.").metrics(speed), TrialFixture.ROOMY, trial -> {})
+            fixture
+                .run(
+                    Spec.named("test", "Tests.").metrics(speed),
+                    TrialFixture.LONG_DEADLINES,
+                    trial -> {})
                 .fault()
                 .detail())
         .contains("did not record speed");
@@ -158,9 +167,9 @@ class OutcomeTest {
   void aFailedTrialKeepsItsMetricsAndHasEvidence() throws IOException {
     Metric speed = Metric.higher("speed", "speed", Metric.PER_SECOND);
     TrialResult result =
-        rig.run(
+        fixture.run(
             Spec.named("test", "Tests.").metrics(speed),
-            TrialFixture.ROOMY,
+            TrialFixture.LONG_DEADLINES,
             trial -> {
               trial.record(speed, 1e9);
               trial.start(TrialFixture.misbehave("say=innocent")).awaitSuccess();
@@ -176,14 +185,14 @@ class OutcomeTest {
     Metric speed = Metric.higher("speed", "speed", Metric.PER_SECOND);
     AtomicLong pid = new AtomicLong();
     TrialResult result =
-        rig.run(
+        fixture.run(
             Spec.named("test", "Tests.").metrics(speed),
-            TrialFixture.ROOMY,
+            TrialFixture.LONG_DEADLINES,
             trial -> {
               trial.record(speed, Subject.gpu("3"), 7);
               Child child = trial.start(TrialFixture.misbehave("hang"));
               pid.set(child.pid());
-              rig.interruption.request();
+              fixture.cancellation.request();
               child.awaitSuccess();
             });
     assertThat(result.interrupted()).isTrue();

@@ -23,7 +23,7 @@ class TailsTest {
   private static final Path TAILS =
       NativeFile.WARDEN.path().getParent().resolveSibling("fixtures/tails");
 
-  @AutoClose private final TrialFixture rig = new TrialFixture();
+  @AutoClose private final TrialFixture fixture = new TrialFixture();
 
   @Test
   void theNativeHistogramIsHdrHistogramsOwn(@TempDir Path folder) throws IOException {
@@ -72,7 +72,7 @@ class TailsTest {
         Launch.withStatusLines(
             "tails", List.of("sh", "-c", "exec \"$0\" " + arguments, TAILS.toString()));
     Histogram times = new Histogram(3);
-    rig.runClean(trial -> times.add(trial.start(launch).awaitSuccess().latency("times")));
+    fixture.runClean(trial -> times.add(trial.start(launch).awaitSuccess().latency("times")));
     return times;
   }
 }

@@ -28,11 +28,11 @@ import java.util.stream.Stream;
 /** Runs the body of a trial against real processes. */
 public final class TrialFixture implements AutoCloseable {
   /** These are so long that no test reaches them. */
-  public static final Deadlines ROOMY =
+  public static final Deadlines LONG_DEADLINES =
       new Deadlines(Duration.ofSeconds(60), Duration.ofSeconds(120));
 
   /** These are short where a test must wait for them, and long where it must never reach them. */
-  public static final StopTimeouts HASTY =
+  public static final StopTimeouts SHORT_STOP_TIMEOUTS =
       new StopTimeouts(
           Duration.ofMillis(200),
           Duration.ofMillis(100),
@@ -41,11 +41,11 @@ public final class TrialFixture implements AutoCloseable {
 
   public final Host host = Host.local();
   public final Supervisor supervisor;
-  public final Cancellation interruption;
+  public final Cancellation cancellation;
 
   public TrialFixture() {
     Clock clock = host.clock();
-    interruption = new Cancellation(clock);
+    cancellation = new Cancellation(clock);
     try {
       supervisor = Supervisor.open(clock);
     } catch (IOException e) {
@@ -59,11 +59,11 @@ public final class TrialFixture implements AutoCloseable {
         NativeFile.WARDEN.path().getParent().resolveSibling("fixtures/misbehave").toString();
     return Launch.withStatusLines(
             "job", Stream.concat(Stream.of(program), Stream.of(steps.split(" "))).toList())
-        .with(HASTY);
+        .with(SHORT_STOP_TIMEOUTS);
   }
 
   public static Launch shell(String script) {
-    return Launch.of("job", List.of("sh", "-c", script)).with(HASTY);
+    return Launch.of("job", List.of("sh", "-c", script)).with(SHORT_STOP_TIMEOUTS);
   }
 
   public static Scenario scenario(Spec spec, Consumer<Trial> body) {
@@ -94,7 +94,7 @@ public final class TrialFixture implements AutoCloseable {
   }
 
   public TrialResult run(Consumer<Trial> body) throws IOException {
-    return run(ROOMY, body);
+    return run(LONG_DEADLINES, body);
   }
 
   public TrialResult run(Deadlines deadlines, Consumer<Trial> body) throws IOException {
@@ -105,8 +105,8 @@ public final class TrialFixture implements AutoCloseable {
     ScenarioDefinition definition = new ScenarioDefinition(scenario(spec, body));
     Params params = new Params(host, Map.of());
     try (TrialMonitors monitors = new TrialMonitors()) {
-      new ScenarioMonitors(definition, params, deadlines, supervisor, interruption).addTo(monitors);
-      return new TrialExecutor(supervisor, interruption)
+      new ScenarioMonitors(definition, params, deadlines, supervisor, cancellation).addTo(monitors);
+      return new TrialExecutor(supervisor, cancellation)
           .execute(definition, params, new PointHistory(), 1, deadlines, monitors);
     }
   }

@@ -27,7 +27,7 @@ class EvidenceTest {
   private static final Deadlines STALL =
       new Deadlines(Duration.ofSeconds(1), Duration.ofSeconds(60));
 
-  @AutoClose private final TrialFixture rig = new TrialFixture();
+  @AutoClose private final TrialFixture fixture = new TrialFixture();
 
   @Test
   void everyProcessOfTheTreeIsSeenBeforeAnySignal() throws IOException {
@@ -35,7 +35,7 @@ class EvidenceTest {
         "trap 'echo got TERM; exit' TERM; echo before; (PMI_RANK=3 setsid $STUCK sockets &); $STUCK"
             + " spin & wait";
     TrialResult result =
-        rig.run(
+        fixture.run(
             STALL,
             trial ->
                 trial
@@ -60,7 +60,10 @@ class EvidenceTest {
     Launch job =
         Launch.of("job", List.of("env", "-i", "SLURM_PROCID=0", variable + "=7", STUCK, "lock"));
     String seen =
-        rig.run(STALL, trial -> trial.start(job).awaitSuccess()).evidence().get("processes.txt");
+        fixture
+            .run(STALL, trial -> trial.start(job).awaitSuccess())
+            .evidence()
+            .get("processes.txt");
     assertThat(seen.contains("rank 0")).as(seen).isEqualTo(rank);
   }
 
@@ -72,12 +75,14 @@ class EvidenceTest {
   })
   void aHangIsNamedByItsFrames(String how, String signature) throws IOException {
     assumeTrue(
-        rig.run(trial -> trial.start(TrialFixture.shell("command -v eu-stack")).awaitSuccess())
+        fixture
+                .run(trial -> trial.start(TrialFixture.shell("command -v eu-stack")).awaitSuccess())
                 .fault()
             == null,
         "eu-stack is not installed");
     TrialResult result =
-        rig.run(STALL, trial -> trial.start(Launch.of("job", List.of(STUCK, how))).awaitSuccess());
+        fixture.run(
+            STALL, trial -> trial.start(Launch.of("job", List.of(STUCK, how))).awaitSuccess());
     assertThat(result.fault().signature()).isEqualTo(signature);
     assertThat(result.evidence().get("stack.txt")).contains(signature.split(" ")[3] + " in stuck");
   }
@@ -94,7 +99,8 @@ class EvidenceTest {
   void aScriptsHangIsNamedByWhatItDoesAndLastSaid(String script, String signature)
       throws IOException {
     assertThat(
-            rig.run(STALL, trial -> trial.start(TrialFixture.shell(script)).awaitSuccess())
+            fixture
+                .run(STALL, trial -> trial.start(TrialFixture.shell(script)).awaitSuccess())
                 .fault()
                 .signature())
         .matches(signature);
@@ -103,7 +109,7 @@ class EvidenceTest {
   @Test
   void aLeakedProcessIsSeenAliveToo() throws IOException {
     TrialResult result =
-        rig.run(trial -> trial.start(TrialFixture.shell("sleep 100 &")).awaitSuccess());
+        fixture.run(trial -> trial.start(TrialFixture.shell("sleep 100 &")).awaitSuccess());
     assertThat(result.outcome()).isEqualTo(Outcome.LEAKED);
     assertThat(result.evidence().get("processes.txt")).contains("command: sleep 100");
   }
@@ -111,14 +117,18 @@ class EvidenceTest {
   @Test
   void aProbeThatIsMissingOrLateIsPassedOver() throws IOException {
     assertThat(
-            new ToolRun(rig.supervisor, rig.interruption, Duration.ofSeconds(60), "no-such-tool")
+            new ToolRun(
+                    fixture.supervisor,
+                    fixture.cancellation,
+                    Duration.ofSeconds(60),
+                    "no-such-tool")
                 .await()
                 .trouble())
         .isEqualTo("is not installed");
     assertThat(
             new ToolRun(
-                    rig.supervisor,
-                    rig.interruption,
+                    fixture.supervisor,
+                    fixture.cancellation,
                     Duration.ofSeconds(2),
                     "sh",
                     "-c",
@@ -132,9 +142,9 @@ class EvidenceTest {
   void aProcessThatSurvivesSigkillIsReportedAndItsRefusedStackNoted() throws IOException {
     Duration brief = Duration.ofMillis(200);
     try (TrialProcesses tracer =
-        new TrialProcesses(rig.supervisor, TrialFixture.ROOMY, () -> false)) {
+        new TrialProcesses(fixture.supervisor, TrialFixture.LONG_DEADLINES, () -> false)) {
       TrialResult result =
-          rig.run(
+          fixture.run(
               STALL,
               trial -> {
                 Child victim =

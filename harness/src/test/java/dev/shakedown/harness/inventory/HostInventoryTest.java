@@ -16,8 +16,8 @@ class HostInventoryTest {
     String script =
         "uname -n; uname -r; cat /proc/sys/kernel/pid_max; ulimit -n; echo $(($(getconf"
             + " _PHYS_PAGES) * $(getconf PAGESIZE)))";
-    try (TrialFixture rig = new TrialFixture()) {
-      rig.runClean(
+    try (TrialFixture fixture = new TrialFixture()) {
+      fixture.runClean(
           trial ->
               assertThat(trial.start(TrialFixture.shell(script)).awaitSuccess().output().lines())
                   .containsExactlyElementsOf(

@@ -107,7 +107,12 @@ class MpiMonitorTest {
         TrialMonitors monitors = new TrialMonitors()) {
       return new TrialExecutor(supervisor, new Cancellation(host.clock()))
           .execute(
-              new ScenarioDefinition(scenario), params, history, 1, TrialFixture.ROOMY, monitors);
+              new ScenarioDefinition(scenario),
+              params,
+              history,
+              1,
+              TrialFixture.LONG_DEADLINES,
+              monitors);
     }
   }
 }

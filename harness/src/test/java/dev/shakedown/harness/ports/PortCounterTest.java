@@ -35,22 +35,24 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Counts real sockets, and judges real failures. */
 class PortCounterTest {
-  private final TrialFixture rig = new TrialFixture();
+  private final TrialFixture fixture = new TrialFixture();
 
   @AfterEach
   void close() throws IOException {
-    rig.close();
+    fixture.close();
   }
 
   @Test
   void aPrivateNetworkHasOnlyItsOwnSocketsAndNamesTheirHolder() throws IOException {
     assumeTrue(
-        Network.whyNoPrivateNetwork(rig.host).isEmpty(), "this host allows no private network");
+        Network.whyNoPrivateNetwork(fixture.host).isEmpty(), "this host allows no private network");
     try (PortCounter account =
             new PortCounter(
-                new Network(6, Network.Reuse.HOST), PortCounter.Span.FOR_A_TRIAL, rig.supervisor);
+                new Network(6, Network.Reuse.HOST),
+                PortCounter.Span.FOR_A_TRIAL,
+                fixture.supervisor);
         TrialProcesses processes =
-            new TrialProcesses(rig.supervisor, TrialFixture.ROOMY, () -> false)) {
+            new TrialProcesses(fixture.supervisor, TrialFixture.LONG_DEADLINES, () -> false)) {
       Launch holder =
           account.configure(
               Launch.withStatusLines("holder", NativeFile.SCAN)
@@ -59,7 +61,7 @@ class PortCounterTest {
                   .option("ports", 5)
                   .option("stays", 1));
       List<Child> holders = Stream.generate(() -> processes.start(holder)).limit(5).toList();
-      MeasurementWindow.open(rig.supervisor.clock(), holders, Duration.ZERO);
+      MeasurementWindow.open(fixture.supervisor.clock(), holders, Duration.ZERO);
       holders.forEach(each -> each.awaitPhase("hold"));
       long since = System.nanoTime();
       account.countNow();
@@ -97,7 +99,7 @@ class PortCounterTest {
     boolean hasIpv6 = ProcFiles.text("/proc/net/if_inet6").orElse("").contains("lo");
     InetAddress loopback = InetAddress.getByName(hasIpv6 ? "::1" : "127.0.0.1");
     try (ServerSocket listener = new ServerSocket(0, 1, loopback)) {
-      rig.runClean(
+      fixture.runClean(
           trial -> {
             Child counter =
                 trial.start(
@@ -139,7 +141,7 @@ class PortCounterTest {
   void onlyAFailureWithTheMarksIsExhausted(String script, String outcome, String signature)
       throws IOException {
     TrialResult result =
-        rig.run(
+        fixture.run(
             trial ->
                 trial
                     .start(TrialFixture.shell(script.replace('¦', '|')).variable("LC_ALL", "C"))
@@ -155,9 +157,9 @@ class PortCounterTest {
     Spec spec =
         Spec.named("test", "Tests.").expectsExhaustionAlong(Axis.count("load", "load", 1, 2));
     TrialResult result =
-        rig.run(
+        fixture.run(
             spec,
-            TrialFixture.ROOMY,
+            TrialFixture.LONG_DEADLINES,
             trial -> {
               trial.monitor(PortMonitor.class).expectPortsToRunOut(1 << 16, how -> {});
               trial.start(TrialFixture.shell("echo 'Too many open files'; exit 1")).awaitSuccess();
@@ -169,11 +171,12 @@ class PortCounterTest {
   void aBenchmarkIsNotSampled() throws IOException {
     Consumer<Trial> body = trial -> trial.start(TrialFixture.shell("sleep 1")).awaitSuccess();
     assertThat(
-            rig.run(Spec.named("test", "Tests.").benchmark(), TrialFixture.ROOMY, body)
+            fixture
+                .run(Spec.named("test", "Tests.").benchmark(), TrialFixture.LONG_DEADLINES, body)
                 .observations()
                 .portSamples())
         .isEmpty();
-    assertThat(rig.run(body).observations().portSamples()).isNotEmpty();
+    assertThat(fixture.run(body).observations().portSamples()).isNotEmpty();
   }
 
   @ParameterizedTest

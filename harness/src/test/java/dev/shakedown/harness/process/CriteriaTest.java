@@ -13,7 +13,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class CriteriaTest {
-  @AutoClose private final TrialFixture rig = new TrialFixture();
+  @AutoClose private final TrialFixture fixture = new TrialFixture();
 
   @ParameterizedTest
   @CsvSource(
@@ -36,7 +36,8 @@ class CriteriaTest {
     SuccessCriteria criteria =
         new SuccessCriteria(List.of(0, 3), List.of("NaN at\\s[0-9]+"), List.of("^all done$"));
     assertThat(
-            rig.run(
+            fixture
+                .run(
                     trial ->
                         trial.start(TrialFixture.shell(script).judgedBy(criteria)).awaitSuccess())
                 .outcome())
@@ -48,7 +49,7 @@ class CriteriaTest {
     Launch launch =
         TrialFixture.shell("echo step 9: energy drift; seq 99999; echo error: unrelated")
             .judgedBy(new SuccessCriteria(List.of(0), List.of("drift"), List.of()));
-    assertThat(rig.run(trial -> trial.start(launch).awaitSuccess()).fault().signature())
+    assertThat(fixture.run(trial -> trial.start(launch).awaitSuccess()).fault().signature())
         .endsWith(": \"step N: energy drift\"");
   }
 }

@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Test;
 
 /** A keeper that serves one trial after another must carry nothing between them. */
 class KeeperReuseTest {
-  @AutoClose private final TrialFixture rig = new TrialFixture();
+  @AutoClose private final TrialFixture fixture = new TrialFixture();
 
   private record Ended(long keeper, String output, Fault fault, ResourceUsage usage) {}
 
@@ -73,7 +73,8 @@ class KeeperReuseTest {
   private Ended run(Launch launch) throws IOException, InterruptedException {
     Semaphore onEvent = new Semaphore(0);
     try (TrialProcesses processes =
-        new TrialProcesses(rig.supervisor, TrialFixture.ROOMY, () -> false, onEvent::release)) {
+        new TrialProcesses(
+            fixture.supervisor, TrialFixture.LONG_DEADLINES, () -> false, onEvent::release)) {
       Child child = processes.startWithReusedKeeper(launch);
       while (!processes.isEmpty()) {
         onEvent.tryAcquire(50, TimeUnit.MILLISECONDS);

@@ -24,11 +24,11 @@ import org.junit.jupiter.params.provider.ValueSource;
 class SupervisorTest {
   private static final Duration LONG = Duration.ofSeconds(60);
 
-  @AutoClose private final TrialFixture rig = new TrialFixture();
+  @AutoClose private final TrialFixture fixture = new TrialFixture();
 
   @Test
   void aChildStartsWithDefaultSignalsAndOnlyItsThreeStreams() throws IOException {
-    rig.runClean(
+    fixture.runClean(
         trial -> {
           String masks =
               trial
@@ -52,7 +52,7 @@ class SupervisorTest {
                 "job",
                 List.of("sh", "-c", "printf '%s|%s|%s' \"$1\" \"$2\" \"$ODD\"", "sh", odd, ""))
             .variable("ODD", odd);
-    rig.runClean(
+    fixture.runClean(
         trial ->
             assertThat(trial.start(launch).awaitSuccess().output()).isEqualTo(odd + "||" + odd));
   }
@@ -60,7 +60,8 @@ class SupervisorTest {
   @Test
   void usageIsTheChildrens() throws IOException {
     ResourceUsage usage =
-        rig.run(
+        fixture
+            .run(
                 trial ->
                     trial.start(TrialFixture.misbehave("touch=100000000 burn=300")).awaitSuccess())
             .usage();
@@ -77,12 +78,12 @@ class SupervisorTest {
           TrialFixture.shell(
                   "cd $TMPDIR; ls -A; mkdir a; touch a/b; ln -s \"$OUTSIDE\" link; printf $TMPDIR")
               .variable("OUTSIDE", outside.toString());
-      rig.runClean(trial -> folders.add(Path.of(trial.start(launch).awaitSuccess().output())));
+      fixture.runClean(trial -> folders.add(Path.of(trial.start(launch).awaitSuccess().output())));
     }
     assertThat(folders)
         .doesNotHaveDuplicates()
         .allMatch(folder -> !Files.exists(folder) && Files.exists(folder.getParent()));
-    rig.close();
+    fixture.close();
     assertThat(folders.get(0).getParent()).doesNotExist();
     assertThat(outside.resolve("precious")).exists();
   }
@@ -93,7 +94,7 @@ class SupervisorTest {
     Launch launch =
         TrialFixture.misbehave("phase=init work=100 say=inited phase=compute hang")
             .signalledIn("compute", Duration.ofMillis(50), signal);
-    rig.runClean(
+    fixture.runClean(
         trial -> {
           Child child = trial.start(launch);
           assertThat(child.awaitExit().signal()).isEqualTo(number);
@@ -108,14 +109,14 @@ class SupervisorTest {
         TrialFixture.shell("sleep 100 | sleep 100")
             .signalledAfter(Duration.ofMillis(500), Signal.SIGKILL)
             .with(new StopTimeouts(LONG, LONG, LONG, LONG));
-    rig.runClean(trial -> assertThat(trial.start(pipeline).awaitExit().signal()).isEqualTo(9));
+    fixture.runClean(trial -> assertThat(trial.start(pipeline).awaitExit().signal()).isEqualTo(9));
   }
 
   @Test
   void stoppingAsksFirstThenSendsTermThenKill() throws IOException {
     Duration brief = Duration.ofMillis(100);
     List<Child> children = new ArrayList<>();
-    rig.runClean(
+    fixture.runClean(
         trial -> {
           children.add(
               trial.start(
@@ -145,10 +146,10 @@ class SupervisorTest {
   void anOrphanIsChargedToItsOwnTrialAndEnded() throws IOException {
     AtomicLong daemon = new AtomicLong();
     try (TrialProcesses innocent =
-        new TrialProcesses(rig.supervisor, TrialFixture.ROOMY, () -> false)) {
+        new TrialProcesses(fixture.supervisor, TrialFixture.LONG_DEADLINES, () -> false)) {
       Child neighbour = innocent.start(TrialFixture.misbehave("hold")).awaitIdle();
       TrialResult guilty =
-          rig.run(
+          fixture.run(
               trial -> {
                 Child child = trial.start(TrialFixture.misbehave("daemon=stays hold"));
                 daemon.set(child.count("daemon"));
@@ -168,7 +169,7 @@ class SupervisorTest {
   void killingTheSupervisionIsAnErrorAndLeavesNothing(String whom) throws Exception {
     List<Long> pids = new ArrayList<>();
     TrialResult result =
-        rig.run(
+        fixture.run(
             trial -> {
               Child child = trial.start(TrialFixture.misbehave("daemon=stays hold"));
               pids.addAll(List.of(child.pid(), child.count("daemon")));
@@ -181,13 +182,14 @@ class SupervisorTest {
     while (pids.stream().anyMatch(TrialFixture::isAlive)) {
       Thread.sleep(10); // until the test's own timeout
     }
-    assertThat(rig.run(trial -> trial.start(TrialFixture.shell("true")).awaitSuccess()).outcome())
+    assertThat(
+            fixture.run(trial -> trial.start(TrialFixture.shell("true")).awaitSuccess()).outcome())
         .isEqualTo(whom.equals("keeper") ? Outcome.OK : Outcome.ERROR);
   }
 
   @Test
   void onlyTheHeadAndTailOfAFloodAreKept() throws IOException {
-    rig.runClean(
+    fixture.runClean(
         trial -> {
           String output = trial.start(TrialFixture.shell("seq 2000000")).awaitSuccess().output();
           assertThat(output)
@@ -200,7 +202,7 @@ class SupervisorTest {
 
   @Test
   void aUsersCommandCannotAnnounce() throws IOException {
-    rig.runClean(
+    fixture.runClean(
         trial ->
             assertThat(
                     trial
@@ -212,7 +214,7 @@ class SupervisorTest {
 
   @Test
   void manyChildrenNeedNoMoreThreads() throws IOException {
-    rig.runClean(
+    fixture.runClean(
         trial -> {
           int threads = Thread.activeCount();
           List<Child> children =

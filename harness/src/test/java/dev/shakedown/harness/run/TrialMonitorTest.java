@@ -66,7 +66,7 @@ class TrialMonitorTest {
     TrialResult result =
         fixture.run(
             spec,
-            TrialFixture.ROOMY,
+            TrialFixture.LONG_DEADLINES,
             trial -> {
               trial.addMonitor(noting("fan", FOUND));
               throw new TrialEnded(Outcome.EXHAUSTED, "no slot is left");
