@@ -186,7 +186,7 @@ final class ChartSelector {
       for (Latency stage : stages) {
         LatencyResult found = result.latencies().get(stage.name());
         boolean onlyStagesDiffer = stages.size() > 1 && results.varyingAxes().isEmpty();
-        String stageSuffix = stage.title().substring(latency.title().length());
+        String stageSuffix = stage.stage() == null ? "" : ", " + stage.stage().label();
         String label = (onlyStagesDiffer ? latency.title() : results.label(result)) + stageSuffix;
         if (found != null && found.histogram().getTotalCount() > 1) {
           curves.put(label, found.histogram());

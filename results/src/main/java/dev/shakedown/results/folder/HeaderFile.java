@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.shakedown.results.model.Latency;
 import dev.shakedown.results.model.Plan;
 import dev.shakedown.results.model.RunHeader;
 import dev.shakedown.results.text.BadInputException;
@@ -31,6 +32,7 @@ public final class HeaderFile {
           "duration_ns",
           "hunt",
           "caveat",
+          "stage",
           "exhausted_by",
           "skipped",
           "shortfall",
@@ -92,6 +94,18 @@ public final class HeaderFile {
   /** Gives a stored {@link Plan} the fields that format 1 may lack. A fleet stores a plan too. */
   public static void addPlanDefaults(JsonNode plan) {
     addDefaults(plan.path("hunt"), HUNT_DEFAULTS);
+    for (JsonNode scenario : plan.path("scenarios")) {
+      scenario.path("latencies").forEach(HeaderFile::addStage);
+    }
+  }
+
+  /** Where the field is absent, a title such as "connect, 0-25% full" names the stage. */
+  private static void addStage(JsonNode latency) {
+    if (latency instanceof ObjectNode object && !object.has("stage")) {
+      String[] parts = object.path("title").asText().split(", ", 2);
+      Latency.Stage stage = parts.length == 2 ? new Latency.Stage(parts[0], parts[1]) : null;
+      object.set("stage", Json.mapper().valueToTree(stage));
+    }
   }
 
   private static void addDefaults(JsonNode node, Map<String, Object> defaults) {
