@@ -148,6 +148,11 @@ public final class Axis<T> {
     return new Axis<>(name, kind, meaning, syntax, new Defaults(inWords, values));
   }
 
+  /** Returns a copy with another meaning, for a scenario that uses a shared axis in its own way. */
+  public Axis<T> describedAs(String otherMeaning) {
+    return new Axis<>(name, kind, otherMeaning, syntax, defaults);
+  }
+
   /** Returns a copy that also takes a word, such as "all", for a value that the host decides. */
   public Axis<T> orWord(String word, Function<Host, T> value) {
     return withResolver(

@@ -144,6 +144,11 @@ public final class Spec {
     return this;
   }
 
+  /** Marks the points that pass the test as invalid. The reason should say what to change. */
+  public Spec invalidWhen(Predicate<Params> points, String reason) {
+    return invalidWhen(params -> points.test(params) ? Optional.of(reason) : Optional.empty());
+  }
+
   /** Marks the points that can hang a GPU, which run only with {@code --disruptive}. */
   public Spec disruptiveWhen(Predicate<Params> points) {
     disruptive = points;

@@ -13,7 +13,9 @@ import dev.shakedown.results.model.Metric;
 import dev.shakedown.results.model.Subject;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.SplittableRandom;
+import java.util.stream.Stream;
 import org.HdrHistogram.Histogram;
 
 /** What the body of a scenario works with: its parameters, its processes and its measurements. */
@@ -79,6 +81,11 @@ public final class Trial {
     return processes.start(CrashHandler.notedIn(processes.folder(), monitors.configure(launch)));
   }
 
+  /** Starts the same command this many times, without waiting for any of them. */
+  public List<Child> startCopies(int count, Launch launch) {
+    return Stream.generate(() -> start(launch)).limit(count).toList();
+  }
+
   /** Adds a monitor for the rest of this trial. Its {@code start} method is not called. */
   public void addMonitor(TrialMonitor monitor) {
     monitors.add(monitor);
@@ -137,6 +144,13 @@ public final class Trial {
   public void record(Latency latency, Histogram samples) {
     if (samples.getTotalCount() > 0) {
       measurements.histogramOf(latency).add(samples);
+    }
+  }
+
+  /** Records the histograms that a finished child has reported under these latencies' names. */
+  public void recordFrom(Child child, Latency... latencies) {
+    for (Latency latency : latencies) {
+      record(latency, child.latency(latency.name()));
     }
   }
 }

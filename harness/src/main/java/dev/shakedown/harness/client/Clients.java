@@ -17,10 +17,18 @@ import java.util.Optional;
 
 /** Describes launches of {@code shakedown-client}, and reads what such a child reports. */
 public record Clients(Sharing sharing, long seed) {
+  /** This is what a scenario needs if it has the {@code sharing} parameter. */
+  public static final String REQUIREMENTS =
+      "a GPU (unless sharing=cpu) and MPS (for sharing=mps or mps-site)";
+
   public static final Axis<Integer> BODIES =
-      Axis.size("bodies", "bodies in the n-body system", 2, 1 << 22);
+      Axis.size(
+          "bodies",
+          "how many bodies the n-body simulation has; the work grows with its square",
+          2,
+          1 << 22);
   public static final Axis<Integer> CLIENTS =
-      Axis.count("clients", "clients that run at once", 1, 1024);
+      Axis.count("clients", "how many clients run at once", 1, 1024);
   public static final Axis<Duration> WINDOW =
       Axis.duration("window", "how long each trial measures", "20ms", "1d");
 
@@ -36,7 +44,7 @@ public record Clients(Sharing sharing, long seed) {
   public static final Latency STEP = new Latency("step", "step time");
 
   /** From the signal that stops one client to the first checked result of the next. */
-  public static final Latency RESTART = new Latency("restart", "restart");
+  public static final Latency RESTART = new Latency("restart", "restart time");
 
   public static Clients of(Trial trial) {
     return of(trial.params(), trial.seed());
