@@ -25,29 +25,34 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Measures the host and the harness themselves, so that neither is taken for what is under test.
+ * Measures the host and Shakedown itself. The other results are read against these, so that a noisy
+ * host or the cost of measuring is not blamed on the system under test.
  */
 @AutoService(Scenario.class)
 public final class Calibrate implements Scenario {
-  private static final int LAUNCHES = 20;
   private static final Axis<Duration> WINDOW = Clients.WINDOW.byDefault("500ms");
-  private static final Metric TIMER = Metric.lower("timer_ns", "timer", Formats.NANOS).uncharted();
-  private static final Metric CALL =
+
+  private static final Metric TIMER =
+      Metric.lower("timer_ns", "clock read", Formats.NANOS).uncharted();
+  private static final Metric JNA_CALL =
       Metric.lower("jna_call_ns", "JNA call", Formats.NANOS).uncharted();
-  private static final Latency LAUNCH = new Latency("launch", "launch");
+  private static final Latency LAUNCH = new Latency("launch", "process launch");
+
+  private static final int LAUNCHES = 20;
+  private static final Duration MIN_JNA_WINDOW = Duration.ofMillis(50);
 
   @Override
   public Spec spec() {
     return Spec.named(
             Calibration.SCENARIO,
-            "Measures the multiply-add peak, what the harness costs, and how late the host makes a"
-                + " busy thread.")
+            "Measures the CPU's multiply-add peak, the host's scheduling jitter and Shakedown's own"
+                + " overhead.")
         .benchmark()
         .axes(Isa.AXIS, WINDOW)
         .needs(Isa::skipReason)
         .needs(params -> ResourceLimits.lackOfRoomFor(Cpu.usable(), 1, 0))
         .metrics(Calibration.PEAKS.toArray(Metric[]::new))
-        .metrics(TIMER, CALL)
+        .metrics(TIMER, JNA_CALL)
         .latencies(Calibration.JITTER, LAUNCH)
         .deadlines(
             params -> JmhTrial.deadlines(Duration.ZERO, params.value(WINDOW).multipliedBy(2)))
@@ -56,33 +61,45 @@ public final class Calibrate implements Scenario {
 
   @Override
   public void run(Trial trial) {
-    Duration brief =
-        Collections.max(List.of(trial.value(WINDOW).dividedBy(4), Duration.ofMillis(50)));
-    trial.record(CALL, 1e9 / JmhTrial.of(trial, CallBenchmark.class).runFor(brief).value("calls"));
-
-    Child measured = trial.start(measuring(trial.params())).awaitSuccess();
-    Calibration.PEAKS.forEach(peak -> trial.record(peak, measured.value(peak.name())));
-    trial.record(TIMER, measured.value(TIMER.name()));
-    trial.record(Calibration.JITTER, measured.latency(Calibration.JITTER.name()));
-
-    for (int i = 0; i < LAUNCHES; i++) {
-      long began = trial.clock().nanoTime();
-      trial.start(idle()).awaitSuccess();
-      trial.record(LAUNCH, Duration.ofNanos(trial.clock().nanoTime() - began));
-    }
+    measureJnaCall(trial);
+    measureHost(trial);
+    measureLaunches(trial);
   }
 
   @Override
   public Optional<ShellTrial> inShell(Params params) {
-    return Optional.of(ShellTrial.of(ShellTrial.line(measuring(params)), NativeFile.CALIBRATE));
+    return Optional.of(ShellTrial.of(ShellTrial.line(hostProgram(params)), NativeFile.CALIBRATE));
   }
 
-  private static Launch measuring(Params params) {
-    return params.passedTo(idle(), Isa.AXIS, WINDOW).option("threads", Cpu.usable());
+  private static void measureJnaCall(Trial trial) {
+    Duration window = Collections.max(List.of(trial.value(WINDOW).dividedBy(4), MIN_JNA_WINDOW));
+    Child fork = JmhTrial.of(trial, CallBenchmark.class).runFor(window);
+    trial.record(JNA_CALL, 1e9 / fork.value("calls"));
   }
 
-  /** Given no options, it only starts and ends. */
-  private static Launch idle() {
+  private static void measureHost(Trial trial) {
+    Child program = trial.start(hostProgram(trial.params())).awaitSuccess();
+    for (Metric peak : Calibration.PEAKS) {
+      trial.record(peak, program.value(peak.name()));
+    }
+    trial.record(TIMER, program.value(TIMER.name()));
+    trial.recordFrom(program, Calibration.JITTER);
+  }
+
+  private static void measureLaunches(Trial trial) {
+    for (int i = 0; i < LAUNCHES; i++) {
+      long startNs = trial.clock().nanoTime();
+      trial.start(emptyProgram()).awaitSuccess();
+      trial.record(LAUNCH, Duration.ofNanos(trial.clock().nanoTime() - startNs));
+    }
+  }
+
+  private static Launch hostProgram(Params params) {
+    return params.passedTo(emptyProgram(), Isa.AXIS, WINDOW).option("threads", Cpu.usable());
+  }
+
+  /** Without options, the calibration program only starts and exits. */
+  private static Launch emptyProgram() {
     return Launch.withStatusLines("calibration", NativeFile.CALIBRATE);
   }
 }

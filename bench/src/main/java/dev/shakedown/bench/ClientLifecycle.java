@@ -22,21 +22,29 @@ import dev.shakedown.harness.process.Launch;
 import dev.shakedown.harness.process.Signal;
 import dev.shakedown.results.model.Latency;
 import java.time.Duration;
-import java.util.List;
 import java.util.Optional;
 
-/** How long a client takes to come and to go, which is what a short job pays for sharing. */
+/**
+ * Measures how long a client takes to start, to exit and to restart. Every short job on a shared
+ * GPU pays these costs.
+ */
 @AutoService(Scenario.class)
 public final class ClientLifecycle implements Scenario {
+  private static final String COLD = "cold";
+
+  private static final Axis<String> SERVER =
+      Axis.choice(
+          "server",
+          "warm keeps the MPS server running, and cold restarts the daemon before each client",
+          "warm",
+          COLD);
   private static final Axis<StopMethod> STOP =
       StopMethod.AXIS.byDefault(StopMethod.EXIT, StopMethod.SIGINT, StopMethod.SIGKILL);
   private static final Axis<Integer> BODIES = Clients.BODIES.byDefault(256);
   private static final Axis<Integer> SHOTS =
-      Axis.count("shots", "timings of each kind in a trial", 1, 100_000).byDefault(40);
-  private static final String COLD = "cold";
-  private static final Axis<String> SERVER =
-      Axis.choice(
-          "server", "under a private MPS, whether a start finds a server running", "warm", COLD);
+      Axis.count("shots", "how many starts, exits and restarts each trial times", 1, 100_000)
+          .byDefault(40);
+
   private static final Latency START = new Latency("start", "start to first result");
   private static final Latency EXIT = new Latency("exit", "signal to exit");
 
@@ -44,10 +52,10 @@ public final class ClientLifecycle implements Scenario {
   public Spec spec() {
     return Spec.named(
             "client.lifecycle",
-            "Times a client from its start to its first result, from a signal to its exit, and"
-                + " through a restart.")
+            "Measures how long a client takes to give its first result, to exit after a signal, and"
+                + " to restart.")
         .benchmark()
-        .requirements("a GPU unless sharing=cpu; MPS for sharing=mps or mps-site")
+        .requirements(Clients.REQUIREMENTS)
         .axes(Sharing.AXIS)
         .onGpu(params -> GpuUse.ofClients(params, 1))
         .axisWhen(SERVER, "with sharing=mps", params -> params.value(Sharing.AXIS) == Sharing.MPS)
@@ -67,25 +75,14 @@ public final class ClientLifecycle implements Scenario {
     }
   }
 
-  /** A client is idle by the time that it is stopped, so that not even SIGKILL can wedge MPS. */
-  private static void runOnGpu(Trial trial) {
-    Launch launch =
-        Clients.of(trial).oneStep("client", trial.value(BODIES)).option("hold", "teardown");
-    boolean cold = trial.params().has(SERVER) && trial.value(SERVER).equals(COLD);
-    Child client =
-        trial.start(launch); // untimed: it starts any server, and fills the compiler's cache
-    for (int shot = 0; shot < trial.value(SHOTS); shot++) {
-      long stoppedAt = ClientStopper.stop(trial, client.awaitIdle(), trial.value(STOP));
-      trial.record(EXIT, Duration.ofNanos(client.awaitExit().at() - stoppedAt));
-      if (cold) {
-        trial.monitor(MpsMonitor.class).mps().restart();
-      }
-      client = trial.start(launch);
-      trial.record(START, Duration.ofNanos(Clients.firstResultAt(client) - client.startedAt()));
-      trial.record(Clients.RESTART, Duration.ofNanos(Clients.firstResultAt(client) - stoppedAt));
-    }
-    client.awaitIdle().signal(Signal.FINISH);
-    client.awaitSuccess();
+  @Override
+  public Optional<ShellTrial> inShell(Params params) {
+    // A script cannot wait until the client is idle, and a signal to a busy one can hang MPS.
+    StopMethod stop = Clients.signalsUnderMps(params) ? StopMethod.EXIT : params.value(STOP);
+    int bodies = params.value(BODIES);
+    Clients clients = Clients.of(params, 1);
+    String script = clients.restartInShell(stop, bodies, bodies);
+    return Optional.of(clients.inShell(script));
   }
 
   private static void runUnderJmh(Trial trial) {
@@ -94,18 +91,31 @@ public final class ClientLifecycle implements Scenario {
             .passing(Sharing.AXIS, STOP, BODIES)
             .seeded()
             .runShots(trial.value(SHOTS));
-    for (Latency latency : List.of(START, EXIT, Clients.RESTART)) {
-      trial.record(latency, fork.latency(latency.name()));
-    }
+    trial.recordFrom(fork, START, EXIT, Clients.RESTART);
   }
 
-  @Override
-  public Optional<ShellTrial> inShell(Params params) {
-    // A shell cannot wait until the client is idle, and this point must not be disruptive.
-    StopMethod stop = Clients.signalsUnderMps(params) ? StopMethod.EXIT : params.value(STOP);
-    String script =
-        Clients.of(params, 1).restartInShell(stop, params.value(BODIES), params.value(BODIES));
-    return Optional.of(Clients.of(params, 1).inShell(script));
+  /** Stops each client only when it is idle, so that not even SIGKILL can hang the MPS server. */
+  private static void runOnGpu(Trial trial) {
+    Launch launch =
+        Clients.of(trial).oneStep("client", trial.value(BODIES)).option("hold", "teardown");
+    boolean coldServer = trial.params().has(SERVER) && trial.value(SERVER).equals(COLD);
+
+    // The first start is not timed. It starts any MPS server, and fills the cache of compiled
+    // kernels.
+    Child client = trial.start(launch);
+    for (int shot = 0; shot < trial.value(SHOTS); shot++) {
+      long stoppedAt = ClientStopper.stop(trial, client.awaitIdle(), trial.value(STOP));
+      trial.record(EXIT, Duration.ofNanos(client.awaitExit().at() - stoppedAt));
+      if (coldServer) {
+        trial.monitor(MpsMonitor.class).mps().restart();
+      }
+      client = trial.start(launch);
+      long resultAt = Clients.firstResultAt(client);
+      trial.record(START, Duration.ofNanos(resultAt - client.startedAt()));
+      trial.record(Clients.RESTART, Duration.ofNanos(resultAt - stoppedAt));
+    }
+    client.awaitIdle().signal(Signal.FINISH);
+    client.awaitSuccess();
   }
 
   private static Deadlines deadlines(Params params) {

@@ -14,7 +14,10 @@ import dev.shakedown.harness.process.Launch;
 import dev.shakedown.nativekernels.NativeFile;
 import java.util.Optional;
 
-/** The latency of every message through CUDA IPC, the path of MPI and NCCL inside one GPU. */
+/**
+ * Measures the latency of messages through CUDA IPC, which MPI and NCCL use between processes on
+ * one GPU. One process owns the buffer, and its peer maps it.
+ */
 @AutoService(Scenario.class)
 public final class GpuIpc implements Scenario {
   private static final Axis<Integer> BYTES = MessageAxes.BYTES.byDefault(8, "1MiB");
@@ -23,8 +26,8 @@ public final class GpuIpc implements Scenario {
   public Spec spec() {
     return Spec.named(
             "gpu.ipc",
-            "Bounces checked messages between two processes through a CUDA IPC buffer, and times"
-                + " each as half of its round trip.")
+            "Measures the one-way latency of messages between two processes that share a GPU buffer"
+                + " through CUDA IPC.")
         .benchmark()
         .requirements("a GPU")
         .onGpu(params -> GpuUse.of(2, params.value(BYTES)))
@@ -35,25 +38,27 @@ public final class GpuIpc implements Scenario {
 
   @Override
   public void run(Trial trial) {
-    Child owner = trial.start(end("ipc-owner", trial.params()));
-    Child peer =
-        trial.start(end("ipc-peer", trial.params()).option("address", owner.text("address")));
+    Child owner = trial.start(owner(trial.params()));
+    Child peer = trial.start(peer(trial.params(), owner.text("address")));
     peer.awaitSuccess();
-    trial.record(
-        PingPongBenchmark.ONE_WAY, owner.awaitSuccess().latency(PingPongBenchmark.ONE_WAY.name()));
+    owner.awaitSuccess();
+    trial.recordFrom(owner, PingPongBenchmark.ONE_WAY);
   }
 
+  /** The script starts the peer as soon as the owner prints its address. */
   @Override
   public Optional<ShellTrial> inShell(Params params) {
     String script =
         "set -o pipefail; %s | { while read -r line; do echo \"$line\"; [[ $line != *' address '* ]] || %s\"${line##* }\" </dev/null & done; wait; }"
-            .formatted(
-                ShellTrial.line(end("ipc-owner", params)),
-                ShellTrial.line(end("ipc-peer", params).option("address", "")));
+            .formatted(ShellTrial.line(owner(params)), ShellTrial.line(peer(params, "")));
     return Optional.of(ShellTrial.of(script, NativeFile.GPU));
   }
 
-  private static Launch end(String task, Params params) {
-    return GpuLoop.of(task, params, BYTES, GpuLoop.WINDOW);
+  private static Launch owner(Params params) {
+    return GpuLoop.of("ipc-owner", params, BYTES, GpuLoop.WINDOW);
+  }
+
+  private static Launch peer(Params params, String address) {
+    return GpuLoop.of("ipc-peer", params, BYTES, GpuLoop.WINDOW).option("address", address);
   }
 }

@@ -7,11 +7,12 @@ import dev.shakedown.harness.ShellTrial;
 import dev.shakedown.harness.Spec;
 import dev.shakedown.harness.Trial;
 import dev.shakedown.harness.gpu.GpuUse;
+import dev.shakedown.harness.process.Child;
 import dev.shakedown.harness.process.Launch;
 import dev.shakedown.results.model.Latency;
 import java.util.Optional;
 
-/** The time of every launch, which is what a job of many small kernels waits for. */
+/** Measures the latency of kernel launches, which limits a job that runs many small kernels. */
 @AutoService(Scenario.class)
 public final class GpuLaunch implements Scenario {
   private static final Latency LAUNCH = new Latency("launch", "launch to completion");
@@ -20,7 +21,8 @@ public final class GpuLaunch implements Scenario {
   public Spec spec() {
     return Spec.named(
             "gpu.launch",
-            "Times a one-thread kernel from its launch until the host knows that it has ended.")
+            "Measures kernel launch latency, from launching a one-thread kernel until the host sees"
+                + " it complete.")
         .benchmark()
         .requirements("a GPU")
         .onGpu(params -> GpuUse.of(1, 0))
@@ -31,15 +33,16 @@ public final class GpuLaunch implements Scenario {
 
   @Override
   public void run(Trial trial) {
-    trial.record(LAUNCH, trial.start(loop(trial.params())).awaitSuccess().latency(LAUNCH.name()));
+    Child program = trial.start(launchLoop(trial.params())).awaitSuccess();
+    trial.recordFrom(program, LAUNCH);
   }
 
   @Override
   public Optional<ShellTrial> inShell(Params params) {
-    return GpuLoop.inShell(loop(params));
+    return GpuLoop.inShell(launchLoop(params));
   }
 
-  private static Launch loop(Params params) {
+  private static Launch launchLoop(Params params) {
     return GpuLoop.of("launch", params, GpuLoop.WINDOW);
   }
 }

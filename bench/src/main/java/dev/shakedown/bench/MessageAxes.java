@@ -17,27 +17,34 @@ import dev.shakedown.nativekernels.NativeFile;
 import java.time.Duration;
 import java.util.Optional;
 
-/** The axes and the trial that the message scenarios share. */
+/**
+ * The parameters, the trial and the reproducer that {@code msg.pingpong} and {@code msg.stream}
+ * share.
+ */
 final class MessageAxes {
   static final Axis<String> TRANSPORT =
       Axis.choice(
-          "transport", "shared memory, a Unix socket, or TCP on loopback", "shm", "unix", "tcp");
+          "transport",
+          "how messages travel: shared memory, a Unix socket, or TCP on loopback",
+          "shm",
+          "unix",
+          "tcp");
   static final Axis<Integer> BYTES =
-      Axis.bytes("bytes", "the size of a message", 8, 64 << 20).byDefault(8, "4KiB", "64KiB");
+      Axis.bytes("bytes", "the size of each message", 8, 64 << 20).byDefault(8, "4KiB", "64KiB");
   static final Axis<Integer> PAIRS =
-      Axis.count("pairs", "senders that run at once, each with its own peer process", 1, 256)
-          .byDefault(1);
+      Axis.count("pairs", "how many pairs of sender and receiver run at once", 1, 256).byDefault(1);
   static final Axis<Integer> RATE =
       Axis.count(
               "rate",
-              "messages a second for each pair, timed from when each was due; 0 is unpaced",
+              "messages per second for each pair, with latency counted from when each was due; 0"
+                  + " sends at full speed",
               0,
               100_000_000)
           .byDefault(0);
   static final Axis<Duration> WINDOW = Clients.WINDOW.byDefault("500ms");
 
-  /** Bytes a second that any transport manages. */
-  private static final double SLOW_TRANSPORT = 5e7;
+  /** Even a slow transport moves this many bytes per second. */
+  private static final double MIN_BYTES_PER_SECOND = 5e7;
 
   private MessageAxes() {}
 
@@ -45,13 +52,13 @@ final class MessageAxes {
     return Spec.named(name, purpose)
         .benchmark()
         .axes(TRANSPORT, BYTES, PAIRS, RATE, WINDOW)
-
-        // A pair is a peer, its keeper and warden, and the threads and pipes that serve those.
+        // A pair takes 7 processes or threads and 6 descriptors, counting its peer's supervision.
         .needs(params -> ResourceLimits.lackOfRoomFor(params.value(PAIRS), 7, 6))
         .deadlines(MessageAxes::deadlines);
   }
 
-  static Child exchange(Trial trial, Class<? extends MessageBenchmark> benchmark) {
+  /** Runs the benchmark with one thread for each pair, and returns its finished fork. */
+  static Child runBenchmark(Trial trial, Class<? extends MessageBenchmark> benchmark) {
     return JmhTrial.of(trial, benchmark)
         .passing(TRANSPORT, BYTES, RATE)
         .onThreads(trial.value(PAIRS))
@@ -64,16 +71,16 @@ final class MessageAxes {
             .option("task", task)
             .option("peer", NativeFile.PEER.path());
     String pair = ShellTrial.line(params.passedTo(solo, TRANSPORT, BYTES, RATE, WINDOW));
-    return Optional.of(
-        ShellTrial.of(
-            ShellTrial.together(params.value(PAIRS), pair), NativeFile.SOLO, NativeFile.PEER));
+    String script = ShellTrial.together(params.value(PAIRS), pair);
+    return Optional.of(ShellTrial.of(script, NativeFile.SOLO, NativeFile.PEER));
   }
 
   private static Deadlines deadlines(Params params) {
     double batchBytes = Math.max(MessageBenchmark.BATCH_BYTES, params.value(BYTES));
-    double seconds =
-        2 * batchBytes * Cpu.oversubscription(2 * params.value(PAIRS)) / SLOW_TRANSPORT
-            + (params.value(RATE) == 0 ? 0 : 1.0 / params.value(RATE));
-    return JmhTrial.deadlines(Duration.ofMillis((long) (1000 * seconds)), params.value(WINDOW));
+    double crowding = Cpu.oversubscription(2 * params.value(PAIRS));
+    double transferSeconds = 2 * batchBytes * crowding / MIN_BYTES_PER_SECOND;
+    double pacingSeconds = params.value(RATE) == 0 ? 0 : 1.0 / params.value(RATE);
+    Duration batch = Duration.ofMillis((long) (1000 * (transferSeconds + pacingSeconds)));
+    return JmhTrial.deadlines(batch, params.value(WINDOW));
   }
 }

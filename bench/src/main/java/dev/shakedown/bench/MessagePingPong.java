@@ -11,7 +11,10 @@ import dev.shakedown.harness.process.Child;
 import dev.shakedown.results.model.Metric;
 import java.util.Optional;
 
-/** The latency of every message between two processes, since an average hides the stalls. */
+/**
+ * Measures the latency of messages between two processes on one host. It records every message,
+ * because an average hides the stalls.
+ */
 @AutoService(Scenario.class)
 public final class MessagePingPong implements Scenario {
   private static final Metric ROUND_TRIPS =
@@ -21,16 +24,17 @@ public final class MessagePingPong implements Scenario {
   public Spec spec() {
     return MessageAxes.spec(
             "msg.pingpong",
-            "Bounces checked messages between processes, and times each as half of its round trip.")
+            "Measures the one-way latency (half a round trip) of messages between processes on one"
+                + " host, and checks every byte.")
         .metrics(ROUND_TRIPS)
         .latencies(PingPongBenchmark.ONE_WAY);
   }
 
   @Override
   public void run(Trial trial) {
-    Child fork = MessageAxes.exchange(trial, PingPongBenchmark.class);
+    Child fork = MessageAxes.runBenchmark(trial, PingPongBenchmark.class);
     trial.record(ROUND_TRIPS, fork.value("messages"));
-    trial.record(PingPongBenchmark.ONE_WAY, fork.latency(PingPongBenchmark.ONE_WAY.name()));
+    trial.recordFrom(fork, PingPongBenchmark.ONE_WAY);
   }
 
   @Override

@@ -11,11 +11,14 @@ import dev.shakedown.harness.process.Child;
 import dev.shakedown.results.model.Metric;
 import java.util.Optional;
 
-/** The throughput of messages that do not wait for each other, and how long each is under way. */
+/**
+ * Measures the throughput of messages that are sent back to back between two processes on one host,
+ * and how long each takes to arrive.
+ */
 @AutoService(Scenario.class)
 public final class MessageStream implements Scenario {
-  private static final Metric MESSAGES =
-      Metric.higher("messages_per_second", "messages", Metric.PER_SECOND);
+  private static final Metric MESSAGE_RATE =
+      Metric.higher("messages_per_second", "message rate", Metric.PER_SECOND);
   private static final Metric BANDWIDTH =
       Metric.higher("bytes_per_second", "bandwidth", Metric.BYTES_PER_SECOND);
 
@@ -23,17 +26,19 @@ public final class MessageStream implements Scenario {
   public Spec spec() {
     return MessageAxes.spec(
             "msg.stream",
-            "Streams checked messages between processes, with up to 64 under way at once.")
-        .metrics(BANDWIDTH, MESSAGES)
+            "Measures bandwidth and message rate between processes on one host, with up to 64"
+                + " messages in flight, and checks every byte.")
+        .metrics(BANDWIDTH, MESSAGE_RATE)
         .latencies(StreamBenchmark.DELIVERY);
   }
 
   @Override
   public void run(Trial trial) {
-    Child fork = MessageAxes.exchange(trial, StreamBenchmark.class);
-    trial.record(MESSAGES, fork.value("messages"));
-    trial.record(BANDWIDTH, fork.value("messages") * trial.value(MessageAxes.BYTES));
-    trial.record(StreamBenchmark.DELIVERY, fork.latency(StreamBenchmark.DELIVERY.name()));
+    Child fork = MessageAxes.runBenchmark(trial, StreamBenchmark.class);
+    double messagesPerSecond = fork.value("messages");
+    trial.record(MESSAGE_RATE, messagesPerSecond);
+    trial.record(BANDWIDTH, messagesPerSecond * trial.value(MessageAxes.BYTES));
+    trial.recordFrom(fork, StreamBenchmark.DELIVERY);
   }
 
   @Override

@@ -13,19 +13,24 @@ import dev.shakedown.harness.process.Launch;
 import dev.shakedown.results.model.Latency;
 import java.util.Optional;
 
-/** Times every call of a collective on every rank, since the slowest call sets a job's pace. */
+/**
+ * Measures the latency of MPI collectives. It times every call on every rank, because the slowest
+ * call sets the pace of the whole job.
+ */
 @AutoService(Scenario.class)
 public final class MpiCollective implements Scenario {
-
   private static final String BARRIER = "barrier";
   private static final String ALLTOALL = "alltoall";
-  private static final Axis<String> OPERATION =
-      Axis.choice("operation", "the collective", BARRIER, "bcast", "allreduce", ALLTOALL);
-  private static final Axis<Integer> BYTES = MpiAxes.BYTES.byDefault(8, "64KiB");
-  private static final Latency CALL = new Latency("call", "call");
 
-  /** For each of a rank's two buffers. */
-  private static final long MAX_BYTES = 1L << 30;
+  private static final Axis<String> OPERATION =
+      Axis.choice("operation", "which collective to call", BARRIER, "bcast", "allreduce", ALLTOALL);
+  private static final Axis<Integer> BYTES =
+      MpiAxes.BYTES.describedAs("the size of the message for one rank").byDefault(8, "64KiB");
+
+  private static final Latency CALL = new Latency("call", "call time");
+
+  /** Each rank has two buffers, and neither may be larger than this. */
+  private static final long MAX_BUFFER_BYTES = 1L << 30;
 
   @Override
   public Spec spec() {
@@ -40,20 +45,19 @@ public final class MpiCollective implements Scenario {
                 "with operations other than barrier",
                 params -> !params.value(OPERATION).equals(BARRIER))
             .invalidWhen(
-                params ->
-                    Optional.of("each rank would need buffers of over 1GiB")
-                        .filter(why -> bytesOfRank(params) > MAX_BYTES))
+                params -> bufferBytes(params) > MAX_BUFFER_BYTES,
+                "each rank would need buffers of over 1GiB; lower bytes or ranks")
             .metrics(MpiAxes.TCP_SHARE)
             .latencies(CALL);
+    MpiAxes.withRanks(spec, 2).axes(MpiAxes.WINDOW);
     return MpiAxes.complete(
-        MpiAxes.withRanks(spec, 2).axes(MpiAxes.WINDOW),
-        params -> params.value(MpiAxes.RANKS),
-        params -> 4.0 * bytesOfRank(params));
+        spec, params -> params.value(MpiAxes.RANKS), params -> 4.0 * bufferBytes(params));
   }
 
   @Override
   public void run(Trial trial) {
-    MpiJob.run(trial, trial.value(MpiAxes.RANKS), task(trial.params())).record(CALL);
+    MpiJob job = MpiJob.run(trial, trial.value(MpiAxes.RANKS), task(trial.params()));
+    job.record(CALL);
   }
 
   @Override
@@ -67,8 +71,8 @@ public final class MpiCollective implements Scenario {
         .option("bytes", params.valueOr(BYTES, 0));
   }
 
-  private static long bytesOfRank(Params params) {
-    return (long) params.valueOr(BYTES, 0)
-        * (params.value(OPERATION).equals(ALLTOALL) ? params.value(MpiAxes.RANKS) : 1);
+  private static long bufferBytes(Params params) {
+    long bytes = params.valueOr(BYTES, 0);
+    return params.value(OPERATION).equals(ALLTOALL) ? bytes * params.value(MpiAxes.RANKS) : bytes;
   }
 }

@@ -15,61 +15,53 @@ import dev.shakedown.harness.process.Deadlines;
 import dev.shakedown.harness.process.Launch;
 import dev.shakedown.results.model.Latency;
 import dev.shakedown.results.model.Metric;
+import java.time.Duration;
 import java.util.Optional;
 
-/** A whole small application: what messages cost a job that also computes. */
+/**
+ * Runs a small but complete MPI application, to show what communication costs a job that also
+ * computes. The ranks pass blocks of bodies around a ring.
+ */
 @AutoService(Scenario.class)
 public final class MpiNbody implements Scenario {
-
   private static final Axis<Integer> BODIES = Clients.BODIES.byDefault(8192);
   private static final Axis<String> PRECISION = NbodyAxes.PRECISION.byDefault("fp32");
+
   private static final Metric EFFICIENCY =
       Metric.higher("efficiency", "scaling efficiency", Metric.SHARE);
-  private static final Latency STEP = Clients.STEP;
-  private static final Latency EXCHANGE = new Latency("exchange", "passing a block");
+  private static final Latency EXCHANGE = new Latency("exchange", "block exchange time");
 
   /**
-   * Steps that every trial takes, however short its window: those of its checks and its warm-up
-   * too.
+   * However short its window, a trial takes this many steps, counting the checks and the warm-up.
    */
   private static final int MIN_STEPS = 7;
 
   @Override
   public Spec spec() {
     Spec spec =
-        MpiAxes.withRanks(
-                MpiAxes.spec(
-                        "mpi.nbody",
-                        "Runs the n-body kernel with bodies passed round a ring of MPI ranks,"
-                            + " checked against the serial result.")
-                    .benchmark(),
-                2)
-            .axes(BODIES, PRECISION, MpiAxes.WINDOW)
-            .metrics(Clients.INTERACTIONS, EFFICIENCY, MpiAxes.TCP_SHARE)
-            .latencies(STEP, EXCHANGE);
+        MpiAxes.spec(
+                "mpi.nbody",
+                "Measures the speed and scaling of an n-body simulation on a ring of MPI ranks, and"
+                    + " checks it against the serial result.")
+            .benchmark();
+    MpiAxes.withRanks(spec, 2)
+        .axes(BODIES, PRECISION, MpiAxes.WINDOW)
+        .metrics(Clients.INTERACTIONS, EFFICIENCY, MpiAxes.TCP_SHARE)
+        .latencies(Clients.STEP, EXCHANGE);
     return MpiAxes.complete(
             spec, params -> params.value(MpiAxes.RANKS), params -> 64.0 * params.value(BODIES))
-        .adjustDeadlines(
-            (params, usual) -> {
-              double bodies = params.value(BODIES);
-              return new Deadlines(
-                  usual.stall(),
-                  usual.timeout().plus(WorkEstimates.timeOnCore(MIN_STEPS * bodies * bodies)));
-            });
+        .adjustDeadlines(MpiNbody::withComputeTime);
   }
 
   @Override
   public void run(Trial trial) {
-    MpiJob job = MpiJob.run(trial, trial.value(MpiAxes.RANKS), task(trial.params()));
-    trial.record(Clients.INTERACTIONS, job.valueOfRankZero("rate"));
-    trial.record(
-        EFFICIENCY,
-        Math.min(
-            1,
-            job.valueOfRankZero("rate")
-                / job.valueOfRankZero("serial_rate")
-                / trial.value(MpiAxes.RANKS)));
-    job.record(STEP, EXCHANGE);
+    int ranks = trial.value(MpiAxes.RANKS);
+    MpiJob job = MpiJob.run(trial, ranks, task(trial.params()));
+    double interactionsPerSecond = job.valueOfRankZero("rate");
+    double speedup = interactionsPerSecond / job.valueOfRankZero("serial_rate");
+    trial.record(Clients.INTERACTIONS, interactionsPerSecond);
+    trial.record(EFFICIENCY, Math.min(1, speedup / ranks));
+    job.record(Clients.STEP, EXCHANGE);
   }
 
   @Override
@@ -79,5 +71,11 @@ public final class MpiNbody implements Scenario {
 
   private static Launch task(Params params) {
     return params.passedTo(MpiJob.task("nbody"), BODIES, PRECISION, MpiAxes.WINDOW);
+  }
+
+  private static Deadlines withComputeTime(Params params, Deadlines messagesOnly) {
+    double bodies = params.value(BODIES);
+    Duration computeTime = WorkEstimates.timeOnCore(MIN_STEPS * bodies * bodies);
+    return new Deadlines(messagesOnly.stall(), messagesOnly.timeout().plus(computeTime));
   }
 }

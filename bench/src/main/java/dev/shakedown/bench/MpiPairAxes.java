@@ -10,52 +10,38 @@ import dev.shakedown.harness.mpi.MpiLaunchConfig;
 import dev.shakedown.harness.process.Launch;
 import java.util.Optional;
 
-/** The axes that the benchmarks between pairs of MPI ranks share. */
+/** The parameters and needs that {@code mpi.pingpong} and {@code mpi.stream} share. */
 final class MpiPairAxes {
-  static final Axis<Integer> PAIRS =
-      Axis.count(
-              "pairs", "pairs of ranks that run at once; by default enough for every host", 1, 8192)
-          .byDefault(1);
-
   private static final String HOST = "host";
   private static final String DEVICE = "device";
+
+  private static final Axis<Integer> PAIRS =
+      Axis.count("pairs", "how many pairs of ranks run at once", 1, 8192).byDefault(1);
   private static final Axis<String> BUFFER =
       Axis.choice(
               "buffer",
-              "where messages lie: on the host, or on a GPU and staged through the host or handed"
-                  + " to MPI",
+              "where the messages are: host is host memory, staged is GPU memory copied through the"
+                  + " host, and device is GPU memory passed to MPI",
               HOST,
               "staged",
               DEVICE)
           .byDefault(HOST);
 
-  /** Each rank's messages of one batch take this much, or else six times the size of one. */
+  /** A rank's batch of messages takes this much memory, or six messages' worth if that is more. */
   private static final long BATCH_BYTES = 64 << 20;
 
   private MpiPairAxes() {}
 
-  static Spec spec(String name, String purpose, Object... usualBytes) {
+  static Spec spec(String name, String purpose, Object... defaultBytes) {
     Spec spec =
         MpiAxes.spec(name, purpose)
-            .requirements("MPI; a GPU unless buffer=host; CUDA-aware MPI for buffer=device")
+            .requirements("MPI (CUDA-aware for buffer=device) and a GPU (unless buffer=host)")
             .benchmark()
-            .axes(MpiAxes.BYTES.byDefault(usualBytes), PAIRS, BUFFER, MpiAxes.WINDOW)
-            .defaultBy(
-                PAIRS,
-                "1, or enough to give every host a rank",
-                params -> Math.max(1, (new MpiLaunchConfig(params).hosts().size() + 1) / 2))
-            .needs(
-                params ->
-                    params.value(BUFFER).equals(DEVICE)
-                        ? MpiAxes.lackOfCuda(params)
-                        : Optional.empty())
+            .axes(MpiAxes.BYTES.byDefault(defaultBytes), PAIRS, BUFFER, MpiAxes.WINDOW)
+            .defaultBy(PAIRS, "1, or enough to give every host a rank", MpiPairAxes::defaultPairs)
+            .needs(MpiPairAxes::lackOfCuda)
             .onGpu(MpiPairAxes::gpuUse);
-    return MpiAxes.complete(
-        spec,
-        MpiPairAxes::ranks,
-        params ->
-            params.value(MpiAxes.BYTES) * 6.0
-                + (params.value(BUFFER).equals(HOST) ? 0 : 4 * BATCH_BYTES));
+    return MpiAxes.complete(spec, MpiPairAxes::ranks, MpiPairAxes::bytesAtOnce);
   }
 
   static int ranks(Params params) {
@@ -66,11 +52,30 @@ final class MpiPairAxes {
     return params.passedTo(MpiJob.task(name), MpiAxes.BYTES, BUFFER, MpiAxes.WINDOW);
   }
 
-  /** On other hosts, the ranks take the GPUs that they find there. */
+  private static int defaultPairs(Params params) {
+    int hosts = new MpiLaunchConfig(params).hosts().size();
+    return Math.max(1, (hosts + 1) / 2);
+  }
+
+  private static Optional<String> lackOfCuda(Params params) {
+    return params.value(BUFFER).equals(DEVICE) ? MpiAxes.lackOfCuda(params) : Optional.empty();
+  }
+
+  private static boolean usesGpu(Params params) {
+    return !params.value(BUFFER).equals(HOST);
+  }
+
+  private static double bytesAtOnce(Params params) {
+    double messageBytes = 6.0 * params.value(MpiAxes.BYTES);
+    return usesGpu(params) ? messageBytes + 4 * BATCH_BYTES : messageBytes;
+  }
+
+  /** A job across hosts is given no GPU here: its ranks take the GPUs that they find. */
   private static GpuUse gpuUse(Params params) {
-    return params.value(BUFFER).equals(HOST) || !new MpiLaunchConfig(params).isLocal()
-        ? GpuUse.NONE
-        : GpuUse.of(
-            ranks(params), ranks(params) * Math.max(BATCH_BYTES, 6L * params.value(MpiAxes.BYTES)));
+    if (!usesGpu(params) || !new MpiLaunchConfig(params).isLocal()) {
+      return GpuUse.NONE;
+    }
+    long bytesPerRank = Math.max(BATCH_BYTES, 6L * params.value(MpiAxes.BYTES));
+    return GpuUse.of(ranks(params), ranks(params) * bytesPerRank);
   }
 }

@@ -12,17 +12,20 @@ import dev.shakedown.harness.process.Launch;
 import dev.shakedown.results.model.Latency;
 import java.util.Optional;
 
-/** As osu_latency, but with every round trip recorded and every byte checked. */
+/**
+ * Measures point-to-point MPI latency as osu_latency does, but records every round trip and checks
+ * every byte.
+ */
 @AutoService(Scenario.class)
 public final class MpiPingPong implements Scenario {
-
   private static final Latency ONE_WAY = new Latency("one_way", "one-way latency");
 
   @Override
   public Spec spec() {
     return MpiPairAxes.spec(
             "mpi.pingpong",
-            "Bounces a message between two MPI ranks, and times every round trip.",
+            "Measures the one-way latency (half a round trip) of messages between MPI ranks, and"
+                + " checks every byte.",
             8,
             "4KiB",
             "64KiB")
@@ -32,7 +35,8 @@ public final class MpiPingPong implements Scenario {
 
   @Override
   public void run(Trial trial) {
-    MpiJob.run(trial, MpiPairAxes.ranks(trial.params()), task(trial.params())).record(ONE_WAY);
+    MpiJob job = MpiJob.run(trial, MpiPairAxes.ranks(trial.params()), task(trial.params()));
+    job.record(ONE_WAY);
   }
 
   @Override

@@ -13,34 +13,37 @@ import dev.shakedown.results.model.Latency;
 import dev.shakedown.results.model.Metric;
 import java.util.Optional;
 
-/** As osu_bw and osu_mbw_mr, but each message has its own buffer, and every byte is checked. */
+/**
+ * Measures MPI bandwidth and message rate as osu_bw and osu_mbw_mr do, but gives each message its
+ * own buffer and checks every byte.
+ */
 @AutoService(Scenario.class)
 public final class MpiStream implements Scenario {
-
-  private static final Metric BYTES =
+  private static final Metric BANDWIDTH =
       Metric.higher("bytes_per_second", "bandwidth", Metric.BYTES_PER_SECOND);
-  private static final Metric MESSAGES =
-      Metric.higher("messages_per_second", "messages", Metric.PER_SECOND);
-  private static final Latency DELIVERY = new Latency("delivery", "delivery");
+  private static final Metric MESSAGE_RATE =
+      Metric.higher("messages_per_second", "message rate", Metric.PER_SECOND);
+  private static final Latency DELIVERY = new Latency("delivery", "delivery time");
 
   @Override
   public Spec spec() {
     return MpiPairAxes.spec(
             "mpi.stream",
-            "Streams bursts of messages between pairs of MPI ranks, for bandwidth and message"
-                + " rate.",
+            "Measures the bandwidth and message rate of bursts between pairs of MPI ranks, and"
+                + " checks every byte.",
             8,
             "64KiB",
             "1MiB")
-        .metrics(BYTES, MESSAGES, MpiAxes.TCP_SHARE)
+        .metrics(BANDWIDTH, MESSAGE_RATE, MpiAxes.TCP_SHARE)
         .latencies(DELIVERY);
   }
 
   @Override
   public void run(Trial trial) {
     MpiJob job = MpiJob.run(trial, MpiPairAxes.ranks(trial.params()), task(trial.params()));
-    trial.record(MESSAGES, job.valueOfRankZero("rate"));
-    trial.record(BYTES, job.valueOfRankZero("rate") * trial.value(MpiAxes.BYTES));
+    double messagesPerSecond = job.valueOfRankZero("rate");
+    trial.record(MESSAGE_RATE, messagesPerSecond);
+    trial.record(BANDWIDTH, messagesPerSecond * trial.value(MpiAxes.BYTES));
     job.record(DELIVERY);
   }
 

@@ -4,11 +4,11 @@ import dev.shakedown.harness.Axis;
 import dev.shakedown.harness.Params;
 import dev.shakedown.results.model.Metric;
 
-/** What the CPU and CUDA n-body scenarios share. */
+/** The precision parameter and the GFLOP/s metric that the n-body scenarios share. */
 final class NbodyAxes {
   static final Axis<String> PRECISION =
       Axis.choice("precision", "the floating-point format", "fp32", "fp64");
-  static final Metric GFLOPS = Metric.higher("gflops", "arithmetic", Metric.GFLOPS).uncharted();
+  static final Metric GFLOPS = Metric.higher("gflops", "compute rate", Metric.GFLOPS).uncharted();
 
   private NbodyAxes() {}
 
@@ -16,7 +16,7 @@ final class NbodyAxes {
     return params.value(PRECISION).equals("fp64");
   }
 
-  /** The convention of cuda-samples: 20 flops an interaction in FP32, and 30 in FP64. */
+  /** Counts as cuda-samples does: 20 flops per interaction in FP32, and 30 in FP64. */
   static double gflops(Params params, double interactionsPerSecond) {
     return interactionsPerSecond * (isFp64(params) ? 30 : 20) / 1e9;
   }

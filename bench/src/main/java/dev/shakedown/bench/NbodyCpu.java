@@ -21,44 +21,57 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** The speed of the n-body kernel, which a throttled or faulty CPU fails to reach or gets wrong. */
+/**
+ * Measures the speed of the n-body kernel on the CPU, and checks its answer. A throttled CPU shows
+ * as a low rate, and a faulty one as a wrong answer.
+ */
 @AutoService(Scenario.class)
 public final class NbodyCpu implements Scenario {
+  private static final String SYMMETRIC = "symmetric";
 
   private static final Axis<Integer> BODIES = Clients.BODIES.byDefault(4096);
   private static final Axis<String> METHOD =
       Axis.choice(
               "method",
-              "each pair from both sides, as on a GPU, or once for both",
+              "all-pairs evaluates each pair of bodies twice, as a GPU does, and symmetric only"
+                  + " once",
               "all-pairs",
-              "symmetric")
+              SYMMETRIC)
           .byDefault("all-pairs");
   private static final Axis<Integer> THREADS =
-      Axis.count("threads", "threads that share each step", 1, 4096)
+      Axis.count("threads", "how many threads compute each step", 1, 4096)
           .orWord("all", host -> Cpu.usable())
           .byHost(
               "1, all (every usable CPU)",
               host -> Stream.of(1, Cpu.usable()).distinct().map(String::valueOf).toList());
   private static final Axis<String> PIN =
-      Axis.choice("pin", "whether each of several threads keeps to one CPU", "on", "off")
+      Axis.choice(
+              "pin",
+              "whether each thread is pinned to a CPU, when there are several threads",
+              "on",
+              "off")
           .byDefault("on");
   private static final Axis<Duration> WINDOW = Clients.WINDOW.byDefault("1s");
+
+  /** The symmetric method spends this many more flops on each pair, for the opposite force. */
+  private static final int REACTION_FLOPS = 6;
 
   @Override
   public Spec spec() {
     return Spec.named(
             "nbody.cpu",
-            "Times a native gravity step, once its answer has been checked against FP64.")
+            "Measures the speed of an n-body simulation on the CPU, and checks its answer against"
+                + " an FP64 reference.")
         .benchmark()
         .axes(BODIES, NbodyAxes.PRECISION, METHOD, THREADS, Isa.AXIS, WINDOW)
         .optional(PIN, "on")
         .needs(Isa::skipReason)
-        .needs(params -> ResourceLimits.lackOfMemory(memory(params)))
+        .needs(params -> ResourceLimits.lackOfMemory(memoryBytes(params)))
+        .needs(params -> ResourceLimits.lackOfRoomFor(params.value(THREADS), 1, 0))
         .caveatWhen(
             NbodyCpu::isSymmetric,
-            "The symmetric method is credited with N² interactions a step and evaluates half of"
-                + " them, so do not compare that rate with a GPU's.")
-        .needs(params -> ResourceLimits.lackOfRoomFor(params.value(THREADS), 1, 0))
+            "With method=symmetric, a step counts as N² interactions although it evaluates only"
+                + " half of them, so do not compare that rate with a GPU's.")
         .metrics(Clients.INTERACTIONS, NbodyAxes.GFLOPS)
         .latencies(Clients.STEP)
         .deadlines(NbodyCpu::deadlines);
@@ -68,51 +81,53 @@ public final class NbodyCpu implements Scenario {
   public void run(Trial trial) {
     Child fork =
         JmhTrial.of(trial, NbodyBenchmark.class)
-            .passing(passed(trial.params()))
+            .passing(kernelAxes(trial.params()))
             .seeded()
             .runFor(trial.value(WINDOW));
-    double interactions = fork.value("interactions");
-    trial.record(Clients.INTERACTIONS, interactions);
-    trial.record(NbodyAxes.GFLOPS, gflops(trial.params(), interactions));
-    trial.record(Clients.STEP, fork.latency(Clients.STEP.name()));
+    double interactionsPerSecond = fork.value("interactions");
+    trial.record(Clients.INTERACTIONS, interactionsPerSecond);
+    trial.record(NbodyAxes.GFLOPS, gflops(trial.params(), interactionsPerSecond));
+    trial.recordFrom(fork, Clients.STEP);
   }
 
   @Override
   public Optional<ShellTrial> inShell(Params params) {
-    Launch solo = Launch.withStatusLines("solo", NativeFile.SOLO).option("task", "nbody");
-    return Optional.of(
-        ShellTrial.of(
-            ShellTrial.line(params.passedTo(params.passedTo(solo, WINDOW), passed(params))),
-            NativeFile.SOLO));
+    Launch program = Launch.withStatusLines("solo", NativeFile.SOLO).option("task", "nbody");
+    program = params.passedTo(program, WINDOW);
+    program = params.passedTo(program, kernelAxes(params));
+    return Optional.of(ShellTrial.of(ShellTrial.line(program), NativeFile.SOLO));
   }
 
-  private static Axis<?>[] passed(Params params) {
+  /** Returns the parameters that the kernel takes. A point has {@code pin} only if it was given. */
+  private static Axis<?>[] kernelAxes(Params params) {
     return Stream.of(BODIES, NbodyAxes.PRECISION, METHOD, THREADS, Isa.AXIS, PIN)
         .filter(params::has)
         .toArray(Axis<?>[]::new);
   }
 
   private static boolean isSymmetric(Params params) {
-    return params.value(METHOD).equals("symmetric");
+    return params.value(METHOD).equals(SYMMETRIC);
   }
 
-  /** The symmetric method evaluates half the pairs, and the reaction costs each 6 flops more. */
-  private static double gflops(Params params, double interactions) {
-    return isSymmetric(params)
-        ? NbodyAxes.gflops(params, interactions / 2) + 6 * interactions / 2 / 1e9
-        : NbodyAxes.gflops(params, interactions);
+  private static double gflops(Params params, double interactionsPerSecond) {
+    if (!isSymmetric(params)) {
+      return NbodyAxes.gflops(params, interactionsPerSecond);
+    }
+    double pairsPerSecond = interactionsPerSecond / 2;
+    return NbodyAxes.gflops(params, pairsPerSecond) + REACTION_FLOPS * pairsPerSecond / 1e9;
   }
 
-  /** Ten numbers for each body, and in the symmetric method three more on each thread. */
-  private static long memory(Params params) {
-    long numbers = 10 + (isSymmetric(params) ? 3L * params.value(THREADS) : 0);
-    return numbers * params.value(BODIES) * (NbodyAxes.isFp64(params) ? Double.BYTES : Float.BYTES);
+  /** Each body takes ten numbers, and with the symmetric method three more for each thread. */
+  private static long memoryBytes(Params params) {
+    long numbersPerBody = isSymmetric(params) ? 10 + 3L * params.value(THREADS) : 10;
+    int bytesPerNumber = NbodyAxes.isFp64(params) ? Double.BYTES : Float.BYTES;
+    return numbersPerBody * params.value(BODIES) * bytesPerNumber;
   }
 
   private static Deadlines deadlines(Params params) {
     double bodies = params.value(BODIES);
-    Duration step =
-        WorkEstimates.timeOnCore(bodies * bodies / Math.min(params.value(THREADS), Cpu.usable()));
+    int busyCpus = Math.min(params.value(THREADS), Cpu.usable());
+    Duration step = WorkEstimates.timeOnCore(bodies * bodies / busyCpus);
     return JmhTrial.deadlines(step, params.value(WINDOW));
   }
 }

@@ -14,37 +14,39 @@ import dev.shakedown.harness.client.WorkEstimates;
 import dev.shakedown.harness.gpu.GpuUse;
 import dev.shakedown.harness.process.Child;
 import dev.shakedown.harness.process.Deadlines;
-import dev.shakedown.results.model.Latency;
 import dev.shakedown.results.model.Metric;
 import java.time.Duration;
-import java.util.List;
 import java.util.Optional;
 
-/** The speed of the CUDA kernels, which a throttled or faulty GPU fails to reach or gets wrong. */
+/**
+ * Measures the speed of the n-body kernels on a GPU, and checks their answer. A throttled GPU shows
+ * as a low rate, and a faulty one as a wrong answer.
+ */
 @AutoService(Scenario.class)
 public final class NbodyCuda implements Scenario {
   private static final Axis<Integer> BODIES = Clients.BODIES.byDefault("128k");
   private static final Axis<Duration> WINDOW = Clients.WINDOW.byDefault("2s");
-  private static final Metric ON_DEVICE =
-      Metric.higher("device_interactions_per_second", "by device time", Metric.PER_SECOND)
+
+  private static final Metric DEVICE_INTERACTIONS =
+      Metric.higher("device_interactions_per_second", "interactions by GPU time", Metric.PER_SECOND)
           .uncharted();
 
   /**
-   * The FP64 reference takes this many interactions for each body, at about a quarter the speed.
+   * The FP64 reference checks 64 bodies against every other, at about a quarter of the usual speed.
    */
-  private static final int CHECK_COST = 4 * 64;
+  private static final int CHECK_INTERACTIONS_PER_BODY = 4 * 64;
 
   @Override
   public Spec spec() {
     return Spec.named(
             "nbody.cuda",
-            "Times an all-pairs gravity step on a GPU, once its answer has been checked against"
-                + " FP64.")
+            "Measures the speed of an all-pairs n-body simulation on a GPU, and checks its answer"
+                + " against an FP64 reference.")
         .benchmark()
         .requirements("a GPU")
         .onGpu(params -> GpuUse.ofSystems(1, params.value(BODIES), NbodyAxes.isFp64(params)))
         .axes(BODIES, NbodyAxes.PRECISION, WINDOW)
-        .metrics(Clients.INTERACTIONS, ON_DEVICE, NbodyAxes.GFLOPS)
+        .metrics(Clients.INTERACTIONS, DEVICE_INTERACTIONS, NbodyAxes.GFLOPS)
         .latencies(Clients.STEP, CudaBenchmark.DEVICE_STEP)
         .deadlines(NbodyCuda::deadlines);
   }
@@ -56,13 +58,12 @@ public final class NbodyCuda implements Scenario {
             .passing(BODIES, NbodyAxes.PRECISION)
             .seeded()
             .runFor(trial.value(WINDOW));
-    double onDevice = 1e9 * fork.value("interactions") / fork.value("deviceNanos");
-    trial.record(Clients.INTERACTIONS, fork.value("interactions"));
-    trial.record(ON_DEVICE, onDevice);
-    trial.record(NbodyAxes.GFLOPS, NbodyAxes.gflops(trial.params(), onDevice));
-    for (Latency latency : List.of(Clients.STEP, CudaBenchmark.DEVICE_STEP)) {
-      trial.record(latency, fork.latency(latency.name()));
-    }
+    double wallClockRate = fork.value("interactions");
+    double deviceRate = 1e9 * wallClockRate / fork.value("deviceNanos");
+    trial.record(Clients.INTERACTIONS, wallClockRate);
+    trial.record(DEVICE_INTERACTIONS, deviceRate);
+    trial.record(NbodyAxes.GFLOPS, NbodyAxes.gflops(trial.params(), deviceRate));
+    trial.recordFrom(fork, Clients.STEP, CudaBenchmark.DEVICE_STEP);
   }
 
   @Override
@@ -72,10 +73,9 @@ public final class NbodyCuda implements Scenario {
 
   private static Deadlines deadlines(Params params) {
     double bodies = params.value(BODIES);
-    Duration step =
-        WorkEstimates.timeOnGpu(bodies * bodies, NbodyAxes.isFp64(params))
-            .plus(WorkEstimates.timeOnCore(CHECK_COST * bodies));
-    Deadlines running = JmhTrial.deadlines(step, params.value(WINDOW));
+    Duration step = WorkEstimates.timeOnGpu(bodies * bodies, NbodyAxes.isFp64(params));
+    Duration check = WorkEstimates.timeOnCore(CHECK_INTERACTIONS_PER_BODY * bodies);
+    Deadlines running = JmhTrial.deadlines(step.plus(check), params.value(WINDOW));
     return running.plus(WorkEstimates.GPU_START_UP.multipliedBy(3));
   }
 }

@@ -22,36 +22,52 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 
-/** What a hog does to the tail of a client with small kernels, as an inference server has. */
+/**
+ * Measures what a heavy neighbour, the hog, does to the tail latency of a client with small
+ * kernels. This is what an inference server feels on a shared GPU.
+ */
 @AutoService(Scenario.class)
 public final class ShareNeighbour implements Scenario {
   private static final String HOG = "hog";
+  private static final String SMALL_CLIENT = "small client";
+
   private static final Axis<Sharing> SHARING =
       Sharing.AXIS.byDefault(Sharing.TIME_SLICE, Sharing.MPS);
   private static final Axis<String> NEIGHBOUR =
-      Axis.choice("neighbour", "who else uses the GPU", "alone", HOG);
-  private static final Axis<Integer> CAP = MpsClientLimits.THREAD_PERCENT.byDefault(100, 50);
-  private static final Axis<Integer> BODIES = Clients.BODIES.byDefault("128k");
+      Axis.choice(
+          "neighbour",
+          "whether the small client runs alone, or beside a hog that keeps the GPU busy",
+          "alone",
+          HOG);
+  private static final Axis<Integer> HOG_THREAD_PERCENT =
+      MpsClientLimits.THREAD_PERCENT
+          .describedAs("the percentage of the GPU's threads that the hog may use")
+          .byDefault(100, 50);
+  private static final Axis<Integer> HOG_BODIES =
+      Clients.BODIES
+          .describedAs("how many bodies the hog simulates; the small client has 256")
+          .byDefault("128k");
   private static final Axis<Duration> WINDOW = Clients.WINDOW.byDefault("2s");
+
   private static final Metric STEPS =
-      Metric.higher("steps_per_second", "small steps", Metric.PER_SECOND);
+      Metric.higher("steps_per_second", "small client's steps", Metric.PER_SECOND);
 
   @Override
   public Spec spec() {
     return Spec.named(
             "share.neighbour",
-            "Times every step of a 256-body client, alone and beside a hog of so many bodies, which"
-                + " MPS may cap.")
+            "Measures how much a heavy client delays a small one on the same GPU, and whether an"
+                + " MPS limit helps.")
         .benchmark()
-        .requirements("a GPU; MPS unless sharing=time-slice")
+        .requirements("a GPU and MPS (unless sharing=time-slice)")
         .axes(SHARING)
         .onGpu(params -> GpuUse.ofClients(params, hasHog(params) ? 2 : 1))
         .axes(NEIGHBOUR)
         .axisWhen(
-            CAP,
+            HOG_THREAD_PERCENT,
             "with neighbour=hog under MPS",
             params -> hasHog(params) && params.value(SHARING).isMps())
-        .axes(BODIES, WINDOW)
+        .axes(HOG_BODIES, WINDOW)
         .needs(MpsClientLimits::skipReason)
         .metrics(STEPS)
         .latencies(Clients.STEP)
@@ -61,45 +77,42 @@ public final class ShareNeighbour implements Scenario {
   @Override
   public void run(Trial trial) {
     Clients clients = Clients.of(trial);
-    Child small = trial.start(clients.timed("small client", Clients.PROBE_BODIES));
-    Optional<Child> hog = hog(clients, trial.params()).map(trial::start);
-    hog.ifPresent(
-        child -> MpsClientLimits.check(child.awaitValue("first_result_at"), trial.params()));
-    double interactions =
-        Clients.awaitThroughput(
-            trial,
-            small,
-            MeasurementWindow.open(trial.clock(), List.of(small), trial.value(WINDOW)));
-    trial.record(STEPS, interactions / Clients.PROBE_BODIES / Clients.PROBE_BODIES);
-    hog.ifPresent(
-        child -> {
-          child.signal(Signal.FINISH);
-          child.awaitSuccess();
-        });
+    Child small = trial.start(clients.timed(SMALL_CLIENT, Clients.PROBE_BODIES));
+    if (!hasHog(trial.params())) {
+      measure(trial, small);
+      return;
+    }
+    Child hog = trial.start(hog(clients, trial.params())).awaitValue("first_result_at");
+    MpsClientLimits.check(hog, trial.params());
+    measure(trial, small);
+    hog.signal(Signal.FINISH);
+    hog.awaitSuccess();
   }
 
   @Override
   public Optional<ShellTrial> inShell(Params params) {
     Clients clients = Clients.of(params, 1);
-    String small =
-        ShellTrial.lasting(
-            params.value(WINDOW), clients.endless("small client", Clients.PROBE_BODIES));
-    String script =
-        hog(clients, params)
-            .map(
-                hog ->
-                    ShellTrial.lasting(params.value(WINDOW), hog) + " & " + small + " && wait $!")
-            .orElse(small);
+    Duration window = params.value(WINDOW);
+    String script = ShellTrial.lasting(window, clients.endless(SMALL_CLIENT, Clients.PROBE_BODIES));
+    if (hasHog(params)) {
+      script = ShellTrial.lasting(window, hog(clients, params)) + " & " + script + " && wait $!";
+    }
     return Optional.of(clients.inShell(script));
+  }
+
+  private static void measure(Trial trial, Child small) {
+    MeasurementWindow window =
+        MeasurementWindow.open(trial.clock(), List.of(small), trial.value(WINDOW));
+    double interactionsPerSecond = Clients.awaitThroughput(trial, small, window);
+    trial.record(STEPS, interactionsPerSecond / Clients.PROBE_BODIES / Clients.PROBE_BODIES);
   }
 
   private static boolean hasHog(Params params) {
     return params.value(NEIGHBOUR).equals(HOG);
   }
 
-  private static Optional<Launch> hog(Clients clients, Params params) {
-    return Optional.of(MpsClientLimits.on(clients.endless(HOG, params.value(BODIES)), params))
-        .filter(hog -> hasHog(params));
+  private static Launch hog(Clients clients, Params params) {
+    return MpsClientLimits.on(clients.endless(HOG, params.value(HOG_BODIES)), params);
   }
 
   private static Deadlines deadlines(Params params) {

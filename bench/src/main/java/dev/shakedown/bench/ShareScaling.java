@@ -22,25 +22,26 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 
-/** What each further client costs the others, and whether any of them is starved. */
+/** Measures what each added client costs the others, and whether any of them is starved. */
 @AutoService(Scenario.class)
 public final class ShareScaling implements Scenario {
   private static final Axis<Integer> CLIENTS = Clients.CLIENTS.byDefault(1, 2, 4, 8);
   private static final Axis<Integer> BODIES = Clients.BODIES.byDefault(2048);
   private static final Axis<Duration> WINDOW = Clients.WINDOW.byDefault("1s");
+
   private static final Metric TOTAL =
       Metric.higher(Clients.INTERACTIONS.name(), "total interactions", Metric.PER_SECOND);
-  private static final Metric FAIRNESS = Metric.higher("fairness", "Jain fairness", Metric.INDEX);
+  private static final Metric FAIRNESS = Metric.higher("fairness", "Jain's fairness", Metric.INDEX);
 
   @Override
   public Spec spec() {
     return Spec.named(
             "share.scaling",
-            "Measures total throughput, step time and fairness as more clients run at once.")
+            "Measures total throughput, step time and fairness as more clients share a GPU or the"
+                + " CPUs.")
         .benchmark()
-        .requirements("a GPU unless sharing=cpu; MPS for sharing=mps or mps-site")
+        .requirements(Clients.REQUIREMENTS)
         .axes(Sharing.AXIS)
         .onGpu(params -> GpuUse.ofClients(params, params.value(CLIENTS)))
         .axes(CLIENTS)
@@ -56,10 +57,9 @@ public final class ShareScaling implements Scenario {
 
   @Override
   public void run(Trial trial) {
-    Launch client =
-        MpsClientLimits.on(Clients.of(trial).timed("client", trial.value(BODIES)), trial.params());
+    Launch client = Clients.of(trial).timed("client", trial.value(BODIES));
     List<Child> clients =
-        Stream.generate(() -> trial.start(client)).limit(trial.value(CLIENTS)).toList();
+        trial.startCopies(trial.value(CLIENTS), MpsClientLimits.on(client, trial.params()));
     MeasurementWindow window = MeasurementWindow.open(trial.clock(), clients, trial.value(WINDOW));
     clients.forEach(child -> MpsClientLimits.check(child, trial.params()));
     double[] rates =
@@ -70,21 +70,20 @@ public final class ShareScaling implements Scenario {
     trial.record(FAIRNESS, jainIndex(rates));
   }
 
-  /** 1 when all get the same, and 1/n when one of n gets everything. */
-  static double jainIndex(double... rates) {
-    double sum = Arrays.stream(rates).sum();
-    double squares = Arrays.stream(rates).map(rate -> rate * rate).sum();
-    return squares == 0 ? 1 : Math.min(1, sum * sum / (rates.length * squares));
-  }
-
   @Override
   public Optional<ShellTrial> inShell(Params params) {
     Launch client =
         MpsClientLimits.on(Clients.of(params, 1).endless("client", params.value(BODIES)), params);
-    String script =
-        ShellTrial.together(
-            params.value(CLIENTS), ShellTrial.lasting(params.value(WINDOW), client));
+    String oneClient = ShellTrial.lasting(params.value(WINDOW), client);
+    String script = ShellTrial.together(params.value(CLIENTS), oneClient);
     return Optional.of(Clients.of(params, 1).inShell(script));
+  }
+
+  /** Returns 1 if all clients get the same rate, and 1/n if one of n gets everything. */
+  static double jainIndex(double... rates) {
+    double sum = Arrays.stream(rates).sum();
+    double sumOfSquares = Arrays.stream(rates).map(rate -> rate * rate).sum();
+    return sumOfSquares == 0 ? 1 : Math.min(1, sum * sum / (rates.length * sumOfSquares));
   }
 
   private static boolean underMps(Params params) {

@@ -1,4 +1,7 @@
-/** Scenarios that measure speed. Most run a JMH benchmark in a fresh JVM for each trial. */
+/**
+ * Scenarios that measure speed. Each trial runs a JMH benchmark or a native timed loop in fresh
+ * processes.
+ */
 @NullMarked
 package dev.shakedown.bench;
 

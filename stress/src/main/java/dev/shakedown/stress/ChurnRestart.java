@@ -21,65 +21,66 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /**
- * Stops a long client, then checks that the next small one still finishes. Under MPS on driver 418,
- * Ctrl-C on a busy client could leave every later client hanging.
+ * Stops a busy client, the victim, and checks that a small client, the probe, still finishes
+ * afterwards. On a V100 with driver 418, Ctrl-C on a busy MPS client sometimes left every later
+ * client hanging.
  */
 @AutoService(Scenario.class)
 public final class ChurnRestart implements Scenario {
-  private static final String ANY_PHASE = "random";
+  private static final String INIT = "init";
+  private static final String COMPUTE = "compute";
+  private static final String TEARDOWN = "teardown";
+  private static final String RANDOM = "random";
+  private static final Set<String> GPU_ONLY_PHASES = Set.of("context", "module", "allocation");
+
   private static final Axis<StopMethod> STOP = StopMethod.AXIS.byDefault(StopMethod.SIGINT);
   private static final Axis<String> PHASE =
       Axis.choice(
               "phase",
-              "when the victim is stopped",
-              "init",
+              "the phase in which the client is stopped; context, module and allocation exist only"
+                  + " on a GPU",
+              INIT,
               "context",
               "module",
               "allocation",
-              "compute",
-              "teardown",
-              ANY_PHASE)
-          .byDefault("compute");
-  private static final Axis<Integer> BODIES = Clients.BODIES.byDefault(4096);
-
-  /** The victim of the report against driver 418, whose one step keeps a GPU busy for a second. */
-  private static final int REPORTED_BODIES = 819_200;
-
-  private static final Set<String> GPU_PHASES = Set.of("context", "module", "allocation");
+              COMPUTE,
+              TEARDOWN,
+              RANDOM)
+          .byDefault(COMPUTE);
+  private static final Axis<Integer> BODIES =
+      Clients.BODIES
+          .describedAs("how many bodies the stopped client simulates; the next one has 256")
+          .byDefault(4096);
   private static final Axis<Integer> BYSTANDERS =
-      Axis.count("bystanders", "clients that compute throughout", 0, 256).byDefault(0);
+      Axis.count("bystanders", "how many other clients keep computing throughout", 0, 256)
+          .byDefault(0);
 
-  /**
-   * The victim computes for up to this long, so that the signal finds it at any point of a step.
-   */
-  private static final Duration COMPUTING = Duration.ofMillis(10);
+  /** The victim on driver 418 had this many bodies. One such step keeps a GPU busy for a second. */
+  private static final int GPU_BODIES = 819_200;
+
+  /** The victim computes for up to this long, so that the signal can arrive anywhere in a step. */
+  private static final Duration MAX_COMPUTE_TIME = Duration.ofMillis(10);
 
   @Override
   public Spec spec() {
     return Spec.named(
-            "churn.restart", "Stops a busy client, then checks that the next one still finishes.")
-        .requirements("a GPU unless sharing=cpu; MPS for sharing=mps or mps-site")
+            "churn.restart",
+            "Stops a busy client and checks that the next one still finishes, to catch an MPS"
+                + " server that hangs after Ctrl-C.")
+        .requirements(Clients.REQUIREMENTS)
         .axes(Sharing.AXIS)
-        .onGpu(params -> GpuUse.ofClients(params, 1 + bystanders(params)))
+        .onGpu(params -> GpuUse.ofClients(params, 1 + bystanderCount(params)))
         .axes(STOP, PHASE, BODIES)
-        .defaultWhen(
-            BODIES,
-            REPORTED_BODIES,
-            "on a GPU",
-            params -> params.value(Sharing.AXIS) != Sharing.CPU)
-        .axisWhen(BYSTANDERS, "on a GPU", params -> params.value(Sharing.AXIS) != Sharing.CPU)
+        .defaultWhen(BODIES, GPU_BODIES, "on a GPU", ChurnRestart::isOnGpu)
+        .axisWhen(BYSTANDERS, "on a GPU", ChurnRestart::isOnGpu)
         .invalidWhen(Clients::stopMismatch)
+        .invalidWhen(
+            params -> !isOnGpu(params) && GPU_ONLY_PHASES.contains(params.value(PHASE)),
+            "only a client on a GPU has this phase; choose another phase, or sharing=time-slice")
         .needs(ClientStopper::skipReason)
         .disruptiveWhen(Clients::signalsUnderMps)
-        .invalidWhen(
-            params ->
-                params.value(Sharing.AXIS) == Sharing.CPU
-                        && GPU_PHASES.contains(params.value(PHASE))
-                    ? Optional.of("only a client on a GPU has this phase")
-                    : Optional.empty())
         .latencies(Clients.RESTART)
         .countsHangs()
         .trials(100)
@@ -89,14 +90,12 @@ public final class ChurnRestart implements Scenario {
   @Override
   public void run(Trial trial) {
     Clients clients = Clients.of(trial);
-    Child control = trial.start(clients.probe("first probe")).awaitSuccess();
-    List<Child> bystanders =
-        Stream.generate(() -> trial.start(clients.endless(Clients.BYSTANDER, Clients.PROBE_BODIES)))
-            .limit(bystanders(trial.params()))
-            .toList();
+    Child firstProbe = trial.start(clients.probe("first probe")).awaitSuccess();
+    Launch bystander = clients.endless(Clients.BYSTANDER, Clients.PROBE_BODIES);
+    List<Child> bystanders = trial.startCopies(bystanderCount(trial.params()), bystander);
     bystanders.forEach(Clients::firstResultAt);
 
-    long stoppedAt = interrupt(trial, clients, control);
+    long stoppedAt = startAndStopVictim(trial, randomDelay(trial, firstProbe));
 
     Child probe = trial.start(clients.probe("probe")).awaitSuccess();
     trial.record(Clients.RESTART, Duration.ofNanos(Clients.firstResultAt(probe) - stoppedAt));
@@ -106,71 +105,79 @@ public final class ChurnRestart implements Scenario {
 
   @Override
   public Optional<ShellTrial> inShell(Params params) {
+    Clients clients = Clients.of(params, 1);
     String script =
-        Clients.of(params, 1)
-            .restartInShell(params.value(STOP), params.value(BODIES), Clients.PROBE_BODIES);
-    return Optional.of(Clients.of(params, 1).inShell(script));
+        clients.restartInShell(params.value(STOP), params.value(BODIES), Clients.PROBE_BODIES);
+    return Optional.of(clients.inShell(script));
   }
 
-  /** Starts the victim, stops it at a seeded moment, waits for its end, and returns that moment. */
-  private static long interrupt(Trial trial, Clients clients, Child control) {
+  /** Chooses how far into its phase the victim gets, from how long the first probe took. */
+  private static Duration randomDelay(Trial trial, Child firstProbe) {
+    String phase = trial.value(PHASE);
+    Duration startUp = Duration.ofNanos(Clients.firstResultAt(firstProbe) - firstProbe.startedAt());
+    Duration longest =
+        switch (phase) {
+          case COMPUTE -> MAX_COMPUTE_TIME;
+          case TEARDOWN -> Duration.ZERO;
+          case RANDOM -> startUp.multipliedBy(2).plus(MAX_COMPUTE_TIME);
+          default -> isOnGpu(trial.params()) ? firstProbe.timeIn(phase) : startUp;
+        };
+    return Duration.ofNanos((long) (trial.random().nextDouble() * (double) longest.toNanos()));
+  }
+
+  /** Waits until the victim has exited, and returns the time at which it was stopped. */
+  private static long startAndStopVictim(Trial trial, Duration delay) {
     String phase = trial.value(PHASE);
     StopMethod stop = trial.value(STOP);
-    Launch launch = victim(clients, phase, trial.value(BODIES));
-    Duration delay =
-        Duration.ofNanos(
-            (long)
-                (trial.random().nextDouble() * (double) span(phase, clients, control).toNanos()));
-    if (stop
-        != StopMethod.TERMINATE_CLIENT) { // the keeper can send a signal sooner than Java could
-      Child victim =
-          trial.start(
-              phase.equals(ANY_PHASE)
-                  ? launch.signalledAfter(delay, stop.signal())
-                  : launch.signalledIn(phase, delay, stop.signal()));
+    Launch launch = victim(Clients.of(trial), phase, trial.value(BODIES));
+
+    if (stop == StopMethod.TERMINATE_CLIENT) {
+      Child victim = trial.start(launch).awaitPhase(phase.equals(RANDOM) ? INIT : phase);
+      trial.pauseFor(delay);
+      long stoppedAt = ClientStopper.stop(trial, victim, stop);
       victim.awaitExit();
-      return victim.signalledAt();
+      return stoppedAt;
     }
-    Child victim = trial.start(launch);
-    victim.awaitPhase(phase.equals(ANY_PHASE) ? "init" : phase);
-    trial.pauseFor(delay);
-    long stoppedAt = ClientStopper.stop(trial, victim, stop);
+
+    // A signal is part of the launch, because the victim's keeper can send it sooner than Java
+    // could.
+    Launch signalled =
+        phase.equals(RANDOM)
+            ? launch.signalledAfter(delay, stop.signal())
+            : launch.signalledIn(phase, delay, stop.signal());
+    Child victim = trial.start(signalled);
     victim.awaitExit();
-    return stoppedAt;
+    return victim.signalledAt();
   }
 
-  /** The other phases are too short to aim at, so the victim waits in them to be stopped. */
+  /**
+   * Most phases are too short to hit with a signal, so the victim waits there until it is stopped.
+   */
   private static Launch victim(Clients clients, String phase, int bodies) {
     return switch (phase) {
-      case "compute" -> clients.endless("victim", bodies).option("primed", 1);
-      case ANY_PHASE -> clients.endless("victim", bodies);
-      case "teardown" -> clients.oneStep("victim", bodies).option("hold", phase);
+      case COMPUTE -> clients.endless("victim", bodies).option("primed", 1);
+      case RANDOM -> clients.endless("victim", bodies);
+      case TEARDOWN -> clients.oneStep("victim", bodies).option("hold", phase);
       default -> clients.endless("victim", bodies).option("hold", phase);
     };
   }
 
-  /** How far into its phase the victim may get, going by how long the first probe took. */
-  private static Duration span(String phase, Clients clients, Child control) {
-    Duration startUp = Duration.ofNanos(Clients.firstResultAt(control) - control.startedAt());
-    return switch (phase) {
-      case "compute" -> COMPUTING;
-      case "teardown" -> Duration.ZERO;
-      case ANY_PHASE -> startUp.multipliedBy(2).plus(COMPUTING);
-      default -> clients.sharing() == Sharing.CPU ? startUp : control.timeIn(phase);
-    };
+  private static boolean isOnGpu(Params params) {
+    return params.value(Sharing.AXIS) != Sharing.CPU;
   }
 
-  private static int bystanders(Params params) {
-    return params.has(BYSTANDERS) ? params.value(BYSTANDERS) : 0;
+  private static int bystanderCount(Params params) {
+    return params.valueOr(BYSTANDERS, 0);
   }
 
   private static Deadlines deadlines(Params params) {
-    int bodies = params.value(BODIES);
-    Duration silence = WorkEstimates.longestSilence(params, 1 + bystanders(params));
-    Duration step =
-        params.value(PHASE).equals("teardown")
-            ? WorkEstimates.timeOnCore((double) bodies * bodies)
-            : Duration.ZERO;
-    return Deadlines.allowing(silence, params.value(Sharing.AXIS) == Sharing.CPU ? step : silence);
+    Duration silence = WorkEstimates.longestSilence(params, 1 + bystanderCount(params));
+    if (isOnGpu(params)) {
+      return Deadlines.allowing(silence, silence);
+    }
+    double bodies = params.value(BODIES);
+    boolean finishesAStep = params.value(PHASE).equals(TEARDOWN);
+    return Deadlines.allowing(
+        silence, finishesAStep ? WorkEstimates.timeOnCore(bodies * bodies) : Duration.ZERO);
   }
 }

@@ -26,59 +26,66 @@ import dev.shakedown.results.model.Metric;
 import dev.shakedown.results.model.Outcome;
 import dev.shakedown.results.text.Formats;
 import java.time.Duration;
-import java.util.Arrays;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /**
- * Kills and restarts clients at random beside others that are left alone. On a shared device, one
- * client's death can stall or corrupt its neighbours.
+ * Kills and restarts clients at random, beside bystanders that are left alone. On a shared GPU, the
+ * death of one client can stall its neighbours or corrupt their results.
  */
 @AutoService(Scenario.class)
 public final class ChurnStorm implements Scenario {
-  private static final Axis<Integer> CLIENTS = Clients.CLIENTS.byDefault(4);
+  private static final Axis<Integer> CLIENTS =
+      Clients.CLIENTS
+          .describedAs(
+              "how many clients run at once; this includes the bystanders on a GPU, but not on the"
+                  + " CPU")
+          .byDefault(4);
   private static final Axis<Integer> BYSTANDERS =
-      Axis.count("bystanders", "clients that are left alone; on the CPU, further ones", 1, 256)
-          .byDefault(1);
+      Axis.count("bystanders", "how many clients are never killed", 1, 256).byDefault(1);
   private static final Axis<StopMethod> STOP = StopMethod.AXIS.byDefault(StopMethod.SIGKILL);
   private static final Axis<Integer> RATE =
-      Axis.count("rate", "kills a second, on average", 1, 10_000).byDefault(50);
+      Axis.count("rate", "kills per second, on average", 1, 10_000).byDefault(50);
   private static final Axis<Integer> BODIES = Clients.BODIES.byDefault(1024);
   private static final Axis<Duration> WINDOW = Clients.WINDOW.byDefault("1s");
-  private static final Metric KILLS =
-      Metric.higher("kills_per_second", "kills", Metric.PER_SECOND).uncharted();
-  private static final Metric BYSTANDER_WORK =
+
+  private static final Metric KILL_RATE =
+      Metric.higher("kills_per_second", "kill rate", Metric.PER_SECOND).uncharted();
+  private static final Metric BYSTANDER_INTERACTIONS =
       Metric.higher(Clients.INTERACTIONS.name(), "bystanders' interactions", Metric.PER_SECOND);
 
-  /** A pause that a busy host can cause by itself. */
+  /** A busy host can pause a process for this long by itself. */
   private static final Duration HOST_NOISE = Duration.ofSeconds(1);
 
-  /** A client that will be killed, and when the one that it replaces was; 0 for the first. */
-  private record Slot(Child client, long vacatedAt) {}
+  /**
+   * A client that will be killed.
+   *
+   * @param predecessorStoppedAt when the client that it replaces was stopped, or 0 if it replaces
+   *     none
+   */
+  private record Victim(Child client, long predecessorStoppedAt) {}
 
   @Override
   public Spec spec() {
     return Spec.named(
             "churn.storm",
-            "Kills and restarts clients at random, while bystanders must keep working and stay"
-                + " correct.")
-        .requirements("a GPU unless sharing=cpu; MPS for sharing=mps or mps-site")
+            "Kills and restarts clients at random, and checks that the clients beside them keep"
+                + " running and stay correct.")
+        .requirements(Clients.REQUIREMENTS)
         .axes(Sharing.AXIS)
-        .onGpu(params -> GpuUse.ofClients(params, crowd(params)))
+        .onGpu(params -> GpuUse.ofClients(params, totalClients(params)))
         .axes(CLIENTS, BYSTANDERS, STOP, RATE, BODIES, WINDOW)
         .invalidWhen(Clients::stopMismatch)
         .invalidWhen(
-            params ->
-                churned(params) > 0
-                    ? Optional.empty()
-                    : Optional.of(
-                        "on a GPU the bystanders count among the clients, so give more clients"))
+            params -> victimCount(params) <= 0,
+            "on a GPU, clients includes the bystanders, so none would be left to kill; raise"
+                + " clients")
         .needs(ClientStopper::skipReason)
+        .needs(params -> ResourceLimits.lackOfRoomFor(totalClients(params)))
         .disruptiveWhen(Clients::signalsUnderMps)
-        .needs(params -> ResourceLimits.lackOfRoomFor(crowd(params)))
-        .metrics(BYSTANDER_WORK, KILLS)
+        .metrics(BYSTANDER_INTERACTIONS, KILL_RATE)
         .latencies(Clients.RESTART, Clients.STEP)
         .countsHangs()
         .trials(10)
@@ -87,53 +94,106 @@ public final class ChurnStorm implements Scenario {
 
   @Override
   public void run(Trial trial) {
-    Clients clients = Clients.of(trial);
-    Launch victim = clients.endless("client", trial.value(BODIES));
-    Launch bystander = clients.timed(Clients.BYSTANDER, trial.value(BODIES));
-    List<Child> bystanders =
-        Stream.generate(() -> trial.start(bystander)).limit(trial.value(BYSTANDERS)).toList();
-    Slot[] slots =
-        Stream.generate(() -> new Slot(trial.start(victim), 0))
-            .limit(churned(trial.params()))
-            .toArray(Slot[]::new);
-    Arrays.stream(slots).forEach(slot -> awaitResult(trial, slot, victim));
+    Launch bystander = Clients.of(trial).timed(Clients.BYSTANDER, trial.value(BODIES));
+    List<Child> bystanders = trial.startCopies(trial.value(BYSTANDERS), bystander);
+    List<Victim> victims = new ArrayList<>();
+    for (Child client : trial.startCopies(victimCount(trial.params()), victimLaunch(trial))) {
+      victims.add(new Victim(client, 0));
+    }
+    victims.forEach(victim -> awaitFirstResult(trial, victim));
 
     MeasurementWindow window =
         MeasurementWindow.open(trial.clock(), bystanders, trial.value(WINDOW));
-    int kills = 0;
-    long due = window.startNs(); // a storm without a kill would pass by absence
-    do {
-      trial.pauseUntil(due);
-      int chosen = trial.random().nextInt(slots.length);
-      Child doomed = awaitResult(trial, slots[chosen], victim);
-      long stoppedAt = ClientStopper.stop(trial, doomed, trial.value(STOP));
-      doomed.awaitExit();
-      slots[chosen] = refill(trial, victim, stoppedAt);
-      kills++;
-      due += (long) (-1e9 * Math.log(1 - trial.random().nextDouble()) / trial.value(RATE));
-    } while (Math.max(due, trial.clock().nanoTime()) < window.endNs());
+    int kills = killAtRandom(trial, victims, window);
 
-    trial.record(KILLS, (kills - 1) / window.seconds()); // the first was not by chance
+    // The first kill always happens, so it is no part of the rate.
+    trial.record(KILL_RATE, (kills - 1) / window.seconds());
     trial.record(
-        BYSTANDER_WORK,
+        BYSTANDER_INTERACTIONS,
         bystanders.stream()
             .mapToDouble(child -> Clients.awaitThroughput(trial, child, window))
             .sum());
     bystanders.forEach(child -> requireProgress(trial, child));
-    List<Child> last = Arrays.stream(slots).map(slot -> awaitResult(trial, slot, victim)).toList();
-    last.forEach(client -> client.signal(Signal.FINISH));
-    last.forEach(Child::awaitSuccess);
+
+    List<Child> survivors =
+        victims.stream().map(victim -> awaitFirstResult(trial, victim)).toList();
+    survivors.forEach(client -> client.signal(Signal.FINISH));
+    survivors.forEach(Child::awaitSuccess);
   }
 
-  /** A bystander that is blocked throughout the kills may recover after them, before any stall. */
+  @Override
+  public Optional<ShellTrial> inShell(Params params) {
+    Clients clients = Clients.of(params, 1);
+    int bodies = params.value(BODIES);
+    Duration window = params.value(WINDOW);
+    String bystander = ShellTrial.lasting(window, clients.endless(Clients.BYSTANDER, bodies));
+    String restart = clients.restartInShell(params.value(STOP), bodies, bodies);
+    String restartLoop =
+        "while ((SECONDS <= %d)); do %s || exit; done".formatted(window.toSeconds(), restart);
+    String script =
+        "%s & %s && wait $!"
+            .formatted(
+                ShellTrial.together(params.value(BYSTANDERS), bystander),
+                ShellTrial.together(victimCount(params), restartLoop));
+    return Optional.of(clients.inShell(script));
+  }
+
+  /**
+   * Kills and replaces victims at Poisson times until the window ends, and returns how many it
+   * killed. The first kill comes at once, because a trial without any would pass without testing
+   * anything.
+   */
+  private static int killAtRandom(Trial trial, List<Victim> victims, MeasurementWindow window) {
+    int kills = 0;
+    long nextKillAt = window.startNs();
+    do {
+      trial.pauseUntil(nextKillAt);
+      int chosen = trial.random().nextInt(victims.size());
+      Child client = awaitFirstResult(trial, victims.get(chosen));
+      long stoppedAt = ClientStopper.stop(trial, client, trial.value(STOP));
+      client.awaitExit();
+      victims.set(chosen, startReplacement(trial, stoppedAt));
+      kills++;
+      nextKillAt += (long) (-1e9 * Math.log(1 - trial.random().nextDouble()) / trial.value(RATE));
+    } while (Math.max(nextKillAt, trial.clock().nanoTime()) < window.endNs());
+    return kills;
+  }
+
+  /** A full MPS server may refuse the new client until it notices that the old one has exited. */
+  private static Victim startReplacement(Trial trial, long predecessorStoppedAt) {
+    boolean mayBeRefused =
+        trial.clock().nanoTime() - predecessorStoppedAt < Mps.SETTLE_TIME.toNanos();
+    Child client = trial.start(victimLaunch(trial));
+    client.expectFault(fault -> mayBeRefused && fault.outcome() == Outcome.EXHAUSTED);
+    return new Victim(client, predecessorStoppedAt);
+  }
+
+  /**
+   * Waits for a victim's first result, and starts it again if MPS refused it. Killing a client any
+   * sooner would hide one that hangs as it starts.
+   */
+  private static Child awaitFirstResult(Trial trial, Victim victim) {
+    long stoppedAt = victim.predecessorStoppedAt();
+    Child client = victim.client();
+    while (!client.awaitValueOrExit("first_result_at") && client.expectedFault().isPresent()) {
+      client = startReplacement(trial, stoppedAt).client();
+    }
+    client.expectFault(fault -> false); // It has been admitted, so no fault is expected any more.
+    long resultAt = Clients.firstResultAt(client);
+    if (stoppedAt != 0) {
+      trial.record(Clients.RESTART, Duration.ofNanos(resultAt - stoppedAt));
+    }
+    return client;
+  }
+
+  /**
+   * Catches a bystander that was blocked during the kills, but recovered before the stall deadline.
+   */
   private static void requireProgress(Trial trial, Child bystander) {
     Duration pause = Duration.ofNanos(bystander.count("longest_pause"));
-    Duration allowed =
-        Collections.max(
-            List.of(
-                trial.value(WINDOW).dividedBy(2),
-                HOST_NOISE.plus(
-                    WorkEstimates.longestSlice(trial.params(), crowd(trial.params())))));
+    Duration slice = WorkEstimates.longestSlice(trial.params(), totalClients(trial.params()));
+    Duration halfWindow = trial.value(WINDOW).dividedBy(2);
+    Duration allowed = Collections.max(List.of(halfWindow, HOST_NOISE.plus(slice)));
     if (pause.compareTo(allowed) > 0 && !trial.wasSuspended()) {
       String signature = "bystander paused during the storm";
       throw new TrialEnded(
@@ -141,58 +201,22 @@ public final class ChurnStorm implements Scenario {
     }
   }
 
-  private static int crowd(Params params) {
-    return churned(params) + params.value(BYSTANDERS);
+  private static Launch victimLaunch(Trial trial) {
+    return Clients.of(trial).endless("client", trial.value(BODIES));
   }
 
-  /** MPS limits the clients of a GPU, so there {@code clients} is all of them. */
-  private static int churned(Params params) {
-    return params.value(CLIENTS)
-        - (params.value(Sharing.AXIS) == Sharing.CPU ? 0 : params.value(BYSTANDERS));
+  /** MPS limits how many clients a GPU has, so there {@code clients} includes the bystanders. */
+  private static int victimCount(Params params) {
+    int clients = params.value(CLIENTS);
+    return params.value(Sharing.AXIS) == Sharing.CPU ? clients : clients - params.value(BYSTANDERS);
   }
 
-  /** A full MPS server may refuse it until it has noticed that the last has gone. */
-  private static Slot refill(Trial trial, Launch victim, long vacatedAt) {
-    boolean settling = trial.clock().nanoTime() - vacatedAt < Mps.SETTLE_TIME.toNanos();
-    return new Slot(
-        trial.start(victim).expectFault(fault -> settling && fault.outcome() == Outcome.EXHAUSTED),
-        vacatedAt);
-  }
-
-  /** No client is killed before its first result, or one that hung at its start would go unseen. */
-  private static Child awaitResult(Trial trial, Slot slot, Launch victim) {
-    if (!slot.client().awaitValueOrExit("first_result_at")
-        && slot.client().expectedFault().isPresent()) {
-      return awaitResult(trial, refill(trial, victim, slot.vacatedAt()), victim);
-    }
-    slot.client().expectFault(fault -> false);
-    long resultAt = Clients.firstResultAt(slot.client());
-    if (slot.vacatedAt() != 0) {
-      trial.record(Clients.RESTART, Duration.ofNanos(resultAt - slot.vacatedAt()));
-    }
-    return slot.client();
-  }
-
-  @Override
-  public Optional<ShellTrial> inShell(Params params) {
-    Clients clients = Clients.of(params, 1);
-    int bodies = params.value(BODIES);
-    String bystanders =
-        ShellTrial.together(
-            params.value(BYSTANDERS),
-            ShellTrial.lasting(params.value(WINDOW), clients.endless("bystander", bodies)));
-    String churn =
-        "while ((SECONDS <= %d)); do %s || exit; done"
-            .formatted(
-                params.value(WINDOW).toSeconds(),
-                clients.restartInShell(params.value(STOP), bodies, bodies));
-    return Optional.of(
-        clients.inShell(
-            bystanders + " & " + ShellTrial.together(churned(params), churn) + " && wait $!"));
+  private static int totalClients(Params params) {
+    return victimCount(params) + params.value(BYSTANDERS);
   }
 
   private static Deadlines deadlines(Params params) {
-    Duration silence = WorkEstimates.longestSilence(params, crowd(params));
+    Duration silence = WorkEstimates.longestSilence(params, totalClients(params));
     return Deadlines.allowing(silence, params.value(WINDOW).plus(silence.multipliedBy(4)));
   }
 }

@@ -15,6 +15,7 @@ import dev.shakedown.harness.host.Host;
 import dev.shakedown.harness.host.ResourceLimits;
 import dev.shakedown.harness.nvidia.DriverLibrary;
 import dev.shakedown.harness.nvidia.DriverProbeResult;
+import dev.shakedown.harness.nvidia.DriverProbeResult.State;
 import dev.shakedown.harness.nvidia.GpuInventory;
 import dev.shakedown.harness.process.Child;
 import dev.shakedown.harness.process.Deadlines;
@@ -32,24 +33,28 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * Has many processes discover the GPUs at once, as they do when a scheduler fills a node. One whose
- * discovery crashes or comes up short reports a node without GPUs.
+ * Has many processes discover the GPUs at once, as happens when a scheduler fills a node. If a
+ * scheduler's discovery crashes or misses a GPU, the node is reported with too few GPUs, or none.
  */
 @AutoService(Scenario.class)
 public final class DiscoveryStorm implements Scenario {
   private static final Axis<Integer> CONCURRENCY =
-      Axis.count("concurrency", "probes of each library at once", 1, 256).byDefault(4, 16);
-  private static final Latency PROBE = new Latency("probe", "one probe");
+      Axis.count(
+              "concurrency", "how many CUDA probes, and how many NVML probes, run at once", 1, 256)
+          .byDefault(4, 16);
 
-  /** The facts that cannot rightly change from one moment to the next. */
-  private static final Set<String> IDENTITY =
+  private static final Latency PROBE = new Latency("probe", "probe time");
+
+  /** These facts about a GPU never change, so every probe must report the same ones. */
+  private static final Set<String> FIXED_FACTS =
       Set.of("uuid", "name", "pci", "capability", "multiprocessors", "memory_bytes", "vbios");
 
   @Override
   public Spec spec() {
     return Spec.named(
             "discovery.storm",
-            "Runs many CUDA and NVML probes at once, and checks that they agree.")
+            "Has many processes list the GPUs through CUDA and NVML at once, and checks that all"
+                + " get the same answer.")
         .requirements("a GPU")
         .axes(CONCURRENCY)
         .needs(params -> GpuInventory.of(params.host()).whyNoGpu())
@@ -64,75 +69,75 @@ public final class DiscoveryStorm implements Scenario {
   public void run(Trial trial) {
     Map<Child, DriverLibrary> probes = new LinkedHashMap<>();
     for (int i = 0; i < trial.value(CONCURRENCY); i++) {
-      Stream.of(DriverLibrary.values())
-          .forEach(library -> probes.put(trial.start(library.probe()), library));
+      for (DriverLibrary library : DriverLibrary.values()) {
+        probes.put(trial.start(library.probe()), library);
+      }
     }
     probes.forEach(
         (probe, library) -> {
           check(trial.host(), library, DriverProbeResult.of(probe.awaitSuccess().values()));
-          trial.record(PROBE, Duration.ofNanos(probe.awaitExit().at() - probe.startedAt()));
+          trial.record(PROBE, probe.elapsed());
         });
   }
 
-  /** The probes must all succeed, and give the same identities, so that uniq leaves one of each. */
+  /** Each copy prints a checksum of the facts that it saw, and all the checksums must be equal. */
   @Override
   public Optional<ShellTrial> inShell(Params params) {
     String probes =
         Stream.of(DriverLibrary.values())
             .map(library -> ShellTrial.line(library.probe()))
             .collect(joining(" && "));
-    String answer =
+    String checksum =
         "{ %s; } | awk '/[ _]error / { print >\"/dev/stderr\"; bad = 1 } / absent |\\/(%s) / { print } END { exit bad }' | cksum"
-            .formatted(probes, IDENTITY.stream().sorted().collect(joining("|")));
-    return Optional.of(
-        ShellTrial.of(
-            "set -o pipefail; "
-                + ShellTrial.together(params.value(CONCURRENCY), answer)
-                + " | uniq | awk 'END { exit NR > 1 }'",
-            NativeFile.PROBE));
+            .formatted(probes, FIXED_FACTS.stream().sorted().collect(joining("|")));
+    String checksums = ShellTrial.together(params.value(CONCURRENCY), checksum);
+    String script = "set -o pipefail; " + checksums + " | uniq | awk 'END { exit NR > 1 }'";
+    return Optional.of(ShellTrial.of(script, NativeFile.PROBE));
   }
 
-  /** Each is held to the lone probe that was made before the run, and so to every other. */
+  /** Compares a probe with the one that ran alone before the run, and so with every other probe. */
   private static void check(Host host, DriverLibrary library, DriverProbeResult found) {
-    DriverProbeResult alone = requireNonNull(GpuInventory.of(host).probeResults().get(library));
-    if (found.state() != DriverProbeResult.State.OK
-        && !(found.state() == DriverProbeResult.State.ABSENT && alone.state() == found.state())) {
+    DriverProbeResult baseline = requireNonNull(GpuInventory.of(host).probeResults().get(library));
+    boolean stillAbsent = found.state() == State.ABSENT && baseline.state() == State.ABSENT;
+    if (found.state() != State.OK && !stillAbsent) {
       throw new TrialEnded(Outcome.FAILED, library + " probe: " + found.detail());
     }
-    if (alone.state().isBroken()) {
+    if (baseline.state().isBroken()) {
       throw new TrialEnded(
-          Outcome.FAILED, library + " answered now, but not before the run: " + alone.detail());
+          Outcome.FAILED, library + " answered now, but not before the run: " + baseline.detail());
     }
-    Set<String> expected = identities(alone);
-    Set<String> seen = identities(found);
-    Stream.concat(
-            expected.stream().filter(fact -> !seen.contains(fact)).map(fact -> "missed " + fact),
-            seen.stream().filter(fact -> !expected.contains(fact)).map(fact -> "alone saw " + fact))
-        .findFirst()
-        .ifPresent(
-            difference -> {
-              String signature = library + " probes disagree";
-              throw new TrialEnded(
-                  new Fault(Outcome.WRONG, signature, signature + ": one " + difference));
-            });
+    Set<String> expected = fixedFacts(baseline);
+    Set<String> seen = fixedFacts(found);
+    for (String fact : expected) {
+      if (!seen.contains(fact)) {
+        throw disagreement(library, "one missed " + fact);
+      }
+    }
+    for (String fact : seen) {
+      if (!expected.contains(fact)) {
+        throw disagreement(library, "one saw " + fact + ", which was not there before the run");
+      }
+    }
   }
 
-  private static Set<String> identities(DriverProbeResult report) {
+  private static TrialEnded disagreement(DriverLibrary library, String difference) {
+    String signature = library + " probes disagree";
+    return new TrialEnded(new Fault(Outcome.WRONG, signature, signature + ": " + difference));
+  }
+
+  private static Set<String> fixedFacts(DriverProbeResult result) {
     Set<String> facts = new LinkedHashSet<>();
-    report
-        .devices()
-        .forEach(
-            (device, known) ->
-                known.forEach(
-                    (name, value) -> {
-                      if (IDENTITY.contains(name)) {
-                        facts.add("device " + device + "'s " + name + " " + value);
-                      }
-                    }));
+    for (var device : result.devices().entrySet()) {
+      for (var fact : device.getValue().entrySet()) {
+        if (FIXED_FACTS.contains(fact.getKey())) {
+          facts.add("device " + device.getKey() + "'s " + fact.getKey() + " " + fact.getValue());
+        }
+      }
+    }
     return facts;
   }
 
-  /** The driver takes one caller at a time through much of its start-up. */
+  /** The driver serves one caller at a time for much of its start-up, so the probes queue. */
   private static Deadlines deadlines(Params params) {
     Duration queue =
         WorkEstimates.GPU_START_UP

@@ -16,36 +16,35 @@ import java.time.Duration;
 import java.util.Optional;
 
 /**
- * The traffic after which MPI_Waitany has hung or crashed, hours into a job and on one transport
- * only, with every byte checked.
+ * Soaks MPI in varied nonblocking traffic, and checks every byte. Such traffic has made MPI_Waitany
+ * hang or segfault hours into a job, on one transport only and only across nodes.
  */
 @AutoService(Scenario.class)
 public final class MpiWaitany implements Scenario {
-
-  private static final Axis<Integer> LARGEST =
+  private static final Axis<Integer> MAX_BYTES =
       Axis.bytes("bytes", "the size of the largest message", 1, 256 << 20).byDefault("8MiB");
   private static final Axis<Duration> WINDOW =
-      Axis.duration("window", "how long each trial goes on", "20ms", "30d").byDefault("3s");
+      Axis.duration("window", "how long each trial keeps sending", "20ms", "30d").byDefault("3s");
+
   private static final Metric MESSAGES =
       Metric.higher("messages", "messages checked", Metric.COUNT).uncharted();
-  private static final Latency ROUND = new Latency("round", "round");
+  private static final Latency ROUND = new Latency("round", "round time");
 
   @Override
   public Spec spec() {
     Spec spec =
-        MpiAxes.withRanks(
-                MpiAxes.spec(
-                    "mpi.waitany",
-                    "Soaks MPI in seeded nonblocking traffic of every shape and size, and checks"
-                        + " every byte."),
-                4)
-            .axes(LARGEST, WINDOW)
-            .metrics(MESSAGES, MpiAxes.TCP_SHARE)
-            .latencies(ROUND)
-            .countsHangs()
-            .trials(3);
+        MpiAxes.spec(
+            "mpi.waitany",
+            "Soaks MPI in random nonblocking traffic and checks every byte, to catch hangs, crashes"
+                + " and corruption in calls such as MPI_Waitany.");
+    MpiAxes.withRanks(spec, 4)
+        .axes(MAX_BYTES, WINDOW)
+        .metrics(MESSAGES, MpiAxes.TCP_SHARE)
+        .latencies(ROUND)
+        .countsHangs()
+        .trials(3);
     return MpiAxes.complete(
-        spec, params -> params.value(MpiAxes.RANKS), params -> params.value(LARGEST));
+        spec, params -> params.value(MpiAxes.RANKS), params -> params.value(MAX_BYTES));
   }
 
   @Override
@@ -61,6 +60,6 @@ public final class MpiWaitany implements Scenario {
   }
 
   private static Launch task(Params params) {
-    return params.passedTo(MpiJob.task("waitany"), LARGEST, WINDOW);
+    return params.passedTo(MpiJob.task("waitany"), MAX_BYTES, WINDOW);
   }
 }

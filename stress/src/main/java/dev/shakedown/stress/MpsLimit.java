@@ -1,7 +1,5 @@
 package dev.shakedown.stress;
 
-import static dev.shakedown.harness.nvidia.mps.Mps.SETTLE_TIME;
-
 import com.google.auto.service.AutoService;
 import dev.shakedown.harness.Axis;
 import dev.shakedown.harness.Params;
@@ -21,6 +19,7 @@ import dev.shakedown.harness.nvidia.GpuAxis;
 import dev.shakedown.harness.nvidia.GpuInventory;
 import dev.shakedown.harness.nvidia.mps.ClientStopper;
 import dev.shakedown.harness.nvidia.mps.HostShortage;
+import dev.shakedown.harness.nvidia.mps.Mps;
 import dev.shakedown.harness.nvidia.mps.MpsMonitor;
 import dev.shakedown.harness.nvidia.mps.MpsSupport;
 import dev.shakedown.harness.nvidia.mps.ServerLog;
@@ -35,136 +34,94 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Adds clients until MPS refuses one. A server that hangs instead, or that keeps the slots or the
- * memory of clients that have gone, slowly starves a node of its jobs.
+ * Adds clients until MPS refuses one, stops them all, and then does both again. A server that hangs
+ * instead of refusing, or that keeps the slots or memory of exited clients, slowly starves its
+ * node.
  */
 @AutoService(Scenario.class)
 public final class MpsLimit implements Scenario {
-  private static final Axis<Integer> MOST = Clients.CLIENTS.byDefault(128);
+  private static final Axis<Integer> MAX_CLIENTS =
+      Clients.CLIENTS.describedAs("the most clients to try").byDefault(128);
   private static final Axis<StopMethod> STOP = StopMethod.AXIS.byDefault(StopMethod.EXIT);
+
   private static final Metric LIMIT = Metric.higher("client_limit", "client limit", "clients");
   private static final Metric ADMITTED =
       Metric.higher("clients_admitted", "clients admitted", "clients").uncharted();
 
-  private static final Duration BETWEEN_TRIES = Duration.ofMillis(200);
+  // The server needs a moment to free a client's slot and memory, so checks of those are retried.
+  private static final Duration RETRY_INTERVAL = Duration.ofMillis(200);
+  private static final long MAX_RETRIES = Mps.SETTLE_TIME.dividedBy(RETRY_INTERVAL);
 
-  /** Less than this may be the driver's own bookkeeping. */
-  private static final long MEMORY_NOISE = 128 << 20;
+  /** A loss of up to this much GPU memory may be the driver's own bookkeeping. */
+  private static final long MEMORY_NOISE_BYTES = 128 << 20;
 
-  /** The first CUDA whose MPS has an error of its own for a refusal. */
-  private static final String NAMED_REFUSALS = "11.4";
+  /** From this CUDA version on, MPS has an error code that says that the server is full. */
+  private static final String FIRST_CUDA_WITH_FULL_ERROR = "11.4";
 
-  /** The clients that were admitted, and the one that was not; null if none was refused. */
-  private record ClientBatch(List<Child> clients, @Nullable Child refused) {}
+  /**
+   * The clients that MPS admitted, and the one that it refused, which is null if it refused none.
+   */
+  private record ClientBatch(List<Child> admitted, @Nullable Child refused) {}
 
   @Override
   public Spec spec() {
     return Spec.named(
             "mps.limit",
-            "Adds MPS clients until one is refused, then checks that their slots and memory come"
-                + " back.")
-        .requirements("MPS, and a GPU that nothing else uses")
+            "Adds MPS clients until one is refused, then stops them and checks that their slots and"
+                + " GPU memory come back.")
+        .requirements("MPS and a GPU that nothing else uses")
         .onGpu(params -> GpuUse.of(1, 0).by(Sharing.MPS).alone())
-        .axes(MOST, STOP)
-        .needs(params -> ResourceLimits.lackOfRoomFor(params.value(MOST)))
+        .axes(MAX_CLIENTS, STOP)
+        .needs(params -> ResourceLimits.lackOfRoomFor(params.value(MAX_CLIENTS)))
         .needs(params -> ClientStopper.skipReason(params.host(), params.value(STOP), Sharing.MPS))
         .disruptiveWhen(params -> params.value(STOP).isSignal())
         .caveat(
-            "Where the trials are ok and not exhausted, no client was refused: the limit is higher"
-                + " than the figure, and a lost slot would not have shown. Where there is no client"
-                + " limit, the memory of the GPU or of the host ran out before the server's slots.")
+            "The expected outcome is exhausted. If the trials are ok, no client was refused: the"
+                + " real limit is higher than the one shown, and a lost slot would have gone"
+                + " unnoticed. If no client limit is shown, GPU or host memory ran out before the"
+                + " server was full.")
         .metrics(ADMITTED)
         .metricsIfAny(LIMIT)
         .expectsExhaustionAt(LIMIT)
         .countsHangs()
         .trials(3)
-        .deadlines(
-            params ->
-                Deadlines.allowing(
-                    WorkEstimates.GPU_START_UP, Duration.ofSeconds(2L * params.value(MOST))));
+        .deadlines(MpsLimit::deadlines);
   }
 
-  /** A server may keep what it set up for its first clients, so memory is judged from then on. */
   @Override
   public void run(Trial trial) {
-    ClientBatch first = fill(trial, 0);
-    int limit = first.clients().size();
-    empty(trial, first);
+    ClientBatch first = fillServer(trial, 0);
+    int admitted = first.admitted().size();
+    stopAll(trial, first);
     boolean shortage = ranIntoShortage(trial, first);
-    long freeBefore = settledMemory(trial);
+    // A server may keep what it set up for its first clients, so memory is judged from here on.
+    long freeBytesBefore = settledFreeBytes(trial);
 
-    ClientBatch second = fill(trial, limit);
-    empty(trial, second);
-    // Memory is shared with whatever else is on the GPU, so a limit that it sets may waver.
-    if (second.clients().size() < limit && !shortage) {
-      throw slotsLost(limit + " were admitted at first, and then " + second.clients().size());
+    ClientBatch second = fillServer(trial, admitted);
+    stopAll(trial, second);
+    // Free memory varies with whatever else is on the GPU, so the count may too after a shortage.
+    if (second.admitted().size() < admitted && !shortage) {
+      throw slotsLost(admitted + " were admitted at first, and then " + second.admitted().size());
     }
-    long lost = freeBefore - freeMemory(trial, freeBefore - MEMORY_NOISE);
-    if (lost > MEMORY_NOISE) {
-      String signature = "GPU memory did not come back";
-      throw new TrialEnded(
-          new Fault(Outcome.LEAKED, signature, signature + ": " + (lost >> 20) + " MiB"));
-    }
-    trial.record(ADMITTED, limit);
+    requireMemoryBack(trial, freeBytesBefore);
+
+    trial.record(ADMITTED, admitted);
     if (!shortage) {
-      trial.record(LIMIT, limit);
+      trial.record(LIMIT, admitted);
     }
     Child refused = first.refused();
     if (refused != null) {
       String how = shortage ? " was refused before the server was full" : " was refused";
-      throw new TrialEnded(
-          Fault.of(Outcome.EXHAUSTED, "client " + (limit + 1) + how)
-              .withEarlier(refused.expectedFault().orElseThrow()));
+      Fault refusal = Fault.of(Outcome.EXHAUSTED, "client " + (admitted + 1) + how);
+      throw new TrialEnded(refusal.withEarlier(refused.expectedFault().orElseThrow()));
     }
   }
 
-  /** Ends the trial if a client was refused, and neither a full server nor a shortage was why. */
-  private static boolean ranIntoShortage(Trial trial, ClientBatch batch) {
-    Child refused = batch.refused();
-    if (refused == null) {
-      return false;
-    }
-    List<Child> clients = batch.clients();
-    Fault error = refused.expectedFault().orElseThrow();
-    ServerLog log = trial.monitor(MpsMonitor.class).mps().serverLog();
-    MpsRefusal refusal =
-        new MpsRefusal(
-            CudaFaults.errorCode(error).orElseThrow(),
-            clients.size(),
-            expectedClients(trial.host(), trial.value(GpuAxis.SINGLE)),
-            log.wasFull(),
-            clients.isEmpty() ? 0 : clients.get(0).count("free_bytes"),
-            clients.isEmpty() ? 0 : clients.get(clients.size() - 1).count("free_bytes"),
-            HostShortage.find(log).isPresent());
-    if (refusal.cause() == MpsRefusal.Cause.UNEXPLAINED) {
-      throw refused.fail(
-          Fault.of(
-                  Outcome.FAILED,
-                  "client "
-                      + (clients.size() + 1)
-                      + " was refused, though the server was not full and no memory was seen to run"
-                      + " out")
-              .withEarlier(error));
-    }
-    return refusal.cause() == MpsRefusal.Cause.SHORTAGE;
-  }
-
-  /**
-   * A MIG device, or more connections for each client, lowers the limit by an amount that is not
-   * documented. A driver that has no error for a full server is then taken at its word.
-   */
-  private static int expectedClients(Host host, String gpu) {
-    boolean lowered =
-        gpu.contains(":") || host.environment().containsKey("CUDA_DEVICE_MAX_CONNECTIONS");
-    if (lowered && GpuInventory.of(host).cuda().isOlderThan(NAMED_REFUSALS)) {
-      return 1;
-    }
-    return MpsSupport.of(host).documentedClientLimit(gpu);
-  }
-
+  /** The script fills the server twice, and requires as many clients the second time. */
   @Override
   public Optional<ShellTrial> inShell(Params params) {
     String script =
@@ -176,64 +133,133 @@ public final class MpsLimit implements Scenario {
         fill; first=${#all[@]}; fill; ((first > 0 && ${#all[@]} >= first))\
         """
             .formatted(
-                params.value(MOST),
+                params.value(MAX_CLIENTS),
                 ShellTrial.line(client(1)),
                 params.value(STOP).isSignal() ? "kill -s KILL ${all[*]}; " : "");
     return Optional.of(new Clients(Sharing.MPS, 1).inShell(script));
   }
 
-  /** Until it has as many as are due, it gives the server time to free its slots. */
-  private static ClientBatch fill(Trial trial, int due) {
+  /**
+   * Adds clients until one is refused. With fewer than the expected number in, it retries for a
+   * while.
+   */
+  private static ClientBatch fillServer(Trial trial, int expectedClients) {
     List<Child> admitted = new ArrayList<>();
-    for (long refusals = 0; admitted.size() < trial.value(MOST); ) {
-      Child client = startRefusable(trial, client(trial.seed()));
+    int retries = 0;
+    while (admitted.size() < trial.value(MAX_CLIENTS)) {
+      Child client = startAllowingRefusal(trial, client(trial.seed()));
       if (client.awaitIdleOrExit()) {
         admitted.add(client);
-      } else if (admitted.size() >= due || refusals++ >= SETTLE_TIME.dividedBy(BETWEEN_TRIES)) {
-        return new ClientBatch(admitted, client);
+      } else if (admitted.size() < expectedClients && retries < MAX_RETRIES) {
+        retries++;
+        trial.pauseFor(RETRY_INTERVAL);
       } else {
-        trial.pauseFor(BETWEEN_TRIES);
+        return new ClientBatch(admitted, client);
       }
     }
     return new ClientBatch(admitted, null);
   }
 
-  private static void empty(Trial trial, ClientBatch batch) {
-    batch.clients().forEach(client -> ClientStopper.stop(trial, client, trial.value(STOP)));
-    batch.clients().forEach(Child::awaitExit);
+  private static void stopAll(Trial trial, ClientBatch batch) {
+    batch.admitted().forEach(client -> ClientStopper.stop(trial, client, trial.value(STOP)));
+    batch.admitted().forEach(Child::awaitExit);
   }
 
-  /** Once it has stopped rising. */
-  private static long settledMemory(Trial trial) {
-    long free = freeMemory(trial, 0);
-    for (long tries = SETTLE_TIME.dividedBy(BETWEEN_TRIES); tries > 0; tries--) {
-      trial.pauseFor(BETWEEN_TRIES);
-      long later = freeMemory(trial, 0);
-      if (later <= free) {
+  /**
+   * Returns whether a client was refused for lack of memory or descriptors. Fails the trial if one
+   * was refused although nothing ran out and the server was not full.
+   */
+  private static boolean ranIntoShortage(Trial trial, ClientBatch batch) {
+    Child refused = batch.refused();
+    if (refused == null) {
+      return false;
+    }
+    List<Child> admitted = batch.admitted();
+    Fault error = refused.expectedFault().orElseThrow();
+    ServerLog log = trial.monitor(MpsMonitor.class).mps().serverLog();
+    MpsRefusal refusal =
+        new MpsRefusal(
+            CudaFaults.errorCode(error).orElseThrow(),
+            admitted.size(),
+            minClientLimit(trial.host(), trial.value(GpuAxis.SINGLE)),
+            log.wasFull(),
+            admitted.isEmpty() ? 0 : admitted.get(0).count("free_bytes"),
+            admitted.isEmpty() ? 0 : admitted.get(admitted.size() - 1).count("free_bytes"),
+            HostShortage.find(log).isPresent());
+    if (refusal.cause() == MpsRefusal.Cause.UNEXPLAINED) {
+      String message =
+          "client "
+              + (admitted.size() + 1)
+              + " was refused, though the server was not full and no memory was seen to run out";
+      throw refused.fail(Fault.of(Outcome.FAILED, message).withEarlier(error));
+    }
+    return refusal.cause() == MpsRefusal.Cause.SHORTAGE;
+  }
+
+  /**
+   * MIG, or more connections per client, lowers the limit by an undocumented amount. If the driver
+   * also has no error code for a full server, any refusal after the first client counts as the
+   * limit.
+   */
+  private static int minClientLimit(Host host, String gpu) {
+    boolean isMig = gpu.contains(":");
+    boolean lowered = isMig || host.environment().containsKey("CUDA_DEVICE_MAX_CONNECTIONS");
+    if (lowered && GpuInventory.of(host).cuda().isOlderThan(FIRST_CUDA_WITH_FULL_ERROR)) {
+      return 1;
+    }
+    return MpsSupport.of(host).documentedClientLimit(gpu);
+  }
+
+  private static void requireMemoryBack(Trial trial, long freeBytesBefore) {
+    long lostBytes = freeBytesBefore - awaitFreeBytes(trial, freeBytesBefore - MEMORY_NOISE_BYTES);
+    if (lostBytes > MEMORY_NOISE_BYTES) {
+      String signature = "GPU memory did not come back";
+      throw new TrialEnded(
+          new Fault(Outcome.LEAKED, signature, signature + ": " + (lostBytes >> 20) + " MiB"));
+    }
+  }
+
+  /** Returns the free GPU memory once it has stopped rising. */
+  private static long settledFreeBytes(Trial trial) {
+    long freeBytes = awaitFreeBytes(trial, 0);
+    for (int retry = 0; retry < MAX_RETRIES; retry++) {
+      trial.pauseFor(RETRY_INTERVAL);
+      long later = awaitFreeBytes(trial, 0);
+      if (later <= freeBytes) {
         break;
       }
-      free = later;
+      freeBytes = later;
     }
-    return free;
+    return freeBytes;
   }
 
-  /** As a lone client sees it. It gives the server time to reach what is due. */
-  private static long freeMemory(Trial trial, long due) {
-    for (long tries = SETTLE_TIME.dividedBy(BETWEEN_TRIES); ; tries--) {
-      Child probe = startRefusable(trial, new Clients(Sharing.MPS, trial.seed()).probe("probe"));
-      probe.awaitExit();
-      if (probe.expectedFault().isEmpty() && (probe.count("free_bytes") >= due || tries == 0)) {
-        return probe.count("free_bytes");
+  /**
+   * Returns the free GPU memory once it has reached the expected amount, or the retries have run
+   * out.
+   */
+  private static long awaitFreeBytes(Trial trial, long expectedBytes) {
+    for (int retry = 0; retry < MAX_RETRIES; retry++) {
+      OptionalLong freeBytes = probeFreeBytes(trial);
+      if (freeBytes.isPresent() && freeBytes.getAsLong() >= expectedBytes) {
+        return freeBytes.getAsLong();
       }
-      if (tries == 0) {
-        throw slotsLost("no client is admitted any more");
-      }
-      trial.pauseFor(BETWEEN_TRIES);
+      trial.pauseFor(RETRY_INTERVAL);
     }
+    return probeFreeBytes(trial).orElseThrow(() -> slotsLost("no client is admitted any more"));
+  }
+
+  /** Returns the free GPU memory that a lone client sees, or empty if that client is refused. */
+  private static OptionalLong probeFreeBytes(Trial trial) {
+    Child probe =
+        startAllowingRefusal(trial, new Clients(Sharing.MPS, trial.seed()).probe("probe"));
+    probe.awaitExit();
+    return probe.expectedFault().isPresent()
+        ? OptionalLong.empty()
+        : OptionalLong.of(probe.count("free_bytes"));
   }
 
   /** Starts a client that may fail to get a context, or run out of memory at any later call. */
-  private static Child startRefusable(Trial trial, Launch launch) {
+  private static Child startAllowingRefusal(Trial trial, Launch launch) {
     Child client = trial.start(launch);
     return client.expectFault(
         fault ->
@@ -241,7 +267,7 @@ public final class MpsLimit implements Scenario {
                 || CudaFaults.errorCode(fault).orElse(0) == MpsRefusal.OUT_OF_MEMORY);
   }
 
-  /** It proves its slot with one step, and then keeps it. */
+  /** This client computes one step to prove that its slot works, and then keeps the slot. */
   private static Launch client(long seed) {
     return new Clients(Sharing.MPS, seed).probe("client").option("hold", "teardown");
   }
@@ -249,5 +275,10 @@ public final class MpsLimit implements Scenario {
   private static TrialEnded slotsLost(String detail) {
     String signature = "MPS slots did not come back";
     return new TrialEnded(new Fault(Outcome.LEAKED, signature, signature + ": " + detail));
+  }
+
+  private static Deadlines deadlines(Params params) {
+    return Deadlines.allowing(
+        WorkEstimates.GPU_START_UP, Duration.ofSeconds(2L * params.value(MAX_CLIENTS)));
   }
 }

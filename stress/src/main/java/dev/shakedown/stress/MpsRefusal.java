@@ -4,15 +4,15 @@ import dev.shakedown.harness.nvidia.GpuRequirements;
 import java.util.Set;
 
 /**
- * What was known when MPS turned a client away with an error. NVIDIA documents errors for a full
- * server, but old drivers lack them, so the server's log and the count of clients are used too.
+ * Decides why MPS refused a client. NVIDIA documents error codes for a full server, but old drivers
+ * lack them, so the server's log and the number of clients count as evidence too.
  *
- * @param error CUDA's code
- * @param admitted how many clients were in
- * @param expected how many the server should take at least
+ * @param error the CUDA error code that the refused client got
+ * @param admitted how many clients the server had admitted
+ * @param expected how many clients the server should admit at least
  * @param loggedFull whether the server logged that it was full
- * @param firstFreeBytes the GPU's free memory as the first client saw it
- * @param lastFreeBytes the same for the last that was admitted
+ * @param firstFreeBytes the free GPU memory that the first client saw
+ * @param lastFreeBytes the free GPU memory that the last admitted client saw
  * @param hostIsShort whether the server ran out of the host's shared memory or descriptors
  */
 record MpsRefusal(
@@ -26,16 +26,16 @@ record MpsRefusal(
 
   static final long OUT_OF_MEMORY = 2;
 
-  /** MPS_MAX_CLIENTS_REACHED and MPS_MAX_CONNECTIONS_REACHED. */
+  /** These are CUDA_ERROR_MPS_MAX_CLIENTS_REACHED and CUDA_ERROR_MPS_MAX_CONNECTIONS_REACHED. */
   private static final Set<Long> SERVER_IS_FULL = Set.of(808L, 809L);
 
   /** Why the client was refused. */
   enum Cause {
-    /** The server had no slot, so the count is its limit. */
+    /** The server had no free slot, so the number admitted is its limit. */
     FULL,
     /** The GPU's memory or a resource of the host ran out first, so the limit is unknown. */
     SHORTAGE,
-    /** Nothing accounts for it, so it is a failure. */
+    /** Nothing explains the refusal, so it is a failure. */
     UNEXPLAINED
   }
 
@@ -52,9 +52,12 @@ record MpsRefusal(
     return admitted >= expected ? Cause.FULL : Cause.UNEXPLAINED;
   }
 
-  /** The last client looked before it had loaded its kernels, so there is room for two. */
+  /**
+   * The last client read the free memory before it loaded its kernels, so this allows for two
+   * clients.
+   */
   private boolean gpuMemoryRanOut() {
-    long each = (firstFreeBytes - lastFreeBytes) / Math.max(1, admitted - 1);
-    return lastFreeBytes < 2 * Math.max(each, GpuRequirements.CONTEXT_BYTES);
+    long bytesPerClient = (firstFreeBytes - lastFreeBytes) / Math.max(1, admitted - 1);
+    return lastFreeBytes < 2 * Math.max(bytesPerClient, GpuRequirements.CONTEXT_BYTES);
   }
 }

@@ -16,40 +16,39 @@ import java.time.Duration;
 import java.util.Optional;
 
 /**
- * compute-sanitizer gives up on a target that is slow to touch CUDA, as one is that loads its data
- * first or starts on a crowded host, and exits with 255 though the target goes on to succeed.
+ * Delays a program's first CUDA call under compute-sanitizer. A program that loads its data first,
+ * or starts on a busy host, can trip the tool's launch timeout. The tool then exits with 255,
+ * although the program goes on to succeed.
  */
 @AutoService(Scenario.class)
 public final class SanitizerAttach implements Scenario {
   private static final Axis<Duration> DELAY =
-      Axis.duration("delay", "how long the target waits before it touches CUDA", "0s", "1h")
+      Axis.duration("delay", "how long the program waits before its first CUDA call", "0s", "1h")
           .byDefault("0s", "3s");
-  private static final Latency RUN = new Latency("run", "whole run");
+
+  private static final Latency RUN = new Latency("run", "run time");
 
   @Override
   public Spec spec() {
     Spec spec =
         SanitizerAxes.spec(
                 "sanitizer.attach",
-                "Has a target touch CUDA later and later under compute-sanitizer; past"
-                    + " launch_timeout, that fails.")
+                "Delays a program's first CUDA call under compute-sanitizer, which fails once the"
+                    + " delay exceeds the launch timeout.")
             .axes(SanitizerAxes.TOOL.byDefault("memcheck"), DELAY, SanitizerAxes.LAUNCH_TIMEOUT)
             .latencies(RUN)
-            .deadlines(
-                params -> {
-                  Duration silence =
-                      SanitizerAxes.longestSilence(params, 1).plus(params.value(DELAY));
-                  return Deadlines.allowing(silence, silence);
-                })
+            .deadlines(SanitizerAttach::deadlines)
             .trials(2);
     return SanitizerAxes.complete(spec, params -> 1);
   }
 
   @Override
   public void run(Trial trial) {
-    SanitizedRun.requireAllFinished(
-            SanitizedRun.runAtOnce(trial, 1, launch(trial.params(), trial.seed())))
-        .forEach(run -> trial.record(RUN, run.time()));
+    Launch launch = launch(trial.params(), trial.seed());
+    for (SanitizedRun run :
+        SanitizedRun.requireAllFinished(SanitizedRun.runAtOnce(trial, 1, launch))) {
+      trial.record(RUN, run.time());
+    }
   }
 
   @Override
@@ -59,5 +58,10 @@ public final class SanitizerAttach implements Scenario {
 
   private static Launch launch(Params params, long seed) {
     return params.passedTo(SanitizerAxes.launch(params, seed), DELAY);
+  }
+
+  private static Deadlines deadlines(Params params) {
+    Duration silence = SanitizerAxes.longestSilence(params, 1).plus(params.value(DELAY));
+    return Deadlines.allowing(silence, silence);
   }
 }

@@ -20,33 +20,42 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * With 10 to 100 unrelated CI jobs on a host, each under compute-sanitizer, tests time out, some
- * crash, and idle processes stay behind.
+ * Runs many programs at once, each under its own compute-sanitizer. With 10 to 100 such CI jobs on
+ * a host, the tool runs out of ports: tests time out, some crash, and idle processes stay behind.
  */
 @AutoService(Scenario.class)
 public final class SanitizerParallel implements Scenario {
   private static final String TCP = "tcp";
 
   private static final Axis<String> CONNECTION =
-      Axis.choice("connection", "how the tool reaches its target", "default", TCP);
+      Axis.choice("connection", "how compute-sanitizer connects to the program", "default", TCP);
   private static final Axis<Integer> PORT =
-      Axis.count("port", "as for --port", 1024, 65_535).byDefault(49_152);
+      Axis.count("port", "compute-sanitizer's --port, the first port that it tries", 1024, 65_535)
+          .byDefault(49_152);
   private static final Axis<Integer> MAX_CONNECTIONS =
-      Axis.count("max_connections", "as for --max-connections", 1, 4096).byDefault(10);
+      Axis.count(
+              "max_connections",
+              "compute-sanitizer's --max-connections, the number of ports that it tries",
+              1,
+              4096)
+          .byDefault(10);
   private static final Axis<Integer> CONCURRENCY =
-      Axis.count("concurrency", "runs at once", 1, 1024).byDefault(1, 10, 100);
+      Axis.count("concurrency", "how many programs run at once", 1, 1024).byDefault(1, 10, 100);
 
   private static final Metric SLOWDOWN =
-      Metric.lower("slowdown", "slowdown against one alone", "x");
-  private static final Latency RUN = new Latency("run", "whole run");
+      Metric.lower("slowdown", "slowdown over running alone", "x");
+  private static final Latency RUN = new Latency("run", "run time");
 
   @Override
   public Spec spec() {
     Spec spec =
         SanitizerAxes.spec(
                 "sanitizer.parallel",
-                "Runs more and more targets at once under compute-sanitizer, and finds where they"
-                    + " begin to fail.")
+                "Runs many programs at once under compute-sanitizer, and finds how many it takes"
+                    + " for some to time out or crash.")
+            .requirements(
+                "compute-sanitizer, a GPU (unless sharing=cpu) and a private network (for"
+                    + " connection=tcp)")
             .axes(
                 SanitizerAxes.TOOL,
                 CONNECTION,
@@ -54,57 +63,40 @@ public final class SanitizerParallel implements Scenario {
                 MAX_CONNECTIONS,
                 SanitizerAxes.LAUNCH_TIMEOUT,
                 CONCURRENCY)
-            // The tool never attaches to such a target, so any timeout would be one on its whole
+            // The tool never attaches to a program on the CPU, so a timeout would limit its whole
             // run.
             .defaultWhen(
                 SanitizerAxes.LAUNCH_TIMEOUT,
                 Duration.ZERO,
                 "with sharing=cpu",
                 SanitizerAxes::isOnCpu)
-            .inPrivateNetwork(Network.DEFAULT_PORTS, params -> params.value(CONNECTION).equals(TCP))
+            .inPrivateNetwork(Network.DEFAULT_PORTS, SanitizerParallel::usesTcp)
             .defaultWhen(
                 Network.RANGE,
                 Point.HOST_NETWORK,
                 "if the host allows no private network and connection is not tcp",
                 params ->
-                    !params.value(CONNECTION).equals(TCP)
-                        && Network.whyNoPrivateNetwork(params.host()).isPresent())
+                    !usesTcp(params) && Network.whyNoPrivateNetwork(params.host()).isPresent())
             .invalidWhen(
-                params ->
-                    Optional.of("port and max_connections reach past port 65535")
-                        .filter(why -> params.value(PORT) + params.value(MAX_CONNECTIONS) > 65_536))
-            .requirements(
-                "compute-sanitizer; a GPU unless sharing=cpu; a private network for connection=tcp")
+                params -> params.value(PORT) + params.value(MAX_CONNECTIONS) > 65_536,
+                "port and max_connections reach past port 65535; lower one of them")
             .metrics(SLOWDOWN)
             .latencies(RUN)
             .countsHangs()
-            .deadlines(
-                params -> {
-                  Duration silence =
-                      SanitizerAxes.longestSilence(params, params.value(CONCURRENCY));
-                  return Deadlines.allowing(silence, silence.multipliedBy(2));
-                })
+            .deadlines(SanitizerParallel::deadlines)
             .trials(2);
     return SanitizerAxes.complete(spec, params -> params.value(CONCURRENCY));
   }
 
   @Override
   public void run(Trial trial) {
-    Launch launch = launch(trial.params(), trial.seed());
-    SanitizedRun.requireAllFinished(SanitizedRun.runAtOnce(trial, 1, launch)); // warms the caches
-    Duration alone =
-        SanitizedRun.requireAllFinished(SanitizedRun.runAtOnce(trial, 1, launch)).get(0).time();
-    List<Duration> times =
-        SanitizedRun.requireAllFinished(
-                SanitizedRun.runAtOnce(trial, trial.value(CONCURRENCY), launch))
-            .stream()
-            .map(SanitizedRun::time)
-            .toList();
-    times.forEach(time -> trial.record(RUN, time));
-    trial.record(
-        SLOWDOWN,
-        times.stream().mapToLong(Duration::toNanos).average().orElseThrow()
-            / (double) alone.toNanos());
+    timeRuns(trial, 1); // This run only warms the caches.
+    Duration alone = timeRuns(trial, 1).get(0);
+    List<Duration> together = timeRuns(trial, trial.value(CONCURRENCY));
+
+    together.forEach(time -> trial.record(RUN, time));
+    double meanNs = together.stream().mapToLong(Duration::toNanos).average().orElseThrow();
+    trial.record(SLOWDOWN, meanNs / (double) alone.toNanos());
   }
 
   @Override
@@ -112,15 +104,32 @@ public final class SanitizerParallel implements Scenario {
     return SanitizerAxes.inShell(params, params.value(CONCURRENCY), point -> launch(point, 1));
   }
 
+  /**
+   * Runs this many programs at once and returns their times. Ends the trial if any of them fails.
+   */
+  private static List<Duration> timeRuns(Trial trial, int count) {
+    Launch launch = launch(trial.params(), trial.seed());
+    List<SanitizedRun> runs =
+        SanitizedRun.requireAllFinished(SanitizedRun.runAtOnce(trial, count, launch));
+    return runs.stream().map(SanitizedRun::time).toList();
+  }
+
   private static Launch launch(Params params, long seed) {
-    Launch launch =
-        SanitizerAxes.launch(
-            params,
-            seed,
-            "--port=" + params.value(PORT),
-            "--max-connections=" + params.value(MAX_CONNECTIONS));
-    return params.value(CONNECTION).equals(TCP)
-        ? launch.variable("NV_COMPUTE_SANITIZER_LOCAL_CONNECTION_OVERRIDE", TCP)
-        : launch;
+    String port = "--port=" + params.value(PORT);
+    String maxConnections = "--max-connections=" + params.value(MAX_CONNECTIONS);
+    Launch launch = SanitizerAxes.launch(params, seed, port, maxConnections);
+    if (usesTcp(params)) {
+      return launch.variable("NV_COMPUTE_SANITIZER_LOCAL_CONNECTION_OVERRIDE", TCP);
+    }
+    return launch;
+  }
+
+  private static boolean usesTcp(Params params) {
+    return params.value(CONNECTION).equals(TCP);
+  }
+
+  private static Deadlines deadlines(Params params) {
+    Duration silence = SanitizerAxes.longestSilence(params, params.value(CONCURRENCY));
+    return Deadlines.allowing(silence, silence.multipliedBy(2));
   }
 }

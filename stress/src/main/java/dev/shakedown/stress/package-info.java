@@ -1,4 +1,7 @@
-/** Churn, faults and exhaustion: how often does it break? */
+/**
+ * Scenarios that measure how often something breaks, under churn, faults or a shortage of
+ * resources.
+ */
 @NullMarked
 package dev.shakedown.stress;
 
