@@ -59,7 +59,7 @@ public final class ShareNeighbour implements Scenario {
             "Measures how much a heavy client delays a small one on the same GPU, and whether an"
                 + " MPS limit helps.")
         .benchmark()
-        .requirements("a GPU and MPS (unless sharing=time-slice)")
+        .requirements("a GPU, and also MPS unless sharing=time-slice")
         .axes(SHARING)
         .onGpu(params -> GpuUse.ofClients(params, hasHog(params) ? 2 : 1))
         .axes(NEIGHBOUR)

@@ -49,9 +49,14 @@ final class ScenarioReference {
           Objects.requireNonNullElse(definition.requirements(), ""));
     }
     page.paragraph(
-        "A GPU is an NVIDIA GPU. MPI includes its compiler, `mpicc`. A private network is a network"
-            + " namespace that Shakedown makes without root, so the host must allow user"
-            + " namespaces.");
+        "A client is a small n-body program that checks its own results. Where a scenario has the"
+            + " `sharing` parameter, that puts the clients on the CPU or on a GPU, and `-p"
+            + " sharing=mps` tests MPS. A GPU is an NVIDIA GPU. MPI includes its compiler, `mpicc`."
+            + " A private network is a network namespace that Shakedown makes without root, so the"
+            + " host must allow user namespaces.");
+    page.paragraph(
+        "Other pages explain how each metric is measured: [CPU and messages](cpu-and-messages.md),"
+            + " [GPUs](gpu.md), [MPS](mps.md), [MPI](mpi.md) and [ports](ports.md).");
 
     page.heading("Built-in suites");
     page.table("Suite", "Purpose");

@@ -18,7 +18,7 @@ import java.util.Optional;
  */
 @AutoService(Scenario.class)
 public final class MpiLifecycle implements Scenario {
-  private static final Latency JOB = new Latency("job", "whole job");
+  private static final Latency JOB = new Latency("job", "job time");
   private static final Latency INIT = new Latency("init", "MPI_Init");
   private static final Latency FINALIZE = new Latency("finalize", "MPI_Finalize");
 

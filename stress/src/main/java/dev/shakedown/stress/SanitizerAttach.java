@@ -23,7 +23,8 @@ import java.util.Optional;
 @AutoService(Scenario.class)
 public final class SanitizerAttach implements Scenario {
   private static final Axis<Duration> DELAY =
-      Axis.duration("delay", "how long the program waits before its first CUDA call", "0s", "1h")
+      Axis.duration(
+              "delay", "how long the target program waits before its first CUDA call", "0s", "1h")
           .byDefault("0s", "3s");
 
   private static final Latency RUN = new Latency("run", "run time");

@@ -28,7 +28,8 @@ public final class SanitizerParallel implements Scenario {
   private static final String TCP = "tcp";
 
   private static final Axis<String> CONNECTION =
-      Axis.choice("connection", "how compute-sanitizer connects to the program", "default", TCP);
+      Axis.choice(
+          "connection", "how compute-sanitizer connects to the target program", "default", TCP);
   private static final Axis<Integer> PORT =
       Axis.count("port", "compute-sanitizer's --port, the first port that it tries", 1024, 65_535)
           .byDefault(49_152);
@@ -40,7 +41,8 @@ public final class SanitizerParallel implements Scenario {
               4096)
           .byDefault(10);
   private static final Axis<Integer> CONCURRENCY =
-      Axis.count("concurrency", "how many programs run at once", 1, 1024).byDefault(1, 10, 100);
+      Axis.count("concurrency", "how many target programs run at once", 1, 1024)
+          .byDefault(1, 10, 100);
 
   private static final Metric SLOWDOWN =
       Metric.lower("slowdown", "slowdown over running alone", "x");

@@ -15,7 +15,12 @@ public enum Sharing {
   MPS_SITE("cuda");
 
   public static final Axis<Sharing> AXIS =
-      Axis.choice("sharing", "what the clients share", List.of(values())).byDefault(CPU);
+      Axis.choice(
+              "sharing",
+              "what the clients share: the CPUs, a GPU by time slicing, a GPU under a private MPS"
+                  + " daemon, or a GPU under the site's MPS daemon",
+              List.of(values()))
+          .byDefault(CPU);
 
   private final String backend;
 

@@ -18,7 +18,11 @@ public enum StopMethod {
   TERMINATE_CLIENT(Signal.SIGTERM);
 
   public static final Axis<StopMethod> AXIS =
-      Axis.choice("stop", "how a client is stopped", List.of(values()))
+      Axis.choice(
+              "stop",
+              "how a client is stopped: exit asks it to finish, terminate-client has MPS end its"
+                  + " work first, and the others are signals",
+              List.of(values()))
           .byDefault(EXIT, SIGINT, SIGTERM, SIGKILL);
 
   private final Signal signal;

@@ -22,9 +22,10 @@ import java.util.function.ToIntFunction;
 
 /** The axes, needs and deadlines that the MPI scenarios share. */
 public final class MpiAxes {
-  public static final Axis<Integer> RANKS = Axis.count("ranks", "ranks in the job", 2, 16_384);
+  public static final Axis<Integer> RANKS =
+      Axis.count("ranks", "how many ranks the job has", 2, 16_384);
   public static final Axis<Integer> BYTES =
-      Axis.bytes("bytes", "the size of a message", 1, 256 << 20);
+      Axis.bytes("bytes", "the size of each message", 1, 256 << 20);
   public static final Axis<Duration> WINDOW = Clients.WINDOW.byDefault("500ms");
 
   /**
@@ -32,7 +33,7 @@ public final class MpiAxes {
    * records it.
    */
   public static final Metric TCP_SHARE =
-      Metric.lower("tcp_share", "by TCP", Metric.SHARE).uncharted();
+      Metric.lower("tcp_share", "sent by TCP", Metric.SHARE).uncharted();
 
   /** Bytes a second that any transport manages. */
   private static final double SLOW_TRANSPORT = 2e7;
@@ -59,7 +60,7 @@ public final class MpiAxes {
             MpiLaunchConfig.MPI,
             Axis.choice(
                 MpiLaunchConfig.TRANSPORT.name(),
-                MpiLaunchConfig.TRANSPORT.meaning(),
+                "how MPI carries messages",
                 List.of(Transport.TCP)))
         .defaultBy(MpiLaunchConfig.HOSTS, MpiLaunchConfig.LOCAL, params -> MpiLaunchConfig.LOCAL);
   }

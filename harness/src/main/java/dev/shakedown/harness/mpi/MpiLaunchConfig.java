@@ -25,39 +25,42 @@ public record MpiLaunchConfig(Params params) {
   static final Axis<String> MPI =
       Axis.text(
               "mpi",
-              "which MPI; default is the one on the PATH",
+              "which MPI library to use; default is the one on the PATH",
               "default, openmpi, mpich, or the prefix of an installation",
               MpiFinder::canonical)
           .byDefault(MpiFinder.DEFAULT);
   static final Axis<Transport> TRANSPORT =
-      Axis.choice("transport", "the way that messages take", List.of(Transport.values()))
+      Axis.choice(
+              "transport",
+              "how MPI carries messages; default leaves the choice to the library",
+              List.of(Transport.values()))
           .byDefault(Transport.DEFAULT);
   public static final Axis<String> HOSTS =
       Axis.text(
               "hosts",
               "where the ranks run",
-              "local, or names and ranges with spaces between",
+              "local, or host names and ranges separated by spaces",
               MpiLaunchConfig::canonicalHosts)
           .byHost("local; in a Slurm job, the job's nodes", host -> List.of(allocation(host)));
   static final Axis<String> LAUNCHER =
       Axis.text(
               "launcher",
-              "what starts the ranks",
-              "mpiexec, which is the MPI's own, srun, or a path",
+              "the program that starts the ranks",
+              "mpiexec (the MPI library's own), srun, or a path",
               Launcher::canonical)
           .byDefault(Launcher.OWN);
   static final Axis<String> LAUNCH_ARGUMENTS =
       Axis.text(
               "launch_args",
-              "further arguments for the launcher",
-              "none, or words with spaces between",
+              "extra arguments for the launcher",
+              "none, or arguments separated by spaces",
               MpiLaunchConfig::canonicalWords)
           .byDefault(NONE);
   static final Axis<String> ENVIRONMENT =
       Axis.text(
               "env",
-              "variables for the launcher and the ranks",
-              "none, or NAME=VALUE with spaces between",
+              "environment variables for the launcher and the ranks",
+              "none, or NAME=VALUE pairs separated by spaces",
               MpiLaunchConfig::canonicalVariables)
           .byDefault(NONE);
 

@@ -21,8 +21,8 @@ public final class GpuAxis {
   public static final Axis<String> SINGLE =
       Axis.text(
               RunHeader.GPU,
-              "the GPU or MIG device, as doctor lists it",
-              "an index such as 2 or 2:0, a UUID or its start, or all",
+              "the GPU or MIG device to test, as 'shakedown doctor' lists it",
+              "an index such as 2 or 2:0, a UUID or a prefix of one, or all",
               GpuAxis::canonicalName)
           .resolvedBy(GpuAxis::indexOf)
           .byHost("every GPU that the process may use", GpuAxis::all);

@@ -38,7 +38,7 @@ public final class ScenarioParameters {
       conditions.put(
           axis.name(),
           new Declarations.Condition(
-              "on a GPU", params -> !gpu.use().apply(params).equals(GpuUse.NONE)));
+              "when a GPU is used", params -> !gpu.use().apply(params).equals(GpuUse.NONE)));
     }
     if (declared.network() == null) {
       all.add(Network.RANGE);

@@ -31,15 +31,16 @@ public record Network(int ports, Reuse reuse) {
   public static final Axis<String> RANGE =
       Axis.text(
               Point.PORT_RANGE,
-              "the ephemeral ports of a private network to run in",
-              "2 to " + MAX_PORTS + ", or host for none",
+              "run in a private network that has this many ephemeral ports",
+              "2 to " + MAX_PORTS + ", or host for the host's own network",
               Network::canonical)
           .byDefault(Point.HOST_NETWORK);
 
   public static final Axis<Reuse> REUSE =
       Axis.choice(
               "reuse",
-              "whether connect may take a port in TIME_WAIT; off is as between hosts",
+              "whether connect may reuse a port in TIME_WAIT (tcp_tw_reuse); host keeps the host's"
+                  + " setting, and off behaves as between two hosts",
               List.of(Reuse.values()))
           .byDefault(Reuse.HOST);
 

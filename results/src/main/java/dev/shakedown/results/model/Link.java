@@ -10,7 +10,7 @@ import dev.shakedown.results.text.Formats;
  */
 public record Link(String from, String to, double bytesPerSecond, double oneWayNs, boolean slow) {
   public static final Metric BANDWIDTH =
-      Metric.higher("bytes_per_second", "median link", Metric.BYTES_PER_SECOND);
+      Metric.higher("bytes_per_second", "median bandwidth", Metric.BYTES_PER_SECOND);
   public static final Metric SLOWEST =
       Metric.higher("slowest_bytes_per_second", "slowest link", Metric.BYTES_PER_SECOND);
   public static final Metric LATENCY =

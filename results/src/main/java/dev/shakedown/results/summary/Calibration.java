@@ -22,8 +22,8 @@ public final class Calibration {
 
   public static final List<Metric> PEAKS =
       List.of(
-          peak("peak_fp32", "FP32 peak"),
-          peak("peak_fp64", "FP64 peak"),
+          peak("peak_fp32", "FP32 peak, 1 CPU"),
+          peak("peak_fp64", "FP64 peak, 1 CPU"),
           peak("peak_fp32_all", "FP32, all CPUs"),
           peak("peak_fp64_all", "FP64, all CPUs"));
 

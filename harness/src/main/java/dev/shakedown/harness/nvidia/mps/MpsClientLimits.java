@@ -24,14 +24,14 @@ public final class MpsClientLimits {
   public static final Axis<Integer> THREAD_PERCENT =
       Axis.count(
               "thread_percent",
-              "under MPS, the share of the GPU's threads that a client may use",
+              "the percentage of the GPU's threads that each client may use",
               1,
               100)
           .byDefault(100);
   public static final Axis<String> MEMORY_LIMIT =
       Axis.text(
               "memory_limit",
-              "under MPS, the GPU memory that a client may take",
+              "the most GPU memory that each client may allocate",
               "none, or a size from 1MiB",
               MpsClientLimits::wholeMebibytes)
           .byDefault(NO_LIMIT);

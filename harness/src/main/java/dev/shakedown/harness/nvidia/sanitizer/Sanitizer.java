@@ -15,7 +15,7 @@ public record Sanitizer(String path, String version) {
   public static final Axis<String> AXIS =
       Axis.text(
               "sanitizer",
-              "which compute-sanitizer; default is the one on the PATH",
+              "which compute-sanitizer to use; default is the one on the PATH",
               "default, or the path of the program or of its toolkit",
               Sanitizer::canonical)
           .byDefault(DEFAULT);

@@ -25,16 +25,19 @@ import java.util.function.ToIntFunction;
 public final class SanitizerAxes {
   public static final Axis<String> TOOL =
       Axis.choice(
-          "tool", "the checker, as for --tool", "memcheck", "racecheck", "initcheck", "synccheck");
+          "tool", "compute-sanitizer's --tool", "memcheck", "racecheck", "initcheck", "synccheck");
   public static final Axis<Duration> LAUNCH_TIMEOUT =
       Axis.duration(
-              "launch_timeout", "as for --launch-timeout, in whole seconds; 0s is none", "0s", "1h")
+              "launch_timeout",
+              "compute-sanitizer's --launch-timeout, in whole seconds; 0s turns it off",
+              "0s",
+              "1h")
           .byDefault("10s");
 
   private static final Axis<Sharing> SHARING =
       Axis.choice(
               Sharing.AXIS.name(),
-              "where the target computes",
+              "where the target program runs: on the CPU, or on a GPU (time-slice)",
               List.of(Sharing.CPU, Sharing.TIME_SLICE))
           .byHost(
               "time-slice if there is a GPU, otherwise cpu",
@@ -58,16 +61,16 @@ public final class SanitizerAxes {
   /** The scenario adds its own axes, and then {@link #complete}. */
   public static Spec spec(String name, String purpose) {
     return Spec.named(name, purpose)
-        .requirements("compute-sanitizer; a GPU unless sharing=cpu")
+        .requirements("compute-sanitizer and a GPU (unless sharing=cpu)")
         .axes(Sanitizer.AXIS, SHARING);
   }
 
   public static Spec complete(Spec spec, ToIntFunction<Params> targets) {
     return spec.caveatWhen(
             SanitizerAxes::isOnCpu,
-            "With sharing=cpu the target never reaches a GPU. So the tool never attaches and binds"
-                + " no port, and that part was not exercised; the launch timeout runs until the"
-                + " target ends.")
+            "With sharing=cpu, the target program never uses a GPU. The tool then never attaches"
+                + " and binds no port, so that part was not exercised, and the launch timeout"
+                + " limits the whole run.")
         .invalidWhen(
             params ->
                 Optional.of("launch_timeout must be whole seconds")
