@@ -16,6 +16,8 @@ import dev.shakedown.harness.run.RunFixture.Ended;
 import dev.shakedown.results.folder.RunFolder;
 import dev.shakedown.results.model.Fault;
 import dev.shakedown.results.model.Latency;
+import dev.shakedown.results.model.Metric;
+import dev.shakedown.results.model.MetricKey;
 import dev.shakedown.results.model.Outcome;
 import dev.shakedown.results.model.Plan;
 import dev.shakedown.results.model.Point;
@@ -68,6 +70,30 @@ class ScenarioRunnerTest {
       assertThat(run("cut" + cut, 5, cut, NOTHING, 3, 4)).hasSize(cut);
       assertThat(pointsAndSeeds(run("cut" + cut, 5, NEVER, NOTHING, 3, 4))).isEqualTo(whole);
     }
+  }
+
+  @Test
+  void aRunLeavesOutAMetricThatItsScenarioHasGainedSinceItWasPlanned() throws IOException {
+    Metric planned = Metric.higher("planned", "planned", Metric.COUNT);
+    Metric gained = Metric.higher("gained", "gained", Metric.COUNT);
+    Spec spec = Spec.named("demo", "Tests.").axes(LOAD).metrics(planned);
+    Plan plan =
+        new Plan(
+            null,
+            null,
+            List.of(TrialFixture.definitionOf(spec).info()),
+            plan(null, 1).points(),
+            List.of(),
+            null);
+    Consumer<Trial> body =
+        trial -> {
+          trial.record(planned, 1);
+          trial.record(gained, 2);
+        };
+
+    Ended ended = newRun().run(plan, RunFixture.runnerOf(spec.metrics(gained), body));
+
+    assertThat(ended.trials().get(0).metrics()).isEqualTo(Map.of(MetricKey.of("planned"), 1.0));
   }
 
   @Test
