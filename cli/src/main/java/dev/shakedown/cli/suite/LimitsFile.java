@@ -101,8 +101,7 @@ public final class LimitsFile {
     void learnFrom(RunDigest run, PointDigest point) {
       axes.putAll(run.axes().getOrDefault(name, Map.of()));
       for (Measure measure : point.values().keySet()) {
-        boolean isLatencyStatistic = measure.name().contains(".");
-        if (isLatencyStatistic) {
+        if (measure.isLatency()) {
           boundParsers.putIfAbsent(measure.name(), LimitReader::parseNanos);
         } else {
           boundParsers.putIfAbsent(

@@ -6,6 +6,7 @@ import dev.shakedown.results.model.Metric;
 import dev.shakedown.results.summary.Verdict;
 import dev.shakedown.results.text.BadInputException;
 import dev.shakedown.results.text.Formats;
+import dev.shakedown.results.text.Units;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;
@@ -93,7 +94,7 @@ final class LimitsWriter {
 
   private static String bound(Measure measure, double worst, double margin) {
     double bound = worst + measure.worseSign() * margin * measure.scaleAt(worst);
-    if (measure.isFraction()) {
+    if (Units.isFraction(measure.unit())) {
       bound = Math.max(0, Math.min(1, bound));
     }
     BigDecimal rounded = BigDecimal.valueOf(bound).round(DIGITS);

@@ -43,7 +43,7 @@ final class RowText {
   }
 
   static String value(@Nullable Double value, ComparisonRow row) {
-    return value == null ? Table.MISSING : Formats.value(value, row.unit()).strip();
+    return value == null ? Table.MISSING : Formats.value(value, row.unit());
   }
 
   /**

@@ -5,6 +5,7 @@ import dev.shakedown.results.model.MetricKey;
 import dev.shakedown.results.model.Subject;
 import dev.shakedown.results.stats.Statistic;
 import dev.shakedown.results.text.Formats;
+import dev.shakedown.results.text.Units;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -80,7 +81,7 @@ public record Measure(MetricKey key, String unit, Metric.Better better, Role rol
    * a fraction is then measured against the whole.
    */
   public double scaleAt(double value) {
-    return value == 0 && isFraction() ? 1 : Math.abs(value);
+    return value == 0 && Units.isFraction(unit) ? 1 : Math.abs(value);
   }
 
   /**
@@ -89,11 +90,6 @@ public record Measure(MetricKey key, String unit, Metric.Better better, Role rol
    */
   public boolean couldBeStrayEvents(double from, double to) {
     return scaleAt(from) == 0 && Math.abs(to) <= MAX_STRAY_EVENTS;
-  }
-
-  /** Returns whether every value lies between 0 and 1. */
-  public boolean isFraction() {
-    return unit.equals(Metric.SHARE) || unit.equals(Metric.INDEX);
   }
 
   /** Returns whether this is a statistic of a latency. Only those have a dot in their name. */
@@ -107,6 +103,6 @@ public record Measure(MetricKey key, String unit, Metric.Better better, Role rol
   }
 
   public String format(double value) {
-    return Formats.value(value, unit).strip();
+    return Formats.value(value, unit);
   }
 }

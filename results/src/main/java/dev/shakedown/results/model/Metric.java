@@ -57,6 +57,6 @@ public record Metric(String name, String title, String unit, Better better, bool
 
   /** Returns the largest value that can occur. The smallest is 0. */
   public double ceiling() {
-    return unit.equals(SHARE) || unit.equals(INDEX) ? 1 : Double.POSITIVE_INFINITY;
+    return Units.isFraction(unit) ? 1 : Double.POSITIVE_INFINITY;
   }
 }

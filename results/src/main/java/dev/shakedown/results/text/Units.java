@@ -11,4 +11,9 @@ public final class Units {
   public static final String PLAIN = "";
 
   private Units() {}
+
+  /** Returns whether every value in this unit lies between 0 and 1. */
+  public static boolean isFraction(String unit) {
+    return unit.equals(SHARE) || unit.equals(INDEX);
+  }
 }

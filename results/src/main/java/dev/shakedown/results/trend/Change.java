@@ -85,7 +85,7 @@ public record Change(
   }
 
   String formatValue(double value) {
-    return Formats.value(value, unit).strip();
+    return Formats.value(value, unit);
   }
 
   String formatCoinciding() {

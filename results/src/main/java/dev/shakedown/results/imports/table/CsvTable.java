@@ -75,7 +75,7 @@ public record CsvTable(char delimiter, List<String> headings, List<Row> rows) {
     return of(delimiter, parseRows(text, headingCount <= 1 ? ';' : delimiter));
   }
 
-  /** Takes the text for a table if, below any title, all its rows have the same few cells. */
+  /** Takes the text for a table if, below any title, all its rows have the same number of cells. */
   private static void refuseIfOnlyHeadings(String text, char delimiter) {
     List<Row> rows = sampleRows(text, delimiter);
     if (rows.size() > 1 && rows.get(0).cells().size() == 1) {
