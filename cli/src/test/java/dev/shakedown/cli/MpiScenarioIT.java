@@ -144,7 +144,7 @@ class MpiScenarioIT extends AbstractMpiIT {
         .satisfiesExactly(
             broken ->
                 assertThat(broken)
-                    .endsWith("cannot compile the ranks: fatal error: mpi.h: No such file"),
+                    .endsWith("cannot compile the rank program: fatal error: mpi.h: No such file"),
             absent -> assertThat(absent).endsWith("there is no /nowhere/bin/mpicc"));
   }
 

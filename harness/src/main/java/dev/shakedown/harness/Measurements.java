@@ -25,7 +25,7 @@ public final class Measurements {
     return metrics;
   }
 
-  /** Whether the metric has a value, for the whole trial or for any subject. */
+  /** Returns whether the metric has a value, for the whole trial or for any subject. */
   public boolean has(Metric metric) {
     return metrics.keySet().stream().anyMatch(key -> key.name().equals(metric.name()));
   }

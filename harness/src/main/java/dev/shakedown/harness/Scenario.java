@@ -10,12 +10,15 @@ public interface Scenario {
   Spec spec();
 
   /**
-   * The body of one trial. The trial is {@code ok} if this returns and no child has gone wrong. The
-   * harness owns the deadlines, the evidence and the clean-up.
+   * Runs one trial, which is {@code ok} if this returns and no child has gone wrong. The harness
+   * takes care of the deadlines, the evidence and the clean-up.
    */
   void run(Trial trial);
 
-  /** The trial as a plain command, for the reproducer in a bundle; empty if it needs Shakedown. */
+  /**
+   * Returns the trial as a plain command, for a bundle's reproducer, or empty if it cannot run
+   * without Shakedown.
+   */
   default Optional<ShellTrial> inShell(Params params) {
     return Optional.empty();
   }

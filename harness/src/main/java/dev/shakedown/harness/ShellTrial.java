@@ -14,10 +14,10 @@ import java.util.stream.Stream;
 /**
  * One trial as a plain command, which a vendor can run without Java.
  *
- * @param files those of Shakedown's that it needs
+ * @param files the files of Shakedown that the command needs
  */
 public record ShellTrial(List<String> command, List<Path> files) {
-  /** A bash script that runs some of Shakedown's programs. */
+  /** Makes a trial from a bash script that runs some of Shakedown's programs. */
   public static ShellTrial of(String script, NativeFile... programs) {
     return new ShellTrial(
         List.of("bash", "-c", script),
@@ -31,19 +31,19 @@ public record ShellTrial(List<String> command, List<Path> files) {
     return new ShellTrial(Stream.concat(words.stream(), command.stream()).toList(), files);
   }
 
-  /** The same, so many times in a row, or until it fails. */
+  /** Returns a trial that runs this one several times in a row, and stops at a failure. */
   public ShellTrial repeated(int times) {
     return under(
         List.of("bash", "-c", "for _ in $(seq " + times + "); do \"$@\" || exit; done", "-"));
   }
 
-  /** Script that runs so many copies of some other at once, and fails as the first of them does. */
+  /** Returns a script that runs copies of another at once, and fails if any of them fails. */
   public static String together(int copies, String script) {
     return "( for _ in $(seq %d); do { %s; } & all+=($!); done; for job in ${all[*]}; do wait $job || exit; done )"
         .formatted(copies, script);
   }
 
-  /** Script that runs a program, and asks it to finish once the time is up. */
+  /** Returns a script that runs a program, and asks it to finish when the time is up. */
   public static String lasting(Duration time, Launch launch) {
     return "sleep " + seconds(time) + " | " + line(launch);
   }

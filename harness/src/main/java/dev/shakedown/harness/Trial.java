@@ -118,8 +118,8 @@ public final class Trial {
   }
 
   /**
-   * Whether Shakedown has been suspended during this trial. If so, the trial will be run again, and
-   * its body should not blame a pause on the host.
+   * Returns whether Shakedown has been suspended during this trial. If so, the trial will be run
+   * again, and its body should not blame a pause on the host.
    */
   public boolean wasSuspended() {
     return processes.wasSuspended();

@@ -73,7 +73,7 @@ class SkipReasonTest {
     assertReason(reasonOnGpu(host, underSiteMps), null);
     assertReason(
         reasonOnGpu(fixture().hostWithGpus("12.2", gpu(Map.of())), underSiteMps),
-        "cannot prove that a client is attached");
+        "cannot confirm that a client is attached");
   }
 
   @Test
@@ -88,7 +88,9 @@ class SkipReasonTest {
 
     assertThat(GpuAxis.SINGLE.canonical(host, List.of("all"))).containsExactly("1", "2");
     assertThat(GpuAxis.SET.canonical(host, List.of("GPU-CC+01"))).containsExactly("1+2");
-    assertReason(reasonOnGpu(host, GpuUse.of(1, 0)), "GPU 0 is not");
+    assertReason(
+        reasonOnGpu(host, GpuUse.of(1, 0)),
+        "GPU 0 is not available to this process (available: 1, 2)");
   }
 
   @Test

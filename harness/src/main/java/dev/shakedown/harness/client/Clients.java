@@ -15,7 +15,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 
-/** Describes launches of {@code shakedown-client}, and reads what such a child reports. */
+/** Makes launches of {@code shakedown-client}, and reads what such a child reports. */
 public record Clients(Sharing sharing, long seed) {
   /** This is what a scenario needs if it has the {@code sharing} parameter. */
   public static final String REQUIREMENTS =
@@ -32,18 +32,18 @@ public record Clients(Sharing sharing, long seed) {
   public static final Axis<Duration> WINDOW =
       Axis.duration("window", "how long each trial measures", "20ms", "1d");
 
-  /** The role of a client that is left alone, whose fate a failed trial tells. */
+  /** This is the role of a client that is left alone. A failed trial says what became of each. */
   public static final String BYSTANDER = "bystander";
 
   public static final int PROBE_BODIES = 256;
 
-  /** Counted as N² a step. */
+  /** Each step counts as N² interactions. */
   public static final Metric INTERACTIONS =
       Metric.higher("interactions_per_second", "interactions", Metric.PER_SECOND);
 
   public static final Latency STEP = new Latency("step", "step time");
 
-  /** From the signal that stops one client to the first checked result of the next. */
+  /** The time from the signal that stops one client to the first checked result of the next. */
   public static final Latency RESTART = new Latency("restart", "restart time");
 
   public static Clients of(Trial trial) {
@@ -54,7 +54,7 @@ public record Clients(Sharing sharing, long seed) {
     return new Clients(params.value(Sharing.AXIS), seed);
   }
 
-  /** Computes until it is stopped. */
+  /** Returns a client that computes until it is stopped. */
   public Launch endless(String role, int bodies) {
     Launch launch =
         Launch.withStatusLines(role, NativeFile.CLIENT)
@@ -68,53 +68,43 @@ public record Clients(Sharing sharing, long seed) {
     return endless(role, bodies).option("steps", 1);
   }
 
-  /** The smallest job that shows whether the device still works. */
+  /** Returns the smallest client that shows whether the device still works. */
   public Launch probe(String role) {
     return oneStep(role, PROBE_BODIES);
   }
 
-  /** Why the point's {@code stop} means nothing with its {@code sharing}; empty if it does. */
+  /** Returns why the point's {@code stop} cannot be combined with its {@code sharing}, if so. */
   public static Optional<String> stopMismatch(Params params) {
     return params.value(StopMethod.AXIS).mismatch(params.value(Sharing.AXIS));
   }
 
-  /** Whether the point sends a signal to a client of MPS that may be busy. */
+  /** Returns whether the point sends a signal to an MPS client that may be busy. */
   public static boolean signalsUnderMps(Params params) {
     return params.value(Sharing.AXIS).isMps() && params.value(StopMethod.AXIS).isSignal();
   }
 
-  /** Computes for the length of a {@link MeasurementWindow}, and reports how much it got done. */
+  /**
+   * Returns a client that computes during a {@link MeasurementWindow}, and reports how much it did.
+   */
   public Launch timed(String role, int bodies) {
     return endless(role, bodies).option("timed", 1);
   }
 
-  /**
-   * Script that stops a client and then runs the next. A shell cannot aim at a phase, so it waits
-   * until the victim has had time to compute.
-   */
+  /** Returns a script that stops a client and then runs the next. */
   public String restartInShell(StopMethod stop, int victimBodies, int probeBodies) {
-    Launch victim = endless("victim", victimBodies);
-    Duration computing = sharing == Sharing.CPU ? Duration.ofMillis(200) : Duration.ofSeconds(2);
-    String stopped =
-        stop == StopMethod.TERMINATE_CLIENT
-            ? "{ %s & sleep %s; %s release $! || exit; kill $!; wait; }"
-                .formatted(
-                    ShellTrial.line(victim),
-                    ShellTrial.seconds(computing),
-                    Formats.shellWord(NativeFile.MPS.path().toString()))
-            : stop == StopMethod.EXIT
-                ? ShellTrial.lasting(computing, victim)
-                : "{ timeout --foreground -s %s %s %s; s=$?; ((s == 124 || s == 137)) || exit $s; }"
-                    .formatted(stop.name(), ShellTrial.seconds(computing), ShellTrial.line(victim));
-    return stopped + " && " + ShellTrial.line(oneStep("probe", probeBodies));
+    return stopInShell(stop, endless("victim", victimBodies))
+        + " && "
+        + ShellTrial.line(oneStep("probe", probeBodies));
   }
 
-  /** Waits for its first checked result, and returns when that came. */
+  /** Waits for a client's first checked result, and returns its time in nanoseconds. */
   public static long firstResultAt(Child client) {
     return client.count("first_result_at");
   }
 
-  /** Waits for a timed client to finish, records its steps, and returns its rate of work. */
+  /**
+   * Waits for a timed client to finish, records its steps, and returns its interactions per second.
+   */
   public static double awaitThroughput(Trial trial, Child client, MeasurementWindow window) {
     trial.record(STEP, client.awaitSuccess().latency(STEP.name()));
     return (double) client.count("interactions") / window.seconds();
@@ -126,5 +116,21 @@ public record Clients(Sharing sharing, long seed) {
     return sharing.isMps()
         ? trial.under(List.of(NativeFile.MPS.path().toString(), "around"))
         : trial;
+  }
+
+  /** A shell cannot aim at a phase, so it waits until the victim has had time to compute. */
+  private String stopInShell(StopMethod stop, Launch victim) {
+    Duration delay = sharing == Sharing.CPU ? Duration.ofMillis(200) : Duration.ofSeconds(2);
+    String command = ShellTrial.line(victim);
+    String seconds = ShellTrial.seconds(delay);
+    return switch (stop) {
+      case EXIT -> ShellTrial.lasting(delay, victim);
+      case TERMINATE_CLIENT ->
+          "{ %s & sleep %s; %s release $! || exit; kill $!; wait; }"
+              .formatted(command, seconds, Formats.shellWord(NativeFile.MPS.path().toString()));
+      case SIGINT, SIGTERM, SIGKILL ->
+          "{ timeout --foreground -s %s %s %s; s=$?; ((s == 124 || s == 137)) || exit $s; }"
+              .formatted(stop.name(), seconds, command);
+    };
   }
 }

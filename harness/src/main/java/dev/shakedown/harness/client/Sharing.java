@@ -4,14 +4,14 @@ import dev.shakedown.harness.Axis;
 import java.util.List;
 import java.util.Locale;
 
-/** What the clients share, and so which back end of the client program they use. */
+/** What the clients share, which decides the back end that the client program uses. */
 public enum Sharing {
   CPU("cpu"),
-  /** A GPU, on which the clients' contexts take turns. */
+  /** The clients' contexts take turns on a GPU. */
   TIME_SLICE("cuda"),
-  /** A GPU, through an MPS daemon of the trial's own. */
+  /** The clients share a GPU through an MPS daemon that Shakedown starts for each trial. */
   MPS("cuda"),
-  /** A GPU, through the daemon that the site already runs. */
+  /** The clients share a GPU through the MPS daemon that the site already runs. */
   MPS_SITE("cuda");
 
   public static final Axis<Sharing> AXIS =

@@ -9,12 +9,12 @@ import java.util.Optional;
 
 /** The ways to stop a client. */
 public enum StopMethod {
-  /** Asks it to finish, so that it tears down in good order. */
+  /** Asks the client to finish, so that it releases everything in order. */
   EXIT(Signal.FINISH),
   SIGINT(Signal.SIGINT),
   SIGTERM(Signal.SIGTERM),
   SIGKILL(Signal.SIGKILL),
-  /** Has the MPS server end its work, and only then sends the signal. */
+  /** Has the MPS server end the client's work, and only then sends the signal. */
   TERMINATE_CLIENT(Signal.SIGTERM);
 
   public static final Axis<StopMethod> AXIS =
@@ -31,20 +31,20 @@ public enum StopMethod {
     this.signal = signal;
   }
 
-  /** Whether the point stops its clients without letting them finish. */
+  /** Returns whether the point stops its clients without letting them finish. */
   public static boolean cutsOff(Params params) {
     return params.canonical().getOrDefault(AXIS.name(), "").matches("sig.*|terminate-client");
   }
 
-  /** Whether a signal is all that the client gets. */
+  /** Returns whether the client gets a signal with no preparation. */
   public boolean isSignal() {
     return this != EXIT && this != TERMINATE_CLIENT;
   }
 
-  /** Why this means nothing with that sharing; empty if it does. */
+  /** Returns why this method cannot be combined with that sharing, or empty if it can. */
   public Optional<String> mismatch(Sharing sharing) {
     return this == TERMINATE_CLIENT && !sharing.isMps()
-        ? Optional.of("only MPS has terminate-client")
+        ? Optional.of("stop=terminate-client needs sharing=mps or mps-site")
         : Optional.empty();
   }
 

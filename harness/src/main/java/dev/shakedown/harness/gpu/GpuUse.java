@@ -9,10 +9,10 @@ import java.time.Duration;
 /**
  * What one point asks of its GPU.
  *
- * @param contexts how many processes have a context there at once
- * @param bytes the memory that they take between them, not counting the contexts' own
- * @param withPeer whether a second GPU, which the first can reach directly, takes part
- * @param kernel the longest that the shortest possible launch should take, on the slowest card
+ * @param contexts how many processes have a context on it at once
+ * @param bytes the memory that they allocate in all, not counting the contexts themselves
+ * @param withPeer whether the point also needs a second GPU, with peer access from the first
+ * @param kernel how long its shortest possible kernel launch may take on a slow GPU
  * @param isAlone whether no other process may use the GPU
  */
 public record GpuUse(
@@ -24,7 +24,7 @@ public record GpuUse(
     return new GpuUse(contexts, bytes, false, Sharing.TIME_SLICE, Duration.ZERO, false);
   }
 
-  /** Each context steps a system of so many bodies. */
+  /** Returns the use of contexts that each run an n-body system of this size. */
   public static GpuUse ofSystems(int contexts, int bodies, boolean fp64) {
     return new GpuUse(
         contexts,
@@ -52,7 +52,7 @@ public record GpuUse(
     return new GpuUse(contexts, bytes, needed, sharing, kernel, isAlone);
   }
 
-  /** The point is skipped, and no trial of it starts, unless NVML shows that the GPU is vacant. */
+  /** Returns a use that allows a trial to start only if NVML shows that the GPU is idle. */
   public GpuUse alone() {
     return new GpuUse(contexts, bytes, withPeer, sharing, kernel, true);
   }

@@ -3,7 +3,7 @@ package dev.shakedown.harness.host;
 import dev.shakedown.harness.process.ProcFiles;
 import java.util.List;
 
-/** What this process may use of the host's processors. */
+/** Tells what this process may use of the host's processors. */
 public final class Cpu {
   private static final List<String> FLAGS =
       List.of(
@@ -14,17 +14,17 @@ public final class Cpu {
 
   private Cpu() {}
 
-  /** Within the affinity mask and the cgroup's quota. */
+  /** Returns how many CPUs the affinity mask and the cgroup's quota allow. */
   public static int usable() {
     return Runtime.getRuntime().availableProcessors();
   }
 
-  /** Whether {@code /proc/cpuinfo} lists the flag, such as {@code avx2}. */
+  /** Returns whether {@code /proc/cpuinfo} lists the flag, such as {@code avx2}. */
   public static boolean has(String flag) {
     return FLAGS.contains(flag);
   }
 
-  /** How many times slower each of so many busy threads runs than it would alone. */
+  /** Returns how many times slower each of this many busy threads runs than it would alone. */
   public static double oversubscription(int threads) {
     return Math.max(1, (double) threads / usable());
   }

@@ -2,95 +2,98 @@ package dev.shakedown.harness.host;
 
 import dev.shakedown.harness.process.ProcFiles;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.Objects;
+import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 
-/** Whether this user's limits leave room for many children at once. */
+/**
+ * Checks whether this user's limits leave room for a workload. Each check returns why they do not,
+ * or empty if they do.
+ */
 public final class ResourceLimits {
-  /** For the JVM's threads and descriptors, the warden and the user's shell. */
-  private static final int SPARE = 64;
+  private static final String OPEN_FILES = "Max open files";
+
+  /** This many processes and descriptors are kept for the JVM, the warden and the user's shell. */
+  private static final int RESERVED = 64;
 
   private ResourceLimits() {}
 
-  /** Why so many children cannot run at once; empty if no limit is in the way. */
+  /** Checks the room for children. Each comes with a keeper, to which the warden has a socket. */
   public static Optional<String> lackOfRoomFor(int children) {
-    return lackOfRoomFor(children, 2, 1); // each has a keeper, to which the warden has a socket
+    return lackOfRoomFor(children, 2, 1);
   }
 
-  /** The same for anything of which each needs so many processes or threads, and descriptors. */
-  public static Optional<String> lackOfRoomFor(int count, int tasksEach, int descriptorsEach) {
-    long tasks = (long) tasksEach * count + SPARE;
-    return Stream.of(
-            exceeded(
-                hard("Max open files"),
-                (long) descriptorsEach * count + SPARE,
-                "descriptors",
-                "ulimit -Hn"),
-            exceeded(soft("Max processes"), tasks, "processes", "ulimit -u"),
-            exceeded(
-                ProcFiles.text("/proc/sys/kernel/pid_max"), tasks, "processes", "kernel.pid_max"),
-            exceeded(cgroupTasks(), tasks, "processes", "the cgroup's pids.max"))
-        .flatMap(Optional::stream)
-        .findFirst()
-        .map(why -> count + " at once need " + why);
+  /** Checks the room for workers that each take this many processes or threads, and descriptors. */
+  public static Optional<String> lackOfRoomFor(int workers, int tasksEach, int descriptorsEach) {
+    long tasks = (long) tasksEach * workers + RESERVED;
+    long descriptors = (long) descriptorsEach * workers + RESERVED;
+    Optional<String> maxPid = ProcFiles.text("/proc/sys/kernel/pid_max");
+    return hardLimitBelow(descriptors)
+        .or(() -> shortfall(tasks, "processes", "ulimit -u", soft("Max processes")))
+        .or(() -> shortfall(tasks, "processes", "kernel.pid_max", maxPid))
+        .or(() -> shortfall(tasks, "processes", "the cgroup's pids.max", cgroupTasks()))
+        .map(shortfall -> "running " + workers + " at once needs " + shortfall);
   }
 
-  /** Why one process cannot open so many descriptors; empty if it can. */
+  /** Checks that one process can open this many descriptors. */
   public static Optional<String> lackOfDescriptors(int count) {
-    return exceeded(soft("Max open files"), (long) count + SPARE, "descriptors", "ulimit -n")
-        .map(why -> "it needs " + why);
+    return shortfall((long) count + RESERVED, "descriptors", "ulimit -n", soft(OPEN_FILES))
+        .map(shortfall -> "it needs " + shortfall);
   }
 
-  /** Why no process can be given so many descriptors; empty if one can. */
-  public static Optional<String> hardLimitBelow(int descriptors) {
-    return exceeded(hard("Max open files"), descriptors, "descriptors", "ulimit -Hn");
+  /** Checks the hard limit on descriptors, to which the warden raises its own soft limit. */
+  public static Optional<String> hardLimitBelow(long descriptors) {
+    return shortfall(descriptors, "descriptors", "ulimit -Hn", column(OPEN_FILES, 1));
   }
 
-  /** Why the host cannot give so much memory; empty if it can. */
   public static Optional<String> lackOfMemory(long bytes) {
-    return ProcFiles.field("/proc/meminfo", "MemAvailable")
-        .map(text -> Long.parseLong(text.replaceAll("\\D", "")) >> 10)
-        .filter(mebibytes -> mebibytes < bytes >> 20)
-        .map(
-            mebibytes ->
-                "it needs about "
-                    + (bytes >> 20)
-                    + " MiB of memory, and "
-                    + mebibytes
-                    + " are available");
+    Optional<String> kibibytes = ProcFiles.field("/proc/meminfo", "MemAvailable");
+    if (kibibytes.isEmpty()) {
+      return Optional.empty();
+    }
+    long availableMib = Long.parseLong(kibibytes.get().replaceAll("\\D", "")) >> 10;
+    long neededMib = bytes >> 20;
+    if (availableMib >= neededMib) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        "it needs about "
+            + neededMib
+            + " MiB of memory, but only "
+            + availableMib
+            + " MiB are available");
   }
 
-  /** Takes the name of a line of {@code /proc/self/limits}. */
+  /** Returns the soft limit on the named line of {@code /proc/self/limits}. */
   public static Optional<String> soft(String name) {
     return column(name, 0);
-  }
-
-  /** The warden raises its own soft limit on descriptors to this. */
-  private static Optional<String> hard(String name) {
-    return column(name, 1);
   }
 
   private static Optional<String> column(String name, int index) {
     return ProcFiles.field("/proc/self/limits", name).map(line -> line.split("\\s+", -1)[index]);
   }
 
-  /** The tightest limit of this process's cgroup and those above it, under cgroup v2. */
+  /** Returns the tightest limit of this process's cgroup and those above it, under cgroup v2. */
   private static Optional<String> cgroupTasks() {
-    return ProcFiles.field("/proc/self/cgroup", "0:").stream()
-        .flatMap(group -> Stream.iterate(Path.of(group), Objects::nonNull, Path::getParent))
-        .flatMap(group -> ProcFiles.text("/sys/fs/cgroup" + group + "/pids.max").stream())
+    List<String> limits = new ArrayList<>();
+    Path group = ProcFiles.field("/proc/self/cgroup", "0:").map(Path::of).orElse(null);
+    while (group != null) {
+      ProcFiles.text("/sys/fs/cgroup" + group + "/pids.max").ifPresent(limits::add);
+      group = group.getParent();
+    }
+    return limits.stream()
         .filter(ResourceLimits::isNumber)
         .min(Comparator.comparingLong(Long::parseLong));
   }
 
-  private static Optional<String> exceeded(
-      Optional<String> limit, long needed, String what, String name) {
-    return limit
-        .filter(ResourceLimits::isNumber)
-        .filter(most -> Long.parseLong(most) < needed)
-        .map(most -> needed + " " + what + ", and " + name + " is " + most);
+  /** Returns words such as "300 processes, but ulimit -u is 200". An unknown limit allows all. */
+  private static Optional<String> shortfall(
+      long needed, String unit, String limitName, Optional<String> limit) {
+    if (limit.isPresent() && isNumber(limit.get()) && Long.parseLong(limit.get()) < needed) {
+      return Optional.of(needed + " " + unit + ", but " + limitName + " is " + limit.get());
+    }
+    return Optional.empty();
   }
 
   private static boolean isNumber(String limit) {

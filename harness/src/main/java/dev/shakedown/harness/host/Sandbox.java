@@ -9,7 +9,7 @@ public final class Sandbox {
 
   private Sandbox() {}
 
-  /** gVisor passes on to the driver only the requests that it knows. */
+  /** gVisor matters because it passes on to the driver only the requests that it knows. */
   public static boolean isGvisor() {
     String version = ProcFiles.text("/proc/version").orElse("");
     return version.contains(GVISOR_BUILD) || version.contains("-gvisor ");

@@ -79,7 +79,7 @@ final class HuntMonitors implements AutoCloseable {
     Network network = new Network(hunt.portRangeAt(point).orElse(0), Network.Reuse.HOST);
     PortCounter counter = portCounters.get(network);
     if (counter == null) {
-      counter = new PortCounter(network, PortCounter.Span.FOR_A_HUNT, supervisor);
+      counter = new PortCounter(network, PortCounter.Sampling.WHOLE_HUNT, supervisor);
       portCounters.put(network, counter);
     }
     return counter;

@@ -23,9 +23,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/**
- * The description of this host that goes into {@code run.json}. What cannot be read is left out.
- */
+/** Describes a host for {@code run.json}. Whatever cannot be read is left out. */
 public final class HostInventory {
   private static final String KERNEL = "/proc/sys/kernel/";
   private static final String CPU_INFO = "/proc/cpuinfo";
@@ -64,7 +62,7 @@ public final class HostInventory {
     inventory.addVersions("sanitizer", SanitizerFinder.of(host).versions());
     inventory.items.put("jvm.version", Runtime.version().toString());
     inventory.items.put("jvm.vendor", System.getProperty("java.vendor"));
-    // Recorded so that a bundle can redact them, on whichever machine it is made.
+    // These let a bundle redact the user, on whichever machine it is made.
     inventory.items.put("user.name", System.getProperty("user.name"));
     inventory.items.put("user.home", host.homeFolder());
     RecordedVariables.allowed(host.environment())
@@ -89,7 +87,7 @@ public final class HostInventory {
           SanitizerFinder.of(host).find(item.group(2));
         }
       } catch (ToolUnavailableException e) {
-        throw new BadInputException("the run cannot go on: " + e.reason(), e);
+        throw new BadInputException("cannot resume: " + e.reason(), e);
       }
     }
     return take(host);

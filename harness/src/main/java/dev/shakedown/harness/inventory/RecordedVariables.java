@@ -6,7 +6,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 
-/** The environment variables that a run folder records. Any other might hold a secret. */
+/** Picks the environment variables that a run folder records. Any other might hold a secret. */
 final class RecordedVariables {
   private static final Pattern ALLOWED =
       Pattern.compile(

@@ -12,7 +12,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The inherited variables that change how a trial behaves, and how two sets of them differ. */
+/** Picks the inherited variables that change how a trial behaves, and compares two sets of them. */
 public final class TuningVariables {
   private static final String JOB_ID = "SLURM_JOB_ID";
 
@@ -23,8 +23,10 @@ public final class TuningVariables {
               + "|KMP|MKL|OPENBLAS|MALLOC)_\\w*"
               + "|GLIBC_TUNABLES|LD_PRELOAD|LD_LIBRARY_PATH|LOADEDMODULES|SLURM_MPI_TYPE");
 
-  /** Slurm or a launcher sets these, or they name a place or an address of one job's own. */
-  private static final Pattern OF_ONE_JOB =
+  /**
+   * These differ from job to job: Slurm or a launcher sets them, or they name a path or an address.
+   */
+  private static final Pattern JOB_SPECIFIC =
       Pattern.compile(
           "\\w+_plm_slurm_args|(I_MPI_)?HYDRA_(BOOTSTRAP|LAUNCHER_EXTRA_ARGS)\\w*"
               + "|OMPI_MCA_(ess\\w*|initial_wdir|orte_(\\w+_uri|ess_\\w+|precondition\\w+|\\w*session\\w*))"
@@ -51,11 +53,11 @@ public final class TuningVariables {
     names.addAll(now.keySet());
     names.remove(JOB_ID);
     if (before.containsKey(JOB_ID) || now.containsKey(JOB_ID)) {
-      names.removeIf(name -> name.endsWith("_VISIBLE_DEVICES")); // Slurm chooses the GPUs
+      names.removeIf(name -> name.endsWith("_VISIBLE_DEVICES")); // Slurm chooses the GPUs.
     }
     List<String> changes = new ArrayList<>();
     for (String name : names) {
-      if (!Objects.equals(meaning(name, before), meaning(name, now))) {
+      if (!Objects.equals(normalized(name, before), normalized(name, now))) {
         changes.add(
             name + " was " + describe(before.get(name)) + " and is now " + describe(now.get(name)));
       }
@@ -65,12 +67,12 @@ public final class TuningVariables {
 
   private static boolean isTuning(String name) {
     return TUNING.matcher(name).matches()
-        && !OF_ONE_JOB.matcher(name).matches()
+        && !JOB_SPECIFIC.matcher(name).matches()
         && !SecretNames.mentionsSecret(name);
   }
 
-  /** Returns a variable's value without what differs between two shells to no effect. */
-  private static @Nullable Object meaning(String name, Map<String, String> variables) {
+  /** Returns a variable's value without the differences between two shells that have no effect. */
+  private static @Nullable Object normalized(String name, Map<String, String> variables) {
     String value = variables.getOrDefault(name, "");
     String job = variables.get(JOB_ID);
     if (job != null && value.contains("/")) {
@@ -86,7 +88,7 @@ public final class TuningVariables {
     };
   }
 
-  /** The value is whole, since two long paths may differ only at their ends. */
+  /** The value is not shortened, since two long paths may differ only at their ends. */
   private static String describe(@Nullable String value) {
     return value == null ? "unset" : "'" + value + "'";
   }

@@ -8,13 +8,13 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 
-/** Checkers that stop a program where it damages its heap, and not at some later crash. */
+/** The checkers that stop a program where it damages its heap, instead of at some later crash. */
 public enum HeapCheck {
   NONE,
-  /** Catches an overrun when the block is freed, at almost no cost. */
+  /** This catches an overrun when the block is freed, at almost no cost. */
   GLIBC,
   VALGRIND,
-  /** Only for Shakedown's own ranks, which are compiled again for it. */
+  /** This works only for Shakedown's own ranks, which are compiled again for it. */
   ASAN;
 
   public static final Axis<HeapCheck> AXIS =
@@ -25,22 +25,27 @@ public enum HeapCheck {
   private static final String DEBUG_MALLOC = "libc_malloc_debug.so.0";
 
   public Optional<String> skipReason(Host host) {
-    return Optional.of("valgrind is not installed")
-        .filter(why -> this == VALGRIND && host.tools().find("valgrind").isEmpty());
+    if (this == VALGRIND && host.tools().find("valgrind").isEmpty()) {
+      return Optional.of("valgrind is not installed");
+    }
+    return Optional.empty();
   }
 
   /**
-   * For the checked program.
+   * Returns the variables for the checked program.
    *
-   * @param preloaded what it would otherwise have as LD_PRELOAD
+   * @param preloaded the value that LD_PRELOAD would otherwise have
    */
   public Map<String, String> variables(Host host, String preloaded) {
     Map<String, String> variables = new LinkedHashMap<>();
     if (this == GLIBC) {
       variables.put("MALLOC_CHECK_", "3");
       variables.put("MALLOC_PERTURB_", "165");
-      variables.put("OMPI_MCA_opal_signal", ""); // its handler would hang inside malloc
-      if (host.tools().outputOf("env", "LD_PRELOAD=" + DEBUG_MALLOC, "true").isEmpty()) {
+      // Open MPI's crash handler would hang inside malloc.
+      variables.put("OMPI_MCA_opal_signal", "");
+      boolean hasLibrary =
+          host.tools().outputOf("env", "LD_PRELOAD=" + DEBUG_MALLOC, "true").isEmpty();
+      if (hasLibrary) {
         variables.put("LD_PRELOAD", DEBUG_MALLOC + (preloaded.isEmpty() ? "" : ":" + preloaded));
       }
     } else if (this == ASAN) {
@@ -49,19 +54,20 @@ public enum HeapCheck {
     return variables;
   }
 
-  /** The words that go before the checked program. */
+  /** Returns the words that go before the checked program. */
   public List<String> prefix() {
-    return this != VALGRIND
-        ? List.of()
-        : List.of(
-            "valgrind",
-            "-q",
-            "--undef-value-errors=no",
-            "--error-exitcode=77",
-            "--exit-on-first-error=yes",
-            "--vgdb=no",
-            "--trace-children=yes",
-            "--trace-children-skip=*/ssh,*/srun");
+    if (this != VALGRIND) {
+      return List.of();
+    }
+    return List.of(
+        "valgrind",
+        "-q",
+        "--undef-value-errors=no",
+        "--error-exitcode=77",
+        "--exit-on-first-error=yes",
+        "--vgdb=no",
+        "--trace-children=yes",
+        "--trace-children-skip=*/ssh,*/srun");
   }
 
   int slowdown() {

@@ -14,87 +14,98 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Lists of hosts as people and Slurm write them, such as {@code gpu[01-04,07],login}. */
+/**
+ * Reads and writes lists of hosts as people and Slurm write them, such as {@code
+ * gpu[01-04,07],login}.
+ */
 public final class HostList {
   static final int MAX_HOSTS = 10_000;
 
   private static final int MAX_TEXT_LENGTH = 1 << 20;
+  private static final int MAX_ITEM_LENGTH = 4096;
   private static final Pattern ITEM = Pattern.compile("(?:[^\\s,;\\[]++|\\[[^]]*+]?)++");
   private static final Pattern RANGES = Pattern.compile("([^\\[]*)\\[([^]]*)](.*)");
   private static final Pattern RANGE = Pattern.compile("(\\d{1,9})(?:-(\\d{1,9}))?");
+  private static final Pattern SETTING = Pattern.compile("(?<![\\w-])[\\w-]++ *+= *+\\S*+");
   private static final Pattern NAME = Pattern.compile("\\w[\\w.-]{0,252}");
   private static final Pattern NUMBERED = Pattern.compile("(.*?)(\\d{1,9})(\\D*)");
 
+  /** This bounds the work for ranges that name the same hosts again and again. */
+  private int stepsLeft = 100 * MAX_HOSTS;
+
+  private final Set<String> hosts = new LinkedHashSet<>();
+
   private HostList() {}
 
-  /** Each once, in the order given. A count of slots, as in {@code n1:4}, is passed over. */
+  /**
+   * Returns each host once, in the order given. A count of slots, as in {@code n1:4}, is ignored.
+   */
   public static List<String> expand(String text) {
-    Set<String> hosts = new LinkedHashSet<>();
-    int[] budget = {100 * MAX_HOSTS};
-    ITEM.matcher(text)
-        .results()
-        .forEach(item -> expand(item.group().replaceFirst(":\\d+$", ""), hosts, budget));
-    if (hosts.isEmpty()) {
+    HostList list = new HostList();
+    ITEM.matcher(text).results().forEach(item -> list.add(item.group().replaceFirst(":\\d+$", "")));
+    if (list.hosts.isEmpty()) {
       throw new BadInputException("no host is named; write them like n1,n2 or gpu[01-04]");
     }
-    return List.copyOf(hosts);
+    return List.copyOf(list.hosts);
   }
 
-  /** With spaces and no comma, so that it is one value of an axis. */
+  /** Writes the list with spaces and no commas, so that it is one value of a parameter. */
   public static String compress(List<String> hosts) {
     return compress(hosts, " ");
   }
 
-  /** With commas between its items, Slurm takes it. */
-  public static String compress(List<String> hosts, String between) {
+  /** Writes the list with this separator. Slurm accepts it if that is a comma. */
+  public static String compress(List<String> hosts, String separator) {
     List<String> items = new ArrayList<>();
-    for (int first = 0, end = 1; first < hosts.size(); first = end++) {
-      while (end < hosts.size() && hosts.get(end).equals(successor(hosts.get(end - 1)))) {
-        end++;
+    int first = 0;
+    while (first < hosts.size()) {
+      int last = first;
+      while (last + 1 < hosts.size() && hosts.get(last + 1).equals(successor(hosts.get(last)))) {
+        last++;
       }
-      Matcher from = NUMBERED.matcher(hosts.get(first));
-      Matcher to = NUMBERED.matcher(hosts.get(end - 1));
-      items.add(
-          end - first > 1 && from.matches() && to.matches()
-              ? from.group(1) + "[" + from.group(2) + "-" + to.group(2) + "]" + from.group(3)
-              : hosts.get(first));
+      items.add(rangeOf(hosts.get(first), hosts.get(last)));
+      first = last + 1;
     }
-    return String.join(between, items);
+    return String.join(separator, items);
   }
 
-  /** The first word of each line of an MPI hostfile, whose other words are about slots. */
+  /** Reads the hosts of an MPI hostfile, and ignores its comments and its settings for slots. */
   public static List<String> read(Path file) {
     String text = TextFile.readVisible(file, MAX_TEXT_LENGTH);
     try {
-      return expand(
-          text.lines()
-              .map(
-                  line ->
-                      line.replaceFirst("#.*", "")
-                          .replaceAll("(?i)(?<![\\w-])[\\w-]++ *+= *+\\S*+", ""))
-              .map(HostList::requireOneHost)
-              .collect(joining(" ")));
+      return expand(text.lines().map(HostList::hostOnLine).collect(joining(" ")));
     } catch (BadInputException e) {
       throw e.at(file.toString());
     }
   }
 
-  /** Or a title would be taken for hosts, and a launcher would try to reach them. */
-  private static String requireOneHost(String line) {
-    if (ITEM.matcher(line).results().count() > 1) {
-      throw new BadInputException(
-          BadInputException.quote(line.strip())
-              + " is not one host; give one on each line, and start any other line with #");
+  private static String rangeOf(String first, String last) {
+    Matcher from = NUMBERED.matcher(first);
+    Matcher to = NUMBERED.matcher(last);
+    if (first.equals(last) || !from.matches() || !to.matches()) {
+      return first;
     }
-    return line;
+    return from.group(1) + "[" + from.group(2) + "-" + to.group(2) + "]" + from.group(3);
   }
 
-  private static void expand(String item, Set<String> hosts, int[] budget) {
-    if (hosts.size() > MAX_HOSTS || budget[0]-- == 0) {
+  private static String hostOnLine(String line) {
+    String host = SETTING.matcher(line.replaceFirst("#.*", "")).replaceAll("");
+    // Otherwise the words of a title would become hosts that a launcher tries to reach.
+    if (ITEM.matcher(host).results().count() > 1) {
+      throw new BadInputException(
+          BadInputException.quote(host.strip())
+              + " is not one host; give one on each line, and start any other line with #");
+    }
+    return host;
+  }
+
+  /** Adds the hosts of one item, expanding its first range and then any others. */
+  private void add(String item) {
+    if (hosts.size() > MAX_HOSTS || stepsLeft-- == 0) {
       throw new BadInputException("at most " + Formats.count(MAX_HOSTS, "host") + " are allowed");
     }
     Matcher parts = RANGES.matcher(item);
-    if (!parts.matches() || item.length() > 4096) {
+    if (!parts.matches() || item.length() > MAX_ITEM_LENGTH) {
       if (!NAME.matcher(item).matches()) {
         throw new BadInputException(BadInputException.quote(item) + " is not the name of a host");
       }
@@ -103,30 +114,33 @@ public final class HostList {
     }
     for (String span : parts.group(2).split(",", -1)) {
       Matcher range = RANGE.matcher(span.strip());
-      int first = range.matches() ? Integer.parseInt(range.group(1)) : 0;
-      int last =
-          !range.matches() ? -1 : range.group(2) == null ? first : Integer.parseInt(range.group(2));
+      int first = 0;
+      int last = -1;
+      if (range.matches()) {
+        first = Integer.parseInt(range.group(1));
+        last = range.group(2) == null ? first : Integer.parseInt(range.group(2));
+      }
       if (last < first) {
         throw new BadInputException(
             BadInputException.quote(item) + " has a range that is not like [01-04,07]");
       }
       for (int number = first; number <= last; number++) {
-        expand(parts.group(1) + padded(number, range.group(1)) + parts.group(3), hosts, budget);
+        add(parts.group(1) + padded(number, range.group(1)) + parts.group(3));
       }
     }
   }
 
   private static @Nullable String successor(String host) {
     Matcher parts = NUMBERED.matcher(host);
-    return parts.matches()
-        ? parts.group(1)
-            + padded(Integer.parseInt(parts.group(2)) + 1, parts.group(2))
-            + parts.group(3)
-        : null;
+    if (!parts.matches()) {
+      return null;
+    }
+    int next = Integer.parseInt(parts.group(2)) + 1;
+    return parts.group(1) + padded(next, parts.group(2)) + parts.group(3);
   }
 
-  private static String padded(int number, String like) {
+  private static String padded(int number, String model) {
     String digits = Integer.toString(number);
-    return "0".repeat(Math.max(0, like.length() - digits.length())) + digits;
+    return "0".repeat(Math.max(0, model.length() - digits.length())) + digits;
   }
 }

@@ -10,16 +10,19 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 
-/** A program that starts ranks, and the words that it wants. Ranks go round the hosts in turn. */
+/**
+ * A program that starts ranks, and the options that it needs. Ranks are dealt to the hosts in turn.
+ */
 record Launcher(Kind kind, String path) {
   static final String OWN = "mpiexec";
   static final Map<String, String> AS_ROOT =
       Map.of("OMPI_ALLOW_RUN_AS_ROOT", "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1");
 
-  /** Each has its own options. */
+  /** The families of launchers, each of which has its own options. */
   enum Kind {
     OPEN_MPI_4,
     OPEN_MPI_5,
@@ -39,17 +42,16 @@ record Launcher(Kind kind, String path) {
     return word.replace("mpirun", OWN);
   }
 
-  /** Throws {@link ToolUnavailableException}. */
+  /** Finds the launcher of this name for an MPI, or throws {@link ToolUnavailableException}. */
   static Launcher of(String name, MpiInstallation mpi) {
-    if (name.equals("srun") || name.endsWith("/srun")) {
+    if (name.endsWith("/srun")) {
+      return new Launcher(Kind.SRUN, name);
+    }
+    if (name.equals("srun")) {
+      Optional<String> srun = mpi.host().tools().find(name);
       return new Launcher(
           Kind.SRUN,
-          name.startsWith("/")
-              ? name
-              : mpi.host()
-                  .tools()
-                  .find(name)
-                  .orElseThrow(() -> new ToolUnavailableException("srun is not on the PATH")));
+          srun.orElseThrow(() -> new ToolUnavailableException("srun is not on the PATH")));
     }
     String path = name.equals(OWN) ? mpi.tool(OWN) : name;
     if (!new File(path).canExecute()) {
@@ -58,11 +60,7 @@ record Launcher(Kind kind, String path) {
               + path
               + "; name one with -p launcher=PATH, or -p launcher=srun");
     }
-    String version = mpi.host().tools().outputOf(path, "--version");
-    Kind kind =
-        version.contains("OpenRTE") || version.matches("(?s).*\\(Open MPI\\) [1-4]\\..*")
-            ? Kind.OPEN_MPI_4
-            : version.contains("Open MPI") ? Kind.OPEN_MPI_5 : Kind.HYDRA;
+    Kind kind = kindOf(mpi.host().tools().outputOf(path, "--version"));
     if (mpi.isOpenMpi() == (kind == Kind.HYDRA)) {
       throw new ToolUnavailableException(
           path
@@ -73,16 +71,20 @@ record Launcher(Kind kind, String path) {
     return new Launcher(kind, path);
   }
 
-  /** Of the launcher itself. One whose job is on this host talks only over loopback. */
+  /** Returns the launcher's own variables. For a job on this host, it uses only loopback. */
   Map<String, String> variables(boolean local) {
     Map<String, String> variables = new TreeMap<>(isOpenMpi() ? AS_ROOT : Map.of());
-    if (local && kind == Kind.OPEN_MPI_4) { // 5 refuses loopback on a host with any other interface
+    // Open MPI 5 refuses loopback on a host that has any other interface.
+    if (local && kind == Kind.OPEN_MPI_4) {
       variables.put("OMPI_MCA_oob_tcp_if_include", "lo");
     }
     return variables;
   }
 
-  /** All that goes before the program. The user's words replace any of the same option here. */
+  /**
+   * Returns the words that go before the program. The user's options replace those of the same
+   * name.
+   */
   List<String> words(MpiLaunchConfig config, int ranks, Set<String> exported) {
     List<String> hosts = config.hosts();
     List<List<String>> options =
@@ -92,18 +94,28 @@ record Launcher(Kind kind, String path) {
           case SRUN -> forSrun(hosts, config.mpi());
         };
     List<String> words = new ArrayList<>(List.of(path, "-n", Integer.toString(ranks)));
-    options.stream()
-        .filter(
-            option ->
-                config.launchArguments().stream()
-                    .map(Launcher::bare)
-                    .noneMatch(bare(option.get(0))::equals))
-        .forEach(words::addAll);
-    exported.stream()
-        .filter(name -> isOpenMpi() && !name.startsWith("OMPI_"))
-        .forEach(name -> words.addAll(List.of("-x", name)));
+    List<String> usersOptions =
+        config.launchArguments().stream().map(Launcher::optionName).toList();
+    for (List<String> option : options) {
+      if (!usersOptions.contains(optionName(option.get(0)))) {
+        words.addAll(option);
+      }
+    }
+    for (String variable : exported) {
+      // Open MPI passes its own variables on by itself, and the other launchers pass on all.
+      if (isOpenMpi() && !variable.startsWith("OMPI_")) {
+        words.addAll(List.of("-x", variable));
+      }
+    }
     words.addAll(config.launchArguments());
     return words;
+  }
+
+  private static Kind kindOf(String versionText) {
+    if (versionText.contains("OpenRTE") || versionText.matches("(?s).*\\(Open MPI\\) [1-4]\\..*")) {
+      return Kind.OPEN_MPI_4;
+    }
+    return versionText.contains("Open MPI") ? Kind.OPEN_MPI_5 : Kind.HYDRA;
   }
 
   private static List<List<String>> forOpenMpi(List<String> hosts, int ranks) {
@@ -121,15 +133,16 @@ record Launcher(Kind kind, String path) {
   }
 
   private static List<List<String>> forHydra(List<String> hosts, int ranks) {
-    return hosts.isEmpty()
-        ? List.of(
-            List.of("-launcher", "fork"),
-            List.of("-hosts", "localhost"),
-            List.of("-bind-to", ranks <= Cpu.usable() ? "core" : "none"))
-        : List.of(List.of("-hosts", String.join(",", hosts)), List.of("-ppn", "1"));
+    if (hosts.isEmpty()) {
+      return List.of(
+          List.of("-launcher", "fork"),
+          List.of("-hosts", "localhost"),
+          List.of("-bind-to", ranks <= Cpu.usable() ? "core" : "none"));
+    }
+    return List.of(List.of("-hosts", String.join(",", hosts)), List.of("-ppn", "1"));
   }
 
-  /** Without -K1, a step waits for ever on a rank that has crashed. */
+  /** Without --kill-on-bad-exit, a step waits for ever for a rank that has crashed. */
   private static List<List<String>> forSrun(List<String> hosts, MpiInstallation mpi) {
     List<List<String>> options =
         new ArrayList<>(
@@ -151,7 +164,7 @@ record Launcher(Kind kind, String path) {
     return kind == Kind.OPEN_MPI_4 || kind == Kind.OPEN_MPI_5;
   }
 
-  private static String bare(String option) {
+  private static String optionName(String option) {
     return option.replaceAll("^-+|=.*", "");
   }
 }

@@ -20,7 +20,7 @@ import java.util.Optional;
 import java.util.function.ToDoubleFunction;
 import java.util.function.ToIntFunction;
 
-/** The axes, needs and deadlines that the MPI scenarios share. */
+/** The parameters, needs and deadlines that the MPI scenarios share. */
 public final class MpiAxes {
   public static final Axis<Integer> RANKS =
       Axis.count("ranks", "how many ranks the job has", 2, 16_384);
@@ -29,31 +29,34 @@ public final class MpiAxes {
   public static final Axis<Duration> WINDOW = Clients.WINDOW.byDefault("500ms");
 
   /**
-   * Of the links round a ring of all ranks. It shows a silent fall back to TCP. {@link MpiJob#run}
-   * records it.
+   * The share of the links in a ring of all ranks that use TCP. It reveals a silent fallback to
+   * TCP. {@link MpiJob#run} records it.
    */
   public static final Metric TCP_SHARE =
       Metric.lower("tcp_share", "sent by TCP", Metric.SHARE).uncharted();
 
-  /** Bytes a second that any transport manages. */
-  private static final double SLOW_TRANSPORT = 2e7;
+  /** Any transport reaches this speed. */
+  private static final double SLOW_BYTES_PER_SECOND = 2e7;
 
-  /** What a library takes for itself in each rank. */
+  /** An MPI library takes about this much memory in each rank. */
   private static final double RANK_BYTES = 64 << 20;
 
-  /** How fast a slow launcher starts ranks and wires them up. */
-  private static final double RANKS_A_SECOND = 50;
+  /** A slow launcher starts and connects ranks at this rate. */
+  private static final double SLOW_RANKS_PER_SECOND = 50;
+
+  private static final int TASKS_PER_RANK = 4;
+  private static final int DESCRIPTORS_PER_RANK = 5;
 
   private MpiAxes() {}
 
-  /** The scenario adds its own axes, and then {@link #complete}. */
+  /** Starts a spec. The scenario adds its own parameters, and then calls {@link #complete}. */
   public static Spec spec(String name, String purpose) {
     return Spec.named(name, purpose)
         .requirements("MPI")
         .axes(MpiLaunchConfig.MPI, MpiLaunchConfig.TRANSPORT);
   }
 
-  /** The same for a scenario that is about TCP on this host. */
+  /** Starts the spec of a scenario that tests TCP on this host. */
   public static Spec localTcpSpec(String name, String purpose) {
     return Spec.named(name, purpose)
         .axes(
@@ -65,9 +68,9 @@ public final class MpiAxes {
         .defaultBy(MpiLaunchConfig.HOSTS, MpiLaunchConfig.LOCAL, params -> MpiLaunchConfig.LOCAL);
   }
 
-  /** So many ranks by default, or one for each host if that is more. */
-  public static Spec withRanks(Spec spec, Object... usual) {
-    Axis<Integer> axis = RANKS.byDefault(usual);
+  /** Adds the {@code ranks} parameter with these defaults, raised to one rank for each host. */
+  public static Spec withRanks(Spec spec, Object... defaults) {
+    Axis<Integer> axis = RANKS.byDefault(defaults);
     return spec.axes(axis)
         .defaultBy(
             axis,
@@ -76,9 +79,9 @@ public final class MpiAxes {
   }
 
   /**
-   * Completes a spec.
+   * Adds the parameters, needs and deadlines of a launch.
    *
-   * @param bytesAtOnce the most that a rank moves between two signs of progress
+   * @param bytesAtOnce the most that a rank transfers between two signs of progress
    */
   public static Spec complete(
       Spec spec, ToIntFunction<Params> ranks, ToDoubleFunction<Params> bytesAtOnce) {
@@ -87,59 +90,30 @@ public final class MpiAxes {
         .optional(MpiLaunchConfig.LAUNCH_ARGUMENTS, MpiLaunchConfig.NONE)
         .optional(MpiLaunchConfig.ENVIRONMENT, MpiLaunchConfig.NONE)
         .optional(HeapCheck.AXIS, HeapCheck.NONE)
-        .invalidWhen(
-            params ->
-                Optional.of("shared memory does not reach from one host to another")
-                    .filter(
-                        why ->
-                            new MpiLaunchConfig(params).transport() == Transport.SHM
-                                && new MpiLaunchConfig(params).hosts().size() > 1))
-        .invalidWhen(
-            params ->
-                Optional.of(
-                        "some hosts would get no rank, and go untested; give more ranks or pairs,"
-                            + " or fewer hosts")
-                    .filter(
-                        why ->
-                            ranks.applyAsInt(params) < new MpiLaunchConfig(params).hosts().size()))
-        .invalidWhen(
-            params ->
-                Optional.of("a private network reaches no other host, nor Slurm")
-                    .filter(
-                        why ->
-                            Network.of(params).isPrivate()
-                                && (!new MpiLaunchConfig(params).isLocal()
-                                    || params
-                                        .valueOr(MpiLaunchConfig.LAUNCHER, "")
-                                        .endsWith("srun"))))
+        .invalidWhen(params -> whyInvalid(params, ranks.applyAsInt(params)))
         .needs(params -> new MpiLaunchConfig(params).skipReason())
         .needs(
             params ->
-                new MpiLaunchConfig(params).isLocal()
-                    ? ResourceLimits.lackOfMemory(
-                        (long)
-                            (ranks.applyAsInt(params)
-                                * (RANK_BYTES + bytesAtOnce.applyAsDouble(params))))
-                    : Optional.empty())
-        .needs(
-            params ->
-                new MpiLaunchConfig(params).isLocal()
-                    ? ResourceLimits.lackOfRoomFor(ranks.applyAsInt(params), 4, 5)
-                    : Optional.empty())
+                lackOfResources(
+                    params, ranks.applyAsInt(params), bytesAtOnce.applyAsDouble(params)))
         .deadlines(
             params ->
                 deadlines(params, ranks.applyAsInt(params), bytesAtOnce.applyAsDouble(params)));
   }
 
-  /** Why MPI cannot be handed a pointer into a GPU; empty if it can, or cannot be used at all. */
+  /** Returns a skip reason if the MPI works, but does not accept pointers to GPU memory. */
   public static Optional<String> lackOfCuda(Params params) {
     MpiLaunchConfig config = new MpiLaunchConfig(params);
-    return config.skipReason().isPresent() || config.mpi().isCudaAware()
-        ? Optional.empty()
-        : Optional.of(config.mpi().version() + " does not report support for CUDA");
+    if (config.skipReason().isPresent() || config.mpi().isCudaAware()) {
+      return Optional.empty();
+    }
+    return Optional.of(config.mpi().version() + " does not report support for CUDA");
   }
 
-  /** The job as a script, which compiles the ranks with the mpicc that it finds. */
+  /**
+   * Returns the job as a script, which compiles the rank program and checks that every rank
+   * finishes.
+   */
   public static Optional<ShellTrial> inShell(Params params, int ranks, Launch task) {
     return inShell(
         params,
@@ -148,9 +122,10 @@ public final class MpiAxes {
         "|| exit; (($(grep -ac 'value end\\.' \"$TMPDIR/said\") == " + ranks + "))");
   }
 
-  /** The same, with other script after the job, whose output is in {@code $TMPDIR/said}. */
-  public static Optional<ShellTrial> inShell(
-      Params params, int ranks, Launch task, String judging) {
+  /**
+   * Returns the job as a script with another check, which finds the output in {@code $TMPDIR/said}.
+   */
+  public static Optional<ShellTrial> inShell(Params params, int ranks, Launch task, String check) {
     MpiLaunchConfig config = new MpiLaunchConfig(params);
     if (config.skipReason().isPresent()) {
       return Optional.empty();
@@ -159,17 +134,14 @@ public final class MpiAxes {
         config.launch(
             ranks,
             MpiJob.rankCommand(config, "@PROGRAM@", "shell", ranks, task.option("seed", "@SEED@")));
-    // It prints while it compiles, or a slow compiler would pass for a hang.
+    String mpicc = config.mpi().mpicc();
+    String build = Integer.toHexString(List.of(mpicc, config.heapCheck().toString()).hashCode());
+    List<String> compile =
+        RankCompiler.command(mpicc, config.heapCheck() == HeapCheck.ASAN, "@PROGRAM@");
+    // The script prints while it compiles, or a slow compiler would look like a hang.
     String script =
         "r=$PWD/rank-%s; [[ -x $r ]] || { %s & while kill -0 $! 2>/dev/null; do echo compiling; sleep 0.5; done; wait $!; } || exit 127; set -o pipefail; %s 2>&1 | tee \"$TMPDIR/said\" %s"
-            .formatted(
-                Integer.toHexString(
-                    List.of(config.mpi().mpicc(), config.heapCheck().toString()).hashCode()),
-                Formats.shellLine(
-                    RankCompiler.command(
-                        config.mpi().mpicc(), config.heapCheck() == HeapCheck.ASAN, "@PROGRAM@")),
-                ShellTrial.line(job),
-                judging)
+            .formatted(build, Formats.shellLine(compile), ShellTrial.line(job), check)
             .replace("@PROGRAM@", "\"$r\"")
             .replace("@SEED@", "$SHAKEDOWN_SEED");
     return Optional.of(
@@ -178,21 +150,45 @@ public final class MpiAxes {
             List.of(NativeFile.RANK_SOURCE.path(), NativeFile.RANK_ARCHIVE.path())));
   }
 
-  /** Ranks that share a core take turns, and each step of a library that spins may cost a turn. */
+  private static Optional<String> whyInvalid(Params params, int ranks) {
+    MpiLaunchConfig config = new MpiLaunchConfig(params);
+    if (config.transport() == Transport.SHM && config.hosts().size() > 1) {
+      return Optional.of("transport=shm works only within one host");
+    }
+    if (ranks < config.hosts().size()) {
+      return Optional.of(
+          "some hosts would get no rank, and go untested; give more ranks or pairs, or fewer"
+              + " hosts");
+    }
+    boolean usesSlurm = params.valueOr(MpiLaunchConfig.LAUNCHER, "").endsWith("srun");
+    if (Network.of(params).isPrivate() && (!config.isLocal() || usesSlurm)) {
+      return Optional.of("a private network (port_range) cannot reach other hosts or Slurm");
+    }
+    return Optional.empty();
+  }
+
+  /** Only this host's memory and limits are known, so a job on other hosts is not checked. */
+  private static Optional<String> lackOfResources(Params params, int ranks, double bytesAtOnce) {
+    if (!new MpiLaunchConfig(params).isLocal()) {
+      return Optional.empty();
+    }
+    return ResourceLimits.lackOfMemory((long) (ranks * (RANK_BYTES + bytesAtOnce)))
+        .or(() -> ResourceLimits.lackOfRoomFor(ranks, TASKS_PER_RANK, DESCRIPTORS_PER_RANK));
+  }
+
   private static Deadlines deadlines(Params params, int ranks, double bytesAtOnce) {
     MpiLaunchConfig config = new MpiLaunchConfig(params);
-    double crowding =
-        Cpu.oversubscription(config.isLocal() ? ranks : ranks / config.hosts().size());
+    int hosts = config.hosts().size();
+    double reachHostsSeconds = config.isLocal() ? 0 : 10 + hosts / 10.0;
+    double startRanksSeconds = ranks / SLOW_RANKS_PER_SECOND;
+    // Ranks that share a core take turns, and each step of a library that spins may cost a turn.
+    double slowdown = Cpu.oversubscription(config.isLocal() ? ranks : ranks / hosts);
+    double transferSeconds = slowdown * (0.5 + bytesAtOnce / SLOW_BYTES_PER_SECOND);
     double seconds =
-        config.heapCheck().slowdown()
-            * ((config.isLocal() ? 0 : 10 + config.hosts().size() / 10.0)
-                + ranks / RANKS_A_SECOND
-                + crowding * (0.5 + bytesAtOnce / SLOW_TRANSPORT));
+        config.heapCheck().slowdown() * (reachHostsSeconds + startRanksSeconds + transferSeconds);
+
     Duration silence = Duration.ofMillis((long) (1000 * seconds));
-    return Deadlines.allowing(
-        silence,
-        Durations.parse(params.canonical().getOrDefault(WINDOW.name(), "1s"))
-            .multipliedBy(2)
-            .plus(silence.multipliedBy(10)));
+    Duration window = Durations.parse(params.canonical().getOrDefault(WINDOW.name(), "1s"));
+    return Deadlines.allowing(silence, window.multipliedBy(2).plus(silence.multipliedBy(10)));
   }
 }

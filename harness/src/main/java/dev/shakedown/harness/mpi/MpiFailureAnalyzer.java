@@ -115,7 +115,8 @@ final class MpiFailureAnalyzer {
     if (job.config().isLocal()) {
       return fault;
     }
-    return fault.withNote("every host must be reachable, and see " + job.config().cacheFolder());
+    return fault.withNote(
+        "check that every host is reachable, and can read " + job.config().cacheFolder());
   }
 
   /** Naming the hosts makes one that keeps corrupting messages stand out among the failures. */

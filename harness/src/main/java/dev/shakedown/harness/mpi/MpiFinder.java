@@ -95,7 +95,7 @@ public final class MpiFinder {
         host.tools()
             .require(
                 Launch.of("rank", List.of(program.toString(), "task=version")),
-                "the ranks that " + mpicc + " compiled do not run");
+                "the rank program that " + mpicc + " compiled does not run");
     return new MpiInstallation(host, mpicc, description);
   }
 

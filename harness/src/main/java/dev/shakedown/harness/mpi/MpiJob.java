@@ -15,12 +15,14 @@ import java.util.UUID;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** The ranks of one trial, under their launcher. No exit status is trusted. */
+/**
+ * Runs one MPI job under its launcher. It trusts what the ranks report, and never the exit status.
+ */
 public final class MpiJob {
   static final String ROLE = "launcher";
 
   /** A launcher needs time after SIGTERM to end its ranks and remove their files. */
-  private static final StopTimeouts PATIENCE =
+  private static final StopTimeouts STOP_TIMEOUTS =
       new StopTimeouts(
           Duration.ofSeconds(5),
           Duration.ZERO,
@@ -40,22 +42,15 @@ public final class MpiJob {
     this.config = new MpiLaunchConfig(trial.params());
     this.ranks = ranks;
     String name = UUID.randomUUID().toString();
-    Launch launch =
-        config
-            .launch(
-                ranks,
-                rankCommand(
-                    config,
-                    config.program().toString(),
-                    name,
-                    ranks,
-                    task.option("seed", trial.seed())))
-            .with(PATIENCE);
+    List<String> program =
+        rankCommand(
+            config, config.program().toString(), name, ranks, task.option("seed", trial.seed()));
+    Launch launch = config.launch(ranks, program).with(STOP_TIMEOUTS);
     launcher = trial.start(config.isLocal() ? launch : launch.in(config.cacheFolder()));
     cleanup = new MpiCleanup(config, name);
   }
 
-  /** One of the rank program's tasks, to which options can be added. */
+  /** Returns one of the rank program's tasks, to which options can be added. */
   public static Launch task(String name) {
     return Launch.of("rank", List.of()).option("task", name);
   }
@@ -66,7 +61,10 @@ public final class MpiJob {
     return job;
   }
 
-  /** Runs a job to its end. Every rank must have finished, on the hosts and transport asked for. */
+  /**
+   * Runs a job to its end. The trial fails unless every rank finished, on the right hosts and over
+   * the right transport.
+   */
   public static MpiJob run(Trial trial, int ranks, Launch task) {
     MpiJob job = start(trial, ranks, task);
     job.launcher.awaitSuccess();
@@ -85,7 +83,7 @@ public final class MpiJob {
     return new RankStates(ranks, config.hosts(), launcher.values());
   }
 
-  /** A number that rank 0 announced. */
+  /** Returns a number that rank 0 reported. */
   public double valueOfRankZero(String name) {
     return launcher.value(name + ".0");
   }
@@ -99,7 +97,7 @@ public final class MpiJob {
   /** Removes what the job left on its hosts, and says what that was. */
   public Optional<String> cleanUp() {
     Optional<String> left = cleanup.run(rankStates());
-    if (left.isEmpty() && !cleanup.reachedAll()) {
+    if (left.isEmpty() && !cleanup.reachedAllHosts()) {
       throw new TrialEnded(Outcome.ERROR, "could not look at what the job left on every host");
     }
     return left;
@@ -127,7 +125,8 @@ public final class MpiJob {
   }
 
   /**
-   * The ranks must be on the hosts and the transport asked for. Returns the share that used TCP.
+   * Ends the trial unless the ranks ran on the hosts and over the transport that the point names.
+   * Returns the share of their links that used TCP.
    */
   public double checkHostsAndTransport() {
     RankStates rankStates = rankStates();
@@ -148,15 +147,13 @@ public final class MpiJob {
             .mapToInt(Integer::parseInt)
             .average()
             .orElseThrow();
-    if (config.transport() == Transport.TCP
-        ? share < 1
-        : config.transport() == Transport.SHM && share > 0) {
+    if (config.transport() == Transport.TCP && share < 1) {
       throw new TrialEnded(
-          Outcome.ERROR,
-          "messages "
-              + (config.transport() == Transport.TCP ? "did not all go" : "went")
-              + " by TCP, so this is no result for transport="
-              + config.transport());
+          Outcome.ERROR, "messages did not all go by TCP, so this is no result for transport=tcp");
+    }
+    if (config.transport() == Transport.SHM && share > 0) {
+      throw new TrialEnded(
+          Outcome.ERROR, "messages went by TCP, so this is no result for transport=shm");
     }
     return share;
   }

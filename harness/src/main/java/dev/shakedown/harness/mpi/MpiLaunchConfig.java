@@ -17,7 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** What a point says of how its job is launched. */
+/** Reads from a point's parameters how its MPI job is to be launched. */
 public record MpiLaunchConfig(Params params) {
   static final String LOCAL = "local";
   static final String NONE = "none";
@@ -41,7 +41,7 @@ public record MpiLaunchConfig(Params params) {
               "where the ranks run",
               "local, or host names and ranges separated by spaces",
               MpiLaunchConfig::canonicalHosts)
-          .byHost("local; in a Slurm job, the job's nodes", host -> List.of(allocation(host)));
+          .byHost("local; in a Slurm job, the job's nodes", host -> List.of(slurmNodes(host)));
   static final Axis<String> LAUNCHER =
       Axis.text(
               "launcher",
@@ -64,7 +64,7 @@ public record MpiLaunchConfig(Params params) {
               MpiLaunchConfig::canonicalVariables)
           .byDefault(NONE);
 
-  /** Empty if the job stays on this host. */
+  /** Returns an empty list if the job stays on this host. */
   public List<String> hosts() {
     String text = params.valueOr(HOSTS, LOCAL);
     return text.equals(LOCAL) ? List.of() : HostList.expand(text);
@@ -98,12 +98,12 @@ public record MpiLaunchConfig(Params params) {
     return mpi().rankProgram(heapCheck() == HeapCheck.ASAN);
   }
 
-  /** The one folder that every host must have, and so where a job across hosts starts. */
+  /** Returns the one folder that every host must have, in which a job across hosts starts. */
   String cacheFolder() {
     return requireNonNull(program().getParent()).toString();
   }
 
-  /** Why the point cannot run here. Finding that out compiles the ranks. */
+  /** Returns why the point cannot run here, or empty if it can. This compiles the rank program. */
   Optional<String> skipReason() {
     try {
       launcher();
@@ -114,22 +114,22 @@ public record MpiLaunchConfig(Params params) {
     }
   }
 
-  /** The launcher, with so many of this program under it. */
+  /** Returns the launch of the launcher, with this many ranks of the program. */
   Launch launch(int ranks, List<String> program) {
     Map<String, String> exported = transport().variables(mpi(), isLocal());
     exported.putAll(variablesIn(params.valueOr(ENVIRONMENT, NONE)));
     List<String> command = new ArrayList<>(launcher().words(this, ranks, exported.keySet()));
     // The checker is for the ranks, and not for their launcher.
-    Map<String, String> checking =
-        heapCheck()
-            .variables(
-                params.host(),
-                exported.getOrDefault("LD_PRELOAD", params.host().variable("LD_PRELOAD", "")));
-    if (!checking.isEmpty() || !isLocal()) {
+    String preloaded =
+        exported.getOrDefault("LD_PRELOAD", params.host().variable("LD_PRELOAD", ""));
+    Map<String, String> checkerVariables = heapCheck().variables(params.host(), preloaded);
+    if (!checkerVariables.isEmpty() || !isLocal()) {
       command.add("env");
       // The trial's temporary folder is on this host only.
-      command.addAll(isLocal() ? List.of() : List.of("-u", "TMPDIR"));
-      checking.forEach((name, value) -> command.add(name + "=" + value));
+      if (!isLocal()) {
+        command.addAll(List.of("-u", "TMPDIR"));
+      }
+      checkerVariables.forEach((name, value) -> command.add(name + "=" + value));
     }
     command.addAll(heapCheck().prefix());
     command.addAll(program);
@@ -174,12 +174,16 @@ public record MpiLaunchConfig(Params params) {
         : HostList.compress(HostList.expand(text));
   }
 
-  /** An allocation of this host alone is no list, so that its points match any other host's. */
-  private static String allocation(Host host) {
+  /**
+   * Returns the nodes of the Slurm job. A job on this host alone counts as local, so that its
+   * points match those of other hosts.
+   */
+  private static String slurmNodes(Host host) {
     String nodes = host.variable("SLURM_JOB_NODELIST", "");
-    String here = host.variable("SLURMD_NODENAME", ProcFiles.hostName().replaceFirst("\\..*", ""));
+    String thisNode =
+        host.variable("SLURMD_NODENAME", ProcFiles.hostName().replaceFirst("\\..*", ""));
     try {
-      return nodes.isBlank() || nodes.equals(here) ? LOCAL : canonicalHosts(nodes);
+      return nodes.isBlank() || nodes.equals(thisNode) ? LOCAL : canonicalHosts(nodes);
     } catch (BadInputException e) {
       throw e.at("SLURM_JOB_NODELIST");
     }

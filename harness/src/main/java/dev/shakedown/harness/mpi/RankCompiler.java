@@ -61,7 +61,7 @@ final class RankCompiler {
         program = compileUnlessCached(mpicc, withAsan);
       } catch (IOException e) {
         throw new ToolUnavailableException(
-            "cannot keep the compiled ranks: "
+            "cannot save the compiled rank program: "
                 + FileErrors.explain(e)
                 + "; set XDG_CACHE_HOME to a folder that every host sees");
       }
@@ -88,7 +88,7 @@ final class RankCompiler {
       launch = launch.variables(Map.of("OMPI_CC", "cc", "MPICH_CC", "cc"));
     }
     try {
-      host.tools().require(launch, mpicc + " cannot compile the ranks");
+      host.tools().require(launch, mpicc + " cannot compile the rank program");
       return Files.move(draft, program, StandardCopyOption.ATOMIC_MOVE);
     } finally {
       Files.deleteIfExists(draft);

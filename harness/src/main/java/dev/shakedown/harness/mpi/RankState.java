@@ -4,18 +4,18 @@ import java.time.Duration;
 import java.util.List;
 
 /**
- * The last that was heard of one rank.
+ * The last that one rank has reported.
  *
  * @param host empty if it never started
- * @param state its phase and its count of messages; then, if it has stood still since, its call,
- *     the peers that it awaits, and the addresses that give TCP no answer
- * @param end the nanoseconds of MPI_Init and MPI_Finalize; empty unless it finished
+ * @param state its phase and its count of messages. If it has made no progress since, there follow
+ *     its call, the peers that it waits for, and the addresses that do not answer over TCP.
+ * @param end the nanoseconds that MPI_Init and MPI_Finalize took; empty unless it finished
  */
 public record RankState(
     int number, String host, List<String> addresses, List<String> state, List<String> end) {
   static final List<String> PHASES = List.of("launch", "init", "traffic", "finalize", "exit");
 
-  /** In place of a call, once a fatal signal has come. */
+  /** This stands in place of a call once the rank has had a fatal signal. */
   private static final String HANDLER = "handler";
 
   public Duration init() {
@@ -42,7 +42,9 @@ public record RankState(
     return word(1).matches("\\d{1,18}") ? Long.parseLong(word(1)) : 0;
   }
 
-  /** A rank that waits says so. One that says nothing is stopped, dead or cut off. */
+  /**
+   * A rank that waits reports that it does. One that reports nothing is stopped, dead or cut off.
+   */
   boolean isSilent() {
     return started() && !ended() && state.size() < 3;
   }
@@ -51,7 +53,7 @@ public record RankState(
     return word(2).equals(HANDLER);
   }
 
-  /** Empty in Shakedown's own code. */
+  /** Returns the MPI call that it is in, or "" if it is in Shakedown's own code. */
   String call() {
     return String.join("", RankStates.listed(word(2)));
   }

@@ -9,12 +9,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** What the ranks of a job have announced of themselves, by way of {@code mpi/report.c}. */
+/** What the ranks of a job have reported about themselves; see {@code mpi/report.c}. */
 public final class RankStates {
   /** A folder of any other name may be Slurm's, or hold more than this job's files. */
   private static final Pattern SESSION =
@@ -24,9 +25,9 @@ public final class RankStates {
   private final List<String> namedHosts;
   private final Map<String, String> values;
 
-  RankStates(int size, List<String> namedHosts, Map<String, String> announced) {
+  RankStates(int size, List<String> namedHosts, Map<String, String> reported) {
     this.namedHosts = namedHosts;
-    this.values = new LinkedHashMap<>(announced);
+    this.values = new LinkedHashMap<>(reported);
     this.ranks = IntStream.range(0, size).mapToObj(this::read).toList();
   }
 
@@ -42,13 +43,13 @@ public final class RankStates {
     return ranks.stream().allMatch(RankState::ended);
   }
 
-  /** The words of something that a rank announced; empty if it did not. */
+  /** Returns the words of a value that a rank reported, or none if it did not. */
   public List<String> words(String name, int rank) {
     String text = values.get(name + "." + rank);
     return text == null ? List.of() : List.of(text.strip().split(" ", -1));
   }
 
-  /** The earliest that any rank is still in. */
+  /** Returns the earliest phase that any rank is still in. */
   String phase() {
     return ranks.stream()
         .map(RankState::phase)
@@ -67,8 +68,8 @@ public final class RankStates {
         .collect(Collectors.toSet());
   }
 
-  /** The folders of temporary files that Open MPI's daemons keep for the job, by host. */
-  Map<String, String> sessions() {
+  /** Returns the folders of temporary files that Open MPI's daemons keep for the job, by host. */
+  Map<String, String> sessionFolders() {
     Map<String, String> folders = new LinkedHashMap<>();
     for (RankState rank : ranks) {
       String folder = String.join(" ", words("session", rank.number()));
@@ -79,77 +80,75 @@ public final class RankStates {
     return folders;
   }
 
-  /** Whether a rank has announced that it will now kill itself. */
+  /** Returns whether a rank has reported that it is about to kill itself. */
   boolean anyKilledItself() {
     return values.keySet().stream().anyMatch(name -> name.startsWith("doomed."));
   }
 
-  /** The first that a rank announced. The others may be only its echoes. */
+  /** Returns the first crash that a rank reported, since later ones may only follow from it. */
   Optional<RankCrash> firstCrash() {
-    return values.keySet().stream()
-        .filter(name -> name.matches("signal\\.\\d{1,9}"))
-        .map(name -> Integer.parseInt(name.substring("signal.".length())))
-        .filter(
-            number ->
-                number < ranks.size()
-                    && String.join(" ", words("signal", number)).matches("\\d{1,2} \\S+ \\S+"))
-        .findFirst()
-        .map(
-            number -> {
-              List<String> said = words("signal", number);
-              return new RankCrash(
-                  Integer.parseInt(said.get(0)),
-                  name(ranks.get(number)),
-                  said.get(1) + (said.get(2).equals("-") ? "" : " (" + said.get(2) + ")"),
-                  ranks.get(number).isInCrashHandler());
-            });
+    for (String key : values.keySet()) {
+      if (!key.matches("signal\\.\\d{1,9}")) {
+        continue;
+      }
+      int number = Integer.parseInt(key.substring("signal.".length()));
+      List<String> report = words("signal", number);
+      if (number < ranks.size() && String.join(" ", report).matches("\\d{1,2} \\S+ \\S+")) {
+        RankState rank = ranks.get(number);
+        int signal = Integer.parseInt(report.get(0));
+        String phaseAndCall =
+            report.get(1) + (report.get(2).equals("-") ? "" : " (" + report.get(2) + ")");
+        return Optional.of(
+            new RankCrash(signal, name(rank), phaseAndCall, rank.isInCrashHandler()));
+      }
+    }
+    return Optional.empty();
   }
 
-  /** Pairs of hosts, such as {@code n1 and n3}, between which TCP gets no answer. */
+  /** Returns the pairs of hosts, such as {@code n1 and n3}, between which TCP gets no answer. */
   List<String> cutLinks() {
-    return ranks.stream()
-        .flatMap(
-            rank ->
-                rank.unanswered().stream()
-                    .map(
-                        address ->
-                            Stream.of(rank.host(), hostAt(address))
-                                .sorted()
-                                .collect(joining(" and "))))
-        .distinct()
-        .sorted()
-        .toList();
+    Set<String> links = new TreeSet<>();
+    for (RankState rank : ranks) {
+      for (String address : rank.unanswered()) {
+        links.add(Stream.of(rank.host(), hostAt(address)).sorted().collect(joining(" and ")));
+      }
+    }
+    return List.copyOf(links);
   }
 
-  /** Those that tell most of a hang come first: a rank that others can only be waiting for. */
+  /**
+   * Sorts the ranks so that the likeliest cause of a hang comes first: a rank that the others can
+   * only be waiting for.
+   */
   List<RankState> likeliestCauseFirst() {
-    Comparator<RankState> interest =
+    // In each comparison, false comes first.
+    Comparator<RankState> order =
         Comparator.comparing(RankState::ended)
             .thenComparing(RankState::started)
-            .thenComparing(
-                rank -> !rank.isSilent() && !rank.isInCrashHandler() && rank.unanswered().isEmpty())
+            .thenComparing(rank -> !showsTrouble(rank))
             .thenComparingInt(rank -> RankState.PHASES.indexOf(rank.phase()))
             .thenComparing(rank -> !rank.call().isEmpty())
-            .thenComparing(
-                rank ->
-                    peersOf(rank)
-                        .noneMatch(
-                            peer -> peersOf(peer).anyMatch(back -> back.number() == rank.number())))
+            .thenComparing(rank -> !isDeadlockedWithAPeer(rank))
             .thenComparing(rank -> rank.peers().isEmpty());
-    return ranks.stream().sorted(interest).toList();
+    return ranks.stream().sorted(order).toList();
   }
 
-  /** Such as {@code rank 0 on n1 waits in MPI_Waitany for rank 2 on n3}. */
+  /** Returns text such as {@code rank 0 on n1 waits in MPI_Waitany for rank 2 on n3}. */
   String describe(RankState rank) {
     if (!rank.started()) {
       return name(rank) + " never started";
     }
-    if (rank.ended() || rank.isSilent()) {
-      return name(rank) + (rank.ended() ? " finished" : " was last heard of in " + rank.phase());
+    if (rank.ended()) {
+      return name(rank) + " finished";
     }
-    if (rank.isInCrashHandler() || rank.call().isEmpty()) {
-      return name(rank)
-          + (rank.isInCrashHandler() ? " is in its crash handler" : " stands still outside MPI");
+    if (rank.isSilent()) {
+      return name(rank) + " went silent in " + rank.phase();
+    }
+    if (rank.isInCrashHandler()) {
+      return name(rank) + " is in its crash handler";
+    }
+    if (rank.call().isEmpty()) {
+      return name(rank) + " makes no progress outside MPI";
     }
     String awaited =
         Stream.concat(
@@ -159,20 +158,28 @@ public final class RankStates {
     return name(rank) + " waits in " + rank.call() + (awaited.isEmpty() ? "" : " for " + awaited);
   }
 
-  /** A rank that never started was meant for the host whose turn it was. */
+  /** Names a rank. One that never started is named with the host that it was meant for. */
   String name(RankState rank) {
-    return "rank "
-        + rank.number()
-        + (namedHosts.isEmpty()
-            ? ""
-            : " on "
-                + (rank.host().isEmpty()
-                    ? namedHosts.get(rank.number() % namedHosts.size())
-                    : rank.host()));
+    if (namedHosts.isEmpty()) {
+      return "rank " + rank.number();
+    }
+    String intendedHost = namedHosts.get(rank.number() % namedHosts.size());
+    return "rank " + rank.number() + " on " + (rank.host().isEmpty() ? intendedHost : rank.host());
   }
 
+  /** Splits a list with commas, in which "-" stands for an empty one. */
   static List<String> listed(String word) {
     return word.equals("-") ? List.of() : List.of(word.split(",", -1));
+  }
+
+  private static boolean showsTrouble(RankState rank) {
+    return rank.isSilent() || rank.isInCrashHandler() || !rank.unanswered().isEmpty();
+  }
+
+  private boolean isDeadlockedWithAPeer(RankState rank) {
+    return peersOf(rank)
+        .flatMap(this::peersOf)
+        .anyMatch(awaited -> awaited.number() == rank.number());
   }
 
   private Stream<RankState> peersOf(RankState rank) {
@@ -183,7 +190,10 @@ public final class RankStates {
         .map(ranks::get);
   }
 
-  /** Hosts may have an address in common, as of a container bridge, which then names none. */
+  /**
+   * Returns the host that has this address. If several have it, as with a container's bridge, it
+   * returns the address.
+   */
   private String hostAt(String address) {
     List<String> hosts =
         ranks.stream()

@@ -4,35 +4,40 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 
-/** Presets for the way that messages take, as variables, which every launcher passes on. */
+/**
+ * The transports that messages can take. Each is chosen by variables, which every launcher passes
+ * on.
+ */
 public enum Transport {
-  /** Whatever the library and the site's settings choose. */
+  /** The library and the site's settings choose. */
   DEFAULT,
   SHM,
   TCP,
   UCX,
   OFI;
 
-  /** A job on one host keeps to loopback. */
+  /** Returns the variables that choose it. A job on one host uses only loopback. */
   Map<String, String> variables(MpiInstallation mpi, boolean local) {
     String settings = mpi.isOpenMpi() ? forOpenMpi(mpi, local) : forMpich(local);
     return MpiLaunchConfig.variablesIn(settings);
   }
 
   Optional<String> skipReason(MpiInstallation mpi) {
-    if (this != UCX && this != OFI) {
-      return Optional.empty();
+    if ((this == UCX || this == OFI) && !isBuiltInto(mpi)) {
+      return Optional.of(mpi.version() + " was built without " + this);
     }
-    boolean built =
-        mpi.isOpenMpi()
-            ? mpi.host()
-                .tools()
-                .outputOf(mpi.tool("ompi_info"))
-                .contains(this == UCX ? "MCA pml: ucx" : "MCA mtl: ofi")
-            : mpi.description()
-                .lines()
-                .noneMatch(line -> line.startsWith("MPICH Device") && !line.contains(toString()));
-    return Optional.of(mpi.version() + " was built without " + this).filter(why -> !built);
+    return Optional.empty();
+  }
+
+  private boolean isBuiltInto(MpiInstallation mpi) {
+    if (mpi.isOpenMpi()) {
+      String components = mpi.host().tools().outputOf(mpi.tool("ompi_info"));
+      return components.contains(this == UCX ? "MCA pml: ucx" : "MCA mtl: ofi");
+    }
+    return mpi.description()
+        .lines()
+        .filter(line -> line.startsWith("MPICH Device"))
+        .allMatch(line -> line.contains(toString()));
   }
 
   private String forOpenMpi(MpiInstallation mpi, boolean local) {
@@ -44,7 +49,7 @@ public enum Transport {
       case TCP ->
           "OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,tcp"
               + (local ? " OMPI_MCA_btl_tcp_if_include=lo" : "");
-      // Left to itself, it takes UCX only on some network cards.
+      // By default, Open MPI uses UCX only on some network cards.
       case UCX -> "OMPI_MCA_pml=ucx OMPI_MCA_pml_ucx_tls=any OMPI_MCA_pml_ucx_devices=any";
       case OFI -> "OMPI_MCA_pml=cm OMPI_MCA_mtl=ofi";
     };

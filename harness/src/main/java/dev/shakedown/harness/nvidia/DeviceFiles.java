@@ -6,6 +6,7 @@ import dev.shakedown.harness.process.ProcFiles;
 import dev.shakedown.harness.process.StopTimeouts;
 import dev.shakedown.harness.process.Supervisor;
 import dev.shakedown.nativekernels.NativeFile;
+import dev.shakedown.results.model.Fault;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -20,101 +21,106 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What the kernel says of NVIDIA devices, which tells a host with no GPU from a dead driver. */
+/**
+ * Reads what the kernel shows of NVIDIA devices in {@code /dev} and {@code /sys}. This tells a host
+ * with no GPU from one whose driver or GPU is dead.
+ */
 final class DeviceFiles {
+  private static final String NVIDIA_VENDOR_ID = "0x10de";
+  private static final String DISPLAY_CLASS_PREFIX = "0x03";
+
   private final Host host;
   private final Path root;
   private final Duration stall;
 
   /**
-   * The device files that are this process's.
+   * The device files that this process may open.
    *
-   * @param trouble why the last of them could not be opened in time; null if all were tried
+   * @param error why the last of them did not open in time, or null if all were tried
    */
-  private record Opened(List<String> names, @Nullable String trouble) {}
+  private record Opened(List<String> names, @Nullable String error) {}
 
-  /**
-   * The root is {@code /} outside the tests. The stall is the time that opening a file may take.
-   */
+  /** The root holds {@code dev} and {@code sys}. The stall is how long opening a file may take. */
   DeviceFiles(Host host, Path root, Duration stall) {
     this.host = host;
     this.root = root;
     this.stall = stall;
   }
 
-  /** How many GPUs the kernel shows, whoever may use them. It starts none of them. */
+  /** Returns how many GPUs the kernel shows, whoever may use them. It starts none of them. */
   static int countGpus(Path root) {
-    return Math.max(nodeNames(root).size(), (int) cards(root).count());
+    return Math.max(deviceNames(root).size(), cards(root).size());
   }
 
-  /** Some sign that this process should have a GPU. */
+  /** Returns evidence that this process should have a GPU, if there is any. */
   Optional<String> signOfAGpu() {
-    return openNodes().names().stream()
-        .map(name -> "/dev/" + name + " is there")
+    List<String> opened = openDevices().names();
+    if (!opened.isEmpty()) {
+      return Optional.of("/dev/" + opened.get(0) + " is there");
+    }
+    return cards(root).stream()
+        .filter(DeviceFiles::hasNoDriver)
         .findFirst()
-        .or(
-            () ->
-                cards(root)
-                    .filter(DeviceFiles::isDriverless)
-                    .map(DeviceFiles::lackOfDriver)
-                    .findFirst());
+        .map(DeviceFiles::lackOfDriver);
   }
 
-  /**
-   * Signs of a dead GPU beside live ones, which both libraries leave out without a word. Where the
-   * listed GPUs are not on this kernel's bus, as under WSL, its files say nothing of them.
-   */
+  /** Returns the signs of a dead GPU beside live ones, which both libraries silently leave out. */
   List<String> unlisted(List<Gpu> listed) {
-    List<Gpu> wholes = listed.stream().filter(gpu -> gpu.parent().equals(gpu.index())).toList();
-    List<String> addresses = wholes.stream().flatMap(gpu -> gpu.fact("pci").stream()).toList();
-    List<String> models =
-        cards(root)
-            .filter(slot -> addresses.contains(slot.getName()))
+    List<Gpu> physical = listed.stream().filter(gpu -> !gpu.isMigDevice()).toList();
+    List<String> addresses = physical.stream().flatMap(gpu -> gpu.fact("pci").stream()).toList();
+    List<String> listedModels =
+        cards(root).stream()
+            .filter(card -> addresses.contains(card.getName()))
             .map(DeviceFiles::model)
             .toList();
-    if (models.isEmpty() || models.size() < addresses.size()) {
-      return List.of();
+    if (listedModels.isEmpty() || listedModels.size() < addresses.size()) {
+      return List.of(); // The listed GPUs are not on this kernel's bus, as under WSL.
     }
+
     List<String> signs = new ArrayList<>();
-    if (nodeNames(root).size() > wholes.size()) {
-      Opened opened = openNodes();
-      if (opened.trouble() != null) {
-        signs.add(opened.trouble());
-      } else if (opened.names().size() > wholes.size()) {
+    if (deviceNames(root).size() > physical.size()) {
+      Opened opened = openDevices();
+      if (opened.error() != null) {
+        signs.add(opened.error());
+      } else if (opened.names().size() > physical.size()) {
         signs.add(
             "/dev has "
                 + opened.names().size()
                 + " GPUs for this process, and NVML lists "
-                + wholes.size());
+                + physical.size());
       }
     }
-    // A card of another model may be there only for a screen.
-    cards(root)
-        .filter(slot -> isDriverless(slot) && models.contains(model(slot)))
-        .forEach(slot -> signs.add(lackOfDriver(slot)));
+    for (File card : cards(root)) {
+      // A card of another model may be there only for a screen.
+      if (hasNoDriver(card) && listedModels.contains(model(card))) {
+        signs.add(lackOfDriver(card));
+      }
+    }
     return signs;
   }
 
-  /** Adds what the GPU's slot allows, where the kernel shows that. */
+  /** Returns the GPU with the facts of its PCIe slot, if the kernel shows them. */
   Gpu withSlot(Gpu gpu) {
     Map<String, String> facts = new LinkedHashMap<>(gpu.facts());
-    cards(root)
-        .filter(card -> card.getName().equals(gpu.facts().get("pci")))
-        .forEach(card -> facts.putAll(PcieSlot.factsOf(card.toPath(), gpu)));
+    for (File card : cards(root)) {
+      if (card.getName().equals(gpu.facts().get("pci"))) {
+        facts.putAll(PcieSlot.factsOf(card.toPath(), gpu));
+      }
+    }
     return new Gpu(gpu.index(), gpu.available(), facts);
   }
 
-  /** Not nvidiactl, which libcuda makes even where there is no driver. */
-  private static List<String> nodeNames(Path root) {
-    return entries(root.resolve("dev"))
+  /** This leaves out nvidiactl, which libcuda creates even where there is no driver. */
+  private static List<String> deviceNames(Path root) {
+    return filesIn(root.resolve("dev"))
         .map(File::getName)
         .filter(name -> name.matches("nvidia\\d+"))
         .toList();
   }
 
-  /** Opening such a file starts its GPU, and can block beyond any signal, so a child does it. */
-  private Opened openNodes() {
-    List<String> names = nodeNames(root);
+  /** Opening such a file starts its GPU and can block beyond any signal, so a child does it. */
+  private Opened openDevices() {
+    List<String> names = deviceNames(root);
     if (names.isEmpty()) {
       return new Opened(names, null);
     }
@@ -123,47 +129,54 @@ final class DeviceFiles {
             .option("folder", root.resolve("dev"))
             .option("open", String.join(",", names))
             .with(StopTimeouts.SHORT);
+    ProbeOutput output;
     try (Supervisor supervisor = host.openSupervisor()) {
-      ProbeOutput answer = ProbeOutput.of(probe, supervisor, stall);
-      String stuck = answer.fault() == null ? null : answer.lastSubject();
-      return new Opened(
-          names.stream()
-              .filter(name -> name.equals(stuck) || "1".equals(answer.values().get(name)))
-              .toList(),
-          answer.fault() == null
-              ? null
-              : "/dev/" + stuck + " does not open: " + answer.fault().detail());
+      output = ProbeOutput.of(probe, supervisor, stall);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+    Fault fault = output.fault();
+    String stuck = fault == null ? null : output.lastSubject();
+    List<String> opened =
+        names.stream()
+            .filter(name -> name.equals(stuck) || "1".equals(output.values().get(name)))
+            .toList();
+    return new Opened(
+        opened, fault == null ? null : "/dev/" + stuck + " does not open: " + fault.detail());
   }
 
-  private static Stream<File> cards(Path root) {
-    return entries(root.resolve("sys/bus/pci/devices"))
-        .filter(
-            slot ->
-                ProcFiles.text(slot + "/vendor").orElse("").equals("0x10de")
-                    && ProcFiles.text(slot + "/class").orElse("").startsWith("0x03"));
+  /** Returns the sysfs folder of each NVIDIA card, which is named by its PCI address. */
+  private static List<File> cards(Path root) {
+    return filesIn(root.resolve("sys/bus/pci/devices"))
+        .filter(device -> attribute(device, "vendor").equals(NVIDIA_VENDOR_ID))
+        .filter(device -> attribute(device, "class").startsWith(DISPLAY_CLASS_PREFIX))
+        .toList();
   }
 
-  private static String model(File slot) {
-    return ProcFiles.text(slot + "/device").orElse("");
+  private static String model(File card) {
+    return attribute(card, "device");
   }
 
-  private static String lackOfDriver(File slot) {
-    return "the GPU at " + slot.getName() + " has no NVIDIA kernel driver";
+  private static String attribute(File device, String name) {
+    return ProcFiles.text(device + "/" + name).orElse("");
   }
 
-  /** One with any other driver may be another job's, or a virtual machine's. */
-  private static boolean isDriverless(File slot) {
+  private static String lackOfDriver(File card) {
+    return "the GPU at " + card.getName() + " has no NVIDIA kernel driver";
+  }
+
+  /**
+   * nouveau counts as none. A card with any other driver may belong to a job or a virtual machine.
+   */
+  private static boolean hasNoDriver(File card) {
     try {
-      return Files.readSymbolicLink(slot.toPath().resolve("driver")).endsWith("nouveau");
-    } catch (IOException none) {
+      return Files.readSymbolicLink(card.toPath().resolve("driver")).endsWith("nouveau");
+    } catch (IOException noLink) {
       return true;
     }
   }
 
-  private static Stream<File> entries(Path folder) {
+  private static Stream<File> filesIn(Path folder) {
     return Stream.ofNullable(folder.toFile().listFiles()).flatMap(Stream::of).sorted();
   }
 }

@@ -20,10 +20,10 @@ public enum DriverLibrary {
         .with(StopTimeouts.SHORT);
   }
 
-  /** The stall is the time that one call may take. */
+  /** Runs the probe. The stall is how long one call may take. */
   DriverProbeResult ask(Supervisor supervisor, Duration stall) throws IOException {
     return this == NVML
-        ? NvmlProbe.take(supervisor, stall)
-        : ProbeOutput.of(probe(), supervisor, stall).report();
+        ? NvmlProbe.ask(supervisor, stall)
+        : ProbeOutput.of(probe(), supervisor, stall).result();
   }
 }

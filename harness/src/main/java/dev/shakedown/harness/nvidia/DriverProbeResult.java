@@ -10,7 +10,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -18,9 +17,9 @@ import org.jspecify.annotations.Nullable;
  * What one of the driver's libraries told its probe, up to any crash or hang.
  *
  * @param detail why the state is not {@code ok}
- * @param failedCalls the error of each call that cost a fact, unless the facts of a GPU hold it
+ * @param failedCalls the error of each call that failed, unless it is among the facts of a GPU
  * @param stub whether the library is only the toolkit's stub, which has no driver behind it
- * @param devices the facts of each, by the library's own number for it
+ * @param devices the facts of each device, by the library's own number for it
  * @param onlyGpusFailed whether the state is due only to GPUs whose own facts hold the error
  */
 public record DriverProbeResult(
@@ -56,7 +55,10 @@ public record DriverProbeResult(
     }
   }
 
-  /** Reads the values that {@code shakedown-probe} announced. */
+  /**
+   * Reads the values that {@code shakedown-probe} reported. A name such as {@code 0/uuid} belongs
+   * to a device.
+   */
   public static DriverProbeResult of(Map<String, String> values) {
     Map<String, Map<String, String>> groups = new LinkedHashMap<>();
     values.forEach(
@@ -68,7 +70,7 @@ public record DriverProbeResult(
         });
     Map<String, String> missing = Objects.requireNonNullElse(groups.remove("missing"), Map.of());
     Map<String, String> failed = Objects.requireNonNullElse(groups.remove("trouble"), Map.of());
-    DriverProbeResult report =
+    DriverProbeResult result =
         new DriverProbeResult(
             State.OK,
             null,
@@ -82,32 +84,30 @@ public record DriverProbeResult(
             groups,
             false);
     if (values.containsKey("error")) {
-      return report.withState(State.ERROR, values.get("error"));
+      return result.withState(State.ERROR, values.get("error"));
     }
     if (values.containsKey("absent")) {
-      return report.withState(State.ABSENT, values.get("absent"));
+      return result.withState(State.ABSENT, values.get("absent"));
     }
     for (Map<String, String> facts : groups.values()) {
       if (facts.containsKey(Gpu.NVML_ERROR)) {
-        return report.with(State.ERROR, facts.get(Gpu.NVML_ERROR), true);
+        return result.with(State.ERROR, facts.get(Gpu.NVML_ERROR), true);
       }
     }
-    return report;
+    return result;
   }
 
-  /** Whether its version is before one such as {@code 11.4}. An unknown one is not. */
+  /** Returns whether its version is known, and older than one such as {@code 11.4}. */
   public boolean isOlderThan(String other) {
-    Function<String, int[]> numbers =
-        text -> Stream.of(text.split("\\.")).mapToInt(Integer::parseInt).toArray();
-    return version != null && Arrays.compare(numbers.apply(version), numbers.apply(other)) < 0;
+    return version != null && Arrays.compare(numbersOf(version), numbersOf(other)) < 0;
   }
 
-  /** False if there is no library, or only the toolkit's stub. */
+  /** Returns false if there is no library, or only the toolkit's stub. */
   public boolean isInstalled() {
     return path != null && !stub;
   }
 
-  /** Whether it gave its whole list of devices, even if it has failed on some of them. */
+  /** Returns whether it gave its full list of devices, even if it failed on some of them. */
   @JsonProperty("whole")
   public boolean listedAllDevices() {
     return state == State.OK || onlyGpusFailed;
@@ -117,7 +117,7 @@ public record DriverProbeResult(
     return withState(stateAfter(fault), fault.detail());
   }
 
-  /** For a crash or hang on one GPU, which leaves the answers about the others good. */
+  /** Adds a crash or hang on one GPU, which leaves the answers about the others valid. */
   DriverProbeResult withGpuFault(Fault fault) {
     return with(stateAfter(fault), fault.detail(), onlyGpusFailed);
   }
@@ -143,6 +143,10 @@ public record DriverProbeResult(
         stub,
         devices,
         ofGpus);
+  }
+
+  private static int[] numbersOf(String version) {
+    return Stream.of(version.split("\\.")).mapToInt(Integer::parseInt).toArray();
   }
 
   private static State stateAfter(Fault fault) {

@@ -5,17 +5,18 @@ import java.util.Optional;
 import java.util.OptionalLong;
 
 /**
- * A GPU or a MIG device, with all that the two libraries said of it.
+ * A GPU or a MIG device, with all that CUDA and NVML have said about it.
  *
- * @param index its place in PCI order, such as {@code 2}; for a MIG device, such as {@code 2:0}
+ * @param index its position in PCI order, such as {@code 2}, or {@code 2:0} for a MIG device
  * @param available whether this process may compute on it
- * @param facts by the names that {@code shakedown-probe} gives them; {@code peer} is an index
+ * @param facts its properties, by the names that {@code shakedown-probe} gives them. The value of
+ *     {@code peer} is an index.
  */
 public record Gpu(String index, boolean available, Map<String, String> facts) {
-  /** The fact that holds an error of NVML's which shows a fault of this GPU. */
+  /** This fact holds an NVML error which shows that this GPU is faulty. */
   public static final String NVML_ERROR = "nvml_error";
 
-  /** The fact that holds NVML's own number for a whole GPU. */
+  /** This fact holds NVML's own number for a physical GPU. */
   public static final String NVML_INDEX = "nvml_index";
 
   public Optional<String> fact(String name) {
@@ -30,14 +31,14 @@ public record Gpu(String index, boolean available, Map<String, String> facts) {
     return fact("uuid");
   }
 
-  /** Whether it is a whole GPU in MIG mode, and so of use only by way of its MIG devices. */
+  /** Returns whether it is in MIG mode, so that only its MIG devices can be used. */
   public boolean isPartitioned() {
     return "enabled".equals(facts.get("mig_mode"));
   }
 
   /**
-   * Why the GPU cannot be taken to be free of other work, as a clause that names it. It is empty
-   * only if NVML showed both that no process is listed and that no memory is held.
+   * Returns why the GPU may be in use, as a clause that names it. The result is empty only if NVML
+   * showed that the GPU has no process and that none of its memory is held.
    */
   public Optional<String> whyNotIdle() {
     if (number("vacant").orElse(0) == 1) {
@@ -55,7 +56,7 @@ public record Gpu(String index, boolean available, Map<String, String> facts) {
     return Optional.of("NVML cannot show that nothing else uses " + this);
   }
 
-  /** Whether NVML showed another's process that computes on it, listed or not. */
+  /** Returns whether another process computes on it, even one that NVML does not list. */
   boolean hasOtherComputeProcess() {
     return number("processes").orElse(0) > 0
         || (facts.containsKey("other_users") && !drivesDisplay());
@@ -65,16 +66,20 @@ public record Gpu(String index, boolean available, Map<String, String> facts) {
     return facts.containsKey("watchdog") || number("graphics_processes").orElse(0) > 0;
   }
 
-  /** The index of the whole GPU, which is its own unless it is a MIG device. */
+  /** Returns the index of the physical GPU, which is its own index unless it is a MIG device. */
   public String parent() {
     return index.replaceFirst(":.*", "");
   }
 
-  /** CUDA takes any start of a UUID for the whole. */
-  public boolean isNamed(String uuidOrItsStart) {
-    return uuidOrItsStart.length() > "GPU-".length()
+  public boolean isMigDevice() {
+    return index.contains(":");
+  }
+
+  /** CUDA accepts any prefix of a UUID as a name. */
+  public boolean isNamed(String prefix) {
+    return prefix.length() > "GPU-".length()
         && uuid()
-            .filter(uuid -> uuid.regionMatches(true, 0, uuidOrItsStart, 0, uuidOrItsStart.length()))
+            .filter(uuid -> uuid.regionMatches(true, 0, prefix, 0, prefix.length()))
             .isPresent();
   }
 
@@ -83,7 +88,7 @@ public record Gpu(String index, boolean available, Map<String, String> facts) {
     return "GPU " + index;
   }
 
-  /** MPS takes fewer clients on such a GPU, and cannot cap them. */
+  /** MPS takes fewer clients on such a GPU, and cannot limit their threads. */
   public boolean isBeforeVolta() {
     return hasCapabilityBelow(7);
   }

@@ -11,14 +11,13 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * This host's GPUs, and the health of their driver.
+ * A host's GPUs, and the health of their driver.
  *
- * @param disagreements between CUDA and NVML; null unless both gave a whole list
- * @param unlisted the signs of GPUs that the kernel has and NVML does not
+ * @param disagreements how the lists of CUDA and NVML differ, or null unless both gave a full list
+ * @param unlisted the signs of GPUs that the kernel has and NVML does not list
  */
 public record GpuInventory(
     DriverProbeResult cuda,
@@ -31,7 +30,7 @@ public record GpuInventory(
    * Without persistence mode, one call starts every GPU of the node in turn. Eight A100s have been
    * reported to take over 25 s, so this is about twice what each needs.
    */
-  private static final Duration START_OF_A_GPU = Duration.ofSeconds(8);
+  private static final Duration START_TIME_PER_GPU = Duration.ofSeconds(8);
 
   /** Returns the host's GPUs. The driver is probed the first time. */
   public static GpuInventory of(Host host) {
@@ -39,7 +38,8 @@ public record GpuInventory(
   }
 
   /**
-   * How much longer NVML may take to start here than with one GPU. It is none in persistence mode.
+   * Returns how much longer NVML may take to start here than with one GPU. In persistence mode it
+   * takes no longer.
    */
   public Duration timeToStartOthers() {
     return timeToStartAllButOne(
@@ -49,7 +49,7 @@ public record GpuInventory(
   }
 
   static Duration timeToStartAllButOne(long gpus) {
-    return START_OF_A_GPU.multipliedBy(Math.max(0, gpus - 1));
+    return START_TIME_PER_GPU.multipliedBy(Math.max(0, gpus - 1));
   }
 
   public boolean emulated() {
@@ -64,26 +64,31 @@ public record GpuInventory(
     return gpus.stream().filter(gpu -> gpu.index().equals(index)).findAny();
   }
 
-  /** Why there is nothing to test. Empty if there is a GPU, or a driver that ought to have one. */
+  /**
+   * Returns why there is no GPU to test. The result is empty if there is a GPU, or a driver that
+   * ought to have found one.
+   */
   public Optional<String> whyNoGpu() {
     if (gpus.isEmpty() && cuda.state() == DriverProbeResult.State.ERROR && !cuda.isInstalled()) {
       return Optional.of("NVIDIA's driver is not installed (" + cuda.detail() + ")");
     }
-    return cuda.state() == DriverProbeResult.State.ABSENT
-        ? Optional.of("no NVIDIA GPU is available to this process (" + cuda.detail() + ")")
-        : Optional.empty();
+    if (cuda.state() == DriverProbeResult.State.ABSENT) {
+      return Optional.of("no NVIDIA GPU is available to this process (" + cuda.detail() + ")");
+    }
+    return Optional.empty();
   }
 
   /**
-   * What is wrong with the driver as a whole. It fails {@code doctor}, and any run that uses a GPU.
+   * Returns the problems of the driver as a whole. They fail {@code doctor}, and any run that uses
+   * a GPU.
    */
   public List<String> problems() {
     List<String> problems = new ArrayList<>();
     probeResults()
         .forEach(
-            (library, report) -> {
-              if (report.state().isBroken() && !report.onlyGpusFailed()) {
-                problems.add(library + " " + report.state() + ": " + report.detail());
+            (library, result) -> {
+              if (result.state().isBroken() && !result.onlyGpusFailed()) {
+                problems.add(library + " " + result.state() + ": " + result.detail());
               }
             });
     problems.addAll(Objects.requireNonNullElse(disagreements, List.of()));
@@ -92,20 +97,20 @@ public record GpuInventory(
     return problems;
   }
 
-  /** Its part of the inventory. */
+  /** Returns the GPUs' part of the host's inventory. */
   public Map<String, String> inventoryItems() {
     Map<String, String> items = new LinkedHashMap<>();
     items.put("driver.version", Objects.toString(nvml.driver(), ""));
     probeResults()
         .forEach(
-            (library, report) -> {
+            (library, result) -> {
               String prefix = library.name().toLowerCase(Locale.ROOT) + ".";
-              items.put(prefix + "state", report.state().toString());
-              items.put(prefix + "detail", Objects.toString(report.detail(), ""));
-              items.put(prefix + "version", Objects.toString(report.version(), ""));
-              items.put(prefix + "path", Objects.toString(report.path(), ""));
-              items.put(prefix + "missing_symbols", String.join(" ", report.missingSymbols()));
-              report
+              items.put(prefix + "state", result.state().toString());
+              items.put(prefix + "detail", Objects.toString(result.detail(), ""));
+              items.put(prefix + "version", Objects.toString(result.version(), ""));
+              items.put(prefix + "path", Objects.toString(result.path(), ""));
+              items.put(prefix + "missing_symbols", String.join(" ", result.missingSymbols()));
+              result
                   .failedCalls()
                   .forEach((call, error) -> items.put(prefix + "failed." + call, error));
             });
@@ -114,8 +119,9 @@ public record GpuInventory(
       gpu.facts().forEach((name, value) -> items.put(RunHeader.gpuItem(gpu.index(), name), value));
     }
     List<String> problems = problems();
-    IntStream.range(0, problems.size())
-        .forEach(i -> items.put(RunHeader.GPU_PROBLEM + (i + 1), problems.get(i)));
+    for (int i = 0; i < problems.size(); i++) {
+      items.put(RunHeader.GPU_PROBLEM + (i + 1), problems.get(i));
+    }
     items.values().removeIf(String::isEmpty);
     return items;
   }

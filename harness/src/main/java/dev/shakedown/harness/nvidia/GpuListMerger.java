@@ -1,7 +1,6 @@
 package dev.shakedown.harness.nvidia;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -9,7 +8,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -19,129 +17,149 @@ import org.jspecify.annotations.Nullable;
 final class GpuListMerger {
   private static final String UUID = "uuid";
   private static final String PCI = "pci";
+
+  /** A device has this fact only if CUDA sees it. */
   private static final String ORDINAL = "ordinal";
 
   private final DriverProbeResult cuda;
   private final DriverProbeResult nvml;
   private final @Nullable String visible;
 
-  /** In PCI order, each before its MIG devices. None is marked as allotted yet. */
+  /**
+   * The facts of each device. Its label is NVML's number, such as {@code 2} or {@code 2:0}, or
+   * {@code cuda-N} if only CUDA knows the device.
+   */
+  private final Map<String, Map<String, String>> factsByLabel = new LinkedHashMap<>();
+
+  /** These are in PCI order, each GPU before its MIG devices. None is marked as available yet. */
   private final List<Gpu> devices = new ArrayList<>();
 
-  private final List<String> strangers = new ArrayList<>();
+  private final List<String> uuidsUnknownToNvml = new ArrayList<>();
 
   /** {@code visible} is the value of {@code CUDA_VISIBLE_DEVICES}, which NVML ignores. */
   GpuListMerger(DriverProbeResult cuda, DriverProbeResult nvml, @Nullable String visible) {
     this.cuda = cuda;
     this.nvml = nvml;
     this.visible = visible;
-    Map<String, Map<String, String>> merged = new LinkedHashMap<>();
-    nvml.devices().forEach((label, facts) -> merged.put(label, new LinkedHashMap<>(facts)));
-    merged.forEach(
-        (label, facts) -> {
-          if (isWholeGpuOfNvml(label)) {
-            facts.put(Gpu.NVML_INDEX, label);
-          }
-        });
+    nvml.devices().forEach((label, facts) -> factsByLabel.put(label, new LinkedHashMap<>(facts)));
+    for (String label : physicalGpusOfNvml()) {
+      factsOf(label).put(Gpu.NVML_INDEX, label);
+    }
     cuda.devices().entrySet().stream()
         .sorted(Comparator.comparing(device -> device.getValue().getOrDefault(PCI, "")))
-        .forEach(device -> merge(merged, device.getKey(), device.getValue()));
-    number(merged);
+        .forEach(device -> addCudaDevice(device.getKey(), device.getValue()));
+    assignIndices();
   }
 
   List<Gpu> gpus() {
-    List<Gpu> named = named();
-    return devices.stream()
-        .map(
-            gpu ->
-                new Gpu(
-                    gpu.index(),
-                    !gpu.isPartitioned() && (isSeenByCuda(gpu) || named.contains(gpu)),
-                    withPeerIndex(gpu.facts())))
-        .toList();
+    List<Gpu> visibleGpus = visibleGpus();
+    List<Gpu> gpus = new ArrayList<>();
+    for (Gpu gpu : devices) {
+      boolean available = !gpu.isPartitioned() && (isSeenByCuda(gpu) || visibleGpus.contains(gpu));
+      gpus.add(new Gpu(gpu.index(), available, withPeerIndex(gpu.facts())));
+    }
+    return gpus;
   }
 
-  /** Whether the variable leaves this process any device that the host may have. */
+  /** Returns whether {@code CUDA_VISIBLE_DEVICES} hides every device that the host may have. */
   boolean hidesAll() {
-    return visible != null
-        && (devices.isEmpty()
-            ? !visible.strip().matches("(?s)(\\d|GPU-|MIG-).*")
-            : entries().isEmpty());
+    if (visible == null) {
+      return false;
+    }
+    if (devices.isEmpty()) {
+      return !visible.strip().matches("(?s)(\\d|GPU-|MIG-).*");
+    }
+    return visibleEntries().isEmpty();
   }
 
-  /** Null unless both libraries gave a whole list. */
+  /** Returns null unless both libraries gave a full list. */
   @Nullable List<String> disagreements() {
     if (!cuda.listedAllDevices() || !nvml.listedAllDevices()) {
       return null;
     }
     List<String> found = new ArrayList<>();
-    strangers.forEach(uuid -> found.add("CUDA sees " + uuid + ", which NVML does not list"));
-    // CUDA may show a process one MIG device and nothing else, so then no count is due.
-    if (devices.stream().noneMatch(Gpu::isPartitioned)) {
-      int due = visible == null ? devices.size() : entries().size();
-      if (cuda.devices().size() < due) {
-        String unseen =
-            named().stream()
-                .filter(gpu -> !isSeenByCuda(gpu))
-                .map(gpu -> "; not " + gpu + gpu.uuid().map(uuid -> ", " + uuid).orElse(""))
-                .collect(joining());
-        found.add(
-            "CUDA sees "
-                + cuda.devices().size()
-                + " of the "
-                + due
-                + " GPUs that it should"
-                + unseen);
+    uuidsUnknownToNvml.forEach(
+        uuid -> found.add("CUDA sees " + uuid + ", which NVML does not list"));
+
+    // With MIG, CUDA may show a process one MIG device and nothing else, so any count is right.
+    boolean hasMig = devices.stream().anyMatch(Gpu::isPartitioned);
+    int expected = visible == null ? devices.size() : visibleEntries().size();
+    if (!hasMig && cuda.devices().size() < expected) {
+      StringBuilder text =
+          new StringBuilder(
+              "CUDA sees "
+                  + cuda.devices().size()
+                  + " of the "
+                  + expected
+                  + " GPUs that it should");
+      for (Gpu gpu : visibleGpus()) {
+        if (!isSeenByCuda(gpu)) {
+          text.append("; not ").append(gpu);
+          gpu.uuid().ifPresent(uuid -> text.append(", ").append(uuid));
+        }
       }
+      found.add(text.toString());
     }
     return found;
   }
 
-  private void merge(
-      Map<String, Map<String, String>> merged, String ordinal, Map<String, String> seen) {
-    Map<String, String> facts = new LinkedHashMap<>(seen);
-    String prefix = seen.getOrDefault("name", "").contains(" MIG") ? "MIG-" : "GPU-";
-    facts.computeIfPresent(UUID, (key, bare) -> prefix + bare);
+  /** Matches one of CUDA's devices with one of NVML's: by UUID, or by address, or by position. */
+  private void addCudaDevice(String ordinal, Map<String, String> reported) {
+    boolean isMig = reported.getOrDefault("name", "").contains(" MIG");
+    Map<String, String> facts = new LinkedHashMap<>(reported);
+    facts.computeIfPresent(UUID, (key, bare) -> (isMig ? "MIG-" : "GPU-") + bare);
     facts.computeIfPresent(PCI, (key, address) -> address.toLowerCase(Locale.ROOT));
-    Optional<Map<String, String>> byUuid =
-        merged.values().stream()
-            .filter(
-                known ->
-                    seen.containsKey(UUID) && known.getOrDefault(UUID, "").endsWith(seen.get(UUID)))
-            .findFirst();
-    Optional<Map<String, String>> match =
-        byUuid
-            .or(
-                () ->
-                    merged.values().stream()
-                        .filter(
-                            known ->
-                                known.containsKey(PCI)
-                                    && !known.containsKey(ORDINAL)
-                                    && known.get(PCI).equals(facts.get(PCI)))
-                        .findFirst())
-            .or(() -> unnamedGpuAt(facts.get(PCI), merged));
-    // A library that lacks the call for a UUID, or for MIG devices, cannot be said to disagree.
-    boolean comparable =
-        match.isPresent()
-            ? match.get().containsKey(UUID)
-                && !(prefix.equals("MIG-") && !nvml.missingSymbols().isEmpty())
-            : merged.values().stream().allMatch(known -> known.containsKey(UUID));
-    if (byUuid.isEmpty() && facts.containsKey(UUID) && comparable) {
-      strangers.add(facts.get(UUID));
+
+    Map<String, String> match = findByUuid(reported.get(UUID));
+    if (match == null) {
+      match = findByAddress(facts.get(PCI));
+      if (facts.containsKey(UUID) && nvmlShouldKnowUuid(match, isMig)) {
+        uuidsUnknownToNvml.add(facts.get(UUID));
+      }
     }
-    match.ifPresentOrElse(
-        known -> facts.forEach(known::putIfAbsent), () -> merged.put("cuda-" + ordinal, facts));
+    if (match == null) {
+      factsByLabel.put("cuda-" + ordinal, facts);
+    } else {
+      facts.forEach(match::putIfAbsent);
+    }
   }
 
-  /** NVML numbers GPUs in PCI order, which places even one that it could not name. */
-  private static Optional<Map<String, String>> unnamedGpuAt(
-      @Nullable String address, Map<String, Map<String, String>> merged) {
+  /** An NVML that lacks the call for UUIDs, or for MIG devices, cannot be said to disagree. */
+  private boolean nvmlShouldKnowUuid(@Nullable Map<String, String> match, boolean isMig) {
+    if (match == null) {
+      return factsByLabel.values().stream().allMatch(known -> known.containsKey(UUID));
+    }
+    return match.containsKey(UUID) && (!isMig || nvml.missingSymbols().isEmpty());
+  }
+
+  private @Nullable Map<String, String> findByUuid(@Nullable String bareUuid) {
+    for (Map<String, String> known : factsByLabel.values()) {
+      if (bareUuid != null && known.getOrDefault(UUID, "").endsWith(bareUuid)) {
+        return known;
+      }
+    }
+    return null;
+  }
+
+  private @Nullable Map<String, String> findByAddress(@Nullable String address) {
+    if (address == null) {
+      return null;
+    }
+    for (Map<String, String> known : factsByLabel.values()) {
+      if (address.equals(known.get(PCI)) && !known.containsKey(ORDINAL)) {
+        return known;
+      }
+    }
+    return unidentifiedGpuAt(address);
+  }
+
+  /** NVML numbers GPUs in PCI order, which places even one that it could not identify. */
+  private @Nullable Map<String, String> unidentifiedGpuAt(String address) {
     Map<String, String> candidate = null;
-    for (String label : wholeGpusOfNvml(merged)) {
-      Map<String, String> known = requireNonNull(merged.get(label));
+    for (String label : physicalGpusOfNvml()) {
+      Map<String, String> known = factsOf(label);
       String knownAddress = known.get(PCI);
-      if (address == null || (knownAddress != null && knownAddress.compareTo(address) > 0)) {
+      if (knownAddress != null && knownAddress.compareTo(address) > 0) {
         break;
       }
       if (knownAddress != null) {
@@ -150,81 +168,93 @@ final class GpuListMerger {
         candidate = known;
       }
     }
-    return Optional.ofNullable(candidate);
+    return candidate;
   }
 
-  /** A GPU whose address is unknown keeps its place in NVML's order, so that no index shifts. */
-  private static List<String> inPciOrder(Map<String, Map<String, String>> merged) {
-    Function<String, String> address =
-        label -> requireNonNull(merged.get(label)).getOrDefault(PCI, "");
-    List<String> wholes = merged.keySet().stream().filter(label -> !label.contains(":")).toList();
-    List<String> ordered = new ArrayList<>(wholes);
-    ordered.removeIf(label -> address.apply(label).isEmpty());
-    ordered.sort(Comparator.comparing(address));
-    List<String> ofNvml = wholeGpusOfNvml(merged);
-    for (int place = 0; place < ofNvml.size(); place++) {
-      if (!ordered.contains(ofNvml.get(place))) {
-        ordered.add(place, ofNvml.get(place));
-      }
-    }
-    wholes.stream().filter(label -> !ordered.contains(label)).toList().forEach(ordered::add);
-    return ordered;
-  }
-
-  private static List<String> wholeGpusOfNvml(Map<String, Map<String, String>> merged) {
-    return merged.keySet().stream()
-        .filter(GpuListMerger::isWholeGpuOfNvml)
-        .sorted(Comparator.comparingInt(Integer::parseInt))
-        .toList();
-  }
-
-  private static boolean isWholeGpuOfNvml(String label) {
-    return label.matches("\\d+");
-  }
-
-  private void number(Map<String, Map<String, String>> merged) {
-    List<String> wholes = inPciOrder(merged);
-    for (int place = 0; place < wholes.size(); place++) {
-      for (Map.Entry<String, Map<String, String>> device : merged.entrySet()) {
-        String[] label = device.getKey().split(":", 2);
-        if (label[0].equals(wholes.get(place))) {
-          devices.add(
-              new Gpu(place + (label.length == 1 ? "" : ":" + label[1]), false, device.getValue()));
+  private void assignIndices() {
+    List<String> physical = physicalGpusInPciOrder();
+    for (int index = 0; index < physical.size(); index++) {
+      for (Map.Entry<String, Map<String, String>> device : factsByLabel.entrySet()) {
+        String[] gpuAndMig = device.getKey().split(":", 2);
+        if (gpuAndMig[0].equals(physical.get(index))) {
+          String suffix = gpuAndMig.length == 1 ? "" : ":" + gpuAndMig[1];
+          devices.add(new Gpu(index + suffix, false, device.getValue()));
         }
       }
     }
   }
 
-  /** The entries of the variable that CUDA heeds, which are those before the first bad one. */
-  private List<String> entries() {
-    long wholes = devices.stream().filter(gpu -> gpu.parent().equals(gpu.index())).count();
+  /** A GPU whose address is unknown keeps its position in NVML's order, so that no index shifts. */
+  private List<String> physicalGpusInPciOrder() {
+    Function<String, String> address = label -> factsOf(label).getOrDefault(PCI, "");
+    List<String> physical =
+        factsByLabel.keySet().stream().filter(label -> !label.contains(":")).toList();
+    List<String> ordered = new ArrayList<>(physical);
+    ordered.removeIf(label -> address.apply(label).isEmpty());
+    ordered.sort(Comparator.comparing(address));
+
+    List<String> ofNvml = physicalGpusOfNvml();
+    for (int position = 0; position < ofNvml.size(); position++) {
+      if (!ordered.contains(ofNvml.get(position))) {
+        ordered.add(position, ofNvml.get(position));
+      }
+    }
+    for (String label : physical) {
+      if (!ordered.contains(label)) {
+        ordered.add(label);
+      }
+    }
+    return ordered;
+  }
+
+  private List<String> physicalGpusOfNvml() {
+    return factsByLabel.keySet().stream()
+        .filter(label -> label.matches("\\d+"))
+        .sorted(Comparator.comparingInt(Integer::parseInt))
+        .toList();
+  }
+
+  private Map<String, String> factsOf(String label) {
+    return requireNonNull(factsByLabel.get(label));
+  }
+
+  /** CUDA uses the entries of {@code CUDA_VISIBLE_DEVICES} up to the first one that is invalid. */
+  private List<String> visibleEntries() {
     return Stream.of(requireNonNull(visible).split(",", -1))
         .map(String::strip)
-        .takeWhile(
-            entry ->
-                entry.matches("\\d{1,9}")
-                    ? Integer.parseInt(entry) < wholes
-                    : devices.stream().filter(gpu -> gpu.isNamed(entry)).count() == 1)
+        .takeWhile(this::isValidEntry)
         .distinct()
         .toList();
   }
 
-  /** Only CUDA knows what its ordinals stand for. If it cannot say, PCI order is the best guess. */
-  private List<Gpu> named() {
+  private boolean isValidEntry(String entry) {
+    if (entry.matches("\\d{1,9}")) {
+      return Integer.parseInt(entry) < devices.stream().filter(gpu -> !gpu.isMigDevice()).count();
+    }
+    return devices.stream().filter(gpu -> gpu.isNamed(entry)).count() == 1;
+  }
+
+  /**
+   * Returns the devices that {@code CUDA_VISIBLE_DEVICES} is known to name, or all if it is unset.
+   */
+  private List<Gpu> visibleGpus() {
     if (visible == null) {
       return devices;
     }
-    List<String> entries = entries();
-    return devices.stream()
-        .filter(
-            gpu ->
-                entries.stream().anyMatch(gpu::isNamed)
-                    || ((!cuda.listedAllDevices() || isSeenAsItsParent(gpu))
-                        && entries.contains(gpu.parent())))
-        .toList();
+    List<String> entries = visibleEntries();
+    List<Gpu> gpus = new ArrayList<>();
+    for (Gpu gpu : devices) {
+      // Only CUDA knows what a number stands for. If it cannot say, PCI order is the best guess.
+      boolean trustsNumbers = !cuda.listedAllDevices() || isSeenAsItsParent(gpu);
+      if (entries.stream().anyMatch(gpu::isNamed)
+          || (trustsNumbers && entries.contains(gpu.parent()))) {
+        gpus.add(gpu);
+      }
+    }
+    return gpus;
   }
 
-  /** A driver before 470 gives the parent's UUID for the MIG device that it shows, the first. */
+  /** A driver before 470 shows only a GPU's first MIG device, and gives it the GPU's UUID. */
   private boolean isSeenAsItsParent(Gpu gpu) {
     List<Gpu> family = devices.stream().filter(each -> each.parent().equals(gpu.parent())).toList();
     return family.indexOf(gpu) == 1 && isSeenByCuda(family.get(0));
@@ -234,16 +264,19 @@ final class GpuListMerger {
     return gpu.facts().containsKey(ORDINAL);
   }
 
+  /** The probe names a peer by CUDA's ordinal, which this replaces with the peer's index. */
   private Map<String, String> withPeerIndex(Map<String, String> facts) {
-    Map<String, String> renamed = new LinkedHashMap<>(facts);
-    renamed.computeIfPresent(
-        "peer",
-        (key, ordinal) ->
-            devices.stream()
-                .filter(gpu -> ordinal.equals(gpu.facts().get(ORDINAL)))
-                .map(Gpu::index)
-                .findAny()
-                .orElse(null));
-    return renamed;
+    Map<String, String> result = new LinkedHashMap<>(facts);
+    result.computeIfPresent("peer", (key, ordinal) -> indexOfOrdinal(ordinal));
+    return result;
+  }
+
+  private @Nullable String indexOfOrdinal(String ordinal) {
+    for (Gpu gpu : devices) {
+      if (ordinal.equals(gpu.facts().get(ORDINAL))) {
+        return gpu.index();
+      }
+    }
+    return null;
   }
 }

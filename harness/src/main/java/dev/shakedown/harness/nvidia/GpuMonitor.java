@@ -34,7 +34,7 @@ public final class GpuMonitor implements TrialMonitor {
   /** NVML may go on listing the last trial's MPS server, or its memory, for a moment. */
   private static final int MAX_IDLE_CHECKS = 6;
 
-  private static final Duration BETWEEN_IDLE_CHECKS = Duration.ofMillis(500);
+  private static final Duration IDLE_CHECK_INTERVAL = Duration.ofMillis(500);
 
   private final Clock clock;
   private final long beganNs;
@@ -64,7 +64,7 @@ public final class GpuMonitor implements TrialMonitor {
    * Returns once each GPU has had its first sample. Throws {@link CannotStartTrialException} if the
    * trial needs idle GPUs, and NVML does not show that they are idle.
    *
-   * @param variables those under which a process sees these GPUs alone
+   * @param variables the variables under which a process sees only these GPUs
    */
   public static GpuMonitor watch(
       GpuInventory inventory,
@@ -80,12 +80,12 @@ public final class GpuMonitor implements TrialMonitor {
       // A GPU that has failed fails its own trial, and must not stop the trials of the others.
       if (!settings.needsIdleGpus()
           || monitor.gpusAreIdle()
-          || monitor.faultAfterKills().isPresent()
+          || monitor.faultIgnoringKills().isPresent()
           || cancellation.isRequested()) {
         return monitor;
       }
       monitor.close();
-      if (check == MAX_IDLE_CHECKS || cancellation.awaitRequest(BETWEEN_IDLE_CHECKS)) {
+      if (check == MAX_IDLE_CHECKS || cancellation.awaitRequest(IDLE_CHECK_INTERVAL)) {
         throw new CannotStartTrialException(StopReason.GPU_IN_USE);
       }
     }
@@ -94,7 +94,7 @@ public final class GpuMonitor implements TrialMonitor {
   /** Fails a trial that needs idle GPUs if one has failed, since NVML cannot tell who uses it. */
   @Override
   public void start() {
-    Optional<Fault> fault = faultAfterKills();
+    Optional<Fault> fault = faultIgnoringKills();
     if (settings.needsIdleGpus() && fault.isPresent()) {
       throw new TrialEnded(fault.get());
     }
@@ -107,14 +107,14 @@ public final class GpuMonitor implements TrialMonitor {
 
   @Override
   public Optional<Fault> poll() {
-    boolean hasNews = collectSamples();
+    boolean hasNewSamples = collectSamples();
     if (stopAtNs.isEmpty()) {
-      if ((hasNews || watcherFault().isPresent()) && fault(this::stopsTheTrial).isPresent()) {
+      if ((hasNewSamples || watcherFault().isPresent()) && fault(this::stopsTheTrial).isPresent()) {
         stopAtNs = OptionalLong.of(clock.nanoTime() + GpuErrors.GRACE.toNanos());
       }
       return Optional.empty();
     }
-    return clock.nanoTime() >= stopAtNs.getAsLong() ? faultAfterKills() : Optional.empty();
+    return clock.nanoTime() >= stopAtNs.getAsLong() ? faultIgnoringKills() : Optional.empty();
   }
 
   @Override
@@ -132,7 +132,7 @@ public final class GpuMonitor implements TrialMonitor {
       observations.stopRun(StopReason.SURVIVOR);
     }
     // Cleaning up after a failure may kill clients too.
-    return settings.killsClients() || failure != null ? faultAfterKills() : fault(xid -> true);
+    return settings.killsClients() || failure != null ? faultIgnoringKills() : fault(xid -> true);
   }
 
   @Override
@@ -184,7 +184,8 @@ public final class GpuMonitor implements TrialMonitor {
     return settings.killsClients() ? Xid.pointsAtHardware(xid) : !Xid.followsAKill(xid);
   }
 
-  private Optional<Fault> faultAfterKills() {
+  /** Returns the fault without the Xids that killing a client causes. */
+  private Optional<Fault> faultIgnoringKills() {
     return fault(xid -> !Xid.followsAKill(xid));
   }
 

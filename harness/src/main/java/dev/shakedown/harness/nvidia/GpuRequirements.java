@@ -15,7 +15,7 @@ public final class GpuRequirements {
   public static final long CONTEXT_BYTES = 512L << 20;
 
   private static final int MIN_CAPABILITY = 5;
-  private static final String NO_PEER = "has no second GPU that it can reach directly";
+  private static final String NO_PEER = "has no second GPU to which it has peer access";
 
   /** The watchdog of a GPU that drives a display ends a kernel after about this long. */
   private static final Duration WATCHDOG_TIMEOUT = Duration.ofSeconds(5);
@@ -37,7 +37,7 @@ public final class GpuRequirements {
     if (gpu == null || !gpu.available()) {
       String others = inventory.available().stream().map(Gpu::index).collect(joining(", "));
       return Optional.of(
-          "GPU %s is not among those available to this process, which are %s"
+          "GPU %s is not available to this process (available: %s)"
               .formatted(index, others.isEmpty() ? "none" : others));
     }
     String problem = whyUnsuitable(gpu, use);
@@ -63,7 +63,7 @@ public final class GpuRequirements {
   private static Optional<String> skipReasonAtPeer(GpuInventory inventory, Gpu gpu, GpuUse use) {
     String peer = gpu.fact("peer").orElseThrow();
     if (inventory.gpu(peer).flatMap(other -> other.fact(Gpu.NVML_ERROR)).isPresent()) {
-      return Optional.of(gpu + " would copy to GPU " + peer + ", which has given NVML an error");
+      return Optional.of(gpu + " would copy to GPU " + peer + ", for which NVML reports an error");
     }
     return skipReason(inventory, peer, GpuUse.of(use.contexts(), use.bytes()));
   }
@@ -74,7 +74,7 @@ public final class GpuRequirements {
       Optional<String> error = gpu.fact(Gpu.NVML_ERROR);
       return error.isPresent()
           ? "cannot be reached: " + error.get()
-          : "has no UUID by which to choose it";
+          : "has no UUID, so Shakedown cannot select it";
     }
     if (gpu.hasCapabilityBelow(MIN_CAPABILITY)) {
       return "is older than compute capability " + MIN_CAPABILITY + ".0, which the kernels need";
@@ -86,18 +86,19 @@ public final class GpuRequirements {
     if (mode.equals("exclusive-process")) {
       // Under MPS, only the server has a context.
       if (use.contexts() > 1 && !use.sharing().isMps()) {
-        return "is in exclusive-process mode, and this needs several contexts without MPS";
+        return "is in exclusive-process mode, and this point needs several contexts without MPS";
       }
       if (use.sharing() != Sharing.MPS_SITE && gpu.hasOtherComputeProcess()) {
-        return "is in exclusive-process mode, and another process, such as an MPS server, has it";
+        return "is in exclusive-process mode, and another process, such as an MPS server, is using"
+            + " it";
       }
     }
     if (gpu.fact("watchdog").isPresent() && use.kernel().compareTo(WATCHDOG_TIMEOUT) > 0) {
-      return "drives a display, whose watchdog could end so long a kernel; give fewer bodies";
+      return "drives a display, whose watchdog could kill a kernel this long; use fewer bodies";
     }
     long neededBytes = use.bytes() + use.contexts() * CONTEXT_BYTES;
     if (neededBytes > gpu.number("memory_bytes").orElse(Long.MAX_VALUE)) {
-      return "has too little memory; this needs about " + (neededBytes >> 20) + " MiB";
+      return "has too little memory; this point needs about " + (neededBytes >> 20) + " MiB";
     }
     return use.withPeer() && gpu.fact("peer").isEmpty() ? NO_PEER : null;
   }

@@ -40,7 +40,7 @@ public final class GpuWatcher implements AutoCloseable {
     TRIAL,
     /** The site's MPS server then does not count as a foreign process. */
     TRIAL_UNDER_SITE_MPS,
-    /** Xids are then heard sooner, so that each can be charged to the right trial. */
+    /** Xids are then reported sooner, so that each can be charged to the right trial. */
     HUNT
   }
 
@@ -85,7 +85,7 @@ public final class GpuWatcher implements AutoCloseable {
     }
   }
 
-  /** Returns how the process went wrong, if it has: NVML gave a grave error, crashed or hung. */
+  /** Returns how the process went wrong, if it has: NVML gave a fatal error, crashed or hung. */
   public Optional<Fault> fault() {
     Fault fault = processes.fault();
     // The process reports NVML's code only for an error that concerns its own GPU.
@@ -120,16 +120,16 @@ public final class GpuWatcher implements AutoCloseable {
   }
 
   private static Launch launch(GpuInventory inventory, Gpu gpu, Purpose purpose) {
-    Gpu whole = inventory.gpu(gpu.parent()).orElseThrow();
+    Gpu physical = inventory.gpu(gpu.parent()).orElseThrow();
     Launch launch =
         Launch.withStatusLines(gpu + " telemetry", NativeFile.TELEMETRY)
-            .option("uuid", whole.uuid().orElse(""))
-            .option("index", whole.fact(Gpu.NVML_INDEX).orElse("-1"))
+            .option("uuid", physical.uuid().orElse(""))
+            .option("index", physical.fact(Gpu.NVML_INDEX).orElse("-1"))
             .option("display", gpu.drivesDisplay() ? 1 : 0)
             .option("family", ProcessHandle.current().pid())
             .option("site-mps", purpose == Purpose.TRIAL ? 0 : 1)
             .option("prompt-xids", purpose == Purpose.HUNT ? 1 : 0);
-    if (gpu.parent().equals(gpu.index())) {
+    if (!gpu.isMigDevice()) {
       return launch;
     }
     return launch.option("mig", gpu.index().replaceFirst(".*:", ""));

@@ -81,7 +81,7 @@ public final class HuntGpus implements AutoCloseable {
     for (GpuWatcher watcher : watchers) {
       watcher.takeSamples().forEach(sample -> take(watcher, sample));
       if (watcher.fault().isPresent() && endedWatchers.add(watcher)) {
-        // From now on an Xid goes unheard, which the report must say.
+        // From now on Xids go unnoticed, which the report must say.
         String index = watcher.gpu().index();
         unrecorded.add(new GpuSample(index, clock.nanoTime(), Map.of(GpuField.HEARS_XIDS, 0L)));
         hasUnrecordedError = true;

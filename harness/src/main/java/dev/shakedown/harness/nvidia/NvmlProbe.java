@@ -10,8 +10,8 @@ import java.util.Map;
 
 /** Asks NVML about every GPU. If it crashes or hangs on one, it is asked again without that one. */
 final class NvmlProbe {
-  /** If NVML hangs on so many GPUs before it has described any, the others are not waited for. */
-  private static final int MAX_FIRST_HANGS = 2;
+  /** If NVML hangs on this many GPUs before it has described any, the rest are not tried. */
+  private static final int MAX_HANGS_BEFORE_SUCCESS = 2;
 
   private final Map<String, String> values = new LinkedHashMap<>();
 
@@ -20,23 +20,23 @@ final class NvmlProbe {
 
   private NvmlProbe() {}
 
-  static DriverProbeResult take(Supervisor supervisor, Duration stall) throws IOException {
+  static DriverProbeResult ask(Supervisor supervisor, Duration stall) throws IOException {
     return new NvmlProbe().run(supervisor, stall);
   }
 
   private DriverProbeResult run(Supervisor supervisor, Duration stall) throws IOException {
     while (true) {
       String skipped = String.join(",", faults.keySet());
-      ProbeOutput answer =
+      ProbeOutput output =
           ProbeOutput.of(DriverLibrary.NVML.probe().option("skip", skipped), supervisor, stall);
-      values.putAll(answer.values());
-      Fault fault = answer.fault();
-      String gpu = answer.lastSubject();
+      values.putAll(output.values());
+      Fault fault = output.fault();
+      String gpu = output.lastSubject();
       if (fault == null) {
         return conclusion();
       }
       if (gpu == null) {
-        return namingTheGpus().endedBy(fault);
+        return resultWithGpuErrors().endedBy(fault);
       }
       faults.put(gpu, fault);
       if (!isWorthAskingAgain()) {
@@ -48,17 +48,17 @@ final class NvmlProbe {
   private boolean isWorthAskingAgain() {
     long hangs = faults.values().stream().filter(fault -> fault.outcome() == Outcome.HUNG).count();
     return faults.size() < Integer.parseInt(values.getOrDefault("count", "0"))
-        && (hasDescribedAny() || hangs < MAX_FIRST_HANGS);
+        && (hasDescribedAny() || hangs < MAX_HANGS_BEFORE_SUCCESS);
   }
 
-  /** A library that works for no GPU is itself the likelier cause, so then no GPU is blamed. */
+  /** If the library works for no GPU, it is the likelier cause, and no GPU is blamed. */
   private DriverProbeResult conclusion() {
     if (faults.isEmpty()) {
       return DriverProbeResult.of(values);
     }
     Fault first = faults.values().iterator().next();
     return hasDescribedAny()
-        ? namingTheGpus().withGpuFault(first)
+        ? resultWithGpuErrors().withGpuFault(first)
         : DriverProbeResult.of(values).endedBy(first);
   }
 
@@ -66,7 +66,7 @@ final class NvmlProbe {
     return values.containsKey("described");
   }
 
-  private DriverProbeResult namingTheGpus() {
+  private DriverProbeResult resultWithGpuErrors() {
     faults.forEach((gpu, fault) -> values.put(gpu + "/" + Gpu.NVML_ERROR, fault.detail()));
     return DriverProbeResult.of(values);
   }

@@ -8,19 +8,20 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Reads what the port above a card allows. NVML's greatest width is often the card's own, even in a
- * narrower slot. A link is agreed between its two ends alone, so ports further up do not count.
+ * Reads the limits of the PCIe port above a card. NVML's maximum width is often the card's own,
+ * even in a narrower slot. A link is negotiated between its two ends, so ports further up do not
+ * count.
  */
 final class PcieSlot {
-  /** In GT/s as the kernel writes them, from generation 1 on. */
+  /** These are the speeds in GT/s as the kernel writes them, from generation 1 on. */
   private static final List<String> SPEEDS = List.of("2.5", "5", "8", "16", "32", "64", "128");
 
   /** The kernel gives 0 or 255 for a width that it does not know. */
-  private static final int WIDEST = 32;
+  private static final int MAX_WIDTH = 32;
 
   private PcieSlot() {}
 
-  /** The facts about the slot of this card, which is the GPU's folder in sysfs. */
+  /** Returns the facts about a GPU's slot. The card is the GPU's folder in sysfs. */
   static Map<String, String> factsOf(Path card, Gpu gpu) {
     Path port;
     try {
@@ -32,8 +33,8 @@ final class PcieSlot {
     String speed = ProcFiles.text(port + "/max_link_speed").orElse("");
     int width = lanes.matches("\\d{1,3}") ? Integer.parseInt(lanes) : 0;
     int generation = SPEEDS.indexOf(speed.replaceFirst("(\\.0)? GT/s.*", "")) + 1;
-    // A virtual machine's port may claim less than the link already has, and then says nothing.
-    if (width == 0 || width > WIDEST || width < gpu.number("pcie_width").orElse(0)) {
+    // A virtual machine's port may claim less than the link already has, and is then ignored.
+    if (width == 0 || width > MAX_WIDTH || width < gpu.number("pcie_width").orElse(0)) {
       return Map.of();
     }
     Map<String, String> facts = new LinkedHashMap<>();

@@ -14,14 +14,16 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one run of {@code shakedown-probe} announced.
+ * What one run of {@code shakedown-probe} reported.
  *
- * @param fault the crash or hang that ended it; null if it finished
+ * @param fault the crash or hang that ended it, or null if it finished
  */
 record ProbeOutput(Map<String, String> values, @Nullable Fault fault) {
   private static final Duration TIMEOUT = Duration.ofMinutes(5);
 
-  /** Whatever the driver does, this returns once one call has taken the time of the stall. */
+  /**
+   * Runs a probe. Whatever the driver does, this returns once one call has taken the stall time.
+   */
   static ProbeOutput of(Launch probe, Supervisor supervisor, Duration stall) throws IOException {
     TrialProcesses processes =
         new TrialProcesses(supervisor, new Deadlines(stall, TIMEOUT.plus(stall)), () -> false);
@@ -37,14 +39,14 @@ record ProbeOutput(Map<String, String> values, @Nullable Fault fault) {
     return new ProbeOutput(child.values(), null);
   }
 
-  /** The GPU or device file that its last calls were about; null if they were about none. */
+  /** Returns the GPU or device file that its last calls were about, or null if there is none. */
   @Nullable String lastSubject() {
     String subject = values.getOrDefault("asking", "none");
     return subject.equals("none") ? null : subject;
   }
 
-  DriverProbeResult report() {
-    DriverProbeResult report = DriverProbeResult.of(values);
-    return fault == null ? report : report.endedBy(fault);
+  DriverProbeResult result() {
+    DriverProbeResult result = DriverProbeResult.of(values);
+    return fault == null ? result : result.endedBy(fault);
   }
 }

@@ -1,4 +1,4 @@
-/** What CUDA and NVML say of the GPUs of this host, before a run and during a trial. */
+/** What CUDA and NVML say about the GPUs of this host, before a run and during a trial. */
 @NullMarked
 package dev.shakedown.harness.nvidia;
 

@@ -10,20 +10,21 @@ import dev.shakedown.harness.process.ProcFiles;
 import dev.shakedown.nativekernels.NativeFile;
 import dev.shakedown.results.model.Point;
 import dev.shakedown.results.text.Numbers;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /**
  * The network that a trial runs in.
  *
- * @param ports how many ephemeral ones a private network has; 0 for the host's own
+ * @param ports the number of ephemeral ports of a private network, or 0 for the host's network
  */
 public record Network(int ports, Reuse reuse) {
   public static final Network HOST = new Network(0, Reuse.HOST);
 
-  /** As many as Linux has by default. */
+  /** Linux has this many ephemeral ports by default. */
   public static final int DEFAULT_PORTS = 28_232;
 
   private static final int MAX_PORTS = 65_536 - 1024;
@@ -44,7 +45,7 @@ public record Network(int ports, Reuse reuse) {
               List.of(Reuse.values()))
           .byDefault(Reuse.HOST);
 
-  /** A private network's {@code tcp_tw_reuse}. */
+  /** The setting of {@code tcp_tw_reuse} in a private network. */
   public enum Reuse {
     HOST,
     OFF,
@@ -60,13 +61,15 @@ public record Network(int ports, Reuse reuse) {
     return new Network(portsAt(params), params.valueOr(REUSE, Reuse.HOST));
   }
 
-  /** It reads no other axis, since a hunt's are its user's own. */
+  /**
+   * Returns the point's ports. It reads no other parameter, since in a hunt those are the user's.
+   */
   public static int portsAt(Params params) {
     String range = params.valueOr(RANGE, Point.HOST_NETWORK);
     return range.equals(Point.HOST_NETWORK) ? 0 : Integer.parseInt(range);
   }
 
-  /** Why this host gives no private network; empty if it does. */
+  /** Returns why this host allows no private network, or empty if it allows one. */
   public static Optional<String> whyNoPrivateNetwork(Host host) {
     Launch attempt =
         Launch.of("network", new Network(DEFAULT_PORTS, Reuse.HOST).counterProgram().command());
@@ -78,7 +81,7 @@ public record Network(int ports, Reuse reuse) {
     }
   }
 
-  /** How many ephemeral ports the host's own has; 0 if it does not say. */
+  /** Returns how many ephemeral ports the host's network has, or 0 if that is unknown. */
   public static int hostPortCount() {
     return ProcFiles.text("/proc/sys/net/ipv4/ip_local_port_range")
         .map(text -> text.split("\\s+", -1))
@@ -91,24 +94,30 @@ public record Network(int ports, Reuse reuse) {
   }
 
   public Optional<String> skipReason(Host host) {
-    return isPrivate()
-        ? whyNoPrivateNetwork(host)
-            .map(why -> why + "; with --disruptive it runs on the host's own ports instead")
-        : Optional.of("reuse can be set only in a private network")
-            .filter(why -> reuse != Reuse.HOST);
+    if (isPrivate()) {
+      return whyNoPrivateNetwork(host)
+          .map(why -> why + "; add --disruptive to use the host's own ports instead");
+    }
+    if (reuse != Reuse.HOST) {
+      return Optional.of("reuse can be set only in a private network");
+    }
+    return Optional.empty();
   }
 
-  /** The same trial, in a network like this one. */
+  /** Returns a reproducer that runs the trial in a network like this one. */
   public ShellTrial around(ShellTrial trial) {
-    return !isPrivate()
-        ? trial
-        : new ShellTrial(
-            Stream.of(counterProgram().command(), List.of("--"), trial.command())
-                .flatMap(List::stream)
-                .toList(),
-            Stream.concat(trial.files().stream(), Stream.of(NativeFile.NETWORK.path())).toList());
+    if (!isPrivate()) {
+      return trial;
+    }
+    List<String> command = new ArrayList<>(counterProgram().command());
+    command.add("--");
+    command.addAll(trial.command());
+    List<Path> files = new ArrayList<>(trial.files());
+    files.add(NativeFile.NETWORK.path());
+    return new ShellTrial(command, files);
   }
 
+  /** Returns the launch of the program that creates this network and counts its ports. */
   Launch counterProgram() {
     Launch launch = Launch.withStatusLines("port count", NativeFile.NETWORK).option("ports", ports);
     return reuse == Reuse.HOST ? launch : launch.option("reuse", reuse == Reuse.ON ? 1 : 0);

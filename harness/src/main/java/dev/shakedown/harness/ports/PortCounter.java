@@ -26,26 +26,28 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds a network, and counts its ports from a child of its own, which no evidence or usage of a
- * trial includes. If the counting fails, there are no samples. One thread uses it.
+ * Holds a network open, and counts its ports. It does so in a child of its own, which is in no
+ * trial's evidence or resource usage. If the counting fails, there are no samples. Only one thread
+ * may use it.
  */
 public final class PortCounter implements AutoCloseable {
   private static final Deadlines DEADLINES = new Deadlines(Duration.ofSeconds(30), Deadlines.NEVER);
 
-  /** A narrow range fills and empties within a job's start. */
+  /** A private network's narrow range can fill and empty while one job starts. */
   private static final Duration PRIVATE_INTERVAL = Duration.ofMillis(20);
 
   private static final Duration HOST_INTERVAL = Duration.ofMillis(100);
 
-  /** A hunt's failures may come at any age, and each needs samples of its own time. */
+  /** A hunt can fail at any time, and each failure needs recent samples. */
   private static final Duration MAX_GAP_IN_A_HUNT = Duration.ofSeconds(1);
 
   /**
-   * A look that takes longer is not repeated at once, or a thousand failures would wait their turn.
+   * A count that takes longer is followed by a pause, or a thousand failures would each wait for
+   * one.
    */
-  private static final Duration DEAR = Duration.ofMillis(50);
+  private static final Duration SLOW_COUNT = Duration.ofMillis(50);
 
-  private static final int MAX_REMEMBERED = 2000;
+  private static final int MAX_RECENT_SAMPLES = 2000;
 
   private final Network network;
   private final TrialProcesses processes;
@@ -54,40 +56,34 @@ public final class PortCounter implements AutoCloseable {
   private final List<PortSample> unrecorded = new ArrayList<>();
   private final StringBuilder holders = new StringBuilder();
   private @Nullable Child counter;
-  private long looks;
-  private long restsUntil;
+  private long requests;
+  private long pausedUntilNs;
 
   /** When the ports are counted, besides after a failure. */
-  public enum Span {
+  public enum Sampling {
     NEVER,
-    /** A trial of a few milliseconds gets no sample, which would cost more than it does. */
-    IF_IT_LASTS,
-    FOR_A_TRIAL,
-    FOR_A_HUNT
+    /**
+     * A trial of a few milliseconds gets no sample, since a sample would take longer than the
+     * trial.
+     */
+    UNLESS_BRIEF,
+    WHOLE_TRIAL,
+    WHOLE_HUNT
   }
 
-  public PortCounter(Network network, Span span, Supervisor supervisor) throws IOException {
+  public PortCounter(Network network, Sampling sampling, Supervisor supervisor) throws IOException {
     this.network = network;
-    this.restsUntil = supervisor.clock().nanoTime();
+    this.pausedUntilNs = supervisor.clock().nanoTime();
     this.processes = new TrialProcesses(supervisor, DEADLINES, () -> false);
-    Launch counting =
-        network
-            .counterProgram()
-            .option("warden", supervisor.pid())
-            .option("ends", span == Span.FOR_A_TRIAL || span == Span.FOR_A_HUNT ? 1 : 0)
-            .option(
-                "every",
-                span == Span.NEVER
-                    ? 0
-                    : (network.isPrivate() ? PRIVATE_INTERVAL : HOST_INTERVAL).toNanos());
-    this.launch =
-        span == Span.FOR_A_HUNT ? counting.option("gap", MAX_GAP_IN_A_HUNT.toNanos()) : counting;
-    if (span != Span.NEVER) {
-      attempt(this::counter);
+    this.launch = counterLaunch(network, sampling, supervisor.pid());
+    if (sampling != Sampling.NEVER) {
+      ignoringFailure(this::counter);
     }
   }
 
-  /** The same launch, in this network. Throws {@link TrialEnded} if there is none to be had. */
+  /**
+   * Returns the launch moved into this network. Throws {@link TrialEnded} if the network is lost.
+   */
   public Launch configure(Launch other) {
     try {
       return network.isPrivate() ? other.inNetworkOf(counter().pid()) : other;
@@ -103,34 +99,35 @@ public final class PortCounter implements AutoCloseable {
 
   /** Counts now, and finds who holds the ports. */
   public void countNow() {
-    long began = clock().nanoTime();
-    if (began - restsUntil < 0) {
+    long beganNs = clock().nanoTime();
+    if (beganNs - pausedUntilNs < 0) {
       return;
     }
     collect();
     holders.setLength(0);
-    attempt(
+    ignoringFailure(
         () -> {
-          counter().writeLine("look " + ++looks);
-          counter().awaitValue("looked", Long.toString(looks));
+          requests++;
+          counter().writeLine("look " + requests);
+          counter().awaitValue("looked", Long.toString(requests));
         });
     collect();
-    long cost = clock().nanoTime() - began;
-    restsUntil = began + (cost > DEAR.toNanos() ? 4 * cost : 0);
+    long costNs = clock().nanoTime() - beganNs;
+    pausedUntilNs = beganNs + (costNs > SLOW_COUNT.toNanos() ? 4 * costNs : 0);
   }
 
-  /** What has been seen since this {@link Clock#nanoTime}, up to the last look. */
-  public PortEvidence evidenceSince(long time) {
+  /** Returns the samples since this {@link Clock#nanoTime}, and the holders at the last count. */
+  public PortEvidence evidenceSince(long sinceNs) {
     collect();
     return new PortEvidence(
         recent.stream()
-            .filter(sample -> sample.atNs() - time >= 0)
-            .map(sample -> sample.since(time))
+            .filter(sample -> sample.atNs() - sinceNs >= 0)
+            .map(sample -> sample.since(sinceNs))
             .toList(),
         holders.toString());
   }
 
-  /** The samples that have come since the last call. */
+  /** Returns the samples that have come since the last call. */
   public List<PortSample> takeSamples() {
     collect();
     List<PortSample> taken = List.copyOf(unrecorded);
@@ -138,12 +135,27 @@ public final class PortCounter implements AutoCloseable {
     return taken;
   }
 
-  /** A last sample is taken, and the network ends with its last process. */
+  /** Takes a last sample. The network ends with its last process. */
   @Override
   public void close() {
     processes.close();
   }
 
+  private static Launch counterLaunch(Network network, Sampling sampling, long wardenPid) {
+    Duration interval = network.isPrivate() ? PRIVATE_INTERVAL : HOST_INTERVAL;
+    boolean samplesBothEnds = sampling == Sampling.WHOLE_TRIAL || sampling == Sampling.WHOLE_HUNT;
+    Launch launch =
+        network
+            .counterProgram()
+            .option("warden", wardenPid)
+            .option("ends", samplesBothEnds ? 1 : 0)
+            .option("every", sampling == Sampling.NEVER ? 0 : interval.toNanos());
+    return sampling == Sampling.WHOLE_HUNT
+        ? launch.option("gap", MAX_GAP_IN_A_HUNT.toNanos())
+        : launch;
+  }
+
+  /** Returns the child that counts, and starts it the first time. */
   private Child counter() {
     if (counter == null) {
       counter = processes.start(launch);
@@ -152,7 +164,7 @@ public final class PortCounter implements AutoCloseable {
     return counter;
   }
 
-  private void attempt(Runnable step) {
+  private void ignoringFailure(Runnable step) {
     try {
       step.run();
     } catch (TrialEnded e) {
@@ -163,7 +175,10 @@ public final class PortCounter implements AutoCloseable {
   /** Takes the samples that have come. It never waits. */
   void collect() {
     processes.advance();
-    for (String line : counter == null ? List.<String>of() : counter.takeSamples()) {
+    if (counter == null) {
+      return;
+    }
+    for (String line : counter.takeSamples()) {
       String content = line.substring(line.indexOf(' ') + 1);
       if (content.startsWith("text=")) {
         holders.append(content, "text=".length(), content.length()).append('\n');
@@ -171,13 +186,13 @@ public final class PortCounter implements AutoCloseable {
         recent.addLast(parse(content));
         unrecorded.add(recent.getLast());
       }
-      if (recent.size() > MAX_REMEMBERED) {
+      if (recent.size() > MAX_RECENT_SAMPLES) {
         recent.removeFirst();
       }
     }
   }
 
-  /** The line is {@code taken=TIME}, the readings, and {@code holder=NAME}. */
+  /** Reads a line that has {@code taken=TIME}, the counts, and {@code holder=NAME}. */
   private static PortSample parse(String line) {
     String[] halves = line.split(" holder=", 2);
     Map<String, Long> numbers =
@@ -185,8 +200,9 @@ public final class PortCounter implements AutoCloseable {
             .map(pair -> pair.split("=", 2))
             .collect(Collectors.toMap(pair -> pair[0], pair -> Long.parseLong(pair[1])));
     Map<PortField, Long> readings = new EnumMap<>(PortField.class);
-    Stream.of(PortField.values())
-        .forEach(reading -> readings.put(reading, requireNonNull(numbers.get(reading.toString()))));
+    for (PortField field : PortField.values()) {
+      readings.put(field, requireNonNull(numbers.get(field.toString())));
+    }
     return new PortSample(requireNonNull(numbers.get("taken")), readings, halves[1]);
   }
 }

@@ -25,16 +25,16 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The ports of a trial that failed.
+ * What is known about the ports of a trial that failed.
  *
- * @param samples timed from its start
- * @param holders who had them when the fault was found, as text
+ * @param samples timed from the trial's start
+ * @param holders a text that says who held the ports when the fault was found
  */
 public record PortEvidence(List<PortSample> samples, String holders) {
   public static final String FILE = "ports.txt";
   public static final PortEvidence NONE = new PortEvidence(List.of(), "");
 
-  private static final Set<Outcome> MAY_COME_OF_A_SHORTAGE =
+  private static final Set<Outcome> OUTCOMES_OF_A_SHORTAGE =
       Set.of(Outcome.CRASHED, Outcome.HUNG, Outcome.FAILED, Outcome.SLOW);
 
   /** With no port left for its listeners, Open MPI says only that it could not start. */
@@ -44,67 +44,69 @@ public record PortEvidence(List<PortSample> samples, String holders) {
               + " listener");
 
   private static final int MAX_ROWS = 100;
-  private static final int MAX_LEAD = 100;
+  private static final int MAX_CHARS_BEFORE_MATCH = 100;
 
   /**
-   * Makes a failure with the marks of exhaustion {@code exhausted}, and adds the evidence of that.
+   * Changes the outcome to {@code exhausted} if the failure has the signs of that, and adds the
+   * port counts to the evidence.
    */
-  public Diagnosis explain(Diagnosis plain, @Nullable FailedProcess failedProcess) {
-    Optional<PortSample> fullest = samples.stream().max(PortSample.FULLEST_LAST);
-    Fault fault = plain.fault();
-    if (MAY_COME_OF_A_SHORTAGE.contains(fault.outcome())) {
-      String said =
-          (failedProcess == null
-                  ? ""
-                  : failedProcess.output()
-                      + "\n"
-                      + Objects.toString(failedProcess.matchedLine(), "")
-                      + "\n")
-              + fault.externalText();
-      Optional<ExhaustedResource> marked = ExhaustedResource.markedIn(said);
-      // A full range alone is no mark: connect shares ports, and takes them back from TIME_WAIT.
-      boolean full = fullest.filter(PortSample::isFull).isPresent();
-      if (marked.isPresent() || (full && failedToStart(fault, said))) {
-        fault =
-            fault.withExhaustion(
-                exhaustion(marked.orElse(ExhaustedResource.PORTS), said, fullest.orElse(null)));
-      } else if (full) {
-        fault = fault.withNote(fullest.orElseThrow().describe());
-      }
+  public Diagnosis explain(Diagnosis diagnosis, @Nullable FailedProcess failedProcess) {
+    PortSample fullest = samples.stream().max(PortSample.FULLEST_LAST).orElse(null);
+    Fault fault = diagnosis.fault();
+    if (OUTCOMES_OF_A_SHORTAGE.contains(fault.outcome())) {
+      fault = withShortage(fault, outputOf(failedProcess) + fault.externalText(), fullest);
     }
-    Map<String, String> files = new LinkedHashMap<>(plain.files());
-    if (!samples.isEmpty()) {
-      files.put(
-          FILE,
-          (fault.outcome() == Outcome.EXHAUSTED || fullest.orElseThrow().isCrowded()
-                  ? holders + "\n"
-                  : "")
-              + table());
+    Map<String, String> files = new LinkedHashMap<>(diagnosis.files());
+    if (fullest != null) {
+      boolean showsHolders = fault.outcome() == Outcome.EXHAUSTED || fullest.isCrowded();
+      files.put(FILE, showsHolders ? holders + "\n" + table() : table());
     }
     return new Diagnosis(fault, files);
   }
 
-  /** Whether a job that takes up to so many ports could have found none. */
+  /** Returns whether the range was ever too full for a job that takes this many ports. */
   public boolean hadNoRoomFor(long ports) {
     return samples.stream()
         .anyMatch(sample -> sample.get(PortField.IN_USE) + ports >= sample.get(PortField.RANGE));
   }
 
-  /** Whether an MPI job failed before all its ranks were through MPI_Init. */
-  private static boolean failedToStart(Fault fault, String said) {
+  private static String outputOf(@Nullable FailedProcess process) {
+    if (process == null) {
+      return "";
+    }
+    return process.output() + "\n" + Objects.toString(process.matchedLine(), "") + "\n";
+  }
+
+  private static Fault withShortage(Fault fault, String output, @Nullable PortSample fullest) {
+    Optional<ExhaustedResource> named = ExhaustedResource.markedIn(output);
+    if (named.isPresent()) {
+      return fault.withExhaustion(exhaustion(named.get(), output, fullest));
+    }
+    if (fullest == null || !fullest.isFull()) {
+      return fault;
+    }
+    // A full range alone proves nothing: connect shares ports, and takes them back from TIME_WAIT.
+    if (failedToStart(fault, output)) {
+      return fault.withExhaustion(exhaustion(ExhaustedResource.PORTS, output, fullest));
+    }
+    return fault.withNote(fullest.describe());
+  }
+
+  /** Returns whether an MPI job failed before all its ranks had finished MPI_Init. */
+  private static boolean failedToStart(Fault fault, String output) {
     boolean endedEarly =
         fault.cause() == Cause.JOB_UNFINISHED
             && ("launch".equals(fault.phase()) || "init".equals(fault.phase()));
     return fault.outcome() == Outcome.FAILED
         && (fault.cause() == Cause.NO_RANK_STARTED
             || endedEarly
-            || FAILED_START.matcher(said).find());
+            || FAILED_START.matcher(output).find());
   }
 
   private static Exhaustion exhaustion(
-      ExhaustedResource resource, String said, @Nullable PortSample fullest) {
-    Matcher mark = resource.marks().matcher(said);
-    Quote line = mark.find() ? ErrorLine.quote(around(mark, said)) : null;
+      ExhaustedResource resource, String output, @Nullable PortSample fullest) {
+    Matcher match = resource.marks().matcher(output);
+    Quote line = match.find() ? ErrorLine.quote(lineOf(match, output)) : null;
     if (resource != ExhaustedResource.PORTS || fullest == null) {
       return new Exhaustion(resource, line, null, null);
     }
@@ -117,12 +119,16 @@ public record PortEvidence(List<PortSample> samples, String holders) {
         resource, line, fullest.isCrowded() ? fullest.holder() : null, fullest.describe());
   }
 
-  /** Without the tags before it, of which ranks that print at once make a long row. */
-  private static String around(MatchResult mark, String said) {
+  /**
+   * Returns the line of the match without the tags before it, which pile up when ranks print at
+   * once.
+   */
+  private static String lineOf(MatchResult match, String output) {
     String before =
-        said.substring(Math.max(0, mark.start() - MAX_LEAD), mark.start())
+        output
+            .substring(Math.max(0, match.start() - MAX_CHARS_BEFORE_MATCH), match.start())
             .replaceFirst("(?s).*(\\n|] )", "");
-    return Formats.line(before + said.substring(mark.start()).lines().findFirst().orElseThrow())
+    return Formats.line(before + output.substring(match.start()).lines().findFirst().orElseThrow())
         .strip();
   }
 

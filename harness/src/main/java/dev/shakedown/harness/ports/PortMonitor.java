@@ -55,8 +55,8 @@ public final class PortMonitor implements TrialMonitor {
 
   /**
    * From now on, a failure for lack of ports is the exhaustion that the scenario expects, if the
-   * range had no room for so many more. The listener is told how it showed, such as by a hang, and
-   * may still record metrics.
+   * range had no room for this many more. The listener is told how the trial ended, such as with a
+   * hang, and may still record metrics.
    */
   public void expectPortsToRunOut(long wanted, Consumer<Outcome> listener) {
     portsWanted = wanted;

@@ -1,4 +1,4 @@
-/** Private networks, the count of their ports, and the failures that come of having none. */
+/** Private networks, the count of their ports, and the failures caused by running out of them. */
 @NullMarked
 package dev.shakedown.harness.ports;
 

@@ -16,7 +16,7 @@ public final class ProcFiles {
   private ProcFiles() {}
 
   public static Optional<String> text(String path) {
-    // Not Files.readAllBytes: its first read is of one byte, and a sysctl file answers only once.
+    // Files.readAllBytes would read one byte first, and a sysctl file answers only one read.
     try (InputStream input = Files.newInputStream(Path.of(path))) {
       ByteArrayOutputStream bytes = new ByteArrayOutputStream();
       input.transferTo(bytes);
@@ -26,7 +26,7 @@ public final class ProcFiles {
     }
   }
 
-  /** What follows the key and its separator, on the first line that starts with them. */
+  /** Returns the value on the first line that starts with the key and a separator. */
   public static Optional<String> field(String path, String key) {
     Pattern line =
         Pattern.compile(

@@ -2,7 +2,6 @@ package dev.shakedown.harness.run;
 
 import dev.shakedown.harness.Params;
 import dev.shakedown.harness.client.BystanderMonitor;
-import dev.shakedown.harness.client.Clients;
 import dev.shakedown.harness.client.Sharing;
 import dev.shakedown.harness.client.StopMethod;
 import dev.shakedown.harness.gpu.GpuUse;
@@ -62,7 +61,7 @@ public final class ScenarioMonitors {
     if (!use.equals(GpuUse.NONE)) {
       addGpuMonitors(use, monitors);
     }
-    PortCounter counter = new PortCounter(Network.of(params), portSpan(), supervisor);
+    PortCounter counter = new PortCounter(Network.of(params), portSampling(), supervisor);
     monitors.add(PortMonitor.owning(counter, definition.info().expects(Outcome.EXHAUSTED)));
   }
 
@@ -89,13 +88,7 @@ public final class ScenarioMonitors {
       StopTimeouts clientTimeouts = mpsClientTimeouts();
       Mps mps =
           new Mps(params.host(), supervisor, underSiteMps, variables, clientTimeouts.untilSignal());
-      MpsRecovery recovery =
-          new MpsRecovery(
-              new Clients(use.sharing(), 1).probe("recovery probe"),
-              Clients::firstResultAt,
-              deadlines,
-              supervisor,
-              cancellation);
+      MpsRecovery recovery = new MpsRecovery(use.sharing(), deadlines, supervisor, cancellation);
       monitors.add(new MpsMonitor(mps, clientTimeouts, recovery, disruptive));
     }
   }
@@ -107,12 +100,12 @@ public final class ScenarioMonitors {
     return StopTimeouts.forMpsClient(Collections.max(List.of(minDrain, deadlines.stall())));
   }
 
-  private PortCounter.Span portSpan() {
+  private PortCounter.Sampling portSampling() {
     if (definition.isBenchmark()) {
-      return PortCounter.Span.NEVER;
+      return PortCounter.Sampling.NEVER;
     }
     boolean aboutPorts =
         params.has(Network.RANGE) || params.canonical().containsKey(HuntSpec.CONCURRENCY);
-    return aboutPorts ? PortCounter.Span.FOR_A_TRIAL : PortCounter.Span.IF_IT_LASTS;
+    return aboutPorts ? PortCounter.Sampling.WHOLE_TRIAL : PortCounter.Sampling.UNLESS_BRIEF;
   }
 }

@@ -8,7 +8,7 @@ import org.junit.jupiter.api.Test;
 
 class RecordedVariablesTest {
   @Test
-  void onlyTheAllowListIsRecordedAndNoSecretInIt() {
+  void onlyListedVariablesThatHoldNoSecretAreRecorded() {
     List<String> names =
         List.of(
             "CUDA_VISIBLE_DEVICES",

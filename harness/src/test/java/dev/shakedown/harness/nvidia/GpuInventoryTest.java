@@ -40,31 +40,35 @@ class GpuInventoryTest {
 
   @TempDir Path root;
 
-  /** Whatever order each library has, and whichever GPUs the variable leaves. */
+  /**
+   * This holds in whatever order each library lists the GPUs, and whichever of them are visible.
+   */
   @Property(tries = 200, seed = "4")
-  void indicesFollowThePciOrderAndHonestLibrariesAgree(
+  void indicesFollowThePciOrderAndTheLibrariesAgreeUnlessAGpuIsLost(
       @ForAll @IntRange(min = 1, max = 9) int count, @ForAll long seed, @ForAll boolean byUuid) {
     Random random = new Random(seed);
-    List<Integer> places = IntStream.range(0, count).boxed().collect(Collectors.toList());
-    Collections.shuffle(places, random);
-    DriverProbeResult nvml = report("GPU-", places);
-    Collections.shuffle(places, random);
-    List<Integer> seen = places.subList(0, 1 + random.nextInt(count));
+    List<Integer> positions = IntStream.range(0, count).boxed().collect(Collectors.toList());
+    Collections.shuffle(positions, random);
+    DriverProbeResult nvml = probeResult("GPU-", positions);
+    Collections.shuffle(positions, random);
+    List<Integer> seen = positions.subList(0, 1 + random.nextInt(count));
     String visible =
         IntStream.range(0, seen.size())
             .mapToObj(i -> byUuid ? "GPU-" + uuid(seen.get(i)) : "" + i)
             .collect(joining(","));
-    GpuInventory host = GpuDiscovery.combine(report("", seen), nvml, visible + ",-1,0", NO_FILES);
-    assertThat(host.problems()).isEmpty();
-    assertThat(host.gpus())
+    GpuInventory inventory =
+        GpuDiscovery.combine(probeResult("", seen), nvml, visible + ",-1,0", NO_FILES);
+    assertThat(inventory.problems()).isEmpty();
+    assertThat(inventory.gpus())
         .hasSize(count)
         .allMatch(
             gpu -> gpu.uuid().orElseThrow().equals("GPU-" + uuid(Integer.parseInt(gpu.index()))));
-    assertThat(host.available())
+    assertThat(inventory.available())
         .map(gpu -> Integer.parseInt(gpu.index()))
         .containsExactlyInAnyOrderElementsOf(seen);
     assertThat(
-            GpuDiscovery.combine(report("", seen.subList(1, seen.size())), nvml, visible, NO_FILES)
+            GpuDiscovery.combine(
+                    probeResult("", seen.subList(1, seen.size())), nvml, visible, NO_FILES)
                 .problems())
         .as("with one lost")
         .isNotEmpty();
@@ -77,21 +81,22 @@ class GpuInventoryTest {
     Random random = new Random(seed);
     Map<String, String> values = new LinkedHashMap<>();
     List<Integer> seen = new ArrayList<>();
-    for (int place = 0; place < count; place++) {
+    for (int position = 0; position < count; position++) {
       boolean named = random.nextBoolean();
       if (named) {
-        values.put(place + "/uuid", "GPU-" + uuid(place));
-        values.put(place + "/pci", "0000:%02x:00.0".formatted(24 * place));
+        values.put(position + "/uuid", "GPU-" + uuid(position));
+        values.put(position + "/pci", "0000:%02x:00.0".formatted(24 * position));
       } else {
-        values.put(place + "/nvml_error", "lost");
+        values.put(position + "/nvml_error", "lost");
       }
       if (named || random.nextBoolean()) {
-        seen.add(place);
+        seen.add(position);
       }
     }
     Collections.shuffle(seen, random);
     List<Gpu> gpus =
-        GpuDiscovery.combine(report("", seen), DriverProbeResult.of(values), null, NO_FILES).gpus();
+        GpuDiscovery.combine(probeResult("", seen), DriverProbeResult.of(values), null, NO_FILES)
+            .gpus();
     assertThat(gpus).hasSize(count);
     for (Gpu gpu : gpus) {
       assertThat(gpu.facts().get("nvml_error")).isEqualTo(values.get(gpu.index() + "/nvml_error"));
@@ -103,11 +108,12 @@ class GpuInventoryTest {
 
   @ParameterizedTest
   @CsvSource({"131072,false", "131072,true", "262144,false", "262144,true"})
-  void aDisplayIsNoObstacleToTheSizesOfTheBuiltInSuites(int bodies, boolean fp64) {
-    DriverProbeResult cuda = report("", List.of(0));
+  void aGpuWithADisplayCanRunTheSizesOfTheBuiltInSuites(int bodies, boolean fp64) {
+    DriverProbeResult cuda = probeResult("", List.of(0));
     cuda.devices().get("0").put("watchdog", "on");
-    GpuInventory host = GpuDiscovery.combine(cuda, NO_DEVICE, null, NO_FILES);
-    assertThat(GpuRequirements.skipReason(host, "0", GpuUse.ofSystems(1, bodies, fp64))).isEmpty();
+    GpuInventory inventory = GpuDiscovery.combine(cuda, NO_DEVICE, null, NO_FILES);
+    assertThat(GpuRequirements.skipReason(inventory, "0", GpuUse.ofSystems(1, bodies, fp64)))
+        .isEmpty();
   }
 
   @Test
@@ -137,7 +143,8 @@ class GpuInventoryTest {
     card("0000:30:00.0", "0x128b", "nouveau");
     Supplier<List<String>> problems =
         () ->
-            GpuDiscovery.combine(report("", List.of(0)), report("GPU-", List.of(0)), null, files())
+            GpuDiscovery.combine(
+                    probeResult("", List.of(0)), probeResult("GPU-", List.of(0)), null, files())
                 .problems();
     assertThat(problems.get()).isEmpty();
 
@@ -150,7 +157,7 @@ class GpuInventoryTest {
   }
 
   @Test
-  void aCardWithNoLibraryIsASkipThatSaysSoAndOneWhoseLibraryFindsNothingIsNot() throws IOException {
+  void aCardWithoutALibraryIsSkippedButOneThatTheLibraryMissesIsNot() throws IOException {
     card("0000:18:00.0", "0x2330", "nouveau");
     assertThat(GpuDiscovery.combine(NO_DEVICE, NO_DEVICE, null, files()).whyNoGpu().orElseThrow())
         .contains("not installed", "0000:18:00.0");
@@ -160,13 +167,14 @@ class GpuInventoryTest {
   }
 
   @Test
-  void withoutNvmlTheGpusAreCudasAndTheirHealthIsNotChecked() {
-    GpuInventory host = GpuDiscovery.combine(report("", List.of(1, 0)), NO_DEVICE, null, files());
-    assertThat(host.available())
+  void withoutNvmlTheGpusComeFromCudaAndTheirHealthIsNotChecked() {
+    GpuInventory inventory =
+        GpuDiscovery.combine(probeResult("", List.of(1, 0)), NO_DEVICE, null, files());
+    assertThat(inventory.available())
         .map(gpu -> gpu.uuid().orElseThrow())
         .containsExactly("GPU-" + uuid(0), "GPU-" + uuid(1));
-    assertThat(host.problems()).isEmpty();
-    assertThat(GpuHealth.of(host.inventoryItems()).required())
+    assertThat(inventory.problems()).isEmpty();
+    assertThat(GpuHealth.of(inventory.inventoryItems()).required())
         .map(NotChecked::kind)
         .containsExactly(FindingKind.UNWATCHED);
   }
@@ -180,7 +188,7 @@ class GpuInventoryTest {
     "capability,12.0,no second GPU"
   })
   void aGpuThatCannotRunAPointSaysWhy(String fact, String value, String why) {
-    DriverProbeResult cuda = report("", List.of(0));
+    DriverProbeResult cuda = probeResult("", List.of(0));
     cuda.devices().get("0").put(fact, value);
     assertThat(
             GpuRequirements.skipReason(
@@ -207,12 +215,12 @@ class GpuInventoryTest {
     return GpuDiscovery.combine(NO_DEVICE, NO_DEVICE, visible, files()).problems();
   }
 
-  /** CUDA's, if the prefix is empty. */
-  private static DriverProbeResult report(String prefix, List<Integer> places) {
+  /** Returns CUDA's result if the prefix of the UUIDs is empty, and otherwise NVML's. */
+  private static DriverProbeResult probeResult(String prefix, List<Integer> positions) {
     Map<String, String> values = new LinkedHashMap<>();
-    for (int i = 0; i < places.size(); i++) {
-      values.put(i + "/uuid", prefix + uuid(places.get(i)));
-      values.put(i + "/pci", "0000:%02x:00.0".formatted(24 * places.get(i)));
+    for (int i = 0; i < positions.size(); i++) {
+      values.put(i + "/uuid", prefix + uuid(positions.get(i)));
+      values.put(i + "/pci", "0000:%02x:00.0".formatted(24 * positions.get(i)));
       if (prefix.isEmpty()) {
         values.put(i + "/ordinal", "" + i);
       }
@@ -220,7 +228,7 @@ class GpuInventoryTest {
     return DriverProbeResult.of(values);
   }
 
-  private static String uuid(int place) {
-    return new UUID(place * 0x9E3779B97F4A7C15L, place).toString();
+  private static String uuid(int position) {
+    return new UUID(position * 0x9E3779B97F4A7C15L, position).toString();
   }
 }

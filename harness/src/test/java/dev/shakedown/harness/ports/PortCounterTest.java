@@ -46,15 +46,15 @@ class PortCounterTest {
   void aPrivateNetworkHasOnlyItsOwnSocketsAndNamesTheirHolder() throws IOException {
     assumeTrue(
         Network.whyNoPrivateNetwork(fixture.host).isEmpty(), "this host allows no private network");
-    try (PortCounter account =
+    try (PortCounter portCounter =
             new PortCounter(
                 new Network(6, Network.Reuse.HOST),
-                PortCounter.Span.FOR_A_TRIAL,
+                PortCounter.Sampling.WHOLE_TRIAL,
                 fixture.supervisor);
         TrialProcesses processes =
             new TrialProcesses(fixture.supervisor, TrialFixture.LONG_DEADLINES, () -> false)) {
       Launch holder =
-          account.configure(
+          portCounter.configure(
               Launch.withStatusLines("holder", NativeFile.SCAN)
                   .option("address", "127.0.0.1")
                   .option("base", 32_770)
@@ -64,9 +64,9 @@ class PortCounterTest {
       MeasurementWindow.open(fixture.supervisor.clock(), holders, Duration.ZERO);
       holders.forEach(each -> each.awaitPhase("hold"));
       long since = System.nanoTime();
-      account.countNow();
+      portCounter.countNow();
 
-      PortEvidence evidence = account.evidenceSince(since);
+      PortEvidence evidence = portCounter.evidenceSince(since);
       assertThat(evidence.samples().get(0).readings())
           .containsAllEntriesOf(
               Map.of(
@@ -138,7 +138,7 @@ class PortCounterTest {
           echo 'Connection refused'; exit 1                         | failed    | job exited with status 1: "Connection refused"
           echo 'Address already in use, trying another'             | ok        |
           """)
-  void onlyAFailureWithTheMarksIsExhausted(String script, String outcome, String signature)
+  void onlyAFailureThatNamesAShortageIsExhausted(String script, String outcome, String signature)
       throws IOException {
     TrialResult result =
         fixture.run(
@@ -153,7 +153,7 @@ class PortCounterTest {
   }
 
   @Test
-  void aScenarioThatExpectsOneShortageIsNotExcusedAnother() throws IOException {
+  void aScenarioThatExpectsOneShortageFailsOnAnother() throws IOException {
     Spec spec =
         Spec.named("test", "Tests.").expectsExhaustionAlong(Axis.count("load", "load", 1, 2));
     TrialResult result =
@@ -187,7 +187,7 @@ class PortCounterTest {
     "HUNG,ranks wait in MPI_Init,100,HUNG",
     "WRONG,EADDRINUSE,100,WRONG"
   })
-  void aFullRangeIsAMarkOnlyBesideAJobThatCouldNotStart(
+  void aFullRangeMeansExhaustionOnlyIfAJobCouldNotStart(
       Outcome seen, String words, long inUse, Outcome judged) {
     PortSample sample =
         new PortSample(

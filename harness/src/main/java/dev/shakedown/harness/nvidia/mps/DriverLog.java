@@ -10,8 +10,8 @@ import java.nio.file.Path;
 import java.util.List;
 
 /**
- * The folder in which the raw answers of the driver and of MPS are kept, if the user names one. The
- * native programs and {@code shakedown-mps} write their calls there by themselves.
+ * Keeps the raw answers of the driver and of MPS in a folder, if the user names one. The native
+ * programs and {@code shakedown-mps} write their own calls there.
  */
 public final class DriverLog {
   public static final String VARIABLE = "SHAKEDOWN_DRIVER_LOG";
@@ -26,7 +26,7 @@ public final class DriverLog {
     return !folder.isEmpty();
   }
 
-  /** Adds what one daemon and its server wrote to what earlier ones did. */
+  /** Appends the logs of one daemon and its server to those of earlier ones. */
   void keepMpsLogs(Path logFolder) {
     if (!isKept()) {
       return;

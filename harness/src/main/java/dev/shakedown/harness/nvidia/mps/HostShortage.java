@@ -8,15 +8,15 @@ import java.util.Optional;
 public final class HostShortage {
   private static final File SHARED_MEMORY = new File("/dev/shm");
 
-  /** With more than this free, a server that cannot make a segment has some other trouble. */
-  private static final long AMPLE_BYTES = 256 << 20;
+  /** If more than this is free, a server that cannot create a segment has some other problem. */
+  private static final long ENOUGH_BYTES = 256 << 20;
 
-  /** As in {@code shakedown-mps}, which gives the daemon so many if it can. */
+  /** {@code shakedown-mps} gives the daemon this many if it can. */
   private static final int ADVISED_DESCRIPTORS = 16_384;
 
   private HostShortage() {}
 
-  /** What the host is short of; empty unless the log and the host both show it. */
+  /** Returns what the host is short of, if both the log and the host show a shortage. */
   public static Optional<String> find(ServerLog log) {
     if (!log.lackedSharedMemory()) {
       return Optional.empty();
@@ -24,7 +24,7 @@ public final class HostShortage {
     if (!SHARED_MEMORY.canWrite()) {
       return Optional.of("/dev/shm is missing or read-only");
     }
-    if (SHARED_MEMORY.getUsableSpace() < AMPLE_BYTES) {
+    if (SHARED_MEMORY.getUsableSpace() < ENOUGH_BYTES) {
       return Optional.of(
           "/dev/shm has too little room; its size is "
               + (SHARED_MEMORY.getTotalSpace() >> 20)

@@ -32,8 +32,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The MPS that one trial runs under. A private daemon is started for that trial alone, so no wedge
- * can reach the next, and trials stay independent. The site's is only ever asked.
+ * Controls the MPS daemon that one trial runs under. A private daemon is started for that trial
+ * alone, so a server that hangs cannot affect the next trial. The site's daemon is never started or
+ * stopped.
  */
 public final class Mps implements AutoCloseable {
   /** How long a server may take to notice that clients have gone. */
@@ -43,15 +44,15 @@ public final class Mps implements AutoCloseable {
 
   private static final List<String> LOGS = List.of("control.log", "server.log");
 
-  private static final List<String> SURVEY =
+  private static final List<String> READ_ONLY_COMMANDS =
       List.of(
           "ps",
           "get_default_active_thread_percentage",
           "get_default_device_pinned_mem_limit 0",
           "get_default_client_priority");
 
-  /** Each command has a deadline of its own in the helper. This is for all that one order makes. */
-  private static final Duration PATIENCE = Duration.ofMinutes(1);
+  /** {@code shakedown-mps} times each of its commands itself. This limits one whole run of it. */
+  private static final Duration CONTROL_TIMEOUT = Duration.ofMinutes(1);
 
   /** The exit status of {@code shakedown-mps} when the daemon does not answer. */
   private static final int NO_ANSWER = 3;
@@ -62,36 +63,37 @@ public final class Mps implements AutoCloseable {
   private final boolean site;
   private final Path siteLogFolder;
   private final DriverLog driverLog;
-  private final Duration forClients;
+  private final Duration clientStopTime;
   private final Map<String, String> variables;
   private final Instant began;
-  private final long beganAt;
+  private final long beganNs;
   private final Map<String, Long> siteLogLengths = new HashMap<>();
   private final Map<String, String> logs = new TreeMap<>();
-  private final List<TimelineEntry> orders = new ArrayList<>();
+  private final List<TimelineEntry> actions = new ArrayList<>();
   private @Nullable PrivateDaemon daemon;
-  private boolean survivors;
+  private boolean hasSurvivors;
   private boolean serverKilled;
 
   /**
-   * Starts nothing yet.
+   * Prepares to use a daemon, and starts nothing yet.
    *
-   * @param variables those that choose the GPU
-   * @param forClients the longest that a client may take to be stopped
+   * @param site whether to use the site's daemon instead of a private one
+   * @param variables the variables that choose the GPU
+   * @param clientStopTime the longest that stopping a client may take
    */
   public Mps(
       Host host,
       Supervisor supervisor,
       boolean site,
       Map<String, String> variables,
-      Duration forClients) {
+      Duration clientStopTime) {
     this.supervisor = supervisor;
     this.began = supervisor.clock().now();
-    this.beganAt = supervisor.clock().nanoTime();
+    this.beganNs = supervisor.clock().nanoTime();
     this.site = site;
     this.siteLogFolder = SiteDaemon.of(host).logFolder();
     this.driverLog = new DriverLog(host);
-    this.forClients = forClients;
+    this.clientStopTime = clientStopTime;
     this.variables = new HashMap<>(variables);
     if (site) {
       this.variables.put(PIPE_VARIABLE, SiteDaemon.of(host).pipeFolder().toString());
@@ -104,13 +106,11 @@ public final class Mps implements AutoCloseable {
     return variables;
   }
 
-  public boolean isSite() {
+  boolean isSite() {
     return site;
   }
 
-  /**
-   * Gives a private daemon that has no server yet, in place of any before. No client may be left.
-   */
+  /** Replaces the private daemon with a new one, which has no server yet. No client may be left. */
   public void restart() {
     if (site) {
       return;
@@ -118,14 +118,16 @@ public final class Mps implements AutoCloseable {
     stop();
     note("starts a daemon");
     try {
-      daemon = new PrivateDaemon(supervisor, variables, forClients);
+      daemon = new PrivateDaemon(supervisor, variables, clientStopTime);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
     variables.put(PIPE_VARIABLE, daemon.pipeFolder());
   }
 
-  /** The private daemon is gone even if this throws {@link TrialEnded} at how it went. */
+  /**
+   * Stops the private daemon. If it has failed, this throws {@link TrialEnded} once it has gone.
+   */
   public void stop() {
     PrivateDaemon last = daemon;
     if (last == null) {
@@ -140,18 +142,20 @@ public final class Mps implements AutoCloseable {
         last.quit();
       } finally {
         LOGS.forEach(
-            log -> logs.merge(log, MpsLog.read(last.logFolder().resolve(log), 0), Mps::joined));
+            log ->
+                logs.merge(
+                    log, MpsLog.read(last.logFolder().resolve(log), 0), Mps::appendWithinLimit));
         driverLog.keepMpsLogs(last.logFolder());
       }
     } finally {
-      survivors |= last.hasSurvivors();
+      hasSurvivors |= last.hasSurvivors();
     }
     if (logged.isPresent()) {
       throw new TrialEnded(logged.get());
     }
   }
 
-  /** What the private daemon, which is running, has logged of its server so far. */
+  /** Returns what the running private daemon has logged about its server so far. */
   public ServerLog serverLog() {
     return MpsLog.ofServer(logsOf(requireNonNull(daemon, "no private daemon is running")));
   }
@@ -163,17 +167,20 @@ public final class Mps implements AutoCloseable {
     requireNonNull(daemon, "only a private daemon's server may be killed").killServer();
   }
 
-  /** Has the server end a client's work, after which a signal is safe. False if it is no client. */
+  /**
+   * Has the server end a client's work, after which a signal is safe. Returns false if the daemon
+   * does not know the client.
+   */
   public boolean terminate(long pid) {
     note("calls terminate_client for " + pid);
-    ToolRun.Result reading = order("release", Long.toString(pid));
-    String said = reading.output().strip();
-    if (!said.isEmpty()) {
+    ToolRun.Result result = control("release", Long.toString(pid));
+    String error = result.output().strip();
+    if (!error.isEmpty()) {
       throw new TrialEnded(
-          reading.exitedWith(NO_ANSWER) ? Outcome.HUNG : Outcome.FAILED,
-          "MPS did not terminate a client: " + said);
+          result.exitedWith(NO_ANSWER) ? Outcome.HUNG : Outcome.FAILED,
+          "MPS did not terminate a client: " + error);
     }
-    return reading.trouble() == null;
+    return result.trouble() == null;
   }
 
   /** Returns how the private daemon has failed so far, if it has. It never waits. */
@@ -181,7 +188,7 @@ public final class Mps implements AutoCloseable {
     return daemon == null ? Optional.empty() : daemon.fault();
   }
 
-  /** Whether the site's daemon has logged anything since this object was made. */
+  /** Returns whether the site's daemon has logged anything since this object was made. */
   boolean siteHasLogged() {
     return siteLogLengths.entrySet().stream()
         .anyMatch(log -> siteLogFolder.resolve(log.getKey()).toFile().length() != log.getValue());
@@ -192,7 +199,7 @@ public final class Mps implements AutoCloseable {
    * called before any client is stopped.
    */
   Map<String, String> examine(ProcessInspector inspector) {
-    String state = order("state").output();
+    String state = control("state").output();
     return Map.of(
         "mps.txt", daemon == null ? state : state + "\n" + daemon.inspect(inspector).print());
   }
@@ -200,50 +207,50 @@ public final class Mps implements AutoCloseable {
   /** Adds the logs to a trial's evidence and timeline. A private daemon must have stopped. */
   void addLogsTo(Observations observations) {
     logs().forEach(observations::addEvidence);
-    observations.addToTimeline(moments());
+    observations.addToTimeline(timeline());
   }
 
-  /** By name. Those of a private daemon are here once it has stopped. */
-  public Map<String, String> logs() {
+  /** Returns the logs by file name. A private daemon's logs are there once it has stopped. */
+  private Map<String, String> logs() {
     siteLogLengths.forEach(
         (log, length) -> logs.put(log, MpsLog.read(siteLogFolder.resolve(log), length)));
     return logs;
   }
 
-  /** Shakedown's orders to it, and the lines of its logs. */
-  public List<TimelineEntry> moments() {
+  /** Returns Shakedown's actions and the lines of the logs. */
+  private List<TimelineEntry> timeline() {
     ZoneId zone = site ? ZoneId.systemDefault() : ZoneOffset.UTC;
     return Stream.concat(
-            orders.stream(),
+            actions.stream(),
             logs().values().stream()
-                .flatMap(log -> MpsLog.parse(log, zone, began, beganAt).stream()))
+                .flatMap(log -> MpsLog.parse(log, zone, began, beganNs).stream()))
         .toList();
   }
 
-  public boolean hasSurvivors() {
-    return survivors;
+  boolean hasSurvivors() {
+    return hasSurvivors;
   }
 
-  /** Stops it, however that goes. */
+  /** Stops the private daemon, and only notes in the timeline if that fails. */
   @Override
   public void close() {
     try {
       stop();
     } catch (TrialEnded e) {
-      orders.add(
+      actions.add(
           new TimelineEntry(supervisor.clock().nanoTime(), "Shakedown", e.fault().detail(), true));
     }
   }
 
-  /** The reply, with any complaint. */
+  /** Sends a command to the daemon, and returns its reply with any error message. */
   String ask(String command) {
-    return order("ask", command).output().strip();
+    return control("ask", command).output().strip();
   }
 
   /** Asks the questions that change nothing, so that their replies are in the driver log. */
-  void survey() {
-    order("state");
-    SURVEY.forEach(this::ask);
+  void logSettings() {
+    control("state");
+    READ_ONLY_COMMANDS.forEach(this::ask);
   }
 
   private static String logsOf(PrivateDaemon daemon) {
@@ -252,14 +259,14 @@ public final class Mps implements AutoCloseable {
         .collect(joining());
   }
 
-  private ToolRun.Result order(String... words) {
+  private ToolRun.Result control(String... words) {
     List<String> command =
         Stream.concat(Stream.of(NativeFile.MPS.path().toString()), Stream.of(words)).toList();
     try {
       return new ToolRun(
               supervisor,
               new Cancellation(supervisor.clock()),
-              PATIENCE,
+              CONTROL_TIMEOUT,
               Launch.of("MPS control", command).variables(variables))
           .await();
     } catch (IOException e) {
@@ -268,10 +275,10 @@ public final class Mps implements AutoCloseable {
   }
 
   private void note(String what) {
-    orders.add(new TimelineEntry(supervisor.clock().nanoTime(), "Shakedown", what, false));
+    actions.add(new TimelineEntry(supervisor.clock().nanoTime(), "Shakedown", what, false));
   }
 
-  private static String joined(String earlier, String later) {
+  private static String appendWithinLimit(String earlier, String later) {
     String both = earlier + later;
     return both.substring(Math.max(0, both.length() - MAX_LOG_LENGTH));
   }

@@ -17,7 +17,7 @@ import dev.shakedown.results.text.Sizes;
 import java.util.List;
 import java.util.Optional;
 
-/** The limits that MPS can put on one client, which it takes from its environment. */
+/** The limits that MPS can put on one client, which takes them from its environment. */
 public final class MpsClientLimits {
   private static final String NO_LIMIT = "none";
 
@@ -36,54 +36,56 @@ public final class MpsClientLimits {
               MpsClientLimits::wholeMebibytes)
           .byDefault(NO_LIMIT);
 
-  /** A driver rounds a cap up to whole multiprocessors, so one above this may leave all of them. */
-  private static final int HIGHEST_VISIBLE = 75;
+  /** A driver rounds a limit up to whole multiprocessors, so a higher one may leave all of them. */
+  private static final int MAX_VERIFIABLE_PERCENT = 75;
 
   private static final String THREADS_VARIABLE = "CUDA_MPS_ACTIVE_THREAD_PERCENTAGE";
   private static final String MEMORY_VARIABLE = "CUDA_MPS_PINNED_DEVICE_MEM_LIMIT";
 
   private MpsClientLimits() {}
 
-  /** With those of the two that the point has. */
+  /** Returns the client's launch with whichever limits the point has. */
   public static Launch on(Launch client, Params params) {
-    Launch capped =
-        percent(params) == 100
-            ? client
-            : client.variable(THREADS_VARIABLE, Integer.toString(percent(params)));
-    return bytes(params) == 0
-        ? capped
-        : capped.variable(MEMORY_VARIABLE, "0=" + (bytes(params) >> 20) + "M");
+    Launch limited = client;
+    if (percent(params) != 100) {
+      limited = limited.variable(THREADS_VARIABLE, Integer.toString(percent(params)));
+    }
+    if (limitBytes(params) != 0) {
+      limited = limited.variable(MEMORY_VARIABLE, "0=" + (limitBytes(params) >> 20) + "M");
+    }
+    return limited;
   }
 
   public static Optional<String> skipReason(Params params) {
-    for (String inherited : List.of(THREADS_VARIABLE, MEMORY_VARIABLE)) {
-      if (params.value(Sharing.AXIS).isMps()
-          && !params.host().variable(inherited, "100").equals("100")) {
-        return Optional.of(
-            inherited + " is set, so the clients would not have the caps that the point names");
+    Sharing sharing = params.value(Sharing.AXIS);
+    for (String variable : List.of(THREADS_VARIABLE, MEMORY_VARIABLE)) {
+      if (sharing.isMps() && !params.host().variable(variable, "100").equals("100")) {
+        return Optional.of(variable + " is set, which would change the clients' limits; unset it");
       }
     }
-    long needed = GpuRequirements.CONTEXT_BYTES + GpuUse.ofClients(params, 1).bytes();
-    if (bytes(params) != 0 && bytes(params) < needed) {
-      return Optional.of("a client needs a memory_limit of about " + ((needed >> 20) + 1) + "MiB");
+    boolean limitsMemory = limitBytes(params) != 0;
+    long neededBytes = GpuRequirements.CONTEXT_BYTES + GpuUse.ofClients(params, 1).bytes();
+    if (limitsMemory && limitBytes(params) < neededBytes) {
+      return Optional.of(
+          "a client needs a memory_limit of about " + ((neededBytes >> 20) + 1) + "MiB");
     }
     if (percent(params) < 100 && gpuOf(params).filter(Gpu::isBeforeVolta).isPresent()) {
-      return Optional.of("MPS caps threads only from Volta on");
+      return Optional.of("a thread_percent below 100 needs a Volta GPU or a newer one");
     }
-    return bytes(params) == 0
-        ? Optional.empty()
-        : MpsSupport.of(params.host())
-            .lacks(params.value(Sharing.AXIS), MpsSupport.Feature.MEMORY_LIMIT);
+    if (limitsMemory) {
+      return MpsSupport.of(params.host()).lacks(sharing, MpsSupport.Feature.MEMORY_LIMIT);
+    }
+    return Optional.empty();
   }
 
-  /** A figure from a client whose cap did nothing would be a figure for another point. */
-  public static void check(Child capped, Params params) {
-    long all =
-        gpuOf(params).stream()
-            .flatMapToLong(gpu -> gpu.number("multiprocessors").stream())
-            .findAny()
-            .orElse(Long.MAX_VALUE);
-    if (percent(params) <= HIGHEST_VISIBLE && capped.count("multiprocessors") >= all) {
+  /** Fails the trial if the limit on threads had no effect, since its metrics would mislead. */
+  public static void check(Child limited, Params params) {
+    Optional<Gpu> gpu = gpuOf(params);
+    if (percent(params) > MAX_VERIFIABLE_PERCENT || gpu.isEmpty()) {
+      return;
+    }
+    if (limited.count("multiprocessors")
+        >= gpu.get().number("multiprocessors").orElse(Long.MAX_VALUE)) {
       throw new TrialEnded(Outcome.FAILED, "the cap on a client's threads had no effect");
     }
   }
@@ -94,19 +96,20 @@ public final class MpsClientLimits {
   }
 
   private static Optional<Gpu> gpuOf(Params params) {
-    return GpuAxis.indices(params).stream()
-        .findFirst()
-        .flatMap(index -> GpuInventory.of(params.host()).gpu(index));
+    List<String> indices = GpuAxis.indices(params);
+    return indices.isEmpty()
+        ? Optional.empty()
+        : GpuInventory.of(params.host()).gpu(indices.get(0));
   }
 
   private static int percent(Params params) {
-    return params.has(THREAD_PERCENT) ? params.value(THREAD_PERCENT) : 100;
+    return params.valueOr(THREAD_PERCENT, 100);
   }
 
-  private static long bytes(Params params) {
-    return params.has(MEMORY_LIMIT) && !params.value(MEMORY_LIMIT).equals(NO_LIMIT)
-        ? Sizes.parse(params.value(MEMORY_LIMIT))
-        : 0;
+  /** Returns 0 if there is no limit. */
+  private static long limitBytes(Params params) {
+    String limit = params.valueOr(MEMORY_LIMIT, NO_LIMIT);
+    return limit.equals(NO_LIMIT) ? 0 : Sizes.parse(limit);
   }
 
   private static String wholeMebibytes(String text) {

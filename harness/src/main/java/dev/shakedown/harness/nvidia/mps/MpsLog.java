@@ -27,10 +27,11 @@ final class MpsLog {
   private static final int MAX_TAIL_LENGTH = 256 << 10;
   private static final Pattern LINE =
       Pattern.compile(
-          "\\[(\\d{4}-\\d\\d-\\d\\d) +(\\d\\d:\\d\\d:\\d\\d(?:\\.\\d+)?) +(\\w+) +(\\d+)] ?(.*)");
+          "\\[(?<date>\\d{4}-\\d\\d-\\d\\d) +(?<time>\\d\\d:\\d\\d:\\d\\d(?:\\.\\d+)?)"
+              + " +(?<source>\\w+) +(?<pid>\\d+)] ?(?<message>.*)");
 
-  /** The daemon logs these around every command, and they would crowd out all else. */
-  private static final Set<String> CHATTER =
+  /** The daemon logs these around every command, and they would crowd out everything else. */
+  private static final Set<String> ROUTINE_MESSAGES =
       Set.of("Accepting connection...", "NEW UI", "UI closed");
 
   private static final Pattern SERVER_DIED =
@@ -47,9 +48,9 @@ final class MpsLog {
       Pattern.compile("create/open SHM segment|allocate shared memory region");
 
   /** A known message, and what it means whatever its wording. */
-  private record Meaning(Pattern wording, String gist, boolean alarming) {
-    Meaning(String wording, String gist, boolean alarming) {
-      this(Pattern.compile(wording), gist, alarming);
+  private record Meaning(Pattern wording, String label, boolean alarming) {
+    Meaning(String wording, String label, boolean alarming) {
+      this(Pattern.compile(wording), label, alarming);
     }
   }
 
@@ -72,11 +73,13 @@ final class MpsLog {
 
   private MpsLog() {}
 
-  /** The end of what the file has gained since it was so long; empty if it cannot be read. */
-  static String read(Path file, long from) {
+  /**
+   * Returns the text from this offset on, cut to its last part, or "" if the file cannot be read.
+   */
+  static String read(Path file, long offset) {
     try (RandomAccessFile input = new RandomAccessFile(file.toFile(), "r")) {
       long length = input.length();
-      input.seek(Math.max(from > length ? 0 : from, length - MAX_TAIL_LENGTH));
+      input.seek(Math.max(offset > length ? 0 : offset, length - MAX_TAIL_LENGTH));
       byte[] tail = new byte[(int) (length - input.getFilePointer())];
       input.readFully(tail);
       return new String(tail, UTF_8);
@@ -86,45 +89,36 @@ final class MpsLog {
   }
 
   /**
-   * A line of any other shape is kept as it is, at the time of the one before.
+   * Turns a log into timeline entries. A line of an unknown shape is kept as it is, at the time of
+   * the line before it.
    *
-   * @param zone the daemon's, since the log names none
-   * @param began stands for the same moment as {@code beganAt}, which is on the clock of nanoTime
+   * @param zone the daemon's time zone, which the log does not name
+   * @param began the wall time at which the monotonic clock showed {@code beganNs}
    */
-  static List<TimelineEntry> parse(String text, ZoneId zone, Instant began, long beganAt) {
-    List<TimelineEntry> moments = new ArrayList<>();
-    long at = beganAt;
+  static List<TimelineEntry> parse(String text, ZoneId zone, Instant began, long beganNs) {
+    List<TimelineEntry> entries = new ArrayList<>();
+    long atNs = beganNs;
     for (String line : text.lines().filter(each -> !each.isBlank()).toList()) {
       Matcher parts = LINE.matcher(line);
-      OptionalLong since =
-          parts.matches()
-              ? nanosSince(began, parts.group(1) + "T" + parts.group(2), zone)
-              : OptionalLong.empty();
-      if (since.isEmpty()) {
-        moments.add(new TimelineEntry(at, "MPS", line, false));
+      OptionalLong sinceNs = OptionalLong.empty();
+      if (parts.matches()) {
+        sinceNs = nanosSince(began, parts.group("date") + "T" + parts.group("time"), zone);
+      }
+      if (sinceNs.isEmpty()) {
+        entries.add(new TimelineEntry(atNs, "MPS", line, false));
         continue;
       }
-      at = beganAt + since.getAsLong();
-      String said = parts.group(5);
-      if (CHATTER.contains(said)) {
-        continue;
+      atNs = beganNs + sinceNs.getAsLong();
+      if (!ROUTINE_MESSAGES.contains(parts.group("message"))) {
+        // A server may call itself "Other".
+        String program = parts.group("source").equals("Control") ? "MPS control" : "MPS server";
+        entries.add(entryFor(atNs, program + " " + parts.group("pid"), parts.group("message")));
       }
-      Optional<Meaning> meaning =
-          MEANINGS.stream().filter(each -> each.wording().matcher(said).find()).findFirst();
-      // A server may sign as "Other".
-      String who =
-          (parts.group(3).equals("Control") ? "MPS control " : "MPS server ") + parts.group(4);
-      moments.add(
-          new TimelineEntry(
-              at,
-              who,
-              said + meaning.map(known -> "  [" + known.gist() + "]").orElse(""),
-              meaning.filter(Meaning::alarming).isPresent()));
     }
-    return moments;
+    return entries;
   }
 
-  /** What one daemon's logs show of a fault that its clients may never have noticed. */
+  /** Returns a fault that one daemon's logs show, even if its clients never noticed it. */
   static Optional<Fault> faultIn(String logs) {
     if (SERVER_DIED.matcher(logs).find() || SERVER_READY.matcher(logs).results().count() > 1) {
       return Optional.of(Fault.of(Outcome.CRASHED, Cause.MPS_SERVER_DIED, "the MPS server died"));
@@ -146,6 +140,16 @@ final class MpsLog {
         FULL.matcher(logs).find(),
         NO_SHARED_MEMORY.matcher(logs).find(),
         faultIn(logs).isPresent() && (wasReady || whyNotStarted == null));
+  }
+
+  private static TimelineEntry entryFor(long atNs, String who, String message) {
+    for (Meaning meaning : MEANINGS) {
+      if (meaning.wording().matcher(message).find()) {
+        return new TimelineEntry(
+            atNs, who, message + "  [" + meaning.label() + "]", meaning.alarming());
+      }
+    }
+    return new TimelineEntry(atNs, who, message, false);
   }
 
   private static OptionalLong nanosSince(Instant began, String localTime, ZoneId zone) {

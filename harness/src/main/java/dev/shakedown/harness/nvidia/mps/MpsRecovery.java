@@ -1,10 +1,11 @@
 package dev.shakedown.harness.nvidia.mps;
 
+import dev.shakedown.harness.client.Clients;
+import dev.shakedown.harness.client.Sharing;
 import dev.shakedown.harness.monitor.Observations;
 import dev.shakedown.harness.monitor.StopReason;
 import dev.shakedown.harness.process.Cancellation;
 import dev.shakedown.harness.process.Child;
-import dev.shakedown.harness.process.Clock;
 import dev.shakedown.harness.process.Deadlines;
 import dev.shakedown.harness.process.Launch;
 import dev.shakedown.harness.process.Supervisor;
@@ -16,7 +17,6 @@ import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.OptionalLong;
 import java.util.concurrent.CancellationException;
-import java.util.function.ToLongFunction;
 import java.util.function.UnaryOperator;
 
 /** Restarts MPS after a hang, and times how long it is until a small client works again. */
@@ -24,25 +24,14 @@ public final class MpsRecovery {
   private static final int MAX_RESTARTS = 2;
 
   private final Launch probe;
-  private final ToLongFunction<Child> firstResultAt;
+
   private final Deadlines deadlines;
   private final Supervisor supervisor;
   private final Cancellation cancellation;
 
-  /**
-   * Starts nothing yet.
-   *
-   * @param probe the small client
-   * @param firstResultAt returns the {@link Clock#nanoTime} of that client's first right answer
-   */
   public MpsRecovery(
-      Launch probe,
-      ToLongFunction<Child> firstResultAt,
-      Deadlines deadlines,
-      Supervisor supervisor,
-      Cancellation cancellation) {
-    this.probe = probe;
-    this.firstResultAt = firstResultAt;
+      Sharing sharing, Deadlines deadlines, Supervisor supervisor, Cancellation cancellation) {
+    this.probe = new Clients(sharing, 1).probe("recovery probe");
     this.deadlines = deadlines;
     this.supervisor = supervisor;
     this.cancellation = cancellation;
@@ -83,7 +72,7 @@ public final class MpsRecovery {
         processes) {
       mps.restart();
       Child client = processes.start(underMps.apply(probe)).awaitSuccess();
-      return OptionalLong.of(firstResultAt.applyAsLong(client));
+      return OptionalLong.of(Clients.firstResultAt(client));
     } catch (TrialEnded e) {
       processes.fail(e.fault());
       return OptionalLong.empty();

@@ -80,16 +80,18 @@ public final class MpsSupport {
     }
     if (!siteDaemon.isRunning()) {
       return Optional.of(
-          "the site runs no MPS daemon at %s; set %s to its folder"
+          "the site runs no MPS daemon at %s; if it runs one elsewhere, set %s to that folder"
               .formatted(siteDaemon.pipeFolder(), Mps.PIPE_VARIABLE));
     }
     if (!isInstalled() && GpuInventory.of(host).cuda().isOlderThan(FIRST_CUDA_TO_REPORT_MPS)) {
       return Optional.of(
-          "without nvidia-cuda-mps-control, this driver cannot prove that a client is attached");
+          "nvidia-cuda-mps-control is not installed, and a CUDA older than 12.3 cannot confirm that"
+              + " a client is attached to MPS");
     }
     if (isInstalled() && siteServesAnotherUser()) {
       return Optional.of(
-          "the site's MPS server is another user's, and clients would queue behind it");
+          "the site's MPS server belongs to another user, so clients would wait until that user has"
+              + " finished");
     }
     return Optional.empty();
   }
@@ -101,7 +103,9 @@ public final class MpsSupport {
       return Optional.empty();
     }
     return Optional.of(
-        "MPS takes at most " + limit + " clients on this GPU; mps.limit measures that");
+        "MPS takes at most "
+            + limit
+            + " clients on this GPU; to measure that limit, run mps.limit");
   }
 
   /** Returns how many clients NVIDIA says that a server takes on the whole of this GPU. */

@@ -38,7 +38,7 @@ public final class MpsSupportCheck {
 
   private final Host host;
   private boolean tried;
-  private @Nullable Failure found;
+  private @Nullable Failure failure;
 
   private MpsSupportCheck(Host host) {
     this.host = host;
@@ -48,19 +48,22 @@ public final class MpsSupportCheck {
     return host.fact(MpsSupportCheck.class, MpsSupportCheck::new);
   }
 
-  /** Why the point's private MPS cannot work here; empty if it can, or if it is simply broken. */
+  /**
+   * Returns why this host does not support the point's private MPS. The result is empty if MPS
+   * works, and also if it is broken, so that the trials run and fail.
+   */
   public synchronized Optional<Failure> check(Params params, GpuUse use, Duration stall) {
     if (use.sharing() != Sharing.MPS || GpuInventory.of(host).cuda().state().isBroken()) {
       return Optional.empty();
     }
     if (!tried) {
       tried = true;
-      found = tryOn(GpuAxis.gpusOf(params, use), Collections.min(List.of(stall, MAX_STALL)));
+      failure = tryOn(GpuAxis.gpusOf(params, use), Collections.min(List.of(stall, MAX_STALL)));
     }
-    return Optional.ofNullable(found);
+    return Optional.ofNullable(failure);
   }
 
-  /** The client got an error from CUDA in place of a context, and the server logged this. */
+  /** Explains, by the server's log, why a client got no context. Returns null if MPS is broken. */
   static @Nullable Failure explain(ServerLog log, Optional<String> shortage, boolean sandboxed) {
     if (log.failedWhileRunning()) {
       return null;
@@ -68,15 +71,15 @@ public final class MpsSupportCheck {
     if (shortage.isPresent()) {
       return new Failure("the MPS server cannot make shared memory: " + shortage.get(), true);
     }
-    String words = log.whyNotStarted() == null ? "" : " (" + log.whyNotStarted() + ")";
+    String serversReason = log.whyNotStarted() == null ? "" : " (" + log.whyNotStarted() + ")";
     if (sandboxed) {
       return new Failure(
-          "MPS does not work in this gVisor sandbox, though CUDA does" + words, true);
+          "MPS does not work in this gVisor sandbox, though CUDA does" + serversReason, true);
     }
     if (log.unsupported()) {
       return new Failure(
           "the driver says that it does not support MPS here, and Shakedown cannot tell why"
-              + words,
+              + serversReason,
           false);
     }
     return null;
@@ -87,9 +90,9 @@ public final class MpsSupportCheck {
     Deadlines deadlines = new Deadlines(stall, stall.multipliedBy(2));
     try (Supervisor supervisor = host.openSupervisor()) {
       withoutMps.putAll(CudaVariables.localCache(host, supervisor));
-      Failure failure = tryUnderMps(supervisor, withoutMps, deadlines);
+      Failure underMps = tryUnderMps(supervisor, withoutMps, deadlines);
       // A GPU that gives no context even without MPS is at fault itself.
-      return failure != null && givesAContext(supervisor, withoutMps, deadlines) ? failure : null;
+      return underMps != null && givesAContext(supervisor, withoutMps, deadlines) ? underMps : null;
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -111,7 +114,7 @@ public final class MpsSupportCheck {
           return explain(log, HostShortage.find(log), Sandbox.isGvisor());
         }
         if (new DriverLog(host).isKept()) {
-          mps.survey();
+          mps.logSettings();
         }
         return null;
       }

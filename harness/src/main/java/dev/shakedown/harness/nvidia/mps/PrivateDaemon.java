@@ -19,42 +19,46 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** One life of a daemon of Shakedown's own, which {@code shakedown-mps serve} starts and ends. */
+/**
+ * An MPS daemon that Shakedown owns. The script {@code shakedown-mps serve} starts it and ends it.
+ */
 final class PrivateDaemon implements AutoCloseable {
-  /** Longer than any command may take, so that the one at fault is the one that is named. */
+  /**
+   * The stall is longer than any one command may take, so that a fault names the command that hung.
+   */
   private static final Deadlines DEADLINES = new Deadlines(Duration.ofSeconds(30), Deadlines.NEVER);
 
-  /** For a server to release the GPU after quit. */
+  /** A server may take this long to release the GPU after "quit". */
   private static final Duration LINGER = Duration.ofSeconds(10);
 
   private final TrialProcesses processes;
-  private final Child steward;
+  private final Child script;
 
-  /** Should the JVM die, the daemon stays for as long as its clients may need to finish. */
-  PrivateDaemon(Supervisor supervisor, Map<String, String> variables, Duration forClients)
+  /** If the JVM dies, the daemon stays for as long as its clients may need to finish. */
+  PrivateDaemon(Supervisor supervisor, Map<String, String> variables, Duration clientStopTime)
       throws IOException {
     processes = new TrialProcesses(supervisor, DEADLINES, () -> false);
     StopTimeouts stopTimeouts =
         new StopTimeouts(
             LINGER,
-            forClients.plus(DEADLINES.stall()),
+            clientStopTime.plus(DEADLINES.stall()),
             StopTimeouts.DEFAULT.grace(),
             StopTimeouts.DEFAULT.afterKill());
-    steward =
+    script =
         processes.start(
             Launch.withStatusLines(
                     "MPS daemon",
                     List.of(
                         NativeFile.MPS.path().toString(),
                         "serve",
-                        Long.toString(forClients.toSeconds())))
+                        Long.toString(clientStopTime.toSeconds())))
                 .variables(variables)
                 .with(stopTimeouts));
   }
 
-  /** Waits until it answers. */
+  /** Waits until the daemon answers, and returns its pipe folder. */
   String pipeFolder() {
-    return steward.awaitIdle().text("pipe");
+    return script.awaitIdle().text("pipe");
   }
 
   Path logFolder() {
@@ -62,8 +66,8 @@ final class PrivateDaemon implements AutoCloseable {
   }
 
   void killServer() {
-    steward.writeLine("kill");
-    if (!steward.awaitIdle().values().containsKey("killed")) {
+    script.writeLine("kill");
+    if (!script.awaitIdle().values().containsKey("killed")) {
       throw new TrialEnded(Outcome.ERROR, "found no MPS server of Shakedown's own to kill");
     }
   }
@@ -72,10 +76,13 @@ final class PrivateDaemon implements AutoCloseable {
     return inspector.inspect(processes.freeze(), processes.folder());
   }
 
-  /** Its clients must have gone. Throws {@link TrialEnded} if it crashed, or does not end. */
+  /**
+   * Ends the daemon, whose clients must have gone. Throws {@link TrialEnded} if it crashed, or does
+   * not end.
+   */
   void quit() {
-    steward.writeLine("quit");
-    steward.awaitSuccess();
+    script.writeLine("quit");
+    script.awaitSuccess();
   }
 
   /** Returns how the daemon has failed so far, if it has. It never waits. */

@@ -5,12 +5,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * What the logs of one daemon say about its server.
  *
- * @param whyNotStarted the server's own words, if it gave up as it started
- * @param unsupported whether those words say that the driver does not support MPS here
- * @param wasFull whether it turned a client away for lack of a slot
- * @param lackedSharedMemory whether it could not make a segment in /dev/shm
- * @param failedWhileRunning whether it died or met a GPU error, other than by giving up as it
- *     started
+ * @param whyNotStarted the server's own message, if it failed to start
+ * @param unsupported whether that message says that the driver does not support MPS here
+ * @param wasFull whether it refused a client because it had no free slot
+ * @param lackedSharedMemory whether it could not create a segment in /dev/shm
+ * @param failedWhileRunning whether it died or met a GPU error, other than by failing to start
  */
 public record ServerLog(
     @Nullable String whyNotStarted,

@@ -24,14 +24,14 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How one client fared under compute-sanitizer, whose exit status alone says little: it is 0 over a
- * target that crashed.
+ * How one client ended under compute-sanitizer. The tool's exit status alone says little, since it
+ * is 0 even if the target crashed.
  *
- * @param fault null if the target finished, and the tool exited with 0 and told of no error
+ * @param fault null if the target finished, and the tool reported no error and exited with 0
  */
 public record SanitizedRun(Child child, Ending ending, @Nullable Fault fault) {
   static final String ROLE = "target";
-  private static final String TOOL = "compute-sanitizer";
+  private static final String TOOL = Sanitizer.PROGRAM;
   static final String WITHOUT_CUDA = "--require-cuda-init=no";
   static final String TARGET_DIED = "process didn't terminate successfully";
 
@@ -42,7 +42,7 @@ public record SanitizedRun(Child child, Ending ending, @Nullable Fault fault) {
           "^(Internal Sanitizer )?(Error|ERROR|FATAL)\\b(?! SUMMARY: 0 )|SUMMARY: .*\\b[1-9]\\d*"
               + " error");
 
-  /** In words that follow a count. */
+  /** How a run ended. Its text can follow a count, as in "3 timed out". */
   public enum Ending {
     FINISHED,
     TIMED_OUT,
@@ -56,7 +56,7 @@ public record SanitizedRun(Child child, Ending ending, @Nullable Fault fault) {
     }
   }
 
-  /** Runs them all at once and to their ends, so that one's failure hides no other's. */
+  /** Starts all the runs at once and waits for each, so that one failure hides no other. */
   public static List<SanitizedRun> runAtOnce(Trial trial, int count, Launch launch) {
     List<Child> children =
         Stream.generate(() -> trial.start(launch).expectFault(SanitizedRun::isJudgedHere))
@@ -65,7 +65,7 @@ public record SanitizedRun(Child child, Ending ending, @Nullable Fault fault) {
     return children.stream().map(SanitizedRun::await).toList();
   }
 
-  /** Ends the trial, unless all finished. */
+  /** Fails the trial with the worst fault among the runs, or returns them if all finished. */
   public static List<SanitizedRun> requireAllFinished(List<SanitizedRun> runs) {
     SanitizedRun worst =
         Collections.min(
@@ -74,35 +74,37 @@ public record SanitizedRun(Child child, Ending ending, @Nullable Fault fault) {
     if (worst.fault == null) {
       return runs;
     }
-    String tally =
+    String counts =
         "of "
             + runs.size()
             + " at once, "
             + Formats.counts(runs.stream().map(SanitizedRun::ending));
-    throw worst.child.fail(runs.size() > 1 ? worst.fault.withNote(tally) : worst.fault);
+    throw worst.child.fail(runs.size() > 1 ? worst.fault.withNote(counts) : worst.fault);
   }
 
   public Duration time() {
     return Duration.ofNanos(child.awaitExit().at() - child.startedAt());
   }
 
-  /** A target that dies before its first word is, here, no fault of Shakedown's. */
+  /**
+   * Under the tool, a target that exits before its first status line is no error of Shakedown's.
+   */
   private static boolean isJudgedHere(Fault fault) {
     return Set.of(Outcome.FAILED, Outcome.CRASHED, Outcome.LEAKED).contains(fault.outcome())
         || fault.cause() == Cause.EXITED_AT_START;
   }
 
   private static SanitizedRun await(Child child) {
-    int left = child.awaitOrphans();
+    int leftProcesses = child.awaitOrphans();
     Exit exit = child.exit().orElseThrow();
-    List<String> said =
+    List<String> messages =
         child
             .output()
             .lines()
             .filter(line -> line.startsWith(PREFIX))
             .map(line -> line.substring(PREFIX.length()).strip())
             .toList();
-    Optional<String> error = said.stream().filter(ERROR.asPredicate()).findFirst();
+    Optional<String> error = messages.stream().filter(ERROR.asPredicate()).findFirst();
     // The tool's messages are the same in every trial, so the signature quotes them unmasked.
     Quote quote = error.map(ErrorLine::shortened).map(line -> new Quote(line, line)).orElse(null);
     Fault ofTool = exit.toFault(TOOL).withQuote(quote);
@@ -110,7 +112,7 @@ public record SanitizedRun(Child child, Ending ending, @Nullable Fault fault) {
     if (exit.signal() != 0) {
       return new SanitizedRun(child, Ending.CRASHED, ofTool);
     }
-    if (said.stream().anyMatch(line -> line.contains(TARGET_DIED))) {
+    if (messages.stream().anyMatch(line -> line.contains(TARGET_DIED))) {
       Fault crash = Fault.of(Outcome.CRASHED, "the target crashed, and " + TOOL + " " + exit);
       return new SanitizedRun(child, Ending.CRASHED, crash);
     }
@@ -124,7 +126,7 @@ public record SanitizedRun(Child child, Ending ending, @Nullable Fault fault) {
     }
     return ofTarget == null
         ? new SanitizedRun(child, Ending.FINISHED, null)
-        : afterCleanExit(child, ofTarget, left);
+        : afterCleanExit(child, ofTarget, leftProcesses);
   }
 
   /** Judges a run that had a fault, although the tool printed no error and exited with 0. */

@@ -36,7 +36,7 @@ public record Sanitizer(String path, String version) {
 
   private static String canonical(String text) {
     if (text.isBlank()) {
-      throw new BadInputException("give a path, or default");
+      throw new BadInputException("the value is empty; give a path, or 'default'");
     }
     if (text.strip().equalsIgnoreCase(DEFAULT)) {
       return DEFAULT;

@@ -8,6 +8,7 @@ import dev.shakedown.harness.client.Clients;
 import dev.shakedown.harness.client.Sharing;
 import dev.shakedown.harness.client.WorkEstimates;
 import dev.shakedown.harness.gpu.GpuUse;
+import dev.shakedown.harness.host.Host;
 import dev.shakedown.harness.host.ResourceLimits;
 import dev.shakedown.harness.nvidia.CudaVariables;
 import dev.shakedown.harness.nvidia.GpuInventory;
@@ -21,7 +22,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.ToIntFunction;
 
-/** The axes, needs and command line that the sanitizer scenarios share. */
+/** The parameters, needs and command line that the sanitizer scenarios share. */
 public final class SanitizerAxes {
   public static final Axis<String> TOOL =
       Axis.choice(
@@ -41,30 +42,30 @@ public final class SanitizerAxes {
               List.of(Sharing.CPU, Sharing.TIME_SLICE))
           .byHost(
               "time-slice if there is a GPU, otherwise cpu",
-              host ->
-                  List.of(
-                      (GpuInventory.of(host).whyNoGpu().isPresent()
-                              ? Sharing.CPU
-                              : Sharing.TIME_SLICE)
-                          .toString()));
+              host -> List.of(defaultSharing(host).toString()));
 
-  /** The tool's helper follows it out, on a crowded host only after a while. */
-  private static final StopTimeouts PATIENCE =
+  /** The tool's helper process exits after the tool, and on a busy host only after a while. */
+  private static final StopTimeouts STOP_TIMEOUTS =
       new StopTimeouts(
           Duration.ofSeconds(10),
           StopTimeouts.DEFAULT.drain(),
           StopTimeouts.DEFAULT.grace(),
           StopTimeouts.DEFAULT.afterKill());
 
+  private static final int TASKS_PER_RUN = 16;
+  private static final long BYTES_PER_CPU_RUN = 32L << 20;
+  private static final long BYTES_PER_GPU_RUN = 512L << 20;
+
   private SanitizerAxes() {}
 
-  /** The scenario adds its own axes, and then {@link #complete}. */
+  /** Starts a spec. The scenario adds its own parameters, and then calls {@link #complete}. */
   public static Spec spec(String name, String purpose) {
     return Spec.named(name, purpose)
         .requirements("compute-sanitizer and a GPU (unless sharing=cpu)")
         .axes(Sanitizer.AXIS, SHARING);
   }
 
+  /** Adds the shared needs. The function gives the number of runs that a point starts at once. */
   public static Spec complete(Spec spec, ToIntFunction<Params> targets) {
     return spec.caveatWhen(
             SanitizerAxes::isOnCpu,
@@ -72,28 +73,23 @@ public final class SanitizerAxes {
                 + " and binds no port, so that part was not exercised, and the launch timeout"
                 + " limits the whole run.")
         .invalidWhen(
-            params ->
-                Optional.of("launch_timeout must be whole seconds")
-                    .filter(why -> params.value(LAUNCH_TIMEOUT).toNanosPart() != 0))
+            params -> params.value(LAUNCH_TIMEOUT).toNanosPart() != 0,
+            "launch_timeout must be whole seconds")
         .needs(Sanitizer::skipReason)
         .checksSupport(SanitizerSupportCheck::check)
-        .needs(params -> ResourceLimits.lackOfRoomFor(targets.applyAsInt(params), 16, 1))
-        .needs(
-            params ->
-                ResourceLimits.lackOfMemory(
-                    (isOnCpu(params) ? 32L << 20 : 512L << 20) * targets.applyAsInt(params)))
-        .onGpu(
-            params ->
-                isOnCpu(params)
-                    ? GpuUse.NONE
-                    : GpuUse.ofSystems(targets.applyAsInt(params), Clients.PROBE_BODIES, false));
+        .needs(params -> ResourceLimits.lackOfRoomFor(targets.applyAsInt(params), TASKS_PER_RUN, 1))
+        .needs(params -> lackOfMemory(params, targets.applyAsInt(params)))
+        .onGpu(params -> gpuUse(params, targets.applyAsInt(params)));
   }
 
   public static boolean isOnCpu(Params params) {
     return params.value(SHARING) == Sharing.CPU;
   }
 
-  /** The longest that one of so many runs should be silent. It may wait out the launch timeout. */
+  /**
+   * Returns the longest that one of this many runs should be silent, which includes the launch
+   * timeout.
+   */
   public static Duration longestSilence(Params params, int targets) {
     Duration startUp =
         isOnCpu(params)
@@ -102,7 +98,7 @@ public final class SanitizerAxes {
     return startUp.plus(params.value(LAUNCH_TIMEOUT));
   }
 
-  /** The smallest client under the tool, with these further options of the tool's. */
+  /** Returns the launch of the smallest client under the tool, with these further options. */
   public static Launch launch(Params params, long seed, String... options) {
     List<String> words =
         new ArrayList<>(
@@ -111,7 +107,7 @@ public final class SanitizerAxes {
                 "--tool=" + params.value(TOOL),
                 "--launch-timeout=" + params.value(LAUNCH_TIMEOUT).toSeconds(),
                 "--error-exitcode=1",
-                "--report-api-errors=no")); // the client judges its own calls
+                "--report-api-errors=no")); // The client checks its own calls.
     if (isOnCpu(params)) {
       words.add(SanitizedRun.WITHOUT_CUDA);
     }
@@ -120,26 +116,37 @@ public final class SanitizerAxes {
         .probe(SanitizedRun.ROLE)
         .under(words)
         .variables(CudaVariables.WITHOUT_MPS)
-        .with(PATIENCE);
+        .with(STOP_TIMEOUTS);
   }
 
   /**
-   * So many such runs at once as a script, judged as {@link SanitizedRun} does; empty without the
-   * tool.
+   * Returns a script that starts this many runs at once, and judges them as {@link SanitizedRun}
+   * does. The result is empty if the tool is missing.
    */
   public static Optional<ShellTrial> inShell(
       Params params, int targets, Function<Params, Launch> launch) {
-    return Sanitizer.skipReason(params).isPresent()
-        ? Optional.empty()
-        : Optional.of(
-            ShellTrial.of(
-                ShellTrial.together(
-                    targets,
-                    "said=$("
-                        + ShellTrial.line(launch.apply(params))
-                        + " 2>&1); s=$?; echo \"$said\"; ((s == 0)) && [[ $said == *'@shakedown"
-                        + " done'* ]] && ! grep -qE '^=+ (Error|.*SUMMARY: .*\\b[1-9][0-9]* error)'"
-                        + " <<<\"$said\""),
-                NativeFile.CLIENT));
+    if (Sanitizer.skipReason(params).isPresent()) {
+      return Optional.empty();
+    }
+    String oneRun =
+        "said=$("
+            + ShellTrial.line(launch.apply(params))
+            + " 2>&1); s=$?; echo \"$said\";"
+            + " ((s == 0)) && [[ $said == *'@shakedown done'* ]]"
+            + " && ! grep -qE '^=+ (Error|.*SUMMARY: .*\\b[1-9][0-9]* error)' <<<\"$said\"";
+    return Optional.of(ShellTrial.of(ShellTrial.together(targets, oneRun), NativeFile.CLIENT));
+  }
+
+  private static Sharing defaultSharing(Host host) {
+    return GpuInventory.of(host).whyNoGpu().isPresent() ? Sharing.CPU : Sharing.TIME_SLICE;
+  }
+
+  private static Optional<String> lackOfMemory(Params params, int targets) {
+    long bytesEach = isOnCpu(params) ? BYTES_PER_CPU_RUN : BYTES_PER_GPU_RUN;
+    return ResourceLimits.lackOfMemory(bytesEach * targets);
+  }
+
+  private static GpuUse gpuUse(Params params, int targets) {
+    return isOnCpu(params) ? GpuUse.NONE : GpuUse.ofSystems(targets, Clients.PROBE_BODIES, false);
   }
 }

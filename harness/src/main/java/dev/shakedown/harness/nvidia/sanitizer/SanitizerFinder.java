@@ -50,7 +50,7 @@ public final class SanitizerFinder {
     Launch askVersion = Launch.of("tool", List.of(path, "--version"));
     Matcher version = VERSION.matcher(host.tools().require(askVersion, path + " does not run"));
     if (!version.matches()) {
-      throw new ToolUnavailableException(path + " does not say that it is " + PROGRAM);
+      throw new ToolUnavailableException(path + " --version does not show that it is " + PROGRAM);
     }
     // With a real driver, a program that crashes under the tool is a finding, and no reason to
     // skip.

@@ -40,7 +40,8 @@ final class SanitizerSupportCheck {
     return Optional.of(
         Sandbox.isGvisor()
             ? new Failure(says + " in this gVisor sandbox", true)
-            : new Failure(says + "; name one that knows this GPU with --sanitizer", false));
+            : new Failure(
+                says + "; use --sanitizer to name a version that supports this GPU", false));
   }
 
   private synchronized boolean refuses(Params params, Duration stall) {

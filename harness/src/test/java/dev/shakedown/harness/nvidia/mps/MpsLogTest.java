@@ -47,14 +47,15 @@ class MpsLogTest {
           Server encountered a fatal exception. Shutting down                                  | server died    | true
           Server 74 exited with status 1                                                       | server died    | true
           """)
-  void eachWordingHasItsMeaning(String said, String gist, boolean alarming) {
-    assertThat(parse(STAMP + said))
+  void eachWordingHasItsMeaning(String message, String label, boolean alarming) {
+    assertThat(parse(STAMP + message))
         .containsExactly(
-            new TimelineEntry(1_250_000_005, "MPS server 74", said + "  [" + gist + "]", alarming));
+            new TimelineEntry(
+                1_250_000_005, "MPS server 74", message + "  [" + label + "]", alarming));
   }
 
   @Test
-  void unknownLinesStayAsTheyAreAndOnlyChatterGoes() {
+  void unknownLinesStayAsTheyAreAndOnlyRoutineOnesAreDropped() {
     assertThat(
             parse(
                 """
@@ -78,10 +79,12 @@ class MpsLogTest {
 
   @Property(tries = 300, seed = "1")
   void noLineIsLostWhereverItIsCut(
-      @ForAll @NotBlank @CharRange(from = ' ', to = '~') String said, @ForAll byte cut) {
-    String line = STAMP.substring(0, Math.floorMod(cut, STAMP.length() + 1)) + said;
+      @ForAll @NotBlank @CharRange(from = ' ', to = '~') String message, @ForAll byte cut) {
+    String line = STAMP.substring(0, Math.floorMod(cut, STAMP.length() + 1)) + message;
 
-    assertThat(parse(line)).singleElement().matches(entry -> entry.text().contains(said.strip()));
+    assertThat(parse(line))
+        .singleElement()
+        .matches(entry -> entry.text().contains(message.strip()));
   }
 
   @Test

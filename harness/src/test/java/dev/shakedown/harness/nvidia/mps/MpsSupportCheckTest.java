@@ -22,7 +22,8 @@ class MpsSupportCheckTest {
           NEW SERVER 7: Ready; Server 7 exited with status 1; Failed to start      | true  | broken
           NEW SERVER 7: Ready; Client process 8 encountered a fatal GPU error      | true  | broken
           """)
-  void aServerThatDiedIsNeverExcused(String log, boolean sandboxed, String expected) {
+  void aServerThatDiedIsNeverTakenForMissingSupport(
+      String log, boolean sandboxed, String expected) {
     SupportCheck.Failure failure =
         MpsSupportCheck.explain(
             MpsLog.ofServer(log.replace("; ", "\n")), Optional.empty(), sandboxed);
