@@ -31,7 +31,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class GpuInventoryTest {
+class GpuDiscoveryTest {
   private static final DriverProbeResult NO_DEVICE =
       DriverProbeResult.of(Map.of("absent", "no device"));
 
