@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.shakedown.results.accept.NodeAssessment.Cell;
 import dev.shakedown.results.digest.BackgroundLoad;
+import dev.shakedown.results.digest.HostLoad;
 import dev.shakedown.results.digest.Measure;
 import dev.shakedown.results.digest.PointDigest;
 import dev.shakedown.results.digest.PointKey;
@@ -18,6 +19,8 @@ import dev.shakedown.results.summary.ResultWarning;
 import dev.shakedown.results.summary.Verdict;
 import dev.shakedown.results.text.Formats;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -156,7 +159,8 @@ final class OutlierCheck {
             MedianAndMad.of(ascending),
             worst);
     if (values.size() >= MIN_NODES) {
-      values.forEach((node, value) -> compareAmongMany(node, value, baseline));
+      boolean mostWereBusy = mostWereBusy(values.keySet(), baseline);
+      values.forEach((node, value) -> compareAmongMany(node, value, baseline, mostWereBusy));
     } else {
       values.forEach((node, value) -> compareAmongFew(node, value, baseline, best));
     }
@@ -173,7 +177,8 @@ final class OutlierCheck {
     }
   }
 
-  private void compareAmongMany(NodeAssessment node, double value, Baseline baseline) {
+  private void compareAmongMany(
+      NodeAssessment node, double value, Baseline baseline, boolean mostWereBusy) {
     Measure measure = baseline.measure();
     double median = baseline.distribution().median();
     double worsening = measure.worsening(median, value);
@@ -193,6 +198,15 @@ final class OutlierCheck {
       explanation =
           "The nodes vary too much to call this one an outlier. Set a limit with --limits to"
               + " decide.";
+    } else if (!hasLimit
+        && mostWereBusy
+        && gapToIdleMedian(node, value, baseline) > FAR_BEHIND_MARGINS * margin) {
+      node.cells.put(baseline.column(), new Cell(Verdict.INCONCLUSIVE, worsening));
+      node.markInconclusive(
+          baseline.column().format(labels),
+          "Other processes slowed most of the identical nodes, so their median could hide that this"
+              + " node is slow. Test them again when they are idle, or set a limit with --limits.");
+      return;
     } else {
       verdict = Verdict.PASS;
       explanation = "";
@@ -209,18 +223,45 @@ final class OutlierCheck {
     if (ResultWarning.includeForeignProcess(requireNonNull(node.points.get(pointKey)).warnings())) {
       return Optional.of("Test again with nothing else on the GPU.");
     }
-    List<RunDigest> otherRuns =
-        nodes.stream()
-            .filter(other -> !other.equals(node))
-            .map(other -> other.runOf(pointKey))
-            .filter(Objects::nonNull)
-            .toList();
     BackgroundLoad load =
-        new BackgroundLoad(otherRuns, List.of(requireNonNull(node.runOf(pointKey))));
+        new BackgroundLoad(
+            runsOfOthers(node, pointKey), List.of(requireNonNull(node.runOf(pointKey))));
     if (load.mayExplain(baseline.measure(), baseline.distribution().median(), value, margin)) {
       return Optional.of(load.describe("the other nodes' runs", "this node's run"));
     }
     return Optional.empty();
+  }
+
+  /** Returns whether other processes may have moved the median by more than the margin. */
+  private boolean mostWereBusy(Set<NodeAssessment> measured, Baseline baseline) {
+    PointKey pointKey = baseline.column().pointKey();
+    NodeAssessment idlest =
+        Collections.min(
+            measured,
+            Comparator.comparingDouble(
+                node -> {
+                  HostLoad load = requireNonNull(node.runOf(pointKey)).load();
+                  return load == null ? Double.POSITIVE_INFINITY : load.otherCpus();
+                }));
+    return gapToIdleMedian(idlest, baseline.distribution().median(), baseline) > margin;
+  }
+
+  /** Returns how far behind the value might be, had the other nodes been as idle as this one. */
+  private double gapToIdleMedian(NodeAssessment node, double value, Baseline baseline) {
+    PointKey pointKey = baseline.column().pointKey();
+    BackgroundLoad load =
+        new BackgroundLoad(
+            List.of(requireNonNull(node.runOf(pointKey))), runsOfOthers(node, pointKey));
+    double idleMedian = load.withoutLoad(baseline.measure(), baseline.distribution().median());
+    return baseline.measure().worsening(idleMedian, value);
+  }
+
+  private List<RunDigest> runsOfOthers(NodeAssessment node, PointKey pointKey) {
+    return nodes.stream()
+        .filter(other -> !other.equals(node))
+        .map(other -> other.runOf(pointKey))
+        .filter(Objects::nonNull)
+        .toList();
   }
 
   private Finding outlierFinding(

@@ -29,6 +29,18 @@ public record BackgroundLoad(List<RunDigest> usualRuns, List<RunDigest> worseRun
     return allowance > 0 && measure.worsening(usual, onIdleHost) < margin;
   }
 
+  /**
+   * Returns the best value that the worse runs might have reached under no more load than the usual
+   * runs had.
+   */
+  public double withoutLoad(Measure measure, double worse) {
+    if (worse <= 0 || Limit.isRate(measure.name())) {
+      return worse;
+    }
+    return worse
+        * Math.exp(-measure.worseSign() * effect().allowanceForMedians(measure, worse, false));
+  }
+
   /** Returns sentences to follow the bad result, using the given names for the two sets of runs. */
   public String describe(String usualName, String worseName) {
     return "The host's load could explain this: %s. Test again on an idle host."

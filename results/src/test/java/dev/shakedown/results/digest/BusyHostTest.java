@@ -36,12 +36,20 @@ class BusyHostTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"2, 100, PASS", "2, 70, FAIL", "7, 100, PASS", "7, 70, FAIL"})
+  @CsvSource({"2, 100, PASS", "2, 70, FAIL", "7, 70, FAIL"})
   void loadDuringTheOtherRunsDoesNotExcuseASlowRunOnAnIdleHost(
       int busyRuns, double speed, Verdict verdict) {
     assertVerdict(
         verdict,
         (node, i) -> i < 7 ? run(node, i, 100, i < busyRuns ? 1.5 : 0) : run(node, i, speed, 0));
+  }
+
+  /** The idle node is healthy only if it is faster than the busy ones by what load can explain. */
+  @ParameterizedTest
+  @CsvSource({"100, INCONCLUSIVE", "400, PASS"})
+  void busyNodesDoNotHideASlowIdleOne(double speed, Verdict verdict) {
+    Acceptance fleet = accept((node, i) -> i < 7 ? run(node, i, 100, 1.5) : run(node, i, speed, 0));
+    assertThat(fleet.verdict()).isEqualTo(verdict);
   }
 
   @Test
@@ -71,18 +79,21 @@ class BusyHostTest {
             new Thresholds(0.05, 0.2, false, null),
             Acknowledgements.NONE,
             Instant.EPOCH);
-    Acceptance fleet =
-        Acceptance.of(
-            Digests.runSet(8, i -> runOf.apply("n" + i, i)),
-            new Acceptance.Settings(0.05, false, List.of(), List.of()),
-            new Acceptance.FleetContext(Findings.NONE, List.of()),
-            hosts -> String.join(",", hosts));
+    Acceptance fleet = accept(runOf);
 
     assertThat(List.of(trend.verdict(), fleet.verdict())).containsOnly(verdict);
     for (ReportDocument report : List.of(trend.report(), fleet.report())) {
       assertThat(report.text().contains("other processes used"))
           .isEqualTo(verdict == Verdict.INCONCLUSIVE);
     }
+  }
+
+  private static Acceptance accept(BiFunction<String, Integer, RunDigest> runOf) {
+    return Acceptance.of(
+        Digests.runSet(8, i -> runOf.apply("n" + i, i)),
+        new Acceptance.Settings(0.05, false, List.of(), List.of()),
+        new Acceptance.FleetContext(Findings.NONE, List.of()),
+        hosts -> String.join(",", hosts));
   }
 
   private static RunDigest run(String node, int night, double speed, double otherCpus) {
