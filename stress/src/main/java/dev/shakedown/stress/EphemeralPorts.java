@@ -58,9 +58,8 @@ public final class EphemeralPorts implements Scenario {
       Metric.lower("recovery_ns", "recovery time", Formats.NANOS);
   private static final Metric SUSTAINED_RATE =
       Metric.higher("sustained_per_second", "sustained rate", Metric.PER_SECOND);
-  private static final Latency[] CONNECT_TIMES = {
-    connectTime(1), connectTime(2), connectTime(3), connectTime(4)
-  };
+  private static final List<Latency> CONNECT_TIMES =
+      List.of(connectTime(1), connectTime(2), connectTime(3), connectTime(4));
 
   /** Linux fixes this time when it is compiled. */
   private static final Duration TIME_WAIT = Duration.ofSeconds(60);
@@ -91,7 +90,7 @@ public final class EphemeralPorts implements Scenario {
             .inPrivateNetwork(1000, params -> true)
             .needs(params -> ResourceLimits.lackOfRoomFor(params.value(CONCURRENCY), 2, 0))
             .needs(params -> ResourceLimits.lackOfDescriptors(2 * params.value(CONCURRENCY)))
-            .latencies(CONNECT_TIMES)
+            .latencies(CONNECT_TIMES.toArray(Latency[]::new))
             .expectsExhaustionAt(CONNECTIONS)
             .deadlines(EphemeralPorts::deadlines)
             .trials(3);
@@ -119,7 +118,7 @@ public final class EphemeralPorts implements Scenario {
     } else {
       trial.record(predicted(SUSTAINED_RATE), trial.value(RATE));
     }
-    trial.recordFrom(churn, CONNECT_TIMES);
+    trial.recordFrom(churn, CONNECT_TIMES.toArray(Latency[]::new));
 
     if (churn.count("exhausted") == 0) {
       judgeSustainedRate(trial, churn, hold, shouldRunOut);
