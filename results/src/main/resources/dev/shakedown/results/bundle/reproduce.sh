@@ -197,7 +197,11 @@ run_trial() {
   fi
   check_children "$folder"
   if [[ -n $failure ]]; then
-    { echo "Trial $number $failure. The end of its output follows." && tail -n 20 "$log"; } >"$work/$number.failure"
+    if [[ -s $log ]]; then
+      echo "Trial $number $failure. The end of its output follows." && tail -n 20 "$log"
+    else
+      echo "Trial $number $failure. It had no output."
+    fi >"$work/$number.failure"
     for kind in "${recorded_kinds[@]}"; do
       if [[ " $kinds " == *" $kind "* ]]; then : >"$work/reproduced"; fi
     done
