@@ -1,7 +1,6 @@
 package dev.shakedown.harness.nvidia;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
-import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonValue;
 import dev.shakedown.results.model.Fault;
 import java.util.Arrays;
@@ -108,7 +107,6 @@ public record DriverProbeResult(
   }
 
   /** Returns whether it gave its full list of devices, even if it failed on some of them. */
-  @JsonProperty("whole")
   public boolean listedAllDevices() {
     return state == State.OK || onlyGpusFailed;
   }
