@@ -77,8 +77,8 @@ final class MessageAxes {
 
   private static Deadlines deadlines(Params params) {
     double batchBytes = Math.max(MessageBenchmark.BATCH_BYTES, params.value(BYTES));
-    double crowding = Cpu.oversubscription(2 * params.value(PAIRS));
-    double transferSeconds = 2 * batchBytes * crowding / MIN_BYTES_PER_SECOND;
+    double oversubscription = Cpu.oversubscription(2 * params.value(PAIRS));
+    double transferSeconds = 2 * batchBytes * oversubscription / MIN_BYTES_PER_SECOND;
     double pacingSeconds = params.value(RATE) == 0 ? 0 : 1.0 / params.value(RATE);
     Duration batch = Duration.ofMillis((long) (1000 * (transferSeconds + pacingSeconds)));
     return JmhTrial.deadlines(batch, params.value(WINDOW));
