@@ -50,7 +50,7 @@ public final class Calibrate implements Scenario {
         .benchmark()
         .axes(Isa.AXIS, WINDOW)
         .needs(Isa::skipReason)
-        .needs(params -> ResourceLimits.lackOfRoomFor(Cpu.usable(), 1, 0))
+        .needs(params -> ResourceLimits.lackOfRoomFor(Cpu.usableCount(), 1, 0))
         .metrics(Calibration.PEAKS.toArray(Metric[]::new))
         .metrics(TIMER, JNA_CALL)
         .latencies(Calibration.JITTER, LAUNCH)
@@ -95,7 +95,7 @@ public final class Calibrate implements Scenario {
   }
 
   private static Launch hostProgram(Params params) {
-    return params.passedTo(emptyProgram(), Isa.AXIS, WINDOW).option("threads", Cpu.usable());
+    return params.passedTo(emptyProgram(), Isa.AXIS, WINDOW).option("threads", Cpu.usableCount());
   }
 
   /** Without options, the calibration program only starts and exits. */

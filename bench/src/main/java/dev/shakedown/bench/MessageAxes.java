@@ -71,7 +71,7 @@ final class MessageAxes {
             .option("task", task)
             .option("peer", NativeFile.PEER.path());
     String pair = ShellTrial.line(params.passedTo(solo, TRANSPORT, BYTES, RATE, WINDOW));
-    String script = ShellTrial.together(params.value(PAIRS), pair);
+    String script = ShellTrial.inParallel(params.value(PAIRS), pair);
     return Optional.of(ShellTrial.of(script, NativeFile.SOLO, NativeFile.PEER));
   }
 

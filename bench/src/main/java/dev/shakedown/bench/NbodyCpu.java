@@ -40,10 +40,10 @@ public final class NbodyCpu implements Scenario {
           .byDefault("all-pairs");
   private static final Axis<Integer> THREADS =
       Axis.count("threads", "how many threads compute each step", 1, 4096)
-          .orWord("all", host -> Cpu.usable())
+          .orWord("all", host -> Cpu.usableCount())
           .byHost(
               "1, all (every usable CPU)",
-              host -> Stream.of(1, Cpu.usable()).distinct().map(String::valueOf).toList());
+              host -> Stream.of(1, Cpu.usableCount()).distinct().map(String::valueOf).toList());
   private static final Axis<String> PIN =
       Axis.choice(
               "pin",
@@ -126,7 +126,7 @@ public final class NbodyCpu implements Scenario {
 
   private static Deadlines deadlines(Params params) {
     double bodies = params.value(BODIES);
-    int busyCpus = Math.min(params.value(THREADS), Cpu.usable());
+    int busyCpus = Math.min(params.value(THREADS), Cpu.usableCount());
     Duration step = WorkEstimates.timeOnCore(bodies * bodies / busyCpus);
     return JmhTrial.deadlines(step, params.value(WINDOW));
   }

@@ -93,9 +93,9 @@ public final class ShareNeighbour implements Scenario {
   public Optional<ShellTrial> inShell(Params params) {
     Clients clients = Clients.of(params, 1);
     Duration window = params.value(WINDOW);
-    String script = ShellTrial.lasting(window, clients.endless(SMALL_CLIENT, Clients.PROBE_BODIES));
+    String script = ShellTrial.runFor(window, clients.endless(SMALL_CLIENT, Clients.PROBE_BODIES));
     if (hasHog(params)) {
-      script = ShellTrial.lasting(window, hog(clients, params)) + " & " + script + " && wait $!";
+      script = ShellTrial.runFor(window, hog(clients, params)) + " & " + script + " && wait $!";
     }
     return Optional.of(clients.inShell(script));
   }

@@ -74,8 +74,8 @@ public final class ShareScaling implements Scenario {
   public Optional<ShellTrial> inShell(Params params) {
     Launch client =
         MpsClientLimits.on(Clients.of(params, 1).endless("client", params.value(BODIES)), params);
-    String oneClient = ShellTrial.lasting(params.value(WINDOW), client);
-    String script = ShellTrial.together(params.value(CLIENTS), oneClient);
+    String oneClient = ShellTrial.runFor(params.value(WINDOW), client);
+    String script = ShellTrial.inParallel(params.value(CLIENTS), oneClient);
     return Optional.of(Clients.of(params, 1).inShell(script));
   }
 

@@ -122,7 +122,7 @@ final class AcceptCommand implements Callable<Integer> {
   private List<FleetFolder> fleetsAmongRuns() {
     return runs.stream()
         .filter(FleetFolder::isFleet)
-        .map(RunSet::real)
+        .map(RunSet::realPath)
         .distinct()
         .map(FleetFolder::new)
         .toList();

@@ -121,7 +121,7 @@ final class BundleCommand implements Callable<Integer> {
         .get(point.scenario())
         .scenario()
         .inShell(params)
-        .map(Network.of(params)::around)
+        .map(Network.of(params)::wrap)
         .map(
             trial -> new ReproducerSpec(trial.command(), CudaVariables.WITHOUT_MPS, trial.files()));
   }

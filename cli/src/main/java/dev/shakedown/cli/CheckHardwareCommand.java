@@ -95,7 +95,7 @@ final class CheckHardwareCommand implements Callable<Integer> {
 
   private Path newFile(Instant now) {
     Path file =
-        out != null ? out : Path.of("shakedown-check-" + FolderNames.stamp(now) + ".tar.gz");
+        out != null ? out : Path.of("shakedown-check-" + FolderNames.timestamp(now) + ".tar.gz");
     if (Files.exists(file, LinkOption.NOFOLLOW_LINKS)) {
       throw new BadInputException(
           BadInputException.quote(file.toString()) + " exists already; name a new file with --out");

@@ -90,9 +90,9 @@ final class CompareCommand implements Callable<Integer> {
     RunSet base = options.read(List.of(sides.get(0)), true);
     RunSet next = options.read(List.of(sides.get(1)), true);
     Set<Path> inBase =
-        base.runs().stream().map(run -> RunSet.real(run.folder())).collect(Collectors.toSet());
+        base.runs().stream().map(run -> RunSet.realPath(run.folder())).collect(Collectors.toSet());
     for (RunDigest run : next.runs()) {
-      if (inBase.contains(RunSet.real(run.folder()))) {
+      if (inBase.contains(RunSet.realPath(run.folder()))) {
         output.warn(run.folder() + " is in both BASE and NEW");
         break;
       }

@@ -13,9 +13,9 @@ import dev.shakedown.cli.options.Version;
 import dev.shakedown.cli.run.RunReporter;
 import dev.shakedown.harness.host.Host;
 import dev.shakedown.results.accept.Acceptance;
-import dev.shakedown.results.folder.Conditions;
 import dev.shakedown.results.folder.FleetFolder;
 import dev.shakedown.results.folder.FolderNames;
+import dev.shakedown.results.folder.ResumeConditions;
 import dev.shakedown.results.folder.RunLock;
 import dev.shakedown.results.folder.RunWriter;
 import dev.shakedown.results.model.Plan;
@@ -109,7 +109,7 @@ final class FleetCommand implements Callable<Integer> {
     resolveFolderOptions(command);
     FleetPlan plan =
         resume == null ? newPlan(command) : resumedPlan(new FleetFolder(resume), command);
-    plan = SecretFields.hidden(plan, FleetPlan.class);
+    plan = SecretFields.withoutSecrets(plan, FleetPlan.class);
     if (options.dryRun) {
       printScripts(plan);
       return ExitStatus.PASS;
@@ -196,7 +196,7 @@ final class FleetCommand implements Callable<Integer> {
 
   /** A script may repeat its command with --resume in place of --out, but not change the work. */
   private FleetPlan resumedPlan(FleetFolder folder, @Nullable NodeCommand command) {
-    FleetPlan plan = SecretFields.hidden(FleetPlan.read(folder), FleetPlan.class);
+    FleetPlan plan = SecretFields.withoutSecrets(FleetPlan.read(folder), FleetPlan.class);
     boolean sameWork = command == null || repeats(command, plan);
     boolean sameNodes =
         options.nodes == null || Set.copyOf(options.nodes()).equals(Set.copyOf(plan.nodes()));
@@ -232,14 +232,14 @@ final class FleetCommand implements Callable<Integer> {
   }
 
   private int start(FleetPlan plan) throws IOException {
-    Conditions conditions = FleetConditions.ofNew(host, plan);
+    ResumeConditions conditions = FleetConditions.ofNew(host, plan);
     Slurm slurm = Slurm.onPath(host);
     slurm.requireNodes(plan.nodes());
     FleetFolder folder =
         folderAt(
             out != null
                 ? out
-                : FolderNames.fresh(DEFAULT_PARENT, host.clock().now(), plan.commandName()));
+                : FolderNames.createUnique(DEFAULT_PARENT, host.clock().now(), plan.commandName()));
     RunLock lock = lock(folder);
     try (lock) {
       conditions.save(folder.jobs());

@@ -92,7 +92,7 @@ public final class Shakedown {
 
   static int execute(PrintWriter out, PrintWriter messages, String... arguments) {
     ProcessSecrets.begin(List.of(arguments));
-    PrintWriter err = ProcessSecrets.hiding(messages);
+    PrintWriter err = ProcessSecrets.redactingWriter(messages);
     CommandLine line =
         commandsFor(List.of(arguments))
             .setOut(out)

@@ -79,7 +79,7 @@ final class VerdictOptions {
     String footer = "";
     try {
       Path folder =
-          out == null ? FolderNames.fresh(Path.of("verdicts"), Instant.now(), command) : out;
+          out == null ? FolderNames.createUnique(Path.of("verdicts"), Instant.now(), command) : out;
       RunWriter.makeFolder(folder);
       Reports.writeVerdict(result, document, folder, OutputOptions.drawsCharts())
           .forEach(output::warn);

@@ -40,7 +40,7 @@ class PrometheusTest {
   @TempDir Path folder;
 
   @Test
-  void everyFigureOfEveryScenarioPassesPromtool() throws Exception {
+  void everyMetricOfEveryScenarioPassesPromtool() throws Exception {
     assumeTrue(Files.isExecutable(PROMTOOL), "scripts/test installs promtool");
     ScenarioCatalog catalog = ScenarioCatalog.load();
     List<ScenarioInfo> scenarios =

@@ -27,7 +27,7 @@ class StoredRunTest {
     "format-1/ports,0",
     "format-1/fleet,1"
   })
-  void opensWithTheFiguresThatItWasWrittenWith(String name, int status) throws IOException {
+  void opensWithTheResultsThatItWasWrittenWith(String name, int status) throws IOException {
     Path stored = Path.of("src/test/resources", name);
     for (String file : stored.toFile().list((parent, file) -> !file.equals("summary.json"))) {
       Files.copy(stored.resolve(file), folder.resolve(file));

@@ -82,7 +82,7 @@ public final class Axis<T> {
   }
 
   public static Axis<Integer> count(String name, String meaning, int min, int max) {
-    Function<String, Integer> parser = text -> (int) Numbers.whole(text, min, max);
+    Function<String, Integer> parser = text -> (int) Numbers.parseInteger(text, min, max);
     return new Axis<>(
         name, AxisKind.COUNT, meaning, new Syntax<>(min + " to " + max, parser, String::valueOf));
   }

@@ -38,13 +38,13 @@ public record ShellTrial(List<String> command, List<Path> files) {
   }
 
   /** Returns a script that runs copies of another at once, and fails if any of them fails. */
-  public static String together(int copies, String script) {
+  public static String inParallel(int copies, String script) {
     return "( for _ in $(seq %d); do { %s; } & all+=($!); done; for job in ${all[*]}; do wait $job || exit; done )"
         .formatted(copies, script);
   }
 
   /** Returns a script that runs a program, and asks it to finish when the time is up. */
-  public static String lasting(Duration time, Launch launch) {
+  public static String runFor(Duration time, Launch launch) {
     return "sleep " + seconds(time) + " | " + line(launch);
   }
 

@@ -78,7 +78,8 @@ public final class Trial {
   }
 
   public Child start(Launch launch) {
-    return processes.start(CrashHandler.notedIn(processes.folder(), monitors.configure(launch)));
+    return processes.start(
+        CrashHandler.withCrashFolder(processes.folder(), monitors.configure(launch)));
   }
 
   /** Starts the same command this many times, without waiting for any of them. */

@@ -126,15 +126,15 @@ public final class ChurnStorm implements Scenario {
     Clients clients = Clients.of(params, 1);
     int bodies = params.value(BODIES);
     Duration window = params.value(WINDOW);
-    String bystander = ShellTrial.lasting(window, clients.endless(Clients.BYSTANDER, bodies));
+    String bystander = ShellTrial.runFor(window, clients.endless(Clients.BYSTANDER, bodies));
     String restart = clients.restartInShell(params.value(STOP), bodies, bodies);
     String restartLoop =
         "while ((SECONDS <= %d)); do %s || exit; done".formatted(window.toSeconds(), restart);
     String script =
         "%s & %s && wait $!"
             .formatted(
-                ShellTrial.together(params.value(BYSTANDERS), bystander),
-                ShellTrial.together(victimCount(params), restartLoop));
+                ShellTrial.inParallel(params.value(BYSTANDERS), bystander),
+                ShellTrial.inParallel(victimCount(params), restartLoop));
     return Optional.of(clients.inShell(script));
   }
 

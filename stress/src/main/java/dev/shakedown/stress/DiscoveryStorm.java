@@ -90,7 +90,7 @@ public final class DiscoveryStorm implements Scenario {
     String checksum =
         "{ %s; } | awk '/[ _]error / { print >\"/dev/stderr\"; bad = 1 } / absent |\\/(%s) / { print } END { exit bad }' | cksum"
             .formatted(probes, FIXED_FACTS.stream().sorted().collect(joining("|")));
-    String checksums = ShellTrial.together(params.value(CONCURRENCY), checksum);
+    String checksums = ShellTrial.inParallel(params.value(CONCURRENCY), checksum);
     String script = "set -o pipefail; " + checksums + " | uniq | awk 'END { exit NR > 1 }'";
     return Optional.of(ShellTrial.of(script, NativeFile.PROBE));
   }

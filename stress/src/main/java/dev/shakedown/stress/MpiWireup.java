@@ -148,7 +148,8 @@ public final class MpiWireup implements Scenario {
       double pairs = ranks * (ranks - 1) / 2;
       PortDemand demand = new PortDemand((listening + opened - accepted) / ranks, accepted / pairs);
       trial.record(MAX_RANKS_ON_HOST, demand.maxRanksOnOneHost(hostPorts));
-      trial.record(MAX_RANKS_ACROSS_HOSTS, demand.maxRanksAcrossHosts(hostPorts, Cpu.usable()));
+      trial.record(
+          MAX_RANKS_ACROSS_HOSTS, demand.maxRanksAcrossHosts(hostPorts, Cpu.usableCount()));
     }
   }
 

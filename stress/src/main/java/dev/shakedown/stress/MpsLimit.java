@@ -74,7 +74,7 @@ public final class MpsLimit implements Scenario {
             "Adds MPS clients until one is refused, then stops them and checks that their slots and"
                 + " GPU memory come back.")
         .requirements("MPS and a GPU that nothing else uses")
-        .onGpu(params -> GpuUse.of(1, 0).by(Sharing.MPS).alone())
+        .onGpu(params -> GpuUse.of(1, 0).by(Sharing.MPS).requiringIdleGpu())
         .axes(MAX_CLIENTS, STOP)
         .needs(params -> ResourceLimits.lackOfRoomFor(params.value(MAX_CLIENTS)))
         .needs(params -> ClientStopper.skipReason(params.host(), params.value(STOP), Sharing.MPS))

@@ -100,7 +100,7 @@ public final class MpsServer implements Scenario {
 
   private static String coldStartScript(Params params) {
     Launch client = new Clients(Sharing.MPS, 1).oneStep("client", params.value(BODIES));
-    return ShellTrial.together(params.value(CLIENTS), ShellTrial.line(client));
+    return ShellTrial.inParallel(params.value(CLIENTS), ShellTrial.line(client));
   }
 
   private static String killScript(Params params) {
@@ -108,7 +108,7 @@ public final class MpsServer implements Scenario {
     String client = ShellTrial.line(clients.endless("client", params.value(BODIES)));
     return "%s & sleep 3; kill -s KILL $(%s ask get_server_list); wait; %s"
         .formatted(
-            ShellTrial.together(params.value(CLIENTS), client + " || true"),
+            ShellTrial.inParallel(params.value(CLIENTS), client + " || true"),
             Formats.shellWord(NativeFile.MPS.path().toString()),
             ShellTrial.line(clients.probe("probe")));
   }

@@ -171,7 +171,7 @@ public final class PortScan implements Scenario {
     String checkHolds =
         "sort -k1,1n -k2,2n | awk '$1 == port && $2 < until { print \"two processes held port\","
             + " port; exit 1 } { port = $1; until = $3 }'";
-    String scanners = ShellTrial.together(params.value(CONCURRENCY), scanner + " | " + printHold);
+    String scanners = ShellTrial.inParallel(params.value(CONCURRENCY), scanner + " | " + printHold);
     return Optional.of(
         ShellTrial.of("set -o pipefail; " + scanners + " | " + checkHolds, NativeFile.SCAN));
   }

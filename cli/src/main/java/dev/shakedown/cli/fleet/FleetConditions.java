@@ -4,8 +4,8 @@ import dev.shakedown.cli.run.ChangedConditions;
 import dev.shakedown.cli.run.RecordedSecrets;
 import dev.shakedown.cli.run.ResumeCheck;
 import dev.shakedown.harness.host.Host;
-import dev.shakedown.results.folder.Conditions;
 import dev.shakedown.results.folder.FleetFolder;
+import dev.shakedown.results.folder.ResumeConditions;
 import dev.shakedown.results.model.Plan;
 import dev.shakedown.results.secret.ProcessSecrets;
 import dev.shakedown.results.secret.SecretFields;
@@ -21,7 +21,7 @@ public final class FleetConditions {
 
   private FleetConditions() {}
 
-  public static Conditions ofNew(Host host, FleetPlan fleetPlan) {
+  public static ResumeConditions ofNew(Host host, FleetPlan fleetPlan) {
     return ChangedConditions.current(
         host, planWithSecrets(fleetPlan, RecordedSecrets.ADVICE_TO_START));
   }

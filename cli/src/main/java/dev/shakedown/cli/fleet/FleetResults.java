@@ -78,7 +78,10 @@ public final class FleetResults {
         .forEach(
             (title, text) -> {
               Finding warning = Finding.warning(FindingKind.EARLIER_FAILURE, "", text);
-              findings.add(plan.nodes().contains(title) ? warning.on(title) : warning.at(title));
+              findings.add(
+                  plan.nodes().contains(title)
+                      ? warning.withNode(title)
+                      : warning.withPoint(title));
             });
     Acceptance.FleetContext links =
         new LinkRuns(plan, folder).judge(linkTasks, this::whyUnfinished);

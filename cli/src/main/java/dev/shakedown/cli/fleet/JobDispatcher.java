@@ -125,7 +125,7 @@ final class JobDispatcher {
       SlurmJob job = jobs.get(script.task().name());
       boolean hasLiveJob = job != null && !job.isOver();
       Summary run = script.task().summary().orElse(null);
-      huntHasEnded |= run != null && HuntMerger.caught(run);
+      huntHasEnded |= run != null && HuntMerger.stoppedAtFirstFailure(run);
       if (hasLiveJob || !script.task().isDone()) {
         toSubmit.add(script);
       }
@@ -172,7 +172,7 @@ final class JobDispatcher {
     FleetTask task = script.task();
     Summary run = task.summary().orElse(null);
     if (run != null && run.state() == RunState.COMPLETE) {
-      huntHasEnded |= HuntMerger.caught(run);
+      huntHasEnded |= HuntMerger.stoppedAtFirstFailure(run);
       print(task.title() + ": finished. " + Headline.withBanners(run));
       return;
     }

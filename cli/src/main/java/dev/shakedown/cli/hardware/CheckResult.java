@@ -59,12 +59,12 @@ public record CheckResult(
       step.gaps().stream()
           .filter(item -> steps.stream().noneMatch(other -> other.fillsGapOf(step, item)))
           .forEach(all::add);
-      verdict = verdict.and(verdictOf(step.state()));
+      verdict = verdict.worst(verdictOf(step.state()));
     }
     outsideSteps.forEach(all::add);
     Findings findings = all.build().on(host);
     return new CheckResult(
-        verdict.and(Verdict.of(findings)),
+        verdict.worst(Verdict.of(findings)),
         emulated,
         findings.found(),
         findings.notChecked(),

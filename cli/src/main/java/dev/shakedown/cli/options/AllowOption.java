@@ -24,7 +24,7 @@ public final class AllowOption {
   public List<String> kinds() {
     Set<String> kinds = new TreeSet<>();
     for (String text : typed) {
-      kinds.add(OptionValues.parse("--allow", text, FindingKind::toAllow).toString());
+      kinds.add(OptionValues.parse("--allow", text, FindingKind::parseAllowable).toString());
     }
     return List.copyOf(kinds);
   }

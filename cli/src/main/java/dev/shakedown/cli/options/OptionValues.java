@@ -53,7 +53,7 @@ public final class OptionValues {
   }
 
   public static int wholeNumber(String option, String text, int min, int max) {
-    return parse(option, text, number -> (int) Numbers.whole(number, min, max));
+    return parse(option, text, number -> (int) Numbers.parseInteger(number, min, max));
   }
 
   /** Returns a fraction. A bare number such as 5 is refused, since it could mean 5% or 500%. */

@@ -166,7 +166,7 @@ public final class RunOptions {
 
   public @Nullable Long seed() {
     return OptionValues.parseIfGiven(
-        "--seed", seed, text -> Numbers.whole(text, 0, RunHeader.MAX_SEED));
+        "--seed", seed, text -> Numbers.parseInteger(text, 0, RunHeader.MAX_SEED));
   }
 
   public long seedOrRandom() {

@@ -2,8 +2,8 @@ package dev.shakedown.cli.run;
 
 import dev.shakedown.harness.host.Host;
 import dev.shakedown.harness.inventory.TuningVariables;
-import dev.shakedown.results.folder.Conditions;
 import dev.shakedown.results.folder.FleetFolder;
+import dev.shakedown.results.folder.ResumeConditions;
 import dev.shakedown.results.folder.RunFolder;
 import dev.shakedown.results.model.Plan;
 import dev.shakedown.results.secret.Placeholder;
@@ -25,14 +25,14 @@ public final class ChangedConditions {
   private ChangedConditions() {}
 
   /** Returns the current conditions of a plan whose secrets have been filled in. */
-  public static Conditions current(Host host, Plan plan) {
-    return new Conditions(plan, relevant(TuningVariables.in(host.environment()), plan));
+  public static ResumeConditions current(Host host, Plan plan) {
+    return new ResumeConditions(plan, relevant(TuningVariables.in(host.environment()), plan));
   }
 
   /** Returns the conditions with which the run continues. */
-  static Conditions checkRun(Host host, RunFolder run, Plan plan) {
-    Conditions now = current(host, plan);
-    Optional<Conditions.Saved> earlier = Conditions.savedIn(run.path());
+  static ResumeConditions checkRun(Host host, RunFolder run, Plan plan) {
+    ResumeConditions now = current(host, plan);
+    Optional<ResumeConditions.Saved> earlier = ResumeConditions.savedIn(run.path());
     if (earlier.isPresent()) {
       refuse("run", changes(earlier.get(), now, Set.of()));
       now.continueFrom(earlier.get());
@@ -40,18 +40,19 @@ public final class ChangedConditions {
       // Without saved conditions, only the variables in the run's inventory can be compared.
       Map<String, String> recorded = relevant(TuningVariables.in(inventoryVariables(run)), plan);
       refuse(
-          "run", TuningVariables.changes(recorded, TuningVariables.inventoried(now.variables())));
+          "run", TuningVariables.changes(recorded, TuningVariables.ofInventory(now.variables())));
     }
     return now;
   }
 
   /** A node that has not begun would inherit this shell's variables, and not notice a change. */
   public static void checkFleet(Host host, FleetFolder fleet, List<String> nodes, Plan plan) {
-    Optional<Conditions.Saved> earlier = Conditions.savedIn(fleet.jobs());
+    Optional<ResumeConditions.Saved> earlier = ResumeConditions.savedIn(fleet.jobs());
     if (earlier.isPresent()) {
       Set<String> rewritten = new HashSet<>();
       for (String node : nodes) {
-        Conditions.savedIn(fleet.runOf(node)).ifPresent(run -> rewritten.addAll(run.rewritten()));
+        ResumeConditions.savedIn(fleet.runOf(node))
+            .ifPresent(run -> rewritten.addAll(run.rewritten()));
       }
       refuse("fleet", changes(earlier.get(), current(host, plan), rewritten));
     }
@@ -77,7 +78,7 @@ public final class ChangedConditions {
   }
 
   private static List<String> changes(
-      Conditions.Saved earlier, Conditions now, Set<String> rewritten) {
+      ResumeConditions.Saved earlier, ResumeConditions now, Set<String> rewritten) {
     List<String> changes =
         new ArrayList<>(TuningVariables.changes(earlier.variables(), now.variables()));
     changes.addAll(now.changedFiles(earlier, rewritten));

@@ -7,8 +7,8 @@ import dev.shakedown.harness.host.Host;
 import dev.shakedown.harness.inventory.HostInventory;
 import dev.shakedown.harness.nvidia.GpuInventory;
 import dev.shakedown.harness.plan.ScenarioCatalog;
-import dev.shakedown.results.folder.Conditions;
 import dev.shakedown.results.folder.FleetFolder;
+import dev.shakedown.results.folder.ResumeConditions;
 import dev.shakedown.results.folder.RunFolder;
 import dev.shakedown.results.folder.RunWriter;
 import dev.shakedown.results.model.Plan;
@@ -69,7 +69,7 @@ public final class RunResumer {
       return RunReporter.report(run, output, false);
     }
 
-    Map<String, String> inventory = HostInventory.takeAgain(host, header.host());
+    Map<String, String> inventory = HostInventory.takeForResume(host, header.host());
     ScenarioCatalog catalog = ScenarioCatalog.load();
     ResumeCheck.check(header, catalog, inventory, GpuInventory.of(host).emulated());
     if (!options.disruptive() && DisruptiveGuard.hasDisruptivePoint(host, header.plan(), catalog)) {
@@ -78,7 +78,7 @@ public final class RunResumer {
               + " --disruptive");
     }
     Plan plan = RecordedSecrets.fill(header.plan(), secrets, RecordedSecrets.ADVICE_TO_RESUME);
-    Conditions conditions = ChangedConditions.checkRun(host, run, plan);
+    ResumeConditions conditions = ChangedConditions.checkRun(host, run, plan);
 
     try (RunSession session = new RunSession(host, plan, output)) {
       session.prepare();

@@ -83,6 +83,7 @@ public final class RunStarter {
       return out;
     }
     String shortHostName = header.hostName().replaceAll("\\..*|[^\\w-]", "");
-    return FolderNames.fresh(Path.of("runs"), Instant.parse(header.started()), shortHostName);
+    return FolderNames.createUnique(
+        Path.of("runs"), Instant.parse(header.started()), shortHostName);
   }
 }

@@ -23,7 +23,7 @@ public record Overrides(
   public static final int MAX_TRIALS = 100_000_000;
 
   public static int parseTrials(String text) {
-    return (int) Numbers.whole(text, 1, MAX_TRIALS);
+    return (int) Numbers.parseInteger(text, 1, MAX_TRIALS);
   }
 
   public static Duration parseTime(String text) {

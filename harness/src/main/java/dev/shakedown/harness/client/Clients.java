@@ -124,7 +124,7 @@ public record Clients(Sharing sharing, long seed) {
     String command = ShellTrial.line(victim);
     String seconds = ShellTrial.seconds(delay);
     return switch (stop) {
-      case EXIT -> ShellTrial.lasting(delay, victim);
+      case EXIT -> ShellTrial.runFor(delay, victim);
       case TERMINATE_CLIENT ->
           "{ %s & sleep %s; %s release $! || exit; kill $!; wait; }"
               .formatted(command, seconds, Formats.shellWord(NativeFile.MPS.path().toString()));

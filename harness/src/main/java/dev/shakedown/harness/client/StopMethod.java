@@ -32,7 +32,7 @@ public enum StopMethod {
   }
 
   /** Returns whether the point stops its clients without letting them finish. */
-  public static boolean cutsOff(Params params) {
+  public static boolean killsClients(Params params) {
     return params.canonical().getOrDefault(AXIS.name(), "").matches("sig.*|terminate-client");
   }
 

@@ -24,7 +24,7 @@ public final class CrashHandler {
   /**
    * Says where to note crashes. That is enough for Shakedown's programs, which have the handler.
    */
-  public static Launch notedIn(Path folder, Launch launch) {
+  public static Launch withCrashFolder(Path folder, Launch launch) {
     return launch.variable("SHAKEDOWN_CRASHES", TrialProcesses.crashFolderOf(folder).toString());
   }
 
@@ -32,7 +32,8 @@ public final class CrashHandler {
    * Preloads the handler into any other command, after whatever the command preloads itself.
    * Returns empty if there is no path to the library that the loader would accept.
    */
-  public static Optional<Launch> preloaded(Path folder, Launch launch) throws IOException {
+  public static Optional<Launch> withPreloadedHandler(Path folder, Launch launch)
+      throws IOException {
     Path detour = NativeFile.ASAN_DETOUR.path();
     if (!suitsTheLoader(detour)) {
       Path link = folder.resolveSibling(detour.getFileName());

@@ -92,7 +92,7 @@ public final class ErrorLine {
   private ErrorLine() {}
 
   /** Returns the last of the lines that match the most specific pattern of an error. */
-  public static Optional<String> likeAnError(String output) {
+  public static Optional<String> findError(String output) {
     List<String> lines = lines(output);
     for (Pattern pattern : ERROR_PATTERNS) {
       boolean vague = pattern.equals(ERROR_PATTERNS.get(ERROR_PATTERNS.size() - 1));

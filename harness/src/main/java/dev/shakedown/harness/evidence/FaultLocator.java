@@ -136,7 +136,7 @@ final class FaultLocator {
     if (process.matchedLine() != null) {
       return ErrorLine.last(process.matchedLine());
     }
-    Optional<String> error = ErrorLine.likeAnError(process.output());
+    Optional<String> error = ErrorLine.findError(process.output());
     if (error.isPresent() || crashIsKnown) {
       return error;
     }

@@ -53,7 +53,7 @@ public record GpuUse(
   }
 
   /** Returns a use that allows a trial to start only if NVML shows that the GPU is idle. */
-  public GpuUse alone() {
+  public GpuUse requiringIdleGpu() {
     return new GpuUse(contexts, bytes, withPeer, sharing, kernel, true);
   }
 }

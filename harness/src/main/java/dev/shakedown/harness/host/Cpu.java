@@ -15,7 +15,7 @@ public final class Cpu {
   private Cpu() {}
 
   /** Returns how many CPUs the affinity mask and the cgroup's quota allow. */
-  public static int usable() {
+  public static int usableCount() {
     return Runtime.getRuntime().availableProcessors();
   }
 
@@ -26,6 +26,6 @@ public final class Cpu {
 
   /** Returns how many times slower each of this many busy threads runs than it would alone. */
   public static double oversubscription(int threads) {
-    return Math.max(1, (double) threads / usable());
+    return Math.max(1, (double) threads / usableCount());
   }
 }

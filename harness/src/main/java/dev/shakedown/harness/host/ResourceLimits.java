@@ -30,7 +30,7 @@ public final class ResourceLimits {
     long descriptors = (long) descriptorsEach * workers + RESERVED;
     Optional<String> maxPid = ProcFiles.text("/proc/sys/kernel/pid_max");
     return hardLimitBelow(descriptors)
-        .or(() -> shortfall(tasks, "processes", "ulimit -u", soft("Max processes")))
+        .or(() -> shortfall(tasks, "processes", "ulimit -u", softLimit("Max processes")))
         .or(() -> shortfall(tasks, "processes", "kernel.pid_max", maxPid))
         .or(() -> shortfall(tasks, "processes", "the cgroup's pids.max", cgroupTasks()))
         .map(shortfall -> "running " + workers + " at once needs " + shortfall);
@@ -38,7 +38,7 @@ public final class ResourceLimits {
 
   /** Checks that one process can open this many descriptors. */
   public static Optional<String> lackOfDescriptors(int count) {
-    return shortfall((long) count + RESERVED, "descriptors", "ulimit -n", soft(OPEN_FILES))
+    return shortfall((long) count + RESERVED, "descriptors", "ulimit -n", softLimit(OPEN_FILES))
         .map(shortfall -> "it needs " + shortfall);
   }
 
@@ -66,7 +66,7 @@ public final class ResourceLimits {
   }
 
   /** Returns the soft limit on the named line of {@code /proc/self/limits}. */
-  public static Optional<String> soft(String name) {
+  public static Optional<String> softLimit(String name) {
     return column(name, 0);
   }
 

@@ -61,7 +61,7 @@ public final class Tools {
       return result.output();
     }
     Optional<String> line =
-        ErrorLine.likeAnError(result.output()).or(() -> ErrorLine.last(result.output()));
+        ErrorLine.findError(result.output()).or(() -> ErrorLine.last(result.output()));
     if (line.isEmpty()) {
       throw new ToolUnavailableException(whatFailed + ": it " + result.trouble());
     }

@@ -51,7 +51,7 @@ final class HuntMonitors implements AutoCloseable {
     if (siteRunsMps) {
       monitors.add(new SiteMpsMonitor(host, supervisor));
     }
-    monitors.add(PortMonitor.sharing(portCounter, /* countsAtEnd= */ id.round() == 1));
+    monitors.add(PortMonitor.forHunt(portCounter, /* countsAtEnd= */ id.round() == 1));
     return monitors;
   }
 

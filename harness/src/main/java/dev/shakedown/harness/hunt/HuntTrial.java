@@ -75,10 +75,12 @@ final class HuntTrial {
     processes.pollWith(monitors::poll);
 
     Optional<Launch> preloaded =
-        hunt.crashStacks() ? CrashHandler.preloaded(processes.folder(), launch) : Optional.empty();
+        hunt.crashStacks()
+            ? CrashHandler.withPreloadedHandler(processes.folder(), launch)
+            : Optional.empty();
     this.command =
         processes.startWithReusedKeeper(
-            CrashHandler.notedIn(processes.folder(), preloaded.orElse(launch)));
+            CrashHandler.withCrashFolder(processes.folder(), preloaded.orElse(launch)));
     if (hunt.childrenMayCrash()) {
       command.allowOrphansToCrash();
       this.childCrashes = null;

@@ -74,7 +74,7 @@ public final class HostInventory {
    * Returns an inventory to compare with that of a run which is being resumed. Throws {@link
    * BadInputException} if an MPI or a sanitizer that the run used has gone.
    */
-  public static Map<String, String> takeAgain(Host host, Map<String, String> recorded) {
+  public static Map<String, String> takeForResume(Host host, Map<String, String> recorded) {
     for (String key : recorded.keySet()) {
       Matcher item = VERSION_ITEM.matcher(key);
       if (!item.matches()) {
@@ -119,7 +119,7 @@ public final class HostInventory {
         "cpu.model",
         ProcFiles.field(CPU_INFO, "model name").or(() -> ProcFiles.field(CPU_INFO, "CPU part")));
     items.put("cpu.architecture", System.getProperty("os.arch"));
-    items.put("cpu.usable", Integer.toString(Cpu.usable()));
+    items.put("cpu.usable", Integer.toString(Cpu.usableCount()));
     add("cpu.online", ProcFiles.text("/sys/devices/system/cpu/online"));
     add("cpu.affinity", ProcFiles.field("/proc/self/status", "Cpus_allowed_list"));
     add(
@@ -144,10 +144,10 @@ public final class HostInventory {
   }
 
   private void addLimits() {
-    add("limits.open_files", ResourceLimits.soft("Max open files"));
-    add("limits.processes", ResourceLimits.soft("Max processes"));
-    add("limits.locked_bytes", ResourceLimits.soft("Max locked memory"));
-    add("limits.stack_bytes", ResourceLimits.soft("Max stack size"));
+    add("limits.open_files", ResourceLimits.softLimit("Max open files"));
+    add("limits.processes", ResourceLimits.softLimit("Max processes"));
+    add("limits.locked_bytes", ResourceLimits.softLimit("Max locked memory"));
+    add("limits.stack_bytes", ResourceLimits.softLimit("Max stack size"));
     add("limits.pid_max", ProcFiles.text(KERNEL + "pid_max"));
     add(
         "limits.local_ports",

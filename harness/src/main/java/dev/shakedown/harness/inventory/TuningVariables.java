@@ -43,7 +43,7 @@ public final class TuningVariables {
   }
 
   /** Picks from an environment only those that a run's inventory would record. */
-  public static SortedMap<String, String> inventoried(Map<String, String> environment) {
+  public static SortedMap<String, String> ofInventory(Map<String, String> environment) {
     return in(RecordedVariables.allowed(environment));
   }
 

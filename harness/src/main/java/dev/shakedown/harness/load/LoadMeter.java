@@ -32,7 +32,7 @@ public final class LoadMeter implements AutoCloseable {
 
   private final Clock clock;
   private final LoadFile file;
-  private final ControlTasks control = new ControlTasks();
+  private final ReferenceTasks referenceTasks = new ReferenceTasks();
   private final boolean timesMemory;
   private final long beganNs;
   private RunningMean computeLogs = new RunningMean();
@@ -52,12 +52,12 @@ public final class LoadMeter implements AutoCloseable {
     file = LoadFile.openToAppend(folder);
     // Trials that overlap leave no moment at which their own use of memory would not count.
     timesMemory = plan.points().stream().allMatch(point -> plan.concurrencyOf(point) == 1);
-    timeControlTasks();
+    timeReferenceTasks();
     sample();
   }
 
   public void trialEnded() {
-    timeControlTasks();
+    timeReferenceTasks();
     if (clock.nanoTime() >= nextSampleNs) {
       sample();
     }
@@ -66,18 +66,18 @@ public final class LoadMeter implements AutoCloseable {
   @Override
   public void close() {
     sample();
-    control.close();
+    referenceTasks.close();
   }
 
-  private void timeControlTasks() {
+  private void timeReferenceTasks() {
     long nowNs = clock.nanoTime();
     long repeats = Math.min(MAX_REPEATS, (nowNs - lastComputeNs) / COMPUTE_INTERVAL_NS);
     for (long i = 0; i < repeats; i++) {
-      computeLogs.add(Math.log((double) control.computeNs()));
+      computeLogs.add(Math.log((double) referenceTasks.computeNs()));
       lastComputeNs = nowNs;
     }
     if (timesMemory && nowNs - lastMemoryNs >= MEMORY_INTERVAL_NS) {
-      memoryLogs.add(Math.log((double) control.memoryNs()));
+      memoryLogs.add(Math.log((double) referenceTasks.memoryNs()));
       lastMemoryNs = nowNs;
     }
   }

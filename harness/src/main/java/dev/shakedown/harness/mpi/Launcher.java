@@ -122,8 +122,8 @@ record Launcher(Kind kind, String path) {
     if (hosts.isEmpty()) {
       return List.of(
           List.of("--oversubscribe"),
-          List.of("--bind-to", ranks <= Cpu.usable() ? "core:overload-allowed" : "none"),
-          List.of("--host", "localhost:" + Math.min(ranks, Cpu.usable())));
+          List.of("--bind-to", ranks <= Cpu.usableCount() ? "core:overload-allowed" : "none"),
+          List.of("--host", "localhost:" + Math.min(ranks, Cpu.usableCount())));
     }
     int slots = (ranks + hosts.size() - 1) / hosts.size();
     return List.of(
@@ -137,7 +137,7 @@ record Launcher(Kind kind, String path) {
       return List.of(
           List.of("-launcher", "fork"),
           List.of("-hosts", "localhost"),
-          List.of("-bind-to", ranks <= Cpu.usable() ? "core" : "none"));
+          List.of("-bind-to", ranks <= Cpu.usableCount() ? "core" : "none"));
     }
     return List.of(List.of("-hosts", String.join(",", hosts)), List.of("-ppn", "1"));
   }

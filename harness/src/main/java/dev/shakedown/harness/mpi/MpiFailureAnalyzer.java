@@ -103,7 +103,7 @@ final class MpiFailureAnalyzer {
 
   /** A launch that has never worked is probably set up wrongly, which is no failure of a host. */
   private Fault noRankStarted(Outcome outcome, String whatLauncherDid, String messages) {
-    boolean blamesHost = launchHasWorked || ExhaustedResource.markedIn(messages).isPresent();
+    boolean blamesHost = launchHasWorked || ExhaustedResource.reportedIn(messages).isPresent();
     String signature = "no rank started";
     Fault fault =
         new Fault(
@@ -173,7 +173,7 @@ final class MpiFailureAnalyzer {
         lines.stream()
             .filter(LAUNCH_ERROR.asPredicate())
             .findFirst()
-            .or(() -> ErrorLine.likeAnError(messages))
+            .or(() -> ErrorLine.findError(messages))
             .or(() -> lines.stream().findFirst());
     return fault.withQuote(line.map(ErrorLine::quote).orElse(null));
   }

@@ -105,7 +105,7 @@ public record Network(int ports, Reuse reuse) {
   }
 
   /** Returns a reproducer that runs the trial in a network like this one. */
-  public ShellTrial around(ShellTrial trial) {
+  public ShellTrial wrap(ShellTrial trial) {
     if (!isPrivate()) {
       return trial;
     }
@@ -126,6 +126,6 @@ public record Network(int ports, Reuse reuse) {
   private static String canonical(String text) {
     return text.strip().equalsIgnoreCase(Point.HOST_NETWORK)
         ? Point.HOST_NETWORK
-        : Long.toString(Numbers.whole(text, 2, MAX_PORTS));
+        : Long.toString(Numbers.parseInteger(text, 2, MAX_PORTS));
   }
 }

@@ -78,7 +78,7 @@ public record PortEvidence(List<PortSample> samples, String holders) {
   }
 
   private static Fault withShortage(Fault fault, String output, @Nullable PortSample fullest) {
-    Optional<ExhaustedResource> named = ExhaustedResource.markedIn(output);
+    Optional<ExhaustedResource> named = ExhaustedResource.reportedIn(output);
     if (named.isPresent()) {
       return fault.withExhaustion(exhaustion(named.get(), output, fullest));
     }
@@ -105,7 +105,7 @@ public record PortEvidence(List<PortSample> samples, String holders) {
 
   private static Exhaustion exhaustion(
       ExhaustedResource resource, String output, @Nullable PortSample fullest) {
-    Matcher match = resource.marks().matcher(output);
+    Matcher match = resource.messagePattern().matcher(output);
     Quote line = match.find() ? ErrorLine.quote(lineOf(match, output)) : null;
     if (resource != ExhaustedResource.PORTS || fullest == null) {
       return new Exhaustion(resource, line, null, null);

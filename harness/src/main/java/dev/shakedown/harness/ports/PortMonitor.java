@@ -40,7 +40,7 @@ public final class PortMonitor implements TrialMonitor {
   }
 
   /** Makes the monitor of a scenario's trial, whose counter and network end with it. */
-  public static PortMonitor owning(PortCounter counter, boolean scenarioExpectsExhaustion) {
+  public static PortMonitor forScenario(PortCounter counter, boolean scenarioExpectsExhaustion) {
     return new PortMonitor(counter, true, false, scenarioExpectsExhaustion);
   }
 
@@ -49,7 +49,7 @@ public final class PortMonitor implements TrialMonitor {
    *
    * @param countsAtEnd whether to count once more at the end, so that a short trial has a sample
    */
-  public static PortMonitor sharing(PortCounter counter, boolean countsAtEnd) {
+  public static PortMonitor forHunt(PortCounter counter, boolean countsAtEnd) {
     return new PortMonitor(counter, false, countsAtEnd, false);
   }
 

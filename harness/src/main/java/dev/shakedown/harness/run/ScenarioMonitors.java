@@ -62,7 +62,7 @@ public final class ScenarioMonitors {
       addGpuMonitors(use, monitors);
     }
     PortCounter counter = new PortCounter(Network.of(params), portSampling(), supervisor);
-    monitors.add(PortMonitor.owning(counter, definition.info().expects(Outcome.EXHAUSTED)));
+    monitors.add(PortMonitor.forScenario(counter, definition.info().expects(Outcome.EXHAUSTED)));
   }
 
   private void addGpuMonitors(GpuUse use, TrialMonitors monitors) throws IOException {
@@ -76,7 +76,7 @@ public final class ScenarioMonitors {
             underSiteMps,
             /* needsIdleGpus= */ disruptive || (use.isAlone() && !gpus.isEmpty()),
             /* killsClients= */ disruptive
-                || StopMethod.cutsOff(params)
+                || StopMethod.killsClients(params)
                 || definition.info().expects(Outcome.EXHAUSTED),
             deadlines.stall());
 

@@ -52,8 +52,8 @@ class ErrorLineTest {
             + "[n1:16] Signal: Aborted (6)\n"
             + "Primary job terminated normally, but an error occurred\n"
             + "----\n";
-    assertThat(ErrorLine.likeAnError(output)).contains("malloc(): invalid size (unsorted)");
-    assertThat(ErrorLine.likeAnError("residual error: 0")).isEmpty();
+    assertThat(ErrorLine.findError(output)).contains("malloc(): invalid size (unsorted)");
+    assertThat(ErrorLine.findError("residual error: 0")).isEmpty();
     assertThat(ErrorLine.last("residual error: 0\n\u001b[31mchecksum differs\u001b[0m\n\n"))
         .contains("checksum differs");
     assertThat(ErrorLine.last("ab\uFFFDcd\0ef\n")).isEmpty();

@@ -21,7 +21,7 @@ final class AcceptanceHeadline {
     }
     StringJoiner text = new StringJoiner(" ");
     text.add(describeNodes(namesByVerdict, fleet.nodes().size()));
-    Verdict worstNode = namesByVerdict.keySet().stream().reduce(Verdict.PASS, Verdict::and);
+    Verdict worstNode = namesByVerdict.keySet().stream().reduce(Verdict.PASS, Verdict::worst);
     if (fleet.verdict() != worstNode) {
       text.add("The fleet as a whole " + verb(fleet.verdict(), 1) + ", for the reasons below.");
     }

@@ -50,7 +50,7 @@ final class AcceptanceReport {
     Map<MatrixColumn, Verdict> worst = new HashMap<>();
     for (NodeAssessment node : nodes) {
       if (node.verdict() != Verdict.PASS) {
-        node.cells.forEach((check, cell) -> worst.merge(check, cell.verdict(), Verdict::and));
+        node.cells.forEach((check, cell) -> worst.merge(check, cell.verdict(), Verdict::worst));
       }
     }
     this.checks =

@@ -94,7 +94,7 @@ final class LimitCheck {
         Cell.of(result.verdict()),
         () ->
             Finding.failure(FindingKind.BROKEN_LIMIT, labels.of(pointKey), result.text())
-                .about(pointKey.part(result.subject())));
+                .withSubject(pointKey.subject(result.subject())));
   }
 
   /**
@@ -121,7 +121,7 @@ final class LimitCheck {
     FindingKind kind = PointResult.kindOfFailure(point.limits());
     Finding failure =
         Finding.failure(kind, labels.of(pointKey), String.join("; ", point.reasons()));
-    return failure.about(pointKey.part(PointResult.subjectThatBroke(point.limits())));
+    return failure.withSubject(pointKey.subject(PointResult.subjectThatBroke(point.limits())));
   }
 
   /**

@@ -28,7 +28,7 @@ final class LimitsWriter {
   static String write(Acceptance fleet) {
     requireGoodIdenticalNodes(fleet);
     String nodes = Formats.count(fleet.nodes().size(), "node");
-    String margin = Formats.round(fleet.margin(), Metric.SHARE);
+    String margin = Formats.withoutTrailingZeros(fleet.margin(), Metric.SHARE);
     StringBuilder toml =
         new StringBuilder(
             "# Each limit is the worst value from %s, loosened by %s.".formatted(nodes, margin));

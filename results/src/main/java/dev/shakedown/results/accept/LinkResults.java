@@ -69,7 +69,7 @@ public record LinkResults(
     new LimitCheck(limits, new PointLabels(run.points().keySet())).judge(job);
     Findings ofJob = job.findings();
     return new Findings(
-        ofJob.found().stream().map(finding -> finding.on(null).at(title)).toList(),
+        ofJob.found().stream().map(finding -> finding.withNode(null).withPoint(title)).toList(),
         ofJob.required().stream().map(item -> NotChecked.required(title, item.why())).toList());
   }
 
@@ -77,9 +77,9 @@ public record LinkResults(
   private static Finding attribute(Finding slow, String title, Map<String, String> slurmNames) {
     String host = slow.node();
     if (host == null) {
-      return slow.at(title);
+      return slow.withPoint(title);
     }
     return Finding.failure(FindingKind.SLOW_NETWORK, SCENARIO, slow.text())
-        .on(slurmNames.getOrDefault(host, host));
+        .withNode(slurmNames.getOrDefault(host, host));
   }
 }

@@ -62,7 +62,7 @@ final class NewestResults {
     if (earlier != null && earlierRun != null) {
       problemWith(earlier, result)
           .ifPresent(
-              problem -> warnOfRetest(pointKey.format(), pointKey.part(), earlierRun, problem));
+              problem -> warnOfRetest(pointKey.format(), pointKey.subject(), earlierRun, problem));
     }
   }
 
@@ -105,6 +105,6 @@ final class NewestResults {
             + earlierRun.folder()
             + ": "
             + problem;
-    findings.add(Finding.warning(FindingKind.EARLIER_FAILURE, point, text).about(subject));
+    findings.add(Finding.warning(FindingKind.EARLIER_FAILURE, point, text).withSubject(subject));
   }
 }

@@ -58,7 +58,7 @@ final class NodeAssessment {
      */
     Cell merge(Cell later) {
       return new Cell(
-          verdict.and(later.verdict), later.hasWorsening() ? later.worsening : worsening);
+          verdict.worst(later.verdict), later.hasWorsening() ? later.worsening : worsening);
     }
   }
 
@@ -93,7 +93,7 @@ final class NodeAssessment {
   }
 
   void add(Finding finding) {
-    findings.add(finding.on(name));
+    findings.add(finding.withNode(name));
     if (finding.fails()) {
       verdict = Verdict.FAIL;
     }
@@ -102,7 +102,7 @@ final class NodeAssessment {
   void add(NotChecked item) {
     findings.add(item.on(name));
     if (item.required()) {
-      verdict = verdict.and(Verdict.INCONCLUSIVE);
+      verdict = verdict.worst(Verdict.INCONCLUSIVE);
     }
   }
 

@@ -220,7 +220,7 @@ final class OutlierCheck {
   /** Says what other than the node itself could have caused its bad result, if anything could. */
   private Optional<String> causeOutsideNode(NodeAssessment node, double value, Baseline baseline) {
     PointKey pointKey = baseline.column().pointKey();
-    if (ResultWarning.includeForeignProcess(requireNonNull(node.points.get(pointKey)).warnings())) {
+    if (ResultWarning.hasForeignProcess(requireNonNull(node.points.get(pointKey)).warnings())) {
       return Optional.of("Test again with nothing else on the GPU.");
     }
     BackgroundLoad load =
@@ -279,7 +279,7 @@ final class OutlierCheck {
     text.add(explanation);
     Finding finding =
         Finding.failure(FindingKind.OUTLIER, labels.of(pointKey), text.toString().strip());
-    return finding.about(pointKey.part(baseline.measure().key().subject()));
+    return finding.withSubject(pointKey.subject(baseline.measure().key().subject()));
   }
 
   /**

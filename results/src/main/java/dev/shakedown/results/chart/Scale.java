@@ -43,7 +43,7 @@ record Scale(
     double step = tickStep(top);
     NavigableMap<Double, String> ticks = new TreeMap<>();
     for (int i = 0; i <= Math.ceil(top / step - 1e-9); i++) {
-      ticks.put(i * step, Formats.round(i * step, unit));
+      ticks.put(i * step, Formats.withoutTrailingZeros(i * step, unit));
     }
     return new Scale(title, false, -0.025 * ticks.lastKey(), 1.025 * ticks.lastKey(), ticks);
   }
@@ -75,7 +75,7 @@ record Scale(
             true,
             requireNonNull(round.higher(highest)),
             true)) {
-      ticks.put(Math.log10(value), Formats.round(value, unit));
+      ticks.put(Math.log10(value), Formats.withoutTrailingZeros(value, unit));
     }
     return new Scale(title + " (log scale)", true, ticks.firstKey(), ticks.lastKey(), ticks);
   }

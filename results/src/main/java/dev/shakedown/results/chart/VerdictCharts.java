@@ -160,7 +160,10 @@ public final class VerdictCharts {
     Scale x = new Scale("run", false, -0.5 - count * 0.02, count * 1.02 - 0.5, ticks);
     Scale y =
         Scale.spanning(
-            "", runs.getMinY(), runs.getMaxY(), value -> Formats.round(value, plot.unit()));
+            "",
+            runs.getMinY(),
+            runs.getMaxY(),
+            value -> Formats.withoutTrailingZeros(value, plot.unit()));
 
     XYLineAndShapeRenderer renderer = new XYLineAndShapeRenderer();
     JFreeChart chart = Theme.chart(plot.title(), plot.subtitle(), data, x, y, renderer);
@@ -219,7 +222,7 @@ public final class VerdictCharts {
         "better ← → worse",
         range.getMin(),
         range.getMax(),
-        value -> Formats.round(value, Metric.SHARE));
+        value -> Formats.withoutTrailingZeros(value, Metric.SHARE));
   }
 
   private static double clamp(double end) {

@@ -62,7 +62,7 @@ final class ComparisonHeadline {
       return "%s fails no more often than %s, to within %s."
           .formatted(newName, baseName, rateMargin);
     }
-    String margin = Formats.round(comparison.margin(), Metric.SHARE);
+    String margin = Formats.withoutTrailingZeros(comparison.margin(), Metric.SHARE);
     String scope = metrics == 1 ? "the only measurement" : "all " + metrics + " measurements";
     String text =
         "%s is no more than %s worse than %s on %s.".formatted(newName, margin, baseName, scope);

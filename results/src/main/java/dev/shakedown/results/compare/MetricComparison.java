@@ -180,7 +180,7 @@ final class MetricComparison implements PendingRow {
     double current = (double) means.sampleSize().count();
     double growth = means.difference().sampleGrowthToDecide(measure.worseSign() * threshold);
     double needed = Math.max(current + 2, Math.ceil(current * growth));
-    String marginText = Formats.round(margin, Metric.SHARE);
+    String marginText = Formats.withoutTrailingZeros(margin, Metric.SHARE);
     if (needed > MAX_NEEDED || Double.isNaN(needed)) {
       return row(
           Judgement.INCONCLUSIVE,

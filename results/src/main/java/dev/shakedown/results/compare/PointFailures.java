@@ -155,7 +155,8 @@ final class PointFailures {
    * a warning.
    */
   private void add(Verdict effect, FindingKind kind, @Nullable Subject subject, String text) {
-    Finding failure = Finding.failure(kind, pointKey.format(), text).about(pointKey.part(subject));
+    Finding failure =
+        Finding.failure(kind, pointKey.format(), text).withSubject(pointKey.subject(subject));
     switch (effect) {
       case FAIL -> findings.add(failure);
       case INCONCLUSIVE -> findings.add(NotChecked.required(pointKey.format(), text));

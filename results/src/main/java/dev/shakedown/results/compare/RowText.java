@@ -77,7 +77,7 @@ final class RowText {
   }
 
   static String percentagePoints(double share) {
-    String number = Formats.round(100 * share, Metric.PLAIN);
+    String number = Formats.withoutTrailingZeros(100 * share, Metric.PLAIN);
     return number + (100 * share == 1 ? " percentage point" : " percentage points");
   }
 

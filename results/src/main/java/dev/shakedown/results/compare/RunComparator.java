@@ -87,7 +87,7 @@ final class RunComparator {
     Verdict verdict = Verdict.of(all);
     for (ComparisonRow row : rows) {
       if (row.decisive()) {
-        verdict = verdict.and(row.verdict().asVerdict);
+        verdict = verdict.worst(row.verdict().asVerdict);
       }
     }
     String hostLoad = host != null && host.isKnown() ? host.describe("BASE", "NEW") : null;
@@ -184,7 +184,7 @@ final class RunComparator {
     if (row.verdict() == Judgement.REGRESSED) {
       Finding regression =
           Finding.failure(FindingKind.REGRESSION, key.format(), RowText.sentences(row));
-      findings.add(regression.about(key.part(row.subject())));
+      findings.add(regression.withSubject(key.subject(row.subject())));
     } else if (row.verdict() == Judgement.INCONCLUSIVE) {
       findings.add(NotChecked.required(key.format(), RowText.sentences(row)));
     }

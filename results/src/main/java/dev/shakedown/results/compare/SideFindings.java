@@ -40,7 +40,7 @@ final class SideFindings {
   /** A bad GPU in NEW fails the comparison, even if it was already bad in BASE. */
   private void addRunOfNew(RunDigest run) {
     Findings ofRun = run.findings();
-    ofRun.found().forEach(finding -> findings.add(finding.at("NEW")));
+    ofRun.found().forEach(finding -> findings.add(finding.withPoint("NEW")));
     ofRun.notChecked().forEach(findings::add);
   }
 
@@ -50,7 +50,7 @@ final class SideFindings {
    */
   private void addRunOfBase(RunDigest run) {
     Findings ofRun = run.findings();
-    ofRun.found().forEach(finding -> findings.add(finding.at("BASE").asWarning()));
+    ofRun.found().forEach(finding -> findings.add(finding.withPoint("BASE").asWarning()));
     ofRun.notChecked().forEach(findings::add);
     if (!run.conditions().failures().isEmpty()) {
       String why =

@@ -1,6 +1,6 @@
 package dev.shakedown.results.digest;
 
-import dev.shakedown.results.folder.Conditions;
+import dev.shakedown.results.folder.ResumeConditions;
 import dev.shakedown.results.model.GpuField;
 import dev.shakedown.results.model.HuntSpec;
 import dev.shakedown.results.model.RunHeader;
@@ -101,7 +101,7 @@ public record HostFacts(Map<String, SortedSet<String>> valuesByItem) {
     HuntSpec hunt = header.plan().hunt();
     if (hunt != null) {
       HuntFacts.addSettings(hunt, header.plan().points(), facts);
-      Conditions.savedIn(Path.of(summary.folder()))
+      ResumeConditions.savedIn(Path.of(summary.folder()))
           .ifPresent(saved -> HuntFacts.addChecksums(saved, facts));
     }
     for (Map.Entry<String, String> label : header.labels().entrySet()) {

@@ -1,6 +1,6 @@
 package dev.shakedown.results.digest;
 
-import dev.shakedown.results.folder.Conditions;
+import dev.shakedown.results.folder.ResumeConditions;
 import dev.shakedown.results.model.HuntSpec;
 import dev.shakedown.results.model.Point;
 import dev.shakedown.results.secret.Placeholder;
@@ -44,7 +44,7 @@ final class HuntFacts {
    * These items have no prefix, because running the same command on a rebuilt program is the usual
    * test.
    */
-  static void addChecksums(Conditions.Saved saved, HostFacts facts) {
+  static void addChecksums(ResumeConditions.Saved saved, HostFacts facts) {
     for (Map.Entry<String, String> file : saved.checksums().entrySet()) {
       if (!saved.rewritten().contains(file.getKey())) {
         facts.add("checksum of " + file.getKey(), file.getValue());

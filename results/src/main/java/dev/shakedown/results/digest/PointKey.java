@@ -46,15 +46,15 @@ public record PointKey(String scenario, Map<String, String> params) {
   }
 
   /** Returns the subject of a finding about this point: its GPU, or else the whole node. */
-  public String part() {
-    return part(null);
+  public String subject() {
+    return subject(null);
   }
 
   /**
    * Returns the subject of a finding about one metric: the metric's own if it has one, or else the
    * point's.
    */
-  public String part(@Nullable Subject ofMetric) {
+  public String subject(@Nullable Subject ofMetric) {
     return Finding.subjectOf(ofMetric, isOnGpu() ? params.get(RunHeader.GPU) : null);
   }
 }

@@ -77,7 +77,7 @@ final class RunFinder {
   }
 
   private void add(Path folder) {
-    found.putIfAbsent(RunSet.real(folder), folder);
+    found.putIfAbsent(RunSet.realPath(folder), folder);
     if (found.size() > MAX_RUNS) {
       throw new BadInputException(
           "at most " + Formats.count(MAX_RUNS, "run") + " can be judged at once");

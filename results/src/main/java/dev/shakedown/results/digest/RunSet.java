@@ -74,7 +74,7 @@ public record RunSet(List<RunDigest> runs, List<String> unreadable) {
   }
 
   /** Returns the folder's path with its symbolic links resolved, or unchanged if that fails. */
-  public static Path real(Path folder) {
+  public static Path realPath(Path folder) {
     try {
       return folder.toRealPath();
     } catch (IOException unreadable) {

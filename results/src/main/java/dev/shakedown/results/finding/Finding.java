@@ -77,16 +77,16 @@ public record Finding(
     return severity == Severity.FAIL;
   }
 
-  public Finding on(@Nullable String otherNode) {
+  public Finding withNode(@Nullable String otherNode) {
     return new Finding(
         severity, kind, otherNode, subject, point, text, nextStep, allowed, evidence);
   }
 
-  public Finding about(String part) {
+  public Finding withSubject(String part) {
     return new Finding(severity, kind, node, part, point, text, nextStep, allowed, evidence);
   }
 
-  public Finding at(String otherPoint) {
+  public Finding withPoint(String otherPoint) {
     return new Finding(
         severity, kind, node, subject, otherPoint, text, nextStep, allowed, evidence);
   }

@@ -55,7 +55,7 @@ public enum FindingKind {
   }
 
   /** Throws {@link BadInputException} unless this is the name of a kind that can be allowed. */
-  public static FindingKind toAllow(String typed) {
+  public static FindingKind parseAllowable(String typed) {
     List<String> names = allowable().stream().map(String::valueOf).toList();
     String name = typed.strip().toLowerCase(Locale.ROOT).replace('_', '-');
     if (!names.contains(name)) {

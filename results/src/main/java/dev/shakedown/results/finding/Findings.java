@@ -83,7 +83,7 @@ public record Findings(List<Finding> found, List<NotChecked> notChecked) {
   /** Returns a copy in which the items that name no node are about this one. */
   public Findings on(String node) {
     return new Findings(
-        found.stream().map(each -> each.node() == null ? each.on(node) : each).toList(),
+        found.stream().map(each -> each.node() == null ? each.withNode(node) : each).toList(),
         notChecked.stream().map(each -> each.node() == null ? each.on(node) : each).toList());
   }
 

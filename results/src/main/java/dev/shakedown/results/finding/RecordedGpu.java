@@ -64,7 +64,7 @@ public record RecordedGpu(String index, Map<String, String> inventory) {
   /** The text continues a sentence that begins with this GPU's name. */
   public Finding failure(FindingKind kind, String text) {
     return Finding.failure(kind, "", this + " " + text)
-        .about(Finding.gpuSubject(index))
+        .withSubject(Finding.gpuSubject(index))
         .withNextStep(kind.nextStep() + whereToFindIt());
   }
 

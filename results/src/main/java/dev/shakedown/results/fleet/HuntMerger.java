@@ -64,7 +64,7 @@ public final class HuntMerger {
         shortfalls.putIfAbsent(node, requireNonNull(e.getMessage()));
       }
     }
-    if (summaries.values().stream().anyMatch(HuntMerger::caught)) {
+    if (summaries.values().stream().anyMatch(HuntMerger::stoppedAtFirstFailure)) {
       shortfalls.clear(); // The first failure ends the hunt on every node.
     }
     List<NodeShare> shares = new ArrayList<>();
@@ -87,7 +87,7 @@ public final class HuntMerger {
   }
 
   /** Returns whether the hunt was to stop at its first failure, and has had one. */
-  public static boolean caught(Summary summary) {
+  public static boolean stoppedAtFirstFailure(Summary summary) {
     HuntSpec hunt = summary.header().plan().hunt();
     return hunt != null
         && hunt.stopAtFirst()

@@ -16,16 +16,16 @@ public final class FolderNames {
   private FolderNames() {}
 
   public static String name(Instant time, String ending) {
-    return stamp(time) + "-" + ending;
+    return timestamp(time) + "-" + ending;
   }
 
   /** Returns a time such as {@code 20270114-020000}. */
-  public static String stamp(Instant time) {
+  public static String timestamp(Instant time) {
     return TIME.format(time);
   }
 
   /** Makes the folder at once, so that commands which start in the same second get one each. */
-  public static Path fresh(Path parent, Instant time, String ending) throws IOException {
+  public static Path createUnique(Path parent, Instant time, String ending) throws IOException {
     RunWriter.makeFolder(parent);
     for (int attempt = 1; ; attempt++) {
       Path folder = parent.resolve(name(time, attempt == 1 ? ending : ending + "-" + attempt));

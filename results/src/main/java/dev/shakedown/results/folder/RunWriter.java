@@ -44,7 +44,7 @@ public final class RunWriter implements Closeable {
           RecordFile.TELEMETRY.fileName,
           RecordFile.PORTS.fileName,
           LoadFile.NAME,
-          Conditions.FILE,
+          ResumeConditions.FILE,
           EVIDENCE,
           UnfinishedTrials.FOLDER,
           "charts",
@@ -67,7 +67,7 @@ public final class RunWriter implements Closeable {
    */
   private RunHeader storedHeader;
 
-  private final @Nullable Conditions conditions;
+  private final @Nullable ResumeConditions conditions;
 
   /** Whether this writer began the run, and has not yet recorded a whole trial of it. */
   private boolean newAndEmpty;
@@ -77,7 +77,8 @@ public final class RunWriter implements Closeable {
   private long lastSyncNs = System.nanoTime();
   private long lastFileCheckNs = System.nanoTime();
 
-  private RunWriter(Path folder, RunLock lock, RunHeader header, @Nullable Conditions conditions) {
+  private RunWriter(
+      Path folder, RunLock lock, RunHeader header, @Nullable ResumeConditions conditions) {
     this.conditions = conditions;
     this.folder = folder;
     this.lock = lock;
@@ -91,9 +92,9 @@ public final class RunWriter implements Closeable {
   }
 
   /** Starts a run that can be resumed only under the same conditions. */
-  public static RunWriter create(Path folder, RunHeader header, @Nullable Conditions conditions)
-      throws IOException {
-    RunHeader hidden = SecretFields.hidden(header, RunHeader.class);
+  public static RunWriter create(
+      Path folder, RunHeader header, @Nullable ResumeConditions conditions) throws IOException {
+    RunHeader hidden = SecretFields.withoutSecrets(header, RunHeader.class);
     refuseIfTaken(folder);
     makeFolder(folder);
     RunWriter writer = new RunWriter(folder, lock(folder), hidden, conditions);
@@ -167,7 +168,7 @@ public final class RunWriter implements Closeable {
 
   /** Resumes a run, and keeps its stored conditions up to date. */
   public static RunWriter resume(
-      RunFolder run, @Nullable Conditions conditions, Consumer<TrialRecord> recorded)
+      RunFolder run, @Nullable ResumeConditions conditions, Consumer<TrialRecord> recorded)
       throws IOException {
     Path folder = run.path();
     RunWriter writer = new RunWriter(folder, lock(folder), run.header(), conditions);

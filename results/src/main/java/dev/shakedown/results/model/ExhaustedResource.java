@@ -14,15 +14,15 @@ public enum ExhaustedResource {
           + " available|\\bEADDR(INUSE|NOTAVAIL)\\b|no port available in the range|due to lack of"
           + " ports");
 
-  private final Pattern marks;
+  private final Pattern messagePattern;
 
   ExhaustedResource(String marks) {
-    this.marks = Pattern.compile(marks, Pattern.CASE_INSENSITIVE);
+    this.messagePattern = Pattern.compile(marks, Pattern.CASE_INSENSITIVE);
   }
 
   /** Matches the error messages by which libc, MPI libraries and compute-sanitizer report it. */
-  public Pattern marks() {
-    return marks;
+  public Pattern messagePattern() {
+    return messagePattern;
   }
 
   public static Optional<ExhaustedResource> named(String word) {
@@ -30,9 +30,9 @@ public enum ExhaustedResource {
   }
 
   /** Returns the resource that an error message in the text says has run out. */
-  public static Optional<ExhaustedResource> markedIn(String text) {
+  public static Optional<ExhaustedResource> reportedIn(String text) {
     return Stream.of(values())
-        .filter(resource -> resource.marks().matcher(text).find())
+        .filter(resource -> resource.messagePattern().matcher(text).find())
         .findFirst();
   }
 

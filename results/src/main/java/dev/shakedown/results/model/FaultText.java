@@ -193,6 +193,6 @@ final class FaultText {
   }
 
   private static String time(Duration duration) {
-    return Formats.round((double) duration.toNanos(), Formats.NANOS);
+    return Formats.withoutTrailingZeros((double) duration.toNanos(), Formats.NANOS);
   }
 }

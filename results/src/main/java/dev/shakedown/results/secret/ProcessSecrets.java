@@ -32,7 +32,7 @@ public final class ProcessSecrets {
   }
 
   /** Returns a writer that hides this process's secrets in each message. */
-  public static PrintWriter hiding(PrintWriter messages) {
+  public static PrintWriter redactingWriter(PrintWriter messages) {
     Writer filter =
         new Writer() {
           @Override

@@ -68,7 +68,7 @@ public final class SecretFields<T extends Record> {
   }
 
   /** Returns a copy without its secrets, and adds those to the {@link ProcessSecrets}. */
-  public static <T extends Record> T hidden(T value, Class<T> type) {
+  public static <T extends Record> T withoutSecrets(T value, Class<T> type) {
     SecretFields<T> fields = of(value, type);
     ProcessSecrets.learn(fields::addTo);
     return fields.hide(ProcessSecrets.get());

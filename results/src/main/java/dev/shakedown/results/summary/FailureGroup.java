@@ -52,7 +52,9 @@ public record FailureGroup(
       String unit) {
     /** Returns text such as {@code bad_words of GPU 3 = 12}. */
     public String describe() {
-      return new MetricKey(metric, subject).describe() + " = " + Formats.round(value, unit);
+      return new MetricKey(metric, subject).describe()
+          + " = "
+          + Formats.withoutTrailingZeros(value, unit);
     }
   }
 

@@ -52,7 +52,7 @@ public final class LimitJudge {
   /** Makes a failure inconclusive if another process on the GPU may have caused it. */
   public static PointResult.LimitResult inconclusiveIfGpuWasShared(
       PointResult.LimitResult result, List<ResultWarning> warnings) {
-    if (result.verdict() != Verdict.FAIL || !ResultWarning.includeForeignProcess(warnings)) {
+    if (result.verdict() != Verdict.FAIL || !ResultWarning.hasForeignProcess(warnings)) {
       return result;
     }
     return new PointResult.LimitResult(
@@ -109,7 +109,7 @@ public final class LimitJudge {
           subject,
           value,
           Verdict.FAIL,
-          observed + ", above its limit of " + Formats.round(limit.max(), unit));
+          observed + ", above its limit of " + Formats.withoutTrailingZeros(limit.max(), unit));
     }
     if (limit.min() != null && value < limit.min()) {
       return result(
@@ -117,14 +117,14 @@ public final class LimitJudge {
           subject,
           value,
           Verdict.FAIL,
-          observed + ", below its limit of " + Formats.round(limit.min(), unit));
+          observed + ", below its limit of " + Formats.withoutTrailingZeros(limit.min(), unit));
     }
     StringJoiner bounds = new StringJoiner(" and ", observed + ", within its limit of ", "");
     if (limit.min() != null) {
-      bounds.add("at least " + Formats.round(limit.min(), unit));
+      bounds.add("at least " + Formats.withoutTrailingZeros(limit.min(), unit));
     }
     if (limit.max() != null) {
-      bounds.add("at most " + Formats.round(limit.max(), unit));
+      bounds.add("at most " + Formats.withoutTrailingZeros(limit.max(), unit));
     }
     return result(limit, subject, value, Verdict.PASS, bounds.toString());
   }
@@ -137,7 +137,7 @@ public final class LimitJudge {
     }
     double max = limit.max();
     String observed = "is " + rate.events() + " in " + rate.trials();
-    String itsLimit = "its limit of " + Formats.round(max, Metric.SHARE);
+    String itsLimit = "its limit of " + Formats.withoutTrailingZeros(max, Metric.SHARE);
     String bound = Formats.value(rate.upperBound(), Metric.SHARE);
     boolean met = max == 0 ? rate.events() == 0 : rate.upperBound() <= max;
     if (met && complete) {

@@ -101,7 +101,8 @@ public final class LinkAnalysis {
     Map<String, String> nodes = slowNodes(links);
     List<Finding> findings = new ArrayList<>();
     nodes.forEach(
-        (host, text) -> findings.add(Finding.warning(FindingKind.SLOW_NETWORK, "", text).on(host)));
+        (host, text) ->
+            findings.add(Finding.warning(FindingKind.SLOW_NETWORK, "", text).withNode(host)));
     List<Link> others =
         links.stream()
             .filter(link -> link.slow() && nodes.keySet().stream().noneMatch(link::touches))
@@ -126,7 +127,7 @@ public final class LinkAnalysis {
             + " and "
             + Formats.value(link.oneWayNs(), Formats.NANOS);
     return Finding.warning(FindingKind.SLOW_NETWORK, "", text)
-        .about(Subject.link(link.from(), link.to()).toString());
+        .withSubject(Subject.link(link.from(), link.to()).toString());
   }
 
   private static double quartile(Collection<Double> values, Comparator<Double> bestFirst) {

@@ -120,7 +120,7 @@ final class PointJudge {
   }
 
   private void addReason(Verdict consequence, String reason) {
-    verdict = verdict.and(consequence);
+    verdict = verdict.worst(consequence);
     reasons.add(reason);
   }
 

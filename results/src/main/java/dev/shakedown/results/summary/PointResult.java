@@ -99,7 +99,7 @@ public record PointResult(
     return results.stream()
         .map(PointResult::verdict)
         .filter(Objects::nonNull)
-        .reduce(Verdict.PASS, Verdict::and);
+        .reduce(Verdict.PASS, Verdict::worst);
   }
 
   /** Returns the different values that these points have for a parameter. */

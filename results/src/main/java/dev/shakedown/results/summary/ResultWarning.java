@@ -58,7 +58,7 @@ public record ResultWarning(Kind kind, long trials, String text) {
   }
 
   /** Returns whether a process from outside the run may have spoiled the measurements. */
-  public static boolean includeForeignProcess(List<ResultWarning> warnings) {
+  public static boolean hasForeignProcess(List<ResultWarning> warnings) {
     return warnings.stream().anyMatch(warning -> warning.kind == Kind.FOREIGN_PROCESS);
   }
 

@@ -85,7 +85,7 @@ final class RunConditions {
           } else if (warning.kind == ResultWarning.Kind.FOREIGN_PROCESS) {
             findings.add(
                 Finding.warning(FindingKind.FOREIGN_PROCESS, "", text)
-                    .about(Finding.subjectOf(null, warning.gpu)));
+                    .withSubject(Finding.subjectOf(null, warning.gpu)));
           }
         });
   }

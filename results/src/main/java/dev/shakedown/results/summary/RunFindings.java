@@ -68,7 +68,7 @@ final class RunFindings {
       String gpu = result.gpuUuid() == null ? null : result.params().get(RunHeader.GPU);
       findings.add(
           Finding.failure(PointResult.kindOfFailure(result.limits()), point, reasons)
-              .about(Finding.subjectOf(PointResult.subjectThatBroke(result.limits()), gpu))
+              .withSubject(Finding.subjectOf(PointResult.subjectThatBroke(result.limits()), gpu))
               .withEvidence(evidence));
     } else if (result.verdict() == Verdict.INCONCLUSIVE && !isOnlyUnfinished(result)) {
       findings.add(NotChecked.required(point, reasons));
@@ -79,7 +79,8 @@ final class RunFindings {
         findings.add(Finding.warning(FindingKind.NOISY_HOST, point, text));
       }
     }
-    LinkAnalysis.findings(result.links()).forEach(finding -> findings.add(finding.at(point)));
+    LinkAnalysis.findings(result.links())
+        .forEach(finding -> findings.add(finding.withPoint(point)));
   }
 
   /** In a run that stopped early, a point that only lacks trials needs no line of its own. */
@@ -135,7 +136,8 @@ final class RunFindings {
     for (NodeShare share : header.shares()) {
       if (share.setback() != null) {
         ofNodes.add(
-            Finding.warning(FindingKind.EARLIER_FAILURE, "", share.setback()).on(share.node()));
+            Finding.warning(FindingKind.EARLIER_FAILURE, "", share.setback())
+                .withNode(share.node()));
       }
     }
     return ofNodes.build();

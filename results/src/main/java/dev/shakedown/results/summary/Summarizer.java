@@ -73,8 +73,8 @@ final class Summarizer {
             .plus(UnfinishedTrialNotes.of(plan, unfinished, recordedNumbers));
     Verdict verdict =
         PointResult.worstVerdict(results)
-            .and(Verdict.of(conditions))
-            .and(reasons.isEmpty() ? Verdict.PASS : Verdict.INCONCLUSIVE);
+            .worst(Verdict.of(conditions))
+            .worst(reasons.isEmpty() ? Verdict.PASS : Verdict.INCONCLUSIVE);
     Findings findings =
         new RunFindings(header, state, verdict)
             .collect(conditions, reasons, scenarios, results, nodeAnalysis);

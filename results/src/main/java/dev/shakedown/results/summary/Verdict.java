@@ -18,7 +18,7 @@ public enum Verdict {
   }
 
   /** Returns the worse of the two. */
-  public Verdict and(Verdict other) {
+  public Verdict worst(Verdict other) {
     return compareTo(other) <= 0 ? this : other;
   }
 

@@ -40,14 +40,14 @@ public final class Formats {
   }
 
   /** Formats a value without trailing zeros, for the ticks of a chart and for round limits. */
-  public static String round(double value, String unit) {
+  public static String withoutTrailingZeros(double value, String unit) {
     return format(value, unit, true);
   }
 
   /** Formats a length of time to the second, such as {@code 1 min 5 s}. */
   public static String elapsed(Duration time) {
     if (time.toSeconds() < 60) {
-      return round((double) time.toNanos(), NANOS);
+      return withoutTrailingZeros((double) time.toNanos(), NANOS);
     }
     return time.toHours() == 0
         ? time.toMinutes() + " min " + time.toSecondsPart() + " s"

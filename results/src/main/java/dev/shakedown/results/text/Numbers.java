@@ -12,7 +12,7 @@ public final class Numbers {
 
   private Numbers() {}
 
-  public static long whole(String text, long min, long max) {
+  public static long parseInteger(String text, long min, long max) {
     if (text.strip().matches("-\\d+")) {
       throw outOfRange(text, Long.toString(min), Long.toString(max));
     }

@@ -35,9 +35,9 @@ final class EarlierGpuFailures {
       for (Finding failure : failures) {
         String when = "in the run of " + history.nameOf(i);
         if (!testedLater.contains(failure.subject())) {
-          findings.add(failure.at(when + ", and not tested since").withEvidence(List.of()));
+          findings.add(failure.withPoint(when + ", and not tested since").withEvidence(List.of()));
         } else if (runs.size() - i <= RUNS_REMEMBERED && !hasSameFailure(newest, failure)) {
-          findings.add(failure.at(when).asWarning().withEvidence(List.of()));
+          findings.add(failure.withPoint(when).asWarning().withEvidence(List.of()));
         }
       }
       failures.forEach(failure -> testedLater.add(failure.subject()));

@@ -98,7 +98,7 @@ final class HistoryFindings {
     for (PointResult.LimitResult limit : result.limits()) {
       if (limit.verdict() == Verdict.FAIL) {
         Finding broken = Finding.failure(FindingKind.BROKEN_LIMIT, pointKey.format(), limit.text());
-        findings.add(broken.about(pointKey.part(limit.subject())));
+        findings.add(broken.withSubject(pointKey.subject(limit.subject())));
       } else if (limit.verdict() == Verdict.INCONCLUSIVE) {
         blockPass(pointKey.format(), limit.text());
       }
@@ -122,7 +122,8 @@ final class HistoryFindings {
             ? "%s ended in Shakedown's own error (%s).".formatted(trials, failure.text())
             : "%s failed (%s: %s).".formatted(trials, failure.outcome(), failure.text());
     Finding finding =
-        Finding.failure(FindingKind.FAILED_TRIALS, pointKey.format(), text).about(pointKey.part());
+        Finding.failure(FindingKind.FAILED_TRIALS, pointKey.format(), text)
+            .withSubject(pointKey.subject());
     // An imported log is a whole run of its tool, so its failure is not one trial among many.
     if (failure.outcome() == Outcome.WRONG || newest.imported()) {
       findings.add(finding);
@@ -173,13 +174,13 @@ final class HistoryFindings {
     if (!series.possibleRegression() || series.lastRun() != newestIndex) {
       return;
     }
-    String margin = Formats.round(history.thresholds.margin(), Metric.SHARE);
+    String margin = Formats.withoutTrailingZeros(history.thresholds.margin(), Metric.SHARE);
     String text =
         "%s was at least %s worse than usual in several recent runs. It becomes a regression if that happens %s times in a row."
             .formatted(series.measure().name(), margin, ChangePoints.MIN_LEVEL_LENGTH);
     PointKey pointKey = series.pointKey();
     Finding warning = Finding.warning(FindingKind.REGRESSION, pointKey.format(), text);
-    findings.add(warning.about(pointKey.part(series.measure().key().subject())));
+    findings.add(warning.withSubject(pointKey.subject(series.measure().key().subject())));
   }
 
   private void blockPass(String what, String why) {

@@ -67,7 +67,8 @@ public record Trend(
     if (change.asVerdict() == Verdict.FAIL) {
       Finding regression =
           Finding.failure(FindingKind.REGRESSION, pointKey.format(), change.describeRegression());
-      findings.add(regression.on(change.node()).about(pointKey.part(change.subject())));
+      findings.add(
+          regression.withNode(change.node()).withSubject(pointKey.subject(change.subject())));
     } else if (change.asVerdict() == Verdict.INCONCLUSIVE) {
       findings.add(
           NotChecked.required(pointKey.format(), change.describeRegression()).on(change.node()));

@@ -213,7 +213,7 @@ final class TrendReport {
 
   private static TestCase testCase(Trend.MetricHistory metric) {
     Verdict verdict =
-        metric.changes().stream().map(Change::asVerdict).reduce(Verdict.PASS, Verdict::and);
+        metric.changes().stream().map(Change::asVerdict).reduce(Verdict.PASS, Verdict::worst);
     List<String> reasons =
         metric.changes().stream().filter(Change::isOpen).map(Change::describeRegression).toList();
     return TestCase.of(metric.history().node, metric.series().name(), verdict, reasons);

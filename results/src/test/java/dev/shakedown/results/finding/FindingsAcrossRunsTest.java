@@ -163,8 +163,10 @@ class FindingsAcrossRunsTest {
     Findings.Builder findings = new Findings.Builder();
     IntStream.range(0, 100)
         .forEach(
-            i -> findings.add(Finding.failure(FindingKind.OUTLIER, "point " + i, "slow").on("n1")));
-    findings.add(Finding.failure(FindingKind.OUTLIER, "last", "slow").on("n2"));
+            i ->
+                findings.add(
+                    Finding.failure(FindingKind.OUTLIER, "point " + i, "slow").withNode("n1")));
+    findings.add(Finding.failure(FindingKind.OUTLIER, "last", "slow").withNode("n2"));
     findings.add(NotChecked.optional("mps.limit", "no MPS").on("n1"));
     assertThat(ReportLine.of(findings.build()))
         .map(ReportLine::format)

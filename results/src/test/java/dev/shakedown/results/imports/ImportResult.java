@@ -43,7 +43,7 @@ public record ImportResult(List<RunDigest> runs, List<String> warnings) {
   public Verdict verdict() {
     return runs.stream()
         .map(run -> Summary.of(RunFolder.open(run.folder())).verdict())
-        .reduce(Verdict.PASS, Verdict::and);
+        .reduce(Verdict.PASS, Verdict::worst);
   }
 
   /** Returns the outcome of each group of failed trials. */

@@ -103,7 +103,7 @@ class TextTest {
         List.of(
             Sizes::parse,
             Numbers::fraction,
-            typed -> Numbers.whole(typed, 0, 99),
+            typed -> Numbers.parseInteger(typed, 0, 99),
             typed -> Durations.parse(typed).toSeconds(),
             typed -> Numbers.inUnit(typed, "1/s"));
     for (Function<String, Number> parser : parsers) {

@@ -23,7 +23,7 @@ public final class ClientStopper {
 
   public static Optional<String> skipReason(Host host, StopMethod how, Sharing sharing) {
     if (how == StopMethod.TERMINATE_CLIENT && sharing.isMps()) {
-      return MpsSupport.of(host).lacks(sharing, MpsSupport.Feature.TERMINATE_CLIENT);
+      return MpsSupport.of(host).whyMissing(sharing, MpsSupport.Feature.TERMINATE_CLIENT);
     }
     return Optional.empty();
   }

@@ -73,7 +73,7 @@ public final class MpsClientLimits {
       return Optional.of("a thread_percent below 100 needs a Volta GPU or a newer one");
     }
     if (limitsMemory) {
-      return MpsSupport.of(params.host()).lacks(sharing, MpsSupport.Feature.MEMORY_LIMIT);
+      return MpsSupport.of(params.host()).whyMissing(sharing, MpsSupport.Feature.MEMORY_LIMIT);
     }
     return Optional.empty();
   }

@@ -121,7 +121,7 @@ public final class MpsSupport {
    * Returns a skip reason if MPS lacks the feature. A daemon is asked the first time. One that does
    * not start lacks nothing, so that its trials run and fail.
    */
-  public synchronized Optional<String> lacks(Sharing sharing, Feature feature) {
+  public synchronized Optional<String> whyMissing(Sharing sharing, Feature feature) {
     if (!isInstalled()) {
       return Optional.of(CONTROL_PROGRAM + " is not installed");
     }

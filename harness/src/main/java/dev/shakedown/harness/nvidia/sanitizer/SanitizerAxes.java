@@ -134,7 +134,7 @@ public final class SanitizerAxes {
             + " 2>&1); s=$?; echo \"$said\";"
             + " ((s == 0)) && [[ $said == *'@shakedown done'* ]]"
             + " && ! grep -qE '^=+ (Error|.*SUMMARY: .*\\b[1-9][0-9]* error)' <<<\"$said\"";
-    return Optional.of(ShellTrial.of(ShellTrial.together(targets, oneRun), NativeFile.CLIENT));
+    return Optional.of(ShellTrial.of(ShellTrial.inParallel(targets, oneRun), NativeFile.CLIENT));
   }
 
   private static Sharing defaultSharing(Host host) {

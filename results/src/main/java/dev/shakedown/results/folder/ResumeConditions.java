@@ -25,7 +25,7 @@ import java.util.TreeSet;
  * The variables and files on which a run's trials depend, apart from its plan and its host. They
  * are kept so that {@code --resume} can refuse to mix trials that ran under different ones.
  */
-public final class Conditions {
+public final class ResumeConditions {
   static final String FILE = "resume-check.json";
 
   private final Map<String, InputFile> files = new LinkedHashMap<>();
@@ -41,7 +41,7 @@ public final class Conditions {
       Map<String, String> variables, Map<String, String> checksums, Set<String> rewritten) {}
 
   /** Reads the files that the plan names, as they are now. The plan has its real secrets. */
-  public Conditions(Plan plan, Map<String, String> variables) {
+  public ResumeConditions(Plan plan, Map<String, String> variables) {
     Map<String, String> checksums = new TreeMap<>();
     InputSearch.filesOf(plan).forEach((word, file) -> files.put(withoutSecrets(word), file));
     files.forEach((word, file) -> checksums.put(word, file.checksum()));

@@ -8,7 +8,7 @@ import java.util.zip.Deflater;
  * lower clock, or another tenant on the same core or cache, slows them though the kernel counts
  * nothing. Both are native code, which is as fast in the first second of a run as in the last.
  */
-final class ControlTasks implements AutoCloseable {
+final class ReferenceTasks implements AutoCloseable {
   private static final int TEXT_BYTES = 2048;
 
   /** This is more than any core's own cache holds. */
@@ -20,7 +20,7 @@ final class ControlTasks implements AutoCloseable {
   private final byte[] source = new byte[COPIED_BYTES];
   private final byte[] target = new byte[COPIED_BYTES];
 
-  ControlTasks() {
+  ReferenceTasks() {
     SplittableRandom random = new SplittableRandom(1);
     for (int i = 0; i < text.length; i++) {
       text[i] = (byte) ('a' + random.nextInt(16));
