@@ -32,7 +32,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Prometheus's own checker, on the names of every scenario's figures. */
+/** Runs Prometheus's own checker on the names of every scenario's metrics. */
 class PrometheusTest {
   private static final Path PROMTOOL =
       Path.of("../.build/tools/promtool/bin/promtool").toAbsolutePath();

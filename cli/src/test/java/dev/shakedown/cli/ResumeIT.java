@@ -49,7 +49,7 @@ class ResumeIT extends AbstractIT {
     assertThat(user.trialRows("run")).hasSize(3);
   }
 
-  /** Commit 7564d77 wrote the fixture, and was interrupted after its first trial. */
+  /** The first release wrote the fixture, and was interrupted after its first trial. */
   @Test
   void aRunOfTheFirstReleaseIsFinishedByItsRepeatedCommand() throws Exception {
     user.shell("cp -r " + Checkout.file("cli/src/test/resources/format-1/interrupted") + " run")

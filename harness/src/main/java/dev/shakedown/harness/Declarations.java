@@ -31,7 +31,7 @@ public record Declarations(
       List<DefaultRule> defaultRules,
       Map<String, String> neutralValues) {}
 
-  /** What decides whether a point can run. */
+  /** These decide whether a point can run. */
   public record Needs(
       @Nullable String inWords,
       List<Spec.Need> validityChecks,
@@ -39,7 +39,7 @@ public record Declarations(
       List<SupportCheck> supportChecks,
       Predicate<Params> disruptive) {}
 
-  /** What trials record, and what the reports say about it. */
+  /** These say what trials record, and what the reports say about it. */
   public record Results(
       List<Metric> metrics,
       List<Metric> requiredMetrics,

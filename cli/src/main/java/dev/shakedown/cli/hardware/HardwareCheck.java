@@ -40,7 +40,7 @@ public final class HardwareCheck {
   /** One call may start eight GPUs, but a hang must still show within doctor's time. */
   private static final String DOCTOR_STALL = "55s";
 
-  /** How long one n-body step may take at the measured speed. */
+  /** One n-body step may take this long at the measured speed. */
   private static final double MAX_NBODY_STEP_SECONDS = 0.25;
 
   private static final int MIN_BODIES = 1024;

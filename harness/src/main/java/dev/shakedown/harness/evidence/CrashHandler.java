@@ -49,7 +49,7 @@ public final class CrashHandler {
         launch.variable(PRELOAD, preloads.isEmpty() ? library : preloads + ":" + library));
   }
 
-  /** Whether the processes of the trial with this folder have noted a crash or a rank. */
+  /** Returns whether the processes of the trial with this folder have noted a crash or a rank. */
   public static boolean anyIn(Path folder) {
     return TrialProcesses.crashFolderOf(folder).toFile().exists();
   }

@@ -39,7 +39,9 @@ public final class ErrorLine {
           .map(Pattern::compile)
           .toList();
 
-  /** Healthy output can match the last pattern too, so that is tried only on so many last lines. */
+  /**
+   * Healthy output can match the last pattern too, so that is tried only on this many last lines.
+   */
   private static final int RECENT_LINES = 20;
 
   /** Open MPI says this whenever its ssh starts first, and has set its own process group. */

@@ -48,7 +48,7 @@ public final class ProcessTreeSnapshot {
     return processes.stream().filter(ProcessSnapshot::isAlive).map(ProcessSnapshot::title).toList();
   }
 
-  /** Whether any process had died of a fault signal by then. */
+  /** Returns whether any process had died of a fault signal by then. */
   public boolean showsACrash() {
     return !crashes.isEmpty();
   }

@@ -36,7 +36,7 @@ public record RankCrash(int signal, String rank, String place, boolean inHandler
           "(?<=== )Invalid (?:(?:write|read) of size|free)|(?<===ERROR: )AddressSanitizer:"
               + " (?!SEGV)[\\w-]+");
 
-  /** Whether a launcher has said that a rank died of a signal. */
+  /** Returns whether a launcher has said that a rank died of a signal. */
   public static boolean isReportedIn(String output) {
     return RankCrashMessages.hasLauncherLine(output)
         && new RankCrashMessages(output, ProcessTreeSnapshot.NONE).fromLauncher().isPresent();

@@ -43,7 +43,8 @@ final class RankCrashMessages {
               + " process)");
 
   /**
-   * What the signal handlers of Open MPI and of UCX print. The groups are the pid and the signal.
+   * Matches what the signal handlers of Open MPI and of UCX print. The groups are the pid and the
+   * signal.
    */
   private static final Pattern BY_HANDLER =
       Pattern.compile(
@@ -63,7 +64,7 @@ final class RankCrashMessages {
     return output.replaceAll("[\\s\\x00]+", " ");
   }
 
-  /** Whether a line of the output starts as a launcher's report does. */
+  /** Returns whether a line of the output starts as a launcher's report does. */
   static boolean hasLauncherLine(String output) {
     return LAUNCHER_LINE.matcher(output).find();
   }

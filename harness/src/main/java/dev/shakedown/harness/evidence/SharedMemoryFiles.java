@@ -15,7 +15,8 @@ public final class SharedMemoryFiles {
   private SharedMemoryFiles() {}
 
   /**
-   * Whether an MPI library made the file. Any other file that a rank has mapped may be the user's.
+   * Returns whether an MPI library made the file. Any other file that a rank has mapped may be the
+   * user's.
    */
   public static boolean isMadeByMpi(String name) {
     return MPI_FILE.matcher(name).matches();

@@ -39,7 +39,7 @@ record Stacks(Map<Long, List<Frame>> threads) {
       return RUNTIME.matcher(place).matches();
     }
 
-    /** Whether it is named, and belongs to the program or one of its own libraries. */
+    /** Returns whether it is named, and belongs to the program or one of its own libraries. */
     boolean isOwn() {
       return !function.isEmpty() && !place.isEmpty() && !inRuntime() && !function.equals("_start");
     }

@@ -42,7 +42,7 @@ public final class ToolRun {
       return fault != null && fault.cause() == Cause.EXITED && Objects.equals(fault.code(), status);
     }
 
-    /** Whether it was still running at its deadline. */
+    /** Returns whether it was still running at its deadline. */
     public boolean timedOut() {
       return fault != null && (fault.outcome() == Outcome.HUNG || fault.outcome() == Outcome.SLOW);
     }

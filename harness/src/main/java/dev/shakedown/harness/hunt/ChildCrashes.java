@@ -64,7 +64,10 @@ final class ChildCrashes {
     }
   }
 
-  /** Whether the diagnosis will itself turn this hang or failure into the crash of an MPI rank. */
+  /**
+   * Returns whether the diagnosis will itself turn this hang or failure into the crash of an MPI
+   * rank.
+   */
   private boolean isDiagnosedAsARanksCrash(Fault fault, ProcessTreeSnapshot snapshot) {
     boolean hungOrFailed = fault.outcome() == Outcome.HUNG || fault.outcome() == Outcome.FAILED;
     return hungOrFailed

@@ -115,18 +115,22 @@ final class HuntTrial {
     }
   }
 
-  /** Whether it has failed and has been inspected, so that its processes may now be stopped. */
+  /**
+   * Returns whether it has failed and has been inspected, so that its processes may now be stopped.
+   */
   boolean awaitsStop() {
     return !stopping && inspection != null && inspection.isDone() && !isOver();
   }
 
-  /** Whether its processes have gone, and have left no crash to inspect. */
+  /** Returns whether its processes have gone, and have left no crash to inspect. */
   boolean isOver() {
     return processes.isEmpty()
         && (stopping || processes.fault() == null || !CrashHandler.anyIn(processes.folder()));
   }
 
-  /** Whether a trial that is over was brief, and can be recorded without counting the ports. */
+  /**
+   * Returns whether a trial that is over was brief, and can be recorded without counting the ports.
+   */
   boolean isBriefAndClean() {
     return processes.clock().since(beganNs).compareTo(BRIEF) < 0
         && !stopping

@@ -4,9 +4,10 @@ import java.util.SplittableRandom;
 import java.util.zip.Deflater;
 
 /**
- * Two small tasks that never change, so that the time they take shows how fast the host is now. A
- * lower clock, or another tenant on the same core or cache, slows them though the kernel counts
- * nothing. Both are native code, which is as fast in the first second of a run as in the last.
+ * Runs two small tasks that never change, so that the time they take shows how fast the host is
+ * now. A lower clock, or another tenant on the same core or cache, slows them though the kernel
+ * counts nothing. Both are native code, which is as fast in the first second of a run as in the
+ * last.
  */
 final class ReferenceTasks implements AutoCloseable {
   private static final int TEXT_BYTES = 2048;

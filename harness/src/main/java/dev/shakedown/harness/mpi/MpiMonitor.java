@@ -117,7 +117,7 @@ final class MpiMonitor implements TrialMonitor {
 
   private static boolean showsThatARankStarted(PointHistory.Ending ending) {
     Cause cause = ending.cause();
-    // A scenario judges its job once the ranks run. A finding that is an error may come earlier.
+    // A scenario judges its job once the ranks run. A fault that is an error may come earlier.
     boolean judgedByScenario = cause == Cause.FINDING && ending.outcome() != Outcome.ERROR;
     return cause == null || judgedByScenario || CAUSES_AFTER_START.contains(cause);
   }

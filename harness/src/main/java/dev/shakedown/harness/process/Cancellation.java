@@ -25,7 +25,9 @@ public final class Cancellation {
     return requested.getCount() == 0;
   }
 
-  /** Whether the request comes by this {@link Clock#nanoTime}. It waits until then at most. */
+  /**
+   * Returns whether the request comes by this {@link Clock#nanoTime}. It waits until then at most.
+   */
   public boolean isRequestedBy(long timeNs) {
     return awaitRequest(Duration.ofNanos(timeNs - clock.nanoTime())) && requestedAtNs <= timeNs;
   }

@@ -29,7 +29,7 @@ final class ChildState {
   @Nullable Exit exit;
   ResourceUsage usage = ResourceUsage.NONE;
 
-  /** Whether it and everything that it started have ended. */
+  /** This says whether it and everything that it started have ended. */
   boolean gone;
 
   /** This counts the processes that were still there a while after it had ended. */
@@ -140,7 +140,7 @@ final class ChildState {
     return exit != null && exit.at() - stoppedAtNs < drainNs ? "failed" : "hung";
   }
 
-  /** Whether a signal to it could hang MPS. A client that looks hung may be only slow. */
+  /** Returns whether a signal to it could hang MPS. A client that looks hung may be only slow. */
   boolean mayHaveWorkInFlight() {
     return launch.stopTimeouts().mpsClient() && status.reached("allocation");
   }
@@ -153,12 +153,12 @@ final class ChildState {
     return exit == null && !gone;
   }
 
-  /** Whether it should be making progress. */
+  /** Returns whether it should be making progress. */
   boolean isBusy() {
     return isRunning() && (!status.isIdle() || !signalsSent.isEmpty());
   }
 
-  /** Whether Shakedown sent it a real signal, after which any exit status is excused. */
+  /** Returns whether Shakedown sent it a real signal, after which any exit status is excused. */
   boolean wasSignalled() {
     return signalsSent.stream().anyMatch(signal -> signal != Signal.FINISH.number);
   }

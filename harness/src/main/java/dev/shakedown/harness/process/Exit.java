@@ -13,7 +13,7 @@ import dev.shakedown.results.model.Signals;
  */
 public record Exit(int status, int signal, long at) {
 
-  /** Whether it ended as all processes do when a scheduler cancels their job. */
+  /** Returns whether it ended as all processes do when a scheduler cancels their job. */
   boolean looksCancelled() {
     return Signals.cancelsAJob(signal) || Signals.cancelsAJob(status - 128);
   }

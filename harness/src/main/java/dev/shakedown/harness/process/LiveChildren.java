@@ -68,7 +68,7 @@ final class LiveChildren {
     return stopping;
   }
 
-  /** Whether Shakedown has begun to inspect the children or to stop them. */
+  /** Returns whether Shakedown has begun to inspect the children or to stop them. */
   boolean wereDisturbed() {
     return frozen || stopping;
   }

@@ -88,7 +88,7 @@ public final class Supervisor implements AutoCloseable {
     return Files.createDirectories(tempFolder.resolve(name));
   }
 
-  /** Whether the warden has died, after which nothing can be started. */
+  /** Returns whether the warden has died, after which nothing can be started. */
   public boolean isLost() {
     return lost || !warden.isAlive();
   }

@@ -88,17 +88,19 @@ public final class TrialProcesses implements AutoCloseable {
     return history.fault();
   }
 
-  /** Whether a process outlived SIGKILL, and so may still hold the device or the CPU. */
+  /** Returns whether a process outlived SIGKILL, and so may still hold the device or the CPU. */
   public boolean hasSurvivors() {
     return history.hasSurvivors();
   }
 
-  /** Whether every child, and all that it started, has gone. */
+  /** Returns whether every child, and all that it started, has gone. */
   public boolean isEmpty() {
     return children.isEmpty();
   }
 
-  /** Whether Shakedown has been suspended since the trial began, which spoils its timings. */
+  /**
+   * Returns whether Shakedown has been suspended since the trial began, which spoils its timings.
+   */
   public boolean wasSuspended() {
     return supervisor.suspendedNs() > suspendedBeforeNs;
   }

@@ -55,7 +55,7 @@ public final class PendingResults {
     }
   }
 
-  /** Whether any trial has been interrupted, so that the run is not complete. */
+  /** Returns whether any trial has been interrupted, so that the run is not complete. */
   public boolean anyInterrupted() {
     return anyInterrupted;
   }

@@ -80,8 +80,8 @@ final class InventoryCheck {
   }
 
   /**
-   * With no majority, there is no telling which nodes are right. Only those with the highest
-   * capacity can pass.
+   * With no majority, nothing shows which nodes are right. Only those with the highest capacity can
+   * pass.
    */
   private void judgeWithoutMajority() {
     List<String> counts = new ArrayList<>();

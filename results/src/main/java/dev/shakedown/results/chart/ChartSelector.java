@@ -21,7 +21,7 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.HdrHistogram.Histogram;
 
-/** Chooses a scenario's charts from what it measured and which of its axes were swept. */
+/** Chooses a scenario's charts from what it measured and which of its parameters were swept. */
 final class ChartSelector {
   /** The most charts of one quantity. The table and summary.csv always hold every point. */
   private static final int MAX_PANELS = 12;
@@ -116,8 +116,8 @@ final class ChartSelector {
   }
 
   /**
-   * Returns the axis to plot against: the one along which trials begin to fail or a resource runs
-   * out, or else the numeric axis with the most values.
+   * Returns the parameter to plot against: the one along which trials begin to fail or a resource
+   * runs out, or else the numeric parameter with the most values.
    */
   private Optional<String> sweptAxis() {
     String preferred = results.knees().isEmpty() ? scenario.exhaustedBy() : HuntSpec.CONCURRENCY;
@@ -162,7 +162,9 @@ final class ChartSelector {
         (name, some) -> IntervalChart.lines(name, results, quantity, axis, some));
   }
 
-  /** If one chart cannot hold all the curves, makes a group for each value of the swept axis. */
+  /**
+   * If one chart cannot hold all the curves, makes a group for each value of the swept parameter.
+   */
   private Map<String, List<PointResult>> percentileGroups(Optional<String> swept) {
     Map<String, List<PointResult>> groups =
         results.results().stream()

@@ -10,7 +10,7 @@ import java.util.List;
 
 /**
  * Writes the sentences that stand beside a comparison's verdict. They name the drivers if those
- * differ, or else the one label or axis that does.
+ * differ, or else the one label or parameter that does.
  */
 final class ComparisonHeadline {
   private static final int MAX_NAMED = 3;

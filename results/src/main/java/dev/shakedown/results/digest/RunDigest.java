@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param dated false for a row of an imported table that has no dates
  * @param reasons why the run as a whole cannot pass, such as that it was interrupted
  * @param conditions the findings about its GPUs, and what it skipped; these name no node
- * @param axes the kind of each axis, by scenario
+ * @param axes the kind of each parameter, by scenario
  * @param load null if the run did not record the host's load
  */
 public record RunDigest(
@@ -48,8 +48,8 @@ public record RunDigest(
   }
 
   /**
-   * Keeps only the points at which the axis has the value that the user typed. The axis becomes a
-   * label, so that the points for two of its values match.
+   * Keeps only the points at which the parameter has the value that the user typed. The parameter
+   * becomes a label, so that the points for two of its values match.
    */
   RunDigest at(String axis, String typed) {
     Map<PointKey, PointDigest> matching = new LinkedHashMap<>();

@@ -30,7 +30,7 @@ public record Finding(
   /** The subject of a finding that is not about a single part of a node. */
   public static final String WHOLE_NODE = "node";
 
-  /** Whether a finding decides the verdict. */
+  /** Says whether a finding decides the verdict. */
   public enum Severity {
     FAIL,
     WARNING;

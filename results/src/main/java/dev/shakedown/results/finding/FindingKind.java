@@ -59,7 +59,7 @@ public enum FindingKind {
     List<String> names = allowable().stream().map(String::valueOf).toList();
     String name = typed.strip().toLowerCase(Locale.ROOT).replace('_', '-');
     if (!names.contains(name)) {
-      throw BadInputException.unknown("kind of condition", typed, names);
+      throw BadInputException.unknown("kind of finding", typed, names);
     }
     return valueOf(name.toUpperCase(Locale.ROOT).replace('-', '_'));
   }

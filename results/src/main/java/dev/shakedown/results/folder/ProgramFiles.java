@@ -47,12 +47,14 @@ public final class ProgramFiles {
     }
   }
 
-  /** Whether the command runs this argument, which is then a script even without a #! line. */
+  /**
+   * Returns whether the command runs this argument, which is then a script even without a #! line.
+   */
   public static boolean isRun(List<String> command, int index) {
     return index == 0 || INTERPRETER.matcher(command.get(index - 1)).matches();
   }
 
-  /** Whether the path belongs to the host's installation, and not to the user. */
+  /** Returns whether the path belongs to the host's installation, and not to the user. */
   public static boolean isSystemFile(Path file) {
     return SYSTEM.matcher(file.toString()).matches();
   }

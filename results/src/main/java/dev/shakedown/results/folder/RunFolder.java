@@ -65,7 +65,10 @@ public record RunFolder(Path path, RunHeader header, SecretValues secrets) {
     return new RunFolder(path, abandoned ? header.in(RunState.INTERRUPTED, null) : header, secrets);
   }
 
-  /** Whether a folder holds any GPU telemetry of a run, which is cheaper to ask than to open it. */
+  /**
+   * Returns whether a folder holds any GPU telemetry of a run, which is cheaper to ask than to open
+   * it.
+   */
   public static boolean hasTelemetry(Path path) {
     return Files.exists(RecordFile.TELEMETRY.in(path))
         || Files.exists(path.resolve(UnfinishedTrials.FOLDER));

@@ -69,7 +69,7 @@ public final class RunWriter implements Closeable {
 
   private final @Nullable ResumeConditions conditions;
 
-  /** Whether this writer began the run, and has not yet recorded a whole trial of it. */
+  /** This says whether this writer began the run, and has not yet recorded a whole trial of it. */
   private boolean newAndEmpty;
 
   private long rows;

@@ -89,7 +89,7 @@ public enum Cause {
         .orElse(UNKNOWN);
   }
 
-  /** Whether it is an error of a GPU, and not of a process that used one. */
+  /** Returns whether it is an error of a GPU, and not of a process that used one. */
   public boolean isGpuError() {
     return this == XID || this == ECC_ERROR || this == GPU_UNUSABLE || this == MPS_GPU_ERROR;
   }

@@ -20,12 +20,15 @@ import org.jspecify.annotations.Nullable;
 public final class Fault implements Serializable {
   private static final long serialVersionUID = 1;
 
-  /** How programs and libraries say that they gave up waiting. */
+  /** Matches the ways in which programs and libraries say that they gave up waiting. */
   private static final Pattern TIMEOUT_WORDS = Pattern.compile("(?i)\\btimed?[ -]?out\\b");
 
   private final FaultData data;
 
-  /** Makes a scenario's own finding. All trials that fail in the same way get one signature. */
+  /**
+   * Makes a fault that a scenario has found. All trials that fail in the same way get one
+   * signature.
+   */
   public Fault(Outcome outcome, String signature, String detail) {
     this(new FaultData(outcome, Cause.FINDING, new Wording(signature, detail)));
   }
@@ -34,7 +37,9 @@ public final class Fault implements Serializable {
     this.data = data;
   }
 
-  /** Makes a scenario's own finding, whose signature is the message with N for each number. */
+  /**
+   * Makes a fault that a scenario has found, whose signature is the message with N for each number.
+   */
   public static Fault of(Outcome outcome, String message) {
     return of(outcome, Cause.FINDING, message);
   }
@@ -59,7 +64,7 @@ public final class Fault implements Serializable {
     return earlier == null || later.outranks(earlier) ? later : earlier;
   }
 
-  /** Whether a program's message says that something timed out. */
+  /** Returns whether a program's message says that something timed out. */
   public static boolean mentionsTimeout(String message) {
     return TIMEOUT_WORDS.matcher(message).find();
   }
@@ -72,7 +77,7 @@ public final class Fault implements Serializable {
     return data.exhaustion == null ? data.endedAs : Outcome.EXHAUSTED;
   }
 
-  /** The outcome that the trial would have, had it not run out of a resource first. */
+  /** Returns the outcome that the trial would have, had it not run out of a resource first. */
   public Outcome endedAs() {
     return data.endedAs;
   }
@@ -81,47 +86,50 @@ public final class Fault implements Serializable {
     return data.cause;
   }
 
-  /** The role of the process at fault, such as {@code probe} or {@code command}. */
+  /** Returns the role of the process at fault, such as {@code probe} or {@code command}. */
   public @Nullable String role() {
     return data.role;
   }
 
-  /** The last phase that the process announced. */
+  /** Returns the last phase that the process announced. */
   public @Nullable String phase() {
     return data.phase;
   }
 
-  /** The library call that the process said it was in, or that it said had failed. */
+  /** Returns the library call that the process said it was in, or that it said had failed. */
   public @Nullable String call() {
     return data.call;
   }
 
-  /** The signal that killed the process, or 0 if none did. */
+  /** Returns the signal that killed the process, or 0 if none did. */
   public int signal() {
     return data.signal;
   }
 
-  /** An exit status, an {@code errno}, a library's error code or an Xid; the cause says which. */
+  /**
+   * Returns an exit status, an {@code errno}, a library's error code or an Xid; the cause says
+   * which.
+   */
   public @Nullable Integer code() {
     return data.code;
   }
 
-  /** Where the process hung or crashed, such as {@code MPI_Recv < main}. */
+  /** Returns where the process hung or crashed, such as {@code MPI_Recv < main}. */
   public @Nullable String place() {
     return data.place;
   }
 
-  /** The MPI ranks that the fault concerns: one rank, or a sender and a receiver. */
+  /** Returns the MPI ranks that the fault concerns: one rank, or a sender and a receiver. */
   public List<Integer> ranks() {
     return data.ranks;
   }
 
-  /** The resource of the host that ran out, if one did. */
+  /** Returns the resource of the host that ran out, if one did. */
   public @Nullable ExhaustedResource resource() {
     return data.exhaustion == null ? null : data.exhaustion.resource();
   }
 
-  /** The process of the trial that was still there after SIGKILL, if any was. */
+  /** Returns the process of the trial that was still there after SIGKILL, if any was. */
   public @Nullable String survivor() {
     return data.survivor;
   }
@@ -130,17 +138,21 @@ public final class Fault implements Serializable {
     return resource() == wanted;
   }
 
-  /** Whether the process died of a signal that cancels a job, such as SIGINT or SIGTERM. */
+  /** Returns whether the process died of a signal that cancels a job, such as SIGINT or SIGTERM. */
   public boolean diedOfCancellingSignal() {
     return Signals.cancelsAJob(data.signal);
   }
 
-  /** Whether this fault, or one that came with it, is an Xid, an ECC error or a lost GPU. */
+  /**
+   * Returns whether this fault, or one that came with it, is an Xid, an ECC error or a lost GPU.
+   */
   public boolean isGpuError() {
     return data.cause.isGpuError() || data.accompanying.stream().anyMatch(Fault::isGpuError);
   }
 
-  /** Whether the trial reached its timeout, or a program said that something had timed out. */
+  /**
+   * Returns whether the trial reached its timeout, or a program said that something had timed out.
+   */
   public boolean timedOut() {
     if (data.recorded != null) {
       return data.recorded.timedOut();
@@ -151,24 +163,27 @@ public final class Fault implements Serializable {
   }
 
   /**
-   * The text in this fault that came from a program or a scenario. It may hold the error messages
-   * of libraries, which code may look for.
+   * Returns the text in this fault that came from a program or a scenario. It may hold the error
+   * messages of libraries, which code may look for.
    */
   public String externalText() {
     return FaultText.externalText(data);
   }
 
-  /** The message that the fault was made with, without any of the words made from its fields. */
+  /**
+   * Returns the message that the fault was made with, without any of the words made from its
+   * fields.
+   */
   public String message() {
     return data.message.detail();
   }
 
-  /** The same text for every trial that failed in the same way. */
+  /** Returns a text that is the same for every trial that failed in the same way. */
   public String signature() {
     return FaultText.of(data).signature();
   }
 
-  /** The full description, with what is particular to this trial. */
+  /** Returns the full description, with what is particular to this trial. */
   public String detail() {
     return FaultText.of(data).detail();
   }
@@ -268,7 +283,7 @@ public final class Fault implements Serializable {
     return changed(copy -> copy.notes = appended(data.notes, note));
   }
 
-  /** Two faults are equal if a run folder would keep the same of both. */
+  /** Two faults are equal if a run folder would store them alike. */
   @Override
   public boolean equals(@Nullable Object other) {
     return other instanceof Fault fault

@@ -16,7 +16,7 @@ final class FaultData implements Serializable {
   final Outcome endedAs;
   final Wording message;
 
-  /** Not null if the fault is from a run folder. The message is then its whole text. */
+  /** This is set only if the fault is from a run folder. The message is then its whole text. */
   @Nullable FaultFields recorded;
 
   Cause cause;

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The user's own command, and how a hunt judges it.
  *
- * @param command as typed, with a {@code {name}} for each axis; so are the variables' values
+ * @param command as typed, with a {@code {name}} for each parameter; so are the variables' values
  * @param stopAtFirst whether the hunt is complete at its first failure
  * @param hold whether it is complete at its first hang, which is left alive
  * @param crashStacks whether a handler is preloaded that notes the stack of a crash
@@ -41,7 +41,9 @@ public record HuntSpec(
   /** After a dollar sign, the braces are a shell's. */
   private static final Pattern PLACEHOLDER = Pattern.compile("(?<!\\$)\\{(\\w+)}");
 
-  /** An argument that an empty value leaves empty is dropped, so an axis can turn a flag off. */
+  /**
+   * An argument that an empty value leaves empty is dropped, so a parameter can turn a flag off.
+   */
   public List<String> commandAt(Point point) {
     return command.stream()
         .filter(word -> word.isEmpty() || !fill(word, point).isEmpty())

@@ -38,7 +38,9 @@ public record Limit(
     return metric.equals(HANG_RATE) || metric.equals(FAILURE_RATE);
   }
 
-  /** Whether this limit, and not the rule that any failure fails a run, judges the outcome. */
+  /**
+   * Returns whether this limit, and not the rule that any failure fails a run, judges the outcome.
+   */
   public boolean covers(Outcome outcome) {
     return metric.equals(FAILURE_RATE) || (metric.equals(HANG_RATE) && outcome == Outcome.HUNG);
   }

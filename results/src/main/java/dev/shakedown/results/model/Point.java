@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One scenario with one value for each of its parameters.
  *
- * @param params canonical strings, in the order of the scenario's axes
+ * @param params canonical strings, in the order of the scenario's parameters
  * @param trials how many to run. In a run that is bounded by time, it is the point's share of the
  *     trials.
  * @param required whether the run is inconclusive if this point cannot run

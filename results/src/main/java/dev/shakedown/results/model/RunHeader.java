@@ -49,7 +49,7 @@ public record RunHeader(
   /** The prefix of the inventory's entries that say why an imported file was incomplete. */
   public static final String INCOMPLETE = "import.incomplete.";
 
-  /** The axis whose values are the indices of GPUs. */
+  /** The parameter whose values are the indices of GPUs. */
   public static final String GPU = "gpu";
 
   /** The prefix of the inventory's entries that say what was wrong with a GPU or its driver. */

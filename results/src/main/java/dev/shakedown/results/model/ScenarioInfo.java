@@ -13,8 +13,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param caveat what a reader must know before trusting the results
  * @param countsHangs whether the scenario exists to measure its hang rate
- * @param exhaustedBy the axis along which it drives a resource to its limit, or the metric that
- *     measures that limit. Such a scenario expects {@link Outcome#EXHAUSTED}.
+ * @param exhaustedBy the parameter along which it drives a resource to its limit, or the metric
+ *     that measures that limit. Such a scenario expects {@link Outcome#EXHAUSTED}.
  */
 public record ScenarioInfo(
     String name,
@@ -34,7 +34,7 @@ public record ScenarioInfo(
     return axes.getOrDefault(axis, AxisKind.CHOICE);
   }
 
-  /** Returns text such as {@code transport=shm bytes=64KiB}, for the given axes only. */
+  /** Returns text such as {@code transport=shm bytes=64KiB}, for the given parameters only. */
   public String label(Map<String, String> params, Collection<String> shown) {
     return params.entrySet().stream()
         .filter(param -> shown.contains(param.getKey()))

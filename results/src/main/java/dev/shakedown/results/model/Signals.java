@@ -27,7 +27,7 @@ public final class Signals {
     return NAMES.indexOf(name.replaceFirst("^SIG", "")) + 1;
   }
 
-  /** Whether a terminal or a scheduler sends this signal to cancel a job. */
+  /** Returns whether a terminal or a scheduler sends this signal to cancel a job. */
   public static boolean cancelsAJob(int number) {
     return CANCELLING.contains(nameOf(number));
   }

@@ -28,7 +28,7 @@ final class ArgumentSearch {
   private static final Pattern REST_OF_COMMAND =
       Pattern.compile("\\s(\\.{0,2}/|--?\\w|&&|\\||\\w+=)|;\\s|,\\w+=");
 
-  /** Finds each value in an axis's list "a,b\,c", where a backslash escapes a comma. */
+  /** Finds each value in a parameter's list "a,b\,c", where a backslash escapes a comma. */
   private static final Pattern AXIS_VALUE = Pattern.compile("(?:\\\\,|[^,])++");
 
   private static final Pattern PASSWORD_OPTION = Pattern.compile(TextSearch.PASSWORD_OPTION);
@@ -81,7 +81,9 @@ final class ArgumentSearch {
     return TextSearch.secretsIn(value);
   }
 
-  /** Returns the secrets in one value of an axis. It may be a list of words, as that of env is. */
+  /**
+   * Returns the secrets in one value of a parameter. It may be a list of words, as that of env is.
+   */
   static List<FoundSecret> secretsInAxisValue(String value) {
     ArgumentSearch search = new ArgumentSearch(List.of());
     List<FoundSecret> found = new ArrayList<>();
@@ -141,7 +143,8 @@ final class ArgumentSearch {
   }
 
   /**
-   * Given {@code --env API_TOKEN={t}}, returns API_TOKEN for the axis t. Otherwise it returns t.
+   * Given {@code --env API_TOKEN={t}}, returns API_TOKEN for the parameter t. Otherwise it returns
+   * t.
    */
   private String secretNameFilledBy(String axis) {
     Matcher use =

@@ -42,10 +42,10 @@ public final class SecretFields<T extends Record> {
   private final Class<T> type;
   private final JsonNode tree;
 
-  /** The values of these axes are numbers or durations, so they cannot hold a placeholder. */
+  /** The values of these parameters are numbers or durations, so they cannot hold a placeholder. */
   private final Set<String> parsedAxes = new HashSet<>();
 
-  /** These are the pairs AXIS=VALUE that the command line shows to be secrets. */
+  /** These are the pairs NAME=VALUE that the command line shows to be secrets. */
   private final Set<String> secretAxisValues = new HashSet<>();
 
   private final List<Field> fields = new ArrayList<>();
@@ -182,7 +182,7 @@ public final class SecretFields<T extends Record> {
     add(parent, name, false, value -> ArgumentSearch.secretsInValue(name, value));
   }
 
-  /** A short secret in an axis can be recognised only from the command line that gave it. */
+  /** A short secret in a parameter can be recognised only from the command line that gave it. */
   private void addAxis(ObjectNode axes, String axis) {
     add(axes, axis, false, value -> secretsInAxis(axis, value));
   }

@@ -60,7 +60,7 @@ public final class SecretNames {
   private static final Pattern SWITCH =
       Pattern.compile("(?i)\\s*|[01]|true|false|yes|no|on|off|none|null|auto|\\*+");
 
-  /** Matches what a shell or a hunt will expand, such as "$HF_TOKEN", "$(cat f)" or "{axis}". */
+  /** Matches what a shell or a hunt will expand, such as "$HF_TOKEN", "$(cat f)" or "{name}". */
   private static final Pattern REFERENCE =
       Pattern.compile("\\$([A-Z_][A-Z_\\d]*|[a-z_]+|\\d)|\\$[{(].*|`.*|\\{\\w+}", Pattern.DOTALL);
 

@@ -217,7 +217,7 @@ public final class SecretValues {
     valuesByName.put(name, value);
   }
 
-  /** In the value of an axis, a comma is typed with a backslash in front. */
+  /** In the value of a parameter, a comma is typed with a backslash in front. */
   private static String unescaped(String value) {
     return value.replace("\\,", ",");
   }

@@ -14,8 +14,8 @@ import java.util.Map;
 import org.apache.commons.statistics.inference.FisherExactTest;
 
 /**
- * Whether one value of an axis fails more often than the value that fails least. Each side pools
- * the other axes.
+ * Says whether one value of a parameter fails more often than the value that fails least. Each side
+ * pools the other parameters.
  *
  * @param p two-sided, by Fisher's exact test
  * @param adjustedP p times the number of pairs of values in the scenario (Bonferroni's correction),
@@ -31,7 +31,9 @@ public record AxisComparison(
     boolean significant) {
   private static final double ALPHA = 0.05;
 
-  /** The trials at one value of the axis, without those that ended in Shakedown's own error. */
+  /**
+   * The trials at one value of the parameter, without those that ended in Shakedown's own error.
+   */
   public record Side(String value, long failures, long trials) {
     double rate() {
       return (double) failures / (double) trials;
@@ -42,7 +44,7 @@ public record AxisComparison(
     }
   }
 
-  /** Returns the comparisons along all the axes of a scenario, the most significant first. */
+  /** Returns the comparisons along all the parameters of a scenario, the most significant first. */
   static List<AxisComparison> find(ScenarioInfo scenario, List<PointResult> results) {
     Map<String, Collection<Side>> axes = new LinkedHashMap<>();
     scenario.axes().keySet().forEach(axis -> axes.put(axis, sides(scenario, axis, results)));

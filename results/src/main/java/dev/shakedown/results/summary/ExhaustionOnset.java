@@ -8,7 +8,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The value of an axis at which a resource begins to run out.
+ * The value of a parameter at which a resource begins to run out.
  *
  * @param params the other parameters
  * @param firstExhausted the lowest value at which any trial was exhausted; null if none was

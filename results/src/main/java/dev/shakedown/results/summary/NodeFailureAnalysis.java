@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Whether some nodes of a fleet's hunt fail more often than the others.
+ * Says whether some nodes of a fleet's hunt fail more often than the others.
  *
  * @param nodes empty for a run on one host
  */

@@ -109,12 +109,12 @@ final class PointJudge {
   private List<PointResult.LimitResult> judgeSkip(Point point, List<Limit> limits) {
     if (point.required()) {
       addReason(
-          Verdict.INCONCLUSIVE, "this test is required, but cannot run here: " + point.skipped());
+          Verdict.INCONCLUSIVE, "this point is required, but cannot run here: " + point.skipped());
     } else if (!limits.isEmpty()) {
       String metrics = limits.stream().map(Limit::metric).distinct().collect(joining(" and "));
       addReason(
           Verdict.INCONCLUSIVE,
-          "this test has a limit on " + metrics + ", but cannot run here: " + point.skipped());
+          "this point has a limit on " + metrics + ", but cannot run here: " + point.skipped());
     }
     return limits.stream().map(LimitJudge::unmeasured).toList();
   }
@@ -126,7 +126,7 @@ final class PointJudge {
 
   private static String verbFor(Outcome outcome) {
     return switch (outcome) {
-      case WRONG -> "went wrong";
+      case WRONG -> "gave a wrong answer";
       case EXHAUSTED -> "exhausted a resource";
       case SLOW -> "ran out of time";
       case LEAKED -> "leaked";

@@ -103,7 +103,7 @@ final class RunFindings {
         });
   }
 
-  /** If all of a scenario's failures are at one value of an axis, the report says so first. */
+  /** If all of a scenario's failures are at one value of a parameter, the report says so first. */
   private void addFailingValues(ScenarioResults results) {
     long allFailures =
         results.results().stream()

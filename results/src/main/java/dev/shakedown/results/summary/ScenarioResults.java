@@ -15,7 +15,7 @@ import java.util.StringJoiner;
  * The points of one scenario that have trials, and what they show together. A report has a section
  * for each of these.
  *
- * @param varyingAxes the axes whose values differ among the points
+ * @param varyingAxes the parameters whose values differ among the points
  */
 public record ScenarioResults(
     ScenarioInfo scenario,
@@ -77,7 +77,7 @@ public record ScenarioResults(
 
   /**
    * Returns a label such as {@code shm, bytes=64KiB}, in which a choice needs no name. With no
-   * axes, the label is the scenario's name.
+   * parameters, the label is the scenario's name.
    */
   public String label(PointResult result, List<String> axes) {
     if (axes.isEmpty()) {

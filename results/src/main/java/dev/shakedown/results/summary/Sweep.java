@@ -11,7 +11,7 @@ import java.util.TreeMap;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** The results of a scenario that differ only in one numeric axis, by their value on it. */
+/** The results of a scenario that differ only in one numeric parameter, by their value on it. */
 record Sweep(Map<String, String> otherParameters, NavigableMap<Long, PointResult> levels) {
   static List<Sweep> along(String axis, ScenarioInfo scenario, List<PointResult> results) {
     Map<Map<String, String>, Sweep> sweeps = new LinkedHashMap<>();

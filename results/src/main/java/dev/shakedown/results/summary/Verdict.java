@@ -4,7 +4,9 @@ import com.fasterxml.jackson.annotation.JsonValue;
 import dev.shakedown.results.finding.Findings;
 import java.util.Locale;
 
-/** Whether a point, a run or a comparison passed. The constants go from the worst to the best. */
+/**
+ * Says whether a point, a run or a comparison passed. The constants go from the worst to the best.
+ */
 public enum Verdict {
   FAIL,
   INCONCLUSIVE,

@@ -21,7 +21,7 @@ public final class BadInputException extends RuntimeException {
     super(message, cause);
   }
 
-  /** The same complaint, with where it arose in front. */
+  /** Returns the same exception, with the place where it arose in front of the message. */
   public BadInputException at(String place) {
     return new BadInputException(place + ": " + getMessage(), this);
   }
@@ -44,7 +44,7 @@ public final class BadInputException extends RuntimeException {
     return new BadInputException("unknown " + what + " " + quote(name) + "; " + hint);
   }
 
-  /** A user's text, short enough and clean enough for a one-line message. */
+  /** Returns a user's text, short enough and clean enough for a one-line message. */
   public static String quote(String text) {
     String shown =
         text.length() > MAX_QUOTE_LENGTH ? text.substring(0, MAX_QUOTE_LENGTH) + "..." : text;

@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 
 /**
  * The regressions and missing metrics that the user already knows about, which no longer affect the
- * verdict. Each line of the file is {@code WHEN NODE SCENARIO METRIC [AXIS=VALUE]...
+ * verdict. Each line of the file is {@code WHEN NODE SCENARIO METRIC [NAME=VALUE]...
  * [worst:LEVEL]}.
  */
 public final class Acknowledgements {
@@ -34,7 +34,7 @@ public final class Acknowledgements {
   /**
    * One line of the file.
    *
-   * @param settings the {@code AXIS=VALUE} words, all of which a point must have
+   * @param settings the {@code NAME=VALUE} words, all of which a point must have
    * @param worstLevels the line stops applying once the metric is worse than any of these
    */
   private record Entry(

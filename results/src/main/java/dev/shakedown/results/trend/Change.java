@@ -49,7 +49,7 @@ public record Change(
     String acknowledgement) {
   private static final int MAX_FACTS_NAMED = 4;
 
-  /** Whether the metric got worse or better. */
+  /** Says whether the metric got worse or better. */
   public enum Direction {
     REGRESSED,
     IMPROVED;

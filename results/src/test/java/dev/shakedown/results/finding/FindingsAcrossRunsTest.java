@@ -134,7 +134,7 @@ class FindingsAcrossRunsTest {
     Summary limited = optional.limit("speed", 1.0, null).judge(folder.resolve("limited"));
     assertThat(limited.verdict()).isEqualTo(Verdict.INCONCLUSIVE);
     assertThat(limited.notChecked().get(0).why())
-        .isEqualTo("this test has a limit on speed, but cannot run here: no GPU");
+        .isEqualTo("this point has a limit on speed, but cannot run here: no GPU");
     RunSet nights =
         new RunSet(
             Collections.nCopies(6, runSet(folder.resolve("limited")).runs().get(0)), List.of());

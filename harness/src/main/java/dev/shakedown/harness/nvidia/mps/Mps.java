@@ -37,7 +37,7 @@ import org.jspecify.annotations.Nullable;
  * stopped.
  */
 public final class Mps implements AutoCloseable {
-  /** How long a server may take to notice that clients have gone. */
+  /** A server may take this long to notice that clients have gone. */
   public static final Duration SETTLE_TIME = Duration.ofSeconds(3);
 
   static final String PIPE_VARIABLE = "CUDA_MPS_PIPE_DIRECTORY";

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One execution of a benchmark tool, as a log shows it: its rows of results, and how it ended. */
 final class LoggedTest {
-  /** The name of the axis for a message's size. */
+  /** The name of the parameter for a message's size. */
   static final String BYTES = "bytes";
 
   final Tool tool;

@@ -50,7 +50,7 @@ public final class ImportedRun {
   private final Map<String, String> caveatsByScenario = new LinkedHashMap<>();
   private final Set<String> incompleteReasons = new LinkedHashSet<>();
 
-  /** The axes, metrics and latencies that a scenario's trials have had so far. */
+  /** The parameters, metrics and latencies that a scenario's trials have had so far. */
   private record Scenario(
       String source,
       Map<String, AxisKind> axes,
@@ -73,7 +73,7 @@ public final class ImportedRun {
     }
   }
 
-  /** Makes a name for a metric or an axis. For example, "GPU ID" becomes {@code gpu_id}. */
+  /** Makes a name for a metric or a parameter. For example, "GPU ID" becomes {@code gpu_id}. */
   public static String normalizeName(String text) {
     return Normalizer.normalize(text, Normalizer.Form.NFC)
         .toLowerCase(Locale.ROOT)
@@ -225,7 +225,7 @@ public final class ImportedRun {
     return records;
   }
 
-  /** Returns the point's scenario. An axis whose values are of different kinds becomes text. */
+  /** Returns the point's scenario. A parameter whose values are of different kinds becomes text. */
   private Scenario register(String source, PointKey point) {
     Scenario scenario = scenarios.computeIfAbsent(point.scenario(), name -> new Scenario(source));
     for (Map.Entry<String, String> param : point.params().entrySet()) {

@@ -142,7 +142,10 @@ final class ColumnNames {
     return METRIC.matcher(name).matches();
   }
 
-  /** A GPU's number gets the same axis as in Shakedown's own runs. Other names stay as they are. */
+  /**
+   * A GPU's number gets the same parameter as in Shakedown's own runs. Other names stay as they
+   * are.
+   */
   static String axisNameOf(String name) {
     return GPU.matcher(name).matches() ? RunHeader.GPU : name;
   }

@@ -12,9 +12,9 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Looks for patterns in a column's values which suggest that it is an axis, although its heading
- * does not say so. No pattern proves that, so the user is asked. A group is a list of rows, and a
- * history is the group of one node's rows in the order of their times.
+ * Looks for patterns in a column's values which suggest that it is a parameter, although its
+ * heading does not say so. No pattern proves that, so the user is asked. A group is a list of rows,
+ * and a history is the group of one node's rows in the order of their times.
  */
 final class ColumnPatterns {
   /** Measurements of one thing differ by less than this factor, but sizes and indices do not. */

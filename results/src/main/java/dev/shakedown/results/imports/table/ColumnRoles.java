@@ -16,9 +16,9 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * Decides whether each column of a table is an axis, which says what a row measured; a label, which
- * only describes the row; or a metric. The user's options count first, then the headings, and then
- * the values. If a column's role is still unclear, the table is refused with a question.
+ * Decides whether each column of a table is a parameter, which says what a row measured; a label,
+ * which only describes the row; or a metric. The user's options count first, then the headings, and
+ * then the values. If a column's role is still unclear, the table is refused with a question.
  */
 final class ColumnRoles {
   /** Matches a cell such as "GPU0", "cuda:1" or "mlx5_2". */
@@ -32,7 +32,7 @@ final class ColumnRoles {
   final List<Column> labels = new ArrayList<>();
   final List<Column> metrics = new ArrayList<>();
 
-  /** No two nodes share a value of these axes, so their rows are matched by order instead. */
+  /** No two nodes share a value of these parameters, so their rows are matched by order instead. */
   final List<Column> matchedByOrder = new ArrayList<>();
 
   private final RowGroups groups;
@@ -60,7 +60,8 @@ final class ColumnRoles {
       numbers.add(settings.remove(0));
     }
     settings.forEach(this::decideSetting);
-    // Descriptions come last, so that they become axes only if no other text separates the rows.
+    // Descriptions come last, so that they become parameters only if no other text separates the
+    // rows.
     texts.sort(Comparator.comparing(text -> ColumnNames.describesRun(text.name())));
     texts.forEach(this::decideText);
     indices.forEach(this::decideIndex);
@@ -211,7 +212,7 @@ final class ColumnRoles {
     warnIgnored(column);
   }
 
-  /** An axis that was taken for a metric would have its different points averaged together. */
+  /** A parameter that was taken for a metric would have its different points averaged together. */
   private void refuseNumbersThatMayBeAxes() {
     if (numbers.size() + metrics.size() < 2) {
       return;
@@ -234,7 +235,7 @@ final class ColumnRoles {
         throw askAxisOrMetric(column, "keeps repeating the same values in the same order");
       }
     }
-    // The weaker patterns count only to the left of a metric, where an axis usually stands.
+    // The weaker patterns count only to the left of a metric, where a parameter usually stands.
     for (Column column : widelySpread) {
       boolean isLeftOfMetric =
           Stream.concat(numbers.stream(), metrics.stream())
@@ -248,7 +249,9 @@ final class ColumnRoles {
     }
   }
 
-  /** Returns the groups of rows that would be averaged, given the axes that are known so far. */
+  /**
+   * Returns the groups of rows that would be averaged, given the parameters that are known so far.
+   */
   List<List<Integer>> repeats() {
     return splitByAxes(groups.byNodeAndTime());
   }

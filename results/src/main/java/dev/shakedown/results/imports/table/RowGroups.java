@@ -138,7 +138,7 @@ final class RowGroups {
   /**
    * Returns the rows of each run.
    *
-   * @param pointOf gives the values of a row's axes
+   * @param pointOf gives the values of a row's parameters
    * @param descriptionOf gives the values of the labels that describe a row's run, such as a commit
    */
   List<Group> runs(IntFunction<Object> pointOf, IntFunction<Object> descriptionOf) {
