@@ -16,8 +16,8 @@ import org.jspecify.annotations.Nullable;
  * @param role what messages call it, such as {@code victim}
  * @param environment the variables to set, on top of Shakedown's own
  * @param directory its working folder, or null for Shakedown's own
- * @param printsStatusLines whether it is one of Shakedown's programs, which report their progress
- *     in status lines. For any other command, all output is progress.
+ * @param printsStatusLines whether it reports its progress in status lines, as Shakedown's own
+ *     programs do. For any other command, all output is progress.
  * @param networkOwnerPid a process whose network it joins, or 0 to stay in the host's
  */
 public record Launch(
@@ -39,7 +39,7 @@ public record Launch(
     return withDefaults(role, command, false);
   }
 
-  /** Makes the launch of one of Shakedown's own programs. */
+  /** Makes the launch of a program that prints status lines. */
   public static Launch withStatusLines(String role, List<String> command) {
     return withDefaults(role, command, true);
   }

@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 import org.HdrHistogram.Histogram;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the status lines in which one of Shakedown's programs reports on itself. */
+/** Reads the status lines in which a program reports on itself. */
 final class StatusLineParser {
   private final Map<String, Long> phaseStartsNs = new LinkedHashMap<>();
   private final Map<String, String> values = new LinkedHashMap<>();
