@@ -51,13 +51,12 @@ final class ComparisonGaps {
     return gaps.findings.build();
   }
 
-  /**
-   * Returns whether one finding from here covers all rows of the point, so that they need none of
-   * their own.
-   */
-  static boolean explainsEveryRow(ComparedPoint point) {
-    return !point.next().ran()
-        || (point.base().everyTrialFailed() && point.next().everyTrialFailed());
+  /** Returns whether a finding from here covers the row, so that it needs none of its own. */
+  static boolean explains(ComparedPoint point, ComparisonRow row) {
+    if (!point.next().ran()) {
+      return true;
+    }
+    return point.next().everyTrialFailed() && (!row.isRate() || point.base().everyTrialFailed());
   }
 
   private void addUnfinished(String sideName, ComparisonSide side) {

@@ -9,6 +9,7 @@ import dev.shakedown.results.finding.Finding;
 import dev.shakedown.results.finding.FindingKind;
 import dev.shakedown.results.finding.Findings;
 import dev.shakedown.results.finding.NotChecked;
+import dev.shakedown.results.model.Limit;
 import dev.shakedown.results.model.Metric;
 import dev.shakedown.results.model.Outcome;
 import dev.shakedown.results.model.Subject;
@@ -33,11 +34,11 @@ final class PointFailures {
   }
 
   /** The host's effect is null if both sides come from the same runs. */
-  static Findings of(ComparedPoint point, @Nullable HostEffect host) {
+  static Findings of(ComparedPoint point, List<ComparisonRow> rows, @Nullable HostEffect host) {
     PointFailures failures = new PointFailures(point);
     failures.addImportedFailures();
     if (point.next().importedBenchmarkFailures().isEmpty()) {
-      failures.addFailedTrials();
+      failures.addFailedTrials(rows);
     }
     for (PointResult.LimitResult limit : point.next().limits()) {
       failures.addLimit(limit, host);
@@ -59,9 +60,13 @@ final class PointFailures {
     }
   }
 
-  private void addFailedTrials() {
+  private void addFailedTrials(List<ComparisonRow> rows) {
     List<FailureGroup> newFailures = next.failuresNotIn(base);
+    boolean alreadyNamed = regressionNamesEveryFailure(rows);
     for (FailureGroup failure : next.failures()) {
+      if (alreadyNamed && failure.outcome() != Outcome.WRONG) {
+        continue;
+      }
       String trials = Formats.count(failure.count(), "trial");
       if (newFailures.contains(failure)) {
         addFailure(
@@ -80,6 +85,17 @@ final class PointFailures {
     if (next.wrongShare() > 0 && !newWrongAnswer) {
       addKnownWrongAnswers(base.wrongShare(), next.wrongShare());
     }
+  }
+
+  /** Returns whether the failure rate rose from 0, in a finding that names all the causes. */
+  private boolean regressionNamesEveryFailure(List<ComparisonRow> rows) {
+    return base.failures().isEmpty()
+        && next.failures().size() <= RateComparison.MAX_FAILURES_NAMED
+        && rows.stream()
+            .anyMatch(
+                row ->
+                    row.metric().equals(Limit.FAILURE_RATE)
+                        && row.verdict() == ComparisonRow.Judgement.REGRESSED);
   }
 
   /**

@@ -39,7 +39,7 @@ record RateComparison(
   /** A p-value this small would survive the correction for up to 50 rows. */
   private static final double CONVINCING_P_VALUE = 0.001;
 
-  private static final int MAX_FAILURES_NAMED = 2;
+  static final int MAX_FAILURES_NAMED = 2;
 
   /**
    * A rate with no failures in NEW cannot regress, so it does not count in the correction of the

@@ -3,15 +3,12 @@ package dev.shakedown.results.compare;
 import static java.util.Objects.requireNonNull;
 
 import dev.shakedown.results.compare.ComparisonResult.NewSignature;
-import dev.shakedown.results.compare.ComparisonRow.Judgement;
 import dev.shakedown.results.digest.HostEffect;
 import dev.shakedown.results.digest.HostFacts;
 import dev.shakedown.results.digest.Measure;
 import dev.shakedown.results.digest.PointKey;
 import dev.shakedown.results.digest.RunDigest;
 import dev.shakedown.results.digest.RunSet;
-import dev.shakedown.results.finding.Finding;
-import dev.shakedown.results.finding.FindingKind;
 import dev.shakedown.results.finding.Findings;
 import dev.shakedown.results.finding.NotChecked;
 import dev.shakedown.results.model.Limit;
@@ -70,10 +67,9 @@ final class RunComparator {
         rows.stream().collect(Collectors.groupingBy(ComparisonRow::pointKey));
     for (ComparedPoint point : points) {
       findings.addAll(ComparisonGaps.of(point, margins.tails()));
-      findings.addAll(PointFailures.of(point, host));
-      if (!ComparisonGaps.explainsEveryRow(point)) {
-        rowsByPoint.getOrDefault(point.key(), List.of()).forEach(this::addFindingFor);
-      }
+      List<ComparisonRow> rowsOfPoint = rowsByPoint.getOrDefault(point.key(), List.of());
+      findings.addAll(PointFailures.of(point, rowsOfPoint, host));
+      findings.addAll(RowFindings.of(point, rowsOfPoint));
     }
     if (host != null) {
       findings.addAll(HostFindings.of(base, next, host, rows));
@@ -173,21 +169,6 @@ final class RunComparator {
       }
     }
     return pending.stream().map(judged::get).toList();
-  }
-
-  /** The rows that the host's load left undecided share one finding, from {@link HostFindings}. */
-  private void addFindingFor(ComparisonRow row) {
-    if (!row.decisive() || row.hostMoved()) {
-      return;
-    }
-    PointKey key = row.pointKey();
-    if (row.verdict() == Judgement.REGRESSED) {
-      Finding regression =
-          Finding.failure(FindingKind.REGRESSION, key.format(), RowText.sentences(row));
-      findings.add(regression.withSubject(key.subject(row.subject())));
-    } else if (row.verdict() == Judgement.INCONCLUSIVE) {
-      findings.add(NotChecked.required(key.format(), RowText.sentences(row)));
-    }
   }
 
   private static List<NewSignature> newSignatures(List<ComparedPoint> points) {

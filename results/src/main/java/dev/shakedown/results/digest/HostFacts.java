@@ -136,10 +136,17 @@ public record HostFacts(Map<String, SortedSet<String>> valuesByItem) {
     return valuesByItem.containsKey(item) ? String.join(SEPARATOR, valuesOf(item)) : null;
   }
 
-  /** Returns the items that differ, in alphabetical order. */
+  /**
+   * Returns the items that differ, in alphabetical order. A checksum that only one side recorded
+   * shows no change.
+   */
   public List<Change> changesTo(HostFacts later) {
     Set<String> items = new TreeSet<>(valuesByItem.keySet());
     items.addAll(later.valuesByItem.keySet());
+    items.removeIf(
+        item ->
+            item.startsWith(HuntFacts.CHECKSUM_PREFIX)
+                && !(valuesByItem.containsKey(item) && later.valuesByItem.containsKey(item)));
     return items.stream()
         .map(item -> new Change(item, format(item), later.format(item)))
         .filter(change -> !Objects.equals(change.from(), change.to()))

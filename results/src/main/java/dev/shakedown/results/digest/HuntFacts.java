@@ -15,6 +15,8 @@ final class HuntFacts {
   /** Two hunts that differ in an item with this prefix do not test the same thing. */
   private static final String PREFIX = "hunt.";
 
+  static final String CHECKSUM_PREFIX = "checksum of ";
+
   private HuntFacts() {}
 
   static void addSettings(HuntSpec hunt, List<Point> points, HostFacts facts) {
@@ -47,7 +49,7 @@ final class HuntFacts {
   static void addChecksums(ResumeConditions.Saved saved, HostFacts facts) {
     for (Map.Entry<String, String> file : saved.checksums().entrySet()) {
       if (!saved.rewritten().contains(file.getKey())) {
-        facts.add("checksum of " + file.getKey(), file.getValue());
+        facts.add(CHECKSUM_PREFIX + file.getKey(), file.getValue());
       }
     }
   }

@@ -62,6 +62,37 @@ class MissingResultsTest {
   }
 
   @Test
+  void oneFailureIsReportedOnce() throws IOException {
+    ComparisonResult comparison =
+        compare(healthy(), new Runs().point(1, 200).faulty(200, Outcome.HUNG, "in cuInit"));
+    assertThat(comparison.verdict()).isEqualTo(Verdict.FAIL);
+    assertThat(comparison.findings())
+        .map(Finding::text)
+        .singleElement()
+        .asString()
+        .contains("failure_rate regressed", "hung: in cuInit");
+    assertThat(comparison.notChecked())
+        .filteredOn(NotChecked::required)
+        .map(NotChecked::why)
+        .singleElement()
+        .asString()
+        .startsWith("Every trial in NEW failed");
+  }
+
+  @Test
+  void hangsAmongOtherFailuresAndNewCausesAreStillReported() throws IOException {
+    Runs base = new Runs().point(1, 200).okTimes(199).faulty(1, Outcome.CRASHED, "SIGSEGV");
+    Runs next =
+        new Runs()
+            .point(1, 200)
+            .okTimes(100)
+            .faulty(50, Outcome.CRASHED, "SIGSEGV")
+            .faulty(50, Outcome.HUNG, "in cuInit");
+    assertThat(compare(base, next).report().text())
+        .contains("failure_rate regressed", "hang_rate regressed", "BASE does not have");
+  }
+
+  @Test
   void aSkippedPointIsInTheHeadlineAndBlocksAPassIfEitherSideRequiresIt() throws IOException {
     ComparisonResult optional = compare(skipping(false), skipping(false));
     assertThat(optional.verdict()).isEqualTo(Verdict.PASS);
@@ -141,6 +172,20 @@ class MissingResultsTest {
             item ->
                 item.required()
                     && item.why().startsWith("BASE's imported log shows a failure (hung"));
+  }
+
+  @Test
+  void aChecksumThatOnlyOneSideRecordedIsNoDifference() {
+    RunSet recorded = withFacts(Map.of("checksum of job", "1"));
+    assertThat(ComparisonResult.of(withFacts(Map.of()), recorded, margins).differences()).isEmpty();
+    assertThat(
+            ComparisonResult.of(withFacts(Map.of("checksum of job", "2")), recorded, margins)
+                .differences())
+        .hasSize(1);
+  }
+
+  private RunSet withFacts(Map<String, String> facts) {
+    return Digests.runSet(Digests.run("n", runCount++, facts, Rate.of(0, 200)));
   }
 
   private static Runs healthy() {
