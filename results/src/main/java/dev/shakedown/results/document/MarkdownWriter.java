@@ -31,8 +31,10 @@ public final class MarkdownWriter {
 
   private void addSection(Section section) {
     add("## " + text(section.title()));
-    String parameters = section.parameters().isEmpty() ? "" : " With " + section.parameters() + ".";
-    add(text(section.description() + parameters));
+    add(text(section.description()));
+    if (!section.parameters().isEmpty()) {
+      add(text("Parameters: " + section.parameters()));
+    }
     section.blocks().forEach(this::addBlock);
   }
 
