@@ -88,7 +88,10 @@ final class LimitsWriter {
     String limit =
         (measure.worseSign() > 0 ? "max = " : "min = ") + bound(measure, baseline.worst(), margin);
     boolean hasNoMargin = measure.scaleAt(baseline.worst()) == 0;
-    lines.add(hasNoMargin ? limit + " # No margin can loosen 0. Edit this to allow more." : limit);
+    lines.add(
+        hasNoMargin
+            ? limit + " # No margin can loosen 0. Raise this if a few events are normal."
+            : limit);
     return lines.toString();
   }
 

@@ -12,9 +12,11 @@ import dev.shakedown.results.digest.PointLabels;
 import dev.shakedown.results.digest.RunDigest;
 import dev.shakedown.results.finding.Finding;
 import dev.shakedown.results.finding.FindingKind;
+import dev.shakedown.results.model.Limit;
 import dev.shakedown.results.model.Metric;
 import dev.shakedown.results.model.RunHeader;
 import dev.shakedown.results.stats.MedianAndMad;
+import dev.shakedown.results.stats.Rate;
 import dev.shakedown.results.summary.ResultWarning;
 import dev.shakedown.results.summary.Verdict;
 import dev.shakedown.results.text.Formats;
@@ -186,9 +188,9 @@ final class OutlierCheck {
     boolean hasLimit = node.cells.containsKey(baseline.column());
     Verdict verdict;
     String explanation;
-    if (worsening > margin && measure.couldBeStrayEvents(median, value)) {
+    if (worsening > margin && couldBeChance(node, value, baseline)) {
       verdict = hasLimit ? Verdict.PASS : Verdict.INCONCLUSIVE;
-      explanation = "So small a rise from 0 could be chance. Set a limit with --limits to decide.";
+      explanation = "So small a count could be chance. Set a limit with --limits to decide.";
     } else if (worsening > margin && zScore > OUTLIER_Z_SCORE) {
       Optional<String> otherCause = causeOutsideNode(node, value, baseline);
       verdict = otherCause.isPresent() ? Verdict.INCONCLUSIVE : Verdict.FAIL;
@@ -215,6 +217,23 @@ final class OutlierCheck {
         baseline.column(),
         new Cell(verdict, worsening),
         () -> outlierFinding(node, value, baseline, explanation));
+  }
+
+  /** Returns whether the value is a small count, in which the other nodes show no spread. */
+  private static boolean couldBeChance(NodeAssessment node, double value, Baseline baseline) {
+    Measure measure = baseline.measure();
+    MedianAndMad distribution = baseline.distribution();
+    if (measure.couldBeStrayEvents(distribution.median(), value)) {
+      return true;
+    }
+    Rate failures =
+        requireNonNull(node.points.get(baseline.column().pointKey()))
+            .rates()
+            .get(Limit.FAILURE_RATE);
+    return distribution.deviation() == 0
+        && failures != null
+        && measure.couldBeRareEvents(
+            distribution.median(), value, failures.trials() - failures.events());
   }
 
   /** Says what other than the node itself could have caused its bad result, if anything could. */

@@ -92,6 +92,26 @@ public record Measure(MetricKey key, String unit, Metric.Better better, Role rol
     return scaleAt(from) == 0 && Math.abs(to) <= MAX_STRAY_EVENTS;
   }
 
+  /**
+   * Returns whether two means over this many trials could both be of rare events, such as 1 retry
+   * in 3 trials against 2. Such counts often tie, and then have no spread by which to rule out
+   * chance.
+   */
+  public boolean couldBeRareEvents(double from, double to, long trials) {
+    boolean mayBeCount = unit.equals(Units.COUNT) || unit.equals(Units.PLAIN);
+    return mayBeCount
+        && 0 < from
+        && from < 1
+        && from < to
+        && to <= MAX_STRAY_EVENTS
+        && isWhole(from * (double) trials)
+        && isWhole(to * (double) trials);
+  }
+
+  private static boolean isWhole(double number) {
+    return Math.abs(number - Math.rint(number)) <= 1e-9 * number;
+  }
+
   /** Returns whether this is a statistic of a latency. Only those have a dot in their name. */
   public boolean isLatency() {
     return key.name().contains(".");

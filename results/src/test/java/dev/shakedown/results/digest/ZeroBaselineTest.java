@@ -46,6 +46,21 @@ class ZeroBaselineTest {
     assertThat(accept(RETRIES, 0.33, limit).verdict()).isEqualTo(verdict);
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "'0 0 1', '0 0 1', PASS",
+    "'0 0 1', '0 1 1', INCONCLUSIVE",
+    "'0 0 1', '4 4 4', FAIL",
+    "'0.2 0.2 0.2', '0.5 0.5 0.5', FAIL",
+    "'1 1 1', '2 2 2', FAIL"
+  })
+  void rareEventsThatTieOnTheOtherNodesDoNotMakeAnOutlier(
+      String others, String trials, Verdict verdict) {
+    RunSet fleet =
+        runSet(6, node -> Digests.run("n" + node, 0, RETRIES, numbers(node < 5 ? others : trials)));
+    assertThat(accept(fleet).verdict()).isEqualTo(verdict);
+  }
+
   @Test
   void aWrittenLimitInventsNoMargin() {
     assertThat(accept(RETRIES, 0).asLimits()).contains("max = 0.0 # ");
@@ -66,9 +81,7 @@ class ZeroBaselineTest {
     "'2 2 2', FAIL"
   })
   void aComparisonFailsForAnyRiseThatItsTrialsConfirm(String trials, Verdict verdict) {
-    double[] values = Stream.of(trials.split(" ")).mapToDouble(Double::parseDouble).toArray();
-
-    assertThat(compare(RETRIES, 1, values)).isEqualTo(verdict);
+    assertThat(compare(RETRIES, 1, numbers(trials))).isEqualTo(verdict);
   }
 
   @Test
@@ -90,8 +103,13 @@ class ZeroBaselineTest {
 
   /** Five nodes measure 0, and the sixth measures the value. */
   private static Acceptance accept(Measure measure, double value, Limit... limits) {
+    return accept(
+        runSet(6, node -> Digests.run("n" + node, 0, measure, node < 5 ? 0 : value)), limits);
+  }
+
+  private static Acceptance accept(RunSet fleet, Limit... limits) {
     return Acceptance.of(
-        runSet(6, node -> Digests.run("n" + node, 0, measure, node < 5 ? 0 : value)),
+        fleet,
         new Acceptance.Settings(0.05, false, List.of(limits), List.of()),
         new Acceptance.FleetContext(Findings.NONE, List.of()),
         hosts -> String.join(",", hosts));
@@ -111,5 +129,9 @@ class ZeroBaselineTest {
             runSet(Digests.run("n", baseRuns, measure, trials)),
             new Margins(0.05, 0.02, false))
         .verdict();
+  }
+
+  private static double[] numbers(String words) {
+    return Stream.of(words.split(" ")).mapToDouble(Double::parseDouble).toArray();
   }
 }
