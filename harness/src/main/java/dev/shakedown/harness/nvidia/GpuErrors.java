@@ -39,7 +39,9 @@ public final class GpuErrors {
 
   /** Returns the fault for one of NVML's codes that say that a GPU is lost or unusable. */
   public static Fault ofNvmlError(String gpu, long code) {
-    return fault(Cause.GPU_UNUSABLE, "NVML error " + code, gpu).withCode((int) code);
+    return Fault.of(Outcome.FAILED, Cause.GPU_UNUSABLE, "NVML error " + code)
+        .withRole("GPU " + gpu)
+        .withCode((int) code);
   }
 
   /** Returns the fault that one GPU's samples show, counting only the Xids that pass the test. */

@@ -17,6 +17,7 @@ import dev.shakedown.results.model.RunHeader;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -43,6 +44,7 @@ public final class HuntGpus implements AutoCloseable {
   private final List<GpuWatcher> watchers = new ArrayList<>();
   private final Set<GpuWatcher> endedWatchers = new HashSet<>();
   private final Map<String, Long> eccCounts = new HashMap<>();
+  private final Map<String, EarlierUsers> earlierUsers = new HashMap<>();
   private final List<GpuSample> unrecorded = new ArrayList<>();
   private final Set<Monitor> running = new LinkedHashSet<>();
   private final boolean programXidsAllowed;
@@ -54,15 +56,14 @@ public final class HuntGpus implements AutoCloseable {
     clock = supervisor.clock();
     programXidsAllowed = header.allowed().contains(FindingKind.PROGRAM_XID.toString());
 
-    if (!inventory.nvml().listedAllDevices()) {
-      return;
-    }
     Duration stall = GpuDiscovery.defaultStall();
     for (Gpu gpu : inventory.available()) {
-      if (gpu.fact(Gpu.NVML_ERROR).isEmpty()) {
+      if (inventory.nvml().listedAllDevices() && gpu.fact(Gpu.NVML_ERROR).isEmpty()) {
         watchers.add(
             new GpuWatcher(
                 inventory, gpu, GpuWatcher.Purpose.HUNT, stall, supervisor, cancellation));
+      } else {
+        noteUnwatched(gpu);
       }
     }
     watchers.forEach(GpuWatcher::awaitFirstSample);
@@ -81,10 +82,7 @@ public final class HuntGpus implements AutoCloseable {
     for (GpuWatcher watcher : watchers) {
       watcher.takeSamples().forEach(sample -> take(watcher, sample));
       if (watcher.fault().isPresent() && endedWatchers.add(watcher)) {
-        // From now on Xids go unnoticed, which the report must say.
-        String index = watcher.gpu().index();
-        unrecorded.add(new GpuSample(index, clock.nanoTime(), Map.of(GpuField.HEARS_XIDS, 0L)));
-        hasUnrecordedError = true;
+        noteUnwatched(watcher.gpu());
       }
     }
   }
@@ -104,26 +102,41 @@ public final class HuntGpus implements AutoCloseable {
     watchers.forEach(GpuWatcher::close);
   }
 
+  /** Records that the GPU's Xids go unnoticed from now on, which the report must say. */
+  private void noteUnwatched(Gpu gpu) {
+    unrecorded.add(new GpuSample(gpu.index(), clock.nanoTime(), Map.of(GpuField.HEARS_XIDS, 0L)));
+    hasUnrecordedError = true;
+  }
+
   /** A sample is recorded only if it shows an error or a process of the hunt on the GPU. */
-  private void take(GpuWatcher watcher, GpuSample sample) {
-    long foreignProcesses = sample.get(GpuField.FOREIGN_PROCESSES).orElse(0);
-    Optional<Fault> error = errorIn(watcher, sample);
+  private void take(GpuWatcher watcher, GpuSample taken) {
+    EarlierUsers others =
+        earlierUsers.computeIfAbsent(taken.gpu(), index -> new EarlierUsers(watcher.gpu()));
+    others.update(taken);
+    Optional<Fault> error = errorIn(watcher, taken);
     if (error.isEmpty()) {
-      if (sample.get(GpuField.PROCESSES).orElse(0) > foreignProcesses) {
-        unrecorded.add(sample);
+      if (others.areJoinedByTheHuntIn(taken)) {
+        unrecorded.add(taken);
       }
       return;
     }
-
+    OptionalLong xid = taken.get(GpuField.XID);
+    boolean ofHardware = xid.isEmpty() || Xid.pointsAtHardware(xid.getAsLong());
+    GpuSample sample = !ofHardware && others.mayRemain() ? withForeignProcess(taken) : taken;
     unrecorded.add(sample);
     hasUnrecordedError = true;
-    OptionalLong xid = sample.get(GpuField.XID);
-    boolean ofHardware = xid.isEmpty() || Xid.pointsAtHardware(xid.getAsLong());
+    long foreignProcesses = sample.get(GpuField.FOREIGN_PROCESSES).orElse(0);
     boolean charged =
         foreignProcesses == 0 && (ofHardware || (running.size() == 1 && !programXidsAllowed));
     for (Monitor monitor : running) {
       monitor.addError(error.get(), sample, charged);
     }
+  }
+
+  private static GpuSample withForeignProcess(GpuSample sample) {
+    Map<GpuField, Long> readings = new EnumMap<>(sample.readings());
+    readings.put(GpuField.FOREIGN_PROCESSES, 1L);
+    return new GpuSample(sample.gpu(), sample.atNs(), readings);
   }
 
   /** The Xids that follow a kill are no error, since a hunt kills every trial that hangs. */

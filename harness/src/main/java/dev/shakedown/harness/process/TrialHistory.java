@@ -32,6 +32,7 @@ public final class TrialHistory {
   private @Nullable String survivor;
   private Duration timeWithoutProgress = Duration.ZERO;
   private long faultAtNs;
+  private long firstFaultAtNs;
   private long stoppedAtNs;
 
   TrialHistory(Clock clock) {
@@ -41,6 +42,11 @@ public final class TrialHistory {
   /** Returns the {@link Clock#nanoTime} at which the fault was found. */
   public long faultAtNs() {
     return faultAtNs;
+  }
+
+  /** Returns when the trial first went wrong, even if a worse fault has been found since. */
+  public long firstFaultAtNs() {
+    return firstFaultAtNs;
   }
 
   /** Returns null if the trial has no fault, or if its fault is no one child's. */
@@ -127,8 +133,11 @@ public final class TrialHistory {
     if (fault != null && !found.outranks(fault)) {
       return;
     }
-    fault = found;
     faultAtNs = clock.nanoTime();
+    if (fault == null) {
+      firstFaultAtNs = faultAtNs;
+    }
+    fault = found;
     failedChild = child;
     timeWithoutProgress =
         child == null ? Duration.ZERO : Duration.ofNanos(faultAtNs - child.lastProgressNs);

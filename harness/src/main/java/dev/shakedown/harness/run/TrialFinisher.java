@@ -165,7 +165,10 @@ public final class TrialFinisher {
     return files;
   }
 
-  /** A program may die of a scheduler's signal, or catch it and then fail in any way. */
+  /**
+   * A program may die of a scheduler's signal, or catch it and then fail in any way. The time
+   * counts from the first fault, since a signal that came later cannot be why the trial went wrong.
+   */
   private OptionalLong cancellationDeadlineNs() {
     Fault fault = processes.fault();
     if (fault == null) {
@@ -176,7 +179,7 @@ public final class TrialFinisher {
             || fault.outcome() == Outcome.CRASHED
             || processes.history().looksCancelled();
     return couldBeCancelled
-        ? OptionalLong.of(processes.history().faultAtNs() + Cancellation.SIGNAL_LAG.toNanos())
+        ? OptionalLong.of(processes.history().firstFaultAtNs() + Cancellation.SIGNAL_LAG.toNanos())
         : OptionalLong.empty();
   }
 }

@@ -6,7 +6,9 @@ import static org.junit.jupiter.params.provider.Arguments.arguments;
 import dev.shakedown.harness.Spec;
 import dev.shakedown.harness.TrialFixture;
 import dev.shakedown.harness.evidence.ProcessInspector;
+import dev.shakedown.harness.monitor.Observations;
 import dev.shakedown.harness.monitor.StopReason;
+import dev.shakedown.harness.monitor.TrialMonitor;
 import dev.shakedown.harness.process.Cancellation;
 import dev.shakedown.harness.process.FakeWarden;
 import dev.shakedown.harness.process.Launch;
@@ -16,6 +18,7 @@ import dev.shakedown.harness.process.Supervisor;
 import dev.shakedown.harness.run.RunFixture;
 import dev.shakedown.harness.run.RunFixture.Ended;
 import dev.shakedown.harness.run.TrialRecorder;
+import dev.shakedown.results.model.Fault;
 import dev.shakedown.results.model.HuntSpec;
 import dev.shakedown.results.model.Outcome;
 import dev.shakedown.results.model.Plan;
@@ -27,6 +30,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -113,6 +117,37 @@ class RunAndHuntTest {
     List<TrialRecord> trials = run(mode, "work=5", 2).trials();
     assertThat(trials).map(TrialRecord::outcome).containsExactly(Outcome.OK, Outcome.OK);
     assertThat(Duration.ofNanos(trials.get(1).runElapsedNs())).isLessThan(Duration.ofSeconds(16));
+  }
+
+  @Test
+  void aCancellationDuringTheInspectionDoesNotDropATrialWhoseFaultThenTurnsOutWorse()
+      throws IOException {
+    TrialMonitor findsACrashLate =
+        new TrialMonitor() {
+          @Override
+          public Map<String, String> inspect(ProcessInspector inspector) {
+            fixture.cancellation.awaitRequest(Duration.ofMinutes(1));
+            return Map.of();
+          }
+
+          @Override
+          public Optional<Fault> finish(Fault failure, Observations observations) {
+            return Optional.of(Fault.of(Outcome.CRASHED, "a child had crashed"));
+          }
+        };
+    cancelAfterMillis(10_000 + 2_000);
+
+    Ended ended =
+        fixture.run(
+            plan(Map.of(), 2, null),
+            RunFixture.runnerOf(
+                SPEC,
+                trial -> {
+                  trial.addMonitor(findsACrashLate);
+                  trial.start(Launch.of("job", FakeWarden.script("hang"))).awaitSuccess();
+                }));
+
+    assertThat(ended.trials()).map(TrialRecord::outcome).containsExactly(Outcome.CRASHED);
   }
 
   private void cancelAfterMillis(long millis) {

@@ -31,6 +31,8 @@ public final class FakeWarden extends Process {
 
   private final Map<Integer, Deque<String>> stepsLeft = new HashMap<>();
 
+  private final Deque<String> telemetryScripts = new ArrayDeque<>();
+
   public FakeWarden(Path tempFolder) {
     supervisor = new Supervisor(clock, this, tempFolder);
     clock.every(SuspendTimer.TICK, supervisor::suspendedNs);
@@ -44,11 +46,17 @@ public final class FakeWarden extends Process {
    *   <li>{@code work=S} reports progress for S seconds, and {@code sleep=S} is silent for as long.
    *   <li>{@code hang} is silent for ever. {@code hold} is idle, and goes on once it is stopped.
    *   <li>{@code print} prints a line, and {@code exit=N} and {@code raise=N} end the script.
+   *   <li>{@code sample=xid=79,processes=1} announces a sample with these readings.
    *   <li>Any other step is a status line, with {@code =} for each space.
    * </ul>
    */
   public static List<String> script(String steps) {
     return List.of((SCRIPT + " " + steps).split(" +"));
+  }
+
+  /** Has the next {@code shakedown-telemetry} act out these steps, and then wait to be finished. */
+  public void scriptTelemetry(String steps) {
+    telemetryScripts.add(steps + " hold done");
   }
 
   @Override
@@ -75,7 +83,7 @@ public final class FakeWarden extends Process {
     verbs.add(verb);
     switch (verb) {
       case "start" -> act(child);
-      case "signal" -> send(Kind.SIGNALLED, child, Integer.parseInt(fields.get(2)), 0, "");
+      case "signal" -> signal(child, Integer.parseInt(fields.get(2)), steps);
       case "flush" -> send(Kind.FLUSHED, child, 0, 0, "");
       case "tell" -> {}
       default -> stop(child, steps);
@@ -88,12 +96,22 @@ public final class FakeWarden extends Process {
             .filter(field -> field.startsWith("arg="))
             .map(arg -> arg.substring(4))
             .toList();
+    if (words.get(0).endsWith("shakedown-telemetry")) {
+      words = script(telemetryScripts.remove());
+    }
     if (words.get(0).equals(SCRIPT)) {
       stepsLeft.put(child, new ArrayDeque<>(words.subList(1, words.size())));
       send(Kind.STARTED, child, child, 0, "");
     } else {
       send(Kind.UNSTARTABLE, child, 0, 0, "it is no script");
       send(Kind.GONE, child, 0, 0, "");
+    }
+  }
+
+  private void signal(int child, int number, Deque<String> steps) {
+    send(Kind.SIGNALLED, child, number, 0, "");
+    if (number == Signal.FINISH.number && steps.remove("holding")) {
+      act(child);
     }
   }
 
@@ -132,6 +150,13 @@ public final class FakeWarden extends Process {
         send(Kind.ANNOUNCED, child, 0, 0, "idle");
         steps.addFirst("holding");
       }
+      case "sample" ->
+          send(
+              Kind.ANNOUNCED,
+              child,
+              0,
+              0,
+              "sample at=" + clock.nanoTime() + " " + value.replace(',', ' '));
       case "print" -> send(Kind.PRINTED, child, 0, 0, "");
       case "exit" -> end(child, Integer.parseInt(value), 0);
       case "raise" -> end(child, 0, Integer.parseInt(value));

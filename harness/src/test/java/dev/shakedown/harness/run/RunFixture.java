@@ -75,7 +75,7 @@ public final class RunFixture {
     return new Ended(reason, trials);
   }
 
-  private RunHeader headerOf(Plan plan) {
+  public RunHeader headerOf(Plan plan) {
     String started = warden.clock.now().toString();
     return new RunHeader(
         1,
