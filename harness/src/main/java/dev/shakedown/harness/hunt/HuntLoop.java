@@ -67,6 +67,8 @@ final class HuntLoop {
   }
 
   StopReason run() throws IOException, InterruptedException {
+    // Without persistence mode, the GPUs' watchers may have taken half a minute to start.
+    recorder.startClock();
     long nextPollNs = clock.nanoTime();
     startTrials();
     while (!running.isEmpty()) {

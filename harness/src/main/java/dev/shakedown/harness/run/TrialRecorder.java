@@ -35,7 +35,7 @@ public final class TrialRecorder {
   private final RunProgress runProgress;
   private final Consumer<TrialRecord> listener;
   private final Supervisor supervisor;
-  private final long runBeganNs;
+  private long runBeganNs;
 
   /** The listener sees each trial once it is on record. */
   public TrialRecorder(
@@ -47,7 +47,12 @@ public final class TrialRecorder {
     this.runProgress = runProgress;
     this.listener = listener;
     this.supervisor = supervisor;
-    this.runBeganNs =
+    startClock();
+  }
+
+  /** Counts the run's time from now on, in addition to that of the trials that are on record. */
+  public void startClock() {
+    runBeganNs =
         supervisor.clock().nanoTime() - supervisor.suspendedNs() - runProgress.elapsed().toNanos();
   }
 

@@ -17,6 +17,7 @@ import dev.shakedown.harness.process.StopTimeouts;
 import dev.shakedown.harness.process.Supervisor;
 import dev.shakedown.harness.run.RunFixture;
 import dev.shakedown.harness.run.RunFixture.Ended;
+import dev.shakedown.harness.run.Runner;
 import dev.shakedown.harness.run.TrialRecorder;
 import dev.shakedown.results.model.Fault;
 import dev.shakedown.results.model.HuntSpec;
@@ -150,24 +151,40 @@ class RunAndHuntTest {
     assertThat(ended.trials()).map(TrialRecord::outcome).containsExactly(Outcome.CRASHED);
   }
 
+  @Test
+  void theTimeThatAHuntTakesToPrepareIsNoPartOfItsTime() throws IOException {
+    Runner slowToPrepare =
+        (supervisor, cancellation, recorder) -> {
+          cancellation.awaitRequest(Duration.ofSeconds(30));
+          return huntOnOneThread(supervisor, cancellation, recorder);
+        };
+
+    Ended ended = fixture.run(huntPlan("work=5", 1, false), slowToPrepare);
+
+    assertThat(Duration.ofNanos(ended.trials().get(0).runElapsedNs())).hasSeconds(5);
+  }
+
   private void cancelAfterMillis(long millis) {
     fixture.warden.clock.after(Duration.ofMillis(millis), fixture.cancellation::request);
   }
 
   private Ended run(Mode mode, String steps, int trials) throws IOException {
-    List<String> command = FakeWarden.script(steps);
     if (mode == Mode.RUN) {
-      Launch launch = Launch.of("job", command);
+      Launch launch = Launch.of("job", FakeWarden.script(steps));
       return fixture.run(
           plan(Map.of(), trials, null),
           RunFixture.runnerOf(SPEC, trial -> trial.start(launch).awaitSuccess()));
     }
     boolean stopAtFirst = mode == Mode.HUNT_UNTIL_THE_FIRST_FAILURE;
+    return fixture.run(huntPlan(steps, trials, stopAtFirst), RunAndHuntTest::huntOnOneThread);
+  }
+
+  private static Plan huntPlan(String steps, int trials, boolean stopAtFirst) {
+    List<String> command = FakeWarden.script(steps);
     HuntSpec hunt =
         new HuntSpec(
             command, Map.of(), ".", SuccessCriteria.EXIT_ZERO, stopAtFirst, false, false, false, 0);
-    return fixture.run(
-        plan(Map.of(HuntSpec.CONCURRENCY, "1"), trials, hunt), RunAndHuntTest::huntOnOneThread);
+    return plan(Map.of(HuntSpec.CONCURRENCY, "1"), trials, hunt);
   }
 
   private static Plan plan(Map<String, String> params, int trials, HuntSpec hunt) {
