@@ -64,7 +64,7 @@ public final class TrialHistory {
         failedChild.advice);
   }
 
-  /** Whether the fault could come from a scheduler that is cancelling the whole job. */
+  /** Returns whether the fault could come from a scheduler that is cancelling the whole job. */
   public boolean looksCancelled() {
     // A benchmark supervises its own children, so their exits are known only from its fault.
     if (fault != null && fault.diedOfCancellingSignal()) {

@@ -52,7 +52,7 @@ public final class TrialFinisher {
     observations.addEvidence(fileName, text);
   }
 
-  /** Whether the trial has a fault that its scenario does not expect. */
+  /** Returns whether the trial has a fault that its scenario does not expect. */
   public boolean hasFailed() {
     return failure() != null;
   }
