@@ -39,7 +39,7 @@ class OlderColumnsTest {
     Files.write(run.resolve("trials.csv"), rows.subList(0, rows.size() - 1));
     TrialRecord last = trials.get(trials.size() - 1);
     last.telemetry().add(new GpuSample("1", 7, Map.of(GpuField.ENERGY_MJ, 15L)));
-    try (RunWriter writer = RunWriter.resume(run, trial -> {})) {
+    try (RunWriter writer = RunWriter.resume(RunFolder.open(run), null, trial -> {})) {
       writer.append(last);
     }
     assertThat(trials()).isEqualTo(trials);

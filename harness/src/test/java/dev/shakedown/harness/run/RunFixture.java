@@ -64,7 +64,7 @@ public final class RunFixture {
     StopReason reason;
     try (RunWriter writer =
         Files.exists(folder)
-            ? RunWriter.resume(folder, progress::add)
+            ? RunWriter.resume(RunFolder.open(folder), null, progress::add)
             : RunWriter.create(folder, headerOf(plan))) {
       TrialRecorder recorder = new TrialRecorder(writer, progress, warden.supervisor, listener);
       reason = runner.run(warden.supervisor, cancellation, recorder);

@@ -161,12 +161,10 @@ public final class RunWriter implements Closeable {
     }
   }
 
-  /** Resumes a run: passes each recorded trial to the consumer, then cuts off any torn end. */
-  public static RunWriter resume(Path folder, Consumer<TrialRecord> recorded) throws IOException {
-    return resume(RunFolder.open(folder), null, recorded);
-  }
-
-  /** Resumes a run, and keeps its stored conditions up to date. */
+  /**
+   * Resumes a run: passes each recorded trial to the consumer, then cuts off any torn end. It keeps
+   * the stored conditions up to date.
+   */
   public static RunWriter resume(
       RunFolder run, @Nullable ResumeConditions conditions, Consumer<TrialRecord> recorded)
       throws IOException {

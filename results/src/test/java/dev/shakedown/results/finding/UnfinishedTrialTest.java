@@ -83,7 +83,7 @@ class UnfinishedTrialTest {
     for (Map<GpuField, Long> readings : GpuRuns.samples(5, poll -> Map.of(field, value))) {
       samples.add(new GpuSample("1", Duration.ofSeconds(samples.size()).toNanos(), readings));
     }
-    try (RunWriter writer = RunWriter.resume(run, recorded -> {})) {
+    try (RunWriter writer = RunWriter.resume(RunFolder.open(run), null, recorded -> {})) {
       writer.keepUnfinished(
           new TrialRecord(
               new TrialId(3, 1, 2, 3),

@@ -111,7 +111,7 @@ class HeadingTest {
 
     TrialRecord last = runs.trials().get(2);
     last.telemetry().add(new GpuSample("0", 9, Map.of(GpuField.XID, 79L)));
-    try (RunWriter writer = RunWriter.resume(folder, trial -> {})) {
+    try (RunWriter writer = RunWriter.resume(RunFolder.open(folder), null, trial -> {})) {
       writer.append(last);
     }
     LoadFile.openToAppend(folder).append(LOAD);

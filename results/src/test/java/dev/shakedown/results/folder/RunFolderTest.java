@@ -67,7 +67,7 @@ class RunFolderTest {
     for (int length = torn.firstLines().length(); length < whole.length; length++) {
       Files.write(file, Arrays.copyOf(whole, length));
       List<TrialRecord> kept = new ArrayList<>();
-      try (RunWriter writer = RunWriter.resume(folder, kept::add)) {
+      try (RunWriter writer = RunWriter.resume(RunFolder.open(folder), null, kept::add)) {
         long wholeLines =
             new String(whole, 0, length, UTF_8).chars().filter(each -> each == '\n').count();
         assertThat(kept).hasSize((int) (wholeLines - torn.firstLines().lines().count()));
@@ -94,7 +94,7 @@ class RunFolderTest {
     new Runs().point(1, 3).ok(100, 200, 300).write(folder);
     edit("metrics.csv", text -> text.replace("200.0", "2x0"));
     byte[] before = Files.readAllBytes(folder.resolve("trials.csv"));
-    assertThatThrownBy(() -> RunWriter.resume(folder, trial -> {}))
+    assertThatThrownBy(() -> RunWriter.resume(RunFolder.open(folder), null, trial -> {}))
         .isInstanceOf(BadInputException.class)
         .hasMessageContaining("metrics.csv, line 3");
     assertThat(folder.resolve("trials.csv")).hasBinaryContent(before);
@@ -104,7 +104,7 @@ class RunFolderTest {
   void aWholeLastRowThatIsDamagedIsNotTakenForTorn() throws IOException {
     new Runs().point(1, 1).faulty(1, Outcome.CRASHED, "probe").write(folder);
     edit("trials.csv", text -> text.replace("crashed", "crashd"));
-    assertThatThrownBy(() -> RunWriter.resume(folder, trial -> {}))
+    assertThatThrownBy(() -> RunWriter.resume(RunFolder.open(folder), null, trial -> {}))
         .hasMessageContaining("line 2 is damaged");
   }
 
@@ -198,7 +198,7 @@ class RunFolderTest {
   void aRunIsRunningOnlyWhileItsWriterLives() throws IOException {
     try (RunWriter writer = RunWriter.create(folder, new Runs().point(1, 1).header())) {
       assertThat(RunFolder.open(writer.folder()).header().state()).isEqualTo(RunState.RUNNING);
-      assertThatThrownBy(() -> RunWriter.resume(folder, trial -> {}))
+      assertThatThrownBy(() -> RunWriter.resume(RunFolder.open(folder), null, trial -> {}))
           .hasMessageContaining("still going");
     }
     assertThat(RunFolder.open(folder).header().state()).isEqualTo(RunState.INTERRUPTED);

@@ -119,7 +119,7 @@ class TelemetryTest {
     runs.write(folder);
     Path trials = folder.resolve("trials.csv");
     Files.write(trials, Files.readAllLines(trials).subList(0, 3));
-    try (RunWriter writer = RunWriter.resume(folder, trial -> {})) {
+    try (RunWriter writer = RunWriter.resume(RunFolder.open(folder), null, trial -> {})) {
       writer.append(runs.trials().get(2));
     }
     List<List<GpuSample>> read = new ArrayList<>();
