@@ -34,8 +34,12 @@ final class AcceptanceReport {
   private static final int MAX_CHECKS_IN_CHART = 24;
   private static final String KEY =
       "Each numbered column is a check from the next table. A percentage shows how much worse (+)"
-          + " or better (-) the node is than the median of identical nodes. ✗ means failed, ? means"
-          + " inconclusive, and a lone - means that the check does not apply.";
+          + " or better (-) the node is than the median of identical nodes. ok means passed, ✗"
+          + " means failed, ? means inconclusive, and a lone - means that the check does not"
+          + " apply.";
+  private static final String REASON_WITHOUT_COLUMN =
+      " A node can also fail for a reason that has no column, such as an unhealthy GPU. The"
+          + " reasons are listed with the overall verdict.";
 
   private final Acceptance fleet;
   private final PointLabels labels;
@@ -89,6 +93,9 @@ final class AcceptanceReport {
     List<Table.Row> rows =
         nodes.stream().limit(maxNodes).map(node -> nodeRow(node, shown)).toList();
     String note = KEY;
+    if (nodes.stream().anyMatch(AcceptanceReport::failsWithoutAFailedCheck)) {
+      note += REASON_WITHOUT_COLUMN;
+    }
     if (rows.size() < nodes.size() || shown.size() < checks.size()) {
       note +=
           " This table shows %s of %s and %s of %s; summary.json has them all."
@@ -99,6 +106,11 @@ final class AcceptanceReport {
                   Formats.count(checks.size(), "check"));
     }
     return Section.of("Nodes", new Table(headings, 2, rows), new Block.Paragraph(note));
+  }
+
+  private static boolean failsWithoutAFailedCheck(NodeAssessment node) {
+    return node.verdict() == Verdict.FAIL
+        && node.cells.values().stream().noneMatch(cell -> cell.verdict() == Verdict.FAIL);
   }
 
   private static Table.Row nodeRow(NodeAssessment node, List<MatrixColumn> columns) {

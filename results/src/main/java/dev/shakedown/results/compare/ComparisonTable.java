@@ -47,7 +47,8 @@ final class ComparisonTable {
       sentences.add("'needs' is roughly how much data on each side would decide the row.");
     }
     if (rows.stream().anyMatch(row -> row.riseBound() != null)) {
-      sentences.add("'pp' means percentage points.");
+      sentences.add(
+          "'pp' means percentage points, and 'at most' is the 95% bound on a rate's rise.");
     }
     if (!rows.stream().allMatch(ComparisonRow::decisive)) {
       sentences.add("A verdict in parentheses does not count towards the overall verdict.");

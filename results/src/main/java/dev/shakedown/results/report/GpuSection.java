@@ -40,7 +40,9 @@ final class GpuSection {
             new Block.Charts(folder -> ChartSet.drawTelemetry(summary, folder)))
         .judged(health(summary.conditions()))
         .described(
-            "What NVML saw during the trials. The ranges are of the samples under load.", "");
+            "What NVML saw during the trials. The ranges are of the samples under load. Clock"
+                + " reasons say why the clock was ever lowered; idle is normal.",
+            "");
   }
 
   /** Of all that was not checked, only a GPU that nothing watched bears on its health. */

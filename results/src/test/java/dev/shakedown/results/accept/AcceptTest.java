@@ -161,6 +161,16 @@ class AcceptTest {
   }
 
   @Test
+  void theKeyExplainsANodeThatFailsWithNoFailedCheck() {
+    Stream<RunDigest> oneLacksAGpu =
+        IntStream.range(0, 6)
+            .mapToObj(node -> nodeWith(node, "gpu.count", node == 2 ? "7" : "8", 100));
+    String note = "a reason that has no column";
+    assertThat(accept(oneLacksAGpu).report().text()).contains(note);
+    assertThat(accept(fleet("100 100 100 100 80")).report().text()).doesNotContain(note);
+  }
+
+  @Test
   void aCheckHasOnlyItsDocumentedKeysInJson() {
     JsonNode check = Json.mapper().valueToTree(accept(fleet("100")).checks().get(0));
     assertThat(check.fieldNames()).toIterable().containsExactly("scenario", "params", "metric");
