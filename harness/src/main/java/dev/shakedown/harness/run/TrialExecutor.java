@@ -18,13 +18,10 @@ import dev.shakedown.results.model.Metric;
 import dev.shakedown.results.model.Outcome;
 import dev.shakedown.results.model.ScenarioInfo;
 import java.io.IOException;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.util.concurrent.CancellationException;
 
 /** Runs the body of a scenario for one trial, under that trial's monitors, and waits for it. */
 public final class TrialExecutor {
-  private static final String STACK_TRACE_FILE = "shakedown.txt";
 
   private final Supervisor supervisor;
   private final Cancellation cancellation;
@@ -82,10 +79,7 @@ public final class TrialExecutor {
     } catch (CancellationException e) {
       throw e;
     } catch (RuntimeException | AssertionError | LinkageError bug) {
-      processes.fail(Fault.of(Outcome.ERROR, bug.toString()));
-      StringWriter stackTrace = new StringWriter();
-      bug.printStackTrace(new PrintWriter(stackTrace));
-      finisher.addEvidence(STACK_TRACE_FILE, stackTrace.toString());
+      finisher.noteBug(bug);
     }
   }
 

@@ -16,6 +16,8 @@ import dev.shakedown.results.folder.RunFolder;
 import dev.shakedown.results.model.Fault;
 import dev.shakedown.results.model.Outcome;
 import dev.shakedown.results.model.ScenarioInfo;
+import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -35,6 +37,8 @@ import org.jspecify.annotations.Nullable;
  * </ol>
  */
 public final class TrialFinisher {
+  private static final String STACK_TRACE_FILE = "shakedown.txt";
+
   private final ScenarioInfo scenario;
   private final TrialProcesses processes;
   private final TrialMonitors monitors;
@@ -47,9 +51,15 @@ public final class TrialFinisher {
     this.monitors = monitors;
   }
 
-  /** Adds a file to the evidence, which is kept if the trial fails. */
-  public void addEvidence(String fileName, String text) {
-    observations.addEvidence(fileName, text);
+  /**
+   * Notes a bug in a scenario or a monitor. It makes the trial an error, unless the trial has
+   * already failed, since an error would take that failure out of every rate.
+   */
+  public void noteBug(Throwable bug) {
+    observations.addEvidence(STACK_TRACE_FILE, stackTraceOf(bug));
+    if (!hasFailed()) {
+      processes.fail(Fault.of(Outcome.ERROR, bug.toString()));
+    }
   }
 
   /** Returns whether the trial has a fault that its scenario does not expect. */
@@ -69,7 +79,13 @@ public final class TrialFinisher {
     return () -> {
       ProcessTreeSnapshot snapshot = inspector.inspect(keepers, processes.folder());
       Map<String, String> files = new LinkedHashMap<>();
-      inspecting.forEach(monitor -> files.putAll(monitor.inspect(inspector)));
+      for (TrialMonitor monitor : inspecting) {
+        try {
+          files.putAll(monitor.inspect(inspector));
+        } catch (RuntimeException bug) {
+          files.put(STACK_TRACE_FILE, stackTraceOf(bug));
+        }
+      }
       return new Inspection(snapshot, files);
     };
   }
@@ -99,7 +115,7 @@ public final class TrialFinisher {
   /** Returns what the monitors saw of a trial that was stopped before it had an outcome. */
   public TrialResult finishInterrupted() {
     for (TrialMonitor monitor : monitors.lastFirst()) {
-      monitor.finish(null, observations);
+      finishMonitor(monitor, null);
     }
     return TrialResult.interrupted(observations);
   }
@@ -123,7 +139,7 @@ public final class TrialFinisher {
     }
     List<Fault> faults = new ArrayList<>();
     for (TrialMonitor monitor : monitors.lastFirst()) {
-      Optional<Fault> found = monitor.finish(failure(), observations);
+      Optional<Fault> found = finishMonitor(monitor, failure());
       if (found.isEmpty()) {
         continue;
       }
@@ -138,6 +154,18 @@ public final class TrialFinisher {
       observations.stopRun(StopReason.SURVIVOR);
     }
     return faults;
+  }
+
+  /**
+   * A monitor that throws must not keep the others from cleaning up, or the trial from the record.
+   */
+  private Optional<Fault> finishMonitor(TrialMonitor monitor, @Nullable Fault failure) {
+    try {
+      return monitor.finish(failure, observations);
+    } catch (RuntimeException bug) {
+      noteBug(bug);
+      return Optional.empty();
+    }
   }
 
   private Diagnosis diagnose(Fault fault, List<Fault> monitorFaults, ProcessTreeSnapshot snapshot) {
@@ -181,5 +209,11 @@ public final class TrialFinisher {
     return couldBeCancelled
         ? OptionalLong.of(processes.history().firstFaultAtNs() + Cancellation.SIGNAL_LAG.toNanos())
         : OptionalLong.empty();
+  }
+
+  private static String stackTraceOf(Throwable bug) {
+    StringWriter text = new StringWriter();
+    bug.printStackTrace(new PrintWriter(text));
+    return text.toString();
   }
 }

@@ -20,6 +20,8 @@ import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** How a trial calls its monitors, whatever they watch. */
 class TrialMonitorTest {
@@ -87,6 +89,29 @@ class TrialMonitorTest {
 
     assertThat(result.interrupted()).isTrue();
     assertThat(calls).containsExactly("finish inner", "finish outer", "close inner", "close outer");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"true, ERROR", "false, FAILED"})
+  void aMonitorThatThrowsHidesNoFailureAndLetsTheOthersFinish(String command, Outcome outcome)
+      throws IOException {
+    TrialResult result =
+        fixture.run(
+            trial -> {
+              trial.addMonitor(noting("outer", null));
+              trial.addMonitor(
+                  new TrialMonitor() {
+                    @Override
+                    public Optional<Fault> finish(Fault failure, Observations observations) {
+                      throw new IllegalStateException("a planted bug");
+                    }
+                  });
+              trial.start(TrialFixture.shell(command)).awaitSuccess();
+            });
+
+    assertThat(result.outcome()).isEqualTo(outcome);
+    assertThat(result.evidence().get("shakedown.txt")).contains("a planted bug");
+    assertThat(calls).contains("finish outer");
   }
 
   private TrialMonitor noting(String name, Fault foundAtEnd) {

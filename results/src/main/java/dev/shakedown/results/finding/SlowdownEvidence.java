@@ -64,8 +64,8 @@ final class SlowdownEvidence {
                   + slowdown
                   + " whenever it was seen under load"
                   + effect(gpu)
-                  + " The load was too short to tell whether that lasts; give a window of 1s or"
-                  + " more"));
+                  + " The load was too short to tell whether that lasts; load the GPU for 1 s or"
+                  + " more, as with a longer window"));
     } else if (worthReporting) {
       String share = slowedSamples + " of " + Formats.count(loadedSamples, "sample");
       findings.add(
