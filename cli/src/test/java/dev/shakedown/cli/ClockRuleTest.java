@@ -41,7 +41,7 @@ class ClockRuleTest {
           ".*\\.SystemClock",
           // These run in a JMH fork, or time a loop.
           ".*\\.bench\\.(jmh|fork)\\..*",
-          ".*\\.ControlTasks",
+          ".*\\.ReferenceTasks",
           // This waits for the real warden to exit.
           ".*\\.Supervisor",
           // These only put a date on a file or a folder, or decide how often to sync one.
