@@ -125,6 +125,27 @@
           </execution>
         </executions>
       </plugin>
+      <!-- jte rewrites its classes in every build. Each gets its template's time, or else every
+           module would be compiled again. -->
+      <plugin>
+        <artifactId>maven-antrun-plugin</artifactId>
+        <executions>
+          <execution>
+            <phase>process-sources</phase>
+            <goals>
+              <goal>run</goal>
+            </goals>
+            <configuration>
+              <target>
+                <touch verbose="false">
+                  <fileset dir="src/main/jte"/>
+                  <globmapper from="*.jte" to="${project.build.directory}/generated-sources/jte/gg/jte/generated/precompiled/Jte*Generated.java"/>
+                </touch>
+              </target>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
     </plugins>
   </build>
 </project>

@@ -1,12 +1,12 @@
 package dev.shakedown.cli;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static dev.shakedown.cli.ProductClasses.PRODUCT;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.base.DescribedPredicate;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
-import com.tngtech.archunit.core.importer.ImportOption;
 import com.tngtech.archunit.lang.ArchRule;
 import dev.shakedown.harness.process.SystemClock;
 import java.time.Instant;
@@ -21,10 +21,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Code that judges by time must use the clock that its command passes to it. */
 class ClockRuleTest {
-  private static final JavaClasses PRODUCT =
-      new ClassFileImporter()
-          .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
-          .importPackages("dev.shakedown");
 
   /** These read the time, or wait for a time. */
   private static final String SYSTEM_CALLS =

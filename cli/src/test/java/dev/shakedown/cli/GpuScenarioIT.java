@@ -250,8 +250,7 @@ class GpuScenarioIT extends AbstractIT {
             .expect(3)
             .json()
             .get("results");
-    assertThat(results.at("/0/skipped").asText())
-        .endsWith("allotted to this process, which are 0, 2");
+    assertThat(results.at("/0/skipped").asText()).endsWith("(available: 0, 2)");
     assertThat(results.at("/1/params/gpu").asText()).isEqualTo("2");
     assertThat(trials().get(0).telemetry()).allMatch(sample -> sample.gpu().equals("2"));
   }

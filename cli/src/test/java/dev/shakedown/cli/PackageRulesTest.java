@@ -1,12 +1,12 @@
 package dev.shakedown.cli;
 
+import static dev.shakedown.cli.ProductClasses.PRODUCT;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.properties.HasName;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
-import com.tngtech.archunit.core.importer.ImportOption;
 import com.tngtech.archunit.lang.ArchCondition;
 import com.tngtech.archunit.lang.ArchRule;
 import com.tngtech.archunit.lang.conditions.ArchConditions;
@@ -29,10 +29,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Keeps the dependencies between packages pointing one way. */
 class PackageRulesTest {
-  private static final JavaClasses PRODUCT =
-      new ClassFileImporter()
-          .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
-          .importPackages("dev.shakedown");
 
   /**
    * Every package is a slice of its own. The one exception is part of the plug-in API: {@link

@@ -1,5 +1,6 @@
 package dev.shakedown.cli;
 
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.base.DescribedPredicate;
@@ -7,7 +8,6 @@ import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaField;
 import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
-import com.tngtech.archunit.core.importer.ImportOption;
 import com.tngtech.archunit.lang.ArchCondition;
 import com.tngtech.archunit.lang.ArchRule;
 import com.tngtech.archunit.lang.syntax.ArchRuleDefinition;
@@ -30,13 +30,12 @@ import org.junit.jupiter.params.provider.ValueSource;
  */
 class StaticStateTest {
   private static final JavaClasses PRODUCT =
-      new ClassFileImporter()
-          .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
-          .importPackages(
-              "dev.shakedown.harness",
-              "dev.shakedown.bench",
-              "dev.shakedown.stress",
-              "dev.shakedown.cli");
+      ProductClasses.PRODUCT.that(
+          resideInAnyPackage(
+              "dev.shakedown.harness..",
+              "dev.shakedown.bench..",
+              "dev.shakedown.stress..",
+              "dev.shakedown.cli.."));
 
   /** JMH makes benchmarks and profilers itself, so only statics can join them in a fork. */
   private static final String FORCED_BY_JMH =
