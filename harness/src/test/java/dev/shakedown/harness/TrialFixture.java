@@ -1,6 +1,7 @@
 package dev.shakedown.harness;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.shakedown.harness.host.Host;
 import dev.shakedown.harness.monitor.TrialMonitors;
@@ -116,6 +117,12 @@ public final class TrialFixture implements AutoCloseable {
    */
   public void runClean(Consumer<Trial> body) throws IOException {
     assertThat(run(body).fault()).isNull();
+  }
+
+  /** Skips the test unless the program is on the PATH. */
+  public void assumeInstalled(String program) throws IOException {
+    TrialResult result = run(trial -> trial.start(shell("command -v " + program)).awaitSuccess());
+    assumeTrue(result.fault() == null, program + " is not installed");
   }
 
   @Override

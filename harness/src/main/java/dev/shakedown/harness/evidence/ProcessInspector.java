@@ -33,10 +33,21 @@ public final class ProcessInspector {
 
   private final Supervisor supervisor;
   private final Cancellation cancellation;
+  private final boolean takesStacks;
 
   public ProcessInspector(Supervisor supervisor, Cancellation cancellation) {
+    this(supervisor, cancellation, true);
+  }
+
+  private ProcessInspector(Supervisor supervisor, Cancellation cancellation, boolean takesStacks) {
     this.supervisor = supervisor;
     this.cancellation = cancellation;
+    this.takesStacks = takesStacks;
+  }
+
+  /** Returns an inspector that takes no stacks of live processes, which can take seconds. */
+  public ProcessInspector withoutStacks() {
+    return new ProcessInspector(supervisor, cancellation, false);
   }
 
   /**
@@ -63,7 +74,9 @@ public final class ProcessInspector {
         processes.addAll(
             readFacts(pids.subList(from, Math.min(pids.size(), from + PROBES_AT_ONCE))));
       }
-      readStacks(processes.stream().filter(ProcessSnapshot::isAlive).toList());
+      if (takesStacks) {
+        readStacks(processes.stream().filter(ProcessSnapshot::isAlive).toList());
+      }
       for (Path file : CrashDump.filesIn(folder)) {
         CrashDump.read(file, (addresses, maps) -> symbolsAt(addresses, maps, notes))
             // A process notes its crash before its parent can, and with more detail.

@@ -1,5 +1,7 @@
 package dev.shakedown.harness.run;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.shakedown.harness.Measurements;
 import dev.shakedown.harness.Params;
 import dev.shakedown.harness.PointHistory;
@@ -52,7 +54,7 @@ public final class TrialExecutor {
       Trial trial = new Trial(params, history, seed, processes, monitors, measurements);
       runBody(definition.scenario(), trial, processes, monitors, finisher);
       if (finisher.hasFailed()) {
-        inspection = finisher.freeze(new ProcessInspector(supervisor, cancellation)).get();
+        inspection = finisher.freeze(inspectorFor(requireNonNull(processes.fault()))).get();
       } else {
         requireMetrics(definition, measurements, processes);
       }
@@ -62,6 +64,14 @@ public final class TrialExecutor {
 
     TrialResult result = finisher.finish(inspection).withMetrics(measurements.metrics());
     return info.expects(result.outcome()) ? result.withLatencies(measurements.latencies()) : result;
+  }
+
+  /**
+   * After an error of the hardware, the load must end soon, and its stacks would explain nothing.
+   */
+  private ProcessInspector inspectorFor(Fault fault) {
+    ProcessInspector inspector = new ProcessInspector(supervisor, cancellation);
+    return fault.isGpuError() ? inspector.withoutStacks() : inspector;
   }
 
   /** Charges whatever goes wrong to the trial, but lets a cancellation through. */

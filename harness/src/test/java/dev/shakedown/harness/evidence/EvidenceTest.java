@@ -1,7 +1,6 @@
 package dev.shakedown.harness.evidence;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.shakedown.harness.TrialFixture;
 import dev.shakedown.harness.monitor.StopReason;
@@ -74,12 +73,7 @@ class EvidenceTest {
     "spin,stuck spins in poll_for_reply < main"
   })
   void aHangIsNamedByItsFrames(String how, String signature) throws IOException {
-    assumeTrue(
-        fixture
-                .run(trial -> trial.start(TrialFixture.shell("command -v eu-stack")).awaitSuccess())
-                .fault()
-            == null,
-        "eu-stack is not installed");
+    fixture.assumeInstalled("eu-stack");
     TrialResult result =
         fixture.run(
             STALL, trial -> trial.start(Launch.of("job", List.of(STUCK, how))).awaitSuccess());

@@ -10,6 +10,7 @@ import dev.shakedown.harness.monitor.Observations;
 import dev.shakedown.harness.monitor.TrialMonitor;
 import dev.shakedown.harness.process.Child;
 import dev.shakedown.harness.process.TrialEnded;
+import dev.shakedown.results.model.Cause;
 import dev.shakedown.results.model.Fault;
 import dev.shakedown.results.model.Outcome;
 import java.io.IOException;
@@ -59,6 +60,23 @@ class TrialMonitorTest {
 
     assertThat(result.fault()).isEqualTo(FOUND);
     assertThat(result.evidence()).containsEntry("alive.txt", "true");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"FINDING, true", "XID, false"})
+  void aTrialWaitsForStacksUnlessItsGpuHasFailed(Cause cause, boolean hasStacks)
+      throws IOException {
+    fixture.assumeInstalled("eu-stack");
+    TrialResult result =
+        fixture.run(
+            trial -> {
+              trial.start(TrialFixture.misbehave("phase=work hang")).awaitPhase("work");
+              throw new TrialEnded(FOUND.withCause(cause));
+            });
+
+    String processes = result.evidence().get("processes.txt");
+    assertThat(processes).contains("misbehave");
+    assertThat(processes.contains("#0")).isEqualTo(hasStacks);
   }
 
   @Test
