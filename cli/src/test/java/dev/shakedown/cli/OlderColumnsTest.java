@@ -59,6 +59,25 @@ class OlderColumnsTest {
     assertThat(failuresOf(merged, 1)).isNotEmpty().isEqualTo(failuresOf(ofOneNode, 2));
   }
 
+  @Test
+  void aNodeWhoseTelemetryIsDamagedDoesNotKeepTheOthersFromTheReport() throws IOException {
+    FleetFolder fleet = new FleetFolder(run);
+    List<String> nodes = List.of("n1", "n2");
+    for (String node : nodes) {
+      copy(STORED.resolve("hunt"), fleet.runOf(node));
+    }
+    Files.writeString(fleet.runOf("n2").resolve("telemetry.csv"), "not,a,heading\n");
+    Summary ofOneNode = Summary.of(RunFolder.open(fleet.runOf("n1")));
+
+    Summary merged =
+        Summary.of(HuntMerger.merge(fleet, ofOneNode.header(), nodes, Map.of(), Map.of()));
+
+    assertThat(merged.trials()).isEqualTo(ofOneNode.trials());
+    assertThat(merged.notChecked())
+        .filteredOn(item -> item.required() && "n2".equals(item.node()))
+        .anySatisfy(item -> assertThat(item.why()).contains("telemetry.csv"));
+  }
+
   private static List<String> failuresOf(Summary summary, int factor) {
     return summary.results().stream()
         .flatMap(result -> result.signatures().stream())

@@ -1,9 +1,13 @@
 package dev.shakedown.results.summary;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.shakedown.results.finding.Findings;
+import dev.shakedown.results.finding.NotChecked;
 import dev.shakedown.results.folder.FleetFolder;
 import dev.shakedown.results.folder.RunFolder;
 import dev.shakedown.results.model.NodeShare;
+import dev.shakedown.results.text.BadInputException;
 import java.nio.file.Path;
 import java.util.List;
 
@@ -20,10 +24,21 @@ final class NodeGpuFindings {
     for (NodeShare share : merged.header().shares()) {
       Path folder = fleet.runOf(share.node());
       if (RunFolder.hasTelemetry(folder)) {
-        findings.addAll(ofNode(RunFolder.open(folder)).on(share.node()));
+        findings.addAll(ofNodeIfReadable(folder).on(share.node()));
       }
     }
     return findings.build();
+  }
+
+  /** One node's damaged run must not keep the other nodes' trials from the report. */
+  private static Findings ofNodeIfReadable(Path folder) {
+    try {
+      return ofNode(RunFolder.open(folder));
+    } catch (BadInputException e) {
+      NotChecked unread =
+          NotChecked.required("the health of the GPUs", requireNonNull(e.getMessage()));
+      return new Findings(List.of(), List.of(unread));
+    }
   }
 
   /** The evidence folders are left out, since the merged record numbers its trials anew. */
